@@ -1,0 +1,1 @@
+"""All SQL: the catalogue, its backups and the thumbnail store."""

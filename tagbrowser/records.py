@@ -1,0 +1,166 @@
+"""The values that pass between layers. Paths are absolute strings; keywords are as in `keywords`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+
+Origin = Literal["file", "typed", "accepted"]
+EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
+
+
+@dataclass(frozen=True)
+class Exposure:
+    iso: float | None = None
+    time: float | None = None  # seconds
+    f_number: float | None = None
+    focal_length: float | None = None  # millimetres
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a photo's files record, keywords aside."""
+
+    width: int | None = None  # of the upright picture
+    height: int | None = None
+    taken: datetime | None = None  # the camera's clock, with no time zone
+    exposure: Exposure = Exposure()
+    latitude: float | None = None
+    longitude: float | None = None
+    camera: str | None = None
+    lens: str | None = None
+    rating: int | None = None  # -1 (rejected) to 5
+    title: str | None = None
+    caption: str | None = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that was skipped, or not read or saved in full."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """The keywords that one file holds."""
+
+    name: str  # the file's name, without its folder
+    is_sidecar: bool
+    keywords: tuple[str, ...] | None  # collapsed, without housekeeping; None if it has no keyword field
+    readable: bool = True  # False if its metadata could not be parsed, so that nothing is known of its keywords
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One photo as its files describe it now."""
+
+    path: str  # the file that is decoded: the JPEG of a RAW+JPEG pair
+    files: tuple[str, ...]  # every image file of the photo, `path` first
+    fingerprint: str  # of the picture alone: it survives moving and re-tagging. Empty if unreadable.
+    facts: Facts
+    sources: tuple[Source, ...]  # each image file and each sidecar
+    keywords: tuple[str, ...]  # what the sources amount to, to a program that sees them for the first time
+    shares_stem: bool = False  # with an unrelated file, so that IMG.xmp would be ambiguous
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Photo:
+    """One photo as the catalogue knows it. Nothing here is estimated."""
+
+    id: int
+    path: str
+    files: tuple[str, ...]
+    fingerprint: str
+    facts: Facts
+    keywords: Mapping[str, Origin]
+    rejected: tuple[str, ...]
+    unsaved: bool
+    offline: bool
+    problem: str | None  # why it could not be read or decoded
+    save_error: str | None
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """An entry of the owner's keyword list."""
+
+    path: str
+    synonyms: tuple[str, ...] = ()
+    never_suggest: bool = False
+    is_category: bool = False  # Lightroom's [category]: it only holds other keywords
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    keyword: str
+    score: float  # 0 to 1; a calibrated probability with the `auto` method
+    is_new: bool = False  # from the starter vocabulary or GPS: not yet one of the owner's words
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A proposal about a keyword on a photo."""
+
+    photo: int
+    keyword: str
+    problem: Literal["missing", "doubtful", "variant", "technical"]
+    replacement: str | None = None
+    score: float | None = None  # the keyword's probability on this photo, for missing and doubtful
+
+
+@dataclass(frozen=True)
+class Range:
+    """An estimate, with bounds that hold the true value four times in five."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Guesses at what one photo lacks. Never stored, never written to a file."""
+
+    keywords: tuple[str, ...] = ()
+    exposure: Mapping[str, Range] = field(default_factory=dict)  # by name in EXPOSURE_FIELDS
+    keywords_from: tuple[int, ...] = ()  # ids of the photos that the guesses came from
+    exposure_from: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """A cluster, day or folder: `Results.ids[start:stop]`."""
+
+    label: str
+    start: int
+    stop: int
+    estimated: bool = False  # the label has words that are guesses, not keywords on these photos
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Photos in the order shown. The three arrays are parallel."""
+
+    revision: int
+    ids: np.ndarray
+    ranks: np.ndarray  # 1 is the best match
+    by_estimate: np.ndarray  # True where no recorded fact matches the query
+    sections: tuple[Section, ...]
+    estimates: Mapping[int, Estimate] | None = None  # by id, when the method makes its own from the results alone
+    note: str = ""  # for the user, such as why nothing was found
+
+
+@dataclass(frozen=True)
+class Step:
+    """One entry of the undo history."""
+
+    id: int
+    label: str
+    photos: int
+    when: datetime
+    undone: bool = False

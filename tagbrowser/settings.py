@@ -1,0 +1,61 @@
+"""What a user can choose. These values are passed in, never global."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+Method = Literal["auto", "vote", "mmra", "isaa", "rwba", "mcka"]
+FeatureKind = Literal["model", "hsv", "descriptors"]
+Clustering = Literal["auto", "cagg", "agg", "maxmin"]
+Grouping = Literal["clusters", "day", "folder", "none"]
+Order = Literal["best", "oldest", "newest", "name", "rating"]  # best: by relevance, or oldest with no query
+SidecarName = Literal["full", "stem"]  # IMG.CR2.xmp or IMG.xmp
+
+
+@dataclass(frozen=True)
+class Locations:
+    catalog: Path
+    model: Path
+    log: Path
+
+
+def locations(catalog: Path | str | None = None) -> Locations:
+    """The platform's folders, unless `catalog`, TAGBROWSER_CATALOG or TAGBROWSER_MODEL name others."""
+    data = platformdirs.user_data_path("tagbrowser", appauthor=False)
+    catalog = catalog or os.environ.get("TAGBROWSER_CATALOG") or data / "catalog.sqlite"
+    model = os.environ.get("TAGBROWSER_MODEL") or data / "model"
+    log = platformdirs.user_log_path("tagbrowser", appauthor=False) / "tagbrowser.log"
+    return Locations(Path(catalog).expanduser().absolute(), Path(model).expanduser().absolute(), log)
+
+
+@dataclass(frozen=True)
+class SaveOptions:
+    embed: bool = False  # into JPEGs, where that is safe
+    sidecar_name: SidecarName = "full"
+
+
+@dataclass(frozen=True)
+class SuggestOptions:
+    method: Method = "auto"
+    features: FeatureKind | None = None  # None: the model if it is installed, else hsv
+    top: int | None = None  # exactly the best N, however weak; None: those worth showing
+    paper: bool = False  # the paper's own sizes, unscaled, and its tag filter
+    parameters: Mapping[str, float] = field(default_factory=dict)  # overrides by name, such as {"alpha": 0.3}
+    wordnet: Path | None = None  # for the tag filter; None: the installed copy
+    technical: bool = True  # offer technical keywords that the owner habitually uses
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    limit: int | None = None  # exactly the best N, however weak; None: stop where relevance ends
+    grouping: Grouping = "clusters"
+    order: Order = "best"
+    clustering: Clustering = "auto"
+    detail: int = 0  # -3 (fewer clusters) to 3 (more)
+    features: FeatureKind | None = None
+    paper: bool = False  # the paper's own parameters, unscaled
+    parameters: Mapping[str, float | str] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Pictures to numbers: the model and the image descriptors."""

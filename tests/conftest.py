@@ -1,0 +1,46 @@
+"""Fixtures for every test: private data folders, and the optional outside things with their skips."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tagbrowser.settings import locations
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+INSTALLED_MODEL = locations().model
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test sees the developer's own catalogue, model or preferences."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TAGBROWSER_CATALOG", str(home / "catalog.sqlite"))
+    monkeypatch.setenv("TAGBROWSER_MODEL", str(home / "model"))
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(home / name))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the evaluation photos are not in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    if not (INSTALLED_MODEL / "manifest.json").is_file():
+        pytest.skip("the model is not installed: run `tagbrowser model install`")
+    return INSTALLED_MODEL
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    return shutil.which("exiftool") or pytest.skip("exiftool is not installed")
