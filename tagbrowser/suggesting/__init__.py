@@ -1,0 +1,1 @@
+"""Which keywords a photo should have, and what is wrong with those it has."""
