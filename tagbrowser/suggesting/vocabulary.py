@@ -1,12 +1,55 @@
-"""The starter vocabulary: words to offer before the owner has their own."""
+"""The starter vocabulary: words to offer before the owner has their own. resources/vocabulary.txt explains its format."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
 
 from tagbrowser.bundled import resource
-from tagbrowser.keywords import leaf
+from tagbrowser.keywords import SEPARATOR
+
+_LINE = re.compile(r"(?P<tabs>\t*)(?P<word>[^*{=]+?)(?: (?P<stars>\*+))?(?: \{(?P<synonyms>.+)\})?(?: = (?P<shows>.+))?")
+
+
+@dataclass(frozen=True)
+class Starter:
+    path: str
+    parent: int  # its index, or -1. Parents come before their children.
+    commonness: int  # 0 to 2
+    synonyms: tuple[str, ...]
+    captions: tuple[str, ...]  # a photo that fits any one of them shows the word
+
+
+def caption(subject: str) -> str:
+    """The sentence that stands for a word in the text tower."""
+    return subject[1:-1] if subject.startswith('"') else f"a photo of {subject.lower()}."
+
+
+@cache
+def starters() -> tuple[Starter, ...]:
+    found: list[Starter] = []
+    branch: list[int] = []
+    for line in resource("vocabulary.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith(("#", "[")) or not (match := _LINE.fullmatch(line)):
+            continue
+        del branch[len(match["tabs"]) :]
+        parent = branch[-1] if branch else -1
+        branch.append(len(found))
+        found.append(
+            Starter(
+                path=found[parent].path + SEPARATOR + match["word"] if parent >= 0 else match["word"],
+                parent=parent,
+                commonness=len(match["stars"] or ""),
+                synonyms=tuple(match["synonyms"].split(", ")) if match["synonyms"] else (),
+                captions=tuple(map(caption, (match["shows"] or match["word"]).split("; "))),
+            )
+        )
+    return tuple(found)
 
 
 def starter_keywords() -> list[str]:
-    return resource("vocabulary.txt").read_text(encoding="utf-8").splitlines()
+    return [starter.path for starter in starters()]
 
 
 def starter_texts() -> list[str]:
-    return [leaf(keyword) for keyword in starter_keywords()]
+    """Every text that is embedded for the starter vocabulary."""
+    return [text for starter in starters() for text in starter.captions]
