@@ -1,0 +1,1 @@
+"""All access to the user's files: finding, reading, decoding and writing them."""

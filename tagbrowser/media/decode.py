@@ -1,0 +1,131 @@
+"""From a file to upright sRGB pixels, as cheaply as the wanted size allows."""
+
+import threading
+import warnings
+from contextlib import nullcontext, suppress
+from functools import cache
+from io import BytesIO
+from typing import Any, BinaryIO
+
+from PIL import Image, UnidentifiedImageError
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media import colour, names
+from tagbrowser.media.files import TRUNCATED, Span, opened
+from tagbrowser.media.formats import NOT_A_PICTURE, read_container
+from tagbrowser.media.limits import MAX_PIXELS, check_pixels
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_LIBRAW_ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
+# A HEIC's own thumbnail, often 320 pixels, decodes some 50 times faster. It may be this much smaller than asked for.
+_HEIF_THUMBNAIL_SHARE = 0.7
+# A RAW whose preview is smaller than this, and than what was asked for, is developed instead.
+_USEFUL_PREVIEW = 640
+# Pictures larger than this are decoded one at a time, so that a folder of panoramas does not fill the memory.
+_LARGE_PIXELS = 100_000_000
+_one_large_picture = threading.Lock()
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Pillow warns of oddities in metadata that is not read through it.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def decode(path: str, size: int | None) -> Image.Image:
+    """Mode RGB, with the long side at most `size` and never enlarged. None is full size."""
+    with opened(path) as file:
+        try:
+            return _decode_raw(file, size) if names.is_raw(path) else _decode_picture(file, size)
+        except MediaError:
+            raise
+        except MemoryError:
+            raise MediaError("There is not enough memory to decode the picture.") from None
+        except UnidentifiedImageError:
+            raise MediaError(NOT_A_PICTURE) from None
+        except Exception as error:  # each decoder has its own ways to fail on a damaged file
+            if isinstance(error, OSError) and error.errno:
+                raise
+            detail = " ".join(str(error).split()).rstrip(".")
+            raise MediaError(
+                TRUNCATED if "truncated" in detail else f"The picture cannot be decoded: {detail}."
+            ) from error
+
+
+def _decode_picture(file: BinaryIO, size: int | None) -> Image.Image:
+    span = Span.of(file)
+    container = read_container(span, is_raw=False)
+    check_pixels(container.width, container.height)
+    if span.read(4, 4) == b"ftyp":
+        _register_heif()
+    file.seek(0)
+    image = Image.open(file)
+    if image.format in ("HEIF", "TIFF"):  # their decoders turn the pixels
+        return _finish(image, size, 1)
+    return _finish(image, size, container.orientation)
+
+
+@cache
+def _register_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
+
+
+def _decode_raw(file: BinaryIO, size: int | None) -> Image.Image:
+    try:
+        import rawpy
+    except ImportError:
+        raise MediaError("RAW files cannot be decoded on this computer: rawpy is not available for it.") from None
+    try:
+        with rawpy.imread(file) as raw:
+            orientation = _LIBRAW_ORIENTATIONS[raw.sizes.flip & 7]
+            preview = None
+            with suppress(rawpy.LibRawError, UnidentifiedImageError):
+                data = raw.extract_thumb().data
+                preview = Image.open(BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
+            if preview is None or max(preview.size) < min(size or _USEFUL_PREVIEW, _USEFUL_PREVIEW):
+                with suppress(rawpy.LibRawError) if preview else nullcontext():
+                    preview = _develop(raw, size)
+            assert preview is not None
+            return _finish(preview, size, orientation)
+    except rawpy.LibRawError:
+        raise MediaError("The RAW file is damaged, or from a camera that is not supported.") from None
+
+
+def _develop(raw: Any, size: int | None) -> Image.Image:
+    width, height = raw.sizes.width, raw.sizes.height
+    check_pixels(width, height)
+    half = size is not None and size * 2 <= max(width, height)
+    return Image.fromarray(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0).squeeze())
+
+
+def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Image:
+    """Shrink first: turning and converting colours then cost little."""
+    check_pixels(*image.size)
+    profile = image.info.get("icc_profile")
+    if size:
+        image.draft(None, _fitted(image.size, size * _HEIF_THUMBNAIL_SHARE if image.format == "HEIF" else size))
+    with _one_large_picture if image.width * image.height > _LARGE_PIXELS else nullcontext():
+        image.load()
+        image = colour.resizable(image)
+        if size and max(image.size) > size:
+            image = image.resize(_fitted(image.size, size), Image.Resampling.HAMMING, reducing_gap=2.0)
+    image = colour.to_srgb(image, profile)
+    if orientation in _TURNS:
+        image = image.transpose(_TURNS[orientation])
+    elif image.format:
+        image = image.copy()  # a plain image, with no tie to the file
+    image.info = {}
+    return image
+
+
+def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:
+    scale = min(size / max(shape), 1)
+    return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)

@@ -1,0 +1,64 @@
+"""The keyword fields of one file, and what they amount to."""
+
+from collections.abc import Iterable, Sequence
+
+from tagbrowser import keywords
+from tagbrowser.errors import InputError, MediaError
+from tagbrowser.media import iptc
+from tagbrowser.media.limits import MAX_KEYWORDS
+from tagbrowser.media.xmp import DC, LIGHTROOM, Properties
+
+FLAT = DC + "subject"
+PATHS = LIGHTROOM + "hierarchicalSubject"
+# Windows has written its namespace both ways.
+WINDOWS = ("{http://ns.microsoft.com/photo/1.0/}", "{http://ns.microsoft.com/photo/1.0}")
+SLASHED = ("{http://www.digikam.org/ns/1.0/}TagsList", *(space + "LastKeywordXMP" for space in WINDOWS))
+
+
+def cleaned(texts: Sequence[str]) -> list[str]:
+    if len(texts) > MAX_KEYWORDS:
+        raise MediaError(f"There are more than {MAX_KEYWORDS:,} keywords.")
+    try:
+        # The first test refuses a megabyte of text without working through it.
+        return [
+            keywords.checked(text[: 8 * keywords.MAX_LENGTH])
+            for text in (text.strip() for text in texts)
+            if keywords.clean(text[: 8 * keywords.MAX_LENGTH])
+        ]
+    except InputError as error:
+        raise MediaError(str(error)) from None
+
+
+def levels(paths: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(level for path in paths for level in keywords.levels(path)))
+
+
+def slashed(path: str) -> str:
+    return path.replace(keywords.SEPARATOR, "/")
+
+
+def from_xmp(properties: Properties) -> list[str] | None:
+    """The fields together, housekeeping included. None if there is no keyword field, even an empty one."""
+    found = [properties.items(name) for name in (PATHS, FLAT, *SLASHED)]
+    if all(items is None for items in found):
+        return None
+    paths, flat, *others = (cleaned(items or ()) for items in found)
+    # A slash may be part of a name, as in AC/DC. The other fields tell.
+    known = {slashed(path) for path in paths + flat}
+    unknown = [path for items in others for path in items if slashed(path) not in known]
+    paths += cleaned([path.replace("/", keywords.SEPARATOR) for path in unknown])
+    # The flat parts of darktable's tags go, but "exported" listed as a path of its own is the owner's word.
+    noise = set(levels(filter(keywords.is_housekeeping, paths + flat)))
+    return paths + [word for word in flat if word not in noise]
+
+
+def after_iptc_edit(before: Sequence[str], words: Sequence[str]) -> list[str]:
+    """IPTC decides which keywords there are. XMP still knows their hierarchy, and their text past 64 bytes."""
+    present = {iptc.cut(word) for word in words}
+    kept = [path for path in before if keywords.is_housekeeping(path) or iptc.cut(keywords.leaf(path)) in present]
+    known = {iptc.cut(level) for level in levels(kept)}
+    return kept + [word for word in words if iptc.cut(word) not in known]
+
+
+def shown(found: Iterable[str] | None) -> tuple[str, ...] | None:
+    return None if found is None else keywords.collapse(k for k in found if not keywords.is_housekeeping(k))

@@ -1,0 +1,184 @@
+"""Finding photos and their sidecars, without opening a file."""
+
+import hashlib
+import os
+import stat
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from tagbrowser.media import names
+from tagbrowser.media.files import IN_THE_CLOUD, is_placeholder, reason
+from tagbrowser.progress import Job
+from tagbrowser.records import Problem
+
+Entry = tuple[str, int, int]  # name, size, modification time in nanoseconds
+
+_WANTED = names.IMAGES | {names.SIDECAR}
+_LITTER_FOLDERS = frozenset(
+    {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
+    | {"system volume information", "lost+found", "__macosx"}
+)
+_PREVIEW_FOLDERS = frozenset({"lrdata", "lrcat-data"})
+_BUNDLES = frozenset({"photoslibrary", "photolibrary", "aplibrary", "migratedphotolibrary"})
+_SKIPPED = {
+    **dict.fromkeys(names.VIDEOS, "Videos are not read."),
+    **{kind: f"{kind.upper()} pictures are not read." for kind in names.OTHER_PICTURES},
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One directory. What `problems` names is still there, but out of reach: it has not been deleted."""
+
+    folder: str
+    stamp: str  # changes with the names, sizes and times of the entries, and with the problems
+    entries: tuple[Entry, ...] = ()  # images and sidecars
+    problems: tuple[Problem, ...] = ()
+    readable: bool = True
+    subfolders: tuple[str, ...] = ()
+    linked_folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileGroup:
+    """The images that share a stem, and their sidecars, by name."""
+
+    folder: str
+    images: tuple[str, ...]
+    sidecars: tuple[str, ...]
+    stamp: str
+
+
+def walk(root: str, job: Job) -> Iterator[Listing]:
+    """Every directory under `root`, once. Links wait until last, so that a folder is met in its real place."""
+    real, linked = [root], deque[str]()
+    # A link to a folder above the root is a loop too, and would pull in everything beside the root.
+    seen = {_identity(str(parent)) for parent in PurePath(os.path.realpath(root)).parents}
+    while real or linked:
+        job.check()
+        folder = real.pop() if real else linked.popleft()
+        identity = _identity(folder)
+        if identity in seen and folder != root:
+            continue
+        seen.add(identity)
+        listing = list_folder(folder)
+        real += reversed(listing.subfolders)
+        linked += listing.linked_folders
+        yield listing
+
+
+def list_folder(folder: str) -> Listing:
+    if names.extension(os.path.basename(folder)) in _BUNDLES:
+        problems = (_bundle(folder),)
+        return Listing(folder, _stamp([], problems), problems=problems)
+    found = _Found()
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                try:
+                    found.add(entry)
+                except OSError as error:
+                    found.problems.append(Problem(entry.path, reason(error)))
+    except OSError as error:
+        problem = Problem(folder, f"The folder cannot be listed. {reason(error)}")
+        return Listing(folder, "", problems=(problem,), readable=False)
+    found.entries.sort()
+    problems_found = tuple(sorted(found.problems, key=lambda problem: problem.path))
+    return Listing(
+        folder,
+        _stamp(found.entries, problems_found),
+        tuple(found.entries),
+        problems_found,
+        subfolders=tuple(sorted(found.subfolders)),
+        linked_folders=tuple(sorted(found.linked_folders)),
+    )
+
+
+def stem_groups(listing: Listing) -> list[FileGroup]:
+    """A sidecar with no image is left out."""
+    images: dict[str, list[Entry]] = {}
+    loose, stem_of = [], {}
+    for entry in listing.entries:
+        name = names.folded(entry[0])
+        if names.extension(name) == names.SIDECAR:
+            loose.append((names.stem(name), entry))
+        else:
+            stem_of[name] = names.stem(name)
+            images.setdefault(stem_of[name], []).append(entry)
+    sidecars: dict[str, list[Entry]] = {}
+    for described, entry in loose:
+        sidecars.setdefault(stem_of.get(described, described), []).append(entry)
+    groups = []
+    for stem, members in images.items():
+        beside = sidecars.get(stem, [])
+        image_names, sidecar_names = tuple(e[0] for e in members), tuple(e[0] for e in beside)
+        groups.append(FileGroup(listing.folder, image_names, sidecar_names, _stamp(members + beside)))
+    return groups
+
+
+@dataclass
+class _Found:
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    subfolders: list[str] = field(default_factory=list)
+    linked_folders: list[str] = field(default_factory=list)
+
+    def add(self, entry: os.DirEntry[str]) -> None:
+        name = entry.name
+        kind = names.extension(name)
+        if name[0] == ".":
+            if kind == "icloud":
+                self._add_stub(entry)
+        elif entry.is_dir():
+            self._add_folder(entry, kind)
+        elif kind in _SKIPPED:
+            self.problems.append(Problem(entry.path, _SKIPPED[kind]))
+        elif entry.is_symlink() and not os.path.exists(entry.path):
+            self.problems.append(Problem(entry.path, "The link leads nowhere."))
+        elif kind in _WANTED:
+            status = entry.stat()
+            if not stat.S_ISREG(status.st_mode):
+                self.problems.append(Problem(entry.path, "This is not a regular file."))
+            elif not is_placeholder(status):
+                self.entries.append((name, status.st_size, status.st_mtime_ns))
+            else:
+                self._add_placeholder(entry.path)
+
+    def _add_folder(self, entry: os.DirEntry[str], kind: str) -> None:
+        if kind in _BUNDLES:
+            self.problems.append(_bundle(entry.path))
+        elif kind not in _PREVIEW_FOLDERS and entry.name.lower() not in _LITTER_FOLDERS:
+            (self.linked_folders if entry.is_symlink() else self.subfolders).append(entry.path)
+
+    def _add_stub(self, entry: os.DirEntry[str]) -> None:
+        """iCloud Drive leaves `.IMG.jpg.icloud` in the place of `IMG.jpg`."""
+        name = names.stem(entry.name[1:])
+        if names.extension(name) in _WANTED:
+            self._add_placeholder(entry.path.removesuffix(entry.name) + name)
+
+    def _add_placeholder(self, path: str) -> None:
+        self.problems.append(Problem(path, IN_THE_CLOUD))
+        if names.extension(path) == names.SIDECAR:
+            # It stays with its photo, as unreadable: left out, its keywords would seem to have been removed.
+            self.entries.append((os.path.basename(path), -1, -1))
+
+
+def _bundle(path: str) -> Problem:
+    return Problem(path, "This library belongs to Apple Photos. Export the originals to a folder, and open that.")
+
+
+def _identity(folder: str) -> tuple[int, int] | str:
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return folder
+    # Some network drives have no inode numbers.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
+
+
+def _stamp(entries: list[Entry], problems: Iterable[Problem] = ()) -> str:
+    lines = [f"{name}/{size}/{time}" for name, size, time in entries]
+    lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems]
+    return hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
