@@ -1,0 +1,92 @@
+"""Group-average agglomerative clustering, plain and with must-links: Hirota et al. (2012), section 2.2.
+
+Distances are finite (n, n) matrices. Time is O(n² log n) and memory O(n²).
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def must_link_groups(distances: np.ndarray, links: int, largest: int) -> np.ndarray:
+    """Labels (n,) of the groups that the `links` closest pairs chain into; earlier pairs first, where they tie.
+
+    A link that would make a group of more than `largest` photos is left out.
+    """
+    groups = np.arange(len(distances))
+    above = groups[:, None] < groups
+    if links := min(links, len(groups) * (len(groups) - 1) // 2):
+        first, second = np.nonzero(above & (distances <= np.partition(distances[above], links - 1)[links - 1]))
+        closest = np.argsort(distances[first, second], kind="stable")[:links]
+        sizes = np.ones(len(groups), int)
+        for one, other in zip(first[closest], second[closest], strict=True):
+            a, b = groups[one], groups[other]
+            if a != b and sizes[a] + sizes[b] <= largest:
+                sizes[a] += sizes[b]
+                groups[groups == b] = a
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def group_average(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The merges of at least two photos, as SciPy's linkage matrix with each merge's number for its height.
+
+    Those within `groups` come first; `np.arange(n)` gives plain clustering. After them, the two clusters
+    with the least mean distance between their photos merge next.
+    """
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    # Photos of one group are put at distance 0 and all others 1 further apart, which keeps the order of the means.
+    pairs = squareform(distances, checks=False).astype(np.float64)
+    if groups.max() + 1 < len(groups):
+        members = _members(groups)
+        sizes = np.bincount(groups)
+        means = (members @ (members @ distances).T / np.outer(sizes, sizes) + 1).astype(np.float32)
+        np.fill_diagonal(means, 0)
+        pairs[:] = squareform(means[np.ix_(groups, groups)], checks=False)
+    merges = linkage(pairs, "average")
+    merges[:, 2] = np.arange(1, len(groups))
+    return merges
+
+
+def cut(merges: np.ndarray, count: int) -> np.ndarray:
+    """Labels (n,) from 0, for exactly `count` clusters."""
+    from scipy.cluster.hierarchy import fcluster
+
+    return fcluster(merges, len(merges) + 1 - count, "distance") - 1
+
+
+def best_count(merges: np.ndarray, distances: np.ndarray, most: int) -> int:
+    """The number of clusters with the best mean silhouette, from 2 up to `most` and to 1.5 √n."""
+    most = min(most, math.ceil(1.5 * math.sqrt(len(distances))))
+    finest = cut(merges, most)
+    sums = _members(finest) @ distances  # (most, n): coarser cuts only add these rows up
+    one_of_each = np.unique(finest, return_index=True)[1]
+
+    def silhouette(count: int) -> float:
+        labels = cut(merges, count)
+        return _silhouette(_members(labels[one_of_each]) @ sums, labels)
+
+    return max(range(2, most + 1), key=silhouette, default=1)
+
+
+def offset_count(count: int, detail: int, most: int) -> int:
+    """Fewer or more clusters: each step of `detail` is a factor of 1.4, and at least one cluster."""
+    scaled = round(count * 1.4**detail)
+    moved = max(scaled, count + detail) if detail > 0 else min(scaled, count + detail)
+    return min(max(moved, 1), most)
+
+
+def _silhouette(sums: np.ndarray, labels: np.ndarray) -> float:
+    """`sums` is each cluster's total distance to each photo. A photo that is alone counts 0."""
+    sizes, own = np.bincount(labels), (labels, np.arange(len(labels)))
+    inside = sums[own] / np.maximum(sizes[labels] - 1, 1)
+    means = sums / sizes[:, None]
+    means[own] = np.inf
+    outside = means.min(axis=0)
+    return float(np.mean((sizes[labels] > 1) * (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-12)))
+
+
+def _members(labels: np.ndarray) -> csr_array:
+    return csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
