@@ -79,7 +79,7 @@ def bag(name, items):
 
 
 def xmp(keywords=None, *, rating=None, title=None, caption=None, body=""):
-    """A packet with `keywords` as Lightroom writes them (None: no keyword field), and any other properties in `body`."""
+    """A packet with `keywords` as Lightroom writes them (None: no keyword field), and other properties in `body`."""
     if keywords is not None:
         body += bag("dc:subject", dict.fromkeys(level for keyword in keywords for level in keyword.split("|")))
         body += bag("lr:hierarchicalSubject", keywords)

@@ -90,6 +90,7 @@ def _read_fujifilm(file: Span) -> Container:
     preview, preview_size, table, table_size, sensor, sensor_size = file.unpack(">6I", 84)
     container = jpeg.read(file.part(preview, preview_size))
     container.picture = [file.part(sensor, sensor_size)]
+    container.width = container.height = 0  # not the preview's
     records, at = file.part(table, min(table_size, 4096)), 4
     while at + 8 <= records.size:
         tag, size, height, width = records.unpack(">4H", at)

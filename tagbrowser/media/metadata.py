@@ -1,7 +1,7 @@
 """What one image file or sidecar says."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from dataclasses import fields as record_fields
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ FOR_EXTENSION = xmp.PHOTOSHOP + "SidecarForExtension"
 @dataclass(frozen=True)
 class FileMetadata:
     source: Source
-    facts: Facts = Facts()
+    facts: Facts = field(default_factory=Facts)
     problems: tuple[Problem, ...] = ()
     fingerprint: str = ""
     for_extension: str = ""  # of the image that a sidecar says it belongs to
@@ -30,7 +30,7 @@ class FileMetadata:
 def first_known(first: Record, *others: Record) -> Record:
     """Each field from the first record that has it."""
     values = {}
-    for name in (field.name for field in record_fields(first)):
+    for name in (entry.name for entry in record_fields(first)):
         candidates = [getattr(record, name) for record in (first, *others)]
         known = (value for value in candidates if value is not None)
         values[name] = first_known(*candidates) if name == "exposure" else next(known, None)
