@@ -26,12 +26,16 @@ def mcka(graph: Graph, parameters: Mcka = Mcka()) -> np.ndarray:
     """Scores (n,): each tag of the graph votes for those that it occurs with most in the whole library.
 
     A tag votes neither for itself nor for one that it never occurs with. Ties go to the earlier column.
-    Costs one sort of the co-occurring pairs: O(n² log n) at worst.
+    Costs O(n² log n).
     """
-    pairs = graph.cooccurrence.tocoo()
-    order = np.lexsort((pairs.col, -pairs.data.round(12), pairs.row))
-    voter, candidate = pairs.row[order], pairs.col[order]
-    place = np.arange(len(order)) - graph.cooccurrence.indptr[voter]
+    if not len(graph.tags):
+        return np.zeros(0)
+    # Rounded, so that equal fractions tie however they were summed.
+    weights = graph.cooccurrence.toarray().round(12)
+    floors = np.sort(weights, axis=1)[:, -min(parameters.votes, len(weights)), None]
+    voter, candidate = np.nonzero((weights >= floors) & (weights > 0))
+    candidate = candidate[np.lexsort((-weights[voter, candidate], voter))]
+    place = np.arange(len(voter)) - np.searchsorted(voter, voter)
     logs = np.log(graph.global_counts)
     stability = parameters.ks / (parameters.ks + np.abs(parameters.ks - logs))
     descriptive = parameters.kd / (parameters.kd + np.abs(parameters.kd - logs))

@@ -8,13 +8,16 @@ from tagbrowser.parameters import Preset, number
 from tagbrowser.ranking.graph import Graph, neighbours_for
 
 
+def _delta_for(tagged: int) -> int:
+    """In proportion to the graph, but never 0: a tag used once in the library would then have the highest weight."""
+    return max(round(neighbours_for(tagged) / 50), 1)
+
+
 @dataclass(frozen=True)
 class Mmra(Preset):
     alpha: float = number(0.2, 0, 1, "Weight of a tag's own frequency against its photos")
     beta: float = number(0.8, 0, 1, "Weight of a photo's own similarity against its tags")
-    delta: int = number(
-        2, 0, 20, "A tag on no more photos of the graph is noise", lambda photos: round(neighbours_for(photos) / 50)
-    )
+    delta: int = number(2, 0, 20, "A tag on no more photos of the graph is noise", _delta_for)
     iterations: int = number(10, 1, 100, "Rounds of reinforcement")
 
 
