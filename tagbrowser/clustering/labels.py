@@ -1,0 +1,45 @@
+"""Words that tell clusters apart: the keywords that their photos share, or else what their pictures show."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.clustering.sampling import unit
+
+_CANDIDATES = 8
+_TYPICAL = 0.3  # of a cluster's keyworded photos
+_REPRESENTED = 0.15  # of all its photos
+_SAME_MEANING = 0.6
+
+
+def telling_keywords(tags: csr_array, member: np.ndarray) -> list[list[int]]:
+    """For each cluster, the columns of `tags` that are common in it and rarer in the others, best first."""
+    sizes = np.bincount(member)
+    inside = csr_array((np.ones(len(member), np.float32), (member, np.arange(len(member))))) @ tags
+    tagged = np.bincount(member, np.diff(tags.indptr) > 0)
+    uses = inside.sum(axis=0)
+    found = []
+    for cluster, size in enumerate(sizes):
+        span = slice(*inside.indptr[cluster : cluster + 2])
+        columns, counts = inside.indices[span], inside.data[span]
+        share = counts / max(tagged[cluster], 1)
+        elsewhere = (uses[columns] - counts) / max(tagged.sum() - tagged[cluster], 1)
+        scores = share - elsewhere
+        usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > 0.15)
+        order = np.lexsort((columns, -scores))
+        found.append(columns[order[usable[order]]].tolist())
+    return found
+
+
+def telling_texts(means: np.ndarray, texts: np.ndarray) -> list[list[int]]:
+    """For each cluster's mean picture, the rows of `texts` that fit it, and fit it better than the other clusters."""
+    fits = means @ texts.T
+    scores = fits - 0.5 * fits.mean(axis=0) if len(means) > 1 else fits
+    meanings = unit(texts - texts.mean(axis=0))
+    found = []
+    for row in scores:
+        chosen: list[int] = []
+        for text in np.argsort(-row, kind="stable")[:_CANDIDATES].tolist():
+            if all(meanings[text] @ meanings[other] < _SAME_MEANING for other in chosen):
+                chosen.append(text)
+        found.append(chosen)
+    return found

@@ -1,0 +1,58 @@
+"""The order of results, and sections by day or folder."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from tagbrowser.searching.wording import short_folders
+from tagbrowser.settings import Order
+from tagbrowser.snapshot import PhotoTable
+
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Result i is in the section `labels[member[i]]`. Those that are not empty are shown, in that order."""
+
+    member: np.ndarray
+    labels: Sequence[str]
+    guessed: frozenset[int] = frozenset()  # the labels that have words which are not keywords of those photos
+
+
+def _name_order(names: Sequence[str]) -> list[int]:
+    """As a file manager sorts: any case, and 9 before 10."""
+    keys = [_DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
+    """Positions in `rows`; ties keep their order. `best` leaves them all as they are. Undated photos come last."""
+    if order == "name":
+        return np.array(_name_order([photos.names[row] for row in rows.tolist()]), dtype=np.int64)
+    if order == "rating":
+        return np.argsort(-photos.rating[rows].astype(np.int64), kind="stable")
+    if order == "best":
+        return np.arange(len(rows))
+    return np.argsort(photos.taken[rows] * (-1 if order == "newest" else 1), kind="stable")
+
+
+def by_day(photos: PhotoTable, rows: np.ndarray, newest_first: bool) -> Groups:
+    sign = -1 if newest_first else 1
+    days, member = np.unique(sign * np.floor(photos.taken[rows] / 86400), return_inverse=True)
+    return Groups(member, ["No date" if np.isnan(day) else _day_label(int(sign * day)) for day in days])
+
+
+def _day_label(number: int) -> str:
+    day = date(1970, 1, 1) + timedelta(days=number)
+    return f"{day:%A} {day.day} {day:%B} {day.year}"
+
+
+def by_folder(photos: PhotoTable, rows: np.ndarray) -> Groups:
+    codes, member = np.unique(photos.folder.codes[rows], return_inverse=True)
+    labels = short_folders([photos.folder.names[code] for code in codes])
+    order = _name_order(labels)
+    return Groups(np.argsort(order)[member], [labels[at] for at in order])

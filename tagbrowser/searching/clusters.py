@@ -1,0 +1,111 @@
+"""Results in clusters: by the default method or the paper's, and with a label for each."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser import keywords
+from tagbrowser.clustering import auto, paper
+from tagbrowser.clustering.estimation import Estimates
+from tagbrowser.errors import InputError
+from tagbrowser.progress import Job
+from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
+from tagbrowser.searching.arranging import Groups
+from tagbrowser.searching.helpers import Helpers
+from tagbrowser.searching.naming import name_clusters
+from tagbrowser.settings import SearchOptions
+from tagbrowser.snapshot import Features, KeywordTable, Snapshot
+
+NOT_ANALYSED = "Not analysed yet"
+
+
+def pictures(features: Features, rows: np.ndarray) -> np.ndarray:
+    """Vectors between which plain distance makes sense: for histograms, their square roots."""
+    vectors = features.vectors[rows]
+    return vectors if features.kind == "model" else np.sign(vectors) * np.sqrt(np.abs(vectors))
+
+
+def by_cluster(
+    snapshot: Snapshot, helpers: Helpers, ranked: np.ndarray, options: SearchOptions, job: Job, best_first: bool
+) -> tuple[Groups, Mapping[int, Estimate] | None]:
+    """Groups of the rows `ranked`: that of the best match first, or else the largest. And the paper's own estimates."""
+    analysed = np.flatnonzero(snapshot.features.present[ranked])
+    analysed = analysed[np.argsort(ranked[analysed])]  # so that the clusters do not depend on the order of display
+    rows = ranked[analysed]
+    tags, paths = _with_ancestors(snapshot.keywords, rows)
+    estimates = None
+    if options.clustering == "auto":
+        if options.parameters:
+            raise InputError(f"The auto clustering has no parameter “{next(iter(options.parameters))}”.")
+        conditions = auto.shooting_conditions(snapshot.photos.exposure[rows], snapshot.photos.taken[rows])
+        found = auto.cluster(lambda at: pictures(snapshot.features, rows[at]), tags, conditions, options.detail, job)
+    else:
+        found, estimates = _as_published(snapshot, rows, options)
+    job.check()
+    sizes = np.bincount(found)
+    first = np.full(len(sizes), len(ranked))
+    np.minimum.at(first, found, analysed)
+    found = np.argsort(np.argsort(first if best_first else -sizes, kind="stable"))[found]
+    labels, guessed = name_clusters(snapshot, helpers, rows, found, tags, paths)
+    member = np.full(len(ranked), len(labels))
+    member[analysed] = found
+    return Groups(member, [*labels, NOT_ANALYSED], guessed), estimates
+
+
+def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, list[str]]:
+    """These photos' keywords and all above them, so that an osprey and a heron have Birds in common."""
+    tags = table.assigned[rows]
+    paths: dict[str, int] = {}
+    links = [
+        (column, paths.setdefault(path, len(paths)))
+        for column in np.flatnonzero(np.bincount(tags.indices)).tolist()
+        # Children come before their parents, which makes the exact word win a tie for a label.
+        for path in (table.entries[column].path, *reversed(keywords.ancestors(table.entries[column].path)))
+    ]
+    places = np.array(links, dtype=np.int64).reshape(-1, 2).T
+    implied = csr_array((np.ones(len(links), np.float32), tuple(places)), shape=(len(table.entries), len(paths)))
+    return csr_array(tags @ implied).sign(), list(paths)
+
+
+def _as_published(
+    snapshot: Snapshot, rows: np.ndarray, options: SearchOptions
+) -> tuple[np.ndarray, dict[int, Estimate]]:
+    if not len(rows):
+        return rows, {}
+    paper.check_size(len(rows))
+    clusters = paper.cluster_photos(
+        paper.Appearance(snapshot.features.vectors[rows], snapshot.features.kind),
+        snapshot.keywords.assigned[rows],
+        snapshot.photos.exposure[rows],
+        options.clustering,
+        paper=options.paper,
+        parameters=options.parameters,
+        detail=options.detail,
+    )
+    guesses = clusters.estimates
+    estimates = {
+        int(snapshot.photos.ids[rows[at]]): _published_estimate(snapshot, rows, guesses, at)
+        for at in sorted({*guesses.tags_from, *guesses.exposure_from})
+    }
+    return clusters.labels, estimates
+
+
+def _published_estimate(snapshot: Snapshot, rows: np.ndarray, guesses: Estimates, at: int) -> Estimate:
+    """The paper gives single values, so a range spans the photos that the value came from."""
+    table, photos = snapshot.keywords, snapshot.photos
+    refused = {_bare(table.entries[column].path) for column in table.rejected[[rows[at]]].indices}
+    entries = (table.entries[column] for column in guesses.tags[[at]].indices)
+    words = tuple(entry.path for entry in entries if not entry.never_suggest and _bare(entry.path) not in refused)
+    word_rows, exposure_rows = (rows[found.get(at, [])] for found in (guesses.tags_from, guesses.exposure_from))
+    ranges = {}
+    for name, value, lent in zip(EXPOSURE_FIELDS, guesses.exposure[at], photos.exposure[exposure_rows].T, strict=True):
+        if not np.isnan(value):
+            span = np.append(lent[lent > 0], value)
+            ranges[name] = Range(float(value), float(span.min()), float(span.max()))
+    word_ids, exposure_ids = (tuple(photos.ids[found].tolist()) for found in (word_rows, exposure_rows))
+    return Estimate(words, ranges, word_ids if words else (), exposure_ids)
+
+
+def _bare(keyword: str) -> str:
+    return keywords.leaf(keyword).casefold().removesuffix("s")

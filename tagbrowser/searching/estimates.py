@@ -1,0 +1,97 @@
+"""Guesses at what photos lack: keywords for those that have none, and a range for each missing exposure setting."""
+
+import numpy as np
+
+from tagbrowser.clustering import exposure
+from tagbrowser.clustering.sampling import spread
+from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
+from tagbrowser.searching.helpers import Helpers
+from tagbrowser.snapshot import PhotoTable, Snapshot
+
+_MOST_KEYWORDS = 5
+_LIKELY = 0.3
+_SOURCES = 5
+_REFERENCES = 600
+_SHOOT_NEIGHBOURS = 8  # on each side
+_SHOOT_SECONDS = 2 * 3600
+
+
+def estimated_keywords(snapshot: Snapshot, helpers: Helpers, rows: np.ndarray) -> dict[int, Estimate]:
+    """By row, for those of `rows` that have no keyword and a likely suggestion."""
+    starts = snapshot.keywords.assigned.indptr
+    bare = rows[starts[rows] == starts[rows + 1]]
+    found = {}
+    for row, suggestions in zip(bare.tolist(), helpers.suggest(snapshot, bare) if len(bare) else [], strict=True):
+        likely = [suggestion for suggestion in suggestions if suggestion.score >= _LIKELY][:_MOST_KEYWORDS]
+        if likely:
+            sources = bare[:0] if likely[0].is_new else helpers.backing(snapshot, row, likely[0].keyword, _SOURCES)
+            found[row] = Estimate(
+                tuple(suggestion.keyword for suggestion in likely),
+                keywords_from=tuple(snapshot.photos.ids[sources].tolist()),
+            )
+    return found
+
+
+def _equipment(photos: PhotoTable, rows: np.ndarray | int) -> np.ndarray:
+    return np.stack([photos.camera.codes[rows], photos.lens.codes[rows]], axis=-1)
+
+
+class ExposureGuesser:
+    """For one state of the photos and their features. Each setting is fitted when it is first needed."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._photos = snapshot.photos
+        self._present = snapshot.features.present
+        self._known = (self._photos.exposure > 0) & self._present[:, None]
+        self._models: dict[int, tuple[np.ndarray, exposure.ExposureModel] | None] = {}
+        recorded = np.flatnonzero(self._known.any(axis=1))
+        self._by_time = recorded[np.argsort(self._photos.taken[recorded], kind="stable")]
+        self._times = self._photos.taken[self._by_time]
+
+    def is_for(self, snapshot: Snapshot) -> bool:
+        return snapshot.photos is self._photos and snapshot.features.present is self._present
+
+    def estimate(self, vectors: np.ndarray, row: int) -> Estimate:
+        missing = np.flatnonzero(np.isnan(self._photos.exposure[row])).tolist() if self._present[row] else []
+        fitted = {column: found for column in missing if (found := self._fitted(vectors, column))}
+        if not fitted:
+            return Estimate()
+        shoot = self._shoot(row)
+        ranges, sources = {}, []
+        for column, (references, model) in fitted.items():
+            mates = shoot[self._known[shoot, column]]
+            quantiles, weights = exposure.guess(
+                model, vectors[row], _equipment(self._photos, row), vectors[mates], self._photos.exposure[mates, column]
+            )
+            ranges[EXPOSURE_FIELDS[column]] = Range(*(float(f"{value:.6g}") for value in quantiles))
+            sources.append(np.concatenate([references, mates])[np.argsort(-weights)[: 4 * _SOURCES]])
+        weighty = np.unique(np.concatenate(sources))
+        nearest = weighty[np.argsort(-(vectors[weighty] @ vectors[row]))[:_SOURCES]]
+        return Estimate(exposure=ranges, exposure_from=tuple(self._photos.ids[nearest].tolist()))
+
+    def _fitted(self, vectors: np.ndarray, column: int) -> tuple[np.ndarray, exposure.ExposureModel] | None:
+        if column not in self._models:
+            photos, rows = self._photos, np.flatnonzero(self._known[:, column])
+            rows = rows[spread(len(rows), _REFERENCES)]
+            self._models[column] = None
+            if len(rows) >= exposure.FEWEST_REFERENCES:
+                # Where the day is unknown, the folder stands for it.
+                days = np.where(
+                    np.isnan(photos.taken[rows]), photos.folder.codes[rows] + 0.5, photos.taken[rows] // 86400
+                )
+                model = exposure.fit(vectors[rows], photos.exposure[rows, column], days, _equipment(photos, rows))
+                self._models[column] = rows, model
+        return self._models[column]
+
+    def _shoot(self, row: int) -> np.ndarray:
+        """The photos taken around this one or, if it has no date, those beside it in its folder."""
+        photos = self._photos
+        if np.isnan(photos.taken[row]):
+            near = np.arange(max(row - _SHOOT_NEIGHBOURS, 0), min(row + _SHOOT_NEIGHBOURS + 1, len(photos)))
+            near = near[photos.folder.codes[near] == photos.folder.codes[row]]
+        else:
+            at = int(np.searchsorted(self._times, photos.taken[row]))
+            near = self._by_time[max(at - _SHOOT_NEIGHBOURS, 0) : at + _SHOOT_NEIGHBOURS]
+            near = near[np.abs(photos.taken[near] - photos.taken[row]) <= _SHOOT_SECONDS]
+        camera = photos.camera.codes[row]
+        return near[photos.camera.codes[near] == camera] if camera else near

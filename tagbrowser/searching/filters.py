@@ -1,0 +1,90 @@
+"""Filters: each is a mask over the library's rows, from recorded facts alone."""
+
+import os
+import re
+from pathlib import Path, PurePath
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser import keywords
+from tagbrowser.errors import InputError
+from tagbrowser.searching.query import Filter, Measure
+from tagbrowser.searching.wording import Wording, fold
+from tagbrowser.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
+
+_EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
+
+
+def measured(photos: PhotoTable, measure: Measure) -> np.ndarray:
+    if measure.name in _EXPOSURE_COLUMN:
+        return measure.interval.holds(photos.exposure[:, _EXPOSURE_COLUMN[measure.name]])
+    return measure.interval.holds(photos.taken if measure.name == "date" else photos.rating)
+
+
+def filtered(snapshot: Snapshot, wording: Wording, term: Filter) -> np.ndarray:
+    photos = snapshot.photos
+    if term.name == "keyword":
+        return having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
+    if term.name == "caption":
+        return wording.in_captions(snapshot, term.value)
+    if term.name == "name":
+        return wording.names(snapshot).containing(term.value)
+    if term.name == "folder":
+        return _folders(snapshot, wording, term.value)[photos.folder.codes]
+    return _equipment(photos.camera if term.name == "camera" else photos.lens, term.value)
+
+
+def having(table: csr_array, columns: np.ndarray) -> np.ndarray:
+    """The rows with any of the keywords in the mask `columns`."""
+    return table @ columns.astype(np.float32) > 0 if columns.any() else np.zeros(table.shape[0], dtype=bool)
+
+
+def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
+    """A mask of the keywords with this path, level or synonym, in any case, and of all that are below them."""
+    paths = [f"|{entry.path.casefold()}|" for entry in table.entries]
+    # `>` nests when keywords are typed, but one that came from a file may hold it.
+    for spelling in (typed, typed.replace(">", keywords.SEPARATOR)):
+        wanted = keywords.clean(spelling).casefold()
+        branches = tuple(
+            path
+            for path, entry in zip(paths, table.entries, strict=True)
+            if entry.synonyms and wanted in map(str.casefold, entry.synonyms)
+        )
+        found = np.array([f"|{wanted}|" in path or path.startswith(branches) for path in paths], dtype=bool)
+        if found.any():
+            break
+    return found
+
+
+def _equipment(labels: Labels, typed: str) -> np.ndarray:
+    """Every typed word is somewhere in the name, however that is spaced: 5dmarkii is the EOS 5D Mark II."""
+    words = [fold(word).replace(" ", "") for word in typed.split()]
+    names = (fold(name).replace(" ", "") for name in labels.names)
+    return np.array([any(words) and all(word in name for word in words) for name in names])[labels.codes]
+
+
+def _comparable(path: str) -> PurePath:
+    return PurePath(os.path.abspath(os.path.expanduser(path)))
+
+
+def _folders(snapshot: Snapshot, wording: Wording, typed: str) -> np.ndarray:
+    if not os.path.isabs(os.path.expanduser(typed)):
+        return wording.folders(snapshot).containing(typed)
+    top = _comparable(typed)
+    return np.array([PurePath(folder).is_relative_to(top) for folder in snapshot.photos.folder.names])
+
+
+def row_of(photos: PhotoTable, typed: str) -> int:
+    """The photo that `similar:` names by its id, its path or, if only one has it, its file name."""
+    if re.fullmatch(r"\d{1,18}", typed):
+        rows = photos.rows([int(typed)]).tolist()
+    else:
+        path = _comparable(typed)
+        rows = [row for row, name in enumerate(photos.names) if name == path.name]
+        if os.path.dirname(typed) or len(rows) > 1:
+            folders = (path.parent, Path(path.parent).resolve())
+            rows = [row for row in rows if PurePath(photos.folder.names[photos.folder.codes[row]]) in folders]
+    if not rows:
+        raise InputError(f"similar: needs the id or the full path of a photo in the library, and {typed} is neither.")
+    return rows[0]

@@ -1,0 +1,161 @@
+"""From a parsed query to a score for every photo of the library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tagbrowser import keywords
+from tagbrowser.progress import Job
+from tagbrowser.searching import filters
+from tagbrowser.searching.content import Content, similar_scores
+from tagbrowser.searching.helpers import Helpers
+from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase
+from tagbrowser.searching.wording import Wording, is_filler, is_searchable
+from tagbrowser.snapshot import Snapshot
+
+_MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
+_PROBABILITY_SCALE = 0.1  # brings a probability to the size of the model's margins
+_LONGEST_PARTED = 8  # words; a longer phrase is a sentence for the model
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """By row. A score of 0 or more is found; a lower one is shown only to fill a limit; -inf is never shown."""
+
+    scores: np.ndarray
+    recorded: np.ndarray  # found with no help from an estimate
+
+
+def _exactly(mask: np.ndarray, score: float = np.inf) -> Match:
+    return Match(np.where(mask, np.float32(score), np.float32(-np.inf)), mask)
+
+
+def _all(matches: Iterable[Match]) -> Match:
+    first, *others = matches
+    for other in others:
+        first = Match(np.minimum(first.scores, other.scores), first.recorded & other.recorded)
+    return first
+
+
+def _any(matches: Iterable[Match]) -> Match:
+    first, *others = matches
+    for other in others:
+        first = Match(np.maximum(first.scores, other.scores), first.recorded | other.recorded)
+    return first
+
+
+@dataclass(frozen=True, eq=False)
+class _Words:
+    """Where a word or phrase is recorded."""
+
+    text: str
+    columns: np.ndarray  # mask of the keywords that hold it
+    keyworded: np.ndarray
+    recorded: np.ndarray
+    rejected: np.ndarray
+
+
+@dataclass
+class Matcher:
+    """For one query."""
+
+    snapshot: Snapshot
+    wording: Wording
+    content: Content | None
+    helpers: Helpers
+    job: Job
+    free_text: list[str] = field(default_factory=list)  # the phrases met so far
+
+    def match(self, node: Node) -> Match:
+        self.job.check()
+        match node:
+            case AllOf(parts):
+                return _all([_exactly(np.ones(len(self.snapshot.photos), dtype=bool)), *map(self.match, parts)])
+            case AnyOf(parts):
+                return _any(map(self.match, parts))
+            case Not(part):
+                return _exactly(self.match(part).scores < 0)
+            case Measure(typed=typed):
+                found = filters.measured(self.snapshot.photos, node)
+                return _exactly(found | self._words(typed).recorded if typed[:1].isalnum() else found)
+            case Filter("similar", value):
+                row = filters.row_of(self.snapshot.photos, value)
+                return Match(similar_scores(self.snapshot.features, row), np.arange(len(self.snapshot.photos)) == row)
+            case Filter():
+                return _exactly(filters.filtered(self.snapshot, self.wording, node))
+            case Phrase(pieces):
+                self.free_text.append(" ".join(pieces))
+                return self._phrase(pieces)
+
+    def _words(self, text: str) -> _Words:
+        table = self.snapshot.keywords
+        columns = self.wording.keywords(self.snapshot).with_word(text)
+        if keywords.SEPARATOR in text:
+            columns |= filters.keyword_columns(table, text)
+        keyworded = filters.having(table.assigned, columns)
+        recorded = keyworded | self.wording.outside_keywords(self.snapshot, text)
+        rejected = filters.having(table.rejected, self.wording.naming(self.snapshot, text))
+        return _Words(text, columns, keyworded, recorded, rejected & ~recorded)
+
+    def _phrase(self, pieces: tuple[str, ...]) -> Match:
+        whole = self._words(" ".join(pieces))
+        meant = [piece for piece in pieces if not is_filler(piece)]
+        if len(pieces) == 1 or not meant or whole.keyworded.any():
+            return self._single(whole, self._each_recorded(meant) if len(meant) > 1 else whole.recorded)
+        words = [self._words(piece) for piece in meant]
+        if self.content is None:
+            return _all(self._single(word, word.recorded) for word in words)
+        # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
+        names = [word for word in words if len(words) <= _LONGEST_PARTED and self._is_name(word)]
+        rest = [word for word in words if word not in names]
+        ways = []
+        if names:
+            parts = [self._single(name, name.recorded, by_picture=False) for name in names]
+            ways.append(_all([*parts, self._shown(" ".join(word.text for word in rest), rest)] if rest else parts))
+        if all(self.content.understands(name.text) for name in names):
+            ways.append(self._shown(whole.text, words))
+        return _any(ways)
+
+    def _each_recorded(self, pieces: list[str]) -> np.ndarray:
+        return np.logical_and.reduce([self._words(piece).recorded for piece in pieces])
+
+    def _is_name(self, word: _Words) -> bool:
+        """Is this the owner's word for something that the model does not see in it?"""
+        if self.content is None or not word.recorded.any():
+            return self.content is None
+        return not (
+            self.content.understands(word.text) and self.content.sees(self.snapshot.features, word.text, word.recorded)
+        )
+
+    def _shown(self, text: str, words: list[_Words]) -> Match:
+        """By picture, or by having every word."""
+        assert self.content is not None
+        recorded = np.logical_and.reduce([word.recorded for word in words])
+        scores = self.content.scores(self.snapshot.features, text, recorded)
+        scores[np.logical_or.reduce([word.rejected for word in words])] = -np.inf
+        return Match(np.where(recorded, np.maximum(scores, np.float32(0)), scores), recorded)
+
+    def _single(self, word: _Words, recorded: np.ndarray, by_picture: bool = True) -> Match:
+        word = replace(word, recorded=recorded | word.recorded)
+        is_name = self._is_name(word)
+        ways = [self._learned(word)] if is_name else []
+        if by_picture and self.content is not None and is_searchable(word.text):
+            shown = self._shown(word.text, [word])
+            if word.keyworded.any() and is_name and not self.content.understands(word.text):
+                # To the model, every woman looks a little like Anna.
+                shown = Match(np.minimum(shown.scores - _PROBABILITY_SCALE, np.float32(-1e-6)), shown.recorded)
+            ways.append(shown)
+        return _any([*ways, _exactly(word.recorded, 0)])
+
+    def _learned(self, word: _Words) -> Match:
+        """The photos that have the words come first, then those more likely than not to deserve such a keyword."""
+        table = self.snapshot.keywords
+        scores = _exactly(word.recorded, 1).scores + word.keyworded
+        used = np.flatnonzero(word.columns & (table.counts > 0))
+        for column in used[np.argsort(-table.counts[used], kind="stable")][:_MOST_LIKELIHOODS]:
+            self.job.check()
+            likelihood = self.helpers.likelihood(self.snapshot, table.entries[column].path)
+            possible = (likelihood > 0) & ~word.rejected
+            scores[possible] = np.maximum(scores, _PROBABILITY_SCALE * (likelihood - 0.5))[possible]
+        return Match(scores, word.recorded)

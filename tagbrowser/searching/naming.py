@@ -1,0 +1,91 @@
+"""A different label for each cluster: the owner's keywords, or else a guess at what it shows, or else its dates."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser import keywords
+from tagbrowser.clustering.labels import telling_keywords, telling_texts
+from tagbrowser.clustering.sampling import spread
+from tagbrowser.searching.helpers import Helpers
+from tagbrowser.searching.wording import fold
+from tagbrowser.snapshot import PhotoTable, Snapshot
+
+_KEYWORDS = 3
+_GUESSES = 2
+_TECHNICAL = re.compile(r"\d ?mm\b|^f/?\d|^iso ?\d|\w:\w+=")
+
+
+def name_clusters(
+    snapshot: Snapshot, helpers: Helpers, rows: np.ndarray, member: np.ndarray, tags: csr_array, paths: Sequence[str]
+) -> tuple[list[str], frozenset[int]]:
+    """The labels, and which of them are guesses. `tags` has a row for each of `rows` and a column for each path."""
+    if not len(rows):
+        return [], frozenset()
+    photos = snapshot.photos
+    groups = np.split(rows[np.argsort(member, kind="stable")], np.cumsum(np.bincount(member))[:-1])
+    equipment = {word for name in (*photos.camera.names, *photos.lens.names) for word in fold(name).split()}
+    categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
+    words = [
+        _distinct([paths[column] for column in columns if paths[column] not in categories], equipment)[:_KEYWORDS]
+        for columns in telling_keywords(tags, member)
+    ]
+    uses = Counter(frozenset(chosen) for chosen in words)
+    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[frozenset(chosen)] > 1]
+    guessed = set()
+    if unclear and helpers.starter and snapshot.features.kind == "model":
+        starters, texts = helpers.starter()
+        means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
+        guesses = telling_texts(means, texts)
+        for at in unclear:
+            own = len(words[at])
+            words[at] = _distinct([*words[at], *(starters[text] for text in guesses[at])], set())[
+                : max(own + 1, _GUESSES)
+            ]
+            guessed |= {at} if len(words[at]) > own else set()
+    labels = [", ".join(chosen) for chosen in words]
+    return _told_apart(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
+
+
+def _distinct(paths: list[str], equipment: set[str]) -> list[str]:
+    """Their last levels, without camera names, repeats, plurals, or a parent beside its child."""
+    chosen: dict[str, str] = {}
+    for path in paths:
+        name = keywords.leaf(path)
+        folded = fold(name).strip() or name
+        technical = _TECHNICAL.search(name.casefold()) or set(folded.split()) <= equipment
+        related = any(keywords.is_within(other, path) or keywords.is_within(path, other) for other in chosen.values())
+        if not technical and not related:
+            chosen.setdefault(folded.replace(" ", "").removesuffix("s"), path)
+    return [keywords.leaf(path) for path in chosen.values()]
+
+
+def _dates(photos: PhotoTable, rows: np.ndarray) -> str:
+    taken = photos.taken[rows]
+    if np.isnan(taken).any():
+        return ""
+    first, last = (date(1970, 1, 1) + timedelta(days=int(moment // 86400)) for moment in (taken.min(), taken.max()))
+    if first == last:
+        return f"{first.day} {first:%B} {first.year}"
+    if first.year != last.year:
+        return f"{first.year}–{last.year}"
+    return f"{first:%B} {first.year}" if first.month == last.month else f"{first:%B}–{last:%B} {first.year}"
+
+
+def _told_apart(labels: list[str], dates: list[str]) -> list[str]:
+    uses = Counter(labels)
+    labels = [
+        label if label and uses[label] == 1 else ", ".join(filter(None, (label, when)))
+        for label, when in zip(labels, dates, strict=True)
+    ]
+    if labels == [""]:
+        return ["Photos"]
+    uses = Counter(labels)
+    return [
+        label if label and uses[label] == 1 else f"{label}, group {number}" if label else f"Group {number}"
+        for number, label in enumerate(labels, 1)
+    ]

@@ -1,0 +1,188 @@
+"""The query language. Words in a row are one phrase; OR joins what is on either side; all the rest must hold."""
+
+import difflib
+import re
+import unicodedata
+from collections import deque
+from dataclasses import dataclass
+
+from tagbrowser.errors import InputError
+from tagbrowser.searching.intervals import MEASURES, Interval, parse_interval
+
+MAX_LENGTH = 10_000
+MAX_TERMS = 100
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Free text. Each piece is a word, or words that were in quotes."""
+
+    pieces: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Filter:
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A filter on a number or date. `typed` is set if it had no name (`50mm`), and so may be a keyword too."""
+
+    name: str
+    interval: Interval
+    typed: str = ""
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Node"
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Node", ...]
+
+
+Node = Phrase | Filter | Measure | Not | AnyOf | AllOf
+_Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
+
+FILTERS = ("keyword", *MEASURES, "camera", "lens", "folder", "name", "caption", "similar")
+_ALIASES = {
+    "tag": "keyword", "tags": "keyword", "keywords": "keyword", "kw": "keyword", "taken": "date", "year": "date",
+    "f": "aperture", "f_number": "aperture", "time": "shutter", "exposure": "shutter", "focal_length": "focal",
+    "focallength": "focal", "stars": "rating", "path": "folder", "file": "name", "filename": "name", "title": "caption",
+}  # fmt: skip
+_OPERATORS = {"OR": "OR", "|": "OR", "AND": ",", "&": ",", "NOT": "-", "，": ",", "、": ",", ";": ",", "−": "-"}
+
+_BLANK = re.compile(r"[\s\x00-\x1f\u200b\ufeff\ud800-\udfff]*")
+_OPERATOR = re.compile(r"[(),，、;]|[-−](?=\S)|(?:OR|AND|NOT|[|&])(?=[\s(]|$)")
+_NAME = re.compile(r"([A-Za-z_]+)(?:[:：]|\s*(?=[<>=≤≥]))\s*")
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"|[“„«「]([^“”"»」]*)[“”"»」]')
+_WORD = re.compile(r"(?:[^\s\x00-\x1f(),，、;\ud800-\udfff]|(?<=\d),(?=\d))+")
+# A measure may have spaces after its comparison, around the middle of a range and before its unit.
+_MEASURE = re.compile(
+    rf"(?:[<>=≤≥]+\s*)?{_WORD.pattern}(?:\s+(?:[-–]|\.\.|to)\s+(?=f?/?\d){_WORD.pattern})?(?:\s(?:mm|s|stars?)\b)?"
+)
+_UNNAMED = {
+    "aperture": r"[fƒ](?:/\d[\d.,]*|\d+[.,]\d)(?:[-–]f?/?[\d.,]+)?",
+    "shutter": r"1/\d+(?: ?s)?",
+    "focal": r"\d[\d.,]*(?:[-–]\d[\d.,]*)? ?mm",
+    "iso": r"iso ?\d+(?:[-–]\d+)?",
+    "date": r"(?:19|20)\d\d(?:-\d\d){0,2}(?:(?:\.\.|[-–])(?:19|20)\d\d(?:-\d\d){0,2})?",
+}
+_UNNAMED_MEASURE = re.compile(
+    "(?:" + "|".join(f"(?P<{name}>[<>]?=?{form})" for name, form in _UNNAMED.items()) + r")(?=[\s),]|$)", re.IGNORECASE
+)
+
+
+def quote_filter(name: str, value: str) -> str:
+    """The filter as it would be typed, whatever `value` holds."""
+    if re.fullmatch(r"\w+", value):
+        return f"{name}:{value}"
+    return '{}:"{}"'.format(name, value.replace('"', '""'))
+
+
+def parse(query: str) -> Node:
+    """Raises InputError, saying what is wrong. The empty query is an AllOf with no parts."""
+    if len(query) > MAX_LENGTH:
+        raise InputError(f"The search is longer than {MAX_LENGTH:,} characters.")
+    tokens = _tokens(query)
+    node = _all_of(tokens)
+    if tokens:
+        raise InputError("A closing bracket has no opening one.")
+    return node
+
+
+def _tokens(query: str) -> deque[_Token]:
+    tokens: deque[_Token] = deque()
+    at = 0
+    while (blank := _BLANK.match(query, at)) and blank.end() < len(query):
+        token, at = _token(query, blank.end())
+        tokens.append(token)
+        if len(tokens) > MAX_TERMS:
+            raise InputError(f"The search has more than {MAX_TERMS} words and filters.")
+    return tokens
+
+
+def _token(query: str, at: int) -> tuple[_Token, int]:
+    if match := _OPERATOR.match(query, at):
+        return _OPERATORS.get(match[0], match[0]), match.end()
+    if (match := _NAME.match(query, at)) and (name := _filter_name(match)):
+        value, end = _text(query, match.end(), _MEASURE if name in MEASURES else _WORD)
+        if not value.strip():
+            raise InputError(f"The filter {match[1]}: needs a value after it.")
+        return Measure(name, parse_interval(name, value)) if name in MEASURES else Filter(name, value), end
+    if (match := _UNNAMED_MEASURE.match(query, at)) and match.lastgroup:
+        try:
+            return Measure(match.lastgroup, parse_interval(match.lastgroup, match[0]), match[0]), match.end()
+        except InputError:
+            pass  # only looked like one, as the folder 2015-16 does
+    text, end = _text(query, at, _WORD)
+    return Phrase((unicodedata.normalize("NFC", text),)), end
+
+
+def _filter_name(match: re.Match[str]) -> str | None:
+    typed = match[1].lower()
+    name = _ALIASES.get(typed, typed)
+    has_colon = match[0][len(typed) :].startswith((":", "："))
+    if name in (FILTERS if has_colon else MEASURES):
+        return name
+    if not has_colon:
+        return None
+    close = difflib.get_close_matches(typed, FILTERS, 1)
+    advice = f"Did you mean {close[0]}:?" if close else f"The filters are {', '.join(FILTERS)}."
+    raise InputError(f"There is no filter {match[1]}:. {advice} To look for these words, put them in quotes.")
+
+
+def _text(query: str, at: int, unquoted: re.Pattern[str]) -> tuple[str, int]:
+    if match := _QUOTED.match(query, at):
+        return match[2] if match[1] is None else match[1].replace('""', '"'), match.end()
+    if query.startswith(tuple('"“„«「'), at):
+        raise InputError(f"The quote in {query[at : at + 30]} is not closed.")
+    match = unquoted.match(query, at)
+    return (match[0], match.end()) if match else ("", at)
+
+
+def _all_of(tokens: deque[_Token]) -> Node:
+    parts = []
+    while tokens and tokens[0] != ")":
+        if tokens[0] == ",":
+            tokens.popleft()
+        else:
+            parts.append(_any_of(tokens))
+    return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
+
+
+def _any_of(tokens: deque[_Token]) -> Node:
+    parts = [_term(tokens)]
+    while tokens and tokens[0] == "OR":
+        tokens.popleft()
+        parts.append(_term(tokens))
+    return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
+
+
+def _term(tokens: deque[_Token], negated: bool = False) -> Node:
+    token = tokens.popleft() if tokens else ")"
+    if token == "-":
+        return Not(_term(tokens, negated=True))
+    if token == "(":
+        inner = _all_of(tokens)
+        if not tokens:
+            raise InputError("A bracket is not closed.")
+        if inner == AllOf(()):
+            raise InputError("There is nothing between the brackets.")
+        tokens.popleft()
+        return inner
+    if isinstance(token, str):
+        raise InputError("A minus needs a word or filter after it." if negated else "OR needs something on each side.")
+    while isinstance(token, Phrase) and not negated and tokens and isinstance(following := tokens[0], Phrase):
+        token = Phrase(token.pieces + following.pieces)
+        tokens.popleft()
+    return token

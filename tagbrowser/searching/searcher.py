@@ -1,0 +1,124 @@
+"""Searching, from a query to ordered sections of photos."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tagbrowser import keywords
+from tagbrowser.clustering.projection import project
+from tagbrowser.errors import InputError
+from tagbrowser.progress import Job
+from tagbrowser.records import Estimate, Results, Section
+from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
+from tagbrowser.searching.clusters import by_cluster, pictures
+from tagbrowser.searching.content import Content
+from tagbrowser.searching.estimates import ExposureGuesser, estimated_keywords
+from tagbrowser.searching.helpers import Helpers
+from tagbrowser.searching.matching import Matcher
+from tagbrowser.searching.query import parse
+from tagbrowser.searching.wording import Wording
+from tagbrowser.settings import SearchOptions
+from tagbrowser.snapshot import Snapshot
+
+__all__ = ["MAX_MAPPED", "Helpers", "Searcher"]
+
+MAX_MAPPED = 10_000
+
+
+class Searcher:
+    """Keeps what it has prepared from one snapshot to the next. Not for two threads at once."""
+
+    def __init__(self, helpers: Helpers) -> None:
+        self._helpers = helpers
+        self._wording = Wording()
+        self._content = Content(helpers.embed_texts, helpers.starter) if helpers.embed_texts else None
+        self._exposure: ExposureGuesser | None = None
+
+    def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
+        """The photos among `rows` that match. A malformed query raises InputError."""
+        if options.limit is not None and options.limit < 1:
+            raise InputError(f"The limit must be 1 or more, not {options.limit}.")
+        photos = snapshot.photos
+        matcher = Matcher(snapshot, self._wording, self._content, self._helpers, job)
+        match = matcher.match(parse(query))
+        scope = np.sort(np.asarray(rows, dtype=np.int64))
+        ranked = scope[match.scores[scope] >= 0 if options.limit is None else match.scores[scope] > -np.inf]
+        # Where nothing is a better match than anything else, a limit takes the first in the order asked for.
+        has_best = len(ranked) > 0 and match.scores[ranked].min() < match.scores[ranked].max()
+        ranked = ranked[ordered(photos, ranked, "oldest" if options.order == "best" else options.order)]
+        ranked = ranked[np.argsort(-match.scores[ranked], kind="stable")][: options.limit]
+        job.check()
+
+        estimates = None
+        if options.grouping == "clusters":
+            groups, estimates = by_cluster(snapshot, self._helpers, ranked, options, job, has_best)
+        elif options.grouping == "day":
+            groups = by_day(photos, ranked, options.order == "newest")
+        elif options.grouping == "folder":
+            groups = by_folder(photos, ranked)
+        else:
+            groups = Groups(np.zeros(len(ranked), dtype=np.int64), [""])
+        shown = ordered(photos, ranked, options.order if has_best else "best")
+        shown = shown[np.argsort(groups.member[shown], kind="stable")]
+        return Results(
+            snapshot.revision,
+            photos.ids[ranked[shown]],
+            shown + 1,
+            ~match.recorded[ranked[shown]],
+            _sections(groups),
+            estimates,
+            self._note(snapshot, scope, matcher.free_text, found=len(ranked) > 0) if query.strip() else "",
+        )
+
+    def estimates(self, snapshot: Snapshot, rows: np.ndarray) -> list[Estimate]:
+        """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
+        rows = np.asarray(rows, dtype=np.int64)
+        if self._exposure is None or not self._exposure.is_for(snapshot):
+            self._exposure = ExposureGuesser(snapshot)
+        found = estimated_keywords(snapshot, self._helpers, rows)
+        estimates = []
+        for row in rows.tolist():
+            estimate = self._exposure.estimate(snapshot.features.vectors, row)
+            if words := found.get(row):
+                estimate = replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from)
+            estimates.append(estimate)
+        return estimates
+
+    def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
+        """(rows, 2) in 0..1, whatever their order. Photos that are not analysed lie in a corner."""
+        if len(rows) > MAX_MAPPED:
+            raise InputError(f"The map shows at most {MAX_MAPPED:,} photos, not {len(rows):,}. Narrow the search.")
+        distinct, positions = np.unique(np.asarray(rows, dtype=np.int64), return_inverse=True)
+        analysed = snapshot.features.present[distinct]
+        places = np.zeros((len(distinct), 2))
+        places[analysed] = project(pictures(snapshot.features, distinct[analysed]))
+        return places[positions]
+
+    def _note(self, snapshot: Snapshot, scope: np.ndarray, free_text: list[str], found: bool) -> str:
+        notes = [] if found else ["No photo matches this search."]
+        if not found and len(free_text) == 1 and (close := _close_keyword(snapshot, free_text[0])):
+            notes.append(f"Did you mean “{close}”?")
+        if free_text and self._content is None:
+            notes.append("Without the model, words are found in keywords, captions and names, not in the pictures.")
+        elif free_text and (waiting := np.count_nonzero(~snapshot.features.present[scope])):
+            notes.append(f"{waiting:,} of {len(scope):,} photos could not be searched by picture: not analysed yet.")
+        return " ".join(notes)
+
+
+def _sections(groups: Groups) -> tuple[Section, ...]:
+    sizes = np.bincount(groups.member, minlength=len(groups.labels)).tolist()
+    stops = np.cumsum(sizes).tolist()
+    return tuple(
+        Section(label, stops[at] - sizes[at], stops[at], at in groups.guessed)
+        for at, label in enumerate(groups.labels)
+        if sizes[at]
+    )
+
+
+def _close_keyword(snapshot: Snapshot, text: str) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    table = snapshot.keywords
+    names = sorted({name for at in np.flatnonzero(table.counts) for name in keywords.levels(table.entries[at].path)})
+    close = process.extractOne(text, names, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=78)
+    return close[0] if close and close[0].casefold() != text.casefold() else None

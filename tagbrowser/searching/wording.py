@@ -1,0 +1,178 @@
+"""Finding words in what is recorded: keywords and their synonyms, titles, captions, file and folder names."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagbrowser import keywords
+from tagbrowser.records import Keyword
+from tagbrowser.snapshot import Snapshot
+
+_T = TypeVar("_T")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_END = "\x00"
+# Words that join others, in the languages that most often keyword in Latin letters. The model still reads them.
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and at by for from in into of on or over the to under with; am auf bei das dem den der die ein eine im "
+        "mit und von; au avec dans de des du en et la le les sur un une; con del el los las por una y; e il di nel; "
+        "het een op met van",
+    )
+)
+
+
+def fold(text: str) -> str:
+    """Without case, accents or punctuation."""
+    text = text.casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    return _PUNCTUATION.sub(" ", text)
+
+
+def is_filler(piece: str) -> bool:
+    return fold(piece).strip() in _FILLERS
+
+
+def is_searchable(piece: str) -> bool:
+    """By picture, that is: not the start of a word, nor punctuation alone."""
+    return bool(fold(piece).strip()) and not piece.endswith("*")
+
+
+def _spellings(word: str) -> set[str]:
+    """A word with its regular singular or plural."""
+    forms = {word}
+    if len(word) > 2 and word[-1].isalpha():
+        forms.add(word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s"))
+        for one, many in (("y", "ies"), ("", "s"), ("s", "ses"), ("x", "xes"), ("h", "hes"), ("o", "oes")):
+            if one and word.endswith(one):
+                forms.add(word.removesuffix(one) + many)
+            if word.endswith(many) and len(word) > 3 and not word.endswith("ss"):
+                forms.add(word.removesuffix(many) + one)
+    return forms
+
+
+def _shared_length(sequences: Iterable[Sequence[str]]) -> int:
+    """How many items they all start with."""
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
+
+
+class Texts:
+    """Many short texts, folded and joined, so that one scan in C searches them all."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        pieces = [text.replace(_END, " ") for text in texts]
+        self._joined = fold(f" {f' {_END} '.join(pieces)} {_END}") if pieces else ""
+        self._ends = np.cumsum([len(piece) + 1 for piece in self._joined.split(_END)[:-1]], dtype=np.int64)
+
+    def with_word(self, piece: str) -> np.ndarray:
+        """Which texts have these whole words, in this order. A final * stands for any ending."""
+        word = fold(piece).strip()
+        if not word or _UNSPACED.search(word):
+            return self.containing(piece)
+        forms = {word} if piece.endswith("*") else _spellings(word)
+        stem = word[: _shared_length(forms)]
+        endings = "|".join(re.escape(form[len(stem) :]) for form in sorted(forms))
+        # A word ends at a space, or where letters meet digits (beach01). The stem comes first, as `re` scans for it.
+        before, after = (r"\d" if letter.isdigit() else r"[^\d ]" for letter in (word[0], word[-1]))
+        pattern = f"{re.escape(stem)}(?<!{before}{re.escape(stem)})"
+        return self._matching(pattern if piece.endswith("*") else f"{pattern}(?:{endings})(?!{after})")
+
+    def containing(self, piece: str) -> np.ndarray:
+        word = fold(piece).strip()
+        return self._matching(re.escape(word)) if word else np.zeros(len(self._ends), dtype=bool)
+
+    def _matching(self, pattern: str) -> np.ndarray:
+        starts = np.fromiter((match.start() for match in re.finditer(pattern, self._joined)), dtype=np.int64)
+        found = np.zeros(len(self._ends), dtype=bool)
+        found[np.searchsorted(self._ends, starts, side="right")] = True
+        return found
+
+
+def short_folders(folders: Sequence[str]) -> list[str]:
+    """Without the levels above the library, so that `/home/anna` does not make every photo one of Anna."""
+    parts = [PurePath(folder).parts for folder in folders]
+    by_root: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    for levels in parts:
+        by_root.setdefault(levels[:2], []).append(levels)
+    above = {root: max(_shared_length(paths) - 1, 0) for root, paths in by_root.items()}
+    return ["/".join(levels[above[levels[:2]] :]) for levels in parts]
+
+
+def _keyword_texts(entries: Sequence[Keyword]) -> Texts:
+    synonyms = {entry.path: entry.synonyms for entry in entries if entry.synonyms}
+    return Texts(
+        # The mark between names keeps a quoted phrase from running across two of them.
+        " \u2400 ".join(
+            name
+            for path in (*keywords.ancestors(entry.path), entry.path)
+            for name in (keywords.leaf(path), *synonyms.get(path, ()))
+        )
+        for entry in entries
+    )
+
+
+def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
+    for column, entry in enumerate(entries):
+        for name in (keywords.leaf(entry.path), *entry.synonyms):
+            columns.setdefault(fold(name).strip(), []).append(column)
+    return columns
+
+
+class Wording:
+    """The library's texts, each prepared on first use and kept until that part of the snapshot changes."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[object, Any]] = {}
+
+    def keywords(self, snapshot: Snapshot) -> Texts:
+        """By keyword column."""
+        return self._keep("keywords", snapshot.keywords.entries, _keyword_texts)
+
+    def naming(self, snapshot: Snapshot, text: str) -> np.ndarray:
+        """A mask of the keywords whose last level, or a synonym of it, is exactly this text or its plural."""
+        table = self._keep("leaves", snapshot.keywords.entries, _columns_by_name)
+        found = np.zeros(len(snapshot.keywords.entries), dtype=bool)
+        found[[column for form in _spellings(fold(keywords.leaf(text)).strip()) for column in table.get(form, ())]] = (
+            True
+        )
+        return found
+
+    def names(self, snapshot: Snapshot) -> Texts:
+        """By row."""
+        return self._keep("names", snapshot.photos.names, Texts)
+
+    def folders(self, snapshot: Snapshot) -> Texts:
+        """By folder code."""
+        return self._keep("folders", snapshot.photos.folder.names, lambda names: Texts(short_folders(names)))
+
+    def in_captions(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        rows, texts = self._keep(
+            "captions", snapshot.photos.texts, lambda by_row: (np.array(list(by_row), int), Texts(by_row.values()))
+        )
+        found = np.zeros(len(snapshot.photos), dtype=bool)
+        found[rows[texts.with_word(piece)]] = True
+        return found
+
+    def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        """The rows with these words in their title, caption, file name or folder."""
+        names = self.names(snapshot)
+        # People remember 1234 of DSC01234.
+        in_name = names.containing(piece) if re.search(r"\d{3}", piece) else names.with_word(piece)
+        in_folder = self.folders(snapshot).with_word(piece)[snapshot.photos.folder.codes]
+        return in_name | in_folder | self.in_captions(snapshot, piece)
+
+    def _keep(self, name: str, source: _T, prepare: Callable[[_T], Any]) -> Any:
+        kept = self._kept.get(name)
+        if kept is None or (kept[0] is not source and kept[0] != source):
+            kept = source, prepare(source)
+        self._kept[name] = source, kept[1]
+        return kept[1]
