@@ -176,7 +176,7 @@ def raw(path, *, seed=None, size=(96, 64), camera="Test camera", taken=None, ori
     if preview:
         tags = image(encode(preview), preview.size, 1, [8, 8, 8], 7, 6) | {330: ("I", [directory(tags)])}
     tags |= {271: ("s", b"Test\0"), 272: ("s", camera.encode() + b"\0"), 274: ("H", [orientation])}
-    tags[50706] = ("B", [1, 4, 0, 0])
+    tags |= {50706: ("B", [1, 4, 0, 0]), 50728: ("H", [1, 1, 1])}  # the DNG version, and a neutral white
     if taken:
         tags[34665] = ("I", [directory({36867: ("s", taken.strftime("%Y:%m:%d %H:%M:%S").encode() + b"\0")})])
     data[4:8] = struct.pack("<I", directory(tags))

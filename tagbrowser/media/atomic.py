@@ -58,7 +58,7 @@ def discard_leftover(path: str) -> None:
 
 def _digest(path: str) -> bytes:
     with opened(path) as file:
-        return hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
 
 
 def _copy_attributes(source: str, destination: str) -> None:

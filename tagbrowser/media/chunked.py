@@ -64,8 +64,8 @@ def _png_text(name: bytes, body: Span) -> bytes:
 
 
 def _add_profile(container: Container, kind: bytes, text: bytes) -> None:
-    _name, _length, digits = text.lstrip().split(b"\n", 2)
-    block = bytes.fromhex(digits.translate(None, b" \r\n\0").decode("ascii"))
+    _name, length, digits = text.lstrip().split(b"\n", 2)
+    block = bytes.fromhex(digits.translate(None, b" \r\n")[: 2 * int(length)].decode("ascii"))
     if kind == b"xmp":
         container.xmp = Span.of(block)
     elif block.startswith(b"8BIM"):

@@ -36,7 +36,7 @@ def _grey_to_8_bits(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):
         white = 65535.0
     else:
-        brightest = np.nan_to_num(image.getextrema()[1])
+        brightest = float(np.nan_to_num(image.getextrema()[1]))
         white = next(
             top for top in (1.0 if image.mode == "F" else 255.0, 255.0, 65535.0, brightest) if brightest <= top
         )

@@ -12,7 +12,7 @@ from PIL import Image, UnidentifiedImageError
 from tagbrowser.errors import MediaError
 from tagbrowser.media import colour, names
 from tagbrowser.media.files import TRUNCATED, Span, opened
-from tagbrowser.media.formats import NOT_A_PICTURE, read_container
+from tagbrowser.media.formats import read_container
 from tagbrowser.media.limits import MAX_PIXELS, check_pixels
 
 _TURNS = {
@@ -42,13 +42,13 @@ def decode(path: str, size: int | None) -> Image.Image:
     """Mode RGB, with the long side at most `size` and never enlarged. None is full size."""
     with opened(path) as file:
         try:
-            return _decode_raw(file, size) if names.is_raw(path) else _decode_picture(file, size)
+            return _decode_raw(path, file, size) if names.is_raw(path) else _decode_picture(file, size)
         except MediaError:
             raise
         except MemoryError:
             raise MediaError("There is not enough memory to decode the picture.") from None
         except UnidentifiedImageError:
-            raise MediaError(NOT_A_PICTURE) from None
+            raise MediaError("The file is damaged, or a variant of its format that cannot be decoded.") from None
         except Exception as error:  # each decoder has its own ways to fail on a damaged file
             if isinstance(error, OSError) and error.errno:
                 raise
@@ -78,13 +78,14 @@ def _register_heif() -> None:
     pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 
 
-def _decode_raw(file: BinaryIO, size: int | None) -> Image.Image:
+def _decode_raw(path: str, file: BinaryIO, size: int | None) -> Image.Image:
     try:
         import rawpy
     except ImportError:
         raise MediaError("RAW files cannot be decoded on this computer: rawpy is not available for it.") from None
     try:
-        with rawpy.imread(file) as raw:
+        # Given a name, LibRaw reads only the preview. It cannot take one that is not Unicode.
+        with rawpy.imread(path if path.isprintable() else file) as raw:
             orientation = _LIBRAW_ORIENTATIONS[raw.sizes.flip & 7]
             preview = None
             with suppress(rawpy.LibRawError, UnidentifiedImageError):
@@ -110,9 +111,10 @@ def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Ima
     """Shrink first: turning and converting colours then cost little."""
     check_pixels(*image.size)
     profile = image.info.get("icc_profile")
+    is_large = image.width * image.height > _LARGE_PIXELS
     if size:
         image.draft(None, _fitted(image.size, size * _HEIF_THUMBNAIL_SHARE if image.format == "HEIF" else size))
-    with _one_large_picture if image.width * image.height > _LARGE_PIXELS else nullcontext():
+    with _one_large_picture if is_large else nullcontext():
         image.load()
         image = colour.resizable(image)
         if size and max(image.size) > size:

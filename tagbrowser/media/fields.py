@@ -19,12 +19,9 @@ def cleaned(texts: Sequence[str]) -> list[str]:
     if len(texts) > MAX_KEYWORDS:
         raise MediaError(f"There are more than {MAX_KEYWORDS:,} keywords.")
     try:
-        # The first test refuses a megabyte of text without working through it.
-        return [
-            keywords.checked(text[: 8 * keywords.MAX_LENGTH])
-            for text in (text.strip() for text in texts)
-            if keywords.clean(text[: 8 * keywords.MAX_LENGTH])
-        ]
+        # Cut first, so that a megabyte of text is refused without working through it.
+        starts = (text.strip()[: 8 * keywords.MAX_LENGTH] for text in texts)
+        return [keywords.checked(text) for text in starts if keywords.clean(text)]
     except InputError as error:
         raise MediaError(str(error)) from None
 

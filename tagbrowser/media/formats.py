@@ -9,8 +9,6 @@ from tagbrowser.media.exif import Exif
 from tagbrowser.media.files import TRUNCATED, Span
 from tagbrowser.media.tiff import Directory, first_directory
 
-NOT_A_PICTURE = "This is not a picture in a format that tagbrowser reads."
-
 _MAX_DIRECTORIES = 16
 _PICTURE_TAGS = ((273, 279), (324, 325), (513, 514))  # offsets and lengths of strips, tiles, or a JPEG
 
@@ -32,7 +30,7 @@ def read_container(file: Span, is_raw: bool) -> Container:
         return _read_raw(file, head)
     if head.startswith((b"II", b"MM")):
         return _read_tiff(first_directory(file))
-    raise MediaError(NOT_A_PICTURE)
+    raise MediaError("This is not a picture in a format that tagbrowser reads.")
 
 
 def _read_tiff(main: Directory, picture: Directory | None = None) -> Container:

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field, replace
 from dataclasses import fields as record_fields
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media import fields, iptc, jpeg, names, xmp
@@ -29,7 +29,7 @@ class FileMetadata:
 
 def first_known(first: Record, *others: Record) -> Record:
     """Each field from the first record that has it."""
-    values = {}
+    values: dict[str, Any] = {}
     for name in (entry.name for entry in record_fields(first)):
         candidates = [getattr(record, name) for record in (first, *others)]
         known = (value for value in candidates if value is not None)

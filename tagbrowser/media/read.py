@@ -34,7 +34,7 @@ def read_group(group: FileGroup) -> list[Reading]:
             partner.images.append(image)
         else:
             photos.append(_Photo([image]))
-    for name in group.sidecars:
+    for name in group.sidecars if photos else ():
         sidecar = metadata.of_sidecar(os.path.join(group.folder, name))
         max(photos, key=lambda photo: _claim(photo, sidecar)).sidecars.append(sidecar)
     return [_reading(group.folder, photo, shares_stem=len(photos) > 1) for photo in photos]

@@ -110,12 +110,37 @@ def stem_groups(listing: Listing) -> list[FileGroup]:
     sidecars: dict[str, list[Entry]] = {}
     for described, entry in loose:
         sidecars.setdefault(stem_of.get(described, described), []).append(entry)
-    groups = []
-    for stem, members in images.items():
-        beside = sidecars.get(stem, [])
-        image_names, sidecar_names = tuple(e[0] for e in members), tuple(e[0] for e in beside)
-        groups.append(FileGroup(listing.folder, image_names, sidecar_names, _stamp(members + beside)))
-    return groups
+    return [_group(listing.folder, members, sidecars.get(stem, [])) for stem, members in images.items()]
+
+
+def regroup(group: FileGroup) -> FileGroup:
+    """The group as it is now, with any sidecar that has appeared under a usual name. The folder is not listed."""
+    images = [entry for name in group.images if (entry := _entry(group.folder, name))]
+    sidecars = [entry for name in group.sidecars if (entry := _entry(group.folder, name))]
+    usual = {base: None for image in group.images for base in (image, names.stem(image))}
+    for name in (f"{base}.{ending}" for base in usual for ending in ("xmp", "XMP")):
+        entry = _entry(group.folder, name)
+        # Where case does not count, one file answers to several of these names.
+        if entry and not any(names.folded(name) == names.folded(e[0]) and entry[1:] == e[1:] for e in sidecars):
+            sidecars.append(entry)
+    return _group(group.folder, sorted(images), sorted(sidecars))
+
+
+def _group(folder: str, images: list[Entry], sidecars: list[Entry]) -> FileGroup:
+    return FileGroup(folder, tuple(e[0] for e in images), tuple(e[0] for e in sidecars), _stamp(images + sidecars))
+
+
+def _entry(folder: str, name: str) -> Entry | None:
+    """As `list_folder` would give it."""
+    try:
+        status = os.stat(os.path.join(folder, name))
+    except OSError:
+        in_the_cloud = os.path.lexists(os.path.join(folder, f".{name}.icloud"))
+    else:
+        in_the_cloud = is_placeholder(status)
+        if stat.S_ISREG(status.st_mode) and not in_the_cloud:
+            return name, status.st_size, status.st_mtime_ns
+    return (name, -1, -1) if in_the_cloud and names.extension(name) == names.SIDECAR else None
 
 
 @dataclass

@@ -109,7 +109,7 @@ def parse(data: bytes) -> Packet:
         if "depth" in error.msg:
             raise MediaError(f"The XMP is nested more than {MAX_XMP_DEPTH} deep.") from None
         raise MediaError(f"The XMP is not well-formed: {' '.join(error.msg.split())[:200]}.") from None
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise MediaError("The XMP has a document type declaration, which XMP does not allow.")
     if root.xpath(_TOO_DEEP):
         raise MediaError(f"The XMP is nested more than {MAX_XMP_DEPTH} deep.")
