@@ -86,6 +86,23 @@ class Photo:
 
 
 @dataclass(frozen=True)
+class Folder:
+    path: str
+    photos: int  # directly in it
+    offline: bool
+    is_root: bool  # opened by the user
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which photos a question is about."""
+
+    folder: str | None = None  # with its subfolders; None is the whole library
+    view: Literal["all", "untagged", "unsaved", "problems"] = "all"
+    ids: tuple[int, ...] | None = None  # only these
+
+
+@dataclass(frozen=True)
 class Keyword:
     """An entry of the owner's keyword list."""
 
@@ -93,6 +110,7 @@ class Keyword:
     synonyms: tuple[str, ...] = ()
     never_suggest: bool = False
     is_category: bool = False  # Lightroom's [category]: it only holds other keywords
+    listed: bool = False  # imported or set up by the owner, so theirs even while it is on no photo
 
 
 @dataclass(frozen=True)
@@ -164,3 +182,21 @@ class Step:
     photos: int
     when: datetime
     undone: bool = False
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    photos: int = 0  # in the folder now
+    added: int = 0
+    changed: int = 0
+    moved: int = 0
+    gone: int = 0
+    analysed: int = 0
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class SaveReport:
+    photos: int  # written
+    embedded: int  # of those, inside the JPEG
+    problems: tuple[Problem, ...]  # not written: their edits are kept

@@ -23,7 +23,7 @@ class Locations:
     log: Path
 
 
-def locations(catalog: Path | str | None = None) -> Locations:
+def locations(catalog: str | os.PathLike[str] | None = None) -> Locations:
     """The platform's folders, unless `catalog`, TAGBROWSER_CATALOG or TAGBROWSER_MODEL name others."""
     data = platformdirs.user_data_path("tagbrowser", appauthor=False)
     catalog = catalog or os.environ.get("TAGBROWSER_CATALOG") or data / "catalog.sqlite"
@@ -44,7 +44,7 @@ class SuggestOptions:
     features: FeatureKind | None = None  # None: the model if it is installed, else hsv
     top: int | None = None  # exactly the best N, however weak; None: those worth showing
     paper: bool = False  # the paper's own sizes, unscaled, and its tag filter
-    parameters: Mapping[str, float] = field(default_factory=dict)  # overrides by name, such as {"alpha": 0.3}
+    parameters: Mapping[str, float | str] = field(default_factory=dict)  # overrides by name, such as {"alpha": 0.3}
     wordnet: Path | None = None  # for the tag filter; None: the installed copy
     technical: bool = True  # offer technical keywords that the owner habitually uses
 

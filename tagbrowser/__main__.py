@@ -1,0 +1,20 @@
+"""Chooses the front end, so that the command line never imports Qt."""
+
+import sys
+
+from tagbrowser.cli.arguments import parse
+
+
+def main() -> int:
+    args = parse(sys.argv[1:])
+    if args.command == "window":
+        from tagbrowser.gui.application import run
+
+        return run(args.folder, args.catalog)
+    from tagbrowser.cli.main import run_command
+
+    return run_command(args)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

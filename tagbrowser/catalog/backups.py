@@ -1,0 +1,135 @@
+"""Rotating copies of the catalogue, and the way back from a damaged one."""
+
+import os
+import shutil
+import sqlite3
+import time
+from contextlib import closing, suppress
+from datetime import date, datetime
+from pathlib import Path
+
+from tagbrowser.catalog import locks
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.errors import CatalogError, DamagedCatalog
+
+DAYS_KEPT = 5
+_CHEAP_BYTES = 8_000_000
+_BYTES_PER_SECOND_WAITED = 1_000_000  # so that a script's thousand edits do not copy a large file a thousand times
+
+
+def folder(catalog: Path) -> Path:
+    return catalog.with_name(f"{catalog.name}.backups")
+
+
+def suspect_mark(catalog: Path) -> Path:
+    """While this file exists, the catalogue is checked in full before it is opened."""
+    return catalog.with_name(f"{catalog.name}.suspect")
+
+
+def _aside(catalog: Path) -> Path:
+    return catalog.with_name(f"{catalog.name}.damaged")
+
+
+def _daily(catalog: Path) -> list[Path]:
+    return sorted(folder(catalog).glob("????-??-??.sqlite"), reverse=True)
+
+
+def is_sound(connection: Connection) -> bool:
+    return connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+
+
+def _is_sound_file(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            return path.stat().st_size > 0 and is_sound(connection)
+    except sqlite3.DatabaseError:
+        return False
+
+
+def newest(catalog: Path) -> Path | None:
+    return next(filter(_is_sound_file, _daily(catalog)), None)
+
+
+def copy(connection: Connection, target: Path) -> bool:
+    """Copy the database to `target`, unless the copy proves corrupt."""
+    target.parent.mkdir(exist_ok=True)
+    partial = target.with_name("backup.partial")
+    partial.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(partial)) as destination:
+            destination.execute("PRAGMA journal_mode = OFF")
+            connection.backup(destination)
+            destination.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
+        sound = _is_sound_file(partial)
+        if sound:
+            os.replace(partial, target)
+        return sound
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def back_up(database: Database, today: date) -> None:
+    """Refresh today's backup, and drop the oldest days."""
+    catalog, target = database.path, folder(database.path) / f"{today}.sqlite"
+    with locks.queued(catalog, "backup"):
+        if target.exists():
+            size, age = target.stat().st_size, time.time() - target.stat().st_mtime
+            if size > _CHEAP_BYTES and 0 <= age < size / _BYTES_PER_SECOND_WAITED:
+                return
+        with database.connection() as connection:
+            if not copy(connection, target):
+                raise note_damage(catalog)
+        for old in _daily(catalog)[DAYS_KEPT:]:
+            old.unlink()
+
+
+def note_damage(catalog: Path) -> DamagedCatalog:
+    backup = newest(catalog)
+    if backup:
+        with suppress(OSError):
+            suspect_mark(catalog).touch()
+    return DamagedCatalog(f"The catalogue {catalog} is damaged. Start tagbrowser again to restore a backup.", backup)
+
+
+def damage_report(catalog: Path) -> DamagedCatalog:
+    backup = newest(catalog)
+    if backup is None:
+        return DamagedCatalog(f"{catalog} is damaged or is not a catalogue, and there is no backup of it.", None)
+    made = datetime.fromtimestamp(backup.stat().st_mtime)
+    message = f"The catalogue was damaged, and is set aside as {_aside(catalog)}. There is a backup from {made:%c}."
+    return DamagedCatalog(message, backup)
+
+
+def awaits_restore(catalog: Path) -> bool:
+    """Until the user chooses, no new catalogue is started: its backups would push out the good ones."""
+    return _aside(catalog).exists() and not catalog.exists()
+
+
+def _move(source: Path, target: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            os.replace(f"{source}{ending}", f"{target}{ending}")
+
+
+def set_aside(catalog: Path) -> None:
+    _move(catalog, _aside(catalog))
+
+
+def restore(catalog: Path, backup: Path | None) -> None:
+    """Put `backup` in the catalogue's place, or with None make way for an empty one. Nothing is deleted."""
+    if backup and not (backup.is_file() and _is_sound_file(backup)):
+        raise CatalogError(f"{backup} is not a sound backup.")
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S-%f}"
+    partial = catalog.with_name(f"{catalog.name}.restoring")
+    try:
+        with locks.exclusive(catalog, "showing"), locks.queued(catalog, "open"):
+            if backup:
+                shutil.copyfile(backup, partial)
+            _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{stamp}"))
+            if backup:
+                os.replace(partial, catalog)
+            elif folder(catalog).exists():
+                folder(catalog).rename(f"{folder(catalog)}-{stamp}")
+            _move(_aside(catalog), catalog.with_name(f"{catalog.name}.damaged-{stamp}"))
+    except OSError as error:
+        raise CatalogError(f"Cannot restore {catalog}: {error.strerror}.") from error

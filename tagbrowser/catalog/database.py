@@ -1,0 +1,118 @@
+"""Connections and transactions on one SQLite file."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tagbrowser.errors import Busy, CatalogError
+
+Connection = sqlite3.Connection
+
+# Stands for a list of values in a query, however long: pass `as_list(values)` for it.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+_WAIT_SECONDS = 60
+
+
+def as_list(ids: Iterable[int]) -> str:
+    return json.dumps([int(id_) for id_ in ids])
+
+
+def within(folder: str | None) -> tuple[str, tuple[bytes, ...]]:
+    """A condition on `folders.path`, with its values: this folder or one below it. None is any."""
+    if folder is None:
+        return "1", ()
+    prefix = os.fsencode(os.path.join(folder, ""))
+    past = prefix[:-1] + bytes([prefix[-1] + 1])
+    return "(folders.path = ? OR (folders.path >= ? AND folders.path < ?))", (os.fsencode(folder), prefix, past)
+
+
+def is_corruption(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    """Any thread may use it: each transaction has a connection to itself."""
+
+    def __init__(self, path: Path, on_corruption: Callable[[], CatalogError], durable: bool = True) -> None:
+        self.path = path
+        self.was_written = False
+        self._on_corruption = on_corruption
+        self._durable = durable
+        self._idle: list[Connection] = []
+        self._writer = threading.Lock()  # queues our own threads, which SQLite would make poll
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        try:
+            connection = self._take()
+            try:
+                yield connection
+            finally:
+                connection.rollback()
+                self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            if is_corruption(error):
+                raise self._on_corruption() from error
+            if not isinstance(error, sqlite3.OperationalError):
+                raise
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise Busy(f"Another program is holding {self.path}. Try again when it has finished.") from error
+            raise CatalogError(f"Cannot use {self.path}: {error}.") from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view."""
+        with self.connection() as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._writer, self.connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            changes = connection.total_changes
+            yield connection
+            connection.commit()
+            self.was_written |= connection.total_changes != changes
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _take(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+        except sqlite3.Error:
+            connection.close()  # Windows could not set a damaged file aside while it is open
+            raise
+        return connection
+
+
+def start_log(connection: Connection) -> None:
+    """Switch a file to write-ahead logging, so that readers never wait."""
+    connection.execute("PRAGMA page_size = 16384")  # vectors and thumbnails would waste much of a 4 kB page
+    connection.execute("PRAGMA journal_mode = WAL")
+
+
+def revision(connection: Connection) -> int:
+    return connection.execute("SELECT revision FROM counters").fetchone()[0]
+
+
+def next_revision(connection: Connection) -> int:
+    """The number to stamp changed rows with, by which snapshots find them."""
+    connection.execute("UPDATE counters SET revision = revision + 1")
+    return revision(connection)
+
+
+def next_generation(connection: Connection) -> None:
+    """Photos left or came back, so that snapshots must number their rows afresh."""
+    connection.execute("UPDATE counters SET revision = revision + 1, generation = generation + 1")

@@ -1,0 +1,81 @@
+"""Vectors for photos and texts, by the id of what computed them. Stored as float16."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from tagbrowser.catalog.database import Connection, next_revision, within
+
+_STORED = np.dtype("<f2")
+_CHUNK = 2048
+
+
+def _pack(vector: np.ndarray) -> bytes:
+    return vector.astype(_STORED).tobytes()
+
+
+def as_stored(vector: np.ndarray) -> np.ndarray:
+    """What `vector` will be when it is read back."""
+    return vector.astype(_STORED).astype(np.float32)
+
+
+def put(connection: Connection, model: str, photo: int, fingerprint: str, vector: np.ndarray) -> None:
+    """Does nothing if the photo was removed or became another picture while it was being analysed."""
+    connection.execute(
+        "INSERT OR REPLACE INTO features SELECT id, ?, ?, ? FROM photos WHERE id = ? AND fingerprint = ?",
+        (model, next_revision(connection), _pack(vector), photo, fingerprint),
+    )
+
+
+def forget(connection: Connection, photo: int) -> None:
+    connection.execute("DELETE FROM features WHERE photo = ?", (photo,))
+
+
+def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None:
+    """An identical picture needs no analysis of its own."""
+    if fingerprint:
+        connection.execute(
+            "INSERT OR IGNORE INTO features SELECT ?1, model, (SELECT revision FROM counters), vector FROM features"
+            " WHERE photo = (SELECT id FROM photos WHERE fingerprint = ?2 AND id != ?1 LIMIT 1)",
+            (photo, fingerprint),
+        )
+
+
+def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:
+    """Photos within reach that have no vector; with `retry`, also those that failed to decode before."""
+    condition, values = within(folder)
+    failed = "('away')" if retry else "('away', 'decode')"
+    rows = connection.execute(
+        f"SELECT photos.id FROM folders CROSS JOIN photos ON folders.id = folder WHERE missing = 0 AND NOT offline"
+        f" AND {condition} AND photos.id NOT IN (SELECT photo FROM troubles WHERE stage IN {failed})"
+        " AND NOT EXISTS (SELECT 1 FROM features WHERE photo = photos.id AND model = ?)",
+        (*values, model),
+    )
+    return [photo for (photo,) in rows]
+
+
+def since(connection: Connection, model: str, revision: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Photo ids and their vectors, a few thousand at a time."""
+    cursor = connection.execute(
+        "SELECT photo, vector FROM features WHERE model = ? AND revision > ?", (model, revision)
+    )
+    while rows := cursor.fetchmany(_CHUNK):
+        photos, vectors = zip(*rows, strict=True)
+        yield np.array(photos), np.frombuffer(b"".join(vectors), _STORED).reshape(len(rows), -1)
+
+
+def has_vector(connection: Connection, model: str, photo: int) -> bool:
+    sql = "SELECT 1 FROM features WHERE photo = ? AND model = ?"
+    return connection.execute(sql, (photo, model)).fetchone() is not None
+
+
+def text_vectors(connection: Connection, model: str, texts: Iterable[str]) -> dict[str, np.ndarray]:
+    sql = "SELECT vector FROM text_features WHERE model = ? AND text = ?"
+    return {
+        text: np.frombuffer(vector, _STORED) for text in texts for (vector,) in connection.execute(sql, (model, text))
+    }
+
+
+def put_text_vectors(connection: Connection, model: str, vectors: Mapping[str, np.ndarray]) -> None:
+    rows = [(model, text, _pack(vector)) for text, vector in vectors.items()]
+    connection.executemany("INSERT OR REPLACE INTO text_features VALUES (?, ?, ?)", rows)

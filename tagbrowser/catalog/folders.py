@@ -1,0 +1,96 @@
+"""The folders that the user opened (roots), and every folder below them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision, within
+from tagbrowser.records import Folder, Problem
+
+
+@dataclass(frozen=True)
+class KnownFolder:
+    id: int
+    stamp: str | None  # of its listing when it was last read to the end
+    offline: bool
+
+
+def roots(connection: Connection) -> dict[str, str | None]:
+    """Each with the inode that it had."""
+    return {os.fsdecode(path): inode for path, inode in connection.execute("SELECT * FROM roots ORDER BY path")}
+
+
+def add_root(connection: Connection, path: str, inode: str | None) -> None:
+    sql = "INSERT INTO roots VALUES (?1, ?2) ON CONFLICT DO UPDATE SET inode = ?2 WHERE inode IS NOT ?2"
+    connection.execute(sql, (os.fsencode(path), inode))
+
+
+def drop_root(connection: Connection, path: str) -> None:
+    connection.execute("DELETE FROM roots WHERE path = ?", (os.fsencode(path),))
+
+
+def known(connection: Connection, folder: str | None) -> dict[str, KnownFolder]:
+    condition, values = within(folder)
+    rows = connection.execute(f"SELECT path, id, stamp, offline FROM folders WHERE {condition}", values)
+    return {os.fsdecode(path): KnownFolder(id_, stamp, bool(offline)) for path, id_, stamp, offline in rows}
+
+
+def listed(connection: Connection) -> list[Folder]:
+    """The roots, and the folders that hold photos."""
+    rows = connection.execute(
+        "SELECT path, (SELECT count(*) FROM photos WHERE folder = folders.id AND missing = 0), offline,"
+        " path IN (SELECT path FROM roots) FROM folders ORDER BY path"
+    )
+    return [Folder(os.fsdecode(path), count, bool(off), bool(root)) for path, count, off, root in rows if count or root]
+
+
+def ensure(connection: Connection, path: str) -> int:
+    connection.execute("INSERT OR IGNORE INTO folders (path) VALUES (?)", (os.fsencode(path),))
+    return connection.execute("SELECT id FROM folders WHERE path = ?", (os.fsencode(path),)).fetchone()[0]
+
+
+def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem]) -> None:
+    connection.execute("UPDATE folders SET stamp = ?, offline = 0 WHERE id = ?", (stamp, folder))
+    connection.execute("DELETE FROM skipped WHERE folder = ?", (folder,))
+    rows = [(folder, os.fsencode(problem.path), storable(problem.reason)) for problem in skipped]
+    connection.executemany("INSERT INTO skipped VALUES (?, ?, ?)", rows)
+
+
+def read_again(connection: Connection, path: str) -> None:
+    connection.execute("UPDATE folders SET stamp = NULL WHERE path = ?", (os.fsencode(path),))
+
+
+def storable(text: str) -> str:
+    """A message may quote a file name that is not valid Unicode."""
+    return text.encode(errors="replace").decode()
+
+
+def set_offline(connection: Connection, folder: str, offline: bool) -> None:
+    condition, values = within(folder)
+    sql = f"UPDATE folders SET offline = ? WHERE offline != ? AND {condition}"
+    connection.execute(sql, (offline, offline, *values))
+
+
+def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
+    """Of folders that are gone, keep only those whose photos may turn up again."""
+    listing = (as_list(ids),)
+    connection.execute(f"DELETE FROM skipped WHERE folder {IN_LIST}", listing)
+    connection.execute(f"UPDATE folders SET stamp = NULL WHERE stamp NOT NULL AND id {IN_LIST}", listing)
+    sql = f"DELETE FROM folders WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM photos WHERE folder = folders.id)"
+    connection.execute(sql, listing)
+
+
+def move_photos(connection: Connection, source: int, target: int) -> None:
+    """Leave `source` empty and gone, and `target` to be read again."""
+    sql = "UPDATE photos SET folder = ?, revision = ? WHERE folder = ?"
+    connection.execute(sql, (target, next_revision(connection), source))
+    connection.execute("UPDATE folders SET stamp = NULL, offline = 0 WHERE id = ?", (target,))
+    connection.execute("DELETE FROM folders WHERE id = ?", (source,))
+
+
+def remove(connection: Connection, folder: str) -> None:
+    """Forget a folder, those below it and all their photos."""
+    condition, values = within(folder)
+    connection.execute(f"DELETE FROM roots AS folders WHERE {condition}", values)
+    connection.execute(f"DELETE FROM folders WHERE {condition}", values)
+    next_generation(connection)

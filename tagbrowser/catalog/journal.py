@@ -1,0 +1,84 @@
+"""Edits, each applied in the transaction that records how to take it back."""
+
+import time
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from tagbrowser.catalog import keyword_list, marks
+from tagbrowser.catalog.database import Connection
+from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.records import Keyword, Step
+
+STEPS_KEPT = 5000
+
+
+def apply(
+    connection: Connection,
+    label: str,
+    before: Mapping[int, Marks],
+    after: Mapping[int, Marks],
+    entries: Iterable[Keyword] = (),
+) -> Step | None:
+    """Make the photos' marks `after`, and store `entries`, as one step. None if that changes nothing."""
+    changes = [
+        (photo, keyword, old, new)
+        for photo, states in after.items()
+        for keyword in dict.fromkeys(keyword for keyword, _ in sorted(states.items() ^ before[photo].items()))
+        if (old := before[photo].get(keyword, State.NONE)) != (new := states.get(keyword, State.NONE))
+    ]
+    described = {entry.path: keyword_list.details(entry) for entry in entries}
+    ids = keyword_list.ids(connection, [*(change[1] for change in changes), *described])
+    redescribed = [
+        (ids[path], was, now)
+        for path, now in described.items()
+        if (was := keyword_list.stored_details(connection, ids[path])) != now
+    ]
+    if not changes and not redescribed:
+        return None
+    connection.execute("DELETE FROM steps WHERE undone")
+    step = connection.execute(
+        "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)",
+        (label, len({change[0] for change in changes}), time.time()),
+    ).lastrowid
+    connection.executemany(
+        "INSERT INTO step_marks VALUES (?, ?, ?, ?, ?)",
+        [(step, photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
+    )
+    connection.executemany("INSERT INTO step_keywords VALUES (?, ?, ?, ?)", [(step, *row) for row in redescribed])
+    connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
+    return _replay(connection, history(connection, 1)[0], undo=False)
+
+
+def undo(connection: Connection) -> Step | None:
+    steps = _steps(connection, "WHERE NOT undone ORDER BY id DESC LIMIT 1")
+    return _replay(connection, steps[0], undo=True) if steps else None
+
+
+def redo(connection: Connection) -> Step | None:
+    steps = _steps(connection, "WHERE undone ORDER BY id LIMIT 1")
+    return _replay(connection, steps[0], undo=False) if steps else None
+
+
+def history(connection: Connection, limit: int) -> list[Step]:
+    """Newest first."""
+    return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")
+
+
+def photos_of(connection: Connection, step: int) -> list[int]:
+    return [photo for (photo,) in connection.execute("SELECT DISTINCT photo FROM step_marks WHERE step = ?", (step,))]
+
+
+def _steps(connection: Connection, clause: str) -> list[Step]:
+    rows = connection.execute(f"SELECT id, label, photos, made, undone FROM steps {clause}")
+    return [Step(id_, label, count, datetime.fromtimestamp(made), bool(off)) for id_, label, count, made, off in rows]
+
+
+def _replay(connection: Connection, step: Step, undo: bool) -> Step:
+    side = "before" if undo else "after"
+    # The join leaves out photos that have been removed from the catalogue since.
+    sql = f"SELECT photo, keyword, {side} FROM step_marks JOIN photos ON id = photo WHERE step = ?"
+    marks.set_states(connection, connection.execute(sql, (step.id,)).fetchall())
+    sql = f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
+    keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
+    connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
+    return Step(step.id, step.label, step.photos, step.when, undo)

@@ -1,0 +1,84 @@
+"""What each photo has to do with each keyword.
+
+A mark has the state that the catalogue gives it, and says whether the photo's files hold the keyword.
+A photo is unsaved exactly while the two disagree, so no list of pending edits can fall out of step.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from enum import IntEnum
+
+from tagbrowser.catalog import keyword_list
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+
+UNSAVED = "(state > 0) != on_disk"  # spelled as in the index marks_unsaved, so that SQLite uses it
+
+
+class State(IntEnum):
+    """Above zero, the photo has the keyword."""
+
+    REJECTED = -1
+    NONE = 0
+    FILE = 1
+    TYPED = 2
+    ACCEPTED = 3
+
+
+_STATES = {state.value: state for state in State}
+Marks = dict[str, State]
+
+
+def held(marks: Mapping[str, State]) -> list[str]:
+    return [keyword for keyword, state in marks.items() if state > 0]
+
+
+def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, Marks]:
+    """Each of these photos that the catalogue has, with its marks."""
+    listing = (as_list(ids),)
+    found: dict[int, Marks] = {
+        id_: {} for (id_,) in connection.execute(f"SELECT id FROM photos WHERE id {IN_LIST}", listing)
+    }
+    sql = f"SELECT photo, path, state FROM marks JOIN keywords ON id = keyword WHERE state != 0 AND photo {IN_LIST}"
+    for photo, path, state in connection.execute(sql, listing):
+        found[photo][path] = _STATES[state]
+    return found
+
+
+def photos_marked(connection: Connection, keywords: Iterable[str]) -> set[int]:
+    sql = "SELECT photo FROM marks JOIN keywords ON id = keyword WHERE path = ? AND state != 0"
+    return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
+
+
+def on_disk(connection: Connection, photo: int) -> set[str]:
+    sql = "SELECT path FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND on_disk"
+    return {path for (path,) in connection.execute(sql, (photo,))}
+
+
+def set_on_disk(connection: Connection, photo: int, keywords: Collection[str]) -> None:
+    connection.execute("UPDATE marks SET on_disk = 0 WHERE photo = ?", (photo,))
+    connection.executemany(
+        "INSERT INTO marks (photo, keyword, on_disk) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET on_disk = 1",
+        [(photo, keyword) for keyword in keyword_list.ids(connection, keywords).values()],
+    )
+    connection.execute("DELETE FROM marks WHERE photo = ? AND state = 0 AND NOT on_disk", (photo,))
+
+
+def set_states(connection: Connection, rows: Collection[tuple[int, int, int]]) -> None:
+    """Each row is a photo's id, a keyword's id and the new state."""
+    if not rows:
+        return
+    connection.executemany(
+        "INSERT INTO marks (photo, keyword, state) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET state = excluded.state",
+        rows,
+    )
+    cleared = [(photo, keyword) for photo, keyword, state in rows if not state]
+    connection.executemany("DELETE FROM marks WHERE photo = ? AND keyword = ? AND NOT on_disk", cleared)
+    connection.execute(
+        "INSERT OR REPLACE INTO marked SELECT value, ? FROM json_each(?)",
+        (next_revision(connection), as_list({row[0] for row in rows})),
+    )
+
+
+def assign(connection: Connection, photo: int, states: Mapping[str, State]) -> None:
+    """Change marks outside the undo history, as when files are read."""
+    ids = keyword_list.ids(connection, states)
+    set_states(connection, [(photo, ids[keyword], state) for keyword, state in states.items()])

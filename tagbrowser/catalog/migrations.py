@@ -1,0 +1,97 @@
+"""The catalogue's format. A released migration never changes: a new format is a new entry."""
+
+import sqlite3
+from collections.abc import Sequence
+
+APPLICATION_ID = 0x54414742  # "TAGB"
+
+# Paths and file names are BLOBs, because a name on disk need not be valid UTF-8.
+_FORMAT_1 = """
+CREATE TABLE counters (revision INTEGER NOT NULL, generation INTEGER NOT NULL);
+INSERT INTO counters VALUES (0, 0);
+CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE roots (path BLOB PRIMARY KEY, inode TEXT);
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, stamp TEXT, offline INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE skipped (
+    folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE, path BLOB NOT NULL, reason TEXT NOT NULL);
+CREATE INDEX skipped_by_folder ON skipped (folder);
+
+CREATE TABLE photos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+    name BLOB NOT NULL,
+    missing INTEGER NOT NULL DEFAULT 0,
+    revision INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,
+    width INTEGER, height INTEGER, taken REAL,
+    iso REAL, time REAL, f_number REAL, focal_length REAL, latitude REAL, longitude REAL,
+    camera TEXT, lens TEXT, rating INTEGER, title TEXT, caption TEXT);
+CREATE INDEX photos_by_folder ON photos (folder, missing, taken, name);
+CREATE INDEX photos_by_fingerprint ON photos (fingerprint);
+CREATE INDEX photos_by_revision ON photos (revision);
+CREATE TABLE readings (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    stamp TEXT, inode TEXT, files TEXT NOT NULL, sources TEXT NOT NULL);
+CREATE TABLE troubles (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    stage TEXT NOT NULL, name BLOB NOT NULL, reason TEXT NOT NULL);
+CREATE INDEX troubles_by_photo ON troubles (photo);
+
+CREATE TABLE keywords (
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, revision INTEGER NOT NULL, details TEXT NOT NULL DEFAULT '{}');
+CREATE INDEX keywords_by_revision ON keywords (revision);
+CREATE TABLE marks (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    keyword INTEGER NOT NULL REFERENCES keywords,
+    state INTEGER NOT NULL DEFAULT 0,
+    on_disk INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (photo, keyword)) WITHOUT ROWID;
+CREATE INDEX marks_by_keyword ON marks (keyword, state);
+CREATE INDEX marks_unsaved ON marks (photo) WHERE (state > 0) != on_disk;
+CREATE TABLE marked (photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, revision INTEGER NOT NULL);
+CREATE INDEX marked_by_revision ON marked (revision);
+
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT NOT NULL, photos INTEGER NOT NULL, made REAL NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE step_marks (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    photo INTEGER NOT NULL, keyword INTEGER NOT NULL, before INTEGER NOT NULL, after INTEGER NOT NULL,
+    PRIMARY KEY (step, photo, keyword)) WITHOUT ROWID;
+CREATE TABLE step_keywords (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    keyword INTEGER NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL,
+    PRIMARY KEY (step, keyword)) WITHOUT ROWID;
+
+CREATE TABLE writes (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, keywords TEXT NOT NULL, paths TEXT NOT NULL);
+CREATE TABLE restores (
+    id INTEGER PRIMARY KEY, photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE, record BLOB NOT NULL);
+CREATE INDEX restores_by_photo ON restores (photo);
+
+CREATE TABLE features (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    model TEXT NOT NULL, revision INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (photo, model));
+CREATE INDEX features_by_revision ON features (model, revision);
+CREATE TABLE text_features (model TEXT NOT NULL, text TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (model, text))
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1,)
+
+
+def version(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def migrate(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
+    """Run the scripts that this catalogue has not had, all or none."""
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # Not executescript, which would commit half a migration.
+        for script in migrations[version(connection) :]:
+            for statement in script.split(";"):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(migrations)}")

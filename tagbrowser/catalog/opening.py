@@ -1,0 +1,61 @@
+"""Opening a catalogue: created, migrated, refused or set aside, as its state requires."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tagbrowser.catalog import backups, locks, migrations
+from tagbrowser.catalog.database import Database, start_log
+from tagbrowser.errors import CatalogError, DamagedCatalog
+
+# Reading every page of a larger file would hold up the launch. Its backups are checked instead.
+_ALWAYS_CHECK_BYTES = 32_000_000
+
+
+def open_catalog(path: Path, scripts: Sequence[str] = migrations.MIGRATIONS) -> Database:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CatalogError(f"Cannot make the catalogue's folder {path.parent}: {error.strerror}.") from error
+    database = Database(path, lambda: backups.note_damage(path))
+    with locks.queued(path, "open"):
+        if backups.awaits_restore(path):
+            raise backups.damage_report(path)
+        try:
+            _prepare(database, scripts)
+        except CatalogError as error:
+            database.close()
+            if isinstance(error, DamagedCatalog):
+                # With no backup, this may be some other file that was named by mistake: leave it be.
+                if error.backup:
+                    backups.set_aside(path)
+                raise backups.damage_report(path) from error
+            raise
+    return database
+
+
+def _prepare(database: Database, scripts: Sequence[str]) -> None:
+    path = database.path
+    size = path.stat().st_size if path.exists() else None
+    if size == 0 and backups.newest(path):
+        raise backups.note_damage(path)
+    with database.connection() as connection:
+        found = migrations.version(connection)
+        is_empty = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0
+        if not is_empty and connection.execute("PRAGMA application_id").fetchone()[0] != migrations.APPLICATION_ID:
+            raise CatalogError(f"{path} is some other program's database, not a tagbrowser catalogue.")
+        if found > len(scripts):
+            raise CatalogError(
+                f"{path} was made by a newer tagbrowser (format {found}; this one reads up to {len(scripts)}). "
+                "It has not been touched. Install the newer version to open it."
+            )
+        if size and (size < _ALWAYS_CHECK_BYTES or backups.suspect_mark(path).exists()):
+            if not backups.is_sound(connection):
+                raise backups.note_damage(path)
+            with suppress(OSError):
+                backups.suspect_mark(path).unlink()
+        if 0 < found < len(scripts):
+            backups.copy(connection, backups.folder(path) / f"format-{found}.sqlite")
+        start_log(connection)
+        if found < len(scripts):
+            migrations.migrate(connection, scripts)

@@ -1,0 +1,77 @@
+"""The photos' facts as columns."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagbrowser.catalog.database import Connection
+from tagbrowser.snapshot import Labels, PhotoTable
+
+_NO_LABELS = Labels(np.zeros(0, np.int32), ("",))
+EMPTY = PhotoTable(
+    ids=np.zeros(0, np.int64),
+    names=[],
+    folder=_NO_LABELS,
+    taken=np.zeros(0),
+    exposure=np.zeros((0, 4)),
+    position=np.zeros((0, 2)),
+    camera=_NO_LABELS,
+    lens=_NO_LABELS,
+    rating=np.zeros(0, np.int8),
+    texts={},
+)
+_CHUNK = 20_000
+
+
+def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTable:
+    """`table` with the photos that were added or changed after `revision`."""
+    changed = "AND photos.id IN (SELECT id FROM photos WHERE revision > ?)" if len(table) else "AND revision > ?"
+    cursor = connection.execute(
+        "SELECT photos.id, name, path, camera, lens, title, caption, coalesce(rating, 0),"
+        " taken, iso, time, f_number, focal_length, latitude, longitude"
+        f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
+        (revision,),
+    )
+    while rows := cursor.fetchmany(_CHUNK):
+        table = _with_photos(table, rows)
+    return table
+
+
+def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
+    ids, names, folders, cameras, lenses, titles, captions, ratings, *numbers = zip(*photos, strict=True)
+    all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
+    rows = np.searchsorted(all_ids, ids)
+    values = np.array(numbers, float).T
+
+    def column(old: np.ndarray, new: np.ndarray | Sequence[int]) -> np.ndarray:
+        grown = np.zeros((len(all_ids), *old.shape[1:]), old.dtype)
+        grown[: len(old)] = old
+        grown[rows] = new
+        return grown
+
+    def labels(old: Labels, new: Sequence[str | bytes | None]) -> Labels:
+        codes = {name: code for code, name in enumerate(old.names)}
+        code_of = {value: codes.setdefault(os.fsdecode(value or ""), len(codes)) for value in dict.fromkeys(new)}
+        return Labels(column(old.codes, [code_of[value] for value in new]), tuple(codes))
+
+    all_names = [*table.names, *[""] * (len(all_ids) - len(table))]
+    texts = dict(table.texts)
+    for row, name, title, caption in zip(rows.tolist(), names, titles, captions, strict=True):
+        all_names[row] = os.fsdecode(name)
+        if title or caption:
+            texts[row] = "\n".join(filter(None, (title, caption)))
+        else:
+            texts.pop(row, None)
+    return PhotoTable(
+        ids=all_ids,
+        names=all_names,
+        folder=labels(table.folder, folders),
+        taken=column(table.taken, values[:, 0]),
+        exposure=column(table.exposure, values[:, 1:5]),
+        position=column(table.position, values[:, 5:]),
+        camera=labels(table.camera, cameras),
+        lens=labels(table.lens, lenses),
+        rating=column(table.rating, ratings),
+        texts=texts,
+    )

@@ -1,0 +1,139 @@
+"""Keeping a Snapshot current by reading only the rows that changed, whichever process changed them."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.catalog import features, keyword_list, photo_table
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.snapshot import Features, KeywordTable, PhotoTable, Snapshot
+
+_NO_MARKS = csr_array((0, 0), dtype=np.float32)
+_NO_KEYWORDS = KeywordTable((), _NO_MARKS, _NO_MARKS)
+_NEVER = -1
+
+
+@dataclass
+class _Vectors:
+    """One model's vectors, with room to grow: pages that are never written take no memory."""
+
+    store: np.ndarray
+    features: Features
+    revision: int
+
+
+class Snapshots:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._start_over(_NEVER)
+
+    def _start_over(self, generation: int) -> None:
+        self._generation, self._revision = generation, _NEVER
+        self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
+        self._keyword_ids = np.zeros(0, np.int64)
+        self._vectors: dict[str, _Vectors] = {}
+
+    def tables(self) -> tuple[PhotoTable, KeywordTable]:
+        """The part of a snapshot that needs no vectors."""
+        with self._lock, self._database.read() as connection:
+            self._catch_up(connection)
+            return self._photos, self._keywords
+
+    def current(self, kind: str, model: str, dimensions: int) -> Snapshot:
+        with self._lock, self._database.read() as connection:
+            self._catch_up(connection)
+            found = self._features(connection, kind, model, dimensions)
+            return Snapshot(self._revision, self._generation, self._photos, found, self._keywords)
+
+    def release_vectors(self) -> None:
+        with self._lock:
+            self._vectors = {}
+
+    def _catch_up(self, connection: Connection) -> None:
+        revision, generation = connection.execute("SELECT revision, generation FROM counters").fetchone()
+        if generation != self._generation:
+            self._start_over(generation)
+        if revision != self._revision:
+            photos = photo_table.updated(connection, self._photos, self._revision)
+            self._keywords, self._keyword_ids = self._updated_keywords(connection, photos)
+            self._photos, self._revision = photos, revision
+
+    def _updated_keywords(self, connection: Connection, photos: PhotoTable) -> tuple[KeywordTable, np.ndarray]:
+        old, ids, since = self._keywords, self._keyword_ids, (self._revision,)
+        entries = old.entries
+        if changed := connection.execute("SELECT id, path, details FROM keywords WHERE revision > ?", since).fetchall():
+            by_id = dict(zip(ids.tolist(), entries, strict=True))
+            by_id |= {id_: keyword_list.entry(path, details) for id_, path, details in changed}
+            ids = np.array(sorted(by_id))
+            entries = tuple(by_id[id_] for id_ in ids.tolist())
+        shape = (len(photos), len(entries))
+        touched = _integers(connection.execute("SELECT photo FROM marked WHERE revision > ?", since), 1)[:, 0]
+        if not len(touched) and entries is old.entries and shape == old.assigned.shape:
+            return old, ids
+        only = (
+            "" if self._revision == _NEVER else f"AND photo IN (SELECT photo FROM marked WHERE revision > {since[0]})"
+        )
+        found = _integers(
+            connection.execute(f"SELECT photo, keyword, state FROM marks WHERE state {only} ORDER BY 1, 2"), 3
+        )
+        found = found[np.isin(found[:, 0], photos.ids[photos.rows(touched)])]
+        rows, columns, has = photos.rows(found[:, 0]), np.searchsorted(ids, found[:, 1]), found[:, 2] > 0
+        stale = np.sort(photos.rows(touched))
+        assigned = _with_rows(old.assigned, shape, stale, rows[has], columns[has])
+        rejected = _with_rows(old.rejected, shape, stale, rows[~has], columns[~has])
+        return KeywordTable(entries, assigned, rejected), ids
+
+    def _features(self, connection: Connection, kind: str, model: str, dimensions: int) -> Features:
+        count = len(self._photos)
+        nothing = np.zeros((0, dimensions), np.float32)
+        held = self._vectors.setdefault(model, _Vectors(nothing, Features(kind, nothing, np.zeros(0, bool)), _NEVER))
+        if held.revision == self._revision:
+            return held.features
+        present = np.zeros(count, bool)
+        known = len(held.features.present)
+        present[:known] = held.features.present
+        if count > len(held.store):
+            held.store = np.zeros((2 * count + 1024, dimensions), np.float32)
+            held.store[:known] = held.features.vectors
+        changed = count != known
+        if known:
+            edited = _integers(connection.execute("SELECT id FROM photos WHERE revision > ?", (held.revision,)), 1)
+            for row in self._photos.rows(edited[:, 0]):
+                if present[row] and not features.has_vector(connection, model, int(self._photos.ids[row])):
+                    present[row], changed = False, True
+        for ids, vectors in features.since(connection, model, held.revision):
+            rows = self._photos.rows(ids)
+            held.store[rows] = vectors if len(rows) == len(ids) else vectors[np.isin(ids, self._photos.ids[rows])]
+            present[rows], changed = True, True
+        if changed:
+            held.features = Features(kind, held.store[:count], present)
+        held.revision = self._revision
+        return held.features
+
+
+def _integers(rows: Iterable[tuple[int, ...]], width: int) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, width)
+
+
+def _with_rows(
+    old: csr_array, shape: tuple[int, int], stale: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> csr_array:
+    """`old`, grown to `shape`, with its `stale` rows holding only the given cells, which are sorted."""
+    pointers = np.full(shape[0] + 1, old.nnz, np.int32)
+    pointers[: len(old.indptr)] = old.indptr
+    lengths = np.diff(pointers)
+    dropped = lengths[stale]
+    if not len(rows) and not dropped.any() and old.shape == shape:
+        return old
+    offsets = np.arange(dropped.sum()) - np.repeat(np.cumsum(dropped) - dropped, dropped)
+    kept = np.delete(old.indices, np.repeat(pointers[stale], dropped) + offsets)
+    lengths[stale] = np.bincount(np.searchsorted(stale, rows), minlength=len(stale))
+    np.cumsum(lengths, out=pointers[1:])
+    # A new cell goes where its row starts, less the new cells that come before that row.
+    indices = np.insert(kept, pointers[rows] - np.searchsorted(rows, rows), columns).astype(np.int32, copy=False)
+    return csr_array((np.ones(len(indices), np.float32), indices, pointers), shape=shape)

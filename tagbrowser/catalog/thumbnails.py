@@ -1,0 +1,74 @@
+"""Small JPEGs by fingerprint. They have a file of their own, which can be lost without harm."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tagbrowser.catalog.database import Database, start_log
+from tagbrowser.errors import CatalogError
+
+
+class _Damaged(CatalogError):
+    pass
+
+
+class Thumbnails:
+    """A failure here is a miss: the thumbnail is made again from the photo."""
+
+    def __init__(self, catalog: Path) -> None:
+        self._database = Database(catalog.with_name(f"{catalog.name}.thumbnails"), _Damaged, durable=False)
+        self._ready = False
+
+    def get(self, fingerprint: str) -> bytes | None:
+        with self._forgiving(), self._database.connection() as connection:
+            row = connection.execute("SELECT jpeg FROM thumbnails WHERE fingerprint = ?", (fingerprint,)).fetchone()
+            return row[0] if row else None
+        return None
+
+    def put(self, jpegs: Mapping[str, bytes]) -> None:
+        with self._forgiving(), self._database.write() as connection:
+            rows = [row for row in jpegs.items() if row[0]]
+            connection.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?)", rows)
+
+    def keep_only(self, fingerprints: Collection[str]) -> None:
+        """Delete the rest, and give their space back."""
+        with self._forgiving():
+            with self._database.write() as connection:
+                stored = connection.execute("SELECT fingerprint FROM thumbnails").fetchall()
+                unwanted = [row for row in stored if row[0] not in fingerprints]
+                connection.executemany("DELETE FROM thumbnails WHERE fingerprint = ?", unwanted)
+            with self._database.connection() as connection:
+                connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def disk_use(self) -> int:
+        return sum(path.stat().st_size for path in self._files() if path.exists())
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _files(self) -> list[Path]:
+        return [Path(f"{self._database.path}{ending}") for ending in ("", "-wal", "-shm")]
+
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        with suppress(CatalogError):
+            self._create()
+        try:
+            yield
+        except _Damaged:
+            self.close()
+            self._ready = False
+            for path in self._files():
+                with suppress(OSError):
+                    path.unlink()
+        except CatalogError:
+            pass
+
+    def _create(self) -> None:
+        if not self._ready:
+            with self._database.connection() as connection:
+                connection.execute("PRAGMA page_size = 16384")  # setting auto_vacuum fixes it for good
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                start_log(connection)
+                connection.execute("CREATE TABLE IF NOT EXISTS thumbnails (fingerprint TEXT UNIQUE, jpeg BLOB)")
+            self._ready = True

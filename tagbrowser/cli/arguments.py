@@ -1,0 +1,153 @@
+"""The commands and their options."""
+
+import argparse
+import difflib
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, get_args
+
+from tagbrowser.cli import evaluate
+from tagbrowser.settings import Clustering, FeatureKind, Method
+
+_EPILOG = """\
+With a FOLDER or nothing in place of a command, tagbrowser opens its window.
+Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some files were skipped or not saved."""
+_CATALOG_HELP = "use this catalogue (default: TAGBROWSER_CATALOG, or the one in your data folder)"
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number of at least 1")
+    return int(text)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"“{text}” is not NAME=VALUE")
+    return name, value
+
+
+def _command(
+    commands: Any, name: str, summary: str, *, path: bool = False, json: bool = False
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.add_argument("--catalog", type=Path, metavar="FILE", default=argparse.SUPPRESS, help=_CATALOG_HELP)
+    if path:
+        parser.add_argument("path", metavar="PATH", help="a photo, or a folder with its subfolders")
+    if json:
+        parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    return parser
+
+
+def _features_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--features", choices=get_args(FeatureKind), help="default: model if installed, else hsv")
+
+
+def _method_options(parser: argparse.ArgumentParser) -> None:
+    _features_option(parser)
+    parser.add_argument("--paper", action="store_true", help="use the paper's own parameters, unscaled")
+    parser.add_argument(
+        "--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help="set a method's parameter"
+    )
+
+
+def _add_questions(commands: Any) -> None:
+    _command(commands, "list", "Show photos and their recorded metadata.", path=True, json=True)
+    suggest = _command(commands, "suggest", "Rank new keywords for photos.", path=True, json=True)
+    suggest.add_argument("--top", type=_count, metavar="N", help="the best N, however weak")
+    suggest.add_argument("--method", choices=get_args(Method), default="auto")
+    suggest.add_argument("--own", action="store_true", help="rank the keywords that the photos have instead")
+    suggest.add_argument("--wordnet", type=Path, metavar="FOLDER", help="WordNet, for the tag filter of --paper")
+    _method_options(suggest)
+    search = _command(commands, "search", "Find photos, in clusters.", path=True, json=True)
+    search.add_argument("query", metavar="QUERY", nargs="?", default="", help="an empty query is every photo")
+    search.add_argument("--limit", type=_count, metavar="N", help="the best N, however weak")
+    search.add_argument("--clustering", choices=get_args(Clustering), default="auto")
+    search.add_argument("--detail", type=int, choices=range(-3, 4), default=0, help="fewer or more clusters")
+    _method_options(search)
+    audit = _command(commands, "audit", "Find problems in existing keywords.", path=True, json=True)
+    audit.add_argument(
+        "--fix",
+        action="append",
+        default=[],
+        choices=("missing", "doubtful", "variant", "technical"),
+        help="carry out the proposals of this kind, as one undo step",
+    )
+
+
+def _add_edits(commands: Any) -> None:
+    for name, summary in (
+        ("add", "Add keywords, or accept suggested ones."),
+        ("remove", "Take keywords off photos."),
+        ("reject", "Never suggest these keywords for these photos."),
+    ):
+        edit = _command(commands, name, summary, path=True)
+        edit.add_argument("keywords", metavar="KEYWORD", nargs="+", help="levels are joined by |, as in Places|Mull")
+    _command(commands, "undo", "Take back the last edit.")
+    _command(commands, "redo", "Make the last undone edit again.")
+    save = _command(commands, "save", "Write unsaved keywords to sidecars.", path=True)
+    save.add_argument("--embed", action="store_true", help="write into JPEGs, where that is safe")
+    save.add_argument("--sidecar-name", choices=("full", "stem"), help="name a new one IMG.jpg.xmp, or IMG.xmp")
+    _command(commands, "revert", "Give JPEGs that were saved into their original bytes back.", path=True)
+
+
+def _add_upkeep(commands: Any) -> None:
+    _command(commands, "index", "Add or refresh a folder.").add_argument("folder", metavar="FOLDER")
+    _command(commands, "folders", "Show the opened folders.")
+    relocate = _command(commands, "relocate", "Say where a folder has moved to.")
+    relocate.add_argument("old", metavar="OLD")
+    relocate.add_argument("new", metavar="NEW")
+    forget = _command(commands, "forget", "Remove a folder from the catalogue. Its files stay.")
+    forget.add_argument("folder", metavar="FOLDER")
+    forget.add_argument("--discard-unsaved", action="store_true", help="even if it has unsaved keywords")
+    restore = _command(commands, "restore", "Replace a damaged catalogue by its backup.").add_mutually_exclusive_group()
+    restore.add_argument("--from", dest="backup", type=Path, metavar="FILE", help="this backup, not the newest")
+    restore.add_argument("--empty", action="store_true", help="start an empty catalogue instead")
+    model = _command(commands, "model", "Install, show or remove the model.")
+    model.add_argument("action", choices=("install", "status", "remove"))
+    model.add_argument("--from", dest="source", type=Path, metavar="FOLDER", help="install from files, offline")
+    _command(commands, "self-test", "Check this installation.")
+
+
+def _add_exchange(commands: Any) -> None:
+    keywords = _command(commands, "keywords", "Show the keyword list, or exchange it with Lightroom.", json=True)
+    direction = keywords.add_mutually_exclusive_group()
+    direction.add_argument("--import", dest="source", type=Path, metavar="FILE")
+    direction.add_argument("--export", dest="target", type=Path, metavar="FILE")
+    export = _command(commands, "export", "Write photos' keywords (FILE.csv) or features (FILE.npz).", path=True)
+    export.add_argument("file", type=Path, metavar="FILE")
+    _features_option(export)
+    evaluate.add_arguments(_command(commands, "evaluate", "Rerun the papers' experiments."))
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="tagbrowser",
+        description="Keyword a photo library offline, in your own words.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"tagbrowser {version('tagbrowser')}")
+    parser.add_argument("--catalog", type=Path, metavar="FILE", help=_CATALOG_HELP)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    _command(commands, "window", "Open the window.").add_argument("folder", metavar="FOLDER", nargs="?")
+    for add in (_add_questions, _add_edits, _add_upkeep, _add_exchange):
+        add(commands)
+
+    words = list(argv)
+    at = 2 if words[:1] == ["--catalog"] else 1 if words and words[0].startswith("--catalog=") else 0
+    if len(words) <= at or not (words[at] in commands.choices or words[at].startswith("-")):
+        if len(words) > at and not os.path.exists(words[at]):
+            for meant in difflib.get_close_matches(words[at], commands.choices, 1):
+                parser.error(f"there is no command or folder “{words[at]}”. Did you mean “{meant}”?")
+        words.insert(at, "window")
+    args, extra = parser.parse_known_args(words)
+    # A query may start with a minus, which argparse takes for an option.
+    if args.command == "search" and not args.query and len(extra) == 1 and not extra[0].startswith("--"):
+        args.query = extra.pop()
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return args

@@ -1,0 +1,66 @@
+"""Runs one command, and turns its failure into a message and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing
+
+from tagbrowser.cli import edits, evaluate, output, questions, upkeep
+from tagbrowser.errors import DamagedCatalog, TagbrowserError
+from tagbrowser.library import Library
+from tagbrowser.progress import Job
+
+_INTERRUPTED = 130
+_COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
+    "list": questions.list_photos,
+    "suggest": questions.suggest,
+    "search": questions.search,
+    "audit": questions.audit,
+    "add": edits.change,
+    "remove": edits.change,
+    "reject": edits.change,
+    "undo": edits.undo,
+    "redo": edits.redo,
+    "save": edits.save,
+    "revert": edits.revert,
+    "keywords": edits.keyword_list,
+    "export": questions.export,
+    "index": upkeep.index,
+    "folders": upkeep.folders,
+    "relocate": upkeep.relocate,
+    "forget": upkeep.forget,
+    "model": upkeep.model,
+    "evaluate": evaluate.run,
+}
+
+
+def run_command(args: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # backslashreplace spells a file name that is not Unicode as a JSON escape.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _run(args)
+        sys.stdout.flush()
+        return status
+    except DamagedCatalog as error:
+        advice = "`tagbrowser restore` brings the backup back; " if error.backup else ""
+        output.note(f"tagbrowser: {error} {advice}`tagbrowser restore --empty` starts a new catalogue.")
+    except TagbrowserError as error:
+        output.note(f"tagbrowser: {error}")
+    except KeyboardInterrupt:
+        output.note("Stopped. What was finished is kept.")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # As in `tagbrowser list | head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return output.DONE
+    return output.FAILED
+
+
+def _run(args: argparse.Namespace) -> int:
+    if args.command == "restore":
+        return upkeep.restore(args)
+    with Library(args.catalog) as library, closing(output.ProgressBar()) as bar:
+        return _COMMANDS[args.command](args, library, Job(bar))

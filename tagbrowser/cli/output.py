@@ -1,0 +1,74 @@
+"""Results go to stdout, for people or as JSON Lines. Notes and progress go to stderr."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+
+from tqdm import tqdm
+
+from tagbrowser.progress import Progress
+from tagbrowser.records import Problem
+
+DONE, FAILED, INCOMPLETE = 0, 1, 3
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _plain(text: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def line(text: str) -> None:
+    print(_plain(text))
+
+
+def json_line(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def note(text: str) -> None:
+    tqdm.write(_plain(text), file=sys.stderr)
+
+
+def counted(count: int, noun: str = "photo") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def status(problems: Iterable[Problem]) -> int:
+    """Name each problem, and give the exit status."""
+    result = DONE
+    for problem in problems:
+        note(f"{problem.path}: {problem.reason}")
+        result = INCOMPLETE
+    return result
+
+
+class ProgressBar:
+    """One bar a stage. Where stderr is a file, it is redrawn only now and then."""
+
+    def __init__(self) -> None:
+        self._bar: tqdm | None = None
+        self._stage = ""
+
+    def __call__(self, progress: Progress) -> None:
+        if self._bar is None or progress.stage != self._stage:
+            self.close()
+            self._stage, is_bytes, live = progress.stage, progress.unit == "bytes", sys.stderr.isatty()
+            self._bar = tqdm(
+                desc=progress.stage,
+                unit="B" if is_bytes else f" {progress.unit}",
+                unit_scale=is_bytes,
+                leave=False,
+                delay=0.5 if live else 2,
+                mininterval=0.1 if live else 10,
+                maxinterval=30,
+            )
+        self._bar.total = progress.total or None
+        self._bar.update(progress.done - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None

@@ -1,0 +1,163 @@
+"""Commands that read the library."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from tagbrowser import captions
+from tagbrowser.cli import output
+from tagbrowser.errors import Busy, InputError
+from tagbrowser.library import Library
+from tagbrowser.progress import Job
+from tagbrowser.records import Estimate, Photo, Results, Suggestion
+from tagbrowser.settings import SearchOptions, SuggestOptions
+
+_BATCH = 2000
+
+
+def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
+    for start in range(0, len(ids), _BATCH):
+        yield from library.photos(ids[start : start + _BATCH])
+
+
+def _catch_up(library: Library, job: Job) -> None:
+    """Finish an analysis that was interrupted, or that a newly installed model calls for."""
+    try:
+        with library.only_indexer():
+            library.analyse(job=job)
+    except Busy:
+        output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
+
+
+def list_photos(args: Namespace, library: Library, job: Job) -> int:
+    for photo in _photos(library, library.ids(library.scope(args.path))):
+        facts = photo.facts
+        if args.json:
+            output.json_line(
+                {
+                    "path": photo.path,
+                    "files": photo.files,
+                    **asdict(facts),
+                    "taken": facts.taken.isoformat(timespec="seconds") if facts.taken else None,
+                    "keywords": list(photo.keywords),
+                    "origins": photo.keywords,
+                    "rejected": photo.rejected,
+                    "unsaved": photo.unsaved,
+                    "offline": photo.offline,
+                    "problem": photo.problem or photo.save_error,
+                }
+            )
+            continue
+        flags = [flag for flag, is_set in (("unsaved", photo.unsaved), ("offline", photo.offline)) if is_set]
+        output.line(photo.path + "".join(f" ({flag})" for flag in flags))
+        taken = f"{facts.taken:%Y-%m-%d %H:%M}" if facts.taken else None
+        size = f"{facts.width}×{facts.height}" if facts.width else None
+        about = " · ".join(filter(None, (taken, size, facts.camera, *captions.exposure(facts.exposure))))
+        for text in filter(None, (about, ", ".join(photo.keywords), photo.problem or photo.save_error)):
+            output.line(f"  {text}")
+    return output.DONE
+
+
+def _suggestion_text(suggestion: Suggestion) -> str:
+    return f"{suggestion.score:5.0%}  {suggestion.keyword}{' (new)' if suggestion.is_new else ''}"
+
+
+def suggest(args: Namespace, library: Library, job: Job) -> int:
+    ids = library.ids(library.scope(args.path))
+    options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
+    _catch_up(library, job)
+    found = (library.rank_keywords if args.own else library.suggest)(ids, options, job)
+    for photo in _photos(library, ids):
+        ranked = found.get(photo.id, [])
+        if args.json:
+            listed = [{"keyword": s.keyword, "score": round(s.score, 4), "new": s.is_new} for s in ranked]
+            output.json_line({"path": photo.path, "suggestions": listed})
+        else:
+            output.line(photo.path)
+            for suggestion in ranked:
+                output.line(f"  {_suggestion_text(suggestion)}")
+    if ids and not any(found.values()):
+        advice = "" if library.has_model else ", or run `tagbrowser model install` for a starter vocabulary"
+        output.note(f"Nothing to suggest. Add keywords to a few similar photos{advice}.")
+    return output.DONE
+
+
+def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate: Estimate) -> dict[str, object]:
+    return {
+        "path": photo.path,
+        "rank": int(results.ranks[at]),
+        "cluster": cluster,
+        "cluster_label": results.sections[cluster].label,
+        "cluster_label_estimated": results.sections[cluster].estimated,
+        "match": "estimate" if results.by_estimate[at] else "fact",
+        "keywords": list(photo.keywords),
+        "estimated": {
+            "keywords": estimate.keywords,
+            "exposure": {name: asdict(guess) for name, guess in estimate.exposure.items()},
+        },
+    }
+
+
+def search(args: Namespace, library: Library, job: Job) -> int:
+    scope = library.scope(args.path)
+    options = SearchOptions(
+        limit=args.limit,
+        clustering=args.clustering,
+        detail=args.detail,
+        features=args.features,
+        paper=args.paper,
+        parameters=dict(args.set),
+    )
+    _catch_up(library, job)
+    results = library.search(args.query, scope, options, job)
+    ids = results.ids.tolist()
+    estimates = library.estimates(ids, results, job)
+    place = {id_: at for at, id_ in enumerate(ids)}
+    for cluster, section in enumerate(results.sections):
+        if not args.json:
+            output.line(f"{'≈ ' if section.estimated else ''}{section.label} · {section.stop - section.start}")
+        for photo in _photos(library, ids[section.start : section.stop]):
+            estimate, at = estimates.get(photo.id, Estimate()), place[photo.id]
+            if args.json:
+                output.json_line(_result_row(photo, results, at, cluster, estimate))
+                continue
+            guesses = [*estimate.keywords, *(captions.guess(*item) for item in estimate.exposure.items())]
+            words = ", ".join([*photo.keywords, *(f"≈{guess}" for guess in guesses)])
+            output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
+    if results.note or not ids:
+        output.note(results.note or "Nothing was found.")
+    if ids and not args.json:
+        output.note("≈ marks an estimate, which is not recorded for the photo.")
+    return output.DONE
+
+
+def audit(args: Namespace, library: Library, job: Job) -> int:
+    scope = library.scope(args.path)
+    _catch_up(library, job)
+    findings = library.audit(scope, job)
+    paths = {photo.id: photo.path for photo in _photos(library, sorted({finding.photo for finding in findings}))}
+    for finding in findings:
+        if args.json:
+            details = {name: value for name, value in asdict(finding).items() if name != "photo"}
+            output.json_line({"path": paths[finding.photo], **details})
+        else:
+            instead = f" → {finding.replacement}" if finding.replacement else ""
+            output.line(f"{paths[finding.photo]}  {finding.problem}: {finding.keyword}{instead}")
+    if not findings:
+        output.note("No problems were found.")
+    if step := library.fix([finding for finding in findings if finding.problem in args.fix]):
+        output.note(f"{step.label}: {output.counted(step.photos)}. `tagbrowser undo` takes it back.")
+    return output.DONE
+
+
+def export(args: Namespace, library: Library, job: Job) -> int:
+    scope = library.scope(args.path)
+    if args.file.suffix.lower() == ".csv":
+        library.export_csv(args.file, scope)
+    elif args.file.suffix.lower() == ".npz":
+        _catch_up(library, job)
+        library.export_features(args.file, scope, args.features, job)
+    else:
+        raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")
+    output.note(f"Wrote {args.file}.")
+    return output.DONE

@@ -1,0 +1,73 @@
+"""Commands about folders, the catalogue and the model."""
+
+from argparse import Namespace
+
+from tagbrowser.cli import output
+from tagbrowser.errors import DamagedCatalog, InputError
+from tagbrowser.library import Library
+from tagbrowser.progress import Job
+from tagbrowser.records import IndexReport, Scope
+
+
+def _tell(folder: str, report: IndexReport) -> int:
+    status = output.status(report.problems)
+    counts = {name: getattr(report, name) for name in ("added", "changed", "moved", "gone", "analysed")}
+    changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    if report.photos or changes:
+        output.note(f"{output.counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
+    else:
+        output.note(f"There are no photos in {folder}. tagbrowser reads JPEG, PNG, TIFF, WebP, HEIC, AVIF and RAW.")
+    return status
+
+
+def index(args: Namespace, library: Library, job: Job) -> int:
+    return _tell(args.folder, library.index(args.folder, job))
+
+
+def folders(args: Namespace, library: Library, job: Job) -> int:
+    library.check_drives()
+    for folder in library.folders():
+        if folder.is_root:
+            count = output.counted(library.count(Scope(folder.path)))
+            output.line(f"{folder.path}  {count}{' (offline)' if folder.offline else ''}")
+    return output.DONE
+
+
+def relocate(args: Namespace, library: Library, job: Job) -> int:
+    return _tell(args.new, library.relocate(args.old, args.new, job))
+
+
+def forget(args: Namespace, library: Library, job: Job) -> int:
+    count = library.forget(args.folder, discard_unsaved=args.discard_unsaved)
+    output.note(f"Removed {output.counted(count)} from the catalogue. The files were not touched.")
+    return output.DONE
+
+
+def restore(args: Namespace) -> int:
+    backup = args.backup
+    if not backup and not args.empty:
+        try:
+            Library(args.catalog).close()
+        except DamagedCatalog as damage:
+            if damage.backup is None:
+                raise
+            backup = damage.backup
+        else:
+            raise InputError("The catalogue is not damaged. To go back to a backup anyway, name it with --from.")
+    Library.restore(args.catalog, backup)
+    done = f"Restored {backup}" if backup else "Started an empty catalogue"
+    output.note(f"{done}. The old one is kept beside it. Index your folders to read in what was saved since.")
+    return output.DONE
+
+
+def model(args: Namespace, library: Library, job: Job) -> int:
+    if args.action == "install":
+        library.install_model(args.source, job)
+    elif args.action == "remove":
+        library.uninstall_model()
+    if library.has_model:
+        megabytes = library.disk_use()["model"] / 1e6
+        output.line(f"The model is installed in {library.locations.model} ({megabytes:,.0f} MB).")
+    else:
+        output.line("The model is not installed.")
+    return output.DONE

@@ -1,0 +1,1 @@
+"""Changing keywords in the catalogue. Each function is one transaction and one undo step."""

@@ -1,0 +1,113 @@
+"""Edits to the keywords of chosen photos."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+from tagbrowser import keywords
+from tagbrowser.catalog import journal, keyword_list, marks
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.editing import changes
+from tagbrowser.errors import InputError
+from tagbrowser.records import Finding, Step
+
+PhotosByKeyword = Mapping[str, Collection[int]]
+
+
+def _edit(
+    connection: Connection, label: str, ids: Iterable[int], change: Callable[[dict[int, Marks]], None]
+) -> Step | None:
+    before = marks.of_photos(connection, ids)
+    after = {photo: dict(states) for photo, states in before.items()}
+    change(after)
+    return journal.apply(connection, label, before, after)
+
+
+def _named(words: Collection[str]) -> str:
+    return ", ".join(f"“{keywords.leaf(word)}”" for word in words) if len(words) <= 3 else f"{len(words)} keywords"
+
+
+def writable(text: str) -> str:
+    keyword = keywords.checked(text)
+    if keywords.is_housekeeping(keyword):
+        raise InputError("Keywords under “darktable” belong to darktable, and would be hidden. Choose another name.")
+    return keyword
+
+
+def _as_known(connection: Connection, typed: Sequence[str]) -> list[str]:
+    """`Mull` means `Places|Mull` when that is the only Mull that the owner has."""
+    own = keyword_list.in_use(connection)
+    uses = Counter(map(keywords.leaf, own))
+    paths = {keywords.leaf(path): path for path in own}
+    return [paths[word] if uses[word] == 1 else word for word in map(writable, typed)]
+
+
+def add(database: Database, ids: Collection[int], typed: Sequence[str]) -> Step | None:
+    with database.write() as connection:
+        words = _as_known(connection, typed)
+
+        def change(photos: dict[int, Marks]) -> None:
+            for states in photos.values():
+                for word in words:
+                    changes.give(states, word, State.TYPED)
+
+        return _edit(connection, f"Add {_named(words)}", ids, change)
+
+
+def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
+    """A name that is no keyword of a photo means the one there that it matches by last level or in another case."""
+    words = [keywords.checked(word) for word in named]
+
+    def change(photos: dict[int, Marks]) -> None:
+        in_use = {keyword for states in photos.values() for keyword in marks.held(states)}
+        meant = [keyword for word in words for keyword in ([word] if word in in_use else _loosely(word, in_use))]
+        for states in photos.values():
+            for keyword in meant:
+                changes.take(states, keyword)
+
+    with database.write() as connection:
+        return _edit(connection, f"Remove {_named(words)}", ids, change)
+
+
+def _loosely(word: str, in_use: Iterable[str]) -> list[str]:
+    found = sorted(other for other in in_use if word.casefold() in (other.casefold(), keywords.leaf(other).casefold()))
+    if len(found) > 1:
+        raise InputError(f"“{word}” could mean {' or '.join(f'“{other}”' for other in found)}. Name one in full.")
+    return found
+
+
+def decide(database: Database, accepted: PhotosByKeyword, rejected: PhotosByKeyword) -> Step | None:
+    """Accept and reject suggestions."""
+    accepted = {writable(word): ids for word, ids in accepted.items() if len(ids)}
+    rejected = {keywords.checked(word): ids for word, ids in rejected.items() if len(ids)}
+
+    def change(photos: dict[int, Marks]) -> None:
+        for word, ids in accepted.items():
+            for photo in photos.keys() & map(int, ids):
+                changes.give(photos[photo], word, State.ACCEPTED)
+        for word, ids in rejected.items():
+            for photo in photos.keys() & map(int, ids):
+                changes.refuse(photos[photo], word)
+
+    verb = "Review" if accepted and rejected else "Accept" if accepted else "Reject"
+    involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
+    with database.write() as connection:
+        return _edit(connection, f"{verb} {_named({**accepted, **rejected})}", involved, change)
+
+
+def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
+    """Carry out an audit's proposals."""
+
+    def change(photos: dict[int, Marks]) -> None:
+        for finding in findings:
+            states = photos.get(finding.photo, {})
+            if finding.problem == "missing":
+                changes.give(states, writable(finding.keyword), State.ACCEPTED)
+            elif finding.replacement:
+                changes.carry(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
+            else:
+                changes.take(states, finding.keyword)
+
+    with database.write() as connection:
+        label = f"Fix {_named(dict.fromkeys(finding.keyword for finding in findings))}"
+        return _edit(connection, label, {finding.photo for finding in findings}, change)

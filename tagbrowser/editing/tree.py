@@ -1,0 +1,79 @@
+"""Edits to the keyword list, which reach every photo."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from tagbrowser import keywords
+from tagbrowser.catalog import journal, keyword_list, marks
+from tagbrowser.catalog.database import Database
+from tagbrowser.editing import changes
+from tagbrowser.editing.photos import writable
+from tagbrowser.errors import InputError
+from tagbrowser.records import Keyword, Step
+
+
+def _joined(entry: Keyword, other: Keyword) -> Keyword:
+    """`entry`, with what was said about `other` as well."""
+    return replace(
+        entry,
+        synonyms=tuple(dict.fromkeys(entry.synonyms + other.synonyms)),
+        never_suggest=entry.never_suggest or other.never_suggest,
+        is_category=entry.is_category or other.is_category,
+        listed=entry.listed or other.listed,
+    )
+
+
+def rename(database: Database, old: str, new: str) -> Step | None:
+    """Rename a keyword and all below it. A name that exists merges the two; a longer path nests it."""
+    old, new = keywords.checked(old), writable(new)
+    with database.write() as connection:
+        entries = keyword_list.entries(connection)
+        names = {path: keywords.checked(new + path[len(old) :]) for path in entries if keywords.is_within(path, old)}
+        if not names:
+            raise InputError(f"There is no keyword “{old}”.")
+        before = marks.of_photos(connection, marks.photos_marked(connection, names))
+        after = {}
+        for photo, states in before.items():
+            # All leave before any arrives, since a new name may be another's old one.
+            after[photo] = {path: state for path, state in states.items() if path not in names}
+            for path in states.keys() & names:
+                changes.carry(after[photo], names[path], states[path])
+        described = {path: Keyword(path) for path in names}
+        for path, name in names.items():
+            described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entries[path])
+        merging = new != old and new in keyword_list.in_use(connection)
+        label = f"Merge “{old}” into “{new}”" if merging else f"Rename “{old}” to “{new}”"
+        return journal.apply(connection, label, before, after, described.values())
+
+
+def delete(database: Database, branches: Sequence[str]) -> Step | None:
+    """Take keywords, and all below them, off every photo and off the list. Rejections stay."""
+    with database.write() as connection:
+        entries = keyword_list.entries(connection)
+        doomed = {path for path in entries if any(keywords.is_within(path, branch) for branch in branches)}
+        before = marks.of_photos(connection, marks.photos_marked(connection, doomed))
+        after = {
+            photo: {path: state for path, state in states.items() if state < 0 or path not in doomed}
+            for photo, states in before.items()
+        }
+        label = f"Delete “{branches[0]}”" if len(branches) == 1 else f"Delete {len(branches)} keywords"
+        return journal.apply(connection, label, before, after, map(Keyword, doomed))
+
+
+def describe(database: Database, entry: Keyword) -> Step | None:
+    """Set a keyword's synonyms and flags."""
+    synonyms = tuple(dict.fromkeys(map(keywords.checked, entry.synonyms)))
+    entry = replace(entry, path=writable(entry.path), synonyms=synonyms)
+    with database.write() as connection:
+        return journal.apply(connection, f"Change “{keywords.leaf(entry.path)}”", {}, {}, [entry])
+
+
+def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | None:
+    with database.write() as connection:
+        entries = keyword_list.entries(connection)
+        joined = [
+            _joined(entries.get(entry.path) or Keyword(entry.path), entry)
+            for entry in imported
+            if not keywords.is_housekeeping(entry.path)
+        ]
+        return journal.apply(connection, f"Import a list of {len(joined):,} keywords", {}, {}, joined)

@@ -1,0 +1,80 @@
+"""Telling a moved photo from a copy. It is a move only when the old place no longer holds the picture."""
+
+import os
+from collections.abc import Container, Sequence
+from functools import lru_cache
+
+from tagbrowser.catalog import photos, readings
+from tagbrowser.catalog.database import Database
+from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.media import places
+from tagbrowser.media.read import read_group
+from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
+
+
+class Moves:
+    """For the length of one scan. Each old place is looked at once, however many copies there are."""
+
+    def __init__(self, database: Database, offline: Sequence[str]) -> None:
+        self._database = database
+        self._offline = offline
+        self._leavers: dict[str, list[Known]] = {}
+        self._groups = lru_cache(maxsize=16)(_groups_by_name)
+
+    def origin(self, seen: Seen, taken: Container[int]) -> Known | None:
+        """The photo that `seen` was before it moved, if any. Those in `taken` are accounted for."""
+        fingerprint = seen.reading.fingerprint
+        if not fingerprint:
+            return None
+        if fingerprint not in self._leavers:
+            twins = self._with_fingerprint(fingerprint)
+            if not twins:
+                return None
+            self._leavers[fingerprint] = [twin for twin in twins if twin.id not in taken and self._may_have_left(twin)]
+        name = os.path.basename(seen.reading.path)
+
+        def is_renamed(known: Known) -> bool:
+            return known.inode is not None and known.inode == seen.inode
+
+        # Out of reach is not gone: this may be the backup of an unplugged drive. Only the very same file will do.
+        candidates = [
+            known
+            for known in self._leavers[fingerprint]
+            if known.id not in taken and (known.missing or is_renamed(known) or not self._is_offline(known))
+        ]
+        return max(candidates, key=lambda known: (is_renamed(known), known.files[0] == name), default=None)
+
+    def _with_fingerprint(self, fingerprint: str) -> list[Known]:
+        with self._database.read() as connection:
+            return readings.with_fingerprint(connection, fingerprint)
+
+    def _is_offline(self, known: Known) -> bool:
+        return any(places.is_inside(known.folder, root) for root in self._offline)
+
+    def _may_have_left(self, known: Known) -> bool:
+        if known.missing or self._is_offline(known):
+            return True
+        groups = self._groups(known.folder)
+        if groups is not None and known.files[0] not in groups:
+            return True
+        group = groups[known.files[0]] if groups else None
+        if group is None or group.stamp == known.stamp:
+            return False
+        path = os.path.join(known.folder, known.files[0])
+        occupant = next(reading for reading in read_group(group) if path in reading.files)
+        if occupant.fingerprint in ("", known.fingerprint):
+            return False
+        # A new picture of the same moment is the photo itself, edited, with a copy of the original kept elsewhere.
+        same_moment = known.taken is not None and photos.to_seconds(occupant.facts.taken) == known.taken
+        return not same_moment or bool(self._with_fingerprint(occupant.fingerprint))
+
+
+def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:
+    """Empty if the folder is gone. None stands for a folder or file that is there, but out of reach."""
+    listing = list_folder(folder)
+    if not listing.readable:
+        return {} if places.is_gone(folder) else None
+    if places.spelled(folder) != folder:
+        return {}
+    away = dict.fromkeys(os.path.basename(problem.path) for problem in listing.problems)
+    return away | {name: group for group in stem_groups(listing) for name in group.images}

@@ -1,0 +1,94 @@
+"""The opened folders: adding, unplugging, relocating and removing them."""
+
+import os
+
+from tagbrowser.catalog import folders, photos, readings
+from tagbrowser.catalog.database import Database
+from tagbrowser.errors import InputError
+from tagbrowser.media import places
+from tagbrowser.records import Scope
+
+
+def known_spelling(database: Database, path: str | os.PathLike[str]) -> str:
+    """The name that the catalogue has, or would have, for a folder."""
+    spellings = places.spellings(path)
+    with database.read() as connection:
+        return next((form for form in spellings if folders.known(connection, form)), spellings[-1])
+
+
+def check_drives(database: Database) -> list[str]:
+    """Mark each root as offline or not, and return those that are."""
+    with database.read() as connection:
+        roots = folders.roots(connection)
+        known = {root: folders.known(connection, root).get(root) for root in roots}
+    offline = [root for root, inode in roots.items() if not places.is_reachable(root, inode)]
+    if any(folder and folder.offline != (root in offline) for root, folder in known.items()):
+        with database.write() as connection:
+            for root in sorted(roots, key=len):  # a volume has the last word over the root that it is in
+                folders.set_offline(connection, root, root in offline)
+    return offline
+
+
+def open_root(database: Database, folder: str) -> None:
+    """Remember a folder as opened, unless it is part of one that is."""
+    inode = places.inode(folder)
+    with database.write() as connection:
+        roots = folders.roots(connection)
+        folders.ensure(connection, folder)
+        if folder in roots or places.is_volume(folder) or not any(places.is_inside(folder, root) for root in roots):
+            folders.add_root(connection, folder, inode)
+        for root, known_inode in roots.items():
+            inner = root != folder and places.is_inside(root, folder)
+            if inner and places.is_reachable(root, known_inode) and not places.is_volume(root):
+                folders.drop_root(connection, root)
+
+
+def drop_deserted(database: Database, offline: list[str]) -> None:
+    """A root that was renamed has lost its photos to the new name, and is not worth showing as offline."""
+    for root in offline:
+        with database.write() as connection:
+            if not any(readings.in_folder(connection, folder) for folder in folders.known(connection, root)):
+                folders.remove(connection, root)
+
+
+def relocate(database: Database, old: str, new: str) -> None:
+    """Say that the photos of `old` are now in `new`. Where `new` has been opened already, the two are joined."""
+    if not places.is_folder(new):
+        raise InputError(f"There is no folder {new}.")
+    if places.is_inside(new, old) or places.is_inside(old, new):
+        raise InputError(f"{old} cannot be relocated to {new}, as one is inside the other. Refresh it instead.")
+    with database.write() as connection:
+        moving = folders.known(connection, old)
+        if not moving:
+            raise InputError(f"{old} is not in the catalogue.")
+        targets = {path: os.path.normpath(os.path.join(new, os.path.relpath(path, old))) for path in moving}
+        expected = (
+            os.path.join(targets[path], photo.files[0])
+            for path in moving
+            for photo in readings.in_folder(connection, path)
+        )
+        if photos.count(connection, Scope(old)) and not any(map(places.inode, expected)):
+            raise InputError(f"None of the photos of {old} is in {new}. Choose the folder that holds them now.")
+        for path, folder in moving.items():
+            there = {
+                (photo.files[0], photo.fingerprint): photo for photo in readings.in_folder(connection, targets[path])
+            }
+            for photo in readings.in_folder(connection, path):
+                if twin := there.pop((photo.files[0], photo.fingerprint), None):
+                    readings.absorb(connection, photo.id, twin.id)
+            folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))
+            folders.drop_root(connection, path)
+    open_root(database, new)
+
+
+def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
+    """Take a folder out of the catalogue, leaving its files alone. Returns how many photos it had."""
+    with database.write() as connection:
+        if not folders.known(connection, folder):
+            raise InputError(f"{folder} is not in the catalogue.")
+        unsaved = photos.count_unsaved_even_if_missing(connection, folder)
+        if unsaved and not discard_unsaved:
+            raise InputError(f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save or discard them first.")
+        count = photos.count(connection, Scope(folder))
+        folders.remove(connection, folder)
+    return count

@@ -1,0 +1,189 @@
+"""Reading what changed under a folder into the catalogue. Pixels are left to `analysis`."""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tagbrowser.catalog import folders, photos, readings, troubles
+from tagbrowser.catalog.database import Database
+from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.errors import InputError
+from tagbrowser.indexing import roots
+from tagbrowser.indexing.moves import Moves
+from tagbrowser.media import places
+from tagbrowser.media.read import read_group
+from tagbrowser.media.scan import Listing, stem_groups, walk
+from tagbrowser.progress import Job
+from tagbrowser.records import IndexReport, Problem, Scope
+
+_COMMIT_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class _Match:
+    seen: Seen
+    known: Known | None  # None: a new photo
+    joined: Sequence[Known] = ()  # a RAW that was a photo of its own until its JPEG came
+
+
+def scan(database: Database, folder: str, job: Job) -> IndexReport:
+    """Safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed."""
+    offline = roots.check_drives(database)
+    _refuse_if_absent(database, folder, offline)
+    roots.open_root(database, folder)
+    with database.read() as connection:
+        unvisited = folders.known(connection, folder)
+    out_of_reach = [root for root in offline if not places.is_inside(folder, root)]
+    reader = _Reader(database, out_of_reach, job)
+    try:
+        for listing in walk(folder, job):
+            before = unvisited.pop(listing.folder, None)
+            if not listing.readable:
+                out_of_reach.append(listing.folder)
+            out_of_reach += [problem.path for problem in listing.problems if problem.path in unvisited]
+            if before is None or before.stamp != listing.stamp or before.offline or not listing.readable:
+                reader.read(listing)
+    finally:
+        reader.commit()
+    vanished = {
+        path: known.id
+        for path, known in unvisited.items()
+        if not any(places.is_inside(path, away) for away in out_of_reach)
+    }
+    counts = reader.finish(vanished)
+    roots.drop_deserted(database, [root for root in offline if not places.is_inside(folder, root)])
+    with database.read() as connection:
+        problems = tuple(troubles.listed(connection, folder))
+        return IndexReport(photos.count(connection, Scope(folder)), problems=problems, **counts)
+
+
+def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -> None:
+    if places.is_folder(folder) and folder not in offline:
+        return
+    with database.read() as connection:
+        count = photos.count(connection, Scope(folder))
+    if count:
+        raise InputError(
+            f"{folder} is offline. Its {count:,} photos and their keywords are kept. "
+            "Connect its drive, or relocate the folder if it has moved."
+        )
+    if not places.is_folder(folder):
+        raise InputError(f"There is no folder {folder}." if places.is_gone(folder) else f"{folder} is not a folder.")
+
+
+class _Reader:
+    """Matches the files of changed folders with the catalogue's photos."""
+
+    def __init__(self, database: Database, out_of_reach: Sequence[str], job: Job) -> None:
+        self._database, self._job = database, job
+        self._out_of_reach = out_of_reach
+        self._moves = Moves(database, out_of_reach)
+        self._matched: set[int] = set()
+        self._unmatched: list[Known] = []
+        self._batch: list[_Match] = []
+        self._last_commit = time.monotonic()
+        # Another picture under a known name: an edit, unless the old picture turns up elsewhere in this scan.
+        self._replaced: list[tuple[Seen, list[Known]]] = []
+        self._read: dict[str, tuple[str | None, Sequence[Problem]]] = {}
+        self._counts: Counter[str] = Counter()
+
+    def read(self, listing: Listing) -> None:
+        self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems)
+        if not listing.readable:
+            return
+        by_name = defaultdict(list)
+        with self._database.read() as connection:
+            known = readings.in_folder(connection, listing.folder)
+        for photo in sorted(known, key=lambda photo: photo.missing):
+            for name in photo.files:
+                by_name[name].append(photo)
+        for group in stem_groups(listing):
+            same = [
+                next((photo for photo in by_name[name] if photo.stamp == group.stamp and not photo.missing), None)
+                for name in group.images
+            ]
+            if all(same):
+                self._matched.update(photo.id for photo in same if photo)
+                continue
+            for reading in read_group(group):
+                here = [photo for path in reading.files for photo in by_name[os.path.basename(path)]]
+                self._match(Seen(reading, group.stamp, places.inode(reading.path)), here)
+            if time.monotonic() - self._last_commit > _COMMIT_SECONDS:
+                self.commit()
+                self._job.report("Reading", self._counts.total(), 0)
+            self._job.check()
+        self._keep_those_away(listing, by_name)
+        self._unmatched += [photo for photo in known if photo.id not in self._matched]
+
+    def _keep_those_away(self, listing: Listing, by_name: Mapping[str, list[Known]]) -> None:
+        for problem in listing.problems:
+            for photo in by_name.get(os.path.basename(problem.path), ()):
+                if photo.id not in self._matched and not photo.missing:
+                    self._matched.add(photo.id)
+                    with self._database.write() as connection:
+                        readings.mark_away(connection, photo, problem)
+
+    def _match(self, seen: Seen, here: list[Known]) -> None:
+        free = [photo for photo in here if photo.id not in self._matched]
+        same = next((photo for photo in free if seen.reading.fingerprint in ("", photo.fingerprint)), None)
+        known = same or self._moves.origin(seen, self._matched)
+        if known or not free:
+            self._add(seen, known, free)
+        else:
+            self._replaced.append((seen, free))
+
+    def _add(self, seen: Seen, known: Known | None, here: Sequence[Known]) -> None:
+        companions = [os.path.basename(path) for path in seen.reading.files[1:]]
+        joined = {photo for photo in here if photo != known and photo.files[0] in companions and not photo.missing}
+        match = _Match(seen, known, tuple(joined) if known else ())
+        self._matched.update(photo.id for photo in (known, *match.joined) if photo)
+        self._batch.append(match)
+
+    def commit(self) -> None:
+        batch, self._batch = self._batch, []
+        with self._database.write() as connection:
+            for match in batch:
+                seen, known = match.seen, match.known
+                folder = os.path.dirname(seen.reading.path)
+                if known is None:
+                    self._matched.add(readings.insert(connection, seen))
+                    self._counts["added"] += 1
+                elif readings.update(connection, known, seen):
+                    self._count(known, seen)
+                    folders.read_again(connection, known.folder)
+                    for other in match.joined:
+                        readings.absorb(connection, known.id, other.id)
+                if not seen.is_complete:
+                    self._read[folder] = (None, self._read[folder][1])
+        self._last_commit = time.monotonic()
+
+    def _count(self, known: Known, seen: Seen) -> None:
+        if not any(os.path.join(known.folder, name) in seen.reading.files for name in known.files):
+            self._counts["moved"] += 1
+        elif known.missing:
+            self._counts["added"] += 1
+        elif known.stamp is not None or seen.is_complete:
+            self._counts["changed"] += 1
+
+    def finish(self, vanished: dict[str, int]) -> Counter[str]:
+        for seen, here in self._replaced:
+            moment = photos.to_seconds(seen.reading.facts.taken)
+            free = [photo for photo in here if photo.id not in self._matched]
+            # A camera's counter starts again, so a name can come to mean another photo altogether.
+            edited = (photo for photo in free if moment == photo.taken or None in (moment, photo.taken))
+            self._add(seen, next(edited, None), free)
+        self.commit()
+        with self._database.write() as connection:
+            gone = [*self._unmatched, *(photo for path in vanished for photo in readings.in_folder(connection, path))]
+            gone = [photo for photo in gone if photo.id not in self._matched]
+            self._counts["gone"] = readings.mark_missing(connection, gone)
+            folders.drop_empty(connection, vanished.values())
+            for path, (stamp, problems) in self._read.items():
+                folders.finish(connection, folders.ensure(connection, path), stamp, problems)
+                if path not in self._out_of_reach and places.is_volume(path):
+                    folders.add_root(connection, path, places.inode(path))
+            for path in self._out_of_reach:
+                folders.set_offline(connection, path, True)
+        return self._counts

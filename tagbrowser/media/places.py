@@ -1,0 +1,73 @@
+"""Where things are on disk: one spelling for each path, and which places can be unplugged."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def spelled(path: str) -> str:
+    """An absolute path as the disk spells it. Windows and macOS accept any letter case."""
+    found, *names = Path(path).parts
+    for name in names:
+        try:
+            listed = os.listdir(found) if os.path.lexists(os.path.join(found, name)) else []
+        except OSError:
+            listed = []
+        if name not in listed:
+            name = next((other for other in listed if _folded(other) == _folded(name)), name)
+        found = os.path.join(found, name)
+    return found
+
+
+def spellings(path: str | os.PathLike[str]) -> list[str]:
+    """The path as given, made absolute; then with its folder's links resolved; then with all of them resolved."""
+    given = os.path.abspath(os.path.expanduser(path))
+    folder, name = os.path.split(given)
+    forms = dict.fromkeys([given, os.path.join(os.path.realpath(folder), name), os.path.realpath(given)])
+    return [spelled(form) for form in forms]
+
+
+def inode(path: str) -> str | None:
+    """What a rename keeps and a copy does not. None where the file system has no such number."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return f"{status.st_dev}:{status.st_ino}" if status.st_ino else None
+
+
+def is_folder(path: str) -> bool:
+    return os.path.isdir(path)
+
+
+def is_reachable(root: str, known_inode: str | None) -> bool:
+    """An unplugged drive leaves nothing, or an empty mount point that is not the folder we knew."""
+    try:
+        with os.scandir(root) as entries:
+            return any(entries) or inode(root) == known_inode
+    except OSError:
+        return False
+
+
+def is_volume(folder: str) -> bool:
+    """Whether this folder can vanish on its own, while its parent stays."""
+    return os.path.ismount(folder) or os.path.islink(folder)
+
+
+def is_gone(path: str) -> bool:
+    """Known not to exist, which is more than being unreadable."""
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False
+    return False
