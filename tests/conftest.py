@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from tagbrowser.settings import locations
+from tests import toys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -25,6 +26,35 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TAGBROWSER_MODEL", str(home / "model"))
     for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home / name))
+
+
+@pytest.fixture
+def encoder():
+    return toys.ToyEncoder()
+
+
+@pytest.fixture
+def library(private_folders, encoder):
+    """An empty catalogue in the test's default place, with the toy encoder for a model."""
+    from tagbrowser.library import Library  # here, so that the lower layers' tests do not load the upper ones
+
+    with Library(encoder=encoder) as opened:
+        yield opened
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder for photos."""
+    path = tmp_path / "photos"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def shoots(library, folder):
+    """`folder`, holding the 18 photos of `toys.shoots`, and indexed in `library`."""
+    library.index(toys.shoots(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,75 @@
+"""A stand-in for the model, and a small library to try things on."""
+
+import zlib
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from tests import pictures
+
+DIMENSIONS = 768
+_RANDOM = np.random.default_rng(0)
+_WAVES = _RANDOM.normal(size=(3, DIMENSIONS)) * 4, _RANDOM.uniform(0, 2 * np.pi, DIMENSIONS)
+
+
+def _unit(vector):
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def _of_colours(colours):
+    return _unit(np.cos(np.asarray(colours) / 255 @ _WAVES[0] + _WAVES[1]).mean(axis=0))
+
+
+class ToyEncoder:
+    """Sees only colours. A text is like a picture if it names its colour ("red"); any other is like nothing."""
+
+    workers = 2
+
+    def __init__(self):
+        self.pictures = []  # the size of each picture that it was shown
+        self.texts = []
+
+    def embed_pictures(self, images):
+        self.pictures += [image.size for image in images]
+        return np.array([_of_colours(np.reshape(i.resize((4, 3), Image.Resampling.BOX), (12, 3))) for i in images])
+
+    def embed_texts(self, texts):
+        self.texts += texts
+        return np.array([self._of_text(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+
+    def _of_text(self, text):
+        words = [word.strip(".,") for word in text.lower().split()]
+        colours = [ImageColor.getrgb(word) for word in words if word in ImageColor.colormap]
+        if colours:
+            return _of_colours(colours)
+        return _unit(np.random.default_rng(zlib.crc32(text.encode(errors="replace"))).normal(size=DIMENSIONS))
+
+
+SHOOTS = {"red": ["sunset", "Places|Mull"], "green": ["forest"], "blue": ["sea", "boat"]}
+
+
+def shoots(folder, each=6, untagged=2):
+    """A subfolder for each of SHOOTS, a week apart: red/red0.jpg and so on.
+
+    The last `untagged` photos of each have neither keywords nor exposure.
+    """
+    for week, (colour, keywords) in enumerate(SHOOTS.items()):
+        for number in range(each):
+            taken = datetime(2020, 5, 1, 12) + timedelta(weeks=week, minutes=number)
+            known = {"keywords": keywords, "iso": 100 * 2**week, "time": 0.004, "f_number": 8, "focal_length": 35}
+            details = known if number < each - untagged else {}
+            pictures.photo(folder / colour / f"{colour}{number}.jpg", colour=colour, taken=taken, **details)
+    return folder
+
+
+def photo_at(library, path):
+    """The catalogue's photo for a file."""
+    (photo,) = library.photos(library.ids(library.scope(path)))
+    return photo
+
+
+def keywords_by_name(library):
+    """{file name: set of keywords} for the whole catalogue."""
+    return {Path(photo.path).name: set(photo.keywords) for photo in library.photos(library.ids())}
