@@ -8,6 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 CONTRIB = "com.microsoft"
+FLOAT = onnx.TensorProto.FLOAT
 INLINE_BYTES = 1024  # shapes and axes must stay in the graph, where shape inference reads them
 ALIGNMENT = 65536  # Windows maps files at multiples of this
 
@@ -33,7 +34,7 @@ class Graph:
     def save(self, file: Path, example: np.ndarray, output: str) -> None:
         """Write the graph, for inputs with the type and shape of `example`."""
         given = helper.make_tensor_value_info("input", helper.np_dtype_to_tensor_dtype(example.dtype), example.shape)
-        result = helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)
+        result = helper.make_tensor_value_info(output, FLOAT, None)
         graph = helper.make_graph(self._nodes, file.stem, [given], [result], self._constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid(CONTRIB, 1)]
         file.write_bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())

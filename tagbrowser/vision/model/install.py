@@ -1,12 +1,173 @@
-"""Installing and removing the model."""
+"""Installing and removing the model. Cheap to import."""
 
+import math
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tagbrowser.vision.model import layout
+from tagbrowser.errors import Cancelled, ModelError
+from tagbrowser.progress import Job
+from tagbrowser.vision.model import layout, publisher
+from tagbrowser.vision.model.download import download
 
-MODEL_ID = "siglip2-base-patch16-224@75de2d5"
-DOWNLOAD_BYTES = 1_500_800_904 + 4_241_003
+MODEL_ID = layout.MODEL_ID
+DOWNLOAD_BYTES = sum(file.size for file in publisher.FILES)
+WORKING_BYTES = 700_000_000  # the installation, with a float32 graph beside it during the check
+REPORT_SECONDS = 0.1
+ORIGIN = f"{publisher.REPOSITORY}, revision {publisher.REVISION[:7]}"
 
 
 def is_installed(folder: Path) -> bool:
-    return (folder / layout.MANIFEST).is_file()
+    return layout.read_manifest(folder) is not None
+
+
+def disk_use(folder: Path) -> int:
+    """Bytes in our own files, an unfinished download included."""
+    total = 0
+    for subfolder in layout.own_subfolders(folder):
+        with suppress(OSError):  # an installation under way removes files
+            total += sum(file.stat().st_size for file in subfolder.iterdir())
+    return total
+
+
+def install(folder: Path, source: Path | None, job: Job) -> None:
+    """Prepare the model in `folder`, from the publisher's files in `source` or else from a download.
+
+    An installation that is there stays in use until the new one is whole. After a failure or a kill, what was
+    downloaded is kept for the next try. Cancelling discards it.
+    """
+    try:
+        if source is not None:
+            _find_files(source)
+        if layout.has_foreign_manifest(folder):
+            raise ModelError(
+                f"{folder} holds another program's {layout.MANIFEST}. Choose another folder for the model."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        with _only_installer(folder):
+            _replace_installation(folder, source, job)
+    except OSError as error:
+        raise ModelError(f"The model could not be installed in {folder}: {_cause(error)}.") from error
+
+
+def uninstall(folder: Path) -> None:
+    """Remove our own files, and nothing else that is in the folder."""
+    if not is_installed(folder) and not layout.own_subfolders(folder):
+        return
+    try:
+        with _only_installer(folder):
+            if not layout.has_foreign_manifest(folder):
+                (folder / layout.MANIFEST).unlink(missing_ok=True)
+            for subfolder in layout.own_subfolders(folder):
+                shutil.rmtree(subfolder)
+        (folder / layout.LOCK).unlink(missing_ok=True)
+    except OSError as error:
+        raise ModelError(
+            f"The model could not be removed from {folder}: {_cause(error)}. If it is in use, restart and try again."
+        ) from error
+
+
+@contextmanager
+def _only_installer(folder: Path) -> Iterator[None]:
+    import filelock
+
+    lock = filelock.FileLock(folder / layout.LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise ModelError("The model is already being installed. Wait for that to finish.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _replace_installation(folder: Path, source: Path | None, job: Job) -> None:
+    from tagbrowser.vision.model.prepare import prepare
+
+    keep_download = True
+    if not is_installed(folder):
+        (folder / layout.MANIFEST).unlink(missing_ok=True)  # a damaged one
+    _sweep(folder, keep_download)
+    try:
+        _require_space(folder, WORKING_BYTES + (0 if source else _left_to_download(folder / layout.DOWNLOAD)))
+        if source is None:
+            source = _download_files(folder / layout.DOWNLOAD, job)
+        else:
+            for file in publisher.FILES:
+                if not _is_genuine(source, file, job):
+                    raise ModelError(f"{source / file.name} is damaged, or is not the file of {ORIGIN}.")
+        layout.write_manifest(folder, prepare(source, layout.new_subfolder(folder), job))
+        keep_download = False
+    except (Cancelled, KeyboardInterrupt):
+        keep_download = False
+        raise
+    finally:
+        _sweep(folder, keep_download)
+
+
+def _sweep(folder: Path, keep_download: bool) -> None:
+    """Remove what the manifest does not name. Files that Windows holds open wait for the next sweep."""
+    manifest = layout.read_manifest(folder)
+    keep = {manifest.subfolder if manifest else None, layout.DOWNLOAD if keep_download else None}
+    for subfolder in layout.own_subfolders(folder):
+        if subfolder.name not in keep:
+            shutil.rmtree(subfolder, ignore_errors=True)
+
+
+def _find_files(source: Path) -> None:
+    missing = [file.name for file in publisher.FILES if not (source / file.name).is_file()]
+    if missing:
+        raise ModelError(f"{source} has no {' and no '.join(missing)}. It should hold the files of {ORIGIN}.")
+
+
+def _left_to_download(downloads: Path) -> int:
+    return sum(file.size for file in publisher.FILES) - sum(file.stat().st_size for file in downloads.glob("*"))
+
+
+def _require_space(folder: Path, needed: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free < needed:
+        raise ModelError(
+            f"Installing the model needs {needed // 10**6:,} MB of free space, and {folder} has {free // 10**6:,} MB."
+        )
+
+
+def _download_files(downloads: Path, job: Job) -> Path:
+    downloads.mkdir(exist_ok=True)
+    for file in publisher.FILES:
+        download(file, downloads / file.name, _byte_progress("Downloading", file, job))
+    for file in publisher.FILES:
+        if not _is_genuine(downloads, file, job):
+            (downloads / file.name).unlink()
+            raise ModelError(f"The downloaded {file.name} has the wrong checksum, and was discarded. Try again.")
+    return downloads
+
+
+def _is_genuine(source: Path, file: publisher.File, job: Job) -> bool:
+    path = source / file.name
+    return (
+        path.stat().st_size == file.size
+        and publisher.sha256(path, _byte_progress("Checking", file, job)) == file.sha256
+    )
+
+
+def _byte_progress(stage: str, file: publisher.File, job: Job) -> Callable[[int], None]:
+    """Reports a position in one file as progress through them all, a few times a second."""
+    sizes = [other.size for other in publisher.FILES]
+    before, total = sum(sizes[: publisher.FILES.index(file)]), sum(sizes)
+    last = -math.inf
+
+    def report(done: int) -> None:
+        nonlocal last
+        if done == file.size or time.monotonic() - last >= REPORT_SECONDS:
+            last = time.monotonic()
+            job.report(stage, before + done, total, unit="bytes")
+
+    return report
+
+
+def _cause(error: OSError) -> str:
+    return f"{error.strerror} ({error.filename})" if error.filename else error.strerror or str(error)

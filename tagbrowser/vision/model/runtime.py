@@ -1,17 +1,69 @@
-"""The only module that imports ONNX Runtime."""
+"""Runs a graph. The only module that imports ONNX Runtime."""
 
 import os
+import threading
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 
-def open_session(graph: Path) -> Any:
-    """A session that computes on its caller's thread, so that many threads share one copy of the weights."""
+from tagbrowser.errors import ModelError
+
+CPU = "CPUExecutionProvider"
+ACCELERATORS: dict[str, dict[str, str]] = {
+    "CUDAExecutionProvider": {},
+    "DmlExecutionProvider": {},
+    "CoreMLExecutionProvider": {"ModelFormat": "MLProgram"},
+}
+MAX_WORKERS = 16  # each holds a decoded photo
+
+
+def workers() -> int:
+    """How many threads should run the model at once."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MAX_WORKERS)
+
+
+def offered_accelerators() -> list[str]:
+    offered = _onnxruntime().get_available_providers()
+    return [provider for provider in ACCELERATORS if provider in offered]
+
+
+class Session:
+    """Computes on its caller's thread, so that any number of threads share one copy of the weights."""
+
+    def __init__(self, graph: Path, provider: str = CPU) -> None:
+        onnxruntime = _onnxruntime()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # failures arrive as exceptions
+        # The graphs are fused already, and the further fusions are slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        # DirectML allows neither memory patterns nor two runs at once.
+        options.enable_mem_pattern = provider == CPU
+        self._turn: AbstractContextManager[Any] = nullcontext() if provider == CPU else threading.Lock()
+        providers = [(provider, ACCELERATORS.get(provider, {}))]
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
+        except Exception as error:  # its errors share no narrower base class
+            raise ModelError(f"ONNX Runtime cannot load the model: {error}") from error
+
+    def embed(self, item: np.ndarray) -> np.ndarray:
+        """The graph's output as a unit vector."""
+        try:
+            with self._turn:
+                vector = self._session.run(None, {"input": item})[0].ravel()
+        except Exception as error:
+            raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
+        return vector / np.sqrt(np.square(vector).sum())
+
+
+def _onnxruntime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise ModelError(f"ONNX Runtime, which runs the model, cannot be loaded: {error}") from error
     onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return onnxruntime

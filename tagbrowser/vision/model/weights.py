@@ -1,0 +1,91 @@
+"""The publisher's weights, rewritten into an equivalent network that survives 8 bits.
+
+A few channels of the residual stream are hundreds of times larger than the rest, and would use up the whole range
+of a byte. Rotating the stream spreads them over all channels. Layers that write to the stream are rotated on their
+output side and those that read it on their input side, so the rotation cancels and costs nothing at run time. It
+needs no calibration data. The idea is from QuaRot (Ashkboos et al., 2024).
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+
+HEAD_WIDTH = 64
+
+
+@dataclass(frozen=True)
+class Linear:
+    weight: np.ndarray  # (outputs, inputs)
+    bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class Norm:
+    """What a layer normalisation does after standardising."""
+
+    gain: np.ndarray
+    shift: np.ndarray
+
+
+def rotate(rows: np.ndarray) -> np.ndarray:
+    """A fixed, random-looking rotation of the last axis.
+
+    Shifting the phases of a row's frequencies keeps its length and mean, which is what lets the rotation pass
+    through a layer normalisation.
+    """
+    width = rows.shape[-1]
+    phases = np.exp(2j * np.pi * np.random.default_rng(0).random(width // 2 + 1)).astype(np.complex64)
+    phases[[0, -1]] = 1
+    return np.fft.irfft(np.fft.rfft(rows) * phases, width)
+
+
+def rotate_heads(rows: np.ndarray) -> np.ndarray:
+    """The same within each attention head, where it cancels between queries and keys, and passes through values."""
+    return rotate(rows.reshape(*rows.shape[:-1], -1, HEAD_WIDTH)).reshape(rows.shape)
+
+
+class Weights:
+    """Reads one tensor at a time, opening the file anew, so that its 1.5 GB are never resident together."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        with safe_open(self._file, "numpy") as tensors:
+            return tensors.get_tensor(name)
+
+    def rows(self, name: str, start: int, stop: int) -> np.ndarray:
+        with safe_open(self._file, "numpy") as tensors:
+            return tensors.get_slice(name)[start:stop]
+
+    def shape(self, name: str) -> list[int]:
+        with safe_open(self._file, "numpy") as tensors:
+            return tensors.get_slice(name).get_shape()
+
+    def layers(self, tower: str) -> list[str]:
+        with safe_open(self._file, "numpy") as tensors:
+            names = tensors.keys()
+        count = sum(name.startswith(tower) and name.endswith("layer_norm1.bias") for name in names)
+        return [f"{tower}.encoder.layers.{index}" for index in range(count)]
+
+    def linear(self, name: str) -> Linear:
+        return Linear(self[f"{name}.weight"], self[f"{name}.bias"])
+
+    def norm(self, name: str) -> Norm:
+        return Norm(self[f"{name}.weight"], self[f"{name}.bias"])
+
+
+def reading(layer: Linear, norm: Norm) -> Linear:
+    """`layer`, taking over the gain and shift of the normalisation before it, and reading the rotated stream."""
+    return Linear(rotate(layer.weight * norm.gain), layer.bias + (layer.weight * norm.shift).sum(axis=1))
+
+
+def written(rows: np.ndarray) -> np.ndarray:
+    """Rows to add to the rotated stream. Every reader would subtract their mean, so it is left out."""
+    return rotate(rows - rows.mean(axis=-1, keepdims=True))
+
+
+def writing(layer: Linear) -> Linear:
+    return Linear(written(layer.weight.T).T, written(layer.bias))
