@@ -1,0 +1,1 @@
+"""The papers' experiments, on public datasets or on a photographer's own folder."""

@@ -1,0 +1,21 @@
+"""Reading the truth about a set of photos. A malformed file is refused with its name and line."""
+
+from pathlib import Path
+
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.datasets.items import Dataset
+from tagbrowser.evaluation.datasets.mirflickr import read_mirflickr
+from tagbrowser.evaluation.datasets.truth import read_truth
+
+
+def read_dataset(folder: Path, first: int) -> Dataset:
+    """The first photos of a dataset, in whichever layout it has. Any other folder is taken whole."""
+    folder = folder.expanduser().resolve()
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    if (folder / "truth.jsonl").exists():
+        return read_truth(folder, first)
+    for pictures in (folder, folder / "mirflickr"):
+        if (pictures / "meta" / "tags_raw").is_dir() or (pictures / "meta" / "tags").is_dir():
+            return read_mirflickr(pictures, first)
+    return Dataset(folder.name or str(folder), folder, None)

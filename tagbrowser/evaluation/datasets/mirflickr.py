@@ -1,0 +1,60 @@
+"""MIRFLICKR-25000 as it unpacks: `imN.jpg`, `meta/tags_raw/tagsN.txt`, and a list of numbers for each concept."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from tagbrowser import keywords
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.datasets.items import MAX_BYTES, Dataset, Item, malformed
+from tagbrowser.textfiles import read_text
+
+_PICTURE = re.compile(r"im([1-9][0-9]*)\.jpg")
+
+
+def read_mirflickr(pictures: Path, first: int) -> Dataset:
+    numbers = sorted(int(found[1]) for path in pictures.iterdir() if (found := _PICTURE.fullmatch(path.name)))[:first]
+    if not numbers:
+        raise InputError(f"{pictures} has MIRFLICKR's folder “meta”, but no pictures named like im1.jpg.")
+    loose, strict = defaultdict(list), defaultdict(list)
+    for path in sorted(_annotations(pictures).glob("[!.]*.txt")):
+        if path.stem.lower() != "readme":
+            for number in _numbers(path):
+                (strict if path.stem.endswith("_r1") else loose)[number].append(path.stem.removesuffix("_r1"))
+    tags = pictures / "meta" / "tags_raw"
+    tags = tags if tags.is_dir() else pictures / "meta" / "tags"
+    items = (
+        Item(f"im{n}.jpg", _tags(tags / f"tags{n}.txt"), concepts=tuple(loose[n]), strict=tuple(strict[n]))
+        for n in numbers
+    )
+    return Dataset("MIRFLICKR-25000", pictures, tuple(items))
+
+
+def _annotations(pictures: Path) -> Path:
+    """They come in an archive of their own, so they may be in or beside the pictures' folder, or one level below."""
+    for near in (pictures, pictures.parent):
+        for folder in (near, *sorted(near.glob("*annotation*"))):
+            if any(folder.glob("*_r1.txt")):
+                return folder
+    raise InputError(
+        f"MIRFLICKR's annotations are missing. Unpack mirflickr25k_annotations_v080.zip in or beside {pictures}."
+    )
+
+
+def _numbers(path: Path) -> set[int]:
+    numbers = set()
+    for number, line in enumerate(map(str.strip, read_text(path, MAX_BYTES).split("\n")), 1):
+        if re.fullmatch(r"[0-9]{1,9}", line):
+            numbers.add(int(line))
+        elif line:
+            raise malformed(f"{path}, line {number}", f"Expected a picture's number, not “{line[:40]}”.")
+    return numbers
+
+
+def _tags(path: Path) -> tuple[str, ...]:
+    try:
+        # Nobody can save these again in another encoding, and a tag with a stray byte is not worth ending a run for.
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    return tuple(dict.fromkeys(filter(None, map(keywords.clean, lines))))

@@ -1,0 +1,70 @@
+"""How good a ranking is (Li et al., section 4.2) and how alike two clusterings are (Hirota et al., section 4.1)."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Tag = TypeVar("Tag")
+Labels = Sequence[int] | Sequence[str] | np.ndarray
+
+
+def _hits(ranking: Iterable[Tag], reference: Collection[Tag]) -> list[int]:
+    return [rank for rank, tag in enumerate(ranking, 1) if tag in reference]
+
+
+def average_precision(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
+    """The precision at each reference tag, averaged over all of them: one that is not ranked counts 0."""
+    return sum(found / rank for found, rank in enumerate(_hits(ranking, reference), 1)) / max(len(reference), 1)
+
+
+def first_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
+    """PFRR: 1 / the rank of the first reference tag, or 0 if none is ranked."""
+    return 1 / min(_hits(ranking, reference), default=math.inf)
+
+
+def last_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
+    """PLRR: 1 / the rank of the last reference tag that is ranked, or 0 if none is."""
+    return 1 / max(_hits(ranking, reference), default=math.inf)
+
+
+def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
+    """The discounted gain of the first `k` tags, over that of the best order of all graded tags."""
+
+    def gain(levels: Iterable[float]) -> float:
+        return sum((2**level - 1) / math.log2(1 + rank) for rank, level in enumerate(levels, 1))
+
+    best = gain(sorted(grades.values(), reverse=True)[:k])
+    return gain(grades.get(tag, 0) for tag in ranking[:k]) / best if best else 0.0
+
+
+def fowlkes_mallows(a: Labels, b: Labels) -> float:
+    """The geometric mean of precision and recall over the pairs that are together. Higher is better."""
+    both, in_a, in_b = map(_pairs, _sizes(a, b))
+    return both / math.sqrt(in_a * in_b) if both else 0.0
+
+
+def adjusted_rand(a: Labels, b: Labels) -> float:
+    """Agreement on pairs beyond chance: 1 for equal clusterings, and 0 for one big cluster."""
+    both, in_a, in_b = map(_pairs, _sizes(a, b))
+    if both == in_a == in_b:
+        return 1.0
+    chance = in_a * in_b / math.comb(len(a), 2)
+    return (both - chance) / ((in_a + in_b) / 2 - chance)
+
+
+def variation_of_information(a: Labels, b: Labels) -> float:
+    """What each clustering leaves unknown about the other, in nats. Lower is better."""
+    joint, of_a, of_b = (-float(sizes @ np.log(sizes / len(a))) / len(a) for sizes in _sizes(a, b))
+    return max(2 * joint - of_a - of_b, 0.0)
+
+
+def _sizes(a: Labels, b: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of the clusters' intersections, of the clusters of `a`, and of those of `b`."""
+    one, other = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
+    return np.unique(one * len(b) + other, return_counts=True)[1], np.bincount(one), np.bincount(other)
+
+
+def _pairs(sizes: np.ndarray) -> int:
+    return int(sizes @ (sizes - 1)) // 2

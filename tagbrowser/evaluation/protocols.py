@@ -1,0 +1,157 @@
+"""What the methods may see, which photos they are asked about, and what counts as right."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.corpus import Corpus, tag_matrix
+from tagbrowser.evaluation.datasets.items import Item, malformed
+from tagbrowser.evaluation.datasets.relevance import Graded
+from tagbrowser.keywords import leaf
+from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, spelling
+from tagbrowser.snapshot import PhotoTable
+
+FEWEST_KEYWORDED = 10
+MOST_HIDDEN_SCORED = 2000
+_HIDDEN_SHARE = 0.2
+_STRICT_GRADE, _LOOSE_GRADE = 4, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Protocol:
+    """Tags are compared by `word`, so that `Animals|Bird` counts as `bird`."""
+
+    note: str
+    table: PhotoTable
+    visible: Sequence[tuple[str, ...]]  # by row, the tags that the methods see, in the owner's order
+    names: list[str]
+    tags: csr_array  # `visible` as (photos, names)
+    references: Mapping[int, frozenset[str]]  # the right words for each row that is scored
+    grades: Mapping[int, Mapping[str, int]] = field(default_factory=dict)  # by row and word, for NDCG
+    grades_note: str = ""
+    has_raw: bool = False  # the scored photos keep their own tags, which can then be ordered
+
+
+def word(tag: str) -> str:
+    return leaf(tag).casefold()
+
+
+def hidden_keywords(corpus: Corpus, random: np.random.Generator) -> Protocol:
+    """Some photos lose their keywords and captions, and the methods try to give the keywords back."""
+    items = corpus.items
+    keyworded = np.array([bool(item.keywords) for item in items])
+    if keyworded.sum() < FEWEST_KEYWORDED:
+        raise InputError(
+            f"An evaluation needs at least {FEWEST_KEYWORDED} photos with keywords, not {keyworded.sum()}."
+        )
+    hidden, how = np.array([item.hidden for item in items]), "as the dataset says"
+    if not hidden.any():
+        hidden, how = _hide(corpus.table, keyworded, random)
+    visible = [() if gone else item.keywords for item, gone in zip(items, hidden, strict=True)]
+    names, tags = tag_matrix(visible)
+    known, analysed = set(map(word, names)), corpus.features(corpus.best).present
+    wanted = {int(row): frozenset(map(word, items[row].keywords)) & known for row in np.flatnonzero(hidden & analysed)}
+    rows = [row for row, words in wanted.items() if words]
+    if not rows:
+        raise InputError("No hidden photo shares a keyword with the other photos, so there is nothing to measure.")
+    references = {row: wanted[row] for row in sorted(random.permutation(rows)[:MOST_HIDDEN_SCORED].tolist())}
+    return Protocol(
+        f"The keywords of {np.count_nonzero(hidden & keyworded):,} of {keyworded.sum():,} keyworded photos are hidden, "
+        f"{how}; {len(references):,} of them are scored. Only a hidden keyword that other photos also have counts as "
+        "right, so a fitting keyword that the owner left out counts as wrong.",
+        replace(corpus.table, texts={row: text for row, text in corpus.table.texts.items() if not hidden[row]}),
+        visible,
+        names,
+        tags,
+        references,
+        {row: dict.fromkeys(words, 1) for row, words in references.items()},
+        "There are no graded judgements: a hidden keyword has relevance 1, and any other 0.",
+    )
+
+
+def _hide(table: PhotoTable, keyworded: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, str]:
+    """About a fifth of the keyworded photos. Whole days, because a photo's twin from the same minute gives it away."""
+    days = np.unique(
+        np.where(np.isnan(table.taken), table.folder.codes + 0.5, table.taken // 86400), return_inverse=True
+    )[1]
+    sizes = np.bincount(days, keyworded)
+    order = random.permutation(np.flatnonzero((sizes > 0) & (sizes <= keyworded.sum() / 2)))
+    before = np.cumsum(sizes[order]) - sizes[order]
+    chosen = order[before < _HIDDEN_SHARE * keyworded.sum()]
+    if sizes[chosen].sum() >= _HIDDEN_SHARE / 4 * keyworded.sum():
+        return np.isin(days, chosen), "by whole days (or folders, where there is no date)"
+    singles = random.permutation(np.flatnonzero(keyworded))[: round(_HIDDEN_SHARE * keyworded.sum())]
+    return np.isin(np.arange(len(days)), singles), "one by one for want of separate days, which flatters the figures"
+
+
+def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool) -> Protocol:
+    """Li et al.'s own: every photo keeps its tags, and the annotators' concepts are right. No `nouns`, no filter."""
+    items = corpus.items
+    visible = [tuple(dict.fromkeys(map(spelling, item.keywords))) for item in items]
+    names, tags = tag_matrix(visible)
+    filtering = "No tag filter is used"
+    if nouns is not None:
+        sizes = TagFilter() if paper else TagFilter.scaled(len(items))
+        kept = {names[at] for at in np.flatnonzero(filter_tags(tags, names, nouns, sizes).column >= 0)}
+        filtering = (
+            f"The tag filter keeps {len(kept):,} of {len(names):,} tags (nouns with {sizes.min_uses} uses or more)"
+        )
+        names, tags = tag_matrix([[tag for tag in held if tag in kept] for held in visible])
+    concepts = {spelling(concept) for item in items for concept in (*item.concepts, *item.strict)}
+    usable, with_strict = concepts.intersection(names), {spelling(c) for item in items for c in item.strict}
+    analysed = corpus.features(corpus.best).present
+    graded = {row: _graded(item, usable) for row, item in enumerate(items) if analysed[row]}
+    references = {
+        row: frozenset(word for word, grade in grades.items() if grade == _STRICT_GRADE or word not in with_strict)
+        for row, grades in graded.items()
+    }
+    references = {row: words for row, words in references.items() if words}
+    if not references:
+        raise InputError(f"None of the dataset's concepts occurs as a tag. {filtering}.")
+    return Protocol(
+        f"All {len(items):,} photos keep their tags. {filtering}. Right answers are the {len(usable)} of "
+        f"{len(concepts)} concepts that occur among those, in their strict version where there is one; "
+        f"{len(references):,} photos have one and are scored.",
+        corpus.table,
+        visible,
+        names,
+        tags,
+        references,
+        {row: grades for row, grades in graded.items() if grades},
+        f"Relevance is derived from the concepts, not judged for each tag: {_STRICT_GRADE} for a strict concept, "
+        f"{_LOOSE_GRADE} for one that is only loose, and 0 for every other tag, however fitting.",
+        has_raw=True,
+    )
+
+
+def _graded(item: Item, usable: set[str]) -> dict[str, int]:
+    grades = dict.fromkeys(map(spelling, item.concepts), _LOOSE_GRADE) | dict.fromkeys(
+        map(spelling, item.strict), _STRICT_GRADE
+    )
+    return {concept: grade for concept, grade in grades.items() if concept in usable}
+
+
+def check_graded(corpus: Corpus, graded: Mapping[str, Graded]) -> None:
+    files = {item.file for item in corpus.items}
+    for file, entry in graded.items():
+        if file not in files:
+            raise malformed(entry.where, f"{file} is not among the evaluated photos, such as {corpus.items[0].file}.")
+
+
+def with_grades(protocol: Protocol, corpus: Corpus, graded: Mapping[str, Graded]) -> Protocol:
+    """With a CSV's grades in place of derived ones. A keyword that no method could rank is left out."""
+    words = {spelling(name): word(name) for name in protocol.names}
+    grades, counts = {}, Counter[bool]()
+    for row, item in enumerate(corpus.items):
+        given = graded[item.file].grades if item.file in graded else {}
+        counts.update(name in words for name in given)
+        if relevant := {words[name]: grade for name, grade in given.items() if grade and name in words}:
+            grades[row] = relevant
+    if not grades:
+        raise InputError("No keyword with a relevance above 0 is among the tags that the methods rank.")
+    note = f"Relevance is from the CSV. {counts[False]:,} of its {counts.total():,} grades are for tags that no photo offers."
+    return replace(protocol, grades=grades, grades_note=note)

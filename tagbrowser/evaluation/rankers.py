@@ -1,0 +1,57 @@
+"""Every method under one protocol, as ranked words for each photo: `auto`, the baseline, and the paper's four."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tagbrowser.evaluation.corpus import Corpus, snapshot_of
+from tagbrowser.evaluation.options import Options
+from tagbrowser.evaluation.protocols import Protocol, word
+from tagbrowser.parameters import Preset
+from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
+from tagbrowser.ranking.paper import ranked
+from tagbrowser.records import Suggestion
+from tagbrowser.settings import FeatureKind, SuggestOptions
+
+AUTO, MOST_USED = "auto", "most used"
+_BATCH = 64
+
+
+class Rankers:
+    def __init__(self, corpus: Corpus, protocol: Protocol, options: Options) -> None:
+        self._corpus, self._protocol, self._paper = corpus, protocol, options.paper
+        self.words = np.array([word(name) for name in protocol.names], object)
+        # The paper's histogram costs another pass over the files, which a photographer has no use for.
+        usual: tuple[FeatureKind, ...] = (corpus.best,) if corpus.is_own_folder else ("hsv", corpus.best)
+        self.kinds = options.features or tuple(dict.fromkeys(usual))
+
+    @cached_property
+    def most_used(self) -> list[str]:
+        return distinct(self.words[np.argsort(-self._protocol.tags.sum(axis=0), kind="stable")])
+
+    def auto(self, rows: Sequence[int], top: int) -> Iterator[list[Suggestion]]:
+        """The best `top` suggestions with the photo's own keywords, merged by probability."""
+        protocol, options = self._protocol, SuggestOptions(top=top)
+        snapshot = snapshot_of(protocol.table, self._corpus.features(self._corpus.best), protocol.names, protocol.tags)
+        with self._corpus.engine().suggester() as (suggester, _):
+            for start in range(0, len(rows), _BATCH):
+                batch = np.array(rows[start : start + _BATCH])
+                owned, offered = (ask(snapshot, batch, options) for ask in (suggester.rank_own, suggester.suggest))
+                for own, new in zip(owned, offered, strict=True):
+                    yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
+
+    def graphs(self, kind: FeatureKind, rows: Sequence[int]) -> Iterator[Graph]:
+        features = self._corpus.features(kind)
+        return graphs(Collection(features.vectors, self._protocol.tags, features.present), rows, self.preset(Stage1))
+
+    def preset(self, kind: type[Preset]) -> Any:
+        return kind() if self._paper else kind.scaled(np.count_nonzero(np.diff(self._protocol.tags.indptr)))
+
+    def in_order(self, graph: Graph, scores: np.ndarray) -> list[str]:
+        return distinct(self.words[ranked(graph, scores).tags])
+
+
+def distinct(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(words))

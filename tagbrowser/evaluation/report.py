@@ -1,0 +1,106 @@
+"""An evaluation as files: a CSV for each table, one JSON, and one HTML page that needs nothing else."""
+
+import base64
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+from tagbrowser.evaluation.plots import svg
+from tagbrowser.evaluation.tables import Findings, RankedSample, Table, shown
+from tagbrowser.records import Problem
+from tagbrowser.spreadsheet import write_csv
+from tagbrowser.textfiles import replacing
+
+PAGE = "report.html"
+_STYLE = """
+:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
+body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.5rem }
+table { border-collapse: collapse; margin: .8rem 0 }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #8884; text-align: left }
+td.number { text-align: right; font-variant-numeric: tabular-nums }
+svg { display: block; max-width: 100%; height: auto; margin: 1rem 0 }
+figure { display: flex; flex-wrap: wrap; gap: 1rem; align-items: start; margin: 1.5rem 0 }
+figure img { width: 160px; height: 160px; object-fit: contain }
+figure table { flex: 1; margin: 0 }
+.cluster { border-left: 4px solid #8888; padding-left: .5rem; margin: .6rem 0 }
+.cluster img { height: 64px; margin-right: 3px }
+"""
+
+
+@dataclass(frozen=True)
+class Report:
+    dataset: str
+    settings: Mapping[str, object]  # all that is needed to get the same figures again
+    findings: Findings
+    pictures: Mapping[int, tuple[str, bytes]]  # by row, the name and a small JPEG of each sample photo
+    problems: tuple[Problem, ...]  # photos that were left out
+
+
+def write_report(report: Report, folder: Path) -> None:
+    for table in report.findings.tables:
+        write_csv(folder / f"{table.name}.csv", table.header, table.rows)
+    results = {
+        "dataset": report.dataset,
+        "settings": report.settings,
+        "notes": report.findings.notes,
+        "tables": {t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in report.findings.tables},
+    }
+    with replacing(folder / "results.json") as file:
+        json.dump(results, file, ensure_ascii=False, indent=1)
+    with replacing(folder / PAGE) as file:
+        file.write("\n".join(_page(report)))
+
+
+def _page(report: Report) -> Iterator[str]:
+    title, findings = escape(f"tagbrowser on {report.dataset}"), report.findings
+    yield '<!doctype html><html lang="en"><meta charset="utf-8">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
+    yield from (f"<p>{escape(note)}</p>" for note in findings.notes)
+    for table in findings.tables:
+        yield f"<h2>{escape(table.title)}</h2><p>{escape(table.note)}</p>"
+        yield from (svg(table, plot) for plot in table.plots)
+        yield f"<details><summary>The figures</summary>{_table(table)}</details>" if table.is_long else _table(table)
+    if findings.ranked:
+        yield "<h2>Sample photos</h2><p>Drawn at random. A right keyword is bold and ticked.</p>"
+        yield from (_ranked(report, sample) for sample in findings.ranked)
+    for sample in findings.clustered:
+        yield f"<h2>{escape(sample.title)}</h2>"
+        for cluster in sample.clusters:
+            yield f'<div class="cluster">{"".join(_picture(report, row) for row in cluster)}</div>'
+    yield f"<h2>Settings</h2><p>{escape('; '.join(f'{name}: {value}' for name, value in report.settings.items()))}</p>"
+
+
+def _table(table: Table) -> str:
+    head = "".join(f"<th>{escape(name)}</th>" for name in table.header)
+    rows = (
+        "".join(f"<td{'' if isinstance(cell, str) else ' class=number'}>{escape(shown(cell))}</td>" for cell in row)
+        for row in table.rows
+    )
+    return f"<table><tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def _ranked(report: Report, sample: RankedSample) -> str:
+    lines = {"truth": escape(", ".join(sample.reference))} | {
+        method: ", ".join(f"<b>{escape(tag)} ✓</b>" if right else escape(tag) for tag, right in tags)
+        for method, tags in sample.rankings.items()
+    }
+    rows = "".join(f"<tr><th>{escape(method)}</th><td>{tags}</td></tr>" for method, tags in lines.items())
+    return f"<figure>{_picture(report, sample.photo)}<table>{rows}</table></figure>"
+
+
+def _picture(report: Report, row: int) -> str:
+    if row not in report.pictures:
+        return ""
+    name, jpeg = report.pictures[row]
+    return f'<img alt="{escape(name)}" title="{escape(name)}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
+
+
+def as_text(table: Table) -> list[str]:
+    """Lines for a terminal."""
+    rows = [table.header, *([shown(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [table.title, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]
