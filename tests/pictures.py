@@ -51,7 +51,7 @@ def encode(image, suffix=".jpg", packet=None, exif_block=None, **options):
     kind = Image.registered_extensions()[suffix.lower()]
     if kind == "TIFF":
         tags = Image.Exif()
-        tags.load(exif_block or b"")
+        tags.load(exif_block or exif())
         if packet:
             tags[700] = packet
         options["exif"] = tags

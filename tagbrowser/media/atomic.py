@@ -6,6 +6,7 @@ import hashlib
 import os
 import shutil
 import sys
+import time
 from contextlib import suppress
 
 from tagbrowser.errors import MediaError
@@ -14,6 +15,7 @@ from tagbrowser.media.files import opened, reason
 CHANGED = "Another program changed the file while it was being saved. Save again."
 
 _MACOS_ACL_AND_XATTR = 1 | 4
+_WINDOWS_PAUSES = (0.05, 0.2, 0.5)  # seconds
 
 
 def replace_file(path: str, content: bytes, expected: bytes | None) -> None:
@@ -34,7 +36,7 @@ def replace_file(path: str, content: bytes, expected: bytes | None) -> None:
             raise MediaError("What was read back differs from what was written. The disk may be failing.")
         if (_digest(target) if os.path.lexists(path) else None) != expected:
             raise MediaError(CHANGED)
-        os.replace(temporary, target)
+        _rename(temporary, target)
     except PermissionError as error:
         raise MediaError("The folder is read-only, or another program has the file open.") from error
     except OSError as error:
@@ -54,6 +56,15 @@ def discard_leftover(path: str) -> None:
     """Remove the temporary file that a killed write of `path` left, if there is one."""
     with suppress(OSError):
         os.remove(temporary_for(path))
+
+
+def _rename(source: str, destination: str) -> None:
+    """Windows refuses while a file is open elsewhere, as it briefly is in a virus scanner or for a thumbnail."""
+    for pause in _WINDOWS_PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(source, destination)
+        time.sleep(pause)
+    return os.replace(source, destination)
 
 
 def _digest(path: str) -> bytes:

@@ -62,18 +62,21 @@ def read_heif(file: Span) -> Container:
     extents = _extents(_Cursor(meta[b"iloc"]), file, meta.get(b"idat", file.part(0, 0)))
     cursor = _Cursor(meta[b"pitm"])
     primary = cursor.take(4 if cursor.version else 2)
-    packets, described = {}, _described(meta.get(b"iref"))
+    blocks: dict[str, Span] = {}
+    described = _described(meta.get(b"iref"))
     for item, kind, details in sorted(_items(meta[b"iinf"])):
         spans = extents.get(item)
         if spans and kind in _CODED:
             container.picture += spans
         elif not spans or primary not in described.get(item, {primary}):
             continue  # a depth or gain map has metadata of its own
-        elif kind == b"Exif" and not container.exif.main.entries:
-            container.exif = Exif.parse(spans[0].read(4 + spans[0].unpack(">I")[0]))
+        elif kind == b"Exif":
+            blocks.setdefault("exif", spans[0])
         elif kind == b"mime" and b"application/rdf+xml" in details:
-            packets[item] = spans[0]
-    container.xmp = next(iter(packets.values()), None)
+            blocks.setdefault("xmp", spans[0])
+    if block := blocks.get("exif"):
+        container.exif = Exif.parse(block.read(4 + int.from_bytes(block.read(0, 4), "big")))
+    container.xmp = blocks.get("xmp")
     _apply_properties(container, meta.get(b"iprp"), primary)
     return container
 

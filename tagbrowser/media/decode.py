@@ -7,13 +7,13 @@ from functools import cache
 from io import BytesIO
 from typing import Any, BinaryIO
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import colour, names
+from tagbrowser.media import colour, jpeg, names
 from tagbrowser.media.files import TRUNCATED, Span, opened
 from tagbrowser.media.formats import read_container
-from tagbrowser.media.limits import MAX_PIXELS, check_pixels
+from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -34,6 +34,7 @@ _LARGE_PIXELS = 100_000_000
 _one_large_picture = threading.Lock()
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
 # Pillow warns of oddities in metadata that is not read through it.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -42,7 +43,10 @@ def decode(path: str, size: int | None) -> Image.Image:
     """Mode RGB, with the long side at most `size` and never enlarged. None is full size."""
     with opened(path) as file:
         try:
-            return _decode_raw(path, file, size) if names.is_raw(path) else _decode_picture(file, size)
+            # Phones export JPEGs under the name of the RAW that they were made from.
+            if names.is_raw(path) and Span.of(file).read(0, 2) != jpeg.START:
+                return _decode_raw(path, file, size)
+            return _decode_picture(file, size)
         except MediaError:
             raise
         except MemoryError:
@@ -83,6 +87,7 @@ def _decode_raw(path: str, file: BinaryIO, size: int | None) -> Image.Image:
         import rawpy
     except ImportError:
         raise MediaError("RAW files cannot be decoded on this computer: rawpy is not available for it.") from None
+    file.seek(0)
     try:
         # Given a name, LibRaw reads only the preview. It cannot take one that is not Unicode.
         with rawpy.imread(path if path.isprintable() else file) as raw:

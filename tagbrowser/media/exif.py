@@ -12,7 +12,7 @@ from tagbrowser.records import Exposure, Facts
 HEADER = b"Exif\0\0"
 
 _DATE = re.compile(r"(\d{4})[-:/.]?(\d\d)[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?)?")
-# What cameras put into ImageDescription when nobody has written a caption.
+# What cameras put into ImageDescription when nobody has written a caption. Editors copy it to XMP and IPTC.
 _STOCK_CAPTION = re.compile(r".*DIGITAL CAMERA|SONY DSC|default|DCIM[\\/].*|<.*>|Exif_JPEG\w*", re.IGNORECASE)
 
 
@@ -41,7 +41,6 @@ class Exif:
     def facts(self) -> Facts:
         main, details = self.main, self.details
         latitude, longitude = place(self._degrees(1, "S"), self._degrees(3, "W"))
-        caption = main.text(0x10E)
         return Facts(
             taken=moment(details.text(0x9003) or main.text(0x9003)) or moment(details.text(0x9004)),
             exposure=self._exposure(),
@@ -51,7 +50,7 @@ class Exif:
             lens=lens_name(details.text(0xA434)),
             rating=stars(main.number(0x4746)),
             title=self._windows_text(0x9C9B),
-            caption=None if not caption or _STOCK_CAPTION.fullmatch(caption) else caption,
+            caption=real_caption(main.text(0x10E)),
         )
 
     def _exposure(self) -> Exposure:
@@ -112,6 +111,10 @@ def camera_name(make: str | None, model: str | None) -> str | None:
     if not model or any(word.lower() in model.lower().split() for word in (make or "").split()):
         return model or make
     return model if model.lower().startswith(brand.lower()) else f"{brand} {model}"
+
+
+def real_caption(text: str | None) -> str | None:
+    return None if not text or _STOCK_CAPTION.fullmatch(text) else text
 
 
 def lens_name(text: str | None) -> str | None:

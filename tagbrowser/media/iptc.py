@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media.exif import moment
+from tagbrowser.media.exif import moment, real_caption
 from tagbrowser.media.limits import check_parts
 from tagbrowser.records import Facts
 
@@ -82,7 +82,7 @@ def keywords(found: Sequence[Dataset]) -> list[str] | None:
 
 def facts(found: Sequence[Dataset]) -> Facts:
     title, caption, date, time = (next(iter(texts(found, tag)), "").strip() for tag in (_TITLE, _CAPTION, _DATE, _TIME))
-    return Facts(taken=moment(f"{date} {time}"), title=title or None, caption=caption or None)
+    return Facts(taken=moment(f"{date} {time}"), title=title or None, caption=real_caption(caption))
 
 
 def edited_since_digest(record: bytes, digest: bytes | None) -> bool:

@@ -10,6 +10,8 @@ MAX_PIXELS = 600_000_000
 MAX_METADATA_BYTES = 32 * MEGABYTE
 # A parsed element or attribute takes some 200 bytes, however short it is in the file.
 MAX_XMP_NODES = 500_000
+# Properties in attribute form, which lxml lists in quadratic time. Lightroom writes a few hundred.
+MAX_XMP_ATTRIBUTES = 5_000
 # Face regions and mask groups nest about 15 deep.
 MAX_XMP_DEPTH = 100
 # A heavily keyworded stock photo has about 200.

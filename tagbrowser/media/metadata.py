@@ -1,6 +1,8 @@
 """What one image file or sidecar says."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from dataclasses import fields as record_fields
 from typing import Any, TypeVar
@@ -15,6 +17,7 @@ from tagbrowser.records import Exposure, Facts, Problem, Source
 
 Record = TypeVar("Record", Facts, Exposure)
 FOR_EXTENSION = xmp.PHOTOSHOP + "SidecarForExtension"
+_AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class FileMetadata:
     fingerprint: str = ""
     for_extension: str = ""  # of the image that a sidecar says it belongs to
     states_capture_time: bool = False
+    salvaged: tuple[str, ...] = ()  # the keywords in IPTC or EXIF, of an image whose XMP is unreadable
 
 
 def first_known(first: Record, *others: Record) -> Record:
@@ -76,7 +80,9 @@ def keywords_in_extension(container: Container) -> bytes:
 
 def embedded(container: Container) -> tuple[tuple[str, ...] | None, Facts]:
     """XMP's keywords, else IPTC's, else those of Windows; but IPTC's if its digest shows that it was edited last."""
-    properties = properties_of(container.xmp.read() if container.xmp else b"", keywords_in_extension(container))
+    # A program that overwrites a packet with a shorter one may leave the tail of the old one.
+    packet = _AFTER_PACKET.sub(rb"\1", container.xmp.read(), count=1) if container.xmp else b""
+    properties = properties_of(packet, keywords_in_extension(container))
     found = fields.from_xmp(properties)
     try:
         datasets, edited_last = _iptc(container)
@@ -98,13 +104,15 @@ def embedded(container: Container) -> tuple[tuple[str, ...] | None, Facts]:
 def _of_open_image(path: str, file: Span) -> FileMetadata:
     name = os.path.basename(path)
     container = read_container(file, names.is_raw(name))
-    problems = []
+    problems, salvaged = [], None
     try:
         found, facts = embedded(container)
         source = Source(name, False, found)
     except MediaError as error:
         source, facts = Source(name, False, None, readable=False), container.exif.facts()
         problems.append(Problem(path, str(error)))
+        with suppress(MediaError):
+            salvaged, facts = embedded(replace(container, xmp=None, extended_xmp=[]))
     width, height = container.upright_size
     if width > 0 and height > 0:
         try:
@@ -116,7 +124,7 @@ def _of_open_image(path: str, file: Span) -> FileMetadata:
         container.picture = [jpeg.without_trailer(container.picture[0])]
     if not (fingerprint := container.fingerprint()):
         problems.append(Problem(path, TRUNCATED))
-    return FileMetadata(source, facts, tuple(problems), fingerprint)
+    return FileMetadata(source, facts, tuple(problems), fingerprint, salvaged=salvaged or ())
 
 
 def _iptc(container: Container) -> tuple[list[iptc.Dataset], bool]:

@@ -88,7 +88,7 @@ def _reading(folder: str, photo: _Photo, shares_stem: bool) -> Reading:
         fingerprint=photo.images[0].fingerprint,
         facts=_facts(photo.images, photo.sidecars),
         sources=tuple(file.source for file in everything),
-        keywords=keywords.collapse(keyword for file in deciding for keyword in file.source.keywords or ()),
+        keywords=keywords.collapse(keyword for file in deciding for keyword in file.source.keywords or file.salvaged),
         shares_stem=shares_stem,
         problems=tuple(problem for file in everything for problem in file.problems),
     )

@@ -8,7 +8,7 @@ from lxml import etree
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media import exif
-from tagbrowser.media.limits import MAX_XMP_DEPTH, MAX_XMP_NODES, check_metadata_size
+from tagbrowser.media.limits import MAX_XMP_ATTRIBUTES, MAX_XMP_DEPTH, MAX_XMP_NODES, check_metadata_size
 from tagbrowser.records import Exposure, Facts
 
 Element = etree._Element
@@ -83,7 +83,7 @@ class Properties:
             lens=exif.lens_name(self.text(_EXIF_EX + "LensModel", _AUX + "Lens")),
             rating=exif.stars(self.number(BASIC + "Rating")),
             title=self.text(DC + "title"),
-            caption=self.text(DC + "description"),
+            caption=exif.real_caption(self.text(DC + "description")),
         )
 
     def states_capture_time(self) -> bool:
@@ -97,7 +97,7 @@ def is_blank(data: bytes) -> bool:
 
 def parse(data: bytes) -> Packet:
     check_metadata_size(len(data))
-    if data.count(b"<") - data.count(b"</") + data.count(b'="') + data.count(b"='") > MAX_XMP_NODES:
+    if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_XMP_NODES:
         raise MediaError(f"The XMP has more than {MAX_XMP_NODES:,} elements and attributes.")
     if b"\0" not in data[:4]:  # in UTF-16 the zeros are part of the text
         data = data.strip(b"\0 \t\r\n")
@@ -118,6 +118,8 @@ def parse(data: bytes) -> Packet:
         rdf = etree.SubElement(root, RDF + "RDF", nsmap={"rdf": RDF[1:-1]})
     if rdf is None:
         raise MediaError("This is XML, but not XMP.")
+    if sum(len(description.attrib) for description in rdf) > MAX_XMP_ATTRIBUTES:
+        raise MediaError(f"The XMP has more than {MAX_XMP_ATTRIBUTES:,} properties.")
     return Packet(root, rdf)
 
 

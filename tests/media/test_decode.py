@@ -143,6 +143,10 @@ def test_a_raw_without_a_preview_is_developed(tmp_path):
     assert red > green + 50
 
 
+def test_a_jpeg_under_a_raws_name_is_decoded(tmp_path):
+    assert decode(str(pictures.photo(tmp_path / "a.jpg").rename(tmp_path / "a.DNG")), None).size == (64, 48)
+
+
 def test_without_rawpy_a_raw_is_refused_plainly(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rawpy", None)
     with pytest.raises(MediaError, match="RAW files cannot be decoded"):

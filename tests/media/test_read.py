@@ -36,6 +36,10 @@ def test_reads_keywords_and_facts_from_every_format(tmp_path, kind):
     assert (facts.rating, facts.title, facts.caption) == (4, "Ferry", "At dusk")
 
 
+def test_a_cameras_stock_caption_is_no_caption(tmp_path):
+    assert reading_of(pictures.photo(tmp_path / "a.jpg", caption="OLYMPUS DIGITAL CAMERA")).facts.caption is None
+
+
 def test_the_content_decides_the_format(tmp_path):
     photo = pictures.photo(tmp_path / "a.png", ["sea"]).rename(tmp_path / "a.jpg")
     assert reading_of(photo).keywords == ("sea",)
@@ -195,6 +199,7 @@ REFUSED = {
     "nested": lambda: xmp(body="<dc:a>" * 200 + "</dc:a>" * 200),
     "nested more": lambda: xmp(body="<dc:a>" * 50_000 + "</dc:a>" * 50_000),
     "elements": lambda: xmp(body="<a/>" * limits.MAX_XMP_NODES),
+    "properties": lambda: xmp().replace(b'rdf:about=""', b" ".join(b'a%d=""' % n for n in range(100_000))),
     "larger than": lambda: xmp(body=" " * limits.MAX_METADATA_BYTES),
     "longer than": lambda: xmp(["k" * 100_000]),
     "levels": lambda: xmp(["|".join("k" * 33)]),
@@ -211,8 +216,14 @@ def test_a_sidecar_that_is_damaged_or_past_a_limit_is_refused_with_the_reason(tm
     assert [(p.path, reason in p.reason) for p in reading.problems] == [(str(tmp_path / "a.xmp"), True)]
 
 
-def test_a_damaged_packet_leaves_the_exposure_readable(tmp_path):
-    reading = reading_of(pictures.photo(tmp_path / "a.jpg", packet=b"<x:xmpmeta", iso=400))
+def test_litter_after_an_embedded_packet_is_ignored(tmp_path):
+    packet = xmp(["sea"]) + b'<?xpacket end="w"?>\0ld></x:xmpmeta>'
+    assert reading_of(pictures.photo(tmp_path / "a.jpg", packet=packet)).keywords == ("sea",)
+
+
+def test_a_damaged_packet_leaves_exif_and_iptc_readable(tmp_path):
+    reading = reading_of(jpeg_with(tmp_path / "a.jpg", pictures.iptc(["sea"]), packet=b"<x:xmpmeta", iso=400))
+    assert reading.keywords == ("sea",)
     assert (reading.sources[0].readable, reading.facts.exposure.iso, len(reading.problems)) == (False, 400, 1)
 
 
