@@ -1,7 +1,8 @@
-"""The default clustering: Ward's method on pictures, keywords and shooting conditions together.
+"""The default clustering: group-average linkage on pictures, keywords and shooting conditions together.
 
-The tree is built on a sample and cut where the silhouette is best. The other photos then join the nearest cluster
-a block at a time, so time is linear in the photos and their vectors are never copied whole. Nothing is random.
+Groups merge while their photos are clearly closer than two photos of the result usually are, so the number of
+clusters follows from the data. The tree is built on a sample. Then every photo joins the nearest cluster, a block
+at a time, so time is linear in the photos and their vectors are never copied whole. Nothing is random.
 """
 
 from collections.abc import Callable
@@ -9,128 +10,162 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from tagbrowser.clustering.sampling import spread, unit
+from tagbrowser.clustering.sampling import spread
 from tagbrowser.progress import UNWATCHED, Job
 
-SAMPLE = 1000
+OTHER = -1
+
+_SAMPLE = 1000
 _BLOCK = 2048
-_KEYWORD_WEIGHT = 0.5
-_CONDITION_WEIGHT = 0.15
+_KEYWORD_WEIGHT = 0.25  # pictures weigh 1
+_CONDITION_WEIGHT = 0.04
 _LENDERS = 5
-_MOST_CLUSTERS = 30
+_CUT = 0.9  # of the mean distance
+_ALIKE = 0.2  # photos this close, such as those of a burst, are parted only on request
+_REACH = 1.1  # a photo further than this many cuts from every cluster is in none
+_SHORTEST = 0.35  # a picture closer than this to the library's mean has no direction worth magnifying
 _DETAIL_STEP = 1.45
 
-# The picture vectors (len(positions), dimensions) of some of the photos that are being clustered.
+# The picture vectors of some of the photos, by position, less the mean of the whole library.
 Pictures = Callable[[np.ndarray], np.ndarray]
 
 
 def shooting_conditions(exposure: np.ndarray, taken: np.ndarray) -> np.ndarray:
     """(photos, 3): light, focal length and date, scaled so that 1 is a clear difference. NaN where unknown."""
     iso, time, f_number, focal_length = np.log2(np.where(exposure > 0, exposure, np.nan)).T
-    dated = np.sort(taken[~np.isnan(taken)])
-    # By rank, so that one scan from 1970 does not make every other photo look simultaneous.
-    when = np.where(np.isnan(taken), np.nan, np.searchsorted(dated, taken) / max(len(dated), 1))
-    return np.stack([(iso + time - 2 * f_number) / 4, focal_length / 2, 3 * when], axis=1)
+    days = taken // 86400
+    dated = np.unique(days[~np.isnan(days)])
+    # By rank, so that one scan from 1970 does not make all the other photos look simultaneous.
+    when = np.where(np.isnan(days), np.nan, np.searchsorted(dated, days) / max(len(dated), 1))
+    return np.stack([(iso + time - 2 * f_number) / 4, focal_length / 2, 2 * when], axis=1)
 
 
 def cluster(
     pictures: Pictures, tags: csr_array, conditions: np.ndarray, detail: int = 0, job: Job = UNWATCHED
 ) -> np.ndarray:
-    """A label from 0 for each photo. `tags` is (photos, keywords); `detail` asks for fewer (-3) or more (3)."""
+    """A cluster from 0, or OTHER, for each photo. `tags` is (photos, keywords); `detail` is -3 (fewer) to 3 (more).
+
+    A photo that lacks keywords or a condition borrows them from those that look most like it.
+    """
     count = len(conditions)
     if count < 2:
         return np.zeros(count, dtype=np.int64)
-    sample = spread(count, SAMPLE)
-    seen = pictures(sample)
-    centre = seen.mean(axis=0)
-    seen = unit(seen - centre)
-    likeness = seen @ seen.T
-    words = _weighted_words(tags)
-    conditions = _weighted_conditions(conditions)
-    sample_words = _lending(likeness, np.diff(words.indptr)[sample] > 0) @ words[sample]
+    words, word_weight = _weighted_words(tags)
+    conditions = conditions * np.sqrt(_CONDITION_WEIGHT * np.mean(~np.isnan(conditions), axis=0))
+    sample = spread(count, _SAMPLE)
+    seen = _directions(pictures(sample))
+    looks = _half_squared(seen, seen)
+    sample_words = _lending(looks, np.diff(words.indptr)[sample] > 0) @ words[sample]
     sample_conditions = np.stack(
-        [_lending(likeness, ~np.isnan(column)) @ np.nan_to_num(column) for column in conditions[sample].T], axis=1
-    )
-    gram = likeness + (sample_words @ sample_words.T).toarray() + sample_conditions @ sample_conditions.T
-    member = _cut_tree(gram, count, detail)
-    if count == len(sample):
-        return member
+        [_lending(looks, ~np.isnan(column)) @ np.nan_to_num(column) for column in conditions[sample].T], axis=1
+    ).astype(np.float32)
+    distances = looks + _half_squared(sample_conditions, sample_conditions)
+    distances += word_weight - (sample_words @ sample_words.T).toarray()
+    kept, reach = _cut_tree(distances, detail)
 
-    means = _averaging(member)
-    picture_means, word_means, condition_means = means @ seen, means @ sample_words, means @ sample_conditions
-    word_columns, word_sizes = word_means.T.toarray(), (word_means**2).sum(axis=1)
-    member = np.empty(count, dtype=np.int64)
-    for start in range(0, count, _BLOCK):
+    means = _averaging(kept)
+    member = np.full(count, OTHER)
+    member[sample] = np.where(kept == OTHER, _nearest(distances @ means.T, reach), kept)
+    word_means, condition_means = (means @ sample_words).toarray(), means @ sample_conditions
+    rest = np.setdiff1d(np.arange(count), sample, assume_unique=True)
+    to_pictures, to_conditions = _mean_distance(seen, means), _mean_distance(sample_conditions, means)
+    word_columns, shared_words = np.ascontiguousarray(word_means.T), word_means @ word_means.T
+    for start in range(0, len(rest), _BLOCK):
         job.check()
-        block = np.arange(start, min(start + _BLOCK, count))
-        # Squared distances to the means, over whatever each photo has, less what is the same for every mean.
-        distances = (picture_means**2).sum(axis=1) - 2 * unit(pictures(block) - centre) @ picture_means.T
-        own = words[start : start + _BLOCK]
-        distances += np.outer(np.diff(own.indptr) > 0, word_sizes) - 2 * (own @ word_columns)
-        known = ~np.isnan(conditions[block])
-        distances += known @ (condition_means**2).T - 2 * np.nan_to_num(conditions[block]) @ condition_means.T
-        member[block] = distances.argmin(axis=1)
-    return np.unique(member, return_inverse=True)[1]
+        block = rest[start : start + _BLOCK]
+        apart = to_pictures(_directions(pictures(block)))
+        lender, own = apart.argmin(axis=1), words[block]
+        apart += word_weight - np.where(np.diff(own.indptr)[:, None] > 0, own @ word_columns, shared_words[lender])
+        apart += to_conditions(np.where(np.isnan(conditions[block]), condition_means[lender], conditions[block]))
+        member[block] = _nearest(apart, reach)
+    return member
 
 
-def _weighted_words(tags: csr_array) -> csr_array:
-    """Rows of equal length, in which rare keywords count for more and those on every photo for nothing."""
-    tagged = np.count_nonzero(np.diff(tags.indptr))
+def _directions(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), _SHORTEST)[:, None]
+
+
+def _half_squared(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Half the squared distances, which for unit vectors is 1 - cosine."""
+    return ((these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1)) / 2 - these @ those.T
+
+
+def _mean_distance(sample: np.ndarray, means: csr_array) -> Callable[[np.ndarray], np.ndarray]:
+    """`_half_squared` averaged over each cluster, at the cost of a distance to its mean."""
+    centres, squares = means @ sample, means @ (sample**2).sum(axis=1)
+    return lambda vectors: (np.einsum("ij,ij->i", vectors, vectors)[:, None] + squares) / 2 - vectors @ centres.T
+
+
+def _nearest(distances: np.ndarray, reach: float) -> np.ndarray:
+    return np.where(distances.min(axis=1) <= reach, distances.argmin(axis=1), OTHER)
+
+
+def _weighted_words(tags: csr_array) -> tuple[csr_array, float]:
+    """Rows of one squared length, which is also returned. Rare keywords count for more, those on all for nothing."""
     uses = np.bincount(tags.indices, minlength=tags.shape[1])
-    rarity = np.log((tagged + 1) / (uses + 1)) * (uses > 1)
+    rarity = np.log((np.count_nonzero(np.diff(tags.indptr)) + 1) / (uses + 1)) * (uses > 1)
     words = csr_array(tags.multiply(rarity.astype(np.float32)))
     words.eliminate_zeros()
-    lengths = np.maximum(np.sqrt((words**2).sum(axis=1)), 1e-9)
     # A few keyworded photos should not speak for all the rest.
-    return csr_array(diags_array(np.sqrt(_KEYWORD_WEIGHT * tagged / tags.shape[0]) / lengths) @ words)
+    weight = _KEYWORD_WEIGHT * float(np.mean(np.diff(words.indptr) > 0))
+    lengths = np.maximum(np.sqrt((words**2).sum(axis=1)), 1e-9)
+    return csr_array(diags_array(weight**0.5 / lengths) @ words), weight
 
 
-def _weighted_conditions(conditions: np.ndarray) -> np.ndarray:
-    return conditions * np.sqrt(_CONDITION_WEIGHT * np.mean(~np.isnan(conditions), axis=0))
-
-
-def _lending(likeness: np.ndarray, having: np.ndarray) -> csr_array:
-    """The matrix that keeps the rows `having` marks, and fills each other with the mean of the most alike of them."""
+def _lending(distances: np.ndarray, having: np.ndarray) -> csr_array:
+    """The matrix that keeps the rows `having` marks, and fills each other with the mean of the nearest of them."""
     lenders, lacking = np.flatnonzero(having), np.flatnonzero(~having)
     count = min(_LENDERS, len(lenders))
     if not count:
-        return csr_array(likeness.shape, dtype=np.float32)
-    nearest = lenders[np.argpartition(-likeness[np.ix_(lacking, lenders)], count - 1, axis=1)[:, :count]]
+        return csr_array(distances.shape, dtype=np.float32)
+    nearest = lenders[np.argpartition(distances[np.ix_(lacking, lenders)], count - 1, axis=1)[:, :count]]
     weights = np.concatenate([np.ones(len(lenders)), np.full(nearest.size, 1 / count)])
     places = np.concatenate([lenders, np.repeat(lacking, count)]), np.concatenate([lenders, nearest.ravel()])
-    return csr_array((weights.astype(np.float32), places), shape=likeness.shape)
+    return csr_array((weights.astype(np.float32), places), shape=distances.shape)
 
 
 def _averaging(member: np.ndarray) -> csr_array:
     """(clusters, photos): times a matrix, it gives each cluster's mean row."""
-    return csr_array(((1 / np.bincount(member))[member].astype(np.float32), (member, np.arange(len(member)))))
+    inside = np.flatnonzero(member != OTHER)
+    shares = (1 / np.bincount(member[inside]))[member[inside]].astype(np.float32)
+    return csr_array((shares, (member[inside], inside)), shape=(member.max() + 1, len(member)))
 
 
-def _cut_tree(gram: np.ndarray, photos: int, detail: int) -> np.ndarray:
+def _cut_tree(distances: np.ndarray, detail: int) -> tuple[np.ndarray, float]:
+    """Clusters, with OTHER for groups too small to be one, and how far a photo may be from the one that it joins."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
-    lengths = np.diag(gram)
-    squared = np.maximum(lengths[:, None] + lengths - 2 * gram, 0).astype(np.float32)
-    np.fill_diagonal(squared, 0)
-    tree = linkage(np.sqrt(squareform(squared, checks=False)), "ward")
+    count = len(distances)
+    pairs = np.maximum(squareform(distances, checks=False), 0)
+    tree = linkage(pairs, "average")
+    cut = max(_CUT * float(pairs.mean()), _ALIKE)
+    smallest = 2 if count < 40 else max(3, count // 125)
+    merges = int(np.searchsorted(tree[:, 2], cut, side="right"))
+    if detail:
+        merges, smallest = _adjusted(tree, merges, smallest, detail)
+    height = tree[merges - 1, 2] if merges else -1.0
+    groups = fcluster(tree, height, "distance") - 1
+    large = np.bincount(groups) >= smallest
+    if not large.any():
+        return np.zeros(count, dtype=np.int64), cut
+    return np.where(large[groups], np.cumsum(large)[groups] - 1, OTHER), _REACH * max(cut, height)
 
-    def cut(clusters: int) -> np.ndarray:
-        return fcluster(tree, clusters, "maxclust").astype(np.int64) - 1
 
-    most = min(round(1.2 * photos**0.5), _MOST_CLUSTERS, len(gram) - 1)
-    best = max(range(1, most + 1), key=lambda clusters: _silhouette(squared, cut(clusters)))
-    wanted = round(best * _DETAIL_STEP**detail)
-    wanted = max(wanted, best + detail) if detail > 0 else min(wanted, best + detail)
-    return cut(min(max(wanted, 1), len(gram)))
+def _adjusted(tree: np.ndarray, merges: int, smallest: int, detail: int) -> tuple[int, int]:
+    """The number of merges, and the smallest size of a cluster, that give so many steps more or fewer clusters."""
+    sizes = np.concatenate([np.ones(len(tree) + 1), tree[:, 3]])
 
+    def clusters_after_each(least: int) -> np.ndarray:
+        change = (tree[:, 3] >= least) - (sizes[tree[:, :2].astype(int)] >= least).sum(axis=1)
+        return np.cumsum([np.sum(sizes[: len(tree) + 1] >= least), *change])
 
-def _silhouette(distances: np.ndarray, member: np.ndarray) -> float:
-    sizes, everyone = np.bincount(member), np.arange(len(member))
-    if len(sizes) == 1:
-        return 0.05
-    to_clusters = _averaging(member) @ distances
-    own = to_clusters[member, everyone] * (sizes / np.maximum(sizes - 1, 1))[member]
-    to_clusters[member, everyone] = np.inf
-    other = to_clusters.min(axis=0)
-    return float(np.mean((other - own) / np.maximum(np.maximum(own, other), 1e-9) * (sizes[member] > 1)))
+    usual = max(int(clusters_after_each(smallest)[merges]), 1)
+    scaled = round(usual * _DETAIL_STEP**detail)
+    if detail < 0:
+        wanted = max(min(scaled, usual + detail), 1)
+        return merges + int(np.argmax(clusters_after_each(smallest)[merges:] <= wanted)), smallest
+    for least in range(smallest, 0, -1):
+        if len(enough := np.flatnonzero(clusters_after_each(least)[: merges + 1] >= max(scaled, usual + detail))):
+            return int(enough[-1]), least
+    return 0, 1

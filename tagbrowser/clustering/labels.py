@@ -9,10 +9,15 @@ _CANDIDATES = 8
 _TYPICAL = 0.3  # of a cluster's keyworded photos
 _REPRESENTED = 0.15  # of all its photos
 _SAME_MEANING = 0.6
+_BREADTH_BONUS = 0.0025
+_RUNNER_UP = 0.008
 
 
-def telling_keywords(tags: csr_array, member: np.ndarray) -> list[list[int]]:
-    """For each cluster, the columns of `tags` that are common in it and rarer in the others, best first."""
+def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray) -> list[list[int]]:
+    """For each cluster, the columns of `tags` that are common in it and rarer in the others, best first.
+
+    Of two that do equally well, the deeper in the hierarchy comes first: it says more.
+    """
     sizes = np.bincount(member)
     inside = csr_array((np.ones(len(member), np.float32), (member, np.arange(len(member))))) @ tags
     tagged = np.bincount(member, np.diff(tags.indptr) > 0)
@@ -25,21 +30,27 @@ def telling_keywords(tags: csr_array, member: np.ndarray) -> list[list[int]]:
         elsewhere = (uses[columns] - counts) / max(tagged.sum() - tagged[cluster], 1)
         scores = share - elsewhere
         usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > 0.15)
-        order = np.lexsort((columns, -scores))
+        order = np.lexsort((columns, -depths[columns], -scores))
         found.append(columns[order[usable[order]]].tolist())
     return found
 
 
-def telling_texts(means: np.ndarray, texts: np.ndarray) -> list[list[int]]:
-    """For each cluster's mean picture, the rows of `texts` that fit it, and fit it better than the other clusters."""
+def telling_texts(means: np.ndarray, texts: np.ndarray, breadth: np.ndarray) -> list[list[int]]:
+    """For each cluster's mean picture, the rows of `texts` that fit it, and fit it better than the other clusters.
+
+    `breadth` is how many things each text covers: the general word is the safer guess for a whole cluster.
+    """
     fits = means @ texts.T
-    scores = fits - 0.5 * fits.mean(axis=0) if len(means) > 1 else fits
+    scores = (fits - 0.5 * fits.mean(axis=0) if len(means) > 1 else fits) + _BREADTH_BONUS * np.log(breadth)
     meanings = unit(texts - texts.mean(axis=0))
     found = []
+    firsts = np.bincount(scores.argmax(axis=1))
     for row in scores:
+        # A second word has to fit nearly as well as the first, unless it is needed to tell two clusters apart.
+        lowest = row.max() - _RUNNER_UP if firsts[row.argmax()] == 1 else -np.inf
         chosen: list[int] = []
         for text in np.argsort(-row, kind="stable")[:_CANDIDATES].tolist():
-            if all(meanings[text] @ meanings[other] < _SAME_MEANING for other in chosen):
+            if row[text] >= lowest and all(meanings[text] @ meanings[other] < _SAME_MEANING for other in chosen):
                 chosen.append(text)
         found.append(chosen)
     return found

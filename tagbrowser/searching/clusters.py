@@ -1,6 +1,7 @@
 """Results in clusters: by the default method or the paper's, and with a label for each."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array
 from tagbrowser import keywords
 from tagbrowser.clustering import auto, paper
 from tagbrowser.clustering.estimation import Estimates
+from tagbrowser.clustering.sampling import spread
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
@@ -17,6 +19,7 @@ from tagbrowser.searching.naming import name_clusters
 from tagbrowser.settings import SearchOptions
 from tagbrowser.snapshot import Features, KeywordTable, Snapshot
 
+OTHERS = "Other photos"
 NOT_ANALYSED = "Not analysed yet"
 
 
@@ -36,21 +39,33 @@ def by_cluster(
     tags, paths = _with_ancestors(snapshot.keywords, rows)
     estimates = None
     if options.clustering == "auto":
-        if options.parameters:
-            raise InputError(f"The auto clustering has no parameter “{next(iter(options.parameters))}”.")
-        conditions = auto.shooting_conditions(snapshot.photos.exposure[rows], snapshot.photos.taken[rows])
-        found = auto.cluster(lambda at: pictures(snapshot.features, rows[at]), tags, conditions, options.detail, job)
+        found = _automatic(snapshot, rows, tags, options, job)
     else:
         found, estimates = _as_published(snapshot, rows, options)
     job.check()
+    inside = np.flatnonzero(found != auto.OTHER)
+    found = found[inside]
     sizes = np.bincount(found)
     first = np.full(len(sizes), len(ranked))
-    np.minimum.at(first, found, analysed)
+    np.minimum.at(first, found, analysed[inside])
     found = np.argsort(np.argsort(first if best_first else -sizes, kind="stable"))[found]
-    labels, guessed = name_clusters(snapshot, helpers, rows, found, tags, paths)
-    member = np.full(len(ranked), len(labels))
-    member[analysed] = found
-    return Groups(member, [*labels, NOT_ANALYSED], guessed), estimates
+    labels, guessed = name_clusters(snapshot, helpers, rows[inside], found, tags[inside], paths)
+    member = np.full(len(ranked), len(labels) + 1)
+    member[analysed] = len(labels)
+    member[analysed[inside]] = found
+    return Groups(member, [*labels, OTHERS, NOT_ANALYSED], guessed), estimates
+
+
+def _automatic(snapshot: Snapshot, rows: np.ndarray, tags: csr_array, options: SearchOptions, job: Job) -> np.ndarray:
+    if options.parameters:
+        raise InputError(f"The auto clustering has no parameter “{next(iter(options.parameters))}”.")
+    if not len(rows):
+        return rows
+    features, photos = snapshot.features, snapshot.photos
+    library = np.flatnonzero(features.present)
+    usual = pictures(features, library[spread(len(library), 2000)]).mean(axis=0)
+    conditions = auto.shooting_conditions(photos.exposure[rows], photos.taken[rows])
+    return auto.cluster(lambda at: pictures(features, rows[at]) - usual, tags, conditions, options.detail, job)
 
 
 def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, list[str]]:
@@ -60,12 +75,16 @@ def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, l
     links = [
         (column, paths.setdefault(path, len(paths)))
         for column in np.flatnonzero(np.bincount(tags.indices)).tolist()
-        # Children come before their parents, which makes the exact word win a tie for a label.
-        for path in (table.entries[column].path, *reversed(keywords.ancestors(table.entries[column].path)))
+        for path in _lineage(table.entries[column].path)
     ]
     places = np.array(links, dtype=np.int64).reshape(-1, 2).T
     implied = csr_array((np.ones(len(links), np.float32), tuple(places)), shape=(len(table.entries), len(paths)))
     return csr_array(tags @ implied).sign(), list(paths)
+
+
+@lru_cache(maxsize=20_000)
+def _lineage(keyword: str) -> tuple[str, ...]:
+    return keyword, *keywords.ancestors(keyword)
 
 
 def _as_published(

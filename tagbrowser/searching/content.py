@@ -16,12 +16,13 @@ from tagbrowser.snapshot import EmbedTexts, Features
 
 _MEANINGLESS = ("", "photo", "image", "something", "untitled", "stuff", "asdfgh", "xkcdq zzv", "blorptang", "img 1234")
 _FAMILIAR = 0.29
-_CONVINCING = 0.118
+_CONVINCING = 0.115
 _BELOW_BEST = 0.04  # relevance ends this far below the best margins,
 _CUT_LIMITS = (0.012, 0.04)  # and within these
 _FEEDBACK_PHOTOS = 50
 _RECORDED_BONUS = 0.008
 _FEWEST_SIMILAR = 12
+_SIMILAR_LIMITS = (0.2, 0.5)
 
 
 class Content:
@@ -67,23 +68,33 @@ class Content:
         margins = (features.vectors @ self._direction(text))[rows]
         best = np.sort(margins[_highest(margins, 3)])
         refined = _with_feedback(features, rows, margins + _RECORDED_BONUS * recorded[rows])
-        count = int(np.sum(margins >= np.clip(best.mean() - _BELOW_BEST, *_CUT_LIMITS)))
-        if count and self._convinces(text, best, margins):
-            scores[rows] = refined - np.partition(refined, -count)[-count]
+        fitting = margins >= np.clip(best.mean() - _BELOW_BEST, *_CUT_LIMITS)
+        confirmed = (fitting & recorded[rows]).any() and self.understands(text)
+        if (count := int(fitting.sum())) and (confirmed or self._convinces(text, best, margins)):
+            refined -= np.partition(refined, -count)[-count]
+            # Feedback may drop a photo, but never finds one that the words do not fit.
+            scores[rows] = np.where(fitting, refined, np.minimum(refined, np.float32(-1e-6)))
         else:
             scores[rows] = refined - refined.max() - _BELOW_BEST
         return scores
 
     def _convinces(self, text: str, best: np.ndarray, margins: np.ndarray) -> bool:
         """Words that mean something fit their best photos well, lie near known things, and tell photos apart."""
-        variation = min(float(margins.std()), 0.02)
+        variation = min(float(margins.std()), 0.025)
         luck = variation * 0.25 * max(np.log(len(margins) / 2000), 0)  # how the best of many normal draws grows
-        strength = (best[-1] + best.mean()) / 2 - luck
-        return bool(strength + 0.15 * min(self._familiarity(text), 0.4) + variation >= _CONVINCING)
+        familiarity = self._familiarity(text)
+        # Nonsense fits even its worst photos fairly well. So does "dog" among dogs, but that is a familiar word.
+        vagueness = max(float(np.quantile(margins, 0.1)) + 0.025, 0) if familiarity < 0.35 else 0
+        strength = (best[-1] + best.mean()) / 2 - luck - vagueness
+        return bool(strength + 0.15 * min(familiarity, 0.4) + variation >= _CONVINCING)
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
     return np.argpartition(values, -count)[-count:] if len(values) > count else np.arange(len(values))
+
+
+def _usual(features: Features, rows: np.ndarray) -> np.ndarray:
+    return features.vectors[rows[spread(len(rows), 1000)]].mean(axis=0)
 
 
 def _with_feedback(features: Features, rows: np.ndarray, margins: np.ndarray) -> np.ndarray:
@@ -92,22 +103,22 @@ def _with_feedback(features: Features, rows: np.ndarray, margins: np.ndarray) ->
     weights = margins[top] - margins[top].min()
     if len(rows) <= _FEEDBACK_PHOTOS or not weights.any():
         return margins
-    usual = features.vectors[rows[spread(len(rows), 1000)]].mean(axis=0)
-    direction = weights @ features.vectors[rows[top]] / weights.sum() - usual
+    direction = weights @ features.vectors[rows[top]] / weights.sum() - _usual(features, rows)
     likeness = (features.vectors @ direction.astype(np.float32))[rows]
     return (margins + likeness * margins.std() / max(likeness.std(), 1e-9)) / 2
 
 
 def similar_scores(features: Features, row: int) -> np.ndarray:
-    """Cosine to one photo, less that of halfway from the library's usual likeness to a perfect one."""
+    """By the cosine to one photo, seen from the library's mean. The nearest few are found even if not close."""
     scores = np.full(len(features.present), -np.inf, dtype=np.float32)
     if features.present[row]:
         vectors, rows = features.vectors, np.flatnonzero(features.present)
-        cosines = (vectors @ unit(vectors[row]))[rows]
-        if features.kind != "model":
-            cosines /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[rows], 1e-9)
-        usual = float(np.median(cosines))
-        nearest = float(cosines[_highest(cosines, _FEWEST_SIMILAR)].min())
-        scores[rows] = cosines - min((usual + 1) / 2, max(nearest, usual + (1 - usual) / 5), 0.9)
+        # The mean of a handful of photos is not what is usual, so it counts for less.
+        usual = _usual(features, rows) * np.float32(len(rows) / (len(rows) + 5))
+        direction = unit(vectors[row] - usual)
+        squares = 1 if features.kind == "model" else np.einsum("ij,ij->i", vectors, vectors)
+        lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ usual) + usual @ usual, 1e-12))
+        cosines = ((vectors @ direction - usual @ direction) / lengths)[rows]
+        scores[rows] = cosines - np.clip(cosines[_highest(cosines, _FEWEST_SIMILAR)].min(), *_SIMILAR_LIMITS)
     scores[row] = 1
     return scores

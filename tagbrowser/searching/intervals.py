@@ -100,6 +100,8 @@ def _year_first(text: str) -> list[int] | None:
     years = [part for part in digits if len(part) == 4]
     if len(years) != 1 or len(parts) > 3 or len(months) > 1 or len(months) + len(digits) != len(parts):
         return None
+    if years[0] not in (parts[0], parts[-1]):
+        return None
     rest = [int(part) for part in digits if len(part) < 4]
     if months or len(rest) < 2 or parts[0] == years[0]:
         return [int(years[0]), *months, *rest]

@@ -91,7 +91,7 @@ class Matcher:
     def _words(self, text: str) -> _Words:
         table = self.snapshot.keywords
         columns = self.wording.keywords(self.snapshot).with_word(text)
-        if keywords.SEPARATOR in text:
+        if keywords.SEPARATOR in text or ">" in text:
             columns |= filters.keyword_columns(table, text)
         keyworded = filters.having(table.assigned, columns)
         recorded = keyworded | self.wording.outside_keywords(self.snapshot, text)
@@ -103,7 +103,7 @@ class Matcher:
         meant = [piece for piece in pieces if not is_filler(piece)]
         if len(pieces) == 1 or not meant or whole.keyworded.any():
             return self._single(whole, self._each_recorded(meant) if len(meant) > 1 else whole.recorded)
-        words = [self._words(piece) for piece in meant]
+        words = [replace(word, rejected=word.rejected | whole.rejected) for word in map(self._words, meant)]
         if self.content is None:
             return _all(self._single(word, word.recorded) for word in words)
         # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.

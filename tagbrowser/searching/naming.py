@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,7 +33,7 @@ def name_clusters(
     categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
     words = [
         _distinct([paths[column] for column in columns if paths[column] not in categories], equipment)[:_KEYWORDS]
-        for columns in telling_keywords(tags, member)
+        for columns in telling_keywords(tags, member, np.array([path.count(keywords.SEPARATOR) for path in paths]))
     ]
     uses = Counter(frozenset(chosen) for chosen in words)
     unclear = [at for at, chosen in enumerate(words) if not chosen or uses[frozenset(chosen)] > 1]
@@ -40,7 +41,7 @@ def name_clusters(
     if unclear and helpers.starter and snapshot.features.kind == "model":
         starters, texts = helpers.starter()
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
-        guesses = telling_texts(means, texts)
+        guesses = telling_texts(means, texts, _breadth(tuple(starters)))
         for at in unclear:
             own = len(words[at])
             words[at] = _distinct([*words[at], *(starters[text] for text in guesses[at])], set())[
@@ -49,6 +50,13 @@ def name_clusters(
             guessed |= {at} if len(words[at]) > own else set()
     labels = [", ".join(chosen) for chosen in words]
     return _told_apart(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
+
+
+@lru_cache(maxsize=1)
+def _breadth(starters: tuple[str, ...]) -> np.ndarray:
+    """Each word with those below it. A proper name counts for next to nothing: most peaks are not the Matterhorn."""
+    below = Counter(ancestor for path in starters for ancestor in keywords.ancestors(path))
+    return np.array([0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in starters])
 
 
 def _distinct(paths: list[str], equipment: set[str]) -> list[str]:

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tagbrowser.errors import InputError
@@ -51,9 +52,12 @@ class AllOf:
 
 
 Node = Phrase | Filter | Measure | Not | AnyOf | AllOf
+Finds = Callable[[Filter], bool]
 _Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
 
 FILTERS = ("keyword", *MEASURES, "camera", "lens", "folder", "name", "caption", "similar")
+_SPACED = ("keyword", "camera", "lens")
+_MOST_UNQUOTED = 6
 _ALIASES = {
     "tag": "keyword", "tags": "keyword", "keywords": "keyword", "kw": "keyword", "taken": "date", "year": "date",
     "f": "aperture", "f_number": "aperture", "time": "shutter", "exposure": "shutter", "focal_length": "focal",
@@ -66,6 +70,7 @@ _OPERATOR = re.compile(r"[(),，、;]|[-−](?=\S)|(?:OR|AND|NOT|[|&])(?=[\s(]|$
 _NAME = re.compile(r"([A-Za-z_]+)(?:[:：]|\s*(?=[<>=≤≥]))\s*")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"|[“„«「]([^“”"»」]*)[“”"»」]')
 _WORD = re.compile(r"(?:[^\s\x00-\x1f(),，、;\ud800-\udfff]|(?<=\d),(?=\d))+")
+_NEXT_WORD = re.compile(r' +(?!(?:OR|AND|NOT)\b)\w[^\s:"(),]*+(?!:)')
 # A measure may have spaces after its comparison, around the middle of a range and before its unit.
 _MEASURE = re.compile(
     rf"(?:[<>=≤≥]+\s*)?{_WORD.pattern}(?:\s+(?:[-–]|\.\.|to)\s+(?=f?/?\d){_WORD.pattern})?(?:\s(?:mm|s|stars?)\b)?"
@@ -89,36 +94,43 @@ def quote_filter(name: str, value: str) -> str:
     return '{}:"{}"'.format(name, value.replace('"', '""'))
 
 
-def parse(query: str) -> Node:
-    """Raises InputError, saying what is wrong. The empty query is an AllOf with no parts."""
+def parse(query: str, finds: Finds = lambda term: False) -> Node:
+    """Raises InputError, saying what is wrong. The empty query is an AllOf with no parts.
+
+    `finds` tells whether a filter matches anything, which lets `keyword:polar bear` do without its quotes.
+    """
     if len(query) > MAX_LENGTH:
         raise InputError(f"The search is longer than {MAX_LENGTH:,} characters.")
-    tokens = _tokens(query)
+    tokens = _tokens(query, finds)
     node = _all_of(tokens)
     if tokens:
         raise InputError("A closing bracket has no opening one.")
     return node
 
 
-def _tokens(query: str) -> deque[_Token]:
+def _tokens(query: str, finds: Finds) -> deque[_Token]:
     tokens: deque[_Token] = deque()
     at = 0
     while (blank := _BLANK.match(query, at)) and blank.end() < len(query):
-        token, at = _token(query, blank.end())
+        token, at = _token(query, blank.end(), finds)
         tokens.append(token)
         if len(tokens) > MAX_TERMS:
             raise InputError(f"The search has more than {MAX_TERMS} words and filters.")
     return tokens
 
 
-def _token(query: str, at: int) -> tuple[_Token, int]:
+def _token(query: str, at: int, finds: Finds) -> tuple[_Token, int]:
     if match := _OPERATOR.match(query, at):
         return _OPERATORS.get(match[0], match[0]), match.end()
     if (match := _NAME.match(query, at)) and (name := _filter_name(match)):
         value, end = _text(query, match.end(), _MEASURE if name in MEASURES else _WORD)
         if not value.strip():
             raise InputError(f"The filter {match[1]}: needs a value after it.")
-        return Measure(name, parse_interval(name, value)) if name in MEASURES else Filter(name, value), end
+        if name in MEASURES:
+            return Measure(name, parse_interval(name, value)), end
+        if name in _SPACED and query[match.end() : end] == value:
+            return _longest(query, name, match.end(), end, finds)
+        return Filter(name, value), end
     if (match := _UNNAMED_MEASURE.match(query, at)) and match.lastgroup:
         try:
             return Measure(match.lastgroup, parse_interval(match.lastgroup, match[0]), match[0]), match.end()
@@ -126,6 +138,15 @@ def _token(query: str, at: int) -> tuple[_Token, int]:
             pass  # only looked like one, as the folder 2015-16 does
     text, end = _text(query, at, _WORD)
     return Phrase((unicodedata.normalize("NFC", text),)), end
+
+
+def _longest(query: str, name: str, start: int, end: int, finds: Finds) -> tuple[Filter, int]:
+    """A filter with as many of the words after it as name something together."""
+    ends = [end]
+    while len(ends) < _MOST_UNQUOTED and (word := _NEXT_WORD.match(query, ends[-1])):
+        ends.append(word.end())
+    end = next((stop for stop in reversed(ends[1:]) if finds(Filter(name, query[start:stop]))), end)
+    return Filter(name, query[start:end]), end
 
 
 def _filter_name(match: re.Match[str]) -> str | None:

@@ -13,6 +13,7 @@ from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
 from tagbrowser.searching.clusters import by_cluster, pictures
 from tagbrowser.searching.content import Content
 from tagbrowser.searching.estimates import ExposureGuesser, estimated_keywords
+from tagbrowser.searching.filters import filtered
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse
@@ -40,7 +41,7 @@ class Searcher:
             raise InputError(f"The limit must be 1 or more, not {options.limit}.")
         photos = snapshot.photos
         matcher = Matcher(snapshot, self._wording, self._content, self._helpers, job)
-        match = matcher.match(parse(query))
+        match = matcher.match(parse(query, lambda term: bool(filtered(snapshot, self._wording, term).any())))
         scope = np.sort(np.asarray(rows, dtype=np.int64))
         ranked = scope[match.scores[scope] >= 0 if options.limit is None else match.scores[scope] > -np.inf]
         # Where nothing is a better match than anything else, a limit takes the first in the order asked for.

@@ -1,0 +1,129 @@
+"""Small made-up libraries, with a text tower that knows a few subjects and gives margins of the real one's size."""
+
+import zlib
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.progress import UNWATCHED
+from tagbrowser.records import EXPOSURE_FIELDS, Keyword, Suggestion
+from tagbrowser.searching.searcher import Helpers, Searcher
+from tagbrowser.settings import SearchOptions
+from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
+
+SUBJECTS = ("dog", "beach", "car", "rose", "giraffe")
+TRANSLATIONS = {"hund": "dog", "犬": "dog"}
+DIMENSIONS = 64
+ROOT = Path("/home/anna/Pictures").absolute()
+_AXES = np.eye(DIMENSIONS, dtype=np.float32)
+_ANY_TEXT, _ANY_PICTURE = _AXES[-1], _AXES[-2]
+
+
+def _unit(vector):
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def _noise(seed):
+    noise = np.zeros(DIMENSIONS)
+    noise[len(SUBJECTS) : -2] = np.random.default_rng(seed).normal(size=DIMENSIONS - len(SUBJECTS) - 2)
+    return _unit(noise)
+
+
+def embed_texts(texts):
+    vectors = []
+    for text in texts:
+        words = [TRANSLATIONS.get(word, word) for word in text.lower().split()]
+        axes = [_AXES[SUBJECTS.index(word)] for word in words if word in SUBJECTS]
+        meaning = 0.15 * sum(axes) / len(axes) if axes else 0.1 * _noise(zlib.crc32(text.encode()))
+        vectors.append(_unit(_ANY_TEXT + meaning - 0.03 * bool(axes) * _ANY_PICTURE))
+    return np.array(vectors)
+
+
+def _starter():
+    paths = [f"things|{subject}" for subject in SUBJECTS] * 5
+    return paths, embed_texts(SUBJECTS * 5)
+
+
+def _labels(values):
+    names = ("", *sorted(set(values) - {""}))
+    return Labels(np.array([names.index(value) for value in values], dtype=np.int64), names)
+
+
+def _picture(row, shows):
+    return _unit(0.7 * _ANY_PICTURE + sum(0.7 * _AXES[SUBJECTS.index(s)] for s in shows.split()) + 0.25 * _noise(row))
+
+
+def library(photos, entries=()):
+    """A snapshot of dicts with any of: shows, keywords, rejected, name, folder, taken, iso, camera, text...
+
+    A photo's id is its position plus 1. `shows=None` is a photo that is not analysed.
+    """
+
+    def column(name, default):
+        return [photo.get(name, default) for photo in photos]
+
+    known = {entry.path: entry for entry in entries}
+    for path in (path for photo in photos for path in (*photo.get("keywords", ()), *photo.get("rejected", ()))):
+        known.setdefault(path, Keyword(path))
+
+    def table(name):
+        marks = [[path in paths for path in known] for paths in column(name, ())]
+        return csr_array(np.array(marks, dtype=np.float32).reshape(len(photos), len(known)))
+
+    epoch = datetime(1970, 1, 1)
+    facts = PhotoTable(
+        ids=np.arange(1, len(photos) + 1),
+        names=[photo.get("name", f"IMG_{row}.jpg") for row, photo in enumerate(photos)],
+        folder=_labels([str(ROOT / folder) for folder in column("folder", "")]),
+        taken=np.array(
+            [(datetime.fromisoformat(t) - epoch).total_seconds() if t else np.nan for t in column("taken", "")]
+        ),
+        exposure=np.array([column(name, np.nan) for name in EXPOSURE_FIELDS], dtype=float).T,
+        position=np.full((len(photos), 2), np.nan),
+        camera=_labels(column("camera", "")),
+        lens=_labels(column("lens", "")),
+        rating=np.array(column("rating", 0), dtype=np.int8),
+        texts={row: text for row, text in enumerate(column("text", "")) if text},
+    )
+    shown = column("shows", "")
+    vectors = np.array([_picture(row, shows or "") for row, shows in enumerate(shown)], dtype=np.float32)
+    features = Features("model", vectors.reshape(-1, DIMENSIONS), np.array([s is not None for s in shown], dtype=bool))
+    return Snapshot(1, 1, facts, features, KeywordTable(tuple(known.values()), table("keywords"), table("rejected")))
+
+
+def _likelihood(snapshot, keyword):
+    """Likely on whatever looks like a photo that has the keyword."""
+    vectors, table = snapshot.features.vectors, snapshot.keywords
+    having = table.assigned.toarray()[:, table.column[keyword]] > 0
+    alike = (vectors @ vectors[having].T).max(axis=1, initial=0) > 0.9
+    return np.where(having, 0, np.where(alike, 0.9, 0.01))
+
+
+def _suggest(snapshot, rows):
+    scores = {entry.path: _likelihood(snapshot, entry.path) for entry in snapshot.keywords.entries}
+    return [[Suggestion(path, score[row]) for path, score in scores.items()] for row in rows]
+
+
+def _backing(snapshot, row, keyword, count):
+    return np.flatnonzero(snapshot.keywords.assigned.toarray()[:, snapshot.keywords.column[keyword]])[:count]
+
+
+def searcher(model=True):
+    return Searcher(
+        Helpers(embed_texts if model else None, _suggest, _likelihood, _backing, _starter if model else None)
+    )
+
+
+def search(snapshot, query="", model=True, **options):
+    return searcher(model).search(snapshot, np.arange(len(snapshot.photos)), query, SearchOptions(**options), UNWATCHED)
+
+
+def found(snapshot, query, model=True, **options):
+    """The ids, ascending."""
+    return sorted(search(snapshot, query, model, **{"grouping": "none", **options}).ids.tolist())
+
+
+def sections(results):
+    return {section.label: sorted(results.ids[section.start : section.stop].tolist()) for section in results.sections}
