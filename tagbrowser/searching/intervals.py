@@ -127,7 +127,7 @@ def parse_interval(name: str, typed: str) -> Interval:
     """What the filter `name`, one of MEASURES, accepts."""
     read, examples = _READERS[name]
     text = typed.strip().casefold()
-    interval = _compared(read, text) or _ranged(read, text)
+    interval = _ranged(read, text) if ".." in text else _compared(read, text) or _ranged(read, text)
     if interval is None:
         raise InputError(f"“{typed}” is not a value for {name}. Write it like {examples}.")
     return interval
@@ -146,8 +146,8 @@ def _compared(read: Callable[[str], Interval | None], text: str) -> Interval | N
 
 
 def _ranged(read: Callable[[str], Interval | None], text: str) -> Interval | None:
-    # A hyphen may belong to a date, so each is tried as the middle of the range.
-    for middle in re.finditer(r"\.{2,3}|…|[-–—]| to ", text):
+    # A hyphen may belong to a date, so each is tried as the middle of a range that has no other.
+    for middle in list(re.finditer(r"\.{2,3}|…|[–—]| to ", text)) or re.finditer("-", text):
         left, right = text[: middle.start()].strip(), text[middle.end() :].strip()
         first, last = read(left), read(right)
         if first and last:
