@@ -26,10 +26,11 @@ COUNT = 100
 MIN_COSINE = 0.99
 
 SUBJECTS = (
-    "sunset, a red squirrel, Edinburgh Castle, a wedding cake, fog, two children on a swing, a steam train, the Milky "
-    "Way, street food, a kingfisher, autumn leaves, a lighthouse, Grandma's 80th birthday, graffiti, a glacier, a "
-    "jazz band, tulips, a football match, an empty car park, a black-and-white cat"
-).split(", ")
+    *("sunset", "a red squirrel", "Edinburgh Castle", "a wedding cake", "fog", "two children on a swing"),
+    *("a steam train", "the Milky Way", "street food", "a kingfisher", "autumn leaves", "a lighthouse", "graffiti"),
+    *("Grandma's 80th birthday", "a glacier", "a jazz band", "tulips", "a football match", "an empty car park"),
+    "a black-and-white cat",
+)
 FRAMES = ("{}", "a photo of {}.", "{} at night", "a blurry close-up of {}, taken with a phone")
 OTHER_TEXTS = (
     *("Straße im Schnee", "coucher de soleil sur la mer", "niños jugando en la playa", "città vecchia"),
@@ -66,6 +67,13 @@ def squashed(photo: Path) -> Image.Image:
         return ImageOps.exif_transpose(picture).convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
 
 
+def timed(encoder: Encoder, pictures: list[Image.Image], threads: int) -> tuple[np.ndarray, dict[str, float]]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    with ThreadPoolExecutor(threads) as pool:
+        vectors = np.concatenate(list(pool.map(lambda picture: encoder.embed_pictures([picture]), pictures)))
+    return vectors, {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
+
+
 def agrees(name: str, ours: np.ndarray, theirs: np.ndarray) -> bool:
     cosines = (ours * theirs).sum(axis=1)
     print(f"{len(cosines)} {name}: mean cosine {cosines.mean():.4f}, lowest {cosines.min():.4f}")
@@ -85,18 +93,16 @@ def main() -> int:
     pictures = [squashed(photo) for photo in photos]
     encoder.embed_pictures(pictures[:1])
     encoder.embed_texts(TEXTS[:1])
+    # Before and after the reference, so that a drift in the computer's speed favours neither side.
+    vectors, before = timed(encoder, pictures, arguments.threads)
     reference = run_reference(arguments.reference_python, arguments.source, photos, arguments.threads)
-
-    wall, cpu = time.perf_counter(), time.process_time()
-    with ThreadPoolExecutor(arguments.threads) as pool:
-        vectors = np.concatenate(list(pool.map(lambda picture: encoder.embed_pictures([picture]), pictures)))
-    timings = {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
+    _, after = timed(encoder, pictures, arguments.threads)
     cpu = time.process_time()
     texts = encoder.embed_texts(TEXTS)
     print(f"One text: {(time.process_time() - cpu) / len(TEXTS) * 1000:.0f} ms")
 
     for key, label in (("seconds", "elapsed"), ("cpu_seconds", "processor time")):
-        ours, theirs = timings[key] / COUNT * 1000, reference[key] / COUNT * 1000
+        ours, theirs = (before[key] + after[key]) / 2 / COUNT * 1000, reference[key] / COUNT * 1000
         print(
             f"One photo, {label}, threads={arguments.threads}: "
             f"{ours:.1f} ms against PyTorch's {theirs:.1f}, {theirs / ours:.2f} times as fast"

@@ -1,9 +1,9 @@
 """Turns the publisher's files into an installation that is checked on this computer."""
 
 import shutil
-import time
 from collections.abc import Callable
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 
@@ -108,8 +108,8 @@ def _trial(graph: Path, provider: str, expected: Probes) -> float:
     try:
         session = Session(graph, provider)
         sound = expected.cosine(session) >= MIN_COSINE
-        start = time.perf_counter()
+        start = perf_counter()
         expected.cosine(session)
     except ModelError:
         return np.inf
-    return time.perf_counter() - start if sound else np.inf
+    return perf_counter() - start if sound else np.inf

@@ -38,8 +38,6 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # failures arrive as exceptions
-        # The graphs are fused already, and the further fusions are slower.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         # DirectML allows neither memory patterns nor two runs at once.
         options.enable_mem_pattern = provider == CPU
         self._turn: AbstractContextManager[Any] = nullcontext() if provider == CPU else threading.Lock()

@@ -1,0 +1,62 @@
+import pytest
+
+from tagbrowser.errors import Cancelled, ModelError
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.vision.model import download, layout, publisher
+from tagbrowser.vision.model.install import disk_use, install, is_installed
+
+
+def test_downloads_the_pinned_revision_anonymously_then_deletes_it(folder, hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_private")
+    seen = []
+    install(folder, None, Job(seen.append))
+    assert is_installed(folder)
+    assert not (folder / layout.DOWNLOAD).exists()
+    paths = [f"/{publisher.REPOSITORY}/resolve/{publisher.REVISION}/{file.name}" for file in publisher.FILES]
+    assert [path for path, _ in hub.requests] == paths
+    assert not any("hf_private" in str(headers) for _, headers in hub.requests)
+    done = [progress.done for progress in seen if (progress.stage, progress.unit) == ("Downloading", "bytes")]
+    assert done == sorted(done)
+    assert done[-1] == sum(file.size for file in publisher.FILES)
+
+
+@pytest.mark.parametrize("faults", [["cut"] * 6, [503, 429], ["cut", "no ranges"]])
+def test_passing_faults_are_ridden_out(folder, hub, faults):
+    hub.faults += faults
+    install(folder, None, UNWATCHED)
+    assert is_installed(folder)
+    assert not hub.faults
+
+
+def test_a_failed_download_goes_on_from_where_it_stopped(folder, hub):
+    hub.faults += ["cut", *[503] * download.ATTEMPTS]
+    with pytest.raises(ModelError, match=r"could not be downloaded .*503"):
+        install(folder, None, UNWATCHED)
+    assert not is_installed(folder)
+    hub.faults.clear()
+    hub.requests.clear()
+    install(folder, None, UNWATCHED)
+    assert [headers["Range"] for _, headers in hub.requests] == [f"bytes={publisher.FILES[1].size // 2}-"]
+
+
+def test_a_refusal_is_not_repeated(folder, hub):
+    hub.faults += [404]
+    with pytest.raises(ModelError, match="404 Not Found"):
+        install(folder, None, UNWATCHED)
+
+
+@pytest.mark.parametrize("fault", ["corrupt", "login page"])
+def test_a_wrong_file_is_discarded_so_that_the_next_try_works(folder, hub, fault):
+    hub.faults += [fault]
+    with pytest.raises(ModelError, match="wrong checksum"):
+        install(folder, None, UNWATCHED)
+    assert not is_installed(folder)
+    install(folder, None, UNWATCHED)
+    assert is_installed(folder)
+
+
+def test_cancelling_does_not_wait_for_a_stalled_server(folder, hub):
+    hub.faults += ["stall"]
+    with pytest.raises(Cancelled):
+        install(folder, None, Job(cancelled=hub.stalled.is_set))
+    assert (is_installed(folder), disk_use(folder)) == (False, 0)
