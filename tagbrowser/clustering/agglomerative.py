@@ -58,17 +58,24 @@ def cut(merges: np.ndarray, count: int) -> np.ndarray:
 
 
 def best_count(merges: np.ndarray, distances: np.ndarray, most: int) -> int:
-    """The number of clusters with the best mean silhouette, from 2 up to `most` and to 1.5 √n."""
+    """The number of clusters, from 2 up to `most` and to 1.5 √n, at which being apart correlates best with distance.
+
+    This is Hubert's Γ. The better known silhouette is highest when one odd photo is split off from all the others.
+    """
     most = min(most, math.ceil(1.5 * math.sqrt(len(distances))))
     finest = cut(merges, most)
-    sums = _members(finest) @ distances  # (most, n): coarser cuts only add these rows up
-    one_of_each = np.unique(finest, return_index=True)[1]
+    one_of_each, sizes = np.unique(finest, return_index=True, return_counts=True)[1:]
+    # Between the finest clusters, which coarser cuts only combine: the pairs, and their total distance.
+    pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    totals = (_members(finest) @ (_members(finest) @ distances).T).astype(np.float64)
+    above_mean = totals - pairs * totals.sum() / pairs.sum()
 
-    def silhouette(count: int) -> float:
-        labels = cut(merges, count)
-        return _silhouette(_members(labels[one_of_each]) @ sums, labels)
+    def correlation(count: int) -> float:
+        labels = cut(merges, count)[one_of_each]
+        apart = labels[:, None] != labels
+        return above_mean[apart].sum() / math.sqrt(float(pairs[apart].sum()) * max(pairs[~apart].sum(), 1))
 
-    return max(range(2, most + 1), key=silhouette, default=1)
+    return max(range(2, most + 1), key=correlation, default=1)
 
 
 def offset_count(count: int, detail: int, most: int) -> int:
@@ -76,16 +83,6 @@ def offset_count(count: int, detail: int, most: int) -> int:
     scaled = round(count * 1.4**detail)
     moved = max(scaled, count + detail) if detail > 0 else min(scaled, count + detail)
     return min(max(moved, 1), most)
-
-
-def _silhouette(sums: np.ndarray, labels: np.ndarray) -> float:
-    """`sums` is each cluster's total distance to each photo. A photo that is alone counts 0."""
-    sizes, own = np.bincount(labels), (labels, np.arange(len(labels)))
-    inside = sums[own] / np.maximum(sizes[labels] - 1, 1)
-    means = sums / sizes[:, None]
-    means[own] = np.inf
-    outside = means.min(axis=0)
-    return float(np.mean((sizes[labels] > 1) * (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-12)))
 
 
 def _members(labels: np.ndarray) -> csr_array:

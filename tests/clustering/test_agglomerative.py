@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from tagbrowser.clustering.agglomerative import best_count, cut, group_average, must_link_groups, offset_count
 
@@ -54,8 +55,18 @@ def test_links_chain_unless_groups_are_limited():
 
 @pytest.mark.parametrize("heaps", [2, 3, 6])
 def test_the_count_comes_from_the_data(heaps):
-    distances = on_a_line(*np.arange(36) % heaps * 10 + np.random.default_rng(0).random(36))
+    points = np.eye(6)[np.arange(36) % heaps] + np.random.default_rng(0).random((36, 6)) / 4
+    distances = cdist(points, points)
     assert best_count(group_average(distances, np.arange(36)), distances, 36) == heaps
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_count_has_the_best_correlation(seed):
+    points = np.random.default_rng(seed).random((36, 4))
+    distances, pairs = cdist(points, points), np.triu_indices(36, 1)
+    merges = group_average(distances, np.arange(36))
+    apart = {count: (cut(merges, count)[:, None] != cut(merges, count))[pairs] for count in range(2, 10)}
+    assert best_count(merges, distances, 36) == max(apart, key=lambda n: np.corrcoef(apart[n], distances[pairs])[0, 1])
 
 
 def test_every_step_of_detail_changes_the_count_until_a_limit():

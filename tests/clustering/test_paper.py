@@ -39,7 +39,7 @@ def test_the_third_distance_does_the_clustering(constraints, third):
 
 
 def test_without_exposure_the_other_two_do_the_clustering(result):
-    assert list(cluster_photos(*result[:2]).labels) == list(SCENE)
+    assert list(cluster_photos(*result[:2], parameters={"alpha": 0}).labels) == list(SCENE)
 
 
 def test_the_papers_links_chain_but_the_scaled_ones_do_not():
