@@ -36,6 +36,7 @@ ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
         "random": {**_NO_REMOVAL, "exposure_by": "random"},
     },
 }
+_FIGURES = {"tags": "7, 8, 11 and 12", "exposure": "9, 10, 13 and 14"}
 _MOST_USED_TAGS = 5
 
 
@@ -181,7 +182,7 @@ def _experiment(
     )
     curves = Table(
         f"{summary.name}-curves",
-        f"The curves for {lost}, on {kind} (Hirota et al., Figures {'7, 8, 11, 12' if lost == 'tags' else '9, 10, 13, 14'})",
+        f"The curves for {lost}, on {kind} (Hirota et al., Figures {_FIGURES[lost]})",
         f"Each point is the mean over {len(results)} results.",
         ("method", f"photos without {lost}", *MEASURES),
         [(name, count, *scores[at, i].tolist()) for at, name in enumerate(names) for i, count in enumerate(removed)],

@@ -153,5 +153,7 @@ def with_grades(protocol: Protocol, corpus: Corpus, graded: Mapping[str, Graded]
             grades[row] = relevant
     if not grades:
         raise InputError("No keyword with a relevance above 0 is among the tags that the methods rank.")
-    note = f"Relevance is from the CSV. {counts[False]:,} of its {counts.total():,} grades are for tags that no photo offers."
+    note = (
+        f"Relevance is from the CSV. Left out: {counts[False]:,} of its {counts.total():,} grades, for unranked tags."
+    )
     return replace(protocol, grades=grades, grades_note=note)

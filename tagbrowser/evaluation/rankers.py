@@ -47,7 +47,7 @@ class Rankers:
         return graphs(Collection(features.vectors, self._protocol.tags, features.present), rows, self.preset(Stage1))
 
     def preset(self, kind: type[Preset]) -> Any:
-        return kind() if self._paper else kind.scaled(np.count_nonzero(np.diff(self._protocol.tags.indptr)))
+        return kind() if self._paper else kind.scaled(int(np.count_nonzero(np.diff(self._protocol.tags.indptr))))
 
     def in_order(self, graph: Graph, scores: np.ndarray) -> list[str]:
         return distinct(self.words[ranked(graph, scores).tags])

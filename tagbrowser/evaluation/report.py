@@ -96,7 +96,8 @@ def _picture(report: Report, row: int) -> str:
     if row not in report.pictures:
         return ""
     name, jpeg = report.pictures[row]
-    return f'<img alt="{escape(name)}" title="{escape(name)}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
+    source = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return f'<img alt="{escape(name)}" title="{escape(name)}" src="{source}">'
 
 
 def as_text(table: Table) -> list[str]:

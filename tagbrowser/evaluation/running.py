@@ -32,7 +32,7 @@ def evaluate(
     folder: Path,
     out: Path,
     library: Library,
-    options: Options = Options(),
+    options: Options,
     keep: Path | None = None,
     job: Job = UNWATCHED,
 ) -> Report:
@@ -62,6 +62,7 @@ def evaluate(
         settings = {name: str(value) if isinstance(value, Path) else value for name, value in asdict(options).items()}
         settings |= {"photos": len(corpus.items), "auto's features": corpus.best, "version": version("tagbrowser")}
         report = Report(dataset.name, settings, findings, corpus.pictures(shown), corpus.problems())
+    job.report("Writing the report", 0, 1, "steps")
     write_report(report, out)
     return report
 

@@ -16,7 +16,8 @@ def read_mirflickr(pictures: Path, first: int) -> Dataset:
     numbers = sorted(int(found[1]) for path in pictures.iterdir() if (found := _PICTURE.fullmatch(path.name)))[:first]
     if not numbers:
         raise InputError(f"{pictures} has MIRFLICKR's folder “meta”, but no pictures named like im1.jpg.")
-    loose, strict = defaultdict(list), defaultdict(list)
+    loose: dict[int, list[str]] = defaultdict(list)
+    strict: dict[int, list[str]] = defaultdict(list)
     for path in sorted(_annotations(pictures).glob("[!.]*.txt")):
         if path.stem.lower() != "readme":
             for number in _numbers(path):
