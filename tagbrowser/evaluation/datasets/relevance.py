@@ -2,9 +2,9 @@
 
 import csv
 import io
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,15 +31,20 @@ def read_relevance(path: Path) -> dict[str, Graded]:
     for where, (file, keyword, relevance) in _rows(path):
         if not file or not clean(keyword):
             raise malformed(where, "The file and the keyword cannot be empty.")
-        if not re.fullmatch(r"\+?0*[0-4]([.,]0+)?", relevance):
-            raise malformed(where, f"The relevance must be a whole number from 0 to 4, not “{relevance[:40]}”.")
-        grade = int(re.split("[.,]", relevance)[0][-1])
+        grade = _grade(relevance, where)
         places.setdefault(file_key(file), where)
         if grades[file_key(file)].setdefault(spelling(clean(keyword)), grade) != grade:
             raise malformed(where, f"“{keyword}” already has another relevance for {file}.")
     if not grades:
         raise InputError(f"{path} has no rows below its header.")
     return {file: Graded(places[file], graded) for file, graded in grades.items()}
+
+
+def _grade(text: str, where: str) -> int:
+    with suppress(ValueError):
+        if (grade := float(text.replace(",", "."))) in range(5):
+            return int(grade)
+    raise malformed(where, f"The relevance must be a whole number from 0 to 4, not “{text[:40]}”.")
 
 
 def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
