@@ -1,18 +1,71 @@
-"""Problems in the keywords that photos already have."""
+"""Problems in the keywords that photos already have. Each finding is only a proposal."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from tagbrowser.progress import Job
 from tagbrowser.records import Finding
-from tagbrowser.settings import SuggestOptions
 from tagbrowser.snapshot import Snapshot
+from tagbrowser.suggesting.habits import Habits
+from tagbrowser.suggesting.knowledge import Knowledge
+from tagbrowser.suggesting.relevance import relevances
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.variants import slips, spellings
+
+MISSING_FROM = 0.8
+_SLIP_RATE = 0.03  # the share of keywords that are taken to be wrong
+_FEWEST_OTHERS = 2
 
 
 def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Finding]:
-    ids = snapshot.photos.ids
-    waiting = suggester.waiting(snapshot, rows, 0.8, job)
-    findings = [Finding(int(ids[row]), keyword, "missing") for keyword, found in waiting.items() for row in found]
-    for row, own in zip(rows, suggester.rank_own(snapshot, rows, SuggestOptions()), strict=True):
-        findings += [Finding(int(ids[row]), s.keyword, "doubtful", score=s.score) for s in own if s.score < 0.002]
-    return findings
+    """Findings for those of `rows` that have keywords, in the order of the photos' ids."""
+    rows = np.asarray(rows, np.intp)
+    rows = rows[np.diff(snapshot.keywords.assigned.indptr)[rows] > 0]
+    if not len(rows):
+        return []
+    knowledge, habits = suggester.fitted(snapshot, len(snapshot.photos))
+    findings = list(_misspelled(knowledge, rows))
+    named = {(finding.photo, finding.keyword) for finding in findings if finding.problem == "technical"}
+    findings += [f for f in _doubtful(knowledge, habits, rows, job) if (f.photo, f.keyword) not in named]
+    named = {(finding.photo, finding.replacement) for finding in findings}
+    for keyword, found in suggester.confident(snapshot, rows, MISSING_FROM, job, technical=False, new=False).items():
+        missing = (Finding(int(snapshot.photos.ids[row]), keyword, "missing", score=score) for score, row in found)
+        findings += [finding for finding in missing if (finding.photo, keyword) not in named]
+    return sorted(findings, key=lambda finding: (finding.photo, finding.problem, finding.keyword))
+
+
+def _misspelled(knowledge: Knowledge, rows: np.ndarray) -> Iterator[Finding]:
+    lexicon, table, ids = knowledge.lexicon, knowledge.snapshot.keywords, knowledge.snapshot.photos.ids
+    replacements, meant = spellings(lexicon, table.counts), slips(knowledge)
+    technical = np.zeros(len(table.entries), bool)
+    for column in np.flatnonzero(table.counts).tolist():
+        word = lexicon.spelled(lexicon.keys[column])[0]
+        technical[column] = lexicon.technical[word]
+        if word in meant:
+            replacements[column] = lexicon.paths[meant[word]]
+    photo, columns = table.assigned[rows].nonzero()
+    faulty = technical[columns] | np.isin(columns, list(replacements))
+    for id_, column in zip(ids[rows[photo[faulty]]].tolist(), columns[faulty].tolist(), strict=True):
+        if technical[column]:
+            yield Finding(id_, table.entries[column].path, "technical")
+        else:
+            yield Finding(id_, table.entries[column].path, "variant", replacements[column])
+
+
+def _doubtful(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job) -> Iterator[Finding]:
+    """Where a slip explains a keyword better than the photo does.
+
+    A slip picks a word as often as it is used anywhere. So a name, which the picture says nothing about, is
+    not doubted for being unlikely, only for being far less likely here than on any other photo.
+    """
+    snapshot = knowledge.snapshot
+    for own in relevances(knowledge, habits, rows[snapshot.features.present[rows]], job):
+        by_slip = _SLIP_RATE * own.others / knowledge.taught
+        if own.others >= _FEWEST_OTHERS and own.probability < by_slip and own.seen < 0.2:
+            yield Finding(
+                int(snapshot.photos.ids[own.row]),
+                snapshot.keywords.entries[own.column].path,
+                "doubtful",
+                score=own.probability,
+            )

@@ -1,89 +1,189 @@
-"""The one object that the library asks for suggestions. Rows are snapshot rows."""
+"""The one object that the library asks for suggestions. Rows are snapshot rows. Not for two threads at once."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from tagbrowser.keywords import implied_by
-from tagbrowser.progress import Job
+from tagbrowser.errors import InputError
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.ranking.vote import NOBODY
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.snapshot import EmbedTexts, Snapshot
-from tagbrowser.suggesting.graph import TagGraph
+from tagbrowser.suggesting import published
+from tagbrowser.suggesting.auto import best_scores
+from tagbrowser.suggesting.evidence import NEIGHBOURS, Batch
+from tagbrowser.suggesting.graph import TagGraph, tag_graph
+from tagbrowser.suggesting.habits import Habits, fit_habits
+from tagbrowser.suggesting.knowledge import Knowledge, first_knowledge, next_knowledge
+from tagbrowser.suggesting.lessons import CANDIDATES
+from tagbrowser.suggesting.likelihood import likelihood
+from tagbrowser.suggesting.place_words import PlaceWords
+from tagbrowser.suggesting.relevance import relevances
+from tagbrowser.suggesting.shortlist import LONGEST, Offer, least_shown, offers, shortlist
+from tagbrowser.suggesting.spelling import path_key
+from tagbrowser.suggesting.texts import StarterModel
+
+_A_FEW = 32  # photos: someone is waiting for these
+# By what factor the number of keywords may change before the blend is fitted again.
+_SLACK_FOR_A_FEW = 2.0
+_SLACK = 1.2
+_DEFAULTS = SuggestOptions()
 
 
 class Suggester:
+    """Keep one for each kind of features: it follows the snapshots at the cost of what changed between them."""
+
     def __init__(self, embed_texts: EmbedTexts | None) -> None:
         self._embed_texts = embed_texts
+        self._starters: StarterModel | None = None
+        self._knowledge: Knowledge | None = None
+        self._habits: Habits | None = None
+        self._papers: published.PaperMethods | None = None
 
-    def suggest(self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions) -> list[list[Suggestion]]:
-        entries, found = snapshot.keywords.entries, []
-        for _, scores in _open_votes(snapshot, rows):
-            best = np.argsort(-scores, kind="stable")[: options.top or 12]
-            least = 0 if options.top else 0.1
-            found.append([Suggestion(entries[c].path, float(scores[c])) for c in best if scores[c] >= least])
+    def suggest(
+        self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions, job: Job = UNWATCHED
+    ) -> list[list[Suggestion]]:
+        """New keywords for each of `rows`, best first."""
+        rows = np.asarray(rows, np.intp)
+        if options.method != "auto":
+            ranked = self._ranked(snapshot, rows, options, job)
+            lexicon = self._paper_methods(snapshot).lexicon
+            return [published.new_keywords(snapshot, lexicon, row, tags, options) for row, tags in ranked]
+        if options.parameters:
+            raise InputError(f"The auto method fits itself, and has no parameter “{next(iter(options.parameters))}”.")
+        found: list[list[Suggestion]] = [[] for _ in rows]
+        most = (LONGEST if options.top is None else options.top) + 4
+        for at, offered, habits in self._offers(snapshot, rows, least_shown(options.top), most, options.technical, job):
+            found[at] = shortlist(offered, options.top, habits.appetite)
         return found
 
     def rank_own(self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions) -> list[list[Suggestion]]:
-        table = snapshot.keywords
-        return [
-            sorted((Suggestion(table.entries[c].path, float(scores[c])) for c in table.on(row)), key=lambda s: -s.score)
-            for row, scores in _votes(snapshot, rows)
-        ]
+        """Each photo's own keywords, the most relevant first."""
+        rows, entries = np.asarray(rows, np.intp), snapshot.keywords.entries
+        if options.method != "auto":
+            ranked = self._ranked(snapshot, rows, options, UNWATCHED)
+            return [published.own_keywords(snapshot, row, tags) for row, tags in ranked]
+        found: list[list[Suggestion]] = [[] for _ in rows]
+        for own in relevances(*self.fitted(snapshot, len(rows)), rows, UNWATCHED):
+            found[own.at].append(Suggestion(entries[own.column].path, own.relevance))
+        return [sorted(some, key=lambda keyword: -keyword.score) for some in found]
 
     def likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
-        column, rows = snapshot.keywords.column.get(keyword), np.arange(len(snapshot.photos))
-        if column is None:
-            return np.zeros(len(rows), np.float32)
-        return np.array([max(scores[column], 0) for _, scores in _open_votes(snapshot, rows)], np.float32)
+        """The keyword's probability on every row; 0 where the photo has it or had it rejected."""
+        return likelihood(*self.fitted(snapshot, len(snapshot.photos)), keyword)
 
-    def waiting(self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job) -> dict[str, np.ndarray]:
-        found: dict[str, list[int]] = {}
-        for row, scores in _open_votes(snapshot, rows):
-            job.check()
-            for column in np.flatnonzero(scores >= threshold):
-                found.setdefault(snapshot.keywords.entries[column].path, []).append(row)
-        return {keyword: np.array(photos) for keyword, photos in found.items()}
+    def waiting(
+        self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job, options: SuggestOptions = _DEFAULTS
+    ) -> dict[str, np.ndarray]:
+        """For each keyword, those of `rows` on which it scores at least `threshold`, the surest first."""
+        return {
+            keyword: np.array([row for _, row in sorted(found, key=lambda pair: (-pair[0], pair[1]))], np.intp)
+            for keyword, found in self.confident(snapshot, rows, threshold, job, options.technical).items()
+        }
+
+    def confident(
+        self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job, technical: bool, new: bool = True
+    ) -> dict[str, list[tuple[float, int]]]:
+        """As `waiting`, in pairs of score and row."""
+        rows, found = np.asarray(rows, np.intp), defaultdict(list)
+        for at, offered, _ in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job):
+            for offer in offered:
+                if offer.score >= threshold and (new or not offer.is_new):
+                    found[offer.keyword].append((offer.score, int(rows[at])))
+        return dict(found)
 
     def backing(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> np.ndarray:
-        table, near = snapshot.keywords, _nearest(snapshot, row)[0]
-        if keyword is not None:
-            near = near[[table.column.get(keyword, -1) in table.on(other) for other in near]]
-        return near[:count]
+        """Rows of the most similar photos that have the keyword, or with None any keyword."""
+        return self._similar(snapshot, row, keyword, count)[0]
 
     def graph(self, snapshot: Snapshot, row: int, options: SuggestOptions) -> TagGraph:
-        table, (near, similarity) = snapshot.keywords, _nearest(snapshot, row)
-        tags = self.suggest(snapshot, np.array([row]), options)[0]
-        edges = [
-            (i, j) for i, r in enumerate(near) for j, t in enumerate(tags) if table.column[t.keyword] in table.on(r)
-        ]
-        return TagGraph(
-            tuple(snapshot.photos.ids[near].tolist()), tuple(similarity.tolist()), tuple(tags), tuple(edges)
+        """The photo's similar photos, its own and suggested keywords, and which of them have which."""
+        rows = np.array([row])
+        if options.method in ("auto", "vote"):
+            near, similarity = self._similar(snapshot, row, None, NEIGHBOURS)
+        else:
+            graph = next(self._paper_methods(snapshot).rankings(rows, options)).graph
+            near, similarity = graph.photos[1:], graph.similarity[1:]
+        tags = [*self.suggest(snapshot, rows, options)[0], *self.rank_own(snapshot, rows, options)[0]]
+        return tag_graph(snapshot, near, similarity, tags)
+
+    def fitted(self, snapshot: Snapshot, photos: int) -> tuple[Knowledge, Habits]:
+        """What is known of the library, for scoring a number of photos. It is valid until the next call."""
+        knowledge = self._follow(snapshot)
+        if not self._habits or not self._habits.suit(knowledge, _SLACK_FOR_A_FEW if photos <= _A_FEW else _SLACK):
+            self._habits = fit_habits(knowledge)
+        return knowledge, self._habits
+
+    def _follow(self, snapshot: Snapshot) -> Knowledge:
+        # Nothing is kept while it is being changed, so that a failure cannot leave it half done.
+        old, self._knowledge = self._knowledge, None
+        if old and _same(old.snapshot, snapshot):
+            self._knowledge = old
+        elif old and _continues(old.snapshot, snapshot) and old.space.suits(snapshot.features):
+            self._knowledge = next_knowledge(old, snapshot)
+        else:
+            old = self._habits = None
+            embed_texts = self._embed_texts if snapshot.features.kind == "model" else None
+            self._starters = embed_texts and (self._starters or StarterModel(embed_texts))
+            self._knowledge = first_knowledge(snapshot, embed_texts, self._starters)
+        return self._knowledge
+
+    def _offers(
+        self, snapshot: Snapshot, rows: np.ndarray, least: float, most: int, technical: bool, job: Job
+    ) -> Iterator[tuple[int, list[Offer], Habits]]:
+        if not len(rows):
+            return
+        job.report("Suggesting", 0, len(rows))
+        knowledge, habits = self.fitted(snapshot, len(rows))
+        places, done = PlaceWords(knowledge), 0
+        for found in knowledge.space.neighbours(rows, knowledge.teachers, NEIGHBOURS):
+            scores = best_scores(
+                Batch(knowledge, found), habits, max(CANDIDATES, most), max(2 * LONGEST, most), technical
+            )
+            for at, offered in zip(
+                found.at, offers(knowledge, habits, places, found.rows, scores, least, most), strict=True
+            ):
+                yield at, offered, habits
+            done += len(found.rows)
+            job.report("Suggesting", done, len(rows))
+
+    def _similar(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+        knowledge = self._follow(snapshot)
+        among = knowledge.sizes > 0
+        if keyword is not None:
+            columns = knowledge.lexicon.said_by[knowledge.lexicon.spelled(path_key(keyword))[:1]].indices
+            among = np.zeros_like(among)
+            among[knowledge.holders(columns)[0]] = True
+        found = next(knowledge.space.neighbours(np.array([row]), among, max(count, 1)))
+        there = np.flatnonzero(found.similarity[0] > NOBODY)[:count]
+        return found.near[0, there], np.maximum(found.similarity[0, there], 0)
+
+    def _paper_methods(self, snapshot: Snapshot) -> published.PaperMethods:
+        if not self._papers or not _same(self._papers.snapshot, snapshot):
+            self._papers = published.PaperMethods(snapshot)
+        return self._papers
+
+    def _ranked(
+        self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions, job: Job
+    ) -> Iterator[tuple[int, published.Ranked]]:
+        ranked = (
+            published.voted(self._follow(snapshot), rows, options)
+            if options.method == "vote"
+            else self._paper_methods(snapshot).ranked(rows, options)
         )
+        for done, (row, tags) in enumerate(zip(rows.tolist(), ranked, strict=True)):
+            if done % 64 == 0:
+                job.report("Suggesting", done, len(rows))
+            yield row, tags
 
 
-def _nearest(snapshot: Snapshot, row: int) -> tuple[np.ndarray, np.ndarray]:
-    features = snapshot.features
-    known = np.flatnonzero((np.diff(snapshot.keywords.assigned.indptr) > 0) & features.present & features.present[row])
-    known = known[known != row]
-    similarity = (features.vectors @ features.vectors[row])[known]
-    best = np.argsort(-similarity, kind="stable")[:50]
-    return known[best], similarity[best]
+def _same(old: Snapshot, new: Snapshot) -> bool:
+    return old.photos is new.photos and old.features is new.features and old.keywords is new.keywords
 
 
-def _votes(snapshot: Snapshot, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    for row in rows:
-        near, similarity = _nearest(snapshot, row)
-        weights = np.exp(similarity / 0.04)
-        yield row, (weights / (weights.sum() or 1)) @ snapshot.keywords.assigned[near]
-
-
-def _open_votes(snapshot: Snapshot, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    table = snapshot.keywords
-    barred = [column for column, entry in enumerate(table.entries) if entry.never_suggest or entry.is_category]
-    for row, scores in _votes(snapshot, rows):
-        implied = {
-            table.column[k] for c in table.on(row) for k in implied_by(table.entries[c].path) if k in table.column
-        }
-        scores[[*barred, *implied, *table.on(row), *table.rejected[[row]].indices]] = -1
-        yield row, scores
+def _continues(old: Snapshot, new: Snapshot) -> bool:
+    """Whether `new` only adds rows and columns to `old`. Another thread may well come with an older snapshot."""
+    grown = len(new.photos) >= len(old.photos) and len(new.keywords.entries) >= len(old.keywords.entries)
+    return grown and new.generation == old.generation and new.features.kind == old.features.kind

@@ -7,14 +7,18 @@ from functools import cache
 from tagbrowser.bundled import resource
 from tagbrowser.keywords import SEPARATOR
 
-_LINE = re.compile(r"(?P<tabs>\t*)(?P<word>[^*{=]+?)(?: (?P<stars>\*+))?(?: \{(?P<synonyms>.+)\})?(?: = (?P<shows>.+))?")
+_LINE = re.compile(
+    r"(?P<tabs>\t*)(?P<word>[^*?{=]+?)(?: (?P<mark>[*?]+))?(?: \{(?P<synonyms>.+)\})?(?: = (?P<shows>.+))?"
+)
+EASILY_MISTAKEN, EXACT, COMMON, EVERYWHERE = range(4)
+_COMMONNESS = {"?": EASILY_MISTAKEN, None: EXACT, "*": COMMON, "**": EVERYWHERE}
 
 
 @dataclass(frozen=True)
 class Starter:
     path: str
     parent: int  # its index, or -1. Parents come before their children.
-    commonness: int  # 0 to 2
+    commonness: int  # one of the four above
     synonyms: tuple[str, ...]
     captions: tuple[str, ...]  # a photo that fits any one of them shows the word
 
@@ -38,7 +42,7 @@ def starters() -> tuple[Starter, ...]:
             Starter(
                 path=found[parent].path + SEPARATOR + match["word"] if parent >= 0 else match["word"],
                 parent=parent,
-                commonness=len(match["stars"] or ""),
+                commonness=_COMMONNESS[match["mark"]],
                 synonyms=tuple(match["synonyms"].split(", ")) if match["synonyms"] else (),
                 captions=tuple(map(caption, (match["shows"] or match["word"]).split("; "))),
             )

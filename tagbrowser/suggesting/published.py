@@ -1,0 +1,103 @@
+"""The first paper's four methods, and the plain vote, as suggestions. Their scores are not probabilities."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tagbrowser.parameters import Preset, number, presets
+from tagbrowser.ranking.graph import Collection
+from tagbrowser.ranking.paper import Ranking, rank_tags
+from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, read_nouns
+from tagbrowser.ranking.vote import vote_weights
+from tagbrowser.records import Suggestion
+from tagbrowser.settings import SuggestOptions
+from tagbrowser.snapshot import Snapshot
+from tagbrowser.suggesting.knowledge import Knowledge
+from tagbrowser.suggesting.lexicon import Lexicon
+from tagbrowser.suggesting.shortlist import LONGEST
+
+_WORTH_SHOWING = 0.05
+
+# For one photo: columns, best first, and their scores.
+Ranked = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Vote(Preset):
+    neighbours: int = number(50, 1, 1000, "Similar keyworded photos that vote")
+    temperature: float = number(0.1, 0.02, 10, "The lower, the more the nearest photos count")
+
+
+class PaperMethods:
+    """Keeps what the methods derive from the library for as long as it is unchanged."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.lexicon = Lexicon(snapshot.keywords, with_starters=False)
+        self._collections: dict[tuple[Path | None, TagFilter] | None, Collection] = {}
+
+    def rankings(self, rows: np.ndarray, options: SuggestOptions, raw_only: bool = False) -> Iterator[Ranking]:
+        parameters, tag_filter = dict(options.parameters), TagFilter()
+        if options.paper and "min_uses" in parameters:
+            tag_filter = replace(tag_filter, min_uses=parameters.pop("min_uses"))  # type: ignore[arg-type]
+        key = (options.wordnet, tag_filter) if options.paper else None
+        if key not in self._collections:
+            features, table = self.snapshot.features, self.snapshot.keywords
+            tags = table.assigned
+            if options.paper:
+                names = [entry.path for entry in table.entries]
+                tags = filter_tags(tags, names, read_nouns(options.wordnet), tag_filter).tags
+            self._collections = {key: Collection(features.vectors, tags, features.present)}
+        collection = self._collections[key]
+        return rank_tags(
+            collection, rows, options.method, paper=options.paper, parameters=parameters, raw_only=raw_only
+        )
+
+    def ranked(self, rows: np.ndarray, options: SuggestOptions) -> Iterator[Ranked]:
+        return ((ranking.tags, ranking.scores) for ranking in self.rankings(rows, options))
+
+
+def voted(knowledge: Knowledge, rows: np.ndarray, options: SuggestOptions) -> list[Ranked]:
+    (vote,) = presets([Vote], None, options.parameters, "The vote")
+    assigned, ranked = knowledge.snapshot.keywords.assigned, {}
+    for found in knowledge.space.neighbours(rows, knowledge.sizes > 0, vote.neighbours):
+        for at, near, weights in zip(
+            found.at, found.near, vote_weights(found.similarity, vote.temperature), strict=True
+        ):
+            scores = weights @ assigned[near]
+            columns = np.flatnonzero(scores)
+            columns = columns[np.argsort(-scores[columns], kind="stable")]
+            ranked[at] = columns, np.minimum(scores[columns], 1)
+    return [ranked[at] for at in range(len(rows))]
+
+
+def new_keywords(
+    snapshot: Snapshot, lexicon: Lexicon, row: int, ranked: Ranked, options: SuggestOptions
+) -> list[Suggestion]:
+    """The best that the photo may be offered. For `top`, the most used keywords make up any shortfall."""
+    table, wanted = snapshot.keywords, LONGEST if options.top is None else options.top
+    refused = table.rejected.indices[table.rejected.indptr[row] : table.rejected.indptr[row + 1]]
+    closed = {*lexicon.says[table.on(row)].indices.tolist(), *lexicon.names[refused].indices.tolist()}
+    found: list[Suggestion] = []
+    for column, score in _padded(ranked, table.counts):
+        if len(found) == wanted or (options.top is None and score < _WORTH_SHOWING):
+            break
+        word = lexicon.spelled(lexicon.keys[column])[0]
+        if word not in closed and not lexicon.barred[word] and (options.technical or not lexicon.technical[word]):
+            found.append(Suggestion(lexicon.paths[word], score))
+            closed.add(word)
+    return found
+
+
+def own_keywords(snapshot: Snapshot, row: int, ranked: Ranked) -> list[Suggestion]:
+    table, scores = snapshot.keywords, dict(zip(ranked[0].tolist(), ranked[1].tolist(), strict=True))
+    places = {column: place for place, column in enumerate(scores)}
+    columns = sorted(table.on(row).tolist(), key=lambda column: places.get(column, len(places)))
+    return [Suggestion(table.entries[column].path, scores.get(column, 0.0)) for column in columns]
+
+
+def _padded(ranked: Ranked, counts: np.ndarray) -> Iterator[tuple[int, float]]:
+    yield from zip(ranked[0].tolist(), ranked[1].tolist(), strict=True)
+    yield from ((column, 0.0) for column in np.argsort(-counts, kind="stable").tolist() if counts[column])
