@@ -1,9 +1,9 @@
 """Ranges for an exposure setting that a photo lacks, from the photos that record it.
 
-Ridge regression on the pictures gives each reference photo the value that it would be guessed to have if its
+Ridge regression on the pictures gives each reference photo the settings that it would be guessed to have if its
 whole day were unknown. A new photo then takes the weighted median and quantiles of the true values of those
 guessed alike, so that it gets a setting that the owner really uses, and the library's median where pictures say
-nothing. The same camera and lens count for more, and so do look-alikes from the same shoot.
+nothing. The same camera and lens count for more, and look-alikes from the same shoot for most.
 
 Fitting is cubic in the references, which the caller samples; a guess is linear in them.
 """
@@ -12,12 +12,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagbrowser.clustering.sampling import unit
+
 COVERAGE = 0.8
 FEWEST_REFERENCES = 8
 
 _RIDGE = 3.0
 _DAY_EFFECT = 0.3  # what a day's photos share, light and lens, is not evidence about their subjects
-_BANDWIDTH = 0.5  # in standard deviations of the guesses
+_BANDWIDTH = 0.5  # in standard deviations of the guesses at the wanted setting,
+_OTHER_BANDWIDTH = 1.0  # and at the others, which are chosen together with it
 _SAME_EQUIPMENT = 20.0
 _SHOOT_WEIGHT = 10.0  # of an identical picture from the same shoot, where the rest of the library weighs 1
 _SHOOT_SOFTNESS = 0.15
@@ -27,41 +30,47 @@ _TAILS = np.linspace(0.2, 0.01, 20)
 
 @dataclass(frozen=True, eq=False)
 class ExposureModel:
-    """One setting. The arrays have a row for each reference photo, in ascending order of `values`."""
+    """For one setting."""
 
-    values: np.ndarray
+    values: np.ndarray  # (references,)
+    median: float
     equipment: np.ndarray  # (references, 2) codes of camera and lens; 0 is unknown
-    guesses: np.ndarray  # each made without its own day
+    guesses: np.ndarray  # (references, settings) in bandwidths, each made without its own day
+    limits: np.ndarray  # (2, settings): a picture unlike any other is treated like the most extreme few
     centre: np.ndarray
-    direction: np.ndarray
-    tail: float  # the weight left outside each end of a range
-    order: np.ndarray  # where each row was in the input
+    directions: np.ndarray  # (dimensions, settings) from a picture to its guesses
+    tail: float = 0  # the weight left outside each end of a range
 
 
-def _unit(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    centred = vectors - centre
-    return centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-9)
-
-
-def fit(vectors: np.ndarray, values: np.ndarray, days: np.ndarray, equipment: np.ndarray) -> ExposureModel:
-    """From at least FEWEST_REFERENCES photos with positive `values`. Equal `days` are held out together."""
-    order = np.argsort(values, kind="stable")
-    values, days, equipment = values[order], days[order], equipment[order]
+def fit(
+    vectors: np.ndarray, settings: np.ndarray, wanted: int, days: np.ndarray, equipment: np.ndarray
+) -> ExposureModel:
+    """From at least FEWEST_REFERENCES photos that have the column `wanted`. Equal `days` are held out together."""
     if len(np.unique(days)) < 4:
         days = np.arange(len(days))
     centre = vectors.mean(axis=0)
-    pictures = _unit(vectors[order], centre)
-    stops = np.log2(values)
-    target = np.clip((stops - stops.mean()) / max(stops.std(), 1e-6), -2, 2)
+    pictures = unit(vectors - centre)
+    target = _standardised(settings)
     same_day = days[:, None] == days
     inverse = np.linalg.inv(pictures @ pictures.T + _DAY_EFFECT * same_day + _RIDGE * np.eye(len(days)))
     weights = inverse @ target
-    guesses = np.empty(len(days))
+    guesses = np.empty_like(target)
     for day in np.unique(days):
         held = np.flatnonzero(days == day)
         guesses[held] = target[held] - np.linalg.solve(inverse[np.ix_(held, held)], weights[held])
-    model = ExposureModel(values, equipment, guesses, centre, pictures.T @ weights, _TAILS[-1], order)
+    widths = np.where(np.arange(settings.shape[1]) == wanted, _BANDWIDTH, _OTHER_BANDWIDTH)
+    widths *= np.maximum(guesses.std(axis=0), 1e-6)
+    guesses /= widths
+    values, limits = settings[:, wanted], np.quantile(guesses, [0.03, 0.97], axis=0)
+    median = float(np.quantile(values, 0.5, method="higher"))
+    model = ExposureModel(values, median, equipment, guesses, limits, centre, pictures.T @ weights / widths)
     return replace(model, tail=_calibrated_tail(model, same_day))
+
+
+def _standardised(settings: np.ndarray) -> np.ndarray:
+    """In stops from the mean, at unit spread, with outliers drawn in. 0 where unknown."""
+    stops = np.ma.log2(np.ma.masked_invalid(settings))
+    return np.clip(((stops - stops.mean(axis=0)) / (stops.std(axis=0) + 1e-3)).filled(0), -2, 2).astype(np.float64)
 
 
 def _calibrated_tail(model: ExposureModel, same_day: np.ndarray) -> float:
@@ -75,28 +84,31 @@ def _calibrated_tail(model: ExposureModel, same_day: np.ndarray) -> float:
 
 
 def _weights(model: ExposureModel, guesses: np.ndarray, equipment: np.ndarray) -> np.ndarray:
-    spread = _BANDWIDTH * max(model.guesses.std(), 1e-6)
-    # A picture unlike any other is treated like the most extreme few, not like the single most extreme.
-    guesses = np.clip(guesses, *np.quantile(model.guesses, [0.03, 0.97]))
-    weights = np.exp(-0.5 * ((guesses[:, None] - model.guesses) / spread) ** 2) + 1e-3
+    apart = np.clip(guesses, *model.limits)[:, None] - model.guesses
+    weights = np.exp(-0.5 * np.einsum("ijk,ijk->ij", apart, apart)) + 1e-3
     for mine, theirs in zip(equipment.T, model.equipment.T, strict=True):
         weights *= np.where((mine[:, None] == theirs) & (theirs > 0), _SAME_EQUIPMENT, 1)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 def guess(
-    model: ExposureModel, vector: np.ndarray, equipment: np.ndarray, shoot_vectors: np.ndarray, shoot_values: np.ndarray
+    model: ExposureModel,
+    vector: np.ndarray,
+    equipment: np.ndarray,
+    shoot_vectors: np.ndarray,
+    shoot_values: np.ndarray,
+    same_shoot: float = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One photo's (value, low, high), and the weight of each reference as given to `fit`, then of each of its shoot."""
-    picture = _unit(vector, model.centre)
-    library = _weights(model, np.array([picture @ model.direction]), equipment[None])[0]
-    shoot = _SHOOT_WEIGHT * np.exp((_unit(shoot_vectors, model.centre) @ picture - 1) / _SHOOT_SOFTNESS)
-    values = np.concatenate([model.values, shoot_values])
-    order = np.argsort(values, kind="stable")
-    mass = np.cumsum(np.concatenate([library, shoot])[order])
+    """One photo's (value, low, high), and the weight of each reference and then of each photo of its shoot.
+
+    `same_shoot` is how sure it is, from 0 to 1, that those photos are of its shoot.
+    """
+    picture = unit(vector - model.centre)
+    library = _weights(model, picture[None] @ model.directions, equipment[None])[0]
+    shoot = _SHOOT_WEIGHT * np.exp((unit(shoot_vectors - model.centre) @ picture - 1) / _SHOOT_SOFTNESS)
+    values, weights = np.concatenate([model.values, shoot_values]), np.concatenate([library, same_shoot * shoot])
+    order = np.argsort(values)
+    mass = np.cumsum(weights[order])
     shares = np.array([model.tail, 0.5 - _DOUBT, 0.5 + _DOUBT, 1 - model.tail])
     low, below, above, high = values[order[np.searchsorted(mass, mass[-1] * shares)]]
-    value = np.clip(model.values[len(model.values) // 2], below, above)
-    as_given = np.empty_like(library)
-    as_given[model.order] = library
-    return np.array([value, low, high]), np.concatenate([as_given, shoot])
+    return np.array([min(max(model.median, below), above), low, high]), weights

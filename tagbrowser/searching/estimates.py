@@ -14,6 +14,7 @@ _SOURCES = 5
 _REFERENCES = 600
 _SHOOT_NEIGHBOURS = 8  # on each side
 _SHOOT_SECONDS = 2 * 3600
+_SAME_SHOOT_UNDATED = 0.25  # files side by side in a folder may be years apart
 
 
 def estimated_keywords(snapshot: Snapshot, helpers: Helpers, rows: np.ndarray) -> dict[int, Estimate]:
@@ -56,12 +57,13 @@ class ExposureGuesser:
         fitted = {column: found for column in missing if (found := self._fitted(vectors, column))}
         if not fitted:
             return Estimate()
-        shoot = self._shoot(row)
+        shoot, equipment = self._shoot(row), _equipment(self._photos, row)
+        same_shoot = _SAME_SHOOT_UNDATED if np.isnan(self._photos.taken[row]) else 1
         ranges, sources = {}, []
         for column, (references, model) in fitted.items():
             mates = shoot[self._known[shoot, column]]
             quantiles, weights = exposure.guess(
-                model, vectors[row], _equipment(self._photos, row), vectors[mates], self._photos.exposure[mates, column]
+                model, vectors[row], equipment, vectors[mates], self._photos.exposure[mates, column], same_shoot
             )
             ranges[EXPOSURE_FIELDS[column]] = Range(*(float(f"{value:.6g}") for value in quantiles))
             sources.append(np.concatenate([references, mates])[np.argsort(-weights)[: 4 * _SOURCES]])
@@ -79,7 +81,7 @@ class ExposureGuesser:
                 days = np.where(
                     np.isnan(photos.taken[rows]), photos.folder.codes[rows] + 0.5, photos.taken[rows] // 86400
                 )
-                model = exposure.fit(vectors[rows], photos.exposure[rows, column], days, _equipment(photos, rows))
+                model = exposure.fit(vectors[rows], photos.exposure[rows], column, days, _equipment(photos, rows))
                 self._models[column] = rows, model
         return self._models[column]
 

@@ -15,4 +15,4 @@ class Helpers:
     suggest: Callable[[Snapshot, np.ndarray], list[list[Suggestion]]]  # calibrated; a few milliseconds a row
     likelihood: Callable[[Snapshot, str], np.ndarray]  # by row, the probability of a keyword that the photo lacks
     backing: Callable[[Snapshot, int, str | None, int], np.ndarray]  # rows of similar photos that have a keyword
-    starter: Callable[[], tuple[Sequence[str], np.ndarray]] | None  # the starter keywords and their text vectors
+    starter: Callable[[], tuple[Sequence[str], np.ndarray]] | None  # texts' keyword paths, and their vectors

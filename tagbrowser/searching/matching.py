@@ -56,6 +56,10 @@ class _Words:
     rejected: np.ndarray
 
 
+def _each_recorded(words: list[_Words]) -> np.ndarray:
+    return np.logical_and.reduce([word.recorded for word in words])
+
+
 @dataclass
 class Matcher:
     """For one query."""
@@ -101,24 +105,29 @@ class Matcher:
     def _phrase(self, pieces: tuple[str, ...]) -> Match:
         whole = self._words(" ".join(pieces))
         meant = [piece for piece in pieces if not is_filler(piece)]
-        if len(pieces) == 1 or not meant or whole.keyworded.any():
-            return self._single(whole, self._each_recorded(meant) if len(meant) > 1 else whole.recorded)
+        if len(pieces) == 1 or not meant:
+            return self._single(whole)
         words = [replace(word, rejected=word.rejected | whole.rejected) for word in map(self._words, meant)]
+        if whole.keyworded.any():
+            return self._single(replace(whole, recorded=whole.recorded | _each_recorded(words)))
         if self.content is None:
-            return _all(self._single(word, word.recorded) for word in words)
+            return _all(map(self._learned, words))
         # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
         names = [word for word in words if len(words) <= _LONGEST_PARTED and self._is_name(word)]
         rest = [word for word in words if word not in names]
-        ways = []
-        if names:
-            parts = [self._single(name, name.recorded, by_picture=False) for name in names]
-            ways.append(_all([*parts, self._shown(" ".join(word.text for word in rest), rest)] if rest else parts))
-        if all(self.content.understands(name.text) for name in names):
-            ways.append(self._shown(whole.text, words))
-        return _any(ways)
+        subject = [self._shown(" ".join(word.text for word in rest), rest)] if names and rest else []
+        if any(map(self._is_proper, names)):
+            return _all([*map(self._learned, names), *subject])
+        together = self._shown(whole.text, words)
+        named = [_all([*(_exactly(name.recorded, 1) for name in names), *subject])] if names else []
+        return _any([_all([together, *subject]), *named])
 
-    def _each_recorded(self, pieces: list[str]) -> np.ndarray:
-        return np.logical_and.reduce([self._words(piece).recorded for piece in pieces])
+    def _is_proper(self, word: _Words) -> bool:
+        """Is it a keyword with a capital that means nothing to the model? Every woman looks a little like Anna."""
+        table = self.snapshot.keywords
+        used = (table.entries[column].path for column in np.flatnonzero(word.columns & (table.counts > 0)))
+        has_capital = any(keywords.leaf(path)[0].isupper() for path in used)
+        return has_capital and self.content is not None and not self.content.understands(word.text)
 
     def _is_name(self, word: _Words) -> bool:
         """Is this the owner's word for something that the model does not see in it?"""
@@ -131,19 +140,16 @@ class Matcher:
     def _shown(self, text: str, words: list[_Words]) -> Match:
         """By picture, or by having every word."""
         assert self.content is not None
-        recorded = np.logical_and.reduce([word.recorded for word in words])
+        recorded = _each_recorded(words)
         scores = self.content.scores(self.snapshot.features, text, recorded)
         scores[np.logical_or.reduce([word.rejected for word in words])] = -np.inf
         return Match(np.where(recorded, np.maximum(scores, np.float32(0)), scores), recorded)
 
-    def _single(self, word: _Words, recorded: np.ndarray, by_picture: bool = True) -> Match:
-        word = replace(word, recorded=recorded | word.recorded)
-        is_name = self._is_name(word)
-        ways = [self._learned(word)] if is_name else []
-        if by_picture and self.content is not None and is_searchable(word.text):
+    def _single(self, word: _Words) -> Match:
+        ways = [self._learned(word)] if self._is_name(word) else []
+        if self.content is not None and is_searchable(word.text):
             shown = self._shown(word.text, [word])
-            if word.keyworded.any() and is_name and not self.content.understands(word.text):
-                # To the model, every woman looks a little like Anna.
+            if self._is_proper(word):
                 shown = Match(np.minimum(shown.scores - _PROBABILITY_SCALE, np.float32(-1e-6)), shown.recorded)
             ways.append(shown)
         return _any([*ways, _exactly(word.recorded, 0)])

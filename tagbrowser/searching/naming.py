@@ -55,7 +55,7 @@ def name_clusters(
 @lru_cache(maxsize=1)
 def _breadth(starters: tuple[str, ...]) -> np.ndarray:
     """Each word with those below it. A proper name counts for next to nothing: most peaks are not the Matterhorn."""
-    below = Counter(ancestor for path in starters for ancestor in keywords.ancestors(path))
+    below = Counter(ancestor for path in set(starters) for ancestor in keywords.ancestors(path))
     return np.array([0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in starters])
 
 

@@ -21,7 +21,7 @@ def shoots(signal, seed):
 def error_and_coverage(signal):
     vectors, values, days = shoots(signal, 0)
     new, truth, _ = shoots(signal, 1)
-    value, low, high = guesses(fit(vectors, values, days, np.zeros((400, 2), dtype=int)), new).T
+    value, low, high = guesses(fit(vectors, values[:, None], 0, days, np.zeros((400, 2), dtype=int)), new).T
     error = np.abs(np.log2(value / truth)).mean() / np.abs(np.log2(np.median(values) / truth)).mean()
     return error, np.mean((low <= truth) & (truth <= high))
 
@@ -41,6 +41,6 @@ def test_pictures_that_tell_nothing_do_no_harm():
 def test_a_lens_keeps_its_focal_length():
     vectors, _, days = shoots(0, 0)
     lens = 1 + (days % 5 == 0)
-    model = fit(vectors, np.where(lens == 2, 400.0, 35.0), days, np.stack([lens * 0, lens], axis=1))
+    model = fit(vectors, np.where(lens == 2, 400.0, 35.0)[:, None], 0, days, np.stack([lens * 0, lens], axis=1))
     assert np.median(guesses(model, vectors[:50], np.array([0, 2]))[:, 0]) == 400
     assert np.median(guesses(model, vectors[:50])[:, 0]) == 35
