@@ -139,22 +139,24 @@ def _agglomerate(
     distances: dict[str, np.ndarray], detail: int, merging: Merging, constraints: Constraints | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     groups = np.arange(len(distances["image"]))
-    usable = {name: found for name in list(distances) if (found := _filled(distances.pop(name), merging)) is not None}
+    usable = {name: found for name in list(distances) if (found := _filled(distances.pop(name))) is not None}
     if not usable:
         return np.zeros_like(groups), groups
+    if merging.units == "equal":
+        usable = {name: _equalised(usable.pop(name)) for name in list(usable)}
     linking = [name for name in constraints.constraints.split("+") if name in usable] if constraints else []
     if constraints and linking:
         largest = max(round(constraints.largest * len(groups)), 1)
         groups = must_link_groups(_total(usable[name] for name in linking), constraints.links, largest)
-    everything = _total(usable.values())
     third = [usable[name] for name in usable if name not in linking]
-    merges = group_average(third[0] if len(third) == 1 else everything, groups)
+    merges = group_average(_total(third or usable.values()), groups)
     most = int(groups.max()) + 1
-    count = merging.clusters or best_count(merges, everything, most)
+    judged = usable.values() if merging.units == "equal" else map(_equalised, usable.values())
+    count = merging.clusters or best_count(merges, _total(judged), most)
     return cut(merges, offset_count(count, detail, most)), groups
 
 
-def _filled(distances: np.ndarray, merging: Merging) -> np.ndarray | None:
+def _filled(distances: np.ndarray) -> np.ndarray | None:
     """With unknown pairs at the mean distance, which neither joins nor parts them. None if it tells no pair apart."""
     known = np.isfinite(distances)
     np.fill_diagonal(known, False)
@@ -163,9 +165,14 @@ def _filled(distances: np.ndarray, merging: Merging) -> np.ndarray | None:
         return None
     filled = np.where(known, distances, values.mean())
     np.fill_diagonal(filled, 0)
-    if merging.units == "equal":
-        filled /= max(values.std(), values.mean() / 100)
     return filled
+
+
+def _equalised(distances: np.ndarray) -> np.ndarray:
+    """In standard deviations, and at most one above the mean, so that one very odd photo cannot outweigh the rest."""
+    values = distances[~np.eye(len(distances), dtype=bool)]
+    spread = max(values.std(), values.mean() / 100)
+    return np.minimum(distances, values.mean() + spread) / spread
 
 
 def _total(distances: Iterable[np.ndarray]) -> np.ndarray:

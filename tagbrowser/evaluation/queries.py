@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import cycle, islice
 
 import numpy as np
 
@@ -45,14 +44,13 @@ def draw_queries(corpus: Corpus, count: int, random: np.random.Generator) -> Que
         for keyword, rows in sorted(having.items())
         if len(rows) >= RESULT_SIZE and np.bincount(groups[rows]).max() < _LARGEST_GROUP * len(rows)
     ]
-    pools = [ambiguous[at] for at in random.permutation(len(ambiguous))] or [("", np.flatnonzero(eligible))]
-    draws = (
-        (word, np.sort(random.choice(rows, RESULT_SIZE, replace=False))) for word, rows in islice(cycle(pools), count)
-    )
+    pools = [ambiguous[at] for at in random.permutation(len(ambiguous))[:count]]
+    at_random = [("", np.flatnonzero(eligible))] * (count - len(pools))
+    draws = ((keyword, np.sort(random.choice(rows, RESULT_SIZE, replace=False))) for keyword, rows in pools + at_random)
     queries = tuple(Query(keyword, rows, groups[rows]) for keyword, rows in draws)
-    source = f"those with one of {min(len(ambiguous), count)} keywords that span several groups" if ambiguous else "all"
     note = (
-        f"{count} results, each of {RESULT_SIZE} photos drawn from {source}. The right clusters are the photos' "
+        f"{count} results of {RESULT_SIZE} photos: {len(pools)} for keywords that span several groups, and "
+        f"{len(at_random)} drawn from all {eligible.sum():,} usable photos. The right clusters are the photos' "
         f"{grouped_by}, {np.mean([len(set(query.groups)) for query in queries]):.1f} a result on average."
     )
     return Queries(queries, eligible is exposed, note)
