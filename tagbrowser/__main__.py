@@ -8,6 +8,11 @@ from tagbrowser.cli.arguments import parse
 def main() -> int:
     args = parse(sys.argv[1:])
     if args.command == "window":
+        from tagbrowser.gui.system_check import obstacle
+
+        if message := obstacle():
+            print(f"tagbrowser: {message}", file=sys.stderr)
+            return 1
         from tagbrowser.gui.application import run
 
         return run(args.folder, args.catalog)

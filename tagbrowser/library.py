@@ -1,32 +1,26 @@
 """The one facade: what the window and the command line use, and the Python API."""
 
-import logging
 import os
-import threading
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
-from datetime import date
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser import exporting, saving
-from tagbrowser.catalog import backups, database, features, folders, journal, locks, photos, preferences, troubles
+from tagbrowser import asking, exporting, saving
+from tagbrowser.asking import Ids
+from tagbrowser.catalog import backups, database, folders, journal, locks, photos, preferences, troubles
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.editing import lightroom_list, tree
 from tagbrowser.editing import photos as edits
-from tagbrowser.engines import Engine, in_turns
-from tagbrowser.errors import InputError, TagbrowserError
+from tagbrowser.engines import Engine, Engines
 from tagbrowser.indexing import analysis, roots, scanning
-from tagbrowser.indexing.analysers import Encodes, analyser
-from tagbrowser.indexing.texts import TextVectors, prepare_starter
-from tagbrowser.media import places
+from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.media.decode import decode
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import (
@@ -40,21 +34,16 @@ from tagbrowser.records import (
     Results,
     SaveReport,
     Scope,
-    Section,
     Step,
     Suggestion,
 )
 from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
-from tagbrowser.snapshot import Snapshot
+from tagbrowser.snapshot import KeywordTable, Snapshot
 from tagbrowser.suggesting import vocabulary
-from tagbrowser.suggesting.audit import audit
 from tagbrowser.suggesting.graph import TagGraph
-from tagbrowser.vision import starter_vectors
 from tagbrowser.vision.model import install
-from tagbrowser.vision.model.encoder import Encoder
 
 AnyPath = str | os.PathLike[str]
-Ids = Sequence[int] | np.ndarray
 EVERYTHING = Scope()
 
 
@@ -69,9 +58,7 @@ class Library:
         self._database = open_catalog(self.locations.catalog)
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots = Snapshots(self._database)
-        self._stopping = threading.Event()
-        self._engines_lock = threading.Lock()
-        self._use(encoder or (Encoder(self.locations.model) if install.is_installed(self.locations.model) else None))
+        self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
         saving.recover(self._database)
 
     def __enter__(self) -> Self:
@@ -82,7 +69,7 @@ class Library:
 
     def interrupt(self) -> None:
         """Ahead of `close`: make long work that takes no Job end soon, with `Cancelled`."""
-        self._stopping.set()
+        self._engines.stopping.set()
 
     def close(self) -> None:
         self.back_up()
@@ -92,19 +79,8 @@ class Library:
     # The catalogue
 
     def back_up(self) -> None:
-        """Refresh today's backup if anything has changed. A failure is logged: it must not undo the user's job."""
-        if self._database.was_written:
-            self._database.was_written = False
-            try:
-                backups.back_up(self._database, date.today())
-            except (TagbrowserError, OSError) as error:
-                logging.getLogger(__name__).warning("No backup was made. %s", error)
-
-    def copy_to(self, path: AnyPath) -> None:
-        """Make a separate catalogue with the same contents."""
-        with self._database.connection() as connection:
-            if not backups.copy(connection, Path(path)):
-                raise backups.note_damage(self.locations.catalog)
+        """Refresh today's backup if anything has changed. A failure is only logged."""
+        backups.refresh(self._database)
 
     @staticmethod
     def restore(catalog: AnyPath | None, backup: Path | None) -> None:
@@ -154,47 +130,23 @@ class Library:
 
     @property
     def has_model(self) -> bool:
-        return self._encoder is not None
+        return self._engines.encoder is not None
 
     def install_model(self, source: AnyPath | None = None, job: Job = UNWATCHED) -> None:
         """The only use of the network, and none with `source`. Photos then need `analyse`."""
-        folder = self.locations.model
-        if not install.is_installed(folder):
-            install.install(folder, Path(source) if source else None, job)
-        encoder = Encoder(folder)
-        prepare_starter(encoder, folder, vocabulary.starter_texts(), job)
-        self._use(encoder)
+        self._engines.install(Path(source) if source else None, job)
 
     def uninstall_model(self) -> None:
-        self._use(None)
-        starter_vectors.remove(self.locations.model)
-        install.uninstall(self.locations.model)
-
-    def _use(self, encoder: Encodes | None) -> None:
-        with self._engines_lock:
-            self._encoder = encoder
-            self._engines: dict[str, Engine] = {}
-            self._snapshots.release_vectors()
-
-    def _engine(self, kind: FeatureKind | None = None) -> Engine:
-        with self._engines_lock:
-            kind = analyser(kind, self._encoder).kind
-            if kind not in self._engines:
-                self._engines[kind] = self.new_engine(kind)
-            return self._engines[kind]
+        self._engines.uninstall()
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
-        chosen, texts = analyser(kind, self._encoder), None
-        if chosen.kind == "model" and self._encoder:
-            stop = Job(cancelled=self._stopping.is_set)
-            texts = TextVectors(self._encoder, self.locations.model, self._database, stop)
-        return Engine(chosen, self._snapshots, texts)
+        return self._engines.new(kind)
 
     def _ready_engine(self, kind: FeatureKind | None, job: Job, scope: Scope = EVERYTHING) -> Engine:
         """Indexing computes only the default features. Others are computed when they are first asked for."""
-        engine = self._engine(kind)
-        if engine is not self._engine():
+        engine = self._engines.get(kind)
+        if engine is not self._engines.get():
             self.analyse(scope.folder, job, features=kind)
         return engine
 
@@ -216,7 +168,10 @@ class Library:
         return roots.known_spelling(self._database, folder)
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        return scanning.scan(self._database, self.folder_path(folder), job)
+        report = scanning.scan(self._database, self.folder_path(folder), job)
+        if report.gone:
+            analysis.drop_unused_thumbnails(self._database, self._thumbnails)
+        return report
 
     def analyse(
         self,
@@ -229,16 +184,13 @@ class Library:
         first: Callable[[], Iterable[int]] = tuple,
     ) -> int:
         """Compute what is lacking, and return for how many photos. `first` gives the ids to put ahead of the rest."""
-        chosen = self._engine(features).analyser
-        ids = self._lacking(chosen.model, folder, retry)
-        if only is not None:
-            ids = sorted(set(ids).intersection(only))
+        chosen = self._engines.get(features).analyser
+        ids = analysis.lacking(self._database, chosen.model, self._within(folder), retry)
+        ids = ids if only is None else sorted(set(ids).intersection(only))
         return analysis.analyse(self._database, self._thumbnails, chosen, ids, job, first)
 
-    def _lacking(self, model: str, folder: AnyPath | None, retry: bool) -> list[int]:
-        within = None if folder is None else self.folder_path(folder)
-        with self._database.read() as connection:
-            return features.lacking(connection, model, within, retry)
+    def _within(self, folder: AnyPath | None) -> str | None:
+        return None if folder is None else self.folder_path(folder)
 
     def folders(self) -> list[Folder]:
         with self._database.read() as connection:
@@ -257,28 +209,18 @@ class Library:
         """Remove a folder from the catalogue. Its files are not touched."""
         with self.only_indexer():
             count = roots.forget(self._database, self.folder_path(folder), discard_unsaved)
-        with self._database.read() as connection:
-            self._thumbnails.keep_only(photos.fingerprints(connection))
+        analysis.drop_unused_thumbnails(self._database, self._thumbnails)
         return count
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
-        within = None if folder is None else self.folder_path(folder)
         with self._database.read() as connection:
-            return troubles.listed(connection, within)
+            return troubles.listed(connection, self._within(folder))
 
     # Photos
 
     def scope(self, path: AnyPath) -> Scope:
         """A folder with its subfolders, or one photo by any of its files."""
-        with self._database.read() as connection:
-            for spelling in places.spellings(path):
-                if folders.known(connection, spelling):
-                    return Scope(spelling)
-                if found := photos.with_file(connection, spelling):
-                    return Scope(os.path.dirname(spelling), ids=tuple(found))
-        if places.is_gone(os.fspath(path)):
-            raise InputError(f"There is no photo or folder {path}.")
-        raise InputError(f"{path} is not in the catalogue. Index its folder first.")
+        return roots.scope_of(self._database, path)
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
         """Oldest first."""
@@ -306,7 +248,7 @@ class Library:
         return self._ready_engine(features, job).snapshot()
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
-        return self._engine("model").embed_texts(texts)
+        return self._engines.get("model").embed_texts(texts)
 
     # Suggestions
 
@@ -324,90 +266,49 @@ class Library:
 
     def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
         options = replace(options, technical=options.technical and self.offers_technical())
-        engine = self._ready_engine(options.features, job)
-        found: dict[int, list[Suggestion]] = {}
-        for some in in_turns(np.asarray(ids), "Suggesting", job):
-            with engine.suggester() as (suggester, snapshot):
-                rows = snapshot.photos.rows(some)
-                ranked = (suggester.rank_own if own else suggester.suggest)(snapshot, rows, options)
-            found.update(zip(snapshot.photos.ids[rows].tolist(), ranked, strict=True))
-        return found
+        return asking.rank(self._ready_engine(options.features, job), ids, options, job, own)
 
     def backing(self, photo: int, keyword: str | None = None, count: int = 6) -> list[int]:
         """The photos most like this one that have the keyword, or any keyword."""
-        with self._engine().suggester() as (suggester, snapshot):
-            rows = [suggester.backing(snapshot, int(row), keyword, count) for row in snapshot.photos.rows([photo])]
-        return snapshot.photos.ids[rows[0]].tolist() if rows else []
+        return asking.backing(self._engines.get(), photo, keyword, count)
 
     def graph(self, photo: int, options: SuggestOptions, job: Job = UNWATCHED) -> TagGraph:
-        with self._ready_engine(options.features, job).suggester() as (suggester, snapshot):
-            rows = snapshot.photos.rows([photo])
-            return suggester.graph(snapshot, int(rows[0]), options) if len(rows) else TagGraph()
+        return asking.graph(self._ready_engine(options.features, job), photo, options)
 
     def likely(self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
-        with self._engine().suggester() as (suggester, snapshot):
-            rows = self._rows(snapshot, scope)
-            scores = suggester.likelihood(snapshot, keyword)[rows]
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero((scores >= floor) & (scores > 0))]
-        return snapshot.photos.ids[rows[order]], scores[order]
+        return asking.likely(self._engines.get(), keyword, self._among(scope), floor)
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
         """For each keyword, the photos where it is suggested at least this strongly. The longest list comes first."""
-        found: dict[str, list[int]] = defaultdict(list)
-        for some in in_turns(np.array(self.ids(scope)), "Looking for suggestions", job):
-            with self._engine().suggester() as (suggester, snapshot):
-                turn = suggester.waiting(snapshot, snapshot.photos.rows(some), threshold, Job(cancelled=job.cancelled))
-            for keyword, rows in turn.items():
-                found[keyword] += snapshot.photos.ids[rows].tolist()
-        return {word: found[word] for word in sorted(found, key=lambda w: (-len(found[w]), w))}
+        return asking.waiting(self._engines.get(), self.ids(scope), threshold, self.offers_technical(), job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Proposals only: `fix` carries them out."""
-        with self._engine().suggester() as (suggester, snapshot):
-            return audit(suggester, snapshot, self._rows(snapshot, scope), job)
+        return asking.audit(self._engines.get(), self._among(scope), job)
 
     # Search
 
     def browse(self, scope: Scope = EVERYTHING) -> Results:
         """Every photo, oldest first, in one section. It needs no features, so it is ready at once."""
-        revision, ids = self.revision(), np.array(self.ids(scope), np.int64)
-        sections = (Section("", 0, len(ids)),) if len(ids) else ()
-        return Results(revision, ids, np.arange(1, len(ids) + 1), np.zeros(len(ids), bool), sections)
+        return asking.unranked(self.revision(), self.ids(scope))
 
     def search(
         self, query: str = "", scope: Scope = EVERYTHING, options: SearchOptions | None = None, job: Job = UNWATCHED
     ) -> Results:
         options = options or SearchOptions()
-        with self._ready_engine(options.features, job, scope).searcher() as (searcher, snapshot):
-            return searcher.search(snapshot, self._rows(snapshot, scope), query, options, job)
+        return asking.search(self._ready_engine(options.features, job, scope), query, self._among(scope), options, job)
 
     def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
         """Guesses at missing keywords and exposure. With `results`, those that its clustering method made, if any."""
-        if results is not None and results.estimates is not None:
-            return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
-        found: dict[int, Estimate] = {}
-        for some in in_turns(np.asarray(ids), "Estimating", job):
-            with self._engine().searcher() as (searcher, snapshot):
-                rows = snapshot.photos.rows(some)
-                found.update(zip(snapshot.photos.ids[rows].tolist(), searcher.estimates(snapshot, rows), strict=True))
-        return found
+        return asking.estimates(self._engines.get(), ids, results, job)
 
     def similarity_map(self, ids: Ids) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo, with similar ones close together."""
-        with self._engine().searcher() as (searcher, snapshot):
-            rows = snapshot.photos.rows(ids)
-            points = searcher.similarity_map(snapshot, rows).tolist()
-        return {id_: (x, y) for id_, (x, y) in zip(snapshot.photos.ids[rows].tolist(), points, strict=True)}
+        return asking.similarity_map(self._engines.get(), ids)
 
-    def _rows(self, snapshot: Snapshot, scope: Scope) -> np.ndarray:
-        table = snapshot.photos
-        if scope.view != "all" or scope.ids is not None:
-            return np.sort(table.rows(self.ids(scope)))
-        if scope.folder is None:
-            return np.arange(len(table))
-        inside = np.array([places.is_inside(folder, scope.folder) for folder in table.folder.names])
-        return np.flatnonzero(inside[table.folder.codes])
+    def _among(self, scope: Scope) -> asking.Among:
+        return scope.folder if scope.view == "all" and scope.ids is None else self.ids(scope)
 
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
@@ -450,6 +351,10 @@ class Library:
         counted = zip(table.entries, table.counts.tolist(), strict=True)
         return {entry: count for entry, count in counted if count or entry != Keyword(entry.path)}
 
+    def keyword_table(self) -> KeywordTable:
+        """That part of `snapshot`, without the wait for features."""
+        return self._snapshots.tables()[1]
+
     def starter_keywords(self) -> list[str]:
         return vocabulary.starter_keywords()
 
@@ -473,10 +378,20 @@ class Library:
 
     # Out of the catalogue
 
-    def save(self, scope: Scope = EVERYTHING, options: SaveOptions | None = None, job: Job = UNWATCHED) -> SaveReport:
-        """Write unsaved keywords. By default to sidecars, named as the user chose in the window."""
+    def save(
+        self,
+        scope: Scope = EVERYTHING,
+        options: SaveOptions | None = None,
+        job: Job = UNWATCHED,
+        *,
+        again: bool = False,
+    ) -> SaveReport:
+        """Write unsaved keywords. By default to sidecars, named as the user chose in the window.
+
+        `again` also writes those that are already in sidecars, for when the user has changed `options`.
+        """
         options = options or replace(self.save_options() or SaveOptions(), embed=False)
-        return saving.save(self._database, self.ids(replace(scope, view="unsaved")), options, job)
+        return saving.save(self._database, scope, options, again, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Give JPEGs that were saved into their original bytes back. The keywords stay here, as unsaved."""
@@ -489,4 +404,4 @@ class Library:
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> None:
         snapshot = self.snapshot(features, job)
-        exporting.features_npz(snapshot, self._rows(snapshot, scope), Path(path))
+        exporting.features_npz(snapshot, asking.rows_of(snapshot, self._among(scope)), Path(path))

@@ -1,0 +1,58 @@
+"""Which keywords to offer for what has been typed so far."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tagbrowser import keywords
+from tagbrowser.records import Keyword
+
+_SHOWN = 10
+_BEFORE_LAST = re.compile(r'(?:(?:"[^"]*"|“[^”]*”|[^,，、;"“])*[,，、;])*\s*')
+
+
+def _folded(text: str) -> str:
+    """Without case or accents: "fohr" finds "Föhr"."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def split_last(text: str) -> tuple[str, str]:
+    """What is finished, and the keyword that is being typed."""
+    match = _BEFORE_LAST.match(text)
+    end = match.end() if match else 0
+    return text[:end], text[end:]
+
+
+@dataclass(frozen=True)
+class Completions:
+    """The owner's keywords by how much they are used, then the starter vocabulary."""
+
+    paths: Sequence[str] = ()
+    names: Sequence[str] = ()  # folded: the last level and the synonyms, each after a line break
+    folded_paths: Sequence[str] = ()
+    own: int = 0
+
+    def matching(self, typed: str) -> list[str]:
+        wanted = _folded(keywords.clean(typed.replace(">", keywords.SEPARATOR).strip('"“” ')))
+        if not wanted:
+            return []
+        if ">" in typed or keywords.SEPARATOR in typed:
+            return [path for path, folded in zip(self.paths, self.folded_paths, strict=True) if wanted in folded][
+                :_SHOWN
+            ]
+        ranked = [
+            (at >= self.own, f"\n{wanted}\n" not in names, f"\n{wanted}" not in names, at)
+            for at, names in enumerate(self.names)
+            if wanted in names and (f"\n{wanted}" in names or f" {wanted}" in names or not wanted.isascii())
+        ]
+        return [self.paths[rank[-1]] for rank in sorted(ranked)[:_SHOWN]]
+
+
+def completions(own: Mapping[Keyword, int], starter: Sequence[str]) -> Completions:
+    entries = sorted((e for e in own if own[e] or e.listed if not e.is_category), key=lambda e: (-own[e], e.path))
+    taken = {keywords.leaf(entry.path).casefold() for entry in entries}
+    count = len(entries)
+    entries += [Keyword(path) for path in starter if keywords.leaf(path).casefold() not in taken]
+    names = [_folded("\n".join(["", keywords.leaf(entry.path), *entry.synonyms, ""])) for entry in entries]
+    return Completions([entry.path for entry in entries], names, [_folded(entry.path) for entry in entries], count)

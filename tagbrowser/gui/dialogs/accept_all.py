@@ -1,0 +1,98 @@
+"""Accepting every suggestion above a confidence, after a look at how many there are and at a sample."""
+
+import os
+import random
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from tagbrowser import keywords
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.strip import PhotoStrip
+from tagbrowser.progress import Progress
+from tagbrowser.records import Scope
+
+_SAMPLE = 12
+
+
+class AcceptAll(Dialog):
+    def __init__(self, session: Session, parent: QWidget, scope: Scope) -> None:
+        super().__init__(parent, "Accept confident suggestions", 800)
+        self._session, self._scope = session, scope
+        self._waiting: dict[str, list[int]] = {}
+        self._left_out: set[str] = set()
+        self.confidence = widgets.slider("Least confidence", 50, 99, 240)
+        self.confidence.setValue(90)
+        self.figure, self.count = widgets.label(role="strong"), widgets.label(wrap=True)
+        self.words = QListWidget()
+        self.words.setAccessibleName("Keywords to accept")
+        self.words.setMaximumWidth(220)
+        self.words.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.sample = PhotoStrip(session, "A random sample", QSize(128, 96), rows=3, captioned=True)
+        self.accept_button = self.add_buttons("Accept")
+        folder = f"“{os.path.basename(scope.folder)}”" if scope.folder else "all folders"
+        where = folder if scope.ids is None else f"the {texts.counted(len(scope.ids))} shown"
+        lead = widgets.row(widgets.label("At least"), self.confidence, self.figure, widgets.label(f"in {where}"), 1)
+        sample = widgets.holder(widgets.column(widgets.label("A random sample", "heading"), self.sample, 1))
+        self.lay_out(lead, self.count, widgets.row(self.words, (sample, 1), spacing=14))
+        self._load_soon = widgets.delayed(250, self._load, self)
+        self.confidence.valueChanged.connect(self._start_over)
+        self.words.itemChanged.connect(self._tick)
+        self._start_over()
+
+    def _chosen(self) -> dict[str, list[int]]:
+        return {word: ids for word, ids in self._waiting.items() if word not in self._left_out}
+
+    def _start_over(self) -> None:
+        self.figure.setText(f"{self.confidence.value()}% sure")
+        self._session.lanes["studies"].cancel(self)
+        self._show({})
+        self.count.setText("Counting…")
+        self._load_soon.start()
+
+    def _load(self) -> None:
+        work = partial(self._session.library.waiting, self.confidence.value() / 100, self._scope)
+        self._session.lanes["studies"].submit(work, self._show, key=self, progress=self._progress)
+
+    def _progress(self, progress: Progress) -> None:
+        self.count.setText(f"Counting: {progress.done:,} of {progress.total:,} photos…")
+
+    def _show(self, waiting: dict[str, list[int]]) -> None:
+        self._waiting = waiting
+        self.words.clear()
+        for word, ids in waiting.items():
+            item = QListWidgetItem(f"{keywords.leaf(word)} · {len(ids):,}")
+            item.setCheckState(Qt.CheckState.Unchecked if word in self._left_out else Qt.CheckState.Checked)
+            item.setToolTip(texts.tooltip(texts.path_of(word)))
+            self.words.addItem(item)
+        self._preview()
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        word = list(self._waiting)[self.words.row(item)]
+        (self._left_out.discard if item.checkState() == Qt.CheckState.Checked else self._left_out.add)(word)
+        self._preview()
+
+    def _preview(self) -> None:
+        chosen = self._chosen()
+        total, photos = sum(map(len, chosen.values())), len({photo for ids in chosen.values() for photo in ids})
+        self.accept_button.setEnabled(total > 0)
+        self.accept_button.setText(f"Accept {total:,}" if total else "Accept")
+        summary = f"{texts.counted(total, 'keyword')} on {texts.counted(photos)}. One undo takes them all back."
+        self.count.setText(summary if total else "No suggestion is that sure. Try a lower confidence.")
+        pick = random.Random(0)
+        words = pick.sample(list(chosen), min(_SAMPLE, total), counts=list(map(len, chosen.values()))) if total else []
+        pairs = list(dict.fromkeys((pick.choice(chosen[word]), word) for word in words))
+        self.sample.show_photos([photo for photo, _ in pairs], [keywords.leaf(word) for _, word in pairs])
+
+    def accept(self) -> None:
+        self._session.edit(partial(self._session.library.decide, self._chosen()))
+        super().accept()
+
+    def done(self, result: int) -> None:
+        self._load_soon.stop()
+        self._session.lanes["studies"].cancel(self)
+        self.sample.images.close()
+        super().done(result)

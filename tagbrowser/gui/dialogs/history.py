@@ -1,0 +1,69 @@
+"""The undo steps, and going back or forward to one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from tagbrowser.gui import widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.session import Session
+from tagbrowser.records import Step
+
+
+class History(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, "History", 600)
+        self._session = session
+        self._steps: list[Step] = []
+        self.table = QTreeWidget()
+        self.table.setAccessibleName("Steps")
+        self.table.setRootIsDecorated(False)
+        self.table.setMinimumHeight(320)
+        self.table.setHeaderLabels(["Step", "Photos", "When"])
+        self.table.header().setStretchLastSection(False)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.currentItemChanged.connect(self._name_button)
+        self.go_button = self.add_buttons("Undo", "Close")
+        self.buttons.accepted.disconnect()
+        self.buttons.accepted.connect(self._go)
+        self.note = widgets.label(role="dim")
+        self.lay_out(self.note, (self.table, 1))
+        session.keywords_changed.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        row = max(self.table.currentIndex().row(), 0)
+        self._steps = []
+        self.table.clear()
+        self._steps = self._session.library.history()
+        self.note.setText(
+            "Newest first. The history outlasts a restart." if self._steps else "Nothing has been edited yet."
+        )
+        for step in self._steps:
+            label = f"{step.label} (undone)" if step.undone else step.label
+            item = QTreeWidgetItem(self.table, [label, f"{step.photos:,}", f"{step.when.day} {step.when:%b %H:%M}"])
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            if step.undone:
+                item.setForeground(0, Qt.GlobalColor.darkGray)
+        if item_there := self.table.topLevelItem(row):
+            self.table.setCurrentItem(item_there)
+        self._name_button()
+
+    def _distance(self) -> int:
+        """How many steps to undo, or below zero to redo, to take in the current row."""
+        row = self.table.currentIndex().row()
+        if not 0 <= row < len(self._steps):
+            return 0
+        undone = sum(step.undone for step in self._steps)
+        return row - undone + (row >= undone)
+
+    def _name_button(self) -> None:
+        distance = self._distance()
+        self.go_button.setEnabled(distance != 0)
+        self.go_button.setText("Redo up to this step" if distance < 0 else "Undo this and all after it")
+
+    def _go(self) -> None:
+        distance, library = self._distance(), self._session.library
+        move, prefix = (library.undo, "Undone: ") if distance > 0 else (library.redo, "Redone: ")
+        self.go_button.setEnabled(False)
+        self._session.edit(lambda: [move() for _ in range(abs(distance))][-1], prefix=prefix)

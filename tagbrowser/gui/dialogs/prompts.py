@@ -1,0 +1,88 @@
+"""Short questions."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
+
+from tagbrowser import keywords
+from tagbrowser.errors import InputError
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.completion import Completions
+from tagbrowser.gui.keyword_entry import KeywordEntry
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget | None, title: str, width: int = 460) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox()
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def add_buttons(self, verb: str | None, leave: str = "Cancel") -> QPushButton:
+        """Returns the main one."""
+        button = self.buttons.addButton(leave, QDialogButtonBox.ButtonRole.RejectRole)
+        if verb:
+            button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+            button.setProperty("primary", True)
+        button.setDefault(True)
+        return button
+
+    def lay_out(self, *parts: widgets.Part) -> None:
+        self.setLayout(widgets.column(*parts, self.buttons, margin=16, spacing=10))
+
+
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
+    dialog = Dialog(parent.window(), title)
+    button = dialog.add_buttons(verb)
+    dialog.lay_out(widgets.label(text, wrap=True))
+    button.setFocus()
+    dialog.accepted.connect(then)
+    dialog.open()
+
+
+def ask_text(
+    parent: QWidget, title: str, question: str, completions: Completions, then: Callable[[str], object], text: str = ""
+) -> None:
+    """If `then` raises InputError, the dialog stays open and shows it."""
+    dialog = Dialog(parent.window(), title)
+    entry, fault = KeywordEntry(question, completions), widgets.label(role="bad", wrap=True)
+    entry.setText(text)
+    entry.selectAll()
+
+    def answer() -> None:
+        try:
+            then(entry.text())
+        except InputError as error:
+            fault.setText(str(error))
+        else:
+            dialog.accept()
+
+    dialog.add_buttons("OK")
+    dialog.buttons.accepted.disconnect()
+    dialog.buttons.accepted.connect(answer)
+    entry.entered.connect(answer)
+    entry.dismissed.connect(dialog.reject)
+    dialog.lay_out(widgets.label(question, wrap=True), entry, fault)
+    entry.setFocus()
+    dialog.open()
+
+
+def ask_keyword(
+    parent: QWidget,
+    title: str,
+    question: str,
+    completions: Completions,
+    then: Callable[[str], object],
+    keyword: str = "",
+) -> None:
+    def answer(typed: str) -> None:
+        words = keywords.parse_typed(typed)
+        if len(words) != 1:
+            raise InputError("Type one keyword. If it has a comma in it, put it in quotes.")
+        then(words[0])
+
+    ask_text(parent, title, question, completions, answer, texts.as_typed(keyword))

@@ -1,0 +1,31 @@
+"""What is shown when the window cannot open."""
+
+from PySide6.QtWidgets import QDialogButtonBox
+
+from tagbrowser.errors import DamagedCatalog
+from tagbrowser.gui import widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+
+QUIT, RESTORE, START_AFRESH = 0, 1, 2
+
+
+def refusal(text: str) -> Dialog:
+    dialog = Dialog(None, "tagbrowser")
+    dialog.add_buttons(None, "Close")
+    dialog.lay_out(widgets.label(text, wrap=True))
+    return dialog
+
+
+def damage(error: DamagedCatalog) -> Dialog:
+    """Its result is one of the three constants."""
+    dialog = Dialog(None, "The catalogue is damaged", 520)
+    dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
+    dialog.buttons.addButton(
+        widgets.button("Start an empty catalogue", lambda: dialog.done(START_AFRESH)),
+        QDialogButtonBox.ButtonRole.ActionRole,
+    )
+    comfort = (
+        "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
+    )
+    dialog.lay_out(widgets.label(str(error), wrap=True), widgets.label(comfort, "dim", wrap=True))
+    return dialog

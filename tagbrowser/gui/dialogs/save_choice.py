@@ -1,0 +1,86 @@
+"""The question that the first save asks."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+
+from tagbrowser.gui import widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.session import Session
+from tagbrowser.settings import SaveOptions
+
+
+@dataclass(frozen=True)
+class Program:
+    options: SaveOptions
+    does: str
+    mind: str
+
+
+_FULL = "Keywords go to a sidecar beside each photo, named like IMG.CR2.xmp. Your photo files are not changed."
+_STEM = "a sidecar named like IMG.xmp"
+PROGRAMS = {
+    "Another program, or none": Program(
+        SaveOptions(), _FULL, "Programs that look only inside the photo, such as Windows Explorer, will not see them."
+    ),
+    "Lightroom Classic": Program(
+        SaveOptions(embed=True, sidecar_name="stem"),
+        "Keywords go inside JPEGs, because Lightroom looks nowhere else for them. The picture itself is not touched, "
+        f"and the original bytes can be restored. Every other photo gets {_STEM}.",
+        "Lightroom will not see the keywords of HEIC, PNG, TIFF or DNG files, or of the few JPEGs that are unsafe to "
+        "write into. In Lightroom, save metadata to files before you save here; afterwards, read metadata from files.",
+    ),
+    "Capture One": Program(
+        SaveOptions(sidecar_name="stem"),
+        f"Each photo gets {_STEM}. Your photo files are not changed.",
+        "Capture One will not see them until you load the metadata there. Nor will it see those of unrelated files "
+        "that share a name, which get sidecars named like IMG.jpg.xmp.",
+    ),
+    "darktable": Program(
+        SaveOptions(),
+        _FULL,
+        "For photos that it has already imported, darktable will not see them, and will write over them, unless "
+        "“look for updated XMP files on startup” is on in its preferences. Close darktable before you save.",
+    ),
+    "digiKam": Program(
+        SaveOptions(),
+        _FULL,
+        "digiKam will not see them until “Read from sidecar files” is on in its metadata settings, and it has "
+        "reread the photos.",
+    ),
+}
+
+
+class SaveChoice(Dialog):
+    def __init__(self, session: Session, parent: QWidget, verb: str = "Save") -> None:
+        super().__init__(parent, "How keywords are saved", 520)
+        self._session = session
+        self._group = QButtonGroup(self)
+        self.choices = {name: QRadioButton(name) for name in PROGRAMS}
+        self.text = widgets.label(wrap=True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.text.setMinimumHeight(9 * self.fontMetrics().lineSpacing())
+        for choice in self.choices.values():
+            self._group.addButton(choice)
+        self._group.buttonToggled.connect(self._explain)
+        self.add_buttons(verb)
+        question = widgets.label("Which other program do you work in?", "strong")
+        later = widgets.label("You can change this in Preferences.", "dim")
+        self.lay_out(question, widgets.column(*self.choices.values()), (self.text, 1), later)
+        chosen = self.choices.get(session.memory.get("program", "")) or next(iter(self.choices.values()))
+        chosen.setChecked(True)
+        chosen.setFocus()
+
+    def _name(self) -> str:
+        return next(name for name, choice in self.choices.items() if choice.isChecked())
+
+    def _explain(self) -> None:
+        program = PROGRAMS[self._name()]
+        self.text.setText(f"{program.does}\n\n{program.mind}")
+        self.choices[self._name()].setAccessibleDescription(self.text.text())
+
+    def accept(self) -> None:
+        self._session.library.set_save_options(PROGRAMS[self._name()].options)
+        self._session.memory.put("program", self._name())
+        super().accept()

@@ -1,0 +1,126 @@
+"""Choosing methods and their parameters. Each change applies at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QFrame, QScrollArea, QWidget
+
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.workspace import Workspace
+from tagbrowser.parameters import Parameter, Value
+from tagbrowser.settings import Clustering, Method
+
+_FEATURES = {"": "Default", "model": "The model", "hsv": "HSV histogram", "descriptors": "Six descriptors"}
+
+
+def method_name(method: str) -> str:
+    return method.capitalize() if method in ("auto", "vote", "maxmin") else method.upper()
+
+
+class ParameterForm(QWidget):
+    def __init__(self, changed: Callable[[], None]) -> None:
+        super().__init__()
+        self._changed = changed
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(12, 0, 0, 0)
+        self.values: dict[str, Value] = {}  # only what the user has set
+        self.fields: dict[str, QWidget] = {}
+
+    def show_parameters(self, parameters: Sequence[Parameter]) -> None:
+        self.values, self.fields = {}, {}
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        for parameter in parameters:
+            field = self.fields[parameter.name] = self._field(parameter)
+            field.setAccessibleName(parameter.name)
+            field.setToolTip(texts.tooltip(parameter.help))
+            self._form.addRow(parameter.name, field)
+
+    def _field(self, parameter: Parameter) -> QWidget:
+        def set_to(value: Value) -> None:
+            self.values[parameter.name] = value
+            self._changed()
+
+        if parameter.choices:
+            box = widgets.choices(parameter.name, {choice: choice for choice in parameter.choices}, set_to)
+            box.setCurrentText(str(parameter.default))
+            return box
+        is_whole = isinstance(parameter.default, int)
+        spin = QDoubleSpinBox(decimals=0 if is_whole else 3)
+        spin.setKeyboardTracking(False)
+        spin.setMaximumWidth(110)
+        spin.setRange(parameter.low, parameter.high)
+        spin.setSingleStep(1 if is_whole or parameter.high > 10 else 0.05)
+        spin.setValue(float(parameter.default))
+        spin.valueChanged.connect(set_to)
+        return spin
+
+
+class Controls(QScrollArea):
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName("Methods")
+        self.setFixedWidth(300)
+        self._session, self._workspace = session, workspace
+        self.method = widgets.choices("Suggestions", {m: method_name(m) for m in get_args(Method)}, self._new_method)
+        self.clustering = widgets.choices(
+            "Clusters", {c: method_name(c) for c in get_args(Clustering)}, self._new_clustering
+        )
+        self.features = widgets.choices("Features", _FEATURES, lambda _: self._apply_both())
+        self.paper = QCheckBox("The papers’ own sizes and tag filter")
+        self.paper.toggled.connect(self._new_preset)
+        self.ranking_form, self.clustering_form = (
+            ParameterForm(self._apply_ranking),
+            ParameterForm(self._apply_clustering),
+        )
+        form = QFormLayout()
+        form.addRow("Features", self.features)
+        form.addRow(self.paper)
+        form.addRow("Suggestions", self.method)
+        form.addRow(self.ranking_form)
+        form.addRow("Clusters", self.clustering)
+        form.addRow(self.clustering_form)
+        self.setWidget(widgets.holder(form))
+
+    def _new_preset(self) -> None:
+        self._new_method(self.method.currentData())
+        self._new_clustering(self.clustering.currentData())
+
+    def _new_method(self, method: str) -> None:
+        from tagbrowser.ranking.paper import parameter_table
+
+        tagged = int(np.count_nonzero(np.diff(self._session.library.keyword_table().assigned.indptr)))
+        is_paper = method not in ("auto", "vote")
+        self.ranking_form.show_parameters(
+            parameter_table(method, None if self.paper.isChecked() else tagged) if is_paper else ()
+        )
+        self._apply_ranking()
+
+    def _new_clustering(self, method: str) -> None:
+        from tagbrowser.clustering.paper import parameter_table
+
+        photos = None if self.paper.isChecked() else len(self._workspace.grid.results.ids)
+        self.clustering_form.show_parameters(() if method == "auto" else parameter_table(method, photos))
+        self._apply_clustering()
+
+    def _shared(self) -> dict[str, Any]:
+        return {"features": self.features.currentData() or None, "paper": self.paper.isChecked()}
+
+    def _apply_both(self) -> None:
+        self._apply_ranking()
+        self._apply_clustering()
+
+    def _apply_ranking(self) -> None:
+        session, values = self._session, dict(self.ranking_form.values)
+        session.suggest_options = replace(
+            session.suggest_options, method=self.method.currentData(), parameters=values, **self._shared()
+        )
+        session.method_changed.emit()
+
+    def _apply_clustering(self) -> None:
+        chosen = {"clustering": self.clustering.currentData(), "parameters": dict(self.clustering_form.values)}
+        self._workspace.arrange({"grouping": "clusters", **chosen, **self._shared()})

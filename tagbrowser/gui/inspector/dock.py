@@ -1,0 +1,30 @@
+"""The Inspect panel as a whole."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDockWidget, QTabWidget
+
+from tagbrowser.gui import widgets
+from tagbrowser.gui.inspector.controls import Controls
+from tagbrowser.gui.inspector.graph import Graph
+from tagbrowser.gui.inspector.map import SimilarityMap
+from tagbrowser.gui.inspector.rankings import Rankings
+from tagbrowser.gui.inspector.sources import Sources
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.workspace import Workspace
+
+
+class Inspector(QDockWidget):
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        super().__init__("Inspect")
+        self.setObjectName("inspect")
+        self.controls = Controls(session, workspace)
+        self.rankings, self.graph = Rankings(session), Graph(session)
+        self.map, self.sources = SimilarityMap(session, workspace), Sources(session, workspace.grid)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("Inspect")
+        self.tabs.setMinimumSize(QSize(300, 220))
+        for page in (self.rankings, self.graph, self.map, self.sources):
+            self.tabs.addTab(page, page.accessibleName())
+        self.setWidget(widgets.holder(widgets.row(self.controls, (self.tabs, 1), spacing=0)))
+        self.graph.activated.connect(workspace.show_photo)
+        self.sources.activated.connect(workspace.show_photo)

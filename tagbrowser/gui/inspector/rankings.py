@@ -1,0 +1,65 @@
+"""Every method's ranking for the selected photo, side by side."""
+
+from dataclasses import replace
+from typing import get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem
+
+from tagbrowser import keywords
+from tagbrowser.gui import widgets
+from tagbrowser.gui.inspector.controls import method_name
+from tagbrowser.gui.inspector.page import Page
+from tagbrowser.gui.session import Session
+from tagbrowser.progress import Job
+from tagbrowser.records import Suggestion
+from tagbrowser.settings import Method
+
+_METHODS: tuple[Method, ...] = get_args(Method)
+_ROWS = 20
+
+
+class Rankings(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Rankings")
+        self.own = QCheckBox("Rank the keywords it has")
+        self.table = QTableWidget(0, len(_METHODS))
+        self.table.setAccessibleName("Rankings")
+        self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
+        self.table.setTabKeyNavigation(False)
+        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.table.setHorizontalHeaderLabels([method_name(method) for method in _METHODS])
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.setLayout(widgets.column(widgets.row((self.note, 1), self.own), self.table, margin=6))
+        for news in (self.own.toggled, session.selection_changed, session.method_changed, session.keywords_changed):
+            news.connect(self.reload)
+
+    def load(self) -> None:
+        photo, options, library = self.session.current, self.session.suggest_options, self.session.library
+        rank = library.rank_keywords if self.own.isChecked() else library.suggest
+        self.table.setRowCount(0)
+        if photo is None:
+            self.note.setText("Select a photo.")
+            return
+
+        def work(job: Job) -> list[list[Suggestion]]:
+            each = (
+                replace(options, method=m, top=_ROWS, parameters=options.parameters if m == options.method else {})
+                for m in _METHODS
+            )
+            return [rank([photo], chosen, job).get(photo, []) for chosen in each]
+
+        self.ask(work, self._show)
+
+    def _show(self, columns: list[list[Suggestion]]) -> None:
+        about = "Auto gives probabilities. The others' scores compare only within their column."
+        self.note.setText(about if any(columns) else "No method has anything to rank for this photo.")
+        self.table.setRowCount(max(map(len, columns)))
+        for column, ranked in enumerate(columns):
+            for row, suggestion in enumerate(ranked):
+                self.table.setItem(
+                    row, column, QTableWidgetItem(f"{suggestion.score:.2f}  {keywords.leaf(suggestion.keyword)}")
+                )

@@ -1,0 +1,1 @@
+"""The side panel: the keywords and suggestions of what is selected."""

@@ -1,0 +1,102 @@
+"""Keywords, exposure and estimates as a wrapping row of chips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+
+from tagbrowser.gui import drawing, texts, theme, widgets
+
+_CROSS = 14
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    kind: Literal["keyword", "fact", "estimate"]
+    keyword: str = ""
+    about: str = ""
+
+
+class _ChipPainter(QStyledItemDelegate):
+    def __init__(self, view: "ChipList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        chip, metrics = self._view.chips[index.row()], self._view.fontMetrics()
+        width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.kind == "estimate" else chip.text)
+        width += _CROSS if chip.kind == "keyword" else 0
+        return QSize(min(width, max(self._view.width() - 24, 60)), metrics.height() + 6)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        chip, box, colours = self._view.chips[index.row()], self._view.visualRect(index), theme.colours()
+        if chip.kind == "estimate":
+            drawing.estimate_pill(painter, box, chip.text, colours)
+        elif chip.kind == "fact":
+            drawing.pill(painter, box, chip.text, colours.dim, colours.window, drawing.pen(colours.line))
+        else:
+            drawing.rounded(painter, box, colours.raised)
+            drawing.text(painter, box.adjusted(drawing.PILL_PADDING, 0, -_CROSS - 4, 0), chip.text, colours.text)
+            drawing.cross(painter, cross_box(box), colours.dim, arm=3, width=1.3)
+        if self._view.hasFocus() and index == self._view.currentIndex():
+            drawing.rounded(painter, box, None, drawing.pen(colours.accent, 2))
+
+
+def cross_box(chip: QRect) -> QRect:
+    return chip.adjusted(chip.width() - _CROSS - 6, 0, 0, 0)
+
+
+class ChipList(QListWidget):
+    removed = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSpacing(2)
+        self.setWrapping(True)
+        widgets.flatten(self, name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.chips: Sequence[Chip] = ()
+        self.setItemDelegate(_ChipPainter(self))
+
+    def lines_high(self, lines: int) -> int:
+        return lines * (self.fontMetrics().height() + 10) + 2
+
+    def show_chips(self, chips: Sequence[Chip]) -> None:
+        if chips == self.chips:
+            return
+        row = self.currentRow()
+        self.clear()
+        self.chips = chips
+        for chip in chips:
+            item = QListWidgetItem(f"Estimated: {chip.text}" if chip.kind == "estimate" else chip.text, self)
+            if chip.about:
+                item.setToolTip(texts.tooltip(*chip.about.split("\n")))
+        if self.hasFocus():
+            self.setCurrentRow(min(row, len(chips) - 1))
+
+    def _remove(self, row: int) -> None:
+        if row >= 0 and self.chips[row].kind == "keyword":
+            self.removed.emit(self.chips[row].keyword)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        if event.button() == Qt.MouseButton.LeftButton and cross_box(self.visualRect(index)).contains(point):
+            self._remove(index.row())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The next chip has slid under the pointer, and the second click was not meant for it."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self._remove(self.currentRow())

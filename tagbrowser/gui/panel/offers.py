@@ -1,0 +1,163 @@
+"""The suggestions for the selection, what accepting and rejecting them does, and the photos that back them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from tagbrowser import keywords
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.panel import contents
+from tagbrowser.gui.panel.contents import Offer
+from tagbrowser.gui.panel.suggestions import SuggestionList
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.strip import PhotoStrip
+from tagbrowser.progress import Job, Progress
+from tagbrowser.records import Keyword, Step
+
+
+class Offers(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._lane = session, session.lanes["panel"]
+        self._ids: list[int] = []
+        self._last_pointed = 0
+        self.heading = widgets.label("Suggestions", "heading")
+        self.hint = widgets.label(role="dim")
+        self.list = SuggestionList()
+        self.message = widgets.label(role="dim", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._pages = QStackedWidget()
+        self._pages.setMinimumHeight(110)
+        self._pages.addWidget(self.message)
+        self._pages.addWidget(self.list)
+        self.why = widgets.ElidedLabel("dim")
+        self.backing = PhotoStrip(session, "Similar photos that have the keyword", QSize(56, 46))
+        self.setLayout(
+            widgets.column(widgets.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
+        )
+        # A blank list is truer than the last photo's, but a message that flashes by is only noise.
+        self._say_busy = widgets.delayed(400, lambda: self._show([], "Looking for suggestions…"), self)
+        self.list.accepted.connect(self.accept)
+        self.list.rejected.connect(self.reject)
+        self.list.pointed_at.connect(self._point_at)
+        session.selection_changed.connect(self._start_over)
+        session.method_changed.connect(self._start_over)
+        session.keywords_changed.connect(self._ask)
+        session.photos_changed.connect(self._ask_if_empty)
+        self._start_over()
+
+    def has(self, row: int) -> bool:
+        return 0 <= row < len(self.list.offers)
+
+    def last_pointed(self) -> str:
+        """The suggestion that a menu's command is about. The pointer has left it by then."""
+        return self.list.offers[self._last_pointed].keyword if self.has(self._last_pointed) else ""
+
+    def never_suggest(self) -> None:
+        library, keyword = self._session.library, self.last_pointed()
+
+        def change() -> Step | None:
+            entry = next((entry for entry in library.keywords() if entry.path == keyword), Keyword(keyword))
+            return library.describe_keyword(replace(entry, never_suggest=True))
+
+        self._session.edit(change, self._start_over)
+
+    def accept(self, row: int) -> None:
+        """On the photos that it is suggested for; asked again, on all that are selected."""
+        if not self.has(row):
+            return
+        offer = self.list.offers[row]
+        if offer.state == "everywhere":
+            return
+        photos = self._ids if offer.state == "accepted" else offer.photos
+        self._set(row, replace(offer, state="everywhere" if len(photos) == len(self._ids) else "accepted"))
+        self._session.edit(lambda: self._session.library.decide({offer.keyword: photos}))
+        self._session.highlighted.emit(frozenset(photos) if len(self._ids) > 1 else frozenset())
+        if len(photos) < len(self._ids):
+            self.why.setText(f"Accept it again to put it on all {len(self._ids):,}")
+
+    def reject(self, row: int) -> None:
+        """Also takes back an acceptance."""
+        if not self.has(row) or (offer := self.list.offers[row]).state == "rejected":
+            return
+        self._set(row, replace(offer, state="rejected"))
+        if offer.state == "open":
+            self._session.edit(lambda: self._session.library.reject(offer.photos, [offer.keyword]))
+        else:
+            self._session.edit(lambda: self._session.library.remove(offer.photos, [offer.keyword]))
+
+    def _set(self, row: int, offer: Offer) -> None:
+        self._lane.cancel(self)  # its answer would be from before this edit
+        self._show([offer if at == row else other for at, other in enumerate(self.list.offers)], "")
+
+    def _start_over(self) -> None:
+        self._ids, self._last_pointed = self._session.selection.tolist(), 0
+        method = self._session.suggest_options.method
+        self.heading.setText("Suggestions" if method == "auto" else f"Suggestions by {method.upper()}")
+        self._show([], "" if self._ids else "Select a photo, or several, to see suggestions.")
+        self._point_at(-1)
+        if self._ids:
+            self._say_busy.start()
+        self._ask()
+
+    def _ask_if_empty(self) -> None:
+        if not self.list.offers and not self._lane.is_busy():
+            self._ask()
+
+    def _ask(self) -> None:
+        session, ids, shown, options = self._session, self._ids, self.list.offers, self._session.suggest_options
+
+        def work(job: Job) -> tuple[list[Offer], str]:
+            session.after_edits()
+            suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MOST_SUGGESTED_FOR else {}
+            offers = contents.carried_over(
+                contents.with_states(session.library, ids, shown), contents.offers(suggested)
+            )
+            return offers, "" if offers else contents.why_nothing(session.library, ids)
+
+        def done(answer: tuple[list[Offer], str]) -> None:
+            self._show(*answer)
+            if not shown:
+                self._point_at(self.list.pointed)
+
+        def failed(error: Exception) -> None:
+            self._show([], "There are no suggestions: see the message under the photos.")
+            session.report(error)
+
+        def progress(state: Progress) -> None:
+            if not shown:
+                self._show([], f"{state.stage}: {state.done:,} of {state.total:,}…")
+
+        if ids:
+            self._lane.submit(work, done, key=self, failed=failed, progress=progress)
+        else:
+            self._lane.cancel(self)
+
+    def _show(self, offers: list[Offer], message: str) -> None:
+        self._say_busy.stop()
+        self.list.show_offers(offers, len(self._ids), self._session.suggest_options.method == "auto")
+        self.message.setText(message)
+        self._pages.setCurrentWidget(self.message if message else self.list)
+
+    def _point_at(self, row: int) -> None:
+        """Show the photos behind a suggestion: the first one, unless the user points at another."""
+        offer = self.list.offers[max(row, 0)] if self.list.offers else None
+        self._last_pointed = row if row >= 0 else self._last_pointed
+        marked = offer.photos if offer and row >= 0 and len(self._ids) > 1 else ()
+        self._session.highlighted.emit(frozenset(marked))
+        if offer is None:
+            self._lane.cancel(self.backing)
+            self.why.clear()
+            self.backing.show_photos([])
+        elif row >= 0 or not self.why.text():
+            photo = self._session.current if self._session.current in offer.photos else offer.photos[0]
+            library, name = self._session.library, keywords.leaf(offer.keyword)
+
+            def done(found: list[int]) -> None:
+                self.backing.show_photos(found)
+                alone = "is not on any photo yet" if offer.is_new else "is on no similar photo"
+                self.why.setText(f"Similar photos with “{name}”" if found else f"“{name}” {alone}")
+                self.why.setToolTip(texts.tooltip(self.why.text()))
+
+            self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8), done, key=self.backing)

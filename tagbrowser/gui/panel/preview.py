@@ -1,0 +1,59 @@
+"""The current photo, and what its files record."""
+
+import os
+
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from tagbrowser import captions
+from tagbrowser.gui import drawing, theme
+from tagbrowser.gui.grid.tiles import guessed_exposure
+from tagbrowser.gui.images import Images
+from tagbrowser.gui.panel.chips import Chip
+from tagbrowser.gui.session import Session
+from tagbrowser.records import Estimate, Photo
+
+_ESTIMATED = "Not recorded. Estimated from similar photos:\nthe true value is in this range four times in five."
+
+
+class Preview(QWidget):
+    def __init__(self, session: Session, thumbnails: Images) -> None:
+        super().__init__(accessibleName="Preview", minimumHeight=60)
+        self._session, self._thumbnails = session, thumbnails
+        self._images = Images(session, self, megabytes=10, originals=True)
+        session.selection_changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        photo = self._session.current if len(self._session.selection) else None
+        colours = theme.colours()
+        with QPainter(self) as painter:
+            drawing.rounded(painter, self.rect(), colours.canvas)
+            if photo is not None:
+                self._images.want([photo], self.size())
+                if pixmap := self._images.get(photo) or self._thumbnails.get(photo):
+                    drawing.picture(painter, self.rect(), pixmap)
+                elif self._images.failure(photo):
+                    drawing.text(painter, self.rect(), "No preview", colours.dim, drawing.CENTRED)
+
+
+def title(photo: Photo) -> str:
+    rating = photo.facts.rating or 0
+    return " + ".join(map(os.path.basename, photo.files)) + ("  " + "★" * rating if rating > 0 else "")
+
+
+def summary(photo: Photo) -> list[str]:
+    facts = photo.facts
+    taken = f"{facts.taken.day} {facts.taken:%b %Y, %H:%M}" if facts.taken else None
+    size = f"{facts.width} × {facts.height}" if facts.width else None
+    return [part for part in (taken, facts.camera, facts.lens, size, facts.title, facts.caption) if part]
+
+
+def trouble(photo: Photo) -> str:
+    if photo.offline:
+        return "Offline. Keywords are kept until it is back."
+    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or ""
+
+
+def exposure_chips(photo: Photo, estimate: Estimate | None) -> list[Chip]:
+    recorded = [Chip(text, "fact") for text in captions.exposure(photo.facts.exposure)]
+    return recorded + [Chip(text, "estimate", about=_ESTIMATED) for text in guessed_exposure(estimate)]

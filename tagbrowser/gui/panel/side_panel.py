@@ -1,0 +1,167 @@
+"""The panel as a whole. Its parts keep their places whatever they hold, so that nothing slides under the pointer."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from tagbrowser import keywords
+from tagbrowser.errors import InputError
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.completion import Completions
+from tagbrowser.gui.grid.tiles import guessed_keywords
+from tagbrowser.gui.grid.view import PhotoGrid
+from tagbrowser.gui.keyword_entry import KeywordEntry
+from tagbrowser.gui.panel import contents, preview
+from tagbrowser.gui.panel.chips import Chip, ChipList
+from tagbrowser.gui.panel.offers import Offers
+from tagbrowser.gui.session import Notice, Session
+from tagbrowser.progress import Job
+from tagbrowser.records import Estimate, Photo
+
+_ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
+_ESTIMATED = "Not recorded: estimated, and never saved.\nAccept the suggestion below to make it a keyword."
+
+
+class SidePanel(QWidget):
+    finished_typing = Signal()
+
+    def __init__(self, session: Session, grid: PhotoGrid) -> None:
+        super().__init__(minimumWidth=290)
+        self._session, self._grid = session, grid
+        self._photo: Photo | None = None
+        self._estimate: Estimate | None = None
+        self._order: Sequence[str] = ()
+        self.title, self.summary = widgets.ElidedLabel("strong"), widgets.ElidedLabel("dim")
+        self.exposure, self.keywords = ChipList("Exposure"), ChipList("Keywords")
+        self.keywords.setAccessibleDescription("Delete takes a keyword off the selected photos.")
+        self.exposure.setFixedHeight(self.exposure.lines_high(2))
+        self.keywords.setMinimumHeight(self.keywords.lines_high(2))
+        self.heading = widgets.label("Keywords", "heading")
+        self.entry = KeywordEntry("Add keywords", Completions())
+        self.offers = Offers(session)
+        picture = preview.Preview(session, grid.images)
+        for part in (picture, self.keywords, self.offers):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.offers.setMinimumHeight(200)
+        about = widgets.column(self.title, self.summary, self.exposure, spacing=2)
+        self.setLayout(
+            widgets.column(
+                (picture, 5), about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11), margin=10
+            )
+        )
+        self.entry.entered.connect(self._add_typed)
+        self.entry.dismissed.connect(self._leave_entry)
+        self.keywords.removed.connect(self._remove)
+        session.selection_changed.connect(self._start_over)
+        session.method_changed.connect(self._start_over)
+        session.keywords_changed.connect(self._ask)
+        session.photos_changed.connect(self._ask)
+        self._start_over()
+
+    def focus_keywords(self) -> None:
+        self.keywords.setFocus()
+        self.keywords.setCurrentRow(0)
+        self._session.told.emit("Choose a keyword with the arrows, and press Delete. Esc goes back to the photos.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finished_typing.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def _add_typed(self) -> None:
+        try:
+            words = keywords.parse_typed(self.entry.text())
+        except InputError as error:
+            self._session.noticed.emit(Notice(str(error), "typing"))
+            return
+        self._session.noticed.emit(Notice("", "typing"))
+        ids = self._session.selection.tolist()
+        if words and ids:
+            self._session.edit(lambda: self._session.library.add(ids, words))
+        self._leave_entry()
+
+    def _leave_entry(self) -> None:
+        self.entry.clear()
+        self.finished_typing.emit()
+
+    def _remove(self, keyword: str) -> None:
+        ids = self._session.selection.tolist()
+        self._session.edit(lambda: self._session.library.remove(ids, [keyword]))
+
+    def _start_over(self) -> None:
+        count = len(self._session.selection)
+        self._photo, self._estimate, self._order = None, None, ()
+        self.entry.setEnabled(count > 0)
+        self.entry.setPlaceholderText(f"Add keywords to {texts.counted(count)}" if count > 1 else "Add keywords")
+        self.title.setText(f"{texts.counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
+        self.heading.setText("Keywords")
+        self.summary.clear()
+        self.exposure.show_chips([])
+        self.keywords.show_chips([])
+        self._ask()
+
+    def _ask(self) -> None:
+        session, ids, lanes = self._session, self._session.selection, self._session.lanes
+        lanes["records"].cancel(self)
+        lanes["panel"].cancel(self)
+        if len(ids) == 1:
+            # The record first, since the rest may have to wait for the suggester.
+            lanes["records"].submit(lambda job: session.library.photos(ids), self._show_photo, key=self)
+        elif len(ids):
+            lanes["counts"].submit(
+                lambda job: contents.keyword_counts(session.library, ids), self._show_counts, key=self
+            )
+        if len(ids) < 2:
+            lanes["counts"].cancel(self)
+
+    def _show_photo(self, found: list[Photo]) -> None:
+        if not found:
+            return
+        photo = self._photo = found[0]
+        self.title.setText(preview.title(photo))
+        self.title.setToolTip(texts.tooltip(*photo.files))
+        self.summary.setText(preview.trouble(photo) or " · ".join(preview.summary(photo)))
+        self.summary.setToolTip(texts.tooltip(preview.trouble(photo), *(line[:200] for line in preview.summary(photo))))
+        self._show_chips()
+        library, options, results = self._session.library, self._session.suggest_options, self._grid.results
+
+        def work(job: Job) -> tuple[list[str], Estimate | None]:
+            order = contents.by_relevance(library, photo.id, options, job)
+            return order, library.estimates([photo.id], results).get(photo.id)
+
+        def done(answer: tuple[list[str], Estimate | None]) -> None:
+            # Ranked once for each selection: after that, a new keyword goes last.
+            self._order, self._estimate = self._order or answer[0], answer[1]
+            self._show_chips()
+
+        self._session.lanes["panel"].submit(work, done, key=self, failed=lambda error: None)
+
+    def _show_chips(self) -> None:
+        if (photo := self._photo) is None:
+            return
+        rank = {keyword: at for at, keyword in enumerate(self._order)}
+        chips = [
+            Chip(keywords.leaf(word), "keyword", word, f"{texts.path_of(word)}\n{_ORIGINS[photo.keywords[word]]}")
+            for word in sorted(photo.keywords, key=lambda word: rank.get(word, len(rank)))
+        ]
+        guesses = [
+            Chip(keywords.leaf(word), "estimate", word, _ESTIMATED) for word in guessed_keywords(photo, self._estimate)
+        ]
+        self.heading.setText(
+            "Keywords, most relevant first" if len(chips) > 1 else "Keywords" if chips else "No keywords yet"
+        )
+        self.keywords.show_chips(chips + guesses)
+        self.exposure.show_chips(preview.exposure_chips(photo, self._estimate))
+
+    def _show_counts(self, counts: dict[str, int]) -> None:
+        total = len(self._session.selection)
+        self.heading.setText("Keywords" if counts else "No keywords yet")
+        self.keywords.show_chips(
+            [
+                Chip(f"{keywords.leaf(word)}, {count:,} of {total:,}", "keyword", word, texts.path_of(word))
+                for word, count in counts.items()
+            ]
+        )

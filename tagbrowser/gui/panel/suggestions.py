@@ -1,0 +1,151 @@
+"""The numbered list of suggestions, each with its strength and its two buttons."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+
+from tagbrowser import keywords
+from tagbrowser.gui import drawing, texts, theme, widgets
+from tagbrowser.gui.panel.contents import Offer
+
+NUMBERED = 9
+_BUTTON = 26
+_STATES = {"open": "", "accepted": "accepted", "everywhere": "accepted", "rejected": "rejected"}
+
+
+def accept_box(row: QRect) -> QRect:
+    return QRect(row.right() - 2 * _BUTTON, row.y(), _BUTTON, row.height())
+
+
+def reject_box(row: QRect) -> QRect:
+    return accept_box(row).translated(_BUTTON, 0)
+
+
+class _OfferPainter(QStyledItemDelegate):
+    def __init__(self, view: "SuggestionList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(100, self._view.fontMetrics().height() + 10)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        view, colours, at = self._view, theme.colours(), index.row()
+        offer, row, metrics = view.offers[at], view.visualRect(index), view.fontMetrics()
+        painter.save()
+        if at == view.pointed:
+            drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if view.hasFocus() else None)
+        if at < NUMBERED:
+            drawing.text(painter, QRect(row.x(), row.y(), 20, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
+        strength = view.strength(offer)
+        width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
+        figure = QRect(accept_box(row).x() - width - 2, row.y(), width, row.height())
+        drawing.text(painter, figure, strength, colours.dim, drawing.RIGHT)
+        bar = QRect(figure.x() - 44, row.center().y() - 1, 40, 5)
+        if offer.state == "open":
+            drawing.rounded(painter, bar, colours.hover, radius=2)
+            drawing.rounded(painter, bar.adjusted(0, 0, -round(36 * (1 - offer.score)), 0), colours.accent, radius=2)
+        self._paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
+        if offer.state != "rejected":
+            drawing.tick(
+                painter, accept_box(row), colours.good if offer.state != "open" or at == view.pointed else colours.dim
+            )
+        if offer.state in ("open", "rejected"):
+            drawing.cross(
+                painter, reject_box(row), colours.bad if offer.state != "open" or at == view.pointed else colours.dim
+            )
+        painter.restore()
+
+    def _paint_name(self, painter: QPainter, box: QRect, offer: Offer, colours: theme.Colours) -> None:
+        name, metrics, font = keywords.leaf(offer.keyword), painter.fontMetrics(), QFont(painter.font())
+        if offer.is_new and offer.state == "open":
+            width = drawing.pill_width(metrics, "new") - 4
+            x = min(box.x() + metrics.horizontalAdvance(name) + 6, box.right() - width)
+            tag = QRect(x, box.y() + 4, width, box.height() - 8)
+            drawing.rounded(painter, tag, None, drawing.pen(colours.line))
+            drawing.text(painter, tag, "new", colours.dim, drawing.CENTRED)
+            box = box.adjusted(0, 0, x - box.right() - 4, 0)
+        font.setStrikeOut(offer.state == "rejected")
+        painter.setFont(font)
+        drawing.text(painter, box, name, {"open": colours.text, "rejected": colours.dim}.get(offer.state, colours.good))
+
+
+class SuggestionList(QListWidget):
+    accepted = Signal(int)
+    rejected = Signal(int)
+    pointed_at = Signal(int)  # -1: at none
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        widgets.flatten(self, "Suggestions")
+        self.setAccessibleDescription("Enter accepts a suggestion, and Delete rejects it.")
+        self.offers: Sequence[Offer] = ()
+        self.pointed = -1
+        self._selected, self._is_probability = 1, True
+        self.setItemDelegate(_OfferPainter(self))
+        self.currentRowChanged.connect(self._point)
+
+    def strength(self, offer: Offer) -> str:
+        if self._selected > 1:
+            count = self._selected if offer.state == "everywhere" else len(offer.photos)
+            return f"{count:,} of {self._selected:,}"
+        if offer.state != "open":
+            return _STATES[offer.state]
+        return texts.percent(offer.score) if self._is_probability else f"{offer.score:.2f}"
+
+    def show_offers(self, offers: Sequence[Offer], selected: int, is_probability: bool) -> None:
+        while self.count() > len(offers):
+            self.takeItem(self.count() - 1)
+        self.offers, self._selected, self._is_probability = offers, selected, is_probability
+        self.pointed = self.pointed if self.pointed < len(offers) else -1
+        for at, offer in enumerate(offers):
+            item = self.item(at) or QListWidgetItem(self)
+            new = "Not one of your keywords yet" if offer.is_new else ""
+            average = f"{texts.percent(offer.score)} likely on average" if selected > 1 and is_probability else ""
+            item.setText(", ".join(filter(None, (offer.keyword, self.strength(offer), new, _STATES[offer.state]))))
+            item.setToolTip(texts.tooltip(texts.path_of(offer.keyword), average, new))
+        self.viewport().update()
+
+    def _point(self, row: int) -> None:
+        if row != self.pointed:
+            self.pointed = row
+            self.viewport().update()
+            self.pointed_at.emit(row)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point(self.indexAt(event.position().toPoint()).row())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point(-1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        self._point(index.row())
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
+            if accept_box(self.visualRect(index)).contains(point):
+                self.accepted.emit(index.row())
+            elif reject_box(self.visualRect(index)).contains(point):
+                self.rejected.emit(index.row())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """On the name it accepts. On a button, the first click has done the job."""
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        if index.isValid() and point.x() < accept_box(self.visualRect(index)).x():
+            self.accepted.emit(index.row())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            if not event.isAutoRepeat():
+                self.accepted.emit(self.currentRow())
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.rejected.emit(self.currentRow())
+        else:
+            super().keyPressEvent(event)

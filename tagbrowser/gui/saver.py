@@ -1,0 +1,87 @@
+"""Saving in the background, and the button that always shows how much is unsaved."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QPushButton
+
+from tagbrowser.gui import texts
+from tagbrowser.gui.dialogs.prompts import confirm
+from tagbrowser.gui.dialogs.save_choice import SaveChoice
+from tagbrowser.gui.session import Notice, Session
+from tagbrowser.progress import Job, Progress
+from tagbrowser.records import SaveReport, Scope
+
+
+class Saver(QPushButton):
+    problems_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setProperty("primary", True)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Save 8,888 photos") + 36)
+        self._session, self._lane = session, session.lanes["saving"]
+        self.clicked.connect(lambda: self.save())
+        self.show_count(0)
+
+    def show_count(self, unsaved: int) -> None:
+        if not self._lane.is_busy():
+            self.setText(f"Save {texts.counted(unsaved)}" if unsaved else "All saved")
+            self.setEnabled(unsaved > 0)
+
+    def save(self) -> None:
+        session = self._session
+        options = session.library.save_options()
+        if options is None:
+            choice = SaveChoice(session, self.window())
+            choice.accepted.connect(self.save)
+            choice.open()
+            return
+
+        def work(job: Job) -> SaveReport:
+            session.after_edits()
+            return session.library.save(options=options, job=job)
+
+        self._lane.submit(work, self._saved, failed=self._failed, progress=self._progress)
+        self.setText("Saving…")
+        self.setEnabled(False)
+
+    def revert(self) -> None:
+        session, scope = self._session, Scope(ids=tuple(self._session.selection.tolist()))
+
+        def done(report: SaveReport) -> None:
+            session.told.emit(f"Restored the original bytes of {texts.counted(report.photos)}")
+            self._after(report, "Not restored")
+
+        confirm(
+            self.window(),
+            "Restore original JPEGs",
+            "Selected JPEGs that keywords were saved into get back exactly the bytes they had before. "
+            "The keywords stay in tagbrowser, as unsaved.",
+            "Restore",
+            lambda: self._lane.submit(partial(session.library.revert, scope), done, failed=self._failed),
+        )
+
+    def _progress(self, progress: Progress) -> None:
+        self.setText(f"Saving: {progress.total - progress.done:,} to go")
+
+    def _saved(self, report: SaveReport) -> None:
+        inside = f", {report.embedded:,} of them inside the JPEG" if report.embedded else " to sidecars"
+        if report.photos or not report.problems:
+            self._session.told.emit(
+                f"Saved {texts.counted(report.photos)}{inside}" if report.photos else "Nothing to save"
+            )
+        self._after(report, "Not saved")
+
+    def _after(self, report: SaveReport, verdict: str) -> None:
+        text = ""
+        if report.problems:
+            count = texts.counted(len(report.problems))
+            text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
+        self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
+        self._session.keywords_changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self._session.report(error)
+        self._session.keywords_changed.emit()

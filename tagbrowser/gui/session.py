@@ -1,0 +1,97 @@
+"""What the parts of the window share: the library, the threads, the selection, and news of changes."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tagbrowser.errors import TagbrowserError
+from tagbrowser.gui.lane import Lane
+from tagbrowser.gui.memory import Memory
+from tagbrowser.gui.texts import counted
+from tagbrowser.library import Library
+from tagbrowser.records import Scope, Step
+from tagbrowser.settings import SuggestOptions
+
+# Work that the user waits for never queues behind work of another kind.
+LaneName = Literal[
+    "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
+    "counts", "studies",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that stays until it is dismissed, or another with its topic replaces it. No text withdraws it."""
+
+    text: str
+    topic: str = "failure"
+    button: str = ""
+    action: Callable[[], object] | None = None
+
+
+class Session(QObject):
+    keywords_changed = Signal()  # by an edit, a save or another program
+    photos_changed = Signal()  # by indexing
+    selection_changed = Signal()
+    method_changed = Signal()
+    highlighted = Signal(object)  # the ids of the photos that a suggestion or keyword is about
+    noticed = Signal(object)
+    told = Signal(str)  # a passing remark for the status bar
+
+    def __init__(self, library: Library, parent: QObject) -> None:
+        super().__init__(parent)
+        self.library = library
+        self.memory = Memory(library.locations.catalog, self)
+        self.lanes: dict[LaneName, Lane] = {name: Lane(name, self.report, self) for name in get_args(LaneName)}
+        self.scope = Scope()
+        self.selection = np.zeros(0, np.int64)
+        self.current: int | None = None
+        self.suggest_options = SuggestOptions()
+
+    def select(self, ids: np.ndarray, current: int | None) -> None:
+        if current != self.current or not np.array_equal(ids, self.selection):
+            self.selection, self.current = ids, current
+            self.selection_changed.emit()
+
+    def edit(self, change: Callable[[], Step | None], then: Callable[[], None] | None = None, prefix: str = "") -> None:
+        """Edits run in the order asked for, and closing the window waits for them."""
+
+        def done(step: Step | None) -> None:
+            photos = f": {counted(step.photos)}" if step and step.photos else ""
+            self.told.emit(f"{prefix}{step.label}{photos}" if step else "Nothing changed")
+            self.keywords_changed.emit()
+            if then:
+                then()
+
+        def failed(error: Exception) -> None:
+            self.report(error)
+            self.keywords_changed.emit()  # whatever was shown ahead of the edit must go back
+
+        self.lanes["edits"].submit(lambda job: change(), done, failed=failed)
+
+    def after_edits(self) -> None:
+        """Called by a task that must take the latest edit into account."""
+        self.lanes["edits"].wait_until_idle()
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, TagbrowserError):
+            self.noticed.emit(Notice(str(error)))
+            return
+        logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+        log = self.library.locations.log
+        self.noticed.emit(Notice(f"Something went wrong. Your photos and keywords are safe. The details are in {log}"))
+
+    def is_busy(self) -> bool:
+        return any(lane.is_busy() for lane in self.lanes.values())
+
+    def stop(self) -> None:
+        self.library.interrupt()
+        for name, lane in self.lanes.items():
+            lane.begin_stopping(finish=name == "edits")
+        for lane in self.lanes.values():
+            lane.wait()
+        self.memory.sync()

@@ -1,0 +1,1 @@
+"""The left side: views, folders and the keyword tree."""

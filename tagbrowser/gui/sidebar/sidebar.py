@@ -1,0 +1,70 @@
+"""The sidebar as a whole, kept up to date as the library changes."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
+
+from tagbrowser.gui import widgets
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.sidebar import summary
+from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
+from tagbrowser.gui.sidebar.summary import Counts, Node, Words
+from tagbrowser.gui.sidebar.tree import CountTree
+
+VIEWS = {
+    "all": "All photos",
+    "untagged": "No keywords",
+    "review": "To review",
+    "unsaved": "Unsaved",
+    "problems": "Problems",
+}
+
+
+class Sidebar(QWidget):
+    counted = Signal(object)
+    words_changed = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumWidth=180)
+        self._session = session
+        self.counts = Counts({}, 0, [], (), ())
+        self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
+        self.views.setRootIsDecorated(False)
+        self.keywords = KeywordTree(session)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter keywords")
+        self._show_counts(self.counts)
+        self.views.ensurePolished()
+        self.views.setFixedHeight(len(VIEWS) * self.views.sizeHintForRow(0) + 4)
+        self.views.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self.split.addWidget(
+            widgets.holder(widgets.column(widgets.label("Folders", "heading"), self.folders, margin=8))
+        )
+        heading = widgets.row(widgets.label("Keywords", "heading"), self.filter)
+        self.split.addWidget(widgets.holder(widgets.column(heading, self.keywords, margin=8)))
+        self.split.setSizes([200, 300])
+        self.setLayout(widgets.column(widgets.column(self.views, margin=8), (self.split, 1), spacing=0))
+
+        self._recount_soon = widgets.delayed(100, self.recount, self)
+        self.filter.textChanged.connect(self.keywords.set_filter)
+        session.keywords_changed.connect(self._recount_soon.start)
+        session.photos_changed.connect(self._recount_soon.start)
+
+    def recount(self) -> None:
+        """One at a time, so that a stream of changes cannot keep cancelling it."""
+        library, folder, lane = self._session.library, self._session.scope.folder, self._session.lanes["counts"]
+        if lane.is_busy():
+            self._recount_soon.start()
+            return
+        lane.submit(lambda job: summary.counts(library, folder), self._show_counts)
+        lane.submit(lambda job: summary.words(library), self._show_words)
+
+    def _show_counts(self, counts: Counts) -> None:
+        self.counts = counts
+        self.views.show_nodes([Node(view, None, label, counts.views.get(view)) for view, label in VIEWS.items()])
+        self.folders.show_nodes(counts.folder_nodes)
+        self.counted.emit(counts)
+
+    def _show_words(self, words: Words) -> None:
+        self.keywords.show_words(words)
+        self.words_changed.emit(words)

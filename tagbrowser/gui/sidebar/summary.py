@@ -1,0 +1,114 @@
+"""The counts and trees that the sidebar shows, worked out off the GUI thread."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser import keywords
+from tagbrowser.gui import texts
+from tagbrowser.gui.completion import Completions, completions
+from tagbrowser.library import Library
+from tagbrowser.records import Folder, Keyword, Problem, Scope
+from tagbrowser.snapshot import KeywordTable
+
+ALL_FOLDERS = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    key: str
+    parent: str | None
+    label: str
+    count: int | None
+    about: str = ""
+    is_dim: bool = False
+
+
+@dataclass(frozen=True)
+class Counts:
+    views: Mapping[str, int]
+    unsaved: int  # in the whole library
+    problems: list[Problem]
+    folders: Sequence[Folder]
+    folder_nodes: Sequence[Node]
+
+
+@dataclass(frozen=True)
+class Words:
+    entries: Mapping[str, Keyword]
+    nodes: Sequence[Node]
+    completions: Completions
+
+
+def counts(library: Library, folder: str | None) -> Counts:
+    problems, folders = library.problems(folder), library.folders()
+    views = {
+        "all": library.count(Scope(folder)),
+        "untagged": library.count(Scope(folder, "untagged")),
+        "unsaved": library.count(Scope(folder, "unsaved")),
+        "problems": len(problems),
+    }
+    return Counts(views, library.count(Scope(view="unsaved")), problems, folders, folder_nodes(folders))
+
+
+def folder_nodes(folders: Sequence[Folder]) -> list[Node]:
+    """Parents first. Each counts its subfolders too."""
+    roots = {folder.path for folder in folders if folder.is_root}
+    offline = {folder.path for folder in folders if folder.offline}
+    totals: Counter[str] = Counter()
+    parents: dict[str, str] = {}
+    for folder in folders:
+        chain = [folder.path]
+        while (above := os.path.dirname(chain[-1])) != chain[-1]:
+            chain.append(above)
+        top = max((depth for depth, path in enumerate(chain) if path in roots), default=0)
+        parents |= dict(zip(chain[: top + 1], [*chain[1 : top + 1], ALL_FOLDERS], strict=True))
+        totals.update(dict.fromkeys(chain[: top + 1], folder.photos))
+    nodes = [Node(ALL_FOLDERS, None, "All folders", sum(folder.photos for folder in folders))]
+    for path in sorted(parents, key=lambda path: [(part.casefold(), part) for part in path.split(os.sep)]):
+        label = (os.path.basename(path) or path) + (" (offline)" if path in offline else "")
+        nodes.append(Node(path, parents[path], label, totals[path], path, path in offline))
+    return nodes
+
+
+def _branch_counts(table: KeywordTable, paths: Sequence[str]) -> list[int]:
+    """Photos that have each path or anything below it, each counted once."""
+    index = {path: at for at, path in enumerate(paths)}
+    pairs = [
+        (column, index[branch])
+        for column, entry in enumerate(table.entries)
+        for branch in (entry.path, *keywords.ancestors(entry.path))
+        if branch in index
+    ]
+    if not pairs:
+        return [0] * len(paths)
+    below = csr_array((np.ones(len(pairs), np.float32), np.array(pairs).T), shape=(len(table.entries), len(paths)))
+    return np.bincount((table.assigned @ below).indices, minlength=len(paths)).tolist()
+
+
+def _about(entry: Keyword) -> str:
+    synonyms = f"Synonyms: {', '.join(entry.synonyms)}" if entry.synonyms else ""
+    return "\n".join(filter(None, (texts.path_of(entry.path), synonyms, "Never suggested" * entry.never_suggest)))
+
+
+def words(library: Library) -> Words:
+    own = library.keywords()
+    entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
+    entries |= {entry.path: entry for entry in own}
+    paths = sorted(entries, key=lambda path: [(level.casefold(), level) for level in keywords.levels(path)])
+    nodes = [
+        Node(
+            key=path,
+            parent=path.rpartition(keywords.SEPARATOR)[0] or None,
+            label=keywords.leaf(path) + (" ⊘" if entries[path].never_suggest else ""),
+            count=count,
+            about=_about(entries[path]),
+            is_dim=not count or entries[path].never_suggest,
+        )
+        for path, count in zip(paths, _branch_counts(library.keyword_table(), paths), strict=True)
+    ]
+    return Words(entries, nodes, completions(own, library.starter_keywords()))

@@ -1,0 +1,120 @@
+"""Small parts that many widgets are made of. Every label here is plain text."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+# A number is a stretch; a pair is a widget with its stretch.
+Part = QWidget | QLayout | int | tuple[QWidget, int]
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line that never makes its window wider."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
+    """`look` is "primary" or "quiet". A click leaves the keyboard where it was."""
+    made = QPushButton(text, autoDefault=False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if look:
+        made.setProperty(look, True)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def slider(name: str, low: int, high: int, width: int) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setMinimum(low)
+    made.setMaximum(high)
+    made.setAccessibleName(name)
+    made.setToolTip(name)
+    made.setFixedWidth(width)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def choices(name: str, options: Mapping[str, str], chosen: Callable[[str], object]) -> QComboBox:
+    """`chosen` hears only of what the user picks."""
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setToolTip(name)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for value, text in options.items():
+        box.addItem(text, value)
+    box.activated.connect(lambda: chosen(box.currentData()))
+    return box
+
+
+def flatten(view: QAbstractItemView, name: str) -> None:
+    """Make a list or tree part of the panel that it is on."""
+    view.setProperty("flat", True)
+    view.setAccessibleName(name)
+    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    view.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+
+
+def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, int):
+            box.addStretch(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(*(part if isinstance(part, tuple) else (part, 0)))
+    return box
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def delayed(milliseconds: int, action: Callable[[], object], parent: QObject) -> QTimer:
+    """A timer that runs `action` once, that long after it was last started."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(action)
+    return timer

@@ -1,0 +1,202 @@
+"""The main window: it makes the parts, connects them, and remembers where the user was."""
+
+import os
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from tagbrowser.gui import theme, widgets
+from tagbrowser.gui.folders import Folders
+from tagbrowser.gui.grid.canvas import DEFAULT_TILE
+from tagbrowser.gui.indexer import Indexer
+from tagbrowser.gui.inspector.dock import Inspector
+from tagbrowser.gui.menus import Parts, build_menus
+from tagbrowser.gui.panel.side_panel import SidePanel
+from tagbrowser.gui.saver import Saver
+from tagbrowser.gui.session import Session
+from tagbrowser.gui.sidebar.sidebar import VIEWS, Sidebar
+from tagbrowser.gui.sidebar.summary import ALL_FOLDERS, Counts, Words
+from tagbrowser.gui.status_bar import StatusBar
+from tagbrowser.gui.toolbar import GROUPINGS, ORDERS, Toolbar
+from tagbrowser.gui.welcome import icon
+from tagbrowser.gui.workspace import Workspace
+from tagbrowser.library import Library
+
+
+class Window(QMainWindow):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.setWindowTitle("tagbrowser")
+        self.setWindowIcon(icon())
+        self.setAcceptDrops(True)
+        session = self.session = Session(library, self)
+        theme.apply(session.memory.get("theme", "system"))
+        workspace = self.workspace = Workspace(session)
+        self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
+        self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
+        self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
+        self.toolbar = Toolbar(workspace.browser, widgets.button("Open folder…", self.folders.choose), self.saver)
+        self.status = StatusBar(session, workspace, self.indexer)
+        self.inspector = Inspector(session, workspace)
+        self._seen_revision: int | None = None
+        self._lay_out()
+        self.commands = build_menus(
+            Parts(
+                self, session, workspace, self.sidebar, self.panel, self.toolbar, self.inspector, self.indexer,
+                self.folders, self.saver,
+            )
+        )  # fmt: skip
+        self._connect()
+
+    def _lay_out(self) -> None:
+        self.columns = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for at, part in enumerate((self.sidebar, self.workspace, self.panel)):
+            self.columns.addWidget(part)
+            self.columns.setStretchFactor(at, int(part is self.workspace))
+        self.setCentralWidget(self.columns)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inspector)
+        self.inspector.hide()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 940)))
+        self.columns.setSizes([220, self.width() - 550, 330])
+
+    def _connect(self) -> None:
+        workspace, sidebar, toolbar = self.workspace, self.sidebar, self.toolbar
+        toolbar.searched.connect(workspace.search)
+        toolbar.arranged.connect(workspace.arrange)
+        toolbar.search.left.connect(workspace.focus_page)
+        toolbar.tile.valueChanged.connect(workspace.grid.set_tile_size)
+        sidebar.views.chosen.connect(workspace.show_view)
+        sidebar.folders.chosen.connect(lambda folder: workspace.show_folder(folder or None))
+        sidebar.keywords.chosen.connect(workspace.show_keyword)
+        sidebar.counted.connect(self._show_counts)
+        sidebar.words_changed.connect(self._show_words)
+        workspace.welcome.folder_wanted.connect(self.folders.choose)
+        workspace.moved.connect(self._follow_workspace)
+        workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
+        workspace.banner.installed.connect(self.indexer.run)
+        self.panel.finished_typing.connect(workspace.focus_page)
+        self.panel.offers.backing.activated.connect(workspace.show_photo)
+        self.folders.opened.connect(self._show_opened)
+        self.saver.problems_wanted.connect(self._show_problems)
+        self.indexer.read_some.connect(workspace.browser.add_new_photos)
+        self.indexer.read_all.connect(self._have_read)
+        self.indexer.finished.connect(workspace.browser.catch_up)
+        self.indexer.finished.connect(workspace.to_review.load)
+
+    def start(self, folder: str | None) -> None:
+        """Open `folder`, or go back to where the user was."""
+        memory, browser = self.session.memory, self.workspace.browser
+        self.restoreGeometry(memory.get_bytes("geometry"))
+        self.restoreState(memory.get_bytes("docks"))
+        self.columns.restoreState(memory.get_bytes("columns"))
+        self.sidebar.split.restoreState(memory.get_bytes("sidebar"))
+        self.toolbar.tile.setValue(memory.get("tile", DEFAULT_TILE))
+        grouping, order, view = memory.get("grouping", ""), memory.get("order", ""), memory.get("view", "")
+        if grouping in GROUPINGS and order in ORDERS:
+            browser.options = replace(browser.options, grouping=grouping, order=order, detail=memory.get("detail", 0))
+        browser.wanted_photo = memory.get("photo", 0) or None
+        if not (folder and self.folders.open(folder)):
+            has_folders = bool(self.session.library.folders())
+            self._set_first_run(not has_folders)
+            if has_folders:
+                browser.query = memory.get("query", "")
+                self.workspace.show_place(
+                    memory.get("folder", "") or None, view if view in VIEWS else "all", at_once=True
+                )
+                # After the first thumbnails, which are what the user is waiting for.
+                widgets.delayed(700, lambda: self.folders.refresh(None), self).start()
+        self.workspace.focus_page()
+
+    def _remember(self) -> None:
+        memory, browser = self.session.memory, self.workspace.browser
+        for name, state in (
+            ("geometry", self.saveGeometry()),
+            ("docks", self.saveState()),
+            ("columns", self.columns.saveState()),
+            ("sidebar", self.sidebar.split.saveState()),
+        ):
+            if self.sidebar.isVisible() or name == "geometry":
+                memory.put_bytes(name, state)
+        place = {"folder": self.session.scope.folder or "", "view": self.workspace.view, "query": browser.query}
+        look = {name: getattr(browser.options, name) for name in ("grouping", "order", "detail")}
+        for name, value in (
+            place | look | {"photo": self.session.current or 0, "tile": self.toolbar.tile.value()}
+        ).items():
+            memory.put(name, value)
+
+    def _set_first_run(self, is_first: bool) -> None:
+        for part in (self.sidebar, self.panel, self.toolbar, self.status):
+            part.setHidden(is_first)
+        if is_first:
+            self.workspace.show_welcome()
+
+    def _show_opened(self, folder: str | None) -> None:
+        self._set_first_run(False)
+        self.workspace.browser.query, self.workspace.browser.is_reading = "", True
+        self.workspace.show_place(folder, "all", at_once=True)
+        self.workspace.focus_page()
+
+    def _have_read(self) -> None:
+        self.workspace.browser.is_reading = False
+        self.workspace.browser.catch_up()
+
+    def _show_problems(self) -> None:
+        self.workspace.browser.query = ""
+        self.workspace.show_place(None, "problems")
+
+    def _follow_workspace(self) -> None:
+        folder, keys = self.session.scope.folder, self.commands.keys
+        self.sidebar.views.mark(self.workspace.view)
+        self.sidebar.folders.mark(folder or ALL_FOLDERS)
+        self.sidebar.recount()
+        self.setWindowTitle(f"{os.path.basename(folder)} – tagbrowser" if folder else "tagbrowser")
+        self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
+        self.workspace.review.hint.setText(
+            f"Click or {keys('strike')} strikes out; {keys('strike-rest')}, from here on. "
+            f"{keys('accept-rest')} accepts the rest."
+        )
+
+    def _show_counts(self, counts: Counts) -> None:
+        self.saver.show_count(counts.unsaved)
+        self.status.show_counts(counts)
+        self.workspace.problems.show_problems(counts.problems)
+
+    def _show_words(self, words: Words) -> None:
+        self.panel.entry.completions = words.completions
+
+    def _dropped_paths(self, event: QDropEvent) -> list[str]:
+        urls = [] if event.source() else event.mimeData().urls()
+        return [url.toLocalFile() for url in urls if url.isLocalFile()]
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self._dropped_paths(event):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender would delete the folder
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = self._dropped_paths(event)
+        for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
+            self.folders.open(folder)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The command line may have edited the catalogue while the user was elsewhere."""
+        if event.type() == QEvent.Type.ActivationChange and self.isVisible():
+            revision = self.session.library.revision()
+            if self.isActiveWindow() and self._seen_revision not in (None, revision):
+                self.session.keywords_changed.emit()
+            self._seen_revision = revision
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
+        if self.isVisible():
+            self._remember()
+        self.hide()
+        self.session.stop()
+        super().closeEvent(event)
