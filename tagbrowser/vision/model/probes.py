@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from tagbrowser.vision.model.inputs import SIDE
 from tagbrowser.vision.model.runtime import Session
 
-MIN_COSINE = 0.99
+MIN_COSINE = 0.997  # photos stray about three times as far as the probes, and must reach 0.99
 TEXTS = ("sunset", "a photo of a dog running on the beach", "Schnee in den Bergen", "東京の夜景")
 
 
