@@ -1,35 +1,30 @@
 """Joins one kind of features to the suggester and the searcher, which may not import each other."""
 
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
-from tagbrowser.indexing.analysers import Analyser
-from tagbrowser.indexing.texts import TextVectors
+from tagbrowser.errors import ModelError
+from tagbrowser.indexing.analysers import Analyser, Encodes, analyser
+from tagbrowser.indexing.texts import TextVectors, prepare_starter
 from tagbrowser.progress import Job
 from tagbrowser.records import Suggestion
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.searcher import Searcher
-from tagbrowser.settings import SuggestOptions
+from tagbrowser.settings import FeatureKind, SuggestOptions
 from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting import vocabulary
 from tagbrowser.suggesting.suggester import Suggester
-
-_ROWS_A_TURN = 512
-
-
-def in_turns(rows: np.ndarray, stage: str, job: Job) -> Iterator[np.ndarray]:
-    """Long work in pieces, so that a question about one photo need not wait for all of it."""
-    for start in range(0, len(rows), _ROWS_A_TURN):
-        if start:
-            job.report(stage, start, len(rows))
-            time.sleep(0.001)  # locks are not fair: let a waiting thread have it
-        yield rows[start : start + _ROWS_A_TURN]
+from tagbrowser.vision import starter_vectors
+from tagbrowser.vision.model import install
+from tagbrowser.vision.model.encoder import Encoder
 
 
 class Engine:
@@ -79,5 +74,56 @@ class Engine:
         return self._texts.of_keywords(texts)
 
     def _starter(self) -> tuple[list[str], np.ndarray]:
-        starters = vocabulary.starters()
-        return [word.path for word in starters], self.embed_texts([word.captions[0] for word in starters])
+        pairs = [(word.path, caption) for word in vocabulary.starters() for caption in word.captions]
+        return [path for path, _ in pairs], self.embed_texts([caption for _, caption in pairs])
+
+
+class Engines:
+    """The model, if there is one, and an engine for each kind of features that has been asked for."""
+
+    def __init__(self, database: Database, snapshots: Snapshots, folder: Path, encoder: Encodes | None) -> None:
+        self._database, self._snapshots, self._folder = database, snapshots, folder
+        self.stopping = threading.Event()
+        self._lock = threading.Lock()
+        self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
+
+    def get(self, kind: FeatureKind | None = None) -> Engine:
+        with self._lock:
+            kind = analyser(kind, self.encoder).kind
+            if kind not in self._engines:
+                self._engines[kind] = self.new(kind)
+            return self._engines[kind]
+
+    def new(self, kind: FeatureKind | None) -> Engine:
+        chosen, texts = analyser(kind, self.encoder), None
+        if chosen.kind == "model" and self.encoder:
+            texts = TextVectors(self.encoder, self._folder, self._database, Job(cancelled=self.stopping.is_set))
+        return Engine(chosen, self._snapshots, texts)
+
+    def install(self, source: Path | None, job: Job) -> None:
+        """A sound installation is kept, and a damaged one replaced."""
+        if not (install.is_installed(self._folder) and _works(Encoder(self._folder))):
+            install.install(self._folder, source, job)
+        encoder = Encoder(self._folder)
+        prepare_starter(encoder, self._folder, vocabulary.starter_texts(), job)
+        self._use(encoder)
+
+    def uninstall(self) -> None:
+        self._use(None)
+        starter_vectors.remove(self._folder)
+        install.uninstall(self._folder)
+
+    def _use(self, encoder: Encodes | None) -> None:
+        with self._lock:
+            self.encoder = encoder
+            self._engines: dict[str, Engine] = {}
+            self._snapshots.release_vectors()
+
+
+def _works(encoder: Encoder) -> bool:
+    try:
+        encoder.embed_pictures([Image.new("RGB", (8, 8))])
+        encoder.embed_texts(["test"])
+    except ModelError:
+        return False
+    return True

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -12,9 +12,10 @@ from tagbrowser.errors import InputError
 def read_text(path: Path, max_bytes: int) -> str:
     """UTF-8, with any line ends."""
     try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB, the limit for such a file.")
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(max_bytes + 1)  # a pipe has no size to ask for
+            if len(text) > max_bytes or os.fstat(file.fileno()).st_size > max_bytes:
+                raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB, the limit for such a file.")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError:
@@ -27,13 +28,16 @@ def read_text(path: Path, max_bytes: int) -> str:
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A file to write that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.partial")
+    target = Path(os.path.realpath(path))  # through a link, which stays one
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"Cannot write {path}: it is not an ordinary file.")
+    partial = target.with_name(f".tagbrowser-{os.getpid()}.partial")
     try:
         with partial.open("w", encoding=encoding, errors="replace", newline="") as file:
             yield file
-        os.replace(partial, path)
+        os.replace(partial, target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()

@@ -1,5 +1,7 @@
 """A stand-in for the model, and a small library to try things on."""
 
+import os
+import tempfile
 import zlib
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -73,3 +75,25 @@ def photo_at(library, path):
 def keywords_by_name(library):
     """{file name: set of keywords} for the whole catalogue."""
     return {Path(photo.path).name: set(photo.keywords) for photo in library.photos(library.ids())}
+
+
+def retag(path, keywords, **details):
+    """What another program does: the same picture, with other keywords and a later modification time."""
+    before = path.stat().st_mtime_ns if path.exists() else 0
+    (pictures.sidecar if path.suffix == ".xmp" else pictures.photo)(path, keywords, **details)
+    later = max(before + 1_000_000_000, path.stat().st_mtime_ns)
+    os.utime(path, ns=(later, later))
+
+
+def as_a_stranger(folder):
+    """{file name: set of keywords} as a fresh catalogue reads them from the files."""
+    from tagbrowser.library import Library
+
+    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "catalog.sqlite")) as fresh:
+        fresh.scan(folder)
+        return keywords_by_name(fresh)
+
+
+def contents(folder):
+    """{relative path: bytes} of every file."""
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,14 +1,15 @@
 """Rotating copies of the catalogue, and the way back from a damaged one."""
 
+import logging
 import os
 import shutil
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import date, datetime
 from pathlib import Path
 
-from tagbrowser.catalog import locks
+from tagbrowser.catalog import locks, migrations
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
@@ -41,8 +42,8 @@ def is_sound(connection: Connection) -> bool:
 def _is_sound_file(path: Path) -> bool:
     try:
         with closing(sqlite3.connect(path)) as connection:
-            return path.stat().st_size > 0 and is_sound(connection)
-    except sqlite3.DatabaseError:
+            return migrations.is_catalog(connection) and is_sound(connection)
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
         return False
 
 
@@ -50,8 +51,9 @@ def newest(catalog: Path) -> Path | None:
     return next(filter(_is_sound_file, _daily(catalog)), None)
 
 
-def copy(connection: Connection, target: Path) -> bool:
-    """Copy the database to `target`, unless the copy proves corrupt."""
+def copy(connection: Connection, catalog: Path, name: str) -> None:
+    """Make a backup, unless the copy proves corrupt."""
+    target = folder(catalog) / f"{name}.sqlite"
     target.parent.mkdir(exist_ok=True)
     partial = target.with_name("backup.partial")
     partial.unlink(missing_ok=True)
@@ -60,10 +62,11 @@ def copy(connection: Connection, target: Path) -> bool:
             destination.execute("PRAGMA journal_mode = OFF")
             connection.backup(destination)
             destination.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
-        sound = _is_sound_file(partial)
-        if sound:
-            os.replace(partial, target)
-        return sound
+        if not _is_sound_file(partial):
+            raise note_damage(catalog)
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        os.replace(partial, target)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -77,10 +80,20 @@ def back_up(database: Database, today: date) -> None:
             if size > _CHEAP_BYTES and 0 <= age < size / _BYTES_PER_SECOND_WAITED:
                 return
         with database.connection() as connection:
-            if not copy(connection, target):
-                raise note_damage(catalog)
+            copy(connection, catalog, str(today))
         for old in _daily(catalog)[DAYS_KEPT:]:
             old.unlink()
+
+
+def refresh(database: Database) -> None:
+    """Back up if anything has changed. A failure is logged: it must not undo the user's job."""
+    if database.was_written:
+        database.was_written = False
+        try:
+            back_up(database, date.today())
+        except (CatalogError, OSError) as error:
+            database.was_written = True
+            logging.getLogger(__name__).warning("No backup was made. %s", error)
 
 
 def note_damage(catalog: Path) -> DamagedCatalog:
@@ -111,25 +124,41 @@ def _move(source: Path, target: Path) -> None:
             os.replace(f"{source}{ending}", f"{target}{ending}")
 
 
+def _now() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S-%f}"
+
+
+def _retire(catalog: Path) -> None:
+    _move(_aside(catalog), catalog.with_name(f"{catalog.name}.damaged-{_now()}"))
+
+
 def set_aside(catalog: Path) -> None:
+    _retire(catalog)
     _move(catalog, _aside(catalog))
+
+
+def keep_orphans(catalog: Path) -> None:
+    """Before a catalogue starts empty: its backups would push out those of the one that was here."""
+    if folder(catalog).exists():
+        folder(catalog).rename(f"{folder(catalog)}-{_now()}")
 
 
 def restore(catalog: Path, backup: Path | None) -> None:
     """Put `backup` in the catalogue's place, or with None make way for an empty one. Nothing is deleted."""
     if backup and not (backup.is_file() and _is_sound_file(backup)):
         raise CatalogError(f"{backup} is not a sound backup.")
-    stamp = f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     partial = catalog.with_name(f"{catalog.name}.restoring")
     try:
-        with locks.exclusive(catalog, "showing"), locks.queued(catalog, "open"):
+        catalog.parent.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as held:
+            for activity in ("showing", "indexing", "saving"):
+                held.enter_context(locks.exclusive(catalog, activity))
+            held.enter_context(locks.queued(catalog, "open"))
             if backup:
                 shutil.copyfile(backup, partial)
-            _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{stamp}"))
+            _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{_now()}"))
             if backup:
                 os.replace(partial, catalog)
-            elif folder(catalog).exists():
-                folder(catalog).rename(f"{folder(catalog)}-{stamp}")
-            _move(_aside(catalog), catalog.with_name(f"{catalog.name}.damaged-{stamp}"))
+            _retire(catalog)
     except OSError as error:
         raise CatalogError(f"Cannot restore {catalog}: {error.strerror}.") from error

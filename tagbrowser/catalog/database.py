@@ -30,8 +30,14 @@ def within(folder: str | None) -> tuple[str, tuple[bytes, ...]]:
     return "(folders.path = ? OR (folders.path >= ? AND folders.path < ?))", (os.fsencode(folder), prefix, past)
 
 
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def is_corruption(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    # Damage to the header, or to stored text, has no code of its own.
+    is_garbled = str(error).startswith(("unsupported file format", "Could not decode"))
+    return is_garbled or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Database:
@@ -59,7 +65,7 @@ class Database:
                 raise self._on_corruption() from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            if _code(error) == sqlite3.SQLITE_BUSY:
                 raise Busy(f"Another program is holding {self.path}. Try again when it has finished.") from error
             raise CatalogError(f"Cannot use {self.path}: {error}.") from error
 
@@ -91,7 +97,7 @@ class Database:
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
-        except sqlite3.Error:
+        except BaseException:
             connection.close()  # Windows could not set a damaged file aside while it is open
             raise
         return connection

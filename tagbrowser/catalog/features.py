@@ -19,12 +19,9 @@ def as_stored(vector: np.ndarray) -> np.ndarray:
     return vector.astype(_STORED).astype(np.float32)
 
 
-def put(connection: Connection, model: str, photo: int, fingerprint: str, vector: np.ndarray) -> None:
-    """Does nothing if the photo was removed or became another picture while it was being analysed."""
-    connection.execute(
-        "INSERT OR REPLACE INTO features SELECT id, ?, ?, ? FROM photos WHERE id = ? AND fingerprint = ?",
-        (model, next_revision(connection), _pack(vector), photo, fingerprint),
-    )
+def put(connection: Connection, model: str, photo: int, vector: np.ndarray) -> None:
+    sql = "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)"
+    connection.execute(sql, (photo, model, next_revision(connection), _pack(vector)))
 
 
 def forget(connection: Connection, photo: int) -> None:
@@ -36,7 +33,7 @@ def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None
     if fingerprint:
         connection.execute(
             "INSERT OR IGNORE INTO features SELECT ?1, model, (SELECT revision FROM counters), vector FROM features"
-            " WHERE photo = (SELECT id FROM photos WHERE fingerprint = ?2 AND id != ?1 LIMIT 1)",
+            " WHERE photo IN (SELECT id FROM photos WHERE fingerprint = ?2 AND id != ?1 LIMIT 8)",
             (photo, fingerprint),
         )
 

@@ -74,9 +74,12 @@ def _steps(connection: Connection, clause: str) -> list[Step]:
 
 
 def _replay(connection: Connection, step: Step, undo: bool) -> Step:
-    side = "before" if undo else "after"
-    # The join leaves out photos that have been removed from the catalogue since.
-    sql = f"SELECT photo, keyword, {side} FROM step_marks JOIN photos ON id = photo WHERE step = ?"
+    side, other_side = ("before", "after") if undo else ("after", "before")
+    # Photos that have left the catalogue are passed over, and so is a keyword that another program has added since.
+    sql = (
+        f"SELECT photo, keyword, {side} FROM step_marks JOIN photos ON id = photo"
+        f" LEFT JOIN marks USING (photo, keyword) WHERE step = ? AND ({other_side} > 0 OR coalesce(state, 0) <= 0)"
+    )
     marks.set_states(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())

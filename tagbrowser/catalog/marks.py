@@ -1,16 +1,24 @@
 """What each photo has to do with each keyword.
 
 A mark has the state that the catalogue gives it, and says whether the photo's files hold the keyword.
-A photo is unsaved exactly while the two disagree, so no list of pending edits can fall out of step.
+A photo is unsaved while the two disagree, so no list of pending edits can fall out of step. It is also unsaved
+while a save has reached only some of its files.
 """
 
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 
+from tagbrowser import keywords as spelling
 from tagbrowser.catalog import keyword_list
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 
-UNSAVED = "(state > 0) != on_disk"  # spelled as in the index marks_unsaved, so that SQLite uses it
+_PENDING = "(state > 0) != on_disk"  # spelled as in the index marks_unsaved, so that SQLite uses it
+IN_UNSAVED = f"IN (SELECT photo FROM marks WHERE {_PENDING} UNION SELECT photo FROM troubles WHERE stage = 'partial')"
+# The same test for a few photos, without listing every unsaved one.
+IS_UNSAVED = (
+    f"(EXISTS (SELECT 1 FROM marks WHERE marks.photo = photos.id AND {_PENDING})"
+    " OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'partial'))"
+)
 
 
 class State(IntEnum):
@@ -82,3 +90,17 @@ def assign(connection: Connection, photo: int, states: Mapping[str, State]) -> N
     """Change marks outside the undo history, as when files are read."""
     ids = keyword_list.ids(connection, states)
     set_states(connection, [(photo, ids[keyword], state) for keyword, state in states.items()])
+
+
+def settled(connection: Connection, photo: int) -> set[str]:
+    """The photo's keywords, once any that another implies is dropped: no file could hold both."""
+    has = held(of_photos(connection, [photo])[photo])
+    kept = set(spelling.collapse(has))
+    assign(connection, photo, {keyword: State.NONE for keyword in has if keyword not in kept})
+    return kept
+
+
+def decisions(connection: Connection, photo: int) -> Marks:
+    """What the owner did here. NONE is a keyword that the files still hold, but the photo no longer has."""
+    sql = "SELECT path, state FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND state != ?"
+    return {path: _STATES[state] for path, state in connection.execute(sql, (photo, State.FILE))}

@@ -85,6 +85,10 @@ def version(connection: sqlite3.Connection) -> int:
     return connection.execute("PRAGMA user_version").fetchone()[0]
 
 
+def is_catalog(connection: sqlite3.Connection) -> bool:
+    return connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+
+
 def migrate(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
     """Run the scripts that this catalogue has not had, all or none."""
     with connection:

@@ -1,5 +1,6 @@
 """Opening a catalogue: created, migrated, refused or set aside, as its state requires."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,23 +14,30 @@ _ALWAYS_CHECK_BYTES = 32_000_000
 
 
 def open_catalog(path: Path, scripts: Sequence[str] = migrations.MIGRATIONS) -> Database:
+    if os.path.isdir(path):
+        raise CatalogError(f"{path} is a folder. A catalogue is a file, such as {path / 'catalog.sqlite'}.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        return _open(path, scripts)
     except OSError as error:
-        raise CatalogError(f"Cannot make the catalogue's folder {path.parent}: {error.strerror}.") from error
+        raise CatalogError(f"Cannot open the catalogue {path}: {error.strerror}.") from error
+
+
+def _open(path: Path, scripts: Sequence[str]) -> Database:
     database = Database(path, lambda: backups.note_damage(path))
     with locks.queued(path, "open"):
         if backups.awaits_restore(path):
             raise backups.damage_report(path)
         try:
             _prepare(database, scripts)
-        except CatalogError as error:
+        except (DamagedCatalog, UnicodeDecodeError) as error:  # the second, when SQLite quotes a garbled schema
             database.close()
-            if isinstance(error, DamagedCatalog):
-                # With no backup, this may be some other file that was named by mistake: leave it be.
-                if error.backup:
-                    backups.set_aside(path)
-                raise backups.damage_report(path) from error
+            # With no backup, this may be some other file that was named by mistake: leave it be.
+            if backups.newest(path):
+                backups.set_aside(path)
+            raise backups.damage_report(path) from error
+        except BaseException:
+            database.close()
             raise
     return database
 
@@ -39,10 +47,12 @@ def _prepare(database: Database, scripts: Sequence[str]) -> None:
     size = path.stat().st_size if path.exists() else None
     if size == 0 and backups.newest(path):
         raise backups.note_damage(path)
+    if size is None:
+        backups.keep_orphans(path)
     with database.connection() as connection:
         found = migrations.version(connection)
         is_empty = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0
-        if not is_empty and connection.execute("PRAGMA application_id").fetchone()[0] != migrations.APPLICATION_ID:
+        if not is_empty and not migrations.is_catalog(connection):
             raise CatalogError(f"{path} is some other program's database, not a tagbrowser catalogue.")
         if found > len(scripts):
             raise CatalogError(
@@ -55,7 +65,7 @@ def _prepare(database: Database, scripts: Sequence[str]) -> None:
             with suppress(OSError):
                 backups.suspect_mark(path).unlink()
         if 0 < found < len(scripts):
-            backups.copy(connection, backups.folder(path) / f"format-{found}.sqlite")
+            backups.copy(connection, path, f"format-{found}")
         start_log(connection)
         if found < len(scripts):
             migrations.migrate(connection, scripts)

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from tagbrowser.catalog import marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
-from tagbrowser.catalog.marks import UNSAVED, State
+from tagbrowser.catalog.marks import IN_UNSAVED, IS_UNSAVED, State
 from tagbrowser.catalog.troubles import CURRENT
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
@@ -19,7 +19,7 @@ _EPOCH = datetime(1970, 1, 1)
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",
-    "unsaved": f"photos.id IN (SELECT photo FROM marks WHERE {UNSAVED})",
+    "unsaved": f"photos.id {IN_UNSAVED}",
     "problems": f"photos.id IN (SELECT photo FROM troubles WHERE {CURRENT})",
 }
 
@@ -80,9 +80,10 @@ def fetch(connection: Connection, wanted: Iterable[int]) -> list[Photo]:
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint,"
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
-        f" EXISTS (SELECT 1 FROM marks WHERE marks.photo = photos.id AND {UNSAVED}),"
-        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage != 'save'),"
-        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage = 'save'),"
+        f" {IS_UNSAVED},"
+        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage NOT IN ('save', 'partial')),"
+        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('save', 'partial')"
+        " ORDER BY stage DESC),"
         f" {FACT_COLUMNS} FROM photos JOIN folders ON folders.id = folder JOIN readings ON readings.photo = photos.id"
         f" WHERE NOT missing AND photos.id {IN_LIST}",
         (as_list(wanted),),
@@ -108,4 +109,13 @@ def fetch(connection: Connection, wanted: Iterable[int]) -> list[Photo]:
 
 
 def fingerprints(connection: Connection) -> set[str]:
-    return {fingerprint for (fingerprint,) in connection.execute("SELECT fingerprint FROM photos")}
+    return {fingerprint for (fingerprint,) in connection.execute("SELECT fingerprint FROM photos WHERE NOT missing")}
+
+
+def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[int]:
+    rows = connection.execute(
+        f"SELECT photo FROM readings WHERE photo {IN_LIST}"
+        " AND EXISTS (SELECT 1 FROM json_each(sources) WHERE key LIKE '%.xmp' AND type = 'array')",
+        (as_list(among),),
+    )
+    return [photo for (photo,) in rows]

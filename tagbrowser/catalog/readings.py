@@ -3,14 +3,14 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from tagbrowser import keywords
 from tagbrowser.catalog import features, folders, marks, photos, troubles, writes
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.merge import merge
-from tagbrowser.records import Problem, Reading
+from tagbrowser.records import Problem, Reading, Source
 
 _COLUMNS = f"folder, name, fingerprint, {photos.FACT_COLUMNS}"
 _BLANKS = ", ".join("?" for _ in _COLUMNS.split(","))
@@ -29,6 +29,10 @@ class Known:
     stamp: str | None  # None: read them again
     inode: str | None
 
+    def is_same_moment(self, reading: Reading) -> bool:
+        """Whether both have a capture time, and it is the same."""
+        return self.taken is not None and self.taken == photos.to_seconds(reading.facts.taken)
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -37,6 +41,7 @@ class Seen:
     reading: Reading
     stamp: str
     inode: str | None
+    empty_files: frozenset[str]  # sidecars of no bytes, as a crash leaves them
 
     @property
     def is_complete(self) -> bool:
@@ -73,7 +78,12 @@ def _row(connection: Connection, reading: Reading) -> tuple[object, ...]:
     facts = reading.facts
     return (
         *(folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint),
-        *(facts.width, facts.height, photos.to_seconds(facts.taken), *astuple(facts.exposure)),
+        *(
+            facts.width,
+            facts.height,
+            photos.to_seconds(facts.taken),
+        ),
+        *(facts.exposure.iso, facts.exposure.time, facts.exposure.f_number, facts.exposure.focal_length),
         *(facts.latitude, facts.longitude, facts.camera, facts.lens, facts.rating, facts.title, facts.caption),
     )
 
@@ -84,7 +94,7 @@ def insert(connection: Connection, seen: Seen) -> int:
     assert photo is not None
     connection.execute("INSERT INTO readings (photo, files, sources) VALUES (?, '[]', '{}')", (photo,))
     features.copy_from_twin(connection, photo, seen.reading.fingerprint)
-    _merge_files(connection, photo, seen)
+    _merge_files(connection, photo, seen, is_redrawn=False)
     return photo
 
 
@@ -107,15 +117,25 @@ def update(connection: Connection, known: Known, seen: Seen) -> bool:
     if row[2] != known.fingerprint:
         features.forget(connection, known.id)
         features.copy_from_twin(connection, known.id, seen.reading.fingerprint)
-    _merge_files(connection, known.id, seen)
+    if seen.stamp != known.stamp or os.path.dirname(seen.reading.path) != known.folder:
+        folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan
+        if seen.is_complete:
+            troubles.record(connection, known.id, "decode", ())  # it may decode now
+    _merge_files(connection, known.id, seen, is_redrawn=seen.reading.fingerprint != known.fingerprint)
     return True
 
 
-def _merge_files(connection: Connection, photo: int, seen: Seen) -> None:
-    reading = seen.reading
+def _merge_files(connection: Connection, photo: int, seen: Seen, is_redrawn: bool) -> None:
+    reading, is_ours = seen.reading, writes.is_ours(connection, photo)
+
+    def no_news(source: Source) -> bool:
+        # Many image editors drop all metadata, which is not the owner removing keywords.
+        is_stripped = source.name in seen.empty_files if source.is_sidecar else is_redrawn
+        return is_ours(source) or (source.keywords is None and is_stripped)
+
     remembered = json.loads(connection.execute("SELECT sources FROM readings WHERE photo = ?", (photo,)).fetchone()[0])
     was_on_disk = marks.on_disk(connection, photo)
-    merged = merge(remembered, was_on_disk, reading, writes.is_ours(connection, photo))
+    merged = merge(remembered, was_on_disk, reading, no_news)
     if merged.added or merged.removed:
         had = set(marks.held(marks.of_photos(connection, [photo])[photo]))
         has = set(keywords.collapse((had | merged.added) - merged.removed))
@@ -135,6 +155,7 @@ def _merge_files(connection: Connection, photo: int, seen: Seen) -> None:
 def mark_away(connection: Connection, known: Known, problem: Problem) -> None:
     """The file exists, but is not on this disk just now."""
     connection.execute("UPDATE readings SET stamp = NULL WHERE photo = ?", (known.id,))
+    folders.read_again(connection, known.folder)
     troubles.record(connection, known.id, "away", [problem])
 
 
@@ -149,16 +170,20 @@ def mark_missing(connection: Connection, gone: Iterable[Known]) -> int:
     return count
 
 
+def inherit(connection: Connection, heir: int, other: int) -> bool:
+    """What the owner decided about `other` holds for `heir` too, where they have decided nothing. True if any did."""
+    own = marks.decisions(connection, heir)
+    taken_over = {keyword: state for keyword, state in marks.decisions(connection, other).items() if keyword not in own}
+    marks.assign(connection, heir, taken_over)
+    marks.settled(connection, heir)
+    return bool(taken_over)
+
+
 def absorb(connection: Connection, keep: int, other: int) -> None:
-    """Two rows turn out to be one photo: `keep` takes over what the owner decided about `other`."""
-    both = marks.of_photos(connection, [keep, other])
-    mine, theirs = both[keep], both[other]
-    taken_over = {
-        keyword: state
-        for keyword, state in theirs.items()
-        if state != State.FILE and mine.get(keyword, State.FILE) == State.FILE
-    }
-    marks.assign(connection, keep, taken_over)
+    """Two rows turn out to be one photo."""
+    if inherit(connection, keep, other):
+        sql = "UPDATE OR IGNORE step_marks SET photo = ? WHERE step IN (SELECT id FROM steps) AND photo = ?"
+        connection.execute(sql, (keep, other))
     connection.execute("UPDATE restores SET photo = ? WHERE photo = ?", (keep, other))
     connection.execute("DELETE FROM photos WHERE id = ?", (other,))
     next_generation(connection)

@@ -6,13 +6,14 @@ from typing import Literal
 
 from tagbrowser.catalog.database import Connection, within
 from tagbrowser.catalog.folders import storable
-from tagbrowser.catalog.marks import UNSAVED
+from tagbrowser.catalog.marks import IN_UNSAVED
 from tagbrowser.records import Problem
 
-Stage = Literal["read", "decode", "save", "away"]  # away: a cloud placeholder or a broken link
+# away: a cloud placeholder or a broken link. partial: a save reached only some of the photo's files.
+Stage = Literal["read", "decode", "save", "away", "partial"]
 
 # A failed save stops mattering once the edit is undone.
-CURRENT = f"(stage != 'save' OR troubles.photo IN (SELECT photo FROM marks WHERE {UNSAVED}))"
+CURRENT = f"(stage != 'save' OR troubles.photo {IN_UNSAVED})"
 _GONE = "The file is gone. Its unsaved keywords are kept, and follow it if it turns up in an opened folder."
 
 
@@ -20,6 +21,11 @@ def record(connection: Connection, photo: int, stage: Stage, problems: Iterable[
     connection.execute("DELETE FROM troubles WHERE photo = ? AND stage = ?", (photo, stage))
     rows = [(photo, stage, os.fsencode(os.path.basename(p.path)), storable(p.reason)) for p in problems]
     connection.executemany("INSERT INTO troubles VALUES (?, ?, ?, ?)", rows)
+
+
+def has(connection: Connection, photo: int, stage: Stage) -> bool:
+    sql = "SELECT 1 FROM troubles WHERE photo = ? AND stage = ?"
+    return connection.execute(sql, (photo, stage)).fetchone() is not None
 
 
 def listed(connection: Connection, folder: str | None) -> list[Problem]:
@@ -30,12 +36,12 @@ def listed(connection: Connection, folder: str | None) -> list[Problem]:
     )
     found = {os.fsdecode(path): reason for path, reason in skipped}
     of_photos = connection.execute(
-        "SELECT path, troubles.name, reason FROM troubles CROSS JOIN photos ON photos.id = photo"
+        "SELECT path, troubles.name, reason, stage = 'partial' FROM troubles CROSS JOIN photos ON photos.id = photo"
         f" JOIN folders ON folders.id = folder WHERE NOT missing AND {CURRENT} AND {condition}"
-        " UNION ALL SELECT path, name, ? FROM photos JOIN folders ON folders.id = folder"
-        f" WHERE missing AND photos.id IN (SELECT photo FROM marks WHERE {UNSAVED}) AND {condition}",
+        " UNION ALL SELECT path, name, ?, 0 FROM photos JOIN folders ON folders.id = folder"
+        f" WHERE missing AND photos.id {IN_UNSAVED} AND {condition} ORDER BY 4",
         (*values, _GONE, *values),
     )
-    for path, name, reason in of_photos:
+    for path, name, reason, _ in of_photos:
         found.setdefault(os.fsdecode(os.path.join(path, name)), reason)
     return [Problem(path, found[path]) for path in sorted(found)]

@@ -1,6 +1,7 @@
 """Saves under way, and what embedded writes replaced. Both are recorded before a file is touched."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 
 from tagbrowser.catalog.database import Connection
@@ -13,8 +14,12 @@ def begin(connection: Connection, photo: int, keywords: Sequence[str] | None, pa
     connection.execute(sql, (photo, json.dumps(keywords), json.dumps(paths)))
 
 
-def end(connection: Connection, photo: int) -> None:
+def end(connection: Connection, photo: int, sources: Sequence[Source]) -> list[bool]:
+    """For each file that was to be written, whether it was."""
+    written = {source.name for source in filter(is_ours(connection, photo), sources)}
+    planned = connection.execute("SELECT paths FROM writes WHERE photo = ?", (photo,)).fetchall()
     connection.execute("DELETE FROM writes WHERE photo = ?", (photo,))
+    return [os.path.basename(path) in written for (paths,) in planned for path in json.loads(paths)]
 
 
 def is_ours(connection: Connection, photo: int) -> Callable[[Source], bool]:

@@ -4,7 +4,6 @@ import argparse
 import difflib
 import os
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,6 +14,14 @@ _EPILOG = """\
 With a FOLDER or nothing in place of a command, tagbrowser opens its window.
 Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some files were skipped or not saved."""
 _CATALOG_HELP = "use this catalogue (default: TAGBROWSER_CATALOG, or the one in your data folder)"
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
+        from importlib.metadata import version  # slow to import
+
+        print(f"tagbrowser {version('tagbrowser')}")
+        parser.exit()
 
 
 def _count(text: str) -> int:
@@ -91,6 +98,7 @@ def _add_edits(commands: Any) -> None:
     save = _command(commands, "save", "Write unsaved keywords to sidecars.", path=True)
     save.add_argument("--embed", action="store_true", help="write into JPEGs, where that is safe")
     save.add_argument("--sidecar-name", choices=("full", "stem"), help="name a new one IMG.jpg.xmp, or IMG.xmp")
+    save.add_argument("--again", action="store_true", help="also write keywords that are already in sidecars")
     _command(commands, "revert", "Give JPEGs that were saved into their original bytes back.", path=True)
 
 
@@ -130,7 +138,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"tagbrowser {version('tagbrowser')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
     parser.add_argument("--catalog", type=Path, metavar="FILE", help=_CATALOG_HELP)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     _command(commands, "window", "Open the window.").add_argument("folder", metavar="FOLDER", nargs="?")

@@ -35,7 +35,7 @@ def redo(args: Namespace, library: Library, job: Job) -> int:
 
 def save(args: Namespace, library: Library, job: Job) -> int:
     sidecar_name = args.sidecar_name or (library.save_options() or SaveOptions()).sidecar_name
-    report = library.save(library.scope(args.path), SaveOptions(args.embed, sidecar_name), job)
+    report = library.save(library.scope(args.path), SaveOptions(args.embed, sidecar_name), job, again=args.again)
     status = output.status(report.problems)
     if report.photos:
         where = f"{report.embedded:,} inside the JPEG, the rest in sidecars" if args.embed else "in sidecars"
@@ -43,7 +43,8 @@ def save(args: Namespace, library: Library, job: Job) -> int:
     if report.problems:
         output.note(f"Not saved: {output.counted(len(report.problems))}. The edits are kept; save again to retry.")
     elif not report.photos:
-        output.note("There is nothing to save.")
+        hint = " With --again, keywords that were saved to sidecars go into the JPEGs too."
+        output.note("There is nothing to save." + (hint if args.embed and not args.again else ""))
     return status
 
 

@@ -38,7 +38,6 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
 
 def run_command(args: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # backslashreplace spells a file name that is not Unicode as a JSON escape.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = _run(args)

@@ -13,6 +13,8 @@ from tagbrowser.records import Problem
 DONE, FAILED, INCOMPLETE = 0, 1, 3
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# What some readers take for the end of a line, and the bytes of a file name that is not Unicode.
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def _plain(text: str) -> str:
@@ -25,7 +27,7 @@ def line(text: str) -> None:
 
 
 def json_line(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))
+    print(_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
 
 
 def note(text: str) -> None:

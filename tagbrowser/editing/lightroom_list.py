@@ -10,13 +10,17 @@ from tagbrowser.records import Keyword
 from tagbrowser.textfiles import read_text, replacing
 
 MAX_BYTES = 20_000_000  # the largest commercial vocabularies are about 2 MB
+_OPTIONS_HEADER = "include on export"
 _INDENT = " \t\u00a0"
 
 
 def read(path: Path) -> list[Keyword]:
     entries: dict[str, Keyword] = {}
     above: list[tuple[int, str]] = []  # the indent and path of each open level
-    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
+    text = read_text(path, MAX_BYTES)
+    if text[:40].lstrip('"').casefold().startswith(_OPTIONS_HEADER):
+        raise InputError(f"{path} is a table of keyword options. Export the keywords as a plain list (.txt) instead.")
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             _read_line(line, entries, above)
         except InputError as error:

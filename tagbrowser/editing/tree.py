@@ -28,7 +28,7 @@ def rename(database: Database, old: str, new: str) -> Step | None:
     old, new = keywords.checked(old), writable(new)
     with database.write() as connection:
         entries = keyword_list.entries(connection)
-        names = {path: keywords.checked(new + path[len(old) :]) for path in entries if keywords.is_within(path, old)}
+        names = {path: writable(new + path[len(old) :]) for path in entries if keywords.is_within(path, old)}
         if not names:
             raise InputError(f"There is no keyword “{old}”.")
         before = marks.of_photos(connection, marks.photos_marked(connection, names))
@@ -41,7 +41,7 @@ def rename(database: Database, old: str, new: str) -> Step | None:
         described = {path: Keyword(path) for path in names}
         for path, name in names.items():
             described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entries[path])
-        merging = new != old and new in keyword_list.in_use(connection)
+        merging = new != old and any(keywords.is_within(path, new) for path in keyword_list.in_use(connection))
         label = f"Merge “{old}” into “{new}”" if merging else f"Rename “{old}” to “{new}”"
         return journal.apply(connection, label, before, after, described.values())
 
@@ -50,7 +50,8 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
     """Take keywords, and all below them, off every photo and off the list. Rejections stay."""
     with database.write() as connection:
         entries = keyword_list.entries(connection)
-        doomed = {path for path in entries if any(keywords.is_within(path, branch) for branch in branches)}
+        cut = set(map(keywords.checked, branches))
+        doomed = {path for path in entries if not cut.isdisjoint([path, *keywords.ancestors(path)])}
         before = marks.of_photos(connection, marks.photos_marked(connection, doomed))
         after = {
             photo: {path: state for path, state in states.items() if state < 0 or path not in doomed}

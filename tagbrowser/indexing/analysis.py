@@ -1,6 +1,7 @@
 """Decoding each picture once, for its thumbnail and its features, on every core."""
 
 import io
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -9,11 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import features, photos, troubles
+from tagbrowser.catalog import features, photos, readings, troubles
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing.analysers import Analyser
+from tagbrowser.media import metadata, places
 from tagbrowser.media.decode import decode
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
@@ -21,6 +23,7 @@ from tagbrowser.records import Photo, Problem
 # Sharp in a 200-point tile at 200%, and the short side of a 16:9 picture still covers the model's 224.
 THUMBNAIL_SIZE = 400
 _COMMIT_SECONDS = 0.5
+_REPLACED = "The picture has changed since it was last read. Refresh its folder."
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class _Outcome:
     jpeg: bytes = b""
     vector: np.ndarray | None = None
     failure: str | None = None
+    is_away: bool = False  # its drive was unplugged, say: the next scan decides
 
 
 def _jpeg(picture: Image) -> bytes:
@@ -37,34 +41,47 @@ def _jpeg(picture: Image) -> bytes:
     return buffer.getvalue()
 
 
+def _small_picture(photo: Photo) -> Image:
+    picture = decode(photo.path, THUMBNAIL_SIZE)
+    # Files can be renamed after a scan, and what is stored under a fingerprint stays for good.
+    if metadata.of_image(photo.path).fingerprint != photo.fingerprint:
+        raise MediaError(_REPLACED)
+    return picture
+
+
 def thumbnail(store: Thumbnails, photo: Photo) -> bytes:
     """The stored JPEG, made now if analysis has not come to it. Raises MediaError."""
     jpeg = store.get(photo.fingerprint)
     if jpeg is None:
-        jpeg = _jpeg(decode(photo.path, THUMBNAIL_SIZE))
+        jpeg = _jpeg(_small_picture(photo))
         store.put({photo.fingerprint: jpeg})
     return jpeg
 
 
 def _examine(photo: Photo, analyser: Analyser) -> _Outcome:
     try:
-        picture = decode(photo.path, THUMBNAIL_SIZE)
+        picture = _small_picture(photo)
     except MediaError as error:
-        return _Outcome(photo, failure=str(error))
+        return _Outcome(photo, failure=str(error), is_away=places.is_gone(photo.path))
     return _Outcome(photo, _jpeg(picture), analyser.describe(picture))
 
 
 def _commit(database: Database, store: Thumbnails, model: str, outcomes: Sequence[_Outcome]) -> None:
     store.put({outcome.photo.fingerprint: outcome.jpeg for outcome in outcomes if outcome.jpeg})
     with database.write() as connection:
-        current = {photo.id: photo.path for photo in photos.fetch(connection, (each.photo.id for each in outcomes))}
+        current = {known.id: known for known in readings.with_ids(connection, (each.photo.id for each in outcomes))}
         for outcome in outcomes:
-            photo = outcome.photo
-            if current.get(photo.id) == photo.path:
+            photo, known = outcome.photo, current.get(outcome.photo.id)
+            if known is None or known.fingerprint != photo.fingerprint:
+                continue
+            if os.path.join(known.folder, known.files[0]) == photo.path:
                 problems = [Problem(photo.path, outcome.failure)] if outcome.failure else []
-                troubles.record(connection, photo.id, "decode", problems)
+                if outcome.is_away:
+                    readings.mark_away(connection, known, problems[0])
+                else:
+                    troubles.record(connection, photo.id, "decode", problems)
             if outcome.vector is not None:
-                features.put(connection, model, photo.id, photo.fingerprint, outcome.vector)
+                features.put(connection, model, photo.id, outcome.vector)
 
 
 def _next(queue: dict[int, None], first: Iterable[int], count: int) -> list[int]:
@@ -109,3 +126,14 @@ def analyse(
     if total:
         job.on_progress(Progress("Analysing", total, total))
     return analysed
+
+
+def lacking(database: Database, model: str, folder: str | None, retry: bool) -> list[int]:
+    with database.read() as connection:
+        return features.lacking(connection, model, folder, retry)
+
+
+def drop_unused_thumbnails(database: Database, store: Thumbnails) -> None:
+    """No picture of a deleted photo is kept. If it comes back, its thumbnail is made again when it is shown."""
+    with database.read() as connection:
+        store.keep_only(photos.fingerprints(connection))

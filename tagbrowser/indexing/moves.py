@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Sequence
 from functools import lru_cache
 
-from tagbrowser.catalog import photos, readings
+from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.media import places
@@ -17,7 +17,9 @@ class Moves:
 
     def __init__(self, database: Database, offline: Sequence[str]) -> None:
         self._database = database
-        self._offline = offline
+        with database.read() as connection:
+            inodes = folders.roots(connection)
+        self._offline = [root for root in offline if not places.has_left_its_drive(root, inodes.get(root))]
         self._leavers: dict[str, list[Known]] = {}
         self._groups = lru_cache(maxsize=16)(_groups_by_name)
 
@@ -65,8 +67,7 @@ class Moves:
         if occupant.fingerprint in ("", known.fingerprint):
             return False
         # A new picture of the same moment is the photo itself, edited, with a copy of the original kept elsewhere.
-        same_moment = known.taken is not None and photos.to_seconds(occupant.facts.taken) == known.taken
-        return not same_moment or bool(self._with_fingerprint(occupant.fingerprint))
+        return not known.is_same_moment(occupant) or bool(self._with_fingerprint(occupant.fingerprint))
 
 
 def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:

@@ -92,3 +92,16 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
         count = photos.count(connection, Scope(folder))
         folders.remove(connection, folder)
     return count
+
+
+def scope_of(database: Database, path: str | os.PathLike[str]) -> Scope:
+    """A folder with its subfolders, or one photo by any of its files."""
+    with database.read() as connection:
+        for spelling in places.spellings(path):
+            if folders.known(connection, spelling):
+                return Scope(spelling)
+            if found := photos.with_file(connection, spelling):
+                return Scope(os.path.dirname(spelling), ids=tuple(found))
+    if places.is_gone(os.fspath(path)):
+        raise InputError(f"There is no photo or folder {path}.")
+    raise InputError(f"{path} is not in the catalogue. Index its folder first.")

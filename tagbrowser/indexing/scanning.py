@@ -12,9 +12,10 @@ from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.errors import InputError
 from tagbrowser.indexing import roots
 from tagbrowser.indexing.moves import Moves
+from tagbrowser.indexing.pairs import Pairs, is_same_shot
 from tagbrowser.media import places
 from tagbrowser.media.read import read_group
-from tagbrowser.media.scan import Listing, stem_groups, walk
+from tagbrowser.media.scan import Listing, regroup, stem_groups, walk
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Problem, Scope
 
@@ -35,10 +36,13 @@ def scan(database: Database, folder: str, job: Job) -> IndexReport:
     roots.open_root(database, folder)
     with database.read() as connection:
         unvisited = folders.known(connection, folder)
-    out_of_reach = [root for root in offline if not places.is_inside(folder, root)]
+    unplugged = [root for root in offline if not places.is_inside(folder, root)]
+    out_of_reach = list(unplugged)
     reader = _Reader(database, out_of_reach, job)
     try:
         for listing in walk(folder, job):
+            if listing.folder in unplugged:  # the empty mount point of a drive
+                continue
             before = unvisited.pop(listing.folder, None)
             if not listing.readable:
                 out_of_reach.append(listing.folder)
@@ -53,7 +57,7 @@ def scan(database: Database, folder: str, job: Job) -> IndexReport:
         if not any(places.is_inside(path, away) for away in out_of_reach)
     }
     counts = reader.finish(vanished)
-    roots.drop_deserted(database, [root for root in offline if not places.is_inside(folder, root)])
+    roots.drop_deserted(database, unplugged)
     with database.read() as connection:
         problems = tuple(troubles.listed(connection, folder))
         return IndexReport(photos.count(connection, Scope(folder)), problems=problems, **counts)
@@ -80,6 +84,7 @@ class _Reader:
         self._database, self._job = database, job
         self._out_of_reach = out_of_reach
         self._moves = Moves(database, out_of_reach)
+        self._pairs = Pairs()
         self._matched: set[int] = set()
         self._unmatched: list[Known] = []
         self._batch: list[_Match] = []
@@ -107,9 +112,13 @@ class _Reader:
             if all(same):
                 self._matched.update(photo.id for photo in same if photo)
                 continue
+            if any(by_name[name] for name in group.images):
+                group = regroup(group)  # a save may have added a sidecar since the folder was listed
             for reading in read_group(group):
                 here = [photo for path in reading.files for photo in by_name[os.path.basename(path)]]
-                self._match(Seen(reading, group.stamp, places.inode(reading.path)), here)
+                self._match(
+                    Seen(reading, group.stamp, places.inode(reading.path), places.empty_sidecars(reading)), here
+                )
             if time.monotonic() - self._last_commit > _COMMIT_SECONDS:
                 self.commit()
                 self._job.report("Reading", self._counts.total(), 0)
@@ -148,11 +157,13 @@ class _Reader:
                 seen, known = match.seen, match.known
                 folder = os.path.dirname(seen.reading.path)
                 if known is None:
-                    self._matched.add(readings.insert(connection, seen))
+                    photo = readings.insert(connection, seen)
+                    self._matched.add(photo)
+                    self._pairs.note(photo, None, seen.reading)
                     self._counts["added"] += 1
                 elif readings.update(connection, known, seen):
                     self._count(known, seen)
-                    folders.read_again(connection, known.folder)
+                    self._pairs.note(known.id, known, seen.reading)
                     for other in match.joined:
                         readings.absorb(connection, known.id, other.id)
                 if not seen.is_complete:
@@ -169,16 +180,14 @@ class _Reader:
 
     def finish(self, vanished: dict[str, int]) -> Counter[str]:
         for seen, here in self._replaced:
-            moment = photos.to_seconds(seen.reading.facts.taken)
             free = [photo for photo in here if photo.id not in self._matched]
-            # A camera's counter starts again, so a name can come to mean another photo altogether.
-            edited = (photo for photo in free if moment == photo.taken or None in (moment, photo.taken))
-            self._add(seen, next(edited, None), free)
+            self._add(seen, next((photo for photo in free if is_same_shot(photo, seen.reading)), None), free)
         self.commit()
         with self._database.write() as connection:
             gone = [*self._unmatched, *(photo for path in vanished for photo in readings.in_folder(connection, path))]
             gone = [photo for photo in gone if photo.id not in self._matched]
-            self._counts["gone"] = readings.mark_missing(connection, gone)
+            joined = self._pairs.hand_over(connection, gone)
+            self._counts["gone"] = readings.mark_missing(connection, (each for each in gone if each.id not in joined))
             folders.drop_empty(connection, vanished.values())
             for path, (stamp, problems) in self._read.items():
                 folders.finish(connection, folders.ensure(connection, path), stamp, problems)

@@ -2,7 +2,11 @@
 
 import os
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
+
+from tagbrowser.errors import InputError
+from tagbrowser.records import Reading
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -29,6 +33,8 @@ def spelled(path: str) -> str:
 
 def spellings(path: str | os.PathLike[str]) -> list[str]:
     """The path as given, made absolute; then with its folder's links resolved; then with all of them resolved."""
+    if not os.fspath(path):  # an unset shell variable must not come to mean every photo below here
+        raise InputError("The path is empty.")
     given = os.path.abspath(os.path.expanduser(path))
     folder, name = os.path.split(given)
     forms = dict.fromkeys([given, os.path.join(os.path.realpath(folder), name), os.path.realpath(given)])
@@ -55,6 +61,24 @@ def is_reachable(root: str, known_inode: str | None) -> bool:
             return any(entries) or inode(root) == known_inode
     except OSError:
         return False
+
+
+def has_left_its_drive(root: str, known_inode: str | None) -> bool:
+    """The folder is gone, though the drive that it was on is here."""
+    if known_inode is None or os.path.lexists(root) or not is_gone(root):
+        return False
+    nearest = next(filter(None, (inode(str(parent)) for parent in Path(root).parents)), "")
+    return nearest.partition(":")[0] == known_inode.partition(":")[0]
+
+
+def empty_sidecars(reading: Reading) -> frozenset[str]:
+    found = set()
+    for source in reading.sources:
+        if source.is_sidecar and source.keywords is None:
+            with suppress(OSError):
+                if not os.path.getsize(os.path.join(os.path.dirname(reading.path), source.name)):
+                    found.add(source.name)
+    return frozenset(found)
 
 
 def is_volume(folder: str) -> bool:

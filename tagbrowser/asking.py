@@ -1,0 +1,117 @@
+"""Questions put to an engine. Callers name photos by id; the suggester and the searcher, by row of a snapshot."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tagbrowser.engines import Engine
+from tagbrowser.media import places
+from tagbrowser.progress import Job
+from tagbrowser.records import Estimate, Finding, Results, Section, Suggestion
+from tagbrowser.settings import SearchOptions, SuggestOptions
+from tagbrowser.snapshot import Snapshot
+from tagbrowser.suggesting.audit import audit as audit_rows
+from tagbrowser.suggesting.graph import TagGraph
+
+Ids = Sequence[int] | np.ndarray
+Among = Ids | str | None  # these photos, those of a folder and its subfolders, or all
+
+_PHOTOS_A_TURN = 512
+
+
+def rows_of(snapshot: Snapshot, among: Among) -> np.ndarray:
+    """Ascending."""
+    table = snapshot.photos
+    if among is None:
+        return np.arange(len(table))
+    if isinstance(among, str):
+        inside = np.array([places.is_inside(folder, among) for folder in table.folder.names])
+        return np.flatnonzero(inside[table.folder.codes])
+    return np.sort(table.rows(among))
+
+
+def _in_turns(ids: Ids, stage: str, job: Job) -> Iterator[Ids]:
+    """Long work in pieces, so that a question about one photo need not wait for all of it."""
+    for start in range(0, len(ids), _PHOTOS_A_TURN):
+        if start:
+            job.report(stage, start, len(ids))
+            time.sleep(0.001)  # locks are not fair: let a waiting thread have it
+        yield ids[start : start + _PHOTOS_A_TURN]
+
+
+def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
+    found: dict[int, list[Suggestion]] = {}
+    for some in _in_turns(ids, "Suggesting", job):
+        with engine.suggester() as (suggester, snapshot):
+            rows = snapshot.photos.rows(some)
+            ranked = suggester.rank_own(snapshot, rows, options) if own else suggester.suggest(snapshot, rows, options)
+        found.update(zip(snapshot.photos.ids[rows].tolist(), ranked, strict=True))
+    return found
+
+
+def backing(engine: Engine, photo: int, keyword: str | None, count: int) -> list[int]:
+    with engine.suggester() as (suggester, snapshot):
+        rows = [suggester.backing(snapshot, int(row), keyword, count) for row in snapshot.photos.rows([photo])]
+    return snapshot.photos.ids[rows[0]].tolist() if rows else []
+
+
+def graph(engine: Engine, photo: int, options: SuggestOptions) -> TagGraph:
+    with engine.suggester() as (suggester, snapshot):
+        rows = snapshot.photos.rows([photo])
+        return suggester.graph(snapshot, int(rows[0]), options) if len(rows) else TagGraph()
+
+
+def likely(engine: Engine, keyword: str, among: Among, floor: float) -> tuple[np.ndarray, np.ndarray]:
+    with engine.suggester() as (suggester, snapshot):
+        rows = rows_of(snapshot, among)
+        scores = suggester.likelihood(snapshot, keyword)[rows]
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero((scores >= floor) & (scores > 0))]
+    return snapshot.photos.ids[rows[order]], scores[order]
+
+
+def waiting(engine: Engine, ids: Ids, threshold: float, technical: bool, job: Job) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = defaultdict(list)
+    for some in _in_turns(ids, "Looking for suggestions", job):
+        with engine.suggester() as (suggester, snapshot):
+            rows = snapshot.photos.rows(some)
+            turn = suggester.waiting(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical)
+        for keyword, rows in turn.items():
+            found[keyword] += snapshot.photos.ids[rows].tolist()
+    return {word: found[word] for word in sorted(found, key=lambda word: (-len(found[word]), word))}
+
+
+def audit(engine: Engine, among: Among, job: Job) -> list[Finding]:
+    with engine.suggester() as (suggester, snapshot):
+        return audit_rows(suggester, snapshot, rows_of(snapshot, among), job)
+
+
+def unranked(revision: int, ids: Ids) -> Results:
+    """These photos as they come, in one section."""
+    count = len(ids)
+    sections = (Section("", 0, count),) if count else ()
+    return Results(revision, np.array(ids, np.int64), np.arange(1, count + 1), np.zeros(count, bool), sections)
+
+
+def search(engine: Engine, query: str, among: Among, options: SearchOptions, job: Job) -> Results:
+    with engine.searcher() as (searcher, snapshot):
+        return searcher.search(snapshot, rows_of(snapshot, among), query, options, job)
+
+
+def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> dict[int, Estimate]:
+    if results is not None and results.estimates is not None:
+        return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
+    found: dict[int, Estimate] = {}
+    for some in _in_turns(ids, "Estimating", job):
+        with engine.searcher() as (searcher, snapshot):
+            rows = snapshot.photos.rows(some)
+            found.update(zip(snapshot.photos.ids[rows].tolist(), searcher.estimates(snapshot, rows), strict=True))
+    return found
+
+
+def similarity_map(engine: Engine, ids: Ids) -> dict[int, tuple[float, float]]:
+    with engine.searcher() as (searcher, snapshot):
+        rows = snapshot.photos.rows(ids)
+        points = searcher.similarity_map(snapshot, rows).tolist()
+    return {id_: (x, y) for id_, (x, y) in zip(snapshot.photos.ids[rows].tolist(), points, strict=True)}

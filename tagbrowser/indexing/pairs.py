@@ -1,0 +1,62 @@
+"""RAW+JPEG pairs that join or part. The catalogue has only the JPEG's fingerprint, so a RAW goes by name and time."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tagbrowser.catalog import photos, readings
+from tagbrowser.catalog.database import Connection
+from tagbrowser.catalog.readings import Known
+from tagbrowser.media import names
+from tagbrowser.records import Reading
+
+_SAME_SHOT_SECONDS = 2  # some cameras stamp each file of a pair as they write it
+
+
+def is_same_shot(known: Known, reading: Reading) -> bool:
+    """Whether a new picture under one of a photo's names is still that photo: edited, joined or parted.
+
+    A camera's counter starts again, so a name can come to mean another photo altogether.
+    """
+    moment = photos.to_seconds(reading.facts.taken)
+    if moment is None or known.taken is None:
+        return not known.missing
+    is_same_file = os.path.basename(reading.path) == known.files[0]
+    return abs(moment - known.taken) <= (0 if is_same_file else _SAME_SHOT_SECONDS)
+
+
+class Pairs:
+    """Notes, during one scan, the RAW files that left or joined a JPEG in some other folder."""
+
+    def __init__(self) -> None:
+        self._left: list[tuple[str, Known]] = []
+        self._arrived: dict[str, list[tuple[int, Reading]]] = defaultdict(list)
+
+    def note(self, photo: int, known: Known | None, reading: Reading) -> None:
+        before = known.files if known else ()
+        now = [os.path.basename(path) for path in reading.files]
+        kinds = {names.extension(name) for name in now}
+        self._left += [(name, known) for name in before[1:] if known and names.extension(name) not in kinds]
+        for name in now:
+            if names.is_raw(name) and name not in before:
+                self._arrived[name].append((photo, reading))
+
+    def hand_over(self, connection: Connection, gone: Iterable[Known]) -> set[int]:
+        """Let the owner's decisions follow each RAW. Returns those of `gone` that are now part of another photo."""
+        for name, known in self._left:
+            if heir := self._home(connection, name, known):
+                readings.inherit(connection, heir, known.id)
+        absorbed = set()
+        for known in gone:
+            if not known.missing and (heir := self._home(connection, known.files[0], known)):
+                readings.absorb(connection, heir, known.id)
+                absorbed.add(known.id)
+        return absorbed
+
+    def _home(self, connection: Connection, name: str, known: Known) -> int | None:
+        for photo, reading in self._arrived.get(name, ()):
+            moment = photos.to_seconds(reading.facts.taken)
+            is_close = moment and known.taken and abs(moment - known.taken) <= _SAME_SHOT_SECONDS
+            if is_close and len(readings.with_ids(connection, [photo, known.id])) == 2:
+                return photo
+        return None

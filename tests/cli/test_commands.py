@@ -1,0 +1,211 @@
+"""The commands, run in this process with no model."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from tagbrowser.cli.arguments import parse
+from tagbrowser.cli.main import run_command
+from tagbrowser.library import Library
+from tagbrowser.settings import locations
+from tests import pictures, toys
+
+
+class Terminal:
+    def __init__(self, capsys):
+        self._capsys, self.out, self.err = capsys, "", ""
+
+    def __call__(self, *words):
+        try:
+            status = run_command(parse([str(word) for word in words]))
+        except SystemExit as exit:
+            status = exit.code
+        self.out, self.err = self._capsys.readouterr()
+        return status
+
+    def rows(self, *words):
+        assert self(*words, "--json") == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(capsys):
+    return Terminal(capsys)
+
+
+@pytest.fixture
+def photos(run, folder):
+    assert run("index", toys.shoots(folder)) == 0
+    assert run.out == "" and "18 added" in run.err
+    return folder
+
+
+def test_list(run, photos, monkeypatch):
+    monkeypatch.chdir(photos)
+    (row,) = run.rows("list", "red/red0.jpg")
+    path = str(photos / "red" / "red0.jpg")
+    expected = {
+        **{"path": path, "files": [path], "width": 64, "height": 48, "keywords": ["Places|Mull", "sunset"]},
+        **{"taken": "2020-05-01T12:00:00", "unsaved": False},
+        "exposure": {"iso": 100, "time": 0.004, "f_number": 8, "focal_length": 35},
+    }
+    assert {name: row[name] for name in expected} == expected
+    assert run.rows("list", "red")[-1]["exposure"] == dict.fromkeys(expected["exposure"])
+    assert run("list", ".") == 0
+    assert "2020-05-01 12:00 · 64×48 · ISO 100 · 1/250 s · f/8 · 35 mm" in run.out
+
+
+@pytest.mark.parametrize("options", [[], ["--method", "mmra"], ["--features", "descriptors"]])
+def test_suggest(run, photos, options):
+    path = photos / "blue" / "blue5.jpg"
+    (row,) = run.rows("suggest", path, "--top", 2, *options)
+    assert row["path"] == str(path)
+    assert {each["keyword"] for each in row["suggestions"]} == {"sea", "boat"}
+    assert 1 >= row["suggestions"][0]["score"] >= row["suggestions"][1]["score"] > 0
+    assert run("suggest", path, "--top", 2, *options) == 0 and "%  sea" in run.out
+
+
+def test_an_empty_answer_says_what_to_do(run, folder):
+    run("index", pictures.photo(folder / "a.jpg").parent)
+    assert run.rows("suggest", folder)[0]["suggestions"] == []
+    assert "model install" in run.err
+    assert run.rows("search", folder, "zebra") == [] and run.err
+
+
+@pytest.mark.parametrize("clustering", ["auto", "cagg", "agg", "maxmin"])
+def test_search(run, photos, clustering):
+    rows = run.rows("search", photos, "", "--clustering", clustering)
+    assert sorted(row["rank"] for row in rows) == list(range(1, 19))
+    assert all({"path", "cluster", "cluster_label", "keywords", "estimated"} <= row.keys() for row in rows)
+    for row in rows:
+        assert not set(row["keywords"]) & set(row["estimated"]["keywords"])
+        assert all(each["low"] <= each["value"] <= each["high"] for each in row["estimated"]["exposure"].values())
+
+
+def test_search_marks_estimates_and_takes_filters(run, photos):
+    assert len(run.rows("search", photos, "keyword:sea")) == 4
+    assert len(run.rows("search", photos, "-keyword:sea")) == 14
+    assert len(run.rows("search", photos / "red", "", "--limit", 2)) == 2
+    assert run("search", photos / "blue") == 0
+    (line,) = (line for line in run.out.splitlines() if "blue5.jpg" in line)
+    assert "≈" in line and "marks an estimate" in run.err
+
+
+def test_audit_proposes_and_fixes(run, photos):
+    path = photos / "blue" / "blue5.jpg"
+    run("add", path, "Boat")
+    variant = {"path": str(path), "keyword": "Boat", "problem": "variant", "replacement": "boat"}
+    assert any(variant.items() <= row.items() for row in run.rows("audit", photos))
+    assert run("audit", photos, "--fix", "variant") == 0
+    assert run.rows("list", path)[0]["keywords"] == ["boat"]
+
+
+def test_edit_save_undo_and_revert(run, photos):
+    path = photos / "red" / "red0.jpg"
+    original = path.read_bytes()
+
+    def shown():
+        (row,) = run.rows("list", path)
+        return row["keywords"], row["rejected"], row["unsaved"]
+
+    assert run("add", path, "People|Surname, Firstname") == run("remove", path, "Mull") == run("reject", path, "x") == 0
+    assert shown() == (["People|Surname, Firstname", "sunset"], ["Places|Mull", "x"], True)
+    assert run("save", photos) == 0 and path.read_bytes() == original
+    assert run("save", photos, "--embed") == 0 and "--again" in run.err
+    assert run("save", photos, "--embed", "--again") == 0 and path.read_bytes() != original
+    assert run("undo") == run("undo") == 0 and "Remove" in run.err
+    assert shown() == (["People|Surname, Firstname", "Places|Mull", "sunset"], [], True)
+    assert run("redo") == 0 and shown()[2] is False
+    assert run("revert", photos) == 0 and path.read_bytes() == original
+
+
+def test_status_3_names_each_file(run, photos):
+    (photos / "broken.jpg").write_text("no")
+    (photos / "red" / "red0.jpg.xmp").write_text("<broken")
+    assert run("index", photos) == 3
+    assert "broken.jpg: " in run.err and "red0.jpg.xmp: " in run.err
+    assert len(run.rows("list", photos)) == 19
+    run("add", photos / "red", "new")
+    assert run("save", photos) == 3
+    assert "red0.jpg: " in run.err and "Saved 5 photos" in run.err
+
+
+def test_status_1_gives_one_plain_sentence(run, photos, tmp_path):
+    for words, cause in [
+        (["index", photos / "nowhere"], "no folder"),
+        (["list", photos / "nowhere.jpg"], "no photo or folder"),
+        (["list", pictures.photo(photos / "later.jpg")], "Index its folder"),
+        (["add", "", "everything"], "path is empty"),
+        (["add", photos, " "], "cannot be empty"),
+        (["suggest", photos, "--features", "model"], "model install"),
+        (["suggest", photos, "--method", "mmra", "--set", "nonsense=1"], "nonsense"),
+        (["export", photos, tmp_path / "out.doc"], ".csv"),
+        (["keywords", "--import", tmp_path / "absent.txt"], "Cannot read"),
+        (["model", "install", "--from", tmp_path], "model.safetensors"),
+        (["restore"], "not damaged"),
+    ]:
+        assert run(*words) == 1, words
+        assert run.out == "" and cause in run.err and len(run.err.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    "words", [["list"], ["add", "."], ["suggest", ".", "--top", "0"], ["list", ".", "--what"], ["serach", "."]]
+)
+def test_status_2_for_wrong_usage(run, words):
+    assert run(*words) == 2
+    assert not locations().catalog.exists()
+
+
+def test_a_folder_or_nothing_opens_the_window(folder):
+    for words, expected in [([], None), ([str(folder)], str(folder)), (["--catalog", "c", str(folder)], str(folder))]:
+        args = parse(words)
+        assert (args.command, args.folder) == ("window", expected)
+
+
+def test_the_catalogue_option_goes_before_or_after_the_command(run, photos, tmp_path):
+    other = tmp_path / "other.sqlite"
+    assert run("--catalog", other, "index", photos / "red") == 0
+    assert len(run.rows("list", photos, "--catalog", other)) == 6
+
+
+def test_a_second_indexer_is_refused_and_questions_still_work(run, photos):
+    with Library() as first, first.only_indexer():
+        assert run("index", photos) == 1 and "already indexing" in run.err
+        assert len(run.rows("suggest", photos)) == 18
+
+
+def test_folders_relocate_and_forget(run, photos, tmp_path):
+    run("add", photos, "mine")
+    moved = shutil.move(photos, tmp_path / "moved")
+    assert run("folders") == 0 and "18 photos (offline)" in run.out
+    assert run("relocate", photos, moved) == 0
+    assert run("forget", moved) == 1
+    assert run("forget", moved, "--discard-unsaved") == run("folders") == 0 and run.out == ""
+
+
+def test_a_damaged_catalogue_is_restored(run, photos):
+    run("add", photos, "mine")
+    locations().catalog.write_bytes(b"junk" * 9999)
+    assert run("list", photos) == 1 and "tagbrowser restore" in run.err
+    assert run("restore") == 0
+    assert all("mine" in row["keywords"] for row in run.rows("list", photos))
+    assert run("restore", "--empty") == 0 and run("list", photos) == 1
+
+
+def test_keywords_and_export(run, photos, tmp_path):
+    (tmp_path / "in.txt").write_text("sea\n\t{ocean}\n")
+    assert run("keywords", "--import", tmp_path / "in.txt") == 0
+    assert {row["path"]: (row["photos"], row["synonyms"]) for row in run.rows("keywords")}["sea"] == (4, ["ocean"])
+    assert run("export", photos, tmp_path / "out.CSV") == run("export", photos, tmp_path / "out.npz") == 0
+    assert len((tmp_path / "out.CSV").read_bytes().splitlines()) == 19
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not allow such names")
+def test_odd_names_survive_json_and_cannot_steer_the_terminal(run, folder):
+    path = pictures.photo(folder / os.fsdecode(b"f\xf6hr\x1b[2J\n\xe2\x80\xa8.jpg"))
+    run("index", folder)
+    assert run.rows("list", folder)[0]["path"] == str(path)
+    assert run("list", folder) == 0 and "\x1b" not in run.out

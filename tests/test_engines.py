@@ -1,0 +1,70 @@
+"""The model and its text vectors, as the Library uses them."""
+
+import pytest
+
+from tagbrowser import engines
+from tagbrowser.errors import Cancelled, ModelError
+from tagbrowser.library import Library
+from tagbrowser.suggesting import vocabulary
+from tests.toys import ToyEncoder
+
+
+@pytest.fixture
+def installer(monkeypatch):
+    """Stands in for the download. It lists the state that each installation replaced."""
+
+    class Installer(ToyEncoder):
+        state = "absent"
+
+        def install(self, folder, source, job):
+            folder.mkdir(exist_ok=True)
+            self.replaced.append(self.state)
+            self.state = "sound"
+
+        def embed_pictures(self, images):
+            if self.state == "damaged":
+                raise ModelError("The model is damaged.")
+            return super().embed_pictures(images)
+
+    model = Installer()
+    model.replaced = []
+    monkeypatch.setattr(engines, "Encoder", lambda folder: model)
+    monkeypatch.setattr(engines.install, "install", model.install)
+    monkeypatch.setattr(engines.install, "is_installed", lambda folder: model.state != "absent")
+    monkeypatch.setattr(vocabulary, "starter_texts", lambda: ["a photo of a bird."])
+    return model
+
+
+def test_installing_switches_to_the_model_and_mends_only_a_damaged_one(installer):
+    with Library() as library:
+        assert library.snapshot().features.kind == "hsv"
+        library.install_model()
+        library.install_model()
+        assert (library.snapshot().features.kind, installer.replaced) == ("model", ["absent"])
+        installer.state = "damaged"
+        library.install_model()
+        assert installer.replaced == ["absent", "damaged"]
+
+
+def test_the_starter_vocabulary_is_embedded_once_for_every_catalogue(installer, tmp_path):
+    with Library() as library:
+        library.install_model()
+    with Library(tmp_path / "other.sqlite") as other:
+        assert other.embed_texts(["a photo of a bird."]).shape == (1, 768)
+    assert installer.texts == ["a photo of a bird."]
+
+
+def test_keywords_are_embedded_once_and_queries_are_not_stored(library, shoots):
+    first = library.embed_texts(["red", "a keyword"])
+    library.search("confidential")
+    library.close()
+    assert b"confidential" not in library.locations.catalog.read_bytes()
+    with Library(encoder=(encoder := ToyEncoder())) as restarted:
+        assert (restarted.embed_texts(["red", "a keyword"]) == first).all()
+    assert encoder.texts == []
+
+
+def test_closing_need_not_wait_for_the_text_tower(library):
+    library.interrupt()
+    with pytest.raises(Cancelled):
+        library.embed_texts(["never embedded"])
