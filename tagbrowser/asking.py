@@ -41,14 +41,25 @@ def _in_turns(ids: Ids, stage: str, job: Job) -> Iterator[Ids]:
         yield ids[start : start + _PHOTOS_A_TURN]
 
 
+def _by_likeness(engine: Engine, ids: Ids) -> Ids:
+    """A turn of similar photos is scored several times faster."""
+    if len(ids) <= _PHOTOS_A_TURN:
+        return ids
+    with engine.suggester() as (suggester, snapshot):
+        return snapshot.photos.ids[suggester.by_likeness(snapshot, snapshot.photos.rows(ids))]
+
+
 def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
     found: dict[int, list[Suggestion]] = {}
-    for some in _in_turns(ids, "Suggesting", job):
+    for some in _in_turns(_by_likeness(engine, ids) if options.method == "auto" else ids, "Suggesting", job):
         with engine.suggester() as (suggester, snapshot):
             rows = snapshot.photos.rows(some)
-            ranked = suggester.rank_own(snapshot, rows, options) if own else suggester.suggest(snapshot, rows, options)
+            if own:
+                ranked = suggester.rank_own(snapshot, rows, options)
+            else:
+                ranked = suggester.suggest(snapshot, rows, options, Job(cancelled=job.cancelled))
         found.update(zip(snapshot.photos.ids[rows].tolist(), ranked, strict=True))
-    return found
+    return {id_: found[id_] for id_ in map(int, ids) if id_ in found}
 
 
 def backing(engine: Engine, photo: int, keyword: str | None, count: int) -> list[int]:
@@ -72,14 +83,15 @@ def likely(engine: Engine, keyword: str, among: Among, floor: float) -> tuple[np
 
 
 def waiting(engine: Engine, ids: Ids, threshold: float, technical: bool, job: Job) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = defaultdict(list)
-    for some in _in_turns(ids, "Looking for suggestions", job):
+    found: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    for some in _in_turns(_by_likeness(engine, ids), "Looking for suggestions", job):
         with engine.suggester() as (suggester, snapshot):
             rows = snapshot.photos.rows(some)
-            turn = suggester.waiting(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical)
-        for keyword, rows in turn.items():
-            found[keyword] += snapshot.photos.ids[rows].tolist()
-    return {word: found[word] for word in sorted(found, key=lambda word: (-len(found[word]), word))}
+            turn = suggester.confident(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical)
+        for keyword, scored in turn.items():
+            found[keyword] += [(-score, int(snapshot.photos.ids[row])) for score, row in scored]
+    longest_first = sorted(found, key=lambda word: (-len(found[word]), word))
+    return {word: [photo for _, photo in sorted(found[word])] for word in longest_first}
 
 
 def audit(engine: Engine, among: Among, job: Job) -> list[Finding]:
@@ -103,7 +115,7 @@ def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> di
     if results is not None and results.estimates is not None:
         return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
     found: dict[int, Estimate] = {}
-    for some in _in_turns(ids, "Estimating", job):
+    for some in _in_turns(_by_likeness(engine, ids), "Estimating", job):
         with engine.searcher() as (searcher, snapshot):
             rows = snapshot.photos.rows(some)
             found.update(zip(snapshot.photos.ids[rows].tolist(), searcher.estimates(snapshot, rows), strict=True))

@@ -14,7 +14,7 @@ from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.errors import ModelError
 from tagbrowser.indexing.analysers import Analyser, Encodes, analyser
 from tagbrowser.indexing.texts import TextVectors, prepare_starter
-from tagbrowser.progress import Job
+from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Suggestion
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.searcher import Searcher
@@ -22,6 +22,7 @@ from tagbrowser.settings import FeatureKind, SuggestOptions
 from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting import vocabulary
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.texts import owner_texts
 from tagbrowser.vision import starter_vectors
 from tagbrowser.vision.model import install
 from tagbrowser.vision.model.encoder import Encoder
@@ -72,6 +73,16 @@ class Engine:
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         assert self._texts is not None
         return self._texts.of_keywords(texts)
+
+    def learn(self, job: Job, starter: bool) -> None:
+        """Embed the keywords now, with progress and no lock held, so that no suggestion has to wait for them."""
+        if self._texts:
+            own = owner_texts(self._snapshots.tables()[1])
+            self._texts.of_keywords(own + vocabulary.starter_texts() if starter else own, job)
+
+    @property
+    def learning(self) -> Progress | None:
+        return self._texts.progress if self._texts else None
 
     def _starter(self) -> tuple[list[str], np.ndarray]:
         pairs = [(word.path, caption) for word in vocabulary.starters() for caption in word.captions]

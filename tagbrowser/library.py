@@ -22,7 +22,7 @@ from tagbrowser.engines import Engine, Engines
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.media.decode import decode
-from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
     Estimate,
     Finding,
@@ -139,6 +139,14 @@ class Library:
     def uninstall_model(self) -> None:
         self._engines.uninstall()
 
+    def learn_keywords(self, job: Job = UNWATCHED) -> None:
+        """Show the model each keyword that is new to it. Otherwise the next suggestion does that first."""
+        self._engines.get().learn(job, starter=True)
+
+    def learning(self) -> Progress | None:
+        """How far any thread is with that, if it is a long job. Never waits."""
+        return self._engines.get().learning
+
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
         return self._engines.new(kind)
@@ -157,6 +165,8 @@ class Library:
         with self.only_indexer():
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
+            if report.added or report.changed or analysed:
+                self._engines.get().learn(job, starter=False)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)))
 
     def only_indexer(self) -> AbstractContextManager[None]:
@@ -211,6 +221,11 @@ class Library:
             count = roots.forget(self._database, self.folder_path(folder), discard_unsaved)
         analysis.drop_unused_thumbnails(self._database, self._thumbnails)
         return count
+
+    def unsaved_in(self, folder: AnyPath) -> int:
+        """How many photos `forget` would lose keywords of, those whose files are gone included."""
+        with self._database.read() as connection:
+            return photos.count_unsaved_even_if_missing(connection, self.folder_path(folder))
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
         with self._database.read() as connection:
@@ -280,7 +295,10 @@ class Library:
         return asking.likely(self._engines.get(), keyword, self._among(scope), floor)
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
-        """For each keyword, the photos where it is suggested at least this strongly. The longest list comes first."""
+        """For each keyword, the photos where it is suggested at least this strongly, the surest first.
+
+        The longest list comes first.
+        """
         return asking.waiting(self._engines.get(), self.ids(scope), threshold, self.offers_technical(), job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:

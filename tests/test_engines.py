@@ -5,7 +5,9 @@ import pytest
 from tagbrowser import engines
 from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.library import Library
+from tagbrowser.progress import Job
 from tagbrowser.suggesting import vocabulary
+from tests import pictures
 from tests.toys import ToyEncoder
 
 
@@ -68,3 +70,11 @@ def test_closing_need_not_wait_for_the_text_tower(library):
     library.interrupt()
     with pytest.raises(Cancelled):
         library.embed_texts(["never embedded"])
+
+
+def test_indexing_learns_the_owners_keywords_with_progress(library, folder, encoder):
+    pictures.photo(folder / "a.jpg", [f"word {n}" for n in range(40)])
+    seen = []
+    library.index(folder, Job(lambda progress: seen.append((progress, library.learning()))))
+    assert [polled.done for progress, polled in seen if progress == polled] == [0, 32]
+    assert (len(encoder.texts), library.learning()) == (40, None)

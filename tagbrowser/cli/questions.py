@@ -20,13 +20,15 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
         yield from library.photos(ids[start : start + _BATCH])
 
 
-def _catch_up(library: Library, job: Job) -> None:
+def _catch_up(library: Library, job: Job, features: str | None = None) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
         with library.only_indexer():
             library.analyse(job=job)
     except Busy:
         output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
+    if features in (None, "model"):
+        library.learn_keywords(job)
 
 
 def list_photos(args: Namespace, library: Library, job: Job) -> int:
@@ -65,7 +67,7 @@ def _suggestion_text(suggestion: Suggestion) -> str:
 def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
-    _catch_up(library, job)
+    _catch_up(library, job, args.features)
     found = (library.rank_keywords if args.own else library.suggest)(ids, options, job)
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
@@ -108,7 +110,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
         paper=args.paper,
         parameters=dict(args.set),
     )
-    _catch_up(library, job)
+    _catch_up(library, job, args.features)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
     estimates = library.estimates(ids, results, job)
@@ -155,7 +157,7 @@ def export(args: Namespace, library: Library, job: Job) -> int:
     if args.file.suffix.lower() == ".csv":
         library.export_csv(args.file, scope)
     elif args.file.suffix.lower() == ".npz":
-        _catch_up(library, job)
+        _catch_up(library, job, args.features)
         library.export_features(args.file, scope, args.features, job)
     else:
         raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")

@@ -1,6 +1,7 @@
 """The text tower behind its caches: it takes tens of milliseconds for each text."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,11 +11,12 @@ import numpy as np
 from tagbrowser.catalog import features
 from tagbrowser.catalog.database import Database
 from tagbrowser.indexing.analysers import Encodes
-from tagbrowser.progress import Job
+from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.vision import starter_vectors
 from tagbrowser.vision.model.install import MODEL_ID
 
 _BATCH = 32
+_LEARNING = "Learning your keywords"
 
 
 def _embed(encoder: Encodes, texts: Sequence[str]) -> dict[str, np.ndarray]:
@@ -41,24 +43,41 @@ class TextVectors:
         self._encoder, self._folder, self._database = encoder, folder, database
         self._recent = lru_cache(maxsize=512)(lambda text: encoder.embed_texts([text])[0])
         self._job = job  # asked between batches, so that thousands of new keywords cannot hold up closing
+        self._learning = threading.Lock()
+        self.progress: Progress | None = None
 
     @cached_property
     def _starter(self) -> dict[str, np.ndarray]:
         return starter_vectors.load(self._folder)
 
-    def of_keywords(self, texts: Sequence[str]) -> np.ndarray:
+    def of_keywords(self, texts: Sequence[str], job: Job = UNWATCHED) -> np.ndarray:
         """Kept in the catalogue."""
         found = {text: self._starter[text] for text in texts if text in self._starter}
-        with self._database.read() as connection:
-            found |= features.text_vectors(connection, MODEL_ID, {text for text in texts if text not in found})
+        found |= self._stored(text for text in texts if text not in found)
         missing = [text for text in dict.fromkeys(texts) if text not in found]
-        for start in range(0, len(missing), _BATCH):
-            self._job.check()
-            vectors = _embed(self._encoder, missing[start : start + _BATCH])
+        try:
+            for start in range(0, len(missing), _BATCH):
+                self._job.check()
+                if len(missing) > _BATCH:
+                    self.progress = Progress(_LEARNING, start, len(missing), "keywords")
+                    job.report(_LEARNING, start, len(missing), "keywords")
+                found |= self._learned(missing[start : start + _BATCH])
+        finally:
+            if len(missing) > _BATCH:
+                self.progress = None
+        return np.array([found[text] for text in texts], np.float32) if texts else self._encoder.embed_texts([])
+
+    def _stored(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
+        with self._database.read() as connection:
+            return features.text_vectors(connection, MODEL_ID, set(texts))
+
+    def _learned(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        with self._learning:  # two threads that want the same texts share the work
+            found = self._stored(texts)
+            vectors = _embed(self._encoder, [text for text in texts if text not in found])
             with self._database.write() as connection:
                 features.put_text_vectors(connection, MODEL_ID, vectors)
-            found |= vectors
-        return np.array([found[text] for text in texts], np.float32) if texts else self._encoder.embed_texts([])
+        return found | vectors
 
     def of_queries(self, texts: Sequence[str]) -> np.ndarray:
         """Kept in memory only: what the user searched for is not stored."""
