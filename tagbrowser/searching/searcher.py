@@ -1,6 +1,7 @@
 """Searching, from a query to ordered sections of photos."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,13 +25,16 @@ from tagbrowser.snapshot import Snapshot
 __all__ = ["MAX_MAPPED", "Helpers", "Searcher"]
 
 MAX_MAPPED = 10_000
+_KEPT_LIKELIHOODS = 8
 
 
 class Searcher:
     """Keeps what it has prepared from one snapshot to the next. Not for two threads at once."""
 
     def __init__(self, helpers: Helpers) -> None:
-        self._helpers = helpers
+        self._likelihood = helpers.likelihood
+        self._likelihoods: WeakKeyDictionary[Snapshot, dict[str, np.ndarray]] = WeakKeyDictionary()
+        self._helpers = replace(helpers, likelihood=self._kept_likelihood)
         self._wording = Wording()
         self._content = Content(helpers.embed_texts, helpers.starter) if helpers.embed_texts else None
         self._exposure: ExposureGuesser | None = None
@@ -94,6 +98,15 @@ class Searcher:
         places = np.zeros((len(distinct), 2))
         places[analysed] = project(pictures(snapshot.features, distinct[analysed]))
         return places[positions]
+
+    def _kept_likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
+        """It takes seconds in a large library, and regrouping or narrowing a search asks for it again."""
+        kept = self._likelihoods.setdefault(snapshot, {})
+        if keyword not in kept:
+            if len(kept) >= _KEPT_LIKELIHOODS:
+                del kept[next(iter(kept))]
+            kept[keyword] = self._likelihood(snapshot, keyword)
+        return kept[keyword]
 
     def _note(self, snapshot: Snapshot, scope: np.ndarray, free_text: list[str], found: bool) -> str:
         notes = [] if found else ["No photo matches this search."]

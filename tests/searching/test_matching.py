@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Keyword
-from tests.searching.scenes import found, library, search
+from tagbrowser.settings import SearchOptions
+from tests.searching.scenes import found, library, search, searcher
 
 WORDED = library(
     [
@@ -112,3 +115,10 @@ def test_without_the_model_keywords_are_still_estimated_and_the_note_says_what_i
 
 def test_a_typing_slip_gets_a_proposal():
     assert "Did you mean “Zürich”?" in search(WORDED, "Zürch").note
+
+
+def test_a_name_is_estimated_afresh_when_the_library_changes():
+    one = searcher()
+    for shown, ids in (("dog", [1, 2]), ("car", [1, 3])):
+        snapshot = library([{"shows": shown, "keywords": ["Anna"]}, {"shows": "dog"}, {"shows": "car"}])
+        assert sorted(one.search(snapshot, np.arange(3), "Anna", SearchOptions(), UNWATCHED).ids) == ids
