@@ -1,13 +1,14 @@
 """Starting and ending the program that shows the window."""
 
 import logging
+import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
@@ -21,10 +22,20 @@ from tagbrowser.settings import locations
 _ALREADY_OPEN = "tagbrowser is already open on this catalogue. Use that window: File › Open folder adds a folder to it."
 
 
+def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
+    """Qt aborts when it cannot reach the display, once this returns."""
+    if kind == QtMsgType.QtFatalMsg:
+        print("tagbrowser: The window cannot open, because Qt cannot reach the display.", file=sys.stderr, flush=True)
+        os._exit(1)
+    print(text, file=sys.stderr)
+
+
 def make_application() -> QApplication:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
     sys.setswitchinterval(0.0005)
+    qInstallMessageHandler(_end_plainly)
     application = QApplication(["tagbrowser"])
+    qInstallMessageHandler(None)
     application.setApplicationName("tagbrowser")
     application.setDesktopFileName("tagbrowser")
     application.setWindowIcon(icon())

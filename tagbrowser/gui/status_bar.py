@@ -1,5 +1,6 @@
 """Indexing, passing remarks, the count of photos and the legend."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from tagbrowser.gui import texts, widgets
@@ -25,7 +26,8 @@ class StatusBar(QStatusBar):
         line.setContentsMargins(8, 1, 8, 1)
         self.addPermanentWidget(widgets.holder(line), 1)
         self.setFixedHeight(self.fontMetrics().height() + 14)
-        self._forget = widgets.delayed(_REMARK_MILLISECONDS, self.remark.clear, self)
+        self._forget = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
+        self._forget.timeout.connect(self.remark.clear)
         session.told.connect(self._tell)
         workspace.grid.selection_changed.connect(self._recount)
         workspace.browser.busy_changed.connect(self._set_searching)

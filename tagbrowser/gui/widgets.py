@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+DELAYED = "delayed"
 Box = TypeVar("Box", bound=QBoxLayout)
 # A number is a stretch; a pair is a widget with its stretch.
 Part = QWidget | QLayout | int | tuple[QWidget, int]
@@ -116,5 +117,6 @@ def holder(layout: QLayout) -> QWidget:
 def delayed(milliseconds: int, action: Callable[[], object], parent: QObject) -> QTimer:
     """A timer that runs `action` once, that long after it was last started."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.setObjectName(DELAYED)
     timer.timeout.connect(action)
     return timer

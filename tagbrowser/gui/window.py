@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
@@ -60,7 +60,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inspector)
         self.inspector.hide()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 940)))
+        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
         self.columns.setSizes([220, self.width() - 550, 330])
 
     def _connect(self) -> None:
@@ -110,6 +110,16 @@ class Window(QMainWindow):
                 # After the first thumbnails, which are what the user is waiting for.
                 widgets.delayed(700, lambda: self.folders.refresh(None), self).start()
         self.workspace.focus_page()
+
+    def is_settled(self) -> bool:
+        """Whether all that was asked for has been done and drawn."""
+        if self._is_working():
+            return False
+        self.repaint()  # painting is what asks for thumbnails
+        return not self._is_working()
+
+    def _is_working(self) -> bool:
+        return self.session.is_busy() or any(timer.isActive() for timer in self.findChildren(QTimer, widgets.DELAYED))
 
     def _remember(self) -> None:
         memory, browser = self.session.memory, self.workspace.browser

@@ -38,7 +38,9 @@ class Shortcuts(Dialog):
         self.filter.textChanged.connect(self._narrow)
         self.table.itemActivated.connect(lambda: self.editor.setFocus())
         self.editor.editingFinished.connect(self._assign)
-        self.add_buttons(None, "Close").setDefault(False)
+        close = self.add_buttons(None, "Close")
+        close.setDefault(False)  # Enter picks a command
+        close.setAutoDefault(False)
         none, reset = (
             widgets.button("None", lambda: self._bind(QKeySequence())),
             widgets.button("Reset all", self._reset),
