@@ -187,7 +187,7 @@ def build(target: Path, count: int, source_catalogs: Sequence[Path]) -> Path:
         unfinished.unlink()
     with Library(catalog, encoder=NoiseEncoder()) as library:
         library.scan(target / "photos")
-        library.suggest(library.ids()[:1])  # stores the keywords' text vectors
+        library.learn_keywords()
     return catalog
 
 
