@@ -16,6 +16,10 @@ def main() -> int:
         from tagbrowser.gui.application import run
 
         return run(args.folder, args.catalog)
+    if args.command == "self-test":
+        from tagbrowser import self_test
+
+        return self_test.run(args.catalog)
     from tagbrowser.cli.main import run_command
 
     return run_command(args)
