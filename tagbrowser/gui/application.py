@@ -10,6 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
 from tagbrowser.gui import theme
@@ -30,9 +31,15 @@ def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> Non
     print(text, file=sys.stderr)
 
 
-def make_application() -> QApplication:
+def share_the_processor() -> None:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
     sys.setswitchinterval(0.0005)
+    # BLAS threads spin while they wait for each other, which is ruinous when indexing has every core.
+    threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
+
+
+def make_application() -> QApplication:
+    share_the_processor()
     qInstallMessageHandler(_end_plainly)
     application = QApplication(["tagbrowser"])
     qInstallMessageHandler(None)

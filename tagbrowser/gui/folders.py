@@ -48,20 +48,21 @@ class Folders(QObject):
             return False
         self._session.memory.put("recent", list(dict.fromkeys([folder, *self.recent()]))[:_RECENT])
         self.opened.emit(folder)
-        self._indexer.refresh([folder])
+        self.refresh(folder)
         return True
 
     def refresh(self, folder: str | None) -> None:
         """With None, every folder that is within reach."""
         library = self._session.library
 
-        def scan_all(job: Job) -> None:
-            library.check_drives()
-            for root in library.folders():
-                if root.is_root and not root.offline:
-                    library.scan(root.path, job)
+        def scan(job: Job) -> None:
+            with library.only_indexer():
+                library.check_drives()
+                roots = [each.path for each in library.folders() if each.is_root and not each.offline]
+                for path in roots if folder is None else [folder]:
+                    library.scan(path, job)
 
-        self._indexer.run(scan_all if folder is None else partial(library.scan, folder))
+        self._indexer.run(scan)
 
     def relocate(self, folder: str) -> None:
         if new := QFileDialog.getExistingDirectory(self._window, f"Where is “{os.path.basename(folder)}” now?"):

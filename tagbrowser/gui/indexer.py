@@ -39,9 +39,6 @@ class Indexer(QWidget):
         self.pause_button = widgets.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(widgets.row(self.bar, self.text, self.pause_button))
 
-    def refresh(self, folders: Iterable[str]) -> None:
-        self.run(*(partial(self._session.library.scan, folder) for folder in folders))
-
     def run(self, *chores: Callable[[Job], object]) -> None:
         """Do these first, then whatever was still to do, then analyse what needs it."""
         self._chores.extendleft(reversed(chores))
@@ -72,8 +69,7 @@ class Indexer(QWidget):
         while self._chores:
             chore = self._chores[0]
             try:
-                with library.only_indexer():
-                    chore(job)
+                chore(job)
             except InputError as error:
                 self._lane.post(partial(self._session.report, error))
             self._chores.remove(chore)

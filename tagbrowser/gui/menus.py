@@ -16,7 +16,7 @@ from tagbrowser.gui.dialogs.prompts import Dialog, ask_keyword
 from tagbrowser.gui.dialogs.shortcuts import Shortcuts
 from tagbrowser.gui.folders import Folders
 from tagbrowser.gui.indexer import Indexer
-from tagbrowser.gui.inspector.dock import Inspector
+from tagbrowser.gui.inspector.inspector import Inspector
 from tagbrowser.gui.panel.side_panel import SidePanel
 from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.saver import Saver

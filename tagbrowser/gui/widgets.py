@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -111,6 +112,16 @@ def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
 def holder(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
+    return made
+
+
+def split(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter:
+    """Each pane with its first size. The largest is the one that grows with the window."""
+    made, sizes = QSplitter(orientation, childrenCollapsible=False, handleWidth=1), [size for _, size in panes]
+    for at, (pane, size) in enumerate(panes):
+        made.addWidget(pane)
+        made.setStretchFactor(at, int(size == max(sizes)))
+    made.setSizes(sizes)
     return made
 
 

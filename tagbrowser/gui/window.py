@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtWidgets import QMainWindow
 
 from tagbrowser.gui import theme, widgets
 from tagbrowser.gui.folders import Folders
 from tagbrowser.gui.grid.canvas import DEFAULT_TILE
 from tagbrowser.gui.indexer import Indexer
-from tagbrowser.gui.inspector.dock import Inspector
+from tagbrowser.gui.inspector.inspector import Inspector
 from tagbrowser.gui.menus import Parts, build_menus
 from tagbrowser.gui.panel.side_panel import SidePanel
 from tagbrowser.gui.saver import Saver
@@ -51,17 +51,16 @@ class Window(QMainWindow):
         self._connect()
 
     def _lay_out(self) -> None:
-        self.columns = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for at, part in enumerate((self.sidebar, self.workspace, self.panel)):
-            self.columns.addWidget(part)
-            self.columns.setStretchFactor(at, int(part is self.workspace))
-        self.setCentralWidget(self.columns)
+        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
+        wide, high = self.width(), self.height()
+        browsing = widgets.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, wide - 550))
+        left = widgets.split(Qt.Orientation.Vertical, (browsing, high - 300), (self.inspector, 260))
+        whole = widgets.split(Qt.Orientation.Horizontal, (left, wide - 330), (self.panel, 330))
+        self._splitters = {"browsing": browsing, "left": left, "whole": whole, "sidebar": self.sidebar.split}
+        self.setCentralWidget(whole)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
-        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inspector)
         self.inspector.hide()
-        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
-        self.columns.setSizes([220, self.width() - 550, 330])
 
     def _connect(self) -> None:
         workspace, sidebar, toolbar = self.workspace, self.sidebar, self.toolbar
@@ -91,9 +90,8 @@ class Window(QMainWindow):
         """Open `folder`, or go back to where the user was."""
         memory, browser = self.session.memory, self.workspace.browser
         self.restoreGeometry(memory.get_bytes("geometry"))
-        self.restoreState(memory.get_bytes("docks"))
-        self.columns.restoreState(memory.get_bytes("columns"))
-        self.sidebar.split.restoreState(memory.get_bytes("sidebar"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(memory.get_bytes(name))
         self.toolbar.tile.setValue(memory.get("tile", DEFAULT_TILE))
         grouping, order, view = memory.get("grouping", ""), memory.get("order", ""), memory.get("view", "")
         if grouping in GROUPINGS and order in ORDERS:
@@ -123,14 +121,9 @@ class Window(QMainWindow):
 
     def _remember(self) -> None:
         memory, browser = self.session.memory, self.workspace.browser
-        for name, state in (
-            ("geometry", self.saveGeometry()),
-            ("docks", self.saveState()),
-            ("columns", self.columns.saveState()),
-            ("sidebar", self.sidebar.split.saveState()),
-        ):
-            if self.sidebar.isVisible() or name == "geometry":
-                memory.put_bytes(name, state)
+        memory.put_bytes("geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            memory.put_bytes(name, splitter.saveState())
         place = {"folder": self.session.scope.folder or "", "view": self.workspace.view, "query": browser.query}
         look = {name: getattr(browser.options, name) for name in ("grouping", "order", "detail")}
         for name, value in (

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser import keywords
 from tagbrowser.gui import texts, widgets
@@ -55,10 +55,7 @@ class Audit(Dialog):
         self.explanation = widgets.label(wrap=True)
         self.fix_button = widgets.button("Fix", self._fix, "primary")
         self.fix_button.setEnabled(False)
-        split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
-        split.addWidget(self.tree)
-        split.addWidget(self.grid)
-        split.setSizes([270, 740])
+        split = widgets.split(Qt.Orientation.Horizontal, (self.tree, 270), (self.grid, 740))
         self.add_buttons(None, "Close")
         self.lay_out(widgets.row((self.explanation, 1), self.fix_button), (split, 1))
         self.tree.currentItemChanged.connect(self._show_group)

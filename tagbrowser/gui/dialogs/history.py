@@ -65,5 +65,6 @@ class History(Dialog):
     def _go(self) -> None:
         distance, library = self._distance(), self._session.library
         move, prefix = (library.undo, "Undone: ") if distance > 0 else (library.redo, "Redone: ")
+        self.table.setFocus()
         self.go_button.setEnabled(False)
         self._session.edit(lambda: [move() for _ in range(abs(distance))][-1], prefix=prefix)

@@ -1,7 +1,7 @@
 """The sidebar as a whole, kept up to date as the library changes."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tagbrowser.gui import widgets
 from tagbrowser.gui.session import Session
@@ -36,13 +36,10 @@ class Sidebar(QWidget):
         self.views.ensurePolished()
         self.views.setFixedHeight(len(VIEWS) * self.views.sizeHintForRow(0) + 4)
         self.views.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        self.split.addWidget(
-            widgets.holder(widgets.column(widgets.label("Folders", "heading"), self.folders, margin=8))
-        )
+        folders = widgets.holder(widgets.column(widgets.label("Folders", "heading"), self.folders, margin=8))
         heading = widgets.row(widgets.label("Keywords", "heading"), self.filter)
-        self.split.addWidget(widgets.holder(widgets.column(heading, self.keywords, margin=8)))
-        self.split.setSizes([200, 300])
+        words = widgets.holder(widgets.column(heading, self.keywords, margin=8))
+        self.split = widgets.split(Qt.Orientation.Vertical, (folders, 200), (words, 300))
         self.setLayout(widgets.column(widgets.column(self.views, margin=8), (self.split, 1), spacing=0))
 
         self._recount_soon = widgets.delayed(100, self.recount, self)

@@ -1,7 +1,7 @@
 """The Inspect panel as a whole."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QDockWidget, QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from tagbrowser.gui import widgets
 from tagbrowser.gui.inspector.controls import Controls
@@ -13,10 +13,9 @@ from tagbrowser.gui.session import Session
 from tagbrowser.gui.workspace import Workspace
 
 
-class Inspector(QDockWidget):
+class Inspector(QWidget):
     def __init__(self, session: Session, workspace: Workspace) -> None:
-        super().__init__("Inspect")
-        self.setObjectName("inspect")
+        super().__init__()
         self.controls = Controls(session, workspace)
         self.rankings, self.graph = Rankings(session), Graph(session)
         self.map, self.sources = SimilarityMap(session, workspace), Sources(session, workspace.grid)
@@ -25,6 +24,6 @@ class Inspector(QDockWidget):
         self.tabs.setMinimumSize(QSize(300, 220))
         for page in (self.rankings, self.graph, self.map, self.sources):
             self.tabs.addTab(page, page.accessibleName())
-        self.setWidget(widgets.holder(widgets.row(self.controls, (self.tabs, 1), spacing=0)))
+        self.setLayout(widgets.row(self.controls, (self.tabs, 1), spacing=0))
         self.graph.activated.connect(workspace.show_photo)
         self.sources.activated.connect(workspace.show_photo)

@@ -1,0 +1,211 @@
+"""The panel, and many photos at once."""
+
+import pytest
+from PySide6.QtTest import QTest
+
+from tagbrowser.gui.grid.tiles import link_box
+from tagbrowser.gui.panel.chips import cross_box
+from tests import pictures
+from tests.gui.user import CONTROL, LEFT, SHIFT
+from tests.toys import keywords_by_name
+
+
+def having(user, keyword):
+    return {name for name, words in keywords_by_name(user.library).items() if keyword in words}
+
+
+def test_numbers_and_rows_stay_put_when_suggestions_are_decided(user):
+    user.click_photo("blue5.jpg")
+    before, place = user.offers(), user.panel.offers.list.mapToGlobal(user.panel.offers.list.pos())
+    user.press("Alt+1", "Alt+Shift+2")
+    assert user.offers()[: len(before)] == before
+    assert user.panel.offers.list.mapToGlobal(user.panel.offers.list.pos()) == place
+    assert [offer.state for offer in user.panel.offers.list.offers[:2]] == ["everywhere", "rejected"]
+    assert user.chips() == before[:1]
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert [offer.state for offer in user.panel.offers.list.offers[:2]] == ["open", "open"]
+
+
+def test_a_key_pressed_before_the_next_photos_suggestions_show_accepts_nothing(user):
+    user.click_photo("blue5.jpg")
+    before = keywords_by_name(user.library)
+    with user.library._engines.get().suggester():
+        user.press("Right", "Alt+1", wait=False)
+    user.wait()
+    assert keywords_by_name(user.library) == before
+
+
+def test_typing_separates_nests_and_quotes(user):
+    user.add('People > "Surname, Firstname", gull|young, nest')
+    assert keywords_by_name(user.library)["blue0.jpg"] - {"sea", "boat"} == {
+        "People|Surname, Firstname",
+        "gull|young",
+        "nest",
+    }
+    assert user.grid.hasFocus()
+
+
+@pytest.mark.parametrize(
+    ("typed", "keys", "expected"),
+    [("mu", ["Tab", "Return"], "Places|Mull"), ("fo", ["Down", "Return"], "forest"), ("sun", ["Return"], "sun")],
+)
+def test_completion_is_taken_only_when_asked_for(user, typed, keys, expected):
+    user.press("Ctrl+K")
+    user.type(typed)
+    assert user.panel.entry.popup.isVisible()
+    user.press(*keys)
+    assert keywords_by_name(user.library)["blue0.jpg"] == {"sea", "boat", expected}
+
+
+def test_a_mistake_in_typing_is_named_and_the_text_kept(user):
+    user.add('"Surname, Firstname')
+    assert "not closed" in user.notice() and user.panel.entry.text() == '"Surname, Firstname'
+
+
+def test_a_keyword_comes_off_by_mouse_or_by_key(user):
+    chips = user.panel.keywords
+    user.click(chips.viewport(), cross_box(chips.visualItemRect(chips.item(0))).center())
+    assert len(user.chips()) == 1
+    user.press("Ctrl+Shift+K", "Delete", "Esc")
+    assert keywords_by_name(user.library)["blue0.jpg"] == set() and user.grid.hasFocus()
+
+
+def test_no_key_deletes_a_file_or_a_keyword_from_the_grid(user, shoots):
+    before = keywords_by_name(user.library)
+    user.press("Ctrl+A", "Delete", "Backspace", "Shift+Delete", "Ctrl+Delete", "Ctrl+Backspace", "Ctrl+X", "X")
+    assert len(list(shoots.rglob("*.jpg"))) == 18 and keywords_by_name(user.library) == before
+
+
+def test_with_several_selected_accepting_applies_where_suggested_and_again_to_all(user):
+    user.click_photo("blue3.jpg")
+    user.click_photo("blue5.jpg", SHIFT)
+    user.click_photo("red0.jpg", CONTROL)
+    assert "sea, 1 of 4" in user.chips()
+    suggestions, number = user.panel.offers.list, user.number_of("sea")
+    assert suggestions.strength(suggestions.offers[number - 1]) == "2 of 4"
+    user.press(f"Alt+{number}")
+    assert "red0.jpg" not in having(user, "sea") and {"blue4.jpg", "blue5.jpg"} < having(user, "sea")
+    assert [name for at, name in enumerate(user.shown()) if user.grid.tile(at).highlighted] == [
+        "blue4.jpg",
+        "blue5.jpg",
+    ]
+    user.press(f"Alt+{number}")
+    assert "sea, 4 of 4" in user.chips()
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert len(having(user, "sea")) == 4
+
+
+def test_a_groups_header_adds_a_keyword_to_all_of_it(user):
+    user.menu("View", "Group", "By folder")
+    user.click(user.grid.viewport(), link_box(user.grid.header_box(0), user.grid.fontMetrics()).center())
+    user.type("Tiree")
+    user.press("Return")
+    assert having(user, "Tiree") == {f"blue{number}.jpg" for number in range(6)}
+
+
+def test_keywords_are_copied_and_pasted_as_one_step(user):
+    user.add('"Smith, J"')
+    user.press("Ctrl+C")
+    user.click_photo("red4.jpg")
+    user.press("Shift+Right", "Ctrl+V")
+    assert keywords_by_name(user.library)["red5.jpg"] == {"sea", "boat", "Smith, J"}
+    user.press("Ctrl+Z")
+    assert having(user, "Smith, J") == {"blue0.jpg"}
+
+
+def test_one_key_goes_to_the_next_photo_that_needs_work(user):
+    user.press("N")
+    assert user.selected() == ["blue4.jpg"]
+    user.press("N", "N")
+    assert user.selected() == ["green4.jpg"]
+
+
+def test_review_accepts_what_is_not_struck_out_and_rejects_the_rest(user):
+    user.press("R")
+    user.type("forest")
+    user.press("Return")
+    assert set(user.shown()[:2]) == {"green4.jpg", "green5.jpg"}
+    first, second, *rest = user.shown()
+    user.press("Right", "Shift+X")
+    user.click_photo(first)
+    user.click_photo(second)
+    user.press("Return")
+    assert having(user, "forest") - {f"green{number}.jpg" for number in range(4)} == {second}
+    assert not {first, second, *rest} & set(user.shown())
+    user.press("Ctrl+Z")
+    assert {first, second} <= set(user.shown())
+    user.press("Esc")
+    assert len(user.shown()) == 18 and user.grid.struck is None
+
+
+def test_a_review_accepts_only_the_batch_that_was_shown(user, shoots):
+    for number in range(6, 90):
+        pictures.photo(shoots / "green" / f"green{number}.jpg", colour="green")
+    user.press("F5", "R")
+    user.type("forest")
+    user.press("Return")
+    batch = user.names(user.workspace.review.batch)
+    assert len(batch) < len(user.shown())
+    user.press("Return")
+    assert len(having(user, "forest")) == 4 + len(batch)
+
+
+def test_to_review_ranks_keywords_by_waiting_photos(user, shoots):
+    for number in range(6, 9):
+        pictures.photo(shoots / "green" / f"green{number}.jpg", colour="green")
+    user.press("F5", "Ctrl+3")
+    words = user.workspace.to_review.words
+    assert words.index("forest") < words.index("sea")
+    user.press(*["Down"] * words.index("forest"), "Return")
+    assert user.workspace.review.keyword == "forest"
+    user.press("Return", "Esc")
+    assert user.workspace.to_review.hasFocus() and "forest" not in user.workspace.to_review.words
+
+
+def test_accepting_all_above_a_confidence_is_previewed_and_is_one_step(user):
+    before = keywords_by_name(user.library)
+    user.press("Ctrl+Shift+A")
+    dialog = user.dialog
+    dialog.confidence.setFocus()
+    user.press("Home")
+    promised = int(dialog.accept_button.text().split()[1])
+    assert promised and dialog.sample.ids and keywords_by_name(user.library) == before
+    user.click_button("Accept")
+    assert sum(map(len, keywords_by_name(user.library).values())) == sum(map(len, before.values())) + promised
+    user.press("Ctrl+Z")
+    assert keywords_by_name(user.library) == before
+
+
+def test_the_history_goes_back_and_forward_several_steps(user):
+    for word in ("one", "two", "three"):
+        user.add(word)
+    user.press("Ctrl+Shift+H")
+    assert user.dialog.table.topLevelItem(0).text(0) == "Add “three”"
+    user.press("Down")
+    user.click_button("Undo this")
+    assert keywords_by_name(user.library)["blue0.jpg"] == {"sea", "boat", "one"}
+    user.press("Up")
+    user.click_button("Redo up")
+    assert "three" in keywords_by_name(user.library)["blue0.jpg"]
+
+
+def test_the_audit_proposes_and_fixes_only_what_is_not_struck_out(user):
+    user.click_photo("green4.jpg")
+    user.press("Shift+Right")
+    user.add("Forest")
+    user.press("Ctrl+Shift+C")
+    dialog = user.dialog
+    assert dialog.tree.currentItem().text(0) == "Forest → forest"
+    QTest.mouseClick(dialog.grid.viewport(), LEFT, pos=dialog.grid.cell(0).center())
+    user.click_button("Replace 1")
+    assert len(having(user, "Forest")) == 1 and len(having(user, "forest")) == 5
+    user.press("Esc", "Ctrl+Z")
+    assert len(having(user, "Forest")) == 2
+
+
+def test_a_suggestion_can_be_banished_from_every_photo(user):
+    user.click_photo("green5.jpg")
+    assert user.offers()[0] == "forest"
+    user.menu("Photo", "Never suggest this")
+    user.click_photo("green4.jpg")
+    assert "forest" not in user.offers()
