@@ -17,7 +17,7 @@ from tagbrowser.snapshot import PhotoTable
 
 FEWEST_KEYWORDED = 10
 MOST_HIDDEN_SCORED = 2000
-_HIDDEN_SHARE = 0.2
+_HIDDEN_SHARE, _MOST_HIDDEN_SHARE = 0.2, 0.5
 _STRICT_GRADE, _LOOSE_GRADE = 4, 2
 
 
@@ -79,10 +79,12 @@ def _hide(table: PhotoTable, keyworded: np.ndarray, random: np.random.Generator)
         np.where(np.isnan(table.taken), table.folder.codes + 0.5, table.taken // 86400), return_inverse=True
     )[1]
     sizes = np.bincount(days, keyworded)
-    order = random.permutation(np.flatnonzero((sizes > 0) & (sizes <= keyworded.sum() / 2)))
-    before = np.cumsum(sizes[order]) - sizes[order]
-    chosen = order[before < _HIDDEN_SHARE * keyworded.sum()]
-    if sizes[chosen].sum() >= _HIDDEN_SHARE / 4 * keyworded.sum():
+    shares, chosen, share = sizes / keyworded.sum(), [], 0.0
+    for day in random.permutation(np.flatnonzero(sizes)):
+        if share < _HIDDEN_SHARE and share + shares[day] <= _MOST_HIDDEN_SHARE:
+            chosen.append(day)
+            share += shares[day]
+    if share >= _HIDDEN_SHARE / 4:
         return np.isin(days, chosen), "by whole days (or folders, where there is no date)"
     singles = random.permutation(np.flatnonzero(keyworded))[: round(_HIDDEN_SHARE * keyworded.sum())]
     return np.isin(np.arange(len(days)), singles), "one by one for want of separate days, which flatters the figures"

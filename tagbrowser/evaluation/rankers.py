@@ -10,10 +10,13 @@ from tagbrowser.evaluation.corpus import Corpus, snapshot_of
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
 from tagbrowser.parameters import Preset
+from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
 from tagbrowser.ranking.paper import ranked
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import FeatureKind, SuggestOptions
+from tagbrowser.snapshot import Snapshot
+from tagbrowser.suggesting.texts import owner_texts
 
 AUTO, MOST_USED = "auto", "most used"
 _BATCH = 64
@@ -31,10 +34,18 @@ class Rankers:
     def most_used(self) -> list[str]:
         return distinct(self.words[np.argsort(-self._protocol.tags.sum(axis=0), kind="stable")])
 
-    def auto(self, rows: Sequence[int], top: int) -> Iterator[list[Suggestion]]:
-        """The best `top` suggestions with the photo's own keywords, merged by probability."""
-        protocol, options = self._protocol, SuggestOptions(top=top)
-        snapshot = snapshot_of(protocol.table, self._corpus.features(self._corpus.best), protocol.names, protocol.tags)
+    def auto(self, rows: Sequence[int], top: int, job: Job) -> Iterator[list[Suggestion]]:
+        """For each row as it is asked for, the best `top` suggestions and the photo's own keywords, merged by score."""
+        corpus, protocol = self._corpus, self._protocol
+        snapshot = snapshot_of(protocol.table, corpus.features(corpus.best), protocol.names, protocol.tags)
+        # The first suggestion would do this too, but for minutes with no sign of progress.
+        engine, texts = corpus.engine(), owner_texts(snapshot.keywords) if corpus.best == "model" else []
+        for start in range(0, len(texts), _BATCH):
+            job.report("Learning the keywords", start, len(texts), "steps")
+            engine.embed_texts(texts[start : start + _BATCH])
+        return self._offers(snapshot, rows, SuggestOptions(top=top))
+
+    def _offers(self, snapshot: Snapshot, rows: Sequence[int], options: SuggestOptions) -> Iterator[list[Suggestion]]:
         with self._corpus.engine().suggester() as (suggester, _):
             for start in range(0, len(rows), _BATCH):
                 batch = np.array(rows[start : start + _BATCH])

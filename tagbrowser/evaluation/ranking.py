@@ -58,7 +58,7 @@ class _Run:
             self._score((MOST_USED, None), row, self.rankers.most_used)
 
     def auto(self) -> None:
-        offers = self.rankers.auto(self._rows, _AUTO_TOP)
+        offers = self.rankers.auto(self._rows, _AUTO_TOP, self._job)
         for done, row in enumerate(self._rows):
             self._job.report("Ranking by auto", done, len(self._rows))
             start = time.process_time()
@@ -150,7 +150,7 @@ def ranking(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> F
             "li-table-6",
             "Time (Li et al., Table 6)",
             f"Processor time of Stage 2, on graphs that average {photos:.0f} photos, {tags:.0f} tags and {links:.0f} "
-            "links. That of auto is its whole cost, learning included. The most used keywords cost nothing a photo.",
+            "links. That of auto also has its Stage 1 and its fitting. The most used keywords cost nothing a photo.",
             ("method", "features", "ms a photo"),
             run.times.rows(),
         ),

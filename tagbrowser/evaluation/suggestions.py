@@ -19,7 +19,7 @@ _SAMPLES = 8
 def suggestions(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> Findings:
     rankers, rows = Rankers(corpus, protocol, options), list(protocol.references)
     given: dict[tuple[str, str | None], list[list[str]]] = {(AUTO, corpus.best): []}
-    for done, offered in enumerate(rankers.auto(rows, _TOP)):
+    for done, offered in enumerate(rankers.auto(rows, _TOP, job)):
         job.report("Suggesting by auto", done, len(rows))
         given[AUTO, corpus.best].append(distinct(word(suggestion.keyword) for suggestion in offered))
     given[MOST_USED, None] = [rankers.most_used[:_TOP]] * len(rows)

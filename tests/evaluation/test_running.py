@@ -7,6 +7,7 @@ import shutil
 import sys
 from dataclasses import replace
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import lxml.html
 import numpy as np
@@ -117,6 +118,15 @@ def test_whole_days_are_hidden_with_their_captions(folder, library, tmp_path):
     assert first.tags[hidden].nnz == 0
     assert sorted([*hidden, *first.table.texts]) == list(range(60))
     assert hidden == list(again.references) != list(other.references)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("days", "how"), [([48, 19, 19, 14], "whole days"), ([99, 1], "one by one")])
+def test_a_long_day_never_hides_most_of_the_photos(days, how, seed):
+    table = SimpleNamespace(taken=np.repeat(np.arange(len(days)) * 86400.0, days), folder=SimpleNamespace(codes=0))
+    hidden, note = protocols._hide(table, np.ones(100, bool), np.random.default_rng(seed))
+    assert 20 <= hidden.sum() <= 50
+    assert how in note
 
 
 def test_the_users_features_and_unsaved_keywords_are_used_and_left_alone(folder, library, tmp_path):
