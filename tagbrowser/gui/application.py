@@ -8,7 +8,8 @@ from contextlib import ExitStack, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -21,6 +22,16 @@ from tagbrowser.library import Library
 from tagbrowser.settings import locations
 
 _ALREADY_OPEN = "tagbrowser is already open on this catalogue. Use that window: File › Open folder adds a folder to it."
+
+
+class Application(QApplication):
+    opened = Signal(str)  # on macOS, a folder that was dropped on the Dock icon
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.opened.emit(event.file())
+            return True
+        return super().event(event)
 
 
 def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
@@ -38,10 +49,10 @@ def share_the_processor() -> None:
     threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
 
 
-def make_application() -> QApplication:
+def make_application() -> Application:
     share_the_processor()
     qInstallMessageHandler(_end_plainly)
-    application = QApplication(["tagbrowser"])
+    application = Application(["tagbrowser"])
     qInstallMessageHandler(None)
     application.setApplicationName("tagbrowser")
     application.setDesktopFileName("tagbrowser")
@@ -98,6 +109,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
         application.styleHints().colorSchemeChanged.connect(
             lambda: theme.apply(window.session.memory.get("theme", "system"))
         )
+        application.opened.connect(window.folders.open)
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
         # Python handles a signal only when it runs, which in an idle window it otherwise never does.

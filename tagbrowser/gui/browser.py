@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from tagbrowser.errors import InputError
 from tagbrowser.gui.grid.canvas import plain_results
 from tagbrowser.gui.grid.view import PhotoGrid
-from tagbrowser.gui.review_batches import CONFIDENT
+from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Notice, Session
 from tagbrowser.progress import Job
 from tagbrowser.records import Results, Section

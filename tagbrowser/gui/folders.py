@@ -71,7 +71,7 @@ class Folders(QObject):
 
     def remove(self, folder: str) -> None:
         library = self._session.library
-        unsaved = library.count(Scope(folder, "unsaved"))
+        unsaved = library.unsaved_in(folder)
         loss = (
             f"The unsaved keywords of {texts.counted(unsaved)} will be lost"
             if unsaved

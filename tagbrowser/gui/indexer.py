@@ -78,6 +78,7 @@ class Indexer(QWidget):
         with library.only_indexer():
             analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
             analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
+        library.learn_keywords(job)
         library.back_up()
         return analysed
 
@@ -111,7 +112,7 @@ class Indexer(QWidget):
         self.bar.setValue(progress.done)
         if self._unpaused.is_set():
             self.text.setText(describe(progress, progress.done - self._samples[0][1], now - self._samples[0][0]))
-        if progress.done and now - self._last_news > _NEWS_SECONDS.get(progress.stage, 2):
+        if progress.done and progress.stage in _NEWS_SECONDS and now - self._last_news > _NEWS_SECONDS[progress.stage]:
             self._last_news = now
             self._session.photos_changed.emit()
             if progress.stage == "Reading":

@@ -36,6 +36,7 @@ class Lane(QThread):
     def __init__(self, name: str, failed: Callable[[Exception], None], parent: QObject) -> None:
         super().__init__(parent)
         self.setObjectName(name)
+        self.setStackSize(16 * 2**20)  # macOS would give it 512 kB, which LAPACK overflows
         self._failed = failed
         self._queue: deque[_Task] = deque()
         self._open: list[_Task] = []  # submitted, and not yet heard from; the GUI thread's own

@@ -61,6 +61,7 @@ class LargeView(QWidget):
                 painter.drawPixmap(self._placed(size), full, QRectF(full.rect()))
             elif pixmap := self._pixmap():
                 drawing.picture(painter, self._box(), pixmap)
+                grid.drawn.emit([grid.current])
             zoom = "Fit" if not self.is_zoomed else "100%" if size else "Loading 100%…"
             struck = "Struck out" if grid.current in (grid.struck or ()) else ""
             parts = (

@@ -1,5 +1,6 @@
 """Every command, in its menu, with its default keys."""
 
+import sys
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -26,6 +27,8 @@ from tagbrowser.gui.toolbar import GROUPINGS, ORDERS, Toolbar
 from tagbrowser.gui.workspace import Workspace
 from tagbrowser.records import Scope
 
+# On a Mac, Option with a digit types a character, such as |. Qt calls its Control key Meta.
+_ALT = "Meta" if sys.platform == "darwin" else "Alt"
 _ABOUT = (
     "Keyword a photo library offline, in your own words. MIT licence.\n\n"
     "It grows from two papers: Li, Ma, Asano and Yoshikawa, “Tag Quality Improvement for Social Image Hosting "
@@ -110,6 +113,7 @@ def _file(commands: Commands, menu: QMenu, parts: Parts) -> None:
         ],
         [
             Command("save", "&Save keywords to files", parts.saver.save, ["Ctrl+S"]),
+            Command("save-again", "Save all photos again…", parts.saver.save_again),
             Command("revert", "Restore original JPEGs…", parts.saver.revert, when=parts.has_selection),
         ],
         [
@@ -207,8 +211,8 @@ def _photo(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
         ],
     )
-    commands.fill(menu.addMenu("&Accept"), numbered("Accept", "Alt"))
-    commands.fill(menu.addMenu("&Reject"), numbered("Reject", "Alt+Shift"))
+    commands.fill(menu.addMenu("&Accept"), numbered("Accept", _ALT))
+    commands.fill(menu.addMenu("&Reject"), numbered("Reject", f"{_ALT}+Shift"))
     commands.fill(
         menu,
         [
@@ -253,7 +257,7 @@ def _keywords(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("strike-rest", "Strike out from here on", review.strike_from_here, ["Shift+X"], in_review),
             Command(
                 "accept-rest",
-                "Accept the rest",
+                "Accept the rest of those seen",
                 review.accept_rest,
                 ["Return", "Enter"],
                 in_review,

@@ -30,22 +30,27 @@ class Saver(QPushButton):
             self.setText(f"Save {texts.counted(unsaved)}" if unsaved else "All saved")
             self.setEnabled(unsaved > 0)
 
-    def save(self) -> None:
+    def save(self, again: bool = False) -> None:
+        """With `again`, also what is saved already, so that it reaches the place that the user now prefers."""
         session = self._session
         options = session.library.save_options()
         if options is None:
             choice = SaveChoice(session, self.window())
-            choice.accepted.connect(self.save)
+            choice.accepted.connect(lambda: self.save(again))
             choice.open()
             return
 
         def work(job: Job) -> SaveReport:
             session.after_edits()
-            return session.library.save(options=options, job=job)
+            return session.library.save(options=options, job=job, again=again)
 
         self._lane.submit(work, self._saved, failed=self._failed, progress=self._progress)
         self.setText("Saving…")
         self.setEnabled(False)
+
+    def save_again(self) -> None:
+        text = "Write every photo’s keywords as Preferences now says, saved or not? Use this after changing programs."
+        confirm(self, "Save all photos again", text, "Save all", lambda: self.save(again=True))
 
     def revert(self) -> None:
         session, scope = self._session, Scope(ids=tuple(self._session.selection.tolist()))

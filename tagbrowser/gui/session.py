@@ -1,7 +1,7 @@
 """What the parts of the window share: the library, the threads, the selection, and news of changes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -51,6 +51,7 @@ class Session(QObject):
         self.selection = np.zeros(0, np.int64)
         self.current: int | None = None
         self.suggest_options = SuggestOptions()
+        self.keyword_uses: Mapping[str, int] = {}
 
     def select(self, ids: np.ndarray, current: int | None) -> None:
         if current != self.current or not np.array_equal(ids, self.selection):

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from tagbrowser.bundled import resource
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -53,6 +55,15 @@ QPushButton[primary="true"] {{ background: {accent}; color: {on_accent}; font-we
 QPushButton[quiet="true"] {{ background: transparent; border-color: transparent; color: {accent}; padding: 1px 6px; }}
 QPushButton[quiet="true"]:focus {{ border-color: {accent}; }}
 QPushButton:disabled {{ background: transparent; border-color: {line}; color: {dim}; font-weight: 400; }}
+QComboBox {{ background: {raised}; border: 1px solid {raised}; border-radius: 5px; padding: 4px 8px; }}
+QComboBox:focus {{ border-color: {accent}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox::down-arrow {{ image: url("{chevron}"); width: 12px; height: 12px; }}
+QCheckBox::indicator, QRadioButton::indicator, QListWidget::indicator {{ width: 12px; height: 12px;
+    border: 1px solid {dim}; border-radius: 3px; background: {field}; }}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QListWidget::indicator:checked {{
+    image: url("{tick}"); background: #2a75d6; border-color: #2a75d6; }}
 QLabel[role="dim"] {{ color: {dim}; }}
 QLabel[role="heading"] {{ color: {dim}; font-weight: 600; }}
 QLabel[role="strong"] {{ font-weight: 600; }}
@@ -103,7 +114,9 @@ def apply(choice: str) -> None:
             palette.setColor(QPalette.ColorRole[role], QColor(getattr(chosen, name)))
     for role in ("WindowText", "Text", "ButtonText"):
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor("#858585"))
-    sheet = _SHEET.format(**asdict(chosen))
+    sheet = _SHEET.format(
+        **asdict(chosen), **{name: resource(f"{name}.svg").as_posix() for name in ("chevron", "tick")}
+    )
     if application.styleSheet() != sheet:
         application.setStyle("Fusion")
         application.setPalette(palette)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOp
 from tagbrowser import keywords
 from tagbrowser.gui import drawing, texts, theme
 from tagbrowser.gui.images import Images
-from tagbrowser.gui.review_batches import CONFIDENT
+from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Session
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Scope

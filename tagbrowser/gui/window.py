@@ -160,7 +160,7 @@ class Window(QMainWindow):
         self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
         self.workspace.review.hint.setText(
             f"Click or {keys('strike')} strikes out; {keys('strike-rest')}, from here on. "
-            f"{keys('accept-rest')} accepts the rest."
+            f"{keys('accept-rest')} accepts those seen."
         )
 
     def _show_counts(self, counts: Counts) -> None:
@@ -170,6 +170,8 @@ class Window(QMainWindow):
 
     def _show_words(self, words: Words) -> None:
         self.panel.entry.completions = words.completions
+        self.session.keyword_uses = words.uses
+        self.workspace.grid.viewport().update()
 
     def _dropped_paths(self, event: QDropEvent) -> list[str]:
         urls = [] if event.source() else event.mimeData().urls()

@@ -138,16 +138,16 @@ def test_review_accepts_what_is_not_struck_out_and_rejects_the_rest(user):
     assert len(user.shown()) == 18 and user.grid.struck is None
 
 
-def test_a_review_accepts_only_the_batch_that_was_shown(user, shoots):
+def test_a_review_accepts_only_photos_that_have_been_on_screen(user, shoots):
     for number in range(6, 90):
         pictures.photo(shoots / "green" / f"green{number}.jpg", colour="green")
     user.press("F5", "R")
     user.type("forest")
     user.press("Return")
-    batch = user.names(user.workspace.review.batch)
-    assert len(batch) < len(user.shown())
-    user.press("Return")
-    assert len(having(user, "forest")) == 4 + len(batch)
+    first_screen, shown = user.names(user.grid.visible_ids), user.shown()
+    user.press("End", "Return")
+    accepted = having(user, "forest")
+    assert {first_screen[0], shown[-1]} < accepted and shown[len(shown) // 2] not in accepted
 
 
 def test_to_review_ranks_keywords_by_waiting_photos(user, shoots):

@@ -27,6 +27,7 @@ def plain_results(ids: np.ndarray, *sections: Section) -> Results:
 class GridCanvas(QAbstractScrollArea):
     results_changed = Signal()
     selection_changed = Signal()
+    drawn = Signal(object)  # while photos are being struck out: the ids of those whose picture is on screen
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -36,6 +37,7 @@ class GridCanvas(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or its coming and going would reflow
         self.setProperty("role", "canvas")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._session = session
         self.images = Images(session, self.viewport(), megabytes=80)
         self.details = Details(session, self)
         self.details.arrived.connect(self.viewport().update)
@@ -109,11 +111,14 @@ class GridCanvas(QAbstractScrollArea):
 
     def tile(self, position: int) -> tiles.Tile:
         photo = int(self.results.ids[position])
+        record, uses = self.details.photos.get(photo), self._session.keyword_uses
         return tiles.Tile(
-            self.details.photos.get(photo),
+            record,
             self.details.estimates.get(photo),
             self.images.get(photo),
             self.images.failure(photo),
+            # A caption has room for few, and those that half the library shares say least.
+            words=sorted(record.keywords, key=lambda word: uses.get(word, 0)) if record else (),
             selected=bool(self.selected[position]),
             focused=position == self.position,
             by_estimate=bool(self.results.by_estimate[position]),
@@ -167,7 +172,12 @@ class GridCanvas(QAbstractScrollArea):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        top = self.verticalScrollBar().value()
+        before = self.tiling.between(top, top + event.oldSize().height())
+        was_shown = any(self.position in span for _, span in before if self.position is not None)
         self._lay_out(self._anchor())
+        if was_shown and self.position is not None and self.cell(self.position).y() > event.size().height() - 40:
+            self.reveal(self.position)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, area, caption = theme.colours(), self.viewport().rect(), tiles.caption_height(self.font())
@@ -191,6 +201,10 @@ class GridCanvas(QAbstractScrollArea):
                 for position in span:
                     tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
         self._ask_for(top, area.height(), caption)
+        if self.struck is not None:
+            boxes = ((at, tiles.picture_box(self.cell(at), caption)) for _, span in visible for at in span)
+            whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))
+            self.drawn.emit([photo for photo in whole if self.images.get(photo)])
 
     def _ids_between(self, top: int, bottom: int) -> list[int]:
         spans = self.tiling.between(top, bottom)

@@ -1,6 +1,7 @@
 """How a tile and a section's header look, and how they are put into words."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -22,6 +23,7 @@ class Tile:
     estimate: Estimate | None
     pixmap: QPixmap | None = None
     failure: str = ""
+    words: Sequence[str] = ()  # its keywords, in the order to show
     selected: bool = False
     focused: bool = False
     by_estimate: bool = False
@@ -59,7 +61,7 @@ def describe(tile: Tile) -> list[str]:
     if photo is None:
         return []
     guesses = [*map(keywords.leaf, guessed_keywords(photo, tile.estimate)), *guessed_exposure(tile.estimate)]
-    names = [keywords.leaf(keyword) for keyword in photo.keywords]
+    names = [keywords.leaf(keyword) for keyword in tile.words]
     lines = [
         " + ".join(map(os.path.basename, photo.files)),
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
@@ -116,7 +118,7 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
     if guesses := guessed_keywords(photo, tile.estimate):
         _paint_estimates(painter, first, [keywords.leaf(keyword) for keyword in guesses], colours)
     elif photo.keywords:
-        drawing.text(painter, first, ", ".join(map(keywords.leaf, photo.keywords)), colours.text)
+        drawing.text(painter, first, ", ".join(map(keywords.leaf, tile.words)), colours.text)
     else:
         drawing.text(painter, first, "No keywords", colours.dim)
     if exposure := guessed_exposure(tile.estimate):

@@ -25,7 +25,6 @@ class PhotoGrid(GridCanvas):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session = session
         self._pivot: int | None = None  # the photo that Shift extends from
         self._pressed: tuple[QPoint, int] | None = None
         self.verticalScrollBar().actionTriggered.connect(self.touched)

@@ -37,7 +37,7 @@ class Offers(QWidget):
             widgets.column(widgets.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
         )
         # A blank list is truer than the last photo's, but a message that flashes by is only noise.
-        self._say_busy = widgets.delayed(400, lambda: self._show([], "Looking for suggestions…"), self)
+        self._say_busy = widgets.delayed(400, self._explain_wait, self)
         self.list.accepted.connect(self.accept)
         self.list.rejected.connect(self.reject)
         self.list.pointed_at.connect(self._point_at)
@@ -100,6 +100,12 @@ class Offers(QWidget):
         if self._ids:
             self._say_busy.start()
         self._ask()
+
+    def _explain_wait(self) -> None:
+        learning = self._session.library.learning()
+        once = f"{learning.stage}, once only: {learning.done:,} of {learning.total:,}…" if learning else ""
+        self._show([], once or "Looking for suggestions…")
+        self._say_busy.start()
 
     def _ask_if_empty(self) -> None:
         if not self.list.offers and not self._lane.is_busy():

@@ -21,7 +21,7 @@ class KeywordTree(CountTree):
     def __init__(self, session: Session) -> None:
         super().__init__("Keywords")
         self._session = session
-        self.words = Words({}, (), Completions())
+        self.words = Words({}, (), Completions(), {})
         self._filter = ""
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
 

@@ -42,6 +42,7 @@ class Words:
     entries: Mapping[str, Keyword]
     nodes: Sequence[Node]
     completions: Completions
+    uses: Mapping[str, int]
 
 
 def counts(library: Library, folder: str | None) -> Counts:
@@ -111,4 +112,4 @@ def words(library: Library) -> Words:
         )
         for path, count in zip(paths, _branch_counts(library.keyword_table(), paths), strict=True)
     ]
-    return Words(entries, nodes, completions(own, library.starter_keywords()))
+    return Words(entries, nodes, completions(own, library.starter_keywords()), {e.path: own[e] for e in own})

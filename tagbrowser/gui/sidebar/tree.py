@@ -25,7 +25,7 @@ class CountTree(QTreeWidget):
         widgets.flatten(self, name)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().resizeSection(1, self.fontMetrics().horizontalAdvance("888,888") + 10)
+        self.header().setMinimumSectionSize(10)
         self.nodes: dict[str, Node] = {}
         self.rows: dict[str, QTreeWidgetItem] = {}
         self._keys: dict[int, str] = {}
@@ -53,6 +53,8 @@ class CountTree(QTreeWidget):
 
     def show_nodes(self, nodes: Sequence[Node]) -> None:
         """Parents come before their children, and siblings in their order."""
+        widest = max((node.count or 0 for node in nodes), default=0)
+        self.header().resizeSection(1, self.fontMetrics().horizontalAdvance(f"{widest:,}") + 12)
         self._steps = self._update(nodes)
         self._work()
 
