@@ -1,0 +1,179 @@
+"""How the window feels on a large library: launch, scrolling while indexing, stalls, and memory over time.
+
+    xvfb-run -s '-screen 0 1600x1000x24' python -m benchmarks.window LARGE_CATALOG --fullsize FOLDER [--minutes 20]
+
+LARGE_CATALOG is one that benchmarks.large_catalog built. A copy of it is edited. The installed model is needed.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from benchmarks.measuring import Row, duration, megabytes
+
+if TYPE_CHECKING:
+    from tagbrowser.gui.window import Window
+
+SCROLL_SECONDS, SCROLL_STEP = 20, 40  # pixels a frame: a fast, steady wheel
+QUERIES = ("sunset", "dog", "mountain iso:<400", "people -car", "boat OR bridge", "date:2016", "", "red flower")
+
+# A script yields whenever the event loop should have a turn.
+Script = Iterator[None]
+
+
+def until(condition: Callable[[], object]) -> Script:
+    while not condition():
+        yield
+
+
+def scroll_while_indexing(window: "Window", new_folder: str) -> Script:
+    grid, frames, blank = window.workspace.grid, [], []
+    window.folders.refresh(new_folder)
+    yield from until(lambda: "Analysing" in window.indexer.text.text())
+    grid.touched.emit()
+    end = time.perf_counter() + SCROLL_SECONDS
+    while (start := time.perf_counter()) < end and window.indexer.isVisible():
+        grid.verticalScrollBar().setValue(grid.verticalScrollBar().value() + SCROLL_STEP)
+        grid.viewport().repaint()
+        frames.append(time.perf_counter() - start)
+        blank.append(sum(not grid.images.get(photo) for photo in grid.visible_ids) / len(grid.visible_ids))
+        yield from until(lambda start=start: time.perf_counter() > start + 1 / 60)
+    slow = sorted(frames)[int(0.95 * len(frames))]
+    print(
+        Row(
+            f"A frame, scrolling while indexing (95th percentile of {len(frames):,})",
+            duration(slow),
+            target="≤ 16 ms",
+            met=slow <= 0.016,
+        )
+    )
+    print(Row("Tiles without their thumbnail meanwhile", f"{sum(blank) / len(blank):.0%}"))
+
+
+def use(window: "Window", pick: random.Random) -> Script:
+    """Search, look about, accept, type, review and undo."""
+    workspace, grid, actions = window.workspace, window.workspace.grid, window.commands.actions
+    workspace.search(pick.choice(QUERIES))
+    yield from until(window.is_settled)
+    for _ in range(6 if len(grid.results.ids) else 0):
+        grid.go_to(pick.randrange(len(grid.results.ids)))
+        yield from until(window.is_settled)
+        actions[pick.choice(["accept-1", "reject-2", "large", "grid", "undo", "next"])].trigger()
+        yield from until(window.is_settled)
+    if pick.random() < 0.3 and (keyword := window.panel.offers.last_pointed()):
+        workspace.start_review(keyword)
+        yield from until(window.is_settled)
+        actions["accept-rest"].trigger()
+        yield from until(window.is_settled)
+
+
+def soak(window: "Window", minutes: float) -> Script:
+    pick, process, samples, end = random.Random(0), psutil.Process(), [], time.monotonic() + 60 * minutes
+    while time.monotonic() < end:
+        yield from use(window, pick)
+        samples.append(process.memory_info().rss)
+    quarter = max(len(samples) // 4, 1)
+    early, late = (sorted(part)[len(part) // 2] for part in (samples[-3 * quarter :][:quarter], samples[-quarter:]))
+    work = f"Memory over {minutes:g} minutes of use ({len(samples)} rounds): last quarter against second"
+    print(Row(work, megabytes(late), megabytes(early), f"{late / early:.2f}×", "no growth", late <= 1.02 * early))
+
+
+def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> None:
+    from PySide6.QtCore import Qt, QTimer
+
+    from tagbrowser.gui.application import make_application
+    from tagbrowser.gui.window import Window
+    from tagbrowser.library import Library
+
+    application, stalls, last = make_application(), [0.0], time.perf_counter()
+    with Library(catalog) as library:
+        window = Window(library)
+        window.start(None)
+        window.show()
+        grid = window.workspace.grid
+
+        def whole() -> Script:
+            yield from until(lambda: grid.visible_ids and all(map(grid.images.get, grid.visible_ids)))
+            seconds, work = (
+                time.time() - launched,
+                f"Launch to a screen of thumbnails, {len(grid.results.ids):,} photos",
+            )
+            print(Row(work, duration(seconds), target="≤ 2 s", met=seconds <= 2))
+            stalls.clear()
+            yield from until(window.is_settled)
+            yield from scroll_while_indexing(window, new_folder)
+            yield from until(window.is_settled)
+            print(
+                Row(
+                    "The event loop's longest stall until then",
+                    duration(max(stalls)),
+                    target="< 100 ms",
+                    met=max(stalls) < 0.1,
+                )
+            )
+            stalls.clear()
+            yield from soak(window, minutes)
+            over = f"{duration(max(stalls))}; {sum(stall >= 0.1 for stall in stalls)} over 100 ms"
+            print(Row("The longest stall in that use", over, target="< 100 ms", met=max(stalls) < 0.1))
+
+        script, timer = whole(), QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
+
+        def turn() -> None:
+            nonlocal last
+            if (gap := time.perf_counter() - last) > 0.01:
+                stalls.append(gap)
+            last = time.perf_counter()
+            if next(script, StopIteration) is StopIteration:
+                timer.stop()
+                window.close()
+
+        timer.timeout.connect(turn)
+        timer.start()
+        application.exec()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("catalog", type=Path)
+    parser.add_argument("--fullsize", required=True, help="a folder with a few camera JPEGs")
+    parser.add_argument("--minutes", type=float, default=20, help="of scripted use")
+    parser.add_argument("--launched", type=float, help=argparse.SUPPRESS)  # set for the process that is measured
+    args = parser.parse_args()
+    if args.launched:
+        play(args.catalog, args.fullsize, args.minutes, args.launched)
+        return
+    from benchmarks.measuring import HEADER, run
+    from benchmarks.speed_index import distinct_files
+
+    with tempfile.TemporaryDirectory() as scratch:
+        catalog = shutil.copyfile(args.catalog, Path(scratch, "catalog.sqlite"))
+        os.symlink(f"{args.catalog.absolute()}.thumbnails", f"{catalog}.thumbnails")
+        folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
+        # An installed program starts from compiled modules.
+        environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
+        subprocess.run([sys.executable, "-c", "import tagbrowser.gui.application, psutil"], env=environment, check=True)
+        command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
+        done = run([*command, "--launched", time.time()], False, environment)
+    print(HEADER, done.output, sep="\n", end="")
+    print(
+        Row(
+            "Peak memory of the window, with the model",
+            megabytes(done.peak_bytes),
+            target="≤ 1,500 MB",
+            met=done.peak_bytes <= 1.5e9,
+        )
+    )
+
+
+if __name__ == "__main__":
+    main()
