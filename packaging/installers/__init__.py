@@ -1,0 +1,1 @@
+"""The steps of packaging/build.py and of the PyInstaller spec."""
