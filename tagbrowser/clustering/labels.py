@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.clustering.sampling import unit
 
-_CANDIDATES = 8
+_CANDIDATES = 16
 _TYPICAL = 0.3  # of a cluster's keyworded photos
 _REPRESENTED = 0.15  # of all its photos
 _SAME_MEANING = 0.6

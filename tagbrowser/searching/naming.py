@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser import keywords
 from tagbrowser.clustering.labels import telling_keywords, telling_texts
-from tagbrowser.clustering.sampling import spread
+from tagbrowser.clustering.sampling import spread, unit
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.wording import fold
 from tagbrowser.snapshot import PhotoTable, Snapshot
@@ -39,9 +39,10 @@ def name_clusters(
     unclear = [at for at, chosen in enumerate(words) if not chosen or uses[frozenset(chosen)] > 1]
     guessed = set()
     if unclear and helpers.starter and snapshot.features.kind == "model":
-        starters, texts = helpers.starter()
+        text_paths, texts = helpers.starter()
+        starters, summing, breadth = _starter_words(tuple(text_paths))
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
-        guesses = telling_texts(means, texts, _breadth(tuple(starters)))
+        guesses = telling_texts(means, unit(summing @ texts), breadth)
         for at in unclear:
             own = len(words[at])
             words[at] = _distinct([*words[at], *(starters[text] for text in guesses[at])], set())[
@@ -53,10 +54,14 @@ def name_clusters(
 
 
 @lru_cache(maxsize=1)
-def _breadth(starters: tuple[str, ...]) -> np.ndarray:
-    """Each word with those below it. A proper name counts for next to nothing: most peaks are not the Matterhorn."""
-    below = Counter(ancestor for path in set(starters) for ancestor in keywords.ancestors(path))
-    return np.array([0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in starters])
+def _starter_words(text_paths: tuple[str, ...]) -> tuple[list[str], csr_array, np.ndarray]:
+    """Each word once, the matrix that sums its texts, and how many words it covers."""
+    paths, of_text = np.unique(text_paths, return_inverse=True)
+    summing = csr_array((np.ones(len(of_text), np.float32), (of_text, np.arange(len(of_text)))))
+    below = Counter(ancestor for path in paths for ancestor in keywords.ancestors(path))
+    # A proper name counts for next to nothing: most peaks are not the Matterhorn.
+    breadth = [0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in paths]
+    return paths.tolist(), summing, np.array(breadth)
 
 
 def _distinct(paths: list[str], equipment: set[str]) -> list[str]:
@@ -92,8 +97,8 @@ def _told_apart(labels: list[str], dates: list[str]) -> list[str]:
     ]
     if labels == [""]:
         return ["Photos"]
-    uses = Counter(labels)
-    return [
-        label if label and uses[label] == 1 else f"{label}, group {number}" if label else f"Group {number}"
-        for number, label in enumerate(labels, 1)
-    ]
+    uses, numbered = Counter(labels), []
+    for at, label in enumerate(labels):
+        repeat = f" ({labels[: at + 1].count(label)})" if uses[label] > 1 else ""
+        numbered.append(label + repeat if label else f"Group {at + 1}")
+    return numbered
