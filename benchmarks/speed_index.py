@@ -1,6 +1,7 @@
 """The rows of `benchmarks.speed` that run the image model or install it."""
 
 import os
+import shutil
 import sys
 import time
 from argparse import Namespace
@@ -44,7 +45,12 @@ def distinct_files(originals: Path, folder: Path) -> list[Path]:
 def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     files, catalog = distinct_files(arguments.fullsize, scratch / "fullsize"), scratch / "fullsize.sqlite"
     encoder, is_processor = Encoder(locations().model), arguments.processor_time
-    ours = run([*TAGBROWSER, "index", files[0].parent, "--catalog", catalog], is_processor)
+    # An installed program starts from compiled modules, as the baseline does, so a first run on one photo makes them.
+    environment = {**os.environ, "PYTHONPYCACHEPREFIX": str(scratch / "compiled"), "PYTHONDONTWRITEBYTECODE": ""}
+    (one := scratch / "one").mkdir()
+    shutil.copy(files[0], one)
+    run([*TAGBROWSER, "index", one, "--catalog", scratch / "one.sqlite"], is_processor, environment)
+    ours = run([*TAGBROWSER, "index", files[0].parent, "--catalog", catalog], is_processor, environment)
     command = [arguments.reference_python, Path(__file__).with_name("reference.py"), scratch / "reference.npz", *files]
     command += ["--threads", encoder.workers, *(["--source", arguments.source] if arguments.source else [])]
     theirs = run(command, is_processor)

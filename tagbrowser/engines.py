@@ -1,5 +1,6 @@
 """Joins one kind of features to the suggester and the searcher, which may not import each other."""
 
+import gc
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -34,29 +35,41 @@ class Engine:
     def __init__(self, analyser: Analyser, snapshots: Snapshots, texts: TextVectors | None) -> None:
         self.analyser = analyser
         self._snapshots, self._texts = snapshots, texts
-        self._suggester = Suggester(texts.of_keywords if texts else None)
+        self._generation: int | None = None
         self._suggester_lock, self._searcher_lock = threading.Lock(), threading.Lock()
-        helpers = Helpers(
+        self._helpers = Helpers(
             embed_texts=texts.of_queries if texts else None,
             suggest=self._suggest,
             likelihood=self._likelihood,
             backing=self._backing,
             starter=cache(self._starter) if texts else None,
         )
-        self._searcher = Searcher(helpers)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._suggester = Suggester(self._texts.of_keywords if self._texts else None)
+        self._searcher = Searcher(self._helpers)
 
     def snapshot(self) -> Snapshot:
+        generation = self._snapshots.generation()
+        if self._generation not in (None, generation):
+            # Let go of the old vectors before they are loaded again, or deleting one photo would double the memory.
+            self._start_afresh()
+            gc.collect()
+        self._generation = generation
         return self._snapshots.current(self.analyser.kind, self.analyser.model, self.analyser.dimensions)
 
     @contextmanager
     def suggester(self) -> Iterator[tuple[Suggester, Snapshot]]:
         with self._suggester_lock:
-            yield self._suggester, self.snapshot()
+            snapshot = self.snapshot()
+            yield self._suggester, snapshot
 
     @contextmanager
     def searcher(self) -> Iterator[tuple[Searcher, Snapshot]]:
         with self._searcher_lock:
-            yield self._searcher, self.snapshot()
+            snapshot = self.snapshot()
+            yield self._searcher, snapshot
 
     def _suggest(self, snapshot: Snapshot, rows: np.ndarray) -> list[list[Suggestion]]:
         with self._suggester_lock:
@@ -121,6 +134,7 @@ class Engines:
 
     def uninstall(self) -> None:
         self._use(None)
+        gc.collect()  # an engine is a cycle, and Windows cannot delete the token table while it is mapped
         starter_vectors.remove(self._folder)
         install.uninstall(self._folder)
 

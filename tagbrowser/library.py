@@ -92,7 +92,7 @@ class Library:
         return locks.exclusive(self.locations.catalog, "showing")
 
     def revision(self) -> int:
-        """Grows whenever any process changes photos, keywords or features."""
+        """Grows whenever any process changes photos, keywords or features, or ends a save."""
         with self._database.read() as connection:
             return database.revision(connection)
 
@@ -198,6 +198,10 @@ class Library:
         ids = analysis.lacking(self._database, chosen.model, self._within(folder), retry)
         ids = ids if only is None else sorted(set(ids).intersection(only))
         return analysis.analyse(self._database, self._thumbnails, chosen, ids, job, first)
+
+    def unanalysed(self) -> int:
+        """How many photos `analyse` would work on."""
+        return len(analysis.lacking(self._database, self._engines.get().analyser.model, None, retry=False))
 
     def _within(self, folder: AnyPath | None) -> str | None:
         return None if folder is None else self.folder_path(folder)

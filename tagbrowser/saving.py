@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from tagbrowser.catalog import locks, marks, photos, readings, troubles, writes
-from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.errors import Busy, MediaError
 from tagbrowser.media import places, write
@@ -96,6 +96,9 @@ def _for_each(database: Database, ids: Sequence[int], action: _Action, stage: st
                     troubles.record(connection, known.id, "save", failure)
             problems += failure
             done += 1
+    if written:
+        with database.write(durable=False) as connection:
+            next_revision(connection)  # so that a window in another process counts the unsaved photos again
     return SaveReport(written, embedded, tuple(problems))
 
 
@@ -113,7 +116,7 @@ def _refreshed(database: Database, photo: int, group: FileGroup) -> Iterator[tup
         if reading is None:
             raise MediaError("The file is no longer there.")
         seen = Seen(reading, group.stamp, places.inode(reading.path), places.empty_sidecars(reading))
-        with database.write() as connection:
+        with database.write(durable=False) as connection:
             if not _is_still(connection, known, reading):
                 raise MediaError("The picture has changed since it was last read. Refresh its folder, then save again.")
             if readings.update(connection, known, seen):

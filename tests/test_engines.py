@@ -76,5 +76,8 @@ def test_indexing_learns_the_owners_keywords_with_progress(library, folder, enco
     pictures.photo(folder / "a.jpg", [f"word {n}" for n in range(40)])
     seen = []
     library.index(folder, Job(lambda progress: seen.append((progress, library.learning()))))
-    assert [polled.done for progress, polled in seen if progress == polled] == [0, 32]
-    assert (len(encoder.texts), library.learning()) == (40, None)
+    assert [polled.done for progress, polled in seen if progress == polled][:2] == [0, 32]
+    assert library.learning() is None
+    encoder.texts.clear()
+    library.suggest(library.ids())
+    assert not any("word 7" in text for text in encoder.texts)

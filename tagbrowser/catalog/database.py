@@ -15,6 +15,7 @@ Connection = sqlite3.Connection
 # Stands for a list of values in a query, however long: pass `as_list(values)` for it.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _WAIT_SECONDS = 60
+_LOG_BYTES_KEPT = 32_000_000
 
 
 def as_list(ids: Iterable[int]) -> str:
@@ -43,11 +44,10 @@ def is_corruption(error: sqlite3.Error) -> bool:
 class Database:
     """Any thread may use it: each transaction has a connection to itself."""
 
-    def __init__(self, path: Path, on_corruption: Callable[[], CatalogError], durable: bool = True) -> None:
+    def __init__(self, path: Path, on_corruption: Callable[[], CatalogError]) -> None:
         self.path = path
         self.was_written = False
         self._on_corruption = on_corruption
-        self._durable = durable
         self._idle: list[Connection] = []
         self._writer = threading.Lock()  # queues our own threads, which SQLite would make poll
 
@@ -77,8 +77,10 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        """Without `durable` it is quicker, but a power cut may undo it: for what can be worked out again."""
         with self._writer, self.connection() as connection:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             changes = connection.total_changes
             yield connection
@@ -96,7 +98,8 @@ class Database:
             connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
+            connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES_KEPT}")
         except BaseException:
             connection.close()  # Windows could not set a damaged file aside while it is open
             raise

@@ -5,6 +5,7 @@ A photo is unsaved while the two disagree, so no list of pending edits can fall 
 while a save has reached only some of its files.
 """
 
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 
@@ -47,7 +48,7 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, Marks]:
     }
     sql = f"SELECT photo, path, state FROM marks JOIN keywords ON id = keyword WHERE state != 0 AND photo {IN_LIST}"
     for photo, path, state in connection.execute(sql, listing):
-        found[photo][path] = _STATES[state]
+        found[photo][sys.intern(path)] = _STATES[state]
     return found
 
 

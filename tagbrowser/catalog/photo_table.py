@@ -57,12 +57,13 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
 
     all_names = [*table.names, *[""] * (len(all_ids) - len(table))]
     texts = dict(table.texts)
-    for row, name, title, caption in zip(rows.tolist(), names, titles, captions, strict=True):
-        all_names[row] = os.fsdecode(name)
+    decoded = os.fsdecode(b"\0".join(names)).split("\0")
+    for row, name, title, caption in zip(rows.tolist(), decoded, titles, captions, strict=True):
+        all_names[row] = name
         if title or caption:
             texts[row] = "\n".join(filter(None, (title, caption)))
-        else:
-            texts.pop(row, None)
+        elif row in texts:
+            del texts[row]
     return PhotoTable(
         ids=all_ids,
         names=all_names,

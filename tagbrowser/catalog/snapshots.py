@@ -44,6 +44,10 @@ class Snapshots:
             self._catch_up(connection)
             return self._photos, self._keywords
 
+    def generation(self) -> int:
+        with self._database.connection() as connection:
+            return connection.execute("SELECT generation FROM counters").fetchone()[0]
+
     def current(self, kind: str, model: str, dimensions: int) -> Snapshot:
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)

@@ -16,7 +16,7 @@ class Thumbnails:
     """A failure here is a miss: the thumbnail is made again from the photo."""
 
     def __init__(self, catalog: Path) -> None:
-        self._database = Database(catalog.with_name(f"{catalog.name}.thumbnails"), _Damaged, durable=False)
+        self._database = Database(catalog.with_name(f"{catalog.name}.thumbnails"), _Damaged)
         self._ready = False
 
     def get(self, fingerprint: str) -> bytes | None:
@@ -26,7 +26,7 @@ class Thumbnails:
         return None
 
     def put(self, jpegs: Mapping[str, bytes]) -> None:
-        with self._forgiving(), self._database.write() as connection:
+        with self._forgiving(), self._database.write(durable=False) as connection:
             rows = [row for row in jpegs.items() if row[0]]
             connection.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?)", rows)
 

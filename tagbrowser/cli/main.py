@@ -1,6 +1,7 @@
 """Runs one command, and turns its failure into a message and an exit status."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ from tagbrowser.library import Library
 from tagbrowser.progress import Job
 
 _INTERRUPTED = 130
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "list": questions.list_photos,
     "suggest": questions.suggest,
@@ -51,7 +53,10 @@ def run_command(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         output.note("Stopped. What was finished is kept.")
         return _INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if error.filename or error.errno not in _CLOSED_PIPE:
+            output.note(f"tagbrowser: {error}")
+            return output.FAILED
         # As in `tagbrowser list | head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return output.DONE
@@ -61,5 +66,5 @@ def run_command(args: argparse.Namespace) -> int:
 def _run(args: argparse.Namespace) -> int:
     if args.command == "restore":
         return upkeep.restore(args)
-    with Library(args.catalog) as library, closing(output.ProgressBar()) as bar:
+    with Library(args.catalog) as library, closing(output.progress_bar) as bar:
         return _COMMANDS[args.command](args, library, Job(bar))

@@ -23,15 +23,18 @@ def _plain(text: str) -> str:
 
 
 def line(text: str) -> None:
+    progress_bar.close()
     print(_plain(text))
 
 
 def json_line(value: object) -> None:
+    progress_bar.close()
     print(_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
 
 
 def note(text: str) -> None:
-    tqdm.write(_plain(text), file=sys.stderr)
+    progress_bar.close()
+    print(_plain(text), file=sys.stderr)
 
 
 def counted(count: int, noun: str = "photo") -> str:
@@ -47,8 +50,8 @@ def status(problems: Iterable[Problem]) -> int:
     return result
 
 
-class ProgressBar:
-    """One bar a stage. Where stderr is a file, it is redrawn only now and then."""
+class _ProgressBar:
+    """One bar a stage. Where stderr is a file, it is redrawn only now and then. Any other output ends it."""
 
     def __init__(self) -> None:
         self._bar: tqdm | None = None
@@ -66,6 +69,7 @@ class ProgressBar:
                 delay=0.5 if live else 2,
                 mininterval=0.1 if live else 10,
                 maxinterval=30,
+                initial=progress.done,
             )
         self._bar.total = progress.total or None
         self._bar.update(progress.done - self._bar.n)
@@ -74,3 +78,6 @@ class ProgressBar:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+
+progress_bar = _ProgressBar()

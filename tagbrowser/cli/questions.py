@@ -23,8 +23,9 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
 def _catch_up(library: Library, job: Job, features: str | None = None) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
-        with library.only_indexer():
-            library.analyse(job=job)
+        if library.unanalysed():
+            with library.only_indexer():
+                library.analyse(job=job)
     except Busy:
         output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
     if features in (None, "model"):

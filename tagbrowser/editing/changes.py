@@ -1,15 +1,19 @@
 """What an edit does to one photo's marks."""
 
+from functools import lru_cache
+
 from tagbrowser import keywords
 from tagbrowser.catalog.marks import Marks, State, held
+
+_implied_by = lru_cache(maxsize=1024)(keywords.implied_by)  # an edit asks the same for thousands of photos
 
 
 def give(marks: Marks, keyword: str, state: State) -> None:
     """A path replaces its own parts, as it would when the files are read back."""
     has = held(marks)
-    if keyword in has or any(keyword in keywords.implied_by(other) for other in has if keywords.SEPARATOR in other):
+    if any(keyword in other and (keyword == other or keyword in _implied_by(other)) for other in has):
         return
-    for implied in keywords.implied_by(keyword).intersection(has):
+    for implied in _implied_by(keyword).intersection(has):
         del marks[implied]
     marks[keyword] = state
 

@@ -1,4 +1,4 @@
-"""Decoding each picture once, for its thumbnail and its features, on every core."""
+"""Decoding each picture once, for its thumbnail and its features, on every core, while the next files are read."""
 
 import io
 import os
@@ -16,7 +16,7 @@ from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing.analysers import Analyser
 from tagbrowser.media import metadata, places
-from tagbrowser.media.decode import decode
+from tagbrowser.media.decode import decode, read_ahead
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
 
@@ -58,7 +58,8 @@ def thumbnail(store: Thumbnails, photo: Photo) -> bytes:
     return jpeg
 
 
-def _examine(photo: Photo, analyser: Analyser) -> _Outcome:
+def _examine(photo: Photo, analyser: Analyser, reading: Future[None]) -> _Outcome:
+    reading.cancel()  # too late to help, if it has not begun
     try:
         picture = _small_picture(photo)
     except MediaError as error:
@@ -68,7 +69,7 @@ def _examine(photo: Photo, analyser: Analyser) -> _Outcome:
 
 def _commit(database: Database, store: Thumbnails, model: str, outcomes: Sequence[_Outcome]) -> None:
     store.put({outcome.photo.fingerprint: outcome.jpeg for outcome in outcomes if outcome.jpeg})
-    with database.write() as connection:
+    with database.write(durable=False) as connection:
         current = {known.id: known for known in readings.with_ids(connection, (each.photo.id for each in outcomes))}
         for outcome in outcomes:
             photo, known = outcome.photo, current.get(outcome.photo.id)
@@ -106,12 +107,15 @@ def analyse(
     running: set[Future[_Outcome]] = set()
     outcomes: list[_Outcome] = []
     pool = ThreadPoolExecutor(analyser.workers, thread_name_prefix="analysis")
+    reader = ThreadPoolExecutor(1, thread_name_prefix="reading")
     try:
         while queue or running:
             job.report("Analysing", total - len(queue) - len(running), total)
             with database.read() as connection:
                 batch = photos.fetch(connection, _next(queue, first(), 3 * analyser.workers - len(running)))
-            running |= {pool.submit(_examine, photo, analyser) for photo in batch}
+            running |= {
+                pool.submit(_examine, photo, analyser, reader.submit(read_ahead, photo.path)) for photo in batch
+            }
             finished, running = wait(running, return_when=FIRST_COMPLETED)
             for future in finished:
                 outcomes.append(future.result())
@@ -121,6 +125,7 @@ def analyse(
                 _commit(database, store, analyser.model, ready)
     finally:
         pool.shutdown(cancel_futures=True)
+        reader.shutdown(cancel_futures=True)
         if outcomes:
             _commit(database, store, analyser.model, outcomes)
     if total:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Container, Sequence
-from functools import lru_cache
+from functools import cache
 
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Database
@@ -21,7 +21,7 @@ class Moves:
             inodes = folders.roots(connection)
         self._offline = [root for root in offline if not places.has_left_its_drive(root, inodes.get(root))]
         self._leavers: dict[str, list[Known]] = {}
-        self._groups = lru_cache(maxsize=16)(_groups_by_name)
+        self._groups = cache(_groups_by_name)
 
     def origin(self, seen: Seen, taken: Container[int]) -> Known | None:
         """The photo that `seen` was before it moved, if any. Those in `taken` are accounted for."""

@@ -30,7 +30,7 @@ class Pairs:
 
     def __init__(self) -> None:
         self._left: list[tuple[str, Known]] = []
-        self._arrived: dict[str, list[tuple[int, Reading]]] = defaultdict(list)
+        self._arrived: dict[str, list[tuple[int, float | None]]] = defaultdict(list)  # id and moment
 
     def note(self, photo: int, known: Known | None, reading: Reading) -> None:
         before = known.files if known else ()
@@ -39,7 +39,7 @@ class Pairs:
         self._left += [(name, known) for name in before[1:] if known and names.extension(name) not in kinds]
         for name in now:
             if names.is_raw(name) and name not in before:
-                self._arrived[name].append((photo, reading))
+                self._arrived[name].append((photo, photos.to_seconds(reading.facts.taken)))
 
     def hand_over(self, connection: Connection, gone: Iterable[Known]) -> set[int]:
         """Let the owner's decisions follow each RAW. Returns those of `gone` that are now part of another photo."""
@@ -54,8 +54,7 @@ class Pairs:
         return absorbed
 
     def _home(self, connection: Connection, name: str, known: Known) -> int | None:
-        for photo, reading in self._arrived.get(name, ()):
-            moment = photos.to_seconds(reading.facts.taken)
+        for photo, moment in self._arrived.get(name, ()):
             is_close = moment and known.taken and abs(moment - known.taken) <= _SAME_SHOT_SECONDS
             if is_close and len(readings.with_ids(connection, [photo, known.id])) == 2:
                 return photo

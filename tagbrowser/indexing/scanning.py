@@ -152,7 +152,7 @@ class _Reader:
 
     def commit(self) -> None:
         batch, self._batch = self._batch, []
-        with self._database.write() as connection:
+        with self._database.write(durable=False) as connection:
             for match in batch:
                 seen, known = match.seen, match.known
                 folder = os.path.dirname(seen.reading.path)

@@ -59,8 +59,8 @@ class TextVectors:
             for start in range(0, len(missing), _BATCH):
                 self._job.check()
                 if len(missing) > _BATCH:
-                    self.progress = Progress(_LEARNING, start, len(missing), "keywords")
-                    job.report(_LEARNING, start, len(missing), "keywords")
+                    self.progress = Progress(_LEARNING, start, len(missing), "steps")
+                    job.report(_LEARNING, start, len(missing), "steps")
                 found |= self._learned(missing[start : start + _BATCH])
         finally:
             if len(missing) > _BATCH:
@@ -75,7 +75,7 @@ class TextVectors:
         with self._learning:  # two threads that want the same texts share the work
             found = self._stored(texts)
             vectors = _embed(self._encoder, [text for text in texts if text not in found])
-            with self._database.write() as connection:
+            with self._database.write(durable=False) as connection:
                 features.put_text_vectors(connection, MODEL_ID, vectors)
         return found | vectors
 

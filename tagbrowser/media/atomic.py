@@ -32,6 +32,11 @@ def replace_file(path: str, content: bytes, expected: bytes | None) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+            if sys.platform == "darwin":  # there, fsync stops at the drive's cache
+                import fcntl
+
+                with suppress(OSError):
+                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
         if _digest(temporary) != hashlib.sha256(content).digest():
             raise MediaError("What was read back differs from what was written. The disk may be failing.")
         if (_digest(target) if os.path.lexists(path) else None) != expected:

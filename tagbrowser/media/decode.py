@@ -32,6 +32,8 @@ _USEFUL_PREVIEW = 640
 # Pictures larger than this are decoded one at a time, so that a folder of panoramas does not fill the memory.
 _LARGE_PIXELS = 100_000_000
 _one_large_picture = threading.Lock()
+_READ_WHOLE = names.JPEG | {"png", "webp"}
+_READ_AHEAD_MEGABYTES = 64
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
@@ -136,3 +138,16 @@ def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Ima
 def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:
     scale = min(size / max(shape), 1)
     return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+
+
+def read_ahead(path: str) -> None:
+    """Bring a file into the system's cache, so that `decode` need not wait for a slow disk.
+
+    Only formats that are decoded from end to end: of a RAW or a HEIC, little more than the preview is read.
+    """
+    if names.extension(path) in _READ_WHOLE:
+        with suppress(MediaError), opened(path) as file:
+            buffer = bytearray(2**20)
+            for _ in range(_READ_AHEAD_MEGABYTES):
+                if not file.readinto(buffer):  # type: ignore[attr-defined]
+                    break

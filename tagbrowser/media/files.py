@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ IN_THE_CLOUD = "The file is only in the cloud, and reading it would download it.
 TRUNCATED = "The file is truncated or damaged."
 
 _WINDOWS_PLACEHOLDER = 0x1000 | 0x40000 | 0x400000  # FILE_ATTRIBUTE_ OFFLINE, RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
+_WINDOWS_MAX_PATH = 260
 _MACOS_DATALESS = 0x40000000
 _REASONS = {
     errno.ENOENT: "The file or its folder is no longer there.",
@@ -34,6 +36,8 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 
 def reason(error: OSError) -> str:
+    if sys.platform == "win32" and error.errno == errno.ENOENT and len(str(error.filename)) >= _WINDOWS_MAX_PATH:
+        return "The path is longer than Windows allows. Move the folder higher up, or turn on long paths in Windows."
     return _REASONS.get(error.errno or 0) or f"{str(error.strerror or error).rstrip('.')}."
 
 

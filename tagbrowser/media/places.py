@@ -1,6 +1,7 @@
 """Where things are on disk: one spelling for each path, and which places can be unplugged."""
 
 import os
+import sys
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +36,8 @@ def spellings(path: str | os.PathLike[str]) -> list[str]:
     """The path as given, made absolute; then with its folder's links resolved; then with all of them resolved."""
     if not os.fspath(path):  # an unset shell variable must not come to mean every photo below here
         raise InputError("The path is empty.")
+    if sys.platform == "win32":  # PowerShell completes a folder as 'D:\My photos\', which arrives ending in a quote
+        path = os.fspath(path).replace('"', os.sep)
     given = os.path.abspath(os.path.expanduser(path))
     folder, name = os.path.split(given)
     forms = dict.fromkeys([given, os.path.join(os.path.realpath(folder), name), os.path.realpath(given)])
