@@ -23,6 +23,7 @@ def method_name(method: str) -> str:
 class ParameterForm(QWidget):
     def __init__(self, changed: Callable[[], None]) -> None:
         super().__init__()
+        self.hide()
         self._changed = changed
         self._form = QFormLayout(self)
         self._form.setContentsMargins(12, 0, 0, 0)
@@ -31,6 +32,7 @@ class ParameterForm(QWidget):
 
     def show_parameters(self, parameters: Sequence[Parameter]) -> None:
         self.values, self.fields = {}, {}
+        self.setVisible(bool(parameters))
         while self._form.rowCount():
             self._form.removeRow(0)
         for parameter in parameters:

@@ -34,7 +34,7 @@ class Graph(Page):
 
     def load(self) -> None:
         self._show(TagGraph())
-        self.note.setText("Select a photo." if self.session.current is None else "")
+        self.note.setText("Select a photo.")
         if self.session.current is not None:
             self.ask(
                 partial(self.session.library.graph, self.session.current, self.session.suggest_options), self._show

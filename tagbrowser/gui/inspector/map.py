@@ -41,7 +41,7 @@ class SimilarityMap(Page):
             self.note.setText(f"{part}Similar photos lie close, and a colour is a group. Click or drag to select.")
             self.update()
 
-        self.note.setText("Laying out…" if len(ids) else "There are no photos to lay out.")
+        self.note.setText("There are no photos to lay out.")
         if len(ids):
             self.ask(lambda job: self.session.library.similarity_map(ids[positions]), done)
 

@@ -31,6 +31,7 @@ class Page(QWidget):
             self.load()
 
     def ask(self, work: Callable[[Job], T], done: Callable[[T], None]) -> None:
+        self.note.setText("Working…")
         self.session.lanes["studies"].submit(work, done, key=self, failed=self._failed, progress=self._progress)
 
     def _progress(self, progress: Progress) -> None:

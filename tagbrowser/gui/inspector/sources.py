@@ -49,7 +49,7 @@ class Sources(Page):
     def load(self) -> None:
         photo, results = self.session.current, self._grid.results
         self._show([])
-        self.note.setText("Select a photo." if photo is None else "")
+        self.note.setText("Select a photo.")
         if photo is not None:
             self.ask(lambda job: sources(self.session.library, photo, results), self._show)
 
