@@ -2,6 +2,9 @@
 
 import numpy as np
 
+_KNOTS = np.array([-40, -6, -4, -2.5, -1, 1, 40], np.float32)
+_BEND_STIFFNESS = 30.0
+
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
@@ -36,3 +39,21 @@ def fit_blend(
             step /= 2
         coefficients, current = coefficients - step, lower
     return coefficients.astype(np.float32)
+
+
+def fit_bend(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A rising, piecewise linear correction of logits that makes them calibrated, for `bent`. It keeps their order."""
+    pieces = np.column_stack([np.ones(len(logits)), _pieces(logits)])
+    unbent = np.append(0.0, np.ones(len(_KNOTS) - 1))
+    bend = fit_blend(pieces, truth, weights, unbent, np.full(len(unbent), _BEND_STIFFNESS))
+    bend[1:] = np.maximum(bend[1:], 0.2)
+    return bend
+
+
+def bent(logits: np.ndarray, bend: np.ndarray) -> np.ndarray:
+    return bend[0] + _pieces(logits) @ bend[1:]
+
+
+def _pieces(logits: np.ndarray) -> np.ndarray:
+    """The part of the way from 0 to each logit that lies between each pair of knots."""
+    return np.clip(logits[..., None], _KNOTS[:-1], _KNOTS[1:]) - np.clip(0, _KNOTS[:-1], _KNOTS[1:])

@@ -29,7 +29,7 @@ class Ridge:
         return Ridge(self.gram.copy(), self.inverse.copy(), self.sums.copy())
 
     def add_photos(self, vectors: np.ndarray, sign: int = 1, settle: bool = True) -> None:
-        """Add photos, or with a `sign` of -1 take them out. In a series of large blocks, only the last need `settle`."""
+        """Add photos, or with a `sign` of -1 take them out. `settle` may wait until the end of a series."""
         if not len(vectors):
             return
         (np.add if sign > 0 else np.subtract)(self.gram, np.dot(vectors.T, vectors), out=self.gram)

@@ -14,8 +14,8 @@ from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.variants import slips, spellings
 
 MISSING_FROM = 0.8
-_SLIP_RATE = 0.03  # the share of keywords that are taken to be wrong
-_FEWEST_OTHERS = 2
+_DOUBTFUL_BELOW = 0.004  # for a word that every photo has
+_PERHAPS_SEEN = 0.2
 
 
 def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Finding]:
@@ -25,13 +25,11 @@ def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) 
     if not len(rows):
         return []
     knowledge, habits = suggester.fitted(snapshot, len(snapshot.photos))
-    findings = list(_misspelled(knowledge, rows))
-    named = {(finding.photo, finding.keyword) for finding in findings if finding.problem == "technical"}
-    findings += [f for f in _doubtful(knowledge, habits, rows, job) if (f.photo, f.keyword) not in named]
-    named = {(finding.photo, finding.replacement) for finding in findings}
+    findings = [*_misspelled(knowledge, rows), *_doubtful(knowledge, habits, rows, job)]
+    fixed = {(finding.photo, finding.replacement) for finding in findings}
     for keyword, found in suggester.confident(snapshot, rows, MISSING_FROM, job, technical=False, new=False).items():
         missing = (Finding(int(snapshot.photos.ids[row]), keyword, "missing", score=score) for score, row in found)
-        findings += [finding for finding in missing if (finding.photo, keyword) not in named]
+        findings += [finding for finding in missing if (finding.photo, keyword) not in fixed]
     return sorted(findings, key=lambda finding: (finding.photo, finding.problem, finding.keyword))
 
 
@@ -54,15 +52,16 @@ def _misspelled(knowledge: Knowledge, rows: np.ndarray) -> Iterator[Finding]:
 
 
 def _doubtful(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job) -> Iterator[Finding]:
-    """Where a slip explains a keyword better than the photo does.
+    """Keywords that are very unlikely on their photo, and that the text tower does not see there either.
 
-    A slip picks a word as often as it is used anywhere. So a name, which the picture says nothing about, is
-    not doubted for being unlikely, only for being far less likely here than on any other photo.
+    The rarer a word, the less likely it is on any photo, so the lower the bar. A name that the picture says nothing
+    about stays above it.
     """
     snapshot = knowledge.snapshot
     for own in relevances(knowledge, habits, rows[snapshot.features.present[rows]], job):
-        by_slip = _SLIP_RATE * own.others / knowledge.taught
-        if own.others >= _FEWEST_OTHERS and own.probability < by_slip and own.seen < 0.2:
+        share = own.others / knowledge.taught
+        bar = min(_DOUBTFUL_BELOW * share**0.5, share / 8)
+        if own.probability < bar and own.seen < _PERHAPS_SEEN and not own.is_technical:
             yield Finding(
                 int(snapshot.photos.ids[own.row]),
                 snapshot.keywords.entries[own.column].path,

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.ranking.blend import sigmoid
-from tagbrowser.suggesting.evidence import Batch, Hearing
+from tagbrowser.suggesting.batch import Batch
+from tagbrowser.suggesting.evidence import Hearing
+from tagbrowser.suggesting.gear import contradicted
 from tagbrowser.suggesting.habits import Habits
 from tagbrowser.suggesting.texts import chance
-from tagbrowser.suggesting.weights import logits
 
 WORTH_A_LOOK = 0.04  # even an owner who keywords sparsely gets a few suggestions
 _OWN_FIRST = 5
@@ -52,7 +52,7 @@ def best_scores(batch: Batch, habits: Habits, owners: int, new: int, technical: 
 
 
 def _ceiling(scores: np.ndarray, closed: np.ndarray, habits: Habits) -> np.ndarray | float:
-    """Once the owner has a vocabulary, none of ours comes before the first few of their words that are worth showing."""
+    """Once the owner has a vocabulary, their first few words that are worth showing come before any of ours."""
     if habits.newness > 0.5 or scores.shape[1] < _OWN_FIRST:
         return 1.0
     last = np.partition(scores * ~closed, -_OWN_FIRST, axis=1)[:, -_OWN_FIRST, None]
@@ -61,14 +61,37 @@ def _ceiling(scores: np.ndarray, closed: np.ndarray, habits: Habits) -> np.ndarr
 
 def owner_scores(hearing: Hearing, habits: Habits) -> np.ndarray:
     knowledge = hearing.knowledge
-    scores = _MOST_SURE * sigmoid(logits(hearing.signals(), habits.weights))
+    scores = _MOST_SURE * habits.weights.probabilities(hearing.signals)
+    # One example that looks nothing like the photo is too little to be sure on, whatever the word means.
+    scores = np.minimum(scores, 0.35 * np.maximum(hearing.counts, 1) + hearing.signals["closest"])
     if knowledge.texts:
         # Accepting "bird" once must not make every other bird less likely than it was as a starter word.
         starter = knowledge.lexicon.starter[hearing.words]
-        by_text = chance(hearing.text_logits) * np.where(starter >= 0, habits.uptake[starter], 1)
+        by_text = chance(hearing.text_logits) * np.where(starter >= 0, habits.uptake[starter], habits.appetite)
         decisions = hearing.counts + knowledge.rejections[hearing.words]
-        scores += habits.newness / (1 + (decisions / _TEXT_OUTWEIGHED) ** 2) * np.maximum(by_text - scores, 0)
-    return scores * _after_rejections(hearing)
+        scores += habits.newness**2 / (1 + (decisions / _TEXT_OUTWEIGHED) ** 2) * np.maximum(by_text - scores, 0)
+    scores = np.maximum.reduce([scores, _as_name(hearing), _as_mentioned(hearing)])
+    return scores * _after_rejections(hearing) * np.where(contradicted(hearing), 0.02, 1)
+
+
+def _as_mentioned(hearing: Hearing) -> np.ndarray:
+    """A keyword in the folder's name is as likely as not, until the folder's keyworded photos say otherwise."""
+    found, size = hearing.in_group("folder")
+    return 0.9 * hearing.signals["mentioned"] * (found + 1) / (size + 2)
+
+
+def _as_name(hearing: Hearing) -> np.ndarray:
+    """A word found only in this shoot, and not in the picture, is likely to be a name or a place that recurs in it.
+
+    Finished shoots cannot teach this: there, a word used once was wanted once.
+    """
+    lexicon, signals = hearing.knowledge.lexicon, hearing.signals
+    found, size = hearing.in_group("shoot")
+    # The other photos may well have been keyworded before the newest words were thought of.
+    share = (found + 1) / (np.where(np.isin(hearing.words, lexicon.newest), found, size) + 2)
+    is_name = (lexicon.starter[hearing.words] < 0) & (signals.get("visible", 0) < 1.5)
+    is_name |= lexicon.capitalised[hearing.words]
+    return signals["native"] ** 2 * share * (0.45 + 0.5 * signals["closest"]) * np.where(is_name, 1, 0.3)
 
 
 def starter_fits(hearing: Hearing) -> np.ndarray:

@@ -58,6 +58,16 @@ class Knowledge:
         return np.diff(self.snapshot.keywords.assigned.indptr)
 
     @cached_property
+    def usual_size(self) -> float:
+        return max(float(self.counts.sum()) / max(self.taught, 1), 1)
+
+    @cached_property
+    def piecemeal(self) -> float:
+        """1 if every keyworded photo has just one keyword, as when the owner goes through the library word by word."""
+        keyworded = int(np.count_nonzero(self.sizes))
+        return max(2 * int(np.count_nonzero(self.sizes == 1)) / max(keyworded, 1) - 1, 0)
+
+    @cached_property
     def _by_column(self) -> csr_array:
         return self.snapshot.keywords.assigned.T.tocsr()
 
@@ -157,7 +167,7 @@ def _fitted_ridge(snapshot: Snapshot, space: Space, teachers: np.ndarray) -> Rid
 
 
 def _changed_rows(old: csr_array, new: csr_array) -> np.ndarray:
-    """Rows that may differ. Most edits change the length of a few rows, and what lies between those is compared whole."""
+    """Rows that may differ. Most edits resize a few rows, and what lies between those is compared whole."""
     if old is new:
         return np.zeros(0, np.intp)
     pointers = np.pad(old.indptr, (0, len(new.indptr) - len(old.indptr)), mode="edge")

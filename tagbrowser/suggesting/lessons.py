@@ -1,19 +1,23 @@
 """Examples for fitting the blend: the owner's own photos, scored as if they had not been keyworded yet."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.suggesting.evidence import NEIGHBOURS, Batch, Hearing, Signals
+from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
+from tagbrowser.suggesting.evidence import Hearing, Signals
 from tagbrowser.suggesting.knowledge import Knowledge
+from tagbrowser.suggesting.space import spread
 
 CANDIDATES = 48
 _LONG_SHOTS = 12
 _PHOTOS = 1200
 _PAIRS = 50_000_000
+_STRANGERS = 200
+_UNFAMILIAR = 0.3
 _FOLDS = 6
 _MOST_HIDDEN = 4000  # in one fold
 
@@ -23,8 +27,9 @@ class Lesson:
     """Arrays of (photos, words)."""
 
     signals: Signals
-    truth: np.ndarray
+    truth: np.ndarray | None  # None for photos that the owner has not keyworded
     weights: np.ndarray
+    half: np.ndarray  # (photos,) 0 or 1, the same for a whole shoot
 
 
 def lessons(knowledge: Knowledge) -> Iterator[Lesson]:
@@ -46,6 +51,16 @@ def lessons(knowledge: Knowledge) -> Iterator[Lesson]:
             # Photos of one shoot repeat each other.
             mates = np.where(codes >= 0, (codes[:, None] == shoots.codes[rows]).sum(axis=1), 1)
             yield lesson(Batch(taught, found, shown), np.sqrt(1 / mates), random)
+    yield from _strangers(knowledge, random)
+
+
+def _strangers(knowledge: Knowledge, random: np.random.Generator) -> Iterator[Lesson]:
+    """Photos unlike those that were keyworded. Without them, twenty photos of a dog teach that everything is one."""
+    rows = spread(np.flatnonzero(~knowledge.teachers & knowledge.space.features.present), _STRANGERS)
+    for found in knowledge.space.neighbours(rows, knowledge.teachers, NEIGHBOURS):
+        weights = np.maximum(knowledge.piecemeal, 0.3 * (found.similarity[:, 0] < _UNFAMILIAR))
+        if weights.any():
+            yield replace(lesson(Batch(knowledge, found), weights, random), truth=None)
 
 
 def _folds(
@@ -94,4 +109,6 @@ def lesson(batch: Batch, weights: np.ndarray, random: np.random.Generator) -> Le
     truth, is_certain, is_usable = (np.take_along_axis(table, words, axis=1) for table in (truth, certain, usable))
     drawn = is_usable & ~is_certain
     stands_for = (usable & ~certain).sum(axis=1) / np.maximum(drawn.sum(axis=1), 1)
-    return Lesson(Hearing(batch, words).signals(), truth, (is_certain + drawn * stands_for[:, None]) * weights[:, None])
+    shoot = knowledge.context.groups["shoot"].codes[batch.rows]
+    weights = (is_certain + drawn * stands_for[:, None]) * weights[:, None]
+    return Lesson(Hearing(batch, words).signals, truth, weights, np.where(shoot >= 0, shoot, batch.rows) % 2)

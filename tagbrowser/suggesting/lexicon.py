@@ -1,4 +1,4 @@
-"""The words that can be suggested: the owner's keywords with their variants joined, then the starter words they lack."""
+"""The words that can be suggested: the owner's keywords, with variants joined, then the starter words."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,8 @@ from tagbrowser.records import Keyword
 from tagbrowser.snapshot import KeywordTable
 from tagbrowser.suggesting.spelling import is_technical, path_key, word_key
 from tagbrowser.suggesting.vocabulary import starters
+
+_NEWEST = 6
 
 
 class Lexicon:
@@ -37,9 +39,14 @@ class Lexicon:
         if with_starters:
             starter_of += self._add_starters(meanings)
         self.starter = np.array(starter_of, np.intp)  # the starter word that means the same, or -1
-        self.names = self._matrix(map(self.spelled, self.keys))
-        self.says = self._matrix(map(self._said, self.keys))
+        self.names = ones_table(map(self.spelled, self.keys), len(self))
+        self.says = ones_table(map(self._said, self.keys), len(self))
         self.said_by = self.says.T.tocsr()
+        # Columns are in the order in which their keywords were first used.
+        self.newest = np.unique([self.spelled(self.keys[c])[0] for c in np.flatnonzero(self._used)[-_NEWEST:]]).astype(
+            int
+        )
+        self.capitalised = np.array([leaf(path)[0].isupper() for path in self.paths], bool) & (self.starter < 0)
         self.technical = np.array([is_technical(path) for path in self.paths], bool)
         refused = [entry.never_suggest or entry.is_category for entry in self.entries]
         self.refused_keys = {key[-1] for key in compress(self.keys, refused)}
@@ -131,11 +138,13 @@ class Lexicon:
             barred[word] |= self.paths[word] in parents and self.starter[word] < 0
         return barred
 
-    def _matrix(self, words: Iterable[list[int]]) -> csr_array:
-        rows = [sorted(set(row)) for row in words]
-        indices = np.array([word for row in rows for word in row], np.int32)
-        pointers = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        return csr_array((np.ones(len(indices), np.float32), indices, pointers), shape=(len(rows), len(self)))
+
+def ones_table(rows: Iterable[Iterable[int]], width: int) -> csr_array:
+    """A table with a one in the given columns of each row."""
+    distinct = [sorted(set(row)) for row in rows]
+    indices = np.array([column for row in distinct for column in row], np.int32)
+    pointers = np.cumsum([0, *map(len, distinct)], dtype=np.int32)
+    return csr_array((np.ones(len(indices), np.float32), indices, pointers), shape=(len(distinct), width))
 
 
 @cache

@@ -4,16 +4,20 @@ import numpy as np
 
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.auto import after_rejections, owner_scores, starter_fits
-from tagbrowser.suggesting.evidence import NEIGHBOURS, Batch, Hearing
+from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
+from tagbrowser.suggesting.evidence import Hearing
 from tagbrowser.suggesting.habits import Habits
 from tagbrowser.suggesting.knowledge import Knowledge
 from tagbrowser.suggesting.place_words import PlaceWords
 from tagbrowser.suggesting.space import spread
 from tagbrowser.suggesting.spelling import path_key
-from tagbrowser.suggesting.texts import captions_for, chance, unknown_word_logits
+from tagbrowser.suggesting.texts import captions_for, chance
 
-EXACT_UP_TO = 6000
-_ROUND = 800
+# About four times this many photos get an exact score. It costs far less for a word that only the text tower knows.
+_EFFORT = 80
+_EFFORT_FOR_NEW_WORDS = 800
+_ALL_EXACT = 6  # times the effort: up to here, estimating would save little
+_EXAMPLES = 24
 
 
 class Subject:
@@ -23,13 +27,14 @@ class Subject:
         self.knowledge, self.habits, self.key = knowledge, habits, path_key(keyword)
         lexicon, table = knowledge.lexicon, knowledge.snapshot.keywords
         self.word = next(iter(lexicon.spelled(self.key)), -1)
+        self.is_owners = 0 <= self.word < lexicon.owned
         if self.word >= 0:
-            has, refused = (matrix[:, [self.word]].toarray()[:, 0] for matrix in (lexicon.says, lexicon.names))
+            has, refused = (matrix @ (np.arange(len(lexicon)) == self.word) for matrix in (lexicon.says, lexicon.names))
         else:
             has = np.array([self.key[-1] in key for key in lexicon.keys], np.float32)
             refused = np.array([self.key[-1] == key[-1] for key in lexicon.keys], np.float32)
         self.has, self.refused = table.assigned @ has > 0, table.rejected @ refused > 0
-        self.text = self._text(keyword)
+        self.columns, self.text = has, self._text(keyword)
 
     def _text(self, keyword: str) -> np.ndarray | None:
         texts, lexicon = self.knowledge.texts, self.knowledge.lexicon
@@ -44,7 +49,7 @@ class Subject:
     def exact(self, rows: np.ndarray) -> np.ndarray:
         """As `suggest` scores it, except that whoever asks for a new word evidently has a use for it."""
         knowledge, scores = self.knowledge, np.zeros(len(rows), np.float32)
-        is_owners = 0 <= self.word < knowledge.lexicon.owned
+        is_owners = self.is_owners
         if not is_owners and not knowledge.texts:
             return scores
         among = knowledge.teachers if is_owners or self.refused.any() else np.zeros_like(knowledge.teachers)
@@ -56,7 +61,8 @@ class Subject:
             elif batch.glance and self.text is not None:
                 has, refused = self.has[found.near, None], self.refused[found.near, None]
                 left = after_rejections(found.similarity, has, refused, self.has.sum(), self.refused.sum())
-                scores[found.at] = (chance(unknown_word_logits(batch.glance.standing(self.text[None]))) * left)[:, 0]
+                logits = batch.glance.unknown_word_logits(batch.glance.standing(self.text[None]))
+                scores[found.at] = (chance(logits) * left)[:, 0]
         return scores
 
 
@@ -64,10 +70,11 @@ def likelihood(knowledge: Knowledge, habits: Habits, keyword: str) -> np.ndarray
     subject = Subject(knowledge, habits, keyword)
     is_open = ~subject.has & ~subject.refused
     rows, scores = np.flatnonzero(is_open), np.zeros(len(is_open), np.float32)
-    if len(rows) <= EXACT_UP_TO:
+    effort = min(_EFFORT + len(rows) // 500, 4 * _EFFORT) if subject.is_owners else _EFFORT_FOR_NEW_WORDS
+    if len(rows) <= _ALL_EXACT * effort:
         scores[rows] = subject.exact(rows)
     else:
-        scores = _estimated(subject, is_open)
+        scores = _estimated(subject, is_open, effort)
     places = PlaceWords(knowledge)
     for row in places.possibly_in(subject.key[-1], is_open).tolist():
         for place in places.open_for(row):
@@ -77,27 +84,39 @@ def likelihood(knowledge: Knowledge, habits: Habits, keyword: str) -> np.ndarray
     return scores * is_open
 
 
-def _estimated(subject: Subject, is_open: np.ndarray) -> np.ndarray:
+def _estimated(subject: Subject, is_open: np.ndarray, effort: int) -> np.ndarray:
     """Exact for the likeliest photos and a sample of the rest; for the others, a linear imitation of those."""
-    space, groups = subject.knowledge.space, subject.knowledge.context.groups
-    shares = np.array([_shares(subject, groups[name].codes) for name in ("shoot", "folder", "camera", "area")])
-    directions = [space.unit(spread(np.flatnonzero(subject.has), 500)).sum(axis=0)]
-    clues = [*space.along(np.array(directions if subject.text is None else [*directions, subject.text])), shares[0]]
-    hunches = [_best(clue, is_open, _ROUND // len(clues)) for clue in clues if clue.any()]
-    known = np.unique(np.concatenate([spread(np.flatnonzero(is_open), _ROUND), *hunches]))
+    space, clues = subject.knowledge.space, _clues(subject)
+    hunches = [_best(clue, is_open, effort // len(clues) + 1) for clue in clues if clue.any()]
+    known = np.unique(np.concatenate([spread(np.flatnonzero(is_open), effort), *hunches]))
     exact = subject.exact(known)
 
-    signals = np.column_stack([space.unit(known), shares[:, known].T, np.full(len(known), 10, np.float32)])
-    penalty = 0.1 * np.eye(signals.shape[1], dtype=np.float32)
-    fitted = np.linalg.solve(signals.T @ signals + penalty, signals.T @ logit(exact, 0.002))
-    picture, context, constant = np.split(fitted, [space.dimensions, len(fitted) - 1])
-    scores = np.minimum(sigmoid(space.along(picture[None])[0] + context @ shares + 10 * constant), exact.max())
+    clues = np.vstack([clues / (clues.std(axis=1, keepdims=True) + 1e-3), np.full(len(is_open), 10, np.float32)])
+    signals = np.column_stack([space.unit(known), clues[:, known].T]).astype(np.float64)
+    # Ridge regression in its dual form, since there are fewer photos than signals.
+    fitted = np.linalg.solve(signals @ signals.T + 0.3 * np.eye(len(known)), logit(exact, 0.002)) @ signals
+    picture, others = np.split(fitted.astype(np.float32), [space.dimensions])
+    logits = space.along(picture[None])[0] + others @ clues
 
     unknown = is_open.copy()
     unknown[known] = False
-    best = _best(scores, unknown, 2 * _ROUND)
+    best, scores = _best(logits, unknown, 2 * effort), np.minimum(sigmoid(logits), exact.max())
     scores[known], scores[best] = exact, subject.exact(best)
     return scores.astype(np.float32)
+
+
+def _clues(subject: Subject) -> np.ndarray:
+    """(clues, photos): the signals that can be had for a whole library in about one pass."""
+    knowledge, space, table = subject.knowledge, subject.knowledge.space, subject.knowledge.snapshot.keywords
+    holders = np.flatnonzero(subject.has)
+    directions = [] if subject.text is None else [subject.text]
+    directions.append((knowledge.ridge.inverse @ (subject.columns @ knowledge.ridge.sums))[:-1])
+    products = space.along(np.vstack([*directions, space.unit(spread(holders, _EXAMPLES))]))
+    clues = [*products[: len(directions)], products[len(directions) :].max(axis=0, initial=0)]
+    company = np.bincount(table.assigned[holders].indices, minlength=len(table.entries)) / (knowledge.column_counts + 2)
+    clues.append(np.sqrt(table.assigned @ company.astype(np.float32) / np.maximum(knowledge.sizes, 1)))
+    clues += [_shares(subject, knowledge.context.groups[name].codes) for name in ("shoot", "folder", "camera", "area")]
+    return np.array([clue for clue in clues if np.ptp(clue)] or clues[:1], np.float32)
 
 
 def _shares(subject: Subject, codes: np.ndarray) -> np.ndarray:

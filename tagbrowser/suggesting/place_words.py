@@ -11,9 +11,10 @@ from tagbrowser.suggesting.places import Place, near_name, places_at
 from tagbrowser.suggesting.space import spread
 from tagbrowser.suggesting.spelling import path_key, word_key
 
-_PLACE_HEADINGS = frozenset(
-    map(word_key, ["places", "locations", "where", "travel", "countries", "cities", "geography", "world", "orte", "lieux", "lugares", "luoghi"])
-)
+_PLACE_HEADINGS = {
+    *map(word_key, ("places", "locations", "where", "travel", "countries", "cities", "geography", "world")),
+    *map(word_key, ("orte", "lieux", "lugares", "luoghi")),
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 
 from tagbrowser.progress import Job
 from tagbrowser.suggesting.auto import owner_scores
-from tagbrowser.suggesting.evidence import NEIGHBOURS, Batch, Hearing
+from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
+from tagbrowser.suggesting.evidence import Hearing
 from tagbrowser.suggesting.habits import Habits
 from tagbrowser.suggesting.knowledge import Knowledge
 from tagbrowser.suggesting.texts import chance
@@ -21,11 +22,12 @@ class Relevance:
     probability: float  # that it would have been suggested and accepted
     seen: float  # that it is in the picture, by the text tower; 0 without one
     others: int  # photos that have the word
+    is_technical: bool
 
     @property
     def relevance(self) -> float:
-        """A word used once has no record to speak for it, but the picture may."""
-        return max(self.probability, 0.8 * self.seen)
+        """What the picture shows comes first, then what is merely true of it, and the camera last."""
+        return 0 if self.is_technical else 0.45 * self.probability + 0.55 * self.seen
 
 
 def relevances(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job) -> Iterator[Relevance]:
@@ -44,7 +46,13 @@ def relevances(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job)
             for column, word in zip(columns[photo], own[photo], strict=True):
                 cell = photo, words[photo].index(word)
                 yield Relevance(
-                    at, int(rows[at]), column, float(scores[cell]), float(seen[cell]), int(hearing.counts[cell])
+                    at=at,
+                    row=int(rows[at]),
+                    column=column,
+                    probability=float(scores[cell]),
+                    seen=float(seen[cell]),
+                    others=int(hearing.counts[cell]),
+                    is_technical=bool(lexicon.technical[word]),
                 )
         done += len(found.rows)
         job.report("Checking", done, len(keyworded))

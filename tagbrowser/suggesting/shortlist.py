@@ -24,7 +24,8 @@ class Offer:
     score: float
     is_new: bool
     fit: float
-    is_general: bool = False  # a starter word, which is offered beside its children
+    is_general: bool  # a starter word or a place, which is offered beside its children
+    is_recent: bool = False  # the owner has only just begun to use it
 
 
 def offers(
@@ -39,11 +40,13 @@ def offers(
     is_new = words >= lexicon.owned
     kept = (scores >= 0) & (np.maximum(scores, fits) >= least)
     kept &= np.where(is_new, np.cumsum(kept & is_new, axis=1), np.cumsum(kept & ~is_new, axis=1)) <= most
+    recent = set(lexicon.newest.tolist())
+    kept |= np.isin(words, lexicon.newest) & (scores >= _WORTH_SHOWING)
     is_new &= knowledge.counts[words] == 0
     for at, row in enumerate(rows.tolist()):
         columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, fits))
         listed = {
-            lexicon.paths[word]: Offer(lexicon.paths[word], score, new, fit, lexicon.starter[word] >= 0)
+            lexicon.paths[word]: Offer(lexicon.paths[word], score, new, fit, lexicon.starter[word] >= 0, word in recent)
             for word, score, new, fit in zip(*columns, strict=True)
         }
         for place in places.open_for(row):
@@ -60,7 +63,7 @@ def shortlist(offered: list[Offer], top: int | None, appetite: float = 1) -> lis
         kept = _worth_showing(kept, appetite)
     elif len(kept) < top:
         kept = offered
-    return [Suggestion(offer.keyword, offer.score, offer.is_new) for offer in kept[: LONGEST if top is None else top]]
+    return [Suggestion(offer.keyword, offer.score, offer.is_new) for offer in kept[:top]]
 
 
 def least_shown(top: int | None) -> float:
@@ -86,4 +89,7 @@ def _worth_showing(offered: list[Offer], appetite: float) -> list[Offer]:
             room_for_new -= 1
         elif not offer.is_new and offer.score >= (WORTH_A_LOOK if len(kept) < _FIRST_FEW else _WORTH_SHOWING):
             kept.append(offer)
-    return kept
+    # A name that was just typed must not fall off the end of a list full of habits.
+    late = [offer for offer in kept[LONGEST - 3 :] if offer.is_recent]
+    rest = [offer for offer in kept if offer not in late][: LONGEST - len(late)]
+    return sorted(rest + late, key=lambda offer: -offer.score)

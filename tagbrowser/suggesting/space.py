@@ -13,7 +13,8 @@ BLOCK = 4096
 _BATCH = 256
 _SAMPLE = 2048
 _COLOUR_DIMENSIONS = 64
-_EXACT_PAIRS = 60_000_000  # a second or two
+_A_FEW = 32
+_EXACT_POOL = 10_000
 _PAIRS_AT_ONCE = 6_000_000
 _POOL = 5000  # photos searched for each photo of a cell
 _CELLS_A_PHOTO = 3
@@ -99,13 +100,13 @@ class Space:
         return products
 
     def neighbours(self, rows: np.ndarray, among: np.ndarray, count: int) -> Iterator[Neighbours]:
-        """The nearest of the photos that the mask `among` allows. Exact, unless that would take many seconds."""
+        """The nearest of the photos that the mask `among` allows. Exact, unless both are many."""
         allowed = among & self.features.present
         size = int(np.count_nonzero(allowed))
         everywhere = np.arange(len(rows))
-        if size <= _POOL or (size < len(allowed) / 5 and size * len(rows) <= _EXACT_PAIRS and size <= 4 * _POOL):
+        if size <= min(_EXACT_POOL, len(allowed) / 5) or (size <= _EXACT_POOL and len(rows) > _A_FEW):
             yield from self._search(everywhere, rows, np.flatnonzero(allowed), count)
-        elif len(allowed) * len(rows) <= _EXACT_PAIRS:
+        elif len(rows) <= _A_FEW:
             for at in blocks(everywhere, min(max(_PAIRS_AT_ONCE // len(allowed), 1), _BATCH)):
                 similarities = self.along(self.unit(rows[at]))
                 similarities[:, np.flatnonzero(~allowed)] = NOBODY
@@ -113,6 +114,12 @@ class Space:
                 yield self._found(at, rows[at], *most_similar(similarities, count))
         else:
             yield from _joined(self._search_cells(rows, allowed, count))
+
+    def by_cell(self, rows: np.ndarray) -> np.ndarray:
+        if self._fitted_on <= _EXACT_POOL:
+            return rows
+        self._place(rows[self._cells[rows, 0] < 0])
+        return rows[np.argsort(self._cells[rows, 0], kind="stable")]
 
     def _search(self, at: np.ndarray, rows: np.ndarray, pool: np.ndarray, count: int) -> Iterator[Neighbours]:
         vectors, padded = self._vectors[pool], np.pad(pool, (0, count))

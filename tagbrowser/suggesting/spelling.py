@@ -10,22 +10,27 @@ from tagbrowser.suggesting.vocabulary import starters
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 # A mark between digits stays: 1-2 is not 12.
 _JOINER = re.compile(r"(?<!\d)[\s_\-‐–.'’]+|[\s_\-‐–.'’]+(?!\d)")
+_DEAD_KEYS = "^`´¨"
 _IRREGULAR = {
     **{"children": "child", "men": "man", "women": "woman", "geese": "goose", "mice": "mouse", "feet": "foot"},
     **{"teeth": "tooth", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife", "cacti": "cactus"},
     **{"shelves": "shelf", "fungi": "fungus", "buses": "bus", "potatoes": "potato", "tomatoes": "tomato"},
     **{"volcanoes": "volcano", "irises": "iris", "lenses": "lens"},
 }
-_NOT_PLURAL = frozenset(
-    ["glasses", "woods", "news", "mars", "shorts", "arms", "customs", "goods", "greens", "blues", "lens", "canvas", "atlas", "gas", "athletics", "physics", "checkers", "draughts", "jeans", "sweets", "spectacles", "irons", "alps", "wales", "hermes"]
-)
+_NOT_PLURAL = {
+    *("glasses", "woods", "news", "mars", "shorts", "arms", "customs", "goods", "greens", "blues", "lens", "canvas"),
+    *("atlas", "athletics", "physics", "checkers", "draughts", "jeans", "sweets", "spectacles", "alps", "wales"),
+}
+_ENDING_IN_IE = {"cookie", "selfie", "movie", "brownie", "smoothie", "magpie", "collie", "budgie", "prairie", "zombie"}
 _MAKERS = (
     "canon|nikon|nikkor|sony|fujifilm|fujinon|olympus|zuiko|panasonic|lumix|pentax|leica|hasselblad|ricoh|minolta|"
     "konica|kodak|mamiya|yashica|rolleiflex|tamron|tokina|zeiss|samyang|gopro|dji|iphone|eos|powershot|coolpix|"
     "finepix|cybershot|ixus"
 )
 _TECHNICAL = re.compile(
-    rf"(?:{_MAKERS})+(?:[ \-]?(?:{_MAKERS}|digital|rebel|alpha|mark|mk|pro|max|plus|mini|lens|[a-z]{{1,3}}\b|[a-z]*\d\w*))*"
+    # A maker, alone or with a model; but not Kodak Theatre or Olympus Mons.
+    rf"(?:{_MAKERS})(?:[ \-]?(?:{_MAKERS}|digital|rebel|alpha|lens))*"
+    rf"(?:[ \-]?[a-z]{{0,3}}(?:-[a-z]{{1,2}})?[ \-]?\d[\w ./\-]*)?"
     r"|(?:sigma|fuji|pixel|galaxy|ef-?s?|rf|af-?s|dmc|dsc)[ \-]?[a-z]{0,2}-?\d[\w ./\-]*"  # also words, when alone
     r"|\d{1,4}(?:[.,\-]\d{1,4})? ?mm(?: ?f/?[\d.\-]+\w*)?|f/\d[\d.]*|f\d\.\d|iso ?\d{2,6}|1/\d+ ?s(?:ec)?"
     r"|d\d{2,4}[sxe]|d\d{2,3}0|\d{1,3}0d|[1567]d ?(?:mark|mk) ?\w+"  # bodies
@@ -37,7 +42,7 @@ _TECHNICAL = re.compile(
 
 def folded(word: str) -> str:
     """Without case, Latin accents, spaces or hyphens."""
-    plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold())
+    plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", word.strip(_DEAD_KEYS) or word).casefold())
     return _JOINER.sub("", plain) or plain
 
 
@@ -57,8 +62,8 @@ def path_key(keyword: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def is_technical(keyword: str) -> bool:
     """A camera, lens, setting, file name or machine tag."""
-    word = leaf(keyword).casefold()
-    return len(word) <= 200 and _TECHNICAL.fullmatch(word) is not None
+    word = leaf(keyword).casefold().strip(_DEAD_KEYS)
+    return len(word) <= 100 and _TECHNICAL.fullmatch(word) is not None
 
 
 def _singular(key: str) -> str:
@@ -66,14 +71,11 @@ def _singular(key: str) -> str:
         return _IRREGULAR[key]
     if len(key) < 4 or key in _NOT_PLURAL or not key.isalpha() or not key.isascii():
         return key
-    if key.endswith("ies") and key[:-1] not in _IE_WORDS and len(key) > 4:
+    if key.endswith("ies") and key[:-1] not in _ENDING_IN_IE and len(key) > 4:
         return key[:-3] + "y"
     if key.endswith(("sses", "xes", "ches", "shes")):
         return key[:-2]
     return key[:-1] if key.endswith("s") and not key.endswith(("ss", "us", "is")) else key
-
-
-_IE_WORDS = frozenset(["cookie", "selfie", "movie", "brownie", "smoothie", "magpie", "collie", "budgie", "prairie", "zombie", "hippie"])
 
 
 @cache

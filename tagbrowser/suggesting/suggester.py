@@ -13,7 +13,7 @@ from tagbrowser.settings import SuggestOptions
 from tagbrowser.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting import published
 from tagbrowser.suggesting.auto import best_scores
-from tagbrowser.suggesting.evidence import NEIGHBOURS, Batch
+from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.graph import TagGraph, tag_graph
 from tagbrowser.suggesting.habits import Habits, fit_habits
 from tagbrowser.suggesting.knowledge import Knowledge, first_knowledge, next_knowledge
@@ -29,7 +29,6 @@ _A_FEW = 32  # photos: someone is waiting for these
 # By what factor the number of keywords may change before the blend is fitted again.
 _SLACK_FOR_A_FEW = 2.0
 _SLACK = 1.2
-_DEFAULTS = SuggestOptions()
 
 
 class Suggester:
@@ -74,19 +73,10 @@ class Suggester:
         """The keyword's probability on every row; 0 where the photo has it or had it rejected."""
         return likelihood(*self.fitted(snapshot, len(snapshot.photos)), keyword)
 
-    def waiting(
-        self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job, options: SuggestOptions = _DEFAULTS
-    ) -> dict[str, np.ndarray]:
-        """For each keyword, those of `rows` on which it scores at least `threshold`, the surest first."""
-        return {
-            keyword: np.array([row for _, row in sorted(found, key=lambda pair: (-pair[0], pair[1]))], np.intp)
-            for keyword, found in self.confident(snapshot, rows, threshold, job, options.technical).items()
-        }
-
     def confident(
         self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job, technical: bool, new: bool = True
     ) -> dict[str, list[tuple[float, int]]]:
-        """As `waiting`, in pairs of score and row."""
+        """For each keyword, the score and the row of each of `rows` on which it scores at least `threshold`."""
         rows, found = np.asarray(rows, np.intp), defaultdict(list)
         for at, offered, _ in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job):
             for offer in offered:
@@ -108,6 +98,10 @@ class Suggester:
             near, similarity = graph.photos[1:], graph.similarity[1:]
         tags = [*self.suggest(snapshot, rows, options)[0], *self.rank_own(snapshot, rows, options)[0]]
         return tag_graph(snapshot, near, similarity, tags)
+
+    def by_likeness(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
+        """`rows` with similar photos together. Many are scored much faster if they are asked for in this order."""
+        return self._follow(snapshot).space.by_cell(np.asarray(rows, np.intp))
 
     def fitted(self, snapshot: Snapshot, photos: int) -> tuple[Knowledge, Habits]:
         """What is known of the library, for scoring a number of photos. It is valid until the next call."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagbrowser.keywords import leaf
 from tagbrowser.ranking.blend import sigmoid
-from tagbrowser.snapshot import EmbedTexts
+from tagbrowser.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.suggesting.lexicon import Lexicon
 from tagbrowser.suggesting.space import Space, spread
 from tagbrowser.suggesting.vocabulary import EVERYWHERE, EXACT, caption, starter_texts, starters
@@ -21,7 +21,15 @@ _MOST_SURE = 0.97
 
 
 def captions_for(keyword: str, synonyms: tuple[str, ...] = ()) -> list[str]:
-    return [caption(word.strip('"')) for word in (leaf(keyword), *synonyms[:3])]
+    """The bare word and a sentence err in different ways, so that their mean is better than either."""
+    words = [word.strip('"') or word for word in (leaf(keyword), *synonyms[:3])]
+    return [words[0].lower(), *map(caption, words)]
+
+
+def owner_texts(table: KeywordTable) -> list[str]:
+    """Every text that is embedded for the owner's keywords, so that a caller can have them ready beforehand."""
+    lexicon = Lexicon(table, with_starters=False)
+    return [text for word in zip(lexicon.paths, lexicon.synonyms, strict=True) for text in captions_for(*word)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +39,20 @@ class Glance:
     vectors: np.ndarray
     mean: np.ndarray  # (photos, 1) of the cosines to the starter captions
     deviation: np.ndarray
+    best: np.ndarray  # (photos, 1): the standing of the starter word that fits best
     logits: np.ndarray  # (photos, starters) that each is in the picture
 
     def standing(self, texts: np.ndarray) -> np.ndarray:
         """(photos, texts): by how many deviations a text fits the photo better than words in general."""
         return (self.vectors @ texts.T - self.mean) / self.deviation
 
+    def unknown_word_logits(self, standing: np.ndarray) -> np.ndarray:
+        """For words that are not in the vocabulary: they are taken to be exact, with the best word as their rival."""
+        return _SLOPE * (standing - _EVEN_ODDS[EXACT]) - np.maximum(self.best - standing, 0)
+
 
 def chance(logits: np.ndarray) -> np.ndarray:
     return _MOST_SURE * sigmoid(logits)
-
-
-def unknown_word_logits(standing: np.ndarray) -> np.ndarray:
-    return _SLOPE * (standing - _EVEN_ODDS[EXACT])
 
 
 class StarterModel:
@@ -88,13 +97,14 @@ class StarterModel:
             exact = children[self.commonness[children] <= EXACT]
             rival[exact] = np.maximum(rival[exact], standing[children].max(axis=0))
         # A rare word is seldom a side matter: if it is there at all, it is among the best.
-        lead = np.maximum(rival - standing, 0) + _OUTSHONE * np.maximum(standing.max(axis=0) - standing - 0.5, 0)
+        best = standing.max(axis=0)
+        lead = np.maximum(rival - standing, 0) + _OUTSHONE * np.maximum(best - standing - 0.5, 0)
         logits = _SLOPE * (standing - _EVEN_ODDS[self.commonness, None]) - _RIVALRY[self.commonness, None] * lead
         for parent, children in self._families:
             # A child vouches for its parent, the less so the more the parent's own captions disagree.
             child = logits[children].max(axis=0)
             logits[parent] = np.maximum(logits[parent], 0.75 * child + 0.25 * logits[parent])
-        return Glance(vectors, mean[:, None], deviation[:, None], np.ascontiguousarray(logits.T))
+        return Glance(vectors, mean[:, None], deviation[:, None], best[:, None], np.ascontiguousarray(logits.T))
 
     def _find_rivals(self) -> np.ndarray:
         """(rivals, starters): the words closest in meaning, ancestors and descendants aside."""

@@ -8,21 +8,51 @@ from rapidfuzz.distance import OSA
 from tagbrowser.keywords import SEPARATOR, leaf
 from tagbrowser.suggesting.knowledge import Knowledge
 from tagbrowser.suggesting.lexicon import Lexicon
+from tagbrowser.suggesting.spelling import folded, word_key
+from tagbrowser.suggesting.vocabulary import starters
 
 _SHORTEST_SLIP = 5
 _LONGEST_SLIP = 40
+_SHORTEST_PART = 4
 
 
 def spellings(lexicon: Lexicon, counts: np.ndarray) -> dict[int, str]:
-    """By column, the usual spelling of each keyword that differs from it in case, plural, accents or spacing."""
+    """By column, the better spelling of each keyword that has one: with its spaces, and otherwise the usual one."""
+    columns = defaultdict(list)
+    for column in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+        columns[lexicon.spelled(lexicon.keys[column])[0]].append(column)
     found = {}
-    for column in np.flatnonzero(counts).tolist():
-        path, usual = lexicon.entries[column].path, lexicon.paths[lexicon.spelled(lexicon.keys[column])[0]]
-        if SEPARATOR in path and SEPARATOR not in usual:
-            continue  # no fix takes a keyword out of its tree
-        if path != usual and path != leaf(usual):
-            found[column] = usual
+    for word, spelled in columns.items():
+        best = _spaced(lexicon, word, [lexicon.entries[column].path for column in spelled])
+        for column in spelled:
+            path = lexicon.entries[column].path
+            # No fix takes a keyword out of its tree, and a flat copy of a nested keyword is no misspelling.
+            if path not in (best, leaf(best)) and (SEPARATOR in best or SEPARATOR not in path):
+                found[column] = best
     return found
+
+
+def _spaced(lexicon: Lexicon, word: int, paths: list[str]) -> str:
+    """The most used of a word's `paths`, unless that runs words together."""
+    usual = lexicon.paths[word]
+    above, name = usual.removesuffix(leaf(usual)), leaf(usual)
+    if not name.isalpha():
+        return usual
+    known = [leaf(path) for path in paths]
+    if lexicon.starter[word] >= 0:
+        starter = starters()[lexicon.starter[word]]
+        known += [other for other in (leaf(starter.path), *starter.synonyms) if folded(other) == folded(name)]
+        if any(" " not in other for other in known[len(paths) :]):
+            return usual  # it is rightly one word
+    elif name.islower():
+        splits = ((name[:at], name[at:]) for at in range(_SHORTEST_PART, len(name) - _SHORTEST_PART + 1))
+        known += [" ".join(parts) for parts in splits if all(_is_owners(lexicon, part, word) for part in parts)]
+    return above + next((other for other in known if " " in other), name)
+
+
+def _is_owners(lexicon: Lexicon, part: str, whole: int) -> bool:
+    """Whether the owner uses `part` as a keyword, and more than the word that it is a part of."""
+    return any(word < whole for word in lexicon.with_key(word_key(part)))
 
 
 def slips(knowledge: Knowledge) -> dict[int, int]:
@@ -36,9 +66,9 @@ def slips(knowledge: Knowledge) -> dict[int, int]:
                 by_form[name[:at] + name[at + 1 :]].add(word)
     found: dict[int, int] = {}
     for words in by_form.values():
-        meant = min(words)  # words are numbered by use
+        meant = min(words, key=lambda word: (-counts[word], lexicon.starter[word] < 0, word))
         for word in words - {meant}:
-            rare = 0 < counts[word] <= max(counts[meant] / 4, 1) and counts[meant] > 1
+            rare = 0 < counts[word] <= max(counts[meant] / 4, 1) and (counts[meant] > 1 or lexicon.starter[meant] >= 0)
             if rare and OSA.distance(names[word], names[meant]) == 1 and _is_slip(knowledge, word, meant):
                 found[word] = min(meant, found.get(word, meant))
     return found
@@ -50,8 +80,8 @@ def _is_slip(knowledge: Knowledge, word: int, meant: int) -> bool:
     typed, right = leaf(lexicon.paths[word]), leaf(lexicon.paths[meant])
     if lexicon.starter[word] >= 0 or lexicon.technical[word] or max(len(typed), len(right)) < _SHORTEST_SLIP:
         return False
-    has_both = np.intersect1d(*(knowledge.holders(lexicon.said_by[[w]].indices)[0] for w in (word, meant)))
-    if len(has_both):
+    with_word, with_meant = (knowledge.holders(lexicon.said_by[[one]].indices)[0] for one in (word, meant))
+    if np.isin(with_word, with_meant).any():
         return False
     a, b = typed.casefold(), right.casefold()
     if sorted(a) == sorted(b) or (_undoubled(a) == _undoubled(b) and not typed[0].isupper()):

@@ -1,4 +1,4 @@
-"""The starter vocabulary: words to offer before the owner has their own. resources/vocabulary.txt explains its format."""
+"""The starter vocabulary: words to offer before the owner has their own. Its file explains the format."""
 
 import re
 from dataclasses import dataclass

@@ -1,0 +1,132 @@
+"""Small made-up libraries, in which a photo's vector is the sum of the things that it shows."""
+
+import re
+import zlib
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from tagbrowser.records import Keyword
+from tagbrowser.settings import SuggestOptions
+from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.suggesting.suggester import Suggester
+
+DIMENSIONS = 160
+SCENES = {"dog": "grass", "boat": "harbour", "castle": "hill", "pizza": "restaurant", "tiger": "bamboo"}
+
+
+@cache
+def thing(word):
+    return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(DIMENSIONS).astype(np.float32)
+
+
+def embed_texts(texts):
+    words = [set(re.findall(r"\w+", text.lower())) - {"a", "an", "the", "of", "photo"} or {"nothing"} for text in texts]
+    vectors = np.array([sum(map(thing, sorted(some))) for some in words])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def labels(values):
+    names = tuple(dict.fromkeys(["", *values]))
+    return Labels(np.array([names.index(value) for value in values], np.int32), names)
+
+
+@dataclass
+class Picture:
+    vector: np.ndarray | None
+    keywords: list
+    rejected: list = field(default_factory=list)
+    taken: float = np.nan
+    position: tuple = (np.nan, np.nan)
+    folder: str = "/photos"
+    camera: str = ""
+    focal_length: float = np.nan
+
+
+class Album:
+    """Like the catalogue, it only appends rows and columns, and keeps the parts of a snapshot that did not change."""
+
+    def __init__(self):
+        self.pictures, self.entries = [], {}
+        self.kind, self.generation = "model", 1
+        self.suggester = Suggester(embed_texts)
+        self._random, self._last = np.random.default_rng(0), None
+
+    def add(self, shows, keywords=(), day=None, **facts):
+        vector = None
+        if shows is not None:
+            vector = sum(map(thing, shows.split())) + 0.6 * self._random.standard_normal(DIMENSIONS)
+            vector /= np.linalg.norm(vector)
+        taken = np.nan if day is None else (day + 0.5) * 86_400 + 10 * len(self.pictures)
+        self.pictures.append(Picture(vector, list(keywords), taken=taken, **facts))
+        return len(self.pictures) - 1
+
+    def fill(self, each=14):
+        """Five kinds of photo, each with its subject and its setting as keywords."""
+        for _ in range(each):
+            for subject, setting in SCENES.items():
+                self.add(f"{subject} {setting}", [subject, setting])
+        return self
+
+    def describe(self, path, **details):
+        self.entries[path] = Keyword(path, **details)
+
+    def snapshot(self):
+        for picture in self.pictures:
+            for path in (*picture.keywords, *picture.rejected):
+                self.entries.setdefault(path, Keyword(path))
+        entries, last = tuple(self.entries.values()), self._last
+        entries = last.keywords.entries if last and last.keywords.entries == entries else entries
+        table = KeywordTable(entries, self._marks("keywords"), self._marks("rejected"))
+        new = Snapshot(0, self.generation, self._photos(), self._features(), table)
+        if last and np.array_equal(last.features.vectors, new.features.vectors):
+            new = replace(new, photos=last.photos, features=last.features)
+        self._last = new
+        return new
+
+    def suggest(self, row, **options):
+        found = self.suggester.suggest(self.snapshot(), np.array([row]), SuggestOptions(**options))[0]
+        return {suggestion.keyword: suggestion for suggestion in found}
+
+    def score(self, row, keyword):
+        found = self.suggest(row, top=40)
+        return found[keyword].score if keyword in found else 0
+
+    def _marks(self, name):
+        marks = [[path in getattr(picture, name) for path in self.entries] for picture in self.pictures]
+        return csr_array(np.array(marks, np.float32).reshape(len(self.pictures), len(self.entries)))
+
+    def _features(self):
+        vectors = [np.zeros(DIMENSIONS) if picture.vector is None else picture.vector for picture in self.pictures]
+        vectors = np.array(vectors, np.float32).reshape(-1, DIMENSIONS)
+        if self.kind != "model":
+            vectors = np.maximum(vectors, 0) / np.maximum(np.maximum(vectors, 0).sum(axis=1, keepdims=True), 1e-9)
+        return Features(self.kind, vectors, vectors.any(axis=1))
+
+    def _photos(self):
+        count = len(self.pictures)
+        return PhotoTable(
+            ids=np.arange(count) + 100,
+            names=["photo.jpg"] * count,
+            folder=labels([picture.folder for picture in self.pictures]),
+            taken=np.array([picture.taken for picture in self.pictures], float),
+            exposure=np.array([[np.nan] * 3 + [picture.focal_length] for picture in self.pictures]).reshape(-1, 4),
+            position=np.array([picture.position for picture in self.pictures], float).reshape(-1, 2),
+            camera=labels([picture.camera for picture in self.pictures]),
+            lens=labels([""] * count),
+            rating=np.zeros(count, np.int8),
+            texts={},
+        )
+
+
+@pytest.fixture
+def album():
+    return Album()
+
+
+@pytest.fixture
+def text_tower():
+    return embed_texts
