@@ -1,5 +1,6 @@
 """Starting and ending the program that shows the window."""
 
+import gc
 import logging
 import os
 import signal
@@ -45,6 +46,9 @@ def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> Non
 def share_the_processor() -> None:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
     sys.setswitchinterval(0.0005)
+    # A full garbage collection stops every thread: leave the modules out of it, and make it rare.
+    gc.freeze()
+    gc.set_threshold(2000, 10, 100)
     # BLAS threads spin while they wait for each other, which is ruinous when indexing has every core.
     threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
 

@@ -14,6 +14,8 @@ _BEFORE_LAST = re.compile(r'(?:(?:"[^"]*"|“[^”]*”|[^,，、;"“])*[,，�
 
 def _folded(text: str) -> str:
     """Without case or accents: "fohr" finds "Föhr"."""
+    if text.isascii():
+        return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 

@@ -15,7 +15,7 @@ from tagbrowser.gui.session import Notice, Session
 from tagbrowser.progress import Job, Progress
 
 _RATE_SECONDS = 20
-_NEWS_SECONDS = {"Reading": 0.5, "Analysing": 2.0}
+_LONGEST_SILENCE = 30
 
 
 class Indexer(QWidget):
@@ -31,7 +31,7 @@ class Indexer(QWidget):
         self._chores: deque[Callable[[Job], object]] = deque()
         self._unpaused = threading.Event()
         self._samples: deque[tuple[float, int]] = deque()
-        self._stage, self._last_news = "", 0.0
+        self._stage, self._began, self._last_news = "", 0.0, 0.0
         self.text = widgets.label()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMaximumWidth(110)
@@ -44,7 +44,7 @@ class Indexer(QWidget):
         self._chores.extendleft(reversed(chores))
         self._unpaused.set()
         self.pause_button.setText("Pause")
-        self._stage = ""
+        self._stage, self._began = "", time.monotonic()
         self._show(Progress("Reading", 0, 0))
         self.show()
         work = partial(self._work, self._session.scope.folder)
@@ -112,7 +112,9 @@ class Indexer(QWidget):
         self.bar.setValue(progress.done)
         if self._unpaused.is_set():
             self.text.setText(describe(progress, progress.done - self._samples[0][1], now - self._samples[0][0]))
-        if progress.done and progress.stage in _NEWS_SECONDS and now - self._last_news > _NEWS_SECONDS[progress.stage]:
+        self._session.indexing_advanced.emit()
+        # Each piece of news makes the window look again, so it comes ever less often in a long run.
+        if progress.done and now - self._last_news > min(0.4 + (now - self._began) / 5, _LONGEST_SILENCE):
             self._last_news = now
             self._session.photos_changed.emit()
             if progress.stage == "Reading":

@@ -1,5 +1,7 @@
 """A background thread that does one task at a time and reports on the GUI thread."""
 
+import os
+import sys
 import threading
 import time
 from collections import deque
@@ -33,11 +35,12 @@ class Lane(QThread):
 
     _posted = Signal(object)
 
-    def __init__(self, name: str, failed: Callable[[Exception], None], parent: QObject) -> None:
+    def __init__(self, name: str, failed: Callable[[Exception], None], parent: QObject, humble: bool = False) -> None:
+        """A `humble` lane gives way to the others for the processor."""
         super().__init__(parent)
         self.setObjectName(name)
         self.setStackSize(16 * 2**20)  # macOS would give it 512 kB, which LAPACK overflows
-        self._failed = failed
+        self._failed, self._is_humble = failed, humble
         self._queue: deque[_Task] = deque()
         self._open: list[_Task] = []  # submitted, and not yet heard from; the GUI thread's own
         self._running: _Task | None = None
@@ -91,6 +94,10 @@ class Lane(QThread):
             self._changed.notify_all()
 
     def run(self) -> None:
+        if self._is_humble and sys.platform == "linux":
+            os.nice(10)  # Qt's priorities do nothing here. This is for one thread, and those that it starts.
+        elif self._is_humble:
+            self.setPriority(QThread.Priority.LowPriority)
         while True:
             with self._changed:
                 self._running = None

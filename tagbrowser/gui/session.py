@@ -21,6 +21,7 @@ LaneName = Literal[
     "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
     "counts", "studies",
 ]  # fmt: skip
+_UNHURRIED = ("indexing", "model", "estimates", "counts")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Notice:
 class Session(QObject):
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
+    indexing_advanced = Signal()  # several times a second
     selection_changed = Signal()
     method_changed = Signal()
     highlighted = Signal(object)  # the ids of the photos that a suggestion or keyword is about
@@ -46,7 +48,9 @@ class Session(QObject):
         super().__init__(parent)
         self.library = library
         self.memory = Memory(library.locations.catalog, self)
-        self.lanes: dict[LaneName, Lane] = {name: Lane(name, self.report, self) for name in get_args(LaneName)}
+        self.lanes: dict[LaneName, Lane] = {
+            name: Lane(name, self.report, self, humble=name in _UNHURRIED) for name in get_args(LaneName)
+        }
         self.scope = Scope()
         self.selection = np.zeros(0, np.int64)
         self.current: int | None = None

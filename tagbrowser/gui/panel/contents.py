@@ -14,6 +14,7 @@ from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 
 MOST_SUGGESTED_FOR = 2000
+NOT_ANALYSED = "Not analysed yet. Suggestions appear here as soon as that is done."
 _MOST_OFFERS = 15
 _MOST_KEYWORDS = 150
 # One key may put a keyword on many photos, so a weak suggestion counts only where there is no strong one.
@@ -95,7 +96,7 @@ def why_nothing(library: Library, ids: Sequence[int]) -> str:
     if not snapshot.features.present[snapshot.photos.rows(ids)].any():
         if all(photo.problem or photo.offline for photo in library.photos(ids[:20])):
             return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."
-        return "Not analysed yet. Suggestions appear here as soon as that is done."
+        return NOT_ANALYSED
     if not snapshot.keywords.assigned.nnz and not library.has_model:
         return (
             "There are no keywords to learn from yet. Type one above, and it is offered on similar photos. "

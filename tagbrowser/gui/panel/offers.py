@@ -38,6 +38,7 @@ class Offers(QWidget):
         )
         # A blank list is truer than the last photo's, but a message that flashes by is only noise.
         self._say_busy = widgets.delayed(400, self._explain_wait, self)
+        self._ask_again = widgets.delayed(600, self._ask_if_empty, self)
         self.list.accepted.connect(self.accept)
         self.list.rejected.connect(self.reject)
         self.list.pointed_at.connect(self._point_at)
@@ -45,6 +46,7 @@ class Offers(QWidget):
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._ask)
         session.photos_changed.connect(self._ask_if_empty)
+        session.indexing_advanced.connect(self._ask_if_waiting)
         self._start_over()
 
     def has(self, row: int) -> bool:
@@ -107,8 +109,12 @@ class Offers(QWidget):
         self._show([], once or "Looking for suggestions…")
         self._say_busy.start()
 
+    def _ask_if_waiting(self) -> None:
+        if self.message.text() == contents.NOT_ANALYSED and not (self._ask_again.isActive() or self._lane.is_busy()):
+            self._ask_again.start()
+
     def _ask_if_empty(self) -> None:
-        if not self.list.offers and not self._lane.is_busy():
+        if not self.list.offers and not self._say_busy.isActive():
             self._ask()
 
     def _ask(self) -> None:

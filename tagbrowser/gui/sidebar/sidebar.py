@@ -1,5 +1,7 @@
 """The sidebar as a whole, kept up to date as the library changes."""
 
+import time
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -9,6 +11,8 @@ from tagbrowser.gui.sidebar import summary
 from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
 from tagbrowser.gui.sidebar.summary import Counts, Node, Words
 from tagbrowser.gui.sidebar.tree import CountTree
+from tagbrowser.progress import Job
+from tagbrowser.snapshot import KeywordTable
 
 VIEWS = {
     "all": "All photos",
@@ -17,6 +21,7 @@ VIEWS = {
     "unsaved": "Unsaved",
     "problems": "Problems",
 }
+_SOONEST, _LATEST = 50, 1500  # milliseconds
 
 
 class Sidebar(QWidget):
@@ -42,26 +47,40 @@ class Sidebar(QWidget):
         self.split = widgets.split(Qt.Orientation.Vertical, (folders, 200), (words, 300))
         self.setLayout(widgets.column(widgets.column(self.views, margin=8), (self.split, 1), spacing=0))
 
-        self._recount_soon = widgets.delayed(100, self.recount, self)
+        self._recount_soon = widgets.delayed(_SOONEST, self._recount, self)
+        self._table: KeywordTable | None = None  # that the keyword tree was made from
         self.filter.textChanged.connect(self.keywords.set_filter)
-        session.keywords_changed.connect(self._recount_soon.start)
-        session.photos_changed.connect(self._recount_soon.start)
+        session.keywords_changed.connect(self.recount)
+        session.photos_changed.connect(self.recount)
 
     def recount(self) -> None:
-        """One at a time, so that a stream of changes cannot keep cancelling it."""
+        """Soon, and never put off by a stream of further changes."""
+        if not self._recount_soon.isActive():
+            self._recount_soon.start()
+
+    def _recount(self) -> None:
         library, folder, lane = self._session.library, self._session.scope.folder, self._session.lanes["counts"]
         if lane.is_busy():
-            self._recount_soon.start()
+            self.recount()
             return
+        started = time.monotonic()
+
+        def words(job: Job) -> Words | None:
+            before, self._table = self._table, library.keyword_table()
+            return None if before is self._table else summary.words(library)
+
+        def done(found: Words | None) -> None:
+            # In a large library counting takes a while, and must leave most of the time to other work.
+            self._recount_soon.setInterval(min(max(round(2000 * (time.monotonic() - started)), _SOONEST), _LATEST))
+            if found:
+                self.keywords.show_words(found)
+                self.words_changed.emit(found)
+
         lane.submit(lambda job: summary.counts(library, folder), self._show_counts)
-        lane.submit(lambda job: summary.words(library), self._show_words)
+        lane.submit(words, done)
 
     def _show_counts(self, counts: Counts) -> None:
         self.counts = counts
         self.views.show_nodes([Node(view, None, label, counts.views.get(view)) for view, label in VIEWS.items()])
         self.folders.show_nodes(counts.folder_nodes)
         self.counted.emit(counts)
-
-    def _show_words(self, words: Words) -> None:
-        self.keywords.show_words(words)
-        self.words_changed.emit(words)
