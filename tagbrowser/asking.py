@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ Ids = Sequence[int] | np.ndarray
 Among = Ids | str | None  # these photos, those of a folder and its subfolders, or all
 
 _PHOTOS_A_TURN = 512
+_HURRIED = "Your keywords are still being learned, so this may miss photos that deserve one but lack it."
 
 
 def rows_of(snapshot: Snapshot, among: Among) -> np.ndarray:
@@ -41,18 +43,18 @@ def _in_turns(ids: Ids, stage: str, job: Job) -> Iterator[Ids]:
         yield ids[start : start + _PHOTOS_A_TURN]
 
 
-def _by_likeness(engine: Engine, ids: Ids) -> Ids:
+def _by_likeness(engine: Engine, ids: Ids, job: Job) -> Ids:
     """A turn of similar photos is scored several times faster."""
     if len(ids) <= _PHOTOS_A_TURN:
         return ids
-    with engine.suggester() as (suggester, snapshot):
+    with engine.suggester(job) as (suggester, snapshot):
         return snapshot.photos.ids[suggester.by_likeness(snapshot, snapshot.photos.rows(ids))]
 
 
 def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
     found: dict[int, list[Suggestion]] = {}
-    for some in _in_turns(_by_likeness(engine, ids) if options.method == "auto" else ids, "Suggesting", job):
-        with engine.suggester() as (suggester, snapshot):
+    for some in _in_turns(_by_likeness(engine, ids, job) if options.method == "auto" else ids, "Suggesting", job):
+        with engine.suggester(job) as (suggester, snapshot):
             rows = snapshot.photos.rows(some)
             if own:
                 ranked = suggester.rank_own(snapshot, rows, options)
@@ -62,20 +64,20 @@ def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool)
     return {id_: found[id_] for id_ in map(int, ids) if id_ in found}
 
 
-def backing(engine: Engine, photo: int, keyword: str | None, count: int) -> list[int]:
-    with engine.suggester() as (suggester, snapshot):
+def backing(engine: Engine, photo: int, keyword: str | None, count: int, job: Job) -> list[int]:
+    with engine.suggester(job) as (suggester, snapshot):
         rows = [suggester.backing(snapshot, int(row), keyword, count) for row in snapshot.photos.rows([photo])]
     return snapshot.photos.ids[rows[0]].tolist() if rows else []
 
 
-def graph(engine: Engine, photo: int, options: SuggestOptions) -> TagGraph:
-    with engine.suggester() as (suggester, snapshot):
+def graph(engine: Engine, photo: int, options: SuggestOptions, job: Job) -> TagGraph:
+    with engine.suggester(job) as (suggester, snapshot):
         rows = snapshot.photos.rows([photo])
         return suggester.graph(snapshot, int(rows[0]), options) if len(rows) else TagGraph()
 
 
-def likely(engine: Engine, keyword: str, among: Among, floor: float) -> tuple[np.ndarray, np.ndarray]:
-    with engine.suggester() as (suggester, snapshot):
+def likely(engine: Engine, keyword: str, among: Among, floor: float, job: Job) -> tuple[np.ndarray, np.ndarray]:
+    with engine.suggester(job) as (suggester, snapshot):
         rows = rows_of(snapshot, among)
         scores = suggester.likelihood(snapshot, keyword)[rows]
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero((scores >= floor) & (scores > 0))]
@@ -84,8 +86,8 @@ def likely(engine: Engine, keyword: str, among: Among, floor: float) -> tuple[np
 
 def waiting(engine: Engine, ids: Ids, threshold: float, technical: bool, job: Job) -> dict[str, list[int]]:
     found: dict[str, list[tuple[float, int]]] = defaultdict(list)
-    for some in _in_turns(_by_likeness(engine, ids), "Looking for suggestions", job):
-        with engine.suggester() as (suggester, snapshot):
+    for some in _in_turns(_by_likeness(engine, ids, job), "Looking for suggestions", job):
+        with engine.suggester(job) as (suggester, snapshot):
             rows = snapshot.photos.rows(some)
             turn = suggester.confident(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical)
         for keyword, scored in turn.items():
@@ -95,7 +97,7 @@ def waiting(engine: Engine, ids: Ids, threshold: float, technical: bool, job: Jo
 
 
 def audit(engine: Engine, among: Among, job: Job) -> list[Finding]:
-    with engine.suggester() as (suggester, snapshot):
+    with engine.suggester(job) as (suggester, snapshot):
         return audit_rows(suggester, snapshot, rows_of(snapshot, among), job)
 
 
@@ -107,18 +109,19 @@ def unranked(revision: int, ids: Ids) -> Results:
 
 
 def search(engine: Engine, query: str, among: Among, options: SearchOptions, job: Job) -> Results:
-    with engine.searcher() as (searcher, snapshot):
-        return searcher.search(snapshot, rows_of(snapshot, among), query, options, job)
+    with engine.searcher(job) as (searcher, snapshot):
+        results = searcher.search(snapshot, rows_of(snapshot, among), query, options, job)
+        return replace(results, note=f"{results.note} {_HURRIED}".strip()) if engine.search_was_hurried else results
 
 
 def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> dict[int, Estimate]:
     if results is not None and results.estimates is not None:
         return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
     found: dict[int, Estimate] = {}
-    for some in _in_turns(_by_likeness(engine, ids), "Estimating", job):
-        with engine.searcher() as (searcher, snapshot):
+    for some in _in_turns(_by_likeness(engine, ids, job), "Estimating", job):
+        with engine.estimator(job) as (estimator, snapshot):
             rows = snapshot.photos.rows(some)
-            found.update(zip(snapshot.photos.ids[rows].tolist(), searcher.estimates(snapshot, rows), strict=True))
+            found.update(zip(snapshot.photos.ids[rows].tolist(), estimator.estimates(snapshot, rows), strict=True))
     return found
 
 

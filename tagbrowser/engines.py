@@ -1,9 +1,13 @@
 """Joins one kind of features to the suggester and the searcher, which may not import each other."""
 
+import ctypes
 import gc
+import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -12,11 +16,12 @@ from PIL import Image
 
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
-from tagbrowser.errors import ModelError
+from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.indexing.analysers import Analyser, Encodes, analyser
 from tagbrowser.indexing.texts import TextVectors, prepare_starter
-from tagbrowser.progress import Job, Progress
+from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import Suggestion
+from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.settings import FeatureKind, SuggestOptions
@@ -28,15 +33,43 @@ from tagbrowser.vision import starter_vectors
 from tagbrowser.vision.model import install
 from tagbrowser.vision.model.encoder import Encoder
 
+_POLL_SECONDS = 0.05
+_HEAVY_SECONDS = 0.3
+
+# Whose question this thread is answering. The helpers and the text tower are called from deep inside, without one.
+_asker: ContextVar[Job] = ContextVar("asker", default=UNWATCHED)
+
+
+@contextmanager
+def _turn(lock: threading.Lock, job: Job) -> Iterator[None]:
+    """Hold `lock`. The wait for it can be cancelled."""
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        job.check()
+    token, start = _asker.set(job), time.monotonic()
+    try:
+        yield
+    finally:
+        _asker.reset(token)
+        lock.release()
+        if time.monotonic() - start > _HEAVY_SECONDS:
+            _give_memory_back()
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what each thread has freed, which in a large library adds up to hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
 
 class Engine:
-    """Both keep fitted state between snapshots, so one thread at a time may use each."""
+    """Each of its three parts keeps fitted state between snapshots, so one thread at a time may use each."""
 
     def __init__(self, analyser: Analyser, snapshots: Snapshots, texts: TextVectors | None) -> None:
         self.analyser = analyser
+        self.search_was_hurried = False  # the search under way did without the suggester, which was learning
         self._snapshots, self._texts = snapshots, texts
         self._generation: int | None = None
-        self._suggester_lock, self._searcher_lock = threading.Lock(), threading.Lock()
+        self._suggester_lock, self._searcher_lock, self._estimator_lock = (threading.Lock() for _ in range(3))
         self._helpers = Helpers(
             embed_texts=texts.of_queries if texts else None,
             suggest=self._suggest,
@@ -47,8 +80,8 @@ class Engine:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._suggester = Suggester(self._texts.of_keywords if self._texts else None)
-        self._searcher = Searcher(self._helpers)
+        self._suggester = Suggester(self.embed_texts if self._texts else None)
+        self._searcher, self._estimator = Searcher(self._helpers), Estimator(self._helpers)
 
     def snapshot(self) -> Snapshot:
         generation = self._snapshots.generation()
@@ -60,32 +93,47 @@ class Engine:
         return self._snapshots.current(self.analyser.kind, self.analyser.model, self.analyser.dimensions)
 
     @contextmanager
-    def suggester(self) -> Iterator[tuple[Suggester, Snapshot]]:
-        with self._suggester_lock:
+    def suggester(self, job: Job = UNWATCHED) -> Iterator[tuple[Suggester, Snapshot]]:
+        with _turn(self._suggester_lock, job):
             snapshot = self.snapshot()
             yield self._suggester, snapshot
 
     @contextmanager
-    def searcher(self) -> Iterator[tuple[Searcher, Snapshot]]:
-        with self._searcher_lock:
-            snapshot = self.snapshot()
+    def searcher(self, job: Job = UNWATCHED) -> Iterator[tuple[Searcher, Snapshot]]:
+        with _turn(self._searcher_lock, job):
+            snapshot, self.search_was_hurried = self.snapshot(), False
             yield self._searcher, snapshot
 
+    @contextmanager
+    def estimator(self, job: Job = UNWATCHED) -> Iterator[tuple[Estimator, Snapshot]]:
+        with _turn(self._estimator_lock, job):
+            snapshot = self.snapshot()
+            yield self._estimator, snapshot
+
     def _suggest(self, snapshot: Snapshot, rows: np.ndarray) -> list[list[Suggestion]]:
-        with self._suggester_lock:
-            return self._suggester.suggest(snapshot, rows, SuggestOptions())
+        with _turn(self._suggester_lock, _asker.get()):
+            return self._suggester.suggest(snapshot, rows, SuggestOptions(), Job(cancelled=_asker.get().cancelled))
 
     def _likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
-        with self._suggester_lock:
-            return self._suggester.likelihood(snapshot, keyword)
+        """Zero everywhere while keywords are being learned, which can take minutes."""
+        job = _asker.get()
+        if not self.learning:
+            try:
+                with _turn(self._suggester_lock, Job(cancelled=lambda: job.cancelled() or bool(self.learning))):
+                    _asker.set(job)  # only the wait gives up: if nobody else is learning, this search does
+                    return self._suggester.likelihood(snapshot, keyword)
+            except Cancelled:
+                job.check()
+        self.search_was_hurried = True
+        return np.zeros(len(snapshot.photos), np.float32)
 
     def _backing(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> np.ndarray:
-        with self._suggester_lock:
+        with _turn(self._suggester_lock, _asker.get()):
             return self._suggester.backing(snapshot, row, keyword, count)
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         assert self._texts is not None
-        return self._texts.of_keywords(texts)
+        return self._texts.of_keywords(texts, _asker.get())
 
     def learn(self, job: Job, starter: bool) -> None:
         """Embed the keywords now, with progress and no lock held, so that no suggestion has to wait for them."""

@@ -287,16 +287,18 @@ class Library:
         options = replace(options, technical=options.technical and self.offers_technical())
         return asking.rank(self._ready_engine(options.features, job), ids, options, job, own)
 
-    def backing(self, photo: int, keyword: str | None = None, count: int = 6) -> list[int]:
+    def backing(self, photo: int, keyword: str | None = None, count: int = 6, job: Job = UNWATCHED) -> list[int]:
         """The photos most like this one that have the keyword, or any keyword."""
-        return asking.backing(self._engines.get(), photo, keyword, count)
+        return asking.backing(self._engines.get(), photo, keyword, count, job)
 
     def graph(self, photo: int, options: SuggestOptions, job: Job = UNWATCHED) -> TagGraph:
-        return asking.graph(self._ready_engine(options.features, job), photo, options)
+        return asking.graph(self._ready_engine(options.features, job), photo, options, job)
 
-    def likely(self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
+    def likely(
+        self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05, job: Job = UNWATCHED
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
-        return asking.likely(self._engines.get(), keyword, self._among(scope), floor)
+        return asking.likely(self._engines.get(), keyword, self._among(scope), floor, job)
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
         """For each keyword, the photos where it is suggested at least this strongly, the surest first.

@@ -1,5 +1,8 @@
 """The model and its text vectors, as the Library uses them."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tagbrowser import engines
@@ -81,3 +84,30 @@ def test_indexing_learns_the_owners_keywords_with_progress(library, folder, enco
     encoder.texts.clear()
     library.suggest(library.ids())
     assert not any("word 7" in text for text in encoder.texts)
+
+
+def test_searches_go_on_while_keywords_are_being_learned(library, shoots, encoder, monkeypatch):
+    library.search("red")
+    library.add(library.ids()[:1], [f"Word{n}" for n in range(40)])
+    embed, begun, release = encoder.embed_texts, threading.Event(), threading.Event()
+
+    def slowly(texts):
+        if threading.current_thread().name.startswith("texts"):
+            begun.set()
+            assert release.wait(60)
+        return embed(texts)
+
+    monkeypatch.setattr(encoder, "embed_texts", slowly)
+    with ThreadPoolExecutor() as pool:
+        estimating = pool.submit(library.estimates, library.ids())
+        try:
+            assert begun.wait(60)
+            assert len(library.search("keyword:sea").ids) == 4
+            results = library.search("Word7")
+            assert len(results.ids) and "still being learned" in results.note
+            with pytest.raises(Cancelled):
+                library.suggest(library.ids(), job=Job(cancelled=lambda: True))
+        finally:
+            release.set()
+    assert estimating.result()
+    assert "still being learned" not in library.search("Word7").note

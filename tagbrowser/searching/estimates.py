@@ -1,5 +1,7 @@
 """Guesses at what photos lack: keywords for those that have none, and a range for each missing exposure setting."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tagbrowser.clustering import exposure
@@ -15,6 +17,28 @@ _REFERENCES = 600
 _SHOOT_NEIGHBOURS = 8  # on each side
 _SHOOT_SECONDS = 2 * 3600
 _SAME_SHOOT_UNDATED = 0.25  # files side by side in a folder may be years apart
+
+
+class Estimator:
+    """Keeps what it has fitted from one snapshot to the next. Not for two threads at once."""
+
+    def __init__(self, helpers: Helpers) -> None:
+        self._helpers = helpers
+        self._exposure: ExposureGuesser | None = None
+
+    def estimates(self, snapshot: Snapshot, rows: np.ndarray) -> list[Estimate]:
+        """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
+        rows = np.asarray(rows, dtype=np.int64)
+        if self._exposure is None or not self._exposure.is_for(snapshot):
+            self._exposure = ExposureGuesser(snapshot)
+        found = estimated_keywords(snapshot, self._helpers, rows)
+        estimates = []
+        for row in rows.tolist():
+            estimate = self._exposure.estimate(snapshot.features.vectors, row)
+            if words := found.get(row):
+                estimate = replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from)
+            estimates.append(estimate)
+        return estimates
 
 
 def estimated_keywords(snapshot: Snapshot, helpers: Helpers, rows: np.ndarray) -> dict[int, Estimate]:

@@ -9,11 +9,10 @@ from tagbrowser import keywords
 from tagbrowser.clustering.projection import project
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.records import Estimate, Results, Section
+from tagbrowser.records import Results, Section
 from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
 from tagbrowser.searching.clusters import by_cluster, pictures
 from tagbrowser.searching.content import Content
-from tagbrowser.searching.estimates import ExposureGuesser, estimated_keywords
 from tagbrowser.searching.filters import filtered
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.matching import Matcher
@@ -37,7 +36,6 @@ class Searcher:
         self._helpers = replace(helpers, likelihood=self._kept_likelihood)
         self._wording = Wording()
         self._content = Content(helpers.embed_texts, helpers.starter) if helpers.embed_texts else None
-        self._exposure: ExposureGuesser | None = None
 
     def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
         """The photos among `rows` that match. A malformed query raises InputError."""
@@ -74,20 +72,6 @@ class Searcher:
             estimates,
             self._note(snapshot, scope, matcher.free_text, found=len(ranked) > 0) if query.strip() else "",
         )
-
-    def estimates(self, snapshot: Snapshot, rows: np.ndarray) -> list[Estimate]:
-        """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
-        rows = np.asarray(rows, dtype=np.int64)
-        if self._exposure is None or not self._exposure.is_for(snapshot):
-            self._exposure = ExposureGuesser(snapshot)
-        found = estimated_keywords(snapshot, self._helpers, rows)
-        estimates = []
-        for row in rows.tolist():
-            estimate = self._exposure.estimate(snapshot.features.vectors, row)
-            if words := found.get(row):
-                estimate = replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from)
-            estimates.append(estimate)
-        return estimates
 
     def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
         """(rows, 2) in 0..1, whatever their order. Photos that are not analysed lie in a corner."""

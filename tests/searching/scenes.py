@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import EXPOSURE_FIELDS, Keyword, Suggestion
+from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Helpers, Searcher
 from tagbrowser.settings import SearchOptions
 from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
@@ -114,6 +115,10 @@ def searcher(model=True):
     return Searcher(
         Helpers(embed_texts if model else None, _suggest, _likelihood, _backing, _starter if model else None)
     )
+
+
+def estimator():
+    return Estimator(Helpers(embed_texts, _suggest, _likelihood, _backing, _starter))
 
 
 def search(snapshot, query="", model=True, **options):
