@@ -40,6 +40,7 @@ class Browser(QObject):
         self.wanted_photo: int | None = None  # to select in the next results
         self._is_touched = self._is_suspended = False
         grid.touched.connect(self._touch)
+        session.editing.connect(self._touch)
 
     def arrange(self, **options: Any) -> None:
         """From the next refresh on."""
@@ -89,11 +90,6 @@ class Browser(QObject):
         if not (self.query or self._is_suspended or self._lane.is_busy()):
             self._lane.submit(lambda job: self._session.library.browse(scope), self._append, key=self._grid)
 
-    def go_to(self, photo: int) -> None:
-        if (position := self._grid.position_of(photo)) is not None:
-            self._grid.go_to(position)
-            self._touch()
-
     def go_to_next_needing_work(self) -> None:
         """The next with no keywords; when there is none, the next with a confident suggestion."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
@@ -115,8 +111,9 @@ class Browser(QObject):
         def done(photo: int | None) -> None:
             if photo is None:
                 session.told.emit("Every other photo here has keywords, and none nearby has a confident suggestion")
-            else:
-                self.go_to(photo)
+            elif (found := self._grid.position_of(photo)) is not None:
+                self._grid.go_to(found)
+                self._touch()
 
         session.lanes["panel"].submit(work, done, key=self)
 

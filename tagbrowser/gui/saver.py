@@ -15,6 +15,7 @@ from tagbrowser.records import SaveReport, Scope
 
 class Saver(QPushButton):
     problems_wanted = Signal()
+    finished = Signal(bool)  # whether every photo was written
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -86,7 +87,9 @@ class Saver(QPushButton):
             text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
         self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
         self._session.keywords_changed.emit()
+        self.finished.emit(not report.problems)
 
     def _failed(self, error: Exception) -> None:
         self._session.report(error)
         self._session.keywords_changed.emit()
+        self.finished.emit(False)

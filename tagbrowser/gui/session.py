@@ -35,6 +35,7 @@ class Notice:
 
 
 class Session(QObject):
+    editing = Signal()  # the user has asked for an edit
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
     indexing_advanced = Signal()  # several times a second
@@ -76,6 +77,7 @@ class Session(QObject):
             self.report(error)
             self.keywords_changed.emit()  # whatever was shown ahead of the edit must go back
 
+        self.editing.emit()
         self.lanes["edits"].submit(lambda job: change(), done, failed=failed)
 
     def after_edits(self) -> None:

@@ -12,10 +12,11 @@ from tagbrowser.gui.folders import Folders
 from tagbrowser.gui.grid.canvas import DEFAULT_TILE
 from tagbrowser.gui.indexer import Indexer
 from tagbrowser.gui.inspector.inspector import Inspector
-from tagbrowser.gui.menus import Parts, build_menus
+from tagbrowser.gui.menus.bar import build_menus
+from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.side_panel import SidePanel
 from tagbrowser.gui.saver import Saver
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.session import Notice, Session
 from tagbrowser.gui.sidebar.sidebar import VIEWS, Sidebar
 from tagbrowser.gui.sidebar.summary import ALL_FOLDERS, Counts, Words
 from tagbrowser.gui.status_bar import StatusBar
@@ -41,6 +42,7 @@ class Window(QMainWindow):
         self.status = StatusBar(session, workspace, self.indexer)
         self.inspector = Inspector(session, workspace)
         self._seen_revision: int | None = None
+        self._is_closing = False
         self._lay_out()
         self.commands = build_menus(
             Parts(
@@ -77,8 +79,10 @@ class Window(QMainWindow):
         workspace.moved.connect(self._follow_workspace)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
         workspace.banner.installed.connect(self.indexer.run)
+        self.panel.entry.textEdited.connect(workspace.grid.touched)
+        self.saver.finished.connect(self._close_if_asked)
         self.panel.finished_typing.connect(workspace.focus_page)
-        self.panel.offers.backing.activated.connect(workspace.show_photo)
+        self.panel.offers.backing.activated.connect(workspace.peek_at)
         self.folders.opened.connect(self._show_opened)
         self.saver.problems_wanted.connect(self._show_problems)
         self.indexer.read_some.connect(workspace.browser.add_new_photos)
@@ -198,8 +202,20 @@ class Window(QMainWindow):
             self._seen_revision = revision
         super().changeEvent(event)
 
+    def _close_if_asked(self, has_succeeded: bool) -> None:
+        if self._is_closing and has_succeeded:
+            self.close()
+        self._is_closing = False
+
     def closeEvent(self, event: QCloseEvent) -> None:
         """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
+        if self.session.lanes["saving"].is_busy() and not self._is_closing:
+            self._is_closing = True
+            self.session.noticed.emit(
+                Notice("The window closes when the save is done.", "saving", "Close now", self.close)
+            )
+            event.ignore()
+            return
         if self.isVisible():
             self._remember()
         self.hide()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tagbrowser.gui import widgets
 from tagbrowser.gui.browser import Browser
+from tagbrowser.gui.dialogs.peek import Peek
 from tagbrowser.gui.grid.view import PhotoGrid
 from tagbrowser.gui.large_view import LargeView
 from tagbrowser.gui.model_banner import ModelBanner
@@ -97,11 +98,9 @@ class Workspace(QWidget):
         self.browser.query = f"similar:{self.browser.wanted_photo}"
         self.show_place(None, "all")
 
-    def show_photo(self, photo: int) -> None:
-        if self.grid.position_of(photo) is None:
-            self.show_similar(photo)
-        else:
-            self.browser.go_to(photo)
+    def peek_at(self, photo: int) -> None:
+        for record in self._session.library.photos([photo]):
+            Peek(self._session, self.window(), record, lambda: self.show_similar(photo)).open()
 
     def arrange(self, options: dict[str, Any]) -> None:
         self.browser.arrange(**options)

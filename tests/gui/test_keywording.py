@@ -1,6 +1,7 @@
 """The panel, and many photos at once."""
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tagbrowser.gui.grid.tiles import link_box
@@ -209,3 +210,11 @@ def test_a_suggestion_can_be_banished_from_every_photo(user):
     user.menu("Photo", "Never suggest this")
     user.click_photo("green4.jpg")
     assert "forest" not in user.offers()
+
+
+def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
+    user.click_photo("green5.jpg")
+    user.click(user.panel.offers.backing, QPoint(20, 20))
+    assert user.dialog.keywords.text() == "forest"
+    user.press("Esc")
+    assert user.selected() == ["green5.jpg"]

@@ -230,3 +230,11 @@ def test_users_text_stays_text(user, text):
     assert {label.textFormat() for label in user.window.findChildren(QLabel) if text in label.text()} == {
         Qt.TextFormat.PlainText
     }
+
+
+def test_closing_waits_for_a_save_under_way(user, shoots):
+    user.press("Ctrl+S", "Return", "Ctrl+A")
+    user.add("everywhere")
+    user.press("Ctrl+S", "Ctrl+Q", wait=False)
+    user.qtbot.waitUntil(user.window.isHidden, timeout=20_000)
+    assert len(list(shoots.rglob("*.xmp"))) == 18

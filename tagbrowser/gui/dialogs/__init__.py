@@ -1,1 +1,1 @@
-"""Dialogs. None runs an event loop of its own: each is opened, and calls back."""
+"""Dialogs. Those over the window are opened and call back, so that no event loop runs inside another."""

@@ -25,5 +25,5 @@ class Inspector(QWidget):
         for page in (self.rankings, self.graph, self.map, self.sources):
             self.tabs.addTab(page, page.accessibleName())
         self.setLayout(widgets.row(self.controls, (self.tabs, 1), spacing=0))
-        self.graph.activated.connect(workspace.show_photo)
-        self.sources.activated.connect(workspace.show_photo)
+        self.graph.activated.connect(workspace.peek_at)
+        self.sources.activated.connect(workspace.peek_at)

@@ -17,22 +17,28 @@ _ESTIMATED = "Not recorded. Estimated from similar photos:\nthe true value is in
 
 
 class Preview(QWidget):
-    def __init__(self, session: Session, thumbnails: Images) -> None:
-        super().__init__(accessibleName="Preview", minimumHeight=60)
-        self._session, self._thumbnails = session, thumbnails
-        self._images = Images(session, self, megabytes=10, originals=True)
-        session.selection_changed.connect(self.update)
+    def __init__(self, session: Session, thumbnails: Images | None = None) -> None:
+        """`thumbnails` stand in until the picture has loaded."""
+        super().__init__()
+        self.setAccessibleName("Preview")
+        self.setMinimumHeight(60)
+        self.images = Images(session, self, megabytes=10, originals=True)
+        self._thumbnails = thumbnails or self.images
+        self._photo: int | None = None
+
+    def show_photo(self, photo: int | None) -> None:
+        self._photo = photo
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        photo = self._session.current if len(self._session.selection) else None
-        colours = theme.colours()
+        photo, colours = self._photo, theme.colours()
         with QPainter(self) as painter:
             drawing.rounded(painter, self.rect(), colours.canvas)
             if photo is not None:
-                self._images.want([photo], self.size())
-                if pixmap := self._images.get(photo) or self._thumbnails.get(photo):
+                self.images.want([photo], self.size())
+                if pixmap := self.images.get(photo) or self._thumbnails.get(photo):
                     drawing.picture(painter, self.rect(), pixmap)
-                elif self._images.failure(photo):
+                elif self.images.failure(photo):
                     drawing.text(painter, self.rect(), "No preview", colours.dim, drawing.CENTRED)
 
 

@@ -41,7 +41,7 @@ class SidePanel(QWidget):
         self.heading = widgets.label("Keywords", "heading")
         self.entry = KeywordEntry("Add keywords", Completions())
         self.offers = Offers(session)
-        picture = preview.Preview(session, grid.images)
+        picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.offers.setMinimumHeight(200)
@@ -95,6 +95,9 @@ class SidePanel(QWidget):
         count = len(self._session.selection)
         self._photo, self._estimate, self._order = None, None, ()
         self.entry.setEnabled(count > 0)
+        # The current photo need not be selected, and the panel must show one that its keywords are about.
+        ids, current = self._session.selection, self._session.current
+        self._picture.show_photo(None if not count else current if current in ids else int(ids[0]))
         self.entry.setPlaceholderText(f"Add keywords to {texts.counted(count)}" if count > 1 else "Add keywords")
         self.title.setText(f"{texts.counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
         self.heading.setText("Keywords")

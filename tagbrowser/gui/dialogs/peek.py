@@ -1,0 +1,30 @@
+"""A closer look at a photo that backs a suggestion or an estimate, without losing one's place in the grid."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from tagbrowser import keywords
+from tagbrowser.gui import widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.panel import preview
+from tagbrowser.gui.session import Session
+from tagbrowser.records import Photo
+
+
+class Peek(Dialog):
+    def __init__(self, session: Session, parent: QWidget, photo: Photo, find_similar: Callable[[], None]) -> None:
+        super().__init__(parent, preview.title(photo), 640)
+        self._picture = preview.Preview(session)
+        self._picture.setMinimumHeight(420)
+        self._picture.show_photo(photo.id)
+        summary = widgets.ElidedLabel("dim")
+        summary.setText(" · ".join(preview.summary(photo)))
+        self.keywords = widgets.label(", ".join(map(keywords.leaf, photo.keywords)) or "No keywords", wrap=True)
+        self.add_buttons("Find similar", "Close")
+        self.accepted.connect(find_similar)
+        self.lay_out((self._picture, 1), summary, self.keywords)
+
+    def done(self, result: int) -> None:
+        self._picture.images.close()
+        super().done(result)

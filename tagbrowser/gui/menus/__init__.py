@@ -1,0 +1,1 @@
+"""Every command, in its menu, with its default keys."""

@@ -1,0 +1,49 @@
+"""The menu bar, the Help menu and the context menus."""
+
+from importlib.metadata import version
+
+from PySide6.QtWidgets import QMainWindow
+
+from tagbrowser.gui import file_manager, widgets
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.dialogs.shortcuts import Shortcuts
+from tagbrowser.gui.menus import edit, file, keywords, photo, view
+from tagbrowser.gui.menus.parts import Parts
+
+_ABOUT = (
+    "Keyword a photo library offline, in your own words. MIT licence.\n\n"
+    "It grows from two papers: Li, Ma, Asano and Yoshikawa, “Tag Quality Improvement for Social Image Hosting "
+    "Website” (2013), and Hirota, Fukuta, Yokoyama and Ishikawa, “A Robust Clustering Method for Missing Metadata in "
+    "Image Search Results” (2012). The model is Google’s SigLIP 2 (Apache-2.0). Place names are from GeoNames (CC BY)."
+)
+
+
+def build_menus(parts: Parts) -> Commands:
+    commands, bar = Commands(parts.session.memory, parts.window), parts.window.menuBar()
+    menus = {name: bar.addMenu(f"&{name}") for name in ("File", "Edit", "Photo", "Keywords", "View", "Help")}
+    # The list of shortcuts is in the order of filling: the keys used most come first.
+    for name, module in (("Photo", photo), ("Keywords", keywords), ("Edit", edit), ("View", view), ("File", file)):
+        module.fill(commands, menus[name], parts)
+    commands.fill(
+        menus["Help"],
+        [
+            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, parts.window).open(), ["?", "F1"]),
+            Command("log", "Show the &log", lambda: file_manager.reveal(str(parts.session.library.locations.log))),
+            Command("about", "&About tagbrowser", lambda: _about(parts.window)),
+        ],
+    )
+    commands.context_menu(parts.workspace.grid, "large", "similar", "type", "copy", "paste", "select-group", "reveal")
+    commands.context_menu(parts.sidebar.folders, "refresh", "relocate", "forget")
+    commands.context_menu(
+        parts.sidebar.keywords, "review-this", "rename", "merge", "nest", "synonyms", "never", "delete"
+    )
+    commands.context_menu(parts.panel.offers.list, "review-suggestion", "never-suggestion")
+    return commands
+
+
+def _about(window: QMainWindow) -> None:
+    dialog = Dialog(window, "About tagbrowser")
+    dialog.add_buttons(None, "Close")
+    dialog.lay_out(widgets.label(f"tagbrowser {version('tagbrowser')}", "title"), widgets.label(_ABOUT, wrap=True))
+    dialog.open()

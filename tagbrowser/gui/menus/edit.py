@@ -1,0 +1,47 @@
+"""The Edit menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui import exchange
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.dialogs.history import History
+from tagbrowser.gui.menus.parts import Parts
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    session, workspace, grid = parts.session, parts.workspace, parts.workspace.grid
+    library = session.library
+
+    def in_grid() -> bool:
+        return workspace.page() is grid
+
+    def find() -> None:
+        parts.toolbar.search.setFocus()
+        parts.toolbar.search.selectAll()
+
+    undo = partial(session.edit, library.undo, workspace.review.load, "Undone: ")
+    redo = partial(session.edit, library.redo, workspace.review.load, "Redone: ")
+    commands.fill(
+        menu,
+        [
+            Command("undo", "&Undo", undo, ["Ctrl+Z"]),
+            Command("redo", "&Redo", redo, ["Ctrl+Shift+Z", "Ctrl+Y"]),
+            Command("history", "&History…", lambda: History(session, parts.window).open(), ["Ctrl+Shift+H"]),
+        ],
+        [
+            Command(
+                "copy", "&Copy keywords", partial(exchange.copy_keywords, session), ["Ctrl+C"], parts.has_selection
+            ),
+            Command(
+                "paste", "&Paste keywords", partial(exchange.paste_keywords, session), ["Ctrl+V"], parts.has_selection
+            ),
+        ],
+        [
+            Command("select-all", "Select &all", grid.select_all, ["Ctrl+A"], in_grid),
+            Command("select-group", "Select the whole &group", grid.select_section, ["A"], in_grid),
+            Command("select-none", "Select &none", grid.select_none, ["Ctrl+D"], in_grid),
+        ],
+        [Command("find", "&Search", find, ["Ctrl+F"])],
+    )

@@ -1,0 +1,60 @@
+"""The File menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui import exchange
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.dialogs.preferences import Preferences
+from tagbrowser.gui.menus.parts import Parts
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    session, window, folders, banner = parts.session, parts.window, parts.folders, parts.workspace.banner
+    chosen = parts.sidebar.folders.current_key
+
+    def refresh() -> None:
+        parts.workspace.browser.follow_next_change()
+        folders.refresh(chosen() or None)
+
+    def uninstall() -> None:
+        parts.indexer.run(lambda job: session.library.uninstall_model())
+
+    def lacks_model() -> bool:
+        return not session.library.has_model
+
+    commands.fill(menu, [Command("open", "&Open folder…", folders.choose, ["Ctrl+O"])])
+    recent = menu.addMenu("Open &recent")
+    recent.aboutToShow.connect(partial(folders.fill_recent, recent))
+    commands.fill(
+        menu,
+        [
+            Command("refresh", "Re&fresh folder", refresh, ["F5"]),
+            Command("pause", "Pause or resume indexing", parts.indexer.toggle_pause, when=parts.indexer.isVisible),
+            Command("relocate", "Relocate folder…", lambda: folders.relocate(chosen() or ""), when=chosen),
+            Command("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen),
+        ],
+        [
+            Command("save", "&Save keywords to files", parts.saver.save, ["Ctrl+S"]),
+            Command("save-again", "Save all photos again…", parts.saver.save_again),
+            Command("revert", "Restore original JPEGs…", parts.saver.revert, when=parts.has_selection),
+        ],
+        [
+            Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
+            Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
+            Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, window)),
+            Command("export-features", "Export features…", partial(exchange.export_features, session, window)),
+        ],
+        [
+            Command("install", "Install the &model", banner.install, when=lacks_model),
+            Command("install-from", "Install the model from a folder…", banner.install_from_folder, when=lacks_model),
+            Command(
+                "preferences",
+                "&Preferences…",
+                lambda: Preferences(session, window, banner.install, uninstall).open(),
+                ["Ctrl+,"],
+            ),
+        ],
+        [Command("quit", "&Quit", window.close, ["Ctrl+Q"])],
+    )

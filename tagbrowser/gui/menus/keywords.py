@@ -1,0 +1,69 @@
+"""The Keywords menu."""
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.dialogs.accept_all import AcceptAll
+from tagbrowser.gui.dialogs.audit import Audit
+from tagbrowser.gui.dialogs.prompts import ask_keyword
+from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.records import Scope
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    session, workspace, review, tree = parts.session, parts.workspace, parts.workspace.review, parts.sidebar.keywords
+
+    def choose_review() -> None:
+        question = "Show the photos that are likely to deserve this keyword:"
+        ask_keyword(parts.window, "Review a keyword", question, tree.words.completions, workspace.start_review)
+
+    def accept_all() -> None:
+        is_narrowed = workspace.shows_photos() and (workspace.browser.query or workspace.view != "all")
+        ids = tuple(workspace.grid.results.ids.tolist()) if is_narrowed else None
+        AcceptAll(session, parts.window, Scope(session.scope.folder, ids=ids)).open()
+
+    def in_review() -> bool:
+        return review.keyword is not None
+
+    def is_never() -> bool:
+        return bool((entry := tree.entry()) and entry.never_suggest)
+
+    def filter_keywords() -> None:
+        parts.sidebar.filter.setFocus()
+        parts.sidebar.filter.selectAll()
+
+    commands.fill(
+        menu,
+        [
+            Command("review", "&Review a keyword…", choose_review, ["R"]),
+            Command("strike", "Strike out, or bring back", review.strike_selected, ["X"], in_review),
+            Command("strike-rest", "Strike out from here on", review.strike_from_here, ["Shift+X"], in_review),
+            Command(
+                "accept-rest",
+                "Accept the rest of those seen",
+                review.accept_rest,
+                ["Return", "Enter"],
+                in_review,
+                only_in=workspace.photos,
+            ),
+        ],
+        [
+            Command("accept-all", "&Accept confident suggestions…", accept_all, ["Ctrl+Shift+A"]),
+            Command("audit", "&Check keywords…", lambda: Audit(session, parts.window).open(), ["Ctrl+Shift+C"]),
+        ],
+        [
+            Command("filter", "&Find in the keyword list", filter_keywords, ["Ctrl+L"]),
+            Command(
+                "review-this",
+                "Review this keyword",
+                lambda: workspace.start_review(tree.current_key() or ""),
+                when=tree.entry,
+            ),
+            Command("rename", "Re&name keyword…", tree.rename, ["F2"], tree.entry),
+            Command("merge", "&Merge keyword into…", tree.merge, when=tree.entry),
+            Command("nest", "Nest keyword &under…", tree.move_under, when=tree.entry),
+            Command("synonyms", "&Synonyms…", tree.edit_synonyms, when=tree.entry),
+            Command("never", "Ne&ver suggest keyword", tree.toggle_never_suggest, when=tree.entry, checked=is_never),
+            Command("delete", "&Delete keyword…", tree.delete, when=tree.entry),
+        ],
+    )

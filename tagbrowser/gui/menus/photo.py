@@ -1,0 +1,68 @@
+"""The Photo menu."""
+
+import sys
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui import file_manager
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.panel.suggestions import NUMBERED
+
+# On a Mac, Option with a digit types a character, such as |. Qt calls its Control key Meta.
+_ALT = "Meta" if sys.platform == "darwin" else "Alt"
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    session, workspace, offers = parts.session, parts.workspace, parts.panel.offers
+
+    def reveal() -> None:
+        for photo in session.library.photos([session.current or 0]):
+            file_manager.reveal(photo.path)
+
+    def numbered(verb: str, keys: str) -> list[Command]:
+        act = offers.accept if verb == "Accept" else offers.reject
+        return [
+            Command(
+                f"{verb.lower()}-{n}",
+                f"{verb} suggestion {n}",
+                partial(act, n - 1),
+                [f"{keys}+{n}"],
+                partial(offers.has, n - 1),
+            )
+            for n in range(1, NUMBERED + 1)
+        ]
+
+    commands.fill(
+        menu,
+        [
+            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], parts.has_selection),
+            Command(
+                "take-off", "Take a keyword &off", parts.panel.focus_keywords, ["Ctrl+Shift+K"], parts.has_selection
+            ),
+            Command(
+                "next",
+                "&Next photo that needs work",
+                workspace.browser.go_to_next_needing_work,
+                ["N"],
+                workspace.shows_photos,
+            ),
+            Command("similar", "Find &similar", workspace.show_similar, ["S"], parts.has_selection),
+            Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
+        ],
+    )
+    commands.fill(menu.addMenu("&Accept"), numbered("Accept", _ALT))
+    commands.fill(menu.addMenu("&Reject"), numbered("Reject", f"{_ALT}+Shift"))
+    commands.fill(
+        menu,
+        [
+            Command(
+                "review-suggestion",
+                "Review this suggestion on all photos",
+                lambda: workspace.start_review(offers.last_pointed()),
+                when=offers.last_pointed,
+            ),
+            Command("never-suggestion", "Never suggest this", offers.never_suggest, when=offers.last_pointed),
+        ],
+    )

@@ -1,0 +1,81 @@
+"""The View menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.sidebar.sidebar import VIEWS
+from tagbrowser.gui.toolbar import GROUPINGS, ORDERS
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
+
+    def option(name: str, value: str, text: str) -> Command:
+        arrange = partial(workspace.arrange, {name: value})
+        return Command(
+            f"{name}-{value}", text, arrange, checked=lambda: getattr(workspace.browser.options, name) == value
+        )
+
+    def view(number: int, name: str) -> Command:
+        show = partial(workspace.show_view, name)
+        return Command(f"view-{name}", VIEWS[name], show, [f"Ctrl+{number}"], checked=lambda: workspace.view == name)
+
+    def step(slider: str, by: int) -> None:
+        control = getattr(toolbar, slider)
+        control.setValue(control.value() + by * control.singleStep())
+
+    commands.fill(
+        menu,
+        [
+            Command("grid", "&Grid", workspace.show_grid, ["G"]),
+            Command("large", "&Large view", workspace.show_large, ["E"], workspace.shows_photos),
+            Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
+            Command("back", "&Back", workspace.go_back, ["Esc"], only_in=workspace.pages),
+        ],
+        [view(number, name) for number, name in enumerate(VIEWS, 1)],
+        [
+            Command(
+                "next-group", "Next group", partial(grid.go_to_section, 1), ["."], workspace.shows_photos, repeats=True
+            ),
+            Command(
+                "last-group",
+                "Previous group",
+                partial(grid.go_to_section, -1),
+                [","],
+                workspace.shows_photos,
+                repeats=True,
+            ),
+            Command("collapse", "Collapse or expand the group", grid.toggle_section, ["C"], workspace.shows_photos),
+            Command(
+                "collapse-all", "Collapse or expand all", grid.toggle_all_sections, ["Shift+C"], workspace.shows_photos
+            ),
+        ],
+    )
+    commands.fill(
+        menu.addMenu("G&roup"),
+        [option("grouping", value, text) for value, text in GROUPINGS.items()],
+        [
+            Command("fewer", "Fewer clusters", partial(step, "detail", -1), ["["], toolbar.detail.isEnabled),
+            Command("more", "More clusters", partial(step, "detail", 1), ["]"], toolbar.detail.isEnabled),
+        ],
+    )
+    commands.fill(menu.addMenu("&Sort"), [option("order", value, text) for value, text in ORDERS.items()])
+    commands.fill(
+        menu,
+        [
+            Command("larger", "Larger thumbnails", partial(step, "tile", 1), ["+", "="], repeats=True),
+            Command("smaller", "Smaller thumbnails", partial(step, "tile", -1), ["-"], repeats=True),
+        ],
+        [
+            Command(
+                "inspect",
+                "&Inspect",
+                lambda: inspector.setVisible(not inspector.isVisible()),
+                ["Ctrl+I"],
+                checked=inspector.isVisible,
+            )
+        ],
+    )
