@@ -1,6 +1,10 @@
 """The To review page: keywords by how many confident photos wait for them."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -9,12 +13,32 @@ from tagbrowser.gui import drawing, texts, theme
 from tagbrowser.gui.images import Images
 from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Session
+from tagbrowser.library import Library
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Scope
 
 _THUMBNAIL = QSize(76, 60)
 _NAME_WIDTH = 210
 _MOST = 1000
+_SAMPLE = 2500
+
+
+@dataclass(frozen=True)
+class Queues:
+    photos: Mapping[str, list[int]] = field(default_factory=dict)
+    own: Set[str] = frozenset()
+    scale: int = 1  # each photo stands for this many, if only a sample was looked at
+
+    def length(self, keyword: str) -> str:
+        return ("about " if self.scale > 1 else "") + texts.counted(len(self.photos[keyword]) * self.scale)
+
+
+def find_queues(library: Library, folder: str | None, sample: int | None, job: Job) -> Queues:
+    """A large library takes minutes, and a sample of it gives nearly the same order in seconds."""
+    ids = library.ids(Scope(folder))
+    scale = max(len(ids) // sample, 1) if sample else 1
+    own = {entry.path for entry, count in library.keywords().items() if count or entry.listed}
+    return Queues(library.waiting(CONFIDENT, Scope(ids=tuple(ids[::scale])), job), own, scale)
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -34,21 +58,17 @@ class _RowPainter(QStyledItemDelegate):
         if index == view.currentIndex():
             drawing.rounded(painter, row, colours.chosen, drawing.pen(colours.accent, 2) if view.hasFocus() else None)
         for at, photo in enumerate(view.sample(keyword)):
-            box = QRect(row.x() + _NAME_WIDTH + at * (_THUMBNAIL.width() + 4), row.y() + 5, *_sides())
+            box = QRect(row.topLeft() + QPoint(_NAME_WIDTH + at * (_THUMBNAIL.width() + 4), 5), _THUMBNAIL)
             if pixmap := view.images.get(photo):
                 drawing.picture(painter, box, pixmap)
         line = QRect(row.x() + 12, row.center().y(), _NAME_WIDTH - 20, view.fontMetrics().height() + 2)
-        new = "" if keyword in view.own else " · new keyword"
-        drawing.text(painter, line, texts.counted(len(view.waiting[keyword])) + new, colours.dim)
+        new = "" if keyword in view.queues.own else " · new keyword"
+        drawing.text(painter, line, view.queues.length(keyword) + new, colours.dim)
         bold = QFont(painter.font())
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
         drawing.text(painter, line.translated(0, -line.height()), keywords.leaf(keyword), colours.text)
         painter.restore()
-
-
-def _sides() -> tuple[int, int]:
-    return _THUMBNAIL.width(), _THUMBNAIL.height()
 
 
 class ToReview(QListWidget):
@@ -63,9 +83,8 @@ class ToReview(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session = session
         self.images = Images(session, self.viewport(), megabytes=20)
-        self.waiting: dict[str, list[int]] = {}
+        self.queues = Queues()
         self.words: list[str] = []
-        self.own: set[str] = set()
         self._message = ""
         self._folder: str | None = None
         self.setItemDelegate(_RowPainter(self))
@@ -73,51 +92,54 @@ class ToReview(QListWidget):
 
     def sample(self, keyword: str) -> list[int]:
         fits = max((self.viewport().width() - _NAME_WIDTH - 20) // (_THUMBNAIL.width() + 4), 1)
-        return self.waiting[keyword][:: max(len(self.waiting[keyword]) // fits, 1)][:fits]
+        photos = self.queues.photos[keyword]
+        return photos[:: max(len(photos) // fits, 1)][:fits]
 
     def drop(self, keyword: str) -> None:
         """It has just been reviewed. The rest stays usable while the list is made again."""
-        self._show(({word: ids for word, ids in self.waiting.items() if word != keyword}, self.own))
+        self._show(
+            replace(self.queues, photos={word: ids for word, ids in self.queues.photos.items() if word != keyword})
+        )
 
     def load(self) -> None:
         if not self.isVisible():
             return
-        session, scope = self._session, Scope(self._session.scope.folder)
+        session, lane, folder = self._session, self._session.lanes["studies"], self._session.scope.folder
 
-        def work(job: Job) -> tuple[dict[str, list[int]], set[str]]:
+        def work(sample: int | None, job: Job) -> Queues:
             session.after_edits()
-            own = {entry.path for entry, count in session.library.keywords().items() if count or entry.listed}
-            return session.library.waiting(CONFIDENT, scope, job), own
+            return find_queues(session.library, folder, sample, job)
 
-        if scope.folder != self._folder:
-            self._folder = scope.folder
-            self._show(({}, set()))
+        def after_sample(queues: Queues) -> None:
+            self._update(queues)
+            if queues.scale > 1:
+                lane.submit(partial(work, None), self._update, key=self)
+
+        if folder != self._folder:
+            self._folder = folder
+            self._show(Queues())
         self._say(Progress("Looking for suggestions", 0, 0))
-        session.lanes["studies"].submit(work, self._update, key=self, progress=self._say)
+        lane.submit(partial(work, _SAMPLE), after_sample, key=self, progress=self._say)
 
     def _say(self, progress: Progress) -> None:
-        self._message = (
-            f"{progress.stage}: {progress.done:,} of {progress.total:,}" if progress.total else f"{progress.stage}…"
-        )
+        count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
+        self._message = progress.stage + count
         self.viewport().update()
 
-    def _update(self, answer: tuple[dict[str, list[int]], set[str]]) -> None:
+    def _update(self, queues: Queues) -> None:
         """Rows that are on show keep their order."""
-        waiting, own = answer
-        self._show(({word: waiting[word] for word in (*self.words, *waiting) if word in waiting}, own))
-        advice = (
-            "Keyword a few photos, or"
-            if self._session.library.has_model
-            else "Install the model, keyword a few photos, or"
+        order = [word for word in (*self.words, *queues.photos) if word in queues.photos]
+        self._show(replace(queues, photos={word: queues.photos[word] for word in order}))
+        advice = "Keyword" if self._session.library.has_model else "Install the model, keyword"
+        self._message = (
+            f"No confident suggestion is waiting.\n{advice} a few photos, or choose Keywords › Review a keyword."
         )
-        self._message = f"No confident suggestion is waiting.\n{advice} choose Keywords › Review a keyword."
 
-    def _show(self, answer: tuple[dict[str, list[int]], set[str]]) -> None:
+    def _show(self, queues: Queues) -> None:
         row, scroll = max(self.currentRow(), 0), self.verticalScrollBar().value()
         self.clear()
-        self.waiting, self.own = answer
-        self.words = list(self.waiting)[:_MOST]
-        self.addItems([f"{word}, {texts.counted(len(self.waiting[word]))}" for word in self.words])
+        self.queues, self.words = queues, list(queues.photos)[:_MOST]
+        self.addItems([f"{word}, {queues.length(word)}" for word in self.words])
         self.setCurrentRow(min(row, len(self.words) - 1))
         self.verticalScrollBar().setValue(scroll)
         self.viewport().update()

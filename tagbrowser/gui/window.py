@@ -211,9 +211,7 @@ class Window(QMainWindow):
         """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
         if self.session.lanes["saving"].is_busy() and not self._is_closing:
             self._is_closing = True
-            self.session.noticed.emit(
-                Notice("The window closes when the save is done.", "saving", "Close now", self.close)
-            )
+            self.session.noticed.emit(Notice("Closing when the save is done.", "saving", "Close now", self.close))
             event.ignore()
             return
         if self.isVisible():

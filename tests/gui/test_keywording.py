@@ -6,6 +6,8 @@ from PySide6.QtTest import QTest
 
 from tagbrowser.gui.grid.tiles import link_box
 from tagbrowser.gui.panel.chips import cross_box
+from tagbrowser.gui.to_review import find_queues
+from tagbrowser.progress import UNWATCHED
 from tests import pictures
 from tests.gui.user import CONTROL, LEFT, SHIFT
 from tests.toys import keywords_by_name
@@ -218,3 +220,8 @@ def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
     assert user.dialog.keywords.text() == "forest"
     user.press("Esc")
     assert user.selected() == ["green5.jpg"]
+
+
+def test_a_sample_gives_counts_that_are_marked_as_rough(library, shoots):
+    rough, exact = (find_queues(library, None, sample, UNWATCHED) for sample in (9, None))
+    assert (rough.length("forest"), exact.length("forest")) == ("about 2 photos", "2 photos")
