@@ -23,12 +23,14 @@ _QUANTISATION = 0xDB
 
 
 def variant(jpeg: bytes, number: int) -> bytes:
-    """Other pixels at the same cost to decode: two steps of the first quantisation table are changed."""
+    """Other pixels at the same cost to decode: the last two steps of the first quantisation table change."""
     at = 2
     while jpeg[at + 1] != _QUANTISATION:
         at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
-    steps = bytes(step + more for step, more in zip(jpeg[at + 6 : at + 8], divmod(number, 16), strict=True))
-    return jpeg[: at + 6] + steps + jpeg[at + 8 :]
+    steps = bytes(
+        (step + more - 1) % 255 + 1 for step, more in zip(jpeg[at + 67 : at + 69], divmod(number, 16), strict=True)
+    )
+    return jpeg[: at + 67] + steps + jpeg[at + 69 :]
 
 
 def distinct_files(originals: Path, folder: Path) -> list[Path]:
@@ -61,7 +63,9 @@ def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         assert len({photo.fingerprint for photo in library.photos(library.ids())}) == FILES
         cosine = (snapshot.features.vectors[np.argsort(snapshot.photos.names)] * reference["pictures"]).sum(1).mean()
         model_seconds = float(reference["cpu_seconds" if is_processor else "seconds"])
-    yield Row("Mean cosine of the stored vectors to the baseline's", f"{cosine:.3f}")
+    yield Row(
+        "Mean cosine of the stored vectors to the baseline's", f"{cosine:.3f}", target="≥ 0.99", met=cosine >= 0.99
+    )
 
     with Image.open(files[0]) as opened:
         picture = opened.convert("RGB").resize((224, 224))

@@ -42,15 +42,19 @@ def telling_texts(means: np.ndarray, texts: np.ndarray, breadth: np.ndarray) -> 
     """
     fits = means @ texts.T
     scores = (fits - 0.5 * fits.mean(axis=0) if len(means) > 1 else fits) + _BREADTH_BONUS * np.log(breadth)
-    meanings = unit(texts - texts.mean(axis=0))
+    centre = texts.mean(axis=0)
     found = []
-    firsts = np.bincount(scores.argmax(axis=1))
+    firsts, most = np.bincount(scores.argmax(axis=1)), min(_CANDIDATES, len(texts))
     for row in scores:
         # A second word has to fit nearly as well as the first, unless it is needed to tell two clusters apart.
         lowest = row.max() - _RUNNER_UP if firsts[row.argmax()] == 1 else -np.inf
+        best = np.flatnonzero(row >= max(lowest, np.partition(row, -most)[-most]))
+        best = best[np.argsort(-row[best], kind="stable")][:most]
+        meanings = unit(texts[best] - centre)
+        is_same = (meanings @ meanings.T >= _SAME_MEANING).tolist()
         chosen: list[int] = []
-        for text in np.argsort(-row, kind="stable")[:_CANDIDATES].tolist():
-            if row[text] >= lowest and all(meanings[text] @ meanings[other] < _SAME_MEANING for other in chosen):
-                chosen.append(text)
-        found.append(chosen)
+        for at in range(len(best)):
+            if not any(is_same[at][other] for other in chosen):
+                chosen.append(at)
+        found.append(best[chosen].tolist())
     return found

@@ -16,7 +16,7 @@ from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing.analysers import Analyser
 from tagbrowser.media import metadata, places
-from tagbrowser.media.decode import decode, read_ahead
+from tagbrowser.media.decode import decode, read_ahead, shrunk
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
 
@@ -41,8 +41,8 @@ def _jpeg(picture: Image) -> bytes:
     return buffer.getvalue()
 
 
-def _small_picture(photo: Photo) -> Image:
-    picture = decode(photo.path, THUMBNAIL_SIZE)
+def _small_picture(photo: Photo, slack: int = 1) -> Image:
+    picture = decode(photo.path, THUMBNAIL_SIZE, slack)
     # Files can be renamed after a scan, and what is stored under a fingerprint stays for good.
     if metadata.of_image(photo.path).fingerprint != photo.fingerprint:
         raise MediaError(_REPLACED)
@@ -61,10 +61,11 @@ def thumbnail(store: Thumbnails, photo: Photo) -> bytes:
 def _examine(photo: Photo, analyser: Analyser, reading: Future[None]) -> _Outcome:
     reading.cancel()  # too late to help, if it has not begun
     try:
-        picture = _small_picture(photo)
+        # The model resizes for itself, and resizing twice moves its vectors more than 8-bit arithmetic does.
+        picture = _small_picture(photo, slack=2 if analyser.kind == "model" else 1)
     except MediaError as error:
         return _Outcome(photo, failure=str(error), is_away=places.is_gone(photo.path))
-    return _Outcome(photo, _jpeg(picture), analyser.describe(picture))
+    return _Outcome(photo, _jpeg(shrunk(picture, THUMBNAIL_SIZE)), analyser.describe(picture))
 
 
 def _commit(database: Database, store: Thumbnails, model: str, outcomes: Sequence[_Outcome]) -> None:

@@ -41,14 +41,17 @@ PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def decode(path: str, size: int | None) -> Image.Image:
-    """Mode RGB, with the long side at most `size` and never enlarged. None is full size."""
+def decode(path: str, size: int | None, slack: int = 1) -> Image.Image:
+    """Mode RGB, with the long side at most `size` and never enlarged. None is full size.
+
+    With `slack`, it may be up to that many times larger, if that is how it comes out of the decoder.
+    """
     with opened(path) as file:
         try:
             # Phones export JPEGs under the name of the RAW that they were made from.
             if names.is_raw(path) and Span.of(file).read(0, 2) != jpeg.START:
-                return _decode_raw(path, file, size)
-            return _decode_picture(file, size)
+                return _decode_raw(path, file, size, slack)
+            return _decode_picture(file, size, slack)
         except MediaError:
             raise
         except MemoryError:
@@ -64,7 +67,7 @@ def decode(path: str, size: int | None) -> Image.Image:
             ) from error
 
 
-def _decode_picture(file: BinaryIO, size: int | None) -> Image.Image:
+def _decode_picture(file: BinaryIO, size: int | None, slack: int) -> Image.Image:
     span = Span.of(file)
     container = read_container(span, is_raw=False)
     check_pixels(container.width, container.height)
@@ -73,8 +76,8 @@ def _decode_picture(file: BinaryIO, size: int | None) -> Image.Image:
     file.seek(0)
     image = Image.open(file)
     if image.format in ("HEIF", "TIFF"):  # their decoders turn the pixels
-        return _finish(image, size, 1)
-    return _finish(image, size, container.orientation)
+        return _finish(image, size, slack, 1)
+    return _finish(image, size, slack, container.orientation)
 
 
 @cache
@@ -84,7 +87,7 @@ def _register_heif() -> None:
     pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 
 
-def _decode_raw(path: str, file: BinaryIO, size: int | None) -> Image.Image:
+def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int) -> Image.Image:
     try:
         import rawpy
     except ImportError:
@@ -102,7 +105,7 @@ def _decode_raw(path: str, file: BinaryIO, size: int | None) -> Image.Image:
                 with suppress(rawpy.LibRawError) if preview else nullcontext():
                     preview = _develop(raw, size)
             assert preview is not None
-            return _finish(preview, size, orientation)
+            return _finish(preview, size, slack, orientation)
     except rawpy.LibRawError:
         raise MediaError("The RAW file is damaged, or from a camera that is not supported.") from None
 
@@ -114,7 +117,7 @@ def _develop(raw: Any, size: int | None) -> Image.Image:
     return Image.fromarray(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0).squeeze())
 
 
-def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Image:
+def _finish(image: Image.Image, size: int | None, slack: int, orientation: int) -> Image.Image:
     """Shrink first: turning and converting colours then cost little."""
     check_pixels(*image.size)
     profile = image.info.get("icc_profile")
@@ -124,8 +127,8 @@ def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Ima
     with _one_large_picture if is_large else nullcontext():
         image.load()
         image = colour.resizable(image)
-        if size and max(image.size) > size:
-            image = image.resize(_fitted(image.size, size), Image.Resampling.HAMMING, reducing_gap=2.0)
+        if size:
+            image = shrunk(image, size * slack)
     image = colour.to_srgb(image, profile)
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
@@ -133,6 +136,12 @@ def _finish(image: Image.Image, size: int | None, orientation: int) -> Image.Ima
         image = image.copy()  # a plain image, with no tie to the file
     image.info = {}
     return image
+
+
+def shrunk(image: Image.Image, size: int) -> Image.Image:
+    if max(image.size) <= size:
+        return image
+    return image.resize(_fitted(image.size, size), Image.Resampling.HAMMING, reducing_gap=2.0)
 
 
 def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:

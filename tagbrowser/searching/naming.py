@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +20,11 @@ _KEYWORDS = 3
 _GUESSES = 2
 _TECHNICAL = re.compile(r"\d ?mm\b|^f/?\d|^iso ?\d|\w:\w+=")
 
+_StarterWords = tuple[list[str], np.ndarray, np.ndarray]
+_kept_words: WeakKeyDictionary[Callable[[], object], _StarterWords] = (
+    WeakKeyDictionary()
+)  # weak: it must not pin a library
+
 
 def name_clusters(
     snapshot: Snapshot, helpers: Helpers, rows: np.ndarray, member: np.ndarray, tags: csr_array, paths: Sequence[str]
@@ -32,42 +37,48 @@ def name_clusters(
     equipment = {word for name in (*photos.camera.names, *photos.lens.names) for word in fold(name).split()}
     categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
     words = [
-        _distinct([paths[column] for column in columns if paths[column] not in categories], equipment)[:_KEYWORDS]
+        _distinct([paths[column] for column in columns if paths[column] not in categories], equipment, _KEYWORDS)
         for columns in telling_keywords(tags, member, np.array([path.count(keywords.SEPARATOR) for path in paths]))
     ]
     uses = Counter(frozenset(chosen) for chosen in words)
     unclear = [at for at, chosen in enumerate(words) if not chosen or uses[frozenset(chosen)] > 1]
     guessed = set()
     if unclear and helpers.starter and snapshot.features.kind == "model":
-        text_paths, texts = helpers.starter()
-        starters, summing, breadth = _starter_words(tuple(text_paths))
+        starters, texts, breadth = _starter_words(helpers.starter)
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
-        guesses = telling_texts(means, unit(summing @ texts), breadth)
+        guesses = telling_texts(means, texts, breadth)
         for at in unclear:
             own = len(words[at])
-            words[at] = _distinct([*words[at], *(starters[text] for text in guesses[at])], set())[
-                : max(own + 1, _GUESSES)
-            ]
+            words[at] = _distinct(
+                [*words[at], *(starters[text] for text in guesses[at])], set(), max(own + 1, _GUESSES)
+            )
             guessed |= {at} if len(words[at]) > own else set()
     labels = [", ".join(chosen) for chosen in words]
     return _told_apart(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
 
 
-@lru_cache(maxsize=1)
-def _starter_words(text_paths: tuple[str, ...]) -> tuple[list[str], csr_array, np.ndarray]:
-    """Each word once, the matrix that sums its texts, and how many words it covers."""
+def _starter_words(starter: Callable[[], tuple[Sequence[str], np.ndarray]]) -> _StarterWords:
+    """Each word once, with one vector for all its texts, and how many words it covers."""
+    if starter not in _kept_words:
+        _kept_words[starter] = _summed(*starter())
+    return _kept_words[starter]
+
+
+def _summed(text_paths: Sequence[str], texts: np.ndarray) -> _StarterWords:
     paths, of_text = np.unique(text_paths, return_inverse=True)
     summing = csr_array((np.ones(len(of_text), np.float32), (of_text, np.arange(len(of_text)))))
     below = Counter(ancestor for path in paths for ancestor in keywords.ancestors(path))
     # A proper name counts for next to nothing: most peaks are not the Matterhorn.
     breadth = [0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in paths]
-    return paths.tolist(), summing, np.array(breadth)
+    return paths.tolist(), unit(summing @ texts), np.array(breadth)
 
 
-def _distinct(paths: list[str], equipment: set[str]) -> list[str]:
+def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
     """Their last levels, without camera names, repeats, plurals, or a parent beside its child."""
     chosen: dict[str, str] = {}
     for path in paths:
+        if len(chosen) == most:
+            break
         name = keywords.leaf(path)
         folded = fold(name).strip() or name
         technical = _TECHNICAL.search(name.casefold()) or set(folded.split()) <= equipment

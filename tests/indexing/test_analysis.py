@@ -93,3 +93,9 @@ def test_without_the_model_features_are_histograms_and_each_kind_is_kept(library
         with pytest.raises(ModelError, match="model install"):
             plain.snapshot("model")
     assert library.analyse() == library.analyse(features="hsv") == 0
+
+
+def test_the_model_sees_the_picture_as_it_was_decoded_not_its_thumbnail(library, folder, encoder):
+    pictures.photo(folder / "a.jpg", size=(2400, 1600))
+    library.index(folder)
+    assert encoder.pictures == [(600, 400)]
