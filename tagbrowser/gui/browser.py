@@ -103,7 +103,7 @@ class Browser(QObject):
                 return int(snapshot.photos.ids[bare[0]])
             for start in range(0, min(len(ahead), _LOOKED_AHEAD), 20):
                 job.check()
-                for photo, ranked in session.library.suggest(ahead[start : start + 20]).items():
+                for photo, ranked in session.library.suggest(ahead[start : start + 20], job=job).items():
                     if ranked and ranked[0].score >= CONFIDENT:
                         return photo
             return None

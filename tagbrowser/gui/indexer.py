@@ -92,6 +92,7 @@ class Indexer(QWidget):
         self._session.photos_changed.emit()
         if analysed:
             self._session.told.emit(f"Analysed {texts.counted(analysed)}")
+        if analysed or self._stage != "Reading":
             self.finished.emit()
 
     def _fail(self, error: Exception) -> None:

@@ -18,7 +18,7 @@ class LargeView(QWidget):
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Large view", focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._grid = grid
-        self.fitted = Images(session, self, megabytes=40, originals=True)
+        self.fitted = Images(session, self, megabytes=20, originals=True)
         self.full = Images(session, self, megabytes=0, originals=True)
         self.is_zoomed = False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that it carries over to the next one

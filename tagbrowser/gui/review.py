@@ -76,7 +76,7 @@ class Review(QFrame):
 
         def work(job: Job) -> tuple[np.ndarray, np.ndarray]:
             session.after_edits()
-            return session.library.likely(keyword, scope, FLOOR)
+            return session.library.likely(keyword, scope, FLOOR, job)
 
         self._show((np.zeros(0), np.zeros(0)), "Looking…")
         session.lanes["search"].submit(work, self._show, key=self)

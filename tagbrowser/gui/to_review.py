@@ -82,7 +82,7 @@ class ToReview(QListWidget):
         self.setProperty("role", "canvas")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session = session
-        self.images = Images(session, self.viewport(), megabytes=20)
+        self.images = Images(session, self.viewport(), megabytes=8)
         self.queues = Queues()
         self.words: list[str] = []
         self._message = ""

@@ -38,7 +38,7 @@ class GridCanvas(QAbstractScrollArea):
         self.setProperty("role", "canvas")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
-        self.images = Images(session, self.viewport(), megabytes=80)
+        self.images = Images(session, self.viewport(), megabytes=40)
         self.details = Details(session, self)
         self.details.arrived.connect(self.viewport().update)
         self.details.arrived.connect(self._announce)

@@ -10,14 +10,15 @@ from tagbrowser.gui.inspector.page import Page
 from tagbrowser.gui.session import Session
 from tagbrowser.gui.strip import PhotoStrip
 from tagbrowser.library import Library
+from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Results
 
 # An estimate in words, and each photo behind it with what that one records.
 Source = tuple[str, dict[int, str]]
 
 
-def sources(library: Library, photo: int, results: Results) -> list[Source]:
-    estimate = library.estimates([photo], results).get(photo, Estimate())
+def sources(library: Library, photo: int, results: Results, job: Job) -> list[Source]:
+    estimate = library.estimates([photo], results, job).get(photo, Estimate())
     found: list[Source] = []
     for word in estimate.keywords:
         lenders = [other.id for other in library.photos(estimate.keywords_from) if word in other.keywords]
@@ -51,7 +52,7 @@ class Sources(Page):
         self._show([])
         self.note.setText("Select a photo.")
         if photo is not None:
-            self.ask(lambda job: sources(self.session.library, photo, results), self._show)
+            self.ask(lambda job: sources(self.session.library, photo, results, job), self._show)
 
     def _show(self, found: list[Source]) -> None:
         self.estimates.clear()

@@ -172,4 +172,4 @@ class Offers(QWidget):
                 self.why.setText(f"Similar photos with “{name}”" if found else f"“{name}” {alone}")
                 self.why.setToolTip(texts.tooltip(self.why.text()))
 
-            self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8), done, key=self.backing)
+            self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8, job), done, key=self.backing)

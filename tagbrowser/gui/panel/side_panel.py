@@ -133,7 +133,7 @@ class SidePanel(QWidget):
 
         def work(job: Job) -> tuple[list[str], Estimate | None]:
             order = contents.by_relevance(library, photo.id, options, job)
-            return order, library.estimates([photo.id], results).get(photo.id)
+            return order, library.estimates([photo.id], results, job).get(photo.id)
 
         def done(answer: tuple[list[str], Estimate | None]) -> None:
             # Ranked once for each selection: after that, a new keyword goes last.
