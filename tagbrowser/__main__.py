@@ -1,11 +1,15 @@
 """Chooses the front end, so that the command line never imports Qt."""
 
+import io
 import sys
 
 from tagbrowser.cli.arguments import parse
 
 
 def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a legacy code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parse(sys.argv[1:])
     if args.command == "window":
         from tagbrowser.gui.system_check import obstacle

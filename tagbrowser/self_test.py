@@ -3,9 +3,7 @@
 Each check imports what it needs, so that one missing library fails only the checks that need it.
 """
 
-import io
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -27,8 +25,6 @@ class _Skipped(Exception):
 
 def run(catalog: Path | None) -> int:
     """Print a line for each check, and give the exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     places = locations(catalog)
     # The name shows up libraries that cannot open a path outside ASCII.
     with tempfile.TemporaryDirectory(prefix="tagbrowser-é写-", ignore_cleanup_errors=True) as name:
