@@ -7,8 +7,9 @@ import numpy as np
 from tagbrowser.suggesting.knowledge import Knowledge
 from tagbrowser.suggesting.lessons import lessons
 from tagbrowser.suggesting.place_words import place_uptake
-from tagbrowser.suggesting.space import spread
+from tagbrowser.suggesting.space import blocks, spread
 from tagbrowser.suggesting.texts import chance
+from tagbrowser.suggesting.vocabulary import starters
 from tagbrowser.suggesting.weights import Weights, fitted_weights, prior_weights
 
 _OPEN_MIND = 400  # starter words passed over before we believe that the owner has little use for them
@@ -51,8 +52,11 @@ def _starter_use(knowledge: Knowledge, thorough: np.ndarray) -> tuple[np.ndarray
         return np.zeros(0), np.zeros(0)
     described = np.flatnonzero((thorough > 0) & knowledge.space.features.present)
     rows, starter = spread(described, 1000), knowledge.lexicon.starter
-    fits = chance(knowledge.texts.glance(rows).logits)
-    fits *= (fits > 0.3) * thorough[rows, None] * len(described) / max(len(rows), 1)
+    fits = np.zeros((len(rows), len(starters())), np.float32)
+    for at in blocks(np.arange(len(rows)), 128):
+        fits[at] = chance(knowledge.texts.glance(rows[at]).logits)
+    fits[fits <= 0.3] = 0
+    fits *= thorough[rows, None] * len(described) / max(len(rows), 1)
     photo, word = knowledge.words_on(rows).nonzero()
     has = np.zeros(fits.shape, bool)
     has[photo[starter[word] >= 0], starter[word][starter[word] >= 0]] = True

@@ -15,11 +15,11 @@ from tagbrowser.suggesting.space import spread
 CANDIDATES = 48
 _LONG_SHOTS = 12
 _PHOTOS = 1200
-_PAIRS = 50_000_000
+_PAIRS = 50_000_000  # of a photo and a teacher, which bounds the time in a large library
 _STRANGERS = 200
-_UNFAMILIAR = 0.3
+_UNFAMILIAR = 0.3  # the similarity of the nearest teacher
 _FOLDS = 6
-_MOST_HIDDEN = 4000  # in one fold
+_MOST_HIDDEN = 2000  # in one fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,9 @@ def lessons(knowledge: Knowledge) -> Iterator[Lesson]:
     shoots = knowledge.context.groups["shoot"]
     budget = min(_PHOTOS, _PAIRS // knowledge.taught)
     alone = shoots.codes[pupils] < 0
-    rounds = [(knowledge, random.permutation(pupils)[: int(budget * (0.25 + 0.75 * alone.mean()))])]
-    for taught, rows in chain(
-        rounds, _folds(knowledge, pupils[~alone], int(0.75 * budget * (1 - alone.mean())), random)
-    ):
+    one_by_one = random.permutation(pupils)[: int(budget * (0.25 + 0.75 * alone.mean()))]
+    folds = _folds(knowledge, pupils[~alone], int(0.75 * budget * (1 - alone.mean())), random)
+    for taught, rows in chain([(knowledge, one_by_one)], folds):
         for found in taught.space.neighbours(rows, taught.teachers, NEIGHBOURS):
             shown = _some(knowledge.snapshot.keywords.assigned[found.rows], random)
             codes = shoots.codes[found.rows]
@@ -68,11 +67,12 @@ def _folds(
 ) -> Iterator[tuple[Knowledge, np.ndarray]]:
     """Whole shoots held out, as for a new one; then all but a photo or two of each, as for one just begun."""
     shoots = knowledge.context.groups["shoot"]
-    chosen = random.permutation(np.unique(shoots.codes[pupils]))[: budget // 4]
+    chosen = np.unique(shoots.codes[pupils])
+    chosen = random.permutation(chosen[np.diff(shoots.bounds)[chosen] < _MOST_HIDDEN])[: budget // 4]
     folds = min(_FOLDS if knowledge.taught < 5000 else 2, len(chosen))
     for fold in range(folds):
         members = [random.permutation(rows[knowledge.teachers[rows]]) for rows in map(shoots.of, chosen[fold::folds])]
-        members = members[: max(int(np.searchsorted(np.cumsum([len(rows) for rows in members]), _MOST_HIDDEN)), 1)]
+        members = members[: int(np.searchsorted(np.cumsum([len(rows) for rows in members]), _MOST_HIDDEN))]
         each = max(budget // (3 * folds * len(members)), 1)
         for kept, asked in ((0, 2 * each), (1 + fold % 2, each)):
             hidden = np.concatenate([rows[kept:] for rows in members])

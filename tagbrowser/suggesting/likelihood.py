@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from tagbrowser.ranking.blend import logit, sigmoid
+from tagbrowser.ranking.blend import fit_blend, logit, sigmoid
 from tagbrowser.suggesting.auto import after_rejections, owner_scores, starter_fits
 from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.evidence import Hearing
 from tagbrowser.suggesting.habits import Habits
 from tagbrowser.suggesting.knowledge import Knowledge
 from tagbrowser.suggesting.place_words import PlaceWords
-from tagbrowser.suggesting.space import spread
+from tagbrowser.suggesting.space import blocks, spread
 from tagbrowser.suggesting.spelling import path_key
 from tagbrowser.suggesting.texts import captions_for, chance
 
 # About four times this many photos get an exact score. It costs far less for a word that only the text tower knows.
 _EFFORT = 80
-_EFFORT_FOR_NEW_WORDS = 800
-_ALL_EXACT = 6  # times the effort: up to here, estimating would save little
+_EFFORT_FOR_NEW_WORDS = 600
+_ALL_EXACT = 8  # times the effort: up to here, estimating would save little
 _EXAMPLES = 24
+_DECISIONS = 24
 
 
 class Subject:
@@ -48,8 +49,7 @@ class Subject:
 
     def exact(self, rows: np.ndarray) -> np.ndarray:
         """As `suggest` scores it, except that whoever asks for a new word evidently has a use for it."""
-        knowledge, scores = self.knowledge, np.zeros(len(rows), np.float32)
-        is_owners = self.is_owners
+        knowledge, is_owners, scores = self.knowledge, self.is_owners, np.zeros(len(rows), np.float32)
         if not is_owners and not knowledge.texts:
             return scores
         among = knowledge.teachers if is_owners or self.refused.any() else np.zeros_like(knowledge.teachers)
@@ -75,26 +75,46 @@ def likelihood(knowledge: Knowledge, habits: Habits, keyword: str) -> np.ndarray
         scores[rows] = subject.exact(rows)
     else:
         scores = _estimated(subject, is_open, effort)
+    if subject.is_owners and subject.refused.any() and (lift := _lift(subject)) > 1:
+        scores = scores * lift / (1 + scores * (lift - 1))
     places = PlaceWords(knowledge)
     for row in places.possibly_in(subject.key[-1], is_open).tolist():
         for place in places.open_for(row):
-            if place.key == subject.key[-1] and place.word == subject.word:
+            if place.key == subject.key[-1] and place.word == (subject.word if subject.is_owners else -1):
                 uptake = habits.place_uptake[place.level] if place.word >= 0 else 1
                 scores[row] = max(scores[row], place.probability * uptake)
     return scores * is_open
 
 
+def _lift(subject: Subject) -> float:
+    """By what factor the odds fall short of how this word's photos were in fact decided.
+
+    The blend takes a keyworded photo without the word to be a no. For a word under review, it was just never asked.
+    """
+    accepted, refused = np.flatnonzero(subject.has), np.flatnonzero(subject.refused)
+    yes, no = spread(accepted, _DECISIONS), spread(refused, _DECISIONS)
+    # Most of an old word's photos did not come from a review, and have no refusals to balance them.
+    weights = np.repeat(
+        [min(len(accepted), 4 * len(refused)) / max(len(yes), 1), len(refused) / len(no)], [len(yes), len(no)]
+    )
+    signals = np.column_stack([np.ones(len(weights)), logit(subject.exact(np.concatenate([yes, no])))])
+    shift, _ = fit_blend(signals, np.arange(len(weights)) < len(yes), weights, np.array([0, 1]), np.array([1, 1e6]))
+    return float(np.exp(shift))
+
+
 def _estimated(subject: Subject, is_open: np.ndarray, effort: int) -> np.ndarray:
     """Exact for the likeliest photos and a sample of the rest; for the others, a linear imitation of those."""
     space, clues = subject.knowledge.space, _clues(subject)
-    hunches = [_best(clue, is_open, effort // len(clues) + 1) for clue in clues if clue.any()]
+    hunches = [_best(clue, is_open, effort // len(clues) + 1) for clue in clues]
     known = np.unique(np.concatenate([spread(np.flatnonzero(is_open), effort), *hunches]))
     exact = subject.exact(known)
 
     clues = np.vstack([clues / (clues.std(axis=1, keepdims=True) + 1e-3), np.full(len(is_open), 10, np.float32)])
-    signals = np.column_stack([space.unit(known), clues[:, known].T]).astype(np.float64)
+    signals = np.column_stack([space.unit(known), clues[:, known].T])
     # Ridge regression in its dual form, since there are fewer photos than signals.
-    fitted = np.linalg.solve(signals @ signals.T + 0.3 * np.eye(len(known)), logit(exact, 0.002)) @ signals
+    kernel = signals @ signals.T
+    kernel[np.diag_indices(len(known))] += 0.3
+    fitted = np.linalg.solve(kernel, logit(exact, 0.002)) @ signals
     picture, others = np.split(fitted.astype(np.float32), [space.dimensions])
     logits = space.along(picture[None])[0] + others @ clues
 
@@ -111,8 +131,10 @@ def _clues(subject: Subject) -> np.ndarray:
     holders = np.flatnonzero(subject.has)
     directions = [] if subject.text is None else [subject.text]
     directions.append((knowledge.ridge.inverse @ (subject.columns @ knowledge.ridge.sums))[:-1])
-    products = space.along(np.vstack([*directions, space.unit(spread(holders, _EXAMPLES))]))
-    clues = [*products[: len(directions)], products[len(directions) :].max(axis=0, initial=0)]
+    clues = list(space.along(np.array(directions)))
+    if len(holders):
+        examples = blocks(spread(holders, _EXAMPLES), 8)
+        clues.append(np.max([space.along(space.unit(some)).max(axis=0) for some in examples], axis=0))
     company = np.bincount(table.assigned[holders].indices, minlength=len(table.entries)) / (knowledge.column_counts + 2)
     clues.append(np.sqrt(table.assigned @ company.astype(np.float32) / np.maximum(knowledge.sizes, 1)))
     clues += [_shares(subject, knowledge.context.groups[name].codes) for name in ("shoot", "folder", "camera", "area")]

@@ -56,7 +56,7 @@ def offers(
         yield sorted(listed.values(), key=lambda offer: -offer.score)
 
 
-def shortlist(offered: list[Offer], top: int | None, appetite: float = 1) -> list[Suggestion]:
+def shortlist(offered: list[Offer], top: int | None, appetite: float) -> list[Suggestion]:
     """Exactly the best `top`, or those worth showing."""
     kept = _without_parents(offered)
     if top is None:

@@ -9,13 +9,14 @@ from tagbrowser.ranking.cells import cell_centres, nearest_cells
 from tagbrowser.ranking.vote import NOBODY, most_similar
 from tagbrowser.snapshot import Features
 
-BLOCK = 4096
+BLOCK = 2048
 _BATCH = 256
+_LEAN_BATCH = 80  # in a library so large that memory is short
 _SAMPLE = 2048
 _COLOUR_DIMENSIONS = 64
 _A_FEW = 32
 _EXACT_POOL = 10_000
-_PAIRS_AT_ONCE = 6_000_000
+_PAIRS_AT_ONCE = 2_000_000
 _POOL = 5000  # photos searched for each photo of a cell
 _CELLS_A_PHOTO = 3
 
@@ -43,6 +44,7 @@ class Space:
     def __init__(self, features: Features) -> None:
         self.sample = spread(np.flatnonzero(features.present), _SAMPLE)
         self._fitted_on = int(features.present.sum())
+        self._batch = _BATCH if self._fitted_on <= _EXACT_POOL else _LEAN_BATCH
         self._kind = features.kind
         sample = self._shaped(features.vectors[self.sample])
         # A handful of photos says little about where the middle is.
@@ -107,13 +109,13 @@ class Space:
         if size <= min(_EXACT_POOL, len(allowed) / 5) or (size <= _EXACT_POOL and len(rows) > _A_FEW):
             yield from self._search(everywhere, rows, np.flatnonzero(allowed), count)
         elif len(rows) <= _A_FEW:
-            for at in blocks(everywhere, min(max(_PAIRS_AT_ONCE // len(allowed), 1), _BATCH)):
+            for at in blocks(everywhere, max(_PAIRS_AT_ONCE // len(allowed), 1)):
                 similarities = self.along(self.unit(rows[at]))
                 similarities[:, np.flatnonzero(~allowed)] = NOBODY
                 similarities[np.arange(len(at)), rows[at]] = NOBODY
                 yield self._found(at, rows[at], *most_similar(similarities, count))
         else:
-            yield from _joined(self._search_cells(rows, allowed, count))
+            yield from _joined(self._search_cells(rows, allowed, count), self._batch)
 
     def by_cell(self, rows: np.ndarray) -> np.ndarray:
         if self._fitted_on <= _EXACT_POOL:
@@ -123,11 +125,12 @@ class Space:
 
     def _search(self, at: np.ndarray, rows: np.ndarray, pool: np.ndarray, count: int) -> Iterator[Neighbours]:
         vectors, padded = self._vectors[pool], np.pad(pool, (0, count))
-        for part in blocks(at, _BATCH):
+        for part in blocks(at, self._batch):
             queries = self.unit(rows[part])
             similarities = (queries @ vectors.T - (queries @ self._mean)[:, None]) * self._scale[pool]
             similarities[rows[part][:, None] == pool] = NOBODY
             best, similarity = most_similar(similarities, count)
+            del similarities  # or it would be held while the batch is scored
             yield self._found(part, rows[part], padded[best], similarity)
 
     def _search_cells(self, rows: np.ndarray, allowed: np.ndarray, count: int) -> Iterator[Neighbours]:
@@ -135,10 +138,12 @@ class Space:
         needed = allowed.copy()
         needed[rows] = True
         self._place(np.flatnonzero(needed & (self._cells[:, 0] < 0)))
-        members = np.flatnonzero(allowed)
+        members = np.flatnonzero(allowed).astype(np.int32)
         cells = self._cells[members].T.ravel()
-        order = np.argsort(cells, kind="stable")
-        cells, members = cells[order], np.tile(members, _CELLS_A_PHOTO)[order]
+        members, cells = (
+            np.tile(members, _CELLS_A_PHOTO)[np.argsort(cells, kind="stable")],
+            np.sort(cells, kind="stable"),
+        )
         home = self._cells[rows, 0]
         for cell in np.unique(home):
             pool = members[np.searchsorted(cells, cell) : np.searchsorted(cells, cell, "right")]
@@ -173,11 +178,11 @@ def _main_axes(sample: np.ndarray) -> np.ndarray:
     return axes
 
 
-def _joined(parts: Iterator[Neighbours]) -> Iterator[Neighbours]:
+def _joined(parts: Iterator[Neighbours], size: int) -> Iterator[Neighbours]:
     """Small batches put together, since each batch has a fixed cost further on."""
     held: list[Neighbours] = []
     for part in parts:
-        if held and sum(len(other.at) for other in held) + len(part.at) > _BATCH:
+        if held and sum(len(other.at) for other in held) + len(part.at) > size:
             yield _together(held)
             held = []
         held.append(part)

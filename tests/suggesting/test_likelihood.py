@@ -43,3 +43,16 @@ def test_a_large_library_is_estimated_closely(album, monkeypatch):
     exact = album.suggester.likelihood(album.snapshot(), "dog")
     assert 0 < np.abs(estimated - exact).mean() < 0.02
     assert np.array_equal(estimated > 0.4, exact > 0.4)
+
+
+def test_a_new_word_in_a_keyworded_library_is_as_likely_as_its_review_has_shown(album):
+    dogs = [row for row, picture in enumerate(album.fill(60).pictures) if "dog" in picture.keywords]
+    for row in dogs[:6]:
+        album.pictures[row].keywords.append("Rex")
+    unasked = album.suggester.likelihood(album.snapshot(), "Rex")[dogs[9:]].mean()
+    for row in dogs[6:9]:
+        album.pictures[row].rejected.append("Rex")
+    scores = album.suggester.likelihood(album.snapshot(), "Rex")
+    assert unasked < 0.2
+    assert 0.3 < scores[dogs[9:]].mean() < 0.8
+    assert np.median(scores) < 0.05
