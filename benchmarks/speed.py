@@ -32,7 +32,7 @@ NEEDS = {"index": "fullsize", "install": "source", **dict.fromkeys(LARGE_PARTS, 
 COMPARED = (  # a timing, its name in the table, its baseline, and the most times as long that it may take
     ("rescan", "Rescan, nothing changed", "walk", 3),
     ("suggest", "Suggestions just after an accept", "pass", 2),
-    ("search", "Search and cluster 1,000 results", "pass", 15),
+    ("search", "Search and cluster 1,000 results for a recent text", "pass", 15),
     ("new search", "The same for a new text, with the text tower", "pass", None),
 )
 BUDGETS = (

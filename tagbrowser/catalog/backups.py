@@ -16,6 +16,11 @@ from tagbrowser.errors import CatalogError, DamagedCatalog
 DAYS_KEPT = 5
 _CHEAP_BYTES = 8_000_000
 _BYTES_PER_SECOND_WAITED = 1_000_000  # so that a script's thousand edits do not copy a large file a thousand times
+_GARBLED = (
+    "SELECT 1 FROM readings WHERE NOT json_valid(files) OR NOT json_valid(sources)"
+    " UNION ALL SELECT 1 FROM keywords WHERE NOT json_valid(details)"
+    " UNION ALL SELECT 1 FROM photos WHERE instr(name, x'00')"
+)
 
 
 def folder(catalog: Path) -> Path:
@@ -36,7 +41,10 @@ def _daily(catalog: Path) -> list[Path]:
 
 
 def is_sound(connection: Connection) -> bool:
-    return connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+    """SQLite checks its pages, but not the values in them."""
+    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        return False
+    return not (migrations.version(connection) and connection.execute(_GARBLED).fetchone())
 
 
 def _is_sound_file(path: Path) -> bool:

@@ -60,6 +60,8 @@ class Database:
             finally:
                 connection.rollback()
                 self._idle.append(connection)
+        except json.JSONDecodeError as error:
+            raise self._on_corruption() from error
         except sqlite3.DatabaseError as error:
             if is_corruption(error):
                 raise self._on_corruption() from error

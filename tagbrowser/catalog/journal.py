@@ -64,10 +64,6 @@ def history(connection: Connection, limit: int) -> list[Step]:
     return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")
 
 
-def photos_of(connection: Connection, step: int) -> list[int]:
-    return [photo for (photo,) in connection.execute("SELECT DISTINCT photo FROM step_marks WHERE step = ?", (step,))]
-
-
 def _steps(connection: Connection, clause: str) -> list[Step]:
     rows = connection.execute(f"SELECT id, label, photos, made, undone FROM steps {clause}")
     return [Step(id_, label, count, datetime.fromtimestamp(made), bool(off)) for id_, label, count, made, off in rows]

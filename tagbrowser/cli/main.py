@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import io
 import os
 import sys
 from collections.abc import Callable
@@ -39,8 +38,6 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
 
 
 def run_command(args: argparse.Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = _run(args)
         sys.stdout.flush()

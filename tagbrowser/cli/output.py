@@ -12,7 +12,7 @@ from tagbrowser.records import Problem
 
 DONE, FAILED, INCOMPLETE = 0, 1, 3
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # What some readers take for the end of a line, and the bytes of a file name that is not Unicode.
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 

@@ -42,6 +42,7 @@ DAMAGE = {
     "header": lambda data: bytes(100) + data[100:],
     "format number": lambda data: data[:47] + b"\x09" + data[48:],
     "schema": lambda data: data.replace(b"CREATE TABLE marks", b"CREATE T\xff\xfeLE marks"),
+    "value": lambda data: data.replace(b'["red0.jpg"]', b"garbled text"),
     "pages": lambda data: data[: 3 * PAGE] + random.Random(0).randbytes(20 * PAGE) + data[23 * PAGE :],
 }
 
