@@ -38,7 +38,7 @@ class Browser(QObject):
         self.options = SearchOptions()
         self.is_reading = False  # a folder is being read, so that an empty grid may yet fill
         self.wanted_photo: int | None = None  # to select in the next results
-        self._is_touched = self._is_suspended = False
+        self._is_touched = self._is_suspended = self._is_replacing = self._wants_all = False
         grid.touched.connect(self._touch)
         session.editing.connect(self._touch)
 
@@ -61,9 +61,16 @@ class Browser(QObject):
         self.keep_current()
         self.refresh()
 
+    def select_all(self) -> None:
+        """Of the results that are on their way, if any are."""
+        if self._is_replacing:
+            self._wants_all = True
+        else:
+            self._grid.select_all()
+
     def suspend(self) -> None:
         """Lend the grid to a review, until the next refresh."""
-        self._is_suspended = True
+        self._is_suspended, self._is_replacing = True, False
         self._lane.cancel(self)
         self._lane.cancel(self._grid)
         self.busy_changed.emit(False)
@@ -74,6 +81,9 @@ class Browser(QObject):
         self.changed.emit()
         scope = self._session.scope
         self._lane.cancel(self._grid)
+        # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
+        self._is_replacing, self._wants_all = True, False
+        self._grid.forget_selection()
         if at_once and not self.query:
             self._grid.empty_text = ""
             self._lane.submit(lambda job: self._session.library.browse(scope), self._show, key=self._grid)
@@ -132,6 +142,7 @@ class Browser(QObject):
             done(results)
 
         def failed(error: Exception) -> None:
+            self._is_replacing = False
             self.busy_changed.emit(False)
             if isinstance(error, InputError):
                 session.noticed.emit(Notice(str(error), "results"))
@@ -143,7 +154,9 @@ class Browser(QObject):
 
     def _offer(self, results: Results) -> None:
         shown = self._grid.results
-        if np.array_equal(shown.ids, results.ids) and [s.start for s in shown.sections] == [
+        if self._is_replacing:
+            self._show(results)
+        elif np.array_equal(shown.ids, results.ids) and [s.start for s in shown.sections] == [
             s.start for s in results.sections
         ]:
             self._show(results, keep_place=True)
@@ -174,6 +187,9 @@ class Browser(QObject):
         wanted = grid.position_of(self.wanted_photo)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):
             grid.go_to(wanted or 0)
+        if self._is_replacing and self._wants_all:
+            grid.select_all()
+        self._is_replacing = False
         if not self._lane.is_busy():
             self.wanted_photo = None
         self._session.noticed.emit(Notice(results.note if len(results.ids) else "", "results"))

@@ -21,12 +21,18 @@ class ProblemList(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
         self.header().resizeSection(0, 220)
         self._problems: list[Problem] = []
+        self._is_wanted = False
         self.itemActivated.connect(self._reveal)
+
+    def set_wanted(self, is_wanted: bool) -> None:
+        self._is_wanted = is_wanted
+        self.setVisible(is_wanted and bool(self._problems))
 
     def show_problems(self, problems: list[Problem]) -> None:
         if problems == self._problems:
             return
         self._problems = problems
+        self.set_wanted(self._is_wanted)
         self.clear()
         for problem in problems[:_MOST]:
             item = QTreeWidgetItem(self, [os.path.basename(problem.path), problem.reason])

@@ -1,5 +1,7 @@
 """Review by keyword: the likely photos, best first. Strike out the wrong ones and accept the rest."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
@@ -14,6 +16,7 @@ from tagbrowser.records import Scope
 
 CONFIDENT = 0.6  # a suggestion this strong is counted in To review
 FLOOR = 0.03  # below this, a photo is not worth a look
+_UNLIKELY = 0.3
 
 
 class Review(QFrame):
@@ -36,12 +39,16 @@ class Review(QFrame):
         grid.drawn.connect(self.note_seen)
 
     def start(self, keyword: str) -> None:
+        self.stop()
         self.keyword = keyword
         self._grid.struck = set()
         self.show()
         self.load()
 
     def stop(self) -> None:
+        """What was struck out has been judged, so it is rejected. The rest is left undecided."""
+        if self.keyword is not None and self._grid.struck:
+            self._session.edit(partial(self._session.library.reject, set(self._grid.struck), [self.keyword]))
         self.keyword, self.seen = None, set()
         self._session.lanes["search"].cancel(self)
         self._grid.struck, self._grid.scores = None, {}
@@ -84,7 +91,9 @@ class Review(QFrame):
     def _show(self, likely: tuple[np.ndarray, np.ndarray], waiting: str = "") -> None:
         (ids, scores), grid = likely, self._grid
         self.seen = set()
-        self.title.setText(f"Which of these are “{keywords.leaf(self.keyword or '')}”?")
+        name, is_thin = keywords.leaf(self.keyword or ""), len(scores) and np.median(scores[:10]) < _UNLIKELY
+        self.title.setText(f"Few of these are likely to be “{name}”" if is_thin else f"Which of these are “{name}”?")
+        widgets.set_primary(self.accept_button, not is_thin)
         grid.scores = dict(zip(ids.tolist(), scores.tolist(), strict=True))
         grid.empty_text = waiting or "No other photo here is likely to have this keyword.\nPress Esc to go on."
         grid.show_results(plain_results(ids), estimates=False)

@@ -23,6 +23,7 @@ class Saver(QPushButton):
         self.setProperty("primary", True)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Save 8,888 photos") + 36)
         self._session, self._lane = session, session.lanes["saving"]
+        self.setToolTip("Write the unsaved keywords of every folder to files")
         self.clicked.connect(lambda: self.save())
         self.show_count(0)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
 from tagbrowser import keywords
@@ -86,7 +86,6 @@ class ToReview(QListWidget):
         self.queues = Queues()
         self.words: list[str] = []
         self._message = ""
-        self._folder: str | None = None
         self.setItemDelegate(_RowPainter(self))
         session.keywords_changed.connect(self.load)
 
@@ -95,11 +94,9 @@ class ToReview(QListWidget):
         photos = self.queues.photos[keyword]
         return photos[:: max(len(photos) // fits, 1)][:fits]
 
-    def drop(self, keyword: str) -> None:
-        """It has just been reviewed. The rest stays usable while the list is made again."""
-        self._show(
-            replace(self.queues, photos={word: ids for word, ids in self.queues.photos.items() if word != keyword})
-        )
+    def start_over(self) -> None:
+        self._show(Queues())
+        self.load()
 
     def load(self) -> None:
         if not self.isVisible():
@@ -115,9 +112,6 @@ class ToReview(QListWidget):
             if queues.scale > 1:
                 lane.submit(partial(work, None), self._update, key=self)
 
-        if folder != self._folder:
-            self._folder = folder
-            self._show(Queues())
         self._say(Progress("Looking for suggestions", 0, 0))
         lane.submit(partial(work, _SAMPLE), after_sample, key=self, progress=self._say)
 
@@ -157,10 +151,6 @@ class ToReview(QListWidget):
         first = max(self.indexAt(area.topLeft()).row(), 0)
         shown = self.words[first : first + area.height() // _THUMBNAIL.height() + 1]
         self.images.want([photo for word in shown for photo in self.sample(word)], _THUMBNAIL)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous():
-            self.load()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():

@@ -1,8 +1,7 @@
 """The search field, and how the photos are arranged."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QToolBar, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QToolBar, QWidget
 
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.browser import Browser
@@ -24,16 +23,6 @@ _SEARCH_HELP = (
 )
 
 
-class SearchField(QLineEdit):
-    left = Signal()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Down):
-            self.left.emit()
-        else:
-            super().keyPressEvent(event)
-
-
 class Toolbar(QToolBar):
     searched = Signal(str)
     arranged = Signal(object)  # new values for SearchOptions, by name
@@ -43,7 +32,7 @@ class Toolbar(QToolBar):
         self.setObjectName("toolbar")
         self.toggleViewAction().setVisible(False)
         self._browser = browser
-        self.search = SearchField(clearButtonEnabled=True)
+        self.search = widgets.SearchField(clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.setMinimumWidth(160)
         self.search.setPlaceholderText("Search, such as: sunset iso:<400")

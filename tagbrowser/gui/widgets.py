@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -46,6 +47,18 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
+class SearchField(QLineEdit):
+    """Esc and Down leave it, for what it has found."""
+
+    left = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Down):
+            self.left.emit()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
     """`look` is "primary" or "quiet". A click leaves the keyboard where it was."""
     made = QPushButton(text, autoDefault=False)
@@ -54,6 +67,11 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
         made.setProperty(look, True)
     made.clicked.connect(lambda: action())
     return made
+
+
+def set_primary(made: QPushButton, is_primary: bool) -> None:
+    made.setProperty("primary", is_primary)
+    made.style().polish(made)
 
 
 def slider(name: str, low: int, high: int, width: int) -> QSlider:

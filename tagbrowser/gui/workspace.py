@@ -66,12 +66,12 @@ class Workspace(QWidget):
         self.view = view
         self._session.scope = Scope(folder, cast(Any, "all" if view == "review" else view))
         self.review.stop()
-        self.problems.setVisible(view == "problems")
+        self.problems.set_wanted(view == "problems")
         if view == "review":
             self.browser.suspend()
             self._session.noticed.emit(Notice("", "results"))
             self._turn_to(self.to_review)
-            self.to_review.load()
+            self.to_review.start_over()
         else:
             self._turn_to(self.grid)
             self.browser.refresh(at_once)
@@ -112,7 +112,7 @@ class Workspace(QWidget):
         self.browser.keep_current()
         self.browser.suspend()
         self._session.noticed.emit(Notice("", "results"))
-        self.problems.hide()
+        self.problems.set_wanted(False)
         self.review.start(keyword)
         self.show_grid()
 
@@ -121,7 +121,6 @@ class Workspace(QWidget):
         if self.page() is self.large:
             self.show_grid()
         elif self.review.keyword is not None:
-            self.to_review.drop(self.review.keyword)
             self.show_place(self._session.scope.folder, self.view)
             self.focus_page()
         elif self.browser.query:

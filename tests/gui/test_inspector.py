@@ -67,3 +67,9 @@ def test_each_estimate_shows_the_photos_that_it_came_from(user, inspector):
     turn_to(user, inspector.sources)
     assert inspector.sources.estimates.item(0).text() in ("≈ sea", "≈ boat")
     assert {name[:4] for name in user.names(inspector.sources.strip.ids)} == {"blue"}
+
+
+def test_closing_it_brings_the_default_method_back(user, inspector):
+    choose(user, inspector.controls.method, "mmra")
+    user.press("Ctrl+I")
+    assert user.panel.offers.heading.text() == "Suggestions"

@@ -29,6 +29,8 @@ def test_the_filter_keeps_matches_and_their_parents(user, tree):
     user.press("Ctrl+L")
     user.type("mul")
     assert set(counts(tree)) == {"Places", "Places|Mull"}
+    user.press("Down")
+    assert tree.hasFocus() and tree.entry().path == "Places|Mull"
 
 
 def test_rename_merge_and_delete_reach_every_photo_and_undo(user, tree):

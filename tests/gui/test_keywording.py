@@ -200,7 +200,8 @@ def test_the_audit_proposes_and_fixes_only_what_is_not_struck_out(user):
     dialog = user.dialog
     assert dialog.tree.currentItem().text(0) == "Forest → forest"
     QTest.mouseClick(dialog.grid.viewport(), LEFT, pos=dialog.grid.cell(0).center())
-    user.click_button("Replace 1")
+    assert dialog.fix_button.text() == "Replace 1"
+    user.press("Return")
     assert len(having(user, "Forest")) == 1 and len(having(user, "forest")) == 5
     user.press("Esc", "Ctrl+Z")
     assert len(having(user, "Forest")) == 2
@@ -225,3 +226,35 @@ def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
 def test_a_sample_gives_counts_that_are_marked_as_rough(library, shoots):
     rough, exact = (find_queues(library, None, sample, UNWATCHED) for sample in (9, None))
     assert (rough.length("forest"), exact.length("forest")) == ("about 2 photos", "2 photos")
+
+
+def test_a_review_uses_the_nested_keyword_that_a_bare_name_means_and_keeps_strikes_on_leaving(user):
+    user.press("R")
+    user.type("Mull")
+    user.press("Return")
+    assert user.workspace.review.keyword == "Places|Mull"
+    (struck,) = user.library.photos(user.grid.selected_ids())
+    user.press("X", "Esc")
+    assert user.library.photos([struck.id])[0].rejected == ("Places|Mull",) and len(having(user, "Places|Mull")) == 4
+
+
+def test_keys_typed_ahead_of_a_search_reach_its_results_and_not_the_old_ones(user):
+    user.press("Ctrl+F")
+    user.type("folder:red")
+    user.press("Ctrl+A", "Backspace")
+    with user.library._engines.get().searcher():
+        user.window.toolbar.search.setText("folder:green")
+        user.press("Return", "Ctrl+A", "Ctrl+K", wait=False)
+        assert not user.selected()
+    user.wait()
+    user.type("Argyll")
+    user.press("Return")
+    assert having(user, "Argyll") == {f"green{number}.jpg" for number in range(6)}
+
+
+def test_the_keyboard_shows_which_photos_a_suggestion_is_for_before_accepting(user):
+    user.press("A", "Ctrl+J")
+    offer = user.panel.offers.list.offers[0]
+    assert {photo for at, photo in enumerate(user.grid.results.ids) if user.grid.tile(at).highlighted} == set(
+        offer.photos
+    )

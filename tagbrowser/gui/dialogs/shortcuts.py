@@ -19,6 +19,7 @@ _FIXED = (
 class Shortcuts(Dialog):
     def __init__(self, commands: Commands, parent: QWidget) -> None:
         super().__init__(parent, "Keyboard shortcuts", 560)
+        self.resize(620, 600)
         self._commands = commands
         self._actions: Sequence[QAction] = list(commands.actions.values())
         self.filter = QLineEdit(placeholderText="Filter")
@@ -26,7 +27,7 @@ class Shortcuts(Dialog):
         self.table = QTreeWidget()
         self.table.setAccessibleName("Commands")
         self.table.setRootIsDecorated(False)
-        self.table.setMinimumHeight(340)
+        self.table.setMinimumHeight(160)
         self.table.setHeaderLabels(["Command", "Keys"])
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

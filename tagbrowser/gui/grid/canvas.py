@@ -78,6 +78,10 @@ class GridCanvas(QAbstractScrollArea):
         self.results_changed.emit()
         self._selection_did_change()
 
+    def forget_selection(self) -> None:
+        self.selected[:] = False
+        self._selection_did_change()
+
     def set_tile_size(self, size: int) -> None:
         anchor, self._tile = self._anchor(), size
         self._lay_out(anchor)

@@ -126,6 +126,9 @@ class PhotoGrid(GridCanvas):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         target = self._target(event.key()) if len(self.results.ids) else None
         if target is not None:
+            if event.key() in (Key.Key_PageUp, Key.Key_PageDown) and self.position is not None:
+                bar = self.verticalScrollBar()
+                bar.setValue(bar.value() + self.cell(target).y() - self.cell(self.position).y())
             self.go_to(target, event.modifiers())
         elif event.key() == Key.Key_Space and self.position is not None:
             if self.struck is not None:

@@ -88,6 +88,14 @@ class Controls(QScrollArea):
         form.addRow(self.clustering_form)
         self.setWidget(widgets.holder(form))
 
+    def reset(self) -> None:
+        boxes = (self.method, self.clustering, self.features)
+        if self.paper.isChecked() or any(box.currentIndex() for box in boxes):
+            for box in boxes:
+                box.setCurrentIndex(0)
+            self.paper.setChecked(False)
+            self._new_preset()
+
     def _new_preset(self) -> None:
         self._new_method(self.method.currentData())
         self._new_clustering(self.clustering.currentData())

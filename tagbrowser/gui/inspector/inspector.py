@@ -27,3 +27,9 @@ class Inspector(QWidget):
         self.setLayout(widgets.row(self.controls, (self.tabs, 1), spacing=0))
         self.graph.activated.connect(workspace.peek_at)
         self.sources.activated.connect(workspace.peek_at)
+
+    def toggle(self) -> None:
+        """Out of sight, a paper's method would go on making the suggestions unnoticed."""
+        if self.isVisible():
+            self.controls.reset()
+        self.setVisible(not self.isVisible())

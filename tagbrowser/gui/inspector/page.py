@@ -20,7 +20,7 @@ class Page(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(accessibleName=name)
         self.session = session
-        self.note = widgets.ElidedLabel("dim")
+        self.note = widgets.label(role="dim", wrap=True)
 
     def load(self) -> None:
         raise NotImplementedError

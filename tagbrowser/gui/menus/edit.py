@@ -39,7 +39,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             ),
         ],
         [
-            Command("select-all", "Select &all", grid.select_all, ["Ctrl+A"], in_grid),
+            Command("select-all", "Select &all", workspace.browser.select_all, ["Ctrl+A"], in_grid),
             Command("select-group", "Select the whole &group", grid.select_section, ["A"], in_grid),
             Command("select-none", "Select &none", grid.select_none, ["Ctrl+D"], in_grid),
         ],

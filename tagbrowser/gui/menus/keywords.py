@@ -15,7 +15,13 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def choose_review() -> None:
         question = "Show the photos that are likely to deserve this keyword:"
-        ask_keyword(parts.window, "Review a keyword", question, tree.words.completions, workspace.start_review)
+        ask_keyword(
+            parts.window,
+            "Review a keyword",
+            question,
+            tree.words.completions,
+            lambda typed: workspace.start_review(session.library.known_keyword(typed)),
+        )
 
     def accept_all() -> None:
         is_narrowed = workspace.shows_photos() and (workspace.browser.query or workspace.view != "all")

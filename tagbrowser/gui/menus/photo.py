@@ -37,7 +37,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     commands.fill(
         menu,
         [
-            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], parts.has_selection),
+            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], workspace.shows_photos),
             Command(
                 "take-off", "Take a keyword &off", parts.panel.focus_keywords, ["Ctrl+Shift+K"], parts.has_selection
             ),
@@ -47,6 +47,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
                 workspace.browser.go_to_next_needing_work,
                 ["N"],
                 workspace.shows_photos,
+            ),
+            Command(
+                "suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], partial(offers.has, 0)
             ),
             Command("similar", "Find &similar", workspace.show_similar, ["S"], parts.has_selection),
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),

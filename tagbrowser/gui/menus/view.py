@@ -73,7 +73,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command(
                 "inspect",
                 "&Inspect",
-                lambda: inspector.setVisible(not inspector.isVisible()),
+                inspector.toggle,
                 ["Ctrl+I"],
                 checked=inspector.isVisible,
             )

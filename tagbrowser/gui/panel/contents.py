@@ -64,9 +64,11 @@ def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) ->
     refused = {photo.id: photo.rejected for photo in photos}
 
     def updated(offer: Offer) -> Offer:
-        if all(offer.keyword in words for words in has.values()):
+        # A starter word may be offered under our parent, and then typed under none or under the owner's.
+        word = keywords.leaf(offer.keyword) if offer.is_new else offer.keyword
+        if all(word in words for words in has.values()):
             return replace(offer, state="everywhere")
-        if all(offer.keyword in has.get(photo, ()) for photo in offer.photos):
+        if all(word in has.get(photo, ()) for photo in offer.photos):
             return replace(offer, state="accepted")
         return replace(
             offer, state="rejected" if all(offer.keyword in refused.get(p, ()) for p in offer.photos) else "open"

@@ -9,7 +9,7 @@ from tagbrowser import keywords
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.panel import contents
 from tagbrowser.gui.panel.contents import Offer
-from tagbrowser.gui.panel.suggestions import SuggestionList
+from tagbrowser.gui.panel.suggestions import NUMBERED, SuggestionList, row_height
 from tagbrowser.gui.session import Session
 from tagbrowser.gui.strip import PhotoStrip
 from tagbrowser.progress import Job, Progress
@@ -49,6 +49,15 @@ class Offers(QWidget):
         session.indexing_advanced.connect(self._ask_if_waiting)
         self._start_over()
 
+    def full_height(self) -> int:
+        return NUMBERED * row_height(self.list) + self.backing.height() + 2 * self.fontMetrics().height() + 18
+
+    def focus_list(self) -> None:
+        self.list.setFocus()
+        self.list.setCurrentRow(0)
+        self._point_at(0)
+        self._session.told.emit("The arrows choose a suggestion, Enter accepts and Delete rejects. Esc goes back.")
+
     def has(self, row: int) -> bool:
         return 0 <= row < len(self.list.offers)
 
@@ -77,7 +86,10 @@ class Offers(QWidget):
         self._session.edit(lambda: self._session.library.decide({offer.keyword: photos}))
         self._session.highlighted.emit(frozenset(photos) if len(self._ids) > 1 else frozenset())
         if len(photos) < len(self._ids):
+            self._lane.cancel(self.backing)
             self.why.setText(f"Accept it again to put it on all {len(self._ids):,}")
+        else:
+            self._explain(offer)
 
     def reject(self, row: int) -> None:
         """Also takes back an acceptance."""
@@ -97,6 +109,7 @@ class Offers(QWidget):
         self._ids, self._last_pointed = self._session.selection.tolist(), 0
         method = self._session.suggest_options.method
         self.heading.setText("Suggestions" if method == "auto" else f"Suggestions by {method.upper()}")
+        self.hint.setVisible(method == "auto")
         self._show([], "" if self._ids else "Select a photo, or several, to see suggestions.")
         self._point_at(-1)
         if self._ids:
@@ -163,13 +176,16 @@ class Offers(QWidget):
             self.why.clear()
             self.backing.show_photos([])
         elif row >= 0 or not self.why.text():
-            photo = self._session.current if self._session.current in offer.photos else offer.photos[0]
-            library, name = self._session.library, keywords.leaf(offer.keyword)
+            self._explain(offer)
 
-            def done(found: list[int]) -> None:
-                self.backing.show_photos(found)
-                alone = "is not on any photo yet" if offer.is_new else "is on no similar photo"
-                self.why.setText(f"Similar photos with “{name}”" if found else f"“{name}” {alone}")
-                self.why.setToolTip(texts.tooltip(self.why.text()))
+    def _explain(self, offer: Offer) -> None:
+        photo = self._session.current if self._session.current in offer.photos else offer.photos[0]
+        library, name = self._session.library, keywords.leaf(offer.keyword)
 
-            self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8, job), done, key=self.backing)
+        def done(found: list[int]) -> None:
+            self.backing.show_photos(found)
+            alone = "is on no other photo yet" if offer.is_new else "is on no similar photo"
+            self.why.setText(f"Similar photos with “{name}”" if found else f"“{name}” {alone}")
+            self.why.setToolTip(texts.tooltip(self.why.text()))
+
+        self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8, job), done, key=self.backing)

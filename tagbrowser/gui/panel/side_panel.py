@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tagbrowser import keywords
@@ -36,7 +36,6 @@ class SidePanel(QWidget):
         self.title, self.summary = widgets.ElidedLabel("strong"), widgets.ElidedLabel("dim")
         self.exposure, self.keywords = ChipList("Exposure"), ChipList("Keywords")
         self.keywords.setAccessibleDescription("Delete takes a keyword off the selected photos.")
-        self.exposure.setFixedHeight(self.exposure.lines_high(2))
         self.keywords.setMinimumHeight(self.keywords.lines_high(2))
         self.heading = widgets.label("Keywords", "heading")
         self.entry = KeywordEntry("Add keywords", Completions())
@@ -44,7 +43,6 @@ class SidePanel(QWidget):
         picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.offers.setMinimumHeight(200)
         about = widgets.column(self.title, self.summary, self.exposure, spacing=2)
         self.setLayout(
             widgets.column(
@@ -59,6 +57,11 @@ class SidePanel(QWidget):
         session.keywords_changed.connect(self._ask)
         session.photos_changed.connect(self._ask)
         self._start_over()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a small screen, all nine numbered suggestions come before the preview and a second line of exposure."""
+        self.exposure.setFixedHeight(self.exposure.lines_high(1 if self.height() < 680 else 2))
+        self.offers.setMinimumHeight(self.offers.full_height() if self.height() > 560 else 160)
 
     def focus_keywords(self) -> None:
         self.keywords.setFocus()
@@ -77,9 +80,13 @@ class SidePanel(QWidget):
         except InputError as error:
             self._session.noticed.emit(Notice(str(error), "typing"))
             return
-        self._session.noticed.emit(Notice("", "typing"))
         ids = self._session.selection.tolist()
-        if words and ids:
+        self._session.noticed.emit(
+            Notice("Select the photos for these keywords first." if words and not ids else "", "typing")
+        )
+        if words and not ids:
+            return
+        if words:
             self._session.edit(lambda: self._session.library.add(ids, words))
         self._leave_entry()
 
@@ -94,7 +101,6 @@ class SidePanel(QWidget):
     def _start_over(self) -> None:
         count = len(self._session.selection)
         self._photo, self._estimate, self._order = None, None, ()
-        self.entry.setEnabled(count > 0)
         # The current photo need not be selected, and the panel must show one that its keywords are about.
         ids, current = self._session.selection, self._session.current
         self._picture.show_photo(None if not count else current if current in ids else int(ids[0]))
@@ -157,6 +163,8 @@ class SidePanel(QWidget):
             "Keywords, most relevant first" if len(chips) > 1 else "Keywords" if chips else "No keywords yet"
         )
         self.keywords.show_chips(chips + guesses)
+        if self.keywords.hasFocus() and not chips:
+            self.finished_typing.emit()
         self.exposure.show_chips(preview.exposure_chips(photo, self._estimate))
 
     def _show_counts(self, counts: dict[str, int]) -> None:

@@ -11,8 +11,12 @@ from tagbrowser.gui import drawing, texts, theme, widgets
 from tagbrowser.gui.panel.contents import Offer
 
 NUMBERED = 9
-_BUTTON = 26
+_BUTTON = 24
 _STATES = {"open": "", "accepted": "accepted", "everywhere": "accepted", "rejected": "rejected"}
+
+
+def row_height(view: QListWidget) -> int:
+    return view.fontMetrics().height() + 8
 
 
 def accept_box(row: QRect) -> QRect:
@@ -29,7 +33,7 @@ class _OfferPainter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, self._view.fontMetrics().height() + 10)
+        return QSize(100, row_height(self._view))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -45,10 +49,10 @@ class _OfferPainter(QStyledItemDelegate):
         width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
         figure = QRect(accept_box(row).x() - width - 2, row.y(), width, row.height())
         drawing.text(painter, figure, strength, colours.dim, drawing.RIGHT)
-        bar = QRect(figure.x() - 44, row.center().y() - 1, 40, 5)
+        bar = QRect(figure.x() - 32, row.center().y() - 1, 30, 5)
         if offer.state == "open":
             drawing.rounded(painter, bar, colours.hover, radius=2)
-            drawing.rounded(painter, bar.adjusted(0, 0, -round(36 * (1 - offer.score)), 0), colours.accent, radius=2)
+            drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.score)), 0), colours.accent, radius=2)
         self._paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
         if offer.state != "rejected":
             drawing.tick(
@@ -62,10 +66,15 @@ class _OfferPainter(QStyledItemDelegate):
 
     def _paint_name(self, painter: QPainter, box: QRect, offer: Offer, colours: theme.Colours) -> None:
         name, metrics, font = keywords.leaf(offer.keyword), painter.fontMetrics(), QFont(painter.font())
+        # Accepting it files it under this parent, so that is shown where there is room.
+        parent = keywords.leaf(offer.keyword.rpartition(keywords.SEPARATOR)[0])
+        used = metrics.horizontalAdvance(name) + (drawing.pill_width(metrics, "new") + 2 if offer.is_new else 0) + 6
+        if parent and offer.state == "open" and used + 30 < box.width():
+            drawing.text(painter, box.adjusted(used, 0, 0, 0), f"in {parent}", colours.dim)
         if offer.is_new and offer.state == "open":
             width = drawing.pill_width(metrics, "new") - 4
             x = min(box.x() + metrics.horizontalAdvance(name) + 6, box.right() - width)
-            tag = QRect(x, box.y() + 4, width, box.height() - 8)
+            tag = QRect(x, box.y() + 3, width, box.height() - 6)
             drawing.rounded(painter, tag, None, drawing.pen(colours.line))
             drawing.text(painter, tag, "new", colours.dim, drawing.CENTRED)
             box = box.adjusted(0, 0, x - box.right() - 4, 0)

@@ -31,14 +31,17 @@ class KeywordTree(CountTree):
 
     def set_filter(self, text: str) -> None:
         self._filter = text.strip().casefold()
-        self._apply_filter()
+        found = self._apply_filter()
+        # A command acts on the current keyword, which must not be one that is hidden.
+        if self._filter:
+            self.setCurrentIndex(self.indexFromItem(self.rows[found[0]]) if found else self.rootIndex())
 
     def finished_updating(self) -> None:
         super().finished_updating()
         if self._filter:
             self._apply_filter()
 
-    def _apply_filter(self) -> None:
+    def _apply_filter(self) -> list[str]:
         found = [path for path, node in self.nodes.items() if self._filter in f"{path}\n{node.about}".casefold()]
         above = {parent for path in found for parent in keywords.ancestors(path)}
         shown = above.union(found)
@@ -47,6 +50,7 @@ class KeywordTree(CountTree):
                 item.setHidden(path not in shown)
             if self._filter and path in above:
                 item.setExpanded(True)
+        return found
 
     def entry(self) -> Keyword | None:
         return self.words.entries.get(self.current_key() or "")

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui import widgets
 from tagbrowser.gui.session import Session
@@ -35,7 +35,7 @@ class Sidebar(QWidget):
         self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
         self.views.setRootIsDecorated(False)
         self.keywords = KeywordTree(session)
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = widgets.SearchField(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter keywords")
         self._show_counts(self.counts)
         self.views.ensurePolished()
@@ -50,6 +50,8 @@ class Sidebar(QWidget):
         self._recount_soon = widgets.delayed(_SOONEST, self._recount, self)
         self._table: KeywordTable | None = None  # that the keyword tree was made from
         self.filter.textChanged.connect(self.keywords.set_filter)
+        self.filter.left.connect(self.keywords.setFocus)
+        self.filter.returnPressed.connect(self.keywords.setFocus)
         session.keywords_changed.connect(self.recount)
         session.photos_changed.connect(self.recount)
 

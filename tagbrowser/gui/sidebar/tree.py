@@ -16,6 +16,7 @@ _SLICE_SECONDS = 0.008
 
 class CountTree(QTreeWidget):
     chosen = Signal(object)  # a key, picked with the mouse or Enter
+    entered_row = Signal()
 
     def __init__(self, name: str, open_levels: int = 0) -> None:
         super().__init__(columnCount=2)
@@ -115,5 +116,6 @@ class CountTree(QTreeWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current_key() is not None:
             self.chosen.emit(self.current_key())
+            self.entered_row.emit()
         else:
             super().keyPressEvent(event)
