@@ -4,6 +4,19 @@ from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Range
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
+# The values marked on cameras, a third of a stop apart, and on lenses.
+_THIRDS = [step * 10**power for power in range(4) for step in (10, 12.5, 16, 20, 25, 32, 40, 50, 64, 80)]
+_FRACTIONS = (4, 5, 6, 8, 10, 13, 15, 20, 25, 30, 40, 50, 60, *(part for part in _THIRDS if 80 <= part <= 32_000))
+_SECONDS = (0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.3, 1.6, 2, 2.5, 3.2, 4, 5, 6, 8, 10, 13, 15, 20, 25, 30)
+_APERTURES = (1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3.2, 3.5, 4, 4.5, 5, 5.6, 6.3, 7.1, 8, 9, 10, 11, 13, 14)
+_MARKED: dict[str, tuple[float, ...]] = {
+    "iso": (*(iso for iso in _THIRDS if 25 <= iso <= 10_000), 12_800, 16_000, 20_000, 25_600, 32_000, 40_000, 51_200),
+    "time": (*(1 / part for part in _FRACTIONS), *_SECONDS),
+    "f_number": (*_APERTURES, 16, 18, 20, 22, 25, 29, 32),
+    "focal_length": (10, 12, 14, 16, 18, 20, 24, 28, 35, 40, 50, 55, 70, 85, 100, 135, 200, 250, 300, 400, 500, 600),
+}
+_CLOSE = 1.03  # 1/256 s is 1/250 s
+
 
 def _number(field: str, value: float) -> str:
     if field == "time" and 0 < value < 0.3:
@@ -20,5 +33,10 @@ def exposure(recorded: Exposure) -> list[str]:
 
 
 def guess(field: str, estimate: Range) -> str:
-    """The range, such as "ISO 100–400". The caller marks it as an estimate."""
-    return _FORMS[field].format("–".join(dict.fromkeys(_number(field, end) for end in (estimate.low, estimate.high))))
+    """The range, widened to values that cameras have, such as "ISO 100–400". The caller marks it as an estimate."""
+    marked, low, high = _MARKED[field], estimate.low, estimate.high
+    if low <= max(marked):
+        low = max((value for value in marked if value <= low * _CLOSE), default=low)
+    if high >= min(marked):
+        high = min((value for value in marked if value >= high / _CLOSE), default=high)
+    return _FORMS[field].format("–".join(dict.fromkeys(_number(field, end) for end in sorted((low, high)))))

@@ -21,7 +21,6 @@ from tagbrowser.editing import photos as edits
 from tagbrowser.engines import Engine, Engines
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
-from tagbrowser.media.decode import decode
 from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
     Estimate,
@@ -256,11 +255,11 @@ class Library:
 
     def thumbnail(self, photo: Photo) -> bytes:
         """An upright sRGB JPEG of at most 400 pixels a side."""
-        return analysis.thumbnail(self._thumbnails, photo)
+        return analysis.thumbnail(self._database, self._thumbnails, photo)
 
     def picture(self, photo: Photo, size: int | None = None) -> Image:
         """Upright sRGB, at most `size` pixels a side."""
-        return decode(photo.path, size)
+        return analysis.picture(self._database, photo, size)
 
     def snapshot(self, features: FeatureKind | None = None, job: Job = UNWATCHED) -> Snapshot:
         """The whole library as arrays. Treat them as read-only."""
@@ -378,6 +377,10 @@ class Library:
     def keyword_table(self) -> KeywordTable:
         """That part of `snapshot`, without the wait for features."""
         return self._snapshots.tables()[1]
+
+    def known_keyword(self, typed: str) -> str:
+        """The keyword that `add` would take this for: `Mull` is `Places|Mull` if the owner has no other Mull."""
+        return edits.known(self._database, typed)
 
     def starter_keywords(self) -> list[str]:
         return vocabulary.starter_keywords()

@@ -5,6 +5,7 @@ from tagbrowser.errors import Cancelled
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
 from tagbrowser.settings import SuggestOptions
+from tests import toys
 
 
 @pytest.fixture
@@ -43,3 +44,10 @@ def test_long_questions_come_in_turns_that_can_be_cancelled(library, blue, monke
     assert library.suggest(blue, options).keys() == whole.keys()
     with pytest.raises(Cancelled):
         library.suggest(blue, options, Job(cancelled=lambda: True))
+
+
+@pytest.mark.parametrize(("untagged", "estimated"), [(2, False), (7, True)])
+def test_a_label_is_a_guess_unless_most_of_its_photos_have_its_words(library, folder, untagged, estimated):
+    library.index(toys.shoots(folder, each=10, untagged=untagged))
+    (section,) = (each for each in library.search().sections if "forest" in each.label)
+    assert (section.stop - section.start, section.estimated) == (10, estimated)

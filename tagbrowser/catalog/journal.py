@@ -18,6 +18,7 @@ def apply(
     before: Mapping[int, Marks],
     after: Mapping[int, Marks],
     entries: Iterable[Keyword] = (),
+    count_rejections: bool = True,
 ) -> Step | None:
     """Make the photos' marks `after`, and store `entries`, as one step. None if that changes nothing."""
     changes = [
@@ -38,7 +39,7 @@ def apply(
     connection.execute("DELETE FROM steps WHERE undone")
     step = connection.execute(
         "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)",
-        (label, len({change[0] for change in changes}), time.time()),
+        (label, len({photo for photo, _, *states in changes if count_rejections or max(states) > 0}), time.time()),
     ).lastrowid
     connection.executemany(
         "INSERT INTO step_marks VALUES (?, ?, ?, ?, ?)",

@@ -1,6 +1,5 @@
 """Edits to the keywords of chosen photos."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from tagbrowser import keywords
@@ -35,11 +34,19 @@ def writable(text: str) -> str:
 
 
 def _as_known(connection: Connection, typed: Sequence[str]) -> list[str]:
-    """`Mull` means `Places|Mull` when that is the only Mull that the owner has."""
-    own = keyword_list.in_use(connection)
-    uses = Counter(map(keywords.leaf, own))
-    paths = {keywords.leaf(path): path for path in own}
-    return [paths[word] if uses[word] == 1 else word for word in map(writable, typed)]
+    """`Mull` means `Places|Mull`, and `Scotland` the parent in `Places|Scotland|Skye`, when the owner has no other."""
+    own = {path for keyword in keyword_list.in_use(connection) for path in (keyword, *keywords.ancestors(keyword))}
+
+    def meant(word: str) -> str:
+        endings = [] if word in own else [path for path in own if path.endswith(keywords.SEPARATOR + word)]
+        return endings[0] if len(endings) == 1 else word
+
+    return [meant(word) for word in map(writable, typed)]
+
+
+def known(database: Database, typed: str) -> str:
+    with database.read() as connection:
+        return _as_known(connection, [typed])[0]
 
 
 def add(database: Database, ids: Collection[int], typed: Sequence[str]) -> Step | None:

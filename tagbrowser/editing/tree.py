@@ -43,7 +43,7 @@ def rename(database: Database, old: str, new: str) -> Step | None:
             described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entries[path])
         merging = new != old and any(keywords.is_within(path, new) for path in keyword_list.in_use(connection))
         label = f"Merge “{old}” into “{new}”" if merging else f"Rename “{old}” to “{new}”"
-        return journal.apply(connection, label, before, after, described.values())
+        return journal.apply(connection, label, before, after, described.values(), count_rejections=False)
 
 
 def delete(database: Database, branches: Sequence[str]) -> Step | None:

@@ -49,10 +49,24 @@ def _small_picture(photo: Photo, slack: int = 1) -> Image:
     return picture
 
 
-def thumbnail(store: Thumbnails, photo: Photo) -> bytes:
+def _refuse_if_undecodable(database: Database, photo: Photo) -> None:
+    """Only a refresh tries such a file again: failing can be slow, and LibRaw complains on stderr each time."""
+    if photo.problem:
+        with database.read() as connection:
+            if troubles.has(connection, photo.id, "decode"):
+                raise MediaError(photo.problem)
+
+
+def picture(database: Database, photo: Photo, size: int | None) -> Image:
+    _refuse_if_undecodable(database, photo)
+    return decode(photo.path, size)
+
+
+def thumbnail(database: Database, store: Thumbnails, photo: Photo) -> bytes:
     """The stored JPEG, made now if analysis has not come to it. Raises MediaError."""
     jpeg = store.get(photo.fingerprint)
     if jpeg is None:
+        _refuse_if_undecodable(database, photo)
         jpeg = _jpeg(_small_picture(photo))
         store.put({photo.fingerprint: jpeg})
     return jpeg

@@ -20,7 +20,7 @@ from tagbrowser.settings import SearchOptions
 from tagbrowser.snapshot import Features, KeywordTable, Snapshot
 
 OTHERS = "Other photos"
-NOT_ANALYSED = "Not analysed yet"
+NOT_ANALYSED = "Not analysed"
 
 
 def pictures(features: Features, rows: np.ndarray) -> np.ndarray:

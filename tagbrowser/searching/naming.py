@@ -18,12 +18,12 @@ from tagbrowser.snapshot import PhotoTable, Snapshot
 
 _KEYWORDS = 3
 _GUESSES = 2
+_FACT_SHARE = 0.5  # of a cluster's photos must have one of a label's words, or it is a guess about the rest
 _TECHNICAL = re.compile(r"\d ?mm\b|^f/?\d|^iso ?\d|\w:\w+=")
 
 _StarterWords = tuple[list[str], np.ndarray, np.ndarray]
-_kept_words: WeakKeyDictionary[Callable[[], object], _StarterWords] = (
-    WeakKeyDictionary()
-)  # weak: it must not pin a library
+# Weak, so that it does not keep a closed library alive.
+_kept_words: WeakKeyDictionary[Callable[[], object], _StarterWords] = WeakKeyDictionary()
 
 
 def name_clusters(
@@ -40,9 +40,9 @@ def name_clusters(
         _distinct([paths[column] for column in columns if paths[column] not in categories], equipment, _KEYWORDS)
         for columns in telling_keywords(tags, member, np.array([path.count(keywords.SEPARATOR) for path in paths]))
     ]
-    uses = Counter(frozenset(chosen) for chosen in words)
-    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[frozenset(chosen)] > 1]
-    guessed = set()
+    guessed = {at for at, share in enumerate(_recorded_shares(tags, member, paths, words)) if 0 < share < _FACT_SHARE}
+    uses = Counter(_names(chosen) for chosen in words)
+    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_names(chosen)] > 1]
     if unclear and helpers.starter and snapshot.features.kind == "model":
         starters, texts, breadth = _starter_words(helpers.starter)
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
@@ -50,11 +50,28 @@ def name_clusters(
         for at in unclear:
             own = len(words[at])
             words[at] = _distinct(
-                [*words[at], *(starters[text] for text in guesses[at])], set(), max(own + 1, _GUESSES)
+                [*map(keywords.leaf, words[at]), *(starters[text] for text in guesses[at])],
+                set(),
+                max(own + 1, _GUESSES),
             )
             guessed |= {at} if len(words[at]) > own else set()
-    labels = [", ".join(chosen) for chosen in words]
+    labels = [", ".join(map(keywords.leaf, chosen)) for chosen in words]
     return _told_apart(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
+
+
+def _names(paths: list[str]) -> frozenset[str]:
+    return frozenset(map(keywords.leaf, paths))
+
+
+def _recorded_shares(tags: csr_array, member: np.ndarray, paths: Sequence[str], words: list[list[str]]) -> np.ndarray:
+    """For each cluster, the share of its photos that have any of its words."""
+    column = {path: at for at, path in enumerate(paths)}
+    named = np.zeros((len(words), len(paths)), bool)
+    for cluster, chosen in enumerate(words):
+        named[cluster, [column[path] for path in chosen]] = True
+    photo = np.repeat(np.arange(len(member)), np.diff(tags.indptr))
+    having = np.bincount(photo[named[member[photo], tags.indices]], minlength=len(member)) > 0
+    return np.bincount(member, having) / np.bincount(member)
 
 
 def _starter_words(starter: Callable[[], tuple[Sequence[str], np.ndarray]]) -> _StarterWords:
@@ -74,7 +91,7 @@ def _summed(text_paths: Sequence[str], texts: np.ndarray) -> _StarterWords:
 
 
 def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
-    """Their last levels, without camera names, repeats, plurals, or a parent beside its child."""
+    """The first few, without camera names, repeats, plurals, or a parent beside its child."""
     chosen: dict[str, str] = {}
     for path in paths:
         if len(chosen) == most:
@@ -85,7 +102,7 @@ def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
         related = any(keywords.is_within(other, path) or keywords.is_within(path, other) for other in chosen.values())
         if not technical and not related:
             chosen.setdefault(folded.replace(" ", "").removesuffix("s"), path)
-    return [keywords.leaf(path) for path in chosen.values()]
+    return list(chosen.values())
 
 
 def _dates(photos: PhotoTable, rows: np.ndarray) -> str:

@@ -116,3 +116,10 @@ def test_two_instances_and_many_threads_lose_no_edit(library, bare):
     with Library() as second, ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: (library, second)[n % 2].add(bare, [f"word {n}"]), range(16)))
     assert len(state(library, bare)[0]) == len(library.history()) == 16
+
+
+def test_a_parent_is_known_by_its_last_levels_too(library, bare):
+    library.add(bare, ["Travel|Scotland|Skye", "Birds|sea"])
+    typed = ["Scotland", "Scotland|Skye", "Travel", "sea", "land"]
+    meant = ["Travel|Scotland", "Travel|Scotland|Skye", "Travel", "sea", "land"]
+    assert list(map(library.known_keyword, typed)) == meant

@@ -38,7 +38,7 @@ def test_rejections_and_details_follow_a_rename(library, shoots):
     path = shoots / "blue" / "blue5.jpg"
     library.reject([photo_at(library, path).id], ["sea"])
     library.describe_keyword(Keyword("sea", ("ocean", " ocean "), never_suggest=True))
-    library.rename_keyword("sea", "Water|sea")
+    assert library.rename_keyword("sea", "Water|sea").photos == 4
     assert photo_at(library, path).rejected == ("Water|sea",)
     assert library.keywords()[Keyword("Water|sea", ("ocean",), never_suggest=True)] == 4
     library.undo(), library.undo()

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from tagbrowser.errors import Cancelled, MediaError, ModelError
+from tagbrowser.indexing import analysis
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tests import pictures, toys
@@ -99,3 +100,13 @@ def test_the_model_sees_the_picture_as_it_was_decoded_not_its_thumbnail(library,
     pictures.photo(folder / "a.jpg", size=(2400, 1600))
     library.index(folder)
     assert encoder.pictures == [(600, 400)]
+
+
+def test_a_picture_that_cannot_be_decoded_is_not_tried_each_time_it_is_shown(library, folder, monkeypatch):
+    path = pictures.photo(folder / "cut.jpg", size=(400, 300))
+    path.write_bytes(path.read_bytes()[:2000])
+    library.index(folder)
+    monkeypatch.setattr(analysis, "decode", lambda *_: pytest.fail("decoded again"))
+    for show in (library.thumbnail, library.picture):
+        with pytest.raises(MediaError, match="truncated"):
+            show(photo_at(library, path))

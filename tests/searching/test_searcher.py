@@ -52,7 +52,7 @@ def test_clusters_take_the_owners_words_and_mark_guessed_ones():
         "Rex": [1, 2, 3, 4, 5, 6],
         "Mull": [7, 8, 9, 10, 11],
         "car": [12, 13, 14, 15],
-        "Not analysed yet": [16],
+        "Not analysed": [16],
     }
     assert [section.label for section in results.sections if section.estimated] == ["car"]
 
