@@ -11,12 +11,10 @@ import argparse
 import json
 import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from tqdm import tqdm
 
 from tagbrowser.gui.completion import Completions, completions
 from tagbrowser.gui.review import FLOOR
@@ -24,8 +22,11 @@ from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 
 GOAL = 0.9
-SCREEN = 20  # five columns by four rows: the default window, with the default thumbnails
-GIVE_UP_BELOW = 0.1  # the owner leaves a review when fewer of a screen's photos than this are right
+SCREEN = 40  # eight columns by five rows: the default window, with the smallest thumbnails
+WORTH_A_REVIEW = (8, 16)  # in each round through the library: photos seen lacking a word
+WORTH_A_SWEEP = 40
+FEWEST_RIGHT = 2  # on a screen, for the owner to go on with a review
+COMMON = 100  # photos with a word
 
 Truth = dict[int, set[str]]
 
@@ -75,56 +76,94 @@ class Owner:
     glances: int = 0  # thumbnails looked at, each as often as it was shown
     seen: set[int] = field(default_factory=set)
     given: Counter[str] = field(default_factory=Counter)
-    reviewed: set[str] = field(default_factory=set)
+    has: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def look_at(self, photos: Sequence[int]) -> None:
         self.glances += len(photos)
         self.seen.update(photos)
 
-    def review(self, word: str) -> None:
-        """R, the word and Enter; a screen at a time while that pays; Esc."""
-        self.reviewed.add(word)
+    def lacking(self, photo: int) -> set[str]:
+        return self.truth[photo] - self.has[photo]
+
+    def note(self, word: str, photos: Iterable[int]) -> None:
+        for photo in photos:
+            self.has[photo].add(word)
+            self.given[word] += 1
+
+    def review(self, word: str, patient: bool) -> int:
+        """R, the word and Enter; a screen at a time while that pays; Esc. Returns how many photos got the word."""
+        before, last = self.given[word], 0
         self.actions += 1 + typing_cost(word, known_words(self.given)) + 1 + 1
         while self.given.total() < self.goal:
             screen = self.library.likely(word, floor=FLOOR)[0][:SCREEN].tolist()
             self.look_at(screen)
             is_right = [word in self.truth[photo] for photo in screen]
-            if not any(is_right):
-                return
+            # One poor screen after a good one is no reason to stop.
+            is_poor = sum(is_right) < FEWEST_RIGHT and last < 2 * FEWEST_RIGHT
+            if not screen or (is_poor and not any(is_right)):
+                break
             right = [photo for photo in screen if word in self.truth[photo]]
             self.library.decide({word: right}, {word: set(screen) - set(right)})
             self.actions += screen_cost(is_right)
-            self.given[word] += len(right)
-            if len(right) < GIVE_UP_BELOW * SCREEN:
-                return
+            self.note(word, right)
+            # A common word gets easier once the photos have their other keywords, so its hard half can wait.
+            can_wait = not patient and self.given[word] >= COMMON and 2 * len(right) < len(screen)
+            if is_poor or can_wait:
+                break
+            last = len(right)
+        return self.given[word] - before
 
-    def visit(self, photo: int) -> None:
-        """Click a photo that lacks something, accept or type what it lacks, and review any word that is new."""
-        lacking = self.truth[photo] - set(self.library.photos([photo])[0].keywords)
-        if not lacking:
-            return
-        offered = {suggestion.keyword for suggestion in self.library.suggest([photo])[photo][:9]}
-        typed, known = sorted(lacking - offered), known_words(self.given)
-        self.actions += 1 + len(lacking & offered) + bool(typed) + sum(typing_cost(word, known) + 1 for word in typed)
-        self.library.decide({word: [photo] for word in lacking & offered})
+    def visit(self, photo: int, typing: Collection[str]) -> None:
+        """Click a photo, accept what it lacks of the nine suggestions, and type what is left of `typing`."""
+        offered = self.lacking(photo) & {found.keyword for found in self.library.suggest([photo])[photo][:9]}
+        typed, known = sorted(set(typing) - offered), known_words(self.given)
+        self.actions += 1 + len(offered) + bool(typed) + sum(typing_cost(word, known) + 1 for word in typed)
+        self.library.decide({word: [photo] for word in offered})
         self.library.add([photo], typed)
-        self.given.update(lacking)
-        for word in sorted(lacking - self.reviewed):
-            self.review(word)
+        for word in (*offered, *typed):
+            self.note(word, [photo])
 
-    def play(self) -> None:
-        """Page through the library, whose tiles show their keywords, and stop at each photo that lacks any."""
+    def sweep(self, word: str) -> None:
+        """Ctrl-click each photo that lacks a word, all through the library; then Ctrl+K, the word and Enter."""
+        photos = [photo for photo in self.unfinished() if word in self.lacking(photo)][: self.goal - self.given.total()]
+        self.actions += len(photos) + 1 + typing_cost(word, known_words(self.given)) + 1
+        self.library.add(photos, [word])
+        self.note(word, photos)
+
+    def unfinished(self) -> Iterator[int]:
+        """Page through the library, whose tiles show their keywords, to each photo that lacks any."""
         ids = list(self.truth)
-        with tqdm(total=self.goal, unit=" keywords", mininterval=5) as bar:
-            for start in range(0, len(ids), SCREEN):
-                self.actions += 1  # Page Down
-                self.look_at(ids[start : start + SCREEN])
-                for photo in ids[start : start + SCREEN]:
-                    if self.given.total() >= self.goal:
-                        return
-                    self.visit(photo)
-                    bar.set_postfix(actions=self.actions, refresh=False)
-                    bar.update(self.given.total() - bar.n)
+        for start in range(0, len(ids), SCREEN):
+            if self.given.total() >= self.goal:
+                return
+            self.actions += 1  # Home or Page Down
+            self.look_at(ids[start : start + SCREEN])
+            yield from (
+                one for one in ids[start : start + SCREEN] if self.lacking(one) and self.given.total() < self.goal
+            )
+
+    def play(self) -> Iterator[str]:
+        """The owner's rounds, each named once it is over."""
+        self.actions += 3  # the minus key, for the smallest thumbnails
+        for number, enough in enumerate(WORTH_A_REVIEW, 1):
+            met, reviewed = Counter[str](), set[str]()
+            for photo in self.unfinished():
+                met.update(self.lacking(photo))
+                for word in sorted(word for word in self.lacking(photo) - reviewed if met[word] >= enough):
+                    reviewed.add(word)
+                    if self.review(word, patient=number > 1) < FEWEST_RIGHT and word in self.lacking(photo):
+                        self.visit(photo, [word])  # it needs an example of this kind
+                        self.review(word, patient=number > 1)
+            yield f"Round {number} of reviews"
+        for word, count in Counter(word for photo in self.truth for word in self.lacking(photo)).most_common():
+            if count >= WORTH_A_SWEEP and self.given.total() < self.goal:
+                self.sweep(word)
+        yield "Sweeps for the commonest words"
+        for fewest in (3, 2, 1):
+            for photo in self.unfinished():
+                if len(familiar := [word for word in self.lacking(photo) if self.given[word] or fewest == 1]) >= fewest:
+                    self.visit(photo, familiar)
+        yield "The rest, photo by photo"
 
 
 def bare_copy(dataset: Path, work: Path, scratch: Path) -> Library:
@@ -149,7 +188,8 @@ def main() -> None:
         truth = {photo.id: by_path[photo.path] for photo in library.photos(library.ids())}
         total = sum(map(len, truth.values()))
         owner = Owner(library, truth, round(GOAL * total))
-        owner.play()
+        for name in owner.play():
+            print(f"{name}: {owner.given.total():,} keywords in {owner.actions:,} actions so far", flush=True)
         assigned = [word in truth[photo.id] for photo in library.photos(truth) for word in photo.keywords]
     actions, photos = type_everything(truth, owner.goal)
     print(f"{len(truth):,} photos: {sum(assigned):,} of {total:,} keywords assigned, {assigned.count(False)} wrong\n")
