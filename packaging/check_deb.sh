@@ -78,6 +78,7 @@ is_analysed() { [[ $(tagbrowser search "$photos" "a red circle" --limit 14 --jso
 wait_for focus tagbrowser
 wait_for is_analysed
 wait_for type_keyword folder:red "red circle" "$photos/red/0.jpg"
+if has_keyword "$photos/new red.heic" "red circle"; then false; fi
 wait_for accept_first 'name:"new red"' "red circle" "$photos/new red.heic"
 press ctrl+s
 wait_for focus "How keywords are saved"
@@ -87,7 +88,7 @@ focus tagbrowser
 press ctrl+q
 wait "$window_process"
 window_process=
-test ! -s "$root/home/user/.local/state/tagbrowser/log/tagbrowser.log"
+diff /dev/null "$root/home/user/.local/state/tagbrowser/log/tagbrowser.log"
 
 echo "== The command line"
 tagbrowser search "$photos" "blue" --limit 7 --json | grep -F "new blue.heic" >/dev/null

@@ -1,5 +1,6 @@
 """The names and folders that every installer shares."""
 
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -22,5 +23,7 @@ RUNTIME = "tagbrowser-runtime"
 
 def run(*command: str | Path) -> None:
     """A failure names only the program, since signing commands hold passwords."""
+    if not shutil.which(str(command[0])):
+        raise SystemExit(f"{command[0]} is not on the PATH. docs/installing.md lists what the build needs.")
     if status := subprocess.run(command, check=False).returncode:
         raise SystemExit(f"{Path(command[0]).name} failed with status {status}.")

@@ -13,7 +13,8 @@ _NUMBERS = (*map(int, re.findall(r"\d+", VERSION)[:3]), 0)
 
 def version_resource() -> Any:
     """What Explorer and the Task Manager show of an executable."""
-    from PyInstaller.utils.win32 import versioninfo as resource  # needs libraries that only Windows installs
+    # It needs libraries that only Windows installs.
+    from PyInstaller.utils.win32 import versioninfo as resource  # type: ignore[import-untyped]
 
     names = {"ProductName": "tagbrowser", "FileDescription": "tagbrowser", "CompanyName": PUBLISHER}
     texts = [resource.StringStruct(*pair) for pair in (names | {"ProductVersion": VERSION}).items()]
