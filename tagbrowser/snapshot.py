@@ -64,6 +64,7 @@ class KeywordTable:
     entries: tuple[Keyword, ...]  # one a column; some are on no photo
     assigned: csr_array  # (photos, keywords) float32 ones
     rejected: csr_array  # the same shape: rejected or removed by the owner
+    given_here: np.ndarray | None = None  # by row, how many of its keywords were typed or accepted, not read from files
 
     @cached_property
     def column(self) -> Mapping[str, int]:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.catalog import features, keyword_list, photo_table
 from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.marks import State
 from tagbrowser.snapshot import Features, KeywordTable, PhotoTable, Snapshot
 
 _NO_MARKS = csr_array((0, 0), dtype=np.float32)
@@ -90,7 +91,12 @@ class Snapshots:
         stale = np.sort(photos.rows(touched))
         assigned = _with_rows(old.assigned, shape, stale, rows[has], columns[has])
         rejected = _with_rows(old.rejected, shape, stale, rows[~has], columns[~has])
-        return KeywordTable(entries, assigned, rejected), ids
+        given_here = np.zeros(len(photos), np.int32)
+        if old.given_here is not None:
+            given_here[: len(old.given_here)] = old.given_here
+        given_here[stale] = 0
+        np.add.at(given_here, rows[found[:, 2] > State.FILE], 1)
+        return KeywordTable(entries, assigned, rejected, given_here), ids
 
     def _features(self, connection: Connection, kind: str, model: str, dimensions: int) -> Features:
         count = len(self._photos)

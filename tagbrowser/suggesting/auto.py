@@ -68,7 +68,7 @@ def owner_scores(hearing: Hearing, habits: Habits) -> np.ndarray:
         # Accepting "bird" once must not make every other bird less likely than it was as a starter word.
         starter = knowledge.lexicon.starter[hearing.words]
         by_text = chance(hearing.text_logits) * np.where(starter >= 0, habits.uptake[starter], habits.appetite)
-        decisions = hearing.counts + knowledge.rejections[hearing.words]
+        decisions = habits.from_files * hearing.counts + knowledge.rejections[hearing.words]
         scores += habits.newness**2 / (1 + (decisions / _TEXT_OUTWEIGHED) ** 2) * np.maximum(by_text - scores, 0)
     scores = np.maximum.reduce([scores, _as_name(hearing), _as_mentioned(hearing)])
     return scores * _after_rejections(hearing) * np.where(contradicted(hearing), 0.02, 1)

@@ -21,6 +21,7 @@ class Habits:
     weights: Weights
     decisions: int  # keywords assigned when this was fitted
     newness: float  # 1 until the owner has described photos in their own way, falling to 0
+    from_files: float  # the share of the keywords that were read from files
     appetite: float  # the share of the starter words that fit a photo that the owner gives it
     uptake: np.ndarray  # the same for each starter word, where the library has photos of it; else 1
     place_uptake: np.ndarray  # for country, region and town
@@ -33,17 +34,28 @@ class Habits:
 
 def fit_habits(knowledge: Knowledge) -> Habits:
     weights = fitted_weights(lessons(knowledge), prior_weights(with_text=knowledge.texts is not None))
-    # A photo with one keyword may be waiting for the others. Only a fuller one tells what the owner leaves out.
-    thorough = np.clip((knowledge.sizes - 1) / 2, 0, 1)
+    here = knowledge.snapshot.keywords.given_here
+    from_files = knowledge.sizes if here is None else knowledge.sizes - here
+    thorough = _thoroughness(knowledge.sizes, from_files)
     fitting, given = _starter_use(knowledge, thorough)
     return Habits(
         weights=weights,
         decisions=knowledge.snapshot.keywords.assigned.nnz,
         newness=float(_OPEN_MIND / (fitting.sum() + _OPEN_MIND)),
+        from_files=float(from_files.sum() / max(knowledge.sizes.sum(), 1)),
         appetite=float((given.sum() + _OPEN_MIND) / (fitting.sum() + _OPEN_MIND)),
         uptake=(given + _PATIENCE) / (fitting + _PATIENCE),
         place_uptake=place_uptake(knowledge, thorough),
     )
+
+
+def _thoroughness(sizes: np.ndarray, from_files: np.ndarray) -> np.ndarray:
+    """For each photo, from 0 to 1: how far a word's absence means that the owner did not want it.
+
+    A photo with one keyword may be waiting for the others. Here that holds for longer, since reviews give a library
+    one word at a time, and an owner who does not want a word can reject it.
+    """
+    return np.maximum(np.clip((from_files - 1) / 2, 0, 1), np.clip((sizes - 5) / 10, 0, 1))
 
 
 def _starter_use(knowledge: Knowledge, thorough: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -52,6 +52,7 @@ def plain(snapshot):
     labels = [[each.names[code] for code in each.codes] for each in (table.folder, table.camera, table.lens)]
     arrays = [table.ids, table.taken, table.exposure, table.position, table.rating, features.present]
     arrays += [features.vectors[features.present], words.assigned.toarray(), words.rejected.toarray()]
+    arrays += [] if words.given_here is None else [words.given_here]
     return labels, list(table.names), table.texts, words.entries, [(each.shape, each.tobytes()) for each in arrays]
 
 
@@ -85,3 +86,14 @@ def test_what_did_not_change_is_the_same_object_and_an_old_snapshot_stays_as_it_
     assert after.photos is before.photos and after.features is before.features
     assert after.keywords.rejected is before.keywords.rejected and after.keywords.entries is before.keywords.entries
     assert np.array_equal(before.keywords.assigned.toarray(), assigned)
+
+
+def test_keywords_given_here_are_told_from_those_in_files(library, shoots):
+    first, second = library.ids()[:2]
+    assert not library.snapshot().keywords.given_here.any()
+    library.add([first], ["typed"])
+    library.decide({"accepted": [first, second]})
+    snapshot = library.snapshot()
+    assert snapshot.keywords.given_here[snapshot.photos.rows([first, second])].tolist() == [2, 1]
+    library.undo()
+    assert library.snapshot().keywords.given_here.sum() == 1

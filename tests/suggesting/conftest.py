@@ -52,6 +52,7 @@ class Album:
     def __init__(self):
         self.pictures, self.entries = [], {}
         self.kind, self.generation = "model", 1
+        self.is_keyworded_here = False
         self.suggester = Suggester(embed_texts)
         self._random, self._last = np.random.default_rng(0), None
 
@@ -81,6 +82,8 @@ class Album:
         entries, last = tuple(self.entries.values()), self._last
         entries = last.keywords.entries if last and last.keywords.entries == entries else entries
         table = KeywordTable(entries, self._marks("keywords"), self._marks("rejected"))
+        if self.is_keyworded_here:
+            table = replace(table, given_here=np.diff(table.assigned.indptr))
         new = Snapshot(0, self.generation, self._photos(), self._features(), table)
         if last and np.array_equal(last.features.vectors, new.features.vectors):
             new = replace(new, photos=last.photos, features=last.features)

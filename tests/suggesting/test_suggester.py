@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -215,3 +217,14 @@ def test_the_papers_preset_keeps_only_nouns(album, tmp_path):
     (tmp_path / "noun.exc").write_text("")
     row = album.fill(4).add("dog grass")
     assert list(album.suggest(row, method="isaa", paper=True, wordnet=tmp_path, parameters={"min_uses": 2})) == ["dog"]
+
+
+def test_keywording_a_word_at_a_time_does_not_count_against_words_not_yet_come_to(album):
+    for _ in range(40):
+        album.add("castle hill", ["Alba", "Summer 2020", "Trip"])
+    row = album.fill(4).add("castle hill")
+    album.pictures[-21:] = [replace(picture, keywords=[]) for picture in album.pictures[-21:]]
+    passed_over = album.score(row, "building|castle") or album.score(row, "castle")
+    album.is_keyworded_here, album.generation = True, 2
+    not_yet_asked = album.score(row, "building|castle") or album.score(row, "castle")
+    assert passed_over < 0.2 < 0.6 < not_yet_asked
