@@ -110,6 +110,8 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             )
             print(Row(work, duration(seconds), target="≤ 2 s", met=seconds <= 2))
             stalls.clear()
+            yield from until(lambda: window.panel.offers.list.offers)
+            print(Row("Launch to the first suggestions", duration(time.time() - launched)))
             yield from until(window.is_settled)
             yield from scroll_while_indexing(window, new_folder)
             yield from until(window.is_settled)

@@ -21,7 +21,8 @@ LaneName = Literal[
     "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
     "counts", "studies",
 ]  # fmt: skip
-_UNHURRIED = ("indexing", "model", "estimates", "counts")
+# Only these, which seldom hold the interpreter: a thread that is set aside while it does holds up the window.
+_UNHURRIED = ("indexing", "model")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from tagbrowser.gui import theme, widgets
 from tagbrowser.gui.folders import Folders
@@ -117,7 +117,7 @@ class Window(QMainWindow):
         """Whether all that was asked for has been done and drawn."""
         if self._is_working():
             return False
-        self.repaint()  # painting is what asks for thumbnails
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # painting is what asks for thumbnails
         return not self._is_working()
 
     def _is_working(self) -> bool:

@@ -18,6 +18,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _END = "\x00"
+_BLOCK = 5000
 # Words that join others, in the languages that most often keyword in Latin letters. The model still reads them.
 _FILLERS = frozenset(
     re.findall(
@@ -69,8 +70,11 @@ class Texts:
 
     def __init__(self, texts: Iterable[str]) -> None:
         pieces = [text.replace(_END, " ") for text in texts]
-        self._joined = fold(f" {f' {_END} '.join(pieces)} {_END}") if pieces else ""
-        self._ends = np.cumsum([len(piece) + 1 for piece in self._joined.split(_END)[:-1]], dtype=np.int64)
+        # In blocks, because one call on a whole library's names would hold the interpreter, and so the window.
+        blocks = (pieces[start : start + _BLOCK] for start in range(0, len(pieces), _BLOCK))
+        folded = [fold(f" {f' {_END} '.join(block)} {_END}") for block in blocks]
+        self._joined = "".join(folded)
+        self._ends = np.cumsum([len(piece) + 1 for block in folded for piece in block.split(_END)[:-1]], dtype=np.int64)
 
     def with_word(self, piece: str) -> np.ndarray:
         """Which texts have these whole words, in this order. A final * stands for any ending."""

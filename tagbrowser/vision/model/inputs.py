@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from tagbrowser.errors import ModelError
 from tagbrowser.vision.model import layout
 
 SIDE = 224
@@ -30,7 +31,7 @@ class Tokens:
 
         # Given as bytes, because SentencePiece cannot open every Unicode path on Windows.
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=(installation / layout.TOKENIZER).read_bytes())
-        self._table = np.load(installation / layout.TOKEN_TABLE, mmap_mode="r")
+        self._table = installation / layout.TOKEN_TABLE
 
     def ids(self, text: str) -> list[int]:
         """Lower-cased, cut or padded to TOKENS, as in the model's training."""
@@ -39,5 +40,9 @@ class Tokens:
         return ids + [self._pieces.pad_id()] * (TOKENS - len(ids))
 
     def rows(self, text: str) -> np.ndarray:
-        found = self._table[self.ids(text)]
+        try:
+            # Mapped anew each time: a map that is kept comes to hold most of the table in memory.
+            found = np.load(self._table, mmap_mode="r")[self.ids(text)]
+        except (OSError, ValueError, EOFError) as error:
+            raise ModelError(f"The model's token table cannot be read: {error}") from error
         return found["levels"] * found["step"]
