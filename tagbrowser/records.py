@@ -52,6 +52,9 @@ class Source:
     is_sidecar: bool
     keywords: tuple[str, ...] | None  # collapsed, without housekeeping; None if it has no keyword field
     readable: bool = True  # False if its metadata could not be parsed, so that nothing is known of its keywords
+    # The words of dc:subject and of IPTC. Many programs edit just one of these, and leave the other fields stale.
+    subject: tuple[str, ...] = field(default=(), compare=False)
+    iptc: tuple[str, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,23 @@ def read_text(path: Path, max_bytes: int) -> str:
     return text
 
 
+def _is_plain_text(path: Path) -> bool:
+    """Pictures and databases have zero bytes near their start."""
+    try:
+        with path.open("rb") as file:
+            return path.suffix.lower() != ".xmp" and b"\0" not in file.read(4096)
+    except OSError:
+        return False
+
+
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A file to write that takes the place of `path` only once it is whole."""
     target = Path(os.path.realpath(path))  # through a link, which stays one
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
+    if os.path.isfile(path) and not _is_plain_text(target):
+        raise InputError(f"{path} is a photo, a sidecar or some other file that an export must not replace.")
     partial = target.with_name(f".tagbrowser-{os.getpid()}.partial")
     try:
         with partial.open("w", encoding=encoding, errors="replace", newline="") as file:

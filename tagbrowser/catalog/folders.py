@@ -82,6 +82,8 @@ def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
 
 def move_photos(connection: Connection, source: int, target: int) -> None:
     """Leave `source` empty and gone, and `target` to be read again."""
+    sql = "DELETE FROM troubles WHERE stage = 'save' AND photo IN (SELECT id FROM photos WHERE folder = ?)"
+    connection.execute(sql, (source,))
     sql = "UPDATE photos SET folder = ?, revision = ? WHERE folder = ?"
     connection.execute(sql, (target, next_revision(connection), source))
     connection.execute("UPDATE folders SET stamp = NULL, offline = 0 WHERE id = ?", (target,))
@@ -91,6 +93,7 @@ def move_photos(connection: Connection, source: int, target: int) -> None:
 def remove(connection: Connection, folder: str) -> None:
     """Forget a folder, those below it and all their photos."""
     condition, values = within(folder)
+    connection.execute(f"DELETE FROM strays AS folders WHERE {condition}", values)
     connection.execute(f"DELETE FROM roots AS folders WHERE {condition}", values)
     connection.execute(f"DELETE FROM folders WHERE {condition}", values)
     next_generation(connection)

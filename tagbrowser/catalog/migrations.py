@@ -29,11 +29,13 @@ CREATE TABLE photos (
     iso REAL, time REAL, f_number REAL, focal_length REAL, latitude REAL, longitude REAL,
     camera TEXT, lens TEXT, rating INTEGER, title TEXT, caption TEXT);
 CREATE INDEX photos_by_folder ON photos (folder, missing, taken, name);
+CREATE INDEX photos_by_name ON photos (folder, name);
 CREATE INDEX photos_by_fingerprint ON photos (fingerprint);
 CREATE INDEX photos_by_revision ON photos (revision);
 CREATE TABLE readings (
     photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
     stamp TEXT, inode TEXT, files TEXT NOT NULL, sources TEXT NOT NULL);
+CREATE TABLE strays (path BLOB PRIMARY KEY, keywords TEXT NOT NULL);
 CREATE TABLE troubles (
     photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
     stage TEXT NOT NULL, name BLOB NOT NULL, reason TEXT NOT NULL);

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tagbrowser import keywords
-from tagbrowser.catalog import features, folders, marks, photos, troubles, writes
+from tagbrowser.catalog import features, folders, marks, photos, strays, troubles, writes
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.merge import merge
@@ -78,11 +78,7 @@ def _row(connection: Connection, reading: Reading) -> tuple[object, ...]:
     facts = reading.facts
     return (
         *(folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint),
-        *(
-            facts.width,
-            facts.height,
-            photos.to_seconds(facts.taken),
-        ),
+        *(facts.width, facts.height, photos.to_seconds(facts.taken)),
         *(facts.exposure.iso, facts.exposure.time, facts.exposure.f_number, facts.exposure.focal_length),
         *(facts.latitude, facts.longitude, facts.camera, facts.lens, facts.rating, facts.title, facts.caption),
     )
@@ -94,7 +90,7 @@ def insert(connection: Connection, seen: Seen) -> int:
     assert photo is not None
     connection.execute("INSERT INTO readings (photo, files, sources) VALUES (?, '[]', '{}')", (photo,))
     features.copy_from_twin(connection, photo, seen.reading.fingerprint)
-    _merge_files(connection, photo, seen, is_redrawn=False)
+    _merge_files(connection, photo, seen, None)
     return photo
 
 
@@ -121,19 +117,24 @@ def update(connection: Connection, known: Known, seen: Seen) -> bool:
         folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan
         if seen.is_complete:
             troubles.record(connection, known.id, "decode", ())  # it may decode now
-    _merge_files(connection, known.id, seen, is_redrawn=seen.reading.fingerprint != known.fingerprint)
+            troubles.record(connection, known.id, "save", ())
+    _merge_files(connection, known.id, seen, known)
     return True
 
 
-def _merge_files(connection: Connection, photo: int, seen: Seen, is_redrawn: bool) -> None:
+def _merge_files(connection: Connection, photo: int, seen: Seen, known: Known | None) -> None:
     reading, is_ours = seen.reading, writes.is_ours(connection, photo)
+    remembered = json.loads(connection.execute("SELECT sources FROM readings WHERE photo = ?", (photo,)).fetchone()[0])
+    is_redrawn, foreign = known is not None and reading.fingerprint != known.fingerprint, set()
+    if known and (old_path := os.path.join(known.folder, known.files[0])) not in reading.files:
+        foreign = strays.meet(connection, photo, reading)
+        strays.leave(connection, old_path, remembered, reading)
 
     def no_news(source: Source) -> bool:
         # Many image editors drop all metadata, which is not the owner removing keywords.
         is_stripped = source.name in seen.empty_files if source.is_sidecar else is_redrawn
-        return is_ours(source) or (source.keywords is None and is_stripped)
+        return is_ours(source) or source.name in foreign or (source.keywords is None and is_stripped)
 
-    remembered = json.loads(connection.execute("SELECT sources FROM readings WHERE photo = ?", (photo,)).fetchone()[0])
     was_on_disk = marks.on_disk(connection, photo)
     merged = merge(remembered, was_on_disk, reading, no_news)
     if merged.added or merged.removed:

@@ -36,7 +36,8 @@ def listed(connection: Connection, folder: str | None) -> list[Problem]:
     )
     found = {os.fsdecode(path): reason for path, reason in skipped}
     of_photos = connection.execute(
-        "SELECT path, troubles.name, reason, stage = 'partial' FROM troubles CROSS JOIN photos ON photos.id = photo"
+        "SELECT path, troubles.name, iif(stage = 'save', 'The last save failed. ', '') || reason, stage = 'partial'"
+        " FROM troubles CROSS JOIN photos ON photos.id = photo"
         f" JOIN folders ON folders.id = folder WHERE NOT missing AND {CURRENT} AND {condition}"
         " UNION ALL SELECT path, name, ?, 0 FROM photos JOIN folders ON folders.id = folder"
         f" WHERE missing AND photos.id {IN_UNSAVED} AND {condition} ORDER BY 4",

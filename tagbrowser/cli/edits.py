@@ -10,7 +10,7 @@ from tagbrowser.records import Step
 from tagbrowser.settings import SaveOptions
 
 
-def _tell(step: Step | None, nothing: str, prefix: str = "") -> int:
+def _tell(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
     photos = f": {output.counted(step.photos)}" if step and step.photos else ""
     output.note(f"{prefix}{step.label}{photos}." if step else nothing)
     return output.DONE
@@ -20,7 +20,7 @@ def change(args: Namespace, library: Library, job: Job) -> int:
     edit, nothing = {
         "add": (library.add, "no photo there lacks that"),
         "remove": (library.remove, "no photo there has that"),
-        "reject": (library.reject, "every photo there has that keyword, or has rejected it"),
+        "reject": (library.reject, "every photo there has rejected that, or has it and needs `remove`"),
     }[args.command]
     return _tell(edit(library.ids(library.scope(args.path)), args.keywords), f"Nothing changed: {nothing}.")
 
@@ -38,7 +38,8 @@ def save(args: Namespace, library: Library, job: Job) -> int:
     report = library.save(library.scope(args.path), SaveOptions(args.embed, sidecar_name), job, again=args.again)
     status = output.status(report.problems)
     if report.photos:
-        where = f"{report.embedded:,} inside the JPEG, the rest in sidecars" if args.embed else "in sidecars"
+        rest = report.photos - report.embedded
+        where = f"{report.embedded:,} inside the JPEG, {rest:,} in sidecars" if args.embed else "in sidecars"
         output.note(f"Saved {output.counted(report.photos)}: {where}.")
     if report.problems:
         output.note(f"Not saved: {output.counted(len(report.problems))}. The edits are kept; save again to retry.")

@@ -34,7 +34,9 @@ def folders(args: Namespace, library: Library, job: Job) -> int:
 
 
 def relocate(args: Namespace, library: Library, job: Job) -> int:
-    return _tell(args.new, library.relocate(args.old, args.new, job))
+    report = library.relocate(args.old, args.new, job)
+    output.note(f"Relocated {args.old} to {args.new}.")
+    return _tell(args.new, report)
 
 
 def forget(args: Namespace, library: Library, job: Job) -> int:

@@ -88,7 +88,9 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
             raise InputError(f"{folder} is not in the catalogue.")
         unsaved = photos.count_unsaved_even_if_missing(connection, folder)
         if unsaved and not discard_unsaved:
-            raise InputError(f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save or discard them first.")
+            raise InputError(
+                f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save them, or use --discard-unsaved."
+            )
         count = photos.count(connection, Scope(folder))
         folders.remove(connection, folder)
     return count

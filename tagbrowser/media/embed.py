@@ -30,7 +30,7 @@ def splices_for(data: bytes, wanted: Sequence[str]) -> list[Splice]:
 
 
 def keywords_of(data: bytes) -> tuple[str, ...] | None:
-    return metadata.embedded(jpeg.read(Span.of(data)))[0]
+    return metadata.embedded(jpeg.read(Span.of(data)))[0].keywords
 
 
 def _check_trailer(data: bytes, scan: int, index: mpf.Index | None) -> None:

@@ -1,6 +1,7 @@
 """The keyword fields of one file, and what they amount to."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from tagbrowser import keywords
 from tagbrowser.errors import InputError, MediaError
@@ -59,3 +60,14 @@ def after_iptc_edit(before: Sequence[str], words: Sequence[str]) -> list[str]:
 
 def shown(found: Iterable[str] | None) -> tuple[str, ...] | None:
     return None if found is None else keywords.collapse(k for k in found if not keywords.is_housekeeping(k))
+
+
+def without_noise(words: Iterable[str], found: Iterable[str]) -> tuple[str, ...]:
+    """The words of a flat field, less what is no keyword and the flat parts of darktable's tags in `found`."""
+    noise = set(levels(filter(keywords.is_housekeeping, found)))
+    fit = (keywords.clean(word) for word in islice(words, MAX_KEYWORDS) if len(word) <= keywords.MAX_LENGTH)
+    return tuple(word for word in fit if word and word not in noise and keywords.SEPARATOR not in word)
+
+
+def subject(properties: Properties) -> tuple[str, ...]:
+    return without_noise(properties.items(FLAT) or (), from_xmp(properties) or ())

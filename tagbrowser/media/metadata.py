@@ -45,7 +45,7 @@ def of_sidecar(path: str) -> FileMetadata:
     name = os.path.basename(path)
     try:
         properties = properties_of(read_sidecar(path))
-        source = Source(name, True, fields.shown(fields.from_xmp(properties)))
+        source = Source(name, True, fields.shown(fields.from_xmp(properties)), subject=fields.subject(properties))
     except MediaError as error:
         return FileMetadata(Source(name, True, None, readable=False), problems=(Problem(path, str(error)),))
     return FileMetadata(
@@ -78,7 +78,7 @@ def keywords_in_extension(container: Container) -> bytes:
     return packet if any(name in packet for name in names_of_fields) else b""
 
 
-def embedded(container: Container) -> tuple[tuple[str, ...] | None, Facts]:
+def embedded(container: Container, name: str = "") -> tuple[Source, Facts]:
     """XMP's keywords, else IPTC's, else those of Windows; but IPTC's if its digest shows that it was edited last."""
     # A program that overwrites a packet with a shorter one may leave the tail of the old one.
     packet = _AFTER_PACKET.sub(rb"\1", container.xmp.read(), count=1) if container.xmp else b""
@@ -91,6 +91,7 @@ def embedded(container: Container) -> tuple[tuple[str, ...] | None, Facts]:
             raise
         datasets, edited_last = [], False
     words = iptc.keywords(datasets)
+    legacy_words = fields.without_noise(words or (), found or ()) if datasets else None
     if words is not None and (found is None or edited_last):
         found = fields.after_iptc_edit(found or (), fields.cleaned(words))
     if found is None and (words := container.exif.windows_keywords()):
@@ -98,7 +99,8 @@ def embedded(container: Container) -> tuple[tuple[str, ...] | None, Facts]:
     camera, described, legacy = container.exif.facts(), properties.facts(), iptc.facts(datasets)
     text = first_known(legacy, described, camera) if edited_last else first_known(described, legacy, camera)
     facts = first_known(camera, described, legacy)
-    return fields.shown(found), replace(facts, rating=text.rating, title=text.title, caption=text.caption)
+    source = Source(name, False, fields.shown(found), subject=fields.subject(properties), iptc=legacy_words)
+    return source, replace(facts, rating=text.rating, title=text.title, caption=text.caption)
 
 
 def _of_open_image(path: str, file: Span) -> FileMetadata:
@@ -106,13 +108,13 @@ def _of_open_image(path: str, file: Span) -> FileMetadata:
     container = read_container(file, names.is_raw(name))
     problems, salvaged = [], None
     try:
-        found, facts = embedded(container)
-        source = Source(name, False, found)
+        source, facts = embedded(container, name)
     except MediaError as error:
         source, facts = Source(name, False, None, readable=False), container.exif.facts()
         problems.append(Problem(path, str(error)))
         with suppress(MediaError):
-            salvaged, facts = embedded(replace(container, xmp=None, extended_xmp=[]))
+            without_xmp, facts = embedded(replace(container, xmp=None, extended_xmp=[]))
+            salvaged = without_xmp.keywords
     width, height = container.upright_size
     if width > 0 and height > 0:
         try:

@@ -86,5 +86,5 @@ def row_of(photos: PhotoTable, typed: str) -> int:
             folders = (path.parent, Path(path.parent).resolve())
             rows = [row for row in rows if PurePath(photos.folder.names[photos.folder.codes[row]]) in folders]
     if not rows:
-        raise InputError(f"similar: needs the id or the full path of a photo in the library, and {typed} is neither.")
+        raise InputError(f"similar: needs the id or the path of a photo in the library, and {typed} is neither.")
     return rows[0]

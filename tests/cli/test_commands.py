@@ -9,6 +9,7 @@ import pytest
 
 from tagbrowser.cli.arguments import parse
 from tagbrowser.cli.main import run_command
+from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
 from tests import pictures, toys
@@ -209,3 +210,14 @@ def test_odd_names_survive_json_and_cannot_steer_the_terminal(run, folder):
     run("index", folder)
     assert run.rows("list", folder)[0]["path"] == str(path)
     assert run("list", folder) == 0 and "\x1b" not in run.out
+
+
+@pytest.mark.parametrize("victim", ["a.jpg", "a.jpg.xmp"])
+def test_an_export_never_replaces_a_photo_or_a_sidecar(library, folder, victim):
+    pictures.photo(folder / "a.jpg")
+    pictures.sidecar(folder / "a.jpg.xmp", ["sea"])
+    for path in (folder / victim, library.locations.catalog):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match="must not replace"):
+            library.export_keywords(path)
+        assert path.read_bytes() == before

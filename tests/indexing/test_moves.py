@@ -146,3 +146,23 @@ def test_a_root_that_was_copied_away_and_deleted_has_moved(library, burst):
     shutil.rmtree(burst)
     assert library.index(copy) == IndexReport(photos=3, moved=3)
     assert decided(library, copy / "1.jpg") == ["was 1", "not 1"]
+
+
+@pytest.mark.parametrize("steps", [["1t 21 t2"], ["23 12"], ["23", "12"]])
+def test_a_sidecar_that_stayed_behind_says_nothing_of_the_photo_that_takes_its_name(library, folder, steps):
+    for name in "12":
+        pictures.photo(folder / f"{name}.jpg")
+    library.index(folder)
+    ids = {name: photo_at(library, folder / f"{name}.jpg").id for name in "12"}
+    for name, id_ in ids.items():
+        library.add([id_], [f"picture {name}"])
+    library.save()
+    for step in steps:
+        for old, new in step.split():
+            (folder / f"{old}.jpg").rename(folder / f"{new}.jpg")
+        library.index(folder)
+    assert [(list(p.keywords), p.unsaved) for p in library.photos(ids.values())] == [
+        ([f"picture {n}"], True) for n in ids
+    ]
+    library.save()
+    assert [list(photo.keywords) for photo in library.photos(ids.values())] == [["picture 1"], ["picture 2"]]
