@@ -47,6 +47,7 @@ def scroll_while_indexing(window: "Window", new_folder: str) -> Script:
         grid.viewport().repaint()
         frames.append(time.perf_counter() - start)
         blank.append(sum(not grid.images.get(photo) for photo in grid.visible_ids) / len(grid.visible_ids))
+        yield
         yield from until(lambda start=start: time.perf_counter() > start + 1 / 60)
     slow = sorted(frames)[int(0.95 * len(frames))]
     print(

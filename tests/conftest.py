@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tagbrowser.gui.system_check import obstacle
 from tagbrowser.settings import locations
 from tests import toys
 
@@ -15,7 +16,22 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 INSTALLED_MODEL = locations().model
+# pytest-qt ends the whole run if Qt cannot load, so it is loaded here, only where it can.
+QT_OBSTACLE = obstacle({"QT_QPA_PLATFORM": "offscreen"})
+pytest_plugins = [] if QT_OBSTACLE else ["pytestqt.plugin"]
+collect_ignore = ["gui"] if QT_OBSTACLE else []
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def pytest_terminal_summary(terminalreporter):
+    if QT_OBSTACLE:
+        terminalreporter.write_line(f"SKIPPED tests/gui: {QT_OBSTACLE}", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def qt_libraries():
+    if QT_OBSTACLE:
+        pytest.skip("Qt's system libraries are not installed")
 
 
 @pytest.fixture(autouse=True)

@@ -26,7 +26,7 @@ def no_window(monkeypatch):
     monkeypatch.setattr(self_test, "_draw_window", lambda scratch: "left out")
 
 
-def test_a_new_installation_passes_without_a_display_and_gains_no_catalogue():
+def test_a_new_installation_passes_without_a_display_and_gains_no_catalogue(qt_libraries):
     unset = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     command = [sys.executable, "-m", "tagbrowser", "self-test"]

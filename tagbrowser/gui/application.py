@@ -1,5 +1,6 @@
 """Starting and ending the program that shows the window."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -22,6 +23,7 @@ from tagbrowser.gui.window import Window
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
 
+_M_ARENA_MAX = -8
 _ALREADY_OPEN = "tagbrowser is already open on this catalogue. Use that window: File › Open folder adds a folder to it."
 
 
@@ -43,18 +45,21 @@ def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> Non
     print(text, file=sys.stderr)
 
 
-def share_the_processor() -> None:
+def tune_for_threads() -> None:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
     sys.setswitchinterval(0.0005)
     # A full garbage collection stops every thread: leave the modules out of it, and make it rare.
     gc.freeze()
     gc.set_threshold(2000, 10, 100)
+    # glibc would give each lane a heap of its own, and keep in each the most that it ever held.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
     # BLAS threads spin while they wait for each other, which is ruinous when indexing has every core.
     threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
 
 
 def make_application() -> Application:
-    share_the_processor()
+    tune_for_threads()
     qInstallMessageHandler(_end_plainly)
     application = Application(["tagbrowser"])
     qInstallMessageHandler(None)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QThread
 from PySide6.QtWidgets import QApplication
 
-from tagbrowser.gui.application import share_the_processor
+from tagbrowser.gui.application import tune_for_threads
 from tagbrowser.gui.window import Window
 from tests.gui.user import User
 
@@ -12,7 +12,7 @@ from tests.gui.user import User
 @pytest.fixture
 def launch(qtbot, caplog):
     """Opens a window on a library. The test fails if a thread outlives it, or an unexpected error was logged."""
-    share_the_processor()
+    tune_for_threads()
     windows, threads_before = [], set(threading.enumerate())
 
     def launch(library, folder=None, settle=True):

@@ -5,10 +5,14 @@ import subprocess
 import tarfile
 
 import pytest
-from installers import icons, linux, windows
 from installers.product import IDENTIFIER, RUNTIME, VERSION
 from lxml import etree
 from PIL import Image
+
+icons, linux, windows = (
+    pytest.importorskip(f"installers.{name}", reason="Qt, which draws the icons, cannot load", exc_type=ImportError)
+    for name in ("icons", "linux", "windows")
+)
 
 
 def needs(program):
