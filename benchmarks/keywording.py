@@ -22,7 +22,7 @@ from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 
 GOAL = 0.9
-SCREEN = 40  # eight columns by five rows: the default window, with the smallest thumbnails
+SCREEN = 40  # the default window shows at least this many of the smallest thumbnails
 WORTH_A_REVIEW = (8, 16)  # in each round through the library: photos seen lacking a word
 WORTH_A_SWEEP = 40
 FEWEST_RIGHT = 2  # on a screen, for the owner to go on with a review

@@ -71,6 +71,7 @@ class Browser(QObject):
     def suspend(self) -> None:
         """Lend the grid to a review, until the next refresh."""
         self._is_suspended, self._is_replacing = True, False
+        self.changed.emit()
         self._lane.cancel(self)
         self._lane.cancel(self._grid)
         self.busy_changed.emit(False)

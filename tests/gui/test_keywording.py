@@ -156,7 +156,9 @@ def test_a_review_accepts_only_photos_that_have_been_on_screen(user, shoots):
 def test_to_review_ranks_keywords_by_waiting_photos(user, shoots):
     for number in range(6, 9):
         pictures.photo(shoots / "green" / f"green{number}.jpg", colour="green")
+    user.search("keyword:sea")
     user.press("F5", "Ctrl+3")
+    assert not user.window.toolbar.search.text()
     words = user.workspace.to_review.words
     assert words.index("forest") < words.index("sea")
     user.press(*["Down"] * words.index("forest"), "Return")
