@@ -97,7 +97,9 @@ class Database:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(
+                self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache

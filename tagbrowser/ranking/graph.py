@@ -109,7 +109,7 @@ def graphs(collection: Collection, rows: Sequence[int] | np.ndarray, parameters:
         for row, similarity in zip(block, similarities, strict=True):
             others = collection.tagged[collection.tagged != row] if collection.present[row] else rows[:0]
             nearest = others[_largest(similarity[others], parameters.neighbours)]
-            yield graph_of(collection, np.append(row, nearest), np.append(1.0, similarity[nearest]))
+            yield graph_of(collection, np.append(row, nearest), np.append(np.float64(1), similarity[nearest]))
 
 
 def graph_of(collection: Collection, photos: np.ndarray, similarity: np.ndarray) -> Graph:
