@@ -5,7 +5,6 @@ import sys
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QAbstractButton, QApplication, QHeaderView, QMenu, QWidget
 
 from tagbrowser.gui import theme
@@ -164,8 +163,8 @@ def test_tab_reaches_every_part_and_each_has_a_name(user):
 
 
 def test_it_fits_a_small_screen_even_with_inspect_open(user):
-    if not QFontDatabase.families():
-        pytest.skip("no font is installed, so text has no true size")
+    if len({user.window.fontMetrics().horizontalAdvance(letter) for letter in "iW"}) == 1:
+        pytest.skip("no font is installed, so every letter is a wide box")
     user.press("Ctrl+I")
     smallest = user.window.minimumSizeHint()
     assert smallest.width() <= 1280 and smallest.height() <= 690
