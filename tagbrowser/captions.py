@@ -1,4 +1,4 @@
-"""Exposure as photographers write it."""
+"""Wording that both front ends use: counts, and exposure as photographers write it."""
 
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Range
 
@@ -40,3 +40,7 @@ def guess(field: str, estimate: Range) -> str:
     if high >= min(marked):
         high = min((value for value in marked if value >= high / _CLOSE), default=high)
     return _FORMS[field].format("–".join(dict.fromkeys(_number(field, end) for end in sorted((low, high)))))
+
+
+def counted(count: int, noun: str = "photo") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

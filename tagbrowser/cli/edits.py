@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from tagbrowser.captions import counted
 from tagbrowser.cli import output
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -11,7 +12,7 @@ from tagbrowser.settings import SaveOptions
 
 
 def _tell(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
-    photos = f": {output.counted(step.photos)}" if step and step.photos else ""
+    photos = f": {counted(step.photos)}" if step and step.photos else ""
     output.note(f"{prefix}{step.label}{photos}." if step else nothing)
     return output.DONE
 
@@ -40,9 +41,9 @@ def save(args: Namespace, library: Library, job: Job) -> int:
     if report.photos:
         rest = report.photos - report.embedded
         where = f"{report.embedded:,} inside the JPEG, {rest:,} in sidecars" if args.embed else "in sidecars"
-        output.note(f"Saved {output.counted(report.photos)}: {where}.")
+        output.note(f"Saved {counted(report.photos)}: {where}.")
     if report.problems:
-        output.note(f"Not saved: {output.counted(len(report.problems))}. The edits are kept; save again to retry.")
+        output.note(f"Not saved: {counted(len(report.problems))}. The edits are kept; save again to retry.")
     elif not report.photos:
         hint = " With --again, keywords that were saved to sidecars go into the JPEGs too."
         output.note("There is nothing to save." + (hint if args.embed and not args.again else ""))
@@ -51,7 +52,7 @@ def save(args: Namespace, library: Library, job: Job) -> int:
 
 def revert(args: Namespace, library: Library, job: Job) -> int:
     report = library.revert(library.scope(args.path), job)
-    output.note(f"Gave {output.counted(report.photos)} the original bytes back. No keyword left the catalogue.")
+    output.note(f"Gave {counted(report.photos)} the original bytes back. No keyword left the catalogue.")
     return output.status(report.problems)
 
 

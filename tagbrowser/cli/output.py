@@ -37,10 +37,6 @@ def note(text: str) -> None:
     print(_plain(text), file=sys.stderr)
 
 
-def counted(count: int, noun: str = "photo") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def status(problems: Iterable[Problem]) -> int:
     """Name each problem, and give the exit status."""
     result = DONE

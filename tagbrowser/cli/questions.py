@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from tagbrowser import captions
+from tagbrowser.captions import counted
 from tagbrowser.cli import output
 from tagbrowser.errors import Busy, InputError
 from tagbrowser.library import Library
@@ -149,7 +150,7 @@ def audit(args: Namespace, library: Library, job: Job) -> int:
     if not findings:
         output.note("No problems were found.")
     if step := library.fix([finding for finding in findings if finding.problem in args.fix]):
-        output.note(f"{step.label}: {output.counted(step.photos)}. `tagbrowser undo` takes it back.")
+        output.note(f"{step.label}: {counted(step.photos)}. `tagbrowser undo` takes it back.")
     return output.DONE
 
 

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from tagbrowser.captions import counted
 from tagbrowser.cli import output
 from tagbrowser.errors import DamagedCatalog, InputError
 from tagbrowser.library import Library
@@ -14,7 +15,7 @@ def _tell(folder: str, report: IndexReport) -> int:
     counts = {name: getattr(report, name) for name in ("added", "changed", "moved", "gone", "analysed")}
     changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     if report.photos or changes:
-        output.note(f"{output.counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
+        output.note(f"{counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
     else:
         output.note(f"There are no photos in {folder}. tagbrowser reads JPEG, PNG, TIFF, WebP, HEIC, AVIF and RAW.")
     return status
@@ -28,7 +29,7 @@ def folders(args: Namespace, library: Library, job: Job) -> int:
     library.check_drives()
     for folder in library.folders():
         if folder.is_root:
-            count = output.counted(library.count(Scope(folder.path)))
+            count = counted(library.count(Scope(folder.path)))
             output.line(f"{folder.path}  {count}{' (offline)' if folder.offline else ''}")
     return output.DONE
 
@@ -41,7 +42,7 @@ def relocate(args: Namespace, library: Library, job: Job) -> int:
 
 def forget(args: Namespace, library: Library, job: Job) -> int:
     count = library.forget(args.folder, discard_unsaved=args.discard_unsaved)
-    output.note(f"Removed {output.counted(count)} from the catalogue. The files were not touched.")
+    output.note(f"Removed {counted(count)} from the catalogue. The files were not touched.")
     return output.DONE
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from tagbrowser import keywords
+from tagbrowser.captions import counted
 from tagbrowser.gui import texts
 from tagbrowser.gui.session import Session
 from tagbrowser.progress import Job
@@ -19,9 +20,7 @@ def copy_keywords(session: Session) -> None:
     words = [word for photo in session.library.photos([session.current or 0]) for word in photo.keywords]
     if words:
         QApplication.clipboard().setText(", ".join(map(texts.as_typed, words)))
-    session.told.emit(
-        f"Copied {texts.counted(len(words), 'keyword')}" if words else "This photo has no keywords to copy"
-    )
+    session.told.emit(f"Copied {counted(len(words), 'keyword')}" if words else "This photo has no keywords to copy")
 
 
 def paste_keywords(session: Session) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from tagbrowser.captions import counted
 from tagbrowser.gui import texts
 from tagbrowser.gui.dialogs.prompts import confirm
 from tagbrowser.gui.indexer import Indexer
@@ -73,7 +74,7 @@ class Folders(QObject):
         library = self._session.library
         unsaved = library.unsaved_in(folder)
         loss = (
-            f"The unsaved keywords of {texts.counted(unsaved)} will be lost"
+            f"The unsaved keywords of {counted(unsaved)} will be lost"
             if unsaved
             else "Its rejections will be forgotten"
         )

@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from tagbrowser.captions import counted
 from tagbrowser.errors import InputError
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.session import Notice, Session
@@ -91,7 +92,7 @@ class Indexer(QWidget):
         self.hide()
         self._session.photos_changed.emit()
         if analysed:
-            self._session.told.emit(f"Analysed {texts.counted(analysed)}")
+            self._session.told.emit(f"Analysed {counted(analysed)}")
         if analysed or self._stage != "Reading":
             self.finished.emit()
 
@@ -123,7 +124,7 @@ class Indexer(QWidget):
 
 
 def describe(progress: Progress, gained: int, seconds: float) -> str:
-    count = f"{progress.done:,} of {progress.total:,}" if progress.total else texts.counted(progress.done)
+    count = f"{progress.done:,} of {progress.total:,}" if progress.total else counted(progress.done)
     parts = [f"{progress.stage} {count}" if progress.done or progress.total else "Looking for changes"]
     if gained > 0 and seconds >= 1:
         rate = gained / seconds

@@ -7,7 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from tagbrowser import keywords
-from tagbrowser.gui import texts, widgets
+from tagbrowser.captions import counted
+from tagbrowser.gui import widgets
 from tagbrowser.gui.grid.canvas import plain_results
 from tagbrowser.gui.grid.view import PhotoGrid
 from tagbrowser.gui.session import Session
@@ -106,5 +107,5 @@ class Review(QFrame):
         accepted = len(self.seen - struck)
         self.accept_button.setEnabled(bool(self.seen))
         self.accept_button.setText(
-            f"Accept {accepted}, reject {len(struck)}" if struck else f"Accept {texts.counted(accepted)}"
+            f"Accept {accepted}, reject {len(struck)}" if struck else f"Accept {counted(accepted)}"
         )

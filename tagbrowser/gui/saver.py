@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton
 
-from tagbrowser.gui import texts
+from tagbrowser.captions import counted
 from tagbrowser.gui.dialogs.prompts import confirm
 from tagbrowser.gui.dialogs.save_choice import SaveChoice
 from tagbrowser.gui.session import Notice, Session
@@ -29,7 +29,7 @@ class Saver(QPushButton):
 
     def show_count(self, unsaved: int) -> None:
         if not self._lane.is_busy():
-            self.setText(f"Save {texts.counted(unsaved)}" if unsaved else "All saved")
+            self.setText(f"Save {counted(unsaved)}" if unsaved else "All saved")
             self.setEnabled(unsaved > 0)
 
     def save(self, again: bool = False) -> None:
@@ -58,7 +58,7 @@ class Saver(QPushButton):
         session, scope = self._session, Scope(ids=tuple(self._session.selection.tolist()))
 
         def done(report: SaveReport) -> None:
-            session.told.emit(f"Restored the original bytes of {texts.counted(report.photos)}")
+            session.told.emit(f"Restored the original bytes of {counted(report.photos)}")
             self._after(report, "Not restored")
 
         confirm(
@@ -76,15 +76,13 @@ class Saver(QPushButton):
     def _saved(self, report: SaveReport) -> None:
         inside = f", {report.embedded:,} of them inside the JPEG" if report.embedded else " to sidecars"
         if report.photos or not report.problems:
-            self._session.told.emit(
-                f"Saved {texts.counted(report.photos)}{inside}" if report.photos else "Nothing to save"
-            )
+            self._session.told.emit(f"Saved {counted(report.photos)}{inside}" if report.photos else "Nothing to save")
         self._after(report, "Not saved")
 
     def _after(self, report: SaveReport, verdict: str) -> None:
         text = ""
         if report.problems:
-            count = texts.counted(len(report.problems))
+            count = counted(len(report.problems))
             text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
         self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
         self._session.keywords_changed.emit()

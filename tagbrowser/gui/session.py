@@ -8,10 +8,10 @@ from typing import Literal, get_args
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from tagbrowser.captions import counted
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.lane import Lane
 from tagbrowser.gui.memory import Memory
-from tagbrowser.gui.texts import counted
 from tagbrowser.library import Library
 from tagbrowser.records import Scope, Step
 from tagbrowser.settings import SuggestOptions

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
-from tagbrowser.gui import texts, widgets
+from tagbrowser.captions import counted
+from tagbrowser.gui import widgets
 from tagbrowser.gui.indexer import Indexer
 from tagbrowser.gui.session import Session
 from tagbrowser.gui.sidebar.summary import Counts
@@ -34,7 +35,7 @@ class StatusBar(QStatusBar):
         workspace.moved.connect(lambda: self.count.setVisible(workspace.shows_photos()))
 
     def show_counts(self, counts: Counts) -> None:
-        self.problems.setText(f"{texts.counted(len(counts.problems), 'file')} skipped or not saved")
+        self.problems.setText(f"{counted(len(counts.problems), 'file')} skipped or not saved")
         self.problems.setVisible(bool(counts.problems))
 
     def _tell(self, text: str) -> None:
@@ -46,4 +47,4 @@ class StatusBar(QStatusBar):
         self._recount()
 
     def _recount(self) -> None:
-        self.count.setText("Arranging…" if self._is_searching else texts.counted(len(self._grid.results.ids)))
+        self.count.setText("Arranging…" if self._is_searching else counted(len(self._grid.results.ids)))

@@ -6,10 +6,6 @@ import math
 from tagbrowser import keywords
 
 
-def counted(count: int, noun: str = "photo") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPa
 from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
 from tagbrowser import keywords
-from tagbrowser.gui import drawing, texts, theme
+from tagbrowser.captions import counted
+from tagbrowser.gui import drawing, theme
 from tagbrowser.gui.images import Images
 from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Session
@@ -30,7 +31,7 @@ class Queues:
     scale: int = 1  # each photo stands for this many, if only a sample was looked at
 
     def length(self, keyword: str) -> str:
-        return ("about " if self.scale > 1 else "") + texts.counted(len(self.photos[keyword]) * self.scale)
+        return ("about " if self.scale > 1 else "") + counted(len(self.photos[keyword]) * self.scale)
 
 
 def find_queues(library: Library, folder: str | None, sample: int | None, job: Job) -> Queues:

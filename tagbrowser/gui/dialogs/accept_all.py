@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tagbrowser import keywords
+from tagbrowser.captions import counted
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.session import Session
@@ -34,7 +35,7 @@ class AcceptAll(Dialog):
         self.sample = PhotoStrip(session, "A random sample", QSize(128, 96), rows=3, captioned=True)
         self.accept_button = self.add_buttons("Accept")
         folder = f"“{os.path.basename(scope.folder)}”" if scope.folder else "all folders"
-        where = folder if scope.ids is None else f"the {texts.counted(len(scope.ids))} shown"
+        where = folder if scope.ids is None else f"the {counted(len(scope.ids))} shown"
         lead = widgets.row(widgets.label("At least"), self.confidence, self.figure, widgets.label(f"in {where}"), 1)
         sample = widgets.holder(widgets.column(widgets.label("A random sample", "heading"), self.sample, 1))
         self.lay_out(lead, self.count, widgets.row(self.words, (sample, 1), spacing=14))
@@ -80,7 +81,7 @@ class AcceptAll(Dialog):
         total, photos = sum(map(len, chosen.values())), len({photo for ids in chosen.values() for photo in ids})
         self.accept_button.setEnabled(total > 0)
         self.accept_button.setText(f"Accept {total:,}" if total else "Accept")
-        summary = f"{texts.counted(total, 'keyword')} on {texts.counted(photos)}. One undo takes them all back."
+        summary = f"{counted(total, 'keyword')} on {counted(photos)}. One undo takes them all back."
         self.count.setText(summary if total else "No suggestion is that sure. Try a lower confidence.")
         pick = random.Random(0)
         words = pick.sample(list(chosen), min(_SAMPLE, total), counts=list(map(len, chosen.values()))) if total else []

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tagbrowser import keywords
+from tagbrowser.captions import counted
 from tagbrowser.errors import InputError
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.completion import Completions
@@ -104,8 +105,8 @@ class SidePanel(QWidget):
         # The current photo need not be selected, and the panel must show one that its keywords are about.
         ids, current = self._session.selection, self._session.current
         self._picture.show_photo(None if not count else current if current in ids else int(ids[0]))
-        self.entry.setPlaceholderText(f"Add keywords to {texts.counted(count)}" if count > 1 else "Add keywords")
-        self.title.setText(f"{texts.counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
+        self.entry.setPlaceholderText(f"Add keywords to {counted(count)}" if count > 1 else "Add keywords")
+        self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
         self.heading.setText("Keywords")
         self.summary.clear()
         self.exposure.show_chips([])

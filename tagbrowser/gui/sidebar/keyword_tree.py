@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractItemView
 
 from tagbrowser import keywords
+from tagbrowser.captions import counted
 from tagbrowser.gui import texts
 from tagbrowser.gui.completion import Completions
 from tagbrowser.gui.dialogs.prompts import ask_keyword, ask_text, confirm
@@ -100,7 +101,7 @@ class KeywordTree(CountTree):
 
     def delete(self) -> None:
         if entry := self.entry():
-            count = texts.counted(self.nodes[entry.path].count or 0)
+            count = counted(self.nodes[entry.path].count or 0)
             text = f"Take “{texts.path_of(entry.path)}”, and any keyword under it, off {count}? This can be undone."
             change = partial(self._session.library.delete_keywords, [entry.path])
             confirm(self, "Delete keyword", text, "Delete", lambda: self._session.edit(change))
