@@ -7,14 +7,16 @@ import numpy as np
 from tagbrowser.vision.model.graph import CONTRIB, FLOAT, Graph
 from tagbrowser.vision.model.weights import HEAD_WIDTH, Linear, Norm, reading, rotate
 
-# How the weights are stored. x86 processors without VNNI add pairs of byte products in 16 bits, which overflows
-# with int8 weights. The same levels as uint8 take a slower path that cannot.
-Precision = Literal["float32", "float16", "int8", "uint8"]
+Precision = Literal["float32", "float16", "int8"]
 
+# x86 processors without VNNI add the byte products of two neighbouring inputs in 16 bits, and clip the sum. An input
+# is at most 255, so nothing is clipped while two neighbouring weights add up to no more than this.
+PAIR_LIMIT = 128
 NORMALISED_RANGE = 4.25  # standard deviations. Rotated channels are close to Gaussian, so few are clipped.
 GELU_FLOOR = 0.17  # GELU is never below minus this,
 GELU_ZERO = 20  # so few of the 256 levels are spent below zero
 MIDDLE = np.array(128, np.uint8)
+ZERO = np.array(0, np.int8)
 EPSILON = 1e-6
 
 
@@ -27,8 +29,9 @@ def integers(*values: int) -> np.ndarray:
 
 
 def quantise(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row as int8 levels, and the size of its step."""
-    steps = np.maximum(np.abs(rows).max(axis=1), 1e-12) / 127
+    """Each row as int8 levels whose pairs keep within PAIR_LIMIT, and the size of its step."""
+    largest = np.maximum(np.abs(rows).max(axis=1), np.abs(rows[:, ::2] + rows[:, 1::2]).max(axis=1))
+    steps = np.maximum(largest, 1e-12) / (PAIR_LIMIT - 1)  # rounding a pair may add one
     return np.rint(rows / steps[:, None]).astype(np.int8), steps
 
 
@@ -106,33 +109,30 @@ class ByteArithmetic(FloatArithmetic):
     def _scores(self, queries: str, keys: str) -> str:
         node = self.graph.node
         query_levels, query_step, query_zero = self.graph.nodes(3, "DynamicQuantizeLinear", queries)
-        key_step = node("Mul", node("ReduceMax", node("Abs", keys), keepdims=0), floats(1 / 127))
-        key_levels = node("QuantizeLinear", keys, key_step, self._zero())
+        key_step = node("Mul", node("ReduceMax", node("Abs", keys), keepdims=0), floats(2 / PAIR_LIMIT))
+        key_levels = node("QuantizeLinear", keys, key_step, ZERO)
         levels = self._heads(query_levels), self._heads(key_levels, transposed=True)
         steps = query_step, node("Mul", key_step, floats(HEAD_WIDTH**-0.5))
-        return node("MatMulIntegerToFloat", *levels, *steps, query_zero, self._zero(), domain=CONTRIB)
+        return node("MatMulIntegerToFloat", *levels, *steps, query_zero, ZERO, domain=CONTRIB)
 
     def _project(self, values: str, layer: Linear) -> str:
-        inputs = values, *self._stored(layer.weight), self._zero(), layer.bias
+        inputs = values, *self._stored(layer.weight), ZERO, layer.bias
         return self.graph.node("DynamicQuantizeMatMul", *inputs, domain=CONTRIB)
 
     def _product(
         self, levels: str, step: np.ndarray, zero: np.ndarray, weight: np.ndarray, bias: np.ndarray | str
     ) -> str:
         weight_levels, weight_steps = self._stored(weight)
-        inputs = levels, weight_levels, step, weight_steps, zero, self._zero(), bias
+        inputs = levels, weight_levels, step, weight_steps, zero, ZERO, bias
         return self.graph.node("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
 
     def _stored(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         levels, steps = quantise(weight)
-        return (levels.view(np.uint8) ^ MIDDLE if self._precision == "uint8" else levels).T, steps
-
-    def _zero(self) -> np.ndarray:
-        return MIDDLE if self._precision == "uint8" else np.array(0, np.int8)
+        return levels.T, steps
 
 
 def arithmetic(graph: Graph, precision: Precision) -> FloatArithmetic:
-    return (ByteArithmetic if precision in ("int8", "uint8") else FloatArithmetic)(graph, precision)
+    return (ByteArithmetic if precision == "int8" else FloatArithmetic)(graph, precision)
 
 
 def _mutes_many_channels(norm: Norm) -> bool:

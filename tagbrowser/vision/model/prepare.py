@@ -1,7 +1,6 @@
 """Turns the publisher's files into an installation that is checked on this computer."""
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
@@ -10,17 +9,14 @@ import numpy as np
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import Job
 from tagbrowser.vision.model import inputs, layout, probes, publisher, runtime
-from tagbrowser.vision.model.arithmetic import Precision, quantise
+from tagbrowser.vision.model.arithmetic import quantise
 from tagbrowser.vision.model.probes import MIN_COSINE, Probes
 from tagbrowser.vision.model.runtime import Session
 from tagbrowser.vision.model.towers import write_image_tower, write_text_tower
 from tagbrowser.vision.model.weights import Weights, written
 
-QUICKEST_FIRST: tuple[Precision, ...] = ("int8", "uint8")
 TABLE_BLOCK = 4096  # rows
 STEPS = 6
-
-WriteTower = Callable[[Weights, Precision, Path, Job], None]
 
 
 def prepare(source: Path, installation: Path, job: Job) -> layout.Manifest:
@@ -35,7 +31,6 @@ def prepare(source: Path, installation: Path, job: Job) -> layout.Manifest:
     _write_token_table(weights, installation / layout.TOKEN_TABLE, job)
     texts = np.array(list(map(inputs.Tokens(installation).rows, probes.TEXTS)))
 
-    precision: dict[str, str] = {}
     cosine: dict[str, float] = {}
     for name, write, items in (
         (layout.TEXT_GRAPH, write_text_tower, texts),
@@ -47,13 +42,14 @@ def prepare(source: Path, installation: Path, job: Job) -> layout.Manifest:
         expected = _answer(graph, items)
         expected.save_first(graph)
         step()
-        precision[name], cosine[name] = _write_quickest_sound(weights, write, graph, expected, job)
+        write(weights, "int8", graph, job)
+        cosine[name] = _checked(graph, expected)
 
     step()
     accelerator = _choose_accelerator(weights, installation, expected, job)
     checksums = {file.name: publisher.sha256(file) for file in installation.iterdir()}
     step()
-    return layout.Manifest(installation.name, checksums, precision, cosine, accelerator)
+    return layout.Manifest(installation.name, checksums, dict.fromkeys(cosine, "int8"), cosine, accelerator)
 
 
 def _write_token_table(weights: Weights, file: Path, job: Job) -> None:
@@ -72,18 +68,14 @@ def _answer(graph: Path, items: np.ndarray) -> Probes:
     return Probes(items, np.array([session.embed(item) for item in items]))
 
 
-def _write_quickest_sound(
-    weights: Weights, write: WriteTower, graph: Path, expected: Probes, job: Job
-) -> tuple[Precision, float]:
-    for precision in QUICKEST_FIRST:
-        write(weights, precision, graph, job)
-        cosine = expected.cosine(Session(graph))
-        if cosine >= MIN_COSINE:
-            return precision, cosine
-    raise ModelError(
-        f"The model gives wrong results on this processor (a cosine of {cosine:.3f} to float32), "
-        "so it was not installed."
-    )
+def _checked(graph: Path, expected: Probes) -> float:
+    cosine = expected.cosine(Session(graph))
+    if cosine < MIN_COSINE:
+        raise ModelError(
+            f"The model gives wrong results on this processor (a cosine of {cosine:.3f} to float32), "
+            "so it was not installed."
+        )
+    return cosine
 
 
 def _choose_accelerator(weights: Weights, installation: Path, expected: Probes, job: Job) -> str | None:

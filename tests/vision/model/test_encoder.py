@@ -29,7 +29,7 @@ def test_vectors_are_unit_rows_close_to_the_reference(installed, weights):
     expected += [tiny.embed_text(weights, tokens.ids(text)) for text in tiny.SENTENCES]
     assert vectors.dtype == np.float32
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
-    assert (vectors * expected).sum(axis=1).min() > 0.999
+    assert (vectors * expected).sum(axis=1).min() >= probes.MIN_COSINE
 
 
 def test_neither_batch_nor_thread_changes_a_result(installed):

@@ -21,14 +21,10 @@ def cancelling_at(step):
     return Job(seen.append, lambda: any(progress.unit == "steps" and progress.done == step for progress in seen))
 
 
-def spoil(monkeypatch, *precisions):
-    """Make these precisions compute wrongly, as an overflowing processor does."""
+def spoil(monkeypatch):
+    """Make the 8-bit graphs compute wrongly, as a faulty processor or runtime would."""
     stored = arithmetic.ByteArithmetic._stored
-
-    def spoilt(self, weight):
-        return stored(self, weight[::-1] if self._precision in precisions else weight)
-
-    monkeypatch.setattr(arithmetic.ByteArithmetic, "_stored", spoilt)
+    monkeypatch.setattr(arithmetic.ByteArithmetic, "_stored", lambda self, weight: stored(self, weight[::-1]))
 
 
 def test_importing_is_cheap():
@@ -96,18 +92,11 @@ def test_cancelling_leaves_nothing(folder, source, step):
 
 def test_a_failed_installation_keeps_the_working_one(installed, source, monkeypatch):
     size = disk_use(installed)
-    spoil(monkeypatch, "int8", "uint8")
+    spoil(monkeypatch)
     with pytest.raises(ModelError, match="wrong results on this processor"):
         install(installed, source, UNWATCHED)
     assert works(installed)
     assert disk_use(installed) == size
-
-
-def test_falls_back_when_the_quickest_arithmetic_is_wrong(folder, source, monkeypatch):
-    spoil(monkeypatch, "int8")
-    install(folder, source, UNWATCHED)
-    assert set(layout.read_manifest(folder).precision.values()) == {"uint8"}
-    assert works(folder)
 
 
 @pytest.mark.parametrize(

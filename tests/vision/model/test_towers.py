@@ -4,13 +4,13 @@ from safetensors.numpy import save_file
 
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.vision.model import probes
+from tagbrowser.vision.model.arithmetic import quantise
 from tagbrowser.vision.model.runtime import Session
 from tagbrowser.vision.model.towers import write_image_tower, write_text_tower
 from tagbrowser.vision.model.weights import Weights, rotate, written
 from tests.vision.model import tiny
 
-# int8 is left to the installer's tests: it is rightly wrong on some processors.
-DISTANCES = [("float32", 1e-5), ("float16", 2e-3), ("uint8", 0.03)]
+DISTANCES = [("float32", 1e-5), ("float16", 2e-3), ("int8", 0.03)]
 
 
 def image_distance(file, weights, precision, graph):
@@ -42,7 +42,17 @@ def test_one_huge_token_does_not_coarsen_the_others(weights, tmp_path):
     changed[f"{layer}.mlp.fc1.weight"][0, 100] = 200  # so this neuron fires, enormously, for token 7 alone
     changed[f"{layer}.mlp.fc1.bias"][0] = -1200
     save_file(changed, tmp_path / "changed.safetensors")
-    assert image_distance(tmp_path / "changed.safetensors", changed, "uint8", tmp_path / "image.onnx") < 0.03
+    assert image_distance(tmp_path / "changed.safetensors", changed, "int8", tmp_path / "image.onnx") < 0.03
+
+
+def test_no_pair_of_byte_products_overflows_sixteen_bits():
+    rows = np.random.default_rng(0).normal(size=(500, 64)).astype(np.float32)
+    rows[0], rows[1], rows[2, :2] = 1, -1, (50, -50)
+    levels, steps = quantise(rows)
+    pairs = levels.reshape(len(rows), -1, 2).astype(int)
+    assert 255 * np.maximum(pairs, 0).sum(axis=2).max() <= np.iinfo(np.int16).max
+    assert 255 * np.minimum(pairs, 0).sum(axis=2).min() >= np.iinfo(np.int16).min
+    assert (np.abs(levels * steps[:, None] - rows) <= 0.501 * steps[:, None]).all()
 
 
 def test_rotation_spreads_an_outlier_and_keeps_angles_and_means():
