@@ -20,11 +20,11 @@ from tagbrowser.gui.completion import Completions, completions
 from tagbrowser.gui.review import FLOOR
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword
+from tagbrowser.suggesting.priors import LIKELY
 
 GOAL = 0.9
 SCREEN = 40  # the default window shows at least this many of the smallest thumbnails
 WORTH_A_REVIEW = (8, 16)  # in each round through the library: photos seen lacking a word
-WORTH_A_SWEEP = 40
 FEWEST_RIGHT = 2  # on a screen, for the owner to go on with a review
 COMMON = 100  # photos with a word
 
@@ -58,13 +58,17 @@ def type_everything(truth: Truth, goal: int) -> tuple[int, int]:
     return actions, photos
 
 
-def screen_cost(is_right: Sequence[bool]) -> int:
-    """Click the wrong ones, or strike out from some photo on and click the right ones back. Then Enter."""
-    # To strike from a photo on: a click, which strikes it, and Shift+X. The first is current already.
-    return 1 + min(
-        is_right[:cut].count(False) + (0 if cut == len(is_right) else 1 if cut == 0 else 2) + is_right[cut:].count(True)
-        for cut in range(len(is_right) + 1)
-    )
+def screen_cost(is_right: Sequence[bool], ticked: int) -> int:
+    """The first `ticked` photos start so. Click each that is the wrong way, and press Shift+Enter.
+
+    Or first move the line: click the last right photo and press Shift+P, or the first wrong one and Shift+X.
+    """
+
+    def clicks(line: int) -> int:
+        moving = 0 if line == ticked else 1 if line == 0 else 2  # the first photo is current already
+        return moving + is_right[:line].count(False) + is_right[line:].count(True)
+
+    return 1 + min(map(clicks, range(len(is_right) + 1)))
 
 
 @dataclass
@@ -95,7 +99,7 @@ class Owner:
         before, last = self.given[word], 0
         self.actions += 1 + typing_cost(word, known_words(self.given)) + 1 + 1
         while self.given.total() < self.goal:
-            screen = self.library.likely(word, floor=FLOOR)[0][:SCREEN].tolist()
+            screen, scores = (found[:SCREEN].tolist() for found in self.library.likely(word, floor=FLOOR))
             self.look_at(screen)
             is_right = [word in self.truth[photo] for photo in screen]
             # One poor screen after a good one is no reason to stop.
@@ -104,7 +108,7 @@ class Owner:
                 break
             right = [photo for photo in screen if word in self.truth[photo]]
             self.library.decide({word: right}, {word: set(screen) - set(right)})
-            self.actions += screen_cost(is_right)
+            self.actions += screen_cost(is_right, sum(score >= LIKELY for score in scores))
             self.note(word, right)
             # A common word gets easier once the photos have their other keywords, so its hard half can wait.
             can_wait = not patient and self.given[word] >= COMMON and 2 * len(right) < len(screen)
@@ -114,21 +118,14 @@ class Owner:
         return self.given[word] - before
 
     def visit(self, photo: int, typing: Collection[str]) -> None:
-        """Click a photo, accept what it lacks of the nine suggestions, and type what is left of `typing`."""
-        offered = self.lacking(photo) & {found.keyword for found in self.library.suggest([photo])[photo][:9]}
+        """Click a photo, accept what it lacks of the suggestions, and type what is left of `typing`."""
+        offered = self.lacking(photo) & {found.keyword for found in self.library.suggest([photo])[photo]}
         typed, known = sorted(set(typing) - offered), known_words(self.given)
         self.actions += 1 + len(offered) + bool(typed) + sum(typing_cost(word, known) + 1 for word in typed)
         self.library.decide({word: [photo] for word in offered})
         self.library.add([photo], typed)
         for word in (*offered, *typed):
             self.note(word, [photo])
-
-    def sweep(self, word: str) -> None:
-        """Ctrl-click each photo that lacks a word, all through the library; then Ctrl+K, the word and Enter."""
-        photos = [photo for photo in self.unfinished() if word in self.lacking(photo)][: self.goal - self.given.total()]
-        self.actions += len(photos) + 1 + typing_cost(word, known_words(self.given)) + 1
-        self.library.add(photos, [word])
-        self.note(word, photos)
 
     def unfinished(self) -> Iterator[int]:
         """Page through the library, whose tiles show their keywords, to each photo that lacks any."""
@@ -155,15 +152,12 @@ class Owner:
                         self.visit(photo, [word])  # it needs an example of this kind
                         self.review(word, patient=number > 1)
             yield f"Round {number} of reviews"
-        for word, count in Counter(word for photo in self.truth for word in self.lacking(photo)).most_common():
-            if count >= WORTH_A_SWEEP and self.given.total() < self.goal:
-                self.sweep(word)
-        yield "Sweeps for the commonest words"
-        for fewest in (3, 2, 1):
-            for photo in self.unfinished():
-                if len(familiar := [word for word in self.lacking(photo) if self.given[word] or fewest == 1]) >= fewest:
-                    self.visit(photo, familiar)
-        yield "The rest, photo by photo"
+        for photo in self.unfinished():
+            self.visit(photo, [])
+        yield "Suggestions, photo by photo"
+        for photo in self.unfinished():
+            self.visit(photo, self.lacking(photo))
+        yield "Typing the rest"
 
 
 def bare_copy(dataset: Path, work: Path, scratch: Path) -> Library:

@@ -14,7 +14,8 @@ from tagbrowser.records import Estimate, Finding, Results, Section, Suggestion
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting.audit import audit as audit_rows
-from tagbrowser.suggesting.graph import TagGraph
+from tagbrowser.suggesting.suggester import NewWords
+from tagbrowser.suggesting.tag_graph import TagGraph
 
 Ids = Sequence[int] | np.ndarray
 Among = Ids | str | None  # these photos, those of a folder and its subfolders, or all
@@ -84,12 +85,14 @@ def likely(engine: Engine, keyword: str, among: Among, floor: float, job: Job) -
     return snapshot.photos.ids[rows[order]], scores[order]
 
 
-def waiting(engine: Engine, ids: Ids, threshold: float, technical: bool, job: Job) -> dict[str, list[int]]:
+def waiting(
+    engine: Engine, ids: Ids, threshold: float, technical: bool, new: NewWords, job: Job
+) -> dict[str, list[int]]:
     found: dict[str, list[tuple[float, int]]] = defaultdict(list)
     for some in _in_turns(_by_likeness(engine, ids, job), "Looking for suggestions", job):
         with engine.suggester(job) as (suggester, snapshot):
             rows = snapshot.photos.rows(some)
-            turn = suggester.confident(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical)
+            turn = suggester.confident(snapshot, rows, threshold, Job(cancelled=job.cancelled), technical, new)
         for keyword, scored in turn.items():
             found[keyword] += [(-score, int(snapshot.photos.ids[row])) for score, row in scored]
     longest_first = sorted(found, key=lambda word: (-len(found[word]), word))

@@ -24,11 +24,11 @@ from tagbrowser.records import Suggestion
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.searcher import Searcher
-from tagbrowser.settings import FeatureKind, SuggestOptions
+from tagbrowser.settings import FeatureKind
 from tagbrowser.snapshot import Snapshot
-from tagbrowser.suggesting import vocabulary
+from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
-from tagbrowser.suggesting.texts import owner_texts
+from tagbrowser.suggesting.words import vocabulary
 from tagbrowser.vision import starter_vectors
 from tagbrowser.vision.model import install
 from tagbrowser.vision.model.encoder import Encoder
@@ -72,7 +72,7 @@ class Engine:
         self._suggester_lock, self._searcher_lock, self._estimator_lock = (threading.Lock() for _ in range(3))
         self._helpers = Helpers(
             embed_texts=texts.of_queries if texts else None,
-            suggest=self._suggest,
+            guesses=self._guesses,
             likelihood=self._likelihood,
             backing=self._backing,
             starter=cache(self._starter) if texts else None,
@@ -110,9 +110,9 @@ class Engine:
             snapshot = self.snapshot()
             yield self._estimator, snapshot
 
-    def _suggest(self, snapshot: Snapshot, rows: np.ndarray) -> list[list[Suggestion]]:
+    def _guesses(self, snapshot: Snapshot, rows: np.ndarray) -> list[list[Suggestion]]:
         with _turn(self._suggester_lock, _asker.get()):
-            return self._suggester.suggest(snapshot, rows, SuggestOptions(), Job(cancelled=_asker.get().cancelled))
+            return self._suggester.guesses(snapshot, rows, Job(cancelled=_asker.get().cancelled))
 
     def _likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
         """Zero everywhere while keywords are being learned, which can take minutes."""
@@ -139,7 +139,7 @@ class Engine:
         """Embed the keywords now, with progress and no lock held, so that no suggestion has to wait for them."""
         if self._texts:
             own = owner_texts(self._snapshots.tables()[1])
-            self._texts.of_keywords(own + vocabulary.starter_texts() if starter else own, job)
+            self._texts.of_keywords(own + fixed_texts() if starter else own, job)
 
     @property
     def learning(self) -> Progress | None:
@@ -177,7 +177,7 @@ class Engines:
         if not (install.is_installed(self._folder) and _works(Encoder(self._folder))):
             install.install(self._folder, source, job)
         encoder = Encoder(self._folder)
-        prepare_starter(encoder, self._folder, vocabulary.starter_texts(), job)
+        prepare_starter(encoder, self._folder, fixed_texts(), job)
         self._use(encoder)
 
     def uninstall(self) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from tagbrowser.errors import InputError
 
@@ -45,6 +46,11 @@ def ancestors(keyword: str) -> list[str]:
     """`a|b|c` gives `a` and `a|b`."""
     parts = levels(keyword)
     return [SEPARATOR.join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+@lru_cache(maxsize=20_000)
+def lineage(keyword: str) -> tuple[str, ...]:
+    return keyword, *ancestors(keyword)
 
 
 def is_within(keyword: str, branch: str) -> bool:

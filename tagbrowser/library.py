@@ -38,8 +38,9 @@ from tagbrowser.records import (
 )
 from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.snapshot import KeywordTable, Snapshot
-from tagbrowser.suggesting import vocabulary
-from tagbrowser.suggesting.graph import TagGraph
+from tagbrowser.suggesting.tag_graph import TagGraph
+from tagbrowser.suggesting.unfinished import Unfinished
+from tagbrowser.suggesting.words import vocabulary
 from tagbrowser.vision.model import install
 
 AnyPath = str | os.PathLike[str]
@@ -58,6 +59,7 @@ class Library:
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots = Snapshots(self._database)
         self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
+        self._unfinished = Unfinished()
         saving.recover(self._database)
 
     def __enter__(self) -> Self:
@@ -242,12 +244,21 @@ class Library:
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
         """Oldest first."""
+        scope = self._listed(scope)
         with self._database.read() as connection:
             return photos.ids(connection, scope)
 
     def count(self, scope: Scope = EVERYTHING) -> int:
+        scope = self._listed(scope)
         with self._database.read() as connection:
             return photos.count(connection, scope)
+
+    def _listed(self, scope: Scope) -> Scope:
+        """The same photos, in terms that the catalogue knows: which are unfinished is an estimate."""
+        if scope.view != "unfinished":
+            return scope
+        ids = self._unfinished.ids(*self._snapshots.tables())
+        return Scope(scope.folder, ids=tuple((ids if scope.ids is None else np.intersect1d(ids, scope.ids)).tolist()))
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
         with self._database.read() as connection:
@@ -299,12 +310,16 @@ class Library:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
         return asking.likely(self._engines.get(), keyword, self._among(scope), floor, job)
 
-    def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
+    def waiting(
+        self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED, *, pictured: bool = False
+    ) -> dict[str, list[int]]:
         """For each keyword, the photos where it is suggested at least this strongly, the surest first.
 
-        The longest list comes first.
+        The longest list comes first. With `pictured`, a word that is not yet the owner's also counts where a photo that
+        needs work shows it that surely.
         """
-        return asking.waiting(self._engines.get(), self.ids(scope), threshold, self.offers_technical(), job)
+        technical, ids = self.offers_technical(), self.ids(scope)
+        return asking.waiting(self._engines.get(), ids, threshold, technical, "pictured" if pictured else "wanted", job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Proposals only: `fix` carries them out."""
@@ -418,14 +433,14 @@ class Library:
         `again` also writes those that are already in sidecars, for when the user has changed `options`.
         """
         options = options or replace(self.save_options() or SaveOptions(), embed=False)
-        return saving.save(self._database, scope, options, again, job)
+        return saving.save(self._database, self._listed(scope), options, again, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Give JPEGs that were saved into their original bytes back. The keywords stay here, as unsaved."""
         return saving.revert(self._database, self.ids(scope), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
-        exporting.keywords_csv(self._database, scope, Path(path))
+        exporting.keywords_csv(self._database, self._listed(scope), Path(path))
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED

@@ -101,7 +101,7 @@ class Scope:
     """Which photos a question is about."""
 
     folder: str | None = None  # with its subfolders; None is the whole library
-    view: Literal["all", "untagged", "unsaved", "problems"] = "all"
+    view: Literal["all", "untagged", "unfinished", "unsaved", "problems"] = "all"
     ids: tuple[int, ...] | None = None  # only these
 
 
@@ -121,6 +121,7 @@ class Suggestion:
     keyword: str
     score: float  # 0 to 1; a calibrated probability with the `auto` method
     is_new: bool = False  # from the starter vocabulary or GPS: not yet one of the owner's words
+    in_picture: float | None = None  # the probability that the picture shows it; None for a name or a generic word
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ def _keyword(scratch: Path) -> str:
 
 
 def _read_word_lists() -> str:
-    from tagbrowser.suggesting import places, vocabulary
+    from tagbrowser.suggesting.words import places, vocabulary
 
     _require(any("France" in place.names for place in places.places_at(48.86, 2.35)), "Paris was not found in France.")
     return f"place names, and {len(vocabulary.starter_keywords()):,} starter keywords"

@@ -64,11 +64,23 @@ class KeywordTable:
     entries: tuple[Keyword, ...]  # one a column; some are on no photo
     assigned: csr_array  # (photos, keywords) float32 ones
     rejected: csr_array  # the same shape: rejected or removed by the owner
-    given_here: np.ndarray | None = None  # by row, how many of its keywords were typed or accepted, not read from files
+    typed: csr_array  # those of `assigned` that were typed here,
+    accepted: csr_array  # and those that were accepted. The rest were read from files.
+    edited: np.ndarray  # by row, the revision at which its keywords last changed
+
+    @classmethod
+    def from_files(cls, entries: tuple[Keyword, ...], assigned: csr_array) -> "KeywordTable":
+        """With nothing decided here."""
+        nothing = csr_array(assigned.shape, dtype=np.float32)
+        return cls(entries, assigned, nothing, nothing, nothing, np.zeros(assigned.shape[0], np.int64))
 
     @cached_property
     def column(self) -> Mapping[str, int]:
         return {entry.path: column for column, entry in enumerate(self.entries)}
+
+    @cached_property
+    def given_here(self) -> csr_array:
+        return self.typed + self.accepted
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -9,7 +9,6 @@ from tagbrowser import engines
 from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.suggesting import vocabulary
 from tests import pictures
 from tests.toys import ToyEncoder
 
@@ -36,7 +35,7 @@ def installer(monkeypatch):
     monkeypatch.setattr(engines, "Encoder", lambda folder: model)
     monkeypatch.setattr(engines.install, "install", model.install)
     monkeypatch.setattr(engines.install, "is_installed", lambda folder: model.state != "absent")
-    monkeypatch.setattr(vocabulary, "starter_texts", lambda: ["a photo of a bird."])
+    monkeypatch.setattr(engines, "fixed_texts", lambda: ["a photo of a bird."])
     return model
 
 
@@ -87,6 +86,7 @@ def test_indexing_learns_the_owners_keywords_with_progress(library, folder, enco
 
 
 def test_searches_go_on_while_keywords_are_being_learned(library, shoots, encoder, monkeypatch):
+    library.learn_keywords()
     library.search("red")
     library.add(library.ids()[:1], [f"Word{n}" for n in range(40)])
     embed, begun, release = encoder.embed_texts, threading.Event(), threading.Event()

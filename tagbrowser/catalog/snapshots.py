@@ -13,8 +13,7 @@ from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.snapshot import Features, KeywordTable, PhotoTable, Snapshot
 
-_NO_MARKS = csr_array((0, 0), dtype=np.float32)
-_NO_KEYWORDS = KeywordTable((), _NO_MARKS, _NO_MARKS)
+_NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
 
 
@@ -77,7 +76,8 @@ class Snapshots:
             ids = np.array(sorted(by_id))
             entries = tuple(by_id[id_] for id_ in ids.tolist())
         shape = (len(photos), len(entries))
-        touched = _integers(connection.execute("SELECT photo FROM marked WHERE revision > ?", since), 1)[:, 0]
+        sql = "SELECT photo, revision FROM marked WHERE revision > ?"
+        touched, revisions = _integers(connection.execute(sql, since), 2).T
         if not len(touched) and entries is old.entries and shape == old.assigned.shape:
             return old, ids
         only = (
@@ -87,16 +87,20 @@ class Snapshots:
             connection.execute(f"SELECT photo, keyword, state FROM marks WHERE state {only} ORDER BY 1, 2"), 3
         )
         found = found[np.isin(found[:, 0], photos.ids[photos.rows(touched)])]
-        rows, columns, has = photos.rows(found[:, 0]), np.searchsorted(ids, found[:, 1]), found[:, 2] > 0
+        rows, columns, state = photos.rows(found[:, 0]), np.searchsorted(ids, found[:, 1]), found[:, 2]
         stale = np.sort(photos.rows(touched))
-        assigned = _with_rows(old.assigned, shape, stale, rows[has], columns[has])
-        rejected = _with_rows(old.rejected, shape, stale, rows[~has], columns[~has])
-        given_here = np.zeros(len(photos), np.int32)
-        if old.given_here is not None:
-            given_here[: len(old.given_here)] = old.given_here
-        given_here[stale] = 0
-        np.add.at(given_here, rows[found[:, 2] > State.FILE], 1)
-        return KeywordTable(entries, assigned, rejected, given_here), ids
+        assigned, rejected, typed, accepted = (
+            _with_rows(cells, shape, stale, rows[chosen], columns[chosen])
+            for cells, chosen in (
+                (old.assigned, state > 0),
+                (old.rejected, state < 0),
+                (old.typed, state == State.TYPED),
+                (old.accepted, state == State.ACCEPTED),
+            )
+        )
+        edited = np.pad(old.edited, (0, len(photos) - len(old.edited)))
+        edited[photos.rows(touched)] = revisions[np.isin(touched, photos.ids[stale])]
+        return KeywordTable(entries, assigned, rejected, typed, accepted, edited), ids
 
     def _features(self, connection: Connection, kind: str, model: str, dimensions: int) -> Features:
         count = len(self._photos)

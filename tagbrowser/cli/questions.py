@@ -12,6 +12,7 @@ from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo, Results, Suggestion
 from tagbrowser.settings import SearchOptions, SuggestOptions
+from tagbrowser.suggesting.shortlist import is_in_picture
 
 _BATCH = 2000
 
@@ -63,7 +64,19 @@ def list_photos(args: Namespace, library: Library, job: Job) -> int:
 
 
 def _suggestion_text(suggestion: Suggestion) -> str:
-    return f"{suggestion.score:5.0%}  {suggestion.keyword}{' (new)' if suggestion.is_new else ''}"
+    seen = f"{suggestion.in_picture:.0%} in the picture" if is_in_picture(suggestion) else ""
+    notes = ", ".join(filter(None, ("new" * suggestion.is_new, seen)))
+    return f"{suggestion.score:5.0%}  {suggestion.keyword}{f' ({notes})' if notes else ''}"
+
+
+def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
+    seen = suggestion.in_picture and round(suggestion.in_picture, 4)
+    return {
+        "keyword": suggestion.keyword,
+        "score": round(suggestion.score, 4),
+        "new": suggestion.is_new,
+        "in_picture": seen,
+    }
 
 
 def suggest(args: Namespace, library: Library, job: Job) -> int:
@@ -74,8 +87,7 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
         if args.json:
-            listed = [{"keyword": s.keyword, "score": round(s.score, 4), "new": s.is_new} for s in ranked]
-            output.json_line({"path": photo.path, "suggestions": listed})
+            output.json_line({"path": photo.path, "suggestions": list(map(_suggestion_row, ranked))})
         else:
             output.line(photo.path)
             for suggestion in ranked:

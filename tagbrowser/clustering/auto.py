@@ -16,6 +16,7 @@ from tagbrowser.progress import UNWATCHED, Job
 OTHER = -1
 
 _SAMPLE = 1000
+_AT_A_GLANCE = 12  # fewer photos need no groups
 _BLOCK = 2048
 _KEYWORD_WEIGHT = 0.25  # pictures weigh 1
 _CONDITION_WEIGHT = 0.04
@@ -48,7 +49,7 @@ def cluster(
     A photo that lacks keywords or a condition borrows them from those that look most like it.
     """
     count = len(conditions)
-    if count < 2:
+    if count < (2 if detail > 0 else _AT_A_GLANCE):
         return np.zeros(count, dtype=np.int64)
     words, word_weight = _weighted_words(tags)
     conditions = conditions * np.sqrt(_CONDITION_WEIGHT * np.mean(~np.isnan(conditions), axis=0))
@@ -140,7 +141,7 @@ def _cut_tree(distances: np.ndarray, detail: int) -> tuple[np.ndarray, float]:
     pairs = np.maximum(squareform(distances, checks=False), 0)
     tree = linkage(pairs, "average")
     cut = max(_CUT * float(pairs.mean()), _ALIKE)
-    smallest = 2 if count < 40 else max(3, count // 125)
+    smallest = max(3, count // 125)
     merges = int(np.searchsorted(tree[:, 2], cut, side="right"))
     if detail:
         merges, smallest = _adjusted(tree, merges, smallest, detail)

@@ -8,15 +8,17 @@ from tagbrowser.clustering.sampling import unit
 _CANDIDATES = 16
 _TYPICAL = 0.3  # of a cluster's keyworded photos
 _REPRESENTED = 0.15  # of all its photos
+_TELLING = 0.3  # by how much more of them than of other photos
 _SAME_MEANING = 0.6
 _BREADTH_BONUS = 0.0025
 _RUNNER_UP = 0.008
 
 
-def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray) -> list[list[int]]:
-    """For each cluster, the columns of `tags` that are common in it and rarer in the others, best first.
+def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray, usual: np.ndarray) -> list[list[int]]:
+    """For each cluster, the columns of `tags` that are common in it and rarer elsewhere, best first.
 
-    Of two that do equally well, the deeper in the hierarchy comes first: it says more.
+    Elsewhere is the other clusters, and the library, where each column has the share `usual`. Of two that do equally
+    well, the deeper in the hierarchy comes first: it says more.
     """
     sizes = np.bincount(member)
     inside = csr_array((np.ones(len(member), np.float32), (member, np.arange(len(member))))) @ tags
@@ -28,8 +30,8 @@ def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray) ->
         columns, counts = inside.indices[span], inside.data[span]
         share = counts / max(tagged[cluster], 1)
         elsewhere = (uses[columns] - counts) / max(tagged.sum() - tagged[cluster], 1)
-        scores = share - elsewhere
-        usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > 0.15)
+        scores = share - np.maximum(elsewhere, usual[columns])
+        usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > _TELLING)
         order = np.lexsort((columns, -depths[columns], -scores))
         found.append(columns[order[usable[order]]].tolist())
     return found

@@ -129,5 +129,4 @@ def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]
 
 def snapshot_of(table: PhotoTable, features: Features, names: Sequence[str], tags: csr_array) -> Snapshot:
     """A library that has just these photos and keywords."""
-    rejected = csr_array(tags.shape, dtype=np.float32)
-    return Snapshot(0, 0, table, features, KeywordTable(tuple(map(Keyword, names)), tags, rejected))
+    return Snapshot(0, 0, table, features, KeywordTable.from_files(tuple(map(Keyword, names)), tags))

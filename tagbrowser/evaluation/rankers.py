@@ -16,7 +16,7 @@ from tagbrowser.ranking.paper import ranked
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import FeatureKind, SuggestOptions
 from tagbrowser.snapshot import Snapshot
-from tagbrowser.suggesting.texts import owner_texts
+from tagbrowser.suggesting.signals.zero_shot import owner_texts
 
 AUTO, MOST_USED = "auto", "most used"
 _BATCH = 64

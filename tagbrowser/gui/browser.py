@@ -10,15 +10,16 @@ from PySide6.QtCore import QObject, Signal
 from tagbrowser.errors import InputError
 from tagbrowser.gui.grid.canvas import plain_results
 from tagbrowser.gui.grid.view import PhotoGrid
-from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Notice, Session
 from tagbrowser.progress import Job
-from tagbrowser.records import Results, Section
+from tagbrowser.records import Results, Scope, Section
 from tagbrowser.settings import SearchOptions
+from tagbrowser.suggesting.priors import CONFIDENT
 
 _EMPTY = {
     "all": "There are no photos here.\ntagbrowser reads JPEG, PNG, TIFF, WebP, HEIC, AVIF and camera RAW.",
     "untagged": "Every photo here has keywords.",
+    "unfinished": "No photo here has far fewer keywords than you usually give.",
     "unsaved": "Everything is saved.",
     "problems": "No photo here has a problem.",
 }
@@ -102,16 +103,15 @@ class Browser(QObject):
             self._lane.submit(lambda job: self._session.library.browse(scope), self._append, key=self._grid)
 
     def go_to_next_needing_work(self) -> None:
-        """The next with no keywords; when there is none, the next with a confident suggestion."""
+        """The next in Needs work; when there is none, the next with a confident suggestion."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
         ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
 
         def work(job: Job) -> int | None:
             session.after_edits()
-            snapshot = session.library.snapshot()
-            rows = snapshot.photos.rows(ahead)
-            if len(bare := rows[np.diff(snapshot.keywords.assigned.indptr)[rows] == 0]):
-                return int(snapshot.photos.ids[bare[0]])
+            needing = np.isin(ahead, session.library.ids(Scope(session.scope.folder, "unfinished")))
+            if needing.any():
+                return int(ahead[np.argmax(needing)])
             for start in range(0, min(len(ahead), _LOOKED_AHEAD), 20):
                 job.check()
                 for photo, ranked in session.library.suggest(ahead[start : start + 20], job=job).items():
@@ -121,7 +121,7 @@ class Browser(QObject):
 
         def done(photo: int | None) -> None:
             if photo is None:
-                session.told.emit("Every other photo here has keywords, and none nearby has a confident suggestion")
+                session.told.emit("No other photo here needs work, and none nearby has a confident suggestion")
             elif (found := self._grid.position_of(photo)) is not None:
                 self._grid.go_to(found)
                 self._touch()
@@ -183,7 +183,7 @@ class Browser(QObject):
         grid = self._grid
         waiting = "Reading the folder…" if self.is_reading else ""
         grid.empty_text = results.note or waiting or _EMPTY[self._session.scope.view]
-        grid.struck, grid.scores = None, {}
+        grid.struck, grid.left_out, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
         wanted = grid.position_of(self.wanted_photo)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tagbrowser.gui import drawing, theme
+from tagbrowser.gui.grid.tiles import LEFT_OUT
 from tagbrowser.gui.grid.view import PhotoGrid
 from tagbrowser.gui.images import Images
 from tagbrowser.gui.session import Session
@@ -63,7 +64,7 @@ class LargeView(QWidget):
                 drawing.picture(painter, self._box(), pixmap)
                 grid.drawn.emit([grid.current])
             zoom = "Fit" if not self.is_zoomed else "100%" if size else "Loading 100%…"
-            struck = "Struck out" if grid.current in (grid.struck or ()) else ""
+            struck = "Struck out" if grid.current in (grid.struck or ()) else LEFT_OUT * (grid.current in grid.left_out)
             parts = (
                 f"{grid.position + 1:,} of {len(grid.results.ids):,}",
                 zoom,

@@ -1,4 +1,4 @@
-"""Review by keyword: the likely photos, best first. Strike out the wrong ones and accept the rest."""
+"""Review by keyword: the likely photos, best first. Those that are likelier than not start ticked."""
 
 from functools import partial
 
@@ -14,10 +14,9 @@ from tagbrowser.gui.grid.view import PhotoGrid
 from tagbrowser.gui.session import Session
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
+from tagbrowser.suggesting.priors import LIKELY
 
-CONFIDENT = 0.6  # a suggestion this strong is counted in To review
 FLOOR = 0.03  # below this, a photo is not worth a look
-_UNLIKELY = 0.3
 
 
 class Review(QFrame):
@@ -32,8 +31,9 @@ class Review(QFrame):
         self._session, self._grid = session, grid
         self.keyword: str | None = None
         self.seen: set[int] = set()
+        self._passed: set[int] = set()  # left undecided, and not shown again in this review
         self.title, self.hint = widgets.ElidedLabel("strong"), widgets.ElidedLabel()
-        self.accept_button = widgets.button("Accept", self.accept_rest, "primary")
+        self.accept_button = widgets.button("Accept", lambda: self.accept_ticked(), "primary")
         words = widgets.holder(widgets.column(self.title, self.hint, spacing=0))
         self.setLayout(widgets.row((words, 1), self.accept_button, widgets.button("Done", self.ended.emit), margin=8))
         grid.struck_changed.connect(self._count)
@@ -50,9 +50,9 @@ class Review(QFrame):
         """What was struck out has been judged, so it is rejected. The rest is left undecided."""
         if self.keyword is not None and self._grid.struck:
             self._session.edit(partial(self._session.library.reject, set(self._grid.struck), [self.keyword]))
-        self.keyword, self.seen = None, set()
+        self.keyword, self.seen, self._passed = None, set(), set()
         self._session.lanes["search"].cancel(self)
-        self._grid.struck, self._grid.scores = None, {}
+        self._grid.struck, self._grid.left_out, self._grid.scores = None, set(), {}
         self.hide()
 
     def note_seen(self, ids: list[int]) -> None:
@@ -61,30 +61,52 @@ class Review(QFrame):
             self._count()
 
     def strike_selected(self) -> None:
-        self._strike_seen(self._grid.selected_ids())
+        self._grid.strike(self._among_seen(self._grid.selected_ids()))
+        self._advance()
+
+    def tick_selected(self) -> None:
+        self._grid.judge(self._among_seen(self._grid.selected_ids()), is_right=True)
+        self._advance()
 
     def strike_from_here(self) -> None:
-        self._strike_seen(self._grid.results.ids[self._grid.position or 0 :])
+        self._grid.strike(self._among_seen(self._grid.results.ids[self._grid.position or 0 :]))
 
-    def _strike_seen(self, ids: np.ndarray) -> None:
-        self._grid.strike([photo for photo in ids.tolist() if photo in self.seen or photo == self._grid.current])
+    def tick_up_to_here(self) -> None:
+        ids = self._among_seen(self._grid.results.ids[: (self._grid.position or 0) + 1])
+        self._grid.judge([photo for photo in ids if photo in self._grid.left_out], is_right=True)
 
-    def accept_rest(self) -> None:
+    def _among_seen(self, ids: np.ndarray) -> list[int]:
+        return [photo for photo in ids.tolist() if photo in self.seen or photo == self._grid.current]
+
+    def _advance(self) -> None:
+        if len(selected := np.flatnonzero(self._grid.selected)):
+            self._grid.go_to(self._grid.tiling.beside(int(selected[-1]), 1))
+
+    def accept_ticked(self, reject_others: bool = False) -> None:
+        """What is struck out is rejected. Unless the user says so, nothing is rejected on the product's word alone."""
         keyword, struck = self.keyword, set(self._grid.struck or ())
         if keyword is not None and self.seen:
-            accepted, self._grid.struck = self.seen - struck, set()
-            self._session.edit(lambda: self._session.library.decide({keyword: accepted}, {keyword: struck}))
+            accepted, self._grid.struck = self._ticked(), set()
+            rejected = (self.seen - accepted) | struck if reject_others else struck
+            self._passed |= self.seen - accepted - rejected
+            if accepted or rejected:
+                self._session.edit(lambda: self._session.library.decide({keyword: accepted}, {keyword: rejected}))
             self.load()
+
+    def _ticked(self) -> set[int]:
+        return self.seen - (self._grid.struck or set()) - self._grid.left_out
 
     def load(self) -> None:
         """Rank again, with all that has been decided."""
         if (keyword := self.keyword) is None:
             return
-        session, scope = self._session, Scope(self._session.scope.folder)
+        session, scope, passed = self._session, Scope(self._session.scope.folder), list(self._passed)
 
         def work(job: Job) -> tuple[np.ndarray, np.ndarray]:
             session.after_edits()
-            return session.library.likely(keyword, scope, FLOOR, job)
+            ids, scores = session.library.likely(keyword, scope, FLOOR, job)
+            fresh = ~np.isin(ids, passed)
+            return ids[fresh], scores[fresh]
 
         self._show((np.zeros(0), np.zeros(0)), "Looking…")
         session.lanes["search"].submit(work, self._show, key=self)
@@ -92,9 +114,11 @@ class Review(QFrame):
     def _show(self, likely: tuple[np.ndarray, np.ndarray], waiting: str = "") -> None:
         (ids, scores), grid = likely, self._grid
         self.seen = set()
-        name, is_thin = keywords.leaf(self.keyword or ""), len(scores) and np.median(scores[:10]) < _UNLIKELY
-        self.title.setText(f"Few of these are likely to be “{name}”" if is_thin else f"Which of these are “{name}”?")
-        widgets.set_primary(self.accept_button, not is_thin)
+        name, is_thin = keywords.leaf(self.keyword or ""), len(scores) and scores[0] < LIKELY
+        self.title.setText(
+            f"None of these is likely to be “{name}”: tick any that is" if is_thin else f"Which of these are “{name}”?"
+        )
+        grid.left_out = set(ids[scores < LIKELY].tolist())
         grid.scores = dict(zip(ids.tolist(), scores.tolist(), strict=True))
         grid.empty_text = waiting or "No other photo here is likely to have this keyword.\nPress Esc to go on."
         grid.show_results(plain_results(ids), estimates=False)
@@ -103,9 +127,8 @@ class Review(QFrame):
         self._count()
 
     def _count(self) -> None:
-        struck = self._grid.struck or set()
-        accepted = len(self.seen - struck)
+        struck, accepted = len(self._grid.struck or ()), len(self._ticked())
         self.accept_button.setEnabled(bool(self.seen))
-        self.accept_button.setText(
-            f"Accept {accepted}, reject {len(struck)}" if struck else f"Accept {counted(accepted)}"
-        )
+        widgets.set_primary(self.accept_button, accepted > 0)
+        plain = f"Accept {counted(accepted)}" if accepted else "Show others"
+        self.accept_button.setText(f"Accept {accepted}, reject {struck}" if struck else plain)

@@ -1,4 +1,4 @@
-"""The To review page: keywords by how many confident photos wait for them."""
+"""The To review page: keywords by how many confident photos wait for them, the owner's own first."""
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
@@ -12,11 +12,11 @@ from tagbrowser import keywords
 from tagbrowser.captions import counted
 from tagbrowser.gui import drawing, theme
 from tagbrowser.gui.images import Images
-from tagbrowser.gui.review import CONFIDENT
 from tagbrowser.gui.session import Session
 from tagbrowser.library import Library
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Scope
+from tagbrowser.suggesting.priors import CONFIDENT
 
 _THUMBNAIL = QSize(76, 60)
 _NAME_WIDTH = 210
@@ -39,7 +39,8 @@ def find_queues(library: Library, folder: str | None, sample: int | None, job: J
     ids = library.ids(Scope(folder))
     scale = max(len(ids) // sample, 1) if sample else 1
     own = {entry.path for entry, count in library.keywords().items() if count or entry.listed}
-    return Queues(library.waiting(CONFIDENT, Scope(ids=tuple(ids[::scale])), job), own, scale)
+    waiting = library.waiting(CONFIDENT, Scope(ids=tuple(ids[::scale])), job, pictured=True)
+    return Queues(dict(sorted(waiting.items(), key=lambda queue: queue[0] not in own)), own, scale)
 
 
 class _RowPainter(QStyledItemDelegate):

@@ -162,9 +162,10 @@ class Window(QMainWindow):
         self.sidebar.recount()
         self.setWindowTitle(f"{os.path.basename(folder)} – tagbrowser" if folder else "tagbrowser")
         self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
+        self.panel.offers.list.accept_all_keys = keys("accept-usual")
         self.workspace.review.hint.setText(
-            f"Click or {keys('strike')} strikes out; {keys('strike-rest')}, from here on. "
-            f"{keys('accept-rest')} accepts those seen."
+            f"Click or {keys('tick')} ticks, {keys('strike')} strikes out. {keys('accept-rest')} accepts those ticked; "
+            f"{keys('accept-only')} also rejects the others."
         )
 
     def _show_counts(self, counts: Counts) -> None:
@@ -217,5 +218,6 @@ class Window(QMainWindow):
         if self.isVisible():
             self._remember()
         self.hide()
+        self.workspace.review.stop()
         self.session.stop()
         super().closeEvent(event)

@@ -3,7 +3,7 @@
 import numpy as np
 
 _KNOTS = np.array([-40, -6, -4, -2.5, -1, 1, 40], np.float32)
-_BEND_STIFFNESS = 30.0
+_CALIBRATION_PENALTY = 30.0
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -15,24 +15,29 @@ def logit(probabilities: np.ndarray, margin: float = 1e-4) -> np.ndarray:
 
 
 def fit_blend(
-    signals: np.ndarray, truth: np.ndarray, weights: np.ndarray, prior: np.ndarray, stiffness: np.ndarray
+    signals: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    prior: np.ndarray,
+    l2_penalty: np.ndarray,
+    offset: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """The most probable coefficients for (examples, signals), under a normal prior of precision `stiffness`.
+    """The most probable coefficients for (examples, signals), under a normal prior of precision `l2_penalty`.
 
     Newton's method with step halving: O(examples × signals²) a step, and the same answer every time.
     """
     signals, coefficients = signals.astype(np.float64), prior.astype(np.float64)
 
     def cost(trial: np.ndarray) -> float:
-        logits = signals @ trial
-        return weights @ (np.logaddexp(0, logits) - truth * logits) + stiffness @ (trial - prior) ** 2 / 2
+        logits = offset + signals @ trial
+        return weights @ (np.logaddexp(0, logits) - truth * logits) + l2_penalty @ (trial - prior) ** 2 / 2
 
     current = cost(coefficients)
     for _ in range(30):
-        predicted = sigmoid(signals @ coefficients)
-        gradient = (weights * (predicted - truth)) @ signals + stiffness * (coefficients - prior)
+        predicted = sigmoid(offset + signals @ coefficients)
+        gradient = (weights * (predicted - truth)) @ signals + l2_penalty * (coefficients - prior)
         scaled = signals * np.sqrt(weights * predicted * (1 - predicted))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + np.diag(stiffness), gradient)
+        step = np.linalg.solve(scaled.T @ scaled + np.diag(l2_penalty), gradient)
         if step @ gradient < 1e-2:
             break
         while (lower := cost(coefficients - step)) > current:
@@ -41,17 +46,17 @@ def fit_blend(
     return coefficients.astype(np.float32)
 
 
-def fit_bend(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A rising, piecewise linear correction of logits that makes them calibrated, for `bent`. It keeps their order."""
+def fit_calibration(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A rising, piecewise linear correction of logits, for `calibrated`. It keeps their order."""
     pieces = np.column_stack([np.ones(len(logits)), _pieces(logits)])
-    unbent = np.append(0.0, np.ones(len(_KNOTS) - 1))
-    bend = fit_blend(pieces, truth, weights, unbent, np.full(len(unbent), _BEND_STIFFNESS))
-    bend[1:] = np.maximum(bend[1:], 0.2)
-    return bend
+    identity = np.append(0.0, np.ones(len(_KNOTS) - 1))
+    calibration = fit_blend(pieces, truth, weights, identity, np.full(len(identity), _CALIBRATION_PENALTY))
+    calibration[1:] = np.maximum(calibration[1:], 0.2)
+    return calibration
 
 
-def bent(logits: np.ndarray, bend: np.ndarray) -> np.ndarray:
-    return bend[0] + _pieces(logits) @ bend[1:]
+def calibrated(logits: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+    return calibration[0] + _pieces(logits) @ calibration[1:]
 
 
 def _pieces(logits: np.ndarray) -> np.ndarray:

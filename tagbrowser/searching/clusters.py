@@ -1,7 +1,6 @@
 """Results in clusters: by the default method or the paper's, and with a label for each."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -75,16 +74,11 @@ def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, l
     links = [
         (column, paths.setdefault(path, len(paths)))
         for column in np.flatnonzero(np.bincount(tags.indices)).tolist()
-        for path in _lineage(table.entries[column].path)
+        for path in keywords.lineage(table.entries[column].path)
     ]
     places = np.array(links, dtype=np.int64).reshape(-1, 2).T
     implied = csr_array((np.ones(len(links), np.float32), tuple(places)), shape=(len(table.entries), len(paths)))
     return csr_array(tags @ implied).sign(), list(paths)
-
-
-@lru_cache(maxsize=20_000)
-def _lineage(keyword: str) -> tuple[str, ...]:
-    return keyword, *keywords.ancestors(keyword)
 
 
 def _as_published(

@@ -1,4 +1,4 @@
-"""Guesses at what photos lack: keywords for those that have none, and a range for each missing exposure setting."""
+"""Guesses at what photos lack: keywords for those that need work, and a range for each missing exposure setting."""
 
 from dataclasses import replace
 
@@ -11,7 +11,6 @@ from tagbrowser.searching.helpers import Helpers
 from tagbrowser.snapshot import PhotoTable, Snapshot
 
 _MOST_KEYWORDS = 5
-_LIKELY = 0.3
 _SOURCES = 5
 _REFERENCES = 600
 _SHOOT_NEIGHBOURS = 8  # on each side
@@ -42,14 +41,12 @@ class Estimator:
 
 
 def estimated_keywords(snapshot: Snapshot, helpers: Helpers, rows: np.ndarray) -> dict[int, Estimate]:
-    """By row, for those of `rows` that have no keyword and a likely suggestion."""
-    starts = snapshot.keywords.assigned.indptr
-    bare = rows[starts[rows] == starts[rows + 1]]
+    """By row, for those of `rows` that have any."""
     found = {}
-    for row, suggestions in zip(bare.tolist(), helpers.suggest(snapshot, bare) if len(bare) else [], strict=True):
-        likely = [suggestion for suggestion in suggestions if suggestion.score >= _LIKELY][:_MOST_KEYWORDS]
-        if likely:
-            sources = bare[:0] if likely[0].is_new else helpers.backing(snapshot, row, likely[0].keyword, _SOURCES)
+    for row, guesses in zip(rows.tolist(), helpers.guesses(snapshot, rows), strict=True):
+        if likely := guesses[:_MOST_KEYWORDS]:
+            own = next((guess.keyword for guess in likely if not guess.is_new), None)
+            sources = helpers.backing(snapshot, row, own, _SOURCES) if own else rows[:0]
             found[row] = Estimate(
                 tuple(suggestion.keyword for suggestion in likely),
                 keywords_from=tuple(snapshot.photos.ids[sources].tolist()),

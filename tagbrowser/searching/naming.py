@@ -14,11 +14,11 @@ from tagbrowser.clustering.labels import telling_keywords, telling_texts
 from tagbrowser.clustering.sampling import spread, unit
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.wording import fold
-from tagbrowser.snapshot import PhotoTable, Snapshot
+from tagbrowser.snapshot import KeywordTable, PhotoTable, Snapshot
 
 _KEYWORDS = 3
 _GUESSES = 2
-_FACT_SHARE = 0.5  # of a cluster's photos must have one of a label's words, or it is a guess about the rest
+_FACT_SHARE = 0.6  # of a cluster's photos must have each of a label's words, or it is a guess about the rest
 _TECHNICAL = re.compile(r"\d ?mm\b|^f/?\d|^iso ?\d|\w:\w+=")
 
 _StarterWords = tuple[list[str], np.ndarray, np.ndarray]
@@ -36,11 +36,14 @@ def name_clusters(
     groups = np.split(rows[np.argsort(member, kind="stable")], np.cumsum(np.bincount(member))[:-1])
     equipment = {word for name in (*photos.camera.names, *photos.lens.names) for word in fold(name).split()}
     categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
-    words = [
-        _distinct([paths[column] for column in columns if paths[column] not in categories], equipment, _KEYWORDS)
-        for columns in telling_keywords(tags, member, np.array([path.count(keywords.SEPARATOR) for path in paths]))
-    ]
-    guessed = {at for at, share in enumerate(_recorded_shares(tags, member, paths, words)) if 0 < share < _FACT_SHARE}
+    depths = np.array([path.count(keywords.SEPARATOR) for path in paths])
+    words, guessed = [], set()
+    for at, columns in enumerate(telling_keywords(tags, member, depths, _library_shares(snapshot.keywords, paths))):
+        shares = tags[member == at].mean(axis=0)
+        named = [column for column in columns if paths[column] not in categories]
+        facts = _distinct([paths[column] for column in named if shares[column] >= _FACT_SHARE], equipment, _KEYWORDS)
+        words.append(facts or _distinct([paths[column] for column in named], equipment, _GUESSES))
+        guessed |= {at} if words[-1] and not facts else set()
     uses = Counter(_names(chosen) for chosen in words)
     unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_names(chosen)] > 1]
     if unclear and helpers.starter and snapshot.features.kind == "model":
@@ -63,15 +66,12 @@ def _names(paths: list[str]) -> frozenset[str]:
     return frozenset(map(keywords.leaf, paths))
 
 
-def _recorded_shares(tags: csr_array, member: np.ndarray, paths: Sequence[str], words: list[list[str]]) -> np.ndarray:
-    """For each cluster, the share of its photos that have any of its words."""
-    column = {path: at for at, path in enumerate(paths)}
-    named = np.zeros((len(words), len(paths)), bool)
-    for cluster, chosen in enumerate(words):
-        named[cluster, [column[path] for path in chosen]] = True
-    photo = np.repeat(np.arange(len(member)), np.diff(tags.indptr))
-    having = np.bincount(photo[named[member[photo], tags.indices]], minlength=len(member)) > 0
-    return np.bincount(member, having) / np.bincount(member)
+def _library_shares(table: KeywordTable, paths: Sequence[str]) -> np.ndarray:
+    """Of the keyworded photos, about how many have each path or one below it. A few photos show nothing to be usual."""
+    uses: Counter[str] = Counter()
+    for column in np.flatnonzero(table.counts).tolist():
+        uses.update(dict.fromkeys(keywords.lineage(table.entries[column].path), table.counts[column]))
+    return np.array([uses[path] for path in paths]) / (np.count_nonzero(np.diff(table.assigned.indptr)) + 10)
 
 
 def _starter_words(starter: Callable[[], tuple[Sequence[str], np.ndarray]]) -> _StarterWords:

@@ -14,9 +14,9 @@ from tagbrowser.ranking.vote import vote_weights
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.snapshot import Snapshot
-from tagbrowser.suggesting.knowledge import Knowledge
-from tagbrowser.suggesting.lexicon import Lexicon
-from tagbrowser.suggesting.shortlist import LONGEST
+from tagbrowser.suggesting.priors import LONGEST
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.words.lexicon import Lexicon
 
 _WORTH_SHOWING = 0.05
 
@@ -59,10 +59,10 @@ class PaperMethods:
         return ((ranking.tags, ranking.scores) for ranking in self.rankings(rows, options))
 
 
-def voted(knowledge: Knowledge, rows: np.ndarray, options: SuggestOptions) -> list[Ranked]:
+def voted(statistics: LibraryStatistics, rows: np.ndarray, options: SuggestOptions) -> list[Ranked]:
     (vote,) = presets([Vote], None, options.parameters, "The vote")
-    assigned, ranked = knowledge.snapshot.keywords.assigned, {}
-    for found in knowledge.space.neighbours(rows, knowledge.sizes > 0, vote.neighbours):
+    assigned, ranked = statistics.snapshot.keywords.assigned, {}
+    for found in statistics.index.neighbours(rows, statistics.sizes > 0, vote.neighbours):
         for at, near, weights in zip(
             found.at, found.near, vote_weights(found.similarity, vote.temperature), strict=True
         ):

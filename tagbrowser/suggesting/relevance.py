@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagbrowser.progress import Job
-from tagbrowser.suggesting.auto import owner_scores
-from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
-from tagbrowser.suggesting.evidence import Hearing
-from tagbrowser.suggesting.habits import Habits
-from tagbrowser.suggesting.knowledge import Knowledge
-from tagbrowser.suggesting.texts import chance
+from tagbrowser.suggesting.blend.scores import Scorer
+from tagbrowser.suggesting.priors import DOUBTFUL_SHARE, PERHAPS_SEEN, SEEN_FIRST
+from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
+from tagbrowser.suggesting.signals.candidates import CandidateSignals
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.signals.zero_shot import chance
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,34 @@ class Relevance:
     others: int  # photos that have the word
     is_technical: bool
 
+    def is_doubtful(self, labelled_count: int, bar: float) -> bool:
+        """Whether it is very unlikely on its photo, and the text tower does not see it there either.
+
+        The rarer a word, the less likely it is on any photo, so the lower the bar. A name that the picture says nothing
+        about is about as likely as its share, and stays above it.
+        """
+        share = self.others / max(labelled_count, 1)
+        is_unlikely = self.probability < min(bar * share**0.5, DOUBTFUL_SHARE * share)
+        return is_unlikely and self.seen < PERHAPS_SEEN and not self.is_technical
+
     @property
     def relevance(self) -> float:
         """What the picture shows comes first, then what is merely true of it, and the camera last."""
-        return 0 if self.is_technical else 0.45 * self.probability + 0.55 * self.seen
+        return 0 if self.is_technical else self.probability + SEEN_FIRST * (self.seen - self.probability)
 
 
-def relevances(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job) -> Iterator[Relevance]:
-    table, lexicon = knowledge.snapshot.keywords, knowledge.lexicon
-    keyworded, done = np.flatnonzero(knowledge.sizes[rows]), 0
-    for found in knowledge.space.neighbours(rows[keyworded], knowledge.teachers, NEIGHBOURS):
+def relevances(statistics: LibraryStatistics, scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Relevance]:
+    table, lexicon = statistics.snapshot.keywords, statistics.lexicon
+    keyworded, done = np.flatnonzero(statistics.sizes[rows]), 0
+    for found in statistics.index.neighbours(rows[keyworded], statistics.labelled, NEIGHBOURS):
         columns = [table.on(row).tolist() for row in found.rows.tolist()]
-        own = [[lexicon.spelled(lexicon.keys[column])[0] for column in some] for some in columns]
+        own = [lexicon.word_of[some].tolist() for some in columns]
         width = max(len(set(some)) for some in own)
         # Each photo needs as many distinct words as the fullest: the first of the lexicon make up the number.
         words = [list(dict.fromkeys([*some, *range(width)]))[:width] for some in own]
-        hearing = Hearing(Batch(knowledge, found), np.array(words))
-        scores = owner_scores(hearing, habits)
-        seen = chance(hearing.text_logits) if knowledge.texts else np.zeros_like(scores)
+        candidates = CandidateSignals(Batch(statistics, found), np.array(words))
+        scores = scorer.blend.probabilities(candidates)
+        seen = chance(candidates.text_logits) if statistics.texts else np.zeros_like(scores)
         for photo, at in enumerate(keyworded[found.at].tolist()):
             for column, word in zip(columns[photo], own[photo], strict=True):
                 cell = photo, words[photo].index(word)
@@ -51,7 +61,7 @@ def relevances(knowledge: Knowledge, habits: Habits, rows: np.ndarray, job: Job)
                     column=column,
                     probability=float(scores[cell]),
                     seen=float(seen[cell]),
-                    others=int(hearing.counts[cell]),
+                    others=int(candidates.counts[cell]),
                     is_technical=bool(lexicon.technical[word]),
                 )
         done += len(found.rows)

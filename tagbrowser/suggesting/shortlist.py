@@ -1,95 +1,105 @@
-"""From scores to the list that a person reads."""
+"""From scores to the list that a person reads: what is in the picture, and what the owner usually adds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import chain, repeat
+from math import isnan
 
 import numpy as np
 
 from tagbrowser.keywords import SEPARATOR, ancestors
 from tagbrowser.records import Suggestion
-from tagbrowser.suggesting.auto import WORTH_A_LOOK, Scores
-from tagbrowser.suggesting.habits import Habits
-from tagbrowser.suggesting.knowledge import Knowledge
-from tagbrowser.suggesting.place_words import PlaceWords
+from tagbrowser.suggesting import priors
+from tagbrowser.suggesting.blend.fitted import FittedBlend
+from tagbrowser.suggesting.blend.scores import Scores
+from tagbrowser.suggesting.signals.places import PlaceWords
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.words.lexicon import Lexicon
 
-LONGEST = 12
-_WORTH_SHOWING = 0.1
-_FIRST_FEW = 4
-_NEW_WORTH_SHOWING = 0.4
-
-
-@dataclass(frozen=True)
-class Offer:
-    keyword: str
-    score: float
-    is_new: bool
-    fit: float
-    is_general: bool  # a starter word or a place, which is offered beside its children
-    is_recent: bool = False  # the owner has only just begun to use it
+Offer = tuple[Suggestion, int]  # with its word in the lexicon; -1 for a place that is not there
 
 
 def offers(
-    knowledge: Knowledge, habits: Habits, places: PlaceWords, rows: np.ndarray, found: Scores, least: float, most: int
+    statistics: LibraryStatistics, blend: FittedBlend, places: PlaceWords, rows: np.ndarray, found: Scores, least: float
 ) -> Iterator[list[Offer]]:
-    """For each photo, best first: its places, and up to `most` words that score or fit as well as `least`."""
-    lexicon = knowledge.lexicon
-    order = np.lexsort((found.words, -found.fits, -found.scores), axis=1)
-    words, scores, fits = (
-        np.take_along_axis(array, order, axis=1) for array in (found.words, found.scores, found.fits)
-    )
-    is_new = words >= lexicon.owned
-    kept = (scores >= 0) & (np.maximum(scores, fits) >= least)
-    kept &= np.where(is_new, np.cumsum(kept & is_new, axis=1), np.cumsum(kept & ~is_new, axis=1)) <= most
-    recent = set(lexicon.newest.tolist())
-    kept |= np.isin(words, lexicon.newest) & (scores >= _WORTH_SHOWING)
-    is_new &= knowledge.counts[words] == 0
+    """For each photo, best first: its places, and the words that score `least` or are in the picture."""
+    paths = statistics.lexicon.paths
+    order = np.lexsort((found.words, -found.scores), axis=1)
+    words, scores, seen = (np.take_along_axis(a, order, axis=1) for a in (found.words, found.scores, found.in_picture))
+    is_new = (words >= statistics.lexicon.owned) & (statistics.uses[words] == 0)
+    kept = (scores >= 0) & ((scores >= least) | (seen >= max(least, priors.IN_PICTURE)))
     for at, row in enumerate(rows.tolist()):
-        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, fits))
+        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, seen))
         listed = {
-            lexicon.paths[word]: Offer(lexicon.paths[word], score, new, fit, lexicon.starter[word] >= 0, word in recent)
-            for word, score, new, fit in zip(*columns, strict=True)
+            paths[word]: (Suggestion(paths[word], score, new, None if isnan(shown) else shown), word)
+            for word, score, new, shown in zip(*columns, strict=True)
         }
         for place in places.open_for(row):
-            score = place.probability * float(habits.place_uptake[place.level])
-            if place.keyword not in listed or listed[place.keyword].score < score:
-                listed[place.keyword] = Offer(place.keyword, score, place.word < 0, place.probability, True)
-        yield sorted(listed.values(), key=lambda offer: -offer.score)
+            score = place.probability * float(blend.place_uptake[place.level])
+            known = listed.get(place.keyword, (Suggestion(place.keyword, 0, place.word < 0), -1))[0]
+            listed[place.keyword] = replace(known, score=max(score, known.score)), -1
+        yield sorted(listed.values(), key=lambda offer: -offer[0].score)
 
 
-def shortlist(offered: list[Offer], top: int | None, appetite: float) -> list[Suggestion]:
+def shortlist(statistics: LibraryStatistics, row: int, offered: list[Offer], top: int | None) -> list[Suggestion]:
     """Exactly the best `top`, or those worth showing."""
-    kept = _without_parents(offered)
+    kept = without_parents(statistics.lexicon, offered)
     if top is None:
-        kept = _worth_showing(kept, appetite)
+        kept = _worth_showing(
+            statistics, kept, 0 if statistics.completeness.finished_in_files[row] else priors.FIRST_FEW
+        )
     elif len(kept) < top:
         kept = offered
-    return [Suggestion(offer.keyword, offer.score, offer.is_new) for offer in kept[:top]]
+    return [suggestion for suggestion, _ in kept[:top]]
 
 
 def least_shown(top: int | None) -> float:
-    return WORTH_A_LOOK if top is None else 0
+    return priors.WORTH_A_LOOK if top is None else 0
 
 
-def _without_parents(offered: list[Offer]) -> list[Offer]:
-    """A parent adds nothing beside a child that is about as likely, since the child implies it."""
+def without_parents(lexicon: Lexicon, offered: list[Offer]) -> list[Offer]:
+    """A heading adds nothing beside a child that is about as likely, since the child implies it.
+
+    A plain word such as `bird` stays beside `osprey`, and so does a country: they are the safer choice.
+    """
     best_child: dict[str, float] = {}
-    for offer in offered:
-        if SEPARATOR in offer.keyword:
-            for parent in ancestors(offer.keyword):
-                best_child.setdefault(parent, offer.score)
-    return [offer for offer in offered if offer.is_general or best_child.get(offer.keyword, -1) < 0.8 * offer.score]
+    for suggestion, _ in offered:
+        if SEPARATOR in suggestion.keyword:
+            for parent in ancestors(suggestion.keyword):
+                best_child.setdefault(parent, suggestion.score)
+    return [
+        (suggestion, word)
+        for suggestion, word in offered
+        if word < 0
+        or lexicon.is_plain[word]
+        or best_child.get(suggestion.keyword, -1) < priors.AS_LIKELY * suggestion.score
+    ]
 
 
-def _worth_showing(offered: list[Offer], appetite: float) -> list[Offer]:
-    kept: list[Offer] = []
-    room_for_new = max(round(LONGEST * appetite), 3)
-    for offer in offered:
-        if offer.is_new and room_for_new and offer.fit >= _NEW_WORTH_SHOWING:
-            kept.append(offer)
-            room_for_new -= 1
-        elif not offer.is_new and offer.score >= (WORTH_A_LOOK if len(kept) < _FIRST_FEW else _WORTH_SHOWING):
-            kept.append(offer)
+def is_own_or_plain(lexicon: Lexicon, offer: Offer) -> bool:
+    """Our generic words are only headings. The owner's may be keywords in their own right."""
+    suggestion, word = offer
+    return not (suggestion.is_new and word >= 0 and lexicon.is_generic[word])
+
+
+def pictured(offered: list[Offer]) -> list[Offer]:
+    """The words for what the picture shows, the surest first."""
+    seen = [offer for offer in offered if is_in_picture(offer[0])]
+    return sorted(seen, key=lambda offer: -(offer[0].in_picture or 0))
+
+
+def is_in_picture(suggestion: Suggestion) -> bool:
+    return (suggestion.in_picture or 0) >= priors.IN_PICTURE
+
+
+def _worth_showing(statistics: LibraryStatistics, offered: list[Offer], long_shots: int) -> list[Offer]:
+    """Each kind has places of its own, so that no habit of the owner's can crowd out the subject."""
+    lexicon, seen = statistics.lexicon, pictured(offered)
+    others = [offer for offer in offered if is_own_or_plain(lexicon, offer)]
+    floors = chain([priors.WORTH_A_LOOK] * long_shots, repeat(priors.WORTH_SHOWING))
+    usual = [offer for offer, floor in zip(others, floors, strict=False) if offer[0].score >= floor]
     # A name that was just typed must not fall off the end of a list full of habits.
-    late = [offer for offer in kept[LONGEST - 3 :] if offer.is_recent]
-    rest = [offer for offer in kept if offer not in late][: LONGEST - len(late)]
-    return sorted(rest + late, key=lambda offer: -offer.score)
+    newest = [offer for offer in others if offer[1] in lexicon.newest and offer[0].score >= priors.JUST_TYPED]
+    first = [*usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW], *seen[: priors.MOST_PICTURED]]
+    chosen = list(dict.fromkeys([*first, *usual, *seen]))[: priors.LONGEST]
+    return sorted(chosen, key=lambda offer: -offer[0].score)

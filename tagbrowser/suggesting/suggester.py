@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -12,19 +13,23 @@ from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting import published
-from tagbrowser.suggesting.auto import best_scores
-from tagbrowser.suggesting.batch import NEIGHBOURS, Batch
-from tagbrowser.suggesting.graph import TagGraph, tag_graph
-from tagbrowser.suggesting.habits import Habits, fit_habits
-from tagbrowser.suggesting.knowledge import Knowledge, first_knowledge, next_knowledge
-from tagbrowser.suggesting.lessons import CANDIDATES
+from tagbrowser.suggesting.blend import fitted
+from tagbrowser.suggesting.blend.folds import CANDIDATES
+from tagbrowser.suggesting.blend.scores import Scorer, best_scores
 from tagbrowser.suggesting.likelihood import likelihood
-from tagbrowser.suggesting.place_words import PlaceWords
+from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, Priors, shipped_priors
 from tagbrowser.suggesting.relevance import relevances
-from tagbrowser.suggesting.shortlist import LONGEST, Offer, least_shown, offers, shortlist
-from tagbrowser.suggesting.spelling import path_key
-from tagbrowser.suggesting.texts import StarterModel
+from tagbrowser.suggesting.shortlist import Offer, least_shown, offers, pictured, shortlist, without_parents
+from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
+from tagbrowser.suggesting.signals.places import PlaceWords
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics, first_statistics, next_statistics
+from tagbrowser.suggesting.signals.zero_shot import StarterModel
+from tagbrowser.suggesting.tag_graph import TagGraph, tag_graph
+from tagbrowser.suggesting.telling import telling
+from tagbrowser.suggesting.words.spelling import path_key
 
+# Which words count that are not the owner's yet: those that they would add, or also those that the picture shows.
+NewWords = Literal["none", "wanted", "pictured"]
 _A_FEW = 32  # photos: someone is waiting for these
 # By what factor the number of keywords may change before the blend is fitted again.
 _SLACK_FOR_A_FEW = 2.0
@@ -34,11 +39,11 @@ _SLACK = 1.2
 class Suggester:
     """Keep one for each kind of features: it follows the snapshots at the cost of what changed between them."""
 
-    def __init__(self, embed_texts: EmbedTexts | None) -> None:
-        self._embed_texts = embed_texts
+    def __init__(self, embed_texts: EmbedTexts | None, priors: Priors | None = None) -> None:
+        self._embed_texts, self._priors = embed_texts, priors or shipped_priors()
         self._starters: StarterModel | None = None
-        self._knowledge: Knowledge | None = None
-        self._habits: Habits | None = None
+        self._statistics: LibraryStatistics | None = None
+        self._scorer: Scorer | None = None
         self._papers: published.PaperMethods | None = None
 
     def suggest(
@@ -54,8 +59,19 @@ class Suggester:
             raise InputError(f"The auto method fits itself, and has no parameter “{next(iter(options.parameters))}”.")
         found: list[list[Suggestion]] = [[] for _ in rows]
         most = (LONGEST if options.top is None else options.top) + 4
-        for at, offered, habits in self._offers(snapshot, rows, least_shown(options.top), most, options.technical, job):
-            found[at] = shortlist(offered, options.top, habits.appetite)
+        for at, offered, statistics in self._offers(
+            snapshot, rows, least_shown(options.top), most, options.technical, job
+        ):
+            found[at] = shortlist(statistics, rows[at], offered, options.top)
+        return found
+
+    def guesses(self, snapshot: Snapshot, rows: np.ndarray, job: Job = UNWATCHED) -> list[list[Suggestion]]:
+        """For each of `rows` that needs work, the likely words that tell it from other photos, best first."""
+        rows = np.asarray(rows, np.intp)
+        found: list[list[Suggestion]] = [[] for _ in rows]
+        wanted = np.flatnonzero(self._follow(snapshot).completeness.needs_work[rows])
+        for at, offered, statistics in self._offers(snapshot, rows[wanted], GUESSED_FROM, LONGEST, False, job):
+            found[wanted[at]] = telling(statistics, without_parents(statistics.lexicon, offered))
         return found
 
     def rank_own(self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions) -> list[list[Suggestion]]:
@@ -74,14 +90,23 @@ class Suggester:
         return likelihood(*self.fitted(snapshot, len(snapshot.photos)), keyword)
 
     def confident(
-        self, snapshot: Snapshot, rows: np.ndarray, threshold: float, job: Job, technical: bool, new: bool = True
+        self,
+        snapshot: Snapshot,
+        rows: np.ndarray,
+        threshold: float,
+        job: Job,
+        technical: bool,
+        new: NewWords = "wanted",
     ) -> dict[str, list[tuple[float, int]]]:
         """For each keyword, the score and the row of each of `rows` on which it scores at least `threshold`."""
         rows, found = np.asarray(rows, np.intp), defaultdict(list)
-        for at, offered, _ in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job):
-            for offer in offered:
-                if offer.score >= threshold and (new or not offer.is_new):
-                    found[offer.keyword].append((offer.score, int(rows[at])))
+        for at, offered, statistics in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job):
+            is_open = new == "pictured" and statistics.completeness.needs_work[rows[at]]
+            seen = {offer for offer, _ in pictured(offered) if offer.is_new} if is_open else set()
+            for offer, _ in offered:
+                score = max(offer.score, offer.in_picture or 0) if offer in seen else offer.score
+                if score >= threshold and not (new == "none" and offer.is_new):
+                    found[offer.keyword].append((score, int(rows[at])))
         return dict(found)
 
     def backing(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> np.ndarray:
@@ -101,56 +126,54 @@ class Suggester:
 
     def by_likeness(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
         """`rows` with similar photos together. Many are scored much faster if they are asked for in this order."""
-        return self._follow(snapshot).space.by_cell(np.asarray(rows, np.intp))
+        return self._follow(snapshot).index.by_ivf_list(np.asarray(rows, np.intp))
 
-    def fitted(self, snapshot: Snapshot, photos: int) -> tuple[Knowledge, Habits]:
+    def fitted(self, snapshot: Snapshot, photos: int) -> tuple[LibraryStatistics, Scorer]:
         """What is known of the library, for scoring a number of photos. It is valid until the next call."""
-        knowledge = self._follow(snapshot)
-        if not self._habits or not self._habits.suit(knowledge, _SLACK_FOR_A_FEW if photos <= _A_FEW else _SLACK):
-            self._habits = fit_habits(knowledge)
-        return knowledge, self._habits
+        statistics = self._follow(snapshot)
+        slack = _SLACK_FOR_A_FEW if photos <= _A_FEW else _SLACK
+        if not self._scorer or not self._scorer.blend.suits(statistics, slack):
+            self._scorer = Scorer(fitted.fit(statistics))
+        return statistics, self._scorer
 
-    def _follow(self, snapshot: Snapshot) -> Knowledge:
+    def _follow(self, snapshot: Snapshot) -> LibraryStatistics:
         # Nothing is kept while it is being changed, so that a failure cannot leave it half done.
-        old, self._knowledge = self._knowledge, None
+        old, self._statistics = self._statistics, None
         if old and _same(old.snapshot, snapshot):
-            self._knowledge = old
-        elif old and _continues(old.snapshot, snapshot) and old.space.suits(snapshot.features):
-            self._knowledge = next_knowledge(old, snapshot)
+            self._statistics = old
+        elif old and _continues(old.snapshot, snapshot) and old.index.suits(snapshot.features):
+            self._statistics = next_statistics(old, snapshot)
         else:
-            old = self._habits = None
+            old = self._scorer = None
             embed_texts = self._embed_texts if snapshot.features.kind == "model" else None
-            self._starters = embed_texts and (self._starters or StarterModel(embed_texts))
-            self._knowledge = first_knowledge(snapshot, embed_texts, self._starters)
-        return self._knowledge
+            self._starters = embed_texts and (self._starters or StarterModel(embed_texts, self._priors.zero_shot))
+            self._statistics = first_statistics(snapshot, embed_texts, self._starters, self._priors)
+        return self._statistics
 
     def _offers(
         self, snapshot: Snapshot, rows: np.ndarray, least: float, most: int, technical: bool, job: Job
-    ) -> Iterator[tuple[int, list[Offer], Habits]]:
+    ) -> Iterator[tuple[int, list[Offer], LibraryStatistics]]:
         if not len(rows):
             return
         job.report("Suggesting", 0, len(rows))
-        knowledge, habits = self.fitted(snapshot, len(rows))
-        places, done = PlaceWords(knowledge), 0
-        for found in knowledge.space.neighbours(rows, knowledge.teachers, NEIGHBOURS):
-            scores = best_scores(
-                Batch(knowledge, found), habits, max(CANDIDATES, most), max(2 * LONGEST, most), technical
-            )
-            for at, offered in zip(
-                found.at, offers(knowledge, habits, places, found.rows, scores, least, most), strict=True
-            ):
-                yield at, offered, habits
+        statistics, scorer = self.fitted(snapshot, len(rows))
+        places, done = PlaceWords(statistics), 0
+        for found in statistics.index.neighbours(rows, statistics.labelled, NEIGHBOURS):
+            batch = Batch(statistics, found)
+            scores = best_scores(batch, scorer, max(CANDIDATES, most), max(2 * LONGEST, most), technical)
+            offered = offers(statistics, scorer.blend, places, found.rows, scores, least)
+            yield from ((at, some, statistics) for at, some in zip(found.at, offered, strict=True))
             done += len(found.rows)
             job.report("Suggesting", done, len(rows))
 
     def _similar(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> tuple[np.ndarray, np.ndarray]:
-        knowledge = self._follow(snapshot)
-        among = knowledge.sizes > 0
+        statistics = self._follow(snapshot)
+        among = statistics.sizes > 0
         if keyword is not None:
-            columns = knowledge.lexicon.said_by[knowledge.lexicon.spelled(path_key(keyword))[:1]].indices
+            columns = statistics.lexicon.said_by[statistics.lexicon.spelled(path_key(keyword))[:1]].indices
             among = np.zeros_like(among)
-            among[knowledge.holders(columns)[0]] = True
-        found = next(knowledge.space.neighbours(np.array([row]), among, max(count, 1)))
+            among[statistics.holders(columns)[0]] = True
+        found = next(statistics.index.neighbours(np.array([row]), among, max(count, 1)))
         there = np.flatnonzero(found.similarity[0] > NOBODY)[:count]
         return found.near[0, there], np.maximum(found.similarity[0, there], 0)
 

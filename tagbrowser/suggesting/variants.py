@@ -6,10 +6,10 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from tagbrowser.keywords import SEPARATOR, leaf
-from tagbrowser.suggesting.knowledge import Knowledge
-from tagbrowser.suggesting.lexicon import Lexicon
-from tagbrowser.suggesting.spelling import folded, word_key
-from tagbrowser.suggesting.vocabulary import starters
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.words.lexicon import Lexicon
+from tagbrowser.suggesting.words.spelling import folded, word_key
+from tagbrowser.suggesting.words.vocabulary import starters
 
 _SHORTEST_SLIP = 5
 _LONGEST_SLIP = 40
@@ -55,9 +55,9 @@ def _is_owners(lexicon: Lexicon, part: str, whole: int) -> bool:
     return any(word < whole for word in lexicon.with_key(word_key(part)))
 
 
-def slips(knowledge: Knowledge) -> dict[int, int]:
+def slips(statistics: LibraryStatistics) -> dict[int, int]:
     """Words that look like a typing slip, each with the word that was meant: one edit away, and used much more."""
-    lexicon, counts = knowledge.lexicon, knowledge.counts
+    lexicon, counts = statistics.lexicon, statistics.uses
     # Two words that are one edit apart share a form with at most one letter left out.
     by_form, names = defaultdict(set), [leaf(path).casefold() for path in lexicon.paths[: lexicon.owned]]
     for word, name in enumerate(names):
@@ -69,18 +69,18 @@ def slips(knowledge: Knowledge) -> dict[int, int]:
         meant = min(words, key=lambda word: (-counts[word], lexicon.starter[word] < 0, word))
         for word in words - {meant}:
             rare = 0 < counts[word] <= max(counts[meant] / 4, 1) and (counts[meant] > 1 or lexicon.starter[meant] >= 0)
-            if rare and OSA.distance(names[word], names[meant]) == 1 and _is_slip(knowledge, word, meant):
+            if rare and OSA.distance(names[word], names[meant]) == 1 and _is_slip(statistics, word, meant):
                 found[word] = min(meant, found.get(word, meant))
     return found
 
 
-def _is_slip(knowledge: Knowledge, word: int, meant: int) -> bool:
+def _is_slip(statistics: LibraryStatistics, word: int, meant: int) -> bool:
     """Many true words are one letter apart: horse and house, Maria and Marta, Italy and Italo."""
-    lexicon = knowledge.lexicon
+    lexicon = statistics.lexicon
     typed, right = leaf(lexicon.paths[word]), leaf(lexicon.paths[meant])
     if lexicon.starter[word] >= 0 or lexicon.technical[word] or max(len(typed), len(right)) < _SHORTEST_SLIP:
         return False
-    with_word, with_meant = (knowledge.holders(lexicon.said_by[[one]].indices)[0] for one in (word, meant))
+    with_word, with_meant = (statistics.holders(lexicon.said_by[[one]].indices)[0] for one in (word, meant))
     if np.isin(with_word, with_meant).any():
         return False
     a, b = typed.casefold(), right.casefold()

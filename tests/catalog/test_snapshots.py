@@ -52,7 +52,7 @@ def plain(snapshot):
     labels = [[each.names[code] for code in each.codes] for each in (table.folder, table.camera, table.lens)]
     arrays = [table.ids, table.taken, table.exposure, table.position, table.rating, features.present]
     arrays += [features.vectors[features.present], words.assigned.toarray(), words.rejected.toarray()]
-    arrays += [] if words.given_here is None else [words.given_here]
+    arrays += [words.typed.toarray(), words.accepted.toarray(), words.edited]
     return labels, list(table.names), table.texts, words.entries, [(each.shape, each.tobytes()) for each in arrays]
 
 
@@ -90,10 +90,11 @@ def test_what_did_not_change_is_the_same_object_and_an_old_snapshot_stays_as_it_
 
 def test_keywords_given_here_are_told_from_those_in_files(library, shoots):
     first, second = library.ids()[:2]
-    assert not library.snapshot().keywords.given_here.any()
-    library.add([first], ["typed"])
+    assert not library.snapshot().keywords.given_here.nnz
     library.decide({"accepted": [first, second]})
-    snapshot = library.snapshot()
-    assert snapshot.keywords.given_here[snapshot.photos.rows([first, second])].tolist() == [2, 1]
+    library.add([first], ["typed"])
+    table, rows = library.keyword_table(), library.snapshot().photos.rows([first, second])
+    assert (table.typed[rows].sum(axis=1).tolist(), table.accepted[rows].sum(axis=1).tolist()) == ([1, 0], [1, 1])
+    assert table.edited[rows[0]] > table.edited[rows[1]]
     library.undo()
-    assert library.snapshot().keywords.given_here.sum() == 1
+    assert library.keyword_table().given_here.nnz == 2

@@ -22,10 +22,16 @@ def same_partition(first, second):
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
 
 
-@pytest.mark.parametrize(("groups", "photos"), [(2, 5), (3, 60), (12, 300), (7, 5000)])
+@pytest.mark.parametrize(("groups", "photos"), [(2, 12), (3, 60), (12, 300), (7, 5000)])
 def test_it_finds_the_number_of_clusters(groups, photos):
     truth = np.arange(photos) % groups
     assert same_partition(clustered(blobs(truth)), truth)
+
+
+def test_a_handful_is_one_group_unless_more_are_asked_for():
+    vectors = blobs(np.arange(6) % 3)
+    assert set(clustered(vectors)) == {0}
+    assert len(set(clustered(vectors, detail=2))) > 1
 
 
 def test_strays_are_in_no_cluster():

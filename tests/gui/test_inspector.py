@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 
 
 @pytest.fixture
@@ -65,7 +65,9 @@ def test_a_click_on_the_map_selects_in_the_grid(user, inspector):
 
 def test_each_estimate_shows_the_photos_that_it_came_from(user, inspector):
     turn_to(user, inspector.sources)
-    assert inspector.sources.estimates.item(0).text() in ("≈ sea", "≈ boat")
+    listed = inspector.sources.estimates
+    (row,) = listed.findItems("≈ sea", Qt.MatchFlag.MatchExactly)
+    user.click(listed.viewport(), listed.visualItemRect(row).center())
     assert {name[:4] for name in user.names(inspector.sources.strip.ids)} == {"blue"}
 
 

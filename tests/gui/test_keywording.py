@@ -86,13 +86,14 @@ def test_with_several_selected_accepting_applies_where_suggested_and_again_to_al
     assert "sea, 1 of 4" in user.chips()
     suggestions, number = user.panel.offers.list, user.number_of("sea")
     assert suggestions.strength(suggestions.offers[number - 1]) == "2 of 4"
-    user.press(f"Alt+{number}")
+    user.choose("sea")
+    user.press("Return")
     assert "red0.jpg" not in having(user, "sea") and {"blue4.jpg", "blue5.jpg"} < having(user, "sea")
     assert [name for at, name in enumerate(user.shown()) if user.grid.tile(at).highlighted] == [
         "blue4.jpg",
         "blue5.jpg",
     ]
-    user.press(f"Alt+{number}")
+    user.press("Return")
     assert "sea, 4 of 4" in user.chips()
     user.press("Ctrl+Z", "Ctrl+Z")
     assert len(having(user, "sea")) == 4
@@ -211,7 +212,7 @@ def test_the_audit_proposes_and_fixes_only_what_is_not_struck_out(user):
 
 def test_a_suggestion_can_be_banished_from_every_photo(user):
     user.click_photo("green5.jpg")
-    assert user.offers()[0] == "forest"
+    user.choose("forest")
     user.menu("Photo", "Never suggest this")
     user.click_photo("green4.jpg")
     assert "forest" not in user.offers()
@@ -219,6 +220,7 @@ def test_a_suggestion_can_be_banished_from_every_photo(user):
 
 def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
     user.click_photo("green5.jpg")
+    user.choose("forest")
     user.click(user.panel.offers.backing, QPoint(20, 20))
     assert user.dialog.keywords.text() == "forest"
     user.press("Esc")

@@ -25,19 +25,22 @@ def test_the_whole_job(launch, library, folder, monkeypatch):
     assert all(user.grid.images.get(photo) for photo in user.grid.visible_ids)
 
     user.click_photo("blue5.jpg")
-    assert set(user.offers()[:2]) == {"sea", "boat"}
+    assert {"sea", "boat"} <= set(user.offers())
+    user.choose("sea")
     assert "sea" in user.chips("estimate") and not user.chips()
     assert {name[:4] for name in user.names(user.panel.offers.backing.ids)} == {"blue"}
 
-    user.press(f"Alt+{user.number_of('sea')}")
+    user.press("Return")
     suggestions = user.panel.offers.list
-    row = suggestions.visualItemRect(suggestions.item(user.number_of("boat") - 1))
+    user.choose("boat")
+    row = suggestions.row_box(user.number_of("boat") - 1)
     user.click(suggestions.viewport(), reject_box(row).center())
     user.add("Jetty")
     assert sorted(user.chips()) == ["Jetty", "sea"]
 
     user.click_photo("blue4.jpg")
-    row = suggestions.visualItemRect(suggestions.item(user.number_of("Jetty") - 1))
+    user.choose("Jetty")
+    row = suggestions.row_box(user.number_of("Jetty") - 1)
     user.click(suggestions.viewport(), accept_box(row).center())
     user.press("Ctrl+Z")
     assert not user.chips()

@@ -94,6 +94,12 @@ class User:
     def number_of(self, name):
         return self.offers().index(name) + 1
 
+    def choose(self, name):
+        """Go to a suggestion by its number. Return then accepts it, and Delete rejects it."""
+        self.press("Ctrl+J")
+        self.qtbot.wait(QApplication.keyboardInputInterval())
+        self.type(str(self.number_of(name)) if self.number_of(name) > 1 else "")
+
     def chips(self, kind="keyword"):
         return [chip.text for chip in self.panel.keywords.chips if chip.kind == kind]
 

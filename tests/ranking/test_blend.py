@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagbrowser.ranking.blend import bent, fit_bend, fit_blend, sigmoid
+from tagbrowser.ranking.blend import calibrated, fit_blend, fit_calibration, sigmoid
 
 
 def examples(count):
@@ -18,9 +18,9 @@ def test_few_examples_leave_the_prior_nearly_as_it_is():
     assert fit_blend(*examples(3), np.array([0.5, 0.5]), np.full(2, 20.0)) == pytest.approx([0.5, 0.5], abs=0.1)
 
 
-def test_the_bend_calibrates_overconfident_logits_and_keeps_their_order():
+def test_calibration_mends_overconfident_logits_and_keeps_their_order():
     signals, truth, weights = examples(20_000)
     true = signals @ [2.0, -1.0]
-    mended = bent(3 * true + 1, fit_bend(3 * true + 1, truth, weights))
+    mended = calibrated(3 * true + 1, fit_calibration(3 * true + 1, truth, weights))
     assert np.abs(sigmoid(mended) - sigmoid(true)).mean() < 0.02
     assert (np.diff(mended[np.argsort(true)]) >= 0).all()

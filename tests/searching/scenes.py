@@ -1,6 +1,7 @@
 """Small made-up libraries, with a text tower that knows a few subjects and gives margins of the real one's size."""
 
 import zlib
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -91,7 +92,13 @@ def library(photos, entries=()):
     shown = column("shows", "")
     vectors = np.array([_picture(row, shows or "") for row, shows in enumerate(shown)], dtype=np.float32)
     features = Features("model", vectors.reshape(-1, DIMENSIONS), np.array([s is not None for s in shown], dtype=bool))
-    return Snapshot(1, 1, facts, features, KeywordTable(tuple(known.values()), table("keywords"), table("rejected")))
+    return Snapshot(
+        1,
+        1,
+        facts,
+        features,
+        replace(KeywordTable.from_files(tuple(known.values()), table("keywords")), rejected=table("rejected")),
+    )
 
 
 def _likelihood(snapshot, keyword):
@@ -102,9 +109,10 @@ def _likelihood(snapshot, keyword):
     return np.where(having, 0, np.where(alike, 0.9, 0.01))
 
 
-def _suggest(snapshot, rows):
+def _guesses(snapshot, rows):
     scores = {entry.path: _likelihood(snapshot, entry.path) for entry in snapshot.keywords.entries}
-    return [[Suggestion(path, score[row]) for path, score in scores.items()] for row in rows]
+    bare = np.diff(snapshot.keywords.assigned.indptr) == 0
+    return [[Suggestion(path, s[row]) for path, s in scores.items() if s[row] > 0.5 and bare[row]] for row in rows]
 
 
 def _backing(snapshot, row, keyword, count):
@@ -113,12 +121,12 @@ def _backing(snapshot, row, keyword, count):
 
 def searcher(model=True):
     return Searcher(
-        Helpers(embed_texts if model else None, _suggest, _likelihood, _backing, _starter if model else None)
+        Helpers(embed_texts if model else None, _guesses, _likelihood, _backing, _starter if model else None)
     )
 
 
 def estimator():
-    return Estimator(Helpers(embed_texts, _suggest, _likelihood, _backing, _starter))
+    return Estimator(Helpers(embed_texts, _guesses, _likelihood, _backing, _starter))
 
 
 def search(snapshot, query="", model=True, **options):

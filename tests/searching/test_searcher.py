@@ -58,12 +58,17 @@ def test_clusters_take_the_owners_words_and_mark_guessed_ones():
 
 
 def test_labels_differ_without_keywords_or_the_model():
-    photos = [{"shows": "dog", "taken": "2015-05-19"}] * 3 + [{"shows": "car"}] * 3 + [{"shows": "rose"}] * 3
-    assert sections(search(library(photos), model=False)) == {
-        "19 May 2015": [1, 2, 3],
-        "Group 2": [4, 5, 6],
-        "Group 3": [7, 8, 9],
-    }
+    photos = [{"shows": "dog", "taken": "2015-05-19"}] * 4 + [{"shows": "car"}] * 4 + [{"shows": "rose"}] * 4
+    found = sections(search(library(photos), model=False))
+    assert found.pop("19 May 2015") == [1, 2, 3, 4]
+    assert set(found) == {"Group 2", "Group 3"} and sorted(found.values()) == [[5, 6, 7, 8], [9, 10, 11, 12]]
+
+
+def test_each_word_of_a_label_that_is_no_guess_is_true_of_most_of_its_photos():
+    places = ["ecuador"] * 4 + ["peru", "chile", "cuba"] * 2
+    photos = [{"shows": "dog", "keywords": ["website", "walk", place]} for place in places]
+    photos += [{"shows": "car", "keywords": ["website", "rally"]}] * 10
+    assert {(s.label, s.estimated) for s in search(library(photos)).sections} == {("walk", False), ("rally", False)}
 
 
 @pytest.mark.parametrize("clustering", ["auto", "cagg", "agg", "maxmin"])

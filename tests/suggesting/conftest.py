@@ -20,13 +20,18 @@ SCENES = {"dog": "grass", "boat": "harbour", "castle": "hill", "pizza": "restaur
 
 @cache
 def thing(word):
-    return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(DIMENSIONS).astype(np.float32)
+    return np.append(0, np.random.default_rng(zlib.crc32(word.encode())).standard_normal(DIMENSIONS - 1)).astype(
+        np.float32
+    )
 
 
 def embed_texts(texts):
     words = [set(re.findall(r"\w+", text.lower())) - {"a", "an", "the", "of", "photo"} or {"nothing"} for text in texts]
     vectors = np.array([sum(map(thing, sorted(some))) for some in words])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    # As in the real model, most of a text's vector is in a direction that no picture has.
+    vectors = 0.22 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors[:, 0] = np.sqrt(1 - 0.22**2)
+    return vectors
 
 
 def labels(values):
@@ -39,6 +44,8 @@ class Picture:
     vector: np.ndarray | None
     keywords: list
     rejected: list = field(default_factory=list)
+    typed: list = field(default_factory=list)
+    accepted: list = field(default_factory=list)
     taken: float = np.nan
     position: tuple = (np.nan, np.nan)
     folder: str = "/photos"
@@ -52,7 +59,6 @@ class Album:
     def __init__(self):
         self.pictures, self.entries = [], {}
         self.kind, self.generation = "model", 1
-        self.is_keyworded_here = False
         self.suggester = Suggester(embed_texts)
         self._random, self._last = np.random.default_rng(0), None
 
@@ -60,15 +66,17 @@ class Album:
         vector = None
         if shows is not None:
             vector = sum(map(thing, shows.split())) + 0.6 * self._random.standard_normal(DIMENSIONS)
+            vector[0] = 0
             vector /= np.linalg.norm(vector)
         taken = np.nan if day is None else (day + 0.5) * 86_400 + 10 * len(self.pictures)
         self.pictures.append(Picture(vector, list(keywords), taken=taken, **facts))
         return len(self.pictures) - 1
 
     def fill(self, each=14):
-        """Five kinds of photo, each with its subject and its setting as keywords."""
-        for _ in range(each):
-            for subject, setting in SCENES.items():
+        """Five subjects, each with its setting as keywords: mostly its usual one, and now and then another."""
+        for turn in range(each):
+            settings = np.roll(list(SCENES.values()), turn // 2 if turn % 2 else 0).tolist()
+            for subject, setting in zip(SCENES, settings, strict=True):
                 self.add(f"{subject} {setting}", [subject, setting])
         return self
 
@@ -77,13 +85,13 @@ class Album:
 
     def snapshot(self):
         for picture in self.pictures:
-            for path in (*picture.keywords, *picture.rejected):
+            for path in (*picture.keywords, *picture.typed, *picture.accepted, *picture.rejected):
                 self.entries.setdefault(path, Keyword(path))
         entries, last = tuple(self.entries.values()), self._last
         entries = last.keywords.entries if last and last.keywords.entries == entries else entries
-        table = KeywordTable(entries, self._marks("keywords"), self._marks("rejected"))
-        if self.is_keyworded_here:
-            table = replace(table, given_here=np.diff(table.assigned.indptr))
+        marks = {name: self._marks(name) for name in ("rejected", "typed", "accepted")}
+        table = KeywordTable.from_files(entries, self._marks("keywords") + marks["typed"] + marks["accepted"])
+        table = replace(table, **marks)
         new = Snapshot(0, self.generation, self._photos(), self._features(), table)
         if last and np.array_equal(last.features.vectors, new.features.vectors):
             new = replace(new, photos=last.photos, features=last.features)

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from tagbrowser.keywords import checked, leaf
-from tagbrowser.suggesting.spelling import is_technical, word_key
+from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
-from tagbrowser.suggesting.texts import owner_texts
-from tagbrowser.suggesting.vocabulary import starter_keywords, starter_texts, starters
+from tagbrowser.suggesting.words.spelling import is_technical, word_key
+from tagbrowser.suggesting.words.vocabulary import starter_keywords, starters
 
 
 def test_every_starter_word_is_a_clean_keyword_with_one_meaning():
@@ -67,8 +67,12 @@ def test_two_paths_that_end_alike_stay_two_keywords(album):
     for _ in range(8):
         album.add("qx1 qx2", ["People|Paris"])
         album.add("qy1 qy2", ["Places|Paris"])
-    assert next(iter(album.suggest(album.add("qy1 qy2")))) == "Places|Paris"
-    assert next(iter(album.suggest(album.add("qx1 qx2")))) == "People|Paris"
+    for shows, right, wrong in (
+        ("qy1 qy2", "Places|Paris", "People|Paris"),
+        ("qx1 qx2", "People|Paris", "Places|Paris"),
+    ):
+        row = album.add(shows)
+        assert album.score(row, right) > 0.5 > album.score(row, wrong)
 
 
 def test_no_text_is_embedded_but_those_announced(album, text_tower):
@@ -76,4 +80,4 @@ def test_no_text_is_embedded_but_those_announced(album, text_tower):
     album.suggester = Suggester(lambda texts: asked.extend(texts) or text_tower(texts))
     album.describe("Hund", synonyms=("Köter",), listed=True)
     album.suggest(album.fill(2).add("dog"))
-    assert sorted(asked) == sorted(starter_texts() + owner_texts(album.snapshot().keywords))
+    assert sorted(asked) == sorted(fixed_texts() + owner_texts(album.snapshot().keywords))

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tagbrowser.suggesting import places
+from tagbrowser.suggesting.words import places
 
 EIFFEL_TOWER = (48.8584, 2.2945)
 

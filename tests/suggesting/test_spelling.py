@@ -1,6 +1,6 @@
 import pytest
 
-from tagbrowser.suggesting.spelling import is_technical, word_key
+from tagbrowser.suggesting.words.spelling import is_technical, word_key
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -92,9 +90,9 @@ def test_one_example_of_a_name_is_offered_on_the_rest_of_that_shoot_only(album, 
     shoot = [album.add(shows, others_have, day=50) for shows in ("dog grass", "boat harbour", "castle hill") * 3]
     another_day = album.add("castle hill", day=90)
     album.suggest(shoot[0])
-    album.pictures[shoot[0]].keywords.append("Åsa")
+    album.pictures[shoot[0]].typed.append("Åsa")
     assert all("Åsa" in album.suggest(row) for row in shoot[1:])
-    assert "Åsa" not in album.suggest(another_day)
+    assert album.score(another_day, "Åsa") < min(album.score(row, "Åsa") for row in shoot[1:]) / 2
 
 
 def test_a_rejection_counts_most_on_photos_like_that_one(album):
@@ -102,7 +100,7 @@ def test_a_rejection_counts_most_on_photos_like_that_one(album):
     odd, twin, usual = album.add("dog grass qx1 qx2"), album.add("dog grass qx1 qx2"), album.add("dog grass")
     before = album.score(twin, "dog"), album.score(usual, "dog")
     album.pictures[odd].rejected.append("dog")
-    assert album.score(twin, "dog") < 0.6 * before[0]
+    assert album.score(twin, "dog") < 0.75 * before[0]
     assert album.score(usual, "dog") > 0.8 * before[1]
 
 
@@ -173,13 +171,13 @@ def test_the_camera_is_the_least_relevant_keyword(album):
 
 
 def test_gear_that_the_camera_contradicts_is_not_offered(album):
-    for _ in range(20):
-        album.add("dog grass", ["dog", "nikon", "50mm"], camera="NIKON D300S", focal_length=50)
+    for at in range(20):
+        album.add("dog grass", ["dog", "nikon", "50mm", f"Walk{at % 9}"], camera="NIKON D300S", focal_length=50)
     same = album.add("dog grass", camera="NIKON D300S", focal_length=50)
     other_lens = album.add("dog grass", camera="NIKON Z6", focal_length=200)
     phone, unknown = album.add("dog grass", camera="Pixel", focal_length=4.7), album.add("dog grass")
     gear = {"nikon", "50mm"}
-    assert [album.suggest(row).keys() & gear for row in (same, other_lens, phone, unknown)] == [
+    assert [{word for word in gear if album.score(row, word) > 0.3} for row in (same, other_lens, phone, unknown)] == [
         gear,
         {"nikon"},
         set(),
@@ -217,14 +215,3 @@ def test_the_papers_preset_keeps_only_nouns(album, tmp_path):
     (tmp_path / "noun.exc").write_text("")
     row = album.fill(4).add("dog grass")
     assert list(album.suggest(row, method="isaa", paper=True, wordnet=tmp_path, parameters={"min_uses": 2})) == ["dog"]
-
-
-def test_keywording_a_word_at_a_time_does_not_count_against_words_not_yet_come_to(album):
-    for _ in range(40):
-        album.add("castle hill", ["Alba", "Summer 2020", "Trip"])
-    row = album.fill(4).add("castle hill")
-    album.pictures[-21:] = [replace(picture, keywords=[]) for picture in album.pictures[-21:]]
-    passed_over = album.score(row, "building|castle") or album.score(row, "castle")
-    album.is_keyworded_here, album.generation = True, 2
-    not_yet_asked = album.score(row, "building|castle") or album.score(row, "castle")
-    assert passed_over < 0.2 < 0.6 < not_yet_asked

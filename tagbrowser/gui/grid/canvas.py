@@ -49,6 +49,7 @@ class GridCanvas(QAbstractScrollArea):
         self.visible_ids: list[int] = []
         self.empty_text = ""
         self.struck: set[int] | None = None  # a set while the user is striking photos out
+        self.left_out: set[int] = set()  # of a review: neither accepted nor struck out
         self.scores: Mapping[int, float] = {}
         self._highlighted: frozenset[int] = frozenset()
         self._tile = DEFAULT_TILE
@@ -128,6 +129,7 @@ class GridCanvas(QAbstractScrollArea):
             by_estimate=bool(self.results.by_estimate[position]),
             highlighted=photo in self._highlighted,
             struck=photo in (self.struck or ()),
+            left_out=photo in self.left_out,
             score=self.scores.get(photo),
         )
 

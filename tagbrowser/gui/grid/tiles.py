@@ -13,6 +13,7 @@ from tagbrowser.gui.theme import Colours
 from tagbrowser.records import Estimate, Photo, Section
 
 ADD_TO_ALL = "Add keyword to all"
+LEFT_OUT = "Left out as unlikely"
 _PADDING = 7
 _BADGE_GROUND, _BADGE_TEXT = "#c8181818", "#f0f0f0"  # on the photo, so the same in both themes
 
@@ -29,6 +30,7 @@ class Tile:
     by_estimate: bool = False
     highlighted: bool = False
     struck: bool = False
+    left_out: bool = False
     score: float | None = None
 
 
@@ -48,7 +50,7 @@ def picture_box(cell: QRect, caption: int) -> QRect:
 
 def guessed_keywords(photo: Photo, estimate: Estimate | None) -> list[str]:
     """An estimate may be a moment older than the record, and must not contradict it."""
-    return [] if estimate is None or photo.keywords else [k for k in estimate.keywords if k not in photo.rejected]
+    return [k for k in (estimate.keywords if estimate else ()) if k not in photo.rejected and k not in photo.keywords]
 
 
 def guessed_exposure(estimate: Estimate | None) -> list[str]:
@@ -67,7 +69,7 @@ def describe(tile: Tile) -> list[str]:
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
         f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
         "Found by an estimate, not by anything recorded" if tile.by_estimate else "",
-        "Struck out" if tile.struck else "",
+        "Struck out" if tile.struck else LEFT_OUT if tile.left_out else "",
         "Offline" if photo.offline else photo.problem or "",
         f"Not saved: {photo.save_error}" if photo.save_error else "Not saved yet" if photo.unsaved else "",
     ]
@@ -80,7 +82,7 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         outline = drawing.pen(colours.accent, 2) if tile.focused else None
         drawing.rounded(painter, frame, colours.chosen if tile.selected else None, outline)
     if tile.pixmap:
-        painter.setOpacity(0.3 if tile.struck else 1)
+        painter.setOpacity(0.3 if tile.struck else 0.7 if tile.left_out else 1)
         box = drawing.picture(painter, box, tile.pixmap)
         painter.setOpacity(1)
     else:
@@ -91,11 +93,21 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.good, 3), radius=3)
     if tile.struck:
         drawing.cross(painter, box, colours.bad, arm=min(box.width(), box.height()) / 5, width=4)
+    elif tile.score is not None:
+        _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.left_out, colours)
     if tile.photo:
         _paint_badges(painter, box, tile, tile.photo, colours)
         height = (caption - 4) // 2
         line = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, height - 2)
         _paint_captions(painter, line, line.translated(0, height), tile, tile.photo, colours)
+
+
+def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Colours) -> None:
+    drawing.rounded(
+        painter, box, colours.accent if is_ticked else _BADGE_GROUND, drawing.pen(_BADGE_TEXT, 1.5), radius=4
+    )
+    if is_ticked:
+        drawing.tick(painter, box, _BADGE_TEXT)
 
 
 def _paint_badges(painter: QPainter, box: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
@@ -115,14 +127,15 @@ def _paint_badges(painter: QPainter, box: QRect, tile: Tile, photo: Photo, colou
 
 
 def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
-    if guesses := guessed_keywords(photo, tile.estimate):
-        _paint_estimates(painter, first, [keywords.leaf(keyword) for keyword in guesses], colours)
-    elif photo.keywords:
+    guesses = [keywords.leaf(keyword) for keyword in guessed_keywords(photo, tile.estimate)]
+    if photo.keywords:
         drawing.text(painter, first, ", ".join(map(keywords.leaf, tile.words)), colours.text)
+    elif guesses:
+        _paint_estimates(painter, first, guesses, colours)
     else:
         drawing.text(painter, first, "No keywords", colours.dim)
-    if exposure := guessed_exposure(tile.estimate):
-        _paint_estimates(painter, second, exposure, colours)
+    if below := (guesses if photo.keywords else []) or guessed_exposure(tile.estimate):
+        _paint_estimates(painter, second, below, colours)
     else:
         drawing.text(painter, second, os.path.basename(photo.path), colours.dim)
 

@@ -86,9 +86,17 @@ class PhotoGrid(GridCanvas):
         self.touched.emit()
 
     def strike(self, ids: list[int]) -> None:
-        """Strike these out; if all of them are already, bring them back."""
+        """Strike these out; if all of them are already, take them."""
+        self.judge(ids, is_right=self.struck is not None and self.struck.issuperset(ids))
+
+    def flip(self, ids: list[int]) -> None:
+        """Strike these out; if none of them would be accepted, take them."""
+        self.judge(ids, is_right=(self.left_out | (self.struck or set())).issuperset(ids))
+
+    def judge(self, ids: list[int], is_right: bool) -> None:
         if self.struck is not None:
-            self.struck = self.struck - set(ids) if self.struck.issuperset(ids) else self.struck | set(ids)
+            self.struck = self.struck - set(ids) if is_right else self.struck | set(ids)
+            self.left_out = self.left_out - set(ids)
             self.viewport().update()
             self._announce()
             self.struck_changed.emit()
@@ -132,7 +140,7 @@ class PhotoGrid(GridCanvas):
             self.go_to(target, event.modifiers())
         elif event.key() == Key.Key_Space and self.position is not None:
             if self.struck is not None:
-                self.strike(self.selected_ids().tolist())
+                self.flip(self.selected_ids().tolist())
             elif self._current_section() in self.collapsed:
                 self.toggle_section()
             else:
@@ -171,8 +179,11 @@ class PhotoGrid(GridCanvas):
         if modifiers or not self.selected[position] or self.struck is not None:
             self.go_to(position, modifiers)
         self.verticalScrollBar().setValue(scroll)
-        if self.struck is not None:
-            self.strike([id_ for id_ in self.selected_ids().tolist() if not (modifiers and id_ in self.struck)])
+        if self.struck is not None and modifiers:
+            # The whole range goes the way of the photo that it began with.
+            self.judge(self.selected_ids().tolist(), is_right=self._pivot not in self.struck | self.left_out)
+        elif self.struck is not None:
+            self.flip(self.selected_ids().tolist())
         elif not modifiers:
             self._pressed = (point, position)
 

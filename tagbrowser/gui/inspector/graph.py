@@ -11,7 +11,7 @@ from tagbrowser.gui.images import Images
 from tagbrowser.gui.inspector.controls import method_name
 from tagbrowser.gui.inspector.page import Page
 from tagbrowser.gui.session import Session
-from tagbrowser.suggesting.graph import TagGraph
+from tagbrowser.suggesting.tag_graph import TagGraph
 
 _THUMBNAIL = QSize(64, 48)
 _PHOTO_PITCH, _TAG_PITCH = 72, 96

@@ -1,5 +1,7 @@
 """The Keywords menu."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.commands import Command, Commands
@@ -44,11 +46,21 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("review", "&Review a keyword…", choose_review, ["R"]),
             Command("strike", "Strike out, or bring back", review.strike_selected, ["X"], in_review),
             Command("strike-rest", "Strike out from here on", review.strike_from_here, ["Shift+X"], in_review),
+            Command("tick", "Tick", review.tick_selected, ["P"], in_review),
+            Command("tick-first", "Tick up to here", review.tick_up_to_here, ["Shift+P"], in_review),
             Command(
                 "accept-rest",
-                "Accept the rest of those seen",
-                review.accept_rest,
+                "Accept those ticked",
+                review.accept_ticked,
                 ["Return", "Enter"],
+                in_review,
+                only_in=workspace.photos,
+            ),
+            Command(
+                "accept-only",
+                "Accept those ticked, and reject all others seen",
+                partial(review.accept_ticked, True),
+                ["Shift+Return", "Shift+Enter"],
                 in_review,
                 only_in=workspace.photos,
             ),

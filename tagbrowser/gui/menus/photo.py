@@ -51,6 +51,13 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command(
                 "suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], partial(offers.has, 0)
             ),
+            Command(
+                "accept-usual",
+                "Accept your likely &usual words",
+                offers.accept_usual,
+                [f"{_ALT}+0"],
+                offers.has_likely_usual,
+            ),
             Command("similar", "Find &similar", workspace.show_similar, ["S"], parts.has_selection),
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
         ],

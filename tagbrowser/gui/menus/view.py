@@ -9,6 +9,8 @@ from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.sidebar.sidebar import VIEWS
 from tagbrowser.gui.toolbar import GROUPINGS, ORDERS
 
+_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished")  # Ctrl+1 and so on
+
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
@@ -35,7 +37,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
             Command("back", "&Back", workspace.go_back, ["Esc"], only_in=workspace.pages),
         ],
-        [view(number, name) for number, name in enumerate(VIEWS, 1)],
+        [view(_VIEW_KEYS.index(name) + 1, name) for name in VIEWS],
         [
             Command(
                 "next-group", "Next group", partial(grid.go_to_section, 1), ["."], workspace.shows_photos, repeats=True

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -12,13 +13,14 @@ from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
+from tagbrowser.suggesting.priors import LIKELY, LONGEST, MOST_PICTURED
+from tagbrowser.suggesting.shortlist import is_in_picture
 
 MOST_SUGGESTED_FOR = 2000
 NOT_ANALYSED = "Not analysed yet. Suggestions appear here as soon as that is done."
-_MOST_OFFERS = 15
 _MOST_KEYWORDS = 150
 # One key may put a keyword on many photos, so a weak suggestion counts only where there is no strong one.
-_STRONG, _WEAK = 0.5, 0.2
+_WEAK = 0.2
 
 
 @dataclass(frozen=True)
@@ -26,35 +28,58 @@ class Offer:
     """A keyword, suggested for some of the selected photos."""
 
     keyword: str
-    score: float
+    score: float  # that the owner would add it
     photos: tuple[int, ...]
     is_new: bool
+    in_picture: float | None  # None among the usual words
     state: Literal["open", "accepted", "everywhere", "rejected"] = "open"  # everywhere: on all that are selected
+
+    @property
+    def strength(self) -> float:
+        """The answer to the question of its group."""
+        return self.score if self.in_picture is None else self.in_picture
+
+    @property
+    def is_likely_usual(self) -> bool:
+        return self.state == "open" and self.in_picture is None and self.score >= LIKELY
 
 
 def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
-    """Best first: for several photos, by how many are expected to deserve the keyword."""
-    if len(suggestions) == 1:
-        return [Offer(s.keyword, s.score, (id_,), s.is_new) for id_, ranked in suggestions.items() for s in ranked]
+    """What is in the picture, then the usual words. In each, first what the most photos are expected to deserve."""
     by_keyword: dict[str, dict[int, Suggestion]] = defaultdict(dict)
     for photo, ranked in suggestions.items():
         for suggestion in ranked:
             by_keyword[suggestion.keyword][photo] = suggestion
-    found = []
-    for keyword, each in by_keyword.items():
-        floor = _STRONG if any(suggestion.score >= _STRONG for suggestion in each.values()) else _WEAK
-        if scores := {photo: suggestion.score for photo, suggestion in each.items() if suggestion.score >= floor}:
-            is_new = next(iter(each.values())).is_new
-            found.append(Offer(keyword, sum(scores.values()) / len(scores), tuple(scores), is_new))
-    return sorted(found, key=lambda offer: (-offer.score * len(offer.photos), offer.keyword))[:_MOST_OFFERS]
+    found = [offer for each in by_keyword.values() if (offer := _offer(each, alone=len(suggestions) == 1))]
+    found.sort(key=lambda offer: -offer.strength * len(offer.photos))
+    seen, usual = ([offer for offer in found if (offer.in_picture is None) == is_usual] for is_usual in (False, True))
+    seen = seen[: max(MOST_PICTURED, LONGEST - len(usual))]
+    return (seen + usual)[:LONGEST]
+
+
+def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
+    is_seen = 2 * sum(map(is_in_picture, each.values())) > len(each)
+    strengths = {photo: (one.in_picture or 0) if is_seen else one.score for photo, one in each.items()}
+    floor = 0 if alone else LIKELY if max(strengths.values()) >= LIKELY else _WEAK
+    if not (photos := tuple(photo for photo, strength in strengths.items() if strength >= floor)):
+        return None
+    first, score = each[photos[0]], fmean(each[photo].score for photo in photos)
+    return Offer(
+        first.keyword, score, photos, first.is_new, fmean(map(strengths.__getitem__, photos)) if is_seen else None
+    )
 
 
 def carried_over(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
     """No row moves while the selection stays: what is new comes last, and what is open gets its new strength."""
     new = {offer.keyword: offer for offer in fresh}
-    kept = [new.pop(offer.keyword, offer) if offer.state == "open" else offer for offer in shown]
-    there = {offer.keyword for offer in shown}
-    return (kept + [offer for offer in new.values() if offer.keyword not in there])[: _MOST_OFFERS + 10]
+    kept = []
+    for offer in shown:
+        now = new.pop(offer.keyword, offer)
+        seen = offer.in_picture and (now.in_picture or offer.in_picture)  # it stays in its group
+        kept.append(replace(now, in_picture=seen) if offer.state == "open" else offer)
+    if kept and kept[-1].in_picture is None:
+        new = {word: replace(offer, in_picture=None) for word, offer in new.items() if offer.score >= _WEAK}
+    return [*kept, *new.values()][: LONGEST + 10]
 
 
 def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) -> list[Offer]:

@@ -1,5 +1,6 @@
 """The suggestions for the selection, what accepting and rejecting them does, and the photos that back them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
@@ -9,7 +10,7 @@ from tagbrowser import keywords
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.panel import contents
 from tagbrowser.gui.panel.contents import Offer
-from tagbrowser.gui.panel.suggestions import NUMBERED, SuggestionList, row_height
+from tagbrowser.gui.panel.suggestions import SuggestionList, row_height
 from tagbrowser.gui.session import Session
 from tagbrowser.gui.strip import PhotoStrip
 from tagbrowser.progress import Job, Progress
@@ -40,6 +41,7 @@ class Offers(QWidget):
         self._say_busy = widgets.delayed(400, self._explain_wait, self)
         self._ask_again = widgets.delayed(600, self._ask_if_empty, self)
         self.list.accepted.connect(self.accept)
+        self.list.all_accepted.connect(self.accept_usual)
         self.list.rejected.connect(self.reject)
         self.list.pointed_at.connect(self._point_at)
         session.selection_changed.connect(self._start_over)
@@ -49,14 +51,16 @@ class Offers(QWidget):
         session.indexing_advanced.connect(self._ask_if_waiting)
         self._start_over()
 
-    def full_height(self) -> int:
-        return NUMBERED * row_height(self.list) + self.backing.height() + 2 * self.fontMetrics().height() + 18
+    def height_for(self, rows: int) -> int:
+        return (rows + 2) * row_height(self.list) + self.backing.height() + 2 * self.fontMetrics().height() + 18
 
     def focus_list(self) -> None:
         self.list.setFocus()
         self.list.setCurrentRow(0)
         self._point_at(0)
-        self._session.told.emit("The arrows choose a suggestion, Enter accepts and Delete rejects. Esc goes back.")
+        self._session.told.emit(
+            "The arrows or its number choose a suggestion, Enter accepts and Delete rejects. Esc goes back."
+        )
 
     def has(self, row: int) -> bool:
         return 0 <= row < len(self.list.offers)
@@ -82,7 +86,7 @@ class Offers(QWidget):
         if offer.state == "everywhere":
             return
         photos = self._ids if offer.state == "accepted" else offer.photos
-        self._set(row, replace(offer, state="everywhere" if len(photos) == len(self._ids) else "accepted"))
+        self._set(row, self._accepted(offer, photos))
         self._session.edit(lambda: self._session.library.decide({offer.keyword: photos}))
         self._session.highlighted.emit(frozenset(photos) if len(self._ids) > 1 else frozenset())
         if len(photos) < len(self._ids):
@@ -90,6 +94,19 @@ class Offers(QWidget):
             self.why.setText(f"Accept it again to put it on all {len(self._ids):,}")
         else:
             self._explain(offer)
+
+    def has_likely_usual(self) -> bool:
+        return self.list.is_grouped and any(offer.is_likely_usual for offer in self.list.offers)
+
+    def accept_usual(self) -> None:
+        """Those of the usual words that are likelier than not, as one undo step."""
+        accepted = {offer.keyword: offer.photos for offer in self.list.offers if offer.is_likely_usual}
+        self._lane.cancel(self)
+        self._show([self._accepted(o, o.photos) if o.keyword in accepted else o for o in self.list.offers], "")
+        self._session.edit(lambda: self._session.library.decide(accepted))
+
+    def _accepted(self, offer: Offer, photos: Sequence[int]) -> Offer:
+        return replace(offer, state="everywhere" if len(photos) == len(self._ids) else "accepted")
 
     def reject(self, row: int) -> None:
         """Also takes back an acceptance."""
@@ -99,7 +116,8 @@ class Offers(QWidget):
         if offer.state == "open":
             self._session.edit(lambda: self._session.library.reject(offer.photos, [offer.keyword]))
         else:
-            self._session.edit(lambda: self._session.library.remove(offer.photos, [offer.keyword]))
+            photos = self._ids if offer.state == "everywhere" else offer.photos
+            self._session.edit(lambda: self._session.library.remove(photos, [offer.keyword]))
 
     def _set(self, row: int, offer: Offer) -> None:
         self._lane.cancel(self)  # its answer would be from before this edit

@@ -17,10 +17,13 @@ from tagbrowser.gui.keyword_entry import KeywordEntry
 from tagbrowser.gui.panel import contents, preview
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.panel.offers import Offers
+from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.session import Notice, Session
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo
+from tagbrowser.suggesting.priors import LONGEST
 
+_ROOM_ABOVE = 340  # pixels for the preview, the facts and the keywords
 _ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
 _ESTIMATED = "Not recorded: estimated, and never saved.\nAccept the suggestion below to make it a keyword."
 
@@ -60,9 +63,10 @@ class SidePanel(QWidget):
         self._start_over()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """On a small screen, all nine numbered suggestions come before the preview and a second line of exposure."""
+        """On a small screen, the suggestions come before the preview and a second line of exposure."""
         self.exposure.setFixedHeight(self.exposure.lines_high(1 if self.height() < 680 else 2))
-        self.offers.setMinimumHeight(self.offers.full_height() if self.height() > 560 else 160)
+        room = max(self.height() - _ROOM_ABOVE, self.offers.height_for(NUMBERED)) if self.height() > 600 else 160
+        self.offers.setMinimumHeight(min(self.offers.height_for(LONGEST), room))
 
     def focus_keywords(self) -> None:
         self.keywords.setFocus()

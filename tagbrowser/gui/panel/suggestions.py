@@ -1,4 +1,4 @@
-"""The numbered list of suggestions, each with its strength and its two buttons."""
+"""The numbered list of suggestions in its two groups, each with its strength and its two buttons."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,8 @@ from tagbrowser import keywords
 from tagbrowser.gui import drawing, texts, theme, widgets
 from tagbrowser.gui.panel.contents import Offer
 
-NUMBERED = 9
+NUMBERED = 9  # with keys of their own
+IN_PICTURE, USUAL = "In the picture", "Your usual words"
 _BUTTON = 24
 _STATES = {"open": "", "accepted": "accepted", "everywhere": "accepted", "rejected": "rejected"}
 
@@ -33,18 +34,20 @@ class _OfferPainter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, row_height(self._view))
+        return QSize(100, row_height(self._view) * (2 if self._view.heading(index.row()) else 1))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         view, colours, at = self._view, theme.colours(), index.row()
-        offer, row, metrics = view.offers[at], view.visualRect(index), view.fontMetrics()
+        offer, row, metrics = view.offers[at], view.row_box(at), view.fontMetrics()
         painter.save()
+        if heading := view.heading(at):
+            drawing.text(painter, row.translated(4, -row.height()), heading, colours.dim)
+            drawing.text(painter, view.link_box(at), view.link(at), colours.accent, drawing.RIGHT)
         if at == view.pointed:
             drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if view.hasFocus() else None)
-        if at < NUMBERED:
-            drawing.text(painter, QRect(row.x(), row.y(), 20, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
+        drawing.text(painter, QRect(row.x(), row.y(), 22, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
         strength = view.strength(offer)
         width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
         figure = QRect(accept_box(row).x() - width - 2, row.y(), width, row.height())
@@ -52,7 +55,7 @@ class _OfferPainter(QStyledItemDelegate):
         bar = QRect(figure.x() - 32, row.center().y() - 1, 30, 5)
         if offer.state == "open":
             drawing.rounded(painter, bar, colours.hover, radius=2)
-            drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.score)), 0), colours.accent, radius=2)
+            drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.strength)), 0), colours.accent, radius=2)
         self._paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
         if offer.state != "rejected":
             drawing.tick(
@@ -85,6 +88,7 @@ class _OfferPainter(QStyledItemDelegate):
 
 class SuggestionList(QListWidget):
     accepted = Signal(int)
+    all_accepted = Signal()  # the likely usual words
     rejected = Signal(int)
     pointed_at = Signal(int)  # -1: at none
 
@@ -96,9 +100,30 @@ class SuggestionList(QListWidget):
         self.setAccessibleDescription("Enter accepts a suggestion, and Delete rejects it.")
         self.offers: Sequence[Offer] = ()
         self.pointed = -1
-        self._selected, self._is_probability = 1, True
+        self.accept_all_keys = ""
+        self._selected, self.is_grouped = 1, True  # only the default method has groups, and probabilities
         self.setItemDelegate(_OfferPainter(self))
         self.currentRowChanged.connect(self._point)
+
+    def heading(self, row: int) -> str:
+        """That of its group, for the first row of each."""
+        names = [USUAL if offer.in_picture is None else IN_PICTURE for offer in self.offers[max(row - 1, 0) : row + 1]]
+        return (
+            names[-1] if self.is_grouped and 0 <= row < len(self.offers) and (row == 0 or names[0] != names[1]) else ""
+        )
+
+    def link(self, row: int) -> str:
+        likely = sum(offer.is_likely_usual for offer in self.offers) if self.heading(row) == USUAL else 0
+        return f"Accept {likely} likely  {self.accept_all_keys}".strip() if likely else ""
+
+    def row_box(self, row: int) -> QRect:
+        """Without any heading."""
+        box = self.visualItemRect(self.item(row))
+        return box.adjusted(0, box.height() - row_height(self), 0, 0)
+
+    def link_box(self, row: int) -> QRect:
+        box, width = self.row_box(row), self.fontMetrics().horizontalAdvance(self.link(row))
+        return QRect(box.right() - width - 6, box.y() - box.height(), width, box.height())
 
     def strength(self, offer: Offer) -> str:
         if self._selected > 1:
@@ -106,20 +131,24 @@ class SuggestionList(QListWidget):
             return f"{count:,} of {self._selected:,}"
         if offer.state != "open":
             return _STATES[offer.state]
-        return texts.percent(offer.score) if self._is_probability else f"{offer.score:.2f}"
+        return texts.percent(offer.strength) if self.is_grouped else f"{offer.score:.2f}"
 
     def show_offers(self, offers: Sequence[Offer], selected: int, is_probability: bool) -> None:
         while self.count() > len(offers):
             self.takeItem(self.count() - 1)
-        self.offers, self._selected, self._is_probability = offers, selected, is_probability
+        self.offers, self._selected, self.is_grouped = offers, selected, is_probability
         self.pointed = self.pointed if self.pointed < len(offers) else -1
         for at, offer in enumerate(offers):
             item = self.item(at) or QListWidgetItem(self)
             new = "Not one of your keywords yet" if offer.is_new else ""
-            average = f"{texts.percent(offer.score)} likely on average" if selected > 1 and is_probability else ""
-            item.setText(", ".join(filter(None, (offer.keyword, self.strength(offer), new, _STATES[offer.state]))))
-            item.setToolTip(texts.tooltip(texts.path_of(offer.keyword), average, new))
-        self.viewport().update()
+            seen = "" if offer.in_picture is None else f"{texts.percent(offer.in_picture)} that the picture shows it"
+            wanted = f"{texts.percent(offer.score)} that you would add it" if is_probability else ""
+            average = "On average:" if selected > 1 and is_probability else ""
+            # The number comes first, so that typing it finds the row.
+            spoken = (str(at + 1), self.heading(at), offer.keyword, self.strength(offer), new, _STATES[offer.state])
+            item.setText(", ".join(filter(None, spoken)))
+            item.setToolTip(texts.tooltip(texts.path_of(offer.keyword), average, seen, wanted, new))
+        self.doItemsLayout()
 
     def _point(self, row: int) -> None:
         if row != self.pointed:
@@ -138,16 +167,18 @@ class SuggestionList(QListWidget):
         index = self.indexAt(point)
         self._point(index.row())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
-            if accept_box(self.visualRect(index)).contains(point):
+            if accept_box(self.row_box(index.row())).contains(point):
                 self.accepted.emit(index.row())
-            elif reject_box(self.visualRect(index)).contains(point):
+            elif reject_box(self.row_box(index.row())).contains(point):
                 self.rejected.emit(index.row())
+            elif self.link_box(index.row()).contains(point):
+                self.all_accepted.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """On the name it accepts. On a button, the first click has done the job."""
         point = event.position().toPoint()
         index = self.indexAt(point)
-        if index.isValid() and point.x() < accept_box(self.visualRect(index)).x():
+        if index.isValid() and self.row_box(index.row()).adjusted(0, 0, -2 * _BUTTON, 0).contains(point):
             self.accepted.emit(index.row())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -17,6 +17,7 @@ from tagbrowser.snapshot import KeywordTable
 VIEWS = {
     "all": "All photos",
     "untagged": "No keywords",
+    "unfinished": "Needs work",
     "review": "To review",
     "unsaved": "Unsaved",
     "problems": "Problems",

@@ -50,6 +50,7 @@ def counts(library: Library, folder: str | None) -> Counts:
     views = {
         "all": library.count(Scope(folder)),
         "untagged": library.count(Scope(folder, "untagged")),
+        "unfinished": library.count(Scope(folder, "unfinished")),
         "unsaved": library.count(Scope(folder, "unsaved")),
         "problems": len(problems),
     }

@@ -1,0 +1,1 @@
+"""From signals and answers to one calibrated probability."""

@@ -1,0 +1,74 @@
+"""How much each signal counts: a prior that suits any library, then a fit to this one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagbrowser.ranking.blend import calibrated, fit_blend, fit_calibration, sigmoid
+from tagbrowser.suggesting.blend.folds import TrainingFold, training_folds
+from tagbrowser.suggesting.priors import MOST_SURE
+from tagbrowser.suggesting.signals.candidates import CandidateSignals, Signals
+from tagbrowser.suggesting.signals.places import place_uptake
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+
+
+@dataclass(frozen=True, eq=False)
+class FittedBlend:
+    """All that is fitted to the owner as a whole, and so changes slowly: one answer does not call for it anew."""
+
+    weights: Mapping[str, float]
+    calibration: np.ndarray | None  # None if there was nothing to fit it to
+    place_uptake: np.ndarray  # for country, region and town
+    examples: int  # keywords on labelled photos when this was fitted
+
+    def suits(self, statistics: LibraryStatistics, slack: float) -> bool:
+        """Whether the number of examples is still within a factor of what it was."""
+        now = int(statistics.column_counts.sum())
+        return max(now, self.examples) <= slack * min(now, self.examples) + 4
+
+    def probabilities(self, candidates: CandidateSignals) -> np.ndarray:
+        """By the finished photos alone."""
+        logits = _logits(self.weights, candidates.signals, candidates.offset)
+        return MOST_SURE * sigmoid(logits if self.calibration is None else calibrated(logits, self.calibration))
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    signals: np.ndarray  # (examples, signals)
+    offset: np.ndarray
+    truth: np.ndarray
+    weights: np.ndarray
+
+    def fit(self, prior: np.ndarray, l2_penalty: np.ndarray | float) -> np.ndarray:
+        return fit_blend(self.signals, self.truth, self.weights, prior, np.full(len(prior), l2_penalty), self.offset)
+
+
+def _logits(weights: Mapping[str, float], signals: Signals, offset: np.ndarray) -> np.ndarray:
+    logits = offset.astype(np.float32)
+    for name, signal in signals.items():
+        logits += weights[name] * signal
+    return logits
+
+
+def examples_of(folds: Iterable[TrainingFold], prior: Mapping[str, float]) -> Examples | None:
+    parts = []
+    for fold in folds:
+        used = fold.weights > 0
+        absent = np.zeros(used.shape, np.float32)
+        signals = np.column_stack([fold.signals.get(name, absent)[used] for name in prior]).astype(np.float32)
+        # Where the owner has said nothing, the fit is held to what the prior says.
+        truth = sigmoid(_logits(prior, fold.signals, fold.offset)) if fold.truth is None else fold.truth
+        parts.append((signals, fold.offset[used], truth[used], fold.weights[used]))
+    return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+
+
+def fit(statistics: LibraryStatistics) -> FittedBlend:
+    priors = statistics.priors
+    prior = priors.model_weights if statistics.texts else priors.colour_weights
+    rest = place_uptake(statistics), int(statistics.column_counts.sum())
+    if not (examples := examples_of(training_folds(statistics), prior)):
+        return FittedBlend(prior, None, *rest)
+    fitted = examples.fit(np.array(list(prior.values())), priors.l2_penalty)
+    calibration = fit_calibration(examples.offset + examples.signals @ fitted, examples.truth, examples.weights)
+    return FittedBlend(dict(zip(prior, fitted.tolist(), strict=True)), calibration, *rest)

@@ -1,0 +1,1 @@
+"""What speaks for and against a word on a photo."""

@@ -1,0 +1,154 @@
+"""A batch of photos, with the keywords of those that resemble them in picture, time, place or company."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.ranking.vote import NOBODY, vote_weights
+from tagbrowser.suggesting.signals.context import DAY, sample_members
+from tagbrowser.suggesting.signals.neighbours import Neighbours
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.signals.zero_shot import ZeroShotScores
+from tagbrowser.suggesting.words.lexicon import ones_table
+
+NEIGHBOURS = 48
+_BEGUN_NEIGHBOURS = 16
+_GROUP_SAMPLE = 100
+_WHOLE_SHOOT = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """For some photos, the labelled photos of a group that each belongs to."""
+
+    counts: csr_array  # (photos, words)
+    size: np.ndarray
+    includes_self: np.ndarray
+
+
+class Batch:
+    """`shown` (photos, columns) is the keywords that the photos are taken to have: by default, those they have."""
+
+    def __init__(self, statistics: LibraryStatistics, found: Neighbours, shown: csr_array | None = None) -> None:
+        self.statistics, self.rows, self.near, self.similarity = statistics, found.rows, found.near, found.similarity
+        self.shown = statistics.snapshot.keywords.assigned[self.rows] if shown is None else shown
+        self.shown_on = np.repeat(np.arange(len(self.rows)), np.diff(self.shown.indptr))
+        self.own = statistics.words_on(self.rows)
+        self.is_labelled = statistics.labelled[self.rows]
+        self.votes = vote_weights(self.similarity, 0.08, abstain_at=0.3)
+        self._groups: dict[str, Tally] = {}
+
+    @cached_property
+    def near_words(self) -> csr_array:
+        return self.statistics.words_on(self.near.ravel())
+
+    @cached_property
+    def zero_shot(self) -> ZeroShotScores | None:
+        return self.statistics.texts.zero_shot(self.rows) if self.statistics.texts else None
+
+    @cached_property
+    def in_folder_name(self) -> csr_array:
+        return self._mentioned(self.statistics.context.folder_phrases)
+
+    @cached_property
+    def in_caption(self) -> csr_array:
+        return self._mentioned(self.statistics.context.caption_phrases)
+
+    def _mentioned(self, phrases: Callable[[int], set[str]]) -> csr_array:
+        """(photos, words)"""
+        lexicon = self.statistics.lexicon
+        words = [{word for key in phrases(row) for word in lexicon.with_key(key)} for row in self.rows.tolist()]
+        return ones_table(words, len(lexicon))
+
+    @cached_property
+    def around(self) -> tuple[csr_array, np.ndarray]:
+        """The words of the labelled photos nearest in time, and the seconds to them."""
+        rows, gaps = self.statistics.context.around(self.rows, *self.statistics.timeline)
+        return self.statistics.words_on(rows.ravel()), gaps
+
+    @cached_property
+    def _begun_words(self) -> csr_array:
+        """The words of the unfinished photos that are nearest in picture and in time, as many rows for each photo."""
+        statistics, begun = self.statistics, self.statistics.begun
+        if not begun.any():
+            return statistics.words_on(self.rows[:0])
+        pool = statistics.begun_lately
+        near = np.zeros((len(self.rows), _BEGUN_NEIGHBOURS), np.intp)
+        for found in statistics.index.neighbours(self.rows, pool, _BEGUN_NEIGHBOURS):
+            near[found.at] = found.near
+        around, _ = statistics.context.around(self.rows, *statistics.begun_timeline)
+        return statistics.words_on(np.hstack([near, around]).ravel())
+
+    def group(self, name: str) -> Tally:
+        if name not in self._groups:
+            self._groups[name] = self._group(name, self.statistics.labelled)
+        return self._groups[name]
+
+    @cached_property
+    def shoot_so_far(self) -> Tally:
+        """Finished or not."""
+        return self._group("shoot", self.statistics.sizes > 0)
+
+    def _group(self, name: str, among: np.ndarray) -> Tally:
+        groups = self.statistics.context.groups[name]
+        codes = groups.codes[self.rows]
+        distinct = np.unique(codes[codes >= 0])
+        limit = _GROUP_SAMPLE * len(groups.codes) // max(self.statistics.labelled_count, 1)
+        which = np.where(codes >= 0, np.searchsorted(distinct, codes), len(distinct))
+        group, member = sample_members(
+            groups.members, groups.bounds, distinct, _WHOLE_SHOOT if name == "shoot" else limit
+        )
+        return self._tally(group[among[member]], member[among[member]], which, self.rows)
+
+    @cached_property
+    def companions(self) -> Tally:
+        """One row for each shown keyword: the photos that also have it."""
+        distinct, which = np.unique(self.shown.indices, return_inverse=True)
+        holders, bounds = self.statistics.holders(distinct)
+        group, member = sample_members(holders, bounds, np.arange(len(distinct)), _GROUP_SAMPLE)
+        counted = self.statistics.labelled[member]
+        return self._tally(group[counted], member[counted], which, self.rows[self.shown_on])
+
+    def promise(self) -> np.ndarray:
+        """(photos, owner's words): a rough score, to choose which words are weighed in full."""
+        statistics, owned, photos = self.statistics, self.statistics.lexicon.owned, np.arange(len(self.rows))
+        promise = np.zeros((len(self.rows), len(statistics.lexicon)), np.float32)
+
+        def add(table: csr_array, photo: np.ndarray, weights: np.ndarray | float, bonus: float = 0) -> None:
+            row = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+            values = table.data * np.broadcast_to(weights, len(photo))[row] + bonus
+            np.add.at(promise.ravel(), photo[row] * promise.shape[1] + table.indices, values.astype(np.float32))
+
+        add(self.near_words, photos.repeat(NEIGHBOURS), (self.votes + 0.003 * (self.similarity > NOBODY)).ravel())
+        add(self.in_folder_name + self.in_caption, photos, 1.0)
+        words, gaps = self.around
+        add(words, photos.repeat(gaps.shape[1]), 0.02 / (1 + gaps.ravel() / DAY))
+        for name in ("shoot", "folder", "spot", "area", "camera"):
+            add(self.group(name).counts, photos, 0.2 / (self.group(name).size + 1), bonus=0.05 * (name == "shoot"))
+        if self.shown.nnz:
+            add(self.companions.counts, self.shown_on, 0.2 / (self.companions.size + 1))
+        add(self._begun_words, photos.repeat(self._begun_words.shape[0] // len(photos)), 0.02, bonus=0.01)
+        promise[:, statistics.lexicon.newest] += 0.3
+        promise = promise[:, :owned]
+        promise += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
+        if self.zero_shot and statistics.texts:
+            z_score = self.zero_shot.z_score(statistics.texts.owners)
+            promise += 0.001 * np.exp(1.5 * np.minimum(z_score, 5))
+        return promise
+
+    def _tally(self, group: np.ndarray, member: np.ndarray, which: np.ndarray, rows: np.ndarray) -> Tally:
+        """`member` is in `group`, both ascending; and `rows` are in the groups `which`."""
+        statistics = self.statistics
+        if not len(member):
+            nothing = csr_array((len(rows), len(statistics.lexicon)), dtype=np.float32)
+            return Tally(nothing, np.zeros(len(rows), np.intp), np.zeros(len(rows), bool))
+        sizes, words = np.bincount(group, minlength=which.max() + 1), statistics.words_on(member)
+        pointers = words.indptr[np.append(0, np.cumsum(sizes))]
+        counts = csr_array((words.data, words.indices, pointers), shape=(len(sizes), words.shape[1]))
+        counts.sum_duplicates()
+        keys, wanted = group * len(statistics.labelled) + member, which * len(statistics.labelled) + rows
+        includes_self = keys[np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)] == wanted
+        return Tally(counts if len(rows) == len(sizes) == 1 else counts[which], sizes[which], includes_self)

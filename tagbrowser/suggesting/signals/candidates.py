@@ -1,0 +1,277 @@
+"""The signals for and against a few words on each photo of a batch. A keyword never vouches for itself."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.ranking.blend import logit
+from tagbrowser.ranking.ridge import kernel_weights
+from tagbrowser.suggesting.signals.batch import Batch
+from tagbrowser.suggesting.signals.context import DAY
+from tagbrowser.suggesting.signals.gear import contradicted
+from tagbrowser.suggesting.signals.statistics import INTERCEPT, extended
+from tagbrowser.suggesting.signals.zero_shot import chance
+
+_KERNEL_NEIGHBOURS = 32
+_RECORDED = 8  # the unit of a signal that is a fact, so that few examples can give it a large effect
+_TIME_SCALES = {"minutes": 300, "hours": 3 * 3600, "days": 3 * DAY}
+
+Signals = dict[str, np.ndarray]
+
+
+class CandidateSignals:
+    """A batch, and for each photo some distinct words: `words` is (photos, n). Every array here has that shape.
+
+    With `wanted`, the owner has asked for these words, and so has a use for them. With `answered`, these are the photos
+    on which they were answered, and a word is in use even if just that photo has it.
+    """
+
+    def __init__(self, batch: Batch, words: np.ndarray, wanted: bool = False, answered: bool = False) -> None:
+        self.batch, self.words, self.statistics = batch, words, batch.statistics
+        self._slots = np.full((len(words), len(self.statistics.lexicon)), -1, np.int32)
+        np.put_along_axis(self._slots, words, np.arange(words.shape[1]), axis=1)
+        has = self._has = self.pick(batch.own)
+        self.wanted = wanted
+        self.own = has * batch.is_labelled[:, None]
+        self.in_use = (
+            wanted | (self.statistics.uses[words] > has * (not answered)) | self.statistics.lexicon.listed[words]
+        )
+        self.counts = np.maximum(self.statistics.counts[words] - self.own, 0)
+        self.labelled_count = (self.statistics.labelled_count - batch.is_labelled)[:, None].astype(np.float32)
+        self.share = (self.counts + 0.1) / (self.labelled_count + 0.2)
+
+    @cached_property
+    def near_has(self) -> np.ndarray:
+        return self.pick_each(self.batch.near_words)
+
+    def pick(self, table: csr_array, photo: np.ndarray | None = None) -> np.ndarray:
+        """The cells of the candidates, from a table whose rows belong to `photo` (by default, one each)."""
+        row = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+        slot = self._slots[row if photo is None else photo[row], table.indices]
+        picked = np.zeros((table.shape[0], self.words.shape[1]), np.float32)
+        chosen = slot >= 0
+        picked[row[chosen], slot[chosen]] = table.data[chosen]
+        return picked
+
+    def pick_each(self, table: csr_array) -> np.ndarray:
+        """(photos, m, words), from a table with m rows for each photo."""
+        each = table.shape[0] // len(self.words)
+        return self.pick(table, np.arange(table.shape[0]) // each).reshape(len(self.words), each, -1)
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """Log odds with no photo to learn from: that the picture shows the word, and the owner would then give it."""
+        statistics, prior = self.statistics, self.statistics.priors.uptake
+        seen = salience = np.zeros(self.words.shape, np.float32)
+        if statistics.texts:
+            seen, salience = (
+                chance(self.text_logits),
+                statistics.texts.model.salience[statistics.lexicon.starter[self.words]],
+            )
+        in_use = logit(np.maximum(seen * prior.new_owner, prior.unseen_word))
+        return np.where(self.in_use, in_use, logit(seen * statistics.uptake[self.words]) + salience).astype(np.float32)
+
+    @cached_property
+    def offset(self) -> np.ndarray:
+        """What the weighted signals are added to. It gives way to them as the word's photos become more."""
+        return self.expected / (self.counts + 1)
+
+    @cached_property
+    def signals(self) -> Signals:
+        known = (self.counts > 0).astype(np.float32)
+        learned = {
+            "constant": known,
+            "frequency": logit((self.counts + 0.3) / (self.labelled_count + 5)) + 4,
+            "rarity": 1 / np.sqrt(self.counts + 1),
+            "youth": 3 / np.sqrt(self.labelled_count + 9),
+            "offset": self.offset,
+        }
+        learned |= self._neighbours() | self._regression() | self._context() | self._companions()
+        learned |= self._text(learned["faint regression"])
+        if "keywords" in learned:  # an owner stops at some number of keywords, however many more would fit
+            learned["keywords and regression"] = learned["keywords"] * learned["regression"]
+        signals = {name: signal * known for name, signal in learned.items()} | self._unknown()
+        on_gear = (self.in_group(name)[0] for name in ("camera", "lens"))
+        signals["contradicted"] = _RECORDED * contradicted(self.batch, self.words, *on_gear).astype(np.float32)
+        # A folder's name speaks until its finished photos do.
+        named = self.pick(self.batch.in_folder_name) / (self.in_group("folder")[1] + 1)
+        return signals | {"in folder name": named, "in caption": self.pick(self.batch.in_caption) / 2}
+
+    def _unknown(self) -> Signals:
+        """For a word on no finished photo. In an empty library most are 0, and leave `expected` as it is."""
+        weight = (self.counts == 0) * (not self.wanted) * self.labelled_count / (self.labelled_count + 3)
+        late = weight * self.in_use
+        shoot = self.batch.shoot_so_far
+        in_shoot = self.pick(shoot.counts) > self._has * shoot.includes_self[:, None]
+        return {
+            "name in shoot": (in_shoot & (self.counts == 0) & self.statistics.is_name[self.words]).astype(np.float32),
+            "new": weight - late,
+            "late": late,
+            "late, expected": late * (self.expected + 3),
+            "late, library": late * np.log10(self.labelled_count + 1),
+        }
+
+    def _neighbours(self) -> Signals:
+        batch = self.batch
+        vote = _mix(batch.votes, self.near_has)
+        closest = (np.maximum(batch.similarity, 0)[:, :, None] * self.near_has).max(axis=1)
+        return {
+            "vote": np.sqrt(vote),
+            "closest": closest,
+            "twin": np.maximum(closest - 0.7, 0) / 0.3,
+            "familiar": np.broadcast_to(np.maximum(batch.similarity[:, :1], 0), vote.shape),
+        }
+
+    @cached_property
+    def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates on any photo, and where each of `words` stands among them."""
+        distinct, where = np.unique(self.words, return_inverse=True)
+        return distinct, where.reshape(self.words.shape)
+
+    @cached_property
+    def _sums(self) -> np.ndarray:
+        return self.statistics.lexicon.said_by[self._distinct[0]] @ self.statistics.ridge.sums
+
+    @cached_property
+    def _near_vectors(self) -> np.ndarray:
+        return self.statistics.index.unit(self.batch.near[:, :_KERNEL_NEIGHBOURS])
+
+    def _regression(self) -> Signals:
+        batch, sums, where, near = self.batch, self._sums, self._distinct[1], self._near_vectors
+        vectors = extended(self.statistics.index, batch.rows)
+        weights = kernel_weights(near, batch.similarity[:, :_KERNEL_NEIGHBOURS], sharpness=3, noise=0.4)
+        explained = np.column_stack([_mix(weights, near), INTERCEPT * weights.sum(axis=1)])
+        solved = self.statistics.ridge.solve(
+            np.stack([vectors, explained], axis=1), vectors * batch.is_labelled[:, None]
+        )
+        at_self = np.einsum("npd,nd->pn", solved, vectors)[:, :, None]
+        linear, counted = (np.take_along_axis(solved[:, p] @ sums.T, where, 1) - self.own * at_self[p] for p in (0, 1))
+        local = _mix(weights, self.near_has[:, :_KERNEL_NEIGHBOURS])
+        both = np.clip(linear - counted + local, -0.1, 1.1)
+        return {
+            "regression": both,
+            "faint regression": np.log(np.clip(both, 0, 1) + 0.03) - np.log(0.03),
+            "sure regression": np.maximum(both - 0.5, 0),
+            "linear": np.clip(linear, -0.2, 1.2),
+            "likeness": np.arcsinh(5 * linear / (at_self[0] + 1e-9) / np.sqrt(self.counts + 1)),
+        }
+
+    @cached_property
+    def _text_vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the distinct candidates, with their deviations."""
+        assert self.statistics.texts
+        slots = self.statistics.texts.slot[self._distinct[0]]
+        return self.statistics.texts.vectors[slots], self.statistics.texts.deviations[slots]
+
+    @cached_property
+    def _z_score(self) -> np.ndarray:
+        assert self.batch.zero_shot
+        return np.take_along_axis(self.batch.zero_shot.z_score(self._text_vectors[0]), self._distinct[1], axis=1)
+
+    @cached_property
+    def text_logits(self) -> np.ndarray:
+        """That the word is in the picture, by the text tower alone."""
+        seen, texts = self.batch.zero_shot, self.statistics.texts
+        assert seen and texts
+        meaning, is_starter = texts.meaning[self.words], self.statistics.lexicon.starter[self.words] >= 0
+        like = np.where(meaning >= 0, seen.logits_like(np.where(is_starter, np.inf, self._z_score), meaning), -np.inf)
+        return np.where(is_starter, like, np.maximum(like, seen.unknown_word_logits(self._z_score)))
+
+    @cached_property
+    def _fit(self) -> np.ndarray:
+        return self._fit_to(self.statistics.index.unit(self.batch.rows))
+
+    def _fit_to(self, photos: np.ndarray) -> np.ndarray:
+        """In deviations from the library's mean."""
+        vectors, deviations = self._text_vectors
+        return np.take_along_axis(photos @ vectors.T / deviations, self._distinct[1], axis=1)
+
+    @cached_property
+    def visible(self) -> np.ndarray:
+        """How well the word fits the photos that have it: well for "dog", and not at all for the dog's name."""
+        vectors, deviations = self._text_vectors
+        total = (np.einsum("wd,wd->w", self._sums[:, :-1], vectors) / deviations)[self._distinct[1]]
+        return np.clip((total - self.own * self._fit + 1) / (self.counts + 1), 0, 4)
+
+    def _text(self, regression: np.ndarray) -> Signals:
+        if not self.statistics.texts:
+            return {}
+        fit, visible = self._fit, self.visible
+        fit_nearby = self._fit_to(_mix(self.batch.votes[:, :_KERNEL_NEIGHBOURS], self._near_vectors))
+        seen = np.logaddexp(0, self.text_logits + 1) / 2
+        return {
+            "z_score": self._z_score,
+            "fit": fit,
+            "fit nearby": fit_nearby,
+            "rare fit": fit / np.sqrt(self.counts + 1),
+            "visible": visible,
+            "visible fit": np.clip(visible * (fit - visible / 2), -6, 6) / 2,
+            "seen": seen,
+            "seen and learned": seen * regression / 3,
+        }
+
+    def _context(self) -> Signals:
+        words, gaps = self.batch.around
+        has, signals = self.pick_each(words), {}
+        for name, seconds in _TIME_SCALES.items():
+            weights = np.exp(-gaps / seconds).astype(np.float32)
+            signals[name] = self._departure(_mix(weights, has), weights.sum(axis=1, keepdims=True))
+        # Owners keyword some trips more thoroughly than others.
+        weights, usual = np.exp(-gaps / _TIME_SCALES["days"]), self.statistics.usual_size
+        lately = ((weights * np.diff(words.indptr).reshape(gaps.shape)).sum(axis=1) + usual) / (weights.sum(axis=1) + 1)
+        signals["thorough"] = np.broadcast_to(np.log(lately / usual)[:, None], self.words.shape)
+        for name in self.statistics.context.groups:
+            found, size = self.in_group(name)
+            signals[name] = self._departure(found, size)
+            if name == "shoot":
+                # A word that lives in this shoot alone is likely to be a name, a place or the occasion.
+                signals["native"] = np.minimum(found / np.maximum(self.counts, 1), 1)
+                signals["in shoot"] = (found > 0).astype(np.float32)
+                signals["shoot begun"] = np.broadcast_to(size / (size + 1), found.shape)
+        return signals
+
+    def in_group(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """How many other labelled photos of the photo's group have the word, and (photos, 1) how many there are."""
+        tally = self.batch.group(name)
+        found = self.pick(tally.counts) - self.own * tally.includes_self[:, None]
+        return found, (tally.size - tally.includes_self)[:, None]
+
+    def _departure(self, found: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """How the word's odds among `size` photos differ from its odds in the library; 0 with no photos."""
+        return (logit((found + self.share) / (size + 1), 0.02) - logit(self.share, 0.02)).astype(np.float32) / 2
+
+    def _companions(self) -> Signals:
+        batch = self.batch
+        if not batch.shown.nnz:
+            return {}
+        tally, photo, columns = batch.companions, batch.shown_on, batch.shown.indices
+        others = 1 - self.pick(self.statistics.lexicon.says[columns], photo)  # 0 where a keyword would vouch for itself
+        # One that is on no finished photo, or on all of them, tells nothing.
+        size = (tally.size - tally.includes_self)[:, None]
+        others *= (
+            size
+            / (size + 1)
+            * (1 - self.statistics.column_counts[columns] / (self.statistics.labelled_count + 1))[:, None]
+        )
+        together = self.pick(tally.counts, photo) - self.own[photo] * tally.includes_self[:, None]
+        given = (together + 2 * self.share[photo]) / (size + 2)
+        lift = logit(given, 0.005) - logit(self.share[photo], 0.005)
+        by_photo = csr_array((np.ones(len(photo), np.float32), np.arange(len(photo)), batch.shown.indptr))
+        number, strongest = (
+            by_photo @ (others * self.statistics.completeness.ownness[columns, None]),
+            np.zeros(self.words.shape),
+        )
+        starts = np.flatnonzero(np.diff(batch.shown.indptr))
+        strongest[starts] = np.maximum.reduceat(given * others, batch.shown.indptr[starts])
+        return {
+            "keyworded": np.minimum(number, 1),
+            "keywords": np.log1p(number),
+            "company": by_photo @ (lift * others) / np.sqrt(np.maximum(by_photo @ others, 1)) / 2,
+            "best company": strongest,
+        }
+
+
+def _mix(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(photos, m) with (photos, m, n) gives (photos, n)."""
+    return (weights[:, None] @ values)[:, 0]

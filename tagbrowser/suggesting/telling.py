@@ -1,0 +1,29 @@
+"""The few guesses that go on a tile: those that tell its photo from the others."""
+
+import numpy as np
+
+from tagbrowser.records import Suggestion
+from tagbrowser.suggesting import priors
+from tagbrowser.suggesting.shortlist import Offer, is_own_or_plain, pictured
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+
+
+def telling(statistics: LibraryStatistics, offered: list[Offer]) -> list[Suggestion]:
+    """What the picture shows, then the rest: the owner's words first, each by its information, p · log(p / share).
+
+    A word that is on most of the library is likely on any photo, and gives none.
+    """
+
+    def information(offer: Offer) -> float:
+        suggestion, word = offer
+        chance = max(suggestion.score, suggestion.in_picture or 0)
+        share = (statistics.counts[word] * (word >= 0) + 1) / (statistics.labelled_count + 1 / priors.WORTH_SHOWING)
+        return float(chance * np.log(chance / max(share, priors.WORTH_SHOWING))) if chance >= priors.GUESSED_FROM else 0
+
+    offered = [offer for offer in offered if is_own_or_plain(statistics.lexicon, offer)]
+    worthwhile = sorted(
+        (o for o in offered if information(o) >= priors.TELLING_FROM), key=lambda o: (o[0].is_new, -information(o))
+    )
+    seen = set(pictured(offered))
+    first = [offer for offer in worthwhile if offer in seen][: priors.TILE_PICTURED]
+    return [suggestion for suggestion, _ in dict.fromkeys([*first, *worthwhile])]

@@ -1,0 +1,1 @@
+"""The words that can be suggested, and how they are spelled."""

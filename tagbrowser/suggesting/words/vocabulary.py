@@ -1,0 +1,66 @@
+"""The starter vocabulary: words to offer before the owner has their own. Its file explains the format."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from tagbrowser.bundled import resource
+from tagbrowser.keywords import SEPARATOR
+
+_LINE = re.compile(
+    r"(?P<tabs>\t*)(?P<word>[^*?^{=]+?)(?: (?P<mark>[*?]+))?(?P<generic> \^)?"
+    r"(?: \{(?P<synonyms>.+)\})?(?: = (?P<shows>.+))?"
+)
+EASILY_MISTAKEN, EXACT, COMMON, EVERYWHERE = range(4)
+_COMMONNESS = {"?": EASILY_MISTAKEN, None: EXACT, "*": COMMON, "**": EVERYWHERE}
+
+
+@dataclass(frozen=True)
+class Starter:
+    path: str
+    ancestors: tuple[int, ...]  # their indices, from the top down. They come before it.
+    commonness: int  # one of the four above
+    is_generic: bool  # a heading such as `animal`, where anyone would name the kind
+    synonyms: tuple[str, ...]
+    captions: tuple[str, ...]  # a photo that fits any one of them shows the word
+
+    @property
+    def parent(self) -> int:
+        return self.ancestors[-1] if self.ancestors else -1
+
+
+def caption(subject: str) -> str:
+    """The sentence that stands for a word in the text tower."""
+    return subject[1:-1] if subject.startswith('"') else f"a photo of {subject.lower()}."
+
+
+@cache
+def starters() -> tuple[Starter, ...]:
+    found: list[Starter] = []
+    branch: list[int] = []
+    for line in resource("vocabulary.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith(("#", "[")) or not (match := _LINE.fullmatch(line)):
+            continue
+        del branch[len(match["tabs"]) :]
+        parent = branch[-1] if branch else -1
+        branch.append(len(found))
+        found.append(
+            Starter(
+                path=found[parent].path + SEPARATOR + match["word"] if parent >= 0 else match["word"],
+                ancestors=tuple(branch[:-1]),
+                commonness=_COMMONNESS[match["mark"]],
+                is_generic=bool(match["generic"]),
+                synonyms=tuple(match["synonyms"].split(", ")) if match["synonyms"] else (),
+                captions=tuple(map(caption, (match["shows"] or match["word"]).split("; "))),
+            )
+        )
+    return tuple(found)
+
+
+def starter_keywords() -> list[str]:
+    return [starter.path for starter in starters()]
+
+
+def starter_texts() -> list[str]:
+    """Every text that is embedded for the starter vocabulary."""
+    return [text for starter in starters() for text in starter.captions]
