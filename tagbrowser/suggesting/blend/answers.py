@@ -80,14 +80,20 @@ class Answers:
         return (yes + 0 * no) @ lexicon.says + no @ lexicon.names
 
     @cached_property
+    def given_here(self) -> np.ndarray:
+        """Mask of the words that the owner has typed, accepted or rejected, and that have not only come from files."""
+        table, lexicon = self._table, self.statistics.lexicon
+        return table.given_here.sum(axis=0) @ lexicon.says + table.rejected.sum(axis=0) @ lexicon.names > 0
+
+    @cached_property
     def _by_column(self) -> tuple[csr_array, csr_array]:
         begun, late, reviewed = (_rows(cells, among) for cells, among in self._cells)
         return csr_array((begun + late + reviewed).T), csr_array(_rows(self._table.rejected, self._open).T)
 
     @cached_property
     def _background(self) -> tuple[np.ndarray, float]:
-        """A sample of the photos, and how many each stands for."""
-        everyone = np.flatnonzero(self.statistics.snapshot.features.present & self._open)
+        """A sample of the photos, and how many each stands for. No edit changes it, so their priors can be kept."""
+        everyone = np.flatnonzero(self.statistics.snapshot.features.present)
         return spread(everyone, _POOL), max(len(everyone) / _POOL, 1)
 
     @cached_property
@@ -97,7 +103,7 @@ class Answers:
     def _unanswered(self, picked: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rows, their progress, and how many each stands for. Those most like the `picked` photos say the most."""
         statistics, (pool, each) = self.statistics, self._background
-        is_free, alike = ~np.isin(pool, answered), pool[:0]
+        is_free, alike = self._open[pool] & ~np.isin(pool, answered), pool[:0]
         if len(picked):
             likeness = self._background_vectors @ statistics.index.unit(picked).mean(axis=0)
             alike = pool[is_free][np.argsort(-likeness[is_free], kind="stable")[:_ALIKE]]

@@ -77,7 +77,9 @@ class Corrections:
     ) -> np.ndarray:
         """(photos, words): the prior's, corrected `where` that matters."""
         statistics, words, scores = candidates.statistics, candidates.words, self._prior(candidates)
-        answered = (answers.stamps[words] != 0) & where
+        # What some other shoot's files say adds next to nothing to a word that finished photos have taught.
+        is_news = answers.given_here[words] | (candidates.counts == 0) | candidates.in_shoot_so_far
+        answered = (answers.stamps[words] != 0) & is_news & where
         if answered.any():
             points = unanswered_points(statistics, candidates.batch.rows)
             for some in blocks(np.unique(words[answered]), _WORDS_AT_ONCE):
@@ -89,7 +91,8 @@ class Corrections:
     def priors(self, statistics: LibraryStatistics, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
         """(rows, words), with each photo's own use of the word left out."""
         pool, found = np.zeros_like(statistics.labelled), np.zeros((len(rows), len(words)), np.float32)
-        pool[spread(np.flatnonzero(statistics.labelled), 0 if self._by_text else _POOL)] = True
+        if statistics.counts[words].any() and not self._by_text:
+            pool[spread(np.flatnonzero(statistics.labelled), _POOL)] = True
         for near in statistics.index.neighbours(rows, pool, NEIGHBOURS):
             each = np.tile(words, (len(near.rows), 1))
             found[near.at] = self._prior(CandidateSignals(Batch(statistics, near), each, self._wanted, answered=True))

@@ -79,33 +79,42 @@ class CandidateSignals:
 
     @cached_property
     def signals(self) -> Signals:
-        known = (self.counts > 0).astype(np.float32)
-        learned = {
-            "constant": known,
-            "frequency": logit((self.counts + 0.3) / (self.labelled_count + 5)) + 4,
-            "rarity": 1 / np.sqrt(self.counts + 1),
-            "youth": 3 / np.sqrt(self.labelled_count + 9),
-            "offset": self.offset,
-        }
-        learned |= self._neighbours() | self._regression() | self._context() | self._companions()
-        learned |= self._text(learned["faint regression"])
-        if "keywords" in learned:  # an owner stops at some number of keywords, however many more would fit
-            learned["keywords and regression"] = learned["keywords"] * learned["regression"]
-        signals = {name: signal * known for name, signal in learned.items()} | self._unknown()
+        signals = (self._known() if self.counts.any() else {}) | self._unknown()
         on_gear = (self.in_group(name)[0] for name in ("camera", "lens"))
         signals["contradicted"] = _RECORDED * contradicted(self.batch, self.words, *on_gear).astype(np.float32)
         # A folder's name speaks until its finished photos do.
         named = self.pick(self.batch.in_folder_name) / (self.in_group("folder")[1] + 1)
         return signals | {"in folder name": named, "in caption": self.pick(self.batch.in_caption) / 2}
 
+    def _known(self) -> Signals:
+        """What the labelled photos teach about a word that some of them have."""
+        signals = {
+            "constant": np.ones(self.words.shape, np.float32),
+            "frequency": logit((self.counts + 0.3) / (self.labelled_count + 5)) + 4,
+            "rarity": 1 / np.sqrt(self.counts + 1),
+            "youth": 3 / np.sqrt(self.labelled_count + 9),
+            "offset": self.offset,
+        }
+        signals |= self._neighbours() | self._regression() | self._context() | self._companions()
+        signals |= self._text(signals["faint regression"])
+        if "keywords" in signals:  # an owner stops at some number of keywords, however many more would fit
+            signals["keywords and regression"] = signals["keywords"] * signals["regression"]
+        return {name: signal * (self.counts > 0) for name, signal in signals.items()}
+
+    @cached_property
+    def in_shoot_so_far(self) -> np.ndarray:
+        """Whether another photo of the shoot has the word, finished or not."""
+        shoot = self.batch.shoot_so_far
+        return self.pick(shoot.counts) > self._has * shoot.includes_self[:, None]
+
     def _unknown(self) -> Signals:
         """For a word on no finished photo. In an empty library most are 0, and leave `expected` as it is."""
         weight = (self.counts == 0) * (not self.wanted) * self.labelled_count / (self.labelled_count + 3)
         late = weight * self.in_use
-        shoot = self.batch.shoot_so_far
-        in_shoot = self.pick(shoot.counts) > self._has * shoot.includes_self[:, None]
         return {
-            "name in shoot": (in_shoot & (self.counts == 0) & self.statistics.is_name[self.words]).astype(np.float32),
+            "name in shoot": (self.in_shoot_so_far & (self.counts == 0) & self.statistics.is_name[self.words]).astype(
+                np.float32
+            ),
             "new": weight - late,
             "late": late,
             "late, expected": late * (self.expected + 3),
