@@ -152,8 +152,10 @@ class Owner:
                         self.visit(photo, [word])  # it needs an example of this kind
                         self.review(word, patient=number > 1)
             yield f"Round {number} of reviews"
-        for photo in self.unfinished():
-            self.visit(photo, [])
+        for fewest in (3, 2, 1):
+            for photo in self.unfinished():
+                if len(self.lacking(photo)) >= fewest:
+                    self.visit(photo, [])
         yield "Suggestions, photo by photo"
         for photo in self.unfinished():
             self.visit(photo, self.lacking(photo))

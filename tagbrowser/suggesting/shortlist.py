@@ -101,5 +101,6 @@ def _worth_showing(statistics: LibraryStatistics, offered: list[Offer], long_sho
     # A name that was just typed must not fall off the end of a list full of habits.
     newest = [offer for offer in others if offer[1] in lexicon.newest and offer[0].score >= priors.JUST_TYPED]
     first = [*usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW], *seen[: priors.MOST_PICTURED]]
-    chosen = list(dict.fromkeys([*first, *usual, *seen]))[: priors.LONGEST]
+    rest = sorted([*usual, *seen], key=lambda offer: -max(offer[0].score, offer[0].in_picture or 0))
+    chosen = list(dict.fromkeys([*first, *rest]))[: priors.LONGEST]
     return sorted(chosen, key=lambda offer: -offer[0].score)

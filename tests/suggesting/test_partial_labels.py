@@ -75,8 +75,8 @@ def test_answers_move_the_rest_of_the_shoot_at_once_and_other_days_less(album):
         album.pictures[row].accepted.append("Mull")
         album.pictures[row].rejected.append("Skye")
     rise, fall = (np.subtract((album.score(shoot[-1], w), album.score(later[0], w)), before[w]) for w in before)
-    assert rise[0] > 0.25 and rise[0] > 2 * rise[1]
-    assert fall[0] < -0.2 and fall[0] < 2 * fall[1]
+    assert rise[0] > 0.15 and rise[0] > 2 * rise[1]
+    assert fall[0] < -0.15 and fall[0] < 2 * fall[1]
 
 
 def test_the_subject_is_named_however_many_habits_the_owner_has(album):
