@@ -16,6 +16,7 @@ from tagbrowser.records import Scope
 from tests import pictures
 
 Keywords = dict[Path, frozenset[str]]
+KINDS = ("jpg", "tif", "png", "webp")
 PHOTOS, REPLACED, MOVED = 32, 10, 8  # in all; and before each index
 
 
@@ -32,13 +33,13 @@ def keywords_in(packet: bytes) -> frozenset[str]:
     return frozenset(item.text or "" for item in items)
 
 
-def pixels_and_keywords(jpeg: bytes) -> tuple[bytes, frozenset[str]]:
-    with Image.open(io.BytesIO(jpeg)) as image:
+def pixels_and_keywords(photo: bytes) -> tuple[bytes, frozenset[str]]:
+    with Image.open(io.BytesIO(photo)) as image:
         return image.tobytes(), keywords_in(image.info["xmp"])
 
 
 class World:
-    """One folder is saved to sidecars. The other is saved into its JPEGs, half of which have a sidecar too."""
+    """One folder is saved to sidecars. The other is saved into its files, half of which have a sidecar too."""
 
     def __init__(self, root: Path, rng: random.Random) -> None:
         self.photos, self.catalog = root / "photos", root / "data" / "catalog.sqlite"
@@ -54,7 +55,7 @@ class World:
 
     def _make(self) -> None:
         self._made = number = self._made + 1
-        path = self.photos / ("sidecars", "embedded")[number % 2] / f"{number}.jpg"
+        path = self.photos / ("sidecars", "embedded")[number % 2] / f"{number}.{KINDS[number // 4 % 4]}"
         taken = datetime(2020, 1, 1) + timedelta(minutes=number)
         self._originals[path] = pictures.photo(path, ["from the file"], size=(480, 320), taken=taken).read_bytes()
         self.expected[path] = frozenset(["from the file"])
@@ -69,8 +70,10 @@ class World:
             sidecar_of(path).unlink(missing_ok=True)
             del self.expected[path], self._originals[path]
         for folder in sorted(self.photos.iterdir()):
-            chain = [path for path in sorted(self.expected) if path.parent == folder][: MOVED // 2]
-            for source, target in zip(chain, [folder / f"moved {self._made}.jpg", *chain], strict=False):
+            here = [path for path in sorted(self.expected) if path.parent == folder]
+            kind = self._rng.choice(here).suffix if here else ""
+            chain = [path for path in here if path.suffix == kind][: MOVED // 2]
+            for source, target in zip(chain, [folder / f"moved {self._made}{kind}", *chain], strict=False):
                 source.rename(target)
                 if sidecar_of(source).exists():
                     sidecar_of(source).rename(sidecar_of(target))

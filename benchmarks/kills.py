@@ -105,13 +105,13 @@ class Killer:
             world.check_catalog(library, states[-1:])
             scope = library.scope(world.photos / ("embedded" if embed else "sidecars"))
             pending = library.count(Scope(scope.folder, "unsaved"))
-        self._run(kind, [("save", (scope, SaveOptions(embed=embed)))])
+        self._run(kind, [("save", (scope, SaveOptions(embed_all=embed)))])
         self._trace(kind, "a temporary file to clear up", bool(world.strays()))
         with world.restarted() as library:
             world.check_catalog(library, [world.expected])
             unsaved = library.photos(library.ids(Scope(scope.folder, "unsaved")))
             self._trace(kind, "some photos saved and some not", 0 < len(unsaved) < pending)
-            if problems := library.save(scope, SaveOptions(embed=embed)).problems:
+            if problems := library.save(scope, SaveOptions(embed_all=embed)).problems:
                 raise Fault(f"Saving again failed: {problems[0]}")
             world.check_saved(Path(str(scope.folder)))
 

@@ -22,10 +22,11 @@ from pathlib import Path
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser import keywords
-from tagbrowser.catalog import database, folders, keyword_list
+from tagbrowser.catalog import database, field_values, folders, keyword_list
 from tagbrowser.catalog.opening import open_catalog
+from tagbrowser.catalog.photos import RECORDED
 from tagbrowser.catalog.thumbnails import Thumbnails
+from tagbrowser.core import keywords, moments
 from tagbrowser.library import Library
 from tagbrowser.media import places
 from tagbrowser.media.scan import list_folder, stem_groups
@@ -148,16 +149,18 @@ class Builder:
         vectors = self._sources.vectors[shoot.originals] + noise(rng, 1, SHOOT_NOISE) + noise(rng, size, PHOTO_NOISE)
         vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
         times = (shoot.start + np.cumsum(rng.exponential(60, size)).round()).tolist()
-        position = (rng.uniform(40, 55), rng.uniform(-3, 20)) if rng.random() < 0.3 else (None, None)
+        position = {"position": f"{rng.uniform(40, 55)},{rng.uniform(-3, 20)}"} if rng.random() < 0.3 else {}
         keyword_ids = keyword_list.ids(connection, (word for words in shoot.keywords for word in words))
         jpegs = {}
         for at, (id_, group) in enumerate(zip(ids, stem_groups(listing), strict=True)):
             facts, fingerprint = self._sources.photos[shoot.originals[at]].facts, rng.bytes(16).hex()
             jpegs[fingerprint] = self._sources.jpegs[shoot.originals[at]]
-            row = (id_, folder_id, group.images[0].encode(), 0, revision, fingerprint, facts.width, facts.height)
-            row += (times[at], *astuple(facts.exposure), *position, facts.camera, facts.lens, id_ % 6, None, None)
-            connection.execute(f"INSERT INTO photos VALUES ({', '.join('?' * len(row))})", row)
-            sql = "INSERT INTO readings VALUES (?, ?, NULL, ?, '{\".jpg\": null}')"
+            values = {"taken": moments.at(times[at]), "rating": str(id_ % 6), "orientation": "1", **position}
+            row = (id_, folder_id, group.images[0].encode(), revision, fingerprint, facts.width, facts.height)
+            row += (*astuple(facts.exposure), facts.camera, facts.lens, *field_values.as_row(values))
+            columns = f"id, folder, name, revision, fingerprint, {RECORDED}, {field_values.COLUMNS}"
+            connection.execute(f"INSERT INTO photos ({columns}) VALUES ({', '.join('?' * len(row))})", row)
+            sql = "INSERT INTO readings (photo, stamp, files, sources) VALUES (?, ?, ?, '{\".jpg\": {}}')"
             connection.execute(sql, (id_, group.stamp, json.dumps(group.images)))
             sql = "INSERT INTO features VALUES (?, ?, ?, ?)"
             connection.execute(sql, (id_, MODEL_ID, revision, vectors[at].tobytes()))

@@ -1,6 +1,7 @@
 """Wording that both front ends use: counts, and exposure as photographers write it."""
 
-from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Range
+from tagbrowser.core import precedence
+from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Range
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
@@ -44,3 +45,18 @@ def guess(field: str, estimate: Range) -> str:
 
 def counted(count: int, noun: str = "photo") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def incomplete_sidecars(count: int) -> str:
+    return (
+        f"The sidecars of {counted(count)} lack metadata that the photos hold, such as captions or faces. "
+        "digiKam and darktable then do not show it, and digiKam may erase it."
+    )
+
+
+def taken(facts: Facts) -> str | None:
+    """As exactly as it is known."""
+    if not facts.taken:
+        return None
+    forms = {4: "%Y", 7: "%b %Y", 10: f"{facts.taken.day} %b %Y"}  # by the length of the moment
+    return facts.taken.strftime(forms.get(len(precedence.capture_time(facts.fields) or ""), f"{forms[10]}, %H:%M"))

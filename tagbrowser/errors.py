@@ -20,6 +20,11 @@ class MediaError(TagbrowserError):
     """One file cannot be read or written. The message leaves out the path: the caller shows it."""
 
 
+class FileChanged(MediaError):
+    def __init__(self) -> None:
+        super().__init__("Another program changed the file while it was being saved. Save again.")
+
+
 class ModelError(TagbrowserError):
     """The model is missing, or could not be downloaded, prepared or loaded."""
 

@@ -10,17 +10,20 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser import asking, exporting, saving
+from tagbrowser import asking
 from tagbrowser.asking import Ids
 from tagbrowser.catalog import backups, database, folders, journal, locks, photos, preferences, troubles
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
-from tagbrowser.editing import lightroom_list, tree
+from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
+from tagbrowser.editing import tree, waiting
 from tagbrowser.engines import Engine, Engines
+from tagbrowser.exporting import tables
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
+from tagbrowser.media import lightroom_list
 from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
     Estimate,
@@ -36,6 +39,7 @@ from tagbrowser.records import (
     Step,
     Suggestion,
 )
+from tagbrowser.saving import saves
 from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.snapshot import KeywordTable, Snapshot
 from tagbrowser.suggesting.tag_graph import TagGraph
@@ -60,7 +64,7 @@ class Library:
         self._snapshots = Snapshots(self._database)
         self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
         self._unfinished = Unfinished()
-        saving.recover(self._database)
+        saves.recover(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -82,6 +86,10 @@ class Library:
     def back_up(self) -> None:
         """Refresh today's backup if anything has changed. A failure is only logged."""
         backups.refresh(self._database)
+
+    def orphaned_backup(self) -> Path | None:
+        """If this catalogue has just been started in the place of a deleted one, the newest backup of that."""
+        return backups.newest_orphan(self.locations.catalog) if self._database.is_new else None
 
     @staticmethod
     def restore(catalog: AnyPath | None, backup: Path | None) -> None:
@@ -236,6 +244,16 @@ class Library:
         with self._database.read() as connection:
             return troubles.listed(connection, self._within(folder))
 
+    def missing(self, folder: AnyPath | None = None) -> list[Photo]:
+        """The photos whose files are gone, and whose unsaved edits wait for them."""
+        with self._database.read() as connection:
+            return photos.waiting(connection, self._within(folder))
+
+    def incomplete_sidecars(self) -> int:
+        """How many photos are unsaved because their sidecar hides some of their metadata from other programs."""
+        with self._database.read() as connection:
+            return troubles.count(connection, "hiding")
+
     # Photos
 
     def scope(self, path: AnyPath) -> Scope:
@@ -365,6 +383,16 @@ class Library:
         """Accept and reject suggestions, each keyword on its own photos."""
         return edits.decide(self._database, accepted, rejected or {})
 
+    def set_fields(self, ids: Collection[int], values: Mapping[str, str]) -> Step | None:
+        """By their names in the table of fields. An empty text clears one."""
+        return field_edits.set_fields(self._database, ids, values)
+
+    def move_waiting(self, missing: int, target: int) -> Step | None:
+        return waiting.move(self._database, missing, target)
+
+    def drop_waiting(self, ids: Collection[int]) -> Step | None:
+        return waiting.drop(self._database, ids)
+
     def fix(self, findings: Sequence[Finding]) -> Step | None:
         return edits.fix(self._database, findings)
 
@@ -410,13 +438,17 @@ class Library:
     def describe_keyword(self, entry: Keyword) -> Step | None:
         return tree.describe(self._database, entry)
 
+    def set_private(self, keyword: str, is_private: bool = True) -> Step | None:
+        """Keep a keyword, and all below it, out of exported files."""
+        return tree.set_private(self._database, self.known_keyword(keyword), is_private)
+
     def import_keywords(self, path: AnyPath) -> Step | None:
         """From a Lightroom keyword list."""
         return tree.import_entries(self._database, lightroom_list.read(Path(path)))
 
-    def export_keywords(self, path: AnyPath) -> None:
-        entries = [entry for entry, count in self.keywords().items() if count or entry.listed or entry.synonyms]
-        lightroom_list.write(Path(path), entries)
+    def export_keywords(self, path: AnyPath) -> list[str]:
+        """Returns a sentence for each kind of thing that a Lightroom list cannot hold."""
+        return tables.keyword_list_text(self.keywords(), Path(path))
 
     # Out of the catalogue
 
@@ -432,18 +464,18 @@ class Library:
 
         `again` also writes those that are already in sidecars, for when the user has changed `options`.
         """
-        options = options or replace(self.save_options() or SaveOptions(), embed=False)
-        return saving.save(self._database, self._listed(scope), options, again, job)
+        options = options or replace(self.save_options() or SaveOptions(), embed=False, embed_all=False)
+        return saves.save(self._database, self._listed(scope), options, again, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
-        """Give JPEGs that were saved into their original bytes back. The keywords stay here, as unsaved."""
-        return saving.revert(self._database, self.ids(scope), job)
+        """Give photos that were saved into their original bytes back. The keywords stay here, as unsaved."""
+        return saves.revert(self._database, self.ids(scope), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
-        exporting.keywords_csv(self._database, self._listed(scope), Path(path))
+        tables.keywords_csv(self._database, self._listed(scope), Path(path))
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> None:
         snapshot = self.snapshot(features, job)
-        exporting.features_npz(snapshot, asking.rows_of(snapshot, self._among(scope)), Path(path))
+        tables.features_npz(snapshot, asking.rows_of(snapshot, self._among(scope)), Path(path))

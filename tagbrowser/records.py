@@ -32,8 +32,15 @@ class Facts:
     camera: str | None = None
     lens: str | None = None
     rating: int | None = None  # -1 (rejected) to 5
-    title: str | None = None
-    caption: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # by their names in `core.fields`
+
+    @property
+    def title(self) -> str | None:
+        return self.fields.get("title")
+
+    @property
+    def caption(self) -> str | None:
+        return self.fields.get("caption")
 
 
 @dataclass(frozen=True)
@@ -46,15 +53,31 @@ class Problem:
 
 @dataclass(frozen=True)
 class Source:
-    """The keywords that one file holds."""
+    """What one file holds."""
 
     name: str  # the file's name, without its folder
-    is_sidecar: bool
-    keywords: tuple[str, ...] | None  # collapsed, without housekeeping; None if it has no keyword field
-    readable: bool = True  # False if its metadata could not be parsed, so that nothing is known of its keywords
-    # The words of dc:subject and of IPTC. Many programs edit just one of these, and leave the other fields stale.
-    subject: tuple[str, ...] = field(default=(), compare=False)
-    iptc: tuple[str, ...] | None = field(default=None, compare=False)
+    role: Literal["image", "sidecar", "takeout"]
+    # Each field as it stands. A later reading is compared with these, field by field.
+    lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # keyword fields, without housekeeping
+    stated: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the other fields, by where they are kept
+    # What they amount to.
+    keywords: tuple[str, ...] | None = None  # None if it has no keyword field
+    listed: frozenset[str] = frozenset()  # those that the hierarchy lists on their own
+    values: Mapping[str, str] = field(default_factory=dict)
+    facts: Facts = Facts()  # the camera's: the size as stored, the exposure and the equipment
+    properties: frozenset[str] = frozenset()  # the names of its other XMP properties
+    readable: bool = True  # False if its metadata could not be parsed, so that not all of it is known
+    ending: str = ""  # the end of its name, such as ".jpg.xmp", which a rename leaves alone
+    # Of a sidecar.
+    describes: tuple[str, ...] = ()  # the names of its own images
+    is_ours: bool = False  # made by tagbrowser, and not rewritten by another program since
+    digest: str = ""
+    modified: int = 0
+    disowns: tuple[str, ...] = ()  # the digests of sidecars beside it that are about another photo
+
+    @property
+    def is_sidecar(self) -> bool:
+        return self.role == "sidecar"
 
 
 @dataclass(frozen=True)
@@ -63,12 +86,36 @@ class Reading:
 
     path: str  # the file that is decoded: the JPEG of a RAW+JPEG pair
     files: tuple[str, ...]  # every image file of the photo, `path` first
-    fingerprint: str  # of the picture alone: it survives moving and re-tagging. Empty if unreadable.
-    facts: Facts
-    sources: tuple[Source, ...]  # each image file and each sidecar
-    keywords: tuple[str, ...]  # what the sources amount to, to a program that sees them for the first time
+    # Of the picture alone, so that they survive moving and re-tagging: one for each of the eight orientations, and
+    # then any others that a catalogue may know it by. Empty if it is unreadable.
+    fingerprints: tuple[str, ...]
+    sources: tuple[Source, ...] = ()  # the images first
+    keywords: tuple[str, ...] = ()  # what the sources amount to, to a program that sees them for the first time
+    values: Mapping[str, str] = field(default_factory=dict)  # the same for the other fields
+    stored: Facts = Facts()  # and for what the camera recorded
+    shot: float | None = None  # by the camera's own clock, in seconds from 1970: no correction changes it
     shares_stem: bool = False  # with an unrelated file, so that IMG.xmp would be ambiguous
+    disowned: tuple[Source, ...] = ()  # sidecars under its name that are about another photo
     problems: tuple[Problem, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        return self.fingerprint_at(self.values)
+
+    def fingerprint_at(self, values: Mapping[str, str]) -> str:
+        return self.fingerprints[int(values.get("orientation") or 1) - 1] if self.fingerprints else ""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a save is to leave in a photo's files."""
+
+    keywords: tuple[str, ...]
+    values: Mapping[str, str] = field(default_factory=dict)
+    changed: frozenset[str] = frozenset()  # the fields to write even over another value
+    overruled: frozenset[str] = frozenset()  # keywords to leave where they are
+    categories: frozenset[str] = frozenset()
+    private: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -86,6 +133,8 @@ class Photo:
     offline: bool
     problem: str | None  # why it could not be read or decoded
     save_error: str | None
+    overruled: tuple[str, ...] = ()  # in one of its files, where a sidecar or a later field decides against them
+    outdated: str | None = None  # why its files need saving, if that is not for an edit
 
 
 @dataclass(frozen=True)
@@ -101,7 +150,7 @@ class Scope:
     """Which photos a question is about."""
 
     folder: str | None = None  # with its subfolders; None is the whole library
-    view: Literal["all", "untagged", "unfinished", "unsaved", "problems"] = "all"
+    view: Literal["all", "untagged", "unfinished", "unsaved", "overruled", "problems"] = "all"
     ids: tuple[int, ...] | None = None  # only these
 
 
@@ -114,6 +163,7 @@ class Keyword:
     never_suggest: bool = False
     is_category: bool = False  # Lightroom's [category]: it only holds other keywords
     listed: bool = False  # imported or set up by the owner, so theirs even while it is on no photo
+    is_private: bool = False  # kept out of exported files, with all below it
 
 
 @dataclass(frozen=True)
@@ -152,6 +202,7 @@ class Estimate:
     exposure: Mapping[str, Range] = field(default_factory=dict)  # by name in EXPOSURE_FIELDS
     keywords_from: tuple[int, ...] = ()  # ids of the photos that the guesses came from
     exposure_from: tuple[int, ...] = ()
+    taken: Range | None = None  # in seconds from 1970
 
 
 @dataclass(frozen=True)
@@ -202,5 +253,6 @@ class IndexReport:
 @dataclass(frozen=True)
 class SaveReport:
     photos: int  # written
-    embedded: int  # of those, inside the JPEG
+    embedded: int  # of those, inside the photo's own file
     problems: tuple[Problem, ...]  # not written: their edits are kept
+    fallbacks: tuple[Problem, ...] = ()  # given a sidecar, since writing into them could not be shown safe

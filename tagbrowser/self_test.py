@@ -15,7 +15,16 @@ from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.system_check import obstacle
 from tagbrowser.settings import Locations, SearchOptions, SuggestOptions, locations
 
-_FORMATS = {"JPEG": "jpg", "PNG": "png", "TIFF": "tif", "WebP": "webp", "AVIF": "avif", "HEIC": "heic", "RAW": "dng"}
+_FORMATS = {
+    "JPEG": "jpg",
+    "PNG": "png",
+    "TIFF": "tif",
+    "WebP": "webp",
+    "AVIF": "avif",
+    "HEIC": "heic",
+    "RAW": "dng",
+    "JPEG XL": "jxl",
+}
 _SIZE = (96, 64)
 
 
@@ -76,6 +85,10 @@ def _write_red_picture(path: Path) -> None:
         import pillow_heif
 
         pillow_heif.from_pillow(Image.new("RGB", _SIZE, "red")).save(path)
+    elif path.suffix == ".jxl":
+        from imagecodecs import jpegxl_encode
+
+        path.write_bytes(jpegxl_encode(np.asarray(Image.new("RGB", _SIZE, "red"))))
     else:
         Image.new("RGB", _SIZE, "red").save(path)
 
@@ -121,9 +134,12 @@ def _keyword(scratch: Path) -> str:
 
 
 def _read_word_lists() -> str:
-    from tagbrowser.suggesting.words import places, vocabulary
+    from tagbrowser.core import gazetteer
+    from tagbrowser.suggesting.words import vocabulary
 
-    _require(any("France" in place.names for place in places.places_at(48.86, 2.35)), "Paris was not found in France.")
+    _require(
+        any("France" in place.names for place in gazetteer.places_at(48.86, 2.35)), "Paris was not found in France."
+    )
     return f"place names, and {len(vocabulary.starter_keywords()):,} starter keywords"
 
 
@@ -144,8 +160,8 @@ def _run_small_graph(scratch: Path) -> str:
 
     for module in ("safetensors.numpy", "sentencepiece"):
         import_module(module)
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import_module("huggingface_hub").get_session()  # loads TLS, and connects to nothing
+    download = import_module("tagbrowser.vision.model.download")
+    download.client(download.HUB).close()  # loads TLS, and connects to nothing
     inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [2])] for name in ("input", "output"))
     graph = helper.make_graph([helper.make_node("Neg", ["input"], ["output"])], "negate", inputs, outputs)
     path = scratch / "negate.onnx"

@@ -36,6 +36,7 @@ def locations(catalog: str | os.PathLike[str] | None = None) -> Locations:
 class SaveOptions:
     embed: bool = False  # into JPEGs, where that is safe
     sidecar_name: SidecarName = "full"
+    embed_all: bool = False  # into JPEG, DNG, TIFF, PNG and WebP files, where that is safe
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ Rows and keyword columns are only ever appended while `generation` stays the sam
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -36,7 +36,10 @@ class PhotoTable:
     camera: Labels
     lens: Labels
     rating: np.ndarray  # 0 if unrated
-    texts: Mapping[int, str]  # title and caption, by row, where there are any
+    texts: Mapping[int, str]  # title, caption and headline, by row, where there are any
+    place: Labels  # of the position, as country|region|town, as far as that can be told
+    mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
+    taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
 
     def __len__(self) -> int:
         return len(self.ids)

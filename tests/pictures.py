@@ -7,6 +7,8 @@ import struct
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import imagecodecs
+import numpy as np
 import piexif
 import pillow_heif
 from PIL import Image
@@ -18,6 +20,13 @@ NAMESPACES = {
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "exif": "http://ns.adobe.com/exif/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "darktable": "http://darktable.sf.net/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
 }
@@ -181,4 +190,27 @@ def raw(path, *, seed=None, size=(96, 64), camera="Test camera", taken=None, ori
         tags[34665] = ("I", [directory({36867: ("s", taken.strftime("%Y:%m:%d %H:%M:%S").encode() + b"\0")})])
     data[4:8] = struct.pack("<I", directory(tags))
     path.write_bytes(data)
+    return path
+
+
+def psd(image, depth=8, packed=True, packet=None):
+    """The bytes of a flattened RGB Photoshop file."""
+    planes = np.asarray(image).transpose(2, 0, 1).astype(np.uint32) * (257 if depth == 16 else 1)
+    rows = [row.tobytes() for plane in planes.astype(f">u{depth // 8}") for row in plane]
+    if packed:
+        rows = [imagecodecs.packbits_encode(row) for row in rows]
+        rows.insert(0, struct.pack(f">{len(rows)}H", *map(len, rows)))
+    resources = (
+        b"8BIM" + struct.pack(">HHI", 0x424, 0, len(packet)) + packet + bytes(len(packet) % 2) if packet else b""
+    )
+    header = struct.pack(">4sH6xHIIHHII", b"8BPS", 1, 3, image.height, image.width, depth, 3, 0, len(resources))
+    return header + resources + struct.pack(">IH", 0, packed) + b"".join(rows)
+
+
+def other_format(path, image):
+    """Write a GIF, BMP, JPEG 2000, JPEG XL or PSD."""
+    if path.suffix in (".jxl", ".psd"):
+        path.write_bytes(psd(image) if path.suffix == ".psd" else imagecodecs.jpegxl_encode(np.asarray(image)))
+    else:
+        image.save(path)
     return path

@@ -3,9 +3,9 @@ import csv
 import numpy as np
 import pytest
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
-from tagbrowser.textfiles import replacing
+from tagbrowser.exporting.targets import text_export
 from tests import pictures
 
 
@@ -42,10 +42,43 @@ def test_features_line_up_with_paths_and_keywords(library, shoots, tmp_path, enc
 
 def test_a_failed_export_leaves_the_old_file(library, folder):
     (folder / "out.csv").write_text("old")
-    with pytest.raises(KeyboardInterrupt), replacing(folder / "out.csv") as file:
+    with pytest.raises(KeyboardInterrupt), text_export(folder / "out.csv") as file:
         file.write("half")
         raise KeyboardInterrupt
     for target in (folder, folder / "nowhere" / "out.csv"):
         with pytest.raises(InputError, match="Cannot write"):
             library.export_csv(target)
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("out.csv", "old")]
+
+
+@pytest.mark.parametrize("export", ["export_csv", "export_features", "export_keywords"])
+def test_no_export_replaces_a_photo_a_sidecar_or_the_catalogue(library, folder, export):
+    photo = pictures.photo(folder / "a.jpg", ["sea"])
+    library.index(folder)
+    (folder / "link.csv").symlink_to(photo)
+    (folder / "a.jpg.json").write_text("{}")
+    catalog = library.locations.catalog
+    for target in (
+        photo,
+        pictures.sidecar(folder / "a.xmp"),
+        folder / "link.csv",
+        folder / "a.jpg.json",
+        catalog,
+        f"{catalog}-wal",
+    ):
+        with pytest.raises(InputError, match="must not replace"):
+            getattr(library, export)(target)
+    for _ in range(2):
+        getattr(library, export)(folder / "out")
+
+
+def test_an_export_names_no_private_word_and_none_of_other_folders(library, shoots, tmp_path):
+    red = library.scope(shoots / "red")
+    library.reject(library.ids(red), ["rejected"])
+    library.set_private("Places")
+    library.export_features(tmp_path / "out.npz", red)
+    library.export_csv(tmp_path / "out.csv", red)
+    assert library.export_keywords(tmp_path / "out.txt") == ["Left out, since they are private: “Places”."]
+    with np.load(tmp_path / "out.npz") as out:
+        assert (out["keywords"].tolist(), out["assigned"][:, 1].tolist()) == (["sunset"], [0] * 4)
+    assert not any(b"Mull" in (tmp_path / name).read_bytes() for name in ("out.csv", "out.txt"))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 
 

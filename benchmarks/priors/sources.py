@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from benchmarks.large_catalog import made_up_keywords
-from tagbrowser.keywords import leaf
+from tagbrowser.core.keywords import leaf
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 from tagbrowser.settings import FeatureKind

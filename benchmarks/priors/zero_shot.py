@@ -12,10 +12,10 @@ import numpy as np
 
 from benchmarks.priors.optimising import best_threshold, least_deviance
 from benchmarks.priors.sources import Source
+from tagbrowser.core import gazetteer
 from tagbrowser.suggesting.priors import Priors, ZeroShotPrior
 from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, captions_for, chance, embed
-from tagbrowser.suggesting.words import places
 from tagbrowser.suggesting.words.vocabulary import COMMON, EVERYWHERE, EXACT, starters
 
 PHOTOS = 2000  # of each source
@@ -69,7 +69,7 @@ def thing_margin(source: Source, priors: Priors) -> float:
     assert source.embed_texts
     model = StarterModel(source.embed_texts, priors.zero_shot)
     things = spread(np.array([synonym for word in starters() for synonym in word.synonyms]), 200).tolist()
-    towns = places._towns()
+    towns = gazetteer._towns()
     words = [*things, *map(towns.name, spread(np.arange(len(towns.points)), 200))]
     margins = model.meanings(embed(source.embed_texts, [captions_for(word) for word in words]))[1]
     return best_threshold(margins, np.arange(len(words)) < len(things))

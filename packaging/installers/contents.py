@@ -6,9 +6,11 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-# Reached only by code that tagbrowser never runs. The model is downloaded over plain HTTPS, without Xet.
+# Reached only by code that tagbrowser never runs.
 # Distributions disagree on the name of the library behind _bz2.
-_UNUSED_MODULES = ("_bz2", "_curses", "hf_xet", "readline", "tkinter", "PySide6.QtNetwork")
+_UNUSED_MODULES = ("_bz2", "_curses", "readline", "tkinter", "PySide6.QtNetwork")
+# imagecodecs loads each codec by name. These are the ones in use, of some sixty.
+CODECS = tuple(f"imagecodecs._{name}" for name in ("brotli", "imcd", "jpegxl", "shared", "shared_cython", "tiff"))
 _UNUSED_FILES = re.compile(
     r"""
       PySide6/(Qt/)?translations/

@@ -1,5 +1,6 @@
 """Rotating copies of the catalogue, and the way back from a damaged one."""
 
+import glob
 import logging
 import os
 import shutil
@@ -14,6 +15,7 @@ from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
+_DAILY = "????-??-??.sqlite"
 _CHEAP_BYTES = 8_000_000
 _BYTES_PER_SECOND_WAITED = 1_000_000  # so that a script's thousand edits do not copy a large file a thousand times
 _GARBLED = (
@@ -37,7 +39,7 @@ def _aside(catalog: Path) -> Path:
 
 
 def _daily(catalog: Path) -> list[Path]:
-    return sorted(folder(catalog).glob("????-??-??.sqlite"), reverse=True)
+    return sorted(folder(catalog).glob(_DAILY), reverse=True)
 
 
 def is_sound(connection: Connection) -> bool:
@@ -149,6 +151,12 @@ def keep_orphans(catalog: Path) -> None:
     """Before a catalogue starts empty: its backups would push out those of the one that was here."""
     if folder(catalog).exists():
         folder(catalog).rename(f"{folder(catalog)}-{_now()}")
+
+
+def newest_orphan(catalog: Path) -> Path | None:
+    """The newest sound backup of the catalogue that was last deleted from here."""
+    kept = sorted(catalog.parent.glob(f"{glob.escape(folder(catalog).name)}-*"))[-1:]
+    return next(filter(_is_sound_file, sorted((p for each in kept for p in each.glob(_DAILY)), reverse=True)), None)
 
 
 def restore(catalog: Path, backup: Path | None) -> None:

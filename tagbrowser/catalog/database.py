@@ -1,8 +1,10 @@
 """Connections and transactions on one SQLite file."""
 
+import errno
 import json
 import os
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +17,7 @@ Connection = sqlite3.Connection
 # Stands for a list of values in a query, however long: pass `as_list(values)` for it.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _WAIT_SECONDS = 60
+_ROOM_BYTES = 4_000_000
 _LOG_BYTES_KEPT = 32_000_000
 
 
@@ -47,6 +50,7 @@ class Database:
     def __init__(self, path: Path, on_corruption: Callable[[], CatalogError]) -> None:
         self.path = path
         self.was_written = False
+        self.is_new = not os.path.exists(path)
         self._on_corruption = on_corruption
         self._idle: list[Connection] = []
         self._writer = threading.Lock()  # queues our own threads, which SQLite would make poll
@@ -69,6 +73,10 @@ class Database:
                 raise
             if _code(error) == sqlite3.SQLITE_BUSY:
                 raise Busy(f"Another program is holding {self.path}. Try again when it has finished.") from error
+            if _code(error) == sqlite3.SQLITE_FULL or (_code(error) == sqlite3.SQLITE_IOERR and self._lacks_room()):
+                raise CatalogError(
+                    f"The disk that holds {self.path} is full. Free some space and try again: no earlier edit is lost."
+                ) from error
             raise CatalogError(f"Cannot use {self.path}: {error}.") from error
 
     @contextmanager
@@ -92,6 +100,15 @@ class Database:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+    def _lacks_room(self) -> bool:
+        """SQLite reports most failed writes only as an I/O error. Trying one tells a full disk from a bad one."""
+        try:
+            with tempfile.TemporaryFile(dir=self.path.parent) as file:
+                file.write(bytes(_ROOM_BYTES))
+        except OSError as error:
+            return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return False
 
     def _take(self) -> Connection:
         try:

@@ -4,23 +4,29 @@ import time
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from tagbrowser.catalog import keyword_list, marks
+from tagbrowser.catalog import field_values, keyword_list, marks
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.records import Keyword, Step
 
 STEPS_KEPT = 5000
+_NO_MARKS: Mapping[int, Marks] = {}
 
 
 def apply(
     connection: Connection,
     label: str,
-    before: Mapping[int, Marks],
-    after: Mapping[int, Marks],
+    before: Mapping[int, Marks] = _NO_MARKS,
+    after: Mapping[int, Marks] = _NO_MARKS,
     entries: Iterable[Keyword] = (),
     count_rejections: bool = True,
+    values: Iterable[tuple[int, str, str, str]] = (),
 ) -> Step | None:
-    """Make the photos' marks `after`, and store `entries`, as one step. None if that changes nothing."""
+    """Make the photos' marks `after`, and store `entries` and `values`, as one step. None if that changes nothing.
+
+    Each of `values` is a photo, a field, and its value before and after.
+    """
+    values = [row for row in values if row[2] != row[3]]
     changes = [
         (photo, keyword, old, new)
         for photo, states in after.items()
@@ -34,13 +40,15 @@ def apply(
         for path, now in described.items()
         if (was := keyword_list.stored_details(connection, ids[path])) != now
     ]
-    if not changes and not redescribed:
+    if not changes and not redescribed and not values:
         return None
     connection.execute("DELETE FROM steps WHERE undone")
-    step = connection.execute(
-        "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)",
-        (label, len({photo for photo, _, *states in changes if count_rejections or max(states) > 0}), time.time()),
-    ).lastrowid
+    photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0} | {
+        row[0] for row in values
+    }
+    sql = "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)"
+    step = connection.execute(sql, (label, len(photos), time.time())).lastrowid
+    connection.executemany("INSERT INTO step_values VALUES (?, ?, ?, ?, ?)", [(step, *row) for row in values])
     connection.executemany(
         "INSERT INTO step_marks VALUES (?, ?, ?, ?, ?)",
         [(step, photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
@@ -58,6 +66,16 @@ def undo(connection: Connection) -> Step | None:
 def redo(connection: Connection) -> Step | None:
     steps = _steps(connection, "WHERE undone ORDER BY id LIMIT 1")
     return _replay(connection, steps[0], undo=False) if steps else None
+
+
+def share(connection: Connection, photo: int, heir: int) -> None:
+    """The steps that changed a photo now also change the one that took over its decisions."""
+    for table, subject in (("step_marks", "keyword"), ("step_values", "field")):
+        connection.execute(
+            f"INSERT OR IGNORE INTO {table} SELECT step, ?, {subject}, before, after FROM {table}"
+            " WHERE step IN (SELECT id FROM steps) AND photo = ?",
+            (heir, photo),
+        )
 
 
 def history(connection: Connection, limit: int) -> list[Step]:
@@ -78,6 +96,12 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
         f" LEFT JOIN marks USING (photo, keyword) WHERE step = ? AND ({other_side} > 0 OR coalesce(state, 0) <= 0)"
     )
     marks.set_states(connection, connection.execute(sql, (step.id,)).fetchall())
+    # So is a field that another program has changed since.
+    sql = (
+        f"SELECT photo, field, {side} FROM step_values JOIN photos ON id = photo"
+        f" WHERE step = ? AND coalesce(json_extract(fields, '$.' || field), '') = {other_side}"
+    )
+    field_values.set_values(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))

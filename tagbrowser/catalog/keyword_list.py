@@ -37,6 +37,13 @@ def entries(connection: Connection) -> dict[str, Keyword]:
     return {path: entry(path, stored) for path, stored in connection.execute("SELECT path, details FROM keywords")}
 
 
+def described(connection: Connection) -> list[Keyword]:
+    """Those that the owner has said something about."""
+    return [
+        entry(*row) for row in connection.execute("SELECT path, details FROM keywords WHERE details != ?", (_PLAIN,))
+    ]
+
+
 def in_use(connection: Connection) -> list[str]:
     """The owner's own words: those on a photo, or put on their list."""
     rows = connection.execute(

@@ -2,29 +2,38 @@
 
 A mark has the state that the catalogue gives it, and says whether the photo's files hold the keyword.
 A photo is unsaved while the two disagree, so no list of pending edits can fall out of step. It is also unsaved
-while a save has reached only some of its files.
+while another field is, and while its files are known to need writing.
 """
 
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 
-from tagbrowser import keywords as spelling
 from tagbrowser.catalog import keyword_list
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 
-_PENDING = "(state > 0) != on_disk"  # spelled as in the index marks_unsaved, so that SQLite uses it
-IN_UNSAVED = f"IN (SELECT photo FROM marks WHERE {_PENDING} UNION SELECT photo FROM troubles WHERE stage = 'partial')"
-# The same test for a few photos, without listing every unsaved one.
-IS_UNSAVED = (
-    f"(EXISTS (SELECT 1 FROM marks WHERE marks.photo = photos.id AND {_PENDING})"
-    " OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'partial'))"
+_PENDING = "(state > 0) != on_disk AND state != -2"  # spelled as in the index marks_unsaved, so that SQLite uses it
+_EDITS = (("marks", _PENDING), ("field_marks", "on_disk NOT NULL"))
+_CAUSES = (*_EDITS, ("troubles", "stage IN ('partial', 'hiding', 'leaking')"))
+IN_EDITED, IN_UNSAVED = (
+    f"IN ({' UNION '.join(f'SELECT photo FROM {table} WHERE {test}' for table, test in causes)})"
+    for causes in (_EDITS, _CAUSES)
 )
+# The same test for a few photos, without listing every unsaved one.
+IS_UNSAVED = " OR ".join(
+    f"EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND {test})" for table, test in _CAUSES
+)
+
+
+class OnDisk(IntEnum):
+    OVERRULED = -1  # in a file, where a fresh reader would not count it
+    COUNTED = 1
 
 
 class State(IntEnum):
     """Above zero, the photo has the keyword."""
 
+    OVERRULED = -2  # in a file, and neither taken nor dropped by the owner
     REJECTED = -1
     NONE = 0
     FILE = 1
@@ -57,16 +66,16 @@ def photos_marked(connection: Connection, keywords: Iterable[str]) -> set[int]:
     return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
 
 
-def on_disk(connection: Connection, photo: int) -> set[str]:
-    sql = "SELECT path FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND on_disk"
-    return {path for (path,) in connection.execute(sql, (photo,))}
+def on_disk(connection: Connection, photo: int) -> dict[str, OnDisk]:
+    sql = "SELECT path, on_disk FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND on_disk"
+    return {path: OnDisk(flag) for path, flag in connection.execute(sql, (photo,))}
 
 
-def set_on_disk(connection: Connection, photo: int, keywords: Collection[str]) -> None:
+def set_on_disk(connection: Connection, photo: int, flags: Mapping[str, OnDisk]) -> None:
     connection.execute("UPDATE marks SET on_disk = 0 WHERE photo = ?", (photo,))
     connection.executemany(
-        "INSERT INTO marks (photo, keyword, on_disk) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET on_disk = 1",
-        [(photo, keyword) for keyword in keyword_list.ids(connection, keywords).values()],
+        "INSERT INTO marks (photo, keyword, on_disk) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET on_disk = ?3",
+        [(photo, id_, flags[path]) for path, id_ in keyword_list.ids(connection, sorted(flags)).items()],
     )
     connection.execute("DELETE FROM marks WHERE photo = ? AND state = 0 AND NOT on_disk", (photo,))
 
@@ -93,15 +102,14 @@ def assign(connection: Connection, photo: int, states: Mapping[str, State]) -> N
     set_states(connection, [(photo, ids[keyword], state) for keyword, state in states.items()])
 
 
-def settled(connection: Connection, photo: int) -> set[str]:
-    """The photo's keywords, once any that another implies is dropped: no file could hold both."""
-    has = held(of_photos(connection, [photo])[photo])
-    kept = set(spelling.collapse(has))
-    assign(connection, photo, {keyword: State.NONE for keyword in has if keyword not in kept})
-    return kept
+def close_overruled(connection: Connection, photo: int, but: Collection[str]) -> None:
+    """After a save, those that the owner dropped count as gone, though the photo's own file may still hold them."""
+    flags = on_disk(connection, photo)
+    if closed := {keyword for keyword, flag in flags.items() if flag == OnDisk.OVERRULED and keyword not in but}:
+        set_on_disk(connection, photo, {keyword: flags[keyword] for keyword in flags.keys() - closed})
 
 
 def decisions(connection: Connection, photo: int) -> Marks:
     """What the owner did here. NONE is a keyword that the files still hold, but the photo no longer has."""
-    sql = "SELECT path, state FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND state != ?"
-    return {path: _STATES[state] for path, state in connection.execute(sql, (photo, State.FILE))}
+    sql = "SELECT path, state FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND state NOT IN (?, ?)"
+    return {path: _STATES[state] for path, state in connection.execute(sql, (photo, State.FILE, State.OVERRULED))}

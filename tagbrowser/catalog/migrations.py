@@ -1,7 +1,7 @@
 """The catalogue's format. A released migration never changes: a new format is a new entry."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 APPLICATION_ID = 0x54414742  # "TAGB"
 
@@ -80,7 +80,56 @@ CREATE INDEX features_by_revision ON features (model, revision);
 CREATE TABLE text_features (model TEXT NOT NULL, text TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (model, text))
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1,)
+# The table of fields. Every file is read again at the next refresh, for what format 1 did not read; none is analysed.
+_FORMAT_2 = """
+ALTER TABLE photos ADD COLUMN taken_until REAL;
+ALTER TABLE photos ADD COLUMN captions TEXT;
+ALTER TABLE photos ADD COLUMN mentions TEXT;
+ALTER TABLE photos ADD COLUMN place TEXT;
+ALTER TABLE photos ADD COLUMN fields TEXT NOT NULL DEFAULT '{}';
+UPDATE photos SET
+    captions = coalesce(title || char(10) || caption, title, caption),
+    fields = json_patch('{}', json_object(
+        'title', title, 'caption', caption, 'rating', CAST(rating AS TEXT),
+        'taken', strftime('%Y-%m-%dT%H:%M:%S', taken, 'unixepoch'), 'position',
+        iif(latitude IS NULL, NULL, printf('%!.17g,%!.17g', latitude, longitude))));
+ALTER TABLE photos DROP COLUMN title;
+ALTER TABLE photos DROP COLUMN caption;
+CREATE TABLE field_marks (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    field TEXT NOT NULL, on_disk TEXT, is_edited INTEGER NOT NULL,
+    PRIMARY KEY (photo, field)) WITHOUT ROWID;
+CREATE INDEX field_marks_unsaved ON field_marks (photo) WHERE on_disk NOT NULL;
+CREATE TABLE step_values (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    photo INTEGER NOT NULL, field TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL,
+    PRIMARY KEY (step, photo, field)) WITHOUT ROWID;
+
+ALTER TABLE readings ADD COLUMN shot REAL;
+ALTER TABLE readings ADD COLUMN dropped TEXT NOT NULL DEFAULT '[]';
+UPDATE readings SET
+    stamp = NULL,
+    shot = (SELECT taken FROM photos WHERE id = photo),
+    sources = (
+        SELECT json_group_object(file.key, json_object('keywords', json(file.value), 'lists', json((
+            SELECT json_group_object(substr(list.key, length(file.key) + 2), json(list.value))
+            FROM json_each(sources) AS list WHERE list.key IN (file.key || ' subject', file.key || ' iptc')))))
+        FROM json_each(sources) AS file WHERE file.key NOT LIKE '% subject' AND file.key NOT LIKE '% iptc');
+CREATE INDEX readings_by_shot ON readings (shot);
+UPDATE folders SET stamp = NULL;
+
+DROP INDEX marks_unsaved;
+CREATE INDEX marks_unsaved ON marks (photo) WHERE (state > 0) != on_disk AND state != -2;
+CREATE INDEX marks_overruled ON marks (photo) WHERE state = -2;
+ALTER TABLE strays RENAME COLUMN keywords TO remembered;
+ALTER TABLE strays ADD COLUMN photo INTEGER;
+UPDATE strays SET remembered = json_object('.xmp', json_object('keywords', json(remembered)));
+ALTER TABLE writes RENAME COLUMN keywords TO contents;
+UPDATE writes SET contents = '{}';
+ALTER TABLE restores ADD COLUMN is_raw INTEGER NOT NULL DEFAULT 0
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2)
 
 
 def version(connection: sqlite3.Connection) -> int:
@@ -91,13 +140,24 @@ def is_catalog(connection: sqlite3.Connection) -> bool:
     return connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
 
 
+def _statements(script: str) -> Iterator[str]:
+    """A semicolon inside a text, a comment or a trigger ends none."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
+
+
 def migrate(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
     """Run the scripts that this catalogue has not had, all or none."""
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Not executescript, which would commit half a migration.
         for script in migrations[version(connection) :]:
-            for statement in script.split(";"):
+            for statement in _statements(script):
                 connection.execute(statement)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -1,7 +1,8 @@
 """The photos' facts as columns."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ EMPTY = PhotoTable(
     camera=_NO_LABELS,
     lens=_NO_LABELS,
     rating=np.zeros(0, np.int8),
+    place=_NO_LABELS,
     texts={},
 )
 _CHUNK = 20_000
@@ -28,7 +30,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
     """`table` with the photos that were added or changed after `revision`."""
     changed = "AND photos.id IN (SELECT id FROM photos WHERE revision > ?)" if len(table) else "AND revision > ?"
     cursor = connection.execute(
-        "SELECT photos.id, name, path, camera, lens, title, caption, coalesce(rating, 0),"
+        "SELECT photos.id, name, path, camera, lens, place, captions, mentions, taken_until, coalesce(rating, 0),"
         " taken, iso, time, f_number, focal_length, latitude, longitude"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
@@ -39,7 +41,9 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 
 
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
-    ids, names, folders, cameras, lenses, titles, captions, ratings, *numbers = zip(*photos, strict=True)
+    ids, names, folders, cameras, lenses, places, captions, mentions, untils, ratings, *numbers = zip(
+        *photos, strict=True
+    )
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
     rows = np.searchsorted(all_ids, ids)
     values = np.array(numbers, float).T
@@ -56,14 +60,14 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         return Labels(column(old.codes, [code_of[value] for value in new]), tuple(codes))
 
     all_names = [*table.names, *[""] * (len(all_ids) - len(table))]
-    texts = dict(table.texts)
     decoded = os.fsdecode(b"\0".join(names)).split("\0")
-    for row, name, title, caption in zip(rows.tolist(), decoded, titles, captions, strict=True):
+    for row, name in zip(rows.tolist(), decoded, strict=True):
         all_names[row] = name
-        if title or caption:
-            texts[row] = "\n".join(filter(None, (title, caption)))
-        elif row in texts:
-            del texts[row]
+
+    def sparse(old: Mapping[int, Any], new: Sequence[Any]) -> Mapping[int, Any]:
+        changed = {row: value for row, value in zip(rows.tolist(), new, strict=True) if old.get(row) != value}
+        return {row: value for row, value in {**old, **changed}.items() if value is not None} if changed else old
+
     return PhotoTable(
         ids=all_ids,
         names=all_names,
@@ -74,5 +78,8 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         camera=labels(table.camera, cameras),
         lens=labels(table.lens, lenses),
         rating=column(table.rating, ratings),
-        texts=texts,
+        place=labels(table.place, places),
+        texts=sparse(table.texts, captions),
+        mentions=sparse(table.mentions, mentions),
+        taken_until=sparse(table.taken_until, untils),
     )

@@ -3,34 +3,28 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
 from typing import Any, cast
 
 from tagbrowser.catalog import marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
 from tagbrowser.catalog.marks import IN_UNSAVED, IS_UNSAVED, State
-from tagbrowser.catalog.troubles import CURRENT
+from tagbrowser.catalog.troubles import CURRENT, WAITING
+from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
-FACT_COLUMNS = (
-    "width, height, taken, iso, time, f_number, focal_length, latitude, longitude, camera, lens, rating, title, caption"
-)
-_EPOCH = datetime(1970, 1, 1)
+RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens"
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",
     "unsaved": f"photos.id {IN_UNSAVED}",
+    "overruled": f"photos.id IN (SELECT photo FROM marks WHERE state = {State.OVERRULED:d})",
     "problems": f"photos.id IN (SELECT photo FROM troubles WHERE {CURRENT})",
 }
 
 
-def to_seconds(taken: datetime | None) -> float | None:
-    return None if taken is None else (taken - _EPOCH).total_seconds()
-
-
 def _facts(row: Sequence[Any]) -> Facts:
-    taken = None if row[2] is None else _EPOCH + timedelta(seconds=row[2])
-    return Facts(row[0], row[1], taken, Exposure(*row[3:7]), *row[7:])
+    upright = Facts(row[0], row[1], exposure=Exposure(*row[2:6]), camera=row[6], lens=row[7])
+    return precedence.described(upright, json.loads(row[8]))
 
 
 def _matching(scope: Scope) -> tuple[str, Sequence[object]]:
@@ -56,9 +50,14 @@ def count(connection: Connection, scope: Scope) -> int:
     return connection.execute(f"SELECT count(*) {clause}", values).fetchone()[0]
 
 
+def is_unsaved(connection: Connection, photo: int) -> bool:
+    return bool(connection.execute(f"SELECT {IS_UNSAVED} FROM photos WHERE id = ?", (photo,)).fetchone()[0])
+
+
 def count_unsaved_even_if_missing(connection: Connection, folder: str) -> int:
     condition, values = within(folder)
-    sql = f"SELECT count(*) FROM photos JOIN folders ON folders.id = folder WHERE {condition} AND {_VIEWS['unsaved']}"
+    unsaved = f"({WAITING} OR NOT missing AND {_VIEWS['unsaved']})"
+    sql = f"SELECT count(*) FROM photos JOIN folders ON folders.id = folder WHERE {condition} AND {unsaved}"
     return connection.execute(sql, values).fetchone()[0]
 
 
@@ -73,23 +72,33 @@ def with_file(connection: Connection, path: str) -> list[int]:
     return [photo for photo, files in rows if name in json.loads(files)]
 
 
-def fetch(connection: Connection, wanted: Iterable[int]) -> list[Photo]:
-    """In the order asked for, without those that are gone."""
+def waiting(connection: Connection, folder: str | None) -> list[Photo]:
+    """Those whose files are gone, and that have unsaved edits."""
+    condition, values = within(folder)
+    sql = f"SELECT photos.id FROM photos JOIN folders ON folders.id = folder WHERE {WAITING} AND {condition}"
+    return fetch(
+        connection, [photo for (photo,) in connection.execute(f"{sql} ORDER BY path, name", values)], missing=True
+    )
+
+
+def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) -> list[Photo]:
+    """In the order asked for: those that are there, or those that are gone."""
     wanted = [int(id_) for id_ in wanted]
     states = marks.of_photos(connection, wanted)
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint,"
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
         f" {IS_UNSAVED},"
-        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage NOT IN ('save', 'partial')),"
+        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('read', 'decode', 'away')),"
+        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('hiding', 'leaking')),"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('save', 'partial')"
         " ORDER BY stage DESC),"
-        f" {FACT_COLUMNS} FROM photos JOIN folders ON folders.id = folder JOIN readings ON readings.photo = photos.id"
-        f" WHERE NOT missing AND photos.id {IN_LIST}",
-        (as_list(wanted),),
+        f" {RECORDED}, fields FROM photos JOIN folders ON folders.id = folder"
+        f" JOIN readings ON readings.photo = photos.id WHERE (missing > 0) = ? AND photos.id {IN_LIST}",
+        (missing, as_list(wanted)),
     )
     found = {}
-    for id_, folder, names, fingerprint, offline, unsaved, problem, save_error, *facts in rows:
+    for id_, folder, names, fingerprint, offline, unsaved, problem, outdated, save_error, *facts in rows:
         files = tuple(os.path.join(os.fsdecode(folder), name) for name in json.loads(names))
         own = sorted(states[id_].items(), key=lambda mark: mark[0].casefold())
         found[id_] = Photo(
@@ -104,18 +113,22 @@ def fetch(connection: Connection, wanted: Iterable[int]) -> list[Photo]:
             offline=bool(offline),
             problem=problem,
             save_error=save_error if unsaved else None,
+            overruled=tuple(keyword for keyword, state in own if state == State.OVERRULED),
+            outdated=outdated,
         )
     return [found[id_] for id_ in wanted if id_ in found]
 
 
 def fingerprints(connection: Connection) -> set[str]:
-    return {fingerprint for (fingerprint,) in connection.execute("SELECT fingerprint FROM photos WHERE NOT missing")}
+    """Of the photos that are there, and of those that the owner may need to recognise."""
+    return {each for (each,) in connection.execute(f"SELECT fingerprint FROM photos WHERE NOT missing OR {WAITING}")}
 
 
 def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[int]:
     rows = connection.execute(
         f"SELECT photo FROM readings WHERE photo {IN_LIST}"
-        " AND EXISTS (SELECT 1 FROM json_each(sources) WHERE key LIKE '%.xmp' AND type = 'array')",
+        " AND EXISTS (SELECT 1 FROM json_each(sources)"
+        " WHERE key LIKE '%.xmp' AND json_type(value, '$.keywords') = 'array')",
         (as_list(among),),
     )
     return [photo for (photo,) in rows]

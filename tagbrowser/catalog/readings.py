@@ -2,18 +2,34 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 
-from tagbrowser import keywords
-from tagbrowser.catalog import features, folders, marks, photos, strays, troubles, writes
+from tagbrowser.catalog import (
+    features,
+    field_values,
+    folders,
+    journal,
+    keyword_merge,
+    marks,
+    memory,
+    photos,
+    strays,
+    troubles,
+    value_merge,
+    writes,
+)
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision
 from tagbrowser.catalog.marks import State
-from tagbrowser.catalog.merge import merge
-from tagbrowser.records import Problem, Reading, Source
+from tagbrowser.catalog.memory import Memory
+from tagbrowser.core import precedence
+from tagbrowser.core.fields import FIELDS, Values
+from tagbrowser.records import Problem, Reading
 
-_COLUMNS = f"folder, name, fingerprint, {photos.FACT_COLUMNS}"
+_COLUMNS = f"folder, name, fingerprint, {photos.RECORDED}, {field_values.COLUMNS}"
 _BLANKS = ", ".join("?" for _ in _COLUMNS.split(","))
+_OF_THE_PICTURE = slice(2, 11)
+_HANDED_OVER = 2  # of `missing`: a copy has its decisions
 
 
 @dataclass(frozen=True)
@@ -24,14 +40,18 @@ class Known:
     folder: str
     files: tuple[str, ...]  # names
     fingerprint: str
-    taken: float | None
+    shot: float | None
     missing: bool
     stamp: str | None  # None: read them again
     inode: str | None
 
     def is_same_moment(self, reading: Reading) -> bool:
-        """Whether both have a capture time, and it is the same."""
-        return self.taken is not None and self.taken == photos.to_seconds(reading.facts.taken)
+        """Whether the camera left its time in both, and it is the same."""
+        return self.shot is not None and self.shot == reading.shot
+
+    def shows(self, reading: Reading) -> bool:
+        """The same picture, whichever way up; or one that cannot be read just now."""
+        return not reading.fingerprints or self.fingerprint in reading.fingerprints
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,6 @@ class Seen:
     reading: Reading
     stamp: str
     inode: str | None
-    empty_files: frozenset[str]  # sidecars of no bytes, as a crash leaves them
 
     @property
     def is_complete(self) -> bool:
@@ -51,13 +70,13 @@ class Seen:
 
 def _known(connection: Connection, condition: str, values: Sequence[object]) -> list[Known]:
     rows = connection.execute(
-        "SELECT photos.id, path, files, fingerprint, taken, missing, readings.stamp, inode FROM photos"
+        "SELECT photos.id, path, files, fingerprint, shot, missing, readings.stamp, inode FROM photos"
         f" JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id WHERE {condition} ORDER BY photos.id",
         values,
     )
     return [
-        Known(id_, os.fsdecode(path), tuple(json.loads(files)), fingerprint, taken, bool(missing), stamp, inode)
-        for id_, path, files, fingerprint, taken, missing, stamp, inode in rows
+        Known(id_, os.fsdecode(path), tuple(json.loads(files)), fingerprint, shot, bool(missing), stamp, inode)
+        for id_, path, files, fingerprint, shot, missing, stamp, inode in rows
     ]
 
 
@@ -65,92 +84,126 @@ def in_folder(connection: Connection, folder: str) -> list[Known]:
     return _known(connection, "path = ?", (os.fsencode(folder),))
 
 
-def with_fingerprint(connection: Connection, fingerprint: str) -> list[Known]:
-    return _known(connection, "fingerprint = ?", (fingerprint,))
+def with_fingerprint(connection: Connection, fingerprints: Collection[str]) -> list[Known]:
+    return _known(connection, f"fingerprint {IN_LIST}", (json.dumps(list(fingerprints)),))
+
+
+def shot_at(connection: Connection, moment: float, name: str, inode: str | None) -> list[Known]:
+    """With this name, or the very same file."""
+    return _known(connection, "shot = ? AND (name = ? OR inode = ?)", (moment, os.fsencode(name), inode))
 
 
 def with_ids(connection: Connection, ids: Iterable[int]) -> list[Known]:
     return _known(connection, f"photos.id {IN_LIST}", (as_list(ids),))
 
 
-def _row(connection: Connection, reading: Reading) -> tuple[object, ...]:
-    folder, name = os.path.split(reading.path)
-    facts = reading.facts
-    return (
-        *(folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint),
-        *(facts.width, facts.height, photos.to_seconds(facts.taken)),
-        *(facts.exposure.iso, facts.exposure.time, facts.exposure.f_number, facts.exposure.focal_length),
-        *(facts.latitude, facts.longitude, facts.camera, facts.lens, facts.rating, facts.title, facts.caption),
-    )
+def _row(connection: Connection, reading: Reading, values: Values, photo: int | None = None) -> list[object]:
+    (folder, name), stored = os.path.split(reading.path), reading.stored
+    size = (stored.height, stored.width) if precedence.orientation(values) > 4 else (stored.width, stored.height)
+    place = (folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint_at(values))
+    described = field_values.as_row(values, field_values.known_place(connection, photo) if photo else (None, None))
+    return [*place, *size, *astuple(stored.exposure), stored.camera, stored.lens, *described]
 
 
 def insert(connection: Connection, seen: Seen) -> int:
+    reading = precedence.disowning(seen.reading, strays.among(connection, None, {}, seen.reading, has_arrived=True))
     sql = f"INSERT INTO photos (revision, {_COLUMNS}) VALUES (?, {_BLANKS})"
-    photo = connection.execute(sql, (next_revision(connection), *_row(connection, seen.reading))).lastrowid
+    photo = connection.execute(sql, (next_revision(connection), *_row(connection, reading, reading.values))).lastrowid
     assert photo is not None
     connection.execute("INSERT INTO readings (photo, files, sources) VALUES (?, '[]', '{}')", (photo,))
-    features.copy_from_twin(connection, photo, seen.reading.fingerprint)
-    _merge_files(connection, photo, seen, None)
+    features.copy_from_twin(connection, photo, reading.fingerprint)
+    _merge_keywords(connection, photo, replace(seen, reading=reading), {}, keyword_merge.Standing({}, {}, frozenset()))
     return photo
 
 
-def update(connection: Connection, known: Known, seen: Seen) -> bool:
-    """False, with nothing changed, if someone recorded a newer reading after `known` was fetched."""
-    found = connection.execute(
-        f"SELECT stamp, missing, {_COLUMNS} FROM photos JOIN readings ON photo = id WHERE id = ?", (known.id,)
-    ).fetchone()
-    if found is None or found[0] != known.stamp:
-        return False
-    row = list(_row(connection, seen.reading))
-    # A file that cannot be opened just now is still the picture that it was.
-    if not seen.reading.fingerprint and known.fingerprint:
-        row[2:] = found[4:]
-    if found[1]:
+def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
+    """Returns the reading as it counts. None, with nothing changed, if a newer one was recorded since `known`."""
+    sql = f"SELECT stamp, sources, dropped, missing, {_COLUMNS} FROM photos JOIN readings ON photo = id WHERE id = ?"
+    stamp, stored, dropped, is_missing, *old_row = connection.execute(sql, (known.id,)).fetchone() or [None] * 4
+    if stored is None or stamp != known.stamp:
+        return None
+    remembered, old_path = memory.loads(stored), os.path.join(known.folder, known.files[0])
+    has_moved = old_path not in seen.reading.files
+    foreign = strays.among(connection, known.id, remembered, seen.reading, has_moved or known.missing)
+    reading = precedence.disowning(seen.reading, foreign)
+    if has_moved:
+        strays.leave(connection, known.id, old_path, remembered, reading)
+
+    row = _row(connection, reading, _merge_values(connection, known, reading, remembered), known.id)
+    if not reading.fingerprints and known.fingerprint:  # it is still the picture that it was
+        row[_OF_THE_PICTURE] = old_row[_OF_THE_PICTURE]
+    if is_missing:
         next_generation(connection)
-    if found[1] or tuple(row) != found[2:]:
+    if is_missing or row != old_row:
         sql = f"UPDATE photos SET (missing, revision, {_COLUMNS}) = (0, ?, {_BLANKS}) WHERE id = ?"
         connection.execute(sql, (next_revision(connection), *row, known.id))
-    if row[2] != known.fingerprint:
+    if row[2] != known.fingerprint and not _is_same_view(reading, known.fingerprint, str(row[2])):
         features.forget(connection, known.id)
-        features.copy_from_twin(connection, known.id, seen.reading.fingerprint)
-    if seen.stamp != known.stamp or os.path.dirname(seen.reading.path) != known.folder:
+        features.copy_from_twin(connection, known.id, str(row[2]))
+    if seen.stamp != known.stamp or os.path.dirname(reading.path) != known.folder:
         folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan
         if seen.is_complete:
             troubles.record(connection, known.id, "decode", ())  # it may decode now
             troubles.record(connection, known.id, "save", ())
-    _merge_files(connection, known.id, seen, known)
-    return True
+    states, on_disk = marks.of_photos(connection, [known.id])[known.id], marks.on_disk(connection, known.id)
+    before = keyword_merge.Standing(states, on_disk, frozenset(json.loads(dropped)))
+    _merge_keywords(connection, known.id, replace(seen, reading=reading), remembered, before)
+    return reading
 
 
-def _merge_files(connection: Connection, photo: int, seen: Seen, known: Known | None) -> None:
-    reading, is_ours = seen.reading, writes.is_ours(connection, photo)
-    remembered = json.loads(connection.execute("SELECT sources FROM readings WHERE photo = ?", (photo,)).fetchone()[0])
-    is_redrawn, foreign = known is not None and reading.fingerprint != known.fingerprint, set()
-    if known and (old_path := os.path.join(known.folder, known.files[0])) not in reading.files:
-        foreign = strays.meet(connection, photo, reading)
-        strays.leave(connection, old_path, remembered, reading)
+def _is_same_view(reading: Reading, old: str, new: str) -> bool:
+    """Whether two fingerprints are of this picture, the same way up."""
+    return old in reading.fingerprints and (reading.fingerprints.index(old) - reading.fingerprints.index(new)) % 8 == 0
 
-    def no_news(source: Source) -> bool:
-        # Many image editors drop all metadata, which is not the owner removing keywords.
-        is_stripped = source.name in seen.empty_files if source.is_sidecar else is_redrawn
-        return is_ours(source) or source.name in foreign or (source.keywords is None and is_stripped)
 
-    was_on_disk = marks.on_disk(connection, photo)
-    merged = merge(remembered, was_on_disk, reading, no_news)
-    if merged.added or merged.removed:
-        had = set(marks.held(marks.of_photos(connection, [photo])[photo]))
-        has = set(keywords.collapse((had | merged.added) - merged.removed))
-        states = dict.fromkeys(sorted(has - had), State.FILE) | dict.fromkeys(had - has, State.NONE)
-        marks.assign(connection, photo, states)
-    if merged.on_disk != was_on_disk:
-        marks.set_on_disk(connection, photo, sorted(merged.on_disk))
-    names = [os.path.basename(path) for path in reading.files]
+def _merge_values(connection: Connection, known: Known, reading: Reading, remembered: Memory) -> Values:
+    before = field_values.standing(connection, known.id)
+    is_ours = writes.is_ours(connection, known.id)
+    after = value_merge.merge(before, remembered, reading, is_ours, is_redrawn=not known.shows(reading))
+    edited = before.unsaved.keys() & field_values.edited(connection, known.id) if before.unsaved else ()
+    pairs = ((name, before.values.get(name, ""), after.values.get(name, "")) for name in sorted(edited))
+    if replaced := [(known.id, *pair) for pair in pairs if not precedence.is_same(*pair)]:
+        # The owner's unsaved value is one undo away.
+        label = f"Take the {FIELDS[replaced[0][1]].label} that another program gave {known.files[0]}"
+        journal.apply(connection, folders.storable(label), values=replaced)
+    if replaced or after.unsaved != before.unsaved:
+        field_values.set_unsaved(connection, known.id, after.unsaved)
+    return after.values
+
+
+def _merge_keywords(
+    connection: Connection, photo: int, seen: Seen, remembered: Memory, before: keyword_merge.Standing
+) -> None:
+    """And remember the reading."""
+    reading = seen.reading
+    after = keyword_merge.merge(before, remembered, reading, writes.is_ours(connection, photo))
+    changed = sorted({keyword for keyword, _ in before.marks.items() ^ after.marks.items()})
+    marks.assign(connection, photo, {keyword: after.marks.get(keyword, State.NONE) for keyword in changed})
+    if after.on_disk != before.on_disk:
+        marks.set_on_disk(connection, photo, after.on_disk)
+    names = json.dumps([os.path.basename(path) for path in reading.files])
+    held, dropped = memory.dumps(memory.after(reading, remembered)), json.dumps(sorted(after.dropped))
     connection.execute(
-        "UPDATE readings SET stamp = ?, inode = ?, files = ?, sources = ? WHERE photo = ?",
-        (seen.stamp if seen.is_complete else None, seen.inode, json.dumps(names), json.dumps(merged.remembered), photo),
+        "UPDATE readings SET (stamp, inode, shot, files, sources, dropped) = (?, ?, coalesce(?, shot), ?, ?, ?)"
+        " WHERE photo = ?",
+        (seen.stamp if seen.is_complete else None, seen.inode, reading.shot, names, held, dropped, photo),
     )
     troubles.record(connection, photo, "read", reading.problems)
     troubles.record(connection, photo, "away", ())
+    troubles.record(
+        connection, photo, "hiding", [Problem(s.name, troubles.HIDING) for s in precedence.hiding(reading)[:1]]
+    )
+
+
+def giving_out(connection: Connection, ids: Iterable[int], words: Collection[str]) -> list[int]:
+    """Those of the photos whose files have any of these words in a field that travels with exported pictures."""
+    rows = connection.execute(f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
+    return [
+        photo
+        for photo, stored in rows
+        for files in [memory.loads(stored).values()]
+        if any(word in words for file in files for name in keyword_merge.FLAT for word in file.lists.get(name, ()))
+    ]
 
 
 def mark_away(connection: Connection, known: Known, problem: Problem) -> None:
@@ -176,15 +229,28 @@ def inherit(connection: Connection, heir: int, other: int) -> bool:
     own = marks.decisions(connection, heir)
     taken_over = {keyword: state for keyword, state in marks.decisions(connection, other).items() if keyword not in own}
     marks.assign(connection, heir, taken_over)
-    marks.settled(connection, heir)
-    return bool(taken_over)
+    values, own_fields = field_values.of_photos(connection, [heir, other]), field_values.edited(connection, heir)
+    fields = field_values.edited(connection, other) - own_fields
+    field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in sorted(fields)])
+    return bool(taken_over or fields)
+
+
+def hand_to_copy(connection: Connection, known: Known) -> bool:
+    """A photo that was copied and then deleted has moved. Its record stays, in case it is the copy that was spare."""
+    twins = with_fingerprint(connection, [known.fingerprint]) if known.fingerprint else []
+    copies = [twin for twin in twins if twin.id != known.id and not twin.missing]
+    if copies:
+        heir = max(copies, key=lambda twin: (twin.files[0] == known.files[0], twin.id))
+        if inherit(connection, heir.id, known.id):
+            journal.share(connection, known.id, heir.id)
+        connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, known.id))
+    return bool(copies)
 
 
 def absorb(connection: Connection, keep: int, other: int) -> None:
     """Two rows turn out to be one photo."""
     if inherit(connection, keep, other):
-        sql = "UPDATE OR IGNORE step_marks SET photo = ? WHERE step IN (SELECT id FROM steps) AND photo = ?"
-        connection.execute(sql, (keep, other))
+        journal.share(connection, other, keep)
     connection.execute("UPDATE restores SET photo = ? WHERE photo = ?", (keep, other))
     connection.execute("DELETE FROM photos WHERE id = ?", (other,))
     next_generation(connection)

@@ -6,15 +6,19 @@ from typing import Literal
 
 from tagbrowser.catalog.database import Connection, within
 from tagbrowser.catalog.folders import storable
-from tagbrowser.catalog.marks import IN_UNSAVED
+from tagbrowser.catalog.marks import IN_EDITED, IN_UNSAVED
 from tagbrowser.records import Problem
 
-# away: a cloud placeholder or a broken link. partial: a save reached only some of the photo's files.
-Stage = Literal["read", "decode", "save", "away", "partial"]
+# away: a cloud placeholder or a broken link. The last three make a photo unsaved: a save reached only some of its
+# files; its sidecar lacks some of its metadata; its files give out a word that is now private or a category.
+Stage = Literal["read", "decode", "save", "away", "partial", "hiding", "leaking"]
+HIDING = "Its sidecar lacks some of its metadata, which digiKam and darktable then do not see. Saving completes it."
+LEAKING = "Its files give out a keyword that is now private or a category. Saving keeps it out of exported pictures."
 
 # A failed save stops mattering once the edit is undone.
-CURRENT = f"(stage != 'save' OR troubles.photo {IN_UNSAVED})"
-_GONE = "The file is gone. Its unsaved keywords are kept, and follow it if it turns up in an opened folder."
+CURRENT = f"(stage NOT IN ('hiding', 'leaking') AND (stage != 'save' OR troubles.photo {IN_UNSAVED}))"
+WAITING = f"missing = 1 AND photos.id {IN_EDITED}"
+_GONE = "The file is gone. Its unsaved keywords are kept, and follow it if it turns up. See Missing photos."
 
 
 def record(connection: Connection, photo: int, stage: Stage, problems: Iterable[Problem]) -> None:
@@ -26,6 +30,11 @@ def record(connection: Connection, photo: int, stage: Stage, problems: Iterable[
 def has(connection: Connection, photo: int, stage: Stage) -> bool:
     sql = "SELECT 1 FROM troubles WHERE photo = ? AND stage = ?"
     return connection.execute(sql, (photo, stage)).fetchone() is not None
+
+
+def count(connection: Connection, stage: Stage) -> int:
+    sql = "SELECT count(*) FROM troubles JOIN photos ON id = photo WHERE stage = ? AND NOT missing"
+    return connection.execute(sql, (stage,)).fetchone()[0]
 
 
 def listed(connection: Connection, folder: str | None) -> list[Problem]:
@@ -40,7 +49,7 @@ def listed(connection: Connection, folder: str | None) -> list[Problem]:
         " FROM troubles CROSS JOIN photos ON photos.id = photo"
         f" JOIN folders ON folders.id = folder WHERE NOT missing AND {CURRENT} AND {condition}"
         " UNION ALL SELECT path, name, ?, 0 FROM photos JOIN folders ON folders.id = folder"
-        f" WHERE missing AND photos.id {IN_UNSAVED} AND {condition} ORDER BY 4",
+        f" WHERE {WAITING} AND {condition} ORDER BY 4",
         (*values, _GONE, *values),
     )
     for path, name, reason, _ in of_photos:

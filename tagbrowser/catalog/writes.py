@@ -2,34 +2,36 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tagbrowser.catalog.database import Connection
 from tagbrowser.records import Source
 
 
-def begin(connection: Connection, photo: int, keywords: Sequence[str] | None, paths: Sequence[str]) -> None:
-    """`keywords` is None for a revert."""
-    sql = "INSERT OR REPLACE INTO writes VALUES (?, ?, ?)"
-    connection.execute(sql, (photo, json.dumps(keywords), json.dumps(paths)))
+def _content(source: Source) -> str:
+    return json.dumps([source.lists, source.stated], sort_keys=True)
+
+
+def begin(connection: Connection, photo: int, files: Mapping[str, Source]) -> None:
+    """`files` has what each path is about to say."""
+    contents = {source.name: _content(source) for source in files.values()}
+    connection.execute(
+        "INSERT OR REPLACE INTO writes VALUES (?, ?, ?)", (photo, json.dumps(contents), json.dumps([*files]))
+    )
 
 
 def end(connection: Connection, photo: int, sources: Sequence[Source]) -> list[bool]:
     """For each file that was to be written, whether it was."""
     written = {source.name for source in filter(is_ours(connection, photo), sources)}
-    planned = connection.execute("SELECT paths FROM writes WHERE photo = ?", (photo,)).fetchall()
-    connection.execute("DELETE FROM writes WHERE photo = ?", (photo,))
+    planned = connection.execute("DELETE FROM writes WHERE photo = ? RETURNING paths", (photo,)).fetchall()
     return [os.path.basename(path) in written for (paths,) in planned for path in json.loads(paths)]
 
 
 def is_ours(connection: Connection, photo: int) -> Callable[[Source], bool]:
     """A test of whether one of the photo's files is as a write under way would leave it."""
-    row = connection.execute("SELECT keywords FROM writes WHERE photo = ?", (photo,)).fetchone()
-    if row is None:
-        return lambda source: False
-    if (keywords := json.loads(row[0])) is None:
-        return lambda source: not source.is_sidecar
-    return lambda source: source.keywords is not None and set(source.keywords) == set(keywords)
+    row = connection.execute("SELECT contents FROM writes WHERE photo = ?", (photo,)).fetchone()
+    contents = json.loads(row[0]) if row else {}
+    return lambda source: source.name in contents and contents[source.name] == _content(source)
 
 
 def unfinished(connection: Connection) -> dict[int, list[str]]:
@@ -37,17 +39,19 @@ def unfinished(connection: Connection) -> dict[int, list[str]]:
     return {photo: json.loads(paths) for photo, paths in connection.execute("SELECT photo, paths FROM writes")}
 
 
-def keep_restore(connection: Connection, photo: int, record: bytes) -> None:
-    connection.execute("INSERT INTO restores (photo, record) VALUES (?, ?)", (photo, record))
+def keep_restore(connection: Connection, photo: int, is_raw: bool, record: bytes) -> None:
+    """`is_raw` tells the halves of a pair apart, whatever they are renamed to."""
+    connection.execute("INSERT INTO restores (photo, is_raw, record) VALUES (?, ?, ?)", (photo, is_raw, record))
 
 
-def restores(connection: Connection, photo: int) -> list[bytes]:
+def restores(connection: Connection, photo: int, is_raw: bool) -> list[bytes]:
     """Oldest first."""
-    return [row[0] for row in connection.execute("SELECT record FROM restores WHERE photo = ? ORDER BY id", (photo,))]
+    sql = "SELECT record FROM restores WHERE photo = ? AND is_raw = ? ORDER BY id"
+    return [row[0] for row in connection.execute(sql, (photo, is_raw))]
 
 
-def drop_restores(connection: Connection, photo: int) -> None:
-    connection.execute("DELETE FROM restores WHERE photo = ?", (photo,))
+def drop_restores(connection: Connection, photo: int, is_raw: bool) -> None:
+    connection.execute("DELETE FROM restores WHERE photo = ? AND is_raw = ?", (photo, is_raw))
 
 
 def revertible(connection: Connection) -> set[int]:

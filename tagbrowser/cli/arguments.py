@@ -97,9 +97,17 @@ def _add_edits(commands: Any) -> None:
     _command(commands, "redo", "Make the last undone edit again.")
     save = _command(commands, "save", "Write unsaved keywords to sidecars.", path=True)
     save.add_argument("--embed", action="store_true", help="write into JPEGs, where that is safe")
+    save.add_argument("--embed-all", action="store_true", help="and into DNG, TIFF, PNG and WebP files")
     save.add_argument("--sidecar-name", choices=("full", "stem"), help="name a new one IMG.jpg.xmp, or IMG.xmp")
     save.add_argument("--again", action="store_true", help="also write keywords that are already in sidecars")
-    _command(commands, "revert", "Give JPEGs that were saved into their original bytes back.", path=True)
+    _command(commands, "revert", "Give photos that were saved into their original bytes back.", path=True)
+    missing = _command(
+        commands, "missing", "Show, move or drop the unsaved keywords of photos that are gone.", json=True
+    )
+    missing.add_argument("path", metavar="PATH", nargs="?", help="where a photo was, or a folder (default: all)")
+    fate = missing.add_mutually_exclusive_group()
+    fate.add_argument("--move-to", metavar="PHOTO", help="give them to this photo")
+    fate.add_argument("--drop", action="store_true")
 
 
 def _add_upkeep(commands: Any) -> None:
@@ -125,6 +133,8 @@ def _add_exchange(commands: Any) -> None:
     direction = keywords.add_mutually_exclusive_group()
     direction.add_argument("--import", dest="source", type=Path, metavar="FILE")
     direction.add_argument("--export", dest="target", type=Path, metavar="FILE")
+    direction.add_argument("--private", metavar="KEYWORD", help="keep it, and all below it, out of exported files")
+    direction.add_argument("--not-private", metavar="KEYWORD")
     export = _command(commands, "export", "Write photos' keywords (FILE.csv) or features (FILE.npz).", path=True)
     export.add_argument("file", type=Path, metavar="FILE")
     _features_option(export)

@@ -5,7 +5,10 @@ from dataclasses import asdict
 
 from tagbrowser.captions import counted
 from tagbrowser.cli import output
+from tagbrowser.cli.questions import photo_row
+from tagbrowser.errors import InputError
 from tagbrowser.library import Library
+from tagbrowser.media import places
 from tagbrowser.progress import Job
 from tagbrowser.records import Step
 from tagbrowser.settings import SaveOptions
@@ -36,17 +39,20 @@ def redo(args: Namespace, library: Library, job: Job) -> int:
 
 def save(args: Namespace, library: Library, job: Job) -> int:
     sidecar_name = args.sidecar_name or (library.save_options() or SaveOptions()).sidecar_name
-    report = library.save(library.scope(args.path), SaveOptions(args.embed, sidecar_name), job, again=args.again)
+    options, embeds = SaveOptions(args.embed, sidecar_name, args.embed_all), args.embed or args.embed_all
+    report = library.save(library.scope(args.path), options, job, again=args.again)
     status = output.status(report.problems)
+    for fallback in report.fallbacks:
+        output.note(f"{fallback.path}: Saved to a sidecar instead. {fallback.reason}")
     if report.photos:
         rest = report.photos - report.embedded
-        where = f"{report.embedded:,} inside the JPEG, {rest:,} in sidecars" if args.embed else "in sidecars"
+        where = f"{report.embedded:,} inside the photo, {rest:,} in sidecars" if embeds else "in sidecars"
         output.note(f"Saved {counted(report.photos)}: {where}.")
     if report.problems:
         output.note(f"Not saved: {counted(len(report.problems))}. The edits are kept; save again to retry.")
     elif not report.photos:
-        hint = " With --again, keywords that were saved to sidecars go into the JPEGs too."
-        output.note("There is nothing to save." + (hint if args.embed and not args.again else ""))
+        hint = " With --again, keywords that were saved to sidecars go into the photos too."
+        output.note("There is nothing to save." + (hint if embeds and not args.again else ""))
     return status
 
 
@@ -56,12 +62,34 @@ def revert(args: Namespace, library: Library, job: Job) -> int:
     return output.status(report.problems)
 
 
+def missing(args: Namespace, library: Library, job: Job) -> int:
+    where = library.folder_path(args.path) if args.path else None
+    photos = [photo for photo in library.missing() if not where or any(places.is_inside(f, where) for f in photo.files)]
+    if args.move_to:
+        targets = library.scope(args.move_to).ids
+        if len(photos) != 1 or not targets:
+            raise InputError("To move keywords, name one missing photo, and after --move-to one photo that is there.")
+        return _tell(library.move_waiting(photos[0].id, targets[0]), "Nothing changed.")
+    if args.drop:
+        return _tell(
+            library.drop_waiting([photo.id for photo in photos]), "No missing photo there has unsaved keywords."
+        )
+    for photo in photos:
+        if args.json:
+            output.json_line(photo_row(photo))
+        else:
+            output.line(f"{photo.path}  {', '.join(photo.keywords)}")
+    return output.DONE
+
+
 def keyword_list(args: Namespace, library: Library, job: Job) -> int:
     if args.source:
         _tell(library.import_keywords(args.source), "Nothing changed: all of those are on the list.")
     elif args.target:
-        library.export_keywords(args.target)
-        output.note(f"Wrote {args.target}.")
+        for remark in [*library.export_keywords(args.target), f"Wrote {args.target}."]:
+            output.note(remark)
+    elif args.private or args.not_private:
+        _tell(library.set_private(args.private or args.not_private, bool(args.private)), "Nothing changed.")
     else:
         for entry, count in sorted(library.keywords().items(), key=lambda item: item[0].path.casefold()):
             if args.json:

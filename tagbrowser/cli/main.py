@@ -3,6 +3,7 @@
 import argparse
 import errno
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from contextlib import closing
@@ -26,6 +27,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "redo": edits.redo,
     "save": edits.save,
     "revert": edits.revert,
+    "missing": edits.missing,
     "keywords": edits.keyword_list,
     "export": questions.export,
     "index": upkeep.index,
@@ -64,4 +66,9 @@ def _run(args: argparse.Namespace) -> int:
     if args.command == "restore":
         return upkeep.restore(args)
     with Library(args.catalog) as library, closing(output.progress_bar) as bar:
+        if backup := library.orphaned_backup():
+            output.note(
+                "The catalogue was missing, so an empty one has been started. Its unsaved keywords are in a backup. "
+                f"To bring that back: tagbrowser restore --from {shlex.quote(str(backup))}"
+            )
         return _COMMANDS[args.command](args, library, Job(bar))

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from tagbrowser import captions
 from tagbrowser.captions import counted
 from tagbrowser.cli import output
+from tagbrowser.core import moments, precedence
 from tagbrowser.errors import Busy, InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -15,6 +16,7 @@ from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
 _BATCH = 2000
+_LISTED = ("title", "caption", "label", "creator", "copyright", "city", "country")
 
 
 def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
@@ -34,31 +36,40 @@ def _catch_up(library: Library, job: Job, features: str | None = None) -> None:
         library.learn_keywords(job)
 
 
+def photo_row(photo: Photo) -> dict[str, object]:
+    facts = photo.facts
+    return {
+        "path": photo.path,
+        "files": photo.files,
+        **{name: value for name, value in vars(facts).items() if name != "fields"},
+        "exposure": vars(facts.exposure),
+        "taken": precedence.iso_time(facts),
+        **{name: facts.fields.get(name) for name in _LISTED},
+        "keywords": list(photo.keywords),
+        "origins": photo.keywords,
+        "rejected": photo.rejected,
+        "overruled": photo.overruled,
+        "unsaved": photo.unsaved,
+        "offline": photo.offline,
+        "problem": photo.problem or photo.save_error,
+    }
+
+
 def list_photos(args: Namespace, library: Library, job: Job) -> int:
     for photo in _photos(library, library.ids(library.scope(args.path))):
         facts = photo.facts
         if args.json:
-            output.json_line(
-                {
-                    "path": photo.path,
-                    "files": photo.files,
-                    **asdict(facts),
-                    "taken": facts.taken.isoformat(timespec="seconds") if facts.taken else None,
-                    "keywords": list(photo.keywords),
-                    "origins": photo.keywords,
-                    "rejected": photo.rejected,
-                    "unsaved": photo.unsaved,
-                    "offline": photo.offline,
-                    "problem": photo.problem or photo.save_error,
-                }
-            )
+            output.json_line(photo_row(photo))
             continue
         flags = [flag for flag, is_set in (("unsaved", photo.unsaved), ("offline", photo.offline)) if is_set]
         output.line(photo.path + "".join(f" ({flag})" for flag in flags))
-        taken = f"{facts.taken:%Y-%m-%d %H:%M}" if facts.taken else None
+        taken = (precedence.iso_time(facts) or "").replace("T", " ")[:16]
         size = f"{facts.width}×{facts.height}" if facts.width else None
         about = " · ".join(filter(None, (taken, size, facts.camera, *captions.exposure(facts.exposure))))
-        for text in filter(None, (about, ", ".join(photo.keywords), photo.problem or photo.save_error)):
+        overruled = f"In a file, but overruled: {', '.join(photo.overruled)}" if photo.overruled else ""
+        for text in filter(
+            None, (about, ", ".join(photo.keywords), overruled, photo.problem or photo.save_error or photo.outdated)
+        ):
             output.line(f"  {text}")
     return output.DONE
 
@@ -110,6 +121,7 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
         "estimated": {
             "keywords": estimate.keywords,
             "exposure": {name: asdict(guess) for name, guess in estimate.exposure.items()},
+            **({"taken": {k: moments.at(v) for k, v in asdict(estimate.taken).items()}} if estimate.taken else {}),
         },
     }
 

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from tagbrowser import captions
 from tagbrowser.captions import counted
 from tagbrowser.cli import output
 from tagbrowser.errors import DamagedCatalog, InputError
@@ -17,12 +18,15 @@ def _tell(folder: str, report: IndexReport) -> int:
     if report.photos or changes:
         output.note(f"{counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
     else:
-        output.note(f"There are no photos in {folder}. tagbrowser reads JPEG, PNG, TIFF, WebP, HEIC, AVIF and RAW.")
+        output.note(f"There are no photos in {folder}.")
     return status
 
 
 def index(args: Namespace, library: Library, job: Job) -> int:
-    return _tell(args.folder, library.index(args.folder, job))
+    status = _tell(args.folder, library.index(args.folder, job))
+    if count := library.incomplete_sidecars():
+        output.note(f"{captions.incomplete_sidecars(count)} `tagbrowser save` completes them.")
+    return status
 
 
 def folders(args: Namespace, library: Library, job: Job) -> int:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from tagbrowser import keywords
 from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.core import keywords
 from tagbrowser.editing import changes
 from tagbrowser.errors import InputError
 from tagbrowser.records import Finding, Step
@@ -51,14 +51,14 @@ def known(database: Database, typed: str) -> str:
 
 def add(database: Database, ids: Collection[int], typed: Sequence[str]) -> Step | None:
     with database.write() as connection:
-        words = _as_known(connection, typed)
+        words = dict(zip(map(writable, typed), _as_known(connection, typed), strict=True))
 
         def change(photos: dict[int, Marks]) -> None:
             for states in photos.values():
-                for word in words:
-                    changes.give(states, word, State.TYPED)
+                for word, meant in words.items():
+                    changes.give(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
 
-        return _edit(connection, f"Add {_named(words)}", ids, change)
+        return _edit(connection, f"Add {_named(words.values())}", ids, change)
 
 
 def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
@@ -66,7 +66,7 @@ def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> St
     words = [keywords.checked(word) for word in named]
 
     def change(photos: dict[int, Marks]) -> None:
-        in_use = {keyword for states in photos.values() for keyword in marks.held(states)}
+        in_use = {keyword for states in photos.values() for keyword, state in states.items() if state != State.REJECTED}
         meant = [keyword for word in words for keyword in ([word] if word in in_use else _loosely(word, in_use))]
         for states in photos.values():
             for keyword in meant:

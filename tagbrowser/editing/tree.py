@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tagbrowser import keywords
-from tagbrowser.catalog import journal, keyword_list, marks
-from tagbrowser.catalog.database import Database
+from tagbrowser.catalog import journal, keyword_list, marks, readings, troubles
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.marks import State
+from tagbrowser.core import keywords
 from tagbrowser.editing import changes
 from tagbrowser.editing.photos import writable
 from tagbrowser.errors import InputError
-from tagbrowser.records import Keyword, Step
+from tagbrowser.records import Keyword, Problem, Step
 
 
 def _joined(entry: Keyword, other: Keyword) -> Keyword:
@@ -20,6 +21,7 @@ def _joined(entry: Keyword, other: Keyword) -> Keyword:
         never_suggest=entry.never_suggest or other.never_suggest,
         is_category=entry.is_category or other.is_category,
         listed=entry.listed or other.listed,
+        is_private=entry.is_private or other.is_private,
     )
 
 
@@ -35,7 +37,9 @@ def rename(database: Database, old: str, new: str) -> Step | None:
         after = {}
         for photo, states in before.items():
             # All leave before any arrives, since a new name may be another's old one.
-            after[photo] = {path: state for path, state in states.items() if path not in names}
+            after[photo] = {
+                path: state for path, state in states.items() if path not in names or state == State.OVERRULED
+            }
             for path in states.keys() & names:
                 changes.carry(after[photo], names[path], states[path])
         described = {path: Keyword(path) for path in names}
@@ -66,7 +70,20 @@ def describe(database: Database, entry: Keyword) -> Step | None:
     synonyms = tuple(dict.fromkeys(map(keywords.checked, entry.synonyms)))
     entry = replace(entry, path=writable(entry.path), synonyms=synonyms)
     with database.write() as connection:
-        return journal.apply(connection, f"Change “{keywords.leaf(entry.path)}”", {}, {}, [entry])
+        return _store(connection, f"Change “{keywords.leaf(entry.path)}”", [entry])
+
+
+def set_private(database: Database, keyword: str, is_private: bool) -> Step | None:
+    with database.write() as connection:
+        entries = keyword_list.entries(connection)
+        if not any(keywords.is_within(path, keyword) for path in entries):
+            raise InputError(f"There is no keyword “{keyword}”.")
+        label = (
+            f"Keep “{keywords.leaf(keyword)}” out of exported files"
+            if is_private
+            else f"Export “{keywords.leaf(keyword)}”"
+        )
+        return _store(connection, label, [replace(entries.get(keyword) or Keyword(keyword), is_private=is_private)])
 
 
 def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | None:
@@ -77,4 +94,19 @@ def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | No
             for entry in imported
             if not keywords.is_housekeeping(entry.path)
         ]
-        return journal.apply(connection, f"Import a list of {len(joined):,} keywords", {}, {}, joined)
+        return _store(connection, f"Import a list of {len(joined):,} keywords", joined)
+
+
+def _store(connection: Connection, label: str, changed: Sequence[Keyword]) -> Step | None:
+    """A photo whose files give out a word that is now withheld becomes unsaved."""
+    entries = keyword_list.entries(connection)
+    pairs = [(entry, entries.get(entry.path) or Keyword(entry.path)) for entry in changed]
+    private = {new.path for new, old in pairs if new.is_private > old.is_private}
+    withheld = private | {new.path for new, old in pairs if new.is_category > old.is_category}
+    below = [path for path in entries if not withheld.isdisjoint(keywords.lineage(path))]
+    words = set(
+        map(keywords.leaf, [*withheld, *(path for path in below if not private.isdisjoint(keywords.lineage(path)))])
+    )
+    for photo in readings.giving_out(connection, marks.photos_marked(connection, below), words):
+        troubles.record(connection, photo, "leaking", [Problem("", troubles.LEAKING)])
+    return journal.apply(connection, label, entries=changed)

@@ -2,9 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -102,7 +103,13 @@ def _fill(features: Features, source: Snapshot, ids: np.ndarray) -> None:
 
 def take(table: PhotoTable, rows: np.ndarray) -> PhotoTable:
     """A table of some rows, whose ids are their new row numbers."""
-    folder, camera, lens = (Labels(old.codes[rows], old.names) for old in (table.folder, table.camera, table.lens))
+    folder, camera, lens, place = (
+        Labels(old.codes[rows], old.names) for old in (table.folder, table.camera, table.lens, table.place)
+    )
+
+    def sparse(by_row: Mapping[int, Any]) -> dict[int, Any]:
+        return {at: by_row[row] for at, row in enumerate(rows.tolist()) if row in by_row}
+
     return replace(
         table,
         ids=np.arange(len(rows)),
@@ -114,7 +121,10 @@ def take(table: PhotoTable, rows: np.ndarray) -> PhotoTable:
         camera=camera,
         lens=lens,
         rating=table.rating[rows],
-        texts={at: table.texts[row] for at, row in enumerate(rows.tolist()) if row in table.texts},
+        texts=sparse(table.texts),
+        place=place,
+        mentions=sparse(table.mentions),
+        taken_until=sparse(table.taken_until),
     )
 
 

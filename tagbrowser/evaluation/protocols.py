@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.keywords import leaf
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.corpus import Corpus, tag_matrix
 from tagbrowser.evaluation.datasets.items import Item, malformed
 from tagbrowser.evaluation.datasets.relevance import Graded
-from tagbrowser.keywords import leaf
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, spelling
 from tagbrowser.snapshot import PhotoTable
 

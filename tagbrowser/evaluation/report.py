@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tagbrowser.evaluation.plots import svg
 from tagbrowser.evaluation.tables import Findings, RankedSample, Table, shown
+from tagbrowser.exporting.spreadsheet import write_csv
+from tagbrowser.exporting.targets import text_export
 from tagbrowser.records import Problem
-from tagbrowser.spreadsheet import write_csv
-from tagbrowser.textfiles import replacing
 
 PAGE = "report.html"
 _STYLE = """
@@ -48,9 +48,9 @@ def write_report(report: Report, folder: Path) -> None:
         "notes": report.findings.notes,
         "tables": {t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in report.findings.tables},
     }
-    with replacing(folder / "results.json") as file:
+    with text_export(folder / "results.json") as file:
         json.dump(results, file, ensure_ascii=False, indent=1)
-    with replacing(folder / PAGE) as file:
+    with text_export(folder / PAGE) as file:
         file.write("\n".join(_page(report)))
 
 

@@ -80,7 +80,11 @@ def _start_log(path: Path) -> None:
 def open_library(catalog: Path | None) -> Library | None:
     """None if the catalogue is damaged and the user would rather leave it so."""
     try:
-        return Library(catalog)
+        library = Library(catalog)
+        if not (backup := library.orphaned_backup()) or recovery.deleted(backup).exec() != recovery.RESTORE:
+            return library
+        library.close()
+        Library.restore(catalog, backup)
     except DamagedCatalog as error:
         choice = recovery.damage(error).exec()
         if choice == recovery.QUIT:

@@ -18,6 +18,7 @@ from tagbrowser.suggesting.priors import CONFIDENT
 
 _EMPTY = {
     "all": "There are no photos here.\ntagbrowser reads JPEG, PNG, TIFF, WebP, HEIC, AVIF and camera RAW.",
+    "overruled": "No file here holds a keyword that its sidecar or a newer field leaves out.",
     "untagged": "Every photo here has keywords.",
     "unfinished": "No photo here has far fewer keywords than you usually give.",
     "unsaved": "Everything is saved.",

@@ -1,22 +1,15 @@
 """Which keywords to offer for what has been typed so far."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
+from tagbrowser.core.text import fold
 from tagbrowser.records import Keyword
 
 _SHOWN = 10
 _BEFORE_LAST = re.compile(r'(?:(?:"[^"]*"|“[^”]*”|[^,，、;"“])*[,，、;])*\s*')
-
-
-def _folded(text: str) -> str:
-    """Without case or accents: "fohr" finds "Föhr"."""
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def split_last(text: str) -> tuple[str, str]:
@@ -36,7 +29,7 @@ class Completions:
     own: int = 0
 
     def matching(self, typed: str) -> list[str]:
-        wanted = _folded(keywords.clean(typed.replace(">", keywords.SEPARATOR).strip('"“” ')))
+        wanted = fold(keywords.clean(typed.replace(">", keywords.SEPARATOR).strip('"“” ')))
         if not wanted:
             return []
         if ">" in typed or keywords.SEPARATOR in typed:
@@ -56,5 +49,5 @@ def completions(own: Mapping[Keyword, int], starter: Sequence[str]) -> Completio
     taken = {keywords.leaf(entry.path).casefold() for entry in entries}
     count = len(entries)
     entries += [Keyword(path) for path in starter if keywords.leaf(path).casefold() not in taken]
-    names = [_folded("\n".join(["", keywords.leaf(entry.path), *entry.synonyms, ""])) for entry in entries]
-    return Completions([entry.path for entry in entries], names, [_folded(entry.path) for entry in entries], count)
+    names = [fold("\n".join(["", keywords.leaf(entry.path), *entry.synonyms, ""])) for entry in entries]
+    return Completions([entry.path for entry in entries], names, [fold(entry.path) for entry in entries], count)

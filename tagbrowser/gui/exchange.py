@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.session import Notice, Session
 from tagbrowser.progress import Job
 
 _LIST = "Lightroom keyword list (*.txt)"
@@ -33,9 +33,17 @@ def import_list(session: Session, parent: QWidget) -> None:
         session.edit(partial(session.library.import_keywords, path))
 
 
-def _export(session: Session, parent: QWidget, name: str, kind: str, write: Callable[[str, Job], None]) -> None:
+def _export(
+    session: Session, parent: QWidget, name: str, kind: str, write: Callable[[str, Job], list[str] | None]
+) -> None:
+    """`write` may return remarks on what it left out."""
+
+    def done(remarks: list[str] | None) -> None:
+        session.told.emit(f"Wrote {path}")
+        session.noticed.emit(Notice(" ".join(remarks or ()), "export"))
+
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
-        session.lanes["studies"].submit(partial(write, path), lambda _: session.told.emit(f"Wrote {path}"))
+        session.lanes["studies"].submit(partial(write, path), done)
 
 
 def export_list(session: Session, parent: QWidget) -> None:

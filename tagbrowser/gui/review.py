@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
 from tagbrowser.gui import widgets
 from tagbrowser.gui.grid.canvas import plain_results
 from tagbrowser.gui.grid.view import PhotoGrid

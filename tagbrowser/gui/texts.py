@@ -3,7 +3,7 @@
 import html
 import math
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 
 
 def size(count: int) -> str:

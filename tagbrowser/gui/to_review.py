@@ -8,8 +8,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QS
 from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
 from tagbrowser.gui import drawing, theme
 from tagbrowser.gui.images import Images
 from tagbrowser.gui.session import Session

@@ -170,6 +170,7 @@ class Window(QMainWindow):
 
     def _show_counts(self, counts: Counts) -> None:
         self.saver.show_count(counts.unsaved)
+        self.saver.show_incomplete(counts.incomplete)
         self.status.show_counts(counts)
         self.workspace.problems.show_problems(counts.problems)
 

@@ -15,7 +15,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing.analysers import Analyser
-from tagbrowser.media import metadata, places
+from tagbrowser.media import places, read
 from tagbrowser.media.decode import decode, read_ahead, shrunk
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
@@ -41,10 +41,15 @@ def _jpeg(picture: Image) -> bytes:
     return buffer.getvalue()
 
 
+def _decoded(photo: Photo, size: int | None, slack: int = 1) -> Image:
+    orientation = photo.facts.fields.get("orientation")
+    return decode(photo.path, size, slack, int(orientation) if orientation else None)
+
+
 def _small_picture(photo: Photo, slack: int = 1) -> Image:
-    picture = decode(photo.path, THUMBNAIL_SIZE, slack)
+    picture = _decoded(photo, THUMBNAIL_SIZE, slack)
     # Files can be renamed after a scan, and what is stored under a fingerprint stays for good.
-    if metadata.of_image(photo.path).fingerprint != photo.fingerprint:
+    if photo.fingerprint not in read.fingerprints(photo.path):
         raise MediaError(_REPLACED)
     return picture
 
@@ -59,7 +64,7 @@ def _refuse_if_undecodable(database: Database, photo: Photo) -> None:
 
 def picture(database: Database, photo: Photo, size: int | None) -> Image:
     _refuse_if_undecodable(database, photo)
-    return decode(photo.path, size)
+    return _decoded(photo, size)
 
 
 def thumbnail(database: Database, store: Thumbnails, photo: Photo) -> bytes:

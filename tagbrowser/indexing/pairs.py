@@ -4,13 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tagbrowser.catalog import photos, readings
+from tagbrowser.catalog import readings
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.readings import Known
+from tagbrowser.core.precedence import SAME_SHOT_SECONDS
 from tagbrowser.media import names
 from tagbrowser.records import Reading
-
-_SAME_SHOT_SECONDS = 2  # some cameras stamp each file of a pair as they write it
 
 
 def is_same_shot(known: Known, reading: Reading) -> bool:
@@ -18,11 +17,11 @@ def is_same_shot(known: Known, reading: Reading) -> bool:
 
     A camera's counter starts again, so a name can come to mean another photo altogether.
     """
-    moment = photos.to_seconds(reading.facts.taken)
-    if moment is None or known.taken is None:
+    moment = reading.shot
+    if moment is None or known.shot is None:
         return not known.missing
     is_same_file = os.path.basename(reading.path) == known.files[0]
-    return abs(moment - known.taken) <= (0 if is_same_file else _SAME_SHOT_SECONDS)
+    return abs(moment - known.shot) <= (0 if is_same_file else SAME_SHOT_SECONDS)
 
 
 class Pairs:
@@ -39,7 +38,7 @@ class Pairs:
         self._left += [(name, known) for name in before[1:] if known and names.extension(name) not in kinds]
         for name in now:
             if names.is_raw(name) and name not in before:
-                self._arrived[name].append((photo, photos.to_seconds(reading.facts.taken)))
+                self._arrived[name].append((photo, reading.shot))
 
     def hand_over(self, connection: Connection, gone: Iterable[Known]) -> set[int]:
         """Let the owner's decisions follow each RAW. Returns those of `gone` that are now part of another photo."""
@@ -55,7 +54,7 @@ class Pairs:
 
     def _home(self, connection: Connection, name: str, known: Known) -> int | None:
         for photo, moment in self._arrived.get(name, ()):
-            is_close = moment and known.taken and abs(moment - known.taken) <= _SAME_SHOT_SECONDS
+            is_close = moment and known.shot and abs(moment - known.shot) <= SAME_SHOT_SECONDS
             if is_close and len(readings.with_ids(connection, [photo, known.id])) == 2:
                 return photo
         return None

@@ -1,9 +1,10 @@
 """The opened folders: adding, unplugging, relocating and removing them."""
 
 import os
+from collections.abc import Callable
 
 from tagbrowser.catalog import folders, photos, readings
-from tagbrowser.catalog.database import Database
+from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.errors import InputError
 from tagbrowser.media import places
 from tagbrowser.records import Scope
@@ -11,9 +12,26 @@ from tagbrowser.records import Scope
 
 def known_spelling(database: Database, path: str | os.PathLike[str]) -> str:
     """The name that the catalogue has, or would have, for a folder."""
-    spellings = places.spellings(path)
     with database.read() as connection:
+        spellings = _spellings(connection, path)
         return next((form for form in spellings if folders.known(connection, form)), spellings[-1])
+
+
+def _roots_now(connection: Connection) -> dict[str, str | None]:
+    return {root: places.inode(root) for root in folders.roots(connection)}
+
+
+def _spellings(connection: Connection, path: str | os.PathLike[str]) -> list[str]:
+    """The last is a way through an opened folder, if there is one."""
+    spellings = places.spellings(path)
+    return [*spellings, *places.by_way_of(spellings[-1], _roots_now(connection))]
+
+
+def is_elsewhere(database: Database) -> Callable[[str], bool]:
+    """A test of whether the catalogue has a folder under another path, and not under this one."""
+    with database.read() as connection:
+        roots, known = _roots_now(connection), folders.known(connection, None)
+    return lambda folder: folder not in known and not known.keys().isdisjoint(places.by_way_of(folder, roots))
 
 
 def check_drives(database: Database) -> list[str]:
@@ -99,7 +117,7 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
 def scope_of(database: Database, path: str | os.PathLike[str]) -> Scope:
     """A folder with its subfolders, or one photo by any of its files."""
     with database.read() as connection:
-        for spelling in places.spellings(path):
+        for spelling in _spellings(connection, path):
             if folders.known(connection, spelling):
                 return Scope(spelling)
             if found := photos.with_file(connection, spelling):

@@ -40,7 +40,7 @@ def scan(database: Database, folder: str, job: Job) -> IndexReport:
     out_of_reach = list(unplugged)
     reader = _Reader(database, out_of_reach, job)
     try:
-        for listing in walk(folder, job):
+        for listing in walk(folder, job, roots.is_elsewhere(database)):
             if listing.folder in unplugged:  # the empty mount point of a drive
                 continue
             before = unvisited.pop(listing.folder, None)
@@ -89,7 +89,7 @@ class _Reader:
         self._unmatched: list[Known] = []
         self._batch: list[_Match] = []
         self._last_commit = time.monotonic()
-        # Another picture under a known name: an edit, unless the old picture turns up elsewhere in this scan.
+        # Another picture under a known name, or of a known shot: an edit, unless the old picture turns up elsewhere.
         self._replaced: list[tuple[Seen, list[Known]]] = []
         self._read: dict[str, tuple[str | None, Sequence[Problem]]] = {}
         self._counts: Counter[str] = Counter()
@@ -116,9 +116,7 @@ class _Reader:
                 group = regroup(group)  # a save may have added a sidecar since the folder was listed
             for reading in read_group(group):
                 here = [photo for path in reading.files for photo in by_name[os.path.basename(path)]]
-                self._match(
-                    Seen(reading, group.stamp, places.inode(reading.path), places.empty_sidecars(reading)), here
-                )
+                self._match(Seen(reading, group.stamp, places.inode(reading.path)), here)
             if time.monotonic() - self._last_commit > _COMMIT_SECONDS:
                 self.commit()
                 self._job.report("Reading", self._counts.total(), 0)
@@ -136,9 +134,9 @@ class _Reader:
 
     def _match(self, seen: Seen, here: list[Known]) -> None:
         free = [photo for photo in here if photo.id not in self._matched]
-        same = next((photo for photo in free if seen.reading.fingerprint in ("", photo.fingerprint)), None)
+        same = next((photo for photo in free if photo.shows(seen.reading)), None)
         known = same or self._moves.origin(seen, self._matched)
-        if known or not free:
+        if known or not (free or self._moves.edited_origin(seen, self._matched)):
             self._add(seen, known, free)
         else:
             self._replaced.append((seen, free))
@@ -181,13 +179,18 @@ class _Reader:
     def finish(self, vanished: dict[str, int]) -> Counter[str]:
         for seen, here in self._replaced:
             free = [photo for photo in here if photo.id not in self._matched]
-            self._add(seen, next((photo for photo in free if is_same_shot(photo, seen.reading)), None), free)
+            known = next((photo for photo in free if is_same_shot(photo, seen.reading)), None)
+            self._add(seen, known or self._moves.edited_origin(seen, self._matched), free)
         self.commit()
         with self._database.write() as connection:
             gone = [*self._unmatched, *(photo for path in vanished for photo in readings.in_folder(connection, path))]
             gone = [photo for photo in gone if photo.id not in self._matched]
             joined = self._pairs.hand_over(connection, gone)
-            self._counts["gone"] = readings.mark_missing(connection, (each for each in gone if each.id not in joined))
+            gone = [photo for photo in gone if photo.id not in joined and not photo.missing]
+            gone += self._moves.copied_from_deleted_roots(connection)
+            self._counts["gone"] = readings.mark_missing(connection, gone)
+            for photo in gone:
+                readings.hand_to_copy(connection, photo)
             folders.drop_empty(connection, vanished.values())
             for path, (stamp, problems) in self._read.items():
                 folders.finish(connection, folders.ensure(connection, path), stamp, problems)

@@ -1,75 +1,76 @@
-"""Replacing a file so that, whenever the power fails, it is either the old one or the new one."""
+"""Replacing a photo or a sidecar: read back first, with its attributes, and only if it is as expected."""
 
 import ctypes
 import errno
 import hashlib
 import os
 import shutil
+import stat
 import sys
-import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
 
-from tagbrowser.errors import MediaError
+from tagbrowser.core.files import replacing
+from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media.files import opened, reason
 
-CHANGED = "Another program changed the file while it was being saved. Save again."
-
 _MACOS_ACL_AND_XATTR = 1 | 4
-_WINDOWS_PAUSES = (0.05, 0.2, 0.5)  # seconds
 
 
-def replace_file(path: str, content: bytes, expected: bytes | None) -> None:
-    """`expected` is the SHA-256 of the file as it should be now, or None if there should be none."""
-    target = os.path.realpath(path)  # through a link, which stays one
-    temporary = temporary_for(target)
-    try:
-        if expected is not None and not (os.stat(target).st_mode & 0o222 and os.access(target, os.W_OK)):
-            raise MediaError("The file is read-only.")
-        discard_leftover(target)
-        with open(temporary, "xb") as file:
-            if expected is not None:
-                _copy_attributes(target, temporary)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-            if sys.platform == "darwin":  # there, fsync stops at the drive's cache
-                import fcntl
+def replace_file(path: str, content: bytes, expected: bytes | None, writer: str, images: Sequence[str] = ()) -> None:
+    """`expected` is the SHA-256 of the file as it should be now, or None if there should be none.
 
-                with suppress(OSError):
-                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+    `writer` tells catalogues apart. A sidecar becomes as private as its `images`.
+    """
+    temporary = temporary_for(path, writer)
+
+    def check() -> None:
         if _digest(temporary) != hashlib.sha256(content).digest():
             raise MediaError("What was read back differs from what was written. The disk may be failing.")
-        if (_digest(target) if os.path.lexists(path) else None) != expected:
-            raise MediaError(CHANGED)
-        _rename(temporary, target)
+        if (_digest(path) if os.path.lexists(path) else None) != expected:
+            raise FileChanged
+
+    with _explained():
+        if expected is not None and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise MediaError("The file is read-only.")
+        discard_leftover(path, writer)
+        with replacing(path, temporary, check) as file:
+            # Before the content, so that a private photo is never readable by others, and its time advances.
+            if expected is not None:
+                _copy_attributes(path, temporary)
+            if images and sys.platform != "win32":
+                _restrict(temporary, images, is_new=expected is None)
+            file.write(content)
+
+
+def set_aside(path: str) -> None:
+    """Rename a sidecar so that no program takes it for one."""
+    free = (f"{path}.orphaned{number or ''}" for number in count())
+    with _explained():
+        os.rename(path, next(name for name in free if not os.path.lexists(name)))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except PermissionError as error:
         raise MediaError("The folder is read-only, or another program has the file open.") from error
     except OSError as error:
         raise MediaError(reason(error)) from error
-    finally:
-        discard_leftover(target)
-    _sync_folder(os.path.dirname(target))
 
 
-def temporary_for(path: str) -> str:
+def temporary_for(path: str, writer: str) -> str:
     """Hidden, and short enough however long the target's name is."""
     folder, name = os.path.split(os.path.realpath(path))
-    return os.path.join(folder, f".tagbrowser-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.tmp")
+    return os.path.join(folder, f".tagbrowser-{hashlib.sha256(os.fsencode(writer + name)).hexdigest()[:16]}.tmp")
 
 
-def discard_leftover(path: str) -> None:
+def discard_leftover(path: str, writer: str) -> None:
     """Remove the temporary file that a killed write of `path` left, if there is one."""
     with suppress(OSError):
-        os.remove(temporary_for(path))
-
-
-def _rename(source: str, destination: str) -> None:
-    """Windows refuses while a file is open elsewhere, as it briefly is in a virus scanner or for a thumbnail."""
-    for pause in _WINDOWS_PAUSES if sys.platform == "win32" else ():
-        with suppress(PermissionError):
-            return os.replace(source, destination)
-        time.sleep(pause)
-    return os.replace(source, destination)
+        os.remove(temporary_for(path, writer))
 
 
 def _digest(path: str) -> bytes:
@@ -77,27 +78,39 @@ def _digest(path: str) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
 
 
-def _copy_attributes(source: str, destination: str) -> None:
-    """Before the content, so that a private photo is never readable by others, and its time advances."""
-    if sys.platform != "win32":
-        status = os.stat(source)
-        for owner in ((-1, status.st_gid), (status.st_uid, -1)):  # anyone may keep the group, only root the user
-            with suppress(OSError):
-                os.chown(destination, *owner)
-    if sys.platform == "darwin":  # Finder's tags are extended attributes, which Python copies only on Linux
-        ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(destination), None, _MACOS_ACL_AND_XATTR)
+@contextmanager
+def _where_modes_exist() -> Iterator[None]:
+    """Memory cards and shares have none."""
     try:
-        shutil.copystat(source, destination)
+        yield
     except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS):  # memory cards and shares have no modes
+        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS):
             raise
 
 
-def _sync_folder(folder: str) -> None:
-    """Make the new name last. Windows and some network drives cannot, and the file is in place regardless."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _copy_owner(status: os.stat_result, destination: str) -> None:
+    if sys.platform != "win32":
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):  # anyone may keep the group, only root the user
+            with suppress(OSError):
+                os.chown(destination, *owner)
+
+
+def _copy_attributes(source: str, destination: str) -> None:
+    _copy_owner(os.stat(source), destination)
+    if sys.platform == "darwin":  # Finder's tags are extended attributes, which Python copies only on Linux
+        ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(destination), None, _MACOS_ACL_AND_XATTR)
+    with _where_modes_exist():
+        shutil.copystat(source, destination)
+
+
+def _restrict(sidecar: str, images: Sequence[str], is_new: bool) -> None:
+    """A new one has its photo's permissions, though its owner can always write it."""
+    statuses = [os.stat(image) for image in images]
+    if is_new:
+        _copy_owner(statuses[0], sidecar)
+    mode = statuses[0].st_mode & 0o666 | 0o600 if is_new else stat.S_IMODE(os.stat(sidecar).st_mode)
+    for read, everything in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+        if not all(status.st_mode & read for status in statuses):
+            mode &= ~everything
+    with _where_modes_exist():
+        os.chmod(sidecar, mode)

@@ -4,9 +4,17 @@ from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFilter
 
 _BACKGROUND = (255, 255, 255)
+_PQ, _HLG = 16, 18
+_TO_SRGB = {  # in linear light, from BT.2020 and from Display P3
+    9: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
+    12: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
+}
+_WHITE_NITS, _HLG_PEAK_NITS = 203, 1000  # BT.2408
+_KNEE = 0.6  # of white: brighter light is compressed into what is left
+_LOOKUP_STEPS = 52  # every fifth of the 256 values
 
 
 def resizable(image: Image.Image) -> Image.Image:
@@ -18,17 +26,52 @@ def resizable(image: Image.Image) -> Image.Image:
     return image.convert("L") if image.mode == "1" else image
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """Transparent parts become white. A profile that is damaged, or not for these pixels, is ignored."""
+def to_srgb(image: Image.Image, profile: bytes | None, codes: tuple[int, int] | None = None) -> Image.Image:
+    """Transparent parts become white. A profile that is damaged, or not for these pixels, is ignored.
+
+    `codes` are the primaries and the transfer function, for a picture that gives them in place of a profile.
+    """
     alpha = None
     if image.mode in ("RGBA", "LA"):
         alpha = image.getchannel("A")
         image = image.convert(image.mode[:-1])
-    if profile and isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
+    is_hdr = codes is not None and codes[1] in (_PQ, _HLG)
+    if profile and isinstance(profile, bytes) and not is_hdr and (transform := _transform(profile, image.mode)):
         image = transform.apply(image)
+    elif codes and image.mode == "RGB" and (is_hdr or (codes[0] in _TO_SRGB and not profile)):
+        image = image.filter(_lookup(*codes))
     if image.mode != "RGB":
         image = image.convert("RGB")
     return Image.composite(image, Image.new("RGB", image.size, _BACKGROUND), alpha) if alpha else image
+
+
+def encoded(linear: np.ndarray) -> np.ndarray:
+    """Light, with 1 for white, as sRGB values from 0 to 1."""
+    light = np.clip(linear, 0, 1)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def _linear(signal: np.ndarray, transfer: int) -> np.ndarray:
+    """The formulas of BT.2100, and of sRGB."""
+    if transfer == _PQ:
+        root = signal ** (1 / 78.84375)
+        return (
+            (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610) * 10_000 / _WHITE_NITS
+        )
+    if transfer == _HLG:
+        scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+        return scene * (scene @ (0.2627, 0.678, 0.0593))[:, None] ** 0.2 * _HLG_PEAK_NITS / _WHITE_NITS
+    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
+
+
+@lru_cache(maxsize=4)
+def _lookup(primaries: int, transfer: int) -> ImageFilter.Color3DLUT:
+    signal = np.indices((_LOOKUP_STEPS,) * 3).reshape(3, -1)[::-1].T / (_LOOKUP_STEPS - 1)
+    light = _linear(signal, transfer) @ np.transpose(_TO_SRGB.get(primaries, np.eye(3)))
+    if transfer in (_PQ, _HLG):  # by the brightest channel, which keeps the hue
+        peak = np.maximum(light.max(axis=1, keepdims=True), _KNEE)
+        light *= (1 - (1 - _KNEE) ** 2 / (peak + 1 - 2 * _KNEE)) / peak
+    return ImageFilter.Color3DLUT(_LOOKUP_STEPS, encoded(light).astype(np.float32).ravel())
 
 
 def _grey_to_8_bits(image: Image.Image) -> Image.Image:

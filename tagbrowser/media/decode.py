@@ -10,9 +10,10 @@ from typing import Any, BinaryIO
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import colour, jpeg, names
+from tagbrowser.media import colour, deep, names
 from tagbrowser.media.files import TRUNCATED, Span, opened
-from tagbrowser.media.formats import read_container
+from tagbrowser.media.formats import jpeg
+from tagbrowser.media.formats.detect import Format, format_of
 from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
 
 _TURNS = {
@@ -41,17 +42,20 @@ PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def decode(path: str, size: int | None, slack: int = 1) -> Image.Image:
+def decode(path: str, size: int | None, slack: int = 1, orientation: int | None = None) -> Image.Image:
     """Mode RGB, with the long side at most `size` and never enlarged. None is full size.
 
     With `slack`, it may be up to that many times larger, if that is how it comes out of the decoder.
+    `orientation` takes the place of the file's own.
     """
     with opened(path) as file:
         try:
-            # Phones export JPEGs under the name of the RAW that they were made from.
-            if names.is_raw(path) and Span.of(file).read(0, 2) != jpeg.START:
-                return _decode_raw(path, file, size, slack)
-            return _decode_picture(file, size, slack)
+            span = Span.of(file)
+            kind = format_of(span, names.is_raw(path))
+            if kind.name == "RAW":
+                is_turned = orientation is not None and orientation != kind.read(span).orientation
+                return _decode_raw(path, file, size, slack, orientation if is_turned else None)
+            return _decode_picture(span, kind, size, slack, orientation)
         except MediaError:
             raise
         except MemoryError:
@@ -67,17 +71,32 @@ def decode(path: str, size: int | None, slack: int = 1) -> Image.Image:
             ) from error
 
 
-def _decode_picture(file: BinaryIO, size: int | None, slack: int) -> Image.Image:
-    span = Span.of(file)
-    container = read_container(span, is_raw=False)
+def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orientation: int | None) -> Image.Image:
+    container = kind.read(file)
     check_pixels(container.width, container.height)
-    if span.read(4, 4) == b"ftyp":
+    turn, codes = container.turn or orientation or container.orientation, container.colour_codes
+    if image := deep.decoded(file, kind.name):
+        return _finish(image, size, slack, 1 if container.turn else turn)
+    if kind.name == "HEIF":
         _register_heif()
-    file.seek(0)
-    image = Image.open(file)
-    if image.format in ("HEIF", "TIFF"):  # their decoders turn the pixels
-        return _finish(image, size, slack, 1)
-    return _finish(image, size, slack, container.orientation)
+    file.file.seek(0)
+    image = Image.open(file.file)
+    if kind.name == "TIFF":  # Pillow turns it
+        if turn == container.orientation:
+            return _finish(image, size, slack, 1)
+        back = {6: 8, 8: 6}.get(container.orientation, container.orientation)
+        return _turned(_finish(image, size, slack, back), turn)
+    try:
+        return _finish(image, size, slack, 1 if image.format == "HEIF" else turn, codes)  # libheif turns it
+    except OSError:
+        file.file.seek(0)
+        if not (
+            mended := kind.name == "JPEG"
+            and not image.info.get("progressive")
+            and jpeg.with_end_marker(file.file.read())
+        ):
+            raise
+        return _finish(Image.open(BytesIO(mended)), size, slack, turn)
 
 
 @cache
@@ -87,7 +106,7 @@ def _register_heif() -> None:
     pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 
 
-def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int) -> Image.Image:
+def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None) -> Image.Image:
     try:
         import rawpy
     except ImportError:
@@ -96,7 +115,7 @@ def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int) -> Imag
     try:
         # Given a name, LibRaw reads only the preview. It cannot take one that is not Unicode.
         with rawpy.imread(path if path.isprintable() else file) as raw:
-            orientation = _LIBRAW_ORIENTATIONS[raw.sizes.flip & 7]
+            orientation = orientation or _LIBRAW_ORIENTATIONS[raw.sizes.flip & 7]
             preview = None
             with suppress(rawpy.LibRawError, UnidentifiedImageError):
                 data = raw.extract_thumb().data
@@ -117,7 +136,9 @@ def _develop(raw: Any, size: int | None) -> Image.Image:
     return Image.fromarray(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0).squeeze())
 
 
-def _finish(image: Image.Image, size: int | None, slack: int, orientation: int) -> Image.Image:
+def _finish(
+    image: Image.Image, size: int | None, slack: int, orientation: int, codes: tuple[int, int] | None = None
+) -> Image.Image:
     """Shrink first: turning and converting colours then cost little."""
     check_pixels(*image.size)
     profile = image.info.get("icc_profile")
@@ -129,13 +150,14 @@ def _finish(image: Image.Image, size: int | None, slack: int, orientation: int) 
         image = colour.resizable(image)
         if size:
             image = shrunk(image, size * slack)
-    image = colour.to_srgb(image, profile)
-    if orientation in _TURNS:
-        image = image.transpose(_TURNS[orientation])
-    elif image.format:
-        image = image.copy()  # a plain image, with no tie to the file
+    image = _turned(colour.to_srgb(image, profile, codes), orientation)
+    image = image.copy() if image.format else image  # a plain image, with no tie to the file
     image.info = {}
     return image
+
+
+def _turned(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
 
 
 def shrunk(image: Image.Image, size: int) -> Image.Image:

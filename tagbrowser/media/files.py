@@ -16,6 +16,8 @@ from tagbrowser.media.limits import check_metadata_size
 
 IN_THE_CLOUD = "The file is only in the cloud, and reading it would download it."
 TRUNCATED = "The file is truncated or damaged."
+SIGNED = "Any change would invalidate its Content Credentials."
+TWO_PACKETS = "It holds XMP in more than one place."
 
 _WINDOWS_PLACEHOLDER = 0x1000 | 0x40000 | 0x400000  # FILE_ATTRIBUTE_ OFFLINE, RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
 _WINDOWS_MAX_PATH = 260

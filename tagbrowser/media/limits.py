@@ -18,7 +18,7 @@ MAX_XMP_DEPTH = 100
 MAX_KEYWORDS = 10_000
 # Segments, chunks, boxes or strips of one file. A PNG of 2 GB, in the usual 8 KB chunks, has 262,144.
 MAX_PARTS = 300_000
-# A JPEG is rewritten in memory. A larger one gets a sidecar.
+# A photo is rewritten in memory. A larger one gets a sidecar.
 MAX_EMBED_BYTES = 256 * MEGABYTE
 
 

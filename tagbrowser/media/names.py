@@ -1,5 +1,6 @@
 """What a file's name says about it. Extensions are in lower case, without the dot."""
 
+import re
 import unicodedata
 
 JPEG = frozenset({"jpg", "jpeg", "jpe", "jfif"})
@@ -8,10 +9,17 @@ RAW = frozenset(
     {"3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "fff", "iiq", "kdc", "mef", "mos", "mrw"}
     | {"nef", "nrw", "orf", "pef", "raf", "raw", "rw2", "rwl", "sr2", "srf", "srw", "x3f"}
 )
-IMAGES = JPEG | HEIF | RAW | {"png", "tif", "tiff", "webp", "avif"}
-SIDECAR = "xmp"
+IMAGES = (
+    JPEG | HEIF | RAW | {"png", "tif", "tiff", "webp", "avif", "bmp", "gif", "jp2", "j2k", "jpf", "jxl", "psb", "psd"}
+)
+EMBEDDABLE = JPEG | {"dng", "tif", "tiff", "png", "webp"}
+SIDECAR, TAKEOUT = "xmp", "json"
 VIDEOS = frozenset({"3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "webm", "wmv"})
-OTHER_PICTURES = frozenset({"bmp", "gif", "jp2", "jxl", "psb", "psd"})
+
+# Pixel phones name the halves of a pair PXL_….RAW-01.COVER.jpg and PXL_….RAW-02.ORIGINAL.dng.
+_PIXEL = re.compile(r"pxl_\d{8}_\d{9}(?=(?:\.[\w-]+)+$)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.*?)(\(\d+\))?")
+_TAKEOUT_LENGTH = 46  # before the number and ".json"
 
 
 def extension(name: str) -> str:
@@ -21,6 +29,22 @@ def extension(name: str) -> str:
 
 def stem(name: str) -> str:
     return name.rpartition(".")[0]
+
+
+def shared_stem(name: str) -> str:
+    """What the names of a RAW and its JPEG have in common."""
+    return match[0] if name[:1] in "Pp" and (match := _PIXEL.match(name)) else stem(name)
+
+
+def takeout_names(name: str) -> list[str]:
+    """What Google Takeout may call the JSON of a picture, the most particular first."""
+    base, number = _NUMBERED.fullmatch(stem(name)).groups("")  # type: ignore[union-attr]
+    # An edited copy has the original's, and a word for "edited" in the account's language after a hyphen.
+    original, _, word = base.rpartition("-")
+    stems = [(stem(name), ""), (base, number), *([(original, number)] if word.isalpha() and word.islower() else [])]
+    ending = name[len(stem(name)) :]
+    tails = (f"{ending}.supplemental-metadata", ending, "")
+    return [f"{(start + tail)[:_TAKEOUT_LENGTH]}{number}.json" for start, number in stems for tail in tails]
 
 
 def is_raw(name: str) -> bool:

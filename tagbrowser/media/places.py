@@ -3,11 +3,10 @@
 import os
 import sys
 import unicodedata
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 from tagbrowser.errors import InputError
-from tagbrowser.records import Reading
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -74,14 +73,16 @@ def has_left_its_drive(root: str, known_inode: str | None) -> bool:
     return nearest.partition(":")[0] == known_inode.partition(":")[0]
 
 
-def empty_sidecars(reading: Reading) -> frozenset[str]:
-    found = set()
-    for source in reading.sources:
-        if source.is_sidecar and source.keywords is None:
-            with suppress(OSError):
-                if not os.path.getsize(os.path.join(os.path.dirname(reading.path), source.name)):
-                    found.add(source.name)
-    return frozenset(found)
+def by_way_of(path: str, roots: Mapping[str, str | None]) -> list[str]:
+    """The same place under each of the `roots`, given with their inodes, that a link or a second mount leads to."""
+    real = Path(os.path.realpath(path))
+    above = {inode(str(folder)): folder for folder in (real, *real.parents)}
+    ways = (
+        os.path.join(root, real.relative_to(above[number]))
+        for root, number in roots.items()
+        if number and number in above
+    )
+    return [os.path.normpath(way) for way in ways]
 
 
 def is_volume(folder: str) -> bool:

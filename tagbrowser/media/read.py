@@ -2,23 +2,41 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
-from tagbrowser import keywords
-from tagbrowser.media import metadata, names
-from tagbrowser.media.metadata import FileMetadata, first_known
+from tagbrowser.core import moments, precedence
+from tagbrowser.errors import MediaError
+from tagbrowser.media import names
+from tagbrowser.media.files import TRUNCATED, Span, opened
+from tagbrowser.media.formats import jpeg
+from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.limits import check_pixels
+from tagbrowser.media.metadata import source, takeout
 from tagbrowser.media.scan import FileGroup
-from tagbrowser.records import Facts, Reading
+from tagbrowser.records import Problem, Reading, Source
 
-# Some cameras stamp each file of a pair as they write it.
-_SAME_MOMENT = timedelta(seconds=2)
+
+@dataclass(frozen=True)
+class _File:
+    source: Source
+    problems: tuple[Problem, ...] = ()
+    fingerprints: tuple[str, ...] = ()
+    for_extension: str = ""  # of the image that a sidecar says it belongs to
+
+    @property
+    def shot(self) -> float | None:
+        """By the camera's clock, if it left its time."""
+        places = [self.source.stated.get(place, {}) for place in ("exif", "other xmp", "xmp")]
+        times = (place.get(name) for place in places for name in ("taken", "digitised"))
+        return moments.span(moment)[0] if (moment := next(filter(None, times), None)) else None
 
 
 @dataclass
 class _Photo:
-    images: list[FileMetadata]
-    sidecars: list[FileMetadata] = field(default_factory=list)
+    images: list[_File]
+    sidecars: list[_File] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
@@ -29,15 +47,66 @@ def read_group(group: FileGroup) -> list[Reading]:
     """One reading for each photo. A bad file gives problems, never an exception. No pixels are decoded."""
     photos: list[_Photo] = []
     for name in sorted(group.images, key=_preference):
-        image = metadata.of_image(os.path.join(group.folder, name))
+        image = _image(os.path.join(group.folder, name))
         if partner := next((photo for photo in photos if _belongs_with(image, photo)), None):
             partner.images.append(image)
         else:
             photos.append(_Photo([image]))
     for name in group.sidecars if photos else ():
-        sidecar = metadata.of_sidecar(os.path.join(group.folder, name))
+        sidecar = _sidecar(os.path.join(group.folder, name))
         max(photos, key=lambda photo: _claim(photo, sidecar)).sidecars.append(sidecar)
-    return [_reading(group.folder, photo, shares_stem=len(photos) > 1) for photo in photos]
+    return [_reading(group, photo, shares_stem=len(photos) > 1) for photo in photos]
+
+
+def fingerprints(path: str) -> tuple[str, ...]:
+    with opened(path) as file:
+        span = Span.of(file)
+        return _fingerprints(span, format_of(span, names.is_raw(path)).read(span))
+
+
+def _fingerprints(file: Span, container: Container) -> tuple[str, ...]:
+    if file.read(0, 2) == jpeg.START:
+        container.picture = [jpeg.without_trailer(container.picture[0])]
+    return container.fingerprints()
+
+
+def _sidecar(path: str) -> _File:
+    name = os.path.basename(path)
+    try:
+        with opened(path) as file:
+            found, for_extension = source.of_sidecar(name, Span.of(file).read())
+            return _File(replace(found, modified=os.fstat(file.fileno()).st_mtime_ns), for_extension=for_extension)
+    except MediaError as error:
+        return _File(Source(name, "sidecar", readable=False), (Problem(path, str(error)),))
+
+
+def _image(path: str) -> _File:
+    name, reasons = os.path.basename(path), []
+    try:
+        with opened(path) as file:
+            span = Span.of(file)
+            container = format_of(span, names.is_raw(name)).read(span)
+            try:
+                found = source.of_image(name, container, source.blocks_of(container))
+            except MediaError as error:
+                found = _salvaged(name, container)
+                reasons.append(str(error))
+            prints = _fingerprints(span, container)
+    except MediaError as error:
+        return _File(Source(name, "image", readable=False), (Problem(path, str(error)),))
+    try:
+        check_pixels(max(container.width, 0), container.height)
+    except MediaError as error:
+        reasons.append(str(error))
+    return _File(found, tuple(Problem(path, reason) for reason in reasons + [TRUNCATED] * (not prints)), prints)
+
+
+def _salvaged(name: str, container: Container) -> Source:
+    """What an image whose XMP cannot be read says in IPTC and EXIF, or else in EXIF alone."""
+    with suppress(MediaError):
+        blocks = source.blocks_of(replace(container, xmp=None, extended_xmp=[]))
+        return replace(source.of_image(name, container, blocks), readable=False)
+    return replace(source.of_image(name, container, Blocks()), readable=False)
 
 
 def _preference(name: str) -> tuple[bool, bool, bool, str]:
@@ -45,62 +114,75 @@ def _preference(name: str) -> tuple[bool, bool, bool, str]:
     return kind in names.RAW, kind not in names.JPEG, kind not in names.HEIF, name
 
 
-def _belongs_with(image: FileMetadata, photo: _Photo) -> bool:
+def _belongs_with(image: _File, photo: _Photo) -> bool:
     """A RAW joins a JPEG or HEIC unless their metadata disagree, and another RAW only if their times agree."""
-    if not names.is_raw(image.source.name) or any(_disagree(image.facts, other.facts) for other in photo.images):
+    if not names.is_raw(image.source.name) or any(_disagree(image, other) for other in photo.images):
         return False
     if raws := [other for other in photo.images if names.is_raw(other.source.name)]:
-        return bool(image.facts.taken and raws[0].facts.taken)
+        return bool(image.shot and raws[0].shot)
     return names.extension(photo.names[0]) in names.JPEG | names.HEIF
 
 
-def _disagree(a: Facts, b: Facts) -> bool:
-    if a.taken and b.taken and abs(a.taken - b.taken) > _SAME_MOMENT:
+def _disagree(a: _File, b: _File) -> bool:
+    if a.shot and b.shot and abs(a.shot - b.shot) > precedence.SAME_SHOT_SECONDS:
         return True
-    if not a.camera or not b.camera:
+    if not a.source.facts.camera or not b.source.facts.camera:
         return False
     # One file may name the brand and the other only the model.
-    shorter, longer = sorted((f" {a.camera.lower()}", f" {b.camera.lower()}"), key=len)
+    shorter, longer = sorted((f" {file.source.facts.camera}".lower() for file in (a, b)), key=len)
     return not longer.endswith(shorter)
 
 
-def _claim(photo: _Photo, sidecar: FileMetadata) -> tuple[bool, ...]:
+def _claim(photo: _Photo, sidecar: _File) -> tuple[bool, ...]:
     """How strong a photo's right to a sidecar is. With no other evidence IMG.xmp is the RAW's, as in Lightroom."""
     described = names.stem(sidecar.source.name)
-    taken = sidecar.facts.taken
     return (
         described in photo.names,
         names.folded(described) in map(names.folded, photo.names),
         sidecar.for_extension in map(names.extension, photo.names),
-        taken is not None and any(image.facts.taken == taken for image in photo.images),
+        sidecar.shot is not None and any(image.shot == sidecar.shot for image in photo.images),
         any(map(names.is_raw, photo.names)),
         described in map(names.stem, photo.names),
     )
 
 
-def _reading(folder: str, photo: _Photo, shares_stem: bool) -> Reading:
-    files = tuple(os.path.join(folder, name) for name in photo.names)
-    everything = photo.images + photo.sidecars
-    deciding = [sidecar for sidecar in photo.sidecars if sidecar.source.keywords is not None] or photo.images
-    return Reading(
-        path=files[0],
-        files=files,
-        fingerprint=photo.images[0].fingerprint,
-        facts=_facts(photo.images, photo.sidecars),
-        sources=tuple(file.source for file in everything),
-        keywords=keywords.collapse(keyword for file in deciding for keyword in file.source.keywords or file.salvaged),
-        shares_stem=shares_stem,
-        problems=tuple(problem for file in everything for problem in file.problems),
+def _described(sidecar: _File, images: Sequence[str]) -> tuple[str, ...]:
+    """Which of a pair a sidecar is for."""
+    stem = names.folded(names.stem(sidecar.source.name))
+    namesakes = [name for name in images if names.folded(names.stem(name)) == stem] or images
+    choices = (
+        [name for name in images if names.folded(name) == stem],
+        [name for name in namesakes if names.extension(name) == sidecar.for_extension],
+        [name for name in namesakes if names.is_raw(name)],
+        namesakes,
     )
+    return tuple(next(filter(None, choices)))
 
 
-def _facts(images: Sequence[FileMetadata], sidecars: Sequence[FileMetadata]) -> Facts:
-    """The camera knows the exposure best. A sidecar has the owner's later word on the rest."""
-    if len(images) == 1 and not sidecars:
-        return images[0].facts
-    recorded = first_known(*(file.facts for file in (*images, *sidecars)))
-    corrections = [
-        replace(file.facts, taken=file.facts.taken if file.states_capture_time else None, camera=None, lens=None)
-        for file in sidecars
+def _takeout(group: FileGroup, image: str) -> list[Source]:
+    present = {names.folded(name): name for name in group.takeout}
+    for name in (
+        (present[each] for each in names.takeout_names(names.folded(image)) if each in present) if present else ()
+    ):
+        if values := takeout.stated(os.path.join(group.folder, name)):
+            return [Source(name, "takeout", stated={"json": values}, values=values, ending=".json")]
+    return []
+
+
+def ending(name: str, photo: str) -> str:
+    return name[len(names.shared_stem(photo)) :].lower()
+
+
+def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
+    first, files = photo.images[0], tuple(os.path.join(group.folder, name) for name in photo.names)
+    sidecars = [replace(file.source, describes=_described(file, photo.names)) for file in photo.sidecars]
+    sources = [
+        replace(each, ending=ending(each.name, photo.names[0]))
+        for each in (*(i.source for i in photo.images), *sidecars)
     ]
-    return replace(first_known(*corrections, recorded), exposure=recorded.exposure)
+    problems = tuple(problem for file in (*photo.images, *photo.sidecars) for problem in file.problems)
+    shot = next((image.shot for image in photo.images if image.shot is not None), None)
+    reading = Reading(files[0], files, first.fingerprints, shot=shot, shares_stem=shares_stem, problems=problems)
+    reading = precedence.as_read(reading, sources + _takeout(group, photo.names[0]))
+    disowned = {digest for each in sidecars for digest in each.disowns}
+    return precedence.disowning(reading, [each for each in sources if each.digest in disowned])

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -15,17 +15,13 @@ from tagbrowser.records import Problem
 
 Entry = tuple[str, int, int]  # name, size, modification time in nanoseconds
 
-_WANTED = names.IMAGES | {names.SIDECAR}
+_WANTED = names.IMAGES | {names.SIDECAR, names.TAKEOUT}
 _LITTER_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx"}
 )
 _PREVIEW_FOLDERS = frozenset({"lrdata", "lrcat-data"})
 _BUNDLES = frozenset({"photoslibrary", "photolibrary", "aplibrary", "migratedphotolibrary"})
-_SKIPPED = {
-    **dict.fromkeys(names.VIDEOS, "Videos are not read."),
-    **{kind: f"{kind.upper()} pictures are not read." for kind in names.OTHER_PICTURES},
-}
 
 
 @dataclass(frozen=True)
@@ -49,10 +45,14 @@ class FileGroup:
     images: tuple[str, ...]
     sidecars: tuple[str, ...]
     stamp: str
+    takeout: tuple[str, ...] = ()
 
 
-def walk(root: str, job: Job) -> Iterator[Listing]:
-    """Every directory under `root`, once. Links wait until last, so that a folder is met in its real place."""
+def walk(root: str, job: Job, is_elsewhere: Callable[[str], bool] = lambda folder: False) -> Iterator[Listing]:
+    """Every directory under `root`, once. Links wait until last, so that a folder is met in its real place.
+
+    Those that the catalogue has under another path are left out.
+    """
     real, linked = [root], deque[str]()
     # A link to a folder above the root is a loop too, and would pull in everything beside the root.
     seen = {_identity(str(parent)) for parent in PurePath(os.path.realpath(root)).parents}
@@ -60,7 +60,7 @@ def walk(root: str, job: Job) -> Iterator[Listing]:
         job.check()
         folder = real.pop() if real else linked.popleft()
         identity = _identity(folder)
-        if identity in seen and folder != root:
+        if folder != root and (identity in seen or is_elsewhere(folder)):
             continue
         seen.add(identity)
         listing = list_folder(folder)
@@ -99,18 +99,26 @@ def list_folder(folder: str) -> Listing:
 def stem_groups(listing: Listing) -> list[FileGroup]:
     """A sidecar with no image is left out."""
     images: dict[str, list[Entry]] = {}
-    loose, stem_of = [], {}
+    loose, stem_of, records = [], {}, {}
     for entry in listing.entries:
         name = names.folded(entry[0])
-        if names.extension(name) == names.SIDECAR:
+        if (kind := names.extension(name)) == names.SIDECAR:
             loose.append((names.stem(name), entry))
+        elif kind == names.TAKEOUT:
+            records[name] = entry
         else:
-            stem_of[name] = names.stem(name)
+            stem_of[name] = names.shared_stem(name)
+            stem_of.setdefault(names.stem(name), stem_of[name])
             images.setdefault(stem_of[name], []).append(entry)
     sidecars: dict[str, list[Entry]] = {}
     for described, entry in loose:
         sidecars.setdefault(stem_of.get(described, described), []).append(entry)
-    return [_group(listing.folder, members, sidecars.get(stem, [])) for stem, members in images.items()]
+
+    def takeout(members: list[Entry]) -> list[Entry]:
+        wanted = (name for member in members for name in names.takeout_names(names.folded(member[0])))
+        return sorted({records[name] for name in wanted if name in records}) if records else []
+
+    return [_group(listing.folder, each, sidecars.get(stem, []), takeout(each)) for stem, each in images.items()]
 
 
 def regroup(group: FileGroup) -> FileGroup:
@@ -123,11 +131,13 @@ def regroup(group: FileGroup) -> FileGroup:
         # Where case does not count, one file answers to several of these names.
         if entry and not any(names.folded(name) == names.folded(e[0]) and entry[1:] == e[1:] for e in sidecars):
             sidecars.append(entry)
-    return _group(group.folder, sorted(images), sorted(sidecars))
+    records = [entry for name in group.takeout if (entry := _entry(group.folder, name))]
+    return _group(group.folder, sorted(images), sorted(sidecars), records)
 
 
-def _group(folder: str, images: list[Entry], sidecars: list[Entry]) -> FileGroup:
-    return FileGroup(folder, tuple(e[0] for e in images), tuple(e[0] for e in sidecars), _stamp(images + sidecars))
+def _group(folder: str, images: list[Entry], sidecars: list[Entry], takeout: list[Entry]) -> FileGroup:
+    image_names, sidecar_names, takeout_names = (tuple(e[0] for e in each) for each in (images, sidecars, takeout))
+    return FileGroup(folder, image_names, sidecar_names, _stamp(images + sidecars + takeout), takeout_names)
 
 
 def _entry(folder: str, name: str) -> Entry | None:
@@ -158,8 +168,8 @@ class _Found:
                 self._add_stub(entry)
         elif entry.is_dir():
             self._add_folder(entry, kind)
-        elif kind in _SKIPPED:
-            self.problems.append(Problem(entry.path, _SKIPPED[kind]))
+        elif kind in names.VIDEOS:
+            self.problems.append(Problem(entry.path, "Videos are not read."))
         elif entry.is_symlink() and not os.path.exists(entry.path):
             self.problems.append(Problem(entry.path, "The link leads nowhere."))
         elif kind in _WANTED:
@@ -184,7 +194,8 @@ class _Found:
             self._add_placeholder(entry.path.removesuffix(entry.name) + name)
 
     def _add_placeholder(self, path: str) -> None:
-        self.problems.append(Problem(path, IN_THE_CLOUD))
+        if names.extension(path) != names.TAKEOUT:
+            self.problems.append(Problem(path, IN_THE_CLOUD))
         if names.extension(path) == names.SIDECAR:
             # It stays with its photo, as unreadable: left out, its keywords would seem to have been removed.
             self.entries.append((os.path.basename(path), -1, -1))

@@ -1,126 +1,191 @@
-"""Saving keywords, in two steps: plan the new bytes of each file, then commit them."""
+"""Saving, in two steps: plan the new bytes of each file, then commit them."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from tagbrowser.errors import MediaError
-from tagbrowser.media import atomic, embed, fields, metadata, names, splices, xmp, xmp_edit
-from tagbrowser.media.atomic import discard_leftover
-from tagbrowser.media.files import opened, read_sidecar
-from tagbrowser.media.limits import MAX_EMBED_BYTES
-from tagbrowser.records import Reading, Source
+from tagbrowser.core import precedence
+from tagbrowser.errors import FileChanged, MediaError
+from tagbrowser.media import atomic, names
+from tagbrowser.media.files import Span, opened, read_sidecar
+from tagbrowser.media.formats import splices
+from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.limits import MAX_EMBED_BYTES, MEGABYTE
+from tagbrowser.media.metadata import source, update, xmp
+from tagbrowser.records import Problem, Reading, Source, Wanted
 from tagbrowser.settings import SaveOptions
-
-__all__ = ["FileWrite", "commit", "discard_leftover", "plan", "plan_revert"]
 
 
 @dataclass(frozen=True)
 class FileWrite:
     path: str
     content: bytes = field(repr=False)
-    is_sidecar: bool
-    restore: bytes | None = field(repr=False)  # for `plan_revert`, when keywords go into a JPEG
+    source: Source  # what the file will say
     expected: bytes | None = field(repr=False)  # a digest of the file when this was planned; None if there was none
+    restore: bytes | None = field(default=None, repr=False)  # for `plan_revert`, when an image is written into
+    images: tuple[str, ...] = ()  # of a sidecar, which nobody may read who cannot read these
 
 
-def plan(reading: Reading, keywords: Sequence[str], options: SaveOptions) -> list[FileWrite]:
-    """The writes after which the photo's files hold exactly `keywords`. Files that need no change are left out.
+@dataclass(frozen=True)
+class Plan:
+    writes: Sequence[FileWrite]  # sidecars first: they decide what a fresh reader sees
+    strays: Sequence[str] = ()  # other photos' sidecars, to be set aside first
+    fallbacks: Sequence[Problem] = ()
 
-    Sidecars come first: they decide what a fresh reader sees, so it is right as early as possible.
-    """
-    wanted = fields.shown(fields.cleaned(keywords)) or ()
-    folder = os.path.dirname(reading.path)
+
+def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
+    """The writes after which the photo's files say `wanted`. Files that need no change are left out."""
     if missing := [path for path in reading.files if not os.path.exists(path)]:
         raise MediaError(f"{os.path.basename(missing[0])} is no longer there.")
-    sidecars = [source for source in reading.sources if source.is_sidecar]
-    writes = [_update_sidecar(os.path.join(folder, source.name), source, wanted) for source in sidecars]
-    into_jpeg = _embed(reading, wanted) if options.embed else None
-    lacking = [os.path.basename(path) for path in reading.files if not (into_jpeg and path == into_jpeg.path)]
-    for name, image in _new_sidecars(lacking, sidecars, options, reading.shares_stem).items():
-        writes.append(_create_sidecar(os.path.join(folder, name), image, wanted, reading.facts.rating))
-    writes += [into_jpeg] if into_jpeg else []
-    return [write for write in writes if splices.digest(write.content) != write.expected]
+    sidecars = [each for each in reading.sources if each.is_sidecar]
+    writes = [_update_sidecar(reading, each, wanted) for each in sidecars]
+    kinds = names.EMBEDDABLE if options.embed_all else names.JPEG if options.embed else frozenset()
+    embeds, fallbacks, lacking = [], [], []
+    for path, image in zip(reading.files, reading.sources, strict=False):
+        try:
+            if names.extension(path) in kinds:
+                embeds.append(_embed(path, image, reading, wanted, options))
+                continue
+        except _Unsafe as error:
+            fallbacks.append(Problem(path, str(error)))
+        lacking.append(image)
+    new = _new_sidecars(lacking, sidecars, wanted, options, reading.shares_stem)
+    taken = {names.folded(name) for name in new}
+    strays = [each for each in reading.disowned if names.folded(each.name) in taken or not (new or sidecars)]
+    writes += [_create_sidecar(reading, name, image, wanted, strays) for name, image in new.items()]
+    return Plan(
+        [write for write in (*writes, *embeds) if splices.digest(write.content) != write.expected],
+        [_beside(reading, each.name) for each in strays],
+        fallbacks,
+    )
 
 
-def commit(write: FileWrite) -> None:
+def commit(write: FileWrite, writer: str) -> None:
     """Atomic, and read back first. On any failure the file is as it was, and nothing is left beside it."""
     if splices.digest(write.content) != write.expected:
-        atomic.replace_file(write.path, write.content, write.expected)
+        atomic.replace_file(write.path, write.content, write.expected, writer, write.images)
 
 
 def plan_revert(path: str, restores: Sequence[bytes]) -> FileWrite:
     """Back to the bytes from before the first of `restores`, which are oldest first."""
     with opened(path) as file:
         data = file.read(2 * MAX_EMBED_BYTES)
-    return FileWrite(path, splices.restored(data, restores), False, None, splices.digest(data))
+    content = splices.restored(data, restores)
+    return FileWrite(path, content, _said_by(path, content), splices.digest(data))
+
+
+class _Unsafe(MediaError):
+    """A sidecar is the safe way."""
+
+
+def _beside(reading: Reading, name: str) -> str:
+    return os.path.join(os.path.dirname(reading.path), name)
 
 
 def _new_sidecars(
-    images: Sequence[str], sidecars: Sequence[Source], options: SaveOptions, shares_stem: bool
+    images: Sequence[Source], sidecars: Sequence[Source], wanted: Wanted, options: SaveOptions, shares_stem: bool
 ) -> dict[str, str]:
     """The names of the sidecars to create, each with its image. darktable and digiKam want one for each of a pair."""
-    existing = {names.folded(names.stem(source.name)) for source in sidecars}
+    existing = {names.folded(names.stem(each.name)) for each in sidecars}
     new = {}
-    for image in sorted(images, key=names.is_raw):  # the RAW last, to be the one that a shared sidecar names
-        stem = names.stem(image)
+    for image in sorted(images, key=lambda each: not names.is_raw(each.name)):  # a shared name goes to the RAW
+        stem, name = names.stem(image.name), image.name
         # The short name for a.jpg.png would be the long one for a.jpg.
         short = options.sidecar_name == "stem" and not shares_stem and names.extension(stem) not in names.IMAGES
-        if names.folded(stem) not in existing and (short or names.folded(image) not in existing):
-            name = f"{stem if short else image}.xmp"
-            new[names.folded(name)] = (name, image)
-    return dict(new.values())
+        has_own = any(name in each.describes for each in sidecars)
+        if names.folded(stem) not in existing and (short or names.folded(name) not in existing):
+            new[f"{stem if short else name}.xmp"] = name
+            existing.add(names.folded(stem if short else name))
+        elif not has_own and not set(image.keywords or ()) <= set(wanted.keywords):
+            new[f"{name}.xmp"] = name  # the other half's sidecar cannot take a keyword from this one
+    return dict(sorted(new.items()))
 
 
-def _update_sidecar(path: str, source: Source, wanted: tuple[str, ...]) -> FileWrite:
+def _update_sidecar(reading: Reading, held: Source, wanted: Wanted) -> FileWrite:
+    path = _beside(reading, held.name)
     try:
         data = read_sidecar(path)
-        held = _keywords_of(data)
+        now, _ = source.of_sidecar(held.name, data)
     except MediaError as error:
-        raise MediaError(f"The sidecar {source.name} cannot be read, so it was left as it is. {error}") from error
-    if held != source.keywords:
-        raise MediaError(atomic.CHANGED)
-    return FileWrite(path, _sidecar_content(data, wanted, {}), True, None, splices.digest(data))
+        raise MediaError(f"The sidecar {held.name} cannot be read, so it was left as it is. {error}") from error
+    if now.digest != held.digest:
+        raise FileChanged
+    return replace(_sidecar(reading, path, data, held.describes[0], wanted, {}), expected=splices.digest(data))
 
 
-def _create_sidecar(path: str, image: str, wanted: tuple[str, ...], rating: int | None) -> FileWrite:
-    if os.path.lexists(path):
-        raise MediaError(f"{os.path.basename(path)} is in the way of the new sidecar, and was left as it is.")
-    seed = {} if rating is None else {xmp.BASIC + "Rating": str(rating)}
-    if names.stem(os.path.basename(path)) != image:
-        # It stays this photo's when another file with the same stem arrives.
-        seed[metadata.FOR_EXTENSION] = names.extension(image).upper()
-    return FileWrite(path, _sidecar_content(b"", wanted, seed), True, None, None)
+def _create_sidecar(reading: Reading, name: str, image: str, wanted: Wanted, strays: Sequence[Source]) -> FileWrite:
+    path = _beside(reading, name)
+    if os.path.lexists(path) and not any(names.folded(each.name) == names.folded(name) for each in strays):
+        raise (
+            FileChanged
+            if os.path.isfile(path)
+            else MediaError(f"{name} is in the way of the new sidecar, and was left as it is.")
+        )
+    extra: update.Changes = {}
+    if names.stem(name) != image:
+        extra[source.FOR_EXTENSION] = names.extension(image).upper()  # for when a file with the same stem arrives
+    if staying := [each.digest for each in reading.disowned if each not in strays]:
+        extra[xmp.DISOWNS] = {"rdf:Bag": staying}
+    return _sidecar(reading, path, b"", image, wanted, extra)
 
 
-def _sidecar_content(data: bytes, wanted: tuple[str, ...], seed: dict[str, str]) -> bytes:
-    content = xmp_edit.with_keywords(data, wanted, seed) + b"\n"
-    if _keywords_of(content) != wanted:
-        raise MediaError("The keywords would not be read back from the sidecar as they were written.")
-    return content
+def _sidecar(reading: Reading, path: str, data: bytes, image: str, wanted: Wanted, extra: update.Changes) -> FileWrite:
+    mine = [each for each in reading.sources if image in (each.name, *each.describes)]
+    own = {**mine[0].values, **precedence.values_of(mine)}
+    inside = _inside(_beside(reading, image), mine[0])
+    content = update.sidecar(data, inside, {name: v for name, v in own.items() if v}, wanted, reading.sources, extra)
+    after, _ = source.of_sidecar(os.path.basename(path), content)
+    if not _says(after, wanted, frozenset()):
+        raise MediaError("The sidecar would not be read back as it was written.")
+    return FileWrite(path, content, after, None, images=reading.files)
 
 
-def _keywords_of(sidecar: bytes) -> tuple[str, ...] | None:
-    return fields.shown(fields.from_xmp(metadata.properties_of(sidecar)))
+def _inside(path: str, image: Source) -> update.Inside:
+    if not image.readable:
+        return update.Inside()
+    with opened(path) as file:
+        span = Span.of(file)
+        return update.Inside.of(format_of(span, names.is_raw(path)).read(span))
 
 
-def _embed(reading: Reading, wanted: tuple[str, ...]) -> FileWrite | None:
-    """None where a sidecar is the safe way."""
-    path = reading.path
-    if names.extension(path) not in names.JPEG:
-        return None
+def _says(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
+    values = ((name, wanted.values.get(name, ""), after.values.get(name, "")) for name in wanted.changed)
+    is_listed = set(wanted.keywords) <= set(after.keywords or ()) <= set(wanted.keywords) | overruled
+    return is_listed and all(precedence.is_same(*each) for each in values)
+
+
+def _said_by(path: str, data: bytes) -> Source:
+    name, file = os.path.basename(path), Span.of(data)
+    with suppress(MediaError):
+        container = format_of(file, names.is_raw(name)).read(file)
+        return source.of_image(name, container, source.blocks_of(container))
+    return Source(name, "image", readable=False)
+
+
+def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
     with opened(path) as file:
         status = os.fstat(file.fileno())
-        # Replacing a file with hard links would part it from its other names.
-        if status.st_nlink > 1 or status.st_size > MAX_EMBED_BYTES:
-            return None
+        if status.st_nlink > 1:
+            raise _Unsafe("It has hard links, which replacing it would part it from.")
+        if status.st_size > MAX_EMBED_BYTES:
+            raise _Unsafe(f"It is larger than {MAX_EMBED_BYTES // MEGABYTE} MB.")
         data = file.read()
     try:
-        changes = embed.splices_for(data, wanted)
-        held = embed.keywords_of(data)
-    except MediaError:
-        return None
-    if any(source.keywords != held for source in reading.sources if source.name == os.path.basename(path)):
-        raise MediaError(atomic.CHANGED)
+        kind = format_of(Span.of(data), names.is_raw(path))
+        if not kind.splices or not (options.embed_all or kind.name == "JPEG"):
+            raise MediaError(f"Its content is {kind.name}, whatever its name says.")
+        container = kind.read(Span.of(data))
+        old = source.blocks_of(container)
+        before = source.of_image(held.name, container, old)
+        new = update.embedded(before, old, wanted, reading.sources)
+        changes = sorted(each for each in kind.splices(data, old, new) if data[each.start : each.stop] != each.new)
+    except MediaError as error:
+        raise _Unsafe(str(error)) from error
+    if (before.lists, before.stated) != (held.lists, held.stated):
+        raise FileChanged
     content = splices.apply(data, changes)
-    return FileWrite(path, content, False, splices.restore_record(data, content, changes), splices.digest(data))
+    after = _said_by(path, content)
+    if not after.readable or not _says(after, wanted, wanted.overruled):
+        raise _Unsafe("Its metadata would not be read back as it was written.")
+    return FileWrite(path, content, after, splices.digest(data), splices.restore_record(data, content, changes))

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.keywords import leaf
 from tagbrowser.errors import InputError
-from tagbrowser.keywords import leaf
 from tagbrowser.parameters import Preset, number
 from tagbrowser.ranking.graph import PAPER_PHOTOS
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser import keywords
 from tagbrowser.clustering import auto, paper
 from tagbrowser.clustering.estimation import Estimates
 from tagbrowser.clustering.sampling import spread
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range

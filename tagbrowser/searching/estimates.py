@@ -8,6 +8,7 @@ from tagbrowser.clustering import exposure
 from tagbrowser.clustering.sampling import spread
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
 from tagbrowser.searching.helpers import Helpers
+from tagbrowser.searching.wording import named_day
 from tagbrowser.snapshot import PhotoTable, Snapshot
 
 _MOST_KEYWORDS = 5
@@ -36,7 +37,7 @@ class Estimator:
             estimate = self._exposure.estimate(snapshot.features.vectors, row)
             if words := found.get(row):
                 estimate = replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from)
-            estimates.append(estimate)
+            estimates.append(replace(estimate, taken=named_day(snapshot.photos, row)))
         return estimates
 
 

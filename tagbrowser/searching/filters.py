@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords, text
 from tagbrowser.errors import InputError
 from tagbrowser.searching.query import Filter, Measure
 from tagbrowser.searching.wording import Wording, fold
@@ -19,7 +19,20 @@ _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
 def measured(photos: PhotoTable, measure: Measure) -> np.ndarray:
     if measure.name in _EXPOSURE_COLUMN:
         return measure.interval.holds(photos.exposure[:, _EXPOSURE_COLUMN[measure.name]])
-    return measure.interval.holds(photos.taken if measure.name == "date" else photos.rating)
+    if measure.name != "date":
+        return measure.interval.holds(photos.rating)
+    return measure.interval.holds(photos.taken) & measure.interval.holds(_taken_until(photos))
+
+
+def overlapping(photos: PhotoTable, dates: Measure) -> np.ndarray:
+    """A photo of some time in 1987 may be one of June 1987."""
+    return (_taken_until(photos) >= dates.interval.start) & (photos.taken < dates.interval.stop)
+
+
+def _taken_until(photos: PhotoTable) -> np.ndarray:
+    last = photos.taken.copy()
+    last[list(photos.taken_until)] = list(photos.taken_until.values())
+    return last
 
 
 def filtered(snapshot: Snapshot, wording: Wording, term: Filter) -> np.ndarray:
@@ -41,19 +54,19 @@ def having(table: csr_array, columns: np.ndarray) -> np.ndarray:
 
 
 def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
-    """A mask of the keywords with this path, level or synonym, in any case, and of all that are below them."""
-    paths = [f"|{entry.path.casefold()}|" for entry in table.entries]
-    # `>` nests when keywords are typed, but one that came from a file may hold it.
-    for spelling in (typed, typed.replace(">", keywords.SEPARATOR)):
-        wanted = keywords.clean(spelling).casefold()
-        branches = tuple(
-            path
-            for path, entry in zip(paths, table.entries, strict=True)
-            if entry.synonyms and wanted in map(str.casefold, entry.synonyms)
-        )
-        found = np.array([f"|{wanted}|" in path or path.startswith(branches) for path in paths], dtype=bool)
-        if found.any():
-            break
+    """A mask of the keywords with this path, level or synonym, in any case, and of all that are below them.
+
+    Accents count only if some keyword has just those: año is not ano.
+    """
+    for key in (str.casefold, text.fold):
+        paths = [f"|{key(entry.path)}|" for entry in table.entries]
+        # `>` nests when keywords are typed, but one that came from a file may hold it.
+        for spelling in (typed, typed.replace(">", keywords.SEPARATOR)):
+            wanted, pairs = key(keywords.clean(spelling)), zip(paths, table.entries, strict=True)
+            branches = tuple(path for path, entry in pairs if entry.synonyms and wanted in map(key, entry.synonyms))
+            found = np.array([f"|{wanted}|" in path or path.startswith(branches) for path in paths], dtype=bool)
+            if table.counts[found].any():
+                return found
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.progress import Job
 from tagbrowser.searching import filters
 from tagbrowser.searching.content import Content, similar_scores
@@ -80,9 +80,8 @@ class Matcher:
                 return _any(map(self.match, parts))
             case Not(part):
                 return _exactly(self.match(part).scores < 0)
-            case Measure(typed=typed):
-                found = filters.measured(self.snapshot.photos, node)
-                return _exactly(found | self._words(typed).recorded if typed[:1].isalnum() else found)
+            case Measure():
+                return self._measure(node)
             case Filter("similar", value):
                 row = filters.row_of(self.snapshot.photos, value)
                 return Match(similar_scores(self.snapshot.features, row), np.arange(len(self.snapshot.photos)) == row)
@@ -90,7 +89,18 @@ class Matcher:
                 return _exactly(filters.filtered(self.snapshot, self.wording, node))
             case Phrase(pieces):
                 self.free_text.append(" ".join(pieces))
-                return self._phrase(pieces)
+                at_place = self.wording.at_place(self.snapshot, self.free_text[-1])
+                return _any([self._phrase(pieces), _exactly(at_place, 1)]) if at_place.any() else self._phrase(pieces)
+
+    def _measure(self, node: Measure) -> Match:
+        found = filters.measured(self.snapshot.photos, node)
+        recorded = _exactly(found | self._words(node.typed).recorded if node.typed[:1].isalnum() else found)
+        if node.name != "date":
+            return recorded
+        perhaps = node.interval.holds(self.wording.named_days(self.snapshot)) | filters.overlapping(
+            self.snapshot.photos, node
+        )
+        return _any([recorded, Match(_exactly(perhaps).scores, np.zeros_like(perhaps))])
 
     def _words(self, text: str) -> _Words:
         table = self.snapshot.keywords

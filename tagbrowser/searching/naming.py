@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser import keywords
 from tagbrowser.clustering.labels import telling_keywords, telling_texts
 from tagbrowser.clustering.sampling import spread, unit
+from tagbrowser.core import keywords
 from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.wording import fold
 from tagbrowser.snapshot import KeywordTable, PhotoTable, Snapshot

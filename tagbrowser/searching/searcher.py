@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tagbrowser import keywords
 from tagbrowser.clustering.projection import project
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import Results, Section

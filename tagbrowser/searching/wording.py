@@ -1,20 +1,19 @@
 """Finding words in what is recorded: keywords and their synonyms, titles, captions, file and folder names."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
 
-from tagbrowser import keywords
-from tagbrowser.records import Keyword
-from tagbrowser.snapshot import Snapshot
+from tagbrowser.core import keywords, moments
+from tagbrowser.core import text as plain
+from tagbrowser.records import Keyword, Range
+from tagbrowser.snapshot import PhotoTable, Snapshot
 
 _T = TypeVar("_T")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _END = "\x00"
@@ -32,10 +31,7 @@ _FILLERS = frozenset(
 
 def fold(text: str) -> str:
     """Without case, accents or punctuation."""
-    text = text.casefold()
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
-    return _PUNCTUATION.sub(" ", text)
+    return _PUNCTUATION.sub(" ", plain.fold(text))
 
 
 def is_filler(piece: str) -> bool:
@@ -131,6 +127,21 @@ def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:
     return columns
 
 
+def named_day(photos: PhotoTable, row: int) -> Range | None:
+    """The day in the name of a photo that records no date: an estimate, as messengers name a file when they send it."""
+    if not np.isnan(photos.taken[row]) or not (day := moments.in_name(photos.names[row])):
+        return None
+    first, last = moments.span(day)
+    return Range(round((first + last) / 2), first, last)
+
+
+def _named_days(photos: PhotoTable) -> np.ndarray:
+    days = np.full(len(photos), np.nan)
+    for row in np.flatnonzero(np.isnan(photos.taken)).tolist():
+        days[row] = day.low if (day := named_day(photos, row)) else np.nan
+    return days
+
+
 class Wording:
     """The library's texts, each prepared on first use and kept until that part of the snapshot changes."""
 
@@ -159,20 +170,28 @@ class Wording:
         return self._keep("folders", snapshot.photos.folder.names, lambda names: Texts(short_folders(names)))
 
     def in_captions(self, snapshot: Snapshot, piece: str) -> np.ndarray:
-        rows, texts = self._keep(
-            "captions", snapshot.photos.texts, lambda by_row: (np.array(list(by_row), int), Texts(by_row.values()))
-        )
+        return self._in_some(snapshot, "captions", snapshot.photos.texts, piece)
+
+    def _in_some(self, snapshot: Snapshot, name: str, by_row: Mapping[int, str], piece: str) -> np.ndarray:
+        rows, texts = self._keep(name, by_row, lambda held: (np.array(list(held), int), Texts(held.values())))
         found = np.zeros(len(snapshot.photos), dtype=bool)
         found[rows[texts.with_word(piece)]] = True
         return found
 
+    def at_place(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        """By a whole name: Long Beach is no beach."""
+        places, wanted = snapshot.photos.place, fold(piece).strip()
+        levels = self._keep("places", places.names, lambda paths: [set(map(fold, keywords.levels(p))) for p in paths])
+        return np.array([bool(wanted) and wanted in each for each in levels])[places.codes]
+
     def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:
-        """The rows with these words in their title, caption, file name or folder."""
+        """The rows with these words in another field, their place, their file name or their folder."""
         names = self.names(snapshot)
         # People remember 1234 of DSC01234.
         in_name = names.containing(piece) if re.search(r"\d{3}", piece) else names.with_word(piece)
         in_folder = self.folders(snapshot).with_word(piece)[snapshot.photos.folder.codes]
-        return in_name | in_folder | self.in_captions(snapshot, piece)
+        mentioned = self._in_some(snapshot, "mentions", snapshot.photos.mentions, piece)
+        return in_name | in_folder | self.in_captions(snapshot, piece) | mentioned | self.at_place(snapshot, piece)
 
     def _keep(self, name: str, source: _T, prepare: Callable[[_T], Any]) -> Any:
         kept = self._kept.get(name)
@@ -180,3 +199,8 @@ class Wording:
             kept = source, prepare(source)
         self._kept[name] = source, kept[1]
         return kept[1]
+
+    def named_days(self, snapshot: Snapshot) -> np.ndarray:
+        """By row, the start of the day in the file's name, for photos that record no date; otherwise NaN."""
+        photos = snapshot.photos
+        return self._keep("days", photos, lambda _: _named_days(photos))

@@ -7,7 +7,7 @@ from math import isnan
 
 import numpy as np
 
-from tagbrowser.keywords import SEPARATOR, ancestors
+from tagbrowser.core.keywords import SEPARATOR, ancestors
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting import priors
 from tagbrowser.suggesting.blend.fitted import FittedBlend

@@ -17,7 +17,9 @@ def telling(statistics: LibraryStatistics, offered: list[Offer]) -> list[Suggest
     def information(offer: Offer) -> float:
         suggestion, word = offer
         chance = max(suggestion.score, suggestion.in_picture or 0)
-        share = (statistics.counts[word] * (word >= 0) + 1) / (statistics.labelled_count + 1 / priors.WORTH_SHOWING)
+        share = ((statistics.counts[word] if word >= 0 else 0) + 1) / (
+            statistics.labelled_count + 1 / priors.WORTH_SHOWING
+        )
         return float(chance * np.log(chance / max(share, priors.WORTH_SHOWING))) if chance >= priors.GUESSED_FROM else 0
 
     offered = [offer for offer in offered if is_own_or_plain(statistics.lexicon, offer)]

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from rapidfuzz.distance import OSA
 
-from tagbrowser.keywords import SEPARATOR, leaf
+from tagbrowser.core.keywords import SEPARATOR, leaf
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.words.lexicon import Lexicon
 from tagbrowser.suggesting.words.spelling import folded, word_key

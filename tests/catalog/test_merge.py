@@ -66,8 +66,11 @@ def test_a_keyword_removed_by_another_program_stays_removed(case, library, left,
     assert case.saved() == expected + "d"
 
 
-def test_removing_the_last_keywords_removes_their_field_too(case):
+def test_a_field_that_vanished_is_an_accident_and_one_that_was_emptied_an_edit(case):
     retag(case.jpeg, None, rating=3)
+    assert case.refreshed() == ("ab", True)
+    assert case.saved() == "ab"
+    retag(case.sidecar, [], rating=3)
     assert case.refreshed() == ("", False)
 
 
@@ -75,7 +78,7 @@ def test_removing_the_last_keywords_removes_their_field_too(case):
 def test_a_keyword_removed_here_stays_removed_while_the_jpeg_embeds_it(case, library, removed, expected):
     library.remove(case.ids, removed)
     assert case.saved() == expected
-    retag(case.jpeg, ["a", "b"], rating=5)
+    retag(case.jpeg, ["a", "b"], iso=100)
     assert case.refreshed() == (expected, False)
 
 
@@ -147,7 +150,7 @@ def test_undo_cannot_leave_a_photo_that_no_save_would_settle(case, library):
     retag(case.jpeg, ["p|a", "b"])
     case.refreshed()
     library.undo()
-    assert case.saved() == "bp|a"
+    assert case.saved() == "abp|a"
 
 
 def test_iptc_keywords_beside_broken_xmp_are_read_and_saved(library, folder):

@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+import sys
 from contextlib import closing
 from datetime import date, timedelta
 
@@ -142,7 +143,11 @@ def test_a_file_named_by_mistake_is_left_alone(tmp_path):
 
 
 def test_migrations_run_once_and_after_a_backup(catalog):
-    scripts = [*MIGRATIONS, "CREATE TABLE extra (n); INSERT INTO extra VALUES (1)", "UPDATE extra SET n = n + 1"]
+    scripts = [
+        *MIGRATIONS,
+        "CREATE TABLE extra (n); INSERT INTO extra VALUES (length(';'))",
+        "UPDATE extra SET n = n + 1",
+    ]
     for _ in range(2):
         open_catalog(catalog, scripts).close()
     assert sql(catalog, "SELECT n FROM extra") == [(2,)]
@@ -167,3 +172,16 @@ def test_a_full_disk_loses_only_the_edit_that_was_refused(library, shoots):
     with pytest.raises(CatalogError, match="full"):
         library.add(library.ids(), [f"keyword {n}" for n in range(500)])
     assert (library.history(), library.count(Scope(view="unsaved"))) == ([], 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_write_that_the_system_refuses_for_lack_of_room_says_so(library, shoots):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(CatalogError, match=r"disk that holds .* is full"):
+            library.add(library.ids(), ["sea"])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -38,7 +38,7 @@ def test_no_command_loads_qt_or_opens_a_socket(folder):
         ["undo"],
         ["model", "status"],
     )
-    assert not {"PySide6", "huggingface_hub"} & modules
+    assert not {"PySide6", "httpx2"} & modules
     assert socket_events == []
 
 

@@ -46,11 +46,11 @@ def test_a_last_level_means_the_owners_path_if_there_is_only_one(library, bare):
     assert state(library, bare)[0] == {}
 
 
-def test_a_path_replaces_its_parts_until_it_is_undone(library, bare):
+def test_a_parent_and_a_flat_word_outlast_a_path_that_holds_them(library, bare):
     library.add(bare, ["bird", "Animals"])
     library.add(bare, ["Animals|bird"])
-    assert list(state(library, bare)[0]) == ["Animals|bird"]
-    library.undo()
+    library.save()
+    library.remove(bare, ["Animals|bird"])
     assert list(state(library, bare)[0]) == ["Animals", "bird"]
 
 

@@ -60,7 +60,7 @@ def test_dropping_a_keyword_on_another_nests_it(user, tree):
     data, point = QMimeData(), QPointF(tree.visualItemRect(tree.rows["sea"]).center())
     tree.dropEvent(OwnDrop(point, Qt.DropAction.MoveAction, data, LEFT, NONE))
     user.wait()
-    assert keywords_by_name(user.library)["blue1.jpg"] == {"sea|boat"}
+    assert keywords_by_name(user.library)["blue1.jpg"] == {"sea", "sea|boat"}
 
 
 def test_a_synonym_finds_and_completes_its_keyword(user, tree):

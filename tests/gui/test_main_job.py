@@ -200,7 +200,7 @@ def test_lightroom_users_get_keywords_inside_jpegs_and_can_have_the_bytes_back(u
     user.click_button("Lightroom")
     user.click_button("Save")
     assert b"inside" in path.read_bytes()
-    user.menu("File", "Restore original JPEGs")
+    user.menu("File", "Restore original files")
     user.click_button("Restore")
     assert path.read_bytes() == original and user.window.saver.text() == "Save 1 photo"
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts
 from tagbrowser.gui.application import open_library
 from tagbrowser.gui.completion import completions, split_last

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui.commands import name_of
 
 LEFT = Qt.MouseButton.LeftButton

@@ -108,8 +108,8 @@ def test_a_save_during_a_scan_does_not_look_unsaved(library, folder, monkeypatch
     pictures.photo(folder / "b.jpg")
     walk = scanning.walk
 
-    def save_after_listing(root, job):
-        for listing in walk(root, job):
+    def save_after_listing(*arguments):
+        for listing in walk(*arguments):
             library.save()
             yield listing
 

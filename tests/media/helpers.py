@@ -3,11 +3,16 @@
 import json
 import os
 import subprocess
+from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords, precedence
 from tagbrowser.media import read, scan, write
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats import jpeg, jpeg_embed, splices
+from tagbrowser.media.metadata import source, update
+from tagbrowser.records import Wanted
 from tagbrowser.settings import SaveOptions
 
 
@@ -22,11 +27,36 @@ def reading_of(path):
     return next(reading for reading in read.read_group(group) if str(path) in reading.files)
 
 
-def save(path, wanted, **options):
-    writes = write.plan(reading_of(path), wanted, SaveOptions(**options))
+def plan(reading, keywords, **options):
+    return write.plan(reading, Wanted(tuple(keywords), reading.values), SaveOptions(**options)).writes
+
+
+def save(path, keywords, **options):
+    writes = plan(reading_of(path), keywords, **options)
     for planned in writes:
-        write.commit(planned)
+        write.commit(planned, "test")
     return writes
+
+
+def facts_of(path):
+    reading = reading_of(path)
+    stored = reading.stored
+    turned = replace(stored, width=stored.height, height=stored.width)
+    return precedence.described(turned if precedence.orientation(reading.values) > 4 else stored, reading.values)
+
+
+def embedded(data, keywords):
+    """A JPEG's bytes with these keywords."""
+    container = jpeg.read(Span.of(data))
+    old = source.blocks_of(container)
+    before = source.of_image("", container, old)
+    changes = sorted(jpeg_embed.splices(data, old, update.embedded(before, old, Wanted(tuple(keywords)), [before])))
+    return splices.apply(data, changes), changes
+
+
+def said_by(data):
+    container = jpeg.read(Span.of(data))
+    return source.of_image("", container, source.blocks_of(container))
 
 
 def names_in(folder):
@@ -38,6 +68,6 @@ def tags(exiftool, *paths):
     return json.loads(subprocess.run(call, capture_output=True).stdout)
 
 
-_levels = st.text(st.characters() | st.sampled_from("/,;&<>\"' ö東"), min_size=1, max_size=30)
+_levels = st.text(st.characters() | st.sampled_from("/\\,;&<>\"' ö東"), min_size=1, max_size=30)
 _keywords = st.lists(_levels, min_size=1, max_size=3).map(lambda levels: keywords.clean("|".join(levels)))
-keyword_lists = st.lists(_keywords.filter(bool), max_size=6).map(keywords.collapse)
+keyword_lists = st.lists(_keywords.filter(bool), max_size=6).map(lambda paths: tuple(dict.fromkeys(paths)))

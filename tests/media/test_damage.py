@@ -6,13 +6,13 @@ from contextlib import suppress
 import pytest
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import embed, jpeg, splices
 from tagbrowser.media.decode import decode
 from tagbrowser.media.files import Span
+from tagbrowser.media.formats import jpeg, splices
 from tests import pictures
-from tests.media.helpers import reading_of
+from tests.media.helpers import embedded, plan, reading_of
 
-WANTED = ("Places|Föhr", "sea")
+WANTED = ("Places|Mull", "sea")
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 
@@ -34,18 +34,22 @@ def untouchable(data):
     return [data[s.start : s.stop] for s in others], data[found[-1].stop :]
 
 
-@pytest.mark.parametrize("kind", ["jpg", "png", "tif", "webp", "heic", "avif", "dng"])
+@pytest.mark.parametrize(
+    "kind", ["jpg", "png", "tif", "webp", "heic", "avif", "dng", "gif", "bmp", "jp2", "jxl", "psd"]
+)
 def test_a_damaged_file_is_listed_and_either_decoded_or_refused(tmp_path, kind):
     path = tmp_path / f"a.{kind}"
     if kind == "dng":
         pictures.raw(path, size=(8, 8), preview=pictures.picture(size=(8, 8)))
+    elif kind in ("gif", "bmp", "jp2", "jxl", "psd"):
+        pictures.other_format(path, pictures.picture(size=(8, 8)))
     else:
         pictures.photo(path, ["a|b"], size=(8, 8), iso=100, gps=(1, 2), orientation=6)
     for data in mutations(path.read_bytes(), 150):
         path.write_bytes(data)
         reading = reading_of(path)
         assert reading.fingerprint or reading.problems
-        if (reading.facts.width or 0) * (reading.facts.height or 0) < 10**6:
+        if (reading.stored.width or 0) * (reading.stored.height or 0) < 10**6:
             with suppress(MediaError):
                 assert decode(str(path), 4).mode == "RGB"
 
@@ -56,11 +60,21 @@ def test_a_damaged_jpeg_is_either_refused_or_changed_reversibly():
     written = 0
     for data in mutations(original, 1500):
         try:
-            changes = embed.splices_for(data, WANTED)
+            after, changes = embedded(data, WANTED)
         except MediaError:
             continue
-        after = splices.apply(data, changes)
         assert untouchable(after) == untouchable(data)
         assert splices.restored(after, [splices.restore_record(data, after, changes)]) == data
         written += 1
     assert 100 < written < 1400
+
+
+@pytest.mark.parametrize("kind", ["png", "tif", "webp"])
+def test_other_damaged_files_get_a_sidecar_or_are_changed_reversibly(tmp_path, kind):
+    path, written = pictures.photo(tmp_path / f"a.{kind}", ["a|b"], size=(8, 8), iso=100), 0
+    for data in mutations(path.read_bytes(), 300):
+        path.write_bytes(data)
+        for planned in (each for each in plan(reading_of(path), WANTED, embed_all=True) if each.restore):
+            assert splices.restored(planned.content, [planned.restore]) == data
+            written += 1
+    assert 5 < written < 290

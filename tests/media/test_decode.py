@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from tagbrowser.errors import MediaError
 from tagbrowser.media.decode import decode
 from tests import pictures
-from tests.media.helpers import reading_of
+from tests.media.helpers import facts_of, reading_of
 
 # The red, green and blue primaries as XYZ under D50, and the gamma.
 ADOBE_RGB = ([[0.60974, 0.31111, 0.01947], [0.20528, 0.62567, 0.06087], [0.14919, 0.06322, 0.74457]], 2.2)
@@ -49,7 +49,7 @@ def test_every_orientation_is_turned_upright_once(tmp_path, kind, orientation):
     photo = pictures.photo(tmp_path / f"a.{kind}", seed=1, orientation=orientation)
     stored = pictures.picture(1)
     stored.getexif()[0x112] = orientation
-    upright, image, facts = ImageOps.exif_transpose(stored), decode(str(photo), None), reading_of(photo).facts
+    upright, image, facts = ImageOps.exif_transpose(stored), decode(str(photo), None), facts_of(photo)
     assert image.size == upright.size == (facts.width, facts.height)
     assert difference(image, upright) < 8
     assert difference(decode(str(photo), 32), upright.reduce(2)) < 8
@@ -132,7 +132,7 @@ def test_a_raw_shows_its_preview_upright(tmp_path):
     preview = pictures.picture(1, (900, 600))
     raw = pictures.raw(tmp_path / "föhr.dng", preview=preview, orientation=6)
     assert difference(decode(str(raw), None), preview.transpose(Image.Transpose.ROTATE_270)) < 3
-    assert (reading_of(raw).facts.width, reading_of(raw).facts.height) == (64, 96)
+    assert (facts_of(raw).width, facts_of(raw).height) == (64, 96)
 
 
 def test_a_raw_without_a_preview_is_developed(tmp_path):

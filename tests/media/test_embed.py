@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 from PIL import Image, IptcImagePlugin
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import embed, splices, write
-from tagbrowser.settings import SaveOptions
+from tagbrowser.media import write
+from tagbrowser.media.formats import splices
 from tests import pictures
-from tests.media.helpers import keyword_lists, reading_of, save
+from tests.media.helpers import embedded, keyword_lists, names_in, plan, reading_of, said_by, save
 from tests.pictures import XMP_HEADER, segment, with_segments, xmp
 
 PLAIN = pictures.encode(pictures.picture(), exif_block=pictures.exif(iso=100))
 OTHER_SEGMENTS = [segment(0xFE, b"comment \xff\xd9"), b"\xff\xff" + segment(0xE5, b""), segment(0xE1, b"other")]
 
 
-def embedded(data, wanted):
-    return splices.apply(data, embed.splices_for(data, wanted))
+def with_keywords(data, wanted):
+    return embedded(data, wanted)[0]
 
 
 def iptc_of(data):
@@ -45,28 +45,71 @@ def test_any_keywords_come_back_and_the_original_can_be_restored(saves, extra):
     data = original = with_segments(PLAIN, *extra)
     records = []
     for wanted in saves:
-        changes = embed.splices_for(data, wanted)
-        before, data = data, splices.apply(data, changes)
+        before, (data, changes) = data, embedded(data, wanted)
         records.append(splices.restore_record(before, data, changes))
-        assert embed.keywords_of(data) == wanted
+        assert said_by(data).keywords == wanted
         assert data.endswith(PLAIN[PLAIN.index(b"\xff\xdb") :])
         assert all(other in data for other in OTHER_SEGMENTS if other in extra)
     assert splices.restored(data, records) == original
 
 
 def test_new_xmp_goes_after_jfif_and_exif_and_no_iptc_is_added():
-    data = embedded(PLAIN, ("sea",))
+    data = with_keywords(PLAIN, ("sea",))
     assert data.index(b"JFIF") < data.index(b"Exif") < data.index(XMP_HEADER) < data.index(b"\xff\xdb")
     assert iptc_of(data) is None
 
 
-def test_iptc_becomes_utf8_throughout_with_cut_keywords_and_a_fresh_digest():
-    legacy = pictures.iptc(["old"], encoding="cp1252", marked=False, caption="Größe €", digest=True)
-    data = embedded(with_segments(PLAIN, legacy), ("Places|Föhr", "東" * 30))
+def test_plain_iptc_becomes_utf8_with_cut_keywords_and_a_fresh_digest():
+    legacy = pictures.iptc(["old"], marked=False, caption="Low tide", digest=True)
+    data = with_keywords(with_segments(PLAIN, legacy), ("Places|Föhr", "東" * 30))
     record, resources = iptc_of(data), Image.open(io.BytesIO(data)).info["photoshop"]
     assert [word.decode() for word in record[2, 25]] == ["Places", "Föhr", "東" * 21]
-    assert (record[1, 90], record[2, 120].decode()) == (b"\x1b%G", "Größe €")
+    assert (record[1, 90], record[2, 120]) == (b"\x1b%G", b"Low tide")
     assert resources[0x425] == hashlib.md5(resources[0x404]).digest()
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "Река"), ("mac-roman", "Föhr"), ("cp1252", "Föhr")])
+def test_iptc_in_a_code_page_is_never_converted(encoding, word):
+    legacy = pictures.iptc([word], encoding=encoding, marked=False, caption=f"{word}!")
+    data = with_segments(PLAIN, legacy, segment(0xE1, XMP_HEADER + xmp([word])))
+    assert said_by(data).keywords == (word,)
+    record = iptc_of(with_keywords(data, (word, "sea")))
+    assert (record[2, 25], record[2, 120]) == ([word.encode(encoding), b"sea"], f"{word}!".encode(encoding))
+    with pytest.raises(MediaError, match="code page"):
+        with_keywords(data, (word, "Zürich"))
+
+
+def test_the_tags_of_windows_are_kept_in_step_and_nothing_else_in_exif_moves():
+    data = pictures.encode(pictures.picture(), exif_block=pictures.exif(iso=100, windows_keywords="private;sea"))
+    after = with_keywords(data, ("sea", "a longer word"))
+    assert (said_by(after).lists["windows"], said_by(after).facts.exposure.iso) == (("sea", "a longer word"), 100)
+    assert "private".encode("utf-16-le") not in after
+
+
+@pytest.mark.parametrize("keywords", [None, ["old"]])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("png", {}), ("tif", {}), ("tif", {"big_tiff": True}), ("webp", {}), ("webp", {"lossless": True})],
+)
+def test_other_formats_take_keywords_keep_their_pixels_and_can_be_reverted(tmp_path, kind, options, keywords):
+    image, path = pictures.picture().convert("RGBA"), tmp_path / f"a.{kind}"
+    image.putpixel((0, 0), (9, 9, 9, 9))
+    path.write_bytes(original := pictures.encode(image, path.suffix, keywords and xmp(keywords), **options))
+    records = [planned.restore for word in ("odd", "even") for planned in save(path, [word], embed_all=True)]
+    assert (names_in(tmp_path), reading_of(path).keywords) == ([path.name], ("even",))
+    with Image.open(path) as after:
+        assert after.tobytes() == Image.open(io.BytesIO(original)).tobytes()
+        assert b"even" in after.info["xmp"]
+    assert kind != "tif" or path.read_bytes()[16:].startswith(original[16:])
+    assert write.plan_revert(str(path), records).content == original
+
+
+def test_a_cameras_own_raw_is_never_written_whatever_its_name(tmp_path):
+    for name in ("a.nef", "b.tif"):
+        path = pictures.raw(tmp_path / name, preview=pictures.picture())
+        path.write_bytes(original := path.read_bytes().replace(struct.pack("<H", 50706), struct.pack("<H", 50705)))
+        save(path, ["sea"], embed_all=True)
+        assert (path.read_bytes(), reading_of(path).keywords) == (original, ("sea",))
 
 
 def test_image_resources_that_span_segments_are_kept():
@@ -75,7 +118,7 @@ def test_image_resources_that_span_segments_are_kept():
     data = with_segments(PLAIN, segment(0xED, label + block[:60_000]), segment(0xED, label + block[60_000:]))
     assert path in b"".join(
         body.removeprefix(label)
-        for name, body in Image.open(io.BytesIO(embedded(data, ("sea",)))).applist
+        for name, body in Image.open(io.BytesIO(with_keywords(data, ("sea",)))).applist
         if name == "APP13"
     )
 
@@ -85,7 +128,7 @@ def test_the_multi_picture_index_still_finds_the_second_picture(xmp_after_index)
     data = two_pictures(xmp=xmp(["old"]) if xmp_after_index else None)
     second = data[data.rindex(b"\xff\xd8\xff") :]
     assert (data.index(b"MPF\0") < data.find(XMP_HEADER)) == xmp_after_index
-    data = embedded(data, ("a much longer keyword than before",))
+    data = with_keywords(data, ("a much longer keyword than before",))
     first_entry, second_entry = Image.open(io.BytesIO(data)).mpinfo[0xB002]
     assert data[data.index(b"MPF\0") + 4 + second_entry["DataOffset"] :] == second
     assert first_entry["Size"] == len(data) - len(second)
@@ -95,7 +138,9 @@ UNSAFE = {
     "trailer": PLAIN + b"a maker's preview",
     "trailer after the indexed pictures": two_pictures() + b"video",
     "truncated": PLAIN[:-20],
-    "large packet": with_segments(PLAIN, segment(0xE1, XMP_HEADER + xmp(caption="c" * 64_800))),
+    "large packet": with_segments(
+        PLAIN, segment(0xE1, XMP_HEADER + xmp(caption="c" * (65_450 - len(xmp(caption="")))))
+    ),
     "two packets": with_segments(PLAIN, *[segment(0xE1, XMP_HEADER + xmp(["old"]))] * 2),
     "damaged packet": with_segments(PLAIN, segment(0xE1, XMP_HEADER + b"<x:xmpmeta")),
     "damaged IPTC": with_segments(PLAIN, pictures.iptc(["old"]).replace(b"\x19\0\3", b"\x19\7\3")),
@@ -113,20 +158,20 @@ def test_a_sidecar_is_used_where_embedding_is_unsafe(tmp_path, case):
 
 
 def test_padding_after_the_picture_is_no_obstacle():
-    assert embedded(PLAIN + b"\0" * 9, ("sea",)).endswith(b"\xff\xd9" + b"\0" * 9)
+    assert with_keywords(PLAIN + b"\0" * 9, ("sea",)).endswith(b"\xff\xd9" + b"\0" * 9)
 
 
 def test_reverting_passes_over_writes_that_never_happened(tmp_path):
     photo = pictures.photo(tmp_path / "a.jpg", ["old"])
     original, fingerprint, records = photo.read_bytes(), reading_of(photo).fingerprint, []
     for word, happens in (("one", True), ("two", False), ("three", True), ("four", False)):
-        (planned,) = write.plan(reading_of(photo), [word], SaveOptions(embed=True))
+        (planned,) = plan(reading_of(photo), [word], embed=True)
         records.append(planned.restore)
         if happens:
-            write.commit(planned)
+            write.commit(planned, "test")
     assert (reading_of(photo).keywords, reading_of(photo).fingerprint) == (("three",), fingerprint)
     for _ in range(2):
-        write.commit(write.plan_revert(str(photo), records))
+        write.commit(write.plan_revert(str(photo), records), "test")
         assert photo.read_bytes() == original
 
 

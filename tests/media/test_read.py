@@ -9,7 +9,7 @@ from PIL import Image, PngImagePlugin
 from tagbrowser.media import limits
 from tagbrowser.records import Exposure
 from tests import pictures
-from tests.media.helpers import reading_of, readings, save
+from tests.media.helpers import facts_of, reading_of, readings, save
 from tests.pictures import bag, xmp
 
 FORMATS = ["jpg", "png", "tif", "webp", "heic", "avif"]
@@ -29,7 +29,7 @@ def test_reads_keywords_and_facts_from_every_format(tmp_path, kind):
         iso=200, time=0.004, f_number=5.6, focal_length=35, camera="X100", lens="23mm f/2", gps=(-33.5, -70.25),
     )  # fmt: skip
     reading = reading_of(photo)
-    facts = reading.facts
+    facts = facts_of(photo)
     assert (reading.keywords, reading.problems) == (("Places|Mull", "sea"), ())
     assert (facts.width, facts.height, facts.taken, facts.exposure) == (64, 48, NOON, Exposure(200, 0.004, 5.6, 35))
     assert (facts.camera, facts.lens, facts.latitude, facts.longitude) == ("X100", "23mm f/2", -33.5, -70.25)
@@ -37,7 +37,7 @@ def test_reads_keywords_and_facts_from_every_format(tmp_path, kind):
 
 
 def test_a_cameras_stock_caption_is_no_caption(tmp_path):
-    assert reading_of(pictures.photo(tmp_path / "a.jpg", caption="OLYMPUS DIGITAL CAMERA")).facts.caption is None
+    assert facts_of(pictures.photo(tmp_path / "a.jpg", caption="OLYMPUS DIGITAL CAMERA")).caption is None
 
 
 def test_the_content_decides_the_format(tmp_path):
@@ -72,18 +72,18 @@ def test_properties_go_by_namespace_and_nested_ones_are_not_the_photos(tmp_path)
 def test_iptc_gives_the_same_umlauts_however_encoded(tmp_path, encoding, marked):
     segment = pictures.iptc(["Föhr", "Café"], encoding=encoding, marked=marked, caption="Größe")
     reading = reading_of(jpeg_with(tmp_path / "a.jpg", segment))
-    assert (reading.keywords, reading.facts.caption) == (("Föhr", "Café"), "Größe")
+    assert (reading.keywords, reading.values["caption"]) == (("Föhr", "Café"), "Größe")
 
 
 @pytest.mark.parametrize(
     ("in_xmp", "in_iptc", "digest", "expected"),
     [
-        (["x"], ["i"], None, ("x",)),
+        (["x"], ["i"], None, ("x", "i")),
         (["x"], ["i"], True, ("x",)),
         ([], ["i"], True, ()),
         (None, ["i"], None, ("i",)),
         (None, [], None, ("w", "v")),
-        (["a|kept", "gone", "l" * 70], ["a", "kept", "new", "l" * 64], b"1" * 16, ("a|kept", "l" * 70, "new")),
+        (["a|kept", "gone", "l" * 70], ["a", "kept", "new", "l" * 64], b"1" * 16, ("a|kept", "gone", "l" * 70, "new")),
     ],
 )
 def test_which_field_of_a_file_decides(tmp_path, in_xmp, in_iptc, digest, expected):
@@ -94,10 +94,12 @@ def test_which_field_of_a_file_decides(tmp_path, in_xmp, in_iptc, digest, expect
 
 def test_keywords_that_overflowed_into_extended_xmp_are_read_and_get_a_sidecar(tmp_path):
     packet, label = xmp(["sea"]), b"http://ns.adobe.com/xmp/extension/\0" + b"A" * 32
-    pieces = [label + struct.pack(">II", len(packet), at) + packet[at : at + 500] for at in (500, 0)]
+    pieces = [
+        label + struct.pack(">II", len(packet), at) + packet[at : at + 500] for at in range(0, len(packet), 500)[::-1]
+    ]
     photo = jpeg_with(tmp_path / "a.jpg", *(pictures.segment(0xE1, piece) for piece in pieces), rating=1)
     assert reading_of(photo).keywords == ("sea",)
-    assert [write.is_sidecar for write in save(photo, ["boat"], embed=True)] == [True]
+    assert [write.source.is_sidecar for write in save(photo, ["boat"], embed=True)] == [True]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_a_sidecar_corrects_rating_time_and_place_but_not_exposure(tmp_path):
     values = {"DateTimeOriginal": "2015-05-19T14:08:42+02:00", "GPSLatitude": "56,30.0N", "GPSLongitude": "6,15,0W"}
     body = "".join(f"<exif:{name}>{value}</exif:{name}>" for name, value in values.items())
     pictures.sidecar(tmp_path / "a.xmp", rating=0, body=body + bag("exif:ISOSpeedRatings", ["800"]))
-    facts = reading_of(photo).facts
+    facts = facts_of(photo)
     assert (facts.rating, facts.taken.hour, facts.exposure.iso) == (0, 14, 100)
     assert (facts.latitude, facts.longitude) == (56.5, -6.25)
 
@@ -224,7 +226,7 @@ def test_litter_after_an_embedded_packet_is_ignored(tmp_path):
 def test_a_damaged_packet_leaves_exif_and_iptc_readable(tmp_path):
     reading = reading_of(jpeg_with(tmp_path / "a.jpg", pictures.iptc(["sea"]), packet=b"<x:xmpmeta", iso=400))
     assert reading.keywords == ("sea",)
-    assert (reading.sources[0].readable, reading.facts.exposure.iso, len(reading.problems)) == (False, 400, 1)
+    assert (reading.sources[0].readable, reading.stored.exposure.iso, len(reading.problems)) == (False, 400, 1)
 
 
 def test_compressed_metadata_is_not_inflated_past_the_limit(tmp_path):

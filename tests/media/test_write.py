@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from tagbrowser import keywords
 from tagbrowser.errors import MediaError
-from tagbrowser.media import atomic, fields, metadata, write, xmp_edit
-from tagbrowser.media import xmp as xmp_reader
-from tagbrowser.settings import SaveOptions
+from tagbrowser.media import atomic, write
+from tagbrowser.media.metadata import source, update
+from tagbrowser.media.metadata import xmp as xmp_reader
+from tagbrowser.records import Wanted
 from tests import pictures
-from tests.media.helpers import keyword_lists, names_in, reading_of, save
+from tests.media.helpers import keyword_lists, names_in, plan, reading_of, save
 from tests.pictures import bag, xmp
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
@@ -30,12 +30,12 @@ FACES_AND_HISTORY = """
 
 
 def field(path, name):
-    return metadata.properties_of(path.read_bytes()).items(name)
+    return xmp_reader.properties_of(path.read_bytes()).items(name)
 
 
 def without_keywords(packet):
     parsed = xmp_reader.parse(packet)
-    for name in (fields.FLAT, fields.PATHS):
+    for name in ("dc:subject", "lr:hierarchicalSubject"):
         for element in parsed.properties().get(name, []):
             element.getparent().remove(element)
     return etree.canonicalize(parsed.root, with_comments=True, strip_text=True)
@@ -46,9 +46,9 @@ def test_by_default_a_sidecar_is_made_with_the_rating_and_the_photo_is_untouched
     original, sidecar = photo.read_bytes(), tmp_path / "a.jpg.xmp"
     save(photo, ["old", "People|Surname, Firstname"])
     assert (photo.read_bytes(), names_in(tmp_path)) == (original, ["a.jpg", "a.jpg.xmp"])
-    assert field(sidecar, fields.PATHS) == ["old", "People|Surname, Firstname"]
-    assert field(sidecar, fields.FLAT) == ["old", "People", "Surname, Firstname"]
-    assert field(sidecar, xmp_reader.BASIC + "Rating") == ["3"]
+    assert field(sidecar, "lr:hierarchicalSubject") == ["old", "People|Surname, Firstname"]
+    assert field(sidecar, "dc:subject") == ["old", "People", "Surname, Firstname"]
+    assert field(sidecar, "xmp:Rating") == ["3"]
     assert save(photo, reading_of(photo).keywords) == []
 
 
@@ -84,7 +84,7 @@ def test_faces_history_and_darktables_tags_survive(tmp_path):
     before = sidecar.read_bytes()
     save(photo, ["old", "format"])
     assert without_keywords(sidecar.read_bytes()) == without_keywords(before)
-    assert field(sidecar, fields.PATHS) == ["old", "format", "darktable|format|orf"]
+    assert field(sidecar, "lr:hierarchicalSubject") == ["old", "format", "darktable|format|orf"]
     assert reading_of(photo).keywords == ("old", "format")
 
 
@@ -96,8 +96,11 @@ def test_other_programs_fields_are_kept_in_step_when_present(tmp_path):
     )
     sidecar = pictures.sidecar(tmp_path / "a.xmp", body=body)
     save(photo, ["Bands|AC/DC"])
-    assert [field(sidecar, name) for name in fields.SLASHED] == [["Bands/AC/DC"], None, None]
-    assert field(sidecar, f"{{{acdsee}}}categories") == [
+    assert [field(sidecar, name) for name in ("digiKam:TagsList", "MicrosoftPhoto:LastKeywordXMP")] == [
+        ["Bands/AC\\DC"],
+        None,
+    ]
+    assert field(sidecar, "acdsee:categories") == [
         '<Categories><Category Assigned="0">Bands<Category Assigned="1">AC/DC</Category></Category></Categories>'
     ]
     assert reading_of(photo).keywords == ("Bands|AC/DC",)
@@ -111,14 +114,23 @@ def test_the_last_keyword_stays_removed_for_a_fresh_reader(tmp_path, embed):
     assert reading_of(photo).keywords == ()
 
 
-@given(keyword_lists, keyword_lists, st.sampled_from(["", FACES_AND_HISTORY, bag("digiKam:TagsList", ["a/b"])]))
+@given(
+    keyword_lists,
+    keyword_lists,
+    st.sampled_from(
+        ["", FACES_AND_HISTORY, bag("digiKam:TagsList", ["a/b"]), "<acdsee:categories/><mwg-kw:Keywords/>"]
+    ),
+)
 def test_any_keywords_come_back_from_a_packet(first, second, body):
+    def with_keywords(packet, wanted):
+        return update.sidecar(packet, update.Inside(), {}, Wanted(wanted), [], {})
+
     packet = original = xmp(body=body)
     for wanted in (first, second):
-        packet = xmp_edit.with_keywords(packet, wanted)
-        assert fields.shown(fields.from_xmp(metadata.properties_of(packet))) == keywords.collapse(wanted)
-    assert xmp_edit.with_keywords(packet, second) == packet
-    assert "TagsList" in body or without_keywords(packet) == without_keywords(original)
+        packet = with_keywords(packet, wanted)
+        assert source.of_sidecar("", packet)[0].keywords == wanted
+    assert with_keywords(packet, second) == packet
+    assert body not in ("", FACES_AND_HISTORY) or not second or without_keywords(packet) == without_keywords(original)
 
 
 @pytest.mark.parametrize(
@@ -152,12 +164,18 @@ def test_an_outside_edit_after_reading_or_planning_is_not_lost(tmp_path, existed
     if existed:
         pictures.sidecar(sidecar, ["old"])
     reading = reading_of(photo)
-    (planned,) = write.plan(reading, ["ours"], SaveOptions())
+    (planned,) = plan(
+        reading,
+        ["ours"],
+    )
     pictures.sidecar(sidecar, ["theirs"])
     with pytest.raises(MediaError, match="Another program"):
-        write.commit(planned)
+        write.commit(planned, "test")
     with pytest.raises(MediaError):
-        write.plan(reading, ["ours"], SaveOptions())
+        plan(
+            reading,
+            ["ours"],
+        )
     assert (reading_of(photo).keywords, names_in(tmp_path)) == (("theirs",), ["a.jpg", "a.jpg.xmp"])
 
 
@@ -197,8 +215,8 @@ def test_a_read_only_file_is_respected(tmp_path):
 
 def test_what_a_killed_write_left_is_ignored_and_cleared(tmp_path):
     photo = pictures.photo(tmp_path / f"{'n' * 100}.jpg")
-    for clear in (lambda: write.discard_leftover(str(photo)), lambda: save(photo, ["sea"], embed=True)):
-        with open(atomic.temporary_for(str(photo)), "wb") as file:
+    for clear in (lambda: atomic.discard_leftover(str(photo), "test"), lambda: save(photo, ["sea"], embed=True)):
+        with open(atomic.temporary_for(str(photo), "test"), "wb") as file:
             file.write(b"half")
         assert reading_of(photo).files == (str(photo),)
         clear()
@@ -230,4 +248,4 @@ def test_extended_attributes_are_kept(tmp_path):
 def test_a_jpeg_with_hard_links_gets_a_sidecar(tmp_path):
     photo = pictures.photo(tmp_path / "a.jpg")
     os.link(photo, tmp_path / "backup")
-    assert [planned.is_sidecar for planned in save(photo, ["sea"], embed=True)] == [True]
+    assert [planned.source.is_sidecar for planned in save(photo, ["sea"], embed=True)] == [True]

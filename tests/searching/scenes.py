@@ -76,6 +76,7 @@ def library(photos, entries=()):
 
     epoch = datetime(1970, 1, 1)
     facts = PhotoTable(
+        place=_labels(column("place", "")),
         ids=np.arange(1, len(photos) + 1),
         names=[photo.get("name", f"IMG_{row}.jpg") for row, photo in enumerate(photos)],
         folder=_labels([str(ROOT / folder) for folder in column("folder", "")]),

@@ -130,6 +130,7 @@ class Album:
             lens=labels([""] * count),
             rating=np.zeros(count, np.int8),
             texts={},
+            place=labels([""] * count),
         )
 
 

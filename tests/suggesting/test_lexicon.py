@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tagbrowser.keywords import checked, leaf
+from tagbrowser.core.keywords import checked, leaf
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words.spelling import is_technical, word_key

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tagbrowser.suggesting.words import places
+from tagbrowser.core import gazetteer
 
 EIFFEL_TOWER = (48.8584, 2.2945)
 
@@ -21,13 +21,13 @@ EIFFEL_TOWER = (48.8584, 2.2945)
     ],
 )
 def test_no_more_is_named_than_can_be_told(position, names):
-    found = places.places_at(*position)
+    found = gazetteer.places_at(*position)
     assert (found[-1].names[: len(names) if names == ("Fiji",) else 3] if found else None) == names
 
 
 def test_the_towns_are_read_without_the_network(monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
-    assert len(places._towns.__wrapped__().points) > 100_000
+    assert len(gazetteer._towns.__wrapped__().points) > 100_000
 
 
 def test_places_are_offered_as_new_until_they_are_there_or_rejected(album):

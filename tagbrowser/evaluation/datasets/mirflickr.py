@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
+from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.datasets.items import MAX_BYTES, Dataset, Item, malformed
-from tagbrowser.textfiles import read_text
 
 _PICTURE = re.compile(r"im([1-9][0-9]*)\.jpg")
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tagbrowser.core.files import read_text
+from tagbrowser.core.keywords import clean
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.datasets.items import MAX_BYTES, file_key, malformed
-from tagbrowser.keywords import clean
 from tagbrowser.ranking.tag_filter import spelling
-from tagbrowser.textfiles import read_text
 
 COLUMNS = ("file", "keyword", "relevance")
 _TITLE_LINES = 20

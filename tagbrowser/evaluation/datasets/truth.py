@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
+from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.datasets.items import MAX_BYTES, Dataset, Item, file_key, malformed
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure
-from tagbrowser.textfiles import read_text
 
 
 def read_truth(folder: Path, first: int) -> Dataset:

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.session import Session

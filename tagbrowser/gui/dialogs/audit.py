@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.grid.canvas import plain_results

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import widgets
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.panel import preview

@@ -46,7 +46,11 @@ class Preferences(Dialog):
     def _fill(self) -> None:
         library = self._session.library
         use, options = library.disk_use(), library.save_options()
-        where = "Inside JPEGs, otherwise to sidecars" if options and options.embed else "To sidecars"
+        where = (
+            "Inside photos, otherwise to sidecars"
+            if options and (options.embed or options.embed_all)
+            else "To sidecars"
+        )
         self.saving.setText(where if options else "You are asked at the first save")
         self.model.setText(f"SigLIP 2, {texts.size(use['model'])}" if library.has_model else "Not installed")
         self.thumbnails.setText(f"{texts.size(use['thumbnails'])}, made again when needed")

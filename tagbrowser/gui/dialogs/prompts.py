@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.completion import Completions

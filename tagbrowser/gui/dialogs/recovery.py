@@ -1,5 +1,7 @@
 """What is shown when the window cannot open."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QDialogButtonBox
 
 from tagbrowser.errors import DamagedCatalog
@@ -28,4 +30,15 @@ def damage(error: DamagedCatalog) -> Dialog:
         "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
     )
     dialog.lay_out(widgets.label(str(error), wrap=True), widgets.label(comfort, "dim", wrap=True))
+    return dialog
+
+
+def deleted(backup: Path) -> Dialog:
+    """Its result is RESTORE, or anything else to go on with an empty catalogue."""
+    dialog = Dialog(None, "The catalogue is missing", 520)
+    dialog.add_buttons("Restore the backup", "Start an empty catalogue")
+    text = (
+        f"There is a backup from {backup.stem}, with your folders, unsaved keywords and history. It is kept either way."
+    )
+    dialog.lay_out(widgets.label(text, wrap=True), widgets.label(str(backup), "dim", wrap=True))
     return dialog

@@ -25,11 +25,11 @@ PROGRAMS = {
         SaveOptions(), _FULL, "Programs that look only inside the photo, such as Windows Explorer, will not see them."
     ),
     "Lightroom Classic": Program(
-        SaveOptions(embed=True, sidecar_name="stem"),
-        "Keywords go inside JPEGs, because Lightroom looks nowhere else for them. The picture itself is not touched, "
-        f"and the original bytes can be restored. Every other photo gets {_STEM}.",
-        "Lightroom will not see the keywords of HEIC, PNG, TIFF or DNG files, or of the few JPEGs that are unsafe to "
-        "write into. In Lightroom, save metadata to files before you save here; afterwards, read metadata from files.",
+        SaveOptions(embed=True, sidecar_name="stem", embed_all=True),
+        "Keywords go inside JPEG, DNG, TIFF, PNG and WebP files, because Lightroom looks nowhere else for them. The "
+        f"picture itself is not touched, and the original bytes can be restored. Every other photo gets {_STEM}.",
+        "Lightroom will not see the keywords of HEIC files, or of the few files that are unsafe to write into, which a "
+        "save names. In Lightroom, save metadata to files before you save here; afterwards, read metadata from files.",
     ),
     "Capture One": Program(
         SaveOptions(sidecar_name="stem"),
@@ -46,10 +46,16 @@ PROGRAMS = {
     "digiKam": Program(
         SaveOptions(),
         _FULL,
-        "digiKam will not see them until “Read from sidecar files” is on in its metadata settings, and it has "
-        "reread the photos.",
+        "In digiKam’s metadata settings, turn on “Read from sidecar files” and “Rescan file when files are modified”. "
+        "Without the second, it misses a save made here, and later writes its old keywords over it.",
     ),
 }
+
+
+def is_settled(session: Session, options: SaveOptions | None) -> bool:
+    """The owner is asked again if the program that they chose now means writing into more kinds of file."""
+    program = PROGRAMS.get(session.memory.get("program", ""))
+    return options is not None and not (program and options.embed and program.options.embed_all > options.embed_all)
 
 
 class SaveChoice(Dialog):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap
 
-from tagbrowser import captions, keywords
+from tagbrowser import captions
+from tagbrowser.core import keywords
 from tagbrowser.gui import drawing, texts
 from tagbrowser.gui.theme import Colours
 from tagbrowser.records import Estimate, Photo, Section

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QLineF, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import drawing, theme, widgets
 from tagbrowser.gui.images import Images
 from tagbrowser.gui.inspector.controls import method_name

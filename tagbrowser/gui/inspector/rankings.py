@@ -6,7 +6,7 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import widgets
 from tagbrowser.gui.inspector.controls import method_name
 from tagbrowser.gui.inspector.page import Page

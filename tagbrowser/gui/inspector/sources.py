@@ -3,7 +3,8 @@
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QListWidget
 
-from tagbrowser import captions, keywords
+from tagbrowser import captions
+from tagbrowser.core import keywords
 from tagbrowser.gui import drawing, widgets
 from tagbrowser.gui.grid.view import PhotoGrid
 from tagbrowser.gui.inspector.page import Page

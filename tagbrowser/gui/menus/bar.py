@@ -36,7 +36,16 @@ def build_menus(parts: Parts) -> Commands:
     commands.context_menu(parts.workspace.grid, "large", "similar", "type", "copy", "paste", "select-group", "reveal")
     commands.context_menu(parts.sidebar.folders, "refresh", "relocate", "forget")
     commands.context_menu(
-        parts.sidebar.keywords, "review-this", "rename", "merge", "nest", "synonyms", "never", "delete"
+        parts.sidebar.keywords,
+        "review-this",
+        "rename",
+        "merge",
+        "nest",
+        "synonyms",
+        "never",
+        "private",
+        "category",
+        "delete",
     )
     commands.context_menu(parts.panel.offers.list, "review-suggestion", "never-suggestion")
     return commands

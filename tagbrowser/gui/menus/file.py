@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui import exchange
 from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.dialogs.missing import MissingPhotos
 from tagbrowser.gui.dialogs.preferences import Preferences
 from tagbrowser.gui.menus.parts import Parts
 
@@ -33,12 +34,20 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("refresh", "Re&fresh folder", refresh, ["F5"]),
             Command("pause", "Pause or resume indexing", parts.indexer.toggle_pause, when=parts.indexer.isVisible),
             Command("relocate", "Relocate folder…", lambda: folders.relocate(chosen() or ""), when=chosen),
+            Command("missing", "Missing photos…", lambda: MissingPhotos(session, window).open()),
             Command("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen),
         ],
         [
             Command("save", "&Save keywords to files", parts.saver.save, ["Ctrl+S"]),
+            Command(
+                "save-selected",
+                "Save se&lected photos",
+                parts.saver.save_selected,
+                ["Ctrl+Shift+S"],
+                parts.has_selection,
+            ),
             Command("save-again", "Save all photos again…", parts.saver.save_again),
-            Command("revert", "Restore original JPEGs…", parts.saver.revert, when=parts.has_selection),
+            Command("revert", "Restore original files…", parts.saver.revert, when=parts.has_selection),
         ],
         [
             Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),

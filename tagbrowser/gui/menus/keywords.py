@@ -33,8 +33,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     def in_review() -> bool:
         return review.keyword is not None
 
-    def is_never() -> bool:
-        return bool((entry := tree.entry()) and entry.never_suggest)
+    def flag(id_: str, text: str, name: str) -> Command:
+        return Command(id_, text, partial(tree.toggle, name), when=tree.entry, checked=partial(tree.has_flag, name))
 
     def filter_keywords() -> None:
         parts.sidebar.filter.setFocus()
@@ -81,7 +81,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("merge", "&Merge keyword into…", tree.merge, when=tree.entry),
             Command("nest", "Nest keyword &under…", tree.move_under, when=tree.entry),
             Command("synonyms", "&Synonyms…", tree.edit_synonyms, when=tree.entry),
-            Command("never", "Ne&ver suggest keyword", tree.toggle_never_suggest, when=tree.entry, checked=is_never),
+            flag("never", "Ne&ver suggest keyword", "never_suggest"),
+            flag("private", "Keep out of e&xported files", "is_private"),
+            flag("category", "Use only as a cate&gory", "is_category"),
             Command("delete", "&Delete keyword…", tree.delete, when=tree.entry),
         ],
     )

@@ -9,7 +9,7 @@ from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.sidebar.sidebar import VIEWS
 from tagbrowser.gui.toolbar import GROUPINGS, ORDERS
 
-_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished")  # Ctrl+1 and so on
+_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled")  # Ctrl+1 and so on
 
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:

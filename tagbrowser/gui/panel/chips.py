@@ -16,9 +16,13 @@ _CROSS = 14
 @dataclass(frozen=True)
 class Chip:
     text: str
-    kind: Literal["keyword", "fact", "estimate"]
+    kind: Literal["keyword", "fact", "estimate", "overruled"]
     keyword: str = ""
     about: str = ""
+
+    @property
+    def has_cross(self) -> bool:
+        return self.kind in ("keyword", "overruled")
 
 
 class _ChipPainter(QStyledItemDelegate):
@@ -29,7 +33,7 @@ class _ChipPainter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         chip, metrics = self._view.chips[index.row()], self._view.fontMetrics()
         width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.kind == "estimate" else chip.text)
-        width += _CROSS if chip.kind == "keyword" else 0
+        width += _CROSS if chip.has_cross else 0
         return QSize(min(width, max(self._view.width() - 24, 60)), metrics.height() + 6)
 
     def paint(
@@ -41,8 +45,12 @@ class _ChipPainter(QStyledItemDelegate):
         elif chip.kind == "fact":
             drawing.pill(painter, box, chip.text, colours.dim, colours.window, drawing.pen(colours.line))
         else:
-            drawing.rounded(painter, box, colours.raised)
-            drawing.text(painter, box.adjusted(drawing.PILL_PADDING, 0, -_CROSS - 4, 0), chip.text, colours.text)
+            is_own = chip.kind == "keyword"
+            drawing.rounded(
+                painter, box, colours.raised if is_own else None, None if is_own else drawing.pen(colours.dim)
+            )
+            words = box.adjusted(drawing.PILL_PADDING, 0, -_CROSS - 4, 0)
+            drawing.text(painter, words, chip.text, colours.text if is_own else colours.dim)
             drawing.cross(painter, cross_box(box), colours.dim, arm=3, width=1.3)
         if self._view.hasFocus() and index == self._view.currentIndex():
             drawing.rounded(painter, box, None, drawing.pen(colours.accent, 2))
@@ -54,6 +62,7 @@ def cross_box(chip: QRect) -> QRect:
 
 class ChipList(QListWidget):
     removed = Signal(str)
+    taken = Signal(str)  # an overruled keyword
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -83,20 +92,26 @@ class ChipList(QListWidget):
             self.setCurrentRow(min(row, len(chips) - 1))
 
     def _remove(self, row: int) -> None:
-        if row >= 0 and self.chips[row].kind == "keyword":
+        if row >= 0 and self.chips[row].has_cross:
             self.removed.emit(self.chips[row].keyword)
+
+    def _take(self, row: int) -> None:
+        if row >= 0 and self.chips[row].kind == "overruled":
+            self.taken.emit(self.chips[row].keyword)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         index = self.indexAt(point)
-        if event.button() == Qt.MouseButton.LeftButton and cross_box(self.visualRect(index)).contains(point):
-            self._remove(index.row())
+        if event.button() == Qt.MouseButton.LeftButton:
+            (self._remove if cross_box(self.visualRect(index)).contains(point) else self._take)(index.row())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The next chip has slid under the pointer, and the second click was not meant for it."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._take(self.currentRow())
+        elif event.key() not in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self._remove(self.currentRow())

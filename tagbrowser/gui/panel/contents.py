@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Suggestion

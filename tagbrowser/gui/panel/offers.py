@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.panel import contents
 from tagbrowser.gui.panel.contents import Offer

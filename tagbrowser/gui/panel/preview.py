@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser import captions
+from tagbrowser.core import moments
 from tagbrowser.gui import drawing, theme
 from tagbrowser.gui.grid.tiles import guessed_exposure
 from tagbrowser.gui.images import Images
@@ -49,17 +50,21 @@ def title(photo: Photo) -> str:
 
 def summary(photo: Photo) -> list[str]:
     facts = photo.facts
-    taken = f"{facts.taken.day} {facts.taken:%b %Y, %H:%M}" if facts.taken else None
     size = f"{facts.width} × {facts.height}" if facts.width else None
-    return [part for part in (taken, facts.camera, facts.lens, size, facts.title, facts.caption) if part]
+    return [
+        part for part in (captions.taken(facts), facts.camera, facts.lens, size, facts.title, facts.caption) if part
+    ]
 
 
 def trouble(photo: Photo) -> str:
     if photo.offline:
         return "Offline. Keywords are kept until it is back."
-    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or ""
+    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or photo.outdated or ""
 
 
 def exposure_chips(photo: Photo, estimate: Estimate | None) -> list[Chip]:
     recorded = [Chip(text, "fact") for text in captions.exposure(photo.facts.exposure)]
+    if estimate and estimate.taken:
+        day = moments.at(estimate.taken.value)[:10]
+        recorded.append(Chip(day, "estimate", about="Not recorded. This is the date in the file’s name."))
     return recorded + [Chip(text, "estimate", about=_ESTIMATED) for text in guessed_exposure(estimate)]

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.completion import Completions
@@ -25,6 +25,10 @@ from tagbrowser.suggesting.priors import LONGEST
 
 _ROOM_ABOVE = 340  # pixels for the preview, the facts and the keywords
 _ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
+_OVERRULED = (
+    "In the photo’s file, but its sidecar or a newer field leaves it out.\n"
+    "Click or Enter takes it; × or Delete drops it. Until then, saving leaves it where it is."
+)
 _ESTIMATED = "Not recorded: estimated, and never saved.\nAccept the suggestion below to make it a keyword."
 
 
@@ -56,6 +60,7 @@ class SidePanel(QWidget):
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
         self.keywords.removed.connect(self._remove)
+        self.keywords.taken.connect(self._take)
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._ask)
@@ -102,6 +107,10 @@ class SidePanel(QWidget):
     def _remove(self, keyword: str) -> None:
         ids = self._session.selection.tolist()
         self._session.edit(lambda: self._session.library.remove(ids, [keyword]))
+
+    def _take(self, keyword: str) -> None:
+        ids = self._session.selection.tolist()
+        self._session.edit(lambda: self._session.library.add(ids, [keyword]))
 
     def _start_over(self) -> None:
         count = len(self._session.selection)
@@ -167,6 +176,10 @@ class SidePanel(QWidget):
         self.heading.setText(
             "Keywords, most relevant first" if len(chips) > 1 else "Keywords" if chips else "No keywords yet"
         )
+        chips += [
+            Chip(f"+ {keywords.leaf(word)} (in the file)", "overruled", word, f"{texts.path_of(word)}\n{_OVERRULED}")
+            for word in photo.overruled
+        ]
         self.keywords.show_chips(chips + guesses)
         if self.keywords.hasFocus() and not chips:
             self.finished_typing.emit()

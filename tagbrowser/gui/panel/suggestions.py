@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QS
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import drawing, texts, theme, widgets
 from tagbrowser.gui.panel.contents import Offer
 

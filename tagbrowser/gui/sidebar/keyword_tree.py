@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractItemView
 
-from tagbrowser import keywords
 from tagbrowser.captions import counted
+from tagbrowser.core import keywords
+from tagbrowser.core.text import fold
 from tagbrowser.gui import texts
 from tagbrowser.gui.completion import Completions
 from tagbrowser.gui.dialogs.prompts import ask_keyword, ask_text, confirm
@@ -31,7 +33,7 @@ class KeywordTree(CountTree):
         self.show_nodes(words.nodes)
 
     def set_filter(self, text: str) -> None:
-        self._filter = text.strip().casefold()
+        self._filter = fold(text.strip())
         found = self._apply_filter()
         # A command acts on the current keyword, which must not be one that is hidden.
         if self._filter:
@@ -43,7 +45,7 @@ class KeywordTree(CountTree):
             self._apply_filter()
 
     def _apply_filter(self) -> list[str]:
-        found = [path for path, node in self.nodes.items() if self._filter in f"{path}\n{node.about}".casefold()]
+        found = [path for path, node in self.nodes.items() if self._filter in fold(f"{path}\n{node.about}")]
         above = {parent for path in found for parent in keywords.ancestors(path)}
         shown = above.union(found)
         for path, item in self.rows.items():
@@ -94,10 +96,13 @@ class KeywordTree(CountTree):
         )
         ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(texts.as_typed, entry.synonyms)))
 
-    def toggle_never_suggest(self) -> None:
+    def has_flag(self, flag: str) -> bool:
+        return bool(getattr(self.entry(), flag, False))
+
+    def toggle(self, flag: str) -> None:
         if entry := self.entry():
-            described = replace(entry, never_suggest=not entry.never_suggest)
-            self._session.edit(partial(self._session.library.describe_keyword, described))
+            flipped: dict[str, Any] = {flag: not self.has_flag(flag)}
+            self._session.edit(partial(self._session.library.describe_keyword, replace(entry, **flipped)))
 
     def delete(self) -> None:
         if entry := self.entry():

@@ -20,6 +20,7 @@ VIEWS = {
     "unfinished": "Needs work",
     "review": "To review",
     "unsaved": "Unsaved",
+    "overruled": "Overruled keywords",
     "problems": "Problems",
 }
 _SOONEST, _LATEST = 50, 1500  # milliseconds
@@ -32,7 +33,7 @@ class Sidebar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=180)
         self._session = session
-        self.counts = Counts({}, 0, [], (), ())
+        self.counts = Counts({}, 0, 0, [], (), ())
         self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
         self.views.setRootIsDecorated(False)
         self.keywords = KeywordTree(session)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser import keywords
+from tagbrowser.core import keywords
 from tagbrowser.gui import texts
 from tagbrowser.gui.completion import Completions, completions
 from tagbrowser.library import Library
@@ -32,6 +32,7 @@ class Node:
 class Counts:
     views: Mapping[str, int]
     unsaved: int  # in the whole library
+    incomplete: int  # of those, for their sidecars
     problems: list[Problem]
     folders: Sequence[Folder]
     folder_nodes: Sequence[Node]
@@ -52,9 +53,17 @@ def counts(library: Library, folder: str | None) -> Counts:
         "untagged": library.count(Scope(folder, "untagged")),
         "unfinished": library.count(Scope(folder, "unfinished")),
         "unsaved": library.count(Scope(folder, "unsaved")),
+        "overruled": library.count(Scope(folder, "overruled")),
         "problems": len(problems),
     }
-    return Counts(views, library.count(Scope(view="unsaved")), problems, folders, folder_nodes(folders))
+    return Counts(
+        views,
+        library.count(Scope(view="unsaved")),
+        library.incomplete_sidecars(),
+        problems,
+        folders,
+        folder_nodes(folders),
+    )
 
 
 def folder_nodes(folders: Sequence[Folder]) -> list[Node]:
@@ -94,7 +103,12 @@ def _branch_counts(table: KeywordTable, paths: Sequence[str]) -> list[int]:
 
 def _about(entry: Keyword) -> str:
     synonyms = f"Synonyms: {', '.join(entry.synonyms)}" if entry.synonyms else ""
-    return "\n".join(filter(None, (texts.path_of(entry.path), synonyms, "Never suggested" * entry.never_suggest)))
+    flags = {
+        "Never suggested": entry.never_suggest,
+        "Kept out of exported files": entry.is_private,
+        "A category": entry.is_category,
+    }
+    return "\n".join(filter(None, (texts.path_of(entry.path), synonyms, *filter(flags.get, flags))))
 
 
 def words(library: Library) -> Words:
@@ -106,7 +120,7 @@ def words(library: Library) -> Words:
         Node(
             key=path,
             parent=path.rpartition(keywords.SEPARATOR)[0] or None,
-            label=keywords.leaf(path) + (" ⊘" if entries[path].never_suggest else ""),
+            label=keywords.leaf(path) + " ⊘" * entries[path].never_suggest + " (private)" * entries[path].is_private,
             count=count,
             about=_about(entries[path]),
             is_dim=not count or entries[path].never_suggest,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.keywords import SEPARATOR, clean
+from tagbrowser.core.gazetteer import Place, near_name, places_at
+from tagbrowser.core.keywords import SEPARATOR, clean
 from tagbrowser.suggesting.priors import PLACE_PATIENCE
 from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
-from tagbrowser.suggesting.words.places import Place, near_name, places_at
 from tagbrowser.suggesting.words.spelling import path_key, word_key
 
 _UPTAKE_SAMPLE = 100  # photos
@@ -79,7 +79,7 @@ class PlaceWords:
         """The allowed rows that are near any place of that name."""
         position = self._statistics.snapshot.photos.position
         rows = np.flatnonzero(allowed & ~np.isnan(position[:, 0]))
-        return rows[near_name(position[rows], key)] if len(rows) else rows
+        return rows[near_name(position[rows], key, word_key)] if len(rows) else rows
 
     def _name(self, names: tuple[str, ...]) -> tuple[str, int]:
         if names not in self._named:

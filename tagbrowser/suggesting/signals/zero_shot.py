@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.keywords import leaf
+from tagbrowser.core.keywords import leaf
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.suggesting.priors import EASILY_MISTAKEN_MARGIN, MOST_SURE, ZeroShotPrior

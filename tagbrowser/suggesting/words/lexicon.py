@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.keywords import SEPARATOR, leaf
+from tagbrowser.core.keywords import SEPARATOR, leaf
 from tagbrowser.records import Keyword
 from tagbrowser.snapshot import KeywordTable
 from tagbrowser.suggesting.words.spelling import is_technical, path_key, word_key

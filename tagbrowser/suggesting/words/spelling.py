@@ -1,13 +1,12 @@
 """When two keywords are one word, and which keywords describe the camera instead of the picture."""
 
 import re
-import unicodedata
 from functools import cache, lru_cache
 
-from tagbrowser.keywords import leaf, levels
+from tagbrowser.core.keywords import leaf, levels
+from tagbrowser.core.text import fold
 from tagbrowser.suggesting.words.vocabulary import starters
 
-_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 # A mark between digits stays: 1-2 is not 12.
 _JOINER = re.compile(r"(?<!\d)[\s_\-‐–.'’]+|[\s_\-‐–.'’]+(?!\d)")
 _DEAD_KEYS = "^`´¨"
@@ -42,7 +41,7 @@ _TECHNICAL = re.compile(
 
 def folded(word: str) -> str:
     """Without case, Latin accents, spaces or hyphens."""
-    plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", word.strip(_DEAD_KEYS) or word).casefold())
+    plain = fold(word.strip(_DEAD_KEYS) or word)
     return _JOINER.sub("", plain) or plain
 
 

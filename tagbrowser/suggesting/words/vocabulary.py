@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from tagbrowser.bundled import resource
-from tagbrowser.keywords import SEPARATOR
+from tagbrowser.core.keywords import SEPARATOR
 
 _LINE = re.compile(
     r"(?P<tabs>\t*)(?P<word>[^*?^{=]+?)(?: (?P<mark>[*?]+))?(?P<generic> \^)?"

@@ -2,19 +2,29 @@
 
 import os
 import queue
+import re
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from tagbrowser.errors import ModelError
 from tagbrowser.vision.model import publisher
 
+if TYPE_CHECKING:
+    import httpx2
+
 ATTEMPTS = 4  # in a row that get no further
 RETRY_SECONDS = 1.0
 POLL_SECONDS = 0.1
-MIN_TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = 30
+LONGEST_WAIT_SECONDS = 600
+HUB = "https://huggingface.co"
 
 Piece = tuple[int, bytes]  # where in the file, and what
 
@@ -23,11 +33,14 @@ class Refused(Exception):
     """The server answered, and asking again will not help."""
 
 
-def download(file: publisher.File, target: Path, on_progress: Callable[[int], None]) -> None:
-    """Complete `target`, going on from where it ends. `on_progress` stops the download by raising.
+class TryLater(ConnectionError):
+    def __init__(self, answer: str, seconds: float) -> None:
+        super().__init__(answer)
+        self.seconds = seconds
 
-    The hub's own hf_hub_download neither resumes a failed download nor can be stopped while the network stalls.
-    """
+
+def download(file: publisher.File, target: Path, on_progress: Callable[[int], None]) -> None:
+    """Complete `target`, going on from where it ends. `on_progress` stops the download by raising."""
     with target.open("ab") as output, closing(_in_background(file, output.tell())) as pieces:
         size = output.tell()
         for piece in pieces:
@@ -51,7 +64,7 @@ def _in_background(file: publisher.File, start: int) -> Generator[Piece | None, 
                 arrivals.put(piece)
                 if stopped.is_set():
                     return
-        except Exception as error:  # the hub's versions use different HTTP libraries
+        except Exception as error:  # handed to the thread that waits
             arrivals.put(error)
 
     thread = threading.Thread(target=receive, name="model download", daemon=True)
@@ -92,29 +105,53 @@ def _with_retries(file: publisher.File, position: int, stopped: threading.Event)
             return  # the checksum judges an answer of the wrong length
         except Refused:
             raise
-        except Exception:
+        except Exception as error:
             failures += 1
+            pause = max(RETRY_SECONDS * failures, error.seconds if isinstance(error, TryLater) else 0)
             if failures == ATTEMPTS:
                 raise
-        if stopped.wait(RETRY_SECONDS * failures):
+        if stopped.wait(pause):
             return
 
 
-def _request(file: publisher.File, start: int) -> Iterator[Piece]:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import constants, get_session, hf_hub_url
+def client(url: str) -> "httpx2.Client":
+    """Through the one proxy that applies, if any. No token and no description of this computer is sent."""
+    from urllib.request import getproxies, proxy_bypass
 
-    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
-    url = hf_hub_url(publisher.REPOSITORY, file.name, revision=publisher.REVISION, endpoint=endpoint)
-    # No token and no description of this computer is sent.
+    import httpx2
+
+    address, proxies = urlsplit(url), getproxies()
+    proxy = None if proxy_bypass(address.netloc) else proxies.get(address.scheme) or proxies.get("all")
+    if proxy:  # desktops set socks:// for SOCKS 5, and people leave the scheme out
+        proxy = re.sub("^socks://", "socks5://", proxy) if "://" in proxy else f"http://{proxy}"
+    trust = httpx2.create_ssl_context()
+    return httpx2.Client(proxy=proxy, verify=trust, trust_env=False, follow_redirects=True, timeout=TIMEOUT_SECONDS)
+
+
+def _request(file: publisher.File, start: int) -> Iterator[Piece]:
+    hub = os.environ.get("HF_ENDPOINT", "").rstrip("/") or HUB
+    url = f"{hub}/{publisher.REPOSITORY}/resolve/{publisher.REVISION}/{file.name}"
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
-    timeout = max(constants.HF_HUB_DOWNLOAD_TIMEOUT, MIN_TIMEOUT_SECONDS)
-    with get_session().stream("GET", url, headers=headers, timeout=timeout) as response:
+    with client(url) as session, session.stream("GET", url, headers=headers) as response:
         if not response.is_success:
-            passing = response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS
             answer = f"{response.url.host} answered {response.status_code} {response.reason_phrase}"
-            raise ConnectionError(answer) if passing else Refused(answer)
+            seconds = _seconds_until(response.headers.get("Retry-After", ""))
+            if seconds > LONGEST_WAIT_SECONDS:
+                raise Refused(f"{answer}, and asks for a wait of {seconds / 60:.0f} minutes")
+            is_passing = response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+            raise TryLater(answer, seconds) if is_passing else Refused(answer)
         offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else 0
         for data in response.iter_bytes():
             yield offset, data
             offset += len(data)
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header is a number of seconds, or a date."""
+    with suppress(ValueError):
+        return (
+            int(retry_after)
+            if retry_after.isdecimal()
+            else parsedate_to_datetime(retry_after).timestamp() - time.time()
+        )
+    return 0

@@ -53,6 +53,11 @@ class Hub(BaseHTTPRequestHandler):
         if isinstance(fault, int):
             self.send_error(fault)
             return
+        if isinstance(fault, tuple):
+            self.send_response(fault[0])
+            self.send_header("Retry-After", fault[1])
+            self.end_headers()
+            return
         start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
         body = (hub.source / name).read_bytes()[start:]
         body = {"corrupt": body[:-1] + bytes([body[-1] ^ 1]), "login page": b"<html>"}.get(fault, body)

@@ -1,9 +1,14 @@
+import os
+import threading
+from socketserver import StreamRequestHandler, TCPServer
+
 import pytest
 
 from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.vision.model import download, layout, publisher
 from tagbrowser.vision.model.install import disk_use, install, is_installed
+from tests.vision.model.conftest import Hub
 
 
 def test_downloads_the_pinned_revision_anonymously_then_deletes_it(folder, hub, monkeypatch):
@@ -60,3 +65,39 @@ def test_cancelling_does_not_wait_for_a_stalled_server(folder, hub):
     with pytest.raises(Cancelled):
         install(folder, None, Job(cancelled=hub.stalled.is_set))
     assert (is_installed(folder), disk_use(folder)) == (False, 0)
+
+
+def test_a_wait_that_the_server_asks_for_is_kept_or_else_named(hub, tmp_path):
+    pauses = []
+
+    class Stopped:
+        wait = pauses.append
+
+    hub.faults += [(429, "7")]
+    assert list(download._with_retries(publisher.FILES[1], 0, Stopped))
+    assert pauses == [7]
+    hub.faults += [(429, "Fri, 01 Jan 2999 00:00:00 GMT")]
+    with pytest.raises(ModelError, match="asks for a wait"):
+        download.download(publisher.FILES[1], tmp_path / "weights", print)
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks5", "socks5h"])
+def test_the_download_goes_through_a_socks_proxy(hub, tmp_path, monkeypatch, scheme):
+    class Proxy(StreamRequestHandler):
+        def handle(self):
+            self.rfile.read(self.rfile.read(2)[1])
+            self.wfile.write(b"\5\0")
+            self.server.asked = self.rfile.read(10)
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            Hub(self.request, self.client_address, hub)
+
+    with TCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("all_proxy", f"{scheme}://127.0.0.1:{proxy.server_address[1]}/")
+        proxy.timeout = 10
+        (thread := threading.Thread(target=proxy.handle_request)).start()
+        download.download(publisher.FILES[0], tmp_path / "file", lambda done: None)
+        thread.join()
+    assert int.from_bytes(proxy.asked[-2:], "big") == hub.server_port
+    assert publisher.sha256(tmp_path / "file") == publisher.FILES[0].sha256

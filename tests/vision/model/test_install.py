@@ -30,7 +30,7 @@ def spoil(monkeypatch):
 def test_importing_is_cheap():
     code = "import sys, tagbrowser.vision.model.install, tagbrowser.vision.model.encoder; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"onnx", "onnxruntime", "huggingface_hub", "sentencepiece"} & set(loaded)
+    assert not {"onnx", "onnxruntime", "httpx2", "sentencepiece"} & set(loaded)
 
 
 def test_installs_offline_and_reports_each_stage_to_its_end(folder, source, hub):

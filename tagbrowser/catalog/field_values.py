@@ -1,0 +1,91 @@
+"""Each photo's fields other than keywords. It is unsaved while one of them differs from what its files say."""
+
+import json
+from collections.abc import Collection, Iterable
+
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+from tagbrowser.catalog.value_merge import Standing
+from tagbrowser.core import gazetteer, moments, precedence
+from tagbrowser.core.fields import Values
+from tagbrowser.records import Facts
+
+# The fields themselves, and what is derived from them for sorting and searching.
+COLUMNS = "taken, taken_until, latitude, longitude, rating, captions, mentions, place, fields"
+
+
+def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, None)) -> tuple[object, ...]:
+    """`known_place` is a position with its place, which spares loading the list of towns."""
+    facts, moment = precedence.described(Facts(), values), precedence.capture_time(values)
+    first, last = moments.span(moment) if moment else (None, None)
+    place = known_place[1] if known_place[0] == values.get("position") else None
+    if place is None and facts.latitude is not None and facts.longitude is not None:
+        place = gazetteer.path_at(facts.latitude, facts.longitude)
+    return (
+        *(
+            first,
+            last if moment and moments.is_partial(moment) else None,
+            facts.latitude,
+            facts.longitude,
+            facts.rating,
+        ),
+        *(precedence.searched_text(values, kind) or None for kind in ("caption", "mention")),
+        *(place, json.dumps(values, sort_keys=True, separators=(",", ":"))),
+    )
+
+
+def known_place(connection: Connection, photo: int) -> tuple[str | None, str | None]:
+    return connection.execute(
+        "SELECT json_extract(fields, '$.position'), place FROM photos WHERE id = ?", (photo,)
+    ).fetchone()
+
+
+def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str, str]]:
+    rows = connection.execute(f"SELECT id, fields FROM photos WHERE id {IN_LIST}", (as_list(ids),))
+    return {photo: json.loads(stored) for photo, stored in rows}
+
+
+def unsaved(connection: Connection, photo: int) -> dict[str, str]:
+    """What the files say, where that is something else."""
+    return dict(
+        connection.execute("SELECT field, on_disk FROM field_marks WHERE photo = ? AND on_disk NOT NULL", (photo,))
+    )
+
+
+def standing(connection: Connection, photo: int) -> Standing:
+    return Standing(of_photos(connection, [photo])[photo], unsaved(connection, photo))
+
+
+def edited(connection: Connection, photo: int) -> set[str]:
+    """The fields that the owner has set here."""
+    return {
+        name for (name,) in connection.execute("SELECT field FROM field_marks WHERE photo = ? AND is_edited", (photo,))
+    }
+
+
+def set_unsaved(connection: Connection, photo: int, on_disk: Values) -> None:
+    connection.execute("DELETE FROM field_marks WHERE photo = ? AND NOT is_edited", (photo,))
+    connection.execute("UPDATE field_marks SET on_disk = NULL WHERE photo = ?", (photo,))
+    sql = "INSERT INTO field_marks VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET on_disk = excluded.on_disk"
+    connection.executemany(sql, [(photo, *item) for item in on_disk.items()])
+
+
+def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -> None:
+    """The owner's edits. Each row is a photo's id, a field's name and its new value."""
+    if not rows:
+        return
+    photos = of_photos(connection, {row[0] for row in rows})
+    connection.executemany(
+        "INSERT INTO field_marks VALUES (?1, ?2, nullif(?3, ?4), 1)"
+        " ON CONFLICT DO UPDATE SET on_disk = nullif(coalesce(on_disk, ?3), ?4), is_edited = 1",
+        [(photo, name, photos[photo].get(name, ""), value) for photo, name, value in rows],
+    )
+    for photo, name, value in rows:
+        photos[photo][name] = value
+    revision = next_revision(connection)
+    connection.executemany(
+        f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?",
+        [
+            (revision, *as_row({k: v for k, v in values.items() if v}, known_place(connection, photo)), photo)
+            for photo, values in photos.items()
+        ],
+    )

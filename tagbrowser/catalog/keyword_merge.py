@@ -1,0 +1,122 @@
+"""The three-way merge of keywords: whatever changed in any field of any file since it was last read is applied.
+
+Every keyword in a photo's files is then one that the photo has, one that somebody removed, or one that is shown as
+overruled. A save takes only the second kind out of a file.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from dataclasses import dataclass
+
+from tagbrowser.catalog.marks import Marks, OnDisk, State, held
+from tagbrowser.catalog.memory import Memory, Remembered
+from tagbrowser.core import keywords
+from tagbrowser.records import Reading, Source
+
+FLAT = frozenset({"subject", "iptc", "windows"})
+_MAY_BE_CUT = 60  # bytes; IPTC holds 64
+
+
+@dataclass(frozen=True)
+class Standing:
+    marks: Marks
+    on_disk: Mapping[str, OnDisk]
+    dropped: frozenset[str]  # removed, here or elsewhere, and still in some field of some file
+
+
+def _entries(lists: Mapping[str, Iterable[str]]) -> set[str]:
+    return {entry for each in lists.values() for entry in each}
+
+
+def _edits(old: Remembered, source: Source) -> tuple[set[str], set[str]]:
+    """What one file gained and lost. A field that has vanished loses nothing."""
+    before, now = set(old.keywords or ()), set(source.keywords or ())
+    known = before | _entries(old.lists)
+    gained, lost, lost_words, confirmed = (set[str]() for _ in range(4))
+    for name, entries in source.lists.items():
+        was = set(old.lists.get(name, ()))
+        gained |= set(entries) - (was if name in old.lists else known | keywords.implied(known))
+        (lost_words if name in FLAT else lost).update(was - set(entries))
+        # A program that rewrote a hierarchy and left a path in it did not mean to remove that path.
+        confirmed |= set(entries) if name not in FLAT and was != set(entries) and old.stated is not None else set()
+    gained -= keywords.implied(now | gained) - source.listed
+    gained -= {
+        w for w in gained if len(w.encode()) >= _MAY_BE_CUT and any(o != w and o.startswith(w) for o in known - now)
+    }
+    lost |= {keyword for keyword in before - confirmed if keyword in lost_words or keywords.leaf(keyword) in lost_words}
+    return gained, lost | ((before - now) & keywords.implied(gained))
+
+
+def _as_written_back(keyword: str) -> list[set[str]]:
+    """digiKam makes AC\\DC of AC/DC, and darktable cuts a keyword at each comma."""
+    pieces = {keywords.clean(piece) for piece in keyword.split(",")} - {""}
+    return [form for form in ({keyword.replace("/", "\\")}, pieces) if form and keyword not in form]
+
+
+def _news(memory: Memory, reading: Reading, is_ours: Callable[[Source], bool]) -> tuple[set[str], set[str], bool]:
+    """What was gained and lost, and whether a sidecar speaks of keywords for the first time."""
+    gained, lost, has_new_voice = set[str](), set[str](), False
+    for source in reading.sources:
+        if source.readable and not is_ours(source):
+            old = memory.get(source.ending)
+            if old and (old.keywords is not None or not source.is_sidecar):
+                more, fewer = _edits(old, source)
+                gained, lost = gained | more, lost | fewer
+            else:
+                has_new_voice |= source.is_sidecar and source.keywords is not None
+    return gained, lost - gained, has_new_voice
+
+
+def merge(before: Standing, memory: Memory, reading: Reading, is_ours: Callable[[Source], bool]) -> Standing:
+    """`is_ours` names the files that we have just written. One that has vanished or cannot be parsed takes nothing."""
+    had, fresh = set(held(before.marks)), set(reading.keywords)
+    rejected, overruled = (_with(before.marks, state) for state in (State.REJECTED, State.OVERRULED))
+    counted = _with(before.on_disk, OnDisk.COUNTED)
+    gained, lost, has_new_voice = _news(memory, reading, is_ours)
+    gained -= counted & rejected  # only copied from one field to another
+    is_decided = any(source.is_sidecar and source.keywords is not None for source in reading.sources)
+    is_known = all(s.readable for s in reading.sources if s.is_sidecar or not is_decided) or not (memory or counted)
+
+    in_files = {entry for source in reading.sources for entry in _entries(source.lists)}
+    left_out = (had & counted & in_files) - fresh if has_new_voice and is_known else set()
+    garbled = {k: form for k in had & (lost | left_out) for form in _as_written_back(k) if form <= fresh - had}
+    debris = set().union(*garbled.values())
+    has = ((had | gained) - debris - lost - left_out) | garbled.keys()
+
+    reverted = {e for s in reading.sources if is_ours(s) for e in _entries(s.lists)}
+    removed = ((lost | set(before.on_disk)) - has - left_out | debris | reverted) - overruled - has
+    dropped = ((before.dropped | removed | keywords.implied(removed)) - has - overruled) & in_files
+    if not is_known:
+        counted = (counted | gained) - lost
+        return _standing(
+            before, has, overruled - has, counted, in_files | set(before.on_disk), dropped | before.dropped
+        )
+
+    listed = {keyword for source in reading.sources for keyword in source.listed}
+    unseen = set(keywords.collapse(fresh | in_files, listed | fresh)) - has - dropped - rejected
+    has |= (unseen & fresh) - (keywords.implied(has) - listed)
+    return _standing(
+        before, has, unseen - fresh - keywords.implied(has), fresh, in_files, dropped - keywords.implied(has)
+    )
+
+
+def _with(states: Mapping[str, int], state: int) -> set[str]:
+    return {keyword for keyword, its in states.items() if its == state}
+
+
+def _standing(
+    before: Standing,
+    has: Set[str],
+    overruled: Set[str],
+    counted: Set[str],
+    in_files: Collection[str],
+    dropped: Set[str],
+) -> Standing:
+    marks = {k: state for k, state in before.marks.items() if (k in has if state > 0 else state == State.REJECTED)}
+    marks |= {keyword: State.FILE for keyword in has if marks.get(keyword, State.NONE) <= 0}
+    marks |= dict.fromkeys(overruled, State.OVERRULED)
+    # One that the owner has since taken or dropped keeps its flag, and so keeps the photo unsaved.
+    answered = {
+        keyword for keyword in _with(before.on_disk, OnDisk.OVERRULED) if keyword in in_files and keyword in marks
+    }
+    on_disk = dict.fromkeys(overruled | answered, OnDisk.OVERRULED) | dict.fromkeys(counted, OnDisk.COUNTED)
+    return Standing(marks, on_disk, frozenset(dropped))

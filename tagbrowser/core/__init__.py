@@ -1,0 +1,1 @@
+"""Values and plain functions that every layer shares."""

@@ -1,0 +1,161 @@
+"""The table of fields. It drives reading, merging, editing, undo, writing and search: a new field is a new row.
+
+A value is always text, in the one spelling that its kind gives it. "" is a field that was emptied.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tagbrowser.core import moments
+from tagbrowser.errors import InputError
+
+Values = Mapping[str, str]  # by field name
+Kind = Literal[
+    "text",
+    "prose",  # text that XMP can hold in several languages
+    "sequence",  # texts joined by ITEM_SEPARATOR, in order
+    "bag",  # the same, in no order
+    "integer",
+    "moment",  # see `moments`
+    "position",  # "latitude,longitude", in degrees
+    "structure",  # any XMP value, as JSON
+]
+ITEM_SEPARATOR = "; "
+MAX_LENGTH = 100_000  # characters that the owner may type. IPTC stops at 2,000.
+
+# What cameras put into ImageDescription when nobody has written a caption. Editors copy it to XMP and IPTC.
+_STOCK_CAPTION = re.compile(
+    r"(?-i:[A-Z ]*DIGITAL CAMERA)|SONY DSC|default|DCIM[\\/].*|<(?:Digimax|KENOX|Samsung|VLUU).*>|Exif_JPEG\w*",
+    re.IGNORECASE,
+)
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FORMS = {
+    "integer": "Give a whole number from {} to {}.",
+    "moment": "Give it as 1987, 1987-06, 1987-06-14 or 1987-06-14T12:00:00.",
+    "position": "Give the latitude and the longitude in degrees, as in 56.41,-5.47.",
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: Kind
+    xmp: tuple[str, ...]  # The first that is present is read. The first is always written, and the others if present.
+    iptc: tuple[int, int] | None = None  # the dataset's number in record 2, and its most bytes
+    exif: tuple[int, ...] = ()  # tags; read, and never written
+    search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
+    is_copied: bool = True  # into a sidecar that lacks it
+    is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
+    bounds: tuple[int, int] = (0, 0)  # of an integer
+
+    @property
+    def label(self) -> str:
+        return {"taken": "capture time"}.get(self.name) or self.name.replace("_", " ")
+
+
+_ROWS = (
+    Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption"),
+    Field("caption", "prose", ("dc:description", "tiff:ImageDescription"), (120, 2000), (0x10E,), search="caption"),
+    Field("headline", "text", ("photoshop:Headline",), (105, 256), search="caption"),
+    Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D)),
+    Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,)),
+    Field("rating", "integer", ("xmp:Rating",), exif=(0x4746,), bounds=(-1, 5)),
+    Field("label", "text", ("xmp:Label",)),
+    Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,)),
+    Field("digitised", "moment", ("xmp:CreateDate", "exif:DateTimeDigitized"), (62, 8), (0x9004,)),
+    # People strip a position on purpose, and putting it back would give it away.
+    Field("position", "position", ("exif:GPSLatitude", "exif:GPSLongitude"), is_restored=False),
+    # A copy would go on turning the picture after another program has turned the photo itself.
+    Field("orientation", "integer", ("tiff:Orientation",), is_copied=False, bounds=(1, 8)),
+    Field("sublocation", "text", ("Iptc4xmpCore:Location",), (92, 32), search="mention"),
+    Field("city", "text", ("photoshop:City",), (90, 32), search="mention"),
+    Field("state", "text", ("photoshop:State",), (95, 32), search="mention"),
+    Field("country", "text", ("photoshop:Country",), (101, 64), search="mention"),
+    Field("country_code", "text", ("Iptc4xmpCore:CountryCode",), (100, 3)),
+    Field("locations_shown", "structure", ("Iptc4xmpExt:LocationShown",), search="mention"),
+    Field("location_created", "structure", ("Iptc4xmpExt:LocationCreated",), search="mention"),
+    Field("event", "prose", ("Iptc4xmpExt:Event",), search="mention"),
+    Field("people", "bag", ("Iptc4xmpExt:PersonInImage",), search="mention"),
+    Field("regions", "structure", ("mwg-rs:Regions",), search="mention"),
+    Field("windows_regions", "structure", ("MP:RegionInfo",), search="mention"),
+    Field("acdsee_regions", "structure", ("acdsee-rs:Regions",), search="mention"),
+    Field("comment", "prose", ("exif:UserComment",), exif=(0x9286, 0x9C9C)),
+    Field("alt_text", "prose", ("Iptc4xmpCore:AltTextAccessibility",), search="mention"),
+    Field("creator_title", "text", ("photoshop:AuthorsPosition",), (85, 32)),
+    Field("contact", "structure", ("Iptc4xmpCore:CreatorContactInfo",)),
+    Field("usage_terms", "prose", ("xmpRights:UsageTerms",)),
+    Field("rights_page", "text", ("xmpRights:WebStatement",)),
+    Field("credit", "text", ("photoshop:Credit",), (110, 32)),
+    Field("source", "text", ("photoshop:Source",), (115, 32)),
+    Field("caption_writer", "text", ("photoshop:CaptionWriter",), (122, 32)),
+    Field("instructions", "text", ("photoshop:Instructions",), (40, 256)),
+    Field("job", "text", ("photoshop:TransmissionReference",), (103, 32)),
+    Field("urgency", "text", ("photoshop:Urgency",), (10, 1)),
+    Field("category", "text", ("photoshop:Category",), (15, 3)),
+    Field("other_categories", "bag", ("photoshop:SupplementalCategories",), (20, 32)),
+    Field("genre", "text", ("Iptc4xmpCore:IntellectualGenre",), (4, 68)),
+    Field("subject_codes", "bag", ("Iptc4xmpCore:SubjectCode",), (12, 236)),
+)
+FIELDS = {field.name: field for field in _ROWS}
+
+
+def items(field: Field, value: str) -> list[str]:
+    """The texts that a value is made of."""
+    parts = value.split(ITEM_SEPARATOR) if field.kind in ("sequence", "bag") else [value]
+    return [part for part in parts if part]
+
+
+def plain(text: str) -> str:
+    """Without what XML cannot hold."""
+    return unicodedata.normalize("NFC", _NOT_IN_XML.sub("", re.sub("\r\n?", "\n", text))).strip()
+
+
+def spelled(field: Field, texts: Sequence[str]) -> str | None:
+    """The value that these texts give a field, whichever format they came from. None if they give it none."""
+    texts = [text for text in map(plain, texts) if text]
+    if not texts:
+        return ""
+    if field.kind in ("sequence", "bag"):
+        return ITEM_SEPARATOR.join(texts)
+    if field.kind == "moment":
+        return moments.parsed(texts[0])
+    if field.kind == "integer":
+        value = number(texts[0])
+        return str(round(value)) if value is not None and field.bounds[0] <= value <= field.bounds[1] else None
+    if field.kind == "position":
+        return position(*map(number, texts[0].partition(",")[::2]))
+    return None if field.name == "caption" and _STOCK_CAPTION.fullmatch(texts[0]) else texts[0]
+
+
+def checked(name: str, typed: str) -> str:
+    """The value that the owner means."""
+    field = FIELDS.get(name)
+    if field is None or field.kind == "structure" or not field.is_copied:
+        raise InputError(f"There is no field “{name}” that can be set.")
+    if len(typed) > MAX_LENGTH:
+        raise InputError(f"The {field.label} is longer than {MAX_LENGTH:,} characters.")
+    value = spelled(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
+    if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
+        form = _FORMS.get(field.kind, "That is what cameras write when there is none.").format(*field.bounds)
+        raise InputError(f"“{typed}” is no {field.label}. {form}")
+    return value
+
+
+def number(text: str | None) -> float | None:
+    top, _, bottom = (text or "").partition("/")
+    try:
+        value = float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def position(latitude: float | None, longitude: float | None) -> str | None:
+    """Cameras without a fix record 0, 0."""
+    if latitude is None or longitude is None or not (abs(latitude) <= 90 and abs(longitude) <= 180):
+        return None
+    return f"{float(latitude)!r},{float(longitude)!r}" if latitude or longitude else None

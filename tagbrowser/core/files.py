@@ -1,0 +1,88 @@
+"""Reading a text file that the user names; replacing a file so that a power cut leaves the old one or the new."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from tagbrowser.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+_WINDOWS_PAUSES = (0.05, 0.2, 0.5)  # seconds
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """UTF-8, with any line ends."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(max_bytes + 1)  # a pipe has no size to ask for
+            if len(text) > max_bytes or os.fstat(file.fileno()).st_size > max_bytes:
+                raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB, the limit for such a file.")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:  # UTF-16 without a byte-order mark decodes, into nonsense
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+    return text
+
+
+@contextmanager
+def replacing(
+    path: AnyPath, temporary: AnyPath | None = None, check: Callable[[], None] | None = None
+) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` once it is whole. A link stays one.
+
+    `check` runs just before, and stops it by raising. No other tagbrowser replaces the file in between.
+    """
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    temporary = temporary or os.path.join(folder, f".tagbrowser-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+            if sys.platform == "darwin":  # there, fsync stops at the drive's cache
+                import fcntl
+
+                with suppress(OSError):
+                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+        with _holding(folder):
+            if check:
+                check()
+            _rename(temporary, target)
+    finally:
+        with suppress(OSError):
+            os.remove(temporary)
+
+
+@contextmanager
+def _holding(folder: str) -> Iterator[None]:
+    """Locks a folder, and makes its new names last. Windows and some network drives can do neither."""
+    descriptor = None
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        if descriptor is not None:
+            with suppress(OSError):
+                os.fsync(descriptor)
+            os.close(descriptor)
+
+
+def _rename(source: AnyPath, destination: str) -> None:
+    """Windows refuses while a file is open elsewhere, as it briefly is in a virus scanner or for a thumbnail."""
+    for pause in _WINDOWS_PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(source, destination)
+        time.sleep(pause)
+    return os.replace(source, destination)

@@ -1,0 +1,86 @@
+"""Dates as people know them: `1987`, `1987-06`, `1987-06-14` or `1987-06-14T12:00:00`, which may have a zone."""
+
+import re
+from datetime import datetime, timedelta
+
+_SPELLED = re.compile(
+    r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?(?:[.,]\d+)? ?(Z|[-+]\d\d:?\d\d)?)?)?)?"
+)
+_IN_A_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)([01]\d)\2([0-3]\d)(?:(?!\d)|(?=\d{6}(?:\d{3})?(?!\d)))")
+_EPOCH = datetime(1970, 1, 1)
+_CLOCK = len("1987-06-14T12:00:00")
+_QUARTER_HOUR, _FURTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
+
+
+def parsed(text: str) -> str | None:
+    """From the spellings of EXIF, XMP and IPTC, which give an unknown month or day as 00."""
+    if not (match := _SPELLED.match(text.strip())):
+        return None
+    year, month, day, hour, minute, second, zone = match.groups()
+    if not int(month or 0):
+        moment = year
+    elif not int(day or 0):
+        moment = f"{year}-{month}"
+    else:
+        moment = f"{year}-{month}-{day}" + (f"T{hour}:{minute}:{second or '00'}" if hour else "")
+    try:
+        start(moment)
+    except ValueError:
+        return None
+    is_zoned = zone and len(moment) == _CLOCK and int(zone[1:3] or 0) < 24 and int(zone[3:][-2:] or 0) < 60
+    return moment + (zone if zone == "Z" else f"{zone[:3]}:{zone[-2:]}") if is_zoned else moment
+
+
+def is_whole(text: str) -> bool:
+    """Whether `parsed` would leave none of it unread."""
+    return _SPELLED.fullmatch(text.strip()) is not None
+
+
+def in_name(name: str) -> str | None:
+    """The day that phones, scanners and messengers put into a file's name."""
+    return next(
+        filter(None, (parsed(f"{y}-{m}-{d}") for y, _, m, d in _IN_A_NAME.findall(name) if int(m) * int(d))), None
+    )
+
+
+def start(moment: str) -> datetime:
+    """Its first second, on the clock where it happened."""
+    return datetime.fromisoformat(moment[:_CLOCK] + "-01-01"[len(moment) - 4 :])
+
+
+def seconds(clock: datetime) -> float:
+    return (clock - _EPOCH).total_seconds()
+
+
+def at(count: float) -> str:
+    """The reverse of `seconds`."""
+    return (_EPOCH + timedelta(seconds=count)).isoformat(timespec="seconds")
+
+
+def span(moment: str) -> tuple[float, float]:
+    """Its first and its last second, counted from 1970."""
+    first = start(moment)
+    if len(moment) >= _CLOCK or first.year == datetime.max.year:
+        return seconds(first), seconds(first)
+    if len(moment) == len("1987-06-14"):
+        after = first + timedelta(days=1)
+    else:
+        after = (first + timedelta(days=366 if len(moment) == len("1987") else 31)).replace(day=1)
+    return seconds(first), seconds(after) - 1
+
+
+def is_partial(moment: str) -> bool:
+    return len(moment) < len("1987-06-14")
+
+
+def restates(moment: str, known: str) -> bool:
+    """Whether it adds nothing to `known`: the same, only vaguer or in another zone."""
+    if not moment or not known or min(len(moment), len(known)) < _CLOCK:
+        return moment == known or (bool(moment) and known.startswith(moment))
+    if moment[:_CLOCK] == known[:_CLOCK]:
+        return True
+    if moment[_CLOCK:] and known[_CLOCK:]:
+        return datetime.fromisoformat(moment) == datetime.fromisoformat(known)
+    # A camera that records no zone was in some zone. Only programs, never people, convert its time to UTC.
+    apart = abs(start(moment) - start(known))
+    return moment[_CLOCK:] in ("Z", "+00:00") and apart <= _FURTHEST_ZONE and not apart % _QUARTER_HOUR

@@ -1,0 +1,50 @@
+"""The unsaved edits of photos whose files are gone."""
+
+from collections.abc import Collection
+
+from tagbrowser.catalog import field_values, journal, marks, photos
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.marks import Marks, OnDisk, State
+from tagbrowser.editing import changes
+from tagbrowser.errors import InputError
+from tagbrowser.records import Step
+
+_AS_READ = {OnDisk.COUNTED: State.FILE, OnDisk.OVERRULED: State.OVERRULED}
+
+
+def _as_last_read(
+    connection: Connection, ids: Collection[int]
+) -> tuple[dict[int, Marks], list[tuple[int, str, str, str]]]:
+    """Their marks and their fields, as their files had them."""
+    states = {photo: {k: _AS_READ[flag] for k, flag in marks.on_disk(connection, photo).items()} for photo in ids}
+    fields = {photo: field_values.standing(connection, photo) for photo in ids}
+    return states, [
+        (p, name, each.values.get(name, ""), old) for p, each in fields.items() for name, old in each.unsaved.items()
+    ]
+
+
+def drop(database: Database, ids: Collection[int]) -> Step | None:
+    with database.write() as connection:
+        ids = [photo.id for photo in photos.fetch(connection, ids, missing=True)]
+        states, values = _as_last_read(connection, ids)
+        return journal.apply(
+            connection, "Drop the edits of missing photos", marks.of_photos(connection, ids), states, values=values
+        )
+
+
+def move(database: Database, missing: int, target: int) -> Step | None:
+    """Give a photo all the keywords of a missing one, and the fields that were set here."""
+    with database.write() as connection:
+        if not (photos.fetch(connection, [missing], missing=True) and photos.fetch(connection, [target])):
+            raise InputError("Keywords can be moved only from a missing photo, to one that is there.")
+        before, old = (
+            marks.of_photos(connection, [missing, target]),
+            field_values.of_photos(connection, [missing, target]),
+        )
+        after, values = _as_last_read(connection, [missing])
+        after[target] = dict(before[target])
+        for keyword, state in before[missing].items():
+            changes.carry(after[target], keyword, state)
+        edited = sorted(field_values.edited(connection, missing))
+        values += [(target, name, old[target].get(name, ""), old[missing].get(name, "")) for name in edited]
+        return journal.apply(connection, "Move the edits of a missing photo", before, after, values=values)

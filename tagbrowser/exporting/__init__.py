@@ -1,0 +1,1 @@
+"""Files for other programs and other people. Nothing estimated or private is exported."""

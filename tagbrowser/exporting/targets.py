@@ -1,0 +1,51 @@
+"""Opening the file that an export goes to."""
+
+import io
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from tagbrowser.core.files import replacing
+from tagbrowser.errors import InputError
+from tagbrowser.media import names
+
+_OF_A_CATALOGUE = ("-wal", "-shm", "-journal", ".lock", ".window.ini")
+
+
+def _is_protected(path: Path, may_be_archive: bool) -> bool:
+    """By its name, or by its content: pictures and databases have zero bytes near their start."""
+    kind, inner = names.extension(path.name), {*path.name.lower().split(".")[1:-1]}
+    is_takeout = kind == names.TAKEOUT and not inner.isdisjoint(names.IMAGES)
+    if kind in names.IMAGES or kind == names.SIDECAR or is_takeout or path.name.endswith(_OF_A_CATALOGUE):
+        return True
+    if not path.exists() or (may_be_archive and zipfile.is_zipfile(path)):
+        return False
+    with path.open("rb") as file:
+        return b"\0" in file.read(4096)
+
+
+@contextmanager
+def binary_export(path: Path, may_be_archive: bool = True) -> Iterator[BinaryIO]:
+    """It takes the place of `path` only once it is whole, and never that of a photo, a sidecar or a catalogue."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError(f"Cannot write {path}: it is not an ordinary file.")
+        if any(_is_protected(each, may_be_archive) for each in (path, Path(os.path.realpath(path)))):
+            raise InputError(f"{path} is a photo, a sidecar or some other file that an export must not replace.")
+        with replacing(path) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def text_export(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    with binary_export(path, may_be_archive=False) as file:
+        text = io.TextIOWrapper(file, encoding, errors="replace", newline="")
+        try:
+            yield text
+        finally:
+            text.detach()

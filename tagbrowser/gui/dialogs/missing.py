@@ -1,0 +1,81 @@
+"""The photos whose files are gone, and the unsaved keywords that wait for them."""
+
+import os
+from functools import partial
+
+from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from tagbrowser.core import keywords
+from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.session import Session
+from tagbrowser.records import Photo
+
+_WAITING = (
+    "These files are gone. Their unsaved keywords follow them if they turn up in an opened folder. "
+    "To give them to another photo, select that photo first."
+)
+
+
+class MissingPhotos(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, "Missing photos", 720)
+        self._session = session
+        self._photos: list[Photo] = []
+        self._target = next(
+            iter(session.library.photos(session.selection) if len(session.selection) == 1 else ()), None
+        )
+        self.table = QTreeWidget()
+        self.table.setAccessibleName("Missing photos")
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
+        self.table.setMinimumHeight(280)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.table.setHeaderLabels(["Photo", "Was in", "Keywords"])
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.table.header().setDefaultSectionSize(170)
+        self.table.itemSelectionChanged.connect(self._enable)
+        name = texts.literal(os.path.basename(self._target.path)) if self._target else "the selected photo"
+        self._move, self._drop = widgets.button(f"Move to {name}", self._give), widgets.button("Drop", self._forget)
+        for button in (self._move, self._drop):
+            self.buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
+        self.add_buttons(None, "Close")
+        self._note = widgets.label(role="dim", wrap=True)
+        self.lay_out(self._note, (self.table, 1))
+        session.keywords_changed.connect(self._ask)
+        self._enable()
+        self._ask()
+
+    def done(self, result: int) -> None:
+        self._session.lanes["studies"].cancel(self)
+        super().done(result)
+
+    def _ask(self) -> None:
+        self._session.lanes["studies"].submit(lambda job: self._session.library.missing(), self._fill, key=self)
+
+    def _fill(self, photos: list[Photo]) -> None:
+        self.table.clear()
+        self._photos = photos
+        self._note.setText(_WAITING if photos else "No keywords are waiting for a missing photo.")
+        for photo in photos:
+            folder, name = os.path.split(photo.path)
+            item = QTreeWidgetItem(
+                self.table, [name, os.path.basename(folder), ", ".join(map(keywords.leaf, photo.keywords))]
+            )
+            for column in range(3):
+                item.setToolTip(column, texts.tooltip(photo.path, *map(texts.path_of, photo.keywords)))
+        self.table.setCurrentIndex(self.table.model().index(0, 0))
+
+    def _chosen(self) -> list[int]:
+        return [self._photos[index.row()].id for index in self.table.selectionModel().selectedRows()]
+
+    def _enable(self) -> None:
+        self._move.setEnabled(self._target is not None and len(self._chosen()) == 1)
+        self._drop.setEnabled(bool(self._chosen()))
+
+    def _give(self) -> None:
+        if self._target:
+            self._session.edit(partial(self._session.library.move_waiting, self._chosen()[0], self._target.id))
+
+    def _forget(self) -> None:
+        self._session.edit(partial(self._session.library.drop_waiting, self._chosen()))

@@ -1,0 +1,47 @@
+"""Telling formats apart by content, since phones and browsers put any format under `.jpg`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats import bitmaps, boxes, jpeg, jpeg_embed, later_jpegs, png, psd, raw, tiff, webp
+from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.formats.splices import Splice
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    read: Callable[[Span], Container]
+    # From the file, its blocks and the new ones. It raises MediaError wherever the change could harm the file.
+    splices: Callable[[bytes, Blocks, Blocks], list[Splice]] | None = None
+
+
+_TIFF = Format("TIFF", tiff.read, tiff.splices)
+# Each with where its signature stands, and the signatures.
+_SIGNED: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
+    (0, (jpeg.START,), Format("JPEG", jpeg.read, jpeg_embed.splices)),
+    (0, (png.START,), Format("PNG", png.read, png.splices)),
+    (8, (b"WEBP",), Format("WebP", webp.read, webp.splices)),
+    (4, (b"ftypcrx ",), Format("RAW", boxes.read_cr3)),
+    (4, (b"ftyp",), Format("HEIF", boxes.read_heif)),
+    (0, (b"GIF87a", b"GIF89a"), Format("GIF", bitmaps.read_gif)),
+    (0, (b"8BPS",), Format("PSD", psd.read)),
+    (0, later_jpegs.JPEG_2000, Format("JPEG 2000", later_jpegs.read_jpeg_2000)),
+    (0, later_jpegs.JPEG_XL, Format("JPEG XL", later_jpegs.read_jpeg_xl)),
+    (0, (b"BM",), Format("BMP", bitmaps.read_bmp)),
+)
+
+
+def format_of(file: Span, is_raw: bool) -> Format:
+    """Only the name tells a RAW from a TIFF."""
+    if not (head := file.read(0, 16)):
+        raise MediaError("The file is empty.")
+    if found := next((kind for at, signatures, kind in _SIGNED if head.startswith(signatures, at)), None):
+        return found
+    if is_raw:
+        return Format("RAW", raw.read, tiff.splices if head.startswith((b"II", b"MM")) else None)
+    if head.startswith((b"II", b"MM")):
+        return _TIFF
+    raise MediaError("This is not a picture in a format that tagbrowser reads.")

@@ -1,0 +1,53 @@
+"""The multi-picture index of a JPEG, which locates the gain maps and previews that follow the picture."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats import jpeg
+from tagbrowser.media.formats.directories import first_directory
+
+_ENTRIES, _ENTRY_BYTES = 0xB002, 16
+_DAMAGED = "The multi-picture index is damaged."
+
+
+@dataclass(frozen=True)
+class Index:
+    order: str
+    origin: int  # the place in the file that offsets count from
+    table: int  # the place in the file of the first entry
+    entries: Sequence[tuple[int, int]]  # size and offset. The first picture's offset is 0.
+
+    def further_pictures(self) -> list[tuple[int, int]]:
+        """Where each starts and stops in the file."""
+        return sorted((self.origin + offset, self.origin + offset + size) for size, offset in self.entries if offset)
+
+    def corrections(self, grown: int, grown_after_index: int) -> list[tuple[int, bytes]]:
+        """Bytes to overwrite, and their places in the file, once the first picture has grown."""
+        found = []
+        for n, (size, offset) in enumerate(self.entries):
+            entry = (size + grown if size and n == 0 else size, offset + grown_after_index if offset else 0)
+            if not 0 <= min(entry) <= max(entry) < 2**32:
+                raise MediaError(_DAMAGED)
+            found.append((self.table + n * _ENTRY_BYTES + 4, struct.pack(self.order + "II", *entry)))
+        return found
+
+
+def read_index(file: Span, found: list[jpeg.Segment]) -> Index | None:
+    bodies = jpeg.bodies(file, found, jpeg.MPF)
+    if not bodies:
+        return None
+    directory = first_directory(bodies[0])
+    table = directory.span(_ENTRIES)
+    if len(bodies) > 1 or (table and table.size % _ENTRY_BYTES):
+        raise MediaError(_DAMAGED)
+    if not table:
+        return None
+    return Index(
+        directory.order,
+        bodies[0].start,
+        table.start,
+        list(struct.iter_unpack(directory.order + "4xII4x", table.read())),
+    )

@@ -1,0 +1,176 @@
+"""IPTC records."""
+
+import hashlib
+import re
+import struct
+from collections.abc import Collection, Mapping, Sequence
+
+from tagbrowser.core import fields
+from tagbrowser.core.fields import FIELDS, Values
+from tagbrowser.core.keywords import clean
+from tagbrowser.errors import MediaError
+from tagbrowser.media.formats import resources
+from tagbrowser.media.limits import check_parts
+
+RECORD, DIGEST = 0x404, 0x425  # numbers of image resources
+KEYWORD_BYTES = 64
+
+Tag = tuple[int, int]
+Dataset = tuple[Tag, bytes]
+_CHARSET, _KEYWORD = (1, 90), (2, 25)
+_TIME_OF = {55: 60, 62: 63}  # by the dataset of its date
+_BINARY = {(2, 0), (2, 125), (2, 200), (2, 201), (2, 202)}
+_LIMITS = {KEYWORD_BYTES, *(field.iptc[1] for field in FIELDS.values() if field.iptc)}
+_UTF8 = b"\x1b%G"
+_DAMAGED = "The IPTC metadata is damaged."
+# Windows reads the five bytes that cp1252 leaves out as control characters.
+_CP1252 = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
+
+
+def datasets(record: bytes) -> list[Dataset]:
+    found: list[Dataset] = []
+    at, end = 0, len(record.rstrip(b"\0"))
+    while at < end:
+        if record[at] != 0x1C or at + 5 > len(record):
+            raise MediaError(_DAMAGED)
+        group, number, size = struct.unpack_from(">BBH", record, at + 1)
+        at += 5
+        if size & 0x8000:  # the length of the length
+            at, size = at + (size & 0x7FFF), int.from_bytes(record[at : at + (size & 0x7FFF)], "big")
+        if at + size > len(record):
+            raise MediaError(_DAMAGED)
+        found.append(((group, number), record[at : at + size]))
+        at += size
+        check_parts(len(found))
+    return found
+
+
+def _raw(found: Sequence[Dataset], tag: Tag) -> list[bytes]:
+    return [value.rstrip(b"\0") for key, value in found if key == tag]
+
+
+def keywords(found: Sequence[Dataset], known: Collection[str]) -> list[str] | None:
+    """`known` are the words in XMP, which has them whole and in the right letters."""
+    return [_meant(value, KEYWORD_BYTES, known) for value in _raw(found, _KEYWORD)] or None
+
+
+def stated(found: Sequence[Dataset], known: Values) -> dict[str, str]:
+    result = {}
+    for field in FIELDS.values() if found else ():
+        if field.iptc and (raw := _raw(found, (2, field.iptc[0]))):
+            texts = [_meant(each, field.iptc[1], fields.items(field, known.get(field.name, ""))) for each in raw]
+            if field.kind == "moment":
+                texts = [" ".join([texts[0], *map(_text, _raw(found, (2, _TIME_OF[field.iptc[0]]))[:1])])]
+            if (value := fields.spelled(field, texts)) is not None:
+                result[field.name] = value
+    return result
+
+
+def _meant(value: bytes, limit: int, known: Collection[str]) -> str:
+    """The known text that this is a poor copy of: cut short, in some other code page, or with ? for its letters."""
+    text, is_full = fields.plain(_text(value)), len(value) > limit - 4
+    if text in known or not (is_full or "?" in text or not _is_utf8(value)):
+        return text
+    # In any code page a letter takes one or two bytes, and ASCII is ASCII.
+    runs = re.split(r"([^\0->@-~]+)" if not _is_utf8(value) else r"(\?+)", text)
+    pattern = "".join(
+        rf"[^\0-~]{{{(len(run) + 1) // 2},{len(run)}}}" if at % 2 else re.escape(run) for at, run in enumerate(runs)
+    )
+    matches = re.compile(pattern).match if is_full else re.compile(pattern).fullmatch
+    return next((other for other in known if (is_full and other.startswith(text)) or matches(other)), text)
+
+
+def is_in_step(record: bytes, digest: bytes | None) -> bool | None:
+    """Programs that write XMP store a digest of the IPTC beside it. One that knows only IPTC leaves that stale.
+
+    None if there is no digest.
+    """
+    if not digest or len(digest) != 16 or not any(digest):
+        return None
+    return digest in (_digest(record), _digest(record.rstrip(b"\0")))
+
+
+def with_record(block: bytes, record: bytes, refresh_digest: bool) -> bytes:
+    """The image resources, with this in place of the record that they hold, if they hold one."""
+    found = resources.parse(block)
+    if sum(item.number == RECORD for item in found) > 1:
+        raise MediaError("The file has more than one IPTC record.")
+    fresh = {RECORD: record} | ({DIGEST: _digest(record)} if refresh_digest else {})
+    return b"".join(
+        resources.encode(item.number, fresh[item.number]) if item.number in fresh else item.encoded for item in found
+    )
+
+
+def edited(record: bytes, words: Sequence[str], known: Collection[str], changed: Values) -> bytes:
+    """The record with these keywords and values. Bytes that we did not write are never converted."""
+    found = datasets(record)
+    as_written: dict[str, list[bytes]] = {}
+    for value in _raw(found, _KEYWORD):
+        as_written.setdefault(clean(_meant(value, KEYWORD_BYTES, known)), []).append(value)
+    encoded = (value for word in words for value in as_written.get(word) or [_cut(word, KEYWORD_BYTES)])
+    new = {_KEYWORD: list(dict.fromkeys(encoded))}
+    new |= _datasets_for(changed)
+    kept = [dataset for dataset in found if dataset[0] not in new]
+    old = {value for _, value in found}
+    if any(not value.isascii() for each in new.values() for value in each if value not in old):
+        staying = [value for key, value in kept if _is_text(key)] + [
+            v for each in new.values() for v in each if v in old
+        ]
+        if not all(map(_is_utf8, staying)):
+            raise MediaError("Its IPTC text is in a code page that cannot hold the new text.")
+        # A record in UTF-8 that does not say so is left that way: the marker would change how its other text is read.
+        if all(value.isascii() for value in staying):
+            kept = _insert([each for each in kept if each[0] != _CHARSET], [(_CHARSET, _UTF8)], _CHARSET)
+    for tag, each in new.items():
+        kept = _insert(kept, [(tag, value) for value in each], tag)
+    return record if sorted(kept) == sorted(found) else b"".join(map(_encode_dataset, kept))
+
+
+def _datasets_for(changed: Values) -> Mapping[Tag, list[bytes]]:
+    new = {}
+    for field, value in ((FIELDS[name], value) for name, value in changed.items()):
+        if field.iptc and field.kind == "moment":
+            day, _, time = value.partition("T")
+            clock = time.replace(":", "").replace("Z", "+0000")
+            new[2, field.iptc[0]] = [day.replace("-", "").ljust(8, "0").encode()] if day else []
+            new[2, _TIME_OF[field.iptc[0]]] = [clock.encode()] if clock else []
+        elif field.iptc:
+            new[2, field.iptc[0]] = [_cut(item, field.iptc[1]) for item in fields.items(field, value)]
+    return new
+
+
+def _cut(text: str, limit: int) -> bytes:
+    return text.encode()[:limit].decode("utf-8", "ignore").encode()
+
+
+def _is_utf8(value: bytes) -> bool:
+    return value.startswith(_text(value).encode())
+
+
+def _insert(found: list[Dataset], new: list[Dataset], tag: Tag) -> list[Dataset]:
+    at = next((n for n, (key, _) in enumerate(found) if key > tag), len(found))
+    return found[:at] + new + found[at:]
+
+
+def _is_text(tag: Tag) -> bool:
+    return tag[0] == 2 and tag not in _BINARY
+
+
+def _text(value: bytes) -> str:
+    """UTF-8 or cp1252, whatever the marker says: programs leave it out, and write cp1252 under it."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and (len(value) in _LIMITS and not value[: error.start].isascii()):
+            return value[: error.start].decode()  # UTF-8 that was cut inside a character
+        return value.decode("latin-1").translate(_CP1252)
+
+
+def _digest(record: bytes) -> bytes:
+    return hashlib.md5(record, usedforsecurity=False).digest()
+
+
+def _encode_dataset(dataset: Dataset) -> bytes:
+    tag, value = dataset
+    size = struct.pack(">H", len(value)) if len(value) < 0x8000 else struct.pack(">HI", 0x8004, len(value))
+    return bytes([0x1C, *tag]) + size + value

@@ -1,0 +1,128 @@
+"""What one image file or sidecar says."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from tagbrowser.core import keywords, precedence
+from tagbrowser.errors import MediaError
+from tagbrowser.media.formats import resources
+from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size
+from tagbrowser.media.metadata import exif, iptc, keyword_fields, xmp, xmp_fields
+from tagbrowser.media.metadata.keyword_fields import IPTC, WINDOWS, Lists
+from tagbrowser.records import Source
+
+FOR_EXTENSION = "photoshop:SidecarForExtension"
+KEYWORDS = "keywords"  # among the emptied fields
+_AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
+IN_TABLES = keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION}
+_WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
+
+
+def blocks_of(container: Container) -> Blocks:
+    check_metadata_size(sum(span.size for span in container.photoshop))
+    # A program that overwrites a packet with a shorter one may leave the tail of the old one.
+    packet = _AFTER_PACKET.sub(rb"\1", container.xmp.read(), count=1) if container.xmp else b""
+    fits = sum(span.size for span in container.extended_xmp) <= MAX_METADATA_BYTES
+    extension = b"".join(span.read() for span in container.extended_xmp) if fits else b""
+    resources = b"".join(span.read() for span in container.photoshop)
+    record = container.iptc.read() if container.iptc else b""
+    return Blocks(packet, extension if _WORTH_PARSING.search(extension) else b"", resources, record)
+
+
+def iptc_of(blocks: Blocks) -> tuple[bytes, bool | None]:
+    """The record, and whether XMP was written after it."""
+    found = resources.parse(blocks.photoshop)
+    record = blocks.iptc or resources.find(found, iptc.RECORD) or b""
+    return record, iptc.is_in_step(record, resources.find(found, iptc.DIGEST))
+
+
+def words_in(lists: Lists) -> dict[str, None]:
+    return dict.fromkeys(keywords.all_levels(word for each in lists.values() for word in each))
+
+
+def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
+    """With the extension of the image that it says it belongs to."""
+    properties = xmp.properties_of(data)
+    emptied = set(properties.items(xmp.EMPTIED) or ())
+    lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), KEYWORDS in emptied)
+    main, other = xmp_fields.stated(properties)
+    stated = {"xmp": main, "other xmp": other}
+    is_ours = any(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
+    # Ours copy a photo's blank fields, and other programs write a blank time or position when they know of none.
+    emptied |= set() if is_ours else main.keys() - {"taken", "digitised", "position"}
+    source = Source(
+        name,
+        "sidecar",
+        lists,
+        stated,
+        *keyword_fields.joined(lists),
+        values=_resolved(stated, emptied),
+        facts=xmp_fields.facts(properties),
+        properties=frozenset(properties.names - IN_TABLES),
+        is_ours=is_ours,
+        digest=hashlib.sha256(data).hexdigest()[:32],
+        disowns=tuple(properties.items(xmp.DISOWNS) or ()),
+    )
+    return source, (properties.text(FOR_EXTENSION) or "").lower()
+
+
+def of_image(name: str, container: Container, blocks: Blocks) -> Source:
+    properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
+    lists, emptied = keyword_fields.from_xmp(properties), set(properties.items(xmp.EMPTIED) or ())
+    try:
+        record, is_in_step = iptc_of(blocks)
+        datasets = iptc.datasets(record)
+    except MediaError:
+        if not lists:
+            raise
+        datasets, is_in_step = [], None
+    overruled = {IPTC} if is_in_step and lists else set()
+    if datasets and (words := iptc.keywords(datasets, words_in(lists))):
+        lists[IPTC] = keyword_fields.cleaned(words)
+    if (words := exif.windows_keywords(container.exif)) is not None:
+        overruled |= {WINDOWS} if lists else set()
+        lists[WINDOWS] = keyword_fields.cleaned(words)
+    lists = keyword_fields.without_housekeeping(lists, KEYWORDS in emptied)
+    stated = _stated(container, properties, datasets, is_in_step)
+    recorded = precedence.recorded([exif.facts(container.exif), xmp_fields.facts(properties)])
+    width, height = container.upright_size if container.turn else (container.width, container.height)
+    return Source(
+        name,
+        "image",
+        lists,
+        stated,
+        *keyword_fields.joined({field: each for field, each in lists.items() if field not in overruled}),
+        values=_resolved(stated, emptied),
+        facts=replace(recorded, width=width, height=height)
+        if 0 < min(width, height) <= max(width, height) < 2**31
+        else recorded,
+        properties=frozenset(properties.names - IN_TABLES),
+    )
+
+
+def _stated(
+    container: Container, properties: xmp.Properties, datasets: list[iptc.Dataset], is_in_step: bool | None
+) -> dict[str, dict[str, str]]:
+    """In the order in which they count. The owner's word comes before the camera's."""
+    main, other = xmp_fields.stated(properties)
+    legacy, camera = iptc.stated(datasets, other | main), exif.stated(container.exif)
+    main.pop("orientation", None)  # no decoder heeds it there
+    camera |= {} if container.turn else {"orientation": str(container.orientation)}
+    stated = {"iptc": legacy, "xmp": main} if is_in_step is False else {"xmp": main, "iptc": legacy}
+    return stated | {"exif": camera, "other xmp": other}
+
+
+def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -> dict[str, str]:
+    """One value for each field. Programs leave empty fields about, so those count only in `may_be_empty`."""
+    candidates: dict[str, list[str]] = {}
+    for place in stated.values():
+        for name, value in place.items():
+            if value or name in may_be_empty:
+                candidates.setdefault(name, []).append(value)
+    return {
+        name: precedence.first_stated(name, values, stated.get("exif", {}).get(name))
+        for name, values in candidates.items()
+    }

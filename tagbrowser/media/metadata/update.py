@@ -1,0 +1,169 @@
+"""A file's metadata as a save leaves it. Nothing goes that the owner has not seen and removed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tagbrowser.core import fields, keywords, moments, precedence
+from tagbrowser.core.fields import FIELDS, Values
+from tagbrowser.errors import MediaError
+from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.metadata import exif, iptc, keyword_fields, source, xmp, xmp_edit, xmp_fields
+from tagbrowser.media.metadata.keyword_fields import HIERARCHY, IPTC, KEYWORD_FIELDS, SUBJECT, WINDOWS, Lists
+from tagbrowser.media.metadata.xmp import Properties, Value
+from tagbrowser.records import Source, Wanted
+
+Changes = dict[str, Value | None]
+# A developer's settings are one whole, and are never mixed with another set.
+_SETTINGS = ("crs:", "darktable:")
+_WORDED = ("text", "prose", "sequence", "bag")
+
+
+@dataclass(frozen=True)
+class Inside:
+    """What an image holds beyond the table of fields."""
+
+    properties: Properties = field(default_factory=Properties)
+    texts: Mapping[str, str] = field(default_factory=dict)  # of EXIF, by their names in XMP
+
+    @classmethod
+    def of(cls, container: Container) -> "Inside":
+        blocks, main = source.blocks_of(container), container.exif.main
+        # digiKam erases these too from a photo whose sidecar lacks them.
+        texts = {
+            "tiff:Software": fields.plain(main.text(0x131) or ""),
+            "xmp:ModifyDate": moments.parsed(main.text(0x132) or ""),
+        }
+        return cls(
+            xmp.properties_of(blocks.xmp, blocks.extended_xmp), {name: text for name, text in texts.items() if text}
+        )
+
+
+def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) -> list[str]:
+    """The levels for a field that travels with exported pictures, and that `had` these words."""
+    kept_out = {level for each in sources for level in _kept_out(each.lists)} - set(had)
+    in_files = {path for each in sources for paths in each.lists.values() for path in paths}
+    words = [
+        keywords.leaf(branch)
+        for keyword in wanted.keywords
+        if wanted.private.isdisjoint(keywords.lineage(keyword))
+        for branch in (*keywords.ancestors(keyword), keyword)
+        if branch not in wanted.categories
+        and (keywords.leaf(branch) not in kept_out or (branch == keyword and keyword not in in_files))
+    ]
+    return list(dict.fromkeys(words))
+
+
+def _kept_out(lists: Lists) -> set[str]:
+    """Programs that keep only their own hierarchy add no leaf to dc:subject, and mean nothing by that."""
+    if SUBJECT not in lists:
+        return set()
+    parents = (parent for paths in lists.values() for path in paths for parent in keywords.ancestors(path))
+    return set(keywords.all_levels([*lists.get(HIERARCHY, ()), *parents])) - set(keywords.all_levels(lists[SUBJECT]))
+
+
+def _staying(old: Iterable[str], overruled: Iterable[str], is_flat: bool) -> list[str]:
+    kept = {*overruled, *(keywords.all_levels(overruled) if is_flat else ())}
+    return [entry for entry in old if entry in kept]
+
+
+def _keyword_changes(old: Lists, wanted: Wanted, sources: Sequence[Source], overruled: Iterable[str]) -> Changes:
+    """The two main fields are written even when empty: that keeps a removed keyword from coming back."""
+    changes: Changes = {}
+    left = {*overruled, *keyword_fields.housekeeping(old)}
+    for name, kind in KEYWORD_FIELDS.items():
+        if name in old or name in (SUBJECT, HIERARCHY):
+            had = old.get(name, ())
+            new = flat_words(wanted, sources, had) if kind.is_flat else wanted.keywords
+            changes[kind.xmp_name] = kind.write(list(dict.fromkeys([*new, *_staying(had, left, kind.is_flat)])))
+    return changes
+
+
+def _value_changes(properties: Properties, new: Values, has_no_keywords: bool) -> Changes:
+    changes: Changes = {}
+    for name, value in new.items():
+        changes |= xmp_fields.changes(properties, FIELDS[name], value)
+    emptied = {name for name in properties.items(xmp.EMPTIED) or () if name != source.KEYWORDS and name not in new}
+    emptied |= {name for name, value in new.items() if not value} | ({source.KEYWORDS} if has_no_keywords else set())
+    return changes | {xmp.EMPTIED: {"rdf:Bag": sorted(emptied)} if emptied else None}
+
+
+def sidecar(
+    data: bytes, image: Inside, own: Values, wanted: Wanted, sources: Sequence[Source], extra: Changes
+) -> bytes:
+    """`data`, which is blank for a new sidecar, with `wanted` and with all that it lacks of its image's metadata.
+
+    `own` is what that image and its other sidecars say.
+    """
+    present, inside = xmp.properties_of(data), image.properties
+    before, _ = source.of_sidecar("", data)
+    # The other half of a pair may say something else, which a copy must not put in the place of this one's.
+    lacking = {
+        name: wanted.values.get(name, "") if name not in wanted.values or own.get(name, "0") == "0" else own[name]
+        for name in {**own, **wanted.values}
+        if FIELDS[name].is_copied and name not in before.values
+    }
+    copies: Changes = {name: text for name, text in image.texts.items() if name not in present.names}
+    copies |= _copies(inside, present, before.is_ours or not present.packets, lacking)
+    data = xmp_edit.edited(data, copies | extra, xmp_edit.prefixes_in(inside))
+
+    present, held = xmp.properties_of(data), keyword_fields.from_xmp(present)
+    # Immich lays the sidecar over the photo field by field, so each of the photo's keyword fields is needed.
+    old = {name: () if held else entries for name, entries in keyword_fields.from_xmp(inside).items()} | held
+    new = lacking | {name: wanted.values.get(name, "") for name in wanted.changed}
+    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, not wanted.keywords)
+    return xmp_edit.edited(data, changes) + b"\n"
+
+
+def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Values) -> Changes:
+    """Fields of the table are among them for their translations, and so are blank ones."""
+    settled = tuple(prefix for prefix in _SETTINGS if not is_ours and any(n.startswith(prefix) for n in present.names))
+    worded = {
+        name
+        for each in FIELDS.values()
+        for name in each.xmp
+        if each.name in lacking or (is_ours and each.kind in _WORDED and not inside.text(name))
+    }
+    copies: Changes = {
+        name: inside.values(name)[0]
+        for name in inside.names
+        if name not in present.names
+        and not name.startswith(settled)
+        and (name in worded or name not in source.IN_TABLES)
+    }
+    # An exported picture has its history applied already. darktable would apply it a second time.
+    return copies | ({"darktable:history_end": "0"} if "darktable:history" in copies else {})
+
+
+def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[Source]) -> Blocks:
+    """The blocks to put into an image."""
+    properties = xmp.properties_of(blocks.xmp)
+    old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
+    changes = _keyword_changes(old, wanted, sources, wanted.overruled)
+    changes |= _value_changes(properties, new, not wanted.keywords)
+    if not changes.keys().isdisjoint(xmp.properties_of(blocks.extended_xmp).names):
+        raise MediaError("Its keywords are in extended XMP.")
+
+    def flat(name: str) -> list[str]:
+        had = before.lists.get(name, ())
+        return list(dict.fromkeys([*flat_words(wanted, sources, had), *_staying(had, wanted.overruled, True)]))
+
+    edited = replace(blocks, xmp=xmp_edit.edited(blocks.xmp, changes))
+    if WINDOWS in before.lists and set(words := [w for w in flat(WINDOWS) if ";" not in w]) != set(
+        before.lists[WINDOWS]
+    ):
+        edited = replace(edited, exif=exif.with_windows_keywords(words))
+    record, is_in_step = source.iptc_of(blocks)
+    if not record:
+        return edited
+    record = iptc.edited(record, flat(IPTC), source.words_in(old), new)
+    record += bytes(-len(record) % 4 if blocks.iptc else 0)  # a TIFF counts it in longs
+    # A stale digest says that IPTC was edited last. It stays so while that is all that keeps a newer text in view.
+    refresh = is_in_step or (is_in_step is False and _agree(before.stated, wanted.changed))
+    return replace(edited, photoshop=iptc.with_record(blocks.photoshop, record, refresh), iptc=blocks.iptc and record)
+
+
+def _agree(stated: Mapping[str, Values], but: Iterable[str]) -> bool:
+    legacy, modern = stated["iptc"], stated["xmp"]
+    return all(
+        precedence.is_same(name, legacy[name], modern[name]) for name in (legacy.keys() & modern.keys()) - set(but)
+    )

@@ -1,0 +1,1 @@
+"""Writing edits to the user's files."""

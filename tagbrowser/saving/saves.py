@@ -1,0 +1,228 @@
+"""Writing edits to files, and taking an embedded write back.
+
+Each write is announced in the catalogue before a file is touched, so that after a kill `recover` can clear up
+and tell our own half-recorded work from another program's edit.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+from tagbrowser.catalog import field_values, keyword_list, locks, marks, photos, readings, troubles, writes
+from tagbrowser.catalog.database import Connection, Database, next_revision
+from tagbrowser.catalog.marks import State
+from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.errors import Busy, FileChanged, MediaError
+from tagbrowser.media import atomic, names, places, write
+from tagbrowser.media.read import read_group
+from tagbrowser.media.scan import FileGroup, list_folder, regroup, stem_groups
+from tagbrowser.media.write import Plan
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
+from tagbrowser.settings import SaveOptions
+
+_PARTIAL = "Only some of its files were written. Save again."
+_RETRIES = 3  # when another program writes a file between our reading it and our replacing it
+
+# Does one photo, and returns what it wrote.
+_Action = Callable[[Database, int, FileGroup], Plan]
+
+
+def save(database: Database, scope: Scope, options: SaveOptions, again: bool, job: Job) -> SaveReport:
+    """With `again`, keywords that are already in sidecars also go wherever else `options` would put them."""
+    with locks.exclusive(database.path, "saving"):
+        _clear_up(database)
+        with database.read() as connection:
+            ids = photos.ids(connection, replace(scope, view="unsaved"))
+            if again:
+                ids = list({*ids, *photos.with_sidecar_keywords(connection, photos.ids(connection, scope))})
+            entries = keyword_list.described(connection)
+        withheld = Wanted(
+            (),
+            categories=frozenset(entry.path for entry in entries if entry.is_category),
+            private=frozenset(entry.path for entry in entries if entry.is_private),
+        )
+        return _for_each(
+            database, ids, partial(_save_one, withheld=withheld, options=options, again=again), "Saving", job
+        )
+
+
+def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
+    """Give photos the bytes that they had before we first wrote into them. Their keywords are then unsaved."""
+    with locks.exclusive(database.path, "saving"):
+        _clear_up(database)
+        with database.read() as connection:
+            written = writes.revertible(connection)
+        return _for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)
+
+
+def recover(database: Database) -> None:
+    with database.read() as connection:
+        interrupted = writes.unfinished(connection)
+    if interrupted:
+        with suppress(Busy), locks.exclusive(database.path, "saving"):
+            _clear_up(database)
+
+
+def _writer(database: Database) -> str:
+    return os.path.realpath(database.path)
+
+
+def _clear_up(database: Database) -> None:
+    with database.read() as connection:
+        interrupted = writes.unfinished(connection)
+    for paths in interrupted.values():
+        for path in paths:
+            atomic.discard_leftover(path, _writer(database))
+    _for_each(database, list(interrupted), _settle, "Checking", UNWATCHED)
+
+
+def _by_folder(database: Database, ids: Iterable[int]) -> dict[str, list[Known]]:
+    found = defaultdict(list)
+    with database.read() as connection:
+        for known in readings.with_ids(connection, ids):
+            found[known.folder].append(known)
+    return found
+
+
+def _for_each(database: Database, ids: Sequence[int], action: _Action, stage: str, job: Job) -> SaveReport:
+    done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
+    for folder, held in _by_folder(database, ids).items():
+        listing = list_folder(folder)
+        groups = {name: group for group in stem_groups(listing) for name in group.images}
+        absent = "The file is no longer there." if listing.readable else "Its folder is offline or cannot be read."
+        reasons = {os.path.basename(problem.path): problem.reason for problem in listing.problems}
+        for known in held:
+            job.report(stage, done, len(ids))
+            failure = []
+            try:
+                if known.files[0] not in groups:
+                    raise MediaError(reasons.get(known.files[0], absent))
+                plan = _retried(action, database, known.id, groups[known.files[0]])
+                written += bool(plan.writes)
+                embedded += any(not file.source.is_sidecar for file in plan.writes)
+                fallbacks += plan.fallbacks
+            except MediaError as error:
+                failure = [Problem(os.path.join(folder, known.files[0]), str(error))]
+            with database.write() as connection:
+                if readings.with_ids(connection, [known.id]):
+                    troubles.record(connection, known.id, "save", failure)
+            problems += failure
+            done += 1
+    if written:
+        with database.write(durable=False) as connection:
+            next_revision(connection)  # so that a window in another process counts the unsaved photos again
+    return SaveReport(written, embedded, tuple(problems), tuple(fallbacks))
+
+
+def _retried(action: _Action, database: Database, photo: int, group: FileGroup) -> Plan:
+    for _ in range(_RETRIES):
+        with suppress(FileChanged):
+            return action(database, photo, group)
+    return action(database, photo, group)
+
+
+@contextmanager
+def _refreshed(database: Database, photo: int, group: FileGroup) -> Iterator[tuple[Connection, Reading]]:
+    """A transaction that has merged in whatever the files hold now, so that no other program's edit is written over."""
+    while True:
+        with database.read() as connection:
+            known = next(iter(readings.with_ids(connection, [photo])), None)
+        if known is None:
+            raise MediaError("The photo was removed from the catalogue.")
+        group = regroup(group)
+        path = os.path.join(known.folder, known.files[0])
+        reading = next((reading for reading in read_group(group) if path in reading.files), None)
+        if reading is None:
+            raise MediaError("The file is no longer there.")
+        seen = Seen(reading, group.stamp, places.inode(reading.path))
+        with database.write(durable=False) as connection:
+            if not _is_still(connection, known, reading):
+                raise MediaError("The picture has changed since it was last read. Refresh its folder, then save again.")
+            if merged := readings.update(connection, known, seen):
+                yield connection, merged
+                return
+
+
+def _is_still(connection: Connection, known: Known, reading: Reading) -> bool:
+    """A new picture of the same moment is the photo, edited. Any other may be another photo that took its name."""
+    if known.shows(reading):
+        return True
+    is_same_files = known.files == tuple(map(os.path.basename, reading.files)) and not known.missing
+    is_unheard_of = not readings.with_fingerprint(connection, reading.fingerprints)
+    return is_same_files and is_unheard_of and known.is_same_moment(reading)
+
+
+def _settle(database: Database, photo: int, group: FileGroup) -> Plan:
+    """Record how far a write got."""
+    with _refreshed(database, photo, group) as (connection, reading):
+        reached = writes.end(connection, photo, reading.sources)
+        if any(reached) and not all(reached):
+            troubles.record(connection, photo, "partial", [Problem(reading.path, _PARTIAL)])
+    return Plan(())
+
+
+def _commit(database: Database, photo: int, group: FileGroup, plan: Plan) -> None:
+    with database.write() as connection:
+        writes.begin(connection, photo, {file.path: file.source for file in plan.writes})
+        for file in plan.writes:
+            if file.restore is not None:
+                writes.keep_restore(connection, photo, names.is_raw(file.path), file.restore)
+    try:
+        for path in plan.strays:
+            atomic.set_aside(path)
+        for file in plan.writes:
+            write.commit(file, _writer(database))
+    finally:
+        _settle(database, photo, group)
+
+
+def _wanted(connection: Connection, photo: int, reading: Reading, withheld: Wanted, again: bool) -> Wanted:
+    states, fields = marks.of_photos(connection, [photo])[photo], field_values.standing(connection, photo)
+    has = set(marks.held(states))
+    return replace(
+        withheld,
+        # The owner's order stays; what is new comes after it.
+        keywords=(*(keyword for keyword in reading.keywords if keyword in has), *sorted(has - set(reading.keywords))),
+        values=fields.values,
+        changed=frozenset(fields.unsaved.keys() | (field_values.edited(connection, photo) if again else set())),
+        overruled=frozenset(keyword for keyword, state in states.items() if state == State.OVERRULED),
+    )
+
+
+def _save_one(
+    database: Database, photo: int, group: FileGroup, withheld: Wanted, options: SaveOptions, again: bool
+) -> Plan:
+    with _refreshed(database, photo, group) as (connection, reading):
+        wanted = _wanted(connection, photo, reading, withheld, again)
+        if not (again or photos.is_unsaved(connection, photo)):
+            return Plan(())
+    plan = write.plan(reading, wanted, options)
+    _commit(database, photo, group, plan)
+    with database.write(durable=False) as connection:
+        troubles.record(connection, photo, "partial", ())
+        troubles.record(connection, photo, "leaking", ())
+        marks.close_overruled(connection, photo, but=wanted.overruled)
+    return plan
+
+
+def _revert_one(database: Database, photo: int, group: FileGroup) -> Plan:
+    with _refreshed(database, photo, group) as (connection, reading):
+        written = [path for path in reading.files if names.extension(path) in names.EMBEDDABLE]
+        records = {path: writes.restores(connection, photo, names.is_raw(path)) for path in written}
+    files, failure = [], None
+    for path in filter(records.get, records):
+        try:
+            files.append(write.plan_revert(path, records[path]))
+        except MediaError as error:
+            failure = error  # the other half of a pair can still have its bytes back
+    _commit(database, photo, group, Plan(files))
+    with database.write() as connection:
+        for file in files:
+            writes.drop_restores(connection, photo, names.is_raw(file.path))
+    if failure:
+        raise failure
+    return Plan(files)
