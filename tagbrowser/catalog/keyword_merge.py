@@ -91,8 +91,9 @@ def merge(before: Standing, memory: Memory, reading: Reading, is_ours: Callable[
             before, has, overruled - has, counted, in_files | set(before.on_disk), dropped | before.dropped
         )
 
+    dropped |= (rejected & in_files) - fresh - has
     listed = {keyword for source in reading.sources for keyword in source.listed}
-    unseen = set(keywords.collapse(fresh | in_files, listed | fresh)) - has - dropped - rejected
+    unseen = set(keywords.collapse(fresh | in_files, listed | fresh)) - has - dropped
     has |= (unseen & fresh) - (keywords.implied(has) - listed)
     return _standing(
         before, has, unseen - fresh - keywords.implied(has), fresh, in_files, dropped - keywords.implied(has)

@@ -159,13 +159,17 @@ def _described(sidecar: _File, images: Sequence[str]) -> tuple[str, ...]:
     return tuple(next(filter(None, choices)))
 
 
-def _takeout(group: FileGroup, image: str) -> list[Source]:
+def _takeout(group: FileGroup, image: str) -> list[_File]:
     present = {names.folded(name): name for name in group.takeout}
     for name in (
         (present[each] for each in names.takeout_names(names.folded(image)) if each in present) if present else ()
     ):
-        if values := takeout.stated(os.path.join(group.folder, name)):
-            return [Source(name, "takeout", stated={"json": values}, values=values, ending=".json")]
+        path, found = os.path.join(group.folder, name), Source(name, "takeout", ending=".json")
+        try:
+            if values := takeout.stated(path):
+                return [_File(replace(found, stated={"json": values}, values=values))]
+        except MediaError as error:
+            return [_File(found, (Problem(path, str(error)),))]
     return []
 
 
@@ -180,9 +184,10 @@ def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
         replace(each, ending=ending(each.name, photo.names[0]))
         for each in (*(i.source for i in photo.images), *sidecars)
     ]
-    problems = tuple(problem for file in (*photo.images, *photo.sidecars) for problem in file.problems)
+    records = _takeout(group, photo.names[0])
+    problems = tuple(problem for file in (*photo.images, *photo.sidecars, *records) for problem in file.problems)
     shot = next((image.shot for image in photo.images if image.shot is not None), None)
     reading = Reading(files[0], files, first.fingerprints, shot=shot, shares_stem=shares_stem, problems=problems)
-    reading = precedence.as_read(reading, sources + _takeout(group, photo.names[0]))
+    reading = precedence.as_read(reading, sources + [file.source for file in records])
     disowned = {digest for each in sidecars for digest in each.disowns}
     return precedence.disowning(reading, [each for each in sources if each.digest in disowned])

@@ -153,7 +153,7 @@ def test_takeout_fills_what_the_file_lacks(tmp_path, image, record):
     assert facts_of(pictures.photo(tmp_path / "a(2).jpg")).taken is None
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{", '{"photoTakenTime": {"timestamp": "x"}}', "[" * 100_000])
+@pytest.mark.parametrize("text", ["", "[]", "{", "[" * 100_000])
 def test_other_json_says_nothing(tmp_path, text):
     (tmp_path / "a.json").write_text(text)
     assert [source.role for source in reading_of(pictures.photo(tmp_path / "a.jpg")).sources] == ["image"]
@@ -219,3 +219,8 @@ def test_hdr_heif_gets_its_colours(tmp_path, transfer, grey, white):
     assert min(shown(white, white, white)) > 215
     red, green, _ = shown(white, grey, grey)
     assert red > 2.8 * green
+
+
+def test_damaged_takeout_is_reported(tmp_path):
+    (tmp_path / "a.json").write_text('{"photoTakenTime": {"timestamp": "1087300800"},}')
+    assert "damaged" in reading_of(pictures.photo(tmp_path / "a.jpg")).problems[0].reason
