@@ -137,7 +137,8 @@ def round_trip(scratch: Path, originals: list[Path]) -> int:
     for path in originals:
         for name in (path.name, CONTROL + path.name):
             shutil.copyfile(path, photos / name)
-    subprocess.run(["exiftool", "-q", "-m", "-overwrite_original", *GIVEN, photos], check=False)
+    # The comment keeps digiKam from taking a control for a copy.
+    subprocess.run(["exiftool", "-q", "-m", "-overwrite_original", *GIVEN, "-Comment<FileName", photos], check=False)
     before, digikam, lost = tags(photos), DigiKam(scratch / "home", photos), []
     with Library(scratch / "catalog.sqlite") as library:
         for stars, keyword in ((5, "Bands|AC/DC|live"), (2, "second save")):
