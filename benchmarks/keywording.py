@@ -16,8 +16,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tagbrowser.gui.completion import Completions, completions
-from tagbrowser.gui.review import FLOOR
+from tagbrowser.gui.review.review_bar import FLOOR
+from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 from tagbrowser.suggesting.priors import LIKELY

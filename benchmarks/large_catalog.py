@@ -31,11 +31,10 @@ from tagbrowser.library import Library
 from tagbrowser.media import places
 from tagbrowser.media.scan import list_folder, stem_groups
 from tagbrowser.records import Photo
-from tagbrowser.vision.model.install import MODEL_ID
+from tagbrowser.vision.siglip.publisher import MODEL
 
 KEYWORDS = 5000
 REAL_KEYWORDS = 2000  # at most; names of people, places and events make up the rest
-DIMENSIONS = 768
 SHOOT_NOISE, PHOTO_NOISE = 0.25, 0.3  # the lengths of the vectors added to a unit one
 UNTAGGED_SHOOTS = 0.3
 FIRST_DAY, YEARS = datetime(2012, 1, 1, tzinfo=UTC).timestamp(), 12
@@ -45,14 +44,14 @@ SYLLABLES = [start + vowel for start in "bdfgklmnprstvz" for vowel in "aeiou"]
 class NoiseEncoder:
     """Stands in for the model, whose text tower would take minutes over 5,000 made-up keywords."""
 
-    workers = 1
+    model, workers = MODEL, 1
 
     def embed_pictures(self, pictures: Sequence[Image]) -> np.ndarray:
         raise AssertionError("every photo of a large catalogue has its vector")
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         seeds = (np.random.default_rng(zlib.crc32(text.encode())) for text in texts)
-        return np.array([noise(rng, 1, 1)[0] for rng in seeds], np.float32).reshape(-1, DIMENSIONS)
+        return np.array([noise(rng, 1, 1)[0] for rng in seeds], np.float32).reshape(-1, MODEL.dimensions)
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Shoot:
 
 
 def noise(rng: np.random.Generator, count: int, length: float) -> np.ndarray:
-    vectors = rng.standard_normal((count, DIMENSIONS), np.float32)
+    vectors = rng.standard_normal((count, MODEL.dimensions), np.float32)
     return vectors * (length / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
@@ -163,7 +162,7 @@ class Builder:
             sql = "INSERT INTO readings (photo, stamp, files, sources) VALUES (?, ?, ?, '{\".jpg\": {}}')"
             connection.execute(sql, (id_, group.stamp, json.dumps(group.images)))
             sql = "INSERT INTO features VALUES (?, ?, ?, ?)"
-            connection.execute(sql, (id_, MODEL_ID, revision, vectors[at].tobytes()))
+            connection.execute(sql, (id_, MODEL.id, revision, vectors[at].tobytes()))
             marks = [(id_, keyword_ids[word]) for word in keywords.collapse(shoot.keywords[at])]
             connection.executemany("INSERT INTO marks VALUES (?, ?, 1, 1)", marks)
             connection.execute("INSERT INTO marked VALUES (?, ?)", (id_, revision))

@@ -19,8 +19,8 @@ from PIL import Image, ImageOps
 
 from tagbrowser.errors import ModelError
 from tagbrowser.settings import locations
-from tagbrowser.vision.model.encoder import Encoder
-from tagbrowser.vision.model.inputs import SIDE
+from tagbrowser.vision.siglip.encoder import Encoder
+from tagbrowser.vision.siglip.inputs import SIDE
 
 COUNT = 100
 MIN_COSINE = 0.99

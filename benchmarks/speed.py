@@ -23,7 +23,7 @@ from benchmarks import large_catalog
 from benchmarks.measuring import HEADER, Row, duration, megabytes, run, slower
 from benchmarks.speed_index import index_rows, install_rows
 from tagbrowser.settings import locations
-from tagbrowser.vision.model.install import is_installed
+from tagbrowser.vision.siglip.install import is_installed
 
 SMALL, LARGE = 20_000, 200_000
 MOST_GROWTH = 11

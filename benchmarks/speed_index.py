@@ -15,7 +15,7 @@ from PIL import Image
 from benchmarks.measuring import Row, faster, megabytes, run
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
-from tagbrowser.vision.model.encoder import Encoder
+from tagbrowser.vision.siglip.encoder import Encoder
 
 FILES = 200
 TAGBROWSER = (sys.executable, "-m", "tagbrowser")

@@ -22,7 +22,7 @@ import psutil
 from benchmarks.measuring import Row, duration, megabytes
 
 if TYPE_CHECKING:
-    from tagbrowser.gui.window import Window
+    from tagbrowser.gui.app.window import Window
 
 SCROLL_SECONDS, SCROLL_STEP = 20, 40  # pixels a frame: a fast, steady wheel
 QUERIES = ("sunset", "dog", "mountain iso:<400", "people -car", "boat OR bridge", "date:2016", "", "red flower")
@@ -92,8 +92,8 @@ def soak(window: "Window", minutes: float) -> Script:
 def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> None:
     from PySide6.QtCore import Qt, QTimer
 
-    from tagbrowser.gui.application import make_application
-    from tagbrowser.gui.window import Window
+    from tagbrowser.gui.app.application import make_application
+    from tagbrowser.gui.app.window import Window
     from tagbrowser.library import Library
 
     application, stalls, last = make_application(), [0.0], time.perf_counter()
@@ -169,7 +169,7 @@ def main() -> None:
         folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
-        subprocess.run([sys.executable, "-c", "import tagbrowser.gui.application, psutil"], env=environment, check=True)
+        subprocess.run([sys.executable, "-c", "import tagbrowser.gui.app.application, psutil"], env=environment, check=True)
         command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
         done = run([*command, "--launched", time.time()], False, environment)
     print(HEADER, done.output, sep="\n", end="")

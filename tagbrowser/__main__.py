@@ -12,12 +12,12 @@ def main() -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parse(sys.argv[1:])
     if args.command == "window":
-        from tagbrowser.gui.system_check import obstacle
+        from tagbrowser.gui.app.system_check import obstacle
 
         if message := obstacle():
             print(f"tagbrowser: {message}", file=sys.stderr)
             return 1
-        from tagbrowser.gui.application import run
+        from tagbrowser.gui.app.application import run
 
         return run(args.folder, args.catalog)
     if args.command == "self-test":

@@ -10,16 +10,14 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser import asking
-from tagbrowser.asking import Ids
 from tagbrowser.catalog import backups, database, folders, journal, locks, photos, preferences, troubles
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing import tree, waiting
-from tagbrowser.engines import Engine, Engines
 from tagbrowser.exporting import tables
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
@@ -39,13 +37,15 @@ from tagbrowser.records import (
     Step,
     Suggestion,
 )
+from tagbrowser.runtime import questions
+from tagbrowser.runtime.engines import Engine, Engines
+from tagbrowser.runtime.questions import Ids
 from tagbrowser.saving import saves
 from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
-from tagbrowser.snapshot import KeywordTable, Snapshot
 from tagbrowser.suggesting.tag_graph import TagGraph
 from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words import vocabulary
-from tagbrowser.vision.model import install
+from tagbrowser.vision.siglip import install, publisher
 
 AnyPath = str | os.PathLike[str]
 EVERYTHING = Scope()
@@ -154,7 +154,7 @@ class Library:
 
     def learning(self) -> Progress | None:
         """How far any thread is with that, if it is a long job. Never waits."""
-        return self._engines.get().learning
+        return texts.progress if (texts := self._engines.get().texts) else None
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
@@ -204,13 +204,13 @@ class Library:
     ) -> int:
         """Compute what is lacking, and return for how many photos. `first` gives the ids to put ahead of the rest."""
         chosen = self._engines.get(features).analyser
-        ids = analysis.lacking(self._database, chosen.model, self._within(folder), retry)
+        ids = analysis.lacking(self._database, chosen.model.id, self._within(folder), retry)
         ids = ids if only is None else sorted(set(ids).intersection(only))
         return analysis.analyse(self._database, self._thumbnails, chosen, ids, job, first)
 
     def unanalysed(self) -> int:
         """How many photos `analyse` would work on."""
-        return len(analysis.lacking(self._database, self._engines.get().analyser.model, None, retry=False))
+        return len(analysis.lacking(self._database, self._engines.get().analyser.model.id, None, retry=False))
 
     def _within(self, folder: AnyPath | None) -> str | None:
         return None if folder is None else self.folder_path(folder)
@@ -291,11 +291,13 @@ class Library:
         return analysis.picture(self._database, photo, size)
 
     def snapshot(self, features: FeatureKind | None = None, job: Job = UNWATCHED) -> Snapshot:
-        """The whole library as arrays. Treat them as read-only."""
-        return self._ready_engine(features, job).snapshot()
+        """The whole library as arrays. They are read-only, and stay as they are whatever happens to the library."""
+        return self._snapshots.current(self._ready_engine(features, job).analyser.model, pinned=True)
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
-        return self._engines.get("model").embed_texts(texts)
+        tower = self._engines.get(publisher.MODEL.kind).texts
+        assert tower
+        return tower.of_keywords(texts)
 
     # Suggestions
 
@@ -313,20 +315,20 @@ class Library:
 
     def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
         options = replace(options, technical=options.technical and self.offers_technical())
-        return asking.rank(self._ready_engine(options.features, job), ids, options, job, own)
+        return questions.rank(self._ready_engine(options.features, job), ids, options, job, own)
 
     def backing(self, photo: int, keyword: str | None = None, count: int = 6, job: Job = UNWATCHED) -> list[int]:
         """The photos most like this one that have the keyword, or any keyword."""
-        return asking.backing(self._engines.get(), photo, keyword, count, job)
+        return questions.backing(self._engines.get(), photo, keyword, count, job)
 
     def graph(self, photo: int, options: SuggestOptions, job: Job = UNWATCHED) -> TagGraph:
-        return asking.graph(self._ready_engine(options.features, job), photo, options, job)
+        return questions.graph(self._ready_engine(options.features, job), photo, options, job)
 
     def likely(
         self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05, job: Job = UNWATCHED
     ) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
-        return asking.likely(self._engines.get(), keyword, self._among(scope), floor, job)
+        return questions.likely(self._engines.get(), keyword, self._among(scope), floor, job)
 
     def waiting(
         self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED, *, pictured: bool = False
@@ -337,33 +339,37 @@ class Library:
         needs work shows it that surely.
         """
         technical, ids = self.offers_technical(), self.ids(scope)
-        return asking.waiting(self._engines.get(), ids, threshold, technical, "pictured" if pictured else "wanted", job)
+        return questions.waiting(
+            self._engines.get(), ids, threshold, technical, "pictured" if pictured else "wanted", job
+        )
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Proposals only: `fix` carries them out."""
-        return asking.audit(self._engines.get(), self._among(scope), job)
+        return questions.audit(self._engines.get(), self._among(scope), job)
 
     # Search
 
     def browse(self, scope: Scope = EVERYTHING) -> Results:
         """Every photo, oldest first, in one section. It needs no features, so it is ready at once."""
-        return asking.unranked(self.revision(), self.ids(scope))
+        return questions.unranked(self.revision(), self.ids(scope))
 
     def search(
         self, query: str = "", scope: Scope = EVERYTHING, options: SearchOptions | None = None, job: Job = UNWATCHED
     ) -> Results:
         options = options or SearchOptions()
-        return asking.search(self._ready_engine(options.features, job, scope), query, self._among(scope), options, job)
+        return questions.search(
+            self._ready_engine(options.features, job, scope), query, self._among(scope), options, job
+        )
 
     def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
         """Guesses at missing keywords and exposure. With `results`, those that its clustering method made, if any."""
-        return asking.estimates(self._engines.get(), ids, results, job)
+        return questions.estimates(self._engines.get(), ids, results, job)
 
     def similarity_map(self, ids: Ids) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo, with similar ones close together."""
-        return asking.similarity_map(self._engines.get(), ids)
+        return questions.similarity_map(self._engines.get(), ids)
 
-    def _among(self, scope: Scope) -> asking.Among:
+    def _among(self, scope: Scope) -> questions.Among:
         return scope.folder if scope.view == "all" and scope.ids is None else self.ids(scope)
 
     # Edits. Each is one undo step, and returns None if it changed nothing.
@@ -417,9 +423,17 @@ class Library:
         counted = zip(table.entries, table.counts.tolist(), strict=True)
         return {entry: count for entry, count in counted if count or entry != Keyword(entry.path)}
 
+    def tables(self) -> tuple[PhotoTable, KeywordTable]:
+        """Those parts of `snapshot`, without the wait for features."""
+        return self._snapshots.tables()
+
     def keyword_table(self) -> KeywordTable:
-        """That part of `snapshot`, without the wait for features."""
-        return self._snapshots.tables()[1]
+        return self.tables()[1]
+
+    def has_analysed(self, ids: Sequence[int]) -> bool:
+        """Whether any of these photos has its features."""
+        snapshot = self._engines.get().snapshot()
+        return bool(snapshot.features.present[snapshot.photos.rows(ids)].any())
 
     def known_keyword(self, typed: str) -> str:
         """The keyword that `add` would take this for: `Mull` is `Places|Mull` if the owner has no other Mull."""
@@ -478,4 +492,4 @@ class Library:
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> None:
         snapshot = self.snapshot(features, job)
-        tables.features_npz(snapshot, asking.rows_of(snapshot, self._among(scope)), Path(path))
+        tables.features_npz(snapshot, questions.rows_of(snapshot, self._among(scope)), Path(path))

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tagbrowser.errors import TagbrowserError
-from tagbrowser.gui.system_check import obstacle
+from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.settings import Locations, SearchOptions, SuggestOptions, locations
 
 _FORMATS = {
@@ -156,11 +156,11 @@ def _run_small_graph(scratch: Path) -> str:
     import numpy as np
     from onnx import TensorProto, helper
 
-    from tagbrowser.vision.model.runtime import Session
+    from tagbrowser.vision.siglip.runtime import Session
 
     for module in ("safetensors.numpy", "sentencepiece"):
         import_module(module)
-    download = import_module("tagbrowser.vision.model.download")
+    download = import_module("tagbrowser.vision.download")
     download.client(download.HUB).close()  # loads TLS, and connects to nothing
     inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [2])] for name in ("input", "output"))
     graph = helper.make_graph([helper.make_node("Neg", ["input"], ["output"])], "negate", inputs, outputs)
@@ -175,8 +175,8 @@ def _run_small_graph(scratch: Path) -> str:
 def _run_model(places: Locations) -> str:
     from PIL import Image
 
-    from tagbrowser.vision.model import layout
-    from tagbrowser.vision.model.encoder import Encoder
+    from tagbrowser.vision.siglip import layout
+    from tagbrowser.vision.siglip.encoder import Encoder
 
     if not (places.model / layout.MANIFEST).exists():
         raise _Skipped("not installed: the window offers it, as does `tagbrowser model install`")
@@ -193,7 +193,7 @@ def _draw_window(scratch: Path) -> str:
         raise TagbrowserError(missing)
     if obstacle():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from tagbrowser.gui.self_check import draw_window
+    from tagbrowser.gui.app.self_check import draw_window
     from tagbrowser.library import Library
 
     with Library(scratch / "empty.sqlite") as library:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tagbrowser.gui.system_check import obstacle
+from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.settings import locations
 from tests import toys
 

@@ -7,6 +7,7 @@ from tests import pictures, toys
 
 
 def test_a_large_catalogue_is_in_step_with_its_files(library, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(large_catalog.NoiseEncoder, "model", toys.ToyEncoder.model)
     monkeypatch.setattr(large_catalog, "KEYWORDS", 50)
     library.index(toys.shoots(folder, each=34))
     catalog = large_catalog.build(tmp_path / "large", 500, [library.locations.catalog])

@@ -3,12 +3,14 @@
 import os
 import tempfile
 import zlib
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageColor
 
+from tagbrowser.vision.siglip.publisher import MODEL
 from tests import pictures
 
 DIMENSIONS = 768
@@ -28,6 +30,7 @@ class ToyEncoder:
     """Sees only colours. A text is like a picture if it names its colour ("red"); any other is like nothing."""
 
     workers = 2
+    model = replace(MODEL, id="toy")
 
     def __init__(self):
         self.pictures = []  # the size of each picture that it was shown

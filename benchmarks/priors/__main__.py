@@ -18,7 +18,7 @@ from benchmarks.priors.answers import fit_answers
 from benchmarks.priors.sources import load
 from benchmarks.priors.weights import fit_weights
 from benchmarks.priors.zero_shot import fit_zero_shot
-from tagbrowser.bundled import resource
+from tagbrowser.core.bundled import resource
 from tagbrowser.suggesting.priors import Priors, shipped_priors
 
 STAGES = (

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.priors.sources import Source
+from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.snapshot import KeywordTable, Snapshot
 from tagbrowser.suggesting.priors import Priors
 from tagbrowser.suggesting.signals.context import DAY
 from tagbrowser.suggesting.suggester import Suggester

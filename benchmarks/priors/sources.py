@@ -10,10 +10,10 @@ from scipy.sparse import csr_array, diags_array
 
 from benchmarks.large_catalog import made_up_keywords
 from tagbrowser.core.keywords import leaf
+from tagbrowser.core.snapshot import EmbedTexts, KeywordTable, Labels, Snapshot
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 from tagbrowser.settings import FeatureKind
-from tagbrowser.snapshot import EmbedTexts, KeywordTable, Labels, Snapshot
 from tagbrowser.suggesting.priors import Priors
 from tagbrowser.suggesting.signals.context import DAY, Context
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex
@@ -71,7 +71,9 @@ def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:
     library.index(dataset / "photos")
     embed = cache(lambda texts: library.embed_texts(texts))
     return Source(
-        dataset.name, library.snapshot(kind), (lambda texts: embed(tuple(texts))) if kind == "model" else None
+        dataset.name,
+        library.snapshot(kind),
+        (lambda texts: embed(tuple(texts))) if library.snapshot(kind).features.model.text else None,
     )
 
 

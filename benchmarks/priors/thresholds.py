@@ -9,10 +9,10 @@ from scipy.sparse import csr_array, hstack
 
 from benchmarks.priors.optimising import deviances
 from benchmarks.priors.sources import Source, draws
+from tagbrowser.core.snapshot import KeywordTable
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.ranking.blend import sigmoid
 from tagbrowser.records import Keyword
-from tagbrowser.snapshot import KeywordTable
 from tagbrowser.suggesting.blend import fitted
 from tagbrowser.suggesting.blend.folds import held_out
 from tagbrowser.suggesting.priors import CompletenessPrior, Priors, UptakePrior

@@ -144,5 +144,5 @@ def next_revision(connection: Connection) -> int:
 
 
 def next_generation(connection: Connection) -> None:
-    """Photos left or came back, so that snapshots must number their rows afresh."""
+    """Photos left or came back, which their revisions alone would not tell a snapshot."""
     connection.execute("UPDATE counters SET revision = revision + 1, generation = generation + 1")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from tagbrowser.catalog.database import Connection, next_revision, within
+from tagbrowser.catalog.database import Connection, as_list, next_revision, within
 
 _STORED = np.dtype("<f2")
 _CHUNK = 2048
@@ -51,19 +51,25 @@ def lacking(connection: Connection, model: str, folder: str | None, retry: bool)
     return [photo for (photo,) in rows]
 
 
-def since(connection: Connection, model: str, revision: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Photo ids and their vectors, a few thousand at a time."""
+def since(
+    connection: Connection, model: str, revision: int, also: Iterable[int]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Photo ids and their vectors, a few thousand at a time: those newer than `revision`, and those of `also`."""
     cursor = connection.execute(
-        "SELECT photo, vector FROM features WHERE model = ? AND revision > ?", (model, revision)
+        "SELECT photo, vector FROM features WHERE model = ?1 AND revision > ?2 UNION ALL SELECT photo, vector"
+        " FROM json_each(?3) CROSS JOIN features ON photo = value WHERE model = ?1 AND revision <= ?2",
+        (model, revision, as_list(also)),
     )
     while rows := cursor.fetchmany(_CHUNK):
         photos, vectors = zip(*rows, strict=True)
         yield np.array(photos), np.frombuffer(b"".join(vectors), _STORED).reshape(len(rows), -1)
 
 
-def has_vector(connection: Connection, model: str, photo: int) -> bool:
-    sql = "SELECT 1 FROM features WHERE photo = ? AND model = ?"
-    return connection.execute(sql, (photo, model)).fetchone() is not None
+def withdrawn(connection: Connection, model: str, revision: int) -> list[int]:
+    """The photos that have changed since `revision`, and have no vector."""
+    sql = """SELECT id FROM photos WHERE revision > ?
+        AND NOT EXISTS (SELECT 1 FROM features WHERE photo = id AND model = ?)"""
+    return [photo for (photo,) in connection.execute(sql, (revision, model))]
 
 
 def text_vectors(connection: Connection, model: str, texts: Iterable[str]) -> dict[str, np.ndarray]:

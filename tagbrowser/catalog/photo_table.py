@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tagbrowser.catalog.database import Connection
-from tagbrowser.snapshot import Labels, PhotoTable
+from tagbrowser.core.snapshot import Labels, PhotoTable, read_only
 
 _NO_LABELS = Labels(np.zeros(0, np.int32), ("",))
 EMPTY = PhotoTable(
@@ -52,7 +52,7 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         grown = np.zeros((len(all_ids), *old.shape[1:]), old.dtype)
         grown[: len(old)] = old
         grown[rows] = new
-        return grown
+        return read_only(grown)
 
     def labels(old: Labels, new: Sequence[str | bytes | None]) -> Labels:
         codes = {name: code for code, name in enumerate(old.names)}
@@ -69,7 +69,7 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         return {row: value for row, value in {**old, **changed}.items() if value is not None} if changed else old
 
     return PhotoTable(
-        ids=all_ids,
+        ids=read_only(all_ids),
         names=all_names,
         folder=labels(table.folder, folders),
         taken=column(table.taken, values[:, 0]),

@@ -2,41 +2,30 @@
 
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.catalog import features, keyword_list, photo_table
+from tagbrowser.catalog import keyword_list, photo_table
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
-from tagbrowser.snapshot import Features, KeywordTable, PhotoTable, Snapshot
+from tagbrowser.catalog.vector_store import VectorStore
+from tagbrowser.core.models import Model
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 
 _NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
-
-
-@dataclass
-class _Vectors:
-    """One model's vectors, with room to grow: pages that are never written take no memory."""
-
-    store: np.ndarray
-    features: Features
-    revision: int
 
 
 class Snapshots:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._start_over(_NEVER)
-
-    def _start_over(self, generation: int) -> None:
-        self._generation, self._revision = generation, _NEVER
+        self._generation = self._revision = self._highest_id = _NEVER
         self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
         self._keyword_ids = np.zeros(0, np.int64)
-        self._vectors: dict[str, _Vectors] = {}
+        self._vectors: dict[str, VectorStore] = {}
 
     def tables(self) -> tuple[PhotoTable, KeywordTable]:
         """The part of a snapshot that needs no vectors."""
@@ -44,15 +33,13 @@ class Snapshots:
             self._catch_up(connection)
             return self._photos, self._keywords
 
-    def generation(self) -> int:
-        with self._database.connection() as connection:
-            return connection.execute("SELECT generation FROM counters").fetchone()[0]
-
-    def current(self, kind: str, model: str, dimensions: int) -> Snapshot:
+    def current(self, model: Model, pinned: bool = False) -> Snapshot:
+        """Unless `pinned`, rows that are not `present` may be filled later, which spares a copy of them all."""
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)
-            found = self._features(connection, kind, model, dimensions)
-            return Snapshot(self._revision, self._generation, self._photos, found, self._keywords)
+            store = self._vectors.setdefault(model.id, VectorStore(model))
+            found = store.current(connection, self._photos, self._revision)
+            return Snapshot(self._revision, self._photos, store.pinned() if pinned else found, self._keywords)
 
     def release_vectors(self) -> None:
         with self._lock:
@@ -60,12 +47,26 @@ class Snapshots:
 
     def _catch_up(self, connection: Connection) -> None:
         revision, generation = connection.execute("SELECT revision, generation FROM counters").fetchone()
-        if generation != self._generation:
-            self._start_over(generation)
+        if self._generation not in (_NEVER, generation):
+            self._follow_departures(
+                _integers(connection.execute("SELECT id FROM photos WHERE NOT missing ORDER BY id"), 1)[:, 0]
+            )
         if revision != self._revision:
             photos = photo_table.updated(connection, self._photos, self._revision)
             self._keywords, self._keyword_ids = self._updated_keywords(connection, photos)
-            self._photos, self._revision = photos, revision
+            self._photos, self._highest_id = (
+                photos,
+                connection.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()[0],
+            )
+        self._revision, self._generation = revision, generation
+
+    def _follow_departures(self, there: np.ndarray) -> None:
+        """Drop the rows of photos that have left. If one has come back, among the others, the tables are read anew."""
+        rows = self._photos.rows(there)
+        has_returns = len(rows) < np.searchsorted(there, self._highest_id, "right")
+        rows = rows[:0] if has_returns else rows
+        self._photos, self._keywords = self._photos.take(rows), self._keywords.take(rows)
+        self._revision = self._revision if len(rows) else _NEVER
 
     def _updated_keywords(self, connection: Connection, photos: PhotoTable) -> tuple[KeywordTable, np.ndarray]:
         old, ids, since = self._keywords, self._keyword_ids, (self._revision,)
@@ -101,33 +102,6 @@ class Snapshots:
         edited = np.pad(old.edited, (0, len(photos) - len(old.edited)))
         edited[photos.rows(touched)] = revisions[np.isin(touched, photos.ids[stale])]
         return KeywordTable(entries, assigned, rejected, typed, accepted, edited), ids
-
-    def _features(self, connection: Connection, kind: str, model: str, dimensions: int) -> Features:
-        count = len(self._photos)
-        nothing = np.zeros((0, dimensions), np.float32)
-        held = self._vectors.setdefault(model, _Vectors(nothing, Features(kind, nothing, np.zeros(0, bool)), _NEVER))
-        if held.revision == self._revision:
-            return held.features
-        present = np.zeros(count, bool)
-        known = len(held.features.present)
-        present[:known] = held.features.present
-        if count > len(held.store):
-            held.store = np.zeros((2 * count + 1024, dimensions), np.float32)
-            held.store[:known] = held.features.vectors
-        changed = count != known
-        if known:
-            edited = _integers(connection.execute("SELECT id FROM photos WHERE revision > ?", (held.revision,)), 1)
-            for row in self._photos.rows(edited[:, 0]):
-                if present[row] and not features.has_vector(connection, model, int(self._photos.ids[row])):
-                    present[row], changed = False, True
-        for ids, vectors in features.since(connection, model, held.revision):
-            rows = self._photos.rows(ids)
-            held.store[rows] = vectors if len(rows) == len(ids) else vectors[np.isin(ids, self._photos.ids[rows])]
-            present[rows], changed = True, True
-        if changed:
-            held.features = Features(kind, held.store[:count], present)
-        held.revision = self._revision
-        return held.features
 
 
 def _integers(rows: Iterable[tuple[int, ...]], width: int) -> np.ndarray:

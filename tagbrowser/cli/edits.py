@@ -3,9 +3,9 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from tagbrowser.captions import counted
 from tagbrowser.cli import output
 from tagbrowser.cli.questions import photo_row
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.media import places

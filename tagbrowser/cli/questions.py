@@ -4,10 +4,9 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from tagbrowser import captions
-from tagbrowser.captions import counted
 from tagbrowser.cli import output
-from tagbrowser.core import moments, precedence
+from tagbrowser.core import formatting, moments, precedence
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import Busy, InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -24,7 +23,7 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
         yield from library.photos(ids[start : start + _BATCH])
 
 
-def _catch_up(library: Library, job: Job, features: str | None = None) -> None:
+def _catch_up(library: Library, job: Job) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
         if library.unanalysed():
@@ -32,8 +31,6 @@ def _catch_up(library: Library, job: Job, features: str | None = None) -> None:
                 library.analyse(job=job)
     except Busy:
         output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
-    if features in (None, "model"):
-        library.learn_keywords(job)
 
 
 def photo_row(photo: Photo) -> dict[str, object]:
@@ -65,7 +62,7 @@ def list_photos(args: Namespace, library: Library, job: Job) -> int:
         output.line(photo.path + "".join(f" ({flag})" for flag in flags))
         taken = (precedence.iso_time(facts) or "").replace("T", " ")[:16]
         size = f"{facts.width}×{facts.height}" if facts.width else None
-        about = " · ".join(filter(None, (taken, size, facts.camera, *captions.exposure(facts.exposure))))
+        about = " · ".join(filter(None, (taken, size, facts.camera, *formatting.exposure(facts.exposure))))
         overruled = f"In a file, but overruled: {', '.join(photo.overruled)}" if photo.overruled else ""
         for text in filter(
             None, (about, ", ".join(photo.keywords), overruled, photo.problem or photo.save_error or photo.outdated)
@@ -93,7 +90,7 @@ def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
 def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
-    _catch_up(library, job, args.features)
+    _catch_up(library, job)
     found = (library.rank_keywords if args.own else library.suggest)(ids, options, job)
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
@@ -136,7 +133,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
         paper=args.paper,
         parameters=dict(args.set),
     )
-    _catch_up(library, job, args.features)
+    _catch_up(library, job)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
     estimates = library.estimates(ids, results, job)
@@ -149,7 +146,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
             if args.json:
                 output.json_line(_result_row(photo, results, at, cluster, estimate))
                 continue
-            guesses = [*estimate.keywords, *(captions.guess(*item) for item in estimate.exposure.items())]
+            guesses = [*estimate.keywords, *(formatting.guess(*item) for item in estimate.exposure.items())]
             words = ", ".join([*photo.keywords, *(f"≈{guess}" for guess in guesses)])
             output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
     if results.note or not ids:
@@ -183,7 +180,7 @@ def export(args: Namespace, library: Library, job: Job) -> int:
     if args.file.suffix.lower() == ".csv":
         library.export_csv(args.file, scope)
     elif args.file.suffix.lower() == ".npz":
-        _catch_up(library, job, args.features)
+        _catch_up(library, job)
         library.export_features(args.file, scope, args.features, job)
     else:
         raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from tagbrowser import captions
-from tagbrowser.captions import counted
 from tagbrowser.cli import output
+from tagbrowser.core import formatting
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import DamagedCatalog, InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -25,7 +25,7 @@ def _tell(folder: str, report: IndexReport) -> int:
 def index(args: Namespace, library: Library, job: Job) -> int:
     status = _tell(args.folder, library.index(args.folder, job))
     if count := library.incomplete_sidecars():
-        output.note(f"{captions.incomplete_sidecars(count)} `tagbrowser save` completes them.")
+        output.note(f"{formatting.incomplete_sidecars(count)} `tagbrowser save` completes them.")
     return status
 
 

@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.parameters import Preset, choice
 from tagbrowser.descriptor_layout import DIMENSIONS, PARTS
 from tagbrowser.errors import InputError
-from tagbrowser.parameters import Preset, choice
 
 Metric = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (a, dimensions) and (b, dimensions) to (a, b)
 _LAYOUT_WEIGHTS = np.sqrt([2, 2, 2, 1, 1, 1, 2, 1, 1, 4, 2, 2])  # those that MPEG-7 recommends

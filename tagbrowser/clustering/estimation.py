@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.clustering.distances import Light, exposure_distances, log_light, tag_distances
-from tagbrowser.parameters import Preset, choice, number
+from tagbrowser.core.parameters import Preset, choice, number
 
 
 @dataclass(frozen=True)

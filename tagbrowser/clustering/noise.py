@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from tagbrowser.clustering.distances import ImageDistance
 from tagbrowser.clustering.estimation import Estimates, average_exposure
 from tagbrowser.clustering.maxmin import maxmin
-from tagbrowser.parameters import Preset, number
+from tagbrowser.core.parameters import Preset, number
 
 
 @dataclass(frozen=True)

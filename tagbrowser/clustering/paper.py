@@ -13,8 +13,8 @@ from tagbrowser.clustering.distances import ImageDistance, Light, exposure_dista
 from tagbrowser.clustering.estimation import Estimates, Estimation, estimate
 from tagbrowser.clustering.maxmin import maxmin
 from tagbrowser.clustering.noise import Noise, remove_noise
+from tagbrowser.core.parameters import Parameter, Preset, Value, choice, number, presets
 from tagbrowser.errors import InputError
-from tagbrowser.parameters import Parameter, Preset, Value, choice, number, presets
 
 MAX_PHOTOS = 5000
 

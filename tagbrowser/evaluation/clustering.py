@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagbrowser.clustering.paper import Appearance, cluster_photos
+from tagbrowser.core.parameters import Value
+from tagbrowser.core.snapshot import Features, Labels
 from tagbrowser.evaluation import metrics
 from tagbrowser.evaluation.corpus import Corpus, snapshot_of, tag_matrix, take
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.queries import RESULT_SIZE, Queries, Query, draw_queries
 from tagbrowser.evaluation.rankers import AUTO, MOST_USED
 from tagbrowser.evaluation.tables import ClusteredSample, Findings, Plot, Table
-from tagbrowser.parameters import Value
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.settings import FeatureKind, SearchOptions
-from tagbrowser.snapshot import Features, Labels
 
 MEASURES = {"FM": metrics.fowlkes_mallows, "VI": metrics.variation_of_information, "ARI": metrics.adjusted_rand}
 _NO_REMOVAL = {"alpha": 0, "beta": 0}
@@ -83,7 +83,7 @@ def _results(corpus: Corpus, drawn: Queries, kind: FeatureKind) -> list[_Result]
             _Result(
                 query,
                 Appearance(own.vectors[at], kind, own.present[at]),
-                Features(best.kind, best.vectors[at], best.present[at]),
+                Features(best.model, best.vectors[at], best.present[at]),
                 [corpus.items[row].keywords for row in query.rows],
                 np.where(drawn.with_exposure, corpus.table.exposure[query.rows], np.nan),
             )

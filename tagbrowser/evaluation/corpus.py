@@ -2,23 +2,22 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from PIL import Image
 from scipy.sparse import csr_array
 
-from tagbrowser.engines import Engine
+from tagbrowser.core.snapshot import Features, KeywordTable, PhotoTable, Snapshot
 from tagbrowser.errors import InputError, MediaError
 from tagbrowser.evaluation.datasets.items import Dataset, Item, file_key, malformed
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Keyword, Photo, Problem, Scope
+from tagbrowser.runtime.engines import Engine
 from tagbrowser.settings import FeatureKind
-from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
 
 _SAMPLE_SIZE = (240, 240)
 
@@ -66,8 +65,8 @@ class Corpus:
 
     def features_of(self, kind: FeatureKind, rows: np.ndarray) -> Features:
         """Those of the user's catalogue where it has the same picture; the rest are computed."""
-        dimensions = self._scratch.new_engine(kind).analyser.dimensions
-        found = Features(kind, np.zeros((len(rows), dimensions), np.float32), np.zeros(len(rows), bool))
+        model = self._scratch.new_engine(kind).analyser.model
+        found = Features(model, np.zeros((len(rows), model.dimensions), np.float32), np.zeros(len(rows), bool))
         if (self._users_ids[rows] >= 0).any():
             _fill(found, self._users.new_engine(kind).snapshot(), self._users_ids[rows])
         if lacking := set(self._ids[rows[~found.present]].tolist()):
@@ -103,29 +102,7 @@ def _fill(features: Features, source: Snapshot, ids: np.ndarray) -> None:
 
 def take(table: PhotoTable, rows: np.ndarray) -> PhotoTable:
     """A table of some rows, whose ids are their new row numbers."""
-    folder, camera, lens, place = (
-        Labels(old.codes[rows], old.names) for old in (table.folder, table.camera, table.lens, table.place)
-    )
-
-    def sparse(by_row: Mapping[int, Any]) -> dict[int, Any]:
-        return {at: by_row[row] for at, row in enumerate(rows.tolist()) if row in by_row}
-
-    return replace(
-        table,
-        ids=np.arange(len(rows)),
-        names=[table.names[row] for row in rows],
-        folder=folder,
-        taken=table.taken[rows],
-        exposure=table.exposure[rows],
-        position=table.position[rows],
-        camera=camera,
-        lens=lens,
-        rating=table.rating[rows],
-        texts=sparse(table.texts),
-        place=place,
-        mentions=sparse(table.mentions),
-        taken_until=sparse(table.taken_until),
-    )
+    return replace(table.take(rows), ids=np.arange(len(rows)))
 
 
 def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]:
@@ -139,4 +116,4 @@ def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]
 
 def snapshot_of(table: PhotoTable, features: Features, names: Sequence[str], tags: csr_array) -> Snapshot:
     """A library that has just these photos and keywords."""
-    return Snapshot(0, 0, table, features, KeywordTable.from_files(tuple(map(Keyword, names)), tags))
+    return Snapshot(0, table, features, KeywordTable.from_files(tuple(map(Keyword, names)), tags))

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import leaf
+from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.corpus import Corpus, tag_matrix
 from tagbrowser.evaluation.datasets.items import Item, malformed
 from tagbrowser.evaluation.datasets.relevance import Graded
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, spelling
-from tagbrowser.snapshot import PhotoTable
 
 FEWEST_KEYWORDED = 10
 MOST_HIDDEN_SCORED = 2000

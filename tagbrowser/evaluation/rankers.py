@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from tagbrowser.core.parameters import Preset
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.evaluation.corpus import Corpus, snapshot_of
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
-from tagbrowser.parameters import Preset
 from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
 from tagbrowser.ranking.paper import ranked
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import FeatureKind, SuggestOptions
-from tagbrowser.snapshot import Snapshot
-from tagbrowser.suggesting.signals.zero_shot import owner_texts
+from tagbrowser.suggesting.shared import SharedSuggester
 
 AUTO, MOST_USED = "auto", "most used"
 _BATCH = 64
@@ -38,15 +38,12 @@ class Rankers:
         """For each row as it is asked for, the best `top` suggestions and the photo's own keywords, merged by score."""
         corpus, protocol = self._corpus, self._protocol
         snapshot = snapshot_of(protocol.table, corpus.features(corpus.best), protocol.names, protocol.tags)
-        # The first suggestion would do this too, but for minutes with no sign of progress.
-        engine, texts = corpus.engine(), owner_texts(snapshot.keywords) if corpus.best == "model" else []
-        for start in range(0, len(texts), _BATCH):
-            job.report("Learning the keywords", start, len(texts), "steps")
-            engine.embed_texts(texts[start : start + _BATCH])
-        return self._offers(snapshot, rows, SuggestOptions(top=top))
+        return self._offers(snapshot, rows, SuggestOptions(top=top), job)
 
-    def _offers(self, snapshot: Snapshot, rows: Sequence[int], options: SuggestOptions) -> Iterator[list[Suggestion]]:
-        with self._corpus.engine().suggester() as (suggester, _):
+    def _offers(
+        self, snapshot: Snapshot, rows: Sequence[int], options: SuggestOptions, job: Job
+    ) -> Iterator[list[Suggestion]]:
+        with SharedSuggester(self._corpus.engine().texts).turn(snapshot, job) as (suggester, _):
             for start in range(0, len(rows), _BATCH):
                 batch = np.array(rows[start : start + _BATCH])
                 owned, offered = (ask(snapshot, batch, options) for ask in (suggester.rank_own, suggester.suggest))

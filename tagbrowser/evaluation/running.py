@@ -87,7 +87,7 @@ def _experiments(
 ) -> Findings:
     hidden = cache(lambda: protocols.hidden_keywords(corpus, np.random.default_rng(options.seed)))
     findings = Findings()
-    if corpus.best != "model":
+    if not corpus.engine().texts:
         findings += Findings(notes=("The model is not installed, so auto had only colours to go on.",))
     if "suggestions" in options.experiments:
         findings += suggestions(corpus, hidden(), options, job)

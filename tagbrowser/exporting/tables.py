@@ -9,11 +9,11 @@ import numpy as np
 from tagbrowser.catalog import keyword_list, photos
 from tagbrowser.catalog.database import Database
 from tagbrowser.core import keywords, precedence
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import binary_export, text_export
 from tagbrowser.media import lightroom_list
 from tagbrowser.records import Facts, Keyword, Scope
-from tagbrowser.snapshot import Snapshot
 
 _BATCH = 2000
 

@@ -1,22 +1,22 @@
-"""The kinds of features, each as one function of a picture."""
+"""The kinds of features, each as a model and one function of a picture."""
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.errors import ModelError
-from tagbrowser.settings import FeatureKind
+from tagbrowser import descriptor_layout
+from tagbrowser.core.models import Model
 from tagbrowser.vision import hsv
-from tagbrowser.vision.model.install import MODEL_ID
-
-_MODEL_DIMENSIONS = 768
+from tagbrowser.vision.siglip import publisher
 
 
 class Encodes(Protocol):
+    """It may also have a `model`, which says what its vectors are."""
+
     @property
     def workers(self) -> int: ...
 
@@ -27,21 +27,30 @@ class Encodes(Protocol):
 
 @dataclass(frozen=True)
 class Analyser:
-    kind: FeatureKind
-    model: str  # the id that its vectors are stored under: change it whenever they change
-    dimensions: int
+    model: Model
     describe: Callable[[Image], np.ndarray]
     workers: int = min(os.cpu_count() or 1, 8)
 
 
-def analyser(kind: FeatureKind | None, encoder: Encodes | None) -> Analyser:
-    """With no `kind`, the best that there is."""
-    if kind == "descriptors":
-        from tagbrowser.vision.descriptors import SIZES, describe
+def _descriptors(picture: Image) -> np.ndarray:
+    from tagbrowser.vision.descriptors import describe  # slow to import
 
-        return Analyser(kind, "descriptors-1", sum(SIZES.values()), describe)
-    if kind == "hsv" or (kind is None and encoder is None):
-        return Analyser("hsv", "hsv-1", hsv.DIMENSIONS, hsv.hsv_histogram)
-    if encoder is None:
-        raise ModelError("The model is not installed. Run: tagbrowser model install")
-    return Analyser("model", MODEL_ID, _MODEL_DIMENSIONS, lambda p: encoder.embed_pictures([p])[0], encoder.workers)
+    return describe(picture)
+
+
+BUILT_IN = (
+    Analyser(Model("hsv-1", "hsv", hsv.DIMENSIONS), hsv.hsv_histogram),
+    Analyser(Model("descriptors-1", "descriptors", descriptor_layout.DIMENSIONS), _descriptors),
+)
+
+
+def of_encoder(encoder: Encodes) -> Analyser:
+    model = getattr(encoder, "model", None) or _unnamed(encoder)
+    return Analyser(model, lambda picture: encoder.embed_pictures([picture])[0], encoder.workers)
+
+
+def _unnamed(encoder: Encodes) -> Model:
+    """Known by its class and by what it makes of one text, so that its vectors never mix with another's."""
+    probe = encoder.embed_texts(["a photo"])[0]
+    name = "-".join(map(str, [type(encoder).__qualname__, len(probe), *np.argsort(probe)[-3:]]))
+    return replace(publisher.MODEL, id=name, dimensions=len(probe), files=())

@@ -80,8 +80,7 @@ def thumbnail(database: Database, store: Thumbnails, photo: Photo) -> bytes:
 def _examine(photo: Photo, analyser: Analyser, reading: Future[None]) -> _Outcome:
     reading.cancel()  # too late to help, if it has not begun
     try:
-        # The model resizes for itself, and resizing twice moves its vectors more than 8-bit arithmetic does.
-        picture = _small_picture(photo, slack=2 if analyser.kind == "model" else 1)
+        picture = _small_picture(photo, analyser.model.slack)
     except MediaError as error:
         return _Outcome(photo, failure=str(error), is_away=places.is_gone(photo.path))
     return _Outcome(photo, _jpeg(shrunk(picture, THUMBNAIL_SIZE)), analyser.describe(picture))
@@ -142,12 +141,12 @@ def analyse(
                 analysed += outcomes[-1].failure is None
             if time.monotonic() - last_commit > _COMMIT_SECONDS:
                 ready, outcomes, last_commit = outcomes, [], time.monotonic()
-                _commit(database, store, analyser.model, ready)
+                _commit(database, store, analyser.model.id, ready)
     finally:
         pool.shutdown(cancel_futures=True)
         reader.shutdown(cancel_futures=True)
         if outcomes:
-            _commit(database, store, analyser.model, outcomes)
+            _commit(database, store, analyser.model.id, outcomes)
     if total:
         job.on_progress(Progress("Analysing", total, total))
     return analysed

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from tagbrowser.core.parameters import Preset, number
 from tagbrowser.errors import InputError
-from tagbrowser.parameters import Preset, number
 from tagbrowser.ranking.similarity import pearson, spreads
 
 PAPER_PHOTOS = 10_000

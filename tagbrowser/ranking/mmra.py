@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.parameters import Preset, number
+from tagbrowser.core.parameters import Preset, number
 from tagbrowser.ranking.graph import Graph, neighbours_for
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from tagbrowser.core.parameters import Parameter, Preset, Value, presets
 from tagbrowser.errors import InputError
-from tagbrowser.parameters import Parameter, Preset, Value, presets
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
 from tagbrowser.ranking.isaa import Isaa, isaa
 from tagbrowser.ranking.mcka import Mcka, mcka

@@ -13,16 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import leaf
+from tagbrowser.core.parameters import Preset, number
+from tagbrowser.core.plurals import singular
 from tagbrowser.errors import InputError
-from tagbrowser.parameters import Preset, number
 from tagbrowser.ranking.graph import PAPER_PHOTOS
 
 INSTALLED_WORDNET = Path("/usr/share/wordnet")
-# Plural and singular endings, by which WordNet's own search finds "clouds" under "cloud".
-_ENDINGS = (
-    *(("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z")),
-    *(("ches", "ch"), ("shes", "sh"), ("men", "man"), ("ies", "y")),
-)
 
 
 @dataclass(frozen=True)
@@ -64,8 +60,7 @@ def spelling(tag: str) -> str:
 
 
 def is_noun(word: str, nouns: Collection[str]) -> bool:
-    singulars = (word.removesuffix(plural) + singular for plural, singular in _ENDINGS if word.endswith(plural))
-    return any(map(str.isalpha, word)) and (word in nouns or any(singular in nouns for singular in singulars))
+    return any(map(str.isalpha, word)) and (word in nouns or singular(word) in nouns)
 
 
 def filter_tags(

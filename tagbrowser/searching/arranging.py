@@ -7,9 +7,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from tagbrowser.searching.wording import short_folders
+from tagbrowser.core.snapshot import PhotoTable
+from tagbrowser.searching.text_index import short_folders
 from tagbrowser.settings import Order
-from tagbrowser.snapshot import PhotoTable
 
 _DIGITS = re.compile(r"\d+")
 

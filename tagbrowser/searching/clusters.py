@@ -9,27 +9,27 @@ from tagbrowser.clustering import auto, paper
 from tagbrowser.clustering.estimation import Estimates
 from tagbrowser.clustering.sampling import spread
 from tagbrowser.core import keywords
+from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
 from tagbrowser.searching.arranging import Groups
-from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.naming import name_clusters
 from tagbrowser.settings import SearchOptions
-from tagbrowser.snapshot import Features, KeywordTable, Snapshot
+from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.words.spelling import word_key
 
 OTHERS = "Other photos"
 NOT_ANALYSED = "Not analysed"
 
 
-def pictures(features: Features, rows: np.ndarray) -> np.ndarray:
-    """Vectors between which plain distance makes sense: for histograms, their square roots."""
-    vectors = features.vectors[rows]
-    return vectors if features.kind == "model" else np.sign(vectors) * np.sqrt(np.abs(vectors))
-
-
 def by_cluster(
-    snapshot: Snapshot, helpers: Helpers, ranked: np.ndarray, options: SearchOptions, job: Job, best_first: bool
+    snapshot: Snapshot,
+    suggester: SharedSuggester,
+    ranked: np.ndarray,
+    options: SearchOptions,
+    job: Job,
+    best_first: bool,
 ) -> tuple[Groups, Mapping[int, Estimate] | None]:
     """Groups of the rows `ranked`: that of the best match first, or else the largest. And the paper's own estimates."""
     analysed = np.flatnonzero(snapshot.features.present[ranked])
@@ -48,7 +48,7 @@ def by_cluster(
     first = np.full(len(sizes), len(ranked))
     np.minimum.at(first, found, analysed[inside])
     found = np.argsort(np.argsort(first if best_first else -sizes, kind="stable"))[found]
-    labels, guessed = name_clusters(snapshot, helpers, rows[inside], found, tags[inside], paths)
+    labels, guessed = name_clusters(snapshot, suggester, rows[inside], found, tags[inside], paths, job)
     member = np.full(len(ranked), len(labels) + 1)
     member[analysed] = len(labels)
     member[analysed[inside]] = found
@@ -62,9 +62,9 @@ def _automatic(snapshot: Snapshot, rows: np.ndarray, tags: csr_array, options: S
         return rows
     features, photos = snapshot.features, snapshot.photos
     library = np.flatnonzero(features.present)
-    usual = pictures(features, library[spread(len(library), 2000)]).mean(axis=0)
+    usual = features.comparable(library[spread(len(library), 2000)]).mean(axis=0)
     conditions = auto.shooting_conditions(photos.exposure[rows], photos.taken[rows])
-    return auto.cluster(lambda at: pictures(features, rows[at]) - usual, tags, conditions, options.detail, job)
+    return auto.cluster(lambda at: features.comparable(rows[at]) - usual, tags, conditions, options.detail, job)
 
 
 def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, list[str]]:
@@ -121,4 +121,4 @@ def _published_estimate(snapshot: Snapshot, rows: np.ndarray, guesses: Estimates
 
 
 def _bare(keyword: str) -> str:
-    return keywords.leaf(keyword).casefold().removesuffix("s")
+    return word_key(keywords.leaf(keyword))

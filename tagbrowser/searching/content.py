@@ -3,22 +3,20 @@
 The model's raw cosine says little alone, since some photos are close to every text. A photo's *margin* is how much
 better the words fit it than words that mean nothing. It does not depend on the other photos, so a library of dogs
 still finds its dogs. The best of thousands of margins is high by chance, however, so nothing is found unless the
-best are convincing: see `_convinces`.
+best are convincing: see `_strength`.
 """
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from tagbrowser.clustering.sampling import spread, unit
-from tagbrowser.snapshot import EmbedTexts, Features
+from tagbrowser.core.models import TextThresholds
+from tagbrowser.core.snapshot import Features
+from tagbrowser.progress import Job
+from tagbrowser.suggesting.shared import SharedSuggester
 
 _MEANINGLESS = ("", "photo", "image", "something", "untitled", "stuff", "asdfgh", "xkcdq zzv", "blorptang", "img 1234")
-_FAMILIAR = 0.29
-_CONVINCING = 0.115
-_BELOW_BEST = 0.04  # relevance ends this far below the best margins,
-_CUT_LIMITS = (0.012, 0.04)  # and within these
 _FEEDBACK_PHOTOS = 50
 _RECORDED_BONUS = 0.008
 _FEWEST_SIMILAR = 12
@@ -26,32 +24,27 @@ _SIMILAR_LIMITS = (0.2, 0.5)
 
 
 class Content:
-    def __init__(self, embed: EmbedTexts, starter: Callable[[], tuple[Sequence[str], np.ndarray]] | None) -> None:
-        self._embed = embed
-        self._starter = starter
+    def __init__(self, suggester: SharedSuggester) -> None:
+        assert suggester.texts
+        self._embed, self._suggester = suggester.texts.of_queries, suggester
+        self._known_things: np.ndarray | None = None
 
     @cached_property
     def _meaningless(self) -> np.ndarray:
         return self._embed(_MEANINGLESS).mean(axis=0)
 
-    @cached_property
-    def _known_things(self) -> np.ndarray | None:
-        if self._starter is None:
-            return None
-        vectors = self._starter()[1]
-        return unit(vectors - vectors.mean(axis=0)).astype(np.float32)
-
     def _direction(self, text: str) -> np.ndarray:
         return (self._embed([text])[0] - self._meaningless).astype(np.float32)
 
-    def _familiarity(self, text: str) -> float:
+    def _familiarity(self, text: str, job: Job) -> float:
         """How near the words are to things that people photograph: about 0.4 for `Hund`, 0.2 for `Anna` or `hjkl`."""
         if self._known_things is None:
-            return 1.0
+            vectors = self._suggester.starter(job)[1]
+            self._known_things = unit(vectors - vectors.mean(axis=0)).astype(np.float32)
         return float(np.sort(self._known_things @ unit(self._direction(text)))[-5:].mean())
 
-    def understands(self, text: str) -> bool:
-        return self._familiarity(text) >= _FAMILIAR
+    def understands(self, features: Features, text: str, job: Job) -> bool:
+        return self._familiarity(text, job) >= _thresholds(features).familiar
 
     def sees(self, features: Features, text: str, recorded: np.ndarray) -> bool:
         """Do the photos that have these words show them? Not if Rose is a dog."""
@@ -59,8 +52,9 @@ class Content:
         rows = rows[spread(len(rows), 500)]
         return not len(rows) or float(np.mean(features.vectors[rows] @ self._direction(text))) > 0
 
-    def scores(self, features: Features, text: str, recorded: np.ndarray) -> np.ndarray:
+    def scores(self, features: Features, text: str, recorded: np.ndarray, job: Job) -> np.ndarray:
         """By row; -inf where a photo is not analysed. `recorded` marks the photos that have the words already."""
+        limits = _thresholds(features)
         scores = np.full(len(features.present), -np.inf, dtype=np.float32)
         rows = np.flatnonzero(features.present)
         if not len(rows):
@@ -68,25 +62,32 @@ class Content:
         margins = (features.vectors @ self._direction(text))[rows]
         best = np.sort(margins[_highest(margins, 3)])
         refined = _with_feedback(features, rows, margins + _RECORDED_BONUS * recorded[rows])
-        fitting = margins >= np.clip(best.mean() - _BELOW_BEST, *_CUT_LIMITS)
-        confirmed = (fitting & recorded[rows]).any() and self.understands(text)
-        if (count := int(fitting.sum())) and (confirmed or self._convinces(text, best, margins)):
+        fitting = margins >= np.clip(best.mean() - limits.below_best, *limits.cut_limits)
+        confirmed = (fitting & recorded[rows]).any() and self.understands(features, text, job)
+        if (count := int(fitting.sum())) and (
+            confirmed or _strength(self._familiarity(text, job), best, margins) >= limits.convincing
+        ):
             refined -= np.partition(refined, -count)[-count]
             # Feedback may drop a photo, but never finds one that the words do not fit.
             scores[rows] = np.where(fitting, refined, np.minimum(refined, np.float32(-1e-6)))
         else:
-            scores[rows] = refined - refined.max() - _BELOW_BEST
+            scores[rows] = refined - refined.max() - limits.below_best
         return scores
 
-    def _convinces(self, text: str, best: np.ndarray, margins: np.ndarray) -> bool:
-        """Words that mean something fit their best photos well, lie near known things, and tell photos apart."""
-        variation = min(float(margins.std()), 0.025)
-        luck = variation * 0.25 * max(np.log(len(margins) / 2000), 0)  # how the best of many normal draws grows
-        familiarity = self._familiarity(text)
-        # Nonsense fits even its worst photos fairly well. So does "dog" among dogs, but that is a familiar word.
-        vagueness = max(float(np.quantile(margins, 0.1)) + 0.025, 0) if familiarity < 0.35 else 0
-        strength = (best[-1] + best.mean()) / 2 - luck - vagueness
-        return bool(strength + 0.15 * min(familiarity, 0.4) + variation >= _CONVINCING)
+
+def _thresholds(features: Features) -> TextThresholds:
+    assert features.model.text
+    return features.model.text
+
+
+def _strength(familiarity: float, best: np.ndarray, margins: np.ndarray) -> float:
+    """Words that mean something fit their best photos well, lie near known things, and tell photos apart."""
+    variation = min(float(margins.std()), 0.025)
+    luck = variation * 0.25 * max(np.log(len(margins) / 2000), 0)  # how the best of many normal draws grows
+    # Nonsense fits even its worst photos fairly well. So does "dog" among dogs, but that is a familiar word.
+    vagueness = max(float(np.quantile(margins, 0.1)) + 0.025, 0) if familiarity < 0.35 else 0
+    strength = (best[-1] + best.mean()) / 2 - luck - vagueness
+    return float(strength + 0.15 * min(familiarity, 0.4) + variation)
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
@@ -116,7 +117,7 @@ def similar_scores(features: Features, row: int) -> np.ndarray:
         # The mean of a handful of photos is not what is usual, so it counts for less.
         usual = _usual(features, rows) * np.float32(len(rows) / (len(rows) + 5))
         direction = unit(vectors[row] - usual)
-        squares = 1 if features.kind == "model" else np.einsum("ij,ij->i", vectors, vectors)
+        squares = 1 if features.model.is_embedding else np.einsum("ij,ij->i", vectors, vectors)
         lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ usual) + usual @ usual, 1e-12))
         cosines = ((vectors @ direction - usual @ direction) / lengths)[rows]
         scores[rows] = cosines - np.clip(cosines[_highest(cosines, _FEWEST_SIMILAR)].min(), *_SIMILAR_LIMITS)

@@ -6,10 +6,11 @@ import numpy as np
 
 from tagbrowser.clustering import exposure
 from tagbrowser.clustering.sampling import spread
+from tagbrowser.core.snapshot import PhotoTable, Snapshot
+from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
-from tagbrowser.searching.helpers import Helpers
-from tagbrowser.searching.wording import named_day
-from tagbrowser.snapshot import PhotoTable, Snapshot
+from tagbrowser.searching.text_index import named_day
+from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_KEYWORDS = 5
 _SOURCES = 5
@@ -22,16 +23,16 @@ _SAME_SHOOT_UNDATED = 0.25  # files side by side in a folder may be years apart
 class Estimator:
     """Keeps what it has fitted from one snapshot to the next. Not for two threads at once."""
 
-    def __init__(self, helpers: Helpers) -> None:
-        self._helpers = helpers
+    def __init__(self, suggester: SharedSuggester) -> None:
+        self._suggester = suggester
         self._exposure: ExposureGuesser | None = None
 
-    def estimates(self, snapshot: Snapshot, rows: np.ndarray) -> list[Estimate]:
+    def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
         """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
         rows = np.asarray(rows, dtype=np.int64)
         if self._exposure is None or not self._exposure.is_for(snapshot):
             self._exposure = ExposureGuesser(snapshot)
-        found = estimated_keywords(snapshot, self._helpers, rows)
+        found = estimated_keywords(snapshot, self._suggester, rows, job)
         estimates = []
         for row in rows.tolist():
             estimate = self._exposure.estimate(snapshot.features.vectors, row)
@@ -41,13 +42,15 @@ class Estimator:
         return estimates
 
 
-def estimated_keywords(snapshot: Snapshot, helpers: Helpers, rows: np.ndarray) -> dict[int, Estimate]:
+def estimated_keywords(
+    snapshot: Snapshot, suggester: SharedSuggester, rows: np.ndarray, job: Job
+) -> dict[int, Estimate]:
     """By row, for those of `rows` that have any."""
     found = {}
-    for row, guesses in zip(rows.tolist(), helpers.guesses(snapshot, rows), strict=True):
+    for row, guesses in suggester.guesses(snapshot, rows, job).items():
         if likely := guesses[:_MOST_KEYWORDS]:
             own = next((guess.keyword for guess in likely if not guess.is_new), None)
-            sources = helpers.backing(snapshot, row, own, _SOURCES) if own else rows[:0]
+            sources = suggester.backing(snapshot, row, own, _SOURCES, job) if own else rows[:0]
             found[row] = Estimate(
                 tuple(suggestion.keyword for suggestion in likely),
                 keywords_from=tuple(snapshot.photos.ids[sources].tolist()),

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords, text
+from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.searching.query import Filter, Measure
-from tagbrowser.searching.wording import Wording, fold
-from tagbrowser.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.searching.text_index import TextIndex, fold
 
 _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
 
@@ -35,16 +35,16 @@ def _taken_until(photos: PhotoTable) -> np.ndarray:
     return last
 
 
-def filtered(snapshot: Snapshot, wording: Wording, term: Filter) -> np.ndarray:
+def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndarray:
     photos = snapshot.photos
     if term.name == "keyword":
         return having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
     if term.name == "caption":
-        return wording.in_captions(snapshot, term.value)
+        return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
-        return wording.names(snapshot).containing(term.value)
+        return text_index.names(snapshot).containing(term.value)
     if term.name == "folder":
-        return _folders(snapshot, wording, term.value)[photos.folder.codes]
+        return _folders(snapshot, text_index, term.value)[photos.folder.codes]
     return _equipment(photos.camera if term.name == "camera" else photos.lens, term.value)
 
 
@@ -81,9 +81,9 @@ def _comparable(path: str) -> PurePath:
     return PurePath(os.path.abspath(os.path.expanduser(path)))
 
 
-def _folders(snapshot: Snapshot, wording: Wording, typed: str) -> np.ndarray:
+def _folders(snapshot: Snapshot, text_index: TextIndex, typed: str) -> np.ndarray:
     if not os.path.isabs(os.path.expanduser(typed)):
-        return wording.folders(snapshot).containing(typed)
+        return text_index.folders(snapshot).containing(typed)
     top = _comparable(typed)
     return np.array([PurePath(folder).is_relative_to(top) for folder in snapshot.photos.folder.names])
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tagbrowser.core import keywords
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.searching import filters
 from tagbrowser.searching.content import Content, similar_scores
-from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase
-from tagbrowser.searching.wording import Wording, is_filler, is_searchable
-from tagbrowser.snapshot import Snapshot
+from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
+from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
 _PROBABILITY_SCALE = 0.1  # brings a probability to the size of the model's margins
@@ -65,11 +65,12 @@ class Matcher:
     """For one query."""
 
     snapshot: Snapshot
-    wording: Wording
+    text_index: TextIndex
     content: Content | None
-    helpers: Helpers
+    suggester: SharedSuggester
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
+    is_hurried: bool = False  # it did without the suggester, which was learning
 
     def match(self, node: Node) -> Match:
         self.job.check()
@@ -86,10 +87,10 @@ class Matcher:
                 row = filters.row_of(self.snapshot.photos, value)
                 return Match(similar_scores(self.snapshot.features, row), np.arange(len(self.snapshot.photos)) == row)
             case Filter():
-                return _exactly(filters.filtered(self.snapshot, self.wording, node))
+                return _exactly(filters.filtered(self.snapshot, self.text_index, node))
             case Phrase(pieces):
                 self.free_text.append(" ".join(pieces))
-                at_place = self.wording.at_place(self.snapshot, self.free_text[-1])
+                at_place = self.text_index.at_place(self.snapshot, self.free_text[-1])
                 return _any([self._phrase(pieces), _exactly(at_place, 1)]) if at_place.any() else self._phrase(pieces)
 
     def _measure(self, node: Measure) -> Match:
@@ -97,19 +98,19 @@ class Matcher:
         recorded = _exactly(found | self._words(node.typed).recorded if node.typed[:1].isalnum() else found)
         if node.name != "date":
             return recorded
-        perhaps = node.interval.holds(self.wording.named_days(self.snapshot)) | filters.overlapping(
+        perhaps = node.interval.holds(self.text_index.named_days(self.snapshot)) | filters.overlapping(
             self.snapshot.photos, node
         )
         return _any([recorded, Match(_exactly(perhaps).scores, np.zeros_like(perhaps))])
 
     def _words(self, text: str) -> _Words:
         table = self.snapshot.keywords
-        columns = self.wording.keywords(self.snapshot).with_word(text)
+        columns = self.text_index.keywords(self.snapshot).with_word(text)
         if keywords.SEPARATOR in text or ">" in text:
             columns |= filters.keyword_columns(table, text)
         keyworded = filters.having(table.assigned, columns)
-        recorded = keyworded | self.wording.outside_keywords(self.snapshot, text)
-        rejected = filters.having(table.rejected, self.wording.naming(self.snapshot, text))
+        recorded = keyworded | self.text_index.outside_keywords(self.snapshot, text)
+        rejected = filters.having(table.rejected, self.text_index.naming(self.snapshot, text))
         return _Words(text, columns, keyworded, recorded, rejected & ~recorded)
 
     def _phrase(self, pieces: tuple[str, ...]) -> Match:
@@ -137,21 +138,26 @@ class Matcher:
         table = self.snapshot.keywords
         used = (table.entries[column].path for column in np.flatnonzero(word.columns & (table.counts > 0)))
         has_capital = any(keywords.leaf(path)[0].isupper() for path in used)
-        return has_capital and self.content is not None and not self.content.understands(word.text)
+        return (
+            has_capital
+            and self.content is not None
+            and not self.content.understands(self.snapshot.features, word.text, self.job)
+        )
 
     def _is_name(self, word: _Words) -> bool:
         """Is this the owner's word for something that the model does not see in it?"""
         if self.content is None or not word.recorded.any():
             return self.content is None
         return not (
-            self.content.understands(word.text) and self.content.sees(self.snapshot.features, word.text, word.recorded)
+            self.content.understands(self.snapshot.features, word.text, self.job)
+            and self.content.sees(self.snapshot.features, word.text, word.recorded)
         )
 
     def _shown(self, text: str, words: list[_Words]) -> Match:
         """By picture, or by having every word."""
         assert self.content is not None
         recorded = _each_recorded(words)
-        scores = self.content.scores(self.snapshot.features, text, recorded)
+        scores = self.content.scores(self.snapshot.features, text, recorded, self.job)
         scores[np.logical_or.reduce([word.rejected for word in words])] = -np.inf
         return Match(np.where(recorded, np.maximum(scores, np.float32(0)), scores), recorded)
 
@@ -171,7 +177,10 @@ class Matcher:
         used = np.flatnonzero(word.columns & (table.counts > 0))
         for column in used[np.argsort(-table.counts[used], kind="stable")][:_MOST_LIKELIHOODS]:
             self.job.check()
-            likelihood = self.helpers.likelihood(self.snapshot, table.entries[column].path)
+            likelihood = self.suggester.likelihood(self.snapshot, table.entries[column].path, self.job)
+            if likelihood is None:
+                self.is_hurried = True
+                break
             possible = (likelihood > 0) & ~word.rejected
             scores[possible] = np.maximum(scores, _PROBABILITY_SCALE * (likelihood - 0.5))[possible]
         return Match(scores, word.recorded)

@@ -1,10 +1,8 @@
 """A different label for each cluster: the owner's keywords, or else a guess at what it shows, or else its dates."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,22 +10,25 @@ from scipy.sparse import csr_array
 from tagbrowser.clustering.labels import telling_keywords, telling_texts
 from tagbrowser.clustering.sampling import spread, unit
 from tagbrowser.core import keywords
-from tagbrowser.searching.helpers import Helpers
-from tagbrowser.searching.wording import fold
-from tagbrowser.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.progress import Job
+from tagbrowser.searching.text_index import fold
+from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.words.spelling import is_technical, word_key
 
 _KEYWORDS = 3
 _GUESSES = 2
 _FACT_SHARE = 0.6  # of a cluster's photos must have each of a label's words, or it is a guess about the rest
-_TECHNICAL = re.compile(r"\d ?mm\b|^f/?\d|^iso ?\d|\w:\w+=")
-
-_StarterWords = tuple[list[str], np.ndarray, np.ndarray]
-# Weak, so that it does not keep a closed library alive.
-_kept_words: WeakKeyDictionary[Callable[[], object], _StarterWords] = WeakKeyDictionary()
 
 
 def name_clusters(
-    snapshot: Snapshot, helpers: Helpers, rows: np.ndarray, member: np.ndarray, tags: csr_array, paths: Sequence[str]
+    snapshot: Snapshot,
+    suggester: SharedSuggester,
+    rows: np.ndarray,
+    member: np.ndarray,
+    tags: csr_array,
+    paths: Sequence[str],
+    job: Job,
 ) -> tuple[list[str], frozenset[int]]:
     """The labels, and which of them are guesses. `tags` has a row for each of `rows` and a column for each path."""
     if not len(rows):
@@ -46,8 +47,8 @@ def name_clusters(
         guessed |= {at} if words[-1] and not facts else set()
     uses = Counter(_names(chosen) for chosen in words)
     unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_names(chosen)] > 1]
-    if unclear and helpers.starter and snapshot.features.kind == "model":
-        starters, texts, breadth = _starter_words(helpers.starter)
+    if unclear and suggester.texts:
+        starters, texts, breadth = _summed(*suggester.starter(job))
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
         guesses = telling_texts(means, texts, breadth)
         for at in unclear:
@@ -74,14 +75,8 @@ def _library_shares(table: KeywordTable, paths: Sequence[str]) -> np.ndarray:
     return np.array([uses[path] for path in paths]) / (np.count_nonzero(np.diff(table.assigned.indptr)) + 10)
 
 
-def _starter_words(starter: Callable[[], tuple[Sequence[str], np.ndarray]]) -> _StarterWords:
+def _summed(text_paths: Sequence[str], texts: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Each word once, with one vector for all its texts, and how many words it covers."""
-    if starter not in _kept_words:
-        _kept_words[starter] = _summed(*starter())
-    return _kept_words[starter]
-
-
-def _summed(text_paths: Sequence[str], texts: np.ndarray) -> _StarterWords:
     paths, of_text = np.unique(text_paths, return_inverse=True)
     summing = csr_array((np.ones(len(of_text), np.float32), (of_text, np.arange(len(of_text)))))
     below = Counter(ancestor for path in paths for ancestor in keywords.ancestors(path))
@@ -98,10 +93,10 @@ def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
             break
         name = keywords.leaf(path)
         folded = fold(name).strip() or name
-        technical = _TECHNICAL.search(name.casefold()) or set(folded.split()) <= equipment
+        technical = is_technical(name) or set(folded.split()) <= equipment
         related = any(keywords.is_within(other, path) or keywords.is_within(path, other) for other in chosen.values())
         if not technical and not related:
-            chosen.setdefault(folded.replace(" ", "").removesuffix("s"), path)
+            chosen.setdefault(word_key(name), path)
     return list(chosen.values())
 
 

@@ -1,49 +1,41 @@
 """Searching, from a query to ordered sections of photos."""
 
-from dataclasses import replace
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from tagbrowser.clustering.projection import project
 from tagbrowser.core import keywords
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import Results, Section
 from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
-from tagbrowser.searching.clusters import by_cluster, pictures
+from tagbrowser.searching.clusters import by_cluster
 from tagbrowser.searching.content import Content
 from tagbrowser.searching.filters import filtered
-from tagbrowser.searching.helpers import Helpers
 from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse
-from tagbrowser.searching.wording import Wording
+from tagbrowser.searching.text_index import TextIndex
 from tagbrowser.settings import SearchOptions
-from tagbrowser.snapshot import Snapshot
-
-__all__ = ["MAX_MAPPED", "Helpers", "Searcher"]
+from tagbrowser.suggesting.shared import SharedSuggester
 
 MAX_MAPPED = 10_000
-_KEPT_LIKELIHOODS = 8
+_HURRIED = "Your keywords are still being learned, so this may miss photos that deserve one but lack it."
 
 
 class Searcher:
     """Keeps what it has prepared from one snapshot to the next. Not for two threads at once."""
 
-    def __init__(self, helpers: Helpers) -> None:
-        self._likelihood = helpers.likelihood
-        self._likelihoods: WeakKeyDictionary[Snapshot, dict[str, np.ndarray]] = WeakKeyDictionary()
-        self._helpers = replace(helpers, likelihood=self._kept_likelihood)
-        self._wording = Wording()
-        self._content = Content(helpers.embed_texts, helpers.starter) if helpers.embed_texts else None
+    def __init__(self, suggester: SharedSuggester) -> None:
+        self._suggester, self._text_index = suggester, TextIndex()
+        self._content = Content(suggester) if suggester.texts else None
 
     def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
         """The photos among `rows` that match. A malformed query raises InputError."""
         if options.limit is not None and options.limit < 1:
             raise InputError(f"The limit must be 1 or more, not {options.limit}.")
         photos = snapshot.photos
-        matcher = Matcher(snapshot, self._wording, self._content, self._helpers, job)
-        match = matcher.match(parse(query, lambda term: bool(filtered(snapshot, self._wording, term).any())))
+        matcher = Matcher(snapshot, self._text_index, self._content, self._suggester, job)
+        match = matcher.match(parse(query, lambda term: bool(filtered(snapshot, self._text_index, term).any())))
         scope = np.sort(np.asarray(rows, dtype=np.int64))
         ranked = scope[match.scores[scope] >= 0 if options.limit is None else match.scores[scope] > -np.inf]
         # Where nothing is a better match than anything else, a limit takes the first in the order asked for.
@@ -54,7 +46,7 @@ class Searcher:
 
         estimates = None
         if options.grouping == "clusters":
-            groups, estimates = by_cluster(snapshot, self._helpers, ranked, options, job, has_best)
+            groups, estimates = by_cluster(snapshot, self._suggester, ranked, options, job, has_best)
         elif options.grouping == "day":
             groups = by_day(photos, ranked, options.order == "newest")
         elif options.grouping == "folder":
@@ -70,7 +62,7 @@ class Searcher:
             ~match.recorded[ranked[shown]],
             _sections(groups),
             estimates,
-            self._note(snapshot, scope, matcher.free_text, found=len(ranked) > 0) if query.strip() else "",
+            self._note(snapshot, scope, matcher, found=len(ranked) > 0) if query.strip() else "",
         )
 
     def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
@@ -80,19 +72,11 @@ class Searcher:
         distinct, positions = np.unique(np.asarray(rows, dtype=np.int64), return_inverse=True)
         analysed = snapshot.features.present[distinct]
         places = np.zeros((len(distinct), 2))
-        places[analysed] = project(pictures(snapshot.features, distinct[analysed]))
+        places[analysed] = project(snapshot.features.comparable(distinct[analysed]))
         return places[positions]
 
-    def _kept_likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
-        """It takes seconds in a large library, and regrouping or narrowing a search asks for it again."""
-        kept = self._likelihoods.setdefault(snapshot, {})
-        if keyword not in kept:
-            if len(kept) >= _KEPT_LIKELIHOODS:
-                del kept[next(iter(kept))]
-            kept[keyword] = self._likelihood(snapshot, keyword)
-        return kept[keyword]
-
-    def _note(self, snapshot: Snapshot, scope: np.ndarray, free_text: list[str], found: bool) -> str:
+    def _note(self, snapshot: Snapshot, scope: np.ndarray, matcher: Matcher, found: bool) -> str:
+        free_text = matcher.free_text
         notes = [] if found else ["No photo matches this search."]
         if not found and len(free_text) == 1 and (close := _close_keyword(snapshot, free_text[0])):
             notes.append(f"Did you mean “{close}”?")
@@ -100,7 +84,7 @@ class Searcher:
             notes.append("Without the model, words are found in keywords, captions and names, not in the pictures.")
         elif free_text and (waiting := np.count_nonzero(~snapshot.features.present[scope])):
             notes.append(f"{waiting:,} of {len(scope):,} photos could not be searched by picture: not analysed yet.")
-        return " ".join(notes)
+        return " ".join(notes + [_HURRIED] * matcher.is_hurried)
 
 
 def _sections(groups: Groups) -> tuple[Section, ...]:

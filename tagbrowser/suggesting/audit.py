@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import Finding
-from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting.blend.scores import Scorer
 from tagbrowser.suggesting.priors import MISSING_FROM
 from tagbrowser.suggesting.relevance import relevances

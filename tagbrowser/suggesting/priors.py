@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from tagbrowser.bundled import resource
+from tagbrowser.core.bundled import resource
 
 
 @dataclass(frozen=True)

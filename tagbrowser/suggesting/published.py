@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tagbrowser.parameters import Preset, number, presets
+from tagbrowser.core.parameters import Preset, number, presets
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.ranking.graph import Collection
 from tagbrowser.ranking.paper import Ranking, rank_tags
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, read_nouns
 from tagbrowser.ranking.vote import vote_weights
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting.priors import LONGEST
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.words.lexicon import Lexicon

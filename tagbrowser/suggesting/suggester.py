@@ -1,17 +1,18 @@
 """The one object that the library asks for suggestions. Rows are snapshot rows. Not for two threads at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
 
+from tagbrowser.core.snapshot import EmbedTexts, Snapshot, read_only
 from tagbrowser.errors import InputError
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.vote import NOBODY
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting import published
 from tagbrowser.suggesting.blend import fitted
 from tagbrowser.suggesting.blend.folds import CANDIDATES
@@ -22,7 +23,12 @@ from tagbrowser.suggesting.relevance import relevances
 from tagbrowser.suggesting.shortlist import Offer, least_shown, offers, pictured, shortlist, without_parents
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.places import PlaceWords
-from tagbrowser.suggesting.signals.statistics import LibraryStatistics, first_statistics, next_statistics
+from tagbrowser.suggesting.signals.statistics import (
+    LibraryStatistics,
+    first_statistics,
+    has_renumbered,
+    next_statistics,
+)
 from tagbrowser.suggesting.signals.zero_shot import StarterModel
 from tagbrowser.suggesting.tag_graph import TagGraph, tag_graph
 from tagbrowser.suggesting.telling import telling
@@ -34,6 +40,7 @@ _A_FEW = 32  # photos: someone is waiting for these
 # By what factor the number of keywords may change before the blend is fitted again.
 _SLACK_FOR_A_FEW = 2.0
 _SLACK = 1.2
+_KEPT_LIKELIHOODS = 8
 
 
 class Suggester:
@@ -44,6 +51,8 @@ class Suggester:
         self._starters: StarterModel | None = None
         self._statistics: LibraryStatistics | None = None
         self._scorer: Scorer | None = None
+        # Each takes seconds in a large library, and regrouping or narrowing a search asks for it again.
+        self._likelihoods: Callable[[str], np.ndarray] | None = None
         self._papers: published.PaperMethods | None = None
 
     def suggest(
@@ -87,7 +96,10 @@ class Suggester:
 
     def likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:
         """The keyword's probability on every row; 0 where the photo has it or had it rejected."""
-        return likelihood(*self.fitted(snapshot, len(snapshot.photos)), keyword)
+        statistics, scorer = self.fitted(snapshot, len(snapshot.photos))
+        if self._likelihoods is None:
+            self._likelihoods = lru_cache(_KEPT_LIKELIHOODS)(partial(likelihood, statistics, scorer))
+        return read_only(self._likelihoods(keyword))
 
     def confident(
         self,
@@ -141,11 +153,15 @@ class Suggester:
         old, self._statistics = self._statistics, None
         if old and _same(old.snapshot, snapshot):
             self._statistics = old
-        elif old and _continues(old.snapshot, snapshot) and old.index.suits(snapshot.features):
+            return old
+        self._likelihoods = None
+        if old and _continues(old.snapshot, snapshot) and old.index.suits(snapshot.features):
+            if self._scorer and has_renumbered(old.snapshot, snapshot):
+                self._scorer = Scorer(self._scorer.blend)  # its corrections go by row
             self._statistics = next_statistics(old, snapshot)
         else:
             old = self._scorer = None
-            embed_texts = self._embed_texts if snapshot.features.kind == "model" else None
+            embed_texts = self._embed_texts if snapshot.features.model.text else None
             self._starters = embed_texts and (self._starters or StarterModel(embed_texts, self._priors.zero_shot))
             self._statistics = first_statistics(snapshot, embed_texts, self._starters, self._priors)
         return self._statistics
@@ -201,6 +217,5 @@ def _same(old: Snapshot, new: Snapshot) -> bool:
 
 
 def _continues(old: Snapshot, new: Snapshot) -> bool:
-    """Whether `new` only adds rows and columns to `old`. Another thread may well come with an older snapshot."""
-    grown = len(new.photos) >= len(old.photos) and len(new.keywords.entries) >= len(old.keywords.entries)
-    return grown and new.generation == old.generation and new.features.kind == old.features.kind
+    """Whether `new` is the same library, later."""
+    return new.revision >= old.revision and new.features.model == old.features.model

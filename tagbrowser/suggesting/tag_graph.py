@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.records import Suggestion
-from tagbrowser.snapshot import Snapshot
 from tagbrowser.suggesting.words.spelling import path_key
 
 _MOST_PHOTOS = 20

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from tagbrowser.snapshot import KeywordTable, PhotoTable
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.suggesting.priors import shipped_priors
 from tagbrowser.suggesting.signals.completeness import Completeness, completeness
 from tagbrowser.suggesting.signals.context import Context

@@ -82,8 +82,8 @@ def test_what_did_not_change_is_the_same_object_and_an_old_snapshot_stays_as_it_
     assigned = before.keywords.assigned.toarray()
     library.add(library.ids(), ["sea"])
     after = library.snapshot()
-    assert after.revision > before.revision and after.generation == before.generation
-    assert after.photos is before.photos and after.features is before.features
+    assert after.revision > before.revision
+    assert after.photos is before.photos and np.shares_memory(after.features.vectors, before.features.vectors)
     assert after.keywords.rejected is before.keywords.rejected and after.keywords.entries is before.keywords.entries
     assert np.array_equal(before.keywords.assigned.toarray(), assigned)
 

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QThread
 from PySide6.QtWidgets import QApplication
 
-from tagbrowser.gui.application import tune_for_threads
-from tagbrowser.gui.window import Window
+from tagbrowser.gui.app.application import tune_for_threads
+from tagbrowser.gui.app.window import Window
 from tests.gui.user import User
 
 

@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QHeaderView, QMenu, QWidget
 
-from tagbrowser.gui import theme
-from tagbrowser.gui.grid import tiles
+from tagbrowser.gui.browse.grid import tiles
+from tagbrowser.gui.widgets import theme
 from tagbrowser.library import Library
 from tests import pictures, toys
 from tests.gui.user import CONTROL

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from tagbrowser.gui.grid.tiles import link_box
+from tagbrowser.gui.browse.grid.tiles import link_box
 from tagbrowser.gui.panel.chips import cross_box
-from tagbrowser.gui.to_review import find_queues
+from tagbrowser.gui.review.to_review import find_queues
 from tagbrowser.progress import UNWATCHED
 from tests import pictures
 from tests.gui.user import CONTROL, LEFT, SHIFT
@@ -163,7 +163,7 @@ def test_to_review_ranks_keywords_by_waiting_photos(user, shoots):
     words = user.workspace.to_review.words
     assert words.index("forest") < words.index("sea")
     user.press(*["Down"] * words.index("forest"), "Return")
-    assert user.workspace.review.keyword == "forest"
+    assert user.window.session.location.review == "forest"
     user.press("Return", "Esc")
     assert user.workspace.to_review.hasFocus() and "forest" not in user.workspace.to_review.words
 
@@ -236,7 +236,7 @@ def test_a_review_uses_the_nested_keyword_that_a_bare_name_means_and_keeps_strik
     user.press("R")
     user.type("Mull")
     user.press("Return")
-    assert user.workspace.review.keyword == "Places|Mull"
+    assert user.window.session.location.review == "Places|Mull"
     (struck,) = user.library.photos(user.grid.selected_ids())
     user.press("X", "Esc")
     assert user.library.photos([struck.id])[0].rejected == ("Places|Mull",) and len(having(user, "Places|Mull")) == 4

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
 from tagbrowser.core import keywords
-from tagbrowser.gui.commands import name_of
+from tagbrowser.gui.app.commands import name_of
 
 LEFT = Qt.MouseButton.LeftButton
 NONE, SHIFT, CONTROL = (Qt.KeyboardModifier[name + "Modifier"] for name in ("No", "Shift", "Control"))

@@ -4,16 +4,18 @@ import zlib
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import EXPOSURE_FIELDS, Keyword, Suggestion
 from tagbrowser.searching.estimates import Estimator
-from tagbrowser.searching.searcher import Helpers, Searcher
+from tagbrowser.searching.searcher import Searcher
 from tagbrowser.settings import SearchOptions
-from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.vision.siglip.publisher import MODEL
 
 SUBJECTS = ("dog", "beach", "car", "rose", "giraffe")
 TRANSLATIONS = {"hund": "dog", "犬": "dog"}
@@ -43,7 +45,7 @@ def embed_texts(texts):
     return np.array(vectors)
 
 
-def _starter():
+def _starter(job):
     paths = [f"things|{subject}" for subject in SUBJECTS] * 5
     return paths, embed_texts(SUBJECTS * 5)
 
@@ -92,9 +94,8 @@ def library(photos, entries=()):
     )
     shown = column("shows", "")
     vectors = np.array([_picture(row, shows or "") for row, shows in enumerate(shown)], dtype=np.float32)
-    features = Features("model", vectors.reshape(-1, DIMENSIONS), np.array([s is not None for s in shown], dtype=bool))
+    features = Features(MODEL, vectors.reshape(-1, DIMENSIONS), np.array([s is not None for s in shown], dtype=bool))
     return Snapshot(
-        1,
         1,
         facts,
         features,
@@ -102,7 +103,7 @@ def library(photos, entries=()):
     )
 
 
-def _likelihood(snapshot, keyword):
+def _likelihood(snapshot, keyword, job=None):
     """Likely on whatever looks like a photo that has the keyword."""
     vectors, table = snapshot.features.vectors, snapshot.keywords
     having = table.assigned.toarray()[:, table.column[keyword]] > 0
@@ -110,24 +111,34 @@ def _likelihood(snapshot, keyword):
     return np.where(having, 0, np.where(alike, 0.9, 0.01))
 
 
-def _guesses(snapshot, rows):
+def _guesses(snapshot, rows, job):
     scores = {entry.path: _likelihood(snapshot, entry.path) for entry in snapshot.keywords.entries}
     bare = np.diff(snapshot.keywords.assigned.indptr) == 0
-    return [[Suggestion(path, s[row]) for path, s in scores.items() if s[row] > 0.5 and bare[row]] for row in rows]
+    return {
+        row: [Suggestion(path, s[row]) for path, s in scores.items() if s[row] > 0.5 and bare[row]]
+        for row in rows.tolist()
+    }
 
 
-def _backing(snapshot, row, keyword, count):
+def _backing(snapshot, row, keyword, count, job):
     return np.flatnonzero(snapshot.keywords.assigned.toarray()[:, snapshot.keywords.column[keyword]])[:count]
 
 
-def searcher(model=True):
-    return Searcher(
-        Helpers(embed_texts if model else None, _guesses, _likelihood, _backing, _starter if model else None)
+def _suggester(model):
+    texts = (
+        SimpleNamespace(of_queries=embed_texts, of_keywords=lambda texts, job=None: embed_texts(texts))
+        if model
+        else None
     )
+    return SimpleNamespace(texts=texts, guesses=_guesses, likelihood=_likelihood, backing=_backing, starter=_starter)
+
+
+def searcher(model=True):
+    return Searcher(_suggester(model))
 
 
 def estimator():
-    return Estimator(Helpers(embed_texts, _guesses, _likelihood, _backing, _starter))
+    return Estimator(_suggester(model=True))
 
 
 def search(snapshot, query="", model=True, **options):

@@ -103,7 +103,7 @@ def test_scope_changes_and_cancelling():
 
 def test_estimates_fill_only_what_is_missing_and_name_their_sources():
     photos = [*THREE_KINDS, {"shows": "beach"}, {"shows": None}]
-    complete, bare, unanalysed = estimator().estimates(library(photos), np.array([0, 15, 16]))
+    complete, bare, unanalysed = estimator().estimates(library(photos), np.array([0, 15, 16]), UNWATCHED)
     assert complete == Estimate()
     assert unanalysed.exposure == {}
     assert set(bare.keywords) == {"holiday", "Places|Mull"}
@@ -113,7 +113,7 @@ def test_estimates_fill_only_what_is_missing_and_name_their_sources():
 
 def test_no_exposure_is_estimated_from_a_few_photos():
     snapshot = library([{"shows": "dog", "iso": 100}] * 3 + [{"shows": "dog"}])
-    assert estimator().estimates(snapshot, np.array([3])) == [Estimate()]
+    assert estimator().estimates(snapshot, np.array([3]), UNWATCHED) == [Estimate()]
 
 
 def test_a_look_alike_from_the_same_shoot_outweighs_the_library():
@@ -122,9 +122,12 @@ def test_a_look_alike_from_the_same_shoot_outweighs_the_library():
     others = [{"shows": "car", "iso": 100}] * 20
     snapshot = library([*usual, *shoot, {"shows": "dog", "taken": "2017-01-01 20:01"}, *others])
     one = estimator()
-    assert [found.exposure["iso"].value for found in one.estimates(snapshot, np.array([25, 26]))] == [3200, 100]
+    assert [found.exposure["iso"].value for found in one.estimates(snapshot, np.array([25, 26]), UNWATCHED)] == [
+        3200,
+        100,
+    ]
     doubled = replace(snapshot, photos=replace(snapshot.photos, exposure=snapshot.photos.exposure * 2))
-    assert one.estimates(doubled, np.array([26]))[0].exposure["iso"].value == 200
+    assert one.estimates(doubled, np.array([26]), UNWATCHED)[0].exposure["iso"].value == 200
 
 
 def test_the_map_does_not_depend_on_the_order_of_the_rows():

@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from tagbrowser.core.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.indexing.analysers import BUILT_IN
 from tagbrowser.records import Keyword
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.vision.siglip.publisher import MODEL
 
 DIMENSIONS = 160
 SCENES = {"dog": "grass", "boat": "harbour", "castle": "hill", "pizza": "restaurant", "tiger": "bamboo"}
@@ -58,7 +60,7 @@ class Album:
 
     def __init__(self):
         self.pictures, self.entries = [], {}
-        self.kind, self.generation = "model", 1
+        self.kind = "model"
         self.suggester = Suggester(embed_texts)
         self._random, self._last = np.random.default_rng(0), None
 
@@ -92,7 +94,7 @@ class Album:
         marks = {name: self._marks(name) for name in ("rejected", "typed", "accepted")}
         table = KeywordTable.from_files(entries, self._marks("keywords") + marks["typed"] + marks["accepted"])
         table = replace(table, **marks)
-        new = Snapshot(0, self.generation, self._photos(), self._features(), table)
+        new = Snapshot(last.revision + 1 if last else 0, self._photos(), self._features(), table)
         if last and np.array_equal(last.features.vectors, new.features.vectors):
             new = replace(new, photos=last.photos, features=last.features)
         self._last = new
@@ -115,7 +117,7 @@ class Album:
         vectors = np.array(vectors, np.float32).reshape(-1, DIMENSIONS)
         if self.kind != "model":
             vectors = np.maximum(vectors, 0) / np.maximum(np.maximum(vectors, 0).sum(axis=1, keepdims=True), 1e-9)
-        return Features(self.kind, vectors, vectors.any(axis=1))
+        return Features(MODEL if self.kind == "model" else BUILT_IN[0].model, vectors, vectors.any(axis=1))
 
     def _photos(self):
         count = len(self.pictures)

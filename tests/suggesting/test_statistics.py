@@ -62,12 +62,9 @@ def test_no_signal_gives_a_photos_own_keywords_away(album):
         assert signal.std() < 1e-6 or np.corrcoef(signal, truth)[0, 1] < 0.05, name
 
 
-def test_an_older_snapshot_or_a_new_generation_starts_over(album):
+def test_an_older_snapshot_is_answered_as_it_was(album):
     row = album.fill(6).add("dog grass")
     older = album.snapshot()
     album.add("qx", ["later"])
     album.suggest(row)
     assert album.suggester.likelihood(older, "dog").argmax() == row
-    album.generation, album.entries = 2, {}
-    album.pictures.reverse()
-    assert set(album.suggest(1, top=2)) == {"dog", "grass"}

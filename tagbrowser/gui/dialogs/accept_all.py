@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from tagbrowser.captions import counted
 from tagbrowser.core import keywords
-from tagbrowser.gui import texts, widgets
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.strip import PhotoStrip
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets.strip import PhotoStrip
 from tagbrowser.progress import Progress
 from tagbrowser.records import Scope
 
@@ -25,9 +25,9 @@ class AcceptAll(Dialog):
         self._session, self._scope = session, scope
         self._waiting: dict[str, list[int]] = {}
         self._left_out: set[str] = set()
-        self.confidence = widgets.slider("Least confidence", 50, 99, 240)
+        self.confidence = kit.slider("Least confidence", 50, 99, 240)
         self.confidence.setValue(90)
-        self.figure, self.count = widgets.label(role="strong"), widgets.label(wrap=True)
+        self.figure, self.count = kit.label(role="strong"), kit.label(wrap=True)
         self.words = QListWidget()
         self.words.setAccessibleName("Keywords to accept")
         self.words.setMaximumWidth(220)
@@ -36,10 +36,10 @@ class AcceptAll(Dialog):
         self.accept_button = self.add_buttons("Accept")
         folder = f"“{os.path.basename(scope.folder)}”" if scope.folder else "all folders"
         where = folder if scope.ids is None else f"the {counted(len(scope.ids))} shown"
-        lead = widgets.row(widgets.label("At least"), self.confidence, self.figure, widgets.label(f"in {where}"), 1)
-        sample = widgets.holder(widgets.column(widgets.label("A random sample", "heading"), self.sample, 1))
-        self.lay_out(lead, self.count, widgets.row(self.words, (sample, 1), spacing=14))
-        self._load_soon = widgets.delayed(250, self._load, self)
+        lead = kit.row(kit.label("At least"), self.confidence, self.figure, kit.label(f"in {where}"), 1)
+        sample = kit.holder(kit.column(kit.label("A random sample", "heading"), self.sample, 1))
+        self.lay_out(lead, self.count, kit.row(self.words, (sample, 1), spacing=14))
+        self._load_soon = kit.delayed(250, self._load, self)
         self.confidence.valueChanged.connect(self._start_over)
         self.words.itemChanged.connect(self._tick)
         self._start_over()
@@ -67,7 +67,7 @@ class AcceptAll(Dialog):
         for word, ids in waiting.items():
             item = QListWidgetItem(f"{keywords.leaf(word)} · {len(ids):,}")
             item.setCheckState(Qt.CheckState.Unchecked if word in self._left_out else Qt.CheckState.Checked)
-            item.setToolTip(texts.tooltip(texts.path_of(word)))
+            item.setToolTip(wording.tooltip(wording.path_of(word)))
             self.words.addItem(item)
         self._preview()
 

@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.canvas import plain_results
+from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.dialogs.prompts import Dialog
-from tagbrowser.gui.grid.canvas import plain_results
-from tagbrowser.gui.grid.view import PhotoGrid
-from tagbrowser.gui.session import Session
 from tagbrowser.gui.sidebar.summary import Node
 from tagbrowser.gui.sidebar.tree import CountTree
+from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Progress
 from tagbrowser.records import Finding, Scope, Section
 
@@ -32,7 +32,7 @@ def _proposal(finding: Finding) -> str:
     if finding.replacement is None:
         return name
     other = keywords.leaf(finding.replacement)
-    return f"{name} → {other if other != name else texts.path_of(finding.replacement)}"
+    return f"{name} → {other if other != name else wording.path_of(finding.replacement)}"
 
 
 def _grouped(findings: Sequence[Finding]) -> dict[str, dict[str, list[Finding]]]:
@@ -52,18 +52,18 @@ class Audit(Dialog):
         self._shown: list[Finding] = []
         self.tree, self.grid = CountTree("Problems", open_levels=1), PhotoGrid(session)
         self.grid.set_tile_size(150)
-        self.explanation = widgets.label(wrap=True)
-        self.fix_button = widgets.button("Fix", self._fix, "primary")
+        self.explanation = kit.label(wrap=True)
+        self.fix_button = kit.button("Fix", self._fix, "primary")
         self.fix_button.setEnabled(False)
-        split = widgets.split(Qt.Orientation.Horizontal, (self.tree, 270), (self.grid, 740))
+        split = kit.split(Qt.Orientation.Horizontal, (self.tree, 270), (self.grid, 740))
         self.add_buttons(None, "Close").setAutoDefault(False)
-        self.lay_out(widgets.row((self.explanation, 1), self.fix_button), (split, 1))
+        self.lay_out(kit.row((self.explanation, 1), self.fix_button), (split, 1))
         self.fix_button.setDefault(True)
         self.tree.entered_row.connect(self.fix_button.click)
         self.tree.currentItemChanged.connect(self._show_group)
         self.grid.struck_changed.connect(self._name_button)
         self.explanation.setText("Checking…")
-        work = partial(session.library.audit, Scope(session.scope.folder))
+        work = partial(session.library.audit, Scope(session.location.folder))
         session.lanes["studies"].submit(work, self._show, key=self, progress=self._progress)
 
     def done(self, result: int) -> None:
@@ -79,7 +79,7 @@ class Audit(Dialog):
         for kind, words in _grouped(findings).items():
             nodes.append(Node(kind, None, _KINDS[kind][0], sum(map(len, words.values())), is_dim=not words))
             nodes += [
-                Node(f"{kind}:{w}", kind, _proposal(found[0]), len(found), texts.path_of(w))
+                Node(f"{kind}:{w}", kind, _proposal(found[0]), len(found), wording.path_of(w))
                 for w, found in words.items()
             ]
         self.tree.show_nodes(nodes)

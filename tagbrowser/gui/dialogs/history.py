@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from tagbrowser.gui import widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import kit
 from tagbrowser.records import Step
 
 
@@ -26,7 +26,7 @@ class History(Dialog):
         self.go_button = self.add_buttons("Undo", "Close")
         self.buttons.accepted.disconnect()
         self.buttons.accepted.connect(self._go)
-        self.note = widgets.label(role="dim")
+        self.note = kit.label(role="dim")
         self.lay_out(self.note, (self.table, 1))
         session.keywords_changed.connect(self._fill)
         self._fill()

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.records import Photo
 
 _WAITING = (
@@ -35,12 +35,12 @@ class MissingPhotos(Dialog):
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.header().setDefaultSectionSize(170)
         self.table.itemSelectionChanged.connect(self._enable)
-        name = texts.literal(os.path.basename(self._target.path)) if self._target else "the selected photo"
-        self._move, self._drop = widgets.button(f"Move to {name}", self._give), widgets.button("Drop", self._forget)
+        name = wording.literal(os.path.basename(self._target.path)) if self._target else "the selected photo"
+        self._move, self._drop = kit.button(f"Move to {name}", self._give), kit.button("Drop", self._forget)
         for button in (self._move, self._drop):
             self.buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
         self.add_buttons(None, "Close")
-        self._note = widgets.label(role="dim", wrap=True)
+        self._note = kit.label(role="dim", wrap=True)
         self.lay_out(self._note, (self.table, 1))
         session.keywords_changed.connect(self._ask)
         self._enable()
@@ -63,7 +63,7 @@ class MissingPhotos(Dialog):
                 self.table, [name, os.path.basename(folder), ", ".join(map(keywords.leaf, photo.keywords))]
             )
             for column in range(3):
-                item.setToolTip(column, texts.tooltip(photo.path, *map(texts.path_of, photo.keywords)))
+                item.setToolTip(column, wording.tooltip(photo.path, *map(wording.path_of, photo.keywords)))
         self.table.setCurrentIndex(self.table.model().index(0, 0))
 
     def _chosen(self) -> list[int]:

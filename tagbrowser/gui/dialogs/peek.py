@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.panel import preview
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import kit
 from tagbrowser.records import Photo
 
 
@@ -18,9 +18,9 @@ class Peek(Dialog):
         self._picture = preview.Preview(session)
         self._picture.setMinimumHeight(420)
         self._picture.show_photo(photo.id)
-        summary = widgets.ElidedLabel("dim")
+        summary = kit.ElidedLabel("dim")
         summary.setText(" · ".join(preview.summary(photo)))
-        self.keywords = widgets.label(", ".join(map(keywords.leaf, photo.keywords)) or "No keywords", wrap=True)
+        self.keywords = kit.label(", ".join(map(keywords.leaf, photo.keywords)) or "No keywords", wrap=True)
         self.add_buttons("Find similar", "Close")
         self.accepted.connect(find_similar)
         self.lay_out((self._picture, 1), summary, self.keywords)

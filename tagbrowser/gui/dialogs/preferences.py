@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from tagbrowser.gui import file_manager, texts, theme, widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
 from tagbrowser.gui.dialogs.save_choice import SaveChoice
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import file_manager, kit, theme, wording
 
 _THEMES = {"system": "As the system", "dark": "Dark", "light": "Light"}
 
@@ -19,22 +19,22 @@ class Preferences(Dialog):
         super().__init__(parent, "Preferences", 540)
         self._session, self._install, self._uninstall = session, install, uninstall
         library = session.library
-        self.theme = widgets.choices("Theme", _THEMES, self._set_theme)
+        self.theme = kit.choices("Theme", _THEMES, self._set_theme)
         self.theme.setCurrentIndex(self.theme.findData(session.memory.get("theme", "system")))
         self.technical = QCheckBox("Suggest technical keywords that I use, such as camera names")
         self.technical.setChecked(library.offers_technical())
         self.technical.toggled.connect(self._set_technical)
-        self.saving, self.model, self.thumbnails, self.catalogue = (widgets.label() for _ in range(4))
-        self.clear_button = widgets.button("Clear", self._clear_thumbnails)
-        model_button = widgets.button("Remove…" if library.has_model else "Install", self._change_model)
-        show = widgets.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
+        self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
+        self.clear_button = kit.button("Clear", self._clear_thumbnails)
+        model_button = kit.button("Remove…" if library.has_model else "Install", self._change_model)
+        show = kit.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
-        form.addRow("Theme", widgets.row(self.theme, 1))
-        form.addRow("Saving", widgets.row(self.saving, 1, widgets.button("Change…", self._choose_saving)))
+        form.addRow("Theme", kit.row(self.theme, 1))
+        form.addRow("Saving", kit.row(self.saving, 1, kit.button("Change…", self._choose_saving)))
         form.addRow("Suggestions", self.technical)
-        form.addRow("Model", widgets.row(self.model, 1, model_button))
-        form.addRow("Thumbnails", widgets.row(self.thumbnails, 1, self.clear_button))
-        form.addRow("Catalogue", widgets.row(self.catalogue, 1, show))
+        form.addRow("Model", kit.row(self.model, 1, model_button))
+        form.addRow("Thumbnails", kit.row(self.thumbnails, 1, self.clear_button))
+        form.addRow("Catalogue", kit.row(self.catalogue, 1, show))
         self.add_buttons(None, "Close")
         self.lay_out(form)
         self._fill()
@@ -52,9 +52,9 @@ class Preferences(Dialog):
             else "To sidecars"
         )
         self.saving.setText(where if options else "You are asked at the first save")
-        self.model.setText(f"SigLIP 2, {texts.size(use['model'])}" if library.has_model else "Not installed")
-        self.thumbnails.setText(f"{texts.size(use['thumbnails'])}, made again when needed")
-        self.catalogue.setText(texts.size(use["catalogue"]))
+        self.model.setText(f"SigLIP 2, {wording.size(use['model'])}" if library.has_model else "Not installed")
+        self.thumbnails.setText(f"{wording.size(use['thumbnails'])}, made again when needed")
+        self.catalogue.setText(wording.size(use["catalogue"]))
 
     def _set_theme(self, choice: str) -> None:
         self._session.memory.put("theme", choice)

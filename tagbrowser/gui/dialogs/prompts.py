@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
-from tagbrowser.gui import texts, widgets
-from tagbrowser.gui.completion import Completions
-from tagbrowser.gui.keyword_entry import KeywordEntry
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets.completion import Completions
+from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 
 
 class Dialog(QDialog):
@@ -31,14 +31,14 @@ class Dialog(QDialog):
         button.setDefault(True)
         return button
 
-    def lay_out(self, *parts: widgets.Part) -> None:
-        self.setLayout(widgets.column(*parts, self.buttons, margin=16, spacing=10))
+    def lay_out(self, *parts: kit.Part) -> None:
+        self.setLayout(kit.column(*parts, self.buttons, margin=16, spacing=10))
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
     dialog = Dialog(parent.window(), title)
     button = dialog.add_buttons(verb)
-    dialog.lay_out(widgets.label(text, wrap=True))
+    dialog.lay_out(kit.label(text, wrap=True))
     button.setFocus()
     dialog.accepted.connect(then)
     dialog.open()
@@ -49,7 +49,7 @@ def ask_text(
 ) -> None:
     """If `then` raises InputError, the dialog stays open and shows it."""
     dialog = Dialog(parent.window(), title)
-    entry, fault = KeywordEntry(question, completions), widgets.label(role="bad", wrap=True)
+    entry, fault = KeywordEntry(question, completions), kit.label(role="bad", wrap=True)
     entry.setText(text)
     entry.selectAll()
 
@@ -66,7 +66,7 @@ def ask_text(
     dialog.buttons.accepted.connect(answer)
     entry.entered.connect(answer)
     entry.dismissed.connect(dialog.reject)
-    dialog.lay_out(widgets.label(question, wrap=True), entry, fault)
+    dialog.lay_out(kit.label(question, wrap=True), entry, fault)
     entry.setFocus()
     dialog.open()
 
@@ -85,4 +85,4 @@ def ask_keyword(
             raise InputError("Type one keyword. If it has a comma in it, put it in quotes.")
         then(words[0])
 
-    ask_text(parent, title, question, completions, answer, texts.as_typed(keyword))
+    ask_text(parent, title, question, completions, answer, wording.as_typed(keyword))

@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialogButtonBox
 
 from tagbrowser.errors import DamagedCatalog
-from tagbrowser.gui import widgets
 from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.widgets import kit
 
 QUIT, RESTORE, START_AFRESH = 0, 1, 2
 
@@ -14,7 +14,7 @@ QUIT, RESTORE, START_AFRESH = 0, 1, 2
 def refusal(text: str) -> Dialog:
     dialog = Dialog(None, "tagbrowser")
     dialog.add_buttons(None, "Close")
-    dialog.lay_out(widgets.label(text, wrap=True))
+    dialog.lay_out(kit.label(text, wrap=True))
     return dialog
 
 
@@ -23,13 +23,13 @@ def damage(error: DamagedCatalog) -> Dialog:
     dialog = Dialog(None, "The catalogue is damaged", 520)
     dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
     dialog.buttons.addButton(
-        widgets.button("Start an empty catalogue", lambda: dialog.done(START_AFRESH)),
+        kit.button("Start an empty catalogue", lambda: dialog.done(START_AFRESH)),
         QDialogButtonBox.ButtonRole.ActionRole,
     )
     comfort = (
         "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
     )
-    dialog.lay_out(widgets.label(str(error), wrap=True), widgets.label(comfort, "dim", wrap=True))
+    dialog.lay_out(kit.label(str(error), wrap=True), kit.label(comfort, "dim", wrap=True))
     return dialog
 
 
@@ -40,5 +40,5 @@ def deleted(backup: Path) -> Dialog:
     text = (
         f"There is a backup from {backup.stem}, with your folders, unsaved keywords and history. It is kept either way."
     )
-    dialog.lay_out(widgets.label(text, wrap=True), widgets.label(str(backup), "dim", wrap=True))
+    dialog.lay_out(kit.label(text, wrap=True), kit.label(str(backup), "dim", wrap=True))
     return dialog

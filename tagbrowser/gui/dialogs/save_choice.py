@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from tagbrowser.gui import widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import kit
 from tagbrowser.settings import SaveOptions
 
 
@@ -64,16 +64,16 @@ class SaveChoice(Dialog):
         self._session = session
         self._group = QButtonGroup(self)
         self.choices = {name: QRadioButton(name) for name in PROGRAMS}
-        self.text = widgets.label(wrap=True)
+        self.text = kit.label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setMinimumHeight(9 * self.fontMetrics().lineSpacing())
         for choice in self.choices.values():
             self._group.addButton(choice)
         self._group.buttonToggled.connect(self._explain)
         self.add_buttons(verb)
-        question = widgets.label("Which other program do you work in?", "strong")
-        later = widgets.label("You can change this in Preferences.", "dim")
-        self.lay_out(question, widgets.column(*self.choices.values()), (self.text, 1), later)
+        question = kit.label("Which other program do you work in?", "strong")
+        later = kit.label("You can change this in Preferences.", "dim")
+        self.lay_out(question, kit.column(*self.choices.values()), (self.text, 1), later)
         chosen = self.choices.get(session.memory.get("program", "")) or next(iter(self.choices.values()))
         chosen.setChecked(True)
         chosen.setFocus()

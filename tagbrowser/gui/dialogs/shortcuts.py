@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from tagbrowser.gui import widgets
-from tagbrowser.gui.commands import Commands, name_of
+from tagbrowser.gui.app.commands import Commands, name_of
 from tagbrowser.gui.dialogs.prompts import Dialog
+from tagbrowser.gui.widgets import kit
 
 _FIXED = (
     "Arrows, Home, End and the Page keys move. With Shift they select; with Ctrl they leave the selection alone, "
@@ -35,7 +35,7 @@ class Shortcuts(Dialog):
         self._rows = [QTreeWidgetItem(self.table, [name_of(action)]) for action in self._actions]
         self.editor = QKeySequenceEdit(maximumSequenceLength=1)
         self.editor.setAccessibleName("New keys")
-        self.note = widgets.ElidedLabel("dim")
+        self.note = kit.ElidedLabel("dim")
         self.filter.textChanged.connect(self._narrow)
         self.table.itemActivated.connect(lambda: self.editor.setFocus())
         self.editor.editingFinished.connect(self._assign)
@@ -43,11 +43,11 @@ class Shortcuts(Dialog):
         close.setDefault(False)  # Enter picks a command
         close.setAutoDefault(False)
         none, reset = (
-            widgets.button("None", lambda: self._bind(QKeySequence())),
-            widgets.button("Reset all", self._reset),
+            kit.button("None", lambda: self._bind(QKeySequence())),
+            kit.button("Reset all", self._reset),
         )
-        change = widgets.row(widgets.label("New keys"), (self.editor, 1), none, reset)
-        self.lay_out(widgets.label(_FIXED, "dim", wrap=True), self.filter, (self.table, 1), change, self.note)
+        change = kit.row(kit.label("New keys"), (self.editor, 1), none, reset)
+        self.lay_out(kit.label(_FIXED, "dim", wrap=True), self.filter, (self.table, 1), change, self.note)
         self.table.setCurrentItem(self._rows[0])
         self._fill()
 

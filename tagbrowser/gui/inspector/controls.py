@@ -7,10 +7,10 @@ from typing import Any, get_args
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QFrame, QScrollArea, QWidget
 
-from tagbrowser.gui import texts, widgets
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.workspace import Workspace
-from tagbrowser.parameters import Parameter, Value
+from tagbrowser.core.parameters import Parameter, Value
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.workspace import Workspace
+from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.settings import Clustering, Method
 
 _FEATURES = {"": "Default", "model": "The model", "hsv": "HSV histogram", "descriptors": "Six descriptors"}
@@ -38,7 +38,7 @@ class ParameterForm(QWidget):
         for parameter in parameters:
             field = self.fields[parameter.name] = self._field(parameter)
             field.setAccessibleName(parameter.name)
-            field.setToolTip(texts.tooltip(parameter.help))
+            field.setToolTip(wording.tooltip(parameter.help))
             self._form.addRow(parameter.name, field)
 
     def _field(self, parameter: Parameter) -> QWidget:
@@ -47,7 +47,7 @@ class ParameterForm(QWidget):
             self._changed()
 
         if parameter.choices:
-            box = widgets.choices(parameter.name, {choice: choice for choice in parameter.choices}, set_to)
+            box = kit.choices(parameter.name, {choice: choice for choice in parameter.choices}, set_to)
             box.setCurrentText(str(parameter.default))
             return box
         is_whole = isinstance(parameter.default, int)
@@ -68,11 +68,11 @@ class Controls(QScrollArea):
         self.setAccessibleName("Methods")
         self.setFixedWidth(300)
         self._session, self._workspace = session, workspace
-        self.method = widgets.choices("Suggestions", {m: method_name(m) for m in get_args(Method)}, self._new_method)
-        self.clustering = widgets.choices(
+        self.method = kit.choices("Suggestions", {m: method_name(m) for m in get_args(Method)}, self._new_method)
+        self.clustering = kit.choices(
             "Clusters", {c: method_name(c) for c in get_args(Clustering)}, self._new_clustering
         )
-        self.features = widgets.choices("Features", _FEATURES, lambda _: self._apply_both())
+        self.features = kit.choices("Features", _FEATURES, lambda _: self._apply_both())
         self.paper = QCheckBox("The papers’ own sizes and tag filter")
         self.paper.toggled.connect(self._new_preset)
         self.ranking_form, self.clustering_form = (
@@ -86,7 +86,7 @@ class Controls(QScrollArea):
         form.addRow(self.ranking_form)
         form.addRow("Clusters", self.clustering)
         form.addRow(self.clustering_form)
-        self.setWidget(widgets.holder(form))
+        self.setWidget(kit.holder(form))
 
     def reset(self) -> None:
         boxes = (self.method, self.clustering, self.features)

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from tagbrowser.gui import widgets
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.controls import Controls
-from tagbrowser.gui.inspector.graph import Graph
+from tagbrowser.gui.inspector.graph_page import Graph
 from tagbrowser.gui.inspector.map import SimilarityMap
 from tagbrowser.gui.inspector.rankings import Rankings
 from tagbrowser.gui.inspector.sources import Sources
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.workspace import Workspace
+from tagbrowser.gui.widgets import kit
 
 
 class Inspector(QWidget):
@@ -24,7 +24,7 @@ class Inspector(QWidget):
         self.tabs.setMinimumSize(QSize(300, 220))
         for page in (self.rankings, self.graph, self.map, self.sources):
             self.tabs.addTab(page, page.accessibleName())
-        self.setLayout(widgets.row(self.controls, (self.tabs, 1), spacing=0))
+        self.setLayout(kit.row(self.controls, (self.tabs, 1), spacing=0))
         self.graph.activated.connect(workspace.peek_at)
         self.sources.activated.connect(workspace.peek_at)
 

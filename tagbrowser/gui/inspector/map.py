@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 
-from tagbrowser.gui import drawing, theme, widgets
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.page import Page
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.workspace import Workspace
+from tagbrowser.gui.widgets import drawing, kit, theme
 
 _MOST = 3000
 _GOLDEN = 0.381966  # hues this far apart never crowd
@@ -21,7 +21,7 @@ class SimilarityMap(Page):
         self.positions = np.zeros(0, np.int64)  # in the grid
         self._places = np.zeros((0, 2))
         self._band: tuple[QPointF, QPointF] | None = None
-        self.setLayout(widgets.column(self.note, 1, margin=6))
+        self.setLayout(kit.column(self.note, 1, margin=6))
         self._grid.results_changed.connect(self.reload)
         self._grid.selection_changed.connect(self.update)
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.errors import TagbrowserError
-from tagbrowser.gui import widgets
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job, Progress
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class Page(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(accessibleName=name)
         self.session = session
-        self.note = widgets.label(role="dim", wrap=True)
+        self.note = kit.label(role="dim", wrap=True)
 
     def load(self) -> None:
         raise NotImplementedError

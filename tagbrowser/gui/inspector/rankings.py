@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.inspector.controls import method_name
 from tagbrowser.gui.inspector.page import Page
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import Method
@@ -33,7 +33,7 @@ class Rankings(Page):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.setLayout(widgets.column(widgets.row((self.note, 1), self.own), self.table, margin=6))
+        self.setLayout(kit.column(kit.row((self.note, 1), self.own), self.table, margin=6))
         for news in (self.own.toggled, session.selection_changed, session.method_changed, session.keywords_changed):
             news.connect(self.reload)
 

@@ -3,13 +3,12 @@
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QListWidget
 
-from tagbrowser import captions
-from tagbrowser.core import keywords
-from tagbrowser.gui import drawing, widgets
-from tagbrowser.gui.grid.view import PhotoGrid
+from tagbrowser.core import formatting, keywords
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.inspector.page import Page
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.strip import PhotoStrip
+from tagbrowser.gui.widgets import drawing, kit
+from tagbrowser.gui.widgets.strip import PhotoStrip
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Results
@@ -26,7 +25,9 @@ def sources(library: Library, photo: int, results: Results, job: Job) -> list[So
         found.append((keywords.leaf(word), dict.fromkeys(lenders, keywords.leaf(word))))
     for field, guess in estimate.exposure.items():
         values = {other.id: getattr(other.facts.exposure, field) for other in library.photos(estimate.exposure_from)}
-        found.append((captions.guess(field, guess), {id_: captions.fact(field, v) for id_, v in values.items() if v}))
+        found.append(
+            (formatting.guess(field, guess), {id_: formatting.fact(field, v) for id_, v in values.items() if v})
+        )
     return found
 
 
@@ -41,8 +42,8 @@ class Sources(Page):
         self.estimates.setAccessibleName("Estimates")
         self.estimates.setMaximumWidth(200)
         self.strip = PhotoStrip(session, "The photos that it came from", QSize(110, 82), captioned=True)
-        photos = widgets.holder(widgets.column(self.note, self.strip, 1))
-        self.setLayout(widgets.row(self.estimates, (photos, 1), margin=6))
+        photos = kit.holder(kit.column(self.note, self.strip, 1))
+        self.setLayout(kit.row(self.estimates, (photos, 1), margin=6))
         self.estimates.currentRowChanged.connect(self._show_one)
         self.strip.activated.connect(self.activated)
         for news in (session.selection_changed, session.keywords_changed, grid.results_changed):

@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QMainWindow
 
-from tagbrowser.gui import file_manager, widgets
-from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.dialogs.shortcuts import Shortcuts
 from tagbrowser.gui.menus import edit, file, keywords, photo, view
 from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.widgets import file_manager, kit
 
 _ABOUT = (
     "Keyword a photo library offline, in your own words. MIT licence.\n\n"
@@ -54,5 +54,5 @@ def build_menus(parts: Parts) -> Commands:
 def _about(window: QMainWindow) -> None:
     dialog = Dialog(window, "About tagbrowser")
     dialog.add_buttons(None, "Close")
-    dialog.lay_out(widgets.label(f"tagbrowser {version('tagbrowser')}", "title"), widgets.label(_ABOUT, wrap=True))
+    dialog.lay_out(kit.label(f"tagbrowser {version('tagbrowser')}", "title"), kit.label(_ABOUT, wrap=True))
     dialog.open()

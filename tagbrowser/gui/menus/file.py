@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from tagbrowser.gui import exchange
-from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.missing import MissingPhotos
 from tagbrowser.gui.dialogs.preferences import Preferences
+from tagbrowser.gui.jobs import exchange
 from tagbrowser.gui.menus.parts import Parts
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.accept_all import AcceptAll
 from tagbrowser.gui.dialogs.audit import Audit
 from tagbrowser.gui.dialogs.prompts import ask_keyword
@@ -26,12 +26,12 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         )
 
     def accept_all() -> None:
-        is_narrowed = workspace.shows_photos() and (workspace.browser.query or workspace.view != "all")
+        is_narrowed = workspace.shows_photos() and (session.location.query or session.location.view != "all")
         ids = tuple(workspace.grid.results.ids.tolist()) if is_narrowed else None
-        AcceptAll(session, parts.window, Scope(session.scope.folder, ids=ids)).open()
+        AcceptAll(session, parts.window, Scope(session.location.folder, ids=ids)).open()
 
     def in_review() -> bool:
-        return review.keyword is not None
+        return session.location.review is not None
 
     def flag(id_: str, text: str, name: str) -> Command:
         return Command(id_, text, partial(tree.toggle, name), when=tree.entry, checked=partial(tree.has_flag, name))

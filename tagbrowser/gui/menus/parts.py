@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QMainWindow
 
-from tagbrowser.gui.folders import Folders
-from tagbrowser.gui.indexer import Indexer
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.app.toolbar import Toolbar
+from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.inspector import Inspector
+from tagbrowser.gui.jobs.folders import Folders
+from tagbrowser.gui.jobs.indexer import Indexer
+from tagbrowser.gui.jobs.saver import Saver
 from tagbrowser.gui.panel.side_panel import SidePanel
-from tagbrowser.gui.saver import Saver
-from tagbrowser.gui.session import Session
 from tagbrowser.gui.sidebar.sidebar import Sidebar
-from tagbrowser.gui.toolbar import Toolbar
-from tagbrowser.gui.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from tagbrowser.gui import file_manager
-from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.suggestions import NUMBERED
+from tagbrowser.gui.widgets import file_manager
 
 # On a Mac, Option with a digit types a character, such as |. Qt calls its Control key Meta.
 _ALT = "Meta" if sys.platform == "darwin" else "Alt"

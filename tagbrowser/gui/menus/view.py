@@ -4,15 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from tagbrowser.gui.commands import Command, Commands
+from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.sidebar.sidebar import VIEWS
-from tagbrowser.gui.toolbar import GROUPINGS, ORDERS
 
 _VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled")  # Ctrl+1 and so on
 
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    session = parts.session
     workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
 
     def option(name: str, value: str, text: str) -> Command:
@@ -23,7 +24,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def view(number: int, name: str) -> Command:
         show = partial(workspace.show_view, name)
-        return Command(f"view-{name}", VIEWS[name], show, [f"Ctrl+{number}"], checked=lambda: workspace.view == name)
+        return Command(
+            f"view-{name}", VIEWS[name], show, [f"Ctrl+{number}"], checked=lambda: session.location.view == name
+        )
 
     def step(slider: str, by: int) -> None:
         control = getattr(toolbar, slider)
@@ -35,7 +38,15 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("grid", "&Grid", workspace.show_grid, ["G"]),
             Command("large", "&Large view", workspace.show_large, ["E"], workspace.shows_photos),
             Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
-            Command("back", "&Back", workspace.go_back, ["Esc"], only_in=workspace.pages),
+            Command(
+                "back",
+                "&Leave the large view, review or search",
+                workspace.go_outwards,
+                ["Esc"],
+                only_in=workspace.pages,
+            ),
+            Command("go-back", "&Back", session.back, ["Alt+Left", "Back"], toolbar.back.isEnabled),
+            Command("go-forward", "&Forward", session.forward, ["Alt+Right", "Forward"], toolbar.forward.isEnabled),
         ],
         [view(_VIEW_KEYS.index(name) + 1, name) for name in VIEWS],
         [

@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt,
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from tagbrowser.gui import drawing, texts, theme, widgets
+from tagbrowser.gui.widgets import drawing, kit, theme, wording
 
 _CROSS = 14
 
@@ -70,7 +70,7 @@ class ChipList(QListWidget):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSpacing(2)
         self.setWrapping(True)
-        widgets.flatten(self, name)
+        kit.flatten(self, name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chips: Sequence[Chip] = ()
         self.setItemDelegate(_ChipPainter(self))
@@ -87,7 +87,7 @@ class ChipList(QListWidget):
         for chip in chips:
             item = QListWidgetItem(f"Estimated: {chip.text}" if chip.kind == "estimate" else chip.text, self)
             if chip.about:
-                item.setToolTip(texts.tooltip(*chip.about.split("\n")))
+                item.setToolTip(wording.tooltip(*chip.about.split("\n")))
         if self.hasFocus():
             self.setCurrentRow(min(row, len(chips) - 1))
 

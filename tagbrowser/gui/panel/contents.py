@@ -104,9 +104,8 @@ def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) ->
 
 def keyword_counts(library: Library, ids: np.ndarray) -> dict[str, int]:
     """The commonest first."""
-    snapshot = library.snapshot()
-    table = snapshot.keywords
-    counts = np.bincount(table.assigned[snapshot.photos.rows(ids)].indices, minlength=len(table.entries))
+    photos, table = library.tables()
+    counts = np.bincount(table.assigned[photos.rows(ids)].indices, minlength=len(table.entries))
     order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_KEYWORDS)]
     return {table.entries[column].path: int(counts[column]) for column in order}
 
@@ -119,12 +118,11 @@ def why_nothing(library: Library, ids: Sequence[int]) -> str:
     """Why there are no suggestions, and what to do."""
     if len(ids) > MOST_SUGGESTED_FOR:
         return f"Suggestions are shown for up to {MOST_SUGGESTED_FOR:,} photos at a time. For more, use To review."
-    snapshot = library.snapshot()
-    if not snapshot.features.present[snapshot.photos.rows(ids)].any():
+    if not library.has_analysed(ids):
         if all(photo.problem or photo.offline for photo in library.photos(ids[:20])):
             return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."
         return NOT_ANALYSED
-    if not snapshot.keywords.assigned.nnz and not library.has_model:
+    if not library.keyword_table().assigned.nnz and not library.has_model:
         return (
             "There are no keywords to learn from yet. Type one above, and it is offered on similar photos. "
             "Or install the model, which knows everyday subjects from the start."

@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import texts, widgets
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.panel import contents
 from tagbrowser.gui.panel.contents import Offer
 from tagbrowser.gui.panel.suggestions import SuggestionList, row_height
-from tagbrowser.gui.session import Session
-from tagbrowser.gui.strip import PhotoStrip
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets.strip import PhotoStrip
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Keyword, Step
 
@@ -23,23 +23,24 @@ class Offers(QWidget):
         self._session, self._lane = session, session.lanes["panel"]
         self._ids: list[int] = []
         self._last_pointed = 0
-        self.heading = widgets.label("Suggestions", "heading")
-        self.hint = widgets.label(role="dim")
+        self._awaits_analysis = self._is_explained = False
+        self.heading = kit.label("Suggestions", "heading")
+        self.hint = kit.label(role="dim")
         self.list = SuggestionList()
-        self.message = widgets.label(role="dim", wrap=True)
+        self.message = kit.label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(110)
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.list)
-        self.why = widgets.ElidedLabel("dim")
+        self.why = kit.ElidedLabel("dim")
         self.backing = PhotoStrip(session, "Similar photos that have the keyword", QSize(56, 46))
         self.setLayout(
-            widgets.column(widgets.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
+            kit.column(kit.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
         )
         # A blank list is truer than the last photo's, but a message that flashes by is only noise.
-        self._say_busy = widgets.delayed(400, self._explain_wait, self)
-        self._ask_again = widgets.delayed(600, self._ask_if_empty, self)
+        self._say_busy = kit.delayed(400, self._explain_wait, self)
+        self._ask_again = kit.delayed(600, self._ask_if_empty, self)
         self.list.accepted.connect(self.accept)
         self.list.all_accepted.connect(self.accept_usual)
         self.list.rejected.connect(self.reject)
@@ -91,6 +92,7 @@ class Offers(QWidget):
         self._session.highlighted.emit(frozenset(photos) if len(self._ids) > 1 else frozenset())
         if len(photos) < len(self._ids):
             self._lane.cancel(self.backing)
+            self._is_explained = True
             self.why.setText(f"Accept it again to put it on all {len(self._ids):,}")
         else:
             self._explain(offer)
@@ -141,7 +143,7 @@ class Offers(QWidget):
         self._say_busy.start()
 
     def _ask_if_waiting(self) -> None:
-        if self.message.text() == contents.NOT_ANALYSED and not (self._ask_again.isActive() or self._lane.is_busy()):
+        if self._awaits_analysis and not (self._ask_again.isActive() or self._lane.is_busy()):
             self._ask_again.start()
 
     def _ask_if_empty(self) -> None:
@@ -181,6 +183,7 @@ class Offers(QWidget):
         self._say_busy.stop()
         self.list.show_offers(offers, len(self._ids), self._session.suggest_options.method == "auto")
         self.message.setText(message)
+        self._awaits_analysis = message is contents.NOT_ANALYSED
         self._pages.setCurrentWidget(self.message if message else self.list)
 
     def _point_at(self, row: int) -> None:
@@ -192,8 +195,9 @@ class Offers(QWidget):
         if offer is None:
             self._lane.cancel(self.backing)
             self.why.clear()
+            self._is_explained = False
             self.backing.show_photos([])
-        elif row >= 0 or not self.why.text():
+        elif row >= 0 or not self._is_explained:
             self._explain(offer)
 
     def _explain(self, offer: Offer) -> None:
@@ -202,8 +206,9 @@ class Offers(QWidget):
 
         def done(found: list[int]) -> None:
             self.backing.show_photos(found)
+            self._is_explained = True
             alone = "is on no other photo yet" if offer.is_new else "is on no similar photo"
             self.why.setText(f"Similar photos with “{name}”" if found else f"“{name}” {alone}")
-            self.why.setToolTip(texts.tooltip(self.why.text()))
+            self.why.setToolTip(wording.tooltip(self.why.text()))
 
         self._lane.submit(lambda job: library.backing(photo, offer.keyword, 8, job), done, key=self.backing)

@@ -5,13 +5,12 @@ import os
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser import captions
-from tagbrowser.core import moments
-from tagbrowser.gui import drawing, theme
-from tagbrowser.gui.grid.tiles import guessed_exposure
-from tagbrowser.gui.images import Images
+from tagbrowser.core import formatting, moments
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.tiles import guessed_exposure
+from tagbrowser.gui.jobs.images import Images
 from tagbrowser.gui.panel.chips import Chip
-from tagbrowser.gui.session import Session
+from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.records import Estimate, Photo
 
 _ESTIMATED = "Not recorded. Estimated from similar photos:\nthe true value is in this range four times in five."
@@ -52,7 +51,7 @@ def summary(photo: Photo) -> list[str]:
     facts = photo.facts
     size = f"{facts.width} × {facts.height}" if facts.width else None
     return [
-        part for part in (captions.taken(facts), facts.camera, facts.lens, size, facts.title, facts.caption) if part
+        part for part in (formatting.taken(facts), facts.camera, facts.lens, size, facts.title, facts.caption) if part
     ]
 
 
@@ -63,7 +62,7 @@ def trouble(photo: Photo) -> str:
 
 
 def exposure_chips(photo: Photo, estimate: Estimate | None) -> list[Chip]:
-    recorded = [Chip(text, "fact") for text in captions.exposure(photo.facts.exposure)]
+    recorded = [Chip(text, "fact") for text in formatting.exposure(photo.facts.exposure)]
     if estimate and estimate.taken:
         day = moments.at(estimate.taken.value)[:10]
         recorded.append(Chip(day, "estimate", about="Not recorded. This is the date in the file’s name."))

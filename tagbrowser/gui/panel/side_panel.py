@@ -6,19 +6,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from tagbrowser.captions import counted
 from tagbrowser.core import keywords
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
-from tagbrowser.gui import texts, widgets
-from tagbrowser.gui.completion import Completions
-from tagbrowser.gui.grid.tiles import guessed_keywords
-from tagbrowser.gui.grid.view import PhotoGrid
-from tagbrowser.gui.keyword_entry import KeywordEntry
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.browse.grid.tiles import guessed_keywords
+from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.panel import contents, preview
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.panel.offers import Offers
 from tagbrowser.gui.panel.suggestions import NUMBERED
-from tagbrowser.gui.session import Notice, Session
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets.completion import Completions
+from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo
 from tagbrowser.suggesting.priors import LONGEST
@@ -41,21 +41,19 @@ class SidePanel(QWidget):
         self._photo: Photo | None = None
         self._estimate: Estimate | None = None
         self._order: Sequence[str] = ()
-        self.title, self.summary = widgets.ElidedLabel("strong"), widgets.ElidedLabel("dim")
+        self.title, self.summary = kit.ElidedLabel("strong"), kit.ElidedLabel("dim")
         self.exposure, self.keywords = ChipList("Exposure"), ChipList("Keywords")
         self.keywords.setAccessibleDescription("Delete takes a keyword off the selected photos.")
         self.keywords.setMinimumHeight(self.keywords.lines_high(2))
-        self.heading = widgets.label("Keywords", "heading")
+        self.heading = kit.label("Keywords", "heading")
         self.entry = KeywordEntry("Add keywords", Completions())
         self.offers = Offers(session)
         picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        about = widgets.column(self.title, self.summary, self.exposure, spacing=2)
+        about = kit.column(self.title, self.summary, self.exposure, spacing=2)
         self.setLayout(
-            widgets.column(
-                (picture, 5), about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11), margin=10
-            )
+            kit.column((picture, 5), about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11), margin=10)
         )
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
@@ -145,9 +143,11 @@ class SidePanel(QWidget):
             return
         photo = self._photo = found[0]
         self.title.setText(preview.title(photo))
-        self.title.setToolTip(texts.tooltip(*photo.files))
+        self.title.setToolTip(wording.tooltip(*photo.files))
         self.summary.setText(preview.trouble(photo) or " · ".join(preview.summary(photo)))
-        self.summary.setToolTip(texts.tooltip(preview.trouble(photo), *(line[:200] for line in preview.summary(photo))))
+        self.summary.setToolTip(
+            wording.tooltip(preview.trouble(photo), *(line[:200] for line in preview.summary(photo)))
+        )
         self._show_chips()
         library, options, results = self._session.library, self._session.suggest_options, self._grid.results
 
@@ -167,7 +167,7 @@ class SidePanel(QWidget):
             return
         rank = {keyword: at for at, keyword in enumerate(self._order)}
         chips = [
-            Chip(keywords.leaf(word), "keyword", word, f"{texts.path_of(word)}\n{_ORIGINS[photo.keywords[word]]}")
+            Chip(keywords.leaf(word), "keyword", word, f"{wording.path_of(word)}\n{_ORIGINS[photo.keywords[word]]}")
             for word in sorted(photo.keywords, key=lambda word: rank.get(word, len(rank)))
         ]
         guesses = [
@@ -177,7 +177,7 @@ class SidePanel(QWidget):
             "Keywords, most relevant first" if len(chips) > 1 else "Keywords" if chips else "No keywords yet"
         )
         chips += [
-            Chip(f"+ {keywords.leaf(word)} (in the file)", "overruled", word, f"{texts.path_of(word)}\n{_OVERRULED}")
+            Chip(f"+ {keywords.leaf(word)} (in the file)", "overruled", word, f"{wording.path_of(word)}\n{_OVERRULED}")
             for word in photo.overruled
         ]
         self.keywords.show_chips(chips + guesses)
@@ -190,7 +190,7 @@ class SidePanel(QWidget):
         self.heading.setText("Keywords" if counts else "No keywords yet")
         self.keywords.show_chips(
             [
-                Chip(f"{keywords.leaf(word)}, {count:,} of {total:,}", "keyword", word, texts.path_of(word))
+                Chip(f"{keywords.leaf(word)}, {count:,} of {total:,}", "keyword", word, wording.path_of(word))
                 for word, count in counts.items()
             ]
         )

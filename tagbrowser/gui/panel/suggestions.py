@@ -7,8 +7,8 @@ from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import drawing, texts, theme, widgets
 from tagbrowser.gui.panel.contents import Offer
+from tagbrowser.gui.widgets import drawing, kit, theme, wording
 
 NUMBERED = 9  # with keys of their own
 IN_PICTURE, USUAL = "In the picture", "Your usual words"
@@ -96,7 +96,7 @@ class SuggestionList(QListWidget):
         super().__init__()
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        widgets.flatten(self, "Suggestions")
+        kit.flatten(self, "Suggestions")
         self.setAccessibleDescription("Enter accepts a suggestion, and Delete rejects it.")
         self.offers: Sequence[Offer] = ()
         self.pointed = -1
@@ -131,7 +131,7 @@ class SuggestionList(QListWidget):
             return f"{count:,} of {self._selected:,}"
         if offer.state != "open":
             return _STATES[offer.state]
-        return texts.percent(offer.strength) if self.is_grouped else f"{offer.score:.2f}"
+        return wording.percent(offer.strength) if self.is_grouped else f"{offer.score:.2f}"
 
     def show_offers(self, offers: Sequence[Offer], selected: int, is_probability: bool) -> None:
         while self.count() > len(offers):
@@ -141,13 +141,13 @@ class SuggestionList(QListWidget):
         for at, offer in enumerate(offers):
             item = self.item(at) or QListWidgetItem(self)
             new = "Not one of your keywords yet" if offer.is_new else ""
-            seen = "" if offer.in_picture is None else f"{texts.percent(offer.in_picture)} that the picture shows it"
-            wanted = f"{texts.percent(offer.score)} that you would add it" if is_probability else ""
+            seen = "" if offer.in_picture is None else f"{wording.percent(offer.in_picture)} that the picture shows it"
+            wanted = f"{wording.percent(offer.score)} that you would add it" if is_probability else ""
             average = "On average:" if selected > 1 and is_probability else ""
             # The number comes first, so that typing it finds the row.
             spoken = (str(at + 1), self.heading(at), offer.keyword, self.strength(offer), new, _STATES[offer.state])
             item.setText(", ".join(filter(None, spoken)))
-            item.setToolTip(texts.tooltip(texts.path_of(offer.keyword), average, seen, wanted, new))
+            item.setToolTip(wording.tooltip(wording.path_of(offer.keyword), average, seen, wanted, new))
         self.doItemsLayout()
 
     def _point(self, row: int) -> None:

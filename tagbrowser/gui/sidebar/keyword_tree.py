@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractItemView
 
-from tagbrowser.captions import counted
 from tagbrowser.core import keywords
+from tagbrowser.core.formatting import counted
 from tagbrowser.core.text import fold
-from tagbrowser.gui import texts
-from tagbrowser.gui.completion import Completions
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import ask_keyword, ask_text, confirm
-from tagbrowser.gui.session import Session
 from tagbrowser.gui.sidebar.summary import Words
 from tagbrowser.gui.sidebar.tree import CountTree
+from tagbrowser.gui.widgets import wording
+from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.records import Keyword
 
 
@@ -75,7 +75,7 @@ class KeywordTree(CountTree):
 
     def merge(self) -> None:
         if entry := self.entry():
-            question = f"Replace “{texts.path_of(entry.path)}” on every photo by:"
+            question = f"Replace “{wording.path_of(entry.path)}” on every photo by:"
             ask_keyword(self, "Merge keyword", question, self.words.completions, partial(self._rename, entry.path))
 
     def move_under(self) -> None:
@@ -94,7 +94,7 @@ class KeywordTree(CountTree):
         question = (
             f"Other words for “{keywords.leaf(entry.path)}”, with commas between. Search and completion know them."
         )
-        ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(texts.as_typed, entry.synonyms)))
+        ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(wording.as_typed, entry.synonyms)))
 
     def has_flag(self, flag: str) -> bool:
         return bool(getattr(self.entry(), flag, False))
@@ -107,7 +107,7 @@ class KeywordTree(CountTree):
     def delete(self) -> None:
         if entry := self.entry():
             count = counted(self.nodes[entry.path].count or 0)
-            text = f"Take “{texts.path_of(entry.path)}”, and any keyword under it, off {count}? This can be undone."
+            text = f"Take “{wording.path_of(entry.path)}”, and any keyword under it, off {count}? This can be undone."
             change = partial(self._session.library.delete_keywords, [entry.path])
             confirm(self, "Delete keyword", text, "Delete", lambda: self._session.edit(change))
 

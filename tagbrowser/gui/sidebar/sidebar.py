@@ -5,14 +5,14 @@ import time
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser.gui import widgets
-from tagbrowser.gui.session import Session
+from tagbrowser.core.snapshot import KeywordTable
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar import summary
 from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
 from tagbrowser.gui.sidebar.summary import Counts, Node, Words
 from tagbrowser.gui.sidebar.tree import CountTree
+from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
-from tagbrowser.snapshot import KeywordTable
 
 VIEWS = {
     "all": "All photos",
@@ -37,19 +37,19 @@ class Sidebar(QWidget):
         self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
         self.views.setRootIsDecorated(False)
         self.keywords = KeywordTree(session)
-        self.filter = widgets.SearchField(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = kit.SearchField(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter keywords")
         self._show_counts(self.counts)
         self.views.ensurePolished()
         self.views.setFixedHeight(len(VIEWS) * self.views.sizeHintForRow(0) + 4)
         self.views.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        folders = widgets.holder(widgets.column(widgets.label("Folders", "heading"), self.folders, margin=8))
-        heading = widgets.row(widgets.label("Keywords", "heading"), self.filter)
-        words = widgets.holder(widgets.column(heading, self.keywords, margin=8))
-        self.split = widgets.split(Qt.Orientation.Vertical, (folders, 200), (words, 300))
-        self.setLayout(widgets.column(widgets.column(self.views, margin=8), (self.split, 1), spacing=0))
+        folders = kit.holder(kit.column(kit.label("Folders", "heading"), self.folders, margin=8))
+        heading = kit.row(kit.label("Keywords", "heading"), self.filter)
+        words = kit.holder(kit.column(heading, self.keywords, margin=8))
+        self.split = kit.split(Qt.Orientation.Vertical, (folders, 200), (words, 300))
+        self.setLayout(kit.column(kit.column(self.views, margin=8), (self.split, 1), spacing=0))
 
-        self._recount_soon = widgets.delayed(_SOONEST, self._recount, self)
+        self._recount_soon = kit.delayed(_SOONEST, self._recount, self)
         self._table: KeywordTable | None = None  # that the keyword tree was made from
         self.filter.textChanged.connect(self.keywords.set_filter)
         self.filter.left.connect(self.keywords.setFocus)
@@ -63,7 +63,7 @@ class Sidebar(QWidget):
             self._recount_soon.start()
 
     def _recount(self) -> None:
-        library, folder, lane = self._session.library, self._session.scope.folder, self._session.lanes["counts"]
+        library, folder, lane = self._session.library, self._session.location.folder, self._session.lanes["counts"]
         if lane.is_busy():
             self.recount()
             return

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords
-from tagbrowser.gui import texts
-from tagbrowser.gui.completion import Completions, completions
+from tagbrowser.core.snapshot import KeywordTable
+from tagbrowser.gui.widgets import wording
+from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
 from tagbrowser.records import Folder, Keyword, Problem, Scope
-from tagbrowser.snapshot import KeywordTable
 
 ALL_FOLDERS = ""
 
@@ -108,7 +108,7 @@ def _about(entry: Keyword) -> str:
         "Kept out of exported files": entry.is_private,
         "A category": entry.is_category,
     }
-    return "\n".join(filter(None, (texts.path_of(entry.path), synonyms, *filter(flags.get, flags))))
+    return "\n".join(filter(None, (wording.path_of(entry.path), synonyms, *filter(flags.get, flags))))
 
 
 def words(library: Library) -> Words:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from tagbrowser.gui import texts, widgets
 from tagbrowser.gui.sidebar.summary import Node
+from tagbrowser.gui.widgets import kit, wording
 
 _SLICE_SECONDS = 0.008
 
@@ -23,7 +23,7 @@ class CountTree(QTreeWidget):
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(14)
-        widgets.flatten(self, name)
+        kit.flatten(self, name)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setMinimumSectionSize(10)
@@ -33,7 +33,7 @@ class CountTree(QTreeWidget):
         self._open_levels = open_levels
         self._marked: str | None = None
         self._steps: Iterator[None] = iter(())
-        self._go_on = widgets.delayed(0, self._work, self)
+        self._go_on = kit.delayed(0, self._work, self)
         self.itemClicked.connect(lambda item: self.chosen.emit(self.key_of(item)))
 
     def key_of(self, item: QTreeWidgetItem | None) -> str | None:
@@ -110,7 +110,7 @@ class CountTree(QTreeWidget):
         self.nodes[node.key] = node
         item.setText(0, node.label)
         item.setText(1, "" if node.count is None else f"{node.count:,}")
-        item.setToolTip(0, texts.tooltip(*node.about.split("\n")) if node.about else "")
+        item.setToolTip(0, wording.tooltip(*node.about.split("\n")) if node.about else "")
         item.setData(0, Qt.ItemDataRole.ForegroundRole, item.foreground(1) if node.is_dim else None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.snapshot import KeywordTable
+from tagbrowser.core.snapshot import KeywordTable
 from tagbrowser.suggesting.priors import CompletenessPrior
 from tagbrowser.suggesting.signals.context import Context
 

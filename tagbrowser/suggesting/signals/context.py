@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagbrowser.snapshot import PhotoTable
+from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.suggesting.words.spelling import word_key
 
 DAY = 86_400

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tagbrowser.core.keywords import leaf
-from tagbrowser.snapshot import PhotoTable
+from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.suggesting.signals.batch import Batch
 from tagbrowser.suggesting.words.spelling import folded
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagbrowser.core.snapshot import Features
 from tagbrowser.ranking.ivf import list_centres, nearest_lists
 from tagbrowser.ranking.vote import NOBODY, most_similar
-from tagbrowser.snapshot import Features
 
 BLOCK = 2048
 _BATCH = 256
@@ -40,16 +40,20 @@ def blocks(rows: np.ndarray, size: int = BLOCK) -> Iterator[np.ndarray]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
+def carried(values: np.ndarray, was_at: np.ndarray, new: float) -> np.ndarray:
+    """By row, what each had at its old place; `new` for a row that had none."""
+    return np.concatenate([values, np.full((1, *values.shape[1:]), new, values.dtype)])[was_at]
+
+
 class NeighbourIndex:
     def __init__(self, features: Features) -> None:
         self.sample = spread(np.flatnonzero(features.present), _SAMPLE)
         self._fitted_on = int(features.present.sum())
         self._batch = _BATCH if self._fitted_on <= _EXACT_POOL else _LEAN_BATCH
-        self._kind = features.kind
-        sample = self._shaped(features.vectors[self.sample])
+        sample = features.comparable(self.sample)
         # A handful of photos says little about where the middle is.
         self._middle = sample.sum(axis=0) / np.float32(len(sample) + 2)
-        self._axes = None if features.kind == "model" else _main_axes(sample - self._middle)
+        self._axes = None if features.model.is_embedding else _main_axes(sample - self._middle)
         self._mean = self._middle if self._axes is None else np.zeros(self._axes.shape[1], np.float32)
         self._probe = np.cos(np.arange(features.vectors.shape[1], dtype=np.float32))
         self._vectors = np.zeros((0, len(self._mean)), np.float32)
@@ -65,6 +69,13 @@ class NeighbourIndex:
     def suits(self, features: Features) -> bool:
         """False once the library has grown so much that its middle may have moved."""
         return features is self.features or features.present.sum() <= 1.5 * self._fitted_on
+
+    def renumber(self, was_at: np.ndarray) -> None:
+        """Each row is now the one that was at `was_at`, or a new one where that is -1. `update` must follow."""
+        self.sample = np.flatnonzero(np.isin(was_at, self.sample))
+        self._marks, self._scale = carried(self._marks, was_at, np.nan), carried(self._scale, was_at, 0)
+        self._ivf_lists = carried(self._ivf_lists, was_at, -1)
+        self._vectors = self._vectors if self._axes is None else carried(self._vectors, was_at, 0)
 
     def update(self, features: Features) -> np.ndarray:
         """Follow newly analysed photos. Returns the rows whose earlier vector was replaced or withdrawn."""
@@ -82,7 +93,7 @@ class NeighbourIndex:
             self._vectors = np.pad(self._vectors, ((0, count - len(self._vectors)), (0, 0)))
         for rows in blocks(np.flatnonzero(changed & features.present), 512):
             if self._axes is not None:
-                self._vectors[rows] = (self._shaped(features.vectors[rows]) - self._middle) @ self._axes
+                self._vectors[rows] = (features.comparable(rows) - self._middle) @ self._axes
             centred = self._vectors[rows] - self._mean
             self._scale[rows] = 1 / np.sqrt(np.einsum("nd,nd->n", centred, centred) + 1e-12)
         return np.flatnonzero(changed & ~np.isnan(before))
@@ -161,10 +172,6 @@ class NeighbourIndex:
     def _found(self, at: np.ndarray, rows: np.ndarray, near: np.ndarray, similarity: np.ndarray) -> Neighbours:
         similarity[~self.features.present[rows]] = NOBODY
         return Neighbours(at, rows, np.where(similarity > NOBODY, near, 0), np.minimum(similarity, 1))
-
-    def _shaped(self, vectors: np.ndarray) -> np.ndarray:
-        """Square roots keep a histogram's largest bin from deciding everything."""
-        return vectors if self._kind == "model" else np.sign(vectors) * np.sqrt(np.abs(vectors))
 
 
 def _main_axes(sample: np.ndarray) -> np.ndarray:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
+from tagbrowser.core.snapshot import EmbedTexts, Snapshot
 from tagbrowser.ranking.ridge import Ridge
-from tagbrowser.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting.priors import MOST_ANSWERS, Priors
 from tagbrowser.suggesting.signals.completeness import Completeness, completeness
 from tagbrowser.suggesting.signals.context import Context
-from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, spread
-from tagbrowser.suggesting.signals.zero_shot import StarterModel, Texts
+from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, carried, spread
+from tagbrowser.suggesting.signals.zero_shot import StarterModel, WordVectors
 from tagbrowser.suggesting.words.lexicon import Lexicon
 
 INTERCEPT = 0.3  # the constant that ends each of the regression's vectors
@@ -27,7 +27,7 @@ class LibraryStatistics:
     index: NeighbourIndex
     context: Context
     lexicon: Lexicon
-    texts: Texts | None
+    texts: WordVectors | None
     priors: Priors
     completeness: Completeness
     labelled: np.ndarray  # mask of the photos that the rest is learned from: the finished ones
@@ -147,9 +147,8 @@ class LibraryStatistics:
         """As if some labelled photos were not finished."""
         labelled, ridge = self.labelled.copy(), self.ridge.copy()
         labelled[rows] = False
-        held, vectors = self.snapshot.keywords.assigned[rows], extended(self.index, rows)
-        ridge.add_photos(vectors, -1)
-        ridge.add_keywords(vectors, -held)
+        _take_out(ridge, self.index, self.snapshot.keywords.assigned, rows)
+        held = self.snapshot.keywords.assigned[rows]
         counts = self.column_counts - np.bincount(held.indices, minlength=held.shape[1])
         return replace(self, labelled=labelled, ridge=ridge, column_counts=counts)
 
@@ -164,7 +163,7 @@ def first_statistics(
 ) -> LibraryStatistics:
     index, context, table = NeighbourIndex(snapshot.features), Context(snapshot.photos), snapshot.keywords
     lexicon = Lexicon(table, with_starters=model is not None)
-    texts = Texts(model, embed_texts, index) if model and embed_texts else None
+    texts = WordVectors(model, embed_texts, index) if model and embed_texts else None
     if texts:
         texts.follow(lexicon)
     done = completeness(table, context, priors.completeness)
@@ -173,7 +172,7 @@ def first_statistics(
 
 
 def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatistics:
-    """`old` must be of the same generation, and cannot be used afterwards."""
+    """`old` must be of the same library, at an earlier time. It cannot be used afterwards."""
     index, lexicon, ridge, table = old.index, old.lexicon, old.ridge, snapshot.keywords
     if not lexicon.fits(table.entries, table.counts):
         lexicon = Lexicon(table, with_starters=old.texts is not None)
@@ -181,11 +180,21 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
             old.texts.follow(lexicon)
     context = old.context if snapshot.photos is old.context.photos else Context(snapshot.photos)
     done = completeness(table, context, old.priors.completeness, old.completeness)
-    were = np.pad(old.labelled & index.features.present, (0, len(done.finished) - len(old.labelled)))
+    were, before = old.labelled & index.features.present, old.snapshot.keywords.assigned
+    if has_renumbered(old.snapshot, snapshot):
+        for rows in blocks(np.flatnonzero(were & (snapshot.photos.positions(old.snapshot.photos.ids) < 0))):
+            _take_out(ridge, index, before, rows)
+        was_at = old.snapshot.photos.positions(snapshot.photos.ids)
+        index.renumber(was_at)
+        were, before = (
+            carried(were, was_at, False),
+            vstack([before, csr_array((1, before.shape[1]), dtype=before.dtype)], "csr")[was_at],
+        )
+    were = np.pad(were, (0, len(done.finished) - len(were)))
     if snapshot.features is not index.features and were[index.update(snapshot.features)].any():
         ridge = _fitted_ridge(snapshot, index, done.finished)
     else:
-        are, before = done.finished & index.features.present, old.snapshot.keywords.assigned
+        are = done.finished & index.features.present
         ridge.widen(len(table.entries))
         edited = _changed_rows(before, table.assigned)
         for rows in blocks(np.union1d(edited[are[edited]], np.flatnonzero(are != were))):
@@ -197,6 +206,17 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
     return LibraryStatistics(
         snapshot, index, context, lexicon, old.texts, old.priors, done, done.finished, ridge, counts
     )
+
+
+def has_renumbered(old: Snapshot, new: Snapshot) -> bool:
+    """Whether photos have left or come back, as against only being added."""
+    return new.photos is not old.photos and not np.array_equal(new.photos.ids[: len(old.photos)], old.photos.ids)
+
+
+def _take_out(ridge: Ridge, index: NeighbourIndex, assigned: csr_array, rows: np.ndarray) -> None:
+    vectors = extended(index, rows)
+    ridge.add_photos(vectors, -1)
+    ridge.add_keywords(vectors, -assigned[rows])
 
 
 def _counts(assigned: csr_array, labelled: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import leaf
+from tagbrowser.core.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.ranking.blend import logit, sigmoid
-from tagbrowser.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.suggesting.priors import EASILY_MISTAKEN_MARGIN, MOST_SURE, ZeroShotPrior
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, spread
 from tagbrowser.suggesting.words.lexicon import Lexicon
@@ -143,13 +143,14 @@ class StarterModel:
         return np.array(values, np.float32)[np.maximum(self.commonness - EXACT, 0), None]
 
 
-class Texts:
+class WordVectors:
     """The text tower for one library: the starter words, and a vector for each of the owner's."""
 
     def __init__(self, model: StarterModel, embed_texts: EmbedTexts, index: NeighbourIndex) -> None:
         self.model, self._embed_texts, self._index = model, embed_texts, index
-        self._sample = spread(index.sample, 256)
-        self._hubness = model.hubness(index.features.vectors[self._sample])
+        sample = spread(index.sample, 256)
+        self._sample = index.unit(sample)
+        self._hubness = model.hubness(index.features.vectors[sample])
         rated = spread(index.sample, _RATE_SAMPLE)
         self.starter_rates = chance(self.zero_shot(rated).logits).sum(axis=0) / max(len(rated), 1)  # of the photos
         self._slots: dict[tuple[str, tuple[str, ...]], int] = {}  # the starter words have the first
@@ -175,7 +176,7 @@ class Texts:
 
     def _deviations(self, vectors: np.ndarray) -> np.ndarray:
         """Of each text's product with the library's centred vectors."""
-        products = self._index.unit(self._sample) @ vectors.T
+        products = self._sample @ vectors.T
         return np.sqrt(((products**2).sum(axis=0) + 20 * 0.03**2) / (len(products) + 20))
 
     def embed(self, captions: list[list[str]]) -> np.ndarray:

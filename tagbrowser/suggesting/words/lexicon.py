@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import SEPARATOR, leaf
+from tagbrowser.core.snapshot import KeywordTable
 from tagbrowser.records import Keyword
-from tagbrowser.snapshot import KeywordTable
 from tagbrowser.suggesting.words.spelling import is_technical, path_key, word_key
 from tagbrowser.suggesting.words.vocabulary import starters
 

@@ -4,23 +4,13 @@ import re
 from functools import cache, lru_cache
 
 from tagbrowser.core.keywords import leaf, levels
+from tagbrowser.core.plurals import singular
 from tagbrowser.core.text import fold
 from tagbrowser.suggesting.words.vocabulary import starters
 
 # A mark between digits stays: 1-2 is not 12.
 _JOINER = re.compile(r"(?<!\d)[\s_\-‐–.'’]+|[\s_\-‐–.'’]+(?!\d)")
 _DEAD_KEYS = "^`´¨"
-_IRREGULAR = {
-    **{"children": "child", "men": "man", "women": "woman", "geese": "goose", "mice": "mouse", "feet": "foot"},
-    **{"teeth": "tooth", "leaves": "leaf", "wolves": "wolf", "calves": "calf", "knives": "knife", "cacti": "cactus"},
-    **{"shelves": "shelf", "fungi": "fungus", "buses": "bus", "potatoes": "potato", "tomatoes": "tomato"},
-    **{"volcanoes": "volcano", "irises": "iris", "lenses": "lens"},
-}
-_NOT_PLURAL = {
-    *("glasses", "woods", "news", "mars", "shorts", "arms", "customs", "goods", "greens", "blues", "lens", "canvas"),
-    *("atlas", "athletics", "physics", "checkers", "draughts", "jeans", "sweets", "spectacles", "alps", "wales"),
-}
-_ENDING_IN_IE = {"cookie", "selfie", "movie", "brownie", "smoothie", "magpie", "collie", "budgie", "prairie", "zombie"}
 _MAKERS = (
     "canon|nikon|nikkor|sony|fujifilm|fujinon|olympus|zuiko|panasonic|lumix|pentax|leica|hasselblad|ricoh|minolta|"
     "konica|kodak|mamiya|yashica|rolleiflex|tamron|tokina|zeiss|samyang|gopro|dji|iphone|eos|powershot|coolpix|"
@@ -49,9 +39,9 @@ def folded(word: str) -> str:
 def word_key(word: str) -> str:
     """The same for `Sea Birds`, `sea-bird` and `seabird`. Plurals are English ones."""
     key = folded(word)
-    singular = _singular(key)
+    one = singular(key)
     # Andreas is not several Andreas: a capitalised word is plural only if we know its singular.
-    return singular if singular == key or not word[0].isupper() or singular in _known_singulars() else key
+    return one if one == key or not word[0].isupper() or one in _known_singulars() else key
 
 
 def path_key(keyword: str) -> tuple[str, ...]:
@@ -65,20 +55,8 @@ def is_technical(keyword: str) -> bool:
     return len(word) <= 100 and _TECHNICAL.fullmatch(word) is not None
 
 
-def _singular(key: str) -> str:
-    if key in _IRREGULAR:
-        return _IRREGULAR[key]
-    if len(key) < 4 or key in _NOT_PLURAL or not key.isalpha() or not key.isascii():
-        return key
-    if key.endswith("ies") and key[:-1] not in _ENDING_IN_IE and len(key) > 4:
-        return key[:-3] + "y"
-    if key.endswith(("sses", "xes", "ches", "shes")):
-        return key[:-2]
-    return key[:-1] if key.endswith("s") and not key.endswith(("ss", "us", "is")) else key
-
-
 @cache
 def _known_singulars() -> frozenset[str]:
     return frozenset(
-        _singular(folded(word)) for starter in starters() for word in (leaf(starter.path), *starter.synonyms)
+        singular(folded(word)) for starter in starters() for word in (leaf(starter.path), *starter.synonyms)
     )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from tagbrowser.bundled import resource
+from tagbrowser.core.bundled import resource
 from tagbrowser.core.keywords import SEPARATOR
 
 _LINE = re.compile(

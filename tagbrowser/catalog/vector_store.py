@@ -1,0 +1,66 @@
+"""One model's vectors in memory, shared by successive snapshots for as long as that changes none of them."""
+
+import weakref
+
+import numpy as np
+
+from tagbrowser.catalog import features
+from tagbrowser.catalog.database import Connection
+from tagbrowser.core.models import Model
+from tagbrowser.core.snapshot import Features, PhotoTable, read_only
+
+_BLOCK = 4096
+
+
+class VectorStore:
+    """A row is written in place only if no snapshot has had a vector there. Otherwise the store is copied first."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._revision = model, -1
+        self._store = np.zeros((0, model.dimensions), np.float32)  # with room to grow: unwritten pages take no memory
+        self._ids, self._is_written = np.zeros(0, np.int64), np.zeros(0, bool)
+        self._features = Features(model, self._store, self._is_written)
+        self._pinned: list[weakref.ref[np.ndarray]] = []
+
+    def pinned(self) -> Features:
+        """Features whose rows all stay as they are, those that are not analysed too, for as long as they are held."""
+        held = np.asarray(memoryview(self._features.vectors)) if len(self._ids) else self._features.vectors  # type: ignore[arg-type]
+        self._pinned = [each for each in self._pinned if each() is not None] + [weakref.ref(held)]
+        return Features(self._model, held, self._features.present)
+
+    def current(self, connection: Connection, photos: PhotoTable, revision: int) -> Features:
+        if revision == self._revision:
+            return self._features
+        known, old = len(self._ids), self._features
+        is_appended = np.array_equal(photos.ids[:known], self._ids)
+        was_at = np.searchsorted(self._ids, photos.ids)
+        is_known = np.append(self._ids, -1)[was_at] == photos.ids
+        present = np.append(old.present, False)[was_at] & is_known
+        present[photos.rows(features.withdrawn(connection, self._model.id, self._revision) if known else [])] = False
+        if not is_appended or len(photos) > len(self._store):
+            self._move(np.flatnonzero(present), was_at, len(photos))
+        self._is_written = np.pad(self._is_written, (0, len(photos) - len(self._is_written)))
+        has_changed = not (is_appended and np.array_equal(present, old.present))
+        # A photo that has come back has a vector from before.
+        for ids, vectors in features.since(
+            connection, self._model.id, self._revision, photos.ids[~is_known] if known else ()
+        ):
+            rows = photos.rows(ids)
+            is_pinned = any(each() is not None for each in self._pinned) and (rows < known).any()
+            if is_pinned or self._is_written[rows].any():
+                present[rows] = False
+                self._move(np.flatnonzero(present), np.arange(len(photos)), len(photos))
+            self._store[rows] = vectors if len(rows) == len(ids) else vectors[np.isin(ids, photos.ids[rows])]
+            present[rows] = self._is_written[rows] = has_changed = True
+        if has_changed:
+            self._features = Features(self._model, read_only(self._store[: len(photos)]), read_only(present))
+        self._ids, self._revision = photos.ids, revision
+        return self._features
+
+    def _move(self, rows: np.ndarray, was_at: np.ndarray, count: int) -> None:
+        """To a new store, which no snapshot has."""
+        store = np.zeros((2 * count + 1024, self._model.dimensions), np.float32)
+        for start in range(0, len(rows), _BLOCK):
+            store[rows[start : start + _BLOCK]] = self._store[was_at[rows[start : start + _BLOCK]]]
+        self._store, self._is_written, self._pinned = store, np.zeros(count, bool), []
+        self._is_written[rows] = True

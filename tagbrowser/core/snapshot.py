@@ -1,0 +1,141 @@
+"""The whole library as arrays, one row a photo: what scoring, searching and clustering read.
+
+A snapshot is a value. A part that did not change is the same object in the next one, so `is` tells a cache what to
+keep. Keyword columns are only ever appended; rows are in the order of the photos' ids.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.core.models import Model
+from tagbrowser.records import Keyword
+
+# Texts to unit vectors (texts, dimensions) in the space of the model's pictures.
+EmbedTexts = Callable[[Sequence[str]], np.ndarray]
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A text column with few distinct values: row i has `names[codes[i]]`. Code 0 is "", for unknown."""
+
+    codes: np.ndarray
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoTable:
+    ids: np.ndarray  # ascending
+    names: Sequence[str]  # file names
+    folder: Labels  # absolute
+    taken: np.ndarray  # seconds since 1970 on the camera's clock; NaN if unknown
+    exposure: np.ndarray  # (photos, 4) in the order of EXPOSURE_FIELDS; NaN if unknown
+    position: np.ndarray  # (photos, 2) latitude and longitude; NaN if unknown
+    camera: Labels
+    lens: Labels
+    rating: np.ndarray  # 0 if unrated
+    texts: Mapping[int, str]  # title, caption and headline, by row, where there are any
+    place: Labels  # of the position, as country|region|town, as far as that can be told
+    mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
+    taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def positions(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The row of each of `ids`, or -1."""
+        wanted = np.asarray(ids, dtype=np.int64)
+        if not len(self):
+            return np.full(len(wanted), -1)
+        found = np.minimum(np.searchsorted(self.ids, wanted), len(self) - 1)
+        return np.where(self.ids[found] == wanted, found, -1)
+
+    def rows(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        """The rows of those of `ids` that are in the table, in their order."""
+        found = self.positions(ids)
+        return found[found >= 0]
+
+    def take(self, rows: np.ndarray) -> "PhotoTable":
+        def part(column: Any) -> Any:
+            if isinstance(column, Labels):
+                return Labels(column.codes[rows], column.names)
+            if isinstance(column, Mapping):
+                return {at: column[row] for at, row in enumerate(rows.tolist()) if row in column} if column else {}
+            return column[rows] if isinstance(column, np.ndarray) else [column[row] for row in rows.tolist()]
+
+        return PhotoTable(**{name: part(column) for name, column in vars(self).items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    model: Model
+    vectors: np.ndarray  # (photos, dimensions) float32
+    present: np.ndarray  # False where the photo is not analysed yet, or cannot be: ignore that row
+
+    @property
+    def kind(self) -> str:
+        return self.model.kind
+
+    def comparable(self, rows: np.ndarray) -> np.ndarray:
+        """Vectors between which plain distance makes sense. Roots keep a histogram's largest bin from deciding all."""
+        vectors = self.vectors[rows]
+        return vectors if self.model.is_embedding else np.sign(vectors) * np.sqrt(np.abs(vectors))
+
+
+@dataclass(frozen=True, eq=False)
+class KeywordTable:
+    entries: tuple[Keyword, ...]  # one a column; some are on no photo
+    assigned: csr_array  # (photos, keywords) float32 ones
+    rejected: csr_array  # the same shape: rejected or removed by the owner
+    typed: csr_array  # those of `assigned` that were typed here,
+    accepted: csr_array  # and those that were accepted. The rest were read from files.
+    edited: np.ndarray  # by row, the revision at which its keywords last changed
+
+    @classmethod
+    def from_files(cls, entries: tuple[Keyword, ...], assigned: csr_array) -> "KeywordTable":
+        """With nothing decided here."""
+        nothing = csr_array(assigned.shape, dtype=np.float32)
+        return cls(entries, assigned, nothing, nothing, nothing, np.zeros(assigned.shape[0], np.int64))
+
+    def take(self, rows: np.ndarray) -> "KeywordTable":
+        return KeywordTable(
+            self.entries,
+            self.assigned[rows],
+            self.rejected[rows],
+            self.typed[rows],
+            self.accepted[rows],
+            self.edited[rows],
+        )
+
+    @cached_property
+    def column(self) -> Mapping[str, int]:
+        return {entry.path: column for column, entry in enumerate(self.entries)}
+
+    @cached_property
+    def given_here(self) -> csr_array:
+        return self.typed + self.accepted
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.assigned.indices, minlength=len(self.entries))
+
+    def on(self, row: int) -> np.ndarray:
+        """The columns of one photo's keywords."""
+        return self.assigned.indices[self.assigned.indptr[row] : self.assigned.indptr[row + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    revision: int  # grows with every change to the catalogue
+    photos: PhotoTable
+    features: Features
+    keywords: KeywordTable

@@ -1,0 +1,29 @@
+"""Taking turns at something that one thread at a time may use."""
+
+import ctypes
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tagbrowser.progress import Job
+
+_POLL_SECONDS = 0.05
+_HEAVY_SECONDS = 0.3
+
+
+@contextmanager
+def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
+    """Hold `lock`. The wait for it can be cancelled."""
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        job.check()
+    start = time.monotonic()
+    try:
+        yield
+    finally:
+        lock.release()
+        # glibc keeps what each thread has freed, which in a large library adds up to hundreds of megabytes.
+        is_heavy = time.monotonic() - start > _HEAVY_SECONDS
+        if is_heavy and sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)

@@ -1,0 +1,93 @@
+"""Actions with keys that the user can change."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from tagbrowser.gui.app.memory import Memory
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str  # what a changed key is stored under
+    text: str
+    run: Callable[[], object]
+    keys: Sequence[str] = ()
+    when: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+    only_in: QWidget | None = None  # its keys mean something else in the rest of the window
+    repeats: bool = False  # while its key is held
+
+
+def name_of(action: QAction) -> str:
+    return action.text().replace("&", "").removesuffix("…")
+
+
+class Commands(QObject):
+    def __init__(self, memory: Memory, window: QWidget) -> None:
+        super().__init__(window)
+        self._memory = memory
+        self._commands: dict[str, Command] = {}
+        self.actions: dict[str, QAction] = {}
+
+    def fill(self, menu: QMenu, *groups: Sequence[Command]) -> QMenu:
+        """A separator comes between groups."""
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions([self._action(command) for command in group])
+        menu.aboutToShow.connect(self._show_states)
+        menu.aboutToHide.connect(self._enable_all)
+        return menu
+
+    def context_menu(self, widget: QWidget, *ids: str) -> None:
+        menu = self.fill(QMenu(widget))
+        menu.addActions([self.actions[id_] for id_ in ids])
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        widget.customContextMenuRequested.connect(lambda point: menu.popup(widget.mapToGlobal(point)))
+
+    def keys(self, id_: str) -> str:
+        return self.actions[id_].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+    def bind(self, action: QAction, keys: QKeySequence) -> QAction | None:
+        """Returns the action that had those keys, and has lost them."""
+        loser = next(
+            (other for other in self.actions.values() if other is not action and keys in other.shortcuts()), None
+        )
+        if loser:
+            loser.setShortcuts([other for other in loser.shortcuts() if other != keys])
+        action.setShortcuts([] if keys.isEmpty() else [keys])
+        changed = {each.objectName(): [k.toString() for k in each.shortcuts()] for each in (action, loser) if each}
+        self._memory.put("keys", self._memory.get("keys", {}) | changed)
+        return loser
+
+    def reset(self) -> None:
+        self._memory.put("keys", {})
+        for id_, action in self.actions.items():
+            action.setShortcuts([QKeySequence(keys) for keys in self._commands[id_].keys])
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.text, self, checkable=command.checked is not None)
+        action.setObjectName(command.id)
+        action.setAutoRepeat(command.repeats)
+        action.setShortcuts([QKeySequence(keys) for keys in self._memory.get("keys", {}).get(command.id, command.keys)])
+        action.triggered.connect(lambda: command.when() and command.run())
+        if command.only_in:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            command.only_in.addAction(action)
+        self._commands[command.id], self.actions[command.id] = command, action
+        return action
+
+    # Whether a command applies is asked when a menu opens or a key is pressed, so it can never be out of date.
+
+    def _show_states(self) -> None:
+        for id_, command in self._commands.items():
+            self.actions[id_].setEnabled(bool(command.when()))
+            if command.checked:
+                self.actions[id_].setChecked(command.checked())
+
+    def _enable_all(self) -> None:
+        for action in self.actions.values():
+            action.setEnabled(True)

@@ -1,0 +1,80 @@
+"""Where the window is. Widgets draw this one value and ask to change it; Back and Forward are lists of them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, cast
+
+from tagbrowser.records import Scope
+
+TO_REVIEW = "review"  # the view that lists keywords in place of photos
+_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Location:
+    folder: str | None = None  # None: every folder
+    view: str = "all"  # a view of `Scope`, or TO_REVIEW
+    query: str = ""
+    mode: Literal["welcome", "grid", "large"] = "grid"
+    review: str | None = None  # the keyword under review
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.folder, cast(Any, "all" if self.view == TO_REVIEW else self.view))
+
+    @property
+    def shows_results(self) -> bool:
+        """Whether the photos are those of the view and the query."""
+        return self.mode != "welcome" and self.view != TO_REVIEW and self.review is None
+
+    @property
+    def shows_photos(self) -> bool:
+        return self.shows_results or self.review is not None
+
+    def has_photos_of(self, other: "Location") -> bool:
+        return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
+
+    def outwards(self) -> "Location":
+        """Out of the large view, then out of a review, then out of a search."""
+        if self.mode == "large":
+            return replace(self, mode="grid")
+        return replace(self, review=None) if self.review is not None else replace(self, query="")
+
+
+@dataclass(frozen=True)
+class Visit:
+    location: Location
+    photo: int | None = None  # that was current when it was left
+
+
+@dataclass(frozen=True)
+class History:
+    now: Visit
+    past: tuple[Visit, ...] = ()  # in both, the nearest is last
+    future: tuple[Visit, ...] = ()
+
+    def at(self, new: Location, photo: int | None) -> "History":
+        old = self.now.location
+        if new == old:
+            return replace(self, now=Visit(new))
+        if old.mode == "large" and self.past and self.past[-1].location == new == old.outwards():
+            return self.back(photo)
+        # A search that is still being typed is one visit.
+        shorter, longer = sorted((old.query, new.query), key=len)
+        is_retyped = bool(shorter) and longer.startswith(shorter) and replace(old, query=new.query) == new
+        return History(
+            Visit(new), self.past if is_retyped or old.mode == "welcome" else (*self.past[-_KEPT:], Visit(old, photo))
+        )
+
+    def back(self, photo: int | None) -> "History":
+        return (
+            History(self.past[-1], self.past[:-1], (*self.future, Visit(self.now.location, photo)))
+            if self.past
+            else self
+        )
+
+    def forward(self, photo: int | None) -> "History":
+        return (
+            History(self.future[-1], (*self.past, Visit(self.now.location, photo)), self.future[:-1])
+            if self.future
+            else self
+        )

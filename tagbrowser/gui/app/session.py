@@ -1,0 +1,126 @@
+"""What the parts of the window share: the library, the threads, the selection, and news of changes."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tagbrowser.core.formatting import counted
+from tagbrowser.errors import TagbrowserError
+from tagbrowser.gui.app.location import History, Location, Visit
+from tagbrowser.gui.app.memory import Memory
+from tagbrowser.gui.jobs.lane import Lane
+from tagbrowser.library import Library
+from tagbrowser.records import Step
+from tagbrowser.settings import SuggestOptions
+
+# Work that the user waits for never queues behind work of another kind.
+LaneName = Literal[
+    "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
+    "counts", "studies",
+]  # fmt: skip
+# Only these, which seldom hold the interpreter: a thread that is set aside while it does holds up the window.
+_UNHURRIED = ("indexing", "model")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that stays until it is dismissed, or another with its topic replaces it. No text withdraws it."""
+
+    text: str
+    topic: str = "failure"
+    button: str = ""
+    action: Callable[[], object] | None = None
+
+
+class Session(QObject):
+    editing = Signal()  # the user has asked for an edit
+    keywords_changed = Signal()  # by an edit, a save or another program
+    photos_changed = Signal()  # by indexing
+    indexing_advanced = Signal()  # several times a second
+    moved = Signal(object, bool)  # the location that was left, and whether to look for the photos again
+    selection_changed = Signal()
+    method_changed = Signal()
+    highlighted = Signal(object)  # the ids of the photos that a suggestion or keyword is about
+    noticed = Signal(object)
+    told = Signal(str)  # a passing remark for the status bar
+
+    def __init__(self, library: Library, parent: QObject) -> None:
+        super().__init__(parent)
+        self.library = library
+        self.memory = Memory(library.locations.catalog, self)
+        self.lanes: dict[LaneName, Lane] = {
+            name: Lane(name, self.report, self, humble=name in _UNHURRIED) for name in get_args(LaneName)
+        }
+        self.history = History(Visit(Location(mode="welcome")))
+        self.is_reading = False  # a folder that was just opened, so that an empty grid may yet fill
+        self.selection = np.zeros(0, np.int64)
+        self.current: int | None = None
+        self.suggest_options = SuggestOptions()
+        self.keyword_uses: Mapping[str, int] = {}
+
+    @property
+    def location(self) -> Location:
+        return self.history.now.location
+
+    def go(self, new: Location, again: bool = False) -> None:
+        """With `again`, its photos are looked for even if the window is there already."""
+        self._move(self.history.at(new, self.current), again)
+
+    def back(self) -> None:
+        self._move(self.history.back(self.current), False)
+
+    def forward(self) -> None:
+        self._move(self.history.forward(self.current), False)
+
+    def _move(self, history: History, again: bool) -> None:
+        left, self.history = self.location, history
+        self.moved.emit(left, again)
+
+    def select(self, ids: np.ndarray, current: int | None) -> None:
+        if current != self.current or not np.array_equal(ids, self.selection):
+            self.selection, self.current = ids, current
+            self.selection_changed.emit()
+
+    def edit(self, change: Callable[[], Step | None], then: Callable[[], None] | None = None, prefix: str = "") -> None:
+        """Edits run in the order asked for, and closing the window waits for them."""
+
+        def done(step: Step | None) -> None:
+            photos = f": {counted(step.photos)}" if step and step.photos else ""
+            self.told.emit(f"{prefix}{step.label}{photos}" if step else "Nothing changed")
+            self.keywords_changed.emit()
+            if then:
+                then()
+
+        def failed(error: Exception) -> None:
+            self.report(error)
+            self.keywords_changed.emit()  # whatever was shown ahead of the edit must go back
+
+        self.editing.emit()
+        self.lanes["edits"].submit(lambda job: change(), done, failed=failed)
+
+    def after_edits(self) -> None:
+        """Called by a task that must take the latest edit into account."""
+        self.lanes["edits"].wait_until_idle()
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, TagbrowserError):
+            self.noticed.emit(Notice(str(error)))
+            return
+        logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+        log = self.library.locations.log
+        self.noticed.emit(Notice(f"Something went wrong. Your photos and keywords are safe. The details are in {log}"))
+
+    def is_busy(self) -> bool:
+        return any(lane.is_busy() for lane in self.lanes.values())
+
+    def stop(self) -> None:
+        self.library.interrupt()
+        for name, lane in self.lanes.items():
+            lane.begin_stopping(finish=name == "edits")
+        for lane in self.lanes.values():
+            lane.wait()
+        self.memory.sync()

@@ -1,0 +1,50 @@
+"""Indexing, passing remarks, the count of photos and the legend."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStatusBar
+
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.workspace import Workspace
+from tagbrowser.gui.jobs.indexer import Indexer
+from tagbrowser.gui.sidebar.summary import Counts
+from tagbrowser.gui.widgets import kit
+
+_REMARK_MILLISECONDS = 8000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session, workspace: Workspace, indexer: Indexer) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._grid, self._is_searching = workspace.grid, False
+        self.remark, self.count = kit.ElidedLabel(), kit.label(role="dim")
+        self.problems = kit.button("", lambda: workspace.show_view("problems"), "quiet")
+        self.problems.hide()
+        legend = kit.label("≈ estimated", "estimate")
+        meaning = kit.label("not recorded, never saved", "dim")
+        parts = indexer, (self.remark, 1), self.problems, self.count, kit.row(legend, meaning, spacing=5)
+        line = kit.row(*parts, spacing=16)
+        line.setContentsMargins(8, 1, 8, 1)
+        self.addPermanentWidget(kit.holder(line), 1)
+        self.setFixedHeight(self.fontMetrics().height() + 14)
+        self._forget = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
+        self._forget.timeout.connect(self.remark.clear)
+        session.told.connect(self._tell)
+        workspace.grid.selection_changed.connect(self._recount)
+        workspace.browser.busy_changed.connect(self._set_searching)
+        session.moved.connect(lambda: self.count.setVisible(workspace.shows_photos()))
+
+    def show_counts(self, counts: Counts) -> None:
+        self.problems.setText(f"{counted(len(counts.problems), 'file')} skipped or not saved")
+        self.problems.setVisible(bool(counts.problems))
+
+    def _tell(self, text: str) -> None:
+        self.remark.setText(text)
+        self._forget.start()
+
+    def _set_searching(self, is_searching: bool) -> None:
+        self._is_searching = is_searching
+        self._recount()
+
+    def _recount(self) -> None:
+        self.count.setText("Arranging…" if self._is_searching else counted(len(self._grid.results.ids)))

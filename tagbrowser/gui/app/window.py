@@ -1,0 +1,217 @@
+"""The main window: it makes the parts, connects them, and remembers where the user was."""
+
+import os
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from tagbrowser.gui.app.location import Location
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.status_bar import StatusBar
+from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS, Toolbar
+from tagbrowser.gui.browse.grid.canvas import DEFAULT_TILE
+from tagbrowser.gui.browse.welcome import icon
+from tagbrowser.gui.browse.workspace import Workspace
+from tagbrowser.gui.inspector.inspector import Inspector
+from tagbrowser.gui.jobs.folders import Folders
+from tagbrowser.gui.jobs.indexer import Indexer
+from tagbrowser.gui.jobs.saver import Saver
+from tagbrowser.gui.menus.bar import build_menus
+from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.panel.side_panel import SidePanel
+from tagbrowser.gui.sidebar.sidebar import VIEWS, Sidebar
+from tagbrowser.gui.sidebar.summary import ALL_FOLDERS, Counts, Words
+from tagbrowser.gui.widgets import kit, theme
+from tagbrowser.library import Library
+
+
+class Window(QMainWindow):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.setWindowTitle("tagbrowser")
+        self.setWindowIcon(icon())
+        self.setAcceptDrops(True)
+        session = self.session = Session(library, self)
+        theme.apply(session.memory.get("theme", "system"))
+        workspace = self.workspace = Workspace(session)
+        self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
+        self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
+        self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
+        self.toolbar = Toolbar(session, workspace.browser, kit.button("Open folder…", self.folders.choose), self.saver)
+        self.status = StatusBar(session, workspace, self.indexer)
+        self.inspector = Inspector(session, workspace)
+        self._seen_revision: int | None = None
+        self._is_closing = False
+        self._lay_out()
+        self.commands = build_menus(
+            Parts(
+                self, session, workspace, self.sidebar, self.panel, self.toolbar, self.inspector, self.indexer,
+                self.folders, self.saver,
+            )
+        )  # fmt: skip
+        self._connect()
+
+    def _lay_out(self) -> None:
+        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
+        wide, high = self.width(), self.height()
+        browsing = kit.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, wide - 550))
+        left = kit.split(Qt.Orientation.Vertical, (browsing, high - 300), (self.inspector, 260))
+        whole = kit.split(Qt.Orientation.Horizontal, (left, wide - 330), (self.panel, 330))
+        self._splitters = {"browsing": browsing, "left": left, "whole": whole, "sidebar": self.sidebar.split}
+        self.setCentralWidget(whole)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self.inspector.hide()
+
+    def _connect(self) -> None:
+        workspace, sidebar, toolbar = self.workspace, self.sidebar, self.toolbar
+        toolbar.searched.connect(workspace.search)
+        toolbar.arranged.connect(workspace.arrange)
+        toolbar.search.left.connect(workspace.focus_page)
+        toolbar.tile.valueChanged.connect(workspace.grid.set_tile_size)
+        sidebar.views.chosen.connect(workspace.show_view)
+        sidebar.folders.chosen.connect(lambda folder: workspace.show_folder(folder or None))
+        sidebar.keywords.chosen.connect(workspace.show_keyword)
+        sidebar.counted.connect(self._show_counts)
+        sidebar.words_changed.connect(self._show_words)
+        workspace.welcome.folder_wanted.connect(self.folders.choose)
+        self.session.moved.connect(self._follow_location)
+        workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
+        workspace.banner.installed.connect(self.indexer.run)
+        self.panel.entry.textEdited.connect(workspace.grid.touched)
+        self.saver.finished.connect(self._close_if_asked)
+        self.panel.finished_typing.connect(workspace.focus_page)
+        self.panel.offers.backing.activated.connect(workspace.peek_at)
+        self.folders.opened.connect(self._show_opened)
+        self.saver.problems_wanted.connect(lambda: self.session.go(Location(view="problems"), again=True))
+        self.indexer.read_some.connect(workspace.browser.add_new_photos)
+        self.indexer.read_all.connect(self._have_read)
+        self.indexer.finished.connect(workspace.browser.catch_up)
+        self.indexer.finished.connect(workspace.to_review.load)
+
+    def start(self, folder: str | None) -> None:
+        """Open `folder`, or go back to where the user was."""
+        memory, browser = self.session.memory, self.workspace.browser
+        self.restoreGeometry(memory.get_bytes("geometry"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(memory.get_bytes(name))
+        self.toolbar.tile.setValue(memory.get("tile", DEFAULT_TILE))
+        grouping, order, view = memory.get("grouping", ""), memory.get("order", ""), memory.get("view", "")
+        if grouping in GROUPINGS and order in ORDERS:
+            browser.options = replace(browser.options, grouping=grouping, order=order, detail=memory.get("detail", 0))
+        browser.wanted_photo = memory.get("photo", 0) or None
+        if not (folder and self.folders.open(folder)):
+            if not self.session.library.folders():
+                self._follow_location()
+            else:
+                at = Location(
+                    memory.get("folder", "") or None, view if view in VIEWS else "all", memory.get("query", "")
+                )
+                self.session.go(at)
+                # After the first thumbnails, which are what the user is waiting for.
+                kit.delayed(700, lambda: self.folders.refresh(None), self).start()
+        self.workspace.focus_page()
+
+    def is_settled(self) -> bool:
+        """Whether all that was asked for has been done and drawn."""
+        if self._is_working():
+            return False
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # painting is what asks for thumbnails
+        return not self._is_working()
+
+    def _is_working(self) -> bool:
+        return self.session.is_busy() or any(timer.isActive() for timer in self.findChildren(QTimer, kit.DELAYED))
+
+    def _remember(self) -> None:
+        memory, browser = self.session.memory, self.workspace.browser
+        memory.put_bytes("geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            memory.put_bytes(name, splitter.saveState())
+        at = self.session.location
+        place = {"folder": at.folder or "", "view": at.view, "query": at.query}
+        look = {name: getattr(browser.options, name) for name in ("grouping", "order", "detail")}
+        for name, value in (
+            place | look | {"photo": self.session.current or 0, "tile": self.toolbar.tile.value()}
+        ).items():
+            memory.put(name, value)
+
+    def _show_opened(self, folder: str | None) -> None:
+        self.session.is_reading = True
+        self.session.go(Location(folder), again=True)
+        self.workspace.focus_page()
+
+    def _have_read(self) -> None:
+        self.session.is_reading = False
+        self.workspace.browser.catch_up()
+
+    def _follow_location(self) -> None:
+        at, keys = self.session.location, self.commands.keys
+        for part in (self.sidebar, self.panel, self.toolbar, self.status):
+            part.setHidden(at.mode == "welcome")
+        self.sidebar.views.mark(at.view)
+        self.sidebar.folders.mark(at.folder or ALL_FOLDERS)
+        self.sidebar.recount()
+        self.setWindowTitle(f"{os.path.basename(at.folder)} – tagbrowser" if at.folder else "tagbrowser")
+        self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
+        self.panel.offers.list.accept_all_keys = keys("accept-usual")
+        self.workspace.review.hint.setText(
+            f"Click or {keys('tick')} ticks, {keys('strike')} strikes out. {keys('accept-rest')} accepts those ticked; "
+            f"{keys('accept-only')} also rejects the others."
+        )
+
+    def _show_counts(self, counts: Counts) -> None:
+        self.saver.show_count(counts.unsaved)
+        self.saver.show_incomplete(counts.incomplete)
+        self.status.show_counts(counts)
+        self.workspace.problems.show_problems(counts.problems)
+
+    def _show_words(self, words: Words) -> None:
+        self.panel.entry.completions = words.completions
+        self.session.keyword_uses = words.uses
+        self.workspace.grid.viewport().update()
+
+    def _dropped_paths(self, event: QDropEvent) -> list[str]:
+        urls = [] if event.source() else event.mimeData().urls()
+        return [url.toLocalFile() for url in urls if url.isLocalFile()]
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self._dropped_paths(event):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender would delete the folder
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = self._dropped_paths(event)
+        for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
+            self.folders.open(folder)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The command line may have edited the catalogue while the user was elsewhere."""
+        if event.type() == QEvent.Type.ActivationChange and self.isVisible():
+            revision = self.session.library.revision()
+            if self.isActiveWindow() and self._seen_revision not in (None, revision):
+                self.session.keywords_changed.emit()
+            self._seen_revision = revision
+        super().changeEvent(event)
+
+    def _close_if_asked(self, has_succeeded: bool) -> None:
+        if self._is_closing and has_succeeded:
+            self.close()
+        self._is_closing = False
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
+        if self.session.lanes["saving"].is_busy() and not self._is_closing:
+            self._is_closing = True
+            self.session.noticed.emit(Notice("Closing when the save is done.", "saving", "Close now", self.close))
+            event.ignore()
+            return
+        if self.isVisible():
+            self._remember()
+        self.hide()
+        self.workspace.review.stop()
+        self.session.stop()
+        super().closeEvent(event)

@@ -1,0 +1,217 @@
+"""What the grid shows: a folder and a view, searched and grouped."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tagbrowser.errors import InputError
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.browse.grid.canvas import plain_results
+from tagbrowser.gui.browse.grid.view import PhotoGrid
+from tagbrowser.progress import Job
+from tagbrowser.records import Results, Scope, Section
+from tagbrowser.settings import SearchOptions
+from tagbrowser.suggesting.priors import CONFIDENT
+
+_EMPTY = {
+    "all": "There are no photos here.",
+    "overruled": "No file here holds a keyword that its sidecar or a newer field leaves out.",
+    "untagged": "Every photo here has keywords.",
+    "unfinished": "No photo here has far fewer keywords than you usually give.",
+    "unsaved": "Everything is saved.",
+    "problems": "No photo here has a problem.",
+}
+_LOOKED_AHEAD = 500
+
+
+class _Results(Enum):
+    """How things stand with the photos on show."""
+
+    UNTOUCHED = auto()
+    TOUCHED = auto()
+    AWAITED = auto()  # they are about to be replaced
+    AWAITED_ALL = auto()  # and the user has asked to select all of the next
+
+
+class Browser(QObject):
+    """Once the user has moved about in the grid, it is rearranged only when they ask."""
+
+    busy_changed = Signal(bool)
+
+    def __init__(self, session: Session, grid: PhotoGrid) -> None:
+        super().__init__(session)
+        self._session, self._grid, self._lane = session, grid, session.lanes["search"]
+        self.options = SearchOptions()
+        self.wanted_photo: int | None = None  # to select in the next results
+        self._state = _Results.UNTOUCHED
+        grid.touched.connect(self._touch)
+        session.editing.connect(self._touch)
+
+    @property
+    def _is_touched(self) -> bool:
+        return self._state is _Results.TOUCHED
+
+    @property
+    def _is_replacing(self) -> bool:
+        return self._state in (_Results.AWAITED, _Results.AWAITED_ALL)
+
+    def arrange(self, **options: Any) -> None:
+        """From the next refresh on."""
+        self.options = replace(self.options, **options)
+        self.keep_current()
+
+    def keep_current(self) -> None:
+        """Stay with the photo that the user chose, through the next refresh."""
+        if self._is_touched or self._grid.position:
+            self.wanted_photo = self._grid.current or self.wanted_photo
+
+    def follow_next_change(self) -> None:
+        """The user has asked for a refresh, so what it finds need not wait for their consent."""
+        self.keep_current()
+        if self._is_touched:
+            self._state = _Results.UNTOUCHED
+
+    def rearrange(self) -> None:
+        self.keep_current()
+        self.refresh()
+
+    def select_all(self) -> None:
+        """Of the results that are on their way, if any are."""
+        if self._is_replacing:
+            self._state = _Results.AWAITED_ALL
+        else:
+            self._grid.select_all()
+
+    def suspend(self) -> None:
+        """Lend the grid to a review, until the next refresh."""
+        self._state = _Results.UNTOUCHED
+        self._session.noticed.emit(Notice("", "results"))
+        self._lane.cancel(self)
+        self._lane.cancel(self._grid)
+        self.busy_changed.emit(False)
+
+    def refresh(self, at_once: bool = False) -> None:
+        """With `at_once`, show the plain list while the search gets ready."""
+        at = self._session.location
+        self._lane.cancel(self._grid)
+        # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
+        self._state = _Results.AWAITED
+        self._grid.forget_selection()
+        if at_once and not at.query:
+            self._grid.empty_text = ""
+            self._lane.submit(lambda job: self._session.library.browse(at.scope), self._show, key=self._grid)
+        self._search(self._offer if at_once else self._show)
+
+    def catch_up(self) -> None:
+        """The library has changed by itself."""
+        if self._session.location.shows_results:
+            self._search(self._offer)
+
+    def add_new_photos(self) -> None:
+        """While a folder is read, new photos join at the end."""
+        at = self._session.location
+        if at.shows_results and not (at.query or self._lane.is_busy()):
+            self._lane.submit(lambda job: self._session.library.browse(at.scope), self._append, key=self._grid)
+
+    def go_to_next_needing_work(self) -> None:
+        """The next in Needs work; when there is none, the next with a confident suggestion."""
+        session, ids, position = self._session, self._grid.results.ids, self._grid.position
+        ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
+
+        def work(job: Job) -> int | None:
+            session.after_edits()
+            needing = np.isin(ahead, session.library.ids(Scope(session.location.folder, "unfinished")))
+            if needing.any():
+                return int(ahead[np.argmax(needing)])
+            for start in range(0, min(len(ahead), _LOOKED_AHEAD), 20):
+                job.check()
+                for photo, ranked in session.library.suggest(ahead[start : start + 20], job=job).items():
+                    if ranked and ranked[0].score >= CONFIDENT:
+                        return photo
+            return None
+
+        def done(photo: int | None) -> None:
+            if photo is None:
+                session.told.emit("No other photo here needs work, and none nearby has a confident suggestion")
+            elif (found := self._grid.position_of(photo)) is not None:
+                self._grid.go_to(found)
+                self._touch()
+
+        session.lanes["panel"].submit(work, done, key=self)
+
+    def _touch(self) -> None:
+        if not self._is_replacing:
+            self._state = _Results.TOUCHED
+
+    def _have_replaced(self) -> None:
+        if self._is_replacing:
+            self._state = _Results.UNTOUCHED
+
+    def _search(self, done: Callable[[Results], None]) -> None:
+        session, at, options = self._session, self._session.location, self.options
+
+        def work(job: Job) -> Results:
+            session.after_edits()
+            return session.library.search(at.query, at.scope, options, job)
+
+        def finished(results: Results) -> None:
+            self.busy_changed.emit(False)
+            done(results)
+
+        def failed(error: Exception) -> None:
+            self._have_replaced()
+            self.busy_changed.emit(False)
+            if isinstance(error, InputError):
+                session.noticed.emit(Notice(str(error), "results"))
+            else:
+                session.report(error)
+
+        self.busy_changed.emit(True)
+        self._lane.submit(work, finished, key=self, failed=failed)
+
+    def _offer(self, results: Results) -> None:
+        shown = self._grid.results
+        if self._is_replacing:
+            self._show(results)
+        elif np.array_equal(shown.ids, results.ids) and [s.start for s in shown.sections] == [
+            s.start for s in results.sections
+        ]:
+            self._show(results, keep_place=True)
+        elif not self._is_touched or not len(shown.ids):
+            self.keep_current()
+            self._show(results)
+        else:
+            self._session.noticed.emit(
+                Notice("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
+            )
+
+    def _append(self, results: Results) -> None:
+        shown = self._grid.results
+        new = results.ids[~np.isin(results.ids, shown.ids)]
+        if not len(new):
+            return
+        ids, sections = np.concatenate([shown.ids, new]), list(shown.sections)
+        label = "Just read" if any(section.label for section in sections) else ""
+        start = sections.pop().start if sections and sections[-1].label == label else len(shown.ids)
+        self._show(plain_results(ids, *sections, Section(label, start, len(ids))), keep_place=True)
+
+    def _show(self, results: Results, keep_place: bool = False) -> None:
+        grid = self._grid
+        waiting = "Reading the folder…" if self._session.is_reading else ""
+        grid.empty_text = results.note or waiting or _EMPTY[self._session.location.scope.view]
+        grid.struck, grid.left_out, grid.scores = None, set(), {}
+        grid.show_results(results, keep_place=keep_place)
+        wanted = grid.position_of(self.wanted_photo)
+        if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):
+            grid.go_to(wanted or 0)
+        wants_all = self._state is _Results.AWAITED_ALL
+        self._have_replaced()
+        if wants_all:
+            grid.select_all()
+        if not self._lane.is_busy():
+            self.wanted_photo = None
+        self._session.noticed.emit(Notice(results.note if len(results.ids) else "", "results"))

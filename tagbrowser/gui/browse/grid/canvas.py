@@ -1,0 +1,226 @@
+"""The grid's contents and painting. `view` adds the mouse and the keyboard."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid import tiles
+from tagbrowser.gui.browse.grid.details import Details
+from tagbrowser.gui.browse.grid.geometry import Geometry
+from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.widgets import drawing, theme
+from tagbrowser.records import Results, Section
+
+DEFAULT_TILE = 180
+
+
+def plain_results(ids: np.ndarray, *sections: Section) -> Results:
+    """Photos that did not come from a search."""
+    sections = tuple(section for section in sections or (Section("", 0, len(ids)),) if section.stop > section.start)
+    return Results(0, np.asarray(ids, np.int64), np.arange(1, len(ids) + 1), np.zeros(len(ids), bool), sections)
+
+
+class GridCanvas(QAbstractScrollArea):
+    results_changed = Signal()
+    selection_changed = Signal()
+    drawn = Signal(object)  # while photos are being struck out: the ids of those whose picture is on screen
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("Photos")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or its coming and going would reflow
+        self.setProperty("role", "canvas")
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._session = session
+        self.images = Images(session, self.viewport(), megabytes=40)
+        self.details = Details(session, self)
+        self.details.arrived.connect(self.viewport().update)
+        self.details.arrived.connect(self._announce)
+        self.results = plain_results(np.zeros(0))
+        self.selected = np.zeros(0, bool)
+        self.position: int | None = None  # of the current photo
+        self.collapsed: set[int] = set()
+        self.visible_ids: list[int] = []
+        self.empty_text = ""
+        self.struck: set[int] | None = None  # a set while the user is striking photos out
+        self.left_out: set[int] = set()  # of a review: neither accepted nor struck out
+        self.scores: Mapping[int, float] = {}
+        self._highlighted: frozenset[int] = frozenset()
+        self._tile = DEFAULT_TILE
+        self.tiling = self._measure()
+
+    @property
+    def current(self) -> int | None:
+        return None if self.position is None else int(self.results.ids[self.position])
+
+    def selected_ids(self) -> np.ndarray:
+        return self.results.ids[self.selected]
+
+    def position_of(self, photo: int | None) -> int | None:
+        found = np.flatnonzero(self.results.ids == (photo or 0))  # ids start at 1
+        return int(found[0]) if len(found) else None
+
+    def show_results(self, results: Results, *, keep_place: bool = False, estimates: bool = True) -> None:
+        """What was selected stays so, if it is still there."""
+        selection, current, anchor = self.selected_ids(), self.current, self._anchor()
+        self.results, self.selected = results, np.isin(results.ids, selection)
+        self.position = self.position_of(current)
+        self.collapsed = set()
+        self.details.estimate_for(results if estimates else None)
+        self._lay_out(anchor if keep_place else None)
+        if not keep_place:
+            self.verticalScrollBar().setValue(0)
+        self.results_changed.emit()
+        self._selection_did_change()
+
+    def forget_selection(self) -> None:
+        self.selected[:] = False
+        self._selection_did_change()
+
+    def set_tile_size(self, size: int) -> None:
+        anchor, self._tile = self._anchor(), size
+        self._lay_out(anchor)
+
+    def set_collapsed(self, sections: set[int]) -> None:
+        """What is hidden is not selected: an edit reaches only photos that can be seen."""
+        self.collapsed = sections
+        self._lay_out(None)
+        self.selected &= self.tiling.shown()
+        self._selection_did_change()
+
+    def highlight(self, ids: frozenset[int]) -> None:
+        self._highlighted = ids
+        self.viewport().update()
+
+    def reveal(self, position: int) -> None:
+        top, bar = self.tiling.corner(position)[1], self.verticalScrollBar()
+        lowest = top + self.tiling.cell_height - self.viewport().height()
+        bar.setValue(min(max(bar.value(), lowest), top - self.tiling.header))
+
+    def cell(self, position: int) -> QRect:
+        x, y = self.tiling.corner(position)
+        return QRect(x, y - self.verticalScrollBar().value(), self.tiling.cell_width, self.tiling.cell_height)
+
+    def header_box(self, section: int) -> QRect:
+        top = self.tiling.top_of(section) - self.verticalScrollBar().value()
+        return QRect(0, top, self.viewport().width(), self.tiling.header)
+
+    def position_at(self, point: QPoint) -> int | None:
+        return self.tiling.position_at(point.x(), point.y() + self.verticalScrollBar().value())
+
+    def tile(self, position: int) -> tiles.Tile:
+        photo = int(self.results.ids[position])
+        record, uses = self.details.photos.get(photo), self._session.keyword_uses
+        return tiles.Tile(
+            record,
+            self.details.estimates.get(photo),
+            self.images.get(photo),
+            self.images.failure(photo),
+            # A caption has room for few, and those that half the library shares say least.
+            words=sorted(record.keywords, key=lambda word: uses.get(word, 0)) if record else (),
+            selected=bool(self.selected[position]),
+            focused=position == self.position,
+            by_estimate=bool(self.results.by_estimate[position]),
+            highlighted=photo in self._highlighted,
+            struck=photo in (self.struck or ()),
+            left_out=photo in self.left_out,
+            score=self.scores.get(photo),
+        )
+
+    def release(self) -> None:
+        """Call this before the grid is deleted."""
+        self.images.close()
+        self.details.close()
+
+    def _selection_did_change(self) -> None:
+        self.viewport().update()
+        self._announce()
+        self.selection_changed.emit()
+
+    def _announce(self) -> None:
+        """Screen readers speak the name of the focused widget whenever it changes."""
+        name = f"Photos: {len(self.results.ids):,}"
+        if self.position is not None:
+            group = self.results.sections[self.tiling.section_of(self.position)]
+            label = f"estimated group {group.label}" if group.estimated else group.label
+            place = f"Photo {self.position + 1:,} of {len(self.results.ids):,}"
+            chosen = f"{np.count_nonzero(self.selected):,} selected"
+            name = ". ".join(filter(None, [*tiles.describe(self.tile(self.position)), place, label, chosen]))
+        if name != self.accessibleName():
+            self.setAccessibleName(name)
+
+    def _measure(self) -> Geometry:
+        header, caption = self.fontMetrics().height() + 20, tiles.caption_height(self.font())
+        return Geometry(self.results.sections, self.collapsed, self.viewport().width(), self._tile, caption, header)
+
+    def _anchor(self) -> tuple[int, int] | None:
+        """A photo on screen, the current one if it is, and how far down it is."""
+        top = self.verticalScrollBar().value()
+        shown = [at for _, span in self.tiling.between(top, top + self.viewport().height()) for at in span]
+        if not shown or top == 0:
+            return None
+        position = self.position if self.position in shown else shown[0]
+        return int(self.results.ids[position]), self.cell(position).y()
+
+    def _lay_out(self, anchor: tuple[int, int] | None) -> None:
+        self.tiling, bar = self._measure(), self.verticalScrollBar()
+        bar.setRange(0, max(self.tiling.height - self.viewport().height(), 0))
+        bar.setPageStep(self.viewport().height())
+        bar.setSingleStep(self.tiling.cell_height // 4)
+        if anchor and (position := self.position_of(anchor[0])) is not None:
+            bar.setValue(self.tiling.corner(position)[1] - anchor[1])
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        top = self.verticalScrollBar().value()
+        before = self.tiling.between(top, top + event.oldSize().height())
+        was_shown = any(self.position in span for _, span in before if self.position is not None)
+        self._lay_out(self._anchor())
+        if was_shown and self.position is not None and self.cell(self.position).y() > event.size().height() - 40:
+            self.reveal(self.position)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, area, caption = theme.colours(), self.viewport().rect(), tiles.caption_height(self.font())
+        top = self.verticalScrollBar().value()
+        visible = list(self.tiling.between(top, top + area.height()))
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(area, QColor(colours.canvas))
+            if not len(self.results.ids):
+                painter.setPen(QColor(colours.dim))
+                painter.drawText(
+                    area.adjusted(60, 0, -60, 0), drawing.CENTRED | Qt.TextFlag.TextWordWrap, self.empty_text
+                )
+            for section, _ in visible:
+                if self.results.sections[section].label:
+                    box, is_open = self.header_box(section), section not in self.collapsed
+                    tiles.paint_header(
+                        painter, box, self.results.sections[section], is_open, self.struck is None, colours
+                    )
+            painter.setFont(tiles.small_font(self.font()))
+            for _, span in visible:
+                for position in span:
+                    tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
+        self._ask_for(top, area.height(), caption)
+        if self.struck is not None:
+            boxes = ((at, tiles.picture_box(self.cell(at), caption)) for _, span in visible for at in span)
+            whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))
+            self.drawn.emit([photo for photo in whole if self.images.get(photo)])
+
+    def _ids_between(self, top: int, bottom: int) -> list[int]:
+        spans = self.tiling.between(top, bottom)
+        return [id_ for _, span in spans for id_ in self.results.ids[span.start : span.stop].tolist()]
+
+    def _ask_for(self, top: int, height: int, caption: int) -> None:
+        """What is on screen, then the screen below, then the row above."""
+        self.visible_ids = self._ids_between(top, top + height)
+        around = self._ids_between(top, top + 2 * height) + self._ids_between(top - self.tiling.cell_height, top)
+        around = list(dict.fromkeys(around))
+        cell = QRect(0, 0, self.tiling.cell_width, self.tiling.cell_height)
+        self.images.want(around, tiles.picture_box(cell, caption).size())
+        self.details.want(self.visible_ids, around[len(self.visible_ids) :])

@@ -1,0 +1,85 @@
+"""Records and estimates for the tiles on screen, fetched off the GUI thread."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.widgets.kit import delayed
+from tagbrowser.progress import Job
+from tagbrowser.records import Estimate, Photo, Results
+
+_KEPT = 3000
+
+
+class Details(QObject):
+    """After a change, what is old stays on screen until what is new arrives."""
+
+    arrived = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.photos: dict[int, Photo] = {}
+        self.estimates: dict[int, Estimate] = {}
+        self._results: Results | None = None  # None: no estimates are wanted
+        self._wanted: Sequence[int] = ()
+        self._visible: Sequence[int] = ()
+        self._fresh_photos: set[int] = set()
+        self._fresh_estimates: set[int] = set()
+        # Estimates cost much more, so they wait for scrolling and typing to pause.
+        self._estimate_soon = delayed(150, self._estimate, self)
+        session.keywords_changed.connect(self._doubt)
+        session.photos_changed.connect(self._doubt)
+
+    def estimate_for(self, results: Results | None) -> None:
+        self._results, self.estimates = results, {}
+        self._fresh_estimates.clear()
+        self._estimate_soon.start()
+
+    def want(self, visible: Sequence[int], nearby: Sequence[int]) -> None:
+        if visible != self._visible:
+            self._visible, self._wanted = visible, [*visible, *nearby]
+            self._fetch()
+
+    def close(self) -> None:
+        self._estimate_soon.stop()
+        for lane in ("records", "estimates"):
+            self._session.lanes[lane].cancel(self)
+
+    def _doubt(self) -> None:
+        self._fresh_photos.clear()
+        self._fresh_estimates.clear()
+        self._fetch()
+
+    def _fetch(self) -> None:
+        needed = [id_ for id_ in self._wanted if id_ not in self._fresh_photos]
+        if needed:
+            library = self._session.library
+            self._session.lanes["records"].submit(lambda job: library.photos(needed), self._store_photos, key=self)
+        self._session.lanes["estimates"].cancel(self)
+        self._estimate_soon.start()
+
+    def _store_photos(self, photos: list[Photo]) -> None:
+        if len(self.photos) > _KEPT:
+            self.photos = {id_: self.photos[id_] for id_ in self._wanted if id_ in self.photos}
+            self.estimates = {id_: self.estimates[id_] for id_ in self._wanted if id_ in self.estimates}
+            self._fresh_photos &= self.photos.keys()
+            self._fresh_estimates &= self.estimates.keys()
+        self.photos |= {photo.id: photo for photo in photos}
+        self._fresh_photos.update(photo.id for photo in photos)
+        self.arrived.emit()
+
+    def _estimate(self) -> None:
+        needed, results = [id_ for id_ in self._visible if id_ not in self._fresh_estimates], self._results
+
+        def work(job: Job) -> dict[int, Estimate]:
+            return self._session.library.estimates(needed, results, job)
+
+        if needed and results is not None:
+            self._session.lanes["estimates"].submit(work, self._store_estimates, key=self)
+
+    def _store_estimates(self, estimates: dict[int, Estimate]) -> None:
+        self.estimates |= estimates
+        self._fresh_estimates.update(estimates)
+        self.arrived.emit()

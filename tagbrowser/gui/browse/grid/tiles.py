@@ -1,0 +1,184 @@
+"""How a tile and a section's header look, and how they are put into words."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap
+
+from tagbrowser.core import formatting, keywords
+from tagbrowser.gui.widgets import drawing, wording
+from tagbrowser.gui.widgets.theme import Colours
+from tagbrowser.records import Estimate, Photo, Section
+
+ADD_TO_ALL = "Add keyword to all"
+LEFT_OUT = "Left out as unlikely"
+_PADDING = 7
+_BADGE_GROUND, _BADGE_TEXT = "#c8181818", "#f0f0f0"  # on the photo, so the same in both themes
+
+
+@dataclass(frozen=True)
+class Tile:
+    photo: Photo | None
+    estimate: Estimate | None
+    pixmap: QPixmap | None = None
+    failure: str = ""
+    words: Sequence[str] = ()  # its keywords, in the order to show
+    selected: bool = False
+    focused: bool = False
+    by_estimate: bool = False
+    highlighted: bool = False
+    struck: bool = False
+    left_out: bool = False
+    score: float | None = None
+
+
+def small_font(font: QFont) -> QFont:
+    small = QFont(font)
+    small.setPointSizeF(max(font.pointSizeF() - 1, 8))
+    return small
+
+
+def caption_height(font: QFont) -> int:
+    return 2 * (QFontMetrics(small_font(font)).height() + 4) + 4
+
+
+def picture_box(cell: QRect, caption: int) -> QRect:
+    return cell.adjusted(_PADDING, _PADDING, -_PADDING, -caption - _PADDING // 2)
+
+
+def guessed_keywords(photo: Photo, estimate: Estimate | None) -> list[str]:
+    """An estimate may be a moment older than the record, and must not contradict it."""
+    return [k for k in (estimate.keywords if estimate else ()) if k not in photo.rejected and k not in photo.keywords]
+
+
+def guessed_exposure(estimate: Estimate | None) -> list[str]:
+    return [formatting.guess(*item) for item in estimate.exposure.items()] if estimate else []
+
+
+def describe(tile: Tile) -> list[str]:
+    """For tooltips and screen readers."""
+    photo = tile.photo
+    if photo is None:
+        return []
+    guesses = [*map(keywords.leaf, guessed_keywords(photo, tile.estimate)), *guessed_exposure(tile.estimate)]
+    names = [keywords.leaf(keyword) for keyword in tile.words]
+    lines = [
+        " + ".join(map(os.path.basename, photo.files)),
+        ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
+        f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
+        "Found by an estimate, not by anything recorded" if tile.by_estimate else "",
+        "Struck out" if tile.struck else LEFT_OUT if tile.left_out else "",
+        "Offline" if photo.offline else photo.problem or "",
+        f"Not saved: {photo.save_error}" if photo.save_error else "Not saved yet" if photo.unsaved else "",
+    ]
+    return [line for line in lines if line]
+
+
+def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours: Colours) -> None:
+    frame, box = cell.adjusted(2, 2, -2, -2), picture_box(cell, caption)
+    if tile.selected or tile.focused:
+        outline = drawing.pen(colours.accent, 2) if tile.focused else None
+        drawing.rounded(painter, frame, colours.chosen if tile.selected else None, outline)
+    if tile.pixmap:
+        painter.setOpacity(0.3 if tile.struck else 0.7 if tile.left_out else 1)
+        box = drawing.picture(painter, box, tile.pixmap)
+        painter.setOpacity(1)
+    else:
+        painter.fillRect(box, QColor(colours.raised))
+        if tile.failure:
+            drawing.text(painter, box, "No preview", colours.dim, drawing.CENTRED)
+    if tile.highlighted:
+        drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.good, 3), radius=3)
+    if tile.struck:
+        drawing.cross(painter, box, colours.bad, arm=min(box.width(), box.height()) / 5, width=4)
+    elif tile.score is not None:
+        _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.left_out, colours)
+    if tile.photo:
+        _paint_badges(painter, box, tile, tile.photo, colours)
+        height = (caption - 4) // 2
+        line = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, height - 2)
+        _paint_captions(painter, line, line.translated(0, height), tile, tile.photo, colours)
+
+
+def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Colours) -> None:
+    drawing.rounded(
+        painter, box, colours.accent if is_ticked else _BADGE_GROUND, drawing.pen(_BADGE_TEXT, 1.5), radius=4
+    )
+    if is_ticked:
+        drawing.tick(painter, box, _BADGE_TEXT)
+
+
+def _paint_badges(painter: QPainter, box: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
+    metrics = painter.fontMetrics()
+    height = metrics.height() + 2
+    if tile.by_estimate or tile.score is not None:
+        words = "match" if tile.score is None else wording.percent(tile.score)
+        width = drawing.pill_width(metrics, drawing.estimated(words))
+        drawing.estimate_pill(painter, QRect(box.x() + 3, box.y() + 3, width, height), words, colours)
+    state = "offline" if photo.offline else "not saved" if photo.save_error else "problem" if photo.problem else ""
+    if words := state or ("RAW+" if len(photo.files) > 1 else ""):
+        badge = QRect(box.x() + 3, box.bottom() - height - 2, drawing.pill_width(metrics, words), height)
+        drawing.pill(painter, badge, words, _BADGE_TEXT, _BADGE_GROUND)
+    if photo.unsaved:
+        dot = QRect(box.right() - 14, box.y() + 4, 11, 11)
+        drawing.rounded(painter, dot, colours.accent, drawing.pen(_BADGE_TEXT, 1.5), radius=6)
+
+
+def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
+    guesses = [keywords.leaf(keyword) for keyword in guessed_keywords(photo, tile.estimate)]
+    if photo.keywords:
+        drawing.text(painter, first, ", ".join(map(keywords.leaf, tile.words)), colours.text)
+    elif guesses:
+        _paint_estimates(painter, first, guesses, colours)
+    else:
+        drawing.text(painter, first, "No keywords", colours.dim)
+    if below := (guesses if photo.keywords else []) or guessed_exposure(tile.estimate):
+        _paint_estimates(painter, second, below, colours)
+    else:
+        drawing.text(painter, second, os.path.basename(photo.path), colours.dim)
+
+
+def _paint_estimates(painter: QPainter, line: QRect, guesses: list[str], colours: Colours) -> None:
+    x = line.x()
+    for words in guesses:
+        width = drawing.pill_width(painter.fontMetrics(), drawing.estimated(words))
+        if x > line.x() and x + width > line.right():
+            break
+        drawing.estimate_pill(painter, QRect(x, line.y(), min(width, line.width()), line.height()), words, colours)
+        x += width + 4
+
+
+def link_box(header: QRect, metrics: QFontMetrics) -> QRect:
+    return header.adjusted(header.width() - metrics.horizontalAdvance(ADD_TO_ALL) - 24, 6, -12, 0)
+
+
+def paint_header(
+    painter: QPainter, box: QRect, section: Section, is_open: bool, linked: bool, colours: Colours
+) -> None:
+    link = link_box(box, painter.fontMetrics())
+    if linked:
+        drawing.text(painter, link, ADD_TO_ALL, colours.accent, drawing.RIGHT)
+    middle = QPointF(box.x() + 20, link.center().y() + 1)
+    points = [(-4, -2), (0, 2), (4, -2)] if is_open else [(-2, -4), (2, 0), (-2, 4)]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(drawing.pen(colours.dim, 1.6))
+    painter.drawPolyline([middle + QPointF(*point) for point in points])
+
+    plain, count = painter.font(), f"{section.stop - section.start:,}"
+    room = link.x() - box.x() - 32 - painter.fontMetrics().horizontalAdvance(count) - 20
+    bold = QFont(plain)
+    bold.setWeight(QFont.Weight.DemiBold)
+    painter.setFont(bold)
+    if section.estimated:
+        width = min(drawing.pill_width(painter.fontMetrics(), drawing.estimated(section.label)), room)
+        drawing.estimate_pill(
+            painter, QRect(box.x() + 32, link.y() + 3, width, link.height() - 6), section.label, colours
+        )
+    else:
+        width = min(painter.fontMetrics().horizontalAdvance(section.label) + 1, room)
+        drawing.text(painter, QRect(box.x() + 32, link.y(), width, link.height()), section.label, colours.text)
+    painter.setFont(plain)
+    painter.setPen(QColor(colours.dim))
+    painter.drawText(QRect(box.x() + 42 + width, link.y(), 100, link.height()), Qt.AlignmentFlag.AlignVCenter, count)

@@ -1,0 +1,155 @@
+"""The middle of the window: which page it shows, and how the user gets from one to another."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from tagbrowser.gui.app.location import TO_REVIEW, Location
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.browser import Browser
+from tagbrowser.gui.browse.grid.view import PhotoGrid
+from tagbrowser.gui.browse.large_view import LargeView
+from tagbrowser.gui.browse.problems import ProblemList
+from tagbrowser.gui.browse.welcome import Welcome
+from tagbrowser.gui.dialogs.peek import Peek
+from tagbrowser.gui.jobs.model_banner import ModelBanner
+from tagbrowser.gui.review.review_bar import Review
+from tagbrowser.gui.review.to_review import ToReview
+from tagbrowser.gui.widgets import kit
+from tagbrowser.gui.widgets.notices import Notices
+from tagbrowser.searching.query import quote_filter
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumWidth=360)
+        self._session = session
+        self.grid = PhotoGrid(session)
+        self.browser = Browser(session, self.grid)
+        self.large, self.to_review = LargeView(session, self.grid), ToReview(session)
+        self.review, self.problems = Review(session, self.grid), ProblemList()
+        self.banner, self.notices = ModelBanner(session), Notices(session)
+        self.welcome = Welcome()
+        self.photos, self.pages = QStackedWidget(), QStackedWidget()
+        for page in (self.grid, self.large):
+            self.photos.addWidget(page)
+        for holder in (self.photos, self.to_review, self.welcome):
+            self.pages.addWidget(holder)
+        self.pages.setCurrentWidget(self.page())
+        self.setLayout(
+            kit.column(self.banner, self.review, (self.problems, 1), (self.pages, 1), self.notices, spacing=0)
+        )
+        self.grid.selection_changed.connect(self._publish_selection)
+        self.grid.activated.connect(self.show_large)
+        self.to_review.chosen.connect(self.start_review)
+        self.review.ended.connect(self.go_outwards)
+        session.moved.connect(self._draw)
+        session.highlighted.connect(self.grid.highlight)
+
+    def page(self) -> QWidget:
+        at = self._session.location
+        if not at.shows_photos:
+            return self.welcome if at.mode == "welcome" else self.to_review
+        return self.large if at.mode == "large" else self.grid
+
+    def focus_page(self) -> None:
+        self.page().setFocus()
+
+    def shows_photos(self) -> bool:
+        return self._session.location.shows_photos
+
+    def _show(self, **changes: Any) -> None:
+        """Other photos, or the same ones afresh. Nothing leads away from the welcome but opening a folder."""
+        if (at := self._session.location).mode != "welcome":
+            self._session.go(replace(replace(at, mode="grid", review=None), **changes), again=True)
+
+    def show_view(self, view: str) -> None:
+        self._show(view=view, query="")
+        self.focus_page()
+
+    def show_folder(self, folder: str | None) -> None:
+        self._show(folder=folder)
+
+    def search(self, query: str) -> None:
+        view = self._session.location.view
+        self._show(query=query.strip(), view="all" if view == TO_REVIEW else view)
+
+    def show_keyword(self, keyword: str) -> None:
+        self._show(query=quote_filter("keyword", keyword), view="all")
+
+    def show_similar(self, photo: int | None = None) -> None:
+        """In the whole library, since that is where similar photos come from."""
+        self.browser.wanted_photo = photo or self._session.current
+        self._show(query=f"similar:{self.browser.wanted_photo}", folder=None, view="all")
+
+    def peek_at(self, photo: int) -> None:
+        for record in self._session.library.photos([photo]):
+            Peek(self._session, self.window(), record, lambda: self.show_similar(photo)).open()
+
+    def arrange(self, options: dict[str, Any]) -> None:
+        self.browser.arrange(**options)
+        self.search(self._session.location.query)
+
+    def start_review(self, keyword: str) -> None:
+        self.browser.keep_current()
+        self._show(review=keyword)
+        self.focus_page()
+
+    def go_outwards(self) -> None:
+        at = self._session.location
+        if at.outwards() == at:
+            self.notices.dismiss()
+            return
+        if at.mode == "grid" and at.shows_results:
+            self.browser.keep_current()
+        self._session.go(at.outwards())
+        self.focus_page()
+
+    def show_grid(self) -> None:
+        if self.shows_photos():
+            self._session.go(replace(self._session.location, mode="grid"))
+            self.focus_page()
+        else:
+            self.show_view("all")
+
+    def show_large(self) -> None:
+        if self.shows_photos() and len(self.grid.results.ids):
+            self._session.go(replace(self._session.location, mode="large"))
+            self.focus_page()
+
+    def toggle_zoom(self) -> None:
+        self.show_large()
+        if self.page() is self.large:
+            self.large.toggle_zoom()
+
+    def _draw(self, left: Location, again: bool) -> None:
+        at, had_focus = self._session.location, self.pages.isAncestorOf(self.window().focusWidget() or self)
+        is_new = again or not at.has_photos_of(left)
+        self.photos.setCurrentWidget(self.large if at.mode == "large" else self.grid)
+        self.pages.setCurrentWidget(self.photos if at.shows_photos else self.page())
+        self.problems.set_wanted(at.shows_results and at.view == "problems")
+        if is_new:
+            self._fill(at, left)
+        elif at.mode == "large":  # an edit must reach only the photo that can be seen
+            self.grid.go_to(self.grid.position or 0)
+            self.grid.touched.emit()
+        self._publish_selection()
+        if had_focus:
+            self.focus_page()
+
+    def _fill(self, at: Location, left: Location) -> None:
+        self.review.stop()
+        if at.shows_results:
+            self.browser.wanted_photo = self._session.history.now.photo or self.browser.wanted_photo
+            self.browser.refresh(at_once=left.mode == "welcome" or self._session.is_reading)
+            return
+        self.browser.suspend()
+        if at.review is not None:
+            self.review.start(at.review)
+        elif at.view == TO_REVIEW:
+            self.to_review.start_over()
+
+    def _publish_selection(self) -> None:
+        ids = self.grid.selected_ids()
+        self._session.select(*((ids, self.grid.current) if self.shows_photos() else (ids[:0], None)))

@@ -1,0 +1,113 @@
+"""The first paper's image-tag graph for the selected photo."""
+
+from functools import partial
+
+from PySide6.QtCore import QLineF, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+
+from tagbrowser.core import keywords
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.inspector.controls import method_name
+from tagbrowser.gui.inspector.page import Page
+from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.widgets import drawing, kit, theme
+from tagbrowser.suggesting.tag_graph import TagGraph
+
+_THUMBNAIL = QSize(64, 48)
+_PHOTO_PITCH, _TAG_PITCH = 72, 96
+
+
+class Graph(Page):
+    """Above, the photo and those most like it; below, their keywords. Pointing at a node picks out its edges."""
+
+    activated = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Image-tag graph")
+        self.setMouseTracking(True)
+        self.graph = TagGraph()
+        self._images = Images(session, self, megabytes=6)
+        self._pointer = QPointF()
+        self.setLayout(kit.column(self.note, 1, margin=6))
+        for news in (session.selection_changed, session.method_changed, session.keywords_changed):
+            news.connect(self.reload)
+
+    def load(self) -> None:
+        self._show(TagGraph())
+        self.note.setText("Select a photo.")
+        if self.session.current is not None:
+            self.ask(
+                partial(self.session.library.graph, self.session.current, self.session.suggest_options), self._show
+            )
+
+    def _show(self, graph: TagGraph) -> None:
+        self.graph = graph
+        method = method_name(self.session.suggest_options.method)
+        sizes = f"{len(graph.photos)} photos with their similarity, and {len(graph.tags)} keywords with their score"
+        self.note.setText(
+            f"The strongest of {sizes} by {method}." if graph.photos else "No similar photo has keywords."
+        )
+        self.setAccessibleDescription(", ".join(f"{tag.keyword} {tag.score:.2f}" for tag in graph.tags[:20]))
+        self.update()
+
+    def _nodes(self) -> tuple[list[QRect], list[QRect]]:
+        room, line = self.width() - 12, self.fontMetrics().height()
+        left, top = 6 + _PHOTO_PITCH + 16, 2 * line + 12
+        count = min(len(self.graph.photos), (room - left) // _PHOTO_PITCH)
+        photos = [QRect(left + at * _PHOTO_PITCH, top, _THUMBNAIL.width(), _THUMBNAIL.height()) for at in range(count)]
+        count, y = min(len(self.graph.tags), room // _TAG_PITCH), self.height() - 2 * line - 12
+        return photos, [QRect(6 + at * _TAG_PITCH, y, _TAG_PITCH - 6, line + 6) for at in range(count)]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        graph, colours, (photos, tags) = self.graph, theme.colours(), self._nodes()
+        if not photos or self.session.current is None:
+            return
+        shown = [self.session.current, *graph.photos[: len(photos)]]
+        self._images.want(shown, _THUMBNAIL)
+        pointer, line = self._pointer.toPoint(), self.fontMetrics().height()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for photo, tag in graph.edges:
+                if photo < len(photos) and tag < len(tags):
+                    is_picked = photos[photo].contains(pointer) or tags[tag].contains(pointer)
+                    painter.setOpacity(1 if is_picked else 0.15 + 0.35 * graph.tags[tag].score)
+                    painter.setPen(
+                        drawing.pen(colours.accent if is_picked else colours.dim, 0.6 + 1.6 * graph.similarities[photo])
+                    )
+                    painter.drawLine(
+                        QLineF(
+                            photos[photo].center().x(), photos[photo].bottom(), tags[tag].center().x(), tags[tag].y()
+                        )
+                    )
+            painter.setOpacity(1)
+            labels = ["this photo", *(f"{similarity:.2f}" for similarity in graph.similarities)]
+            for id_, box, label in zip(
+                shown, [photos[0].translated(-_PHOTO_PITCH - 16, 0), *photos], labels, strict=False
+            ):
+                drawing.rounded(painter, box, colours.canvas, radius=3)
+                if pixmap := self._images.get(id_):
+                    drawing.picture(painter, box, pixmap)
+                drawing.text(
+                    painter,
+                    QRect(box.x() - 6, box.y() - line - 1, box.width() + 12, line),
+                    label,
+                    colours.dim,
+                    drawing.CENTRED,
+                )
+            for suggestion, box in zip(graph.tags, tags, strict=False):
+                drawing.rounded(painter, box, colours.raised)
+                drawing.text(
+                    painter, box.adjusted(3, 0, -3, 0), keywords.leaf(suggestion.keyword), colours.text, drawing.CENTRED
+                )
+                drawing.text(
+                    painter, box.translated(0, line + 3), f"{suggestion.score:.2f}", colours.dim, drawing.CENTRED
+                )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for photo, box in zip(self.graph.photos, self._nodes()[0], strict=False):
+            if event.button() == Qt.MouseButton.LeftButton and box.contains(event.position().toPoint()):
+                self.activated.emit(photo)

@@ -1,0 +1,1 @@
+"""Work in the background, and the controls that start it."""

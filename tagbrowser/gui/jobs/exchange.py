@@ -1,0 +1,66 @@
+"""Keywords by way of the clipboard, and of files that the user names."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from tagbrowser.core import keywords
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.widgets import wording
+from tagbrowser.progress import Job
+
+_LIST = "Lightroom keyword list (*.txt)"
+
+
+def copy_keywords(session: Session) -> None:
+    """Those of the current photo, as they would be typed."""
+    session.after_edits()
+    words = [word for photo in session.library.photos([session.current or 0]) for word in photo.keywords]
+    if words:
+        QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
+    session.told.emit(f"Copied {counted(len(words), 'keyword')}" if words else "This photo has no keywords to copy")
+
+
+def paste_keywords(session: Session) -> None:
+    text, ids = QApplication.clipboard().text(), session.selection.tolist()
+    session.edit(lambda: session.library.add(ids, keywords.parse_typed(text)))
+
+
+def import_list(session: Session, parent: QWidget) -> None:
+    if path := QFileDialog.getOpenFileName(parent, "Import a keyword list", filter=f"{_LIST};;Any file (*)")[0]:
+        session.edit(partial(session.library.import_keywords, path))
+
+
+def _export(
+    session: Session, parent: QWidget, name: str, kind: str, write: Callable[[str, Job], list[str] | None]
+) -> None:
+    """`write` may return remarks on what it left out."""
+
+    def done(remarks: list[str] | None) -> None:
+        session.told.emit(f"Wrote {path}")
+        session.noticed.emit(Notice(" ".join(remarks or ()), "export"))
+
+    if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
+        session.lanes["studies"].submit(partial(write, path), done)
+
+
+def export_list(session: Session, parent: QWidget) -> None:
+    _export(session, parent, "keywords.txt", _LIST, lambda path, job: session.library.export_keywords(path))
+
+
+def export_csv(session: Session, parent: QWidget) -> None:
+    scope = session.location.scope
+    _export(session, parent, "keywords.csv", "CSV (*.csv)", lambda path, job: session.library.export_csv(path, scope))
+
+
+def export_features(session: Session, parent: QWidget) -> None:
+    scope, kind, library = session.location.scope, session.suggest_options.features, session.library
+    _export(
+        session,
+        parent,
+        "features.npz",
+        "NumPy (*.npz)",
+        lambda path, job: library.export_features(path, scope, kind, job),
+    )

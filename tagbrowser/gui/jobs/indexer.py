@@ -1,0 +1,135 @@
+"""Indexing in the background, and its part of the status bar."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from tagbrowser.core.formatting import counted
+from tagbrowser.errors import InputError
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.progress import Job, Progress
+
+_RATE_SECONDS = 20
+_LONGEST_SILENCE = 30
+
+
+class Indexer(QWidget):
+    """A new request stops the run under way, which loses nothing, and starts another that takes in both."""
+
+    read_some = Signal()
+    read_all = Signal()
+    finished = Signal()
+
+    def __init__(self, session: Session, looked_at: Callable[[], Iterable[int]]) -> None:
+        super().__init__(visible=False)
+        self._session, self._lane, self._looked_at = session, session.lanes["indexing"], looked_at
+        self._chores: deque[Callable[[Job], object]] = deque()
+        self._unpaused = threading.Event()
+        self._samples: deque[tuple[float, int]] = deque()
+        self._progress, self._began, self._last_news = Progress("", 0, 0), 0.0, 0.0
+        self.text = kit.label()
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setMaximumWidth(110)
+        self.bar.setAccessibleName("Indexing")
+        self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
+        self.setLayout(kit.row(self.bar, self.text, self.pause_button))
+
+    def run(self, *chores: Callable[[Job], object]) -> None:
+        """Do these first, then whatever was still to do, then analyse what needs it."""
+        self._chores.extendleft(reversed(chores))
+        self._unpaused.set()
+        self.pause_button.setText("Pause")
+        self._began = time.monotonic()
+        self._samples.clear()
+        self._show(Progress("Reading", 0, 0))
+        self.show()
+        work = partial(self._work, self._session.location.folder)
+        self._lane.submit(work, self._finish, key=self, failed=self._fail, progress=self._show)
+
+    def toggle_pause(self) -> None:
+        if self._unpaused.is_set():
+            self._unpaused.clear()
+            self.text.setText(f"Paused · {describe(self._progress, 0, 0)}")
+        else:
+            self._samples.clear()
+            self._unpaused.set()
+        self.pause_button.setText("Pause" if self._unpaused.is_set() else "Resume")
+
+    def _work(self, folder: str | None, outer: Job) -> int:
+        def cancelled() -> bool:
+            while not self._unpaused.wait(0.05) and not outer.cancelled():
+                pass
+            return outer.cancelled()
+
+        library, job = self._session.library, Job(outer.on_progress, cancelled)
+        while self._chores:
+            chore = self._chores[0]
+            try:
+                chore(job)
+            except InputError as error:
+                self._lane.post(partial(self._session.report, error))
+            self._chores.remove(chore)
+            job.check()
+        self._lane.post(self._have_read)
+        with library.only_indexer():
+            analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
+            analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
+        library.learn_keywords(job)
+        library.back_up()
+        return analysed
+
+    def _have_read(self) -> None:
+        self._session.photos_changed.emit()
+        self._session.keywords_changed.emit()
+        self.read_all.emit()
+
+    def _finish(self, analysed: int) -> None:
+        self.hide()
+        self._session.photos_changed.emit()
+        if analysed:
+            self._session.told.emit(f"Analysed {counted(analysed)}")
+        if analysed or self._progress.stage != "Reading":
+            self.finished.emit()
+
+    def _fail(self, error: Exception) -> None:
+        self.hide()
+        self._have_read()
+        self._session.report(error)
+        self._session.noticed.emit(Notice("Indexing has stopped.", "indexing", "Try again", self.run))
+
+    def _show(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if progress.stage != self._progress.stage or progress.done < self._progress.done:
+            self._samples.clear()
+        self._progress = progress
+        self._samples.append((now, progress.done))
+        while now - self._samples[0][0] > _RATE_SECONDS:
+            self._samples.popleft()
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(progress.done)
+        if self._unpaused.is_set():
+            self.text.setText(describe(progress, progress.done - self._samples[0][1], now - self._samples[0][0]))
+        self._session.indexing_advanced.emit()
+        # Each piece of news makes the window look again, so it comes ever less often in a long run.
+        if progress.done and now - self._last_news > min(0.4 + (now - self._began) / 5, _LONGEST_SILENCE):
+            self._last_news = now
+            self._session.photos_changed.emit()
+            if progress.stage == "Reading":
+                self.read_some.emit()
+
+
+def describe(progress: Progress, gained: int, seconds: float) -> str:
+    count = f"{progress.done:,} of {progress.total:,}" if progress.total else counted(progress.done)
+    parts = [f"{progress.stage} {count}" if progress.done or progress.total else "Looking for changes"]
+    if gained > 0 and seconds >= 1:
+        rate = gained / seconds
+        parts.append(f"{rate:,.0f} a second" if rate >= 2 else f"{rate * 60:.0f} a minute")
+        if progress.total > progress.done:
+            parts.append(f"{wording.duration((progress.total - progress.done) / rate)} left")
+    return " · ".join(parts)

@@ -1,0 +1,84 @@
+"""The offer of the model, and its installation."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar
+
+from tagbrowser.errors import TagbrowserError
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.progress import Progress
+from tagbrowser.vision import model_files
+from tagbrowser.vision.siglip.publisher import MODEL
+
+_OFFER = (
+    "Install the SigLIP 2 model for far better suggestions, and to search by what photos show. "
+    f"It is one download of {wording.size(model_files.size(MODEL))} from huggingface.co. "
+    "Your photos never leave this computer."
+)
+
+
+class ModelBanner(QFrame):
+    installed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._session, self._lane = session, session.lanes["model"]
+        self.text = kit.label(wrap=True)
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setMinimumWidth(140)
+        self.bar.setAccessibleName("Installing the model")
+        self.install_button = kit.button("Install", self.install, "primary")
+        self.later_button = kit.button("Not now", self.hide)
+        self.cancel_button = kit.button("Cancel", self._cancel)
+        parts = (self.text, 1), self.bar, self.install_button, self.later_button, self.cancel_button
+        self.setLayout(kit.row(*parts, margin=8))
+        self._set(_OFFER, working=False)
+        if session.library.has_model:
+            self.hide()
+
+    def install(self, source: Path | None = None) -> None:
+        if self.cancel_button.isVisible():
+            return
+        self._set("Starting…", working=True)
+        self.show()
+        work = partial(self._session.library.install_model, source)
+        self._lane.submit(work, self._done, key=self, failed=self._failed, progress=self._progress)
+
+    def install_from_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Folder with model.safetensors and tokenizer.model"):
+            self.install(Path(folder))
+
+    def _set(self, text: str, working: bool) -> None:
+        self.text.setText(text)
+        self.bar.setValue(0)
+        for part in (self.bar, self.cancel_button):
+            part.setVisible(working)
+        for button in (self.install_button, self.later_button):
+            button.setVisible(not working)
+
+    def _progress(self, progress: Progress) -> None:
+        amount = (
+            f": {wording.size(progress.done)} of {wording.size(progress.total)}" if progress.unit == "bytes" else "…"
+        )
+        self.text.setText(progress.stage + amount)
+        self.bar.setValue(1000 * progress.done // max(progress.total, 1))
+
+    def _cancel(self) -> None:
+        self._lane.cancel(self)
+        self._set(_OFFER, working=False)
+
+    def _failed(self, error: Exception) -> None:
+        is_plain = isinstance(error, TagbrowserError)
+        self._set(f"The model was not installed. {error if is_plain else ''}", working=False)
+        if not is_plain:
+            self._session.report(error)
+
+    def _done(self, _: None) -> None:
+        self._set(_OFFER, working=False)
+        self.hide()
+        self._session.told.emit("The model is installed")
+        self.installed.emit()

@@ -1,0 +1,114 @@
+"""Saving in the background, and the button that always shows how much is unsaved."""
+
+import os
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QPushButton
+
+from tagbrowser.core import formatting
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.dialogs import save_choice
+from tagbrowser.gui.dialogs.prompts import confirm
+from tagbrowser.library import EVERYTHING
+from tagbrowser.progress import Job, Progress
+from tagbrowser.records import SaveReport, Scope
+
+
+class Saver(QPushButton):
+    problems_wanted = Signal()
+    finished = Signal(bool)  # whether every photo was written
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setProperty("primary", True)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Save 8,888 photos") + 36)
+        self._session, self._lane = session, session.lanes["saving"]
+        self._incomplete = 0
+        self.setToolTip("Write the unsaved keywords of every folder to files")
+        self.clicked.connect(lambda: self.save())
+        self.show_count(0)
+
+    def show_count(self, unsaved: int) -> None:
+        if not self._lane.is_busy():
+            self.setText(f"Save {counted(unsaved)}" if unsaved else "All saved")
+            self.setEnabled(unsaved > 0)
+
+    def save(self, again: bool = False, scope: Scope = EVERYTHING) -> None:
+        """With `again`, also what is saved already, so that it reaches the place that the user now prefers."""
+        session = self._session
+        options = session.library.save_options()
+        if not save_choice.is_settled(session, options):
+            choice = save_choice.SaveChoice(session, self.window())
+            choice.accepted.connect(lambda: self.save(again, scope))
+            choice.open()
+            return
+
+        def work(job: Job) -> SaveReport:
+            session.after_edits()
+            return session.library.save(scope, options, job, again=again)
+
+        self._lane.submit(work, self._saved, failed=self._failed, progress=self._progress)
+        self.setText("Saving…")
+        self.setEnabled(False)
+
+    def save_selected(self) -> None:
+        self.save(scope=Scope(ids=tuple(self._session.selection.tolist())))
+
+    def show_incomplete(self, count: int) -> None:
+        """Says why photos that nobody has edited are unsaved."""
+        if count != self._incomplete and not self._lane.is_busy():
+            self._incomplete = count
+            text = f"{formatting.incomplete_sidecars(count)} Saving completes the sidecars." if count else ""
+            self._session.noticed.emit(Notice(text, "sidecars", "Save", self.save))
+
+    def save_again(self) -> None:
+        text = "Write every photo’s keywords as Preferences now says, saved or not? Use this after changing programs."
+        confirm(self, "Save all photos again", text, "Save all", lambda: self.save(again=True))
+
+    def revert(self) -> None:
+        session, scope = self._session, Scope(ids=tuple(self._session.selection.tolist()))
+
+        def done(report: SaveReport) -> None:
+            session.told.emit(f"Restored the original bytes of {counted(report.photos)}")
+            self._after(report, "Not restored")
+
+        confirm(
+            self.window(),
+            "Restore original files",
+            "Selected photos that keywords were saved into get back exactly the bytes they had before. "
+            "The keywords stay in tagbrowser, as unsaved.",
+            "Restore",
+            lambda: self._lane.submit(partial(session.library.revert, scope), done, failed=self._failed),
+        )
+
+    def _progress(self, progress: Progress) -> None:
+        self.setText(f"Saving: {progress.total - progress.done:,} to go")
+
+    def _saved(self, report: SaveReport) -> None:
+        inside = f", {report.embedded:,} of them inside the photo" if report.embedded else " to sidecars"
+        if report.photos or not report.problems:
+            self._session.told.emit(f"Saved {counted(report.photos)}{inside}" if report.photos else "Nothing to save")
+        names = ", ".join(os.path.basename(each.path) for each in report.fallbacks[:3]) + ", …" * (
+            len(report.fallbacks) > 3
+        )
+        reasons = " ".join(list(dict.fromkeys(each.reason for each in report.fallbacks))[:3])
+        text = f"{counted(len(report.fallbacks), 'file')} got a sidecar instead, which Lightroom ignores: {names}."
+        self._session.noticed.emit(Notice(f"{text} {reasons}" if names else "", "fallbacks"))
+        self._after(report, "Not saved")
+
+    def _after(self, report: SaveReport, verdict: str) -> None:
+        text = ""
+        if report.problems:
+            count = counted(len(report.problems))
+            text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
+        self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
+        self._session.keywords_changed.emit()
+        self.finished.emit(not report.problems)
+
+    def _failed(self, error: Exception) -> None:
+        self._session.report(error)
+        self._session.keywords_changed.emit()
+        self.finished.emit(False)

@@ -1,0 +1,1 @@
+"""Deciding one keyword on many photos."""

@@ -1,0 +1,173 @@
+"""The To review page: keywords by how many confident photos wait for them, the owner's own first."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
+
+from tagbrowser.core import keywords
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.widgets import drawing, theme
+from tagbrowser.library import Library
+from tagbrowser.progress import Job, Progress
+from tagbrowser.records import Scope
+from tagbrowser.suggesting.priors import CONFIDENT
+
+_THUMBNAIL = QSize(76, 60)
+_NAME_WIDTH = 210
+_MOST = 1000
+_SAMPLE = 2500
+
+
+@dataclass(frozen=True)
+class Queues:
+    photos: Mapping[str, list[int]] = field(default_factory=dict)
+    own: Set[str] = frozenset()
+    scale: int = 1  # each photo stands for this many, if only a sample was looked at
+
+    def length(self, keyword: str) -> str:
+        return ("about " if self.scale > 1 else "") + counted(len(self.photos[keyword]) * self.scale)
+
+
+def find_queues(library: Library, folder: str | None, sample: int | None, job: Job) -> Queues:
+    """A large library takes minutes, and a sample of it gives nearly the same order in seconds."""
+    ids = library.ids(Scope(folder))
+    scale = max(len(ids) // sample, 1) if sample else 1
+    own = {entry.path for entry, count in library.keywords().items() if count or entry.listed}
+    waiting = library.waiting(CONFIDENT, Scope(ids=tuple(ids[::scale])), job, pictured=True)
+    return Queues(dict(sorted(waiting.items(), key=lambda queue: queue[0] not in own)), own, scale)
+
+
+class _RowPainter(QStyledItemDelegate):
+    def __init__(self, view: "ToReview") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(100, _THUMBNAIL.height() + 14)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        view, colours = self._view, theme.colours()
+        keyword, row = view.words[index.row()], view.visualRect(index).adjusted(8, 2, -8, -2)
+        painter.save()
+        if index == view.currentIndex():
+            drawing.rounded(painter, row, colours.chosen, drawing.pen(colours.accent, 2) if view.hasFocus() else None)
+        for at, photo in enumerate(view.sample(keyword)):
+            box = QRect(row.topLeft() + QPoint(_NAME_WIDTH + at * (_THUMBNAIL.width() + 4), 5), _THUMBNAIL)
+            if pixmap := view.images.get(photo):
+                drawing.picture(painter, box, pixmap)
+        line = QRect(row.x() + 12, row.center().y(), _NAME_WIDTH - 20, view.fontMetrics().height() + 2)
+        new = "" if keyword in view.queues.own else " · new keyword"
+        drawing.text(painter, line, view.queues.length(keyword) + new, colours.dim)
+        bold = QFont(painter.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(bold)
+        drawing.text(painter, line.translated(0, -line.height()), keywords.leaf(keyword), colours.text)
+        painter.restore()
+
+
+class ToReview(QListWidget):
+    chosen = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("Keywords to review")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setUniformItemSizes(True)
+        self.setProperty("role", "canvas")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._session = session
+        self.images = Images(session, self.viewport(), megabytes=8)
+        self.queues = Queues()
+        self.words: list[str] = []
+        self._message = ""
+        self.setItemDelegate(_RowPainter(self))
+        session.keywords_changed.connect(self.load)
+
+    def sample(self, keyword: str) -> list[int]:
+        fits = max((self.viewport().width() - _NAME_WIDTH - 20) // (_THUMBNAIL.width() + 4), 1)
+        photos = self.queues.photos[keyword]
+        return photos[:: max(len(photos) // fits, 1)][:fits]
+
+    def start_over(self) -> None:
+        self._show(Queues())
+        self.load()
+
+    def load(self) -> None:
+        if not self.isVisible():
+            return
+        session, lane, folder = self._session, self._session.lanes["studies"], self._session.location.folder
+
+        def work(sample: int | None, job: Job) -> Queues:
+            session.after_edits()
+            return find_queues(session.library, folder, sample, job)
+
+        def after_sample(queues: Queues) -> None:
+            self._update(queues)
+            if queues.scale > 1:
+                lane.submit(partial(work, None), self._update, key=self)
+
+        self._say(Progress("Looking for suggestions", 0, 0))
+        lane.submit(partial(work, _SAMPLE), after_sample, key=self, progress=self._say)
+
+    def _say(self, progress: Progress) -> None:
+        count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
+        self._message = progress.stage + count
+        self.viewport().update()
+
+    def _update(self, queues: Queues) -> None:
+        """Rows that are on show keep their order."""
+        order = [word for word in (*self.words, *queues.photos) if word in queues.photos]
+        self._show(replace(queues, photos={word: queues.photos[word] for word in order}))
+        advice = "Keyword" if self._session.library.has_model else "Install the model, keyword"
+        self._message = (
+            f"No confident suggestion is waiting.\n{advice} a few photos, or choose Keywords › Review a keyword."
+        )
+
+    def _show(self, queues: Queues) -> None:
+        row, scroll = max(self.currentRow(), 0), self.verticalScrollBar().value()
+        self.clear()
+        self.queues, self.words = queues, list(queues.photos)[:_MOST]
+        self.addItems([f"{word}, {queues.length(word)}" for word in self.words])
+        self.setCurrentRow(min(row, len(self.words) - 1))
+        self.verticalScrollBar().setValue(scroll)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.viewport().rect()
+        if not self.words:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.colours().dim))
+                painter.drawText(
+                    area.adjusted(40, 0, -40, 0), drawing.CENTRED | Qt.TextFlag.TextWordWrap, self._message
+                )
+            return
+        super().paintEvent(event)
+        first = max(self.indexAt(area.topLeft()).row(), 0)
+        shown = self.words[first : first + area.height() // _THUMBNAIL.height() + 1]
+        self.images.want([photo for word in shown for photo in self.sample(word)], _THUMBNAIL)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._session.lanes["studies"].cancel(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif self.words:
+            self.chosen.emit(self.words[self.currentRow()])
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
+            self.chosen.emit(self.words[index.row()])
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click has opened the review."""

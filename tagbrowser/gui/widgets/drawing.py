@@ -1,0 +1,76 @@
+"""Shapes that several custom-painted widgets share. An estimate has one look everywhere, and it is drawn here."""
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap
+
+from tagbrowser.gui.widgets.theme import Colours
+
+PILL_PADDING = 6
+CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def text(painter: QPainter, box: QRect, words: str, colour: str, align: Qt.AlignmentFlag = LEFT) -> None:
+    painter.setPen(QColor(colour))
+    painter.drawText(box, align, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, box.width() + 1))
+
+
+def rounded(painter: QPainter, box: QRect, fill: str | None, outline: QPen | None = None, radius: int = 5) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(outline or Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+    inset = outline.widthF() / 2 if outline else 0
+    painter.drawRoundedRect(QRectF(box).adjusted(inset, inset, -inset, -inset), radius, radius)
+
+
+def pen(colour: str, width: float = 1) -> QPen:
+    return QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def pill_width(metrics: QFontMetrics, words: str) -> int:
+    return metrics.horizontalAdvance(words) + 2 * PILL_PADDING
+
+
+def pill(painter: QPainter, box: QRect, words: str, colour: str, fill: str, outline: QPen | None = None) -> None:
+    rounded(painter, box, fill, outline)
+    text(painter, box.adjusted(PILL_PADDING, 0, -PILL_PADDING, 0), words, colour)
+
+
+def estimated(words: str) -> str:
+    return f"≈ {words}"
+
+
+def estimate_pill(painter: QPainter, box: QRect, words: str, colours: Colours) -> None:
+    """Amber, dashed and with "≈", so that it does not rest on colour alone."""
+    dashed = QPen(QColor(colours.estimate), 1, Qt.PenStyle.DashLine)
+    pill(painter, box, estimated(words), colours.estimate, colours.estimate_ground, dashed)
+
+
+def tick(painter: QPainter, box: QRect, colour: str) -> None:
+    centre = QRectF(box).center()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(pen(colour, 1.8))
+    painter.drawPolyline([centre + QPointF(-5, 0.5), centre + QPointF(-1.5, 4), centre + QPointF(5, -4)])
+
+
+def cross(painter: QPainter, box: QRect, colour: str, arm: float = 4, width: float = 1.6) -> None:
+    centre = QRectF(box).center()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(pen(colour, width))
+    for slope in (1, -1):
+        painter.drawLine(centre - QPointF(arm, slope * arm), centre + QPointF(arm, slope * arm))
+
+
+def fitted(size: QSize, box: QRect) -> QRect:
+    shape = size.scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    corner = box.x() + (box.width() - shape.width()) // 2, box.y() + (box.height() - shape.height()) // 2
+    return QRect(*corner, shape.width(), shape.height())
+
+
+def picture(painter: QPainter, box: QRect, pixmap: QPixmap) -> QRect:
+    """Draw it whole and centred, and return where."""
+    target = fitted(pixmap.size(), box)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawPixmap(target, pixmap)
+    return target

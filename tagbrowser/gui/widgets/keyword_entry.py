@@ -1,0 +1,74 @@
+"""A line for typing keywords, with completion."""
+
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from tagbrowser.gui.widgets import wording
+from tagbrowser.gui.widgets.completion import Completions, split_last
+
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class KeywordEntry(QLineEdit):
+    """Enter takes what is typed, so that a new word is never replaced by an old one. Tab or the arrows complete."""
+
+    entered = Signal()
+    dismissed = Signal()
+
+    def __init__(self, name: str, completions: Completions) -> None:
+        super().__init__(maxLength=100000)
+        self.setAccessibleName(name)
+        self.completions = completions
+        self._offered = QStringListModel(self)
+        self._completer = QCompleter(self._offered, self, maxVisibleItems=10)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setWidget(self)
+        self._completer.activated.connect(self._complete)
+        popup = self._completer.popup()
+        assert popup is not None
+        self.popup = popup
+        popup.setAccessibleName("Completions")
+        popup.installEventFilter(self)
+        self.textEdited.connect(self._offer)
+
+    def _offer(self) -> None:
+        found = self.completions.matching(split_last(self.text())[1])
+        self._offered.setStringList([wording.as_typed(keyword) for keyword in found])
+        if found:
+            self._completer.complete()
+            self.popup.setCurrentIndex(self.popup.rootIndex())
+        else:
+            self.popup.hide()
+
+    def _complete(self, keyword: str) -> None:
+        self.setText(split_last(self.text())[0] + keyword)
+        self.popup.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The list of completions has the keyboard while it is open."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        chosen = self.popup.currentIndex()
+        if event.key() == Qt.Key.Key_Tab:
+            self._complete(chosen.data() if chosen.isValid() else self._offered.stringList()[0])
+            return True
+        if chosen.isValid() and (event.key() in _ENTER or event.text() == ","):
+            self._complete(chosen.data())
+            self.keyPressEvent(event)
+            return True
+        if event.key() in _ENTER:
+            self.popup.hide()
+            self.entered.emit()
+            return True
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER:
+            self.entered.emit()
+        elif event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.popup.isVisible():
+            self.popup.hide()
+        else:
+            self.dismissed.emit()

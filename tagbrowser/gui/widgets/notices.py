@@ -1,0 +1,48 @@
+"""Messages under the photos, where their coming and going moves nothing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.widgets import kit
+
+
+class Notices(QFrame):
+    """The newest is shown. Dismissing it uncovers the one before."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setVisible(False)
+        self.setProperty("role", "bar")
+        self._waiting: dict[str, Notice] = {}
+        self.text = kit.label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setMinimumWidth(100)
+        self.button = kit.button("", self._act, "primary")
+        self.setLayout(kit.row((self.text, 1), self.button, kit.button("Dismiss", self.dismiss), margin=8))
+        session.noticed.connect(self._add)
+
+    def dismiss(self) -> None:
+        if self._waiting:
+            self._waiting.popitem()
+        self._show()
+
+    def _add(self, notice: Notice) -> None:
+        self._waiting.pop(notice.topic, None)
+        if notice.text:
+            self._waiting[notice.topic] = notice
+        self._show()
+
+    def _act(self) -> None:
+        action = next(reversed(self._waiting.values())).action
+        self.dismiss()
+        if action:
+            action()
+
+    def _show(self) -> None:
+        notice = next(reversed(self._waiting.values()), Notice(""))
+        self.text.setText(notice.text)
+        self.setAccessibleName(notice.text)
+        self.button.setText(notice.button)
+        self.button.setVisible(bool(notice.button))
+        self.setVisible(bool(notice.text))

@@ -1,0 +1,199 @@
+"""Finding words in what is recorded: keywords and their synonyms, titles, captions, file and folder names."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import takewhile
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagbrowser.core import keywords, moments, plurals
+from tagbrowser.core import text as plain
+from tagbrowser.core.snapshot import PhotoTable, Snapshot
+from tagbrowser.records import Keyword, Range
+
+_T = TypeVar("_T")
+_PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_END = "\x00"
+_BLOCK = 5000
+# Words that join others, in the languages that most often keyword in Latin letters. The model still reads them.
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and at by for from in into of on or over the to under with; am auf bei das dem den der die ein eine im "
+        "mit und von; au avec dans de des du en et la le les sur un une; con del el los las por una y; e il di nel; "
+        "het een op met van",
+    )
+)
+
+
+def fold(text: str) -> str:
+    """Without case, accents or punctuation."""
+    return _PUNCTUATION.sub(" ", plain.fold(text))
+
+
+def is_filler(piece: str) -> bool:
+    return fold(piece).strip() in _FILLERS
+
+
+def is_searchable(piece: str) -> bool:
+    """By picture, that is: not the start of a word, nor punctuation alone."""
+    return bool(fold(piece).strip()) and not piece.endswith("*")
+
+
+def _spellings(words: str) -> set[str]:
+    """With the last word in the singular and in the plural."""
+    start, space, last = words.rpartition(" ")
+    return {start + space + form for form in plurals.forms(last)}
+
+
+def _shared_length(sequences: Iterable[Sequence[str]]) -> int:
+    """How many items they all start with."""
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
+
+
+class FoldedTexts:
+    """Many short texts, folded and joined, so that one scan in C searches them all."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        pieces = [text.replace(_END, " ") for text in texts]
+        # In blocks, because one call on a whole library's names would hold the interpreter, and so the window.
+        blocks = (pieces[start : start + _BLOCK] for start in range(0, len(pieces), _BLOCK))
+        folded = [fold(f" {f' {_END} '.join(block)} {_END}") for block in blocks]
+        self._joined = "".join(folded)
+        self._ends = np.cumsum([len(piece) + 1 for block in folded for piece in block.split(_END)[:-1]], dtype=np.int64)
+
+    def with_word(self, piece: str) -> np.ndarray:
+        """Which texts have these whole words, in this order. A final * stands for any ending."""
+        word = fold(piece).strip()
+        if not word or _UNSPACED.search(word):
+            return self.containing(piece)
+        forms = {word} if piece.endswith("*") else _spellings(word)
+        stem = word[: _shared_length(forms)]
+        endings = "|".join(re.escape(form[len(stem) :]) for form in sorted(forms))
+        # A word ends at a space, or where letters meet digits (beach01). The stem comes first, as `re` scans for it.
+        before, after = (r"\d" if letter.isdigit() else r"[^\d ]" for letter in (word[0], word[-1]))
+        pattern = f"{re.escape(stem)}(?<!{before}{re.escape(stem)})"
+        return self._matching(pattern if piece.endswith("*") else f"{pattern}(?:{endings})(?!{after})")
+
+    def containing(self, piece: str) -> np.ndarray:
+        word = fold(piece).strip()
+        return self._matching(re.escape(word)) if word else np.zeros(len(self._ends), dtype=bool)
+
+    def _matching(self, pattern: str) -> np.ndarray:
+        starts = np.fromiter((match.start() for match in re.finditer(pattern, self._joined)), dtype=np.int64)
+        found = np.zeros(len(self._ends), dtype=bool)
+        found[np.searchsorted(self._ends, starts, side="right")] = True
+        return found
+
+
+def short_folders(folders: Sequence[str]) -> list[str]:
+    """Without the levels above the library, so that `/home/anna` does not make every photo one of Anna."""
+    parts = [PurePath(folder).parts for folder in folders]
+    by_root: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    for levels in parts:
+        by_root.setdefault(levels[:2], []).append(levels)
+    above = {root: max(_shared_length(paths) - 1, 0) for root, paths in by_root.items()}
+    return ["/".join(levels[above[levels[:2]] :]) for levels in parts]
+
+
+def _keyword_texts(entries: Sequence[Keyword]) -> FoldedTexts:
+    synonyms = {entry.path: entry.synonyms for entry in entries if entry.synonyms}
+    return FoldedTexts(
+        # The mark between names keeps a quoted phrase from running across two of them.
+        " \u2400 ".join(
+            name
+            for path in (*keywords.ancestors(entry.path), entry.path)
+            for name in (keywords.leaf(path), *synonyms.get(path, ()))
+        )
+        for entry in entries
+    )
+
+
+def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
+    for column, entry in enumerate(entries):
+        for name in (keywords.leaf(entry.path), *entry.synonyms):
+            columns.setdefault(fold(name).strip(), []).append(column)
+    return columns
+
+
+def named_day(photos: PhotoTable, row: int) -> Range | None:
+    """The day in the name of a photo that records no date: an estimate, as messengers name a file when they send it."""
+    if not np.isnan(photos.taken[row]) or not (day := moments.in_name(photos.names[row])):
+        return None
+    first, last = moments.span(day)
+    return Range(round((first + last) / 2), first, last)
+
+
+def _named_days(photos: PhotoTable) -> np.ndarray:
+    days = np.full(len(photos), np.nan)
+    for row in np.flatnonzero(np.isnan(photos.taken)).tolist():
+        days[row] = day.low if (day := named_day(photos, row)) else np.nan
+    return days
+
+
+class TextIndex:
+    """The library's texts, each prepared on first use and kept until that part of the snapshot changes."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[object, Any]] = {}
+
+    def keywords(self, snapshot: Snapshot) -> FoldedTexts:
+        """By keyword column."""
+        return self._keep("keywords", snapshot.keywords.entries, _keyword_texts)
+
+    def naming(self, snapshot: Snapshot, text: str) -> np.ndarray:
+        """A mask of the keywords whose last level, or a synonym of it, is exactly this text or its plural."""
+        table = self._keep("leaves", snapshot.keywords.entries, _columns_by_name)
+        found = np.zeros(len(snapshot.keywords.entries), dtype=bool)
+        found[[column for form in _spellings(fold(keywords.leaf(text)).strip()) for column in table.get(form, ())]] = (
+            True
+        )
+        return found
+
+    def names(self, snapshot: Snapshot) -> FoldedTexts:
+        """By row."""
+        return self._keep("names", snapshot.photos.names, FoldedTexts)
+
+    def folders(self, snapshot: Snapshot) -> FoldedTexts:
+        """By folder code."""
+        return self._keep("folders", snapshot.photos.folder.names, lambda names: FoldedTexts(short_folders(names)))
+
+    def in_captions(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        return self._in_some(snapshot, "captions", snapshot.photos.texts, piece)
+
+    def _in_some(self, snapshot: Snapshot, name: str, by_row: Mapping[int, str], piece: str) -> np.ndarray:
+        rows, texts = self._keep(name, by_row, lambda held: (np.array(list(held), int), FoldedTexts(held.values())))
+        found = np.zeros(len(snapshot.photos), dtype=bool)
+        found[rows[texts.with_word(piece)]] = True
+        return found
+
+    def at_place(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        """By a whole name: Long Beach is no beach."""
+        places, wanted = snapshot.photos.place, fold(piece).strip()
+        levels = self._keep("places", places.names, lambda paths: [set(map(fold, keywords.levels(p))) for p in paths])
+        return np.array([bool(wanted) and wanted in each for each in levels])[places.codes]
+
+    def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        """The rows with these words in another field, their place, their file name or their folder."""
+        names = self.names(snapshot)
+        # People remember 1234 of DSC01234.
+        in_name = names.containing(piece) if re.search(r"\d{3}", piece) else names.with_word(piece)
+        in_folder = self.folders(snapshot).with_word(piece)[snapshot.photos.folder.codes]
+        mentioned = self._in_some(snapshot, "mentions", snapshot.photos.mentions, piece)
+        return in_name | in_folder | self.in_captions(snapshot, piece) | mentioned | self.at_place(snapshot, piece)
+
+    def _keep(self, name: str, source: _T, prepare: Callable[[_T], Any]) -> Any:
+        kept = self._kept.get(name)
+        if kept is None or (kept[0] is not source and kept[0] != source):
+            kept = source, prepare(source)
+        self._kept[name] = source, kept[1]
+        return kept[1]
+
+    def named_days(self, snapshot: Snapshot) -> np.ndarray:
+        """By row, the start of the day in the file's name, for photos that record no date; otherwise NaN."""
+        photos = snapshot.photos
+        return self._keep("days", photos, lambda _: _named_days(photos))

@@ -1,0 +1,96 @@
+"""Pictures and texts as unit vectors in one space."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tagbrowser.errors import ModelError
+from tagbrowser.vision import model_files
+from tagbrowser.vision.siglip import inputs, layout, probes, publisher, runtime
+from tagbrowser.vision.siglip.runtime import Session
+
+MIN_COSINE = 0.98  # on one probe, which varies more than the mean that the installer checks
+REINSTALL = "Install it again, in the window or with `tagbrowser model install`."
+
+log = logging.getLogger(__name__)
+
+
+class Encoder:
+    """Each tower loads on first use. A call computes on its own thread: for speed, call from `workers` threads."""
+
+    def __init__(self, folder: Path) -> None:
+        self.model, self.workers = publisher.MODEL, runtime.workers()
+        self._folder = folder
+        self._image_lock, self._text_lock = threading.Lock(), threading.Lock()
+        self._image: Session | None = None
+        self._text: tuple[inputs.Tokens, Session] | None = None
+
+    def embed_pictures(self, pictures: Sequence[Image.Image]) -> np.ndarray:
+        """A float32 unit row for each RGB picture, of any size."""
+        return _rows([self._image_tower().embed(inputs.pixels(picture)) for picture in pictures])
+
+    def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
+        """A float32 unit row for each text, of which about the first fifty words count."""
+        vectors = []
+        for text in texts:
+            tokens, session = self._text_tower()
+            vectors.append(session.embed(tokens.rows(text)))
+        return _rows(vectors)
+
+    def _image_tower(self) -> Session:
+        with self._image_lock:
+            if self._image is None:
+                self._image = _load_image_tower(self._folder, self._manifest())
+            return self._image
+
+    def _text_tower(self) -> tuple[inputs.Tokens, Session]:
+        with self._text_lock:
+            if self._text is None:
+                graph = _intact(self._folder, self._manifest(), layout.TEXT_GRAPH)
+                self._text = inputs.Tokens(graph.parent), _sound(Session(graph), probes.saved(graph))
+            return self._text
+
+    def _manifest(self) -> layout.Manifest:
+        manifest = layout.read_manifest(self._folder)
+        if manifest is None:
+            raise ModelError(f"The model in {self._folder} is missing or damaged. {REINSTALL}")
+        return manifest
+
+
+def _load_image_tower(folder: Path, manifest: layout.Manifest) -> Session:
+    graph = _intact(folder, manifest, layout.IMAGE_GRAPH)
+    expected = probes.saved(graph)
+    if manifest.accelerator and manifest.accelerator in runtime.offered_accelerators():
+        try:
+            return _sound(Session(_intact(folder, manifest, layout.ACCELERATED_GRAPH), manifest.accelerator), expected)
+        except ModelError as error:
+            log.warning("Using the processor, because %s failed: %s", manifest.accelerator, error)
+    return _sound(Session(graph), expected)
+
+
+def _intact(folder: Path, manifest: layout.Manifest, name: str) -> Path:
+    """The graph's path, once it and the files that share its stem match their checksums."""
+    graph = folder / manifest.subfolder / name
+    for other, checksum in manifest.sha256.items():
+        if other.startswith(f"{graph.stem}."):
+            try:
+                fault = None if model_files.sha256(graph.with_name(other)) == checksum else "it has changed"
+            except OSError as error:
+                fault = error.strerror
+            if fault:
+                raise ModelError(f"The model in {folder} is damaged ({other}: {fault}). {REINSTALL}")
+    return graph
+
+
+def _sound(session: Session, expected: probes.Probes) -> Session:
+    if expected.cosine(session) >= MIN_COSINE:
+        return session
+    raise ModelError(f"The model was prepared for another processor, and gives wrong results on this one. {REINSTALL}")
+
+
+def _rows(vectors: list[np.ndarray]) -> np.ndarray:
+    return np.array(vectors) if vectors else np.empty((0, publisher.MODEL.dimensions), np.float32)

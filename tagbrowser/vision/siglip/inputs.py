@@ -1,0 +1,48 @@
+"""Pictures and texts in the form that the towers take."""
+
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tagbrowser.errors import ModelError
+from tagbrowser.vision.siglip import layout
+
+SIDE = 224
+TOKENS = 64
+MAX_CHARACTERS = 4000  # more than TOKENS tokens can hold
+
+
+def pixels(picture: Image.Image) -> np.ndarray:
+    """The whole picture squashed into a square, as in the model's training."""
+    return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+
+
+def token_table_type(width: int) -> np.dtype:
+    return np.dtype([("step", "<f4", (1,)), ("levels", "i1", (width,))])
+
+
+class Tokens:
+    """The table has 256,000 rows and a library uses few, so it is mapped rather than loaded."""
+
+    def __init__(self, installation: Path) -> None:
+        import sentencepiece
+
+        # Given as bytes, because SentencePiece cannot open every Unicode path on Windows.
+        self._pieces = sentencepiece.SentencePieceProcessor(model_proto=(installation / layout.TOKENIZER).read_bytes())
+        self._table = installation / layout.TOKEN_TABLE
+
+    def ids(self, text: str) -> list[int]:
+        """Lower-cased, cut or padded to TOKENS, as in the model's training."""
+        clean = unicodedata.normalize("NFC", text[:MAX_CHARACTERS]).lower().encode(errors="replace")
+        ids = [*self._pieces.encode(clean)[: TOKENS - 1], self._pieces.eos_id()]
+        return ids + [self._pieces.pad_id()] * (TOKENS - len(ids))
+
+    def rows(self, text: str) -> np.ndarray:
+        try:
+            # Mapped anew each time: a map that is kept comes to hold most of the table in memory.
+            found = np.load(self._table, mmap_mode="r")[self.ids(text)]
+        except (OSError, ValueError, EOFError) as error:
+            raise ModelError(f"The model's token table cannot be read: {error}") from error
+        return found["levels"] * found["step"]

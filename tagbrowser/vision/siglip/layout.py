@@ -1,0 +1,74 @@
+"""What is where in the model's folder, which may hold other people's files too.
+
+An installation is one subfolder. The manifest names it and is replaced in one step, so there is always either the
+old installation or the new one.
+"""
+
+import json
+import os
+import re
+import secrets
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tagbrowser.core.files import replacing
+from tagbrowser.vision.siglip.publisher import MODEL
+
+FORMAT = 1
+
+MANIFEST = "manifest.json"
+LOCK = "tagbrowser-model.lock"
+DOWNLOAD = "tagbrowser-model-download"
+OWN_SUBFOLDER = re.compile(r"tagbrowser-model-(download|[0-9a-f]{8})")
+
+# Within an installation. Each graph has a .weights file beside it, and each tower a .npz of probes.
+IMAGE_GRAPH = "image.onnx"
+ACCELERATED_GRAPH = "accelerated.onnx"
+TEXT_GRAPH = "text.onnx"
+TOKEN_TABLE = "text.tokens.npy"
+TOKENIZER = "text.tokenizer"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    subfolder: str
+    sha256: dict[str, str]  # by file name
+    precision: dict[str, str]  # by graph
+    cosine: dict[str, float]  # by graph: the mean cosine to float32 on the probes
+    accelerator: str | None  # the ONNX Runtime provider that runs ACCELERATED_GRAPH
+    model: str = MODEL.id
+    format: int = FORMAT
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if there is none, or it is damaged, or it is not one of ours."""
+    try:
+        manifest = Manifest(**json.loads((folder / MANIFEST).read_bytes()))
+        ours = (manifest.model, manifest.format) == (MODEL.id, FORMAT) and OWN_SUBFOLDER.fullmatch(manifest.subfolder)
+    except (OSError, ValueError, TypeError):
+        return None
+    return manifest if ours else None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    for file in (folder / manifest.subfolder).iterdir():  # so that a power cut cannot leave a manifest without them
+        with file.open("r+b") as stream:
+            os.fsync(stream.fileno())
+    with replacing(folder / MANIFEST, folder / manifest.subfolder / MANIFEST) as draft:
+        draft.write(json.dumps(asdict(manifest), indent=2).encode())
+
+
+def new_subfolder(folder: Path) -> Path:
+    subfolder = folder / f"tagbrowser-model-{secrets.token_hex(4)}"
+    subfolder.mkdir()
+    return subfolder
+
+
+def own_subfolders(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("tagbrowser-model-*") if OWN_SUBFOLDER.fullmatch(path.name)]
+
+
+def has_foreign_manifest(folder: Path) -> bool:
+    """An unreadable manifest beside an installation is ours, and damaged. Anywhere else it is another program's."""
+    has_installation = any(path.name != DOWNLOAD for path in own_subfolders(folder))
+    return (folder / MANIFEST).exists() and read_manifest(folder) is None and not has_installation

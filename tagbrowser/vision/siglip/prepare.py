@@ -1,0 +1,108 @@
+"""Turns the publisher's files into an installation that is checked on this computer."""
+
+import shutil
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from tagbrowser.errors import ModelError
+from tagbrowser.progress import Job
+from tagbrowser.vision import model_files
+from tagbrowser.vision.siglip import inputs, layout, probes, publisher, runtime
+from tagbrowser.vision.siglip.arithmetic import quantise
+from tagbrowser.vision.siglip.probes import MIN_COSINE, Probes
+from tagbrowser.vision.siglip.runtime import Session
+from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
+from tagbrowser.vision.siglip.weights import Weights, written
+
+TABLE_BLOCK = 4096  # rows
+STEPS = 6
+
+
+def prepare(source: Path, installation: Path, job: Job) -> layout.Manifest:
+    steps = iter(range(STEPS + 1))
+
+    def step() -> None:
+        job.report("Preparing", next(steps), STEPS, unit="steps")
+
+    step()
+    weights = Weights(source / publisher.WEIGHTS)
+    shutil.copyfile(source / publisher.TOKENIZER, installation / layout.TOKENIZER)
+    _write_token_table(weights, installation / layout.TOKEN_TABLE, job)
+    texts = np.array(list(map(inputs.Tokens(installation).rows, probes.TEXTS)))
+
+    cosine: dict[str, float] = {}
+    for name, write, items in (
+        (layout.TEXT_GRAPH, write_text_tower, texts),
+        (layout.IMAGE_GRAPH, write_image_tower, probes.pictures()),
+    ):
+        graph = installation / name
+        step()
+        write(weights, "float32", graph, job)
+        expected = _answer(graph, items)
+        expected.save_first(graph)
+        step()
+        write(weights, "int8", graph, job)
+        cosine[name] = _checked(graph, expected)
+
+    step()
+    accelerator = _choose_accelerator(weights, installation, expected, job)
+    checksums = {file.name: model_files.sha256(file) for file in installation.iterdir()}
+    step()
+    return layout.Manifest(installation.name, checksums, dict.fromkeys(cosine, "int8"), cosine, accelerator)
+
+
+def _write_token_table(weights: Weights, file: Path, job: Job) -> None:
+    name = "text_model.embeddings.token_embedding.weight"
+    count, width = weights.shape(name)
+    table = np.empty(count, inputs.token_table_type(width))
+    for start in range(0, count, TABLE_BLOCK):
+        job.check()
+        stop = min(start + TABLE_BLOCK, count)
+        table["levels"][start:stop], table["step"][start:stop, 0] = quantise(written(weights.rows(name, start, stop)))
+    np.save(file, table)
+
+
+def _answer(graph: Path, items: np.ndarray) -> Probes:
+    session = Session(graph)
+    return Probes(items, np.array([session.embed(item) for item in items]))
+
+
+def _checked(graph: Path, expected: Probes) -> float:
+    cosine = expected.cosine(Session(graph))
+    if cosine < MIN_COSINE:
+        raise ModelError(
+            f"The model gives wrong results on this processor (a cosine of {cosine:.3f} to float32), "
+            "so it was not installed."
+        )
+    return cosine
+
+
+def _choose_accelerator(weights: Weights, installation: Path, expected: Probes, job: Job) -> str | None:
+    """The first accelerator that is right, and quicker than all the cores together."""
+    offered = runtime.offered_accelerators()
+    if not offered:
+        return None
+    graph = installation / layout.ACCELERATED_GRAPH
+    write_image_tower(weights, "float16", graph, job)
+    to_beat = _trial(installation / layout.IMAGE_GRAPH, runtime.CPU, expected) / runtime.workers()
+    for provider in offered:
+        job.check()
+        if _trial(graph, provider, expected) < to_beat:
+            return provider
+    graph.unlink()
+    graph.with_suffix(".weights").unlink()
+    return None
+
+
+def _trial(graph: Path, provider: str, expected: Probes) -> float:
+    """Seconds for the probes once warm, or infinity if the provider fails or is wrong."""
+    try:
+        session = Session(graph, provider)
+        sound = expected.cosine(session) >= MIN_COSINE
+        start = perf_counter()
+        expected.cosine(session)
+    except ModelError:
+        return np.inf
+    return perf_counter() - start if sound else np.inf
