@@ -154,7 +154,7 @@ def round_trip(scratch: Path, originals: list[Path]) -> int:
     after, held = tags(photos), {path.name: before[path.name].keys() - {IDENTIFIER} for path in originals}
     for name in held:
         if gone := (held[name] & after[CONTROL + name].keys()) - after[name].keys():
-            lost.append(f"{name}: {', '.join(sorted(gone))}")
+            lost.append(f"{name}: { {tag: before[name][tag] for tag in sorted(gone)} }")
     print(*lost, f"{len(held)} photos, {sum(map(len, held.values())):,} tags: {len(lost)} with a loss.", sep="\n")
     return bool(lost)
 

@@ -162,7 +162,7 @@ class Builder:
             sql = "INSERT INTO readings (photo, stamp, files, sources) VALUES (?, ?, ?, '{\".jpg\": {}}')"
             connection.execute(sql, (id_, group.stamp, json.dumps(group.images)))
             sql = "INSERT INTO features VALUES (?, ?, ?, ?)"
-            connection.execute(sql, (id_, MODEL.id, revision, vectors[at].tobytes()))
+            connection.execute(sql, (id_, NoiseEncoder.model.id, revision, vectors[at].tobytes()))
             marks = [(id_, keyword_ids[word]) for word in keywords.collapse(shoot.keywords[at])]
             connection.executemany("INSERT INTO marks VALUES (?, ?, 1, 1)", marks)
             connection.execute("INSERT INTO marked VALUES (?, ?)", (id_, revision))

@@ -169,7 +169,9 @@ def main() -> None:
         folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
-        subprocess.run([sys.executable, "-c", "import tagbrowser.gui.app.application, psutil"], env=environment, check=True)
+        subprocess.run(
+            [sys.executable, "-c", "import tagbrowser.gui.app.application, psutil"], env=environment, check=True
+        )
         command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
         done = run([*command, "--launched", time.time()], False, environment)
     print(HEADER, done.output, sep="\n", end="")

@@ -1,6 +1,5 @@
 """The one facade: what the window and the command line use, and the Python API."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
@@ -14,6 +13,7 @@ from tagbrowser.catalog import backups, database, folders, journal, locks, photo
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
+from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
@@ -47,7 +47,6 @@ from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words import vocabulary
 from tagbrowser.vision.siglip import install, publisher
 
-AnyPath = str | os.PathLike[str]
 EVERYTHING = Scope()
 
 

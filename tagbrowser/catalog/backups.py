@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tagbrowser.catalog import locks, migrations
 from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.core.files import replacing
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
@@ -67,18 +68,13 @@ def copy(connection: Connection, catalog: Path, name: str) -> None:
     target.parent.mkdir(exist_ok=True)
     partial = target.with_name("backup.partial")
     partial.unlink(missing_ok=True)
-    try:
+    with replacing(target, partial):
         with closing(sqlite3.connect(partial)) as destination:
             destination.execute("PRAGMA journal_mode = OFF")
             connection.backup(destination)
             destination.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
         if not _is_sound_file(partial):
             raise note_damage(catalog)
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        os.replace(partial, target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def back_up(database: Database, today: date) -> None:
@@ -163,7 +159,10 @@ def restore(catalog: Path, backup: Path | None) -> None:
     """Put `backup` in the catalogue's place, or with None make way for an empty one. Nothing is deleted."""
     if backup and not (backup.is_file() and _is_sound_file(backup)):
         raise CatalogError(f"{backup} is not a sound backup.")
-    partial = catalog.with_name(f"{catalog.name}.restoring")
+
+    def make_way() -> None:
+        _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{_now()}"))
+
     try:
         catalog.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
@@ -171,10 +170,10 @@ def restore(catalog: Path, backup: Path | None) -> None:
                 held.enter_context(locks.exclusive(catalog, activity))
             held.enter_context(locks.queued(catalog, "open"))
             if backup:
-                shutil.copyfile(backup, partial)
-            _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{_now()}"))
-            if backup:
-                os.replace(partial, catalog)
+                with backup.open("rb") as source, replacing(catalog, check=make_way) as file:
+                    shutil.copyfileobj(source, file)
+            else:
+                make_way()
             _retire(catalog)
     except OSError as error:
         raise CatalogError(f"Cannot restore {catalog}: {error.strerror}.") from error
