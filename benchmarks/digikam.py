@@ -4,7 +4,7 @@
 
 Copies of the photos get a caption, rights, a place and a face, and a keyword saved to a sidecar. digiKam imports them
 and gives them five stars, which it writes into both files. A second save here, and a second rating there, follow.
-Exits with 1 if a photo lacks a tag at the end that its control, which had no sidecar, still has.
+Exits with 1 if a photo lacks a value at the end that its control, which had no sidecar, still has.
 Needs digikam, exiftool, xdotool, openbox and D-Bus.
 digiKam's help browser does not start as root.
 """
@@ -151,7 +151,13 @@ def round_trip(scratch: Path, originals: list[Path]) -> int:
             for photo in library.photos(library.ids()):
                 if (gone := ours[photo.path] - set(photo.keywords)) or photo.facts.rating != stars:
                     lost.append(f"{photo.path}: tagbrowser lacks {gone or 'the stars'}")
-    after, held = tags(photos), {path.name: before[path.name].keys() - {IDENTIFIER} for path in originals}
+    after, held = (
+        tags(photos),
+        {
+            path.name: {tag for tag, value in before[path.name].items() if value != ""} - {IDENTIFIER}
+            for path in originals
+        },
+    )
     for name in held:
         if gone := (held[name] & after[CONTROL + name].keys()) - after[name].keys():
             lost.append(f"{name}: { {tag: before[name][tag] for tag in sorted(gone)} }")

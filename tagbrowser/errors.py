@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+FACES_ARE_OFF = "Finding people is off. Turn it on in the People view, or run: tagbrowser model install faces"
+
 
 class TagbrowserError(Exception):
     """Front ends show these as they are, with no traceback."""

@@ -9,22 +9,29 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import backups, database, folders, journal, locks, photos, preferences, troubles
+from tagbrowser.catalog import backups, database, faces, folders, journal, locks, photos, preferences, troubles
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.editing import faces as face_edits
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing import tree, waiting
+from tagbrowser.editing.regions import Placed
+from tagbrowser.errors import FACES_ARE_OFF, ModelError
 from tagbrowser.exporting import tables
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.media import lightroom_list
+from tagbrowser.people import listing
+from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
     Estimate,
+    Face,
+    FaceGroup,
     Finding,
     Folder,
     IndexReport,
@@ -39,6 +46,7 @@ from tagbrowser.records import (
 )
 from tagbrowser.runtime import questions
 from tagbrowser.runtime.engines import Engine, Engines
+from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
 from tagbrowser.saving import saves
 from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
@@ -62,6 +70,7 @@ class Library:
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots = Snapshots(self._database)
         self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
+        self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._unfinished = Unfinished()
         saves.recover(self._database)
 
@@ -202,14 +211,14 @@ class Library:
         first: Callable[[], Iterable[int]] = tuple,
     ) -> int:
         """Compute what is lacking, and return for how many photos. `first` gives the ids to put ahead of the rest."""
+        finder = None if features else self._faces.current()
         chosen = self._engines.get(features).analyser
-        ids = analysis.lacking(self._database, chosen.model.id, self._within(folder), retry)
-        ids = ids if only is None else sorted(set(ids).intersection(only))
-        return analysis.analyse(self._database, self._thumbnails, chosen, ids, job, first)
+        work = analysis.lacking(self._database, chosen, finder, self._within(folder), retry, only)
+        return analysis.analyse(self._database, self._thumbnails, work, job, first)
 
     def unanalysed(self) -> int:
         """How many photos `analyse` would work on."""
-        return len(analysis.lacking(self._database, self._engines.get().analyser.model.id, None, retry=False))
+        return len(analysis.lacking(self._database, self._engines.get().analyser, self._faces.finder, None, False).ids)
 
     def _within(self, folder: AnyPath | None) -> str | None:
         return None if folder is None else self.folder_path(folder)
@@ -346,6 +355,41 @@ class Library:
         """Proposals only: `fix` carries them out."""
         return questions.audit(self._engines.get(), self._among(scope), job)
 
+    # People
+
+    @property
+    def finds_faces(self) -> bool:
+        return self._faces.finder is not None
+
+    def install_faces(self, source: AnyPath | None = None, job: Job = UNWATCHED) -> None:
+        """Turn finding people on. It is a download, unless `source` has the files. Photos then need `analyse`."""
+        self._faces.install(Path(source) if source else None, job)
+
+    def uninstall_faces(self) -> None:
+        """Turn it off, and erase every face from this catalogue and its backups. Keywords and regions stay."""
+        with self.only_indexer():
+            self._faces.uninstall()
+
+    def faces(self, ids: Sequence[int]) -> list[Face]:
+        return listing.faces_in(self._people(), list(map(int, ids)))
+
+    def face_groups(self, scope: Scope = EVERYTHING) -> list[FaceGroup]:
+        """The unnamed groups, largest first; then each person; then the ignored faces."""
+        return listing.groups(self._people(), np.sort(np.array(self.ids(scope), np.int64)))
+
+    def portrait(self, face: int) -> bytes:
+        """A small JPEG."""
+        with self._database.read() as connection:
+            return faces.portrait(connection, face)
+
+    def _people(self) -> People:
+        if (people := self._engines.get().people()) is None:
+            raise ModelError(FACES_ARE_OFF)
+        return people
+
+    def _recognised(self, given: Mapping[str, Collection[int]]) -> Placed:
+        return recognised(self._engines.get().people(), given) if given and self.finds_faces else ()
+
     # Search
 
     def browse(self, scope: Scope = EVERYTHING) -> Results:
@@ -374,7 +418,8 @@ class Library:
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
     def add(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        return edits.add(self._database, ids, keywords)
+        given = dict.fromkeys(map(self.known_keyword, keywords), ids) if self.finds_faces else {}
+        return edits.add(self._database, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
         return edits.remove(self._database, ids, keywords)
@@ -386,7 +431,18 @@ class Library:
         self, accepted: Mapping[str, Collection[int]], rejected: Mapping[str, Collection[int]] | None = None
     ) -> Step | None:
         """Accept and reject suggestions, each keyword on its own photos."""
-        return edits.decide(self._database, accepted, rejected or {})
+        return edits.decide(self._database, accepted, rejected or {}, self._recognised(accepted))
+
+    def name_faces(self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = ()) -> Step | None:
+        """Their photos get the keyword and a region. The `wrong` faces leave their group, and are not offered it."""
+        return face_edits.name(self._database, right, keyword, wrong)
+
+    def group_faces(self, chosen: Collection[Face]) -> Step | None:
+        """Make them one new group: to merge groups, split one, or stop ignoring."""
+        return face_edits.regroup(self._database, chosen, ignore=False)
+
+    def ignore_faces(self, chosen: Collection[Face]) -> Step | None:
+        return face_edits.regroup(self._database, chosen, ignore=True)
 
     def set_fields(self, ids: Collection[int], values: Mapping[str, str]) -> Step | None:
         """By their names in the table of fields. An empty text clears one."""

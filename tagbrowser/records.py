@@ -171,7 +171,27 @@ class Suggestion:
     keyword: str
     score: float  # 0 to 1; a calibrated probability with the `auto` method
     is_new: bool = False  # from the starter vocabulary or GPS: not yet one of the owner's words
-    in_picture: float | None = None  # the probability that the picture shows it; None for a name or a generic word
+    in_picture: float | None = None  # the probability that the picture shows it; None for what no picture can tell
+
+
+@dataclass(frozen=True)
+class Face:
+    id: int | None  # None for a region in which the model found no face
+    photo: int
+    box: tuple[float, float, float, float]  # left, top, width and height, in fractions of the upright picture
+    group: int | None = None
+    name: str | None = None  # a keyword of the photo, or the name of a region
+    is_confirmed: bool = False  # a region says so. Otherwise it is our estimate that the name means this face.
+    guess: str | None = None  # a likely name that the photo does not have
+    is_ignored: bool = False
+
+
+@dataclass(frozen=True)
+class FaceGroup:
+    faces: tuple[Face, ...]
+    name: str | None = None
+    guess: str | None = None
+    is_ignored: bool = False
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ def _run_small_graph(scratch: Path) -> str:
     import numpy as np
     from onnx import TensorProto, helper
 
-    from tagbrowser.vision.siglip.runtime import Session
+    from tagbrowser.vision.runtime import Session
 
     for module in ("safetensors.numpy", "sentencepiece"):
         import_module(module)

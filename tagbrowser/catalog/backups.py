@@ -6,6 +6,7 @@ import os
 import shutil
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from datetime import date, datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
 _DAILY = "????-??-??.sqlite"
+_PARTIAL = "backup.partial"
 _CHEAP_BYTES = 8_000_000
 _BYTES_PER_SECOND_WAITED = 1_000_000  # so that a script's thousand edits do not copy a large file a thousand times
 _GARBLED = (
@@ -66,7 +68,7 @@ def copy(connection: Connection, catalog: Path, name: str) -> None:
     """Make a backup, unless the copy proves corrupt."""
     target = folder(catalog) / f"{name}.sqlite"
     target.parent.mkdir(exist_ok=True)
-    partial = target.with_name("backup.partial")
+    partial = target.with_name(_PARTIAL)
     partial.unlink(missing_ok=True)
     with replacing(target, partial):
         with closing(sqlite3.connect(partial)) as destination:
@@ -100,6 +102,23 @@ def refresh(database: Database) -> None:
         except (CatalogError, OSError) as error:
             database.was_written = True
             logging.getLogger(__name__).warning("No backup was made. %s", error)
+
+
+def change_all(catalog: Path, change: Callable[[Connection], None]) -> None:
+    """Every copy of the catalogue that was ever put beside it. Raises CatalogError, naming any that resist."""
+    name, resisting = glob.escape(catalog.name), []
+    patterns = (f"{name}.backups*/*.sqlite", f"{name}.damaged*", f"{name}.replaced-*")
+    with locks.queued(catalog, "backup"):
+        (folder(catalog) / _PARTIAL).unlink(missing_ok=True)
+        for path in [path for each in patterns for path in catalog.parent.glob(each)]:
+            try:
+                if not path.name.endswith(("-wal", "-shm")):
+                    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+                        change(connection)
+            except (sqlite3.DatabaseError, UnicodeDecodeError):
+                resisting.append(str(path))
+    if resisting:
+        raise CatalogError(f"These copies are damaged, and could not be changed. Delete them: {', '.join(resisting)}")
 
 
 def note_damage(catalog: Path) -> DamagedCatalog:

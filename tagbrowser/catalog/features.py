@@ -38,14 +38,14 @@ def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None
         )
 
 
-def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:
-    """Photos within reach that have no vector; with `retry`, also those that failed to decode before."""
+def lacking(connection: Connection, model: str, folder: str | None, retry: bool, table: str = "features") -> list[int]:
+    """Photos within reach for which `table` has nothing of this model; with `retry`, undecodable ones too."""
     condition, values = within(folder)
     failed = "('away')" if retry else "('away', 'decode')"
     rows = connection.execute(
         f"SELECT photos.id FROM folders CROSS JOIN photos ON folders.id = folder WHERE missing = 0 AND NOT offline"
         f" AND {condition} AND photos.id NOT IN (SELECT photo FROM troubles WHERE stage IN {failed})"
-        " AND NOT EXISTS (SELECT 1 FROM features WHERE photo = photos.id AND model = ?)",
+        f" AND NOT EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND model = ?)",
         (*values, model),
     )
     return [photo for (photo,) in rows]

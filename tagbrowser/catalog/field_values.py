@@ -44,6 +44,12 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str,
     return {photo: json.loads(stored) for photo, stored in rows}
 
 
+def having(connection: Connection, ids: Iterable[int], name: str) -> dict[int, dict[str, str]]:
+    """The fields of those of the photos that have this one."""
+    sql = f"SELECT id FROM photos WHERE id {IN_LIST} AND json_extract(fields, '$.' || ?) != ''"
+    return of_photos(connection, [photo for (photo,) in connection.execute(sql, (as_list(ids), name))])
+
+
 def unsaved(connection: Connection, photo: int) -> dict[str, str]:
     """What the files say, where that is something else."""
     return dict(

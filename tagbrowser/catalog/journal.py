@@ -1,10 +1,10 @@
 """Edits, each applied in the transaction that records how to take it back."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
-from tagbrowser.catalog import field_values, keyword_list, marks
+from tagbrowser.catalog import faces, field_values, keyword_list, marks
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.records import Keyword, Step
@@ -21,10 +21,12 @@ def apply(
     entries: Iterable[Keyword] = (),
     count_rejections: bool = True,
     values: Iterable[tuple[int, str, str, str]] = (),
+    groups: Collection[tuple[int, int, int]] = (),
 ) -> Step | None:
     """Make the photos' marks `after`, and store `entries` and `values`, as one step. None if that changes nothing.
 
-    Each of `values` is a photo, a field, and its value before and after.
+    Each of `values` is a photo, a field, and its value before and after. Each of `groups` is a face, and its group
+    before and after.
     """
     values = [row for row in values if row[2] != row[3]]
     changes = [
@@ -40,7 +42,7 @@ def apply(
         for path, now in described.items()
         if (was := keyword_list.stored_details(connection, ids[path])) != now
     ]
-    if not changes and not redescribed and not values:
+    if not changes and not redescribed and not values and not groups:
         return None
     connection.execute("DELETE FROM steps WHERE undone")
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0} | {
@@ -53,6 +55,7 @@ def apply(
         "INSERT INTO step_marks VALUES (?, ?, ?, ?, ?)",
         [(step, photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
     )
+    connection.executemany("INSERT INTO step_faces VALUES (?, ?, ?, ?)", [(step, *row) for row in groups])
     connection.executemany("INSERT INTO step_keywords VALUES (?, ?, ?, ?)", [(step, *row) for row in redescribed])
     connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
     return _replay(connection, history(connection, 1)[0], undo=False)
@@ -104,5 +107,7 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
     field_values.set_values(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
+    sql = f"SELECT face, {side} FROM step_faces WHERE step = ?"
+    faces.set_groups(connection, connection.execute(sql, (step.id,)).fetchall())
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
     return Step(step.id, step.label, step.photos, step.when, undo)

@@ -129,7 +129,25 @@ UPDATE writes SET contents = '{}';
 ALTER TABLE restores ADD COLUMN is_raw INTEGER NOT NULL DEFAULT 0
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2)
+# People.
+_FORMAT_3 = """
+CREATE TABLE face_scans (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, model TEXT NOT NULL, revision INTEGER NOT NULL);
+CREATE INDEX face_scans_by_revision ON face_scans (revision);
+CREATE TABLE faces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, face_group INTEGER NOT NULL,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    box_left REAL NOT NULL, box_top REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL, vector BLOB NOT NULL);
+CREATE INDEX faces_by_photo ON faces (photo);
+CREATE INDEX faces_by_group ON faces (face_group);
+CREATE TABLE portraits (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, jpeg BLOB NOT NULL);
+CREATE TABLE step_faces (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    face INTEGER NOT NULL, before INTEGER NOT NULL, after INTEGER NOT NULL,
+    PRIMARY KEY (step, face)) WITHOUT ROWID
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 
 def version(connection: sqlite3.Connection) -> int:

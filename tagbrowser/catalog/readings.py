@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from tagbrowser.catalog import (
+    faces,
     features,
     field_values,
     folders,
@@ -139,6 +140,7 @@ def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
         connection.execute(sql, (next_revision(connection), *row, known.id))
     if row[2] != known.fingerprint and not _is_same_view(reading, known.fingerprint, str(row[2])):
         features.forget(connection, known.id)
+        faces.doubt(connection, known.id)
         features.copy_from_twin(connection, known.id, str(row[2]))
     if seen.stamp != known.stamp or os.path.dirname(reading.path) != known.folder:
         folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan

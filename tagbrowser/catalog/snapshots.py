@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 
 from tagbrowser.catalog import keyword_list, photo_table
 from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.face_store import FaceStore
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.vector_store import VectorStore
 from tagbrowser.core.models import Model
-from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import FaceTable, KeywordTable, PhotoTable, Snapshot
 
 _NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
@@ -26,6 +27,20 @@ class Snapshots:
         self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
         self._keyword_ids = np.zeros(0, np.int64)
         self._vectors: dict[str, VectorStore] = {}
+        self._faces: FaceStore | None = None
+
+    def follow_faces(self, model: Model | None) -> None:
+        with self._lock:
+            self._faces = FaceStore(model) if model else None
+
+    def with_faces(self) -> tuple[PhotoTable, KeywordTable, FaceTable] | None:
+        with self._lock, self._database.read() as connection:
+            self._catch_up(connection)
+            faces = self._current_faces(connection)
+            return (self._photos, self._keywords, faces) if faces else None
+
+    def _current_faces(self, connection: Connection) -> FaceTable | None:
+        return self._faces.current(connection, self._photos, self._revision) if self._faces else None
 
     def tables(self) -> tuple[PhotoTable, KeywordTable]:
         """The part of a snapshot that needs no vectors."""
@@ -34,12 +49,16 @@ class Snapshots:
             return self._photos, self._keywords
 
     def current(self, model: Model, pinned: bool = False) -> Snapshot:
-        """Unless `pinned`, rows that are not `present` may be filled later, which spares a copy of them all."""
+        """Unless `pinned`, rows that are not `present` may be filled later, which spares a copy of them all.
+
+        A pinned one is for use outside, and has no faces.
+        """
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)
             store = self._vectors.setdefault(model.id, VectorStore(model))
             found = store.current(connection, self._photos, self._revision)
-            return Snapshot(self._revision, self._photos, store.pinned() if pinned else found, self._keywords)
+            features, faces = store.pinned() if pinned else found, None if pinned else self._current_faces(connection)
+            return Snapshot(self._revision, self._photos, features, self._keywords, faces)
 
     def release_vectors(self) -> None:
         with self._lock:

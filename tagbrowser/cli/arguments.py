@@ -75,6 +75,7 @@ def _add_questions(commands: Any) -> None:
     search.add_argument("--clustering", choices=get_args(Clustering), default="auto")
     search.add_argument("--detail", type=int, choices=range(-3, 4), default=0, help="fewer or more clusters")
     _method_options(search)
+    _command(commands, "faces", "List faces, with their groups and names.", path=True, json=True)
     audit = _command(commands, "audit", "Find problems in existing keywords.", path=True, json=True)
     audit.add_argument(
         "--fix",
@@ -124,6 +125,7 @@ def _add_upkeep(commands: Any) -> None:
     restore.add_argument("--empty", action="store_true", help="start an empty catalogue instead")
     model = _command(commands, "model", "Install, show or remove the model.")
     model.add_argument("action", choices=("install", "status", "remove"))
+    model.add_argument("which", nargs="?", choices=("faces",), help="the models that find people, not the main one")
     model.add_argument("--from", dest="source", type=Path, metavar="FOLDER", help="install from files, offline")
     _command(commands, "self-test", "Check this installation.")
 

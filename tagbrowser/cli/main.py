@@ -19,6 +19,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "list": questions.list_photos,
     "suggest": questions.suggest,
     "search": questions.search,
+    "faces": questions.faces,
     "audit": questions.audit,
     "add": edits.change,
     "remove": edits.change,

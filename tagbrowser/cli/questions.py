@@ -106,6 +106,22 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
     return output.DONE
 
 
+def faces(args: Namespace, library: Library, job: Job) -> int:
+    ids = library.ids(library.scope(args.path))
+    if library.finds_faces:
+        _catch_up(library, job)
+    found = library.faces(ids)
+    paths = {photo.id: photo.path for photo in _photos(library, list({face.photo for face in found}))}
+    for face in found:
+        if args.json:
+            row = {"path": paths[face.photo], "box": [round(number, 5) for number in face.box], "group": face.group}
+            output.json_line(row | {"name": face.name, "confirmed": face.is_confirmed})
+        else:
+            who = ("" if face.is_confirmed else "≈ ") + face.name if face.name else f"group {face.group or '-'}"
+            output.line(f"{paths[face.photo]}  {' '.join(f'{number:.2f}' for number in face.box)}  {who}")
+    return output.DONE
+
+
 def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate: Estimate) -> dict[str, object]:
     return {
         "path": photo.path,

@@ -67,7 +67,19 @@ def restore(args: Namespace) -> int:
     return output.DONE
 
 
+def _face_models(args: Namespace, library: Library, job: Job) -> int:
+    if args.action == "install":
+        library.install_faces(args.source, job)
+    elif args.action == "remove":
+        library.uninstall_faces()
+        output.note(f"Every face was erased from {library.locations.catalog} and its backups.")
+    output.line(f"Finding people is {'on' if library.finds_faces else 'off'}.")
+    return output.DONE
+
+
 def model(args: Namespace, library: Library, job: Job) -> int:
+    if args.which:
+        return _face_models(args, library, job)
     if args.action == "install":
         library.install_model(args.source, job)
     elif args.action == "remove":

@@ -3,6 +3,7 @@
 A value is always text, in the one spelling that its kind gives it. "" is a field that was emptied.
 """
 
+import json
 import math
 import re
 import unicodedata
@@ -129,6 +130,10 @@ def spelled(field: Field, texts: Sequence[str]) -> str | None:
     if field.kind == "position":
         return position(*map(number, texts[0].partition(",")[::2]))
     return None if field.name == "caption" and _STOCK_CAPTION.fullmatch(texts[0]) else texts[0]
+
+
+def structure(value: object) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":")) if value else ""
 
 
 def checked(name: str, typed: str) -> str:

@@ -13,10 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.models import Model
+from tagbrowser.core.regions import Box, Region
 from tagbrowser.records import Keyword
 
 # Texts to unit vectors (texts, dimensions) in the space of the model's pictures.
 EmbedTexts = Callable[[Sequence[str]], np.ndarray]
+UNGROUPED, IGNORED = 0, -1  # in place of a face's group
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -134,8 +136,35 @@ class KeywordTable:
 
 
 @dataclass(frozen=True, eq=False)
+class FaceTable:
+    """A row for each face that was found, by photo and then from left to right."""
+
+    ids: np.ndarray
+    photo: np.ndarray  # ids
+    group: np.ndarray
+    boxes: np.ndarray  # (faces, 4)
+    vectors: np.ndarray  # (faces, dimensions), of unit length
+    scanned: np.ndarray  # the ids of the photos that were searched, ascending
+    regions: Mapping[int, tuple[Region, ...]]  # by photo id, where there are named ones
+
+    @classmethod
+    def empty(cls, dimensions: int) -> "FaceTable":
+        none = np.zeros(0, np.int64)
+        return cls(none, none, none, np.zeros((0, 4)), np.zeros((0, dimensions), np.float32), none, {})
+
+    def rows_of(self, photos: Sequence[int] | np.ndarray) -> np.ndarray:
+        starts = np.searchsorted(self.photo, photos)
+        counts = np.searchsorted(self.photo, photos, "right") - starts
+        return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+
+    def box(self, row: int) -> Box:
+        return Box._make(self.boxes[row].tolist())
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     revision: int  # grows with every change to the catalogue
     photos: PhotoTable
     features: Features
     keywords: KeywordTable
+    faces: FaceTable | None = None  # while finding people is on

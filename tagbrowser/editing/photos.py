@@ -6,7 +6,8 @@ from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.core import keywords
-from tagbrowser.editing import changes
+from tagbrowser.editing import changes, regions
+from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import InputError
 from tagbrowser.records import Finding, Step
 
@@ -14,12 +15,16 @@ PhotosByKeyword = Mapping[str, Collection[int]]
 
 
 def _edit(
-    connection: Connection, label: str, ids: Iterable[int], change: Callable[[dict[int, Marks]], None]
+    connection: Connection,
+    label: str,
+    ids: Iterable[int],
+    change: Callable[[dict[int, Marks]], None],
+    placed: Placed = (),
 ) -> Step | None:
     before = marks.of_photos(connection, ids)
     after = {photo: dict(states) for photo, states in before.items()}
     change(after)
-    return journal.apply(connection, label, before, after)
+    return journal.apply(connection, label, before, after, values=regions.following(connection, before, after, placed))
 
 
 def _named(words: Collection[str]) -> str:
@@ -49,7 +54,7 @@ def known(database: Database, typed: str) -> str:
         return _as_known(connection, [typed])[0]
 
 
-def add(database: Database, ids: Collection[int], typed: Sequence[str]) -> Step | None:
+def add(database: Database, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
     with database.write() as connection:
         words = dict(zip(map(writable, typed), _as_known(connection, typed), strict=True))
 
@@ -58,7 +63,7 @@ def add(database: Database, ids: Collection[int], typed: Sequence[str]) -> Step 
                 for word, meant in words.items():
                     changes.give(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
 
-        return _edit(connection, f"Add {_named(words.values())}", ids, change)
+        return _edit(connection, f"Add {_named(words.values())}", ids, change, placed)
 
 
 def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
@@ -83,7 +88,9 @@ def _loosely(word: str, in_use: Iterable[str]) -> list[str]:
     return found
 
 
-def decide(database: Database, accepted: PhotosByKeyword, rejected: PhotosByKeyword) -> Step | None:
+def decide(
+    database: Database, accepted: PhotosByKeyword, rejected: PhotosByKeyword, placed: Placed = ()
+) -> Step | None:
     """Accept and reject suggestions."""
     accepted = {writable(word): ids for word, ids in accepted.items() if len(ids)}
     rejected = {keywords.checked(word): ids for word, ids in rejected.items() if len(ids)}
@@ -99,7 +106,7 @@ def decide(database: Database, accepted: PhotosByKeyword, rejected: PhotosByKeyw
     verb = "Review" if accepted and rejected else "Accept" if accepted else "Reject"
     involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
     with database.write() as connection:
-        return _edit(connection, f"{verb} {_named({**accepted, **rejected})}", involved, change)
+        return _edit(connection, f"{verb} {_named({**accepted, **rejected})}", involved, change, placed)
 
 
 def fix(database: Database, findings: Sequence[Finding]) -> Step | None:

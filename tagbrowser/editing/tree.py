@@ -7,7 +7,7 @@ from tagbrowser.catalog import journal, keyword_list, marks, readings, troubles
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import keywords
-from tagbrowser.editing import changes
+from tagbrowser.editing import changes, regions
 from tagbrowser.editing.photos import writable
 from tagbrowser.errors import InputError
 from tagbrowser.records import Keyword, Problem, Step
@@ -47,7 +47,10 @@ def rename(database: Database, old: str, new: str) -> Step | None:
             described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entries[path])
         merging = new != old and any(keywords.is_within(path, new) for path in keyword_list.in_use(connection))
         label = f"Merge “{old}” into “{new}”" if merging else f"Rename “{old}” to “{new}”"
-        return journal.apply(connection, label, before, after, described.values(), count_rejections=False)
+        hidden = {path for path, entry in (entries | described).items() if entry.is_private}
+        new_names = {path: "" if hidden.intersection(keywords.lineage(name)) else name for path, name in names.items()}
+        values = regions.renamed(connection, dict.fromkeys(before, new_names))
+        return journal.apply(connection, label, before, after, described.values(), False, values)
 
 
 def delete(database: Database, branches: Sequence[str]) -> Step | None:
@@ -62,7 +65,8 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
             for photo, states in before.items()
         }
         label = f"Delete “{branches[0]}”" if len(branches) == 1 else f"Delete {len(branches)} keywords"
-        return journal.apply(connection, label, before, after, map(Keyword, doomed))
+        values = regions.following(connection, before, after)
+        return journal.apply(connection, label, before, after, map(Keyword, doomed), values=values)
 
 
 def describe(database: Database, entry: Keyword) -> Step | None:
@@ -109,4 +113,6 @@ def _store(connection: Connection, label: str, changed: Sequence[Keyword]) -> St
     )
     for photo in readings.giving_out(connection, marks.photos_marked(connection, below), words):
         troubles.record(connection, photo, "leaking", [Problem("", troubles.LEAKING)])
-    return journal.apply(connection, label, entries=changed)
+    hidden = {path: "" for path in below if not private.isdisjoint(keywords.lineage(path))}
+    values = regions.renamed(connection, dict.fromkeys(marks.photos_marked(connection, hidden), hidden))
+    return journal.apply(connection, label, entries=changed, values=values)

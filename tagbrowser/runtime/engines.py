@@ -16,6 +16,7 @@ from tagbrowser.errors import ModelError
 from tagbrowser.indexing import analysers
 from tagbrowser.indexing.analysers import Analyser, Encodes
 from tagbrowser.indexing.text_vectors import TextVectors, prepare_starter
+from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
@@ -37,6 +38,11 @@ class Engine:
 
     def snapshot(self) -> Snapshot:
         return self._snapshots.current(self.analyser.model)
+
+    def people(self) -> People | None:
+        """None while finding people is off."""
+        tables = self._snapshots.with_faces()
+        return self._shared.recogniser.people(*tables) if tables else None
 
     def learn(self, job: Job, starter: bool) -> None:
         self._shared.learn(self._snapshots.tables()[1], job, starter)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords, text
 from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
-from tagbrowser.errors import InputError
+from tagbrowser.errors import FACES_ARE_OFF, InputError
 from tagbrowser.searching.query import Filter, Measure
 from tagbrowser.searching.text_index import TextIndex, fold
 
@@ -39,6 +40,9 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     photos = snapshot.photos
     if term.name == "keyword":
         return having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
+    if term.name == "person":
+        has = having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
+        return has | _in_regions(snapshot, term.value)
     if term.name == "caption":
         return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
@@ -46,6 +50,25 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     if term.name == "folder":
         return _folders(snapshot, text_index, term.value)[photos.folder.codes]
     return _equipment(photos.camera if term.name == "camera" else photos.lens, term.value)
+
+
+def _in_regions(snapshot: Snapshot, typed: str) -> np.ndarray:
+    """Their names are among a photo's mentions, one a line, unless the owner has taken that name off it."""
+    found, wanted = np.zeros(len(snapshot.photos), bool), text.fold(typed)
+    is_it = cache(lambda line: text.fold(line) == wanted)
+    found[[row for row, lines in snapshot.photos.mentions.items() if any(map(is_it, lines.split("\n")))]] = True
+    named = np.array([is_it(keywords.leaf(entry.path)) for entry in snapshot.keywords.entries], bool)
+    return found & ~having(snapshot.keywords.rejected, named)
+
+
+def face_counts(snapshot: Snapshot) -> np.ndarray:
+    """NaN for a photo that has not been searched."""
+    if snapshot.faces is None:
+        raise InputError(FACES_ARE_OFF)
+    photos, faces = snapshot.photos, snapshot.faces
+    counts = np.full(len(photos), np.nan)
+    counts[photos.rows(faces.scanned)] = 0
+    return counts + np.bincount(photos.rows(faces.photo), minlength=len(photos))
 
 
 def having(table: csr_array, columns: np.ndarray) -> np.ndarray:

@@ -76,6 +76,10 @@ def _rating(text: str) -> Interval | None:
     return Interval(int(match[1]), int(match[1]) + 1) if match else None
 
 
+def _count(text: str) -> Interval | None:
+    return Interval(int(text), int(text) + 1) if re.fullmatch(r"\d{1,9}", text) else None
+
+
 def _date(text: str) -> Interval | None:
     numbers = _year_first(text)
     if numbers is None:
@@ -118,6 +122,7 @@ _READERS: dict[str, tuple[Callable[[str], Interval | None], str]] = {
     "shutter": (_shutter, "shutter:1/250, shutter:>1s or shutter:1/500-1/60"),
     "focal": (_focal, "focal:50, focal:>200mm or focal:24-70"),
     "rating": (_rating, "rating:5, rating:>=3 or rating:rejected"),
+    "faces": (_count, "faces:0, faces:2 or faces:>5"),
     "date": (_date, "date:2015, date:<2015-05-19 or date:2015-05..2015-08"),
 }
 MEASURES = tuple(_READERS)

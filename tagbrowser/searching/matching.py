@@ -81,6 +81,13 @@ class Matcher:
                 return _any(map(self.match, parts))
             case Not(part):
                 return _exactly(self.match(part).scores < 0)
+            case Measure("faces", interval):  # a detector's count is an estimate
+                found = interval.holds(filters.face_counts(self.snapshot))
+                return Match(_exactly(found).scores, np.zeros_like(found))
+            case Filter("person", value):
+                named = filters.filtered(self.snapshot, self.text_index, node)
+                columns = filters.keyword_columns(self.snapshot.keywords, value)
+                return self._learned(_Words(value, columns, named, named, np.zeros_like(named)))
             case Measure():
                 return self._measure(node)
             case Filter("similar", value):

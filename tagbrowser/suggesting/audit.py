@@ -23,6 +23,8 @@ def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) 
         return []
     statistics, scorer = suggester.fitted(snapshot, len(snapshot.photos))
     findings = [*_misspelled(statistics, rows), *_doubtful(statistics, scorer, rows, job)]
+    if people := suggester.people(snapshot):  # what a picture is like says nothing against a name
+        findings = [each for each in findings if each.problem != "doubtful" or not people.is_person(each.keyword)]
     fixed = {(finding.photo, finding.replacement) for finding in findings}
     for keyword, found in suggester.confident(snapshot, rows, MISSING_FROM, job, technical=False, new="none").items():
         missing = (Finding(int(snapshot.photos.ids[row]), keyword, "missing", score=score) for score, row in found)

@@ -9,6 +9,8 @@ import numpy as np
 from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.core.turns import turn
 from tagbrowser.indexing.text_vectors import TextVectors
+from tagbrowser.people.names import NameReader
+from tagbrowser.people.recognition import Recogniser
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
@@ -23,7 +25,9 @@ class SharedSuggester:
 
     def __init__(self, texts: TextVectors | None) -> None:
         self.texts = texts
-        self._suggester, self._lock = Suggester(texts.of_keywords if texts else None), threading.Lock()
+        embed = texts.of_keywords if texts else None
+        self.recogniser = Recogniser(NameReader(embed, vocabulary.everyday_words))
+        self._suggester, self._lock = Suggester(embed, recogniser=self.recogniser), threading.Lock()
         self._newest: Snapshot | None = None
         self._learned = -_A_FEW - 1  # columns
         self._starter: tuple[Sequence[str], np.ndarray] | None = None

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot, read_only
 from tagbrowser.errors import InputError
+from tagbrowser.people.recognition import People, Recogniser
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.vote import NOBODY
 from tagbrowser.records import Suggestion
@@ -21,6 +22,7 @@ from tagbrowser.suggesting.likelihood import likelihood
 from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, Priors, shipped_priors
 from tagbrowser.suggesting.relevance import relevances
 from tagbrowser.suggesting.shortlist import Offer, least_shown, offers, pictured, shortlist, without_parents
+from tagbrowser.suggesting.signals import names
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.places import PlaceWords
 from tagbrowser.suggesting.signals.statistics import (
@@ -46,7 +48,10 @@ _KEPT_LIKELIHOODS = 8
 class Suggester:
     """Keep one for each kind of features: it follows the snapshots at the cost of what changed between them."""
 
-    def __init__(self, embed_texts: EmbedTexts | None, priors: Priors | None = None) -> None:
+    def __init__(
+        self, embed_texts: EmbedTexts | None, priors: Priors | None = None, recogniser: Recogniser | None = None
+    ) -> None:
+        self._recogniser = recogniser
         self._embed_texts, self._priors = embed_texts, priors or shipped_priors()
         self._starters: StarterModel | None = None
         self._statistics: LibraryStatistics | None = None
@@ -99,7 +104,8 @@ class Suggester:
         statistics, scorer = self.fitted(snapshot, len(snapshot.photos))
         if self._likelihoods is None:
             self._likelihoods = lru_cache(_KEPT_LIKELIHOODS)(partial(likelihood, statistics, scorer))
-        return read_only(self._likelihoods(keyword))
+        scores, people = self._likelihoods(keyword), self.people(snapshot)
+        return read_only(names.likelihood(people, keyword, scores) if people else scores)
 
     def confident(
         self,
@@ -123,6 +129,8 @@ class Suggester:
 
     def backing(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> np.ndarray:
         """Rows of the most similar photos that have the keyword, or with None any keyword."""
+        if keyword and (people := self.people(snapshot)) and (rows := names.backing(people, row, keyword)) is not None:
+            return rows[:count]
         return self._similar(snapshot, row, keyword, count)[0]
 
     def graph(self, snapshot: Snapshot, row: int, options: SuggestOptions) -> TagGraph:
@@ -147,6 +155,11 @@ class Suggester:
         if not self._scorer or not self._scorer.blend.suits(statistics, slack):
             self._scorer = Scorer(fitted.fit(statistics))
         return statistics, self._scorer
+
+    def people(self, snapshot: Snapshot) -> People | None:
+        if not (self._recogniser and snapshot.faces):
+            return None
+        return self._recogniser.people(snapshot.photos, snapshot.keywords, snapshot.faces)
 
     def _follow(self, snapshot: Snapshot) -> LibraryStatistics:
         # Nothing is kept while it is being changed, so that a failure cannot leave it half done.
@@ -177,7 +190,9 @@ class Suggester:
         for found in statistics.index.neighbours(rows, statistics.labelled, NEIGHBOURS):
             batch = Batch(statistics, found)
             scores = best_scores(batch, scorer, max(CANDIDATES, most), max(2 * LONGEST, most), technical)
-            offered = offers(statistics, scorer.blend, places, found.rows, scores, least)
+            offered = list(offers(statistics, scorer.blend, places, found.rows, scores, least))
+            if people := self.people(snapshot):
+                offered = names.with_names(people, found.rows, offered, least)
             yield from ((at, some, statistics) for at, some in zip(found.at, offered, strict=True))
             done += len(found.rows)
             job.report("Suggesting", done, len(rows))

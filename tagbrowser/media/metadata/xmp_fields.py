@@ -30,8 +30,7 @@ def stated(properties: Properties) -> list[dict[str, str]]:
 
 def _read(properties: Properties, field: Field, name: str) -> str | None:
     if field.kind == "structure":
-        value = properties.values(name)[0]
-        return json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":")) if value else ""
+        return fields.structure(properties.values(name)[0])
     if field.kind == "position":
         return fields.position(*(_degrees(properties, each) for each in field.xmp)) if properties.text(name) else ""
     return fields.spelled(field, properties.items(name) or ())

@@ -64,3 +64,8 @@ def starter_keywords() -> list[str]:
 def starter_texts() -> list[str]:
     """Every text that is embedded for the starter vocabulary."""
     return [text for starter in starters() for text in starter.captions]
+
+
+@cache
+def everyday_words() -> frozenset[str]:
+    return frozenset(word.lower() for each in starters() for word in (*each.path.split(SEPARATOR), *each.synonyms))

@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 from tagbrowser.errors import ModelError
-from tagbrowser.vision import model_files
-from tagbrowser.vision.siglip import inputs, layout, probes, publisher, runtime
-from tagbrowser.vision.siglip.runtime import Session
+from tagbrowser.vision import model_files, runtime
+from tagbrowser.vision.runtime import Session
+from tagbrowser.vision.siglip import inputs, layout, probes, publisher
 
 MIN_COSINE = 0.98  # on one probe, which varies more than the mean that the installer checks
 REINSTALL = "Install it again, in the window or with `tagbrowser model install`."

@@ -8,11 +8,11 @@ import numpy as np
 
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import Job
-from tagbrowser.vision import model_files
-from tagbrowser.vision.siglip import inputs, layout, probes, publisher, runtime
+from tagbrowser.vision import model_files, runtime
+from tagbrowser.vision.runtime import Session
+from tagbrowser.vision.siglip import inputs, layout, probes, publisher
 from tagbrowser.vision.siglip.arithmetic import quantise
 from tagbrowser.vision.siglip.probes import MIN_COSINE, Probes
-from tagbrowser.vision.siglip.runtime import Session
 from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
 from tagbrowser.vision.siglip.weights import Weights, written
 

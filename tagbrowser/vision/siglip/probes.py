@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip.inputs import SIDE
-from tagbrowser.vision.siglip.runtime import Session
 
 MIN_COSINE = 0.997  # photos stray about three times as far as the probes, and must reach 0.99
 TEXTS = ("sunset", "a photo of a dog running on the beach", "Schnee in den Bergen", "東京の夜景")

@@ -31,7 +31,7 @@ def source(published, monkeypatch):
     paths = {file: published[0] / file.name for file in publisher.MODEL.files}
     pinned = [replace(file, size=path.stat().st_size, sha256=sha256(path)) for file, path in paths.items()]
     monkeypatch.setattr(publisher, "MODEL", replace(publisher.MODEL, files=tuple(pinned)))
-    monkeypatch.setattr("tagbrowser.vision.siglip.runtime.offered_accelerators", list)
+    monkeypatch.setattr("tagbrowser.vision.runtime.offered_accelerators", list)
     return published[0]
 
 

@@ -7,7 +7,8 @@ from PIL import Image
 
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import UNWATCHED
-from tagbrowser.vision.siglip import inputs, layout, probes, runtime
+from tagbrowser.vision import runtime
+from tagbrowser.vision.siglip import inputs, layout, probes
 from tagbrowser.vision.siglip.encoder import Encoder
 from tagbrowser.vision.siglip.install import install
 from tests.vision.siglip import tiny

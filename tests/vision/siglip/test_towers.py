@@ -3,9 +3,9 @@ import pytest
 from safetensors.numpy import save_file
 
 from tagbrowser.progress import UNWATCHED
+from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip import probes
 from tagbrowser.vision.siglip.arithmetic import quantise
-from tagbrowser.vision.siglip.runtime import Session
 from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
 from tagbrowser.vision.siglip.weights import Weights, rotate, written
 from tests.vision.siglip import tiny

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -33,11 +34,13 @@ def offered_accelerators() -> list[str]:
 class Session:
     """Computes on its caller's thread, so that any number of threads share one copy of the weights."""
 
-    def __init__(self, graph: Path, provider: str = CPU) -> None:
+    def __init__(self, graph: Path, provider: str = CPU, settings: Mapping[str, str] | None = None) -> None:
         onnxruntime = _onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # failures arrive as exceptions
+        for name, value in (settings or {}).items():
+            options.add_session_config_entry(name, value)
         # DirectML allows neither memory patterns nor two runs at once.
         options.enable_mem_pattern = provider == CPU
         self._turn: AbstractContextManager[Any] = nullcontext() if provider == CPU else threading.Lock()
@@ -46,14 +49,18 @@ class Session:
             self._session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
         except Exception as error:  # its errors share no narrower base class
             raise ModelError(f"ONNX Runtime cannot load the model: {error}") from error
+        self._input = self._session.get_inputs()[0].name
+
+    def run(self, item: np.ndarray) -> list[np.ndarray]:
+        try:
+            with self._turn:
+                return self._session.run(None, {self._input: item})
+        except Exception as error:
+            raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
 
     def embed(self, item: np.ndarray) -> np.ndarray:
         """The graph's output as a unit vector."""
-        try:
-            with self._turn:
-                vector = self._session.run(None, {"input": item})[0].ravel()
-        except Exception as error:
-            raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
+        vector = self.run(item)[0].ravel()
         return vector / np.sqrt(np.square(vector).sum())
 
 

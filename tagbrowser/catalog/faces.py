@@ -1,0 +1,92 @@
+"""The faces that were found, and their groups. Their names are in each photo's regions, with its other fields.
+
+A photo's faces count while it has a scan, whose revision tells a snapshot that any of them has changed.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from tagbrowser.catalog import features
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+from tagbrowser.core.regions import Found
+from tagbrowser.core.snapshot import UNGROUPED
+
+STORED = np.dtype("<f2")
+_SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
+
+
+def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
+    """A face that was found before keeps its id and its group."""
+    old = connection.execute("SELECT id, face_group, vector FROM faces WHERE photo = ?", (photo,)).fetchall()
+    connection.execute("DELETE FROM faces WHERE photo = ?", (photo,))
+    for face in found:
+        vector = face.vector.astype(STORED)
+        alike = (row for row in old if len(row[2]) == vector.nbytes)
+        same = next((row for row in alike if np.frombuffer(row[2], STORED) @ face.vector > _SAME_PICTURE), None)
+        old = [row for row in old if row is not same]
+        kept = same[:2] if same else (None, UNGROUPED)
+        sql = "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        id_ = connection.execute(sql, (*kept, photo, *face.box, vector.tobytes())).lastrowid
+        connection.execute("INSERT INTO portraits VALUES (?, ?)", (id_, face.portrait))
+    connection.execute("INSERT OR REPLACE INTO face_scans VALUES (?, ?, ?)", (photo, model, next_revision(connection)))
+
+
+def doubt(connection: Connection, photo: int) -> None:
+    """Its picture has changed."""
+    connection.execute("DELETE FROM face_scans WHERE photo = ?", (photo,))
+
+
+def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:
+    return features.lacking(connection, model, folder, retry, "face_scans")
+
+
+def portrait(connection: Connection, face: int) -> bytes:
+    return next((jpeg for (jpeg,) in connection.execute("SELECT jpeg FROM portraits WHERE face = ?", (face,))), b"")
+
+
+def count_ungrouped(connection: Connection) -> int:
+    sql = f"SELECT count(*) FROM faces JOIN face_scans USING (photo) WHERE face_group = {UNGROUPED}"
+    return connection.execute(sql).fetchone()[0]
+
+
+def for_grouping(connection: Connection, model: str, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+    """The id, photo and group of each face, as three rows, and the faces' vectors."""
+    sql = "SELECT id, photo, face_group, vector FROM faces JOIN face_scans USING (photo) WHERE model = ? ORDER BY id"
+    rows = connection.execute(sql, (model,)).fetchall()
+    return np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T, vectors(rows, dimensions)
+
+
+def vectors(rows: Sequence[tuple], dimensions: int) -> np.ndarray:
+    """From the last column."""
+    return np.frombuffer(b"".join(row[-1] for row in rows), STORED).reshape(-1, dimensions).astype(np.float32)
+
+
+def groups_of(connection: Connection, faces: Iterable[int]) -> dict[int, int]:
+    return dict(connection.execute(f"SELECT id, face_group FROM faces WHERE id {IN_LIST}", (as_list(faces),)))
+
+
+def unused_group(connection: Connection) -> int:
+    """And every number above it. An undo may bring an emptied one back."""
+    sql = "SELECT max(face_group) AS n FROM faces UNION ALL SELECT max(max(before, after)) FROM step_faces"
+    return connection.execute(f"SELECT max(coalesce(max(n), 0), 0) + 1 FROM ({sql})").fetchone()[0]
+
+
+def set_groups(connection: Connection, rows: Collection[tuple[int, int]]) -> None:
+    """Each row is a face's id and its group."""
+    if rows:
+        connection.executemany("UPDATE faces SET face_group = ?2 WHERE id = ?1", rows)
+        connection.execute(
+            f"UPDATE face_scans SET revision = ? WHERE photo IN (SELECT photo FROM faces WHERE id {IN_LIST})",
+            (next_revision(connection), as_list(row[0] for row in rows)),
+        )
+
+
+def erase(connection: Connection) -> None:
+    """Outside any transaction. Nothing of them stays in the file's free pages, or in its log."""
+    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'faces'").fetchone():
+        tables = ("portraits", "step_faces", "face_scans", "faces")
+        connection.executescript(
+            f"BEGIN IMMEDIATE; {''.join(f'DELETE FROM {table};' for table in tables)}"
+            "UPDATE counters SET revision = revision + 1; COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
+        )

@@ -1,0 +1,144 @@
+"""Naming faces. In a photo, a face gets one name and a name one face."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.clustering.linkage import means
+from tagbrowser.core.snapshot import IGNORED, FaceTable, KeywordTable, PhotoTable
+from tagbrowser.people import learning, regions
+from tagbrowser.people.names import NameReader
+from tagbrowser.ranking.blend import sigmoid
+
+# Published for this model: of 1,000 strangers, 2 are given one of 50 names at a cosine of 0.44, and 62 at 0.363.
+EVEN_ODDS = 0.44
+_STEEPNESS = float(np.log(62 / 2) / (0.44 - 0.363))
+_POSSIBLE = 0.35
+_SUREST = 0.99
+_ON_ONE_PHOTO = 0.7  # a keyword on a single portrait may be about anything
+_MOST_REFUSED = 200
+_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Match:
+    face: int  # its row; -1 for a region in which the model found no face
+    keyword: str
+    probability: float
+    is_on_photo: bool  # the photo has the keyword
+
+
+class People:
+    """What one state of the library says about who is who. It never changes, so any thread may ask."""
+
+    def __init__(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable, reader: NameReader) -> None:
+        self.photos, self.table, self.faces = photos, table, faces
+        self.confirmed: dict[int, list[regions.Confirmed]] = defaultdict(list)  # by photo
+        known = regions.confirmed(photos, table, faces)
+        for each in known:
+            self.confirmed[each.photo].append(each)
+        self.examples = learning.examples(photos, table, faces, known, reader)
+        self._names = list(self.examples)
+        self._certain = {each.keyword for each in known}
+        self._example_of = {face: keyword for keyword, rows in self.examples.items() for face in rows}
+        self._refused: dict[str, np.ndarray] = {}
+
+    def is_person(self, keyword: str) -> bool:
+        """Beyond reasonable doubt."""
+        return keyword in self._certain or len(self.examples.get(keyword, ())) > 1
+
+    @cached_property
+    def _looks(self) -> tuple[np.ndarray, np.ndarray]:
+        """A unit vector for each group that a person's examples are in, and where each person's start."""
+        rows = np.concatenate([np.array(each, np.intp) for each in self.examples.values()])
+        person = np.repeat(np.arange(len(self._names)), list(map(len, self.examples.values())))
+        keys, look = np.unique((person << 32) + self.faces.group[rows] - IGNORED, return_inverse=True)
+        vectors = means(self.faces.vectors[rows], look)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.unique(keys >> 32, return_index=True)[1]
+
+    def _cosines(self, rows: np.ndarray, keyword: str) -> np.ndarray:
+        (looks, starts), person = self._looks, self._names.index(keyword)
+        return (self.faces.vectors[rows] @ np.split(looks, starts[1:])[person].T).max(axis=1)
+
+    def perhaps_showing(self, keyword: str) -> np.ndarray:
+        """Ids of photos: the only ones in which `matches` can find this person."""
+        rows = np.arange(len(self.faces.ids) if keyword in self.examples else 0)
+        found = self.faces.photo[self._cosines(rows, keyword) >= _POSSIBLE] if len(rows) else rows
+        named = [photo for photo, known in self.confirmed.items() if any(each.keyword == keyword for each in known)]
+        return np.union1d(found, np.array(named, np.int64))
+
+    def matches(self, ids: Iterable[int] | np.ndarray) -> dict[int, list[Match]]:
+        """For those of the photos in which anyone is known, or possibly seen."""
+        wanted = np.unique(np.fromiter(ids, np.int64))
+        pairs: dict[int, list[tuple[float, int, str]]] = {id_: [] for id_ in wanted.tolist() if id_ in self.confirmed}
+        rows = self.faces.rows_of(wanted)
+        rows = rows[self.faces.group[rows] != IGNORED]
+        for start in range(0, len(rows) if self._names else 0, _BLOCK):
+            some = rows[start : start + _BLOCK]
+            cosines = np.maximum.reduceat(self.faces.vectors[some] @ self._looks[0].T, self._looks[1], axis=1)
+            at, people = np.nonzero(cosines >= _POSSIBLE)
+            columns = self.faces.photo[some[at]], cosines[at, people], some[at], people
+            for photo, cosine, face, person in zip(*(column.tolist() for column in columns), strict=True):
+                pairs.setdefault(photo, []).append((cosine, face, self._names[person]))
+        places = zip(pairs.items(), self.photos.positions(list(pairs)).tolist(), strict=True)
+        return {photo: self._assigned(photo, row, found) for (photo, found), row in places}
+
+    def _assigned(self, photo: int, row: int, pairs: Sequence[tuple[float, int, str]]) -> list[Match]:
+        """Regions first, then the names that the photo has, then the rest. In each, the best match first."""
+        has, refused = (self._keywords(matrix, row) for matrix in (self.table.assigned, self.table.rejected))
+        found = [Match(each.face, each.keyword, _SUREST, each.keyword in has) for each in self.confirmed.get(photo, ())]
+        faces, names = {each.face for each in found}, {each.keyword for each in found} | refused
+        for cosine, face, keyword in sorted(
+            pairs, key=lambda p: (self._example_of.get(p[1]) != p[2], p[2] not in has, -p[0])
+        ):
+            if face not in faces and keyword not in names:
+                rivals = [other for other, at, name in pairs if at == face and name != keyword and name not in names]
+                chance = _SUREST if keyword in has else self._probability(face, keyword, cosine, rivals)
+                found.append(Match(face, keyword, chance, keyword in has))
+                faces.add(face)
+                names.add(keyword)
+        return found
+
+    def _keywords(self, matrix: csr_array, row: int) -> set[str]:
+        return {
+            self.table.entries[at].path for at in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
+        }
+
+    def _probability(self, face: int, keyword: str, cosine: float, rivals: Sequence[float]) -> float:
+        """The name must beat a stranger, every other name, and each face for which the owner has rejected it."""
+        lookalike = (self._refused_faces(keyword) @ self.faces.vectors[face]).max(initial=EVEN_ODDS)
+        chance = min(float(sigmoid(np.array(_STEEPNESS * (cosine - max([lookalike, *rivals]))))), _SUREST)
+        return chance if self.is_person(keyword) else chance * _ON_ONE_PHOTO
+
+    def _refused_faces(self, keyword: str) -> np.ndarray:
+        if keyword not in self._refused:
+            column = self.table.column.get(keyword)
+            photos = self.photos.ids[[] if column is None else self.table.rejected[:, [column]].nonzero()[0]]
+            rows = self.faces.rows_of(photos)
+            cosines = self._cosines(rows, keyword)
+            self._refused[keyword] = self.faces.vectors[rows[cosines >= _POSSIBLE][-_MOST_REFUSED:]]
+        return self._refused[keyword]
+
+    @cached_property
+    def everywhere(self) -> Mapping[int, list[Match]]:
+        return self.matches(np.union1d(self.faces.photo, np.array(list(self.confirmed), np.int64)))
+
+
+class Recogniser:
+    """Keeps the People of the newest tables. Its lock is its own, so that an edit never waits for the suggester."""
+
+    def __init__(self, reader: NameReader) -> None:
+        self._reader, self._lock = reader, threading.Lock()
+        self._last: People | None = None
+
+    def people(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> People:
+        with self._lock:
+            last = self._last
+            if not (last and last.photos is photos and last.table is table and last.faces is faces):
+                last = self._last = People(photos, table, faces, self._reader)
+            return last

@@ -1,0 +1,65 @@
+"""People's names. Where a photo was searched for faces, the faces decide, and not what else the picture is like."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tagbrowser.people.recognition import Match, People
+from tagbrowser.records import Suggestion
+from tagbrowser.suggesting.priors import WITHOUT_FACE
+
+
+def _searched(people: People, ids: np.ndarray) -> np.ndarray:
+    scanned = people.faces.scanned
+    return np.append(scanned, -1)[np.searchsorted(scanned, ids)] == ids
+
+
+def _open(people: People, matches: Sequence[Match]) -> Mapping[str, float]:
+    def is_wanted(keyword: str) -> bool:
+        return (
+            keyword not in people.table.column or not people.table.entries[people.table.column[keyword]].never_suggest
+        )
+
+    return {each.keyword: each.probability for each in matches if not each.is_on_photo and is_wanted(each.keyword)}
+
+
+def with_names(
+    people: People, rows: np.ndarray, offered: Sequence[list[tuple[Suggestion, int]]], least: float
+) -> list[list[tuple[Suggestion, int]]]:
+    """For each of `rows` its offers, best first."""
+    ids, found = people.photos.ids[rows], []
+    matches = people.matches(ids)
+    for photo, is_searched, offers in zip(ids.tolist(), _searched(people, ids).tolist(), offered, strict=True):
+        listed = {suggestion.keyword: (suggestion, word) for suggestion, word in offers}
+        for keyword in filter(people.is_person, listed) if is_searched else ():
+            suggestion, word = listed[keyword]
+            listed[keyword] = replace(suggestion, score=suggestion.score * WITHOUT_FACE, in_picture=None), word
+        for keyword, chance in _open(people, matches.get(photo, ())).items():
+            known, word = listed.get(keyword, (Suggestion(keyword, 0), -1))
+            if chance >= max(known.score, least):
+                listed[keyword] = Suggestion(keyword, chance, in_picture=chance), word
+        found.append(sorted(listed.values(), key=lambda offer: -offer[0].score))
+    return found
+
+
+def likelihood(people: People, keyword: str, scores: np.ndarray) -> np.ndarray:
+    """`scores`, of every row, with what the faces say."""
+    scores = scores * np.where(
+        _searched(people, people.photos.ids) & people.is_person(keyword), np.float32(WITHOUT_FACE), 1
+    )
+    matches = people.matches(people.perhaps_showing(keyword))
+    for row, found in zip(people.photos.positions(list(matches)).tolist(), matches.values(), strict=True):
+        scores[row] = max(scores[row], _open(people, found).get(keyword, 0))
+    return scores
+
+
+def backing(people: People, row: int, keyword: str) -> np.ndarray | None:
+    """Rows of the photos whose face of this name is most like one in this photo. None if no face is."""
+    photo, faces = int(people.photos.ids[row]), people.faces
+    for match in people.matches([photo]).get(photo, ()):
+        if match.keyword == keyword and match.face >= 0:
+            examples = np.array(people.examples[keyword])
+            ids = faces.photo[examples[np.argsort(faces.vectors[examples] @ -faces.vectors[match.face])]]
+            return people.photos.rows(ids[ids != photo])
+    return None

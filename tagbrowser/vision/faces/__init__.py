@@ -1,0 +1,1 @@
+"""Finding faces, and a vector for each that tells people apart."""
