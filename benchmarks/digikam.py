@@ -102,6 +102,13 @@ class DigiKam:
             os.killpg(process.pid, 9)
             process.wait()
 
+    def faces(self, count: int) -> dict[object, object]:
+        """Once it has read that many: the rectangle of each, by its file's name."""
+        sql = "SELECT name, value FROM ImageTagProperties JOIN Images ON id = imageid WHERE property = 'tagRegion'"
+        with self._running():
+            wait_for(lambda: len(self.ask(sql)) >= count, "read the faces")
+        return {row[0]: row[1] for row in self.ask(sql)}
+
     def rate(self, stars: int, keyword: str) -> None:
         """Once it shows `keyword` on every photo but the controls."""
         count = len(list(self._photos.glob("*.jpg"))) // 2

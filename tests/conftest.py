@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.settings import locations
-from tests import toys
+from tests import toy_faces, toys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -71,6 +71,22 @@ def shoots(library, folder):
     """`folder`, holding the 18 photos of `toys.shoots`, and indexed in `library`."""
     library.index(toys.shoots(folder))
     return folder
+
+
+@pytest.fixture
+def people(library, monkeypatch):
+    """`library`, finding people with the toy finder."""
+    for name, stand_in in toy_faces.installer().items():
+        monkeypatch.setattr(f"tagbrowser.runtime.faces.{name}", stand_in)
+    library.install_faces()
+    return library
+
+
+@pytest.fixture(scope="session")
+def face_models():
+    if not (SHARED_DATA.parent / "models").is_dir():
+        pytest.skip("the face models are not in ../shared/models")
+    return SHARED_DATA.parent / "models"
 
 
 @pytest.fixture(scope="session")

@@ -52,6 +52,13 @@ class People:
         """Beyond reasonable doubt."""
         return keyword in self._certain or len(self.examples.get(keyword, ())) > 1
 
+    def without_face(self, keyword: str) -> float:
+        """The share of a person's photos in which their face is not found; 1 for any other keyword."""
+        if not self.is_person(keyword):
+            return 1
+        count = self.table.counts[self.table.column[keyword]] if keyword in self.table.column else 0
+        return min((max(count - len(self.examples.get(keyword, ())), 0) + 0.5) / (count + 1), 0.5)
+
     @cached_property
     def _looks(self) -> tuple[np.ndarray, np.ndarray]:
         """A unit vector for each group that a person's examples are in, and where each person's start."""

@@ -113,4 +113,3 @@ TELLING_FROM = 0.5  # nats of information that a word on a tile gives at least
 
 EASILY_MISTAKEN_MARGIN = 2.0  # log odds less, for a starter word that would hurt if it were wrong
 PLACE_PATIENCE = 4  # a place from GPS counts as taken so many times, against each that it is passed over or rejected
-WITHOUT_FACE = 0.4  # of its score is left to a name whose face was looked for and not found, so it is never likely

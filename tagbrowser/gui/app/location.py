@@ -5,26 +5,26 @@ from typing import Any, Literal, cast
 
 from tagbrowser.records import Scope
 
-TO_REVIEW = "review"  # the view that lists keywords in place of photos
+TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
 _KEPT = 200
 
 
 @dataclass(frozen=True)
 class Location:
     folder: str | None = None  # None: every folder
-    view: str = "all"  # a view of `Scope`, or TO_REVIEW
+    view: str = "all"  # a view of `Scope`, or one of LISTS
     query: str = ""
     mode: Literal["welcome", "grid", "large"] = "grid"
     review: str | None = None  # the keyword under review
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.folder, cast(Any, "all" if self.view == TO_REVIEW else self.view))
+        return Scope(self.folder, cast(Any, "all" if self.view in LISTS else self.view))
 
     @property
     def shows_results(self) -> bool:
         """Whether the photos are those of the view and the query."""
-        return self.mode != "welcome" and self.view != TO_REVIEW and self.review is None
+        return self.mode != "welcome" and self.view not in LISTS and self.review is None
 
     @property
     def shows_photos(self) -> bool:

@@ -20,7 +20,7 @@ _SEARCH_HELP = (
     '"old town"   -car   cat OR dog',
     "keyword:Places   folder:Mull   date:2015-05",
     "iso:<400   aperture:2.8   focal:24-70   rating:>=3",
-    "camera:x100   lens:35mm",
+    "camera:x100   lens:35mm   person:Anna   faces:>2",
 )
 
 

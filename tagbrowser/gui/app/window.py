@@ -80,6 +80,7 @@ class Window(QMainWindow):
         self.session.moved.connect(self._follow_location)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
         workspace.banner.installed.connect(self.indexer.run)
+        workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
         self.saver.finished.connect(self._close_if_asked)
         self.panel.finished_typing.connect(workspace.focus_page)
@@ -168,7 +169,8 @@ class Window(QMainWindow):
         self.workspace.problems.show_problems(counts.problems)
 
     def _show_words(self, words: Words) -> None:
-        self.panel.entry.completions = words.completions
+        for typed_into in (self.panel.entry, self.workspace.people.entry, self.workspace.large.boxes):
+            typed_into.completions = words.completions
         self.session.keyword_uses = words.uses
         self.workspace.grid.viewport().update()
 

@@ -8,6 +8,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.tiles import LEFT_OUT
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.people.boxes import FaceBoxes
 from tagbrowser.gui.widgets import drawing, theme
 
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
@@ -21,6 +22,7 @@ class LargeView(QWidget):
         self._grid = grid
         self.fitted = Images(session, self, megabytes=20, originals=True)
         self.full = Images(session, self, megabytes=0, originals=True)
+        self.boxes = FaceBoxes(session, self)
         self.is_zoomed = False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that it carries over to the next one
         self._dragged_from: QPointF | None = None
@@ -60,8 +62,9 @@ class LargeView(QWidget):
             self.fitted.want(list(dict.fromkeys(grid.results.ids[near].tolist())), self._box().size())
             if (size := self._full_size()) and (full := self.full.get(grid.current)):
                 painter.drawPixmap(self._placed(size), full, QRectF(full.rect()))
+                self.boxes.paint(painter, grid.current, self._placed(size))
             elif pixmap := self._pixmap():
-                drawing.picture(painter, self._box(), pixmap)
+                self.boxes.paint(painter, grid.current, QRectF(drawing.picture(painter, self._box(), pixmap)))
                 grid.drawn.emit([grid.current])
             zoom = "Fit" if not self.is_zoomed else "100%" if size else "Loading 100%…"
             struck = "Struck out" if grid.current in (grid.struck or ()) else LEFT_OUT * (grid.current in grid.left_out)
@@ -69,6 +72,7 @@ class LargeView(QWidget):
                 f"{grid.position + 1:,} of {len(grid.results.ids):,}",
                 zoom,
                 struck,
+                "Shift and drag to mark a face" * self.boxes.is_on,
                 self.fitted.failure(grid.current),
             )
             words = " · ".join(filter(None, parts))
@@ -111,18 +115,28 @@ class LargeView(QWidget):
             event.setAccepted(passed.isAccepted())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if event.button() != Qt.MouseButton.LeftButton or self.boxes.click(event.position()):
+            return
+        if self.boxes.is_on and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.boxes.drawn = QRectF(event.position(), event.position())
+        else:
             self._dragged_from, self._has_dragged = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragged_from is not None:
+        if self.boxes.drawn is not None:
+            self.boxes.drawn.setBottomRight(event.position())
+            self.update()
+        elif self._dragged_from is not None:
             by = event.position() - self._dragged_from
             if self._has_dragged or by.manhattanLength() > QApplication.startDragDistance():
                 self._dragged_from, self._has_dragged = event.position(), True
                 self._pan(by)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._dragged_from is not None and not self._has_dragged:
+        if self.boxes.drawn is not None:
+            self.boxes.drawn.setBottomRight(event.position())
+            self.boxes.end_drawing()
+        elif self._dragged_from is not None and not self._has_dragged:
             if not self.is_zoomed and (pixmap := self._pixmap()):
                 shown = drawing.fitted(pixmap.size(), self._box())
                 point = event.position() - QPointF(shown.topLeft())

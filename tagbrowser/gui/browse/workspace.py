@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser.gui.app.location import TO_REVIEW, Location
+from tagbrowser.gui.app.location import LISTS, PEOPLE, TO_REVIEW, Location
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
 from tagbrowser.gui.browse.grid.view import PhotoGrid
@@ -13,7 +13,8 @@ from tagbrowser.gui.browse.large_view import LargeView
 from tagbrowser.gui.browse.problems import ProblemList
 from tagbrowser.gui.browse.welcome import Welcome
 from tagbrowser.gui.dialogs.peek import Peek
-from tagbrowser.gui.jobs.model_banner import ModelBanner
+from tagbrowser.gui.jobs.model_banner import ModelBanner, main_offer
+from tagbrowser.gui.people.page import PeoplePage
 from tagbrowser.gui.review.review_bar import Review
 from tagbrowser.gui.review.to_review import ToReview
 from tagbrowser.gui.widgets import kit
@@ -29,12 +30,12 @@ class Workspace(QWidget):
         self.browser = Browser(session, self.grid)
         self.large, self.to_review = LargeView(session, self.grid), ToReview(session)
         self.review, self.problems = Review(session, self.grid), ProblemList()
-        self.banner, self.notices = ModelBanner(session), Notices(session)
-        self.welcome = Welcome()
+        self.banner, self.notices = ModelBanner(session, main_offer(session.library)), Notices(session)
+        self.welcome, self.people = Welcome(), PeoplePage(session)
         self.photos, self.pages = QStackedWidget(), QStackedWidget()
         for page in (self.grid, self.large):
             self.photos.addWidget(page)
-        for holder in (self.photos, self.to_review, self.welcome):
+        for holder in (self.photos, self.to_review, self.people, self.welcome):
             self.pages.addWidget(holder)
         self.pages.setCurrentWidget(self.page())
         self.setLayout(
@@ -50,7 +51,7 @@ class Workspace(QWidget):
     def page(self) -> QWidget:
         at = self._session.location
         if not at.shows_photos:
-            return self.welcome if at.mode == "welcome" else self.to_review
+            return self.welcome if at.mode == "welcome" else self.people if at.view == PEOPLE else self.to_review
         return self.large if at.mode == "large" else self.grid
 
     def focus_page(self) -> None:
@@ -73,7 +74,7 @@ class Workspace(QWidget):
 
     def search(self, query: str) -> None:
         view = self._session.location.view
-        self._show(query=query.strip(), view="all" if view == TO_REVIEW else view)
+        self._show(query=query.strip(), view="all" if view in LISTS else view)
 
     def show_keyword(self, keyword: str) -> None:
         self._show(query=quote_filter("keyword", keyword), view="all")
@@ -149,6 +150,8 @@ class Workspace(QWidget):
             self.review.start(at.review)
         elif at.view == TO_REVIEW:
             self.to_review.start_over()
+        elif at.view == PEOPLE:
+            self.people.start_over()
 
     def _publish_selection(self) -> None:
         ids = self.grid.selected_ids()

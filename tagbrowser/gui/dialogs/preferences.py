@@ -1,6 +1,8 @@
 """Preferences, with what takes room on the disk."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
@@ -10,14 +12,23 @@ from tagbrowser.gui.dialogs.save_choice import SaveChoice
 from tagbrowser.gui.widgets import file_manager, kit, theme, wording
 
 _THEMES = {"system": "As the system", "dark": "Dark", "light": "Light"}
+_NO_MODEL = "Suggestions and search will go by colour alone. Installing it again means downloading it again."
+_NO_PEOPLE = (
+    "Every face, and how you have grouped them, is erased from the catalogue and from its backups. "
+    "Keywords stay, and so do the boxes that you have named."
+)
+
+
+@dataclass(frozen=True)
+class Switch:
+    on: Callable[[], None]
+    off: Callable[[], None]
 
 
 class Preferences(Dialog):
-    def __init__(
-        self, session: Session, parent: QWidget, install: Callable[[], None], uninstall: Callable[[], None]
-    ) -> None:
+    def __init__(self, session: Session, parent: QWidget, model: Switch, people: Switch) -> None:
         super().__init__(parent, "Preferences", 540)
-        self._session, self._install, self._uninstall = session, install, uninstall
+        self._session = session
         library = session.library
         self.theme = kit.choices("Theme", _THEMES, self._set_theme)
         self.theme.setCurrentIndex(self.theme.findData(session.memory.get("theme", "system")))
@@ -26,13 +37,26 @@ class Preferences(Dialog):
         self.technical.toggled.connect(self._set_technical)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
-        model_button = kit.button("Remove…" if library.has_model else "Install", self._change_model)
+        model_button = kit.button("Install", partial(self._switch, model.on))
+        if library.has_model:
+            remove = partial(confirm, self, "Remove the model", _NO_MODEL, "Remove", partial(self._switch, model.off))
+            model_button = kit.button("Remove…", remove)
+        people_button = kit.button("Turn on", partial(self._switch, people.on))
+        if library.finds_faces:
+            erase = partial(
+                confirm, self, "Stop finding people", _NO_PEOPLE, "Erase", partial(self._switch, people.off)
+            )
+            people_button = kit.button("Turn off…", erase)
+        finding = kit.label(
+            "Faces are found" if library.finds_faces else "Off. Turning it on downloads two small models"
+        )
         show = kit.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
         form.addRow("Theme", kit.row(self.theme, 1))
         form.addRow("Saving", kit.row(self.saving, 1, kit.button("Change…", self._choose_saving)))
         form.addRow("Suggestions", self.technical)
         form.addRow("Model", kit.row(self.model, 1, model_button))
+        form.addRow("People", kit.row(finding, 1, people_button))
         form.addRow("Thumbnails", kit.row(self.thumbnails, 1, self.clear_button))
         form.addRow("Catalogue", kit.row(self.catalogue, 1, show))
         self.add_buttons(None, "Close")
@@ -73,14 +97,6 @@ class Preferences(Dialog):
         library = self._session.library
         self._session.lanes["studies"].submit(lambda job: library.clear_thumbnails(), lambda _: self._fill(), key=self)
 
-    def _change_model(self) -> None:
-        def remove() -> None:
-            self._uninstall()
-            self.accept()
-
-        if self._session.library.has_model:
-            text = "Suggestions and search will go by colour alone. Installing it again means downloading it again."
-            confirm(self, "Remove the model", text, "Remove", remove)
-        else:
-            self._install()
-            self.accept()
+    def _switch(self, action: Callable[[], None]) -> None:
+        self.accept()
+        action()

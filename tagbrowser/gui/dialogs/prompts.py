@@ -79,10 +79,11 @@ def ask_keyword(
     then: Callable[[str], object],
     keyword: str = "",
 ) -> None:
-    def answer(typed: str) -> None:
-        words = keywords.parse_typed(typed)
-        if len(words) != 1:
-            raise InputError("Type one keyword. If it has a comma in it, put it in quotes.")
-        then(words[0])
+    ask_text(parent, title, question, completions, lambda typed: then(one_keyword(typed)), wording.as_typed(keyword))
 
-    ask_text(parent, title, question, completions, answer, wording.as_typed(keyword))
+
+def one_keyword(typed: str) -> str:
+    words = keywords.parse_typed(typed)
+    if len(words) != 1:
+        raise InputError("Type one keyword. If it has a comma in it, put it in quotes.")
+    return words[0]

@@ -1,43 +1,66 @@
-"""The offer of the model, and its installation."""
+"""The offer of a model, and its installation."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar
 
+from tagbrowser.core.models import Model
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import kit, wording
-from tagbrowser.progress import Progress
+from tagbrowser.library import Library
+from tagbrowser.progress import Job, Progress
 from tagbrowser.vision import model_files
-from tagbrowser.vision.siglip.publisher import MODEL
+from tagbrowser.vision.faces import publisher as faces
+from tagbrowser.vision.siglip import publisher as siglip
 
-_OFFER = (
-    "Install the SigLIP 2 model for far better suggestions, and to search by what photos show. "
-    f"It is one download of {wording.size(model_files.size(MODEL))} from huggingface.co. "
-    "Your photos never leave this computer."
-)
+
+@dataclass(frozen=True)
+class Offer:
+    model: Model
+    why: str
+    verb: str
+    install: Callable[[Path | None, Job], None]
+    is_taken: bool
+
+    @property
+    def text(self) -> str:
+        size = wording.size(model_files.size(self.model))
+        return f"{self.why} It is one download of {size} from huggingface.co. Your photos never leave this computer."
+
+
+def main_offer(library: Library) -> Offer:
+    why = "Install the SigLIP 2 model for far better suggestions, and to search by what photos show."
+    return Offer(siglip.MODEL, why, "Install", library.install_model, library.has_model)
+
+
+def faces_offer(library: Library) -> Offer:
+    why = "Find faces, and learn who is who from the names in your keywords. You can erase them in the preferences."
+    return Offer(faces.MODEL, why, "Find people", library.install_faces, library.finds_faces)
 
 
 class ModelBanner(QFrame):
     installed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, offer: Offer) -> None:
         super().__init__()
         self.setProperty("role", "bar")
-        self._session, self._lane = session, session.lanes["model"]
+        self._session, self._lane, self._offer = session, session.lanes["model"], offer
         self.text = kit.label(wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setMinimumWidth(140)
         self.bar.setAccessibleName("Installing the model")
-        self.install_button = kit.button("Install", self.install, "primary")
+        self.install_button = kit.button(offer.verb, self.install, "primary")
         self.later_button = kit.button("Not now", self.hide)
         self.cancel_button = kit.button("Cancel", self._cancel)
         parts = (self.text, 1), self.bar, self.install_button, self.later_button, self.cancel_button
         self.setLayout(kit.row(*parts, margin=8))
-        self._set(_OFFER, working=False)
-        if session.library.has_model:
+        self._set(self._offer.text, working=False)
+        if offer.is_taken:
             self.hide()
 
     def install(self, source: Path | None = None) -> None:
@@ -45,11 +68,12 @@ class ModelBanner(QFrame):
             return
         self._set("Starting…", working=True)
         self.show()
-        work = partial(self._session.library.install_model, source)
+        work = partial(self._offer.install, source)
         self._lane.submit(work, self._done, key=self, failed=self._failed, progress=self._progress)
 
     def install_from_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Folder with model.safetensors and tokenizer.model"):
+        names = " and ".join(file.name for file in self._offer.model.files)
+        if folder := QFileDialog.getExistingDirectory(self, f"Folder with {names}"):
             self.install(Path(folder))
 
     def _set(self, text: str, working: bool) -> None:
@@ -69,7 +93,7 @@ class ModelBanner(QFrame):
 
     def _cancel(self) -> None:
         self._lane.cancel(self)
-        self._set(_OFFER, working=False)
+        self._set(self._offer.text, working=False)
 
     def _failed(self, error: Exception) -> None:
         is_plain = isinstance(error, TagbrowserError)
@@ -78,7 +102,7 @@ class ModelBanner(QFrame):
             self._session.report(error)
 
     def _done(self, _: None) -> None:
-        self._set(_OFFER, working=False)
+        self._set(self._offer.text, working=False)
         self.hide()
         self._session.told.emit("The model is installed")
         self.installed.emit()

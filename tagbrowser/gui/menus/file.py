@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.location import PEOPLE
 from tagbrowser.gui.dialogs.missing import MissingPhotos
-from tagbrowser.gui.dialogs.preferences import Preferences
+from tagbrowser.gui.dialogs.preferences import Preferences, Switch
 from tagbrowser.gui.jobs import exchange
 from tagbrowser.gui.menus.parts import Parts
 
@@ -19,8 +20,18 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         parts.workspace.browser.follow_next_change()
         folders.refresh(chosen() or None)
 
-    def uninstall() -> None:
-        parts.indexer.run(lambda job: session.library.uninstall_model())
+    def preferences() -> None:
+        model = Switch(banner.install, partial(parts.indexer.run, lambda job: session.library.uninstall_model()))
+        people = Switch(find_people, partial(parts.indexer.run, lambda job: session.library.uninstall_faces()))
+        Preferences(session, window, model, people).open()
+
+    def find_people(from_folder: bool = False) -> None:
+        parts.workspace.show_view(PEOPLE)
+        offer = parts.workspace.people.banner
+        (offer.install_from_folder if from_folder else offer.install)()
+
+    def lacks_faces() -> bool:
+        return not session.library.finds_faces
 
     def lacks_model() -> bool:
         return not session.library.has_model
@@ -59,11 +70,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("install", "Install the &model", banner.install, when=lacks_model),
             Command("install-from", "Install the model from a folder…", banner.install_from_folder, when=lacks_model),
             Command(
-                "preferences",
-                "&Preferences…",
-                lambda: Preferences(session, window, banner.install, uninstall).open(),
-                ["Ctrl+,"],
+                "faces-from", "Install the face models from a folder…", partial(find_people, True), when=lacks_faces
             ),
+            Command("preferences", "&Preferences…", preferences, ["Ctrl+,"]),
         ],
         [Command("quit", "&Quit", window.close, ["Ctrl+Q"])],
     )

@@ -9,11 +9,12 @@ from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.sidebar.sidebar import VIEWS
 
-_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled")  # Ctrl+1 and so on
+# Ctrl+1 and so on.
+_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled", "people")
 
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session = parts.session
+    session, boxes = parts.session, parts.workspace.large.boxes
     workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
 
     def option(name: str, value: str, text: str) -> Command:
@@ -38,6 +39,14 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("grid", "&Grid", workspace.show_grid, ["G"]),
             Command("large", "&Large view", workspace.show_large, ["E"], workspace.shows_photos),
             Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
+            Command(
+                "faces",
+                "Faces in the large view",
+                boxes.toggle,
+                ["O"],
+                lambda: session.library.finds_faces,
+                lambda: boxes.is_on,
+            ),
             Command(
                 "back",
                 "&Leave the large view, review or search",

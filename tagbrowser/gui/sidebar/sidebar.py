@@ -19,6 +19,7 @@ VIEWS = {
     "untagged": "No keywords",
     "unfinished": "Needs work",
     "review": "To review",
+    "people": "People",
     "unsaved": "Unsaved",
     "overruled": "Overruled keywords",
     "problems": "Problems",

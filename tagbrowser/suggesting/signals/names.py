@@ -7,7 +7,6 @@ import numpy as np
 
 from tagbrowser.people.recognition import Match, People
 from tagbrowser.records import Suggestion
-from tagbrowser.suggesting.priors import WITHOUT_FACE
 
 
 def _searched(people: People, ids: np.ndarray) -> np.ndarray:
@@ -34,7 +33,10 @@ def with_names(
         listed = {suggestion.keyword: (suggestion, word) for suggestion, word in offers}
         for keyword in filter(people.is_person, listed) if is_searched else ():
             suggestion, word = listed[keyword]
-            listed[keyword] = replace(suggestion, score=suggestion.score * WITHOUT_FACE, in_picture=None), word
+            listed[keyword] = (
+                replace(suggestion, score=suggestion.score * float(people.without_face(keyword)), in_picture=None),
+                word,
+            )
         for keyword, chance in _open(people, matches.get(photo, ())).items():
             known, word = listed.get(keyword, (Suggestion(keyword, 0), -1))
             if chance >= max(known.score, least):
@@ -45,9 +47,7 @@ def with_names(
 
 def likelihood(people: People, keyword: str, scores: np.ndarray) -> np.ndarray:
     """`scores`, of every row, with what the faces say."""
-    scores = scores * np.where(
-        _searched(people, people.photos.ids) & people.is_person(keyword), np.float32(WITHOUT_FACE), 1
-    )
+    scores = scores * np.where(_searched(people, people.photos.ids), np.float32(people.without_face(keyword)), 1)
     matches = people.matches(people.perhaps_showing(keyword))
     for row, found in zip(people.photos.positions(list(matches)).tolist(), matches.values(), strict=True):
         scores[row] = max(scores[row], _open(people, found).get(keyword, 0))

@@ -1,0 +1,1 @@
+"""The People view, and faces in the large view."""

@@ -1,0 +1,92 @@
+"""Lists of faces, whose pictures are fetched as they come into sight."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from tagbrowser.gui.widgets import drawing, kit, theme
+from tagbrowser.library import Library
+from tagbrowser.records import Face
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+_CELL = QSize(104, 104)
+
+
+class Portraits(QAbstractListModel):
+    def __init__(self, library: Library, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.faces: Sequence[Face] = ()
+        self._labels: Sequence[str] = ()
+        self._library = library
+        self.pixmap = lru_cache(maxsize=600)(self._load)
+
+    def show(self, faces: Sequence[Face], labels: Sequence[str] = ()) -> None:
+        self.beginResetModel()
+        self.faces, self._labels = faces, labels
+        self.pixmap.cache_clear()
+        self.endResetModel()
+
+    def _load(self, row: int) -> QPixmap:
+        pixmap = QPixmap()
+        pixmap.loadFromData(self._library.portrait(self.faces[row].id or 0))
+        return pixmap
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.faces)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._labels[index.row()] if self._labels else f"Face {index.row() + 1}"
+        return QIcon(self.pixmap(index.row())) if role == Qt.ItemDataRole.DecorationRole else None
+
+
+class _FacePainter(QStyledItemDelegate):
+    def __init__(self, view: "FaceGrid") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _CELL
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, colours = self._view, theme.colours()
+        face, box = view.portraits.faces[index.row()], view.visualRect(index).adjusted(4, 4, -4, -4)
+        is_struck = bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        painter.setOpacity(0.3 if is_struck else 1)
+        drawing.picture(painter, box, view.portraits.pixmap(index.row()))
+        painter.setOpacity(1)
+        if is_struck:
+            drawing.cross(painter, box, colours.bad, 22, 4)
+        elif face.name and not face.is_confirmed:
+            width = drawing.pill_width(view.fontMetrics(), drawing.estimated(""))
+            drawing.estimate_pill(
+                painter, QRect(box.x() + 2, box.y() + 2, width, view.fontMetrics().height()), "", colours
+            )
+        if view.hasFocus() and index == view.currentIndex():
+            drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
+        painter.restore()
+
+
+class FaceGrid(QListView):
+    """A click or Space strikes a face out, or brings it back."""
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(uniformItemSizes=True)
+        kit.flatten(self, "Faces. Select those that are someone else")
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.MultiSelection)
+        self.portraits = Portraits(library, self)
+        self.setModel(self.portraits)
+        self.setItemDelegate(_FacePainter(self))
+
+    def parted(self) -> tuple[list[Face], list[Face]]:
+        """Those that stand, and those that are struck out."""
+        struck, faces = {index.row() for index in self.selectedIndexes()}, self.portraits.faces
+        return [face for row, face in enumerate(faces) if row not in struck], [faces[row] for row in sorted(struck)]
