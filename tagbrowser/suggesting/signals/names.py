@@ -39,8 +39,8 @@ def with_names(
             )
         for keyword, chance in _open(people, matches.get(photo, ())).items():
             known, word = listed.get(keyword, (Suggestion(keyword, 0), -1))
-            if chance >= max(known.score, least):
-                listed[keyword] = Suggestion(keyword, chance, in_picture=chance), word
+            if chance >= least:
+                listed[keyword] = Suggestion(keyword, max(chance, known.score), in_picture=chance), word
         found.append(sorted(listed.values(), key=lambda offer: -offer[0].score))
     return found
 
