@@ -65,13 +65,13 @@ class _Learner:
         return [candidate for _, candidate in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
     def settle(self, candidate: _Candidate) -> bool:
-        """Give it its faces, if it is a person and they can be told."""
+        """Give it its faces, if it is a person. False while two faces fit it alike."""
         keyword, own = candidate.keyword, self.examples.get(candidate.keyword, [])
         faces = candidate.faces[self._is_free[candidate.faces] & ~np.isin(self._row[candidate.faces], self._row[own])]
         groups, at = np.unique(self._group[faces], return_inverse=True)
         owners = [self._owner.get(group) for group in groups.tolist()]
         is_own, is_open = (np.array([owner == who for owner in owners], bool) for who in (keyword, None))
-        chosen: list[np.ndarray] = []
+        chosen, is_tied = list[np.ndarray](), False
         for _ in range(_MOST_LOOKS):
             counts = np.bincount(at, minlength=len(groups))
             # How much of the name a group explains, times how much of the group the name does.
@@ -81,13 +81,13 @@ class _Learner:
                 fit *= (counts > 1) & (share > _MOST)
             if (counts * is_own).any():
                 best = int(np.argmax(counts * is_own))
-            elif not fit.any() or self._is_tied(best := int(np.argmax(fit)), fit, faces, at):
+            elif not fit.any() or (is_tied := self._is_tied(best := int(np.argmax(fit)), fit, faces, at)):
                 break
             chosen.append(faces[at == best][np.unique(self._row[faces[at == best]], return_index=True)[1]])
             is_left = ~np.isin(self._row[faces], self._row[chosen[-1]])
             faces, at = faces[is_left], at[is_left]
         if not chosen or not (keyword in self._certain or self._is_person(candidate, np.concatenate(chosen))):
-            return False
+            return not is_tied
         self.examples[keyword] += np.concatenate(chosen).tolist()
         self._take(keyword, np.concatenate(chosen))
         return True

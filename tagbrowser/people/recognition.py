@@ -70,7 +70,8 @@ class People:
 
     def _cosines(self, rows: np.ndarray, keyword: str) -> np.ndarray:
         (looks, starts), person = self._looks, self._names.index(keyword)
-        return (self.faces.vectors[rows] @ np.split(looks, starts[1:])[person].T).max(axis=1)
+        own = looks[starts[person] : np.append(starts, len(looks))[person + 1]]
+        return (self.faces.vectors[rows] @ own.T).max(axis=1)
 
     def perhaps_showing(self, keyword: str) -> np.ndarray:
         """Ids of photos: the only ones in which `matches` can find this person."""

@@ -221,3 +221,20 @@ def test_an_export_never_replaces_a_photo_or_a_sidecar(library, folder, victim):
         with pytest.raises(InputError, match="must not replace"):
             library.export_keywords(path)
         assert path.read_bytes() == before
+
+
+def test_keywords_that_wait_for_a_missing_photo_are_listed_and_moved(run, photos):
+    gone, heir = photos / "red" / "red0.jpg", photos / "blue" / "blue0.jpg"
+    run("add", gone, "waiting")
+    gone.unlink()
+    run("index", photos)
+    assert run("missing") == 0 and "waiting" in run.out
+    assert run("missing", gone, "--move-to", heir) == 0
+    assert "waiting" in run.rows("list", heir)[0]["keywords"]
+    assert run("missing") == 0 and "waiting" not in run.out
+
+
+def test_a_private_keyword_stays_out_of_an_export(run, photos, tmp_path):
+    for switch, is_exported in (("--private", False), ("--not-private", True)):
+        assert run("keywords", switch, "sunset") == run("export", photos, tmp_path / "out.csv") == 0
+        assert ("sunset" in (tmp_path / "out.csv").read_text(encoding="utf-8")) == is_exported

@@ -117,3 +117,14 @@ def test_names_survive_a_move_and_the_loss_of_every_face(people, folder):
     people.install_faces()
     people.index(folder)
     assert named(people, photo) == [(None, False), ("Ben", True), ("Anna", True)]
+
+
+@pytest.mark.parametrize("embed", [False, True])
+def test_the_last_region_goes_cleanly(people, folder, tmp_path, encoder, exiftool, embed):
+    (photo,) = album(people, folder, ("red",))
+    for edit in (lambda: people.name_faces(people.faces([photo]), "Anna"), lambda: people.remove([photo], ["Anna"])):
+        edit()
+        assert people.save(options=SaveOptions(embed=embed)).written == 1
+    path = folder / ("000.jpg" if embed else "000.jpg.xmp")
+    assert b"Anna" not in path.read_bytes() and not people.photos([photo])[0].unsaved
+    assert b"Improper" not in subprocess.check_output([exiftool, "-validate", "-warning", "-a", "-RegionInfo", path])
