@@ -3,18 +3,32 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import backups, database, faces, folders, journal, locks, photos, preferences, troubles
+from tagbrowser.catalog import (
+    backups,
+    database,
+    faces,
+    field_values,
+    folders,
+    journal,
+    locks,
+    photos,
+    preferences,
+    troubles,
+)
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
+from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.duplicates import stacks
 from tagbrowser.editing import faces as face_edits
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
@@ -29,6 +43,7 @@ from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
+    Duplicates,
     Estimate,
     Face,
     FaceGroup,
@@ -45,6 +60,7 @@ from tagbrowser.records import (
     Suggestion,
 )
 from tagbrowser.runtime import questions
+from tagbrowser.runtime.duplicates import Comparer
 from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
@@ -71,6 +87,7 @@ class Library:
         self._snapshots = Snapshots(self._database)
         self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
+        self._comparer = Comparer(self._database, self._thumbnails)
         self._unfinished = Unfinished()
         saves.recover(self._database)
 
@@ -122,6 +139,15 @@ class Library:
     def set_save_options(self, options: SaveOptions) -> None:
         with self._database.write() as connection:
             preferences.put(connection, "save", asdict(options))
+
+    def preset(self) -> dict[str, str]:
+        """The owner's name and copyright, for `set_fields`."""
+        with self._database.read() as connection:
+            return preferences.get(connection, "preset") or {}
+
+    def set_preset(self, values: Mapping[str, str]) -> None:
+        with self._database.write() as connection:
+            preferences.put(connection, "preset", dict(values))
 
     def offers_technical(self) -> bool:
         """Whether technical keywords that the owner habitually uses, such as a camera's name, are suggested."""
@@ -290,6 +316,11 @@ class Library:
         with self._database.read() as connection:
             return photos.fetch(connection, ids)
 
+    def common_fields(self, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
+        """The value that all of these photos have, or None where they differ."""
+        with self._database.read() as connection:
+            return field_values.common(connection, ids, names)
+
     def thumbnail(self, photo: Photo) -> bytes:
         """An upright sRGB JPEG of at most 400 pixels a side."""
         return analysis.thumbnail(self._database, self._thumbnails, photo)
@@ -390,6 +421,27 @@ class Library:
     def _recognised(self, given: Mapping[str, Collection[int]]) -> Placed:
         return recognised(self._engines.get().people(), given) if given and self.finds_faces else ()
 
+    # Copies and bursts
+
+    def compare(self, job: Job = UNWATCHED) -> None:
+        """Look for copies of the photos that are new since the last time, and for the sharpest of each burst."""
+        self._comparer.catch_up(self._engines.get().snapshot(), job)
+
+    def duplicates(self, scope: Scope = EVERYTHING, bursts: bool = True) -> list[Duplicates]:
+        """The groups that reach into `scope`, as far as `compare` has found them."""
+        found, inside = self._comparer.copies(), set(self.ids(scope))
+        lesser = {id_ for group in found for id_ in group.ids[1:]}
+        found += (
+            [Duplicates("burst", ids) for ids in self._comparer.stacks(self._engines.get().snapshot(), lesser)]
+            if bursts
+            else []
+        )
+        return [group for group in found if not inside.isdisjoint(group.ids)]
+
+    def stacked(self, results: Results) -> Results:
+        """With each burst folded under its cover."""
+        return stacks.stacked(results, self._comparer.stacks(self._engines.get().snapshot()))
+
     # Search
 
     def browse(self, scope: Scope = EVERYTHING) -> Results:
@@ -444,9 +496,21 @@ class Library:
     def ignore_faces(self, chosen: Collection[Face]) -> Step | None:
         return face_edits.regroup(self._database, chosen, ignore=True)
 
-    def set_fields(self, ids: Collection[int], values: Mapping[str, str]) -> Step | None:
-        """By their names in the table of fields. An empty text clears one."""
-        return field_edits.set_fields(self._database, ids, values)
+    def set_fields(
+        self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
+    ) -> Step | None:
+        """By their names in the table of fields. An empty text clears one. `shift` corrects a camera's clock."""
+        return field_edits.set_fields(self._database, ids, values, shift)
+
+    def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
+        """Make facts of these photos' estimated dates and positions. A date becomes as vague as its range."""
+        found = questions.as_facts(self._engines.get(), ids, names)
+        label = f"Accept the estimated {' and '.join(FIELDS[name].label for name in names)}"
+        return field_edits.edit(self._database, label, found, lambda photo, old: found[photo])
+
+    def gather(self, groups: Sequence[Sequence[int]]) -> Step | None:
+        """Give the first of each group of copies the others' keywords, and their stars if they have more."""
+        return field_edits.gather(self._database, groups)
 
     def move_waiting(self, missing: int, target: int) -> Step | None:
         return waiting.move(self._database, missing, target)

@@ -215,6 +215,19 @@ class Range:
 
 
 @dataclass(frozen=True)
+class Position:
+    latitude: float
+    longitude: float
+    km: float  # how far off it may be
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    kind: Literal["identical", "copy", "burst"]
+    ids: tuple[int, ...]  # the one to keep first
+
+
+@dataclass(frozen=True)
 class Estimate:
     """Guesses at what one photo lacks. Never stored, never written to a file."""
 
@@ -222,7 +235,11 @@ class Estimate:
     exposure: Mapping[str, Range] = field(default_factory=dict)  # by name in EXPOSURE_FIELDS
     keywords_from: tuple[int, ...] = ()  # ids of the photos that the guesses came from
     exposure_from: tuple[int, ...] = ()
-    taken: Range | None = None  # in seconds from 1970
+    taken: Range | None = None  # in seconds from 1970; its bounds are those of the clue
+    taken_from: tuple[int, ...] = ()
+    taken_why: str = ""  # the clue, in words
+    position: Position | None = None
+    position_from: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -246,6 +263,7 @@ class Results:
     sections: tuple[Section, ...]
     estimates: Mapping[int, Estimate] | None = None  # by id, when the method makes its own from the results alone
     note: str = ""  # for the user, such as why nothing was found
+    stacks: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # by cover, which is also the first of each
 
 
 @dataclass(frozen=True)

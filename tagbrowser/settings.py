@@ -12,7 +12,7 @@ Method = Literal["auto", "vote", "mmra", "isaa", "rwba", "mcka"]
 FeatureKind = Literal["model", "hsv", "descriptors"]
 Clustering = Literal["auto", "cagg", "agg", "maxmin"]
 Grouping = Literal["clusters", "day", "folder", "none"]
-Order = Literal["best", "oldest", "newest", "name", "rating"]  # best: by relevance, or oldest with no query
+Order = Literal["best", "oldest", "newest", "name", "rating", "label", "flag"]  # best: by relevance, or else oldest
 SidecarName = Literal["full", "stem"]  # IMG.CR2.xmp or IMG.xmp
 
 

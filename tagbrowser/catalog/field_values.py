@@ -1,7 +1,7 @@
 """Each photo's fields other than keywords. It is unsaved while one of them differs from what its files say."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.catalog.value_merge import Standing
@@ -42,6 +42,16 @@ def known_place(connection: Connection, photo: int) -> tuple[str | None, str | N
 def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str, str]]:
     rows = connection.execute(f"SELECT id, fields FROM photos WHERE id {IN_LIST}", (as_list(ids),))
     return {photo: json.loads(stored) for photo, stored in rows}
+
+
+def common(connection: Connection, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
+    """The value that all of these photos have, or None where they differ."""
+    value = "coalesce(json_extract(fields, '$.' || ?{}), '')"
+    columns = ", ".join(
+        f"iif(min({v}) = max({v}), min({v}), NULL)" for v in map(value.format, range(1, len(names) + 1))
+    )
+    row = connection.execute(f"SELECT {columns} FROM photos WHERE id {IN_LIST}", (*names, as_list(ids))).fetchone()
+    return dict(zip(names, row, strict=True))
 
 
 def having(connection: Connection, ids: Iterable[int], name: str) -> dict[int, dict[str, str]]:

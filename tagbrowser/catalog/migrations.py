@@ -147,7 +147,19 @@ CREATE TABLE step_faces (
     PRIMARY KEY (step, face)) WITHOUT ROWID
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
+# Copies and bursts.
+_FORMAT_4 = """
+CREATE TABLE compared (photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, model TEXT NOT NULL);
+CREATE TABLE copies (
+    one INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    other INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    likeness REAL NOT NULL, PRIMARY KEY (one, other)) WITHOUT ROWID;
+CREATE INDEX copies_by_other ON copies (other);
+CREATE TABLE sharpness (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, value REAL NOT NULL, is_of_faces INTEGER NOT NULL)
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -26,11 +26,17 @@ EMPTY = PhotoTable(
 _CHUNK = 20_000
 
 
+def _field(name: str) -> str:
+    """Few photos have it, and looking for its name is much quicker than parsing."""
+    return f"iif(instr(fields, '\"{name}\":'), json_extract(fields, '$.{name}'), NULL)"
+
+
 def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTable:
     """`table` with the photos that were added or changed after `revision`."""
     changed = "AND photos.id IN (SELECT id FROM photos WHERE revision > ?)" if len(table) else "AND revision > ?"
     cursor = connection.execute(
-        "SELECT photos.id, name, path, camera, lens, place, captions, mentions, taken_until, coalesce(rating, 0),"
+        "SELECT photos.id, name, path, camera, lens, place, captions, mentions, taken_until,"
+        f" {_field('label')}, {_field('flag')}, coalesce(rating, 0),"
         " taken, iso, time, f_number, focal_length, latitude, longitude"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
@@ -41,7 +47,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 
 
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
-    ids, names, folders, cameras, lenses, places, captions, mentions, untils, ratings, *numbers = zip(
+    ids, names, folders, cameras, lenses, places, captions, mentions, untils, colours, flags, ratings, *numbers = zip(
         *photos, strict=True
     )
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
@@ -82,4 +88,6 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         texts=sparse(table.texts, captions),
         mentions=sparse(table.mentions, mentions),
         taken_until=sparse(table.taken_until, untils),
+        labels=sparse(table.labels, colours),
+        flags=sparse(table.flags, flags),
     )

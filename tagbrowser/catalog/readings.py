@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from tagbrowser.catalog import (
+    copies,
     faces,
     features,
     field_values,
@@ -141,6 +142,7 @@ def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
     if row[2] != known.fingerprint and not _is_same_view(reading, known.fingerprint, str(row[2])):
         features.forget(connection, known.id)
         faces.doubt(connection, known.id)
+        copies.doubt(connection, known.id)
         features.copy_from_twin(connection, known.id, str(row[2]))
     if seen.stamp != known.stamp or os.path.dirname(reading.path) != known.folder:
         folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan
@@ -240,13 +242,13 @@ def inherit(connection: Connection, heir: int, other: int) -> bool:
 def hand_to_copy(connection: Connection, known: Known) -> bool:
     """A photo that was copied and then deleted has moved. Its record stays, in case it is the copy that was spare."""
     twins = with_fingerprint(connection, [known.fingerprint]) if known.fingerprint else []
-    copies = [twin for twin in twins if twin.id != known.id and not twin.missing]
-    if copies:
-        heir = max(copies, key=lambda twin: (twin.files[0] == known.files[0], twin.id))
+    there = [twin for twin in twins if twin.id != known.id and not twin.missing]
+    if there:
+        heir = max(there, key=lambda twin: (twin.files[0] == known.files[0], twin.id))
         if inherit(connection, heir.id, known.id):
             journal.share(connection, known.id, heir.id)
         connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, known.id))
-    return bool(copies)
+    return bool(there)
 
 
 def absorb(connection: Connection, keep: int, other: int) -> None:

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.catalog import keyword_list, photo_table
+from tagbrowser.catalog import copies, keyword_list, photo_table
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.face_store import FaceStore
 from tagbrowser.catalog.marks import State
@@ -58,7 +58,11 @@ class Snapshots:
             store = self._vectors.setdefault(model.id, VectorStore(model))
             found = store.current(connection, self._photos, self._revision)
             features, faces = store.pinned() if pinned else found, None if pinned else self._current_faces(connection)
-            return Snapshot(self._revision, self._photos, features, self._keywords, faces)
+            return Snapshot(self._revision, self._photos, features, self._keywords, faces, self._copies)
+
+    def _copies(self) -> list[tuple[int, int]]:
+        with self._database.read() as connection:
+            return copies.pairs(connection)
 
     def release_vectors(self) -> None:
         with self._lock:

@@ -76,6 +76,7 @@ def _add_questions(commands: Any) -> None:
     search.add_argument("--detail", type=int, choices=range(-3, 4), default=0, help="fewer or more clusters")
     _method_options(search)
     _command(commands, "faces", "List faces, with their groups and names.", path=True, json=True)
+    _command(commands, "duplicates", "List identical files, edited copies and bursts.", path=True, json=True)
     audit = _command(commands, "audit", "Find problems in existing keywords.", path=True, json=True)
     audit.add_argument(
         "--fix",
@@ -94,6 +95,17 @@ def _add_edits(commands: Any) -> None:
     ):
         edit = _command(commands, name, summary, path=True)
         edit.add_argument("keywords", metavar="KEYWORD", nargs="+", help="levels are joined by |, as in Places|Mull")
+    change = _command(commands, "set", "Edit stars, captions, dates and places. An empty text clears one.", path=True)
+    change.add_argument("--rating", choices=(*"012345", "rejected", ""), metavar="0..5|rejected")
+    change.add_argument("--flag", choices=("pick", "reject", ""), metavar="pick|reject")
+    for name in ("label", "title", "caption", "creator", "copyright", "sublocation", "city", "state", "country"):
+        change.add_argument(f"--{name}", metavar="TEXT")
+    change.add_argument("--taken", metavar="WHEN", help="1987, 1987-06, 1987-06-14 or 1987-06-14T12:00:00")
+    change.add_argument("--shift", metavar="=-01:30:00", help="move the capture time, also by days: =+365d")
+    change.add_argument("--gps", dest="position", metavar="=LAT,LON", help="in degrees")
+    change.add_argument("--preset", action="store_true", help="the name and copyright that were kept in the window")
+    accept = _command(commands, "accept", "Make facts of estimated dates or positions.", path=True)
+    accept.add_argument("names", nargs="+", choices=("taken", "position"))
     _command(commands, "undo", "Take back the last edit.")
     _command(commands, "redo", "Make the last undone edit again.")
     save = _command(commands, "save", "Write unsaved keywords to sidecars.", path=True)

@@ -5,6 +5,8 @@ from dataclasses import asdict
 
 from tagbrowser.cli import output
 from tagbrowser.cli.questions import photo_row
+from tagbrowser.core import culling, moments
+from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
@@ -27,6 +29,23 @@ def change(args: Namespace, library: Library, job: Job) -> int:
         "reject": (library.reject, "every photo there has rejected that, or has it and needs `remove`"),
     }[args.command]
     return _tell(edit(library.ids(library.scope(args.path)), args.keywords), f"Nothing changed: {nothing}.")
+
+
+def set_fields(args: Namespace, library: Library, job: Job) -> int:
+    values = {name: text for name, text in vars(args).items() if name in FIELDS and text is not None}
+    values |= {"rating": culling.REJECTED} if args.rating == "rejected" else {}
+    if args.preset and not library.preset():
+        raise InputError("There is no preset yet. Keep one in the window, under Photo › Describe.")
+    values = (library.preset() if args.preset else {}) | values
+    if not values and args.shift is None:
+        raise InputError("Name what to set, as in --rating 3 or --caption TEXT.")
+    shift = None if args.shift is None else moments.duration(args.shift)
+    return _tell(library.set_fields(library.ids(library.scope(args.path)), values, shift), "Nothing changed.")
+
+
+def accept(args: Namespace, library: Library, job: Job) -> int:
+    step = library.accept_estimates(library.ids(library.scope(args.path)), args.names)
+    return _tell(step, "Nothing changed: no photo there has such an estimate.")
 
 
 def undo(args: Namespace, library: Library, job: Job) -> int:

@@ -15,7 +15,7 @@ from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
 _BATCH = 2000
-_LISTED = ("title", "caption", "label", "creator", "copyright", "city", "country")
+_LISTED = ("title", "caption", "label", "flag", "creator", "copyright", "city", "country")
 
 
 def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
@@ -122,6 +122,24 @@ def faces(args: Namespace, library: Library, job: Job) -> int:
     return output.DONE
 
 
+def duplicates(args: Namespace, library: Library, job: Job) -> int:
+    scope = library.scope(args.path)
+    _catch_up(library, job)
+    library.compare(job)
+    groups = library.duplicates(scope)
+    for number, group in enumerate(groups, 1):
+        if not args.json:
+            output.line(f"{group.kind} · {len(group.ids)}")
+        for at, photo in enumerate(library.photos(group.ids)):
+            if args.json:
+                output.json_line({"path": photo.path, "group": number, "kind": group.kind, "keep": not at})
+            else:
+                output.line(f"  {'    ' if at else 'keep'} {photo.path}")
+    if not groups:
+        output.note("No copies and no bursts were found.")
+    return output.DONE
+
+
 def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate: Estimate) -> dict[str, object]:
     return {
         "path": photo.path,
@@ -135,6 +153,7 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
             "keywords": estimate.keywords,
             "exposure": {name: asdict(guess) for name, guess in estimate.exposure.items()},
             **({"taken": {k: moments.at(v) for k, v in asdict(estimate.taken).items()}} if estimate.taken else {}),
+            **({"position": asdict(estimate.position)} if estimate.position else {}),
         },
     }
 

@@ -29,7 +29,7 @@ def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np
         points, sizes = means(vectors, labels), np.bincount(labels)
         keys, joined = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
         keys[labels] = np.where(sizes[labels] == 1, apart, -1 - labels)
-        for cell in _cells(points, np.arange(len(points)), random):
+        for cell in cells(points, np.arange(len(points)), random):
             job.check()
             joined[cell] = cell[_exactly(points[cell], keys[cell], least)]
         labels = np.unique(joined, return_inverse=True)[1][labels]
@@ -38,7 +38,7 @@ def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np
     return labels
 
 
-def _cells(points: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+def cells(points: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Cut across the direction in which a sample varies most, into parts that make cells of one size."""
     if len(rows) <= _CELL:
         yield rows
@@ -47,10 +47,11 @@ def _cells(points: np.ndarray, rows: np.ndarray, random: np.random.Generator) ->
     sample -= sample.mean(axis=0)
     for _ in range(3):
         direction = sample @ direction @ sample
-    cells = -(-len(rows) // _CELL)
-    cut = len(rows) * (cells // 2) // cells
-    for part in np.split(rows[np.argpartition(points[rows] @ direction, cut)], [cut]):
-        yield from _cells(points, part, random)
+    count = -(-len(rows) // _CELL)
+    cut = len(rows) * (count // 2) // count
+    along = np.concatenate([points[rows[at : at + _CELL]] @ direction for at in range(0, len(rows), _CELL)])
+    for part in np.split(rows[np.argpartition(along, cut)], [cut]):
+        yield from cells(points, part, random)
 
 
 def _exactly(points: np.ndarray, apart: np.ndarray, least: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 A value is always text, in the one spelling that its kind gives it. "" is a field that was emptied.
 """
 
+import dataclasses
 import json
 import math
 import re
@@ -47,17 +48,31 @@ class Field:
     kind: Kind
     xmp: tuple[str, ...]  # The first that is present is read. The first is always written, and the others if present.
     iptc: tuple[int, int] | None = None  # the dataset's number in record 2, and its most bytes
-    exif: tuple[int, ...] = ()  # tags; read, and never written
+    exif: tuple[int, ...] = ()  # tags; one that a file has is kept in step, and none is added
     search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
     is_copied: bool = True  # into a sidecar that lacks it
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
     bounds: tuple[int, int] = (0, 0)  # of an integer
+    # Properties that hold it as a number: for each, what the numbers mean. One that a file has is kept in step.
+    codes: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict, hash=False)
 
     @property
     def label(self) -> str:
         return {"taken": "capture time"}.get(self.name) or self.name.replace("_", " ")
 
 
+def _numbered(words: str) -> dict[str, str]:
+    return {str(number): word for number, word in enumerate(words.split(","))}
+
+
+_LABELS = {
+    "darktable:colorlabels": _numbered("Red,Yellow,Green,Blue,Purple"),
+    "digiKam:ColorLabel": _numbered(",Red,Orange,Yellow,Green,Blue,Purple,Gray,Black,White"),
+}
+_FLAGS = {
+    "xmpDM:pick": {"0": "", "1": "pick", "-1": "reject"},
+    "digiKam:PickLabel": {"0": "", "1": "reject", "3": "pick"},
+}
 _ROWS = (
     Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption"),
     Field("caption", "prose", ("dc:description", "tiff:ImageDescription"), (120, 2000), (0x10E,), search="caption"),
@@ -65,7 +80,9 @@ _ROWS = (
     Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D)),
     Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,)),
     Field("rating", "integer", ("xmp:Rating",), exif=(0x4746,), bounds=(-1, 5)),
-    Field("label", "text", ("xmp:Label",)),
+    Field("stars_before", "integer", ("tagbrowser:StarsBefore",), bounds=(1, 5)),  # while the rating says rejected
+    Field("label", "text", ("xmp:Label",), codes=_LABELS),
+    Field("flag", "text", ("xmpDM:pick",), codes=_FLAGS),
     Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,)),
     Field("digitised", "moment", ("xmp:CreateDate", "exif:DateTimeDigitized"), (62, 8), (0x9004,)),
     # People strip a position on purpose, and putting it back would give it away.
@@ -101,7 +118,7 @@ _ROWS = (
     Field("genre", "text", ("Iptc4xmpCore:IntellectualGenre",), (4, 68)),
     Field("subject_codes", "bag", ("Iptc4xmpCore:SubjectCode",), (12, 236)),
 )
-FIELDS = {field.name: field for field in _ROWS}
+FIELDS = {row.name: row for row in _ROWS}
 
 
 def items(field: Field, value: str) -> list[str]:
@@ -143,6 +160,11 @@ def checked(name: str, typed: str) -> str:
         raise InputError(f"There is no field “{name}” that can be set.")
     if len(typed) > MAX_LENGTH:
         raise InputError(f"The {field.label} is longer than {MAX_LENGTH:,} characters.")
+    if field.xmp[0] in field.codes and typed not in (choices := field.codes[field.xmp[0]].values()):
+        raise InputError(f"“{typed}” is no {field.label}. Give {' or '.join(filter(None, choices))}, or nothing.")
+    typed = next(
+        (word for codes in field.codes.values() for word in codes.values() if word.lower() == typed.lower()), typed
+    )
     value = spelled(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
     if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
         form = _FORMS.get(field.kind, "That is what cameras write when there is none.").format(*field.bounds)

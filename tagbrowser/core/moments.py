@@ -1,12 +1,17 @@
 """Dates as people know them: `1987`, `1987-06`, `1987-06-14` or `1987-06-14T12:00:00`, which may have a zone."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+
+from tagbrowser.errors import InputError
 
 _SPELLED = re.compile(
     r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?(?:[.,]\d+)? ?(Z|[-+]\d\d:?\d\d)?)?)?)?"
 )
 _IN_A_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)([01]\d)\2([0-3]\d)(?:(?!\d)|(?=\d{6}(?:\d{3})?(?!\d)))")
+_IN_A_PATH = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(?:[-_./]([01]\d)(?:[-_./]([0-3]\d))?)?(?![^\W_]|[-–]\d{4})")
+_DURATION = re.compile(r"([-+]?) ?(?:(\d{1,5}) ?d ?)?(?:(\d{1,6}):([0-5]\d)(?::([0-5]\d))?)?")
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = len("1987-06-14T12:00:00")
 _QUARTER_HOUR, _FURTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
@@ -41,6 +46,39 @@ def in_name(name: str) -> str | None:
     return next(
         filter(None, (parsed(f"{y}-{m}-{d}") for y, _, m, d in _IN_A_NAME.findall(name) if int(m) * int(d))), None
     )
+
+
+def in_folder(levels: Sequence[str]) -> str | None:
+    """From folders such as `2015-05-19 Mull`, `2015-05`, `Mull 2015` or `2015/05/19`. The innermost counts."""
+    found = _IN_A_PATH.findall("/".join(levels))
+    year, month, day = found[-1] if found else ("", "", "")
+    return in_name(levels[-1]) or parsed("-".join(filter(None, (year, month, day)))) or parsed(year)
+
+
+def has_clock(moment: str) -> bool:
+    return len(moment) >= _CLOCK
+
+
+def shifted(moment: str, by: timedelta) -> str:
+    try:
+        return (start(moment) + by).isoformat(timespec="seconds") + moment[_CLOCK:]
+    except OverflowError:
+        raise InputError(f"That would move {moment} out of the calendar.") from None
+
+
+def duration(text: str) -> timedelta:
+    """`-01:30:00`, `+2:00`, or with days `365d` and `-1d 02:00`."""
+    match = _DURATION.fullmatch(text.strip().replace("−", "-"))
+    if not match or not any(match.groups()[1:]):
+        raise InputError(f"“{text}” is no shift. Give it as -01:30:00, +2:00 or +365d 01:00.")
+    days, hours, minutes, count = (int(part or 0) for part in match.groups()[1:])
+    return timedelta(days, count, hours=hours, minutes=minutes) * (-1 if match[1] == "-" else 1)
+
+
+def covering(low: float, high: float) -> str | None:
+    """The most exact moment that holds both: a second, a day, a month or a year."""
+    first, last = at(low), at(high)
+    return next((first[:length] for length in (_CLOCK, 10, 7, 4) if first[:length] == last[:length]), None)
 
 
 def start(moment: str) -> datetime:

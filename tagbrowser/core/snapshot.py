@@ -5,7 +5,7 @@ keep. Keyword columns are only ever appended; rows are in the order of the photo
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,13 @@ class PhotoTable:
     place: Labels  # of the position, as country|region|town, as far as that can be told
     mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
     taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
+    labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
+    flags: Mapping[int, str] = field(default_factory=dict)  # "pick" or "reject", by row
+
+    @cached_property
+    def has_clock(self) -> np.ndarray:
+        """Mask of those whose time of day is known. Midnight on the dot is how programs write a bare date."""
+        return self.taken % 86_400 > 0
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -74,7 +81,7 @@ class PhotoTable:
                 return {at: column[row] for at, row in enumerate(rows.tolist()) if row in column} if column else {}
             return column[rows] if isinstance(column, np.ndarray) else [column[row] for row in rows.tolist()]
 
-        return PhotoTable(**{name: part(column) for name, column in vars(self).items()})
+        return PhotoTable(**{each.name: part(getattr(self, each.name)) for each in fields(self)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,3 +175,4 @@ class Snapshot:
     features: Features
     keywords: KeywordTable
     faces: FaceTable | None = None  # while finding people is on
+    copies: Callable[[], Sequence[tuple[int, int]]] = tuple  # gives pairs of ids, as far as they are known

@@ -1,21 +1,68 @@
 """Edits to the fields of chosen photos, other than their keywords."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import timedelta
 
-from tagbrowser.catalog import field_values, journal
-from tagbrowser.catalog.database import Database
-from tagbrowser.core import fields
+from tagbrowser.catalog import field_values, journal, marks
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.marks import State, held
+from tagbrowser.core import culling, fields, moments, precedence
 from tagbrowser.core.fields import Values
+from tagbrowser.editing import changes
+from tagbrowser.errors import InputError
 from tagbrowser.records import Step
 
+YEAR = "{year}"  # in a copyright, each photo's own
 
-def set_fields(database: Database, ids: Collection[int], typed: Values) -> Step | None:
-    """An empty text clears a field."""
-    new = {name: fields.checked(name, text) for name, text in typed.items()}
+
+def _rows(
+    connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]
+) -> list[tuple[int, str, str, str]]:
+    return [
+        (photo, name, old.get(name, ""), value)
+        for photo, old in field_values.of_photos(connection, ids).items()
+        for name, value in culling.completed(old, change(photo, old)).items()
+        if not (name == "rating" and value == "0" and not old.get(name))
+    ]
+
+
+def edit(database: Database, label: str, ids: Iterable[int], change: Callable[[int, Values], Values]) -> Step | None:
+    """`change` gives a photo's new values from its id and its old ones."""
     with database.write() as connection:
-        photos = field_values.of_photos(connection, ids)
-        rows = [(photo, name, old.get(name, ""), value) for photo, old in photos.items() for name, value in new.items()]
-        verb = "Set" if any(new.values()) else "Clear"
-        return journal.apply(
-            connection, f"{verb} the {', '.join(fields.FIELDS[name].label for name in new)}", values=rows
-        )
+        return journal.apply(connection, label, values=_rows(connection, ids, change))
+
+
+def set_fields(database: Database, ids: Collection[int], typed: Values, shift: timedelta | None = None) -> Step | None:
+    """An empty text clears a field. `shift` moves each capture time that is known to the second."""
+    new = {name: fields.checked(name, text) for name, text in typed.items()}
+    if shift and "taken" in new:
+        raise InputError("Either set the capture time or shift it.")
+
+    def change(photo: int, old: Values) -> Values:
+        own, moment = dict(new), precedence.capture_time({**old, **new}) or ""
+        if shift and moments.has_clock(moment):
+            own["taken"] = moments.shifted(moment, shift)
+        if YEAR in own.get("copyright", ""):
+            year = own.get("taken", moment)[:4]
+            own["copyright"] = own["copyright"].replace(YEAR if year else f"{YEAR} ", year).replace(YEAR, "").strip()
+        return own
+
+    named = ", ".join(fields.FIELDS[name].label for name in [*new, *["taken"] * bool(shift)])
+    return edit(database, f"{'Set' if any(new.values()) else 'Change' if shift else 'Clear'} the {named}", ids, change)
+
+
+def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:
+    """Give the first of each group the others' keywords, and their stars if they have more."""
+    with database.write() as connection:
+        everyone = {photo for group in groups for photo in group}
+        before, values = marks.of_photos(connection, everyone), field_values.of_photos(connection, everyone)
+        after, stars = {}, {}
+        for best, *others in (group for group in groups if group[0] in before):
+            after[best], others = dict(before[best]), [other for other in others if other in before]
+            for keyword in (word for other in others for word in held(before[other])):
+                if after[best].get(keyword) != State.REJECTED:
+                    changes.give(after[best], keyword, State.TYPED)
+            most = max((culling.stars(values[other]) for other in others), default=0)
+            stars[best] = {"rating": str(most)} if most > culling.stars(values[best]) else {}
+        rows = _rows(connection, stars, lambda photo, old: stars[photo])
+        return journal.apply(connection, "Gather the copies’ keywords and stars", before, after, values=rows)

@@ -11,6 +11,7 @@ from tagbrowser.media import atomic, names
 from tagbrowser.media.files import Span, opened, read_sidecar
 from tagbrowser.media.formats import splices
 from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.limits import MAX_EMBED_BYTES, MEGABYTE
 from tagbrowser.media.metadata import source, update, xmp
 from tagbrowser.records import Problem, Reading, Source, Wanted
@@ -178,7 +179,8 @@ def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: S
         container = kind.read(Span.of(data))
         old = source.blocks_of(container)
         before = source.of_image(held.name, container, old)
-        new = update.embedded(before, old, wanted, reading.sources)
+        tags = container.exif if kind.name == "JPEG" else Exif(container.exif.main) if kind.name == "TIFF" else Exif()
+        new = update.embedded(before, old, wanted, reading.sources, tags)
         changes = sorted(each for each in kind.splices(data, old, new) if data[each.start : each.stop] != each.new)
     except MediaError as error:
         raise _Unsafe(str(error)) from error

@@ -2,15 +2,17 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from tagbrowser.core import fields, moments
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.media import places
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Finding, Results, Section, Suggestion
 from tagbrowser.runtime.engines import Engine
+from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.audit import audit as audit_rows
 from tagbrowser.suggesting.suggester import NewWords
@@ -122,6 +124,20 @@ def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> di
         with engine.estimator(job) as (estimator, snapshot):
             rows = snapshot.photos.rows(some)
             found.update(zip(snapshot.photos.ids[rows].tolist(), estimator.estimates(snapshot, rows, job), strict=True))
+    return found
+
+
+def as_facts(engine: Engine, ids: Ids, names: Collection[str]) -> dict[int, dict[str, str]]:
+    """By photo, the estimated date and position as the values of fields."""
+    snapshot, found = engine.snapshot(), {}
+    known = whereabouts(snapshot)
+    for row in snapshot.photos.rows(ids).tolist():
+        estimate = known.estimate(row)
+        values = {
+            "taken": estimate.taken and moments.covering(estimate.taken.low, estimate.taken.high),
+            "position": estimate.position and fields.position(estimate.position.latitude, estimate.position.longitude),
+        }
+        found[int(snapshot.photos.ids[row])] = {name: value for name in names if (value := values[name])}
     return found
 
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from tagbrowser.core import culling
 from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.searching.text_index import short_folders
 from tagbrowser.settings import Order
@@ -35,6 +36,11 @@ def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
         return np.array(_name_order([photos.names[row] for row in rows.tolist()]), dtype=np.int64)
     if order == "rating":
         return np.argsort(-photos.rating[rows].astype(np.int64), kind="stable")
+    if order in ("label", "flag"):
+        marks, known = (photos.labels, culling.LABELS) if order == "label" else (photos.flags, ("pick", "", "reject"))
+        rank = np.full(len(photos), len(known) + 1 if order == "label" else 1)
+        rank[list(marks)] = [known.index(mark) if mark in known else len(known) for mark in marks.values()]
+        return np.argsort(np.where((photos.rating < 0) & (order == "flag"), 2, rank)[rows], kind="stable")
     if order == "best":
         return np.arange(len(rows))
     return np.argsort(photos.taken[rows] * (-1 if order == "newest" else 1), kind="stable")

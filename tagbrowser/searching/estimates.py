@@ -9,7 +9,7 @@ from tagbrowser.clustering.sampling import spread
 from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
-from tagbrowser.searching.text_index import named_day
+from tagbrowser.searching.whereabouts import Whereabouts, whereabouts
 from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_KEYWORDS = 5
@@ -26,6 +26,7 @@ class Estimator:
     def __init__(self, suggester: SharedSuggester) -> None:
         self._suggester = suggester
         self._exposure: ExposureGuesser | None = None
+        self._whereabouts: Whereabouts | None = None
 
     def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
         """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
@@ -33,12 +34,13 @@ class Estimator:
         if self._exposure is None or not self._exposure.is_for(snapshot):
             self._exposure = ExposureGuesser(snapshot)
         found = estimated_keywords(snapshot, self._suggester, rows, job)
-        estimates = []
+        self._whereabouts, estimates = whereabouts(snapshot, self._whereabouts), []
         for row in rows.tolist():
-            estimate = self._exposure.estimate(snapshot.features.vectors, row)
-            if words := found.get(row):
-                estimate = replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from)
-            estimates.append(replace(estimate, taken=named_day(snapshot.photos, row)))
+            light, words = self._exposure.estimate(snapshot.features.vectors, row), found.get(row, Estimate())
+            estimate = replace(
+                self._whereabouts.estimate(row), exposure=light.exposure, exposure_from=light.exposure_from
+            )
+            estimates.append(replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from))
         return estimates
 
 

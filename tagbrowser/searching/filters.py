@@ -14,6 +14,7 @@ from tagbrowser.errors import FACES_ARE_OFF, InputError
 from tagbrowser.searching.query import Filter, Measure
 from tagbrowser.searching.text_index import TextIndex, fold
 
+_FLAGS = {"pick": "pick", "picked": "pick", "reject": "reject", "rejected": "reject", "none": "none"}
 _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
 
 
@@ -43,6 +44,8 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     if term.name == "person":
         has = having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
         return has | _in_regions(snapshot, term.value)
+    if term.name in ("label", "flag"):
+        return _marked(photos, term)
     if term.name == "caption":
         return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
@@ -50,6 +53,17 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     if term.name == "folder":
         return _folders(snapshot, text_index, term.value)[photos.folder.codes]
     return _equipment(photos.camera if term.name == "camera" else photos.lens, term.value)
+
+
+def _marked(photos: PhotoTable, term: Filter) -> np.ndarray:
+    wanted = term.value.casefold()
+    if term.name == "flag" and (wanted := _FLAGS.get(wanted, "")) == "":
+        raise InputError(f"“{term.value}” is not a value for flag. Write flag:pick, flag:reject or flag:none.")
+    found, marks = np.full(len(photos), wanted == "none"), photos.labels if term.name == "label" else photos.flags
+    found[list(marks)] = [mark.casefold() == wanted for mark in marks.values()]
+    if term.name == "flag":
+        found[photos.rating < 0] = wanted == "reject"
+    return found
 
 
 def _in_regions(snapshot: Snapshot, typed: str) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From a parsed query to a score for every photo of the library."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class Match:
 
 def _exactly(mask: np.ndarray, score: float = np.inf) -> Match:
     return Match(np.where(mask, np.float32(score), np.float32(-np.inf)), mask)
+
+
+def _estimated(mask: np.ndarray, score: float = np.inf) -> Match:
+    return Match(_exactly(mask, score).scores, np.zeros_like(mask))
 
 
 def _all(matches: Iterable[Match]) -> Match:
@@ -82,8 +86,7 @@ class Matcher:
             case Not(part):
                 return _exactly(self.match(part).scores < 0)
             case Measure("faces", interval):  # a detector's count is an estimate
-                found = interval.holds(filters.face_counts(self.snapshot))
-                return Match(_exactly(found).scores, np.zeros_like(found))
+                return _estimated(interval.holds(filters.face_counts(self.snapshot)))
             case Filter("person", value):
                 named = filters.filtered(self.snapshot, self.text_index, node)
                 columns = filters.keyword_columns(self.snapshot.keywords, value)
@@ -98,17 +101,24 @@ class Matcher:
             case Phrase(pieces):
                 self.free_text.append(" ".join(pieces))
                 at_place = self.text_index.at_place(self.snapshot, self.free_text[-1])
-                return _any([self._phrase(pieces), _exactly(at_place, 1)]) if at_place.any() else self._phrase(pieces)
+                return (
+                    _any([self._phrase(pieces), self._at_place(at_place)]) if at_place.any() else self._phrase(pieces)
+                )
 
     def _measure(self, node: Measure) -> Match:
         found = filters.measured(self.snapshot.photos, node)
         recorded = _exactly(found | self._words(node.typed).recorded if node.typed[:1].isalnum() else found)
         if node.name != "date":
             return recorded
-        perhaps = node.interval.holds(self.text_index.named_days(self.snapshot)) | filters.overlapping(
-            self.snapshot.photos, node
-        )
-        return _any([recorded, Match(_exactly(perhaps).scores, np.zeros_like(perhaps))])
+        perhaps, (start, stop) = filters.overlapping(self.snapshot.photos, node), astuple(node.interval)
+        dates = self.text_index.whereabouts(self.snapshot).dates
+        perhaps[[row for row, clue in dates.items() if clue.high >= start and clue.low < stop]] = True
+        return _any([recorded, _estimated(perhaps)])
+
+    def _at_place(self, at_place: np.ndarray) -> Match:
+        """And, as estimates, those that were taken between two photos from there."""
+        _, km, sources = self.text_index.whereabouts(self.snapshot).positions
+        return _any([_exactly(at_place, 1), _estimated(~np.isnan(km) & at_place[sources].all(axis=1), 0.5)])
 
     def _words(self, text: str) -> _Words:
         table = self.snapshot.keywords

@@ -55,14 +55,14 @@ Node = Phrase | Filter | Measure | Not | AnyOf | AllOf
 Finds = Callable[[Filter], bool]
 _Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
 
-FILTERS = ("keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "similar")
+FILTERS = ("keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar")
 _SPACED = ("keyword", "person", "camera", "lens")
 _MOST_UNQUOTED = 6
 _ALIASES = {
     "tag": "keyword", "tags": "keyword", "keywords": "keyword", "kw": "keyword", "taken": "date", "year": "date",
     "f": "aperture", "f_number": "aperture", "time": "shutter", "exposure": "shutter", "focal_length": "focal",
     "focallength": "focal", "stars": "rating", "path": "folder", "file": "name", "filename": "name", "title": "caption",
-    "people": "person", "who": "person", "face": "faces",
+    "people": "person", "who": "person", "face": "faces", "color": "label", "colour": "label",
 }  # fmt: skip
 _OPERATORS = {"OR": "OR", "|": "OR", "AND": ",", "&": ",", "NOT": "-", "，": ",", "、": ",", ";": ",", "−": "-"}
 

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagbrowser.core import keywords, moments, plurals
+from tagbrowser.core import keywords, plurals
 from tagbrowser.core import text as plain
-from tagbrowser.core.snapshot import PhotoTable, Snapshot
-from tagbrowser.records import Keyword, Range
+from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.records import Keyword
+from tagbrowser.searching.whereabouts import Whereabouts, whereabouts
 
 _T = TypeVar("_T")
 _PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
@@ -120,21 +121,6 @@ def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:
     return columns
 
 
-def named_day(photos: PhotoTable, row: int) -> Range | None:
-    """The day in the name of a photo that records no date: an estimate, as messengers name a file when they send it."""
-    if not np.isnan(photos.taken[row]) or not (day := moments.in_name(photos.names[row])):
-        return None
-    first, last = moments.span(day)
-    return Range(round((first + last) / 2), first, last)
-
-
-def _named_days(photos: PhotoTable) -> np.ndarray:
-    days = np.full(len(photos), np.nan)
-    for row in np.flatnonzero(np.isnan(photos.taken)).tolist():
-        days[row] = day.low if (day := named_day(photos, row)) else np.nan
-    return days
-
-
 class TextIndex:
     """The library's texts, each prepared on first use and kept until that part of the snapshot changes."""
 
@@ -193,7 +179,5 @@ class TextIndex:
         self._kept[name] = source, kept[1]
         return kept[1]
 
-    def named_days(self, snapshot: Snapshot) -> np.ndarray:
-        """By row, the start of the day in the file's name, for photos that record no date; otherwise NaN."""
-        photos = snapshot.photos
-        return self._keep("days", photos, lambda _: _named_days(photos))
+    def whereabouts(self, snapshot: Snapshot) -> Whereabouts:
+        return self._keep("whereabouts", snapshot.photos, lambda _: whereabouts(snapshot))

@@ -14,12 +14,14 @@ ORDERS = {
     "newest": "Newest first",
     "name": "By name",
     "rating": "By rating",
+    "label": "By label",
+    "flag": "By flag",
 }
 _SEARCH_HELP = (
     "sunset beach      what photos show, and their keywords",
     '"old town"   -car   cat OR dog',
     "keyword:Places   folder:Mull   date:2015-05",
-    "iso:<400   aperture:2.8   focal:24-70   rating:>=3",
+    "iso:<400   aperture:2.8   focal:24-70   rating:>=3   label:red   flag:pick",
     "camera:x100   lens:35mm   person:Anna   faces:>2",
 )
 

@@ -6,7 +6,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
 from tagbrowser.media.formats import jpeg, mpf
 from tagbrowser.media.formats.container import Blocks
-from tagbrowser.media.formats.directories import first_directory, with_values
+from tagbrowser.media.formats.directories import Exif, with_values
 from tagbrowser.media.formats.splices import Splice
 
 
@@ -65,10 +65,13 @@ def _exif(file: Span, found: list[jpeg.Segment], new: Blocks) -> Splice:
     """The new values go at the end of the block, so that no offset inside the maker's notes moves."""
     segment = next(segment for segment in found if segment.is_a(jpeg.EXIF))
     block = bytearray(segment.body(file, len(jpeg.EXIF[1]) + 1).read())
-    main = first_directory(Span.of(bytes(block)))
-    entries, tail = with_values(main, new.exif)
-    for tag, entry in entries.items():
-        for span, content in ((main.span(tag), b""), (main.entry(tag), entry)):
-            if span:
-                block[span.start : span.start + span.size] = content.ljust(span.size, b"\0")
-    return Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, b"\0" + block + tail))
+    left = dict(new.exif)
+    for which in ("details", "gps", "main"):
+        directory = getattr(Exif.parse(bytes(block)), which)
+        entries, tail = with_values(directory, {tag: left.pop(tag) for tag in list(left) if tag in directory.entries})
+        for tag, entry in entries.items():
+            for span, content in ((directory.span(tag), b""), (directory.entry(tag), entry)):
+                if span:
+                    block[span.start : span.start + span.size] = content.ljust(span.size, b"\0")
+        block += tail if entries else b""
+    return Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, b"\0" + block))

@@ -1,12 +1,15 @@
 """What EXIF records."""
 
-from tagbrowser.core import fields
-from tagbrowser.core.fields import FIELDS, Field
+import struct
+
+from tagbrowser.core import fields, moments
+from tagbrowser.core.fields import FIELDS, Field, Values
 from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.metadata import equipment
 from tagbrowser.records import Exposure, Facts
 
 _WINDOWS_KEYWORDS, _WINDOWS_TEXTS, _COMMENT = 0x9C9E, range(0x9C9B, 0x9CA0), 0x9286
+_RATIONAL = 5
 _ZONES = {0x9003: 0x9011, 0x9004: 0x9012}
 
 
@@ -74,3 +77,26 @@ def facts(exif: Exif) -> Facts:
 
 def with_windows_keywords(words: list[str]) -> dict[int, bytes]:
     return {_WINDOWS_KEYWORDS: f"{';'.join(words)}\0".encode("utf-16-le")}
+
+
+def in_step(exif: Exif, changed: Values) -> dict[int, bytes]:
+    """New values for those of its tags that would otherwise contradict these fields."""
+    found = {}
+    for name, value in changed.items():
+        field = FIELDS[name]
+        for tag in (tag for tag in field.exif if tag in exif.main.entries or tag in exif.details.entries):
+            if field.kind == "moment" and moments.has_clock(value):
+                found[tag] = f"{value[:10].replace('-', ':')} {value[11:19]}\0".encode()
+            elif field.kind in ("prose", "sequence") and tag != _COMMENT:
+                found[tag] = f"{value}\0".encode("utf-16-le" if tag in _WINDOWS_TEXTS else "utf-8")
+    if "position" in changed and all(exif.gps.entries.get(tag, (0,))[0] == _RATIONAL for tag in (2, 4)):
+        found |= dict.fromkeys((2, 4), b"")
+        for tag, letters, degrees in zip(
+            (1, 3), ("NS", "EW"), filter(None, changed["position"].split(",")), strict=False
+        ):
+            minutes, millionths = divmod(round(abs(float(degrees)) * 3600e6), 60_000_000)
+            found[tag + 1] = struct.pack(
+                f"{exif.gps.order}6I", minutes // 60, 1, minutes % 60, 1, millionths, 1_000_000
+            )
+            found |= {tag: f"{letters[float(degrees) < 0]}\0".encode()} if tag in exif.gps.entries else {}
+    return found

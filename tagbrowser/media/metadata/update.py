@@ -7,6 +7,7 @@ from tagbrowser.core import fields, keywords, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
 from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.metadata import exif, iptc, keyword_fields, source, xmp, xmp_edit, xmp_fields
 from tagbrowser.media.metadata.keyword_fields import HIERARCHY, IPTC, KEYWORD_FIELDS, SUBJECT, WINDOWS, Lists
 from tagbrowser.media.metadata.xmp import Properties, Value
@@ -134,8 +135,8 @@ def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Val
     return copies | ({"darktable:history_end": "0"} if "darktable:history" in copies else {})
 
 
-def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[Source]) -> Blocks:
-    """The blocks to put into an image."""
+def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[Source], tags: Exif) -> Blocks:
+    """The blocks to put into an image. `tags` is as much of its EXIF as its format can rewrite."""
     properties = xmp.properties_of(blocks.xmp)
     old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, wanted.overruled)
@@ -147,11 +148,14 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
         had = before.lists.get(name, ())
         return list(dict.fromkeys([*flat_words(wanted, sources, had), *_staying(had, wanted.overruled, True)]))
 
-    edited = replace(blocks, xmp=xmp_edit.edited(blocks.xmp, changes))
+    # The camera's time is what ties the halves of a pair together.
+    is_pair = sum(each.role == "image" for each in sources) > 1
+    in_exif = exif.in_step(tags, {name: value for name, value in new.items() if name != "taken" or not is_pair})
+    edited = replace(blocks, xmp=xmp_edit.edited(blocks.xmp, changes), exif=in_exif)
     if WINDOWS in before.lists and set(words := [w for w in flat(WINDOWS) if ";" not in w]) != set(
         before.lists[WINDOWS]
     ):
-        edited = replace(edited, exif=exif.with_windows_keywords(words))
+        edited = replace(edited, exif=in_exif | exif.with_windows_keywords(words))
     record, is_in_step = source.iptc_of(blocks)
     if not record:
         return edited

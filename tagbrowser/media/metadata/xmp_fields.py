@@ -25,10 +25,18 @@ def stated(properties: Properties) -> list[dict[str, str]]:
         for at, name in enumerate(field.xmp[:1] if field.kind == "position" else field.xmp):
             if name in properties.names and (value := _read(properties, field, name)) is not None:
                 found[at][field.name] = value
+        # Each program updates only its own, so one that says something else than the rest is the news.
+        coded = [
+            _read(properties, field, name) for name in field.codes if name in properties.names and name not in field.xmp
+        ]
+        if known := [value for value in coded if value is not None]:
+            found[1][field.name] = next((value for value in known if value != found[0].get(field.name, "")), known[0])
     return found
 
 
 def _read(properties: Properties, field: Field, name: str) -> str | None:
+    if name in field.codes:
+        return field.codes[name].get(items[0].strip()) if (items := properties.items(name)) else ""
     if field.kind == "structure":
         return fields.structure(properties.values(name)[0])
     if field.kind == "position":
@@ -68,7 +76,18 @@ def changes(properties: Properties, field: Field, value: str) -> dict[str, Value
         return found | {name + "Ref": None for name in field.xmp}
     # Programs differ in which name of a time they read.
     names = [name for name in field.xmp if name == field.xmp[0] or name in properties.names or field.name == "taken"]
-    return {name: _written(field, value, properties.values(name)) for name in names}
+    # No property for a flag is read by every program, so all are written.
+    coded = {
+        name: _coded(field, name, value)
+        for name in field.codes
+        if name in properties.names or field.xmp[0] in field.codes
+    }
+    return {name: _written(field, value, properties.values(name)) for name in names} | coded
+
+
+def _coded(field: Field, name: str, value: str) -> Value | None:
+    numbers = [number for number, meaning in field.codes[name].items() if meaning == value]
+    return {"rdf:Seq": numbers} if "" not in field.codes[name].values() else next(iter(numbers), "0")
 
 
 def _written(field: Field, value: str, old: list[Value]) -> Value:

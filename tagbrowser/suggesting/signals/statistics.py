@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from tagbrowser.clustering.bursts import Bursts, bursts
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot
 from tagbrowser.ranking.ridge import Ridge
 from tagbrowser.suggesting.priors import MOST_ANSWERS, Priors
@@ -30,9 +31,10 @@ class LibraryStatistics:
     texts: WordVectors | None
     priors: Priors
     completeness: Completeness
-    labelled: np.ndarray  # mask of the photos that the rest is learned from: the finished ones
+    labelled: np.ndarray  # mask of the photos that the rest is learned from: the finished ones, and one of a burst
     ridge: Ridge
     column_counts: np.ndarray
+    bursts: Bursts
 
     @cached_property
     def labelled_count(self) -> int:
@@ -167,8 +169,24 @@ def first_statistics(
     if texts:
         texts.follow(lexicon)
     done = completeness(table, context, priors.completeness)
-    ridge, counts = _fitted_ridge(snapshot, index, done.finished), _counts(table.assigned, done.finished)
-    return LibraryStatistics(snapshot, index, context, lexicon, texts, priors, done, done.finished, ridge, counts)
+    labelled = _once_each(series := bursts(snapshot.photos, snapshot.features), done.finished, table.assigned)
+    ridge, counts = _fitted_ridge(snapshot, index, labelled), _counts(table.assigned, labelled)
+    return LibraryStatistics(snapshot, index, context, lexicon, texts, priors, done, labelled, ridge, counts, series)
+
+
+def _once_each(series: Bursts, finished: np.ndarray, assigned: csr_array) -> np.ndarray:
+    """`finished`, without the exposures of a burst that only repeat the keywords of another."""
+    rows, labelled = np.flatnonzero(finished & (series.first >= 0)), finished.copy()
+    labelled[rows] = False
+    # Each set of keywords has a sum of its own.
+    signature = assigned[rows] @ np.random.default_rng(0).integers(1, 2**30, assigned.shape[1]).astype(float)
+    order = np.lexsort((signature, series.first[rows]))
+    labelled[
+        rows[
+            order[(np.diff(signature[order], prepend=-1) != 0) | (np.diff(series.first[rows[order]], prepend=-1) != 0)]
+        ]
+    ] = True
+    return labelled
 
 
 def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatistics:
@@ -180,6 +198,9 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
             old.texts.follow(lexicon)
     context = old.context if snapshot.photos is old.context.photos else Context(snapshot.photos)
     done = completeness(table, context, old.priors.completeness, old.completeness)
+    labelled = _once_each(
+        series := bursts(snapshot.photos, snapshot.features, old.bursts), done.finished, table.assigned
+    )
     were, before = old.labelled & index.features.present, old.snapshot.keywords.assigned
     if has_renumbered(old.snapshot, snapshot):
         for rows in blocks(np.flatnonzero(were & (snapshot.photos.positions(old.snapshot.photos.ids) < 0))):
@@ -192,9 +213,9 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
         )
     were = np.pad(were, (0, len(done.finished) - len(were)))
     if snapshot.features is not index.features and were[index.update(snapshot.features)].any():
-        ridge = _fitted_ridge(snapshot, index, done.finished)
+        ridge = _fitted_ridge(snapshot, index, labelled)
     else:
-        are = done.finished & index.features.present
+        are = labelled & index.features.present
         ridge.widen(len(table.entries))
         edited = _changed_rows(before, table.assigned)
         for rows in blocks(np.union1d(edited[are[edited]], np.flatnonzero(are != were))):
@@ -202,9 +223,9 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
             ridge.add_keywords(vectors, csr_array(table.assigned[rows] * are[rows, None] - lost * were[rows, None]))
             ridge.add_photos(vectors[are[rows] & ~were[rows]])
             ridge.add_photos(vectors[were[rows] & ~are[rows]], -1)
-    counts = _counts(table.assigned, done.finished)
+    counts = _counts(table.assigned, labelled)
     return LibraryStatistics(
-        snapshot, index, context, lexicon, old.texts, old.priors, done, done.finished, ridge, counts
+        snapshot, index, context, lexicon, old.texts, old.priors, done, labelled, ridge, counts, series
     )
 
 

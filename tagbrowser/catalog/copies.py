@@ -1,0 +1,59 @@
+"""What comparing the photos has found. All of it can be worked out again."""
+
+from collections.abc import Iterable, Sequence
+
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+
+_BOTH_THERE = "JOIN photos AS a ON a.id = one JOIN photos AS b ON b.id = other WHERE NOT a.missing AND NOT b.missing"
+
+
+def compared(connection: Connection, model: str) -> list[int]:
+    return [photo for (photo,) in connection.execute("SELECT photo FROM compared WHERE model = ?", (model,))]
+
+
+def shots(connection: Connection, among: Iterable[int] | None = None) -> dict[int, float]:
+    sql = "SELECT photo, shot FROM readings WHERE shot NOT NULL"
+    return dict(
+        connection.execute(sql)
+        if among is None
+        else connection.execute(f"{sql} AND photo {IN_LIST}", (as_list(among),))
+    )
+
+
+def record(connection: Connection, model: str, done: Sequence[int], found: Sequence[tuple[int, int, float]]) -> None:
+    """`found` has two photos and their likeness. Those that have left the catalogue meanwhile are passed over."""
+    connection.execute(
+        f"INSERT OR REPLACE INTO compared SELECT id, ? FROM photos WHERE id {IN_LIST}", (model, as_list(done))
+    )
+    sql = "REPLACE INTO copies SELECT a.id, b.id, ?3 FROM photos AS a, photos AS b WHERE a.id = ?1 AND b.id = ?2"
+    connection.executemany(sql, found)
+    if found:  # an undated one may now have a clue to its date
+        sql = f"UPDATE photos SET revision = ? WHERE taken IS NULL AND id {IN_LIST}"
+        connection.execute(
+            sql, (next_revision(connection), as_list(id_ for one, other, _ in found for id_ in (one, other)))
+        )
+
+
+def pairs(connection: Connection) -> list[tuple[int, int]]:
+    """The identical first, and then the likest."""
+    identical = connection.execute(
+        "SELECT first, id FROM photos JOIN (SELECT fingerprint, min(id) AS first FROM photos WHERE NOT missing"
+        " AND fingerprint != '' GROUP BY fingerprint HAVING count(*) > 1) USING (fingerprint)"
+        " WHERE NOT missing AND id != first"
+    )
+    return [*identical, *connection.execute(f"SELECT one, other FROM copies {_BOTH_THERE} ORDER BY likeness DESC")]
+
+
+def sharpness(connection: Connection) -> dict[int, tuple[float, bool]]:
+    """With whether it is that of the faces."""
+    return {photo: (value, bool(on)) for photo, value, on in connection.execute("SELECT * FROM sharpness")}
+
+
+def put_sharpness(connection: Connection, rows: Iterable[tuple[int, float, bool]]) -> None:
+    connection.executemany("INSERT OR REPLACE INTO sharpness SELECT id, ?2, ?3 FROM photos WHERE id = ?1", rows)
+
+
+def doubt(connection: Connection, photo: int) -> None:
+    """Its picture has changed."""
+    for table, column in (("compared", "photo"), ("sharpness", "photo"), ("copies", "one"), ("copies", "other")):
+        connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (photo,))

@@ -1,0 +1,28 @@
+"""Stars, labels and flags. Most programs keep a rejection in place of the stars, and Lightroom beside them."""
+
+from tagbrowser.core.fields import Values
+
+LABELS = ("Red", "Yellow", "Green", "Blue", "Purple")
+REJECTED = "-1"
+
+
+def is_rejected(values: Values) -> bool:
+    return values.get("rating") == REJECTED or values.get("flag") == "reject"
+
+
+def flag(values: Values) -> str:
+    return "reject" if is_rejected(values) else "pick" * (values.get("flag") == "pick")
+
+
+def stars(values: Values) -> int:
+    return int(values.get("stars_before" if values.get("rating") == REJECTED else "rating") or 0)
+
+
+def completed(old: Values, new: Values) -> dict[str, str]:
+    """An edit, with what it implies. A rejection is said in both ways, and taking it back returns the stars."""
+    if is_rejected(new):
+        count = int(new["rating"]) if new.get("rating") not in (None, "", REJECTED) else stars(old)
+        return {**new, "rating": REJECTED, "flag": "reject", "stars_before": str(count or "")}
+    if is_rejected(old) and ("flag" in new or "rating" in new):
+        return {"rating": str(stars(old)), "flag": "", "stars_before": "", **new}
+    return dict(new)

@@ -1,0 +1,1 @@
+"""Identical files, edited copies and bursts."""

@@ -1,0 +1,47 @@
+"""Which pairs of photos are worth comparing."""
+
+import numpy as np
+
+from tagbrowser.clustering.linkage import cells
+from tagbrowser.core.snapshot import Features
+from tagbrowser.progress import Job
+
+_NEAREST = 3
+_NEAR = 0.7  # a cosine
+_ROUNDS = 4
+_A_SHOOT = 3000  # up to this many new photos are each compared with every other
+_BLOCK = 128
+
+
+def _nearest(cosines: np.ndarray, rows: np.ndarray, among: np.ndarray, shot: np.ndarray) -> list[np.ndarray]:
+    """Rows, their neighbours and their cosines. Two times from a camera's clock are two exposures."""
+    cosines[(rows[:, None] == among) | (np.abs(shot[rows, None] - shot[among]) > 0)] = -1
+    best = np.argpartition(-cosines, min(_NEAREST, len(among)) - 1, axis=1)[:, :_NEAREST]
+    return [np.repeat(rows, best.shape[1]), among[best].ravel(), np.take_along_axis(cosines, best, 1).ravel()]
+
+
+def pairs(features: Features, new: np.ndarray, shot: np.ndarray, job: Job) -> np.ndarray:
+    """(pairs, 2) rows, of which at least one is among `new`. `shot` is each row's time as its camera wrote it."""
+    everyone, found = np.flatnonzero(features.present), []
+    vectors = features.vectors if features.model.is_embedding else features.comparable(np.arange(len(shot)))
+    if not features.model.is_embedding:
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    if len(new) <= _A_SHOOT:
+        for start in range(0, len(new), _BLOCK):
+            job.check()
+            rows = new[start : start + _BLOCK]
+            found.append(_nearest((vectors[rows] @ vectors.T)[:, everyone], rows, everyone, shot))
+    else:
+        random = np.random.default_rng(0)
+        for cell in (cell for _ in range(_ROUNDS) for cell in cells(vectors, everyone, random)):
+            job.check()
+            rows = cell[np.isin(cell, new)]
+            found.append(_nearest(vectors[rows] @ vectors[cell].T, rows, cell, shot))
+    if not found:
+        return np.zeros((0, 2), np.int64)
+    rows, others, cosines = map(np.concatenate, zip(*found, strict=True))
+    once = np.unique(rows * len(shot) + others, return_index=True)[1]
+    order = once[np.lexsort((-cosines[once], rows[once]))]
+    rank = np.arange(len(order)) - np.searchsorted(rows[order], rows[order])
+    kept = order[(rank < _NEAREST) & (cosines[order] >= _NEAR)]
+    return np.unique(np.sort(np.column_stack([rows[kept], others[kept]]), axis=1), axis=0)

@@ -1,0 +1,85 @@
+"""Whether one picture is a copy of another: the normalised correlation of their fine detail, over turns and crops.
+
+Detail is what grading, a change to grey and compression leave alone, and what a second exposure does not repeat.
+"""
+
+from itertools import product
+
+import numpy as np
+from PIL import Image
+
+SAME = 0.85
+_COARSE, _FINE = 40, 96  # pixels a side
+_WORTH_REFINING = 0.4
+_SHARES = 0.95 ** np.arange(14)  # of the largest crop of that shape, down to a half
+Area = tuple[float, float, float, float]
+
+
+def _detail(picture: Image.Image, size: tuple[int, int], area: Area | None = None) -> np.ndarray:
+    """Strong edges are flattened, so that a signature or a frame cannot outweigh the picture."""
+    from scipy.ndimage import uniform_filter
+
+    pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR, area))
+    detail = pixels - uniform_filter(pixels, 5)
+    return np.tanh(detail / (2 * np.abs(detail).mean() + 0.05))
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    return float(np.vdot(one, other) / np.sqrt(np.vdot(one, one) * np.vdot(other, other) + 1e-9))
+
+
+def _fitted(shape: tuple[float, float], side: int) -> tuple[int, int]:
+    return max(round(shape[0] * side / max(shape)), 4), max(round(shape[1] * side / max(shape)), 4)
+
+
+def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
+    from scipy.fft import irfft2, rfft2
+
+    size = _fitted(whole.size, _COARSE)
+    detail, best = _detail(whole, size), (0.0, (0.0, 0.0, float(whole.width), float(whole.height)))
+    spectrum, energy = rfft2(detail), np.pad(np.square(detail).cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+    largest = min(whole.width / part.width, whole.height / part.height) * np.divide(part.size, whole.size) * size
+    for width, height in dict.fromkeys(map(tuple, np.round(np.outer(_SHARES, largest)).astype(int).tolist())):
+        if min(width, height) >= 8:
+            template = _detail(part, (width, height))
+            products = irfft2(spectrum * rfft2(template, detail.shape).conj(), detail.shape)
+            under = (
+                energy[height:, width:]
+                - energy[:-height, width:]
+                - energy[height:, :-width]
+                + energy[:-height, :-width]
+            )
+            scores = products[: len(under), : under.shape[1]] / np.sqrt(
+                np.abs(under) * np.vdot(template, template) + 1e-9
+            )
+            top, left = np.unravel_index(scores.argmax(), scores.shape)
+            area = np.multiply((left, top, left + width, top + height), np.tile(np.divide(whole.size, size), 2))
+            best = max(best, (float(scores.max()), tuple(np.minimum(area, whole.size * 2).tolist())))
+    return best
+
+
+def _refined(whole: Image.Image, part: Image.Image, area: Area) -> float:
+    """Move each edge of the crop for as long as that helps, in ever smaller steps."""
+    size = _fitted(part.size, _FINE)
+    template, edges = _detail(part, size), np.array(area)
+    best = _correlation(template, _detail(whole, size, area))
+    for step in max(whole.size) / _COARSE * np.array([0.4, 0.4, 0.2, 0.1]):
+        for edge, sign in product(range(4), (1, -1)):
+            moved = np.clip(edges + sign * step * (np.arange(4) == edge), 0, whole.size * 2)
+            if best < SAME + 0.1 and (score := _correlation(template, _detail(whole, size, tuple(moved)))) > best:
+                best, edges = score, moved
+    return best
+
+
+def likeness(one: Image.Image, other: Image.Image) -> float:
+    """Of two thumbnails; from SAME up, they are one exposure."""
+    one, other = (picture.convert("L").convert("F") for picture in (one, other))
+    square = (_FINE, _FINE)
+    first, second = _detail(one, square), _detail(other, square)
+    turned = max(_correlation(first, np.rot90(side, turns)) for side in (second, second[::-1]) for turns in range(4))
+    if turned >= SAME:
+        return turned
+    small = [picture.reduce(max(max(picture.size) // (2 * _FINE), 1)) for picture in (one, other)]
+    crops = [(*_best_crop(whole, part), whole, part) for whole, part in (small, small[::-1])]
+    score, area, whole, part = max(crops, key=lambda each: each[0])
+    return max(turned, _refined(whole, part, area) if score >= _WORTH_REFINING else 0)
