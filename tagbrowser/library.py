@@ -429,18 +429,11 @@ class Library:
 
     def duplicates(self, scope: Scope = EVERYTHING, bursts: bool = True) -> list[Duplicates]:
         """The groups that reach into `scope`, as far as `compare` has found them."""
-        found, inside = self._comparer.copies(), set(self.ids(scope))
-        lesser = {id_ for group in found for id_ in group.ids[1:]}
-        found += (
-            [Duplicates("burst", ids) for ids in self._comparer.stacks(self._engines.get().snapshot(), lesser)]
-            if bursts
-            else []
-        )
-        return [group for group in found if not inside.isdisjoint(group.ids)]
+        return self._comparer.groups(self._engines.get().snapshot() if bursts else None, set(self.ids(scope)))
 
-    def stacked(self, results: Results) -> Results:
-        """With each burst folded under its cover."""
-        return stacks.stacked(results, self._comparer.stacks(self._engines.get().snapshot()))
+    def stacked(self, results: Results, opened: Collection[int] = ()) -> Results:
+        """With each burst folded under its cover, except those that have one of `opened`."""
+        return stacks.stacked(results, self._comparer.stacks(self._engines.get().snapshot()), opened)
 
     # Search
 
@@ -459,6 +452,10 @@ class Library:
     def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
         """Guesses at missing keywords and exposure. With `results`, those that its clustering method made, if any."""
         return questions.estimates(self._engines.get(), ids, results, job)
+
+    def acceptable(self, ids: Ids) -> dict[int, dict[str, str]]:
+        """By photo, the values that `accept_estimates` would set."""
+        return questions.as_facts(self._engines.get(), ids, ("taken", "position"))
 
     def similarity_map(self, ids: Ids) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo, with similar ones close together."""

@@ -240,6 +240,7 @@ class Estimate:
     taken_why: str = ""  # the clue, in words
     position: Position | None = None
     position_from: tuple[int, ...] = ()
+    position_why: str = ""
 
 
 @dataclass(frozen=True)
@@ -250,6 +251,12 @@ class Section:
     start: int
     stop: int
     estimated: bool = False  # the label has words that are guesses, not keywords on these photos
+
+
+@dataclass(frozen=True)
+class Stack:
+    ids: tuple[int, ...]  # the cover first
+    is_open: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,7 +270,14 @@ class Results:
     sections: tuple[Section, ...]
     estimates: Mapping[int, Estimate] | None = None  # by id, when the method makes its own from the results alone
     note: str = ""  # for the user, such as why nothing was found
-    stacks: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # by cover, which is also the first of each
+    stacks: Mapping[int, Stack] = field(default_factory=dict)  # by those of `ids` that are in one
+    whole: "Results | None" = None  # as they were before they were stacked
+
+    def unstacked(self, ids: np.ndarray) -> np.ndarray:
+        """These photos, and all that lie under them in closed stacks."""
+        covers = ids[np.isin(ids, list(self.stacks))].tolist()
+        under = [id_ for stack in map(self.stacks.__getitem__, covers) if not stack.is_open for id_ in stack.ids[1:]]
+        return np.append(ids, np.array(under, np.int64))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Wording that both front ends use: counts, and exposure as photographers write it."""
 
-from tagbrowser.core import precedence
-from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Range
+from tagbrowser.core import culling, moments, precedence
+from tagbrowser.core.fields import Values
+from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Position, Range
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
@@ -60,3 +61,24 @@ def taken(facts: Facts) -> str | None:
         return None
     forms = {4: "%Y", 7: "%b %Y", 10: f"{facts.taken.day} %b %Y"}  # by the length of the moment
     return facts.taken.strftime(forms.get(len(precedence.capture_time(facts.fields) or ""), f"{forms[10]}, %H:%M"))
+
+
+def period(estimate: Range) -> str:
+    """Of an estimated date."""
+    whole = moments.covering(estimate.low, estimate.high)
+    if whole and moments.span(whole) == (estimate.low, estimate.high):
+        return whole.replace("T", " ")
+    first, last = moments.at(estimate.low), moments.at(estimate.high)
+    return f"{first[:10]} {first[11:16]}–{last[11:16]}" if first[:10] == last[:10] else f"{first[:10]} to {last[:10]}"
+
+
+def whereabouts(estimate: Position) -> str:
+    off = f"{estimate.km:.1f} km" if estimate.km >= 1 else f"{estimate.km * 1000:.0f} m"
+    return f"{estimate.latitude:.3f}, {estimate.longitude:.3f} ± {off}"
+
+
+def marks(values: Values) -> str:
+    """Stars, flag and label, in words."""
+    stars, label = culling.stars(values), values.get("label")
+    flag = {"pick": "picked", "reject": "rejected"}.get(culling.flag(values))
+    return ", ".join(filter(None, (counted(stars, "star") if stars else "", flag, label and f"{label} label")))

@@ -28,12 +28,12 @@ def are_distinct(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
 
 
 def _merit(photo: Photo) -> tuple[object, ...]:
-    """An edit loses the camera's record, pixels or bytes. Between identical ones, what the owner has added decides."""
+    """The owner's flag comes first. An edit loses the camera's record, pixels or bytes."""
     facts, size = photo.facts, 0
     with suppress(OSError):
         size = os.path.getsize(photo.path)
-    is_wanted = not culling.is_rejected(facts.fields)
-    return is_wanted, len(photo.files), bool(facts.camera), (facts.width or 0) * (facts.height or 0), size
+    wanted = {"pick": 1, "reject": -1}.get(culling.flag(facts.fields), 0)
+    return wanted, len(photo.files), bool(facts.camera), (facts.width or 0) * (facts.height or 0), size
 
 
 def _best_first(members: Sequence[Photo]) -> list[Photo]:

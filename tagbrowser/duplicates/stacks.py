@@ -1,64 +1,51 @@
 """Bursts as stacks, each under its cover."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
+from tagbrowser.clustering.bursts import Bursts
 from tagbrowser.core.snapshot import PhotoTable
-from tagbrowser.records import Results
+from tagbrowser.records import Results, Stack
 
 
-def cover_first(
-    photos: PhotoTable, rows: Sequence[int], sharpness: Mapping[int, tuple[float, bool]]
-) -> tuple[int, ...]:
-    """Ids. The owner's flags and stars choose the cover, and otherwise sharpness does."""
-    ids = photos.ids[rows].tolist()
-    merits = [
-        (
-            photos.rating[row] >= 0 and photos.flags.get(row) != "reject",
-            photos.flags.get(row) == "pick",
-            photos.rating[row],
-            sharpness.get(id_, (0,))[0],
-        )
-        for row, id_ in zip(rows, ids, strict=True)
-    ]
-    cover = ids.pop(merits.index(max(merits)))
-    return cover, *ids
+def best_first(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[float, bool]]) -> list[list[int]]:
+    """The ids of each burst. The owner's flags and stars decide, and otherwise sharpness does."""
+    rows = np.flatnonzero(bursts.first >= 0)
+    flags = np.array([{"pick": 1, "reject": -1}.get(photos.flags.get(row, ""), 0) for row in rows.tolist()])
+    sharp = np.array([sharpness.get(id_, (0,))[0] for id_ in photos.ids[rows].tolist()])
+    stars = photos.rating[rows]
+    rows = rows[np.lexsort((-sharp, -stars, -np.where(stars < 0, -1, flags), bursts.first[rows]))]
+    ids, starts = photos.ids[rows].tolist(), np.flatnonzero(np.diff(bursts.first[rows], prepend=-1)).tolist()
+    return [ids[start:stop] for start, stop in zip(starts, [*starts[1:], len(ids)], strict=False)]
 
 
-def stacked(results: Results, stacks: Sequence[tuple[int, ...]]) -> Results:
-    """With only the first of each stack that is among them."""
-    found = set(results.ids.tolist())
-    here = [members for stack in stacks if len(members := tuple(id_ for id_ in stack if id_ in found)) > 1]
-    is_shown = ~np.isin(results.ids, [id_ for members in here for id_ in members[1:]])
-    before = np.append(0, np.cumsum(is_shown)).tolist()
-    sections = (replace(each, start=before[each.start], stop=before[each.stop]) for each in results.sections)
+def stacked(results: Results, bursts: Sequence[Sequence[int]], opened: Collection[int] = ()) -> Results:
+    """Each burst lies where its first member did. Only its best is shown, unless it has one of `opened`."""
+    results = results.whole or results
+    among = np.flatnonzero(np.isin(results.ids, list(chain.from_iterable(bursts))))
+    position, wanted = dict(zip(results.ids[among].tolist(), among.tolist(), strict=True)), set(opened)
+    place, stacks = np.arange(len(results.ids)), dict[int, Stack]()
+    for ids in (tuple(id_ for id_ in burst if id_ in position) for burst in bursts):
+        if len(ids) > 1:
+            stack, first = Stack(ids, not wanted.isdisjoint(ids)), min(map(position.__getitem__, ids))
+            for id_ in ids:
+                place[position[id_]] = first if stack.is_open or id_ == ids[0] else -1
+            stacks |= dict.fromkeys(ids if stack.is_open else ids[:1], stack)
+    shown = np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]
+    bounds = np.searchsorted(place[shown], [(each.start, each.stop) for each in results.sections]).tolist()
     return replace(
         results,
-        ids=results.ids[is_shown],
-        ranks=results.ranks[is_shown],
-        by_estimate=results.by_estimate[is_shown],
-        sections=tuple(each for each in sections if each.stop > each.start),
-        stacks={members[0]: members for members in here},
-    )
-
-
-def toggled(results: Results, photo: int) -> Results:
-    """With the stack that has this photo opened in its place, or closed."""
-    stack = next((members for members in results.stacks.values() if photo in members), None)
-    if stack is None:
-        return results
-    if np.isin(stack[1], results.ids):
-        return replace(stacked(results, [stack]), stacks=results.stacks)
-    at, more = int(np.flatnonzero(results.ids == stack[0])[0]) + 1, len(stack) - 1
-    return replace(
-        results,
-        ids=np.insert(results.ids, at, stack[1:]),
-        ranks=np.insert(results.ranks, at, [results.ranks[at - 1]] * more),
-        by_estimate=np.insert(results.by_estimate, at, [results.by_estimate[at - 1]] * more),
+        ids=results.ids[shown],
+        ranks=results.ranks[shown],
+        by_estimate=results.by_estimate[shown],
         sections=tuple(
-            replace(each, start=each.start + more * (each.start >= at), stop=each.stop + more * (each.stop >= at))
-            for each in results.sections
+            replace(each, start=start, stop=stop)
+            for each, (start, stop) in zip(results.sections, bounds, strict=True)
+            if stop > start
         ),
+        stacks=stacks,
+        whole=results,
     )

@@ -48,7 +48,10 @@ def set_fields(database: Database, ids: Collection[int], typed: Values, shift: t
         return own
 
     named = ", ".join(fields.FIELDS[name].label for name in [*new, *["taken"] * bool(shift)])
-    return edit(database, f"{'Set' if any(new.values()) else 'Change' if shift else 'Clear'} the {named}", ids, change)
+    verb = "Set" if any(new.values()) else "Change" if shift else "Clear"
+    mark = "".join(new.values()) if named in ("rating", "label", "flag") else ""
+    mark = "rejected" if mark == culling.REJECTED else mark
+    return edit(database, f"{verb} the {named}" + f" to {mark}" * bool(mark), ids, change)
 
 
 def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:

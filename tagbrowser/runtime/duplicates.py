@@ -28,14 +28,15 @@ class Comparer:
             comparing.measure_bursts(self._database, snapshot, self._bursts(snapshot), job)
             comparing.compare_new(self._database, self._thumbnails, snapshot, job)
 
-    def stacks(self, snapshot: Snapshot, without: Collection[int] = ()) -> list[tuple[int, ...]]:
-        """Each with its cover first. A copy that is among `without` is no exposure of its own."""
+    def stacks(self, snapshot: Snapshot) -> list[list[int]]:
         with self._database.read() as connection:
             sharpness = copies.sharpness(connection)
-        found = (
-            stacks.cover_first(snapshot.photos, rows.tolist(), sharpness) for rows in self._bursts(snapshot).members()
-        )
-        return [kept for ids in found if len(kept := tuple(id_ for id_ in ids if id_ not in without)) > 1]
+        return stacks.best_first(snapshot.photos, self._bursts(snapshot), sharpness)
 
-    def copies(self) -> list[Duplicates]:
-        return groups.copy_groups(self._database)
+    def groups(self, snapshot: Snapshot | None, reaching: Collection[int]) -> list[Duplicates]:
+        """Bursts too, with a snapshot. A copy has its original's time, but is no exposure of its own."""
+        found = groups.copy_groups(self._database)
+        lesser = {id_ for group in found for id_ in group.ids[1:]}
+        series = (tuple(id_ for id_ in ids if id_ not in lesser) for ids in (self.stacks(snapshot) if snapshot else ()))
+        found += [Duplicates("burst", ids) for ids in series if len(ids) > 1]
+        return [group for group in found if any(id_ in reaching for id_ in group.ids)]

@@ -131,7 +131,7 @@ def as_facts(engine: Engine, ids: Ids, names: Collection[str]) -> dict[int, dict
     """By photo, the estimated date and position as the values of fields."""
     snapshot, found = engine.snapshot(), {}
     known = whereabouts(snapshot)
-    for row in snapshot.photos.rows(ids).tolist():
+    for row in known.among(snapshot.photos.rows(ids)).tolist():
         estimate = known.estimate(row)
         values = {
             "taken": estimate.taken and moments.covering(estimate.taken.low, estimate.taken.high),

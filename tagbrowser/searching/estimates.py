@@ -9,7 +9,7 @@ from tagbrowser.clustering.sampling import spread
 from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
-from tagbrowser.searching.whereabouts import Whereabouts, whereabouts
+from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_KEYWORDS = 5
@@ -26,7 +26,6 @@ class Estimator:
     def __init__(self, suggester: SharedSuggester) -> None:
         self._suggester = suggester
         self._exposure: ExposureGuesser | None = None
-        self._whereabouts: Whereabouts | None = None
 
     def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
         """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
@@ -34,12 +33,10 @@ class Estimator:
         if self._exposure is None or not self._exposure.is_for(snapshot):
             self._exposure = ExposureGuesser(snapshot)
         found = estimated_keywords(snapshot, self._suggester, rows, job)
-        self._whereabouts, estimates = whereabouts(snapshot, self._whereabouts), []
+        known, estimates = whereabouts(snapshot), []
         for row in rows.tolist():
             light, words = self._exposure.estimate(snapshot.features.vectors, row), found.get(row, Estimate())
-            estimate = replace(
-                self._whereabouts.estimate(row), exposure=light.exposure, exposure_from=light.exposure_from
-            )
+            estimate = replace(known.estimate(row), exposure=light.exposure, exposure_from=light.exposure_from)
             estimates.append(replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from))
         return estimates
 

@@ -12,6 +12,7 @@ from tagbrowser.searching import filters
 from tagbrowser.searching.content import Content, similar_scores
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
+from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
@@ -111,13 +112,13 @@ class Matcher:
         if node.name != "date":
             return recorded
         perhaps, (start, stop) = filters.overlapping(self.snapshot.photos, node), astuple(node.interval)
-        dates = self.text_index.whereabouts(self.snapshot).dates
+        dates = whereabouts(self.snapshot).dates
         perhaps[[row for row, clue in dates.items() if clue.high >= start and clue.low < stop]] = True
         return _any([recorded, _estimated(perhaps)])
 
     def _at_place(self, at_place: np.ndarray) -> Match:
         """And, as estimates, those that were taken between two photos from there."""
-        _, km, sources = self.text_index.whereabouts(self.snapshot).positions
+        _, km, sources = whereabouts(self.snapshot).positions
         return _any([_exactly(at_place, 1), _estimated(~np.isnan(km) & at_place[sources].all(axis=1), 0.5)])
 
     def _words(self, text: str) -> _Words:

@@ -12,7 +12,6 @@ from tagbrowser.core import keywords, plurals
 from tagbrowser.core import text as plain
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.records import Keyword
-from tagbrowser.searching.whereabouts import Whereabouts, whereabouts
 
 _T = TypeVar("_T")
 _PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
@@ -178,6 +177,3 @@ class TextIndex:
             kept = source, prepare(source)
         self._kept[name] = source, kept[1]
         return kept[1]
-
-    def whereabouts(self, snapshot: Snapshot) -> Whereabouts:
-        return self._keep("whereabouts", snapshot.photos, lambda _: whereabouts(snapshot))

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -45,12 +45,14 @@ class Whereabouts:
         ids, (place, km, sources) = self.photos.ids, (column[row] for column in self.positions)
         dating = self.dates.get(row) if np.isnan(self.photos.taken[row]) else None
         latitude, longitude = np.round(place, 6).tolist()
+        anchors = [] if np.isnan(km) else list(dict.fromkeys(sources.tolist()))
         return Estimate(
             taken=Range((dating.low + dating.high) // 2, dating.low, dating.high) if dating else None,
             taken_from=tuple(ids[list(dating.rows)].tolist()) if dating else (),
             taken_why=dating.why if dating else "",
             position=None if np.isnan(km) else Position(latitude, longitude, round(float(km), 2)),
-            position_from=() if np.isnan(km) else tuple(dict.fromkeys(ids[sources].tolist())),
+            position_from=tuple(ids[anchors].tolist()),
+            position_why=" and ".join(self.photos.names[each] for each in anchors),
         )
 
     @cached_property
@@ -76,6 +78,10 @@ class Whereabouts:
         is_known[is_known] = [not self._is_screenshot(row) for row in rows[is_known].tolist()]
         km[rows[is_known]] = (_FIX_KM + apart * np.minimum(share, 1 - share) + _WALKING * gaps.min(axis=1))[is_known]
         return places, km, sources
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        """Those that have an estimate."""
+        return rows[~np.isnan(self.positions[1][rows]) | np.isin(rows, list(self.dates))]
 
     def _is_screenshot(self, row: int) -> bool:
         name = self.photos.names[row]
@@ -132,6 +138,8 @@ class Whereabouts:
                         )
 
 
-def whereabouts(snapshot: Snapshot, last: Whereabouts | None = None) -> Whereabouts:
-    """`last`, if it still holds."""
-    return last if last and last.photos is snapshot.photos else Whereabouts(snapshot.photos, snapshot.copies)
+_latest = lru_cache(maxsize=1)(Whereabouts)
+
+
+def whereabouts(snapshot: Snapshot) -> Whereabouts:
+    return _latest(snapshot.photos, snapshot.copies)

@@ -91,15 +91,13 @@ def test_find_similar_puts_the_same_shoot_first(user):
 def test_estimates_are_amber_on_the_tile_and_named_as_estimates(user):
     def has_amber(position):
         image = user.grid.viewport().grab(user.grid.cell(position)).toImage()
-        ground = theme.colours().estimate_ground
-        return any(
-            image.pixelColor(x, y).name() == ground for x in range(0, image.width(), 3) for y in range(image.height())
-        )
+        caption, amber = range(image.height() - 40, image.height()), theme.colours().estimate
+        return any(image.pixelColor(x, y).name() == amber for x in range(image.width()) for y in caption)
 
     assert has_amber(5) and not has_amber(0)
     user.click_photo("blue5.jpg")
     assert "Estimated, not recorded: " in user.grid.accessibleName() and "No keywords" in user.grid.accessibleName()
-    assert {chip.kind for chip in user.panel.exposure.chips} == {"estimate"}
+    assert {chip.kind for chip in user.panel.about.chips.chips} == {"estimate"}
     assert "Estimated" not in " ".join(tiles.describe(user.grid.tile(0)))
 
 

@@ -29,7 +29,7 @@ def name_of(action: QAction) -> str:
 class Commands(QObject):
     def __init__(self, memory: Memory, window: QWidget) -> None:
         super().__init__(window)
-        self._memory = memory
+        self._memory, self._window = memory, window
         self._commands: dict[str, Command] = {}
         self.actions: dict[str, QAction] = {}
 
@@ -76,7 +76,7 @@ class Commands(QObject):
         action.triggered.connect(lambda: command.when() and command.run())
         if command.only_in:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            command.only_in.addAction(action)
+        (command.only_in or self._window).addAction(action)  # a menu's keys stop working while its bar is hidden
         self._commands[command.id], self.actions[command.id] = command, action
         return action
 

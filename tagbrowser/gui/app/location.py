@@ -6,20 +6,22 @@ from typing import Any, Literal, cast
 from tagbrowser.records import Scope
 
 TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
+DUPLICATES = "duplicates"
+UNSEARCHED = (*LISTS, DUPLICATES)
 _KEPT = 200
 
 
 @dataclass(frozen=True)
 class Location:
     folder: str | None = None  # None: every folder
-    view: str = "all"  # a view of `Scope`, or one of LISTS
+    view: str = "all"  # a view of `Scope`, or one of UNSEARCHED
     query: str = ""
-    mode: Literal["welcome", "grid", "large"] = "grid"
+    mode: Literal["welcome", "grid", "large", "compare"] = "grid"
     review: str | None = None  # the keyword under review
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.folder, cast(Any, "all" if self.view in LISTS else self.view))
+        return Scope(self.folder, cast(Any, "all" if self.view in UNSEARCHED else self.view))
 
     @property
     def shows_results(self) -> bool:
@@ -30,12 +32,16 @@ class Location:
     def shows_photos(self) -> bool:
         return self.shows_results or self.review is not None
 
+    @property
+    def is_close_up(self) -> bool:
+        return self.mode in ("large", "compare")
+
     def has_photos_of(self, other: "Location") -> bool:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
 
     def outwards(self) -> "Location":
         """Out of the large view, then out of a review, then out of a search."""
-        if self.mode == "large":
+        if self.is_close_up:
             return replace(self, mode="grid")
         return replace(self, review=None) if self.review is not None else replace(self, query="")
 
@@ -56,7 +62,7 @@ class History:
         old = self.now.location
         if new == old:
             return replace(self, now=Visit(new))
-        if old.mode == "large" and self.past and self.past[-1].location == new == old.outwards():
+        if old.is_close_up and self.past and self.past[-1].location == new == old.outwards():
             return self.back(photo)
         # A search that is still being typed is one visit.
         shorter, longer = sorted((old.query, new.query), key=len)

@@ -47,4 +47,5 @@ class StatusBar(QStatusBar):
         self._recount()
 
     def _recount(self) -> None:
-        self.count.setText("Arranging…" if self._is_searching else counted(len(self._grid.results.ids)))
+        results = self._grid.results
+        self.count.setText("Arranging…" if self._is_searching else counted(len((results.whole or results).ids)))

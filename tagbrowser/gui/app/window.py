@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from tagbrowser.gui.app.full_screen import FullScreen
 from tagbrowser.gui.app.location import Location
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.app.status_bar import StatusBar
@@ -45,10 +46,12 @@ class Window(QMainWindow):
         self._seen_revision: int | None = None
         self._is_closing = False
         self._lay_out()
+        around = self.sidebar, self.panel, self.toolbar, self.status, self.inspector, workspace.filmstrip
+        self.full_screen = FullScreen(session, self, workspace, (*around, self.menuBar()))
         self.commands = build_menus(
             Parts(
                 self, session, workspace, self.sidebar, self.panel, self.toolbar, self.inspector, self.indexer,
-                self.folders, self.saver,
+                self.folders, self.saver, self.full_screen,
             )
         )  # fmt: skip
         self._connect()
@@ -83,6 +86,7 @@ class Window(QMainWindow):
         workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
         self.saver.finished.connect(self._close_if_asked)
+        self.panel.about.describe_wanted.connect(self.commands.actions["describe"].trigger)
         self.panel.finished_typing.connect(workspace.focus_page)
         self.panel.offers.backing.activated.connect(workspace.peek_at)
         self.folders.opened.connect(self._show_opened)
@@ -150,13 +154,16 @@ class Window(QMainWindow):
     def _follow_location(self) -> None:
         at, keys = self.session.location, self.commands.keys
         for part in (self.sidebar, self.panel, self.toolbar, self.status):
-            part.setHidden(at.mode == "welcome")
+            part.setHidden(at.mode == "welcome" or part in self.full_screen.hidden)
         self.sidebar.views.mark(at.view)
         self.sidebar.folders.mark(at.folder or ALL_FOLDERS)
         self.sidebar.recount()
         self.setWindowTitle(f"{os.path.basename(at.folder)} – tagbrowser" if at.folder else "tagbrowser")
         self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
         self.panel.offers.list.accept_all_keys = keys("accept-usual")
+        self.workspace.duplicates.hint.setText(
+            f"{keys('tick')} picks another to keep. {keys('select-all')} selects all."
+        )
         self.workspace.review.hint.setText(
             f"Click or {keys('tick')} ticks, {keys('strike')} strikes out. {keys('accept-rest')} accepts those ticked; "
             f"{keys('accept-only')} also rejects the others."
@@ -212,6 +219,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         if self.isVisible():
+            self.full_screen.leave()
             self._remember()
         self.hide()
         self.workspace.review.stop()

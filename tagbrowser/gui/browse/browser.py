@@ -9,7 +9,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tagbrowser.errors import InputError
+from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.browse import duplicates
 from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.progress import Job
@@ -18,6 +20,7 @@ from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.priors import CONFIDENT
 
 _EMPTY = {
+    DUPLICATES: "No copies have been found here. Photos are compared once they are analysed.",
     "all": "There are no photos here.",
     "overruled": "No file here holds a keyword that its sidecar or a newer field leaves out.",
     "untagged": "Every photo here has keywords.",
@@ -48,6 +51,9 @@ class Browser(QObject):
         self.options = SearchOptions()
         self.wanted_photo: int | None = None  # to select in the next results
         self._state = _Results.UNTOUCHED
+        self.stacks_bursts: bool = session.memory.get("stacks", True)
+        self._opened: frozenset[int] = frozenset()  # photos whose stacks are open
+        grid.stack_clicked.connect(self.toggle_stack)
         grid.touched.connect(self._touch)
         session.editing.connect(self._touch)
 
@@ -79,6 +85,31 @@ class Browser(QObject):
         self.keep_current()
         self.refresh()
 
+    def toggle_stacking(self) -> None:
+        self.stacks_bursts = not self.stacks_bursts
+        self._session.memory.put("stacks", self.stacks_bursts)
+        self.rearrange()
+
+    def toggle_stack(self) -> None:
+        """Open or close that of the current photo. Its cover is chosen again, by the latest flags and stars."""
+        session, grid, photo = self._session, self._grid, self._grid.current or 0
+        if (stack := grid.results.stacks.get(photo)) is None:
+            return
+        opened = self._opened = self._opened - set(stack.ids) if stack.is_open else self._opened | set(stack.ids)
+        session.after_edits()
+        # At once, so that the next key is meant for what the user expects.
+        collapsed, results = grid.collapsed, session.library.stacked(grid.results, opened)
+        grid.show_results(results, keep_place=True)
+        grid.set_collapsed(collapsed)
+        self._go_to(photo)
+        self._touch()
+
+    def _go_to(self, photo: int | None) -> None:
+        """Or to the cover that it lies under, or else to the first."""
+        under = (cover for cover, stack in self._grid.results.stacks.items() if photo in stack.ids)
+        position = self._grid.position_of(photo)
+        self._grid.go_to((self._grid.position_of(next(under, None)) or 0) if position is None else position)
+
     def select_all(self) -> None:
         """Of the results that are on their way, if any are."""
         if self._is_replacing:
@@ -99,9 +130,9 @@ class Browser(QObject):
         at = self._session.location
         self._lane.cancel(self._grid)
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
-        self._state = _Results.AWAITED
+        self._state, self._opened = _Results.AWAITED, frozenset()
         self._grid.forget_selection()
-        if at_once and not at.query:
+        if at_once and not at.query and at.view != DUPLICATES:
             self._grid.empty_text = ""
             self._lane.submit(lambda job: self._session.library.browse(at.scope), self._show, key=self._grid)
         self._search(self._offer if at_once else self._show)
@@ -114,7 +145,7 @@ class Browser(QObject):
     def add_new_photos(self) -> None:
         """While a folder is read, new photos join at the end."""
         at = self._session.location
-        if at.shows_results and not (at.query or self._lane.is_busy()):
+        if at.shows_results and not (at.query or at.view == DUPLICATES or self._lane.is_busy()):
             self._lane.submit(lambda job: self._session.library.browse(at.scope), self._append, key=self._grid)
 
     def go_to_next_needing_work(self) -> None:
@@ -156,7 +187,10 @@ class Browser(QObject):
 
         def work(job: Job) -> Results:
             session.after_edits()
-            return session.library.search(at.query, at.scope, options, job)
+            if at.view == DUPLICATES:
+                return duplicates.as_results(session.library.duplicates(at.scope, bursts=False))
+            found = session.library.search(at.query, at.scope, options, job)
+            return session.library.stacked(found, self._opened) if self.stacks_bursts else found
 
         def finished(results: Results) -> None:
             self.busy_changed.emit(False)
@@ -190,7 +224,7 @@ class Browser(QObject):
             )
 
     def _append(self, results: Results) -> None:
-        shown = self._grid.results
+        shown = self._grid.results.whole or self._grid.results
         new = results.ids[~np.isin(results.ids, shown.ids)]
         if not len(new):
             return
@@ -202,12 +236,11 @@ class Browser(QObject):
     def _show(self, results: Results, keep_place: bool = False) -> None:
         grid = self._grid
         waiting = "Reading the folder…" if self._session.is_reading else ""
-        grid.empty_text = results.note or waiting or _EMPTY[self._session.location.scope.view]
+        grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]
         grid.struck, grid.left_out, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
-        wanted = grid.position_of(self.wanted_photo)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):
-            grid.go_to(wanted or 0)
+            self._go_to(self.wanted_photo)
         wants_all = self._state is _Results.AWAITED_ALL
         self._have_replaced()
         if wants_all:

@@ -1,86 +1,155 @@
-"""One photo, fitted or at 100%, with its neighbours loaded ahead."""
+"""One photo, or up to four side by side, fitted or at 100%, with their neighbours loaded ahead."""
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+import os
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse.grid.tiles import LEFT_OUT
+from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.jobs.images import Images
 from tagbrowser.gui.people.boxes import FaceBoxes
-from tagbrowser.gui.widgets import drawing, theme
+from tagbrowser.gui.widgets import drawing, marks, theme
 
+MOST_COMPARED = 4
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+_AROUND = 12  # photos to each side whose thumbnails are loaded
 
 
 class LargeView(QWidget):
-    """It shows the grid's current photo, and passes the arrow keys on to the grid."""
+    """It shows the grid's current photo, or compares its selection, and passes the arrow keys on to the grid."""
 
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Large view", focusPolicy=Qt.FocusPolicy.StrongFocus)
-        self._grid = grid
-        self.fitted = Images(session, self, megabytes=20, originals=True)
+        self._session, self._grid = session, grid
+        self.fitted = Images(session, self, megabytes=40, originals=True)
         self.full = Images(session, self, megabytes=0, originals=True)
         self.boxes = FaceBoxes(session, self)
         self.is_zoomed = False
-        self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that it carries over to the next one
+        self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that all pictures share it
+        self._heading = 1
         self._dragged_from: QPointF | None = None
         self._has_dragged = False
         grid.selection_changed.connect(self._follow)
+        grid.images.arrived.connect(self.update)
+        grid.details.arrived.connect(self.update)
+
+    @property
+    def is_comparing(self) -> bool:
+        return self._session.location.mode == "compare"
 
     def toggle_zoom(self) -> None:
         self.is_zoomed = not self.is_zoomed
         self.setCursor(Qt.CursorShape.OpenHandCursor if self.is_zoomed else Qt.CursorShape.ArrowCursor)
         self.update()
 
+    def start_comparing(self) -> None:
+        """The selection, as far as there is room. A single photo is compared with its neighbour."""
+        grid, at = self._grid, self._grid.position or 0
+        chosen = np.flatnonzero(grid.selected)[:MOST_COMPARED]
+        beside = grid.tiling.beside(at, 1 if grid.tiling.beside(at, 1) != at else -1)
+        grid.select_positions(chosen if len(chosen) > 1 else np.array([at, beside]))
+
+    def step(self, by: int) -> None:
+        """Among those that are compared."""
+        shown = list(self.panes())
+        if self._grid.position in shown:
+            target = shown[(shown.index(self._grid.position) + by) % len(shown)]
+            self._grid.go_to(target, Qt.KeyboardModifier.ControlModifier)
+
+    def swap_for(self, position: int) -> None:
+        """Compare this one in place of the current one."""
+        grid, shown = self._grid, list(self.panes())
+        grid.select_positions(np.array(shown if position in shown else [*set(shown) - {grid.position}, position]))
+        grid.go_to(position, Qt.KeyboardModifier.ControlModifier)
+
     def _follow(self) -> None:
         self.setAccessibleName(f"Large view. {self._grid.accessibleName()}")
         self.update()
 
-    def _box(self) -> QRect:
-        return self.rect().adjusted(12, 12, -12, -self.fontMetrics().height() - 16)
+    def panes(self) -> dict[int, QRect]:
+        """By position in the grid: where the picture may lie. A line of text goes under each."""
+        grid = self._grid
+        shown = np.flatnonzero(grid.selected)[:MOST_COMPARED].tolist() if self.is_comparing else [grid.position or 0]
+        if grid.position is None or not shown:
+            return {}
+        columns, rows = min(len(shown), 2), 1 + (len(shown) > 2)
+        width, height, line = self.width() // columns, self.height() // rows, self.fontMetrics().height() + 12
+        return {
+            position: QRect(at % columns * width, at // columns * height, width, height).adjusted(6, 6, -6, -line)
+            for at, position in enumerate(shown)
+        }
 
-    def _pixmap(self) -> QPixmap | None:
-        photo = self._grid.current
-        return None if photo is None else self.fitted.get(photo) or self._grid.images.get(photo)
+    def pixmap(self, photo: int) -> QPixmap | None:
+        return self.fitted.get(photo) or self._grid.images.get(photo)
 
-    def _full_size(self) -> QSize | None:
+    def _full_size(self, photo: int | None) -> QSize | None:
         """One pixel of the photo to one of the screen."""
-        pixmap = self.full.get(self._grid.current or 0) if self.is_zoomed else None
+        pixmap = self.full.get(photo or 0) if self.is_zoomed else None
         return pixmap.size() / self.devicePixelRatioF() if pixmap else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        grid, colours = self._grid, theme.colours()
+        grid, colours, panes = self._grid, theme.colours(), self.panes()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.canvas))
-            if grid.position is None or grid.current is None:
+            if not panes:
                 drawing.text(painter, self.rect(), "No photo is selected.", colours.dim, drawing.CENTRED)
                 return
-            near = [grid.position, grid.tiling.beside(grid.position, 1), grid.tiling.beside(grid.position, -1)]
-            self.full.want([grid.current] if self.is_zoomed else [], None)
-            self.fitted.want(list(dict.fromkeys(grid.results.ids[near].tolist())), self._box().size())
-            if (size := self._full_size()) and (full := self.full.get(grid.current)):
-                painter.drawPixmap(self._placed(size), full, QRectF(full.rect()))
-                self.boxes.paint(painter, grid.current, self._placed(size))
-            elif pixmap := self._pixmap():
-                self.boxes.paint(painter, grid.current, QRectF(drawing.picture(painter, self._box(), pixmap)))
-                grid.drawn.emit([grid.current])
-            zoom = "Fit" if not self.is_zoomed else "100%" if size else "Loading 100%…"
-            struck = "Struck out" if grid.current in (grid.struck or ()) else LEFT_OUT * (grid.current in grid.left_out)
-            parts = (
-                f"{grid.position + 1:,} of {len(grid.results.ids):,}",
-                zoom,
-                struck,
-                "Shift and drag to mark a face" * self.boxes.is_on,
-                self.fitted.failure(grid.current),
-            )
-            words = " · ".join(filter(None, parts))
-            width = min(drawing.pill_width(self.fontMetrics(), words), self.width() - 24)
-            line = QRect((self.width() - width) // 2, self._box().bottom() + 6, width, self.fontMetrics().height() + 4)
-            drawing.pill(painter, line, words, colours.bad if struck else colours.dim, colours.canvas)
+            self._ask_for(panes)
+            for position, box in panes.items():
+                self._paint_picture(painter, int(grid.results.ids[position]), box)
+                self._paint_line(painter, position, QRect(box.x(), box.bottom() + 5, box.width(), self._line_height()))
+                if len(panes) > 1 and position == grid.position:
+                    drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
 
-    def _placed(self, size: QSize) -> QRectF:
+    def _line_height(self) -> int:
+        return self.fontMetrics().height() + 4
+
+    def _ask_for(self, panes: dict[int, QRect]) -> None:
+        grid, at, ids = self._grid, self._grid.position or 0, self._grid.results.ids
+        ahead = grid.tiling.beside(at, self._heading)
+        near = [*panes, ahead, grid.tiling.beside(ahead, self._heading), grid.tiling.beside(at, -self._heading)]
+        shown = ids[list(panes)].tolist()
+        self.full.want(shown if self.is_zoomed else [], None)
+        self.fitted.want(list(dict.fromkeys(ids[near].tolist())), next(iter(panes.values())).size())
+        reach = max(_AROUND, self.width() // 150)
+        around = sorted(range(max(at - reach, 0), min(at + reach + 1, len(ids))), key=lambda each: abs(each - at))
+        grid.ask_for(shown, ids[[*near, *around]].tolist())
+
+    def _paint_picture(self, painter: QPainter, photo: int, box: QRect) -> None:
+        painter.save()
+        painter.setClipRect(box if self.is_zoomed else self.rect())
+        placed = None
+        if (size := self._full_size(photo)) and (full := self.full.get(photo)):
+            painter.drawPixmap(placed := self._placed(size, box), full, QRectF(full.rect()))
+        elif pixmap := self.pixmap(photo):
+            placed = QRectF(drawing.picture(painter, box, pixmap))
+            self._grid.drawn.emit([photo])
+        if placed and photo == self._grid.current:
+            self.boxes.paint(painter, photo, placed)
+        painter.restore()
+
+    def _paint_line(self, painter: QPainter, position: int, line: QRect) -> None:
+        tile, colours, photo = self._grid.tile(position), theme.colours(), int(self._grid.results.ids[position])
+        struck = "Struck out" if tile.struck else tiles.LEFT_OUT * tile.left_out
+        parts = (
+            os.path.basename(tile.photo.path) if tile.photo else "",
+            f"{position + 1:,} of {len(self._grid.results.ids):,}",
+            "" if not self.is_zoomed else "100%" if self._full_size(photo) else "Loading 100%…",
+            tiles.stack_words(photo, tile.stack),
+            struck,
+            "Shift and drag to mark a face" * (self.boxes.is_on and not self.is_comparing),
+            self.fitted.failure(photo),
+        )
+        line = marks.paint(painter, line, tile.photo.facts.fields if tile.photo else {}, colours)
+        drawing.text(
+            painter, line, " · ".join(filter(None, parts)), colours.bad if struck else colours.dim, drawing.RIGHT
+        )
+
+    def _placed(self, size: QSize, box: QRect) -> QRectF:
         """Where the picture lies at 100%: centred if it is small, otherwise never leaving a gap."""
 
         def offset(room: int, length: int, centre: float) -> float:
@@ -88,36 +157,56 @@ class LargeView(QWidget):
                 (room - length) // 2 if length < room else round(min(max(room / 2 - centre * length, room - length), 0))
             )
 
-        x, y = (
-            offset(self.width(), size.width(), self._centre.x()),
-            offset(self.height(), size.height(), self._centre.y()),
-        )
+        x = box.x() + offset(box.width(), size.width(), self._centre.x())
+        y = box.y() + offset(box.height(), size.height(), self._centre.y())
         return QRectF(x, y, size.width(), size.height())
 
     def _pan(self, by: QPointF) -> None:
-        if size := self._full_size():
-            middle = QRectF(self.rect()).center() - self._placed(size).topLeft() - by
+        if (size := self._full_size(self._grid.current)) and (box := self.panes().get(self._grid.position or 0)):
+            middle = QRectF(box).center() - self._placed(size, box).topLeft() - by
             self._centre = QPointF(middle.x() / size.width(), middle.y() / size.height())
             self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
-        if self.is_zoomed and key in _PANS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._pan(QPointF(*_PANS[key]) * self.height() / 4)
-            return
-        # Here up and down mean the previous and the next photo.
-        key = {Qt.Key.Key_Up: Qt.Key.Key_Left, Qt.Key.Key_Down: Qt.Key.Key_Right}.get(key, key)
-        passed = QKeyEvent(event.type(), key, Qt.KeyboardModifier.NoModifier)
-        if key == Qt.Key.Key_Space and self._grid.struck is None:
+        key, grid = Qt.Key(event.key()), self._grid
+        if key == Qt.Key.Key_Space and grid.struck is None:
             self.toggle_zoom()
+        elif self.is_zoomed and key in _PANS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._pan(QPointF(*_PANS[key]) * self.height() / 4)
+        elif key in _PANS and grid.position is not None:
+            self._heading = -sum(_PANS[key])
+            self._move(grid.position, key in (Qt.Key.Key_Left, Qt.Key.Key_Right), event.isAutoRepeat())
+        elif self.is_comparing:
+            event.ignore()
         else:
-            self._grid.keyPressEvent(passed)
+            grid.keyPressEvent(passed := QKeyEvent(event.type(), key, Qt.KeyboardModifier.NoModifier))
             event.setAccepted(passed.isAccepted())
+
+    def _move(self, position: int, is_sideways: bool, is_held: bool) -> None:
+        grid, shown = self._grid, self.panes()
+        target = grid.tiling.beside(position, self._heading)
+        while target in shown and target != grid.tiling.beside(target, self._heading):
+            target = grid.tiling.beside(target, self._heading)
+        photo = int(grid.results.ids[target])
+        if self.is_comparing and is_sideways:
+            self.step(self._heading)
+        elif self.is_comparing:
+            self.swap_for(target)
+        elif not is_held or self.fitted.has(photo) or grid.images.has(photo):  # a held key waits for a picture
+            grid.go_to(target)
+        grid.touched.emit()
+
+    def _pane_at(self, point: QPoint) -> int | None:
+        return next((position for position, box in self.panes().items() if box.contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or self.boxes.click(event.position()):
             return
-        if self.boxes.is_on and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        pane = self._pane_at(event.position().toPoint())
+        if pane not in (None, self._grid.position):
+            self.swap_for(pane or 0)
+            self._dragged_from, self._has_dragged = event.position(), True
+        elif self.boxes.is_on and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.boxes.drawn = QRectF(event.position(), event.position())
         else:
             self._dragged_from, self._has_dragged = event.position(), False
@@ -137,8 +226,9 @@ class LargeView(QWidget):
             self.boxes.drawn.setBottomRight(event.position())
             self.boxes.end_drawing()
         elif self._dragged_from is not None and not self._has_dragged:
-            if not self.is_zoomed and (pixmap := self._pixmap()):
-                shown = drawing.fitted(pixmap.size(), self._box())
+            pixmap, box = self.pixmap(self._grid.current or 0), self.panes().get(self._grid.position or 0)
+            if pixmap and box and not self.is_zoomed:
+                shown = drawing.fitted(pixmap.size(), box)
                 point = event.position() - QPointF(shown.topLeft())
                 self._centre = QPointF(point.x() / shown.width(), point.y() / shown.height())
             self.toggle_zoom()

@@ -5,9 +5,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser.gui.app.location import LISTS, PEOPLE, TO_REVIEW, Location
+from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
+from tagbrowser.gui.browse.duplicates import DuplicatesBar
+from tagbrowser.gui.browse.filmstrip import Filmstrip
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.browse.large_view import LargeView
 from tagbrowser.gui.browse.problems import ProblemList
@@ -33,14 +35,16 @@ class Workspace(QWidget):
         self.banner, self.notices = ModelBanner(session, main_offer(session.library)), Notices(session)
         self.welcome, self.people = Welcome(), PeoplePage(session)
         self.photos, self.pages = QStackedWidget(), QStackedWidget()
-        for page in (self.grid, self.large):
+        self.filmstrip, self.duplicates = Filmstrip(self.grid), DuplicatesBar(session, self.grid)
+        self._close_up = kit.holder(kit.column((self.large, 1), self.filmstrip, spacing=0))
+        for page in (self.grid, self._close_up):
             self.photos.addWidget(page)
         for holder in (self.photos, self.to_review, self.people, self.welcome):
             self.pages.addWidget(holder)
         self.pages.setCurrentWidget(self.page())
-        self.setLayout(
-            kit.column(self.banner, self.review, (self.problems, 1), (self.pages, 1), self.notices, spacing=0)
-        )
+        bars = self.banner, self.review, self.duplicates
+        self.setLayout(kit.column(*bars, (self.problems, 1), (self.pages, 1), self.notices, spacing=0))
+        self.filmstrip.chosen.connect(self._go_to)
         self.grid.selection_changed.connect(self._publish_selection)
         self.grid.activated.connect(self.show_large)
         self.to_review.chosen.connect(self.start_review)
@@ -52,7 +56,7 @@ class Workspace(QWidget):
         at = self._session.location
         if not at.shows_photos:
             return self.welcome if at.mode == "welcome" else self.people if at.view == PEOPLE else self.to_review
-        return self.large if at.mode == "large" else self.grid
+        return self.large if at.is_close_up else self.grid
 
     def focus_page(self) -> None:
         self.page().setFocus()
@@ -74,7 +78,7 @@ class Workspace(QWidget):
 
     def search(self, query: str) -> None:
         view = self._session.location.view
-        self._show(query=query.strip(), view="all" if view in LISTS else view)
+        self._show(query=query.strip(), view="all" if view in UNSEARCHED else view)
 
     def show_keyword(self, keyword: str) -> None:
         self._show(query=quote_filter("keyword", keyword), view="all")
@@ -119,15 +123,36 @@ class Workspace(QWidget):
             self._session.go(replace(self._session.location, mode="large"))
             self.focus_page()
 
+    def compare(self) -> None:
+        if self._session.location.shows_results and len(self.grid.results.ids) > 1:
+            self._session.go(replace(self._session.location, mode="compare"))
+            self.focus_page()
+
+    def _go_to(self, position: int) -> None:
+        (self.large.swap_for if self.large.is_comparing else self.grid.go_to)(position)
+        self.grid.touched.emit()
+
+    def judged(self) -> list[int]:
+        """What a star, label or flag is meant for: never a photo that cannot be seen, and one of those compared."""
+        ids = self.grid.selected_ids().tolist() if self.shows_photos() else []
+        return [id_ for id_ in ids if id_ == self.grid.current] if self.large.is_comparing else ids
+
+    def advance(self) -> None:
+        if self.large.is_comparing:
+            self.large.step(1)
+        else:
+            self.grid.advance()
+
     def toggle_zoom(self) -> None:
-        self.show_large()
+        if not self.large.is_comparing:
+            self.show_large()
         if self.page() is self.large:
             self.large.toggle_zoom()
 
     def _draw(self, left: Location, again: bool) -> None:
         at, had_focus = self._session.location, self.pages.isAncestorOf(self.window().focusWidget() or self)
         is_new = again or not at.has_photos_of(left)
-        self.photos.setCurrentWidget(self.large if at.mode == "large" else self.grid)
+        self.photos.setCurrentWidget(self._close_up if at.is_close_up else self.grid)
         self.pages.setCurrentWidget(self.photos if at.shows_photos else self.page())
         self.problems.set_wanted(at.shows_results and at.view == "problems")
         if is_new:
@@ -135,6 +160,8 @@ class Workspace(QWidget):
         elif at.mode == "large":  # an edit must reach only the photo that can be seen
             self.grid.go_to(self.grid.position or 0)
             self.grid.touched.emit()
+        elif at.mode == "compare":
+            self.large.start_comparing()
         self._publish_selection()
         if had_focus:
             self.focus_page()
@@ -154,5 +181,5 @@ class Workspace(QWidget):
             self.people.start_over()
 
     def _publish_selection(self) -> None:
-        ids = self.grid.selected_ids()
+        ids = self.grid.results.unstacked(self.grid.selected_ids())
         self._session.select(*((ids, self.grid.current) if self.shows_photos() else (ids[:0], None)))

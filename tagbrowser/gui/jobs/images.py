@@ -72,6 +72,10 @@ class Images(QObject):
         entry = self._entries.get(photo)
         return None if entry is None or entry.pixmap.isNull() else entry.pixmap
 
+    def has(self, photo: int) -> bool:
+        """Whether it has arrived, or failed."""
+        return photo in self._entries
+
     def failure(self, photo: int) -> str:
         return self._entries[photo].failure if photo in self._entries else ""
 

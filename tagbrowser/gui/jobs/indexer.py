@@ -81,6 +81,7 @@ class Indexer(QWidget):
             analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
             analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
         library.learn_keywords(job)
+        library.compare(job)
         library.back_up()
         return analysed
 

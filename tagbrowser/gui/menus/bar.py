@@ -34,7 +34,18 @@ def build_menus(parts: Parts) -> Commands:
             Command("about", "&About tagbrowser", lambda: _about(parts.window)),
         ],
     )
-    commands.context_menu(parts.workspace.grid, "large", "similar", "type", "copy", "paste", "select-group", "reveal")
+    commands.context_menu(
+        parts.workspace.grid,
+        "large",
+        "compare",
+        "similar",
+        "type",
+        "describe",
+        "copy",
+        "paste",
+        "select-group",
+        "reveal",
+    )
     commands.context_menu(parts.sidebar.folders, "refresh", "relocate", "forget")
     commands.context_menu(
         parts.sidebar.keywords,

@@ -27,7 +27,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def accept_all() -> None:
         is_narrowed = workspace.shows_photos() and (session.location.query or session.location.view != "all")
-        ids = tuple(workspace.grid.results.ids.tolist()) if is_narrowed else None
+        shown = workspace.grid.results
+        ids = tuple((shown.whole or shown).ids.tolist()) if is_narrowed else None
         AcceptAll(session, parts.window, Scope(session.location.folder, ids=ids)).open()
 
     def in_review() -> bool:
@@ -44,10 +45,6 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         menu,
         [
             Command("review", "&Review a keyword…", choose_review, ["R"]),
-            Command("strike", "Strike out, or bring back", review.strike_selected, ["X"], in_review),
-            Command("strike-rest", "Strike out from here on", review.strike_from_here, ["Shift+X"], in_review),
-            Command("tick", "Tick", review.tick_selected, ["P"], in_review),
-            Command("tick-first", "Tick up to here", review.tick_up_to_here, ["Shift+P"], in_review),
             Command(
                 "accept-rest",
                 "Accept those ticked",

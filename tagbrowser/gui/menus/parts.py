@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QMainWindow
 
+from tagbrowser.gui.app.full_screen import FullScreen
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.app.toolbar import Toolbar
 from tagbrowser.gui.browse.workspace import Workspace
@@ -27,6 +28,7 @@ class Parts:
     indexer: Indexer
     folders: Folders
     saver: Saver
+    full_screen: FullScreen
 
     def has_selection(self) -> bool:
         return len(self.session.selection) > 0

@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.dialogs.describe import Describe, apply_preset
+from tagbrowser.gui.menus import culling
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.widgets import file_manager
@@ -16,6 +18,7 @@ _ALT = "Meta" if sys.platform == "darwin" else "Alt"
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, workspace, offers = parts.session, parts.workspace, parts.panel.offers
+    copies = workspace.duplicates
 
     def reveal() -> None:
         for photo in session.library.photos([session.current or 0]):
@@ -62,6 +65,34 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
         ],
     )
+    menu.addSeparator()
+    culling.fill(commands, menu, parts)
+    estimates = parts.panel.about.accept
+    commands.fill(
+        menu,
+        [
+            Command("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], parts.has_selection),
+            Command(
+                "preset",
+                "Apply your name and copyright",
+                partial(apply_preset, session),
+                ["Shift+D"],
+                parts.has_selection,
+            ),
+            Command("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=parts.has_selection),
+            Command(
+                "accept-position",
+                "Accept estimated positions",
+                partial(estimates, "position"),
+                when=parts.has_selection,
+            ),
+        ],
+        [
+            Command("gather", "Gather the copies’ keywords and stars", copies.gather, ["K"], copies.isVisible),
+            Command("reject-copies", "Reject the other copies", copies.reject, ["Shift+K"], copies.isVisible),
+        ],
+    )
+    menu.addSeparator()
     commands.fill(menu.addMenu("&Accept"), numbered("Accept", _ALT))
     commands.fill(menu.addMenu("&Reject"), numbered("Reject", f"{_ALT}+Shift"))
     commands.fill(

@@ -10,11 +10,11 @@ from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.sidebar.sidebar import VIEWS
 
 # Ctrl+1 and so on.
-_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled", "people")
+_VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled", "people", "duplicates")
 
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, boxes = parts.session, parts.workspace.large.boxes
+    session, boxes, browser = parts.session, parts.workspace.large.boxes, parts.workspace.browser
     workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
 
     def option(name: str, value: str, text: str) -> Command:
@@ -29,6 +29,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             f"view-{name}", VIEWS[name], show, [f"Ctrl+{number}"], checked=lambda: session.location.view == name
         )
 
+    def in_stack() -> bool:
+        return session.current in grid.results.stacks and not workspace.large.is_comparing
+
     def step(slider: str, by: int) -> None:
         control = getattr(toolbar, slider)
         control.setValue(control.value() + by * control.singleStep())
@@ -38,6 +41,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         [
             Command("grid", "&Grid", workspace.show_grid, ["G"]),
             Command("large", "&Large view", workspace.show_large, ["E"], workspace.shows_photos),
+            Command("compare", "&Compare", workspace.compare, ["V"], lambda: session.location.shows_results),
+            Command("full-screen", "F&ull screen", parts.full_screen.toggle, ["F", "F11"], workspace.shows_photos),
             Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
             Command(
                 "faces",
@@ -73,6 +78,17 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("collapse", "Collapse or expand the group", grid.toggle_section, ["C"], workspace.shows_photos),
             Command(
                 "collapse-all", "Collapse or expand all", grid.toggle_all_sections, ["Shift+C"], workspace.shows_photos
+            ),
+        ],
+        [
+            Command("stack", "Open or close the stack", browser.toggle_stack, ["B"], in_stack),
+            Command(
+                "stacks",
+                "Stack bursts",
+                browser.toggle_stacking,
+                ["Shift+B"],
+                lambda: session.location.shows_results and not workspace.large.is_comparing,
+                lambda: browser.stacks_bursts,
             ),
         ],
     )

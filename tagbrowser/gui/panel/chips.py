@@ -16,13 +16,17 @@ _CROSS = 14
 @dataclass(frozen=True)
 class Chip:
     text: str
-    kind: Literal["keyword", "fact", "estimate", "overruled"]
-    keyword: str = ""
+    kind: Literal["keyword", "fact", "estimate", "offer", "overruled"]  # an offer is an estimate that can be accepted
+    keyword: str = ""  # or the field of an offer
     about: str = ""
 
     @property
     def has_cross(self) -> bool:
         return self.kind in ("keyword", "overruled")
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.kind in ("estimate", "offer")
 
 
 class _ChipPainter(QStyledItemDelegate):
@@ -32,8 +36,8 @@ class _ChipPainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         chip, metrics = self._view.chips[index.row()], self._view.fontMetrics()
-        width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.kind == "estimate" else chip.text)
-        width += _CROSS if chip.has_cross else 0
+        width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.is_estimate else chip.text)
+        width += _CROSS if chip.has_cross or chip.kind == "offer" else 0
         return QSize(min(width, max(self._view.width() - 24, 60)), metrics.height() + 6)
 
     def paint(
@@ -41,7 +45,10 @@ class _ChipPainter(QStyledItemDelegate):
     ) -> None:
         chip, box, colours = self._view.chips[index.row()], self._view.visualRect(index), theme.colours()
         if chip.kind == "estimate":
-            drawing.estimate_pill(painter, box, chip.text, colours)
+            drawing.estimate(painter, box, chip.text, colours, drawing.CENTRED)
+        elif chip.kind == "offer":
+            drawing.estimate(painter, box.adjusted(0, 0, -_CROSS, 0), chip.text, colours, drawing.CENTRED)
+            drawing.tick(painter, cross_box(box), colours.good)
         elif chip.kind == "fact":
             drawing.pill(painter, box, chip.text, colours.dim, colours.window, drawing.pen(colours.line))
         else:
@@ -62,7 +69,7 @@ def cross_box(chip: QRect) -> QRect:
 
 class ChipList(QListWidget):
     removed = Signal(str)
-    taken = Signal(str)  # an overruled keyword
+    taken = Signal(str)  # an overruled keyword, or an offer
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -85,7 +92,7 @@ class ChipList(QListWidget):
         self.clear()
         self.chips = chips
         for chip in chips:
-            item = QListWidgetItem(f"Estimated: {chip.text}" if chip.kind == "estimate" else chip.text, self)
+            item = QListWidgetItem(f"Estimated: {chip.text}" if chip.is_estimate else chip.text, self)
             if chip.about:
                 item.setToolTip(wording.tooltip(*chip.about.split("\n")))
         if self.hasFocus():
@@ -96,14 +103,15 @@ class ChipList(QListWidget):
             self.removed.emit(self.chips[row].keyword)
 
     def _take(self, row: int) -> None:
-        if row >= 0 and self.chips[row].kind == "overruled":
+        if row >= 0 and self.chips[row].kind in ("overruled", "offer"):
             self.taken.emit(self.chips[row].keyword)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         index = self.indexAt(point)
         if event.button() == Qt.MouseButton.LeftButton:
-            (self._remove if cross_box(self.visualRect(index)).contains(point) else self._take)(index.row())
+            is_on_cross = cross_box(self.visualRect(index)).contains(point) and self.chips[index.row()].has_cross
+            (self._remove if is_on_cross else self._take)(index.row())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The next chip has slid under the pointer, and the second click was not meant for it."""

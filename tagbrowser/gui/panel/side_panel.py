@@ -13,6 +13,7 @@ from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.browse.grid.tiles import guessed_keywords
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.panel import contents, preview
+from tagbrowser.gui.panel.about import DESCRIBED, About
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.panel.offers import Offers
 from tagbrowser.gui.panel.suggestions import NUMBERED
@@ -23,7 +24,8 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo
 from tagbrowser.suggesting.priors import LONGEST
 
-_ROOM_ABOVE = 340  # pixels for the preview, the facts and the keywords
+_ROOM_ABOVE = 400  # pixels for the preview, the facts and the keywords
+_MOST_DESCRIBED = 20_000  # beyond that, only the dialog looks at what they have in common
 _ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
 _OVERRULED = (
     "In the photo’s file, but its sidecar or a newer field leaves it out.\n"
@@ -41,8 +43,7 @@ class SidePanel(QWidget):
         self._photo: Photo | None = None
         self._estimate: Estimate | None = None
         self._order: Sequence[str] = ()
-        self.title, self.summary = kit.ElidedLabel("strong"), kit.ElidedLabel("dim")
-        self.exposure, self.keywords = ChipList("Exposure"), ChipList("Keywords")
+        self.about, self.keywords = About(session), ChipList("Keywords")
         self.keywords.setAccessibleDescription("Delete takes a keyword off the selected photos.")
         self.keywords.setMinimumHeight(self.keywords.lines_high(2))
         self.heading = kit.label("Keywords", "heading")
@@ -51,10 +52,8 @@ class SidePanel(QWidget):
         picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        about = kit.column(self.title, self.summary, self.exposure, spacing=2)
-        self.setLayout(
-            kit.column((picture, 5), about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11), margin=10)
-        )
+        parts = (picture, 5), self.about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
+        self.setLayout(kit.column(*parts, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
         self.keywords.removed.connect(self._remove)
@@ -67,7 +66,7 @@ class SidePanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """On a small screen, the suggestions come before the preview and a second line of exposure."""
-        self.exposure.setFixedHeight(self.exposure.lines_high(1 if self.height() < 680 else 2))
+        self.about.chips.setFixedHeight(self.about.chips.lines_high(1 if self.height() < 680 else 2))
         room = max(self.height() - _ROOM_ABOVE, self.offers.height_for(NUMBERED)) if self.height() > 600 else 160
         self.offers.setMinimumHeight(min(self.offers.height_for(LONGEST), room))
 
@@ -117,37 +116,33 @@ class SidePanel(QWidget):
         ids, current = self._session.selection, self._session.current
         self._picture.show_photo(None if not count else current if current in ids else int(ids[0]))
         self.entry.setPlaceholderText(f"Add keywords to {counted(count)}" if count > 1 else "Add keywords")
-        self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
+        self.about.start_over(count)
         self.heading.setText("Keywords")
-        self.summary.clear()
-        self.exposure.show_chips([])
         self.keywords.show_chips([])
         self._ask()
 
     def _ask(self) -> None:
         session, ids, lanes = self._session, self._session.selection, self._session.lanes
-        lanes["records"].cancel(self)
-        lanes["panel"].cancel(self)
-        if len(ids) == 1:
+        library, tiles = session.library, self._grid.selected_ids()
+        for lane in (lanes["records"], lanes["panel"], lanes["counts"]):
+            lane.cancel(self)
+        lanes["counts"].cancel(self.about)
+        if len(ids) > 1:
+            lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self._show_counts, key=self)
+        if len(ids) and len(tiles) == 1:
             # The record first, since the rest may have to wait for the suggester.
-            lanes["records"].submit(lambda job: session.library.photos(ids), self._show_photo, key=self)
-        elif len(ids):
+            lanes["records"].submit(lambda job: library.photos(tiles), self._show_photo, key=self)
+        elif 0 < len(ids) <= _MOST_DESCRIBED:
             lanes["counts"].submit(
-                lambda job: contents.keyword_counts(session.library, ids), self._show_counts, key=self
+                lambda job: (library.common_fields(ids, DESCRIBED), library.acceptable(ids)),
+                lambda answer: self.about.show_several(*answer),
+                key=self.about,
             )
-        if len(ids) < 2:
-            lanes["counts"].cancel(self)
 
     def _show_photo(self, found: list[Photo]) -> None:
         if not found:
             return
         photo = self._photo = found[0]
-        self.title.setText(preview.title(photo))
-        self.title.setToolTip(wording.tooltip(*photo.files))
-        self.summary.setText(preview.trouble(photo) or " · ".join(preview.summary(photo)))
-        self.summary.setToolTip(
-            wording.tooltip(preview.trouble(photo), *(line[:200] for line in preview.summary(photo)))
-        )
         self._show_chips()
         library, options, results = self._session.library, self._session.suggest_options, self._grid.results
 
@@ -164,6 +159,9 @@ class SidePanel(QWidget):
 
     def _show_chips(self) -> None:
         if (photo := self._photo) is None:
+            return
+        self.about.show_photo(photo, self._estimate, len(self._session.selection))
+        if len(self._session.selection) > 1:
             return
         rank = {keyword: at for at, keyword in enumerate(self._order)}
         chips = [
@@ -183,7 +181,6 @@ class SidePanel(QWidget):
         self.keywords.show_chips(chips + guesses)
         if self.keywords.hasFocus() and not chips:
             self.finished_typing.emit()
-        self.exposure.show_chips(preview.exposure_chips(photo, self._estimate))
 
     def _show_counts(self, counts: dict[str, int]) -> None:
         total = len(self._session.selection)

@@ -181,6 +181,15 @@ class SuggestionList(QListWidget):
         if index.isValid() and self.row_box(index.row()).adjusted(0, 0, -2 * _BUTTON, 0).contains(point):
             self.accepted.emit(index.row())
 
+    def event(self, event: QEvent) -> bool:
+        """Here a digit chooses a row, and gives no stars."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_plain = not event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+            if is_plain and event.text().isdigit():
+                event.accept()
+                return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             if not event.isAutoRepeat():

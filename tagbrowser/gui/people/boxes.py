@@ -80,10 +80,10 @@ class FaceBoxes(QObject):
         for face, box, label, words in self.places():
             is_estimate = not face.is_confirmed and (face.name or face.guess)
             drawing.rounded(painter, box, None, drawing.pen(colours.estimate if is_estimate else "#ffffff", 1.5))
+            drawing.rounded(painter, label, colours.raised)
             if is_estimate:
-                drawing.estimate_pill(painter, label, words, colours)
+                drawing.estimate(painter, label, words, colours, drawing.CENTRED)
             else:
-                drawing.rounded(painter, label, colours.raised)
                 drawing.text(painter, label, words, colours.text, drawing.CENTRED)
         if self.drawn is not None:
             drawing.rounded(painter, self.drawn.normalized().toRect(), None, drawing.pen(colours.accent, 2))

@@ -63,10 +63,9 @@ class _FacePainter(QStyledItemDelegate):
         if is_struck:
             drawing.cross(painter, box, colours.bad, 22, 4)
         elif face.name and not face.is_confirmed:
-            width = drawing.pill_width(view.fontMetrics(), drawing.estimated(""))
-            drawing.estimate_pill(
-                painter, QRect(box.x() + 2, box.y() + 2, width, view.fontMetrics().height()), "", colours
-            )
+            badge = QRect(box.x() + 2, box.y() + 2, 22, view.fontMetrics().height() + 2)
+            drawing.rounded(painter, badge, colours.window)
+            drawing.estimate(painter, badge, "", colours, drawing.CENTRED)
         if view.hasFocus() and index == view.currentIndex():
             drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
         painter.restore()

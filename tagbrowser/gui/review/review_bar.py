@@ -61,11 +61,11 @@ class Review(QFrame):
 
     def strike_selected(self) -> None:
         self._grid.strike(self._among_seen(self._grid.selected_ids()))
-        self._advance()
+        self._grid.advance()
 
     def tick_selected(self) -> None:
         self._grid.judge(self._among_seen(self._grid.selected_ids()), is_right=True)
-        self._advance()
+        self._grid.advance()
 
     def strike_from_here(self) -> None:
         self._grid.strike(self._among_seen(self._grid.results.ids[self._grid.position or 0 :]))
@@ -76,10 +76,6 @@ class Review(QFrame):
 
     def _among_seen(self, ids: np.ndarray) -> list[int]:
         return [photo for photo in ids.tolist() if photo in self.seen or photo == self._grid.current]
-
-    def _advance(self) -> None:
-        if len(selected := np.flatnonzero(self._grid.selected)):
-            self._grid.go_to(self._grid.tiling.beside(int(selected[-1]), 1))
 
     def accept_ticked(self, reject_others: bool = False) -> None:
         """What is struck out is rejected. Unless the user says so, nothing is rejected on the product's word alone."""

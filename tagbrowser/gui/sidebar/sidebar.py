@@ -20,6 +20,7 @@ VIEWS = {
     "unfinished": "Needs work",
     "review": "To review",
     "people": "People",
+    "duplicates": "Duplicates",
     "unsaved": "Unsaved",
     "overruled": "Overruled keywords",
     "problems": "Problems",

@@ -41,10 +41,16 @@ def estimated(words: str) -> str:
     return f"≈ {words}"
 
 
-def estimate_pill(painter: QPainter, box: QRect, words: str, colours: Colours) -> None:
-    """Amber, dashed and with "≈", so that it does not rest on colour alone."""
-    dashed = QPen(QColor(colours.estimate), 1, Qt.PenStyle.DashLine)
-    pill(painter, box, estimated(words), colours.estimate, colours.estimate_ground, dashed)
+def estimate(painter: QPainter, box: QRect, words: str, colours: Colours, align: Qt.AlignmentFlag = LEFT) -> int:
+    """With "≈" and a dotted line under it, so that it does not rest on its colour alone. Returns its width."""
+    width = min(painter.fontMetrics().horizontalAdvance(estimated(words)), box.width())
+    text(painter, box, estimated(words), colours.estimate, align)
+    x = box.x() + (box.width() - width) // 2 * (align == CENTRED)
+    y = box.center().y() + painter.fontMetrics().height() // 2
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(QPen(QColor(colours.estimate), 1, Qt.PenStyle.DotLine))
+    painter.drawLine(x, y, x + width, y)
+    return width
 
 
 def tick(painter: QPainter, box: QRect, colour: str) -> None:

@@ -24,7 +24,6 @@ class Colours:
     on_accent: str
     chosen: str  # the ground of what is selected
     estimate: str
-    estimate_ground: str
     good: str
     bad: str
 
@@ -32,12 +31,12 @@ class Colours:
 DARK = Colours(
     window="#262626", canvas="#191919", field="#1c1c1c", raised="#363636", hover="#424242", line="#404040",
     text="#e6e6e6", dim="#a0a0a0", accent="#5aa2f5", on_accent="#0c1826", chosen="#2c4260",
-    estimate="#f2b544", estimate_ground="#33290f", good="#6cc785", bad="#f08078",
+    estimate="#c9ab74", good="#6cc785", bad="#f08078",
 )  # fmt: skip
 LIGHT = Colours(
     window="#f4f4f4", canvas="#e4e4e4", field="#ffffff", raised="#e2e2e2", hover="#d4d4d4", line="#cccccc",
     text="#1c1c1c", dim="#5e5e5e", accent="#1a66c4", on_accent="#ffffff", chosen="#c3dafa",
-    estimate="#855400", estimate_ground="#fff1cf", good="#1c7a38", bad="#bd2a20",
+    estimate="#7d5716", good="#1c7a38", bad="#bd2a20",
 )  # fmt: skip
 
 _SHEET = """
@@ -45,9 +44,9 @@ QToolBar {{ border: none; border-bottom: 1px solid {line}; padding: 4px 8px; spa
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {line}; }}
-QLineEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 4px 6px;
+QLineEdit, QPlainTextEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 4px 6px;
     placeholder-text-color: {dim}; }}
-QLineEdit:focus {{ border-color: {accent}; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QPushButton {{ background: {raised}; border: 1px solid {raised}; border-radius: 5px; padding: 4px 12px; }}
 QPushButton:hover {{ background: {hover}; }}
 QPushButton:focus {{ border-color: {text}; }}
@@ -69,8 +68,7 @@ QLabel[role="heading"] {{ color: {dim}; font-weight: 600; }}
 QLabel[role="strong"] {{ font-weight: 600; }}
 QLabel[role="title"] {{ font-size: 20pt; font-weight: 600; }}
 QLabel[role="bad"] {{ color: {bad}; }}
-QLabel[role="estimate"] {{ color: {estimate}; background: {estimate_ground}; border: 1px dashed {estimate};
-    border-radius: 5px; padding: 0 4px; }}
+QLabel[role="estimate"] {{ color: {estimate}; border-bottom: 1px dotted {estimate}; }}
 QFrame[role="bar"] {{ background: {chosen}; }}
 QWidget[role="canvas"] {{ background: {canvas}; }}
 QAbstractItemView[flat="true"] {{ background: transparent; border: none; }}

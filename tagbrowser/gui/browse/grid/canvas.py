@@ -51,6 +51,7 @@ class GridCanvas(QAbstractScrollArea):
         self.struck: set[int] | None = None  # a set while the user is striking photos out
         self.left_out: set[int] = set()  # of a review: neither accepted nor struck out
         self.scores: Mapping[int, float] = {}
+        self.keepers: frozenset[int] | None = None  # a set while copies are shown
         self._highlighted: frozenset[int] = frozenset()
         self._tile = DEFAULT_TILE
         self.tiling = self._measure()
@@ -58,6 +59,10 @@ class GridCanvas(QAbstractScrollArea):
     @property
     def current(self) -> int | None:
         return None if self.position is None else int(self.results.ids[self.position])
+
+    @property
+    def has_links(self) -> bool:
+        return self.struck is None and self.keepers is None
 
     def selected_ids(self) -> np.ndarray:
         return self.results.ids[self.selected]
@@ -131,6 +136,8 @@ class GridCanvas(QAbstractScrollArea):
             struck=photo in (self.struck or ()),
             left_out=photo in self.left_out,
             score=self.scores.get(photo),
+            stack=self.results.stacks.get(photo),
+            is_keeper=None if self.keepers is None else photo in self.keepers,
         )
 
     def release(self) -> None:
@@ -199,14 +206,12 @@ class GridCanvas(QAbstractScrollArea):
             for section, _ in visible:
                 if self.results.sections[section].label:
                     box, is_open = self.header_box(section), section not in self.collapsed
-                    tiles.paint_header(
-                        painter, box, self.results.sections[section], is_open, self.struck is None, colours
-                    )
+                    tiles.paint_header(painter, box, self.results.sections[section], is_open, self.has_links, colours)
             painter.setFont(tiles.small_font(self.font()))
             for _, span in visible:
                 for position in span:
                     tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
-        self._ask_for(top, area.height(), caption)
+        self._ask_for(top, area.height())
         if self.struck is not None:
             boxes = ((at, tiles.picture_box(self.cell(at), caption)) for _, span in visible for at in span)
             whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))
@@ -216,11 +221,14 @@ class GridCanvas(QAbstractScrollArea):
         spans = self.tiling.between(top, bottom)
         return [id_ for _, span in spans for id_ in self.results.ids[span.start : span.stop].tolist()]
 
-    def _ask_for(self, top: int, height: int, caption: int) -> None:
+    def _ask_for(self, top: int, height: int) -> None:
         """What is on screen, then the screen below, then the row above."""
-        self.visible_ids = self._ids_between(top, top + height)
         around = self._ids_between(top, top + 2 * height) + self._ids_between(top - self.tiling.cell_height, top)
-        around = list(dict.fromkeys(around))
+        self.ask_for(self._ids_between(top, top + height), around)
+
+    def ask_for(self, visible: list[int], nearby: list[int]) -> None:
+        """Also for the views that stand in the grid's place."""
+        self.visible_ids, around = visible, list(dict.fromkeys(visible + nearby))
         cell = QRect(0, 0, self.tiling.cell_width, self.tiling.cell_height)
-        self.images.want(around, tiles.picture_box(cell, caption).size())
-        self.details.want(self.visible_ids, around[len(self.visible_ids) :])
+        self.images.want(around, tiles.picture_box(cell, tiles.caption_height(self.font())).size())
+        self.details.want(visible, around[len(visible) :])

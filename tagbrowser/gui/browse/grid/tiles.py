@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap
 
-from tagbrowser.core import formatting, keywords
-from tagbrowser.gui.widgets import drawing, wording
+from tagbrowser.core import culling, formatting, keywords
+from tagbrowser.gui.widgets import drawing, icons, marks, wording
 from tagbrowser.gui.widgets.theme import Colours
-from tagbrowser.records import Estimate, Photo, Section
+from tagbrowser.records import Estimate, Photo, Section, Stack
 
 ADD_TO_ALL = "Add keyword to all"
 LEFT_OUT = "Left out as unlikely"
@@ -32,6 +32,8 @@ class Tile:
     struck: bool = False
     left_out: bool = False
     score: float | None = None
+    stack: Stack | None = None
+    is_keeper: bool | None = None  # among copies
 
 
 def small_font(font: QFont) -> QFont:
@@ -57,15 +59,33 @@ def guessed_exposure(estimate: Estimate | None) -> list[str]:
     return [formatting.guess(*item) for item in estimate.exposure.items()] if estimate else []
 
 
+def guessed_whereabouts(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
+    """By field."""
+    when, where = (estimate.taken, estimate.position) if estimate else (None, None)
+    return ({"taken": formatting.period(when)} if when and not photo.facts.taken else {}) | (
+        {"position": formatting.whereabouts(where)} if where and photo.facts.latitude is None else {}
+    )
+
+
+def stack_words(photo: int, stack: Stack | None) -> str:
+    if stack is None:
+        return ""
+    return f"{'The best of' if photo == stack.ids[0] else 'One of'} a burst of {len(stack.ids)}"
+
+
 def describe(tile: Tile) -> list[str]:
     """For tooltips and screen readers."""
     photo = tile.photo
     if photo is None:
         return []
     guesses = [*map(keywords.leaf, guessed_keywords(photo, tile.estimate)), *guessed_exposure(tile.estimate)]
+    guesses += guessed_whereabouts(photo, tile.estimate).values()
     names = [keywords.leaf(keyword) for keyword in tile.words]
     lines = [
         " + ".join(map(os.path.basename, photo.files)),
+        "" if tile.is_keeper is None else f"{'Keep' if tile.is_keeper else 'A copy'}: {os.path.dirname(photo.path)}",
+        formatting.marks(photo.facts.fields),
+        stack_words(photo.id, tile.stack),
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
         f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
         "Found by an estimate, not by anything recorded" if tile.by_estimate else "",
@@ -78,11 +98,14 @@ def describe(tile: Tile) -> list[str]:
 
 def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours: Colours) -> None:
     frame, box = cell.adjusted(2, 2, -2, -2), picture_box(cell, caption)
+    is_rejected = tile.photo is not None and culling.is_rejected(tile.photo.facts.fields)
+    if tile.stack and tile.stack.is_open:
+        painter.fillRect(cell.adjusted(0, 2, 0, -2), QColor(colours.raised))
     if tile.selected or tile.focused:
         outline = drawing.pen(colours.accent, 2) if tile.focused else None
         drawing.rounded(painter, frame, colours.chosen if tile.selected else None, outline)
     if tile.pixmap:
-        painter.setOpacity(0.3 if tile.struck else 0.7 if tile.left_out else 1)
+        painter.setOpacity(0.3 if tile.struck or is_rejected else 0.7 if tile.left_out else 1)
         box = drawing.picture(painter, box, tile.pixmap)
         painter.setOpacity(1)
     else:
@@ -96,10 +119,14 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
     elif tile.score is not None:
         _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.left_out, colours)
     if tile.photo:
-        _paint_badges(painter, box, tile, tile.photo, colours)
+        _paint_badges(painter, box, tile.photo, colours)
         height = (caption - 4) // 2
         line = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, height - 2)
-        _paint_captions(painter, line, line.translated(0, height), tile, tile.photo, colours)
+        first = line
+        if tile.stack and tile.photo.id == tile.stack.ids[0]:
+            _paint_stack(painter, badge := stack_box(cell, caption), tile.stack, colours)
+            first = line.adjusted(0, 0, -badge.width() - 4, 0)
+        _paint_captions(painter, first, line.translated(0, height), tile, tile.photo, colours)
 
 
 def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Colours) -> None:
@@ -110,13 +137,9 @@ def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Col
         drawing.tick(painter, box, _BADGE_TEXT)
 
 
-def _paint_badges(painter: QPainter, box: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
+def _paint_badges(painter: QPainter, box: QRect, photo: Photo, colours: Colours) -> None:
     metrics = painter.fontMetrics()
     height = metrics.height() + 2
-    if tile.by_estimate or tile.score is not None:
-        words = "match" if tile.score is None else wording.percent(tile.score)
-        width = drawing.pill_width(metrics, drawing.estimated(words))
-        drawing.estimate_pill(painter, QRect(box.x() + 3, box.y() + 3, width, height), words, colours)
     state = "offline" if photo.offline else "not saved" if photo.save_error else "problem" if photo.problem else ""
     if words := state or ("RAW+" if len(photo.files) > 1 else ""):
         badge = QRect(box.x() + 3, box.bottom() - height - 2, drawing.pill_width(metrics, words), height)
@@ -126,28 +149,53 @@ def _paint_badges(painter: QPainter, box: QRect, tile: Tile, photo: Photo, colou
         drawing.rounded(painter, dot, colours.accent, drawing.pen(_BADGE_TEXT, 1.5), radius=6)
 
 
+def stack_box(cell: QRect, caption: int) -> QRect:
+    """Where a stack's count is, at the end of the first line."""
+    return QRect(cell.right() - _PADDING - 36, cell.bottom() - caption, 36, (caption - 4) // 2 - 2)
+
+
+def _paint_stack(painter: QPainter, box: QRect, stack: Stack, colours: Colours) -> None:
+    drawing.rounded(painter, box, colours.hover, radius=4)
+    icons.paint(painter, QRect(box.x() + 3, box.center().y() - 5, 12, 12), "layers", colours.text)
+    count = str(len(stack.ids)) if len(stack.ids) < 100 else "…"
+    drawing.text(painter, box.adjusted(15, 0, 0, 0), count, colours.text, drawing.CENTRED)
+
+
 def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
+    """Nothing that is estimated lies on the picture."""
     guesses = [keywords.leaf(keyword) for keyword in guessed_keywords(photo, tile.estimate)]
+    second = marks.paint(painter, second, photo.facts.fields, colours)
+    if tile.is_keeper is not None:
+        size = f"{photo.facts.width} × {photo.facts.height}"
+        drawing.text(
+            painter, first, "Keep · " * tile.is_keeper + size, colours.good if tile.is_keeper else colours.text
+        )
+        drawing.text(painter, second, os.sep.join(photo.path.split(os.sep)[-2:]), colours.dim)
+        return
+    if tile.by_estimate or tile.score is not None:
+        second = _paint_estimates(
+            painter, second, ["match" if tile.score is None else wording.percent(tile.score)], colours
+        )
     if photo.keywords:
         drawing.text(painter, first, ", ".join(map(keywords.leaf, tile.words)), colours.text)
     elif guesses:
         _paint_estimates(painter, first, guesses, colours)
     else:
         drawing.text(painter, first, "No keywords", colours.dim)
-    if below := (guesses if photo.keywords else []) or guessed_exposure(tile.estimate):
+    date = [text for name, text in guessed_whereabouts(photo, tile.estimate).items() if name == "taken"]
+    if below := (guesses if photo.keywords else []) or date + guessed_exposure(tile.estimate):
         _paint_estimates(painter, second, below, colours)
     else:
         drawing.text(painter, second, os.path.basename(photo.path), colours.dim)
 
 
-def _paint_estimates(painter: QPainter, line: QRect, guesses: list[str], colours: Colours) -> None:
-    x = line.x()
-    for words in guesses:
-        width = drawing.pill_width(painter.fontMetrics(), drawing.estimated(words))
-        if x > line.x() and x + width > line.right():
+def _paint_estimates(painter: QPainter, line: QRect, guesses: list[str], colours: Colours) -> QRect:
+    """As many as fit. Returns the rest of the line."""
+    for at, words in enumerate(guesses):
+        if line.width() < (painter.fontMetrics().horizontalAdvance(drawing.estimated(words)) if at else 40):
             break
-        drawing.estimate_pill(painter, QRect(x, line.y(), min(width, line.width()), line.height()), words, colours)
-        x += width + 4
+        line = line.adjusted(drawing.estimate(painter, line, words, colours) + 8, 0, 0, 0)
+    return line
 
 
 def link_box(header: QRect, metrics: QFontMetrics) -> QRect:
@@ -172,10 +220,7 @@ def paint_header(
     bold.setWeight(QFont.Weight.DemiBold)
     painter.setFont(bold)
     if section.estimated:
-        width = min(drawing.pill_width(painter.fontMetrics(), drawing.estimated(section.label)), room)
-        drawing.estimate_pill(
-            painter, QRect(box.x() + 32, link.y() + 3, width, link.height() - 6), section.label, colours
-        )
+        width = drawing.estimate(painter, QRect(box.x() + 32, link.y(), room, link.height()), section.label, colours)
     else:
         width = min(painter.fontMetrics().horizontalAdvance(section.label) + 1, room)
         drawing.text(painter, QRect(box.x() + 32, link.y(), width, link.height()), section.label, colours.text)

@@ -22,6 +22,7 @@ class PhotoGrid(GridCanvas):
     add_to_all = Signal()  # a header's link, after it has selected its section
     touched = Signal()  # the user has moved about, so the order must now stay as it is
     struck_changed = Signal()
+    stack_clicked = Signal()  # that of the current photo
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -44,6 +45,11 @@ class PhotoGrid(GridCanvas):
         self.position = position
         self.reveal(position)
         self._selection_did_change()
+
+    def advance(self) -> None:
+        """To the photo after those that are selected."""
+        if len(selected := np.flatnonzero(self.selected)):
+            self.go_to(self.tiling.beside(int(selected[-1]), 1))
 
     def select_all(self) -> None:
         self._select(self.tiling.shown())
@@ -161,13 +167,20 @@ class PhotoGrid(GridCanvas):
             self._click_header(section, point)
         elif position is None:
             self.select_none()
+        elif self._is_on_stack(position, point):
+            self.go_to(position)
+            self.stack_clicked.emit()
         elif modifiers == Modifier.ControlModifier:
             self._toggle(position)
         else:
             self._click_tile(position, point, modifiers)
 
+    def _is_on_stack(self, position: int, point: QPoint) -> bool:
+        badge = tiles.stack_box(self.cell(position), tiles.caption_height(self.font()))
+        return int(self.results.ids[position]) in self.results.stacks and badge.contains(point)
+
     def _click_header(self, section: int, point: QPoint) -> None:
-        if self.struck is None and tiles.link_box(self.header_box(section), self.fontMetrics()).contains(point):
+        if self.has_links and tiles.link_box(self.header_box(section), self.fontMetrics()).contains(point):
             self.select_section(section)
             self.add_to_all.emit()
         else:

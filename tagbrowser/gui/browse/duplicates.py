@@ -1,0 +1,104 @@
+"""The Duplicates view: each group of copies is a section of the grid, under this bar. Nothing here deletes a file."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from tagbrowser.gui.app.location import DUPLICATES
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.canvas import plain_results
+from tagbrowser.gui.browse.grid.view import PhotoGrid
+from tagbrowser.gui.widgets import kit
+from tagbrowser.progress import Job
+from tagbrowser.records import Duplicates, Results, Section
+
+_KINDS = {"identical": "Identical pictures", "copy": "Edited copies"}
+
+
+def as_results(groups: Sequence[Duplicates]) -> Results:
+    stops = accumulate(len(group.ids) for group in groups)
+    return plain_results(
+        np.array([id_ for group in groups for id_ in group.ids]),
+        *(Section(_KINDS[each.kind], stop - len(each.ids), stop) for each, stop in zip(groups, stops, strict=True)),
+    )
+
+
+class DuplicatesBar(QFrame):
+    def __init__(self, session: Session, grid: PhotoGrid) -> None:
+        super().__init__()
+        self.hide()
+        self.setProperty("role", "bar")
+        self._session, self._grid = session, grid
+        self.title, self.hint = kit.ElidedLabel("strong"), kit.ElidedLabel()
+        self.buttons = (
+            kit.button("Gather keywords and stars", self.gather),
+            kit.button("Reject the others", self.reject),
+        )
+        self.buttons[0].setToolTip("Give the one to keep the others’ keywords, and their stars if they have more")
+        self.buttons[1].setToolTip("Flag them as rejected. No file is deleted.")
+        words = kit.holder(kit.column(self.title, self.hint, spacing=0))
+        self.setLayout(kit.row((words, 1), *self.buttons, margin=8))
+        session.moved.connect(self._follow)
+        session.keywords_changed.connect(self._choose_again)
+        grid.results_changed.connect(self._mark_first)
+        grid.selection_changed.connect(self._count)
+
+    @property
+    def is_on(self) -> bool:
+        return self._session.location.view == DUPLICATES and self._session.location.shows_results
+
+    def _follow(self) -> None:
+        self.setVisible(self.is_on)
+
+    def _mark_first(self) -> None:
+        self._session.lanes["counts"].cancel(self)
+        results = self._grid.results
+        self._grid.keepers = (
+            frozenset(results.ids[[s.start for s in results.sections]].tolist()) if self.is_on else None
+        )
+
+    def _choose_again(self) -> None:
+        """A flag changes which is kept. The photos stay where they are."""
+        session, scope = self._session, self._session.location.scope
+
+        def work(job: Job) -> list[Duplicates]:
+            session.after_edits()
+            return session.library.duplicates(scope, bursts=False)
+
+        def done(groups: list[Duplicates]) -> None:
+            self._grid.keepers = frozenset(group.ids[0] for group in groups)
+            self._grid.viewport().update()
+
+        if self.is_on:
+            session.lanes["counts"].submit(work, done, key=self)
+
+    def _chosen(self) -> list[set[int]]:
+        """The groups that have a selected photo."""
+        grid = self._grid
+        sections = (each for each in grid.results.sections if grid.selected[each.start : each.stop].any())
+        return [set(grid.results.ids[each.start : each.stop].tolist()) for each in sections] if self.is_on else []
+
+    def _count(self) -> None:
+        chosen = len(self._chosen())
+        self.title.setText(f"{chosen:,} of {len(self._grid.results.sections):,} groups selected")
+        for button in self.buttons:
+            button.setEnabled(chosen > 0)
+
+    def _keeper_first(self, chosen: list[set[int]]) -> list[list[int]]:
+        """As the catalogue has it now, since a flag may have been set a moment ago."""
+        rank = {id_: at for each in self._session.library.duplicates(bursts=False) for at, id_ in enumerate(each.ids)}
+        return [ids for group in chosen if (ids := sorted(group & rank.keys(), key=rank.__getitem__))]
+
+    def gather(self) -> None:
+        chosen = self._chosen()
+        self._session.edit(lambda: self._session.library.gather(self._keeper_first(chosen)))
+
+    def reject(self) -> None:
+        chosen, library = self._chosen(), self._session.library
+        self._session.edit(
+            lambda: library.set_fields(
+                [id_ for ids in self._keeper_first(chosen) for id_ in ids[1:]], {"flag": "reject"}
+            )
+        )

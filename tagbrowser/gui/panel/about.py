@@ -1,0 +1,106 @@
+"""What the selected photos' files record beside keywords, and the estimates for what they lack."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from tagbrowser.core import culling, formatting, moments
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.tiles import guessed_exposure, guessed_whereabouts
+from tagbrowser.gui.panel.chips import Chip, ChipList
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.records import Estimate, Photo
+
+_EXPOSURE = "Not recorded. Estimated from similar photos:\nthe true value is in this range four times in five."
+_ACCEPT = "Click or Enter makes it a fact, which a save then writes."
+_NOUNS = {"taken": "date", "position": "position"}
+_PLACE = ("sublocation", "city", "state", "country")
+DESCRIBED = ("title", "caption", *_PLACE, "creator", "copyright")
+_NOTHING = "No caption, place or rights"
+
+
+def _trouble(photo: Photo) -> str:
+    if photo.offline:
+        return "Offline. Keywords are kept until it is back."
+    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or photo.outdated or ""
+
+
+def title(photo: Photo) -> str:
+    return f"{' + '.join(map(os.path.basename, photo.files))}  {'★' * culling.stars(photo.facts.fields)}".strip()
+
+
+def summary(photo: Photo) -> list[str]:
+    facts = photo.facts
+    size = f"{facts.width} × {facts.height}" if facts.width else None
+    return [part for part in (_trouble(photo), formatting.taken(facts), facts.camera, facts.lens, size) if part]
+
+
+def _offer(name: str, text: str, estimate: Estimate) -> Chip:
+    why = estimate.taken_why if name == "taken" else f"the positions of {estimate.position_why}"
+    is_vague = name == "taken" and estimate.taken and not moments.covering(estimate.taken.low, estimate.taken.high)
+    last = "It spans two years, so type the date yourself." if is_vague else _ACCEPT
+    return Chip(text, "estimate" if is_vague else "offer", name, f"Not recorded. Estimated from {why}.\n{last}")
+
+
+class About(QWidget):
+    describe_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.title, self.summary = kit.ElidedLabel("strong"), kit.label(role="dim", wrap=True)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.chips, self.description = ChipList("Exposure, date and position"), kit.ElidedLabel()
+        edit = kit.button("Describe…", self.describe_wanted.emit, "quiet")
+        self.setLayout(
+            kit.column(self.title, self.summary, self.chips, kit.row((self.description, 1), edit), spacing=2)
+        )
+        self.chips.taken.connect(self.accept)
+
+    def accept(self, name: str) -> None:
+        ids, library = self._session.selection, self._session.library
+        self._session.edit(lambda: library.accept_estimates(ids, [name]))
+
+    def start_over(self, count: int) -> None:
+        self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
+        for label in (self.summary, self.description):
+            label.clear()
+            label.setToolTip("")
+        self.chips.show_chips([])
+
+    def show_photo(self, photo: Photo, estimate: Estimate | None, count: int) -> None:
+        """`count` is more than one for the cover of a stack."""
+        facts, lines = photo.facts, summary(photo)
+        self.title.setText(title(photo) + f"  and {count - 1} more" * (count > 1))
+        self.title.setToolTip(wording.tooltip(*photo.files, formatting.marks(facts.fields)))
+        self.summary.setText(" · ".join(lines))
+        self.summary.setToolTip(wording.tooltip(*(line[:200] for line in lines)))
+        self._describe({name: facts.fields.get(name, "") for name in DESCRIBED})
+        guessed = guessed_whereabouts(photo, estimate)
+        self.chips.show_chips(
+            [
+                *(_offer(name, text, estimate) for name, text in guessed.items() if estimate),
+                *(Chip(text, "fact") for text in formatting.exposure(facts.exposure)),
+                *(Chip(text, "estimate", about=_EXPOSURE) for text in guessed_exposure(estimate)),
+            ]
+        )
+
+    def show_several(self, common: Mapping[str, str | None], acceptable: Mapping[int, Mapping[str, str]]) -> None:
+        self._describe(common)
+        counts = Counter(name for values in acceptable.values() for name in values)
+        about = f"Not recorded. Each photo has an estimate of its own.\n{_ACCEPT}"
+        self.chips.show_chips([Chip(counted(n, _NOUNS[name]), "offer", name, about) for name, n in counts.items()])
+
+    def _describe(self, values: Mapping[str, str | None]) -> None:
+        texts = {name: " ".join(value.split())[:200] for name, value in values.items() if value}
+        mixed = [name for name, value in values.items() if value is None]
+        parts = [*texts.values(), f"Mixed: {', '.join(mixed)}" if mixed else ""]
+        self.description.setText(" · ".join(filter(None, parts)) or _NOTHING)
+        lines = (f"{name.capitalize()}: {text}" for name, text in texts.items())
+        self.description.setToolTip(wording.tooltip(*lines, parts[-1]) if any(parts) else "")
