@@ -37,6 +37,7 @@ KEYWORDS = 5000
 REAL_KEYWORDS = 2000  # at most; names of people, places and events make up the rest
 SHOOT_NOISE, PHOTO_NOISE = 0.25, 0.3  # the lengths of the vectors added to a unit one
 UNTAGGED_SHOOTS = 0.3
+STRIPPED = 50  # one photo in so many lacks the camera's time, as copies do
 FIRST_DAY, YEARS = datetime(2012, 1, 1, tzinfo=UTC).timestamp(), 12
 SYLLABLES = [start + vowel for start in "bdfgklmnprstvz" for vowel in "aeiou"]
 
@@ -159,8 +160,9 @@ class Builder:
             row += (*astuple(facts.exposure), facts.camera, facts.lens, *field_values.as_row(values))
             columns = f"id, folder, name, revision, fingerprint, {RECORDED}, {field_values.COLUMNS}"
             connection.execute(f"INSERT INTO photos ({columns}) VALUES ({', '.join('?' * len(row))})", row)
-            sql = "INSERT INTO readings (photo, stamp, files, sources) VALUES (?, ?, ?, '{\".jpg\": {}}')"
-            connection.execute(sql, (id_, group.stamp, json.dumps(group.images)))
+            sql = "INSERT INTO readings (photo, stamp, files, shot, sources) VALUES (?, ?, ?, ?, '{\".jpg\": {}}')"
+            shot = times[at] if id_ % STRIPPED else None
+            connection.execute(sql, (id_, group.stamp, json.dumps(group.images), shot))
             sql = "INSERT INTO features VALUES (?, ?, ?, ?)"
             connection.execute(sql, (id_, NoiseEncoder.model.id, revision, vectors[at].tobytes()))
             marks = [(id_, keyword_ids[word]) for word in keywords.collapse(shoot.keywords[at])]

@@ -39,6 +39,23 @@ def picture(seed=0, size=(64, 48), colour=None):
     return blotches if colour is None else Image.blend(Image.new("RGB", size, colour), blotches, 0.08)
 
 
+def scene(seed, size=(320, 240)):
+    """Like `picture`, with detail at several scales."""
+    noise, image = random.Random(seed), picture(seed, size)
+    for across in (12, 40, 120):
+        layer = Image.frombytes("L", (across, across), noise.randbytes(across**2))
+        image = Image.blend(image, layer.resize(size, Image.Resampling.BICUBIC).convert("RGB"), 0.2)
+    return image
+
+
+def written(path, image, keywords=None, rating=None, **details):
+    """Write this picture. `details` are the arguments of `exif`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    packet = xmp(keywords, rating=rating) if keywords or rating else None
+    path.write_bytes(encode(image, path.suffix, packet, exif(**details) if details else None))
+    return path
+
+
 def photo(path, keywords=None, *, seed=None, size=(64, 48), colour=None, packet=None, **details):
     """Write a photo in the format that its extension names, making folders as needed.
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageFilter
 
 from tagbrowser.vision.siglip.publisher import MODEL
 from tests import pictures
@@ -66,6 +66,15 @@ def shoots(folder, each=6, untagged=2):
             known = {"keywords": keywords, "iso": 100 * 2**week, "time": 0.004, "f_number": 8, "focal_length": 35}
             details = known if number < each - untagged else {}
             pictures.photo(folder / colour / f"{colour}{number}.jpg", colour=colour, taken=taken, **details)
+    return folder
+
+
+def burst(folder, seed=0, count=3, sharp=1, start=datetime(2020, 6, 1, 12), name="burst"):
+    """burst0.jpg and so on, a second apart. All but one are blurred."""
+    for number in range(count):
+        image = pictures.scene(seed).crop((number, 0, 310 + number, 240))
+        image = image if number == sharp else image.filter(ImageFilter.GaussianBlur(1.2))
+        pictures.written(folder / f"{name}{number}.jpg", image, taken=start + timedelta(seconds=number), camera="A")
     return folder
 
 

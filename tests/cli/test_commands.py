@@ -238,3 +238,21 @@ def test_a_private_keyword_stays_out_of_an_export(run, photos, tmp_path):
     for switch, is_exported in (("--private", False), ("--not-private", True)):
         assert run("keywords", switch, "sunset") == run("export", photos, tmp_path / "out.csv") == 0
         assert ("sunset" in (tmp_path / "out.csv").read_text(encoding="utf-8")) == is_exported
+
+
+def test_set_and_accept(run, photos):
+    one, scan = photos / "red" / "red0.jpg", pictures.photo(photos / "1987" / "scan.jpg")
+    assert run("set", one, "--rating", "rejected", "--label", "red", "--shift=-01:30:00", "--gps=-33.5,70") == 0
+    (row,) = run.rows("list", one)
+    assert [row[name] for name in ("rating", "label", "taken", "latitude")] == [-1, "Red", "2020-05-01T10:30:00", -33.5]
+    assert run("set", one) == 1 and run("set", one, "--taken", "June") == 1 and "1987-06" in run.err
+    assert run("index", photos) == 0
+    assert run.rows("search", scan)[0]["estimated"]["taken"]["low"].startswith("1987-01-01")
+    assert run("accept", photos, "taken") == 0 and run.rows("list", scan)[0]["taken"] == "1987"
+
+
+def test_duplicates(run, photos):
+    shutil.copy(photos / "red" / "red0.jpg", photos / "the same.jpg")
+    assert run("index", photos) == 0
+    rows = [(os.path.basename(row["path"]), row["kind"], row["keep"]) for row in run.rows("duplicates", photos)]
+    assert rows == [("red0.jpg", "identical", True), ("the same.jpg", "identical", False)]

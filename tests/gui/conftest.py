@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QThread
+from PySide6.QtCore import QEvent, QThread
 from PySide6.QtWidgets import QApplication
 
 from tagbrowser.gui.app.application import tune_for_threads
@@ -35,6 +35,7 @@ def launch(qtbot, caplog):
         window.deleteLater()
     for leftover in QApplication.topLevelWidgets():
         leftover.close()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # or each window would slow all later ones
     ours = [thread for thread in set(threading.enumerate()) - threads_before if not thread.name.startswith("Dummy")]
     assert not ours
     assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]

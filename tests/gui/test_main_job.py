@@ -130,13 +130,13 @@ def test_the_download_can_be_cancelled_and_a_failure_is_explained(launch, folder
         raise ModelError("The download failed: no connection.")
 
     with Library() as library:
+        tries = [failing, endless]
+        monkeypatch.setattr(library, "install_model", lambda source, job: tries.pop()(source, job))
         user = launch(library)
         banner = user.workspace.banner
-        monkeypatch.setattr(library, "install_model", endless)
         qtbot.mouseClick(banner.install_button, LEFT)
         qtbot.waitUntil(lambda: banner.text.text() == "Downloading: 300 MB of 1.5 GB")
         user.click(banner.cancel_button)
-        monkeypatch.setattr(library, "install_model", failing)
         user.click(banner.install_button)
         assert "no connection" in banner.text.text() and banner.install_button.isVisible()
         user.window.close()

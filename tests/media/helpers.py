@@ -50,7 +50,8 @@ def embedded(data, keywords):
     container = jpeg.read(Span.of(data))
     old = source.blocks_of(container)
     before = source.of_image("", container, old)
-    changes = sorted(jpeg_embed.splices(data, old, update.embedded(before, old, Wanted(tuple(keywords)), [before])))
+    new = update.embedded(before, old, Wanted(tuple(keywords)), [before], container.exif)
+    changes = sorted(jpeg_embed.splices(data, old, new))
     return splices.apply(data, changes), changes
 
 

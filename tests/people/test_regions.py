@@ -124,7 +124,7 @@ def test_the_last_region_goes_cleanly(people, folder, tmp_path, encoder, exiftoo
     (photo,) = album(people, folder, ("red",))
     for edit in (lambda: people.name_faces(people.faces([photo]), "Anna"), lambda: people.remove([photo], ["Anna"])):
         edit()
-        assert people.save(options=SaveOptions(embed=embed)).written == 1
+        assert people.save(options=SaveOptions(embed=embed)).photos == 1
     path = folder / ("000.jpg" if embed else "000.jpg.xmp")
     assert b"Anna" not in path.read_bytes() and not people.photos([photo])[0].unsaved
     assert b"Improper" not in subprocess.check_output([exiftool, "-validate", "-warning", "-a", "-RegionInfo", path])
