@@ -105,7 +105,7 @@ def test_gathering_is_one_step_and_respects_a_rejection(library, folder):
 
 def test_the_sharpest_leads_a_burst_until_the_owner_picks(library, folder):
     toys.burst(folder, count=4, sharp=2)
-    toys.burst(folder, seed=5, count=1, start=NOON + timedelta(seconds=4), name="elsewhere")
+    pictures.photo(folder / "elsewhere.jpg", colour="red", taken=NOON + timedelta(seconds=4), camera="A")
     toys.burst(folder, count=1, sharp=0, start=NOON + timedelta(minutes=5), name="later")
     ((kind, names),) = groups(library, folder)
     assert (kind, names[0], len(names)) == ("burst", "burst2.jpg", 4)
@@ -114,11 +114,13 @@ def test_the_sharpest_leads_a_burst_until_the_owner_picks(library, folder):
 
 
 def test_a_burst_counts_once_as_evidence(library, folder):
-    library.index(toys.burst(folder, count=6))
-    library.add(library.ids(), ["sea"])
+    library.index(toys.burst(toys.shoots(folder, untagged=0), count=6))
+    frames = [photo_at(library, folder / f"burst{number}.jpg").id for number in range(6)]
+    library.add(frames[:4], ["gull", "pier"])
+    library.add(frames[4:], ["gull", "boat"])
     with library.new_engine().suggester() as (suggester, snapshot):
         suggester.suggest(snapshot, np.arange(1), SuggestOptions(), UNWATCHED)
-        assert suggester._statistics.labelled_count == 1
+        assert suggester._statistics.labelled[snapshot.photos.rows(frames)].sum() == 2
 
 
 def test_nothing_to_compare_and_no_model(folder):

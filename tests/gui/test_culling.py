@@ -73,14 +73,14 @@ def test_a_stack_takes_keywords_whole_and_stars_on_its_cover(series):
 
 
 def test_a_pick_in_an_open_stack_becomes_its_cover(series):
-    series.press("B")
+    series.press("T")
     assert series.shown()[1:4] == ["burst0.jpg", "burst1.jpg", "burst2.jpg"]
-    series.press("Right", "P", "B")
+    series.press("Right", "P", "T")
     assert series.shown() == ["a.jpg", "burst2.jpg", "z.jpg"] and series.selected() == ["burst2.jpg"]
     badge = tiles.stack_box(series.grid.cell(1), tiles.caption_height(series.grid.font()))
     series.click(series.grid.viewport(), badge.center())
     assert len(series.shown()) == 5
-    series.press("B", "Shift+B")
+    series.press("T", "Shift+T")
     assert len(series.shown()) == 5 and not series.grid.results.stacks
 
 

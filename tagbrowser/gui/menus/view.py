@@ -81,12 +81,12 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             ),
         ],
         [
-            Command("stack", "Open or close the stack", browser.toggle_stack, ["B"], in_stack),
+            Command("stack", "Open or close the stack", browser.toggle_stack, ["T"], in_stack),
             Command(
                 "stacks",
                 "Stack bursts",
                 browser.toggle_stacking,
-                ["Shift+B"],
+                ["Shift+T"],
                 lambda: session.location.shows_results and not workspace.large.is_comparing,
                 lambda: browser.stacks_bursts,
             ),
