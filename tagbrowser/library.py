@@ -12,6 +12,7 @@ from PIL.Image import Image
 
 from tagbrowser.catalog import (
     backups,
+    collections,
     database,
     faces,
     field_values,
@@ -29,29 +30,34 @@ from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 from tagbrowser.duplicates import stacks
+from tagbrowser.editing import collections as collection_edits
 from tagbrowser.editing import faces as face_edits
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing import tree, waiting
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import FACES_ARE_OFF, ModelError
-from tagbrowser.exporting import tables
-from tagbrowser.indexing import analysis, roots, scanning
+from tagbrowser.exporting import delivery, tables
+from tagbrowser.indexing import analysis, chroma, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.media import lightroom_list
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job, Progress
 from tagbrowser.records import (
+    DeliveryReport,
     Duplicates,
     Estimate,
     Face,
     FaceGroup,
+    Facet,
     Finding,
     Folder,
     IndexReport,
     Keyword,
+    Nesting,
     Photo,
+    PhotoCollection,
     Problem,
     Results,
     SaveReport,
@@ -65,7 +71,8 @@ from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
 from tagbrowser.saving import saves
-from tagbrowser.settings import FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
+from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
+from tagbrowser.suggesting import hierarchy
 from tagbrowser.suggesting.tag_graph import TagGraph
 from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words import vocabulary
@@ -85,7 +92,7 @@ class Library:
         self._database = open_catalog(self.locations.catalog)
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots = Snapshots(self._database)
-        self._engines = Engines(self._database, self._snapshots, self.locations.model, encoder)
+        self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._comparer = Comparer(self._database, self._thumbnails)
         self._unfinished = Unfinished()
@@ -210,7 +217,7 @@ class Library:
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
                 self._engines.get().learn(job, starter=False)
-        return replace(report, analysed=analysed, problems=tuple(self.problems(folder)))
+        return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def only_indexer(self) -> AbstractContextManager[None]:
         """Hold this around `scan`, so that a second process gets `Busy`."""
@@ -240,7 +247,10 @@ class Library:
         finder = None if features else self._faces.current()
         chosen = self._engines.get(features).analyser
         work = analysis.lacking(self._database, chosen, finder, self._within(folder), retry, only)
-        return analysis.analyse(self._database, self._thumbnails, work, job, first)
+        analysed = analysis.analyse(self._database, self._thumbnails, work, job, first)
+        if only is None:
+            chroma.catch_up(self._database, self._thumbnails, job)
+        return analysed
 
     def unanalysed(self) -> int:
         """How many photos `analyse` would work on."""
@@ -277,6 +287,11 @@ class Library:
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
         with self._database.read() as connection:
             return troubles.listed(connection, self._within(folder))
+
+    def videos(self, folder: AnyPath | None = None) -> int:
+        """How many were passed over."""
+        with self._database.read() as connection:
+            return troubles.videos(connection, self._within(folder))
 
     def missing(self, folder: AnyPath | None = None) -> list[Photo]:
         """The photos whose files are gone, and whose unsaved edits wait for them."""
@@ -449,6 +464,14 @@ class Library:
             self._ready_engine(options.features, job, scope), query, self._among(scope), options, job
         )
 
+    def facets(self, name: str, query: str = "", scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Facet]:
+        """The choices for one filter, such as `camera` or `date`, with how many photos each would find."""
+        return questions.facets(self._engines.get(), name, query, self._among(scope), job)
+
+    def narrowed(self, query: str, name: str, choice: str = "", job: Job = UNWATCHED) -> str:
+        """The query with `choice`, a facet's term, in the place of what it says about that filter."""
+        return questions.narrowed(self._engines.get(), query, name, choice, job)
+
     def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
         """Guesses at missing keywords and exposure. With `results`, those that its clustering method made, if any."""
         return questions.estimates(self._engines.get(), ids, results, job)
@@ -531,6 +554,30 @@ class Library:
         with self._database.read() as connection:
             return journal.history(connection, limit)
 
+    # Collections. `collection:NAME` searches one.
+
+    def collections(self) -> list[PhotoCollection]:
+        with self._database.read() as connection:
+            return collections.listed(connection)
+
+    def add_to_collection(self, name: str, ids: Collection[int] = ()) -> Step | None:
+        """Starts it, if there is none of that name."""
+        return collection_edits.add(self._database, name, ids)
+
+    def remove_from_collection(self, name: str, ids: Collection[int]) -> Step | None:
+        return collection_edits.remove(self._database, name, ids)
+
+    def save_search(self, name: str, query: str) -> Step | None:
+        """A collection of whatever the query finds, whenever it is opened."""
+        self.narrowed(query, "")  # refuses a malformed one
+        return collection_edits.save_search(self._database, name, query)
+
+    def rename_collection(self, old: str, new: str) -> Step | None:
+        return collection_edits.rename(self._database, old, new)
+
+    def delete_collection(self, name: str) -> Step | None:
+        return collection_edits.delete(self._database, name)
+
     # The keyword list
 
     def keywords(self) -> dict[Keyword, int]:
@@ -560,13 +607,25 @@ class Library:
 
     def rename_keyword(self, old: str, new: str) -> Step | None:
         """Also merges, if `new` exists, and nests, if `new` is a longer path. Children go along."""
-        return tree.rename(self._database, old, new)
+        return self.move_keywords({old: new})
+
+    def move_keywords(self, moves: Mapping[str, str]) -> Step | None:
+        """Many renames as one step. A word that is merged into another stays as its synonym."""
+        return tree.move(self._database, moves)
+
+    def propose_hierarchy(self, job: Job = UNWATCHED) -> list[Nesting]:
+        """Parents for the keywords that have none. `nest` carries them out."""
+        with self._engines.get().suggester(job) as (suggester, snapshot):
+            return hierarchy.proposed(suggester.fitted(snapshot, 1)[0], job)
+
+    def nest(self, nestings: Sequence[Nesting]) -> Step | None:
+        return self.move_keywords(hierarchy.moves(nestings))
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
         return tree.delete(self._database, branches)
 
-    def describe_keyword(self, entry: Keyword) -> Step | None:
-        return tree.describe(self._database, entry)
+    def describe_keyword(self, entry: Keyword, *more: Keyword) -> Step | None:
+        return tree.describe(self._database, [entry, *more])
 
     def set_private(self, keyword: str, is_private: bool = True) -> Step | None:
         """Keep a keyword, and all below it, out of exported files."""
@@ -600,6 +659,13 @@ class Library:
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Give photos that were saved into their original bytes back. The keywords stay here, as unsaved."""
         return saves.revert(self._database, self.ids(scope), job)
+
+    def deliver(
+        self, ids: Sequence[int], folder: AnyPath, options: DeliveryOptions | None = None, job: Job = UNWATCHED
+    ) -> DeliveryReport:
+        """Copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
+        target = str(Path(folder).expanduser().absolute())
+        return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
         tables.keywords_csv(self._database, self._listed(scope), Path(path))

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 Origin = Literal["file", "typed", "accepted"]
+A_VIDEO = "Videos are not read."  # as the reason for skipping a file, it is counted and not listed
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
 
@@ -135,6 +136,33 @@ class Photo:
     save_error: str | None
     overruled: tuple[str, ...] = ()  # in one of its files, where a sidecar or a later field decides against them
     outdated: str | None = None  # why its files need saving, if that is not for an edit
+    collections: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PhotoCollection:
+    id: int
+    name: str
+    query: str | None = None  # of a saved search
+    photos: int | None = None  # None for a saved search
+
+
+@dataclass(frozen=True)
+class Facet:
+    """One way to narrow a search."""
+
+    path: tuple[str, ...]  # for people, from the top down: ("2015", "May")
+    term: str  # as it would be typed
+    photos: int
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """A proposal to move a keyword."""
+
+    keyword: str
+    parent: str  # as it is now named, if it exists
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -272,6 +300,7 @@ class Results:
     note: str = ""  # for the user, such as why nothing was found
     stacks: Mapping[int, Stack] = field(default_factory=dict)  # by those of `ids` that are in one
     whole: "Results | None" = None  # as they were before they were stacked
+    elsewhere: int = 0  # how many more match outside the scope
 
     def unstacked(self, ids: np.ndarray) -> np.ndarray:
         """These photos, and all that lie under them in closed stacks."""
@@ -300,6 +329,14 @@ class IndexReport:
     gone: int = 0
     analysed: int = 0
     problems: tuple[Problem, ...] = ()
+    videos: int = 0  # passed over
+
+
+@dataclass(frozen=True)
+class DeliveryReport:
+    files: tuple[str, ...]  # one for each photo that was delivered
+    problems: tuple[Problem, ...]
+    unsaved: int = 0  # originals whose files lack some of their edits
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,13 @@ class SaveOptions:
 
 
 @dataclass(frozen=True)
+class DeliveryOptions:
+    size: int | None = None  # the most pixels along a side; None: as large as each photo is
+    keep_location: bool = False
+    originals: bool = False  # the files as they are, with their sidecars, in place of new JPEGs
+
+
+@dataclass(frozen=True)
 class SuggestOptions:
     method: Method = "auto"
     features: FeatureKind | None = None  # None: the model if it is installed, else hsv

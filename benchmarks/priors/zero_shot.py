@@ -7,15 +7,18 @@ a word which the model often mistakes would only fall, and hide the mistakes.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.priors.optimising import best_threshold, least_deviance
 from benchmarks.priors.sources import Source
 from tagbrowser.core import gazetteer
+from tagbrowser.core.snapshot import EmbedTexts
 from tagbrowser.suggesting.priors import Priors, ZeroShotPrior
 from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, captions_for, chance, embed
+from tagbrowser.suggesting.words.lexicon import starters_for
 from tagbrowser.suggesting.words.vocabulary import COMMON, EVERYWHERE, EXACT, starters
 
 PHOTOS = 2000  # of each source
@@ -25,7 +28,7 @@ NEUTRAL = np.array([*np.repeat([-4.0, 2.0, 0.2, 0.0], 3), np.log(0.4), 1.0])
 
 def _prior(values: np.ndarray, deviation: float, margin: float) -> ZeroShotPrior:
     a, b, c, d = ((x, y, z) for x, y, z in values[:-2].reshape(4, 3).tolist())
-    return ZeroShotPrior(deviation, float(values[-1]), a, b, c, d, (0, 0, 0), float(np.exp(values[-2])), margin)
+    return ZeroShotPrior(deviation, float(values[-1]), a, b, c, d, (0, 0, 0), float(np.exp(values[-2])), margin, 1)
 
 
 class Labels:
@@ -75,6 +78,22 @@ def thing_margin(source: Source, priors: Priors) -> float:
     return best_threshold(margins, np.arange(len(words)) < len(things))
 
 
+def same_meaning(embed_texts: EmbedTexts, priors: Priors) -> float:
+    """What best tells translations that find their starter word from those that find another, and from towns."""
+    lines = Path(__file__).with_name("translations.txt").read_text(encoding="utf-8").splitlines()[1:]
+    pairs = [
+        (word, [*starters_for(ours, ()), -1][0])
+        for ours, others in (x.split(": ") for x in lines)
+        for word in others.split(", ")
+    ]
+    towns = gazetteer._towns()
+    words, meant = zip(
+        *pairs, *((towns.name(at), -1) for at in spread(np.arange(len(towns.points)), 1000)), strict=True
+    )
+    nearest, likeness = StarterModel(embed_texts, priors.zero_shot).nearest_to_words([word.lower() for word in words])
+    return best_threshold(likeness, nearest == meant)
+
+
 def fit_zero_shot(sources: Sequence[Source], priors: Priors, report: Callable[[str], None]) -> ZeroShotPrior:
     labels, margin = [Labels(source, priors) for source in sources], thing_margin(sources[0], priors)
     deviation = float(np.mean([each.deviation for each in labels]))
@@ -87,4 +106,7 @@ def fit_zero_shot(sources: Sequence[Source], priors: Priors, report: Callable[[s
     prior = _prior(fitted, deviation, margin)
     each = np.log([source.propensities(prior) for source in labels])
     exact, common, everywhere = np.nanmean(each - each[:, :1], axis=0).tolist()
-    return replace(prior, salience=(exact, common, everywhere))
+    assert sources[0].embed_texts
+    return replace(
+        prior, salience=(exact, common, everywhere), same_meaning=same_meaning(sources[0].embed_texts, priors)
+    )

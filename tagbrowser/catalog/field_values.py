@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.catalog.value_merge import Standing
-from tagbrowser.core import gazetteer, moments, precedence
+from tagbrowser.core import gazetteer, keywords, moments, precedence
 from tagbrowser.core.fields import Values
 from tagbrowser.records import Facts
 
@@ -17,8 +17,12 @@ def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, N
     """`known_place` is a position with its place, which spares loading the list of towns."""
     facts, moment = precedence.described(Facts(), values), precedence.capture_time(values)
     first, last = moments.span(moment) if moment else (None, None)
-    place = known_place[1] if known_place[0] == values.get("position") else None
-    if place is None and facts.latitude is not None and facts.longitude is not None:
+    if facts.latitude is None or facts.longitude is None:
+        typed = (values.get(name, "").replace(keywords.SEPARATOR, " ") for name in ("country", "state", "city"))
+        place = keywords.clean(keywords.SEPARATOR.join(dict.fromkeys(typed))) or None
+    elif known_place[0] == values.get("position") and known_place[1] is not None:
+        place = known_place[1]
+    else:
         place = gazetteer.path_at(facts.latitude, facts.longitude)
     return (
         *(

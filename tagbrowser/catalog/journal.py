@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
-from tagbrowser.catalog import faces, field_values, keyword_list, marks
+from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.records import Keyword, Step
@@ -22,11 +22,13 @@ def apply(
     count_rejections: bool = True,
     values: Iterable[tuple[int, str, str, str]] = (),
     groups: Collection[tuple[int, int, int]] = (),
+    names: Collection[tuple[int, str | None, str | None]] = (),
+    members: Collection[tuple[int, int, bool, bool]] = (),
 ) -> Step | None:
     """Make the photos' marks `after`, and store `entries` and `values`, as one step. None if that changes nothing.
 
-    Each of `values` is a photo, a field, and its value before and after. Each of `groups` is a face, and its group
-    before and after.
+    A row ends with its state before and after. It starts with a photo and a field in `values`, a face in `groups`, a
+    collection in `names`, and a photo and a collection in `members`.
     """
     values = [row for row in values if row[2] != row[3]]
     changes = [
@@ -42,21 +44,24 @@ def apply(
         for path, now in described.items()
         if (was := keyword_list.stored_details(connection, ids[path])) != now
     ]
-    if not changes and not redescribed and not values and not groups:
+    if not (changes or redescribed or values or groups or names or members):
         return None
     connection.execute("DELETE FROM steps WHERE undone")
-    photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0} | {
-        row[0] for row in values
-    }
+    photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
+    photos |= {row[0] for rows in (values, members) for row in rows}
     sql = "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)"
     step = connection.execute(sql, (label, len(photos), time.time())).lastrowid
-    connection.executemany("INSERT INTO step_values VALUES (?, ?, ?, ?, ?)", [(step, *row) for row in values])
-    connection.executemany(
-        "INSERT INTO step_marks VALUES (?, ?, ?, ?, ?)",
-        [(step, photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
-    )
-    connection.executemany("INSERT INTO step_faces VALUES (?, ?, ?, ?)", [(step, *row) for row in groups])
-    connection.executemany("INSERT INTO step_keywords VALUES (?, ?, ?, ?)", [(step, *row) for row in redescribed])
+    journalled: dict[str, Collection[tuple[object, ...]]] = {
+        "marks": [(photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
+        "values": values,
+        "faces": groups,
+        "keywords": redescribed,
+        "names": names,
+        "members": members,
+    }
+    for table, rows in journalled.items():
+        if first := next(iter(rows), None):
+            connection.executemany(f"INSERT INTO step_{table} VALUES ({step}{', ?' * len(first)})", rows)
     connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
     return _replay(connection, history(connection, 1)[0], undo=False)
 
@@ -73,7 +78,7 @@ def redo(connection: Connection) -> Step | None:
 
 def share(connection: Connection, photo: int, heir: int) -> None:
     """The steps that changed a photo now also change the one that took over its decisions."""
-    for table, subject in (("step_marks", "keyword"), ("step_values", "field")):
+    for table, subject in (("step_marks", "keyword"), ("step_values", "field"), ("step_members", "collection")):
         connection.execute(
             f"INSERT OR IGNORE INTO {table} SELECT step, ?, {subject}, before, after FROM {table}"
             " WHERE step IN (SELECT id FROM steps) AND photo = ?",
@@ -109,5 +114,9 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT face, {side} FROM step_faces WHERE step = ?"
     faces.set_groups(connection, connection.execute(sql, (step.id,)).fetchall())
+    sql = f"SELECT collection, {side} FROM step_names WHERE step = ?"
+    collections.set_names(connection, connection.execute(sql, (step.id,)).fetchall())
+    sql = f"SELECT photo, collection, {side} FROM step_members JOIN photos ON id = photo WHERE step = ?"
+    collections.set_members(connection, connection.execute(sql, (step.id,)).fetchall())
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
     return Step(step.id, step.label, step.photos, step.when, undo)

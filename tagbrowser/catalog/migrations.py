@@ -159,7 +159,24 @@ CREATE TABLE sharpness (
     photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, value REAL NOT NULL, is_of_faces INTEGER NOT NULL)
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)
+# Collections. One that was deleted has no name, and keeps its members for an undo.
+_FORMAT_5 = """
+CREATE TABLE collections (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, query TEXT);
+CREATE TABLE members (
+    collection INTEGER NOT NULL REFERENCES collections, photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    PRIMARY KEY (collection, photo)) WITHOUT ROWID;
+CREATE INDEX members_by_photo ON members (photo);
+CREATE TABLE step_names (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    collection INTEGER NOT NULL, before TEXT, after TEXT, PRIMARY KEY (step, collection)) WITHOUT ROWID;
+CREATE TABLE step_members (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    photo INTEGER NOT NULL, collection INTEGER NOT NULL, before INTEGER NOT NULL, after INTEGER NOT NULL,
+    PRIMARY KEY (step, photo, collection)) WITHOUT ROWID;
+CREATE TABLE chromas (fingerprint TEXT PRIMARY KEY, value REAL NOT NULL) WITHOUT ROWID
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -21,6 +21,7 @@ EMPTY = PhotoTable(
     lens=_NO_LABELS,
     rating=np.zeros(0, np.int8),
     place=_NO_LABELS,
+    aspect=np.zeros(0, np.float32),
     texts={},
 )
 _CHUNK = 20_000
@@ -37,7 +38,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
     cursor = connection.execute(
         "SELECT photos.id, name, path, camera, lens, place, captions, mentions, taken_until,"
         f" {_field('label')}, {_field('flag')}, coalesce(rating, 0),"
-        " taken, iso, time, f_number, focal_length, latitude, longitude"
+        " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
     )
@@ -80,7 +81,8 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         folder=labels(table.folder, folders),
         taken=column(table.taken, values[:, 0]),
         exposure=column(table.exposure, values[:, 1:5]),
-        position=column(table.position, values[:, 5:]),
+        position=column(table.position, values[:, 5:7]),
+        aspect=column(table.aspect, values[:, 7]),
         camera=labels(table.camera, cameras),
         lens=labels(table.lens, lenses),
         rating=column(table.rating, ratings),

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from tagbrowser.catalog import marks
+from tagbrowser.catalog import collections, marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
 from tagbrowser.catalog.marks import IN_UNSAVED, IS_UNSAVED, State
 from tagbrowser.catalog.troubles import CURRENT, WAITING
@@ -84,7 +84,7 @@ def waiting(connection: Connection, folder: str | None) -> list[Photo]:
 def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) -> list[Photo]:
     """In the order asked for: those that are there, or those that are gone."""
     wanted = [int(id_) for id_ in wanted]
-    states = marks.of_photos(connection, wanted)
+    states, collected = marks.of_photos(connection, wanted), collections.of_photos(connection, wanted)
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint,"
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
@@ -115,6 +115,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
             save_error=save_error if unsaved else None,
             overruled=tuple(keyword for keyword, state in own if state == State.OVERRULED),
             outdated=outdated,
+            collections=tuple(collected.get(id_, ())),
         )
     return [found[id_] for id_ in wanted if id_ in found]
 
@@ -132,3 +133,9 @@ def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[
         (as_list(among),),
     )
     return [photo for (photo,) in rows]
+
+
+def second_files(connection: Connection) -> list[tuple[int, str]]:
+    """The names of the other halves of RAW+JPEG pairs."""
+    rows = connection.execute("SELECT photo, files FROM readings WHERE instr(files, ',')")
+    return [(photo, name) for photo, files in rows for name in json.loads(files)[1:]]

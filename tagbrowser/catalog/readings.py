@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from tagbrowser.catalog import (
+    collections,
     copies,
     faces,
     features,
@@ -199,14 +200,17 @@ def _merge_keywords(
     )
 
 
+def last_read(connection: Connection, ids: Iterable[int]) -> dict[int, Memory]:
+    rows = connection.execute(f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
+    return {photo: memory.loads(stored) for photo, stored in rows}
+
+
 def giving_out(connection: Connection, ids: Iterable[int], words: Collection[str]) -> list[int]:
     """Those of the photos whose files have any of these words in a field that travels with exported pictures."""
-    rows = connection.execute(f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
     return [
         photo
-        for photo, stored in rows
-        for files in [memory.loads(stored).values()]
-        if any(word in words for file in files for name in keyword_merge.FLAT for word in file.lists.get(name, ()))
+        for photo, files in last_read(connection, ids).items()
+        if any(w in words for file in files.values() for name in keyword_merge.FLAT for w in file.lists.get(name, ()))
     ]
 
 
@@ -236,7 +240,7 @@ def inherit(connection: Connection, heir: int, other: int) -> bool:
     values, own_fields = field_values.of_photos(connection, [heir, other]), field_values.edited(connection, heir)
     fields = field_values.edited(connection, other) - own_fields
     field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in sorted(fields)])
-    return bool(taken_over or fields)
+    return collections.inherit(connection, heir, other) or bool(taken_over or fields)
 
 
 def hand_to_copy(connection: Connection, known: Known) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 from tagbrowser.catalog.database import Connection, within
 from tagbrowser.catalog.folders import storable
 from tagbrowser.catalog.marks import IN_EDITED, IN_UNSAVED
-from tagbrowser.records import Problem
+from tagbrowser.records import A_VIDEO, Problem
 
 # away: a cloud placeholder or a broken link. The last three make a photo unsaved: a save reached only some of its
 # files; its sidecar lacks some of its metadata; its files give out a word that is now private or a category.
@@ -37,11 +37,18 @@ def count(connection: Connection, stage: Stage) -> int:
     return connection.execute(sql, (stage,)).fetchone()[0]
 
 
+def videos(connection: Connection, folder: str | None) -> int:
+    condition, values = within(folder)
+    sql = f"SELECT count(*) FROM skipped JOIN folders ON id = folder WHERE reason = ? AND {condition}"
+    return connection.execute(sql, (A_VIDEO, *values)).fetchone()[0]
+
+
 def listed(connection: Connection, folder: str | None) -> list[Problem]:
     """One problem a file, by path."""
     condition, values = within(folder)
     skipped = connection.execute(
-        f"SELECT skipped.path, reason FROM skipped JOIN folders ON id = folder WHERE {condition}", values
+        f"SELECT skipped.path, reason FROM skipped JOIN folders ON id = folder WHERE reason != ? AND {condition}",
+        (A_VIDEO, *values),
     )
     found = {os.fsdecode(path): reason for path, reason in skipped}
     of_photos = connection.execute(

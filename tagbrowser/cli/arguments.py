@@ -123,6 +123,24 @@ def _add_edits(commands: Any) -> None:
     fate.add_argument("--drop", action="store_true")
 
 
+def _add_collections(commands: Any) -> None:
+    parser = _command(commands, "collection", "Gather photos. collection:NAME searches one.")
+    actions = parser.add_subparsers(dest="action", required=True)
+    _command(actions, "list", "Show the collections and saved searches.", json=True)
+    for action, summary, more in (
+        ("add", "Put photos into a collection, starting it if need be.", ["path"]),
+        ("remove", "Take photos out of a collection.", ["path"]),
+        ("save", "Keep a search as a collection that stays current.", ["query"]),
+        ("rename", "Rename a collection.", ["new"]),
+        ("delete", "Delete a collection. Its photos stay.", []),
+    ):
+        each = _command(actions, action, summary)
+        for name in ("name", *more):
+            each.add_argument(name, metavar=name.upper())
+        if more == ["path"]:
+            each.add_argument("--query", default="", help="only the photos that this search finds")
+
+
 def _add_upkeep(commands: Any) -> None:
     _command(commands, "index", "Add or refresh a folder.").add_argument("folder", metavar="FOLDER")
     _command(commands, "folders", "Show the opened folders.")
@@ -149,6 +167,13 @@ def _add_exchange(commands: Any) -> None:
     direction.add_argument("--export", dest="target", type=Path, metavar="FILE")
     direction.add_argument("--private", metavar="KEYWORD", help="keep it, and all below it, out of exported files")
     direction.add_argument("--not-private", metavar="KEYWORD")
+    deliver = _command(commands, "deliver", "Make JPEG copies for other people.", path=True, json=True)
+    deliver.add_argument("folder", metavar="FOLDER", help="where they go; nothing there is replaced")
+    deliver.add_argument("--query", default="", help="only the photos that this search finds")
+    deliver.add_argument("--keep-location", action="store_true", help="leave the position in")
+    form = deliver.add_mutually_exclusive_group()
+    form.add_argument("--size", type=_count, metavar="PIXELS", help="of the long side, at most (default: full size)")
+    form.add_argument("--originals", action="store_true", help="copy the files as they are, with their sidecars")
     export = _command(commands, "export", "Write photos' keywords (FILE.csv) or features (FILE.npz).", path=True)
     export.add_argument("file", type=Path, metavar="FILE")
     _features_option(export)
@@ -166,7 +191,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--catalog", type=Path, metavar="FILE", help=_CATALOG_HELP)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     _command(commands, "window", "Open the window.").add_argument("folder", metavar="FOLDER", nargs="?")
-    for add in (_add_questions, _add_edits, _add_upkeep, _add_exchange):
+    for add in (_add_questions, _add_edits, _add_collections, _add_upkeep, _add_exchange):
         add(commands)
 
     words = list(argv)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import edits, evaluate, output, questions, upkeep
+from tagbrowser.cli import edits, evaluate, gathering, output, questions, upkeep
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -34,6 +34,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "missing": edits.missing,
     "keywords": edits.keyword_list,
     "export": questions.export,
+    "collection": gathering.collection,
+    "deliver": gathering.deliver,
     "index": upkeep.index,
     "folders": upkeep.folders,
     "relocate": upkeep.relocate,

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 
 from tqdm import tqdm
 
+from tagbrowser.core.formatting import counted
 from tagbrowser.progress import Progress
-from tagbrowser.records import Problem
+from tagbrowser.records import Problem, Step
 
 DONE, FAILED, INCOMPLETE = 0, 1, 3
 
@@ -35,6 +36,12 @@ def json_line(value: object) -> None:
 def note(text: str) -> None:
     progress_bar.close()
     print(_plain(text), file=sys.stderr)
+
+
+def tell(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
+    photos = f": {counted(step.photos)}" if step and step.photos else ""
+    note(f"{prefix}{step.label}{photos}." if step else nothing)
+    return DONE
 
 
 def status(problems: Iterable[Problem]) -> int:

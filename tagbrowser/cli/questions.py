@@ -23,7 +23,7 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
         yield from library.photos(ids[start : start + _BATCH])
 
 
-def _catch_up(library: Library, job: Job) -> None:
+def catch_up(library: Library, job: Job) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
         if library.unanalysed():
@@ -46,6 +46,7 @@ def photo_row(photo: Photo) -> dict[str, object]:
         "origins": photo.keywords,
         "rejected": photo.rejected,
         "overruled": photo.overruled,
+        "collections": photo.collections,
         "unsaved": photo.unsaved,
         "offline": photo.offline,
         "problem": photo.problem or photo.save_error,
@@ -90,7 +91,7 @@ def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
 def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
-    _catch_up(library, job)
+    catch_up(library, job)
     found = (library.rank_keywords if args.own else library.suggest)(ids, options, job)
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
@@ -109,7 +110,7 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
 def faces(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     if library.finds_faces:
-        _catch_up(library, job)
+        catch_up(library, job)
     found = library.faces(ids)
     paths = {photo.id: photo.path for photo in _photos(library, list({face.photo for face in found}))}
     for face in found:
@@ -124,7 +125,7 @@ def faces(args: Namespace, library: Library, job: Job) -> int:
 
 def duplicates(args: Namespace, library: Library, job: Job) -> int:
     scope = library.scope(args.path)
-    _catch_up(library, job)
+    catch_up(library, job)
     library.compare(job)
     groups = library.duplicates(scope)
     for number, group in enumerate(groups, 1):
@@ -168,7 +169,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
         paper=args.paper,
         parameters=dict(args.set),
     )
-    _catch_up(library, job)
+    catch_up(library, job)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
     estimates = library.estimates(ids, results, job)
@@ -186,6 +187,8 @@ def search(args: Namespace, library: Library, job: Job) -> int:
             output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
     if results.note or not ids:
         output.note(results.note or "Nothing was found.")
+    if results.elsewhere and not args.json:
+        output.note(f"{results.elsewhere:,} more elsewhere in the catalogue.")
     if ids and not args.json:
         output.note("≈ marks an estimate, which is not recorded for the photo.")
     return output.DONE
@@ -193,7 +196,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
 
 def audit(args: Namespace, library: Library, job: Job) -> int:
     scope = library.scope(args.path)
-    _catch_up(library, job)
+    catch_up(library, job)
     findings = library.audit(scope, job)
     paths = {photo.id: photo.path for photo in _photos(library, sorted({finding.photo for finding in findings}))}
     for finding in findings:
@@ -215,7 +218,7 @@ def export(args: Namespace, library: Library, job: Job) -> int:
     if args.file.suffix.lower() == ".csv":
         library.export_csv(args.file, scope)
     elif args.file.suffix.lower() == ".npz":
-        _catch_up(library, job)
+        catch_up(library, job)
         library.export_features(args.file, scope, args.features, job)
     else:
         raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")

@@ -52,6 +52,7 @@ class Field:
     search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
     is_copied: bool = True  # into a sidecar that lacks it
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
+    sent: Literal["yes", "located"] | None = None  # in the copies for other people; "located": only if asked
     bounds: tuple[int, int] = (0, 0)  # of an integer
     # Properties that hold it as a number: for each, what the numbers mean. One that a file has is kept in step.
     codes: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict, hash=False)
@@ -74,49 +75,57 @@ _FLAGS = {
     "digiKam:PickLabel": {"0": "", "1": "reject", "3": "pick"},
 }
 _ROWS = (
-    Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption"),
-    Field("caption", "prose", ("dc:description", "tiff:ImageDescription"), (120, 2000), (0x10E,), search="caption"),
-    Field("headline", "text", ("photoshop:Headline",), (105, 256), search="caption"),
-    Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D)),
-    Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,)),
+    Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption", sent="yes"),
+    Field(
+        "caption",
+        "prose",
+        ("dc:description", "tiff:ImageDescription"),
+        (120, 2000),
+        (0x10E,),
+        search="caption",
+        sent="yes",
+    ),
+    Field("headline", "text", ("photoshop:Headline",), (105, 256), search="caption", sent="yes"),
+    Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D), sent="yes"),
+    Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,), sent="yes"),
     Field("rating", "integer", ("xmp:Rating",), exif=(0x4746,), bounds=(-1, 5)),
     Field("stars_before", "integer", ("tagbrowser:StarsBefore",), bounds=(1, 5)),  # while the rating says rejected
     Field("label", "text", ("xmp:Label",), codes=_LABELS),
     Field("flag", "text", ("xmpDM:pick",), codes=_FLAGS),
-    Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,)),
+    Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,), sent="yes"),
     Field("digitised", "moment", ("xmp:CreateDate", "exif:DateTimeDigitized"), (62, 8), (0x9004,)),
     # People strip a position on purpose, and putting it back would give it away.
-    Field("position", "position", ("exif:GPSLatitude", "exif:GPSLongitude"), is_restored=False),
+    Field("position", "position", ("exif:GPSLatitude", "exif:GPSLongitude"), is_restored=False, sent="located"),
     # A copy would go on turning the picture after another program has turned the photo itself.
     Field("orientation", "integer", ("tiff:Orientation",), is_copied=False, bounds=(1, 8)),
-    Field("sublocation", "text", ("Iptc4xmpCore:Location",), (92, 32), search="mention"),
-    Field("city", "text", ("photoshop:City",), (90, 32), search="mention"),
-    Field("state", "text", ("photoshop:State",), (95, 32), search="mention"),
-    Field("country", "text", ("photoshop:Country",), (101, 64), search="mention"),
-    Field("country_code", "text", ("Iptc4xmpCore:CountryCode",), (100, 3)),
+    Field("sublocation", "text", ("Iptc4xmpCore:Location",), (92, 32), search="mention", sent="located"),
+    Field("city", "text", ("photoshop:City",), (90, 32), search="mention", sent="yes"),
+    Field("state", "text", ("photoshop:State",), (95, 32), search="mention", sent="yes"),
+    Field("country", "text", ("photoshop:Country",), (101, 64), search="mention", sent="yes"),
+    Field("country_code", "text", ("Iptc4xmpCore:CountryCode",), (100, 3), sent="yes"),
     Field("locations_shown", "structure", ("Iptc4xmpExt:LocationShown",), search="mention"),
     Field("location_created", "structure", ("Iptc4xmpExt:LocationCreated",), search="mention"),
-    Field("event", "prose", ("Iptc4xmpExt:Event",), search="mention"),
+    Field("event", "prose", ("Iptc4xmpExt:Event",), search="mention", sent="yes"),
     Field("people", "bag", ("Iptc4xmpExt:PersonInImage",), search="mention"),
     Field("regions", "structure", ("mwg-rs:Regions",), search="mention"),
     Field("windows_regions", "structure", ("MP:RegionInfo",), search="mention"),
     Field("acdsee_regions", "structure", ("acdsee-rs:Regions",), search="mention"),
     Field("comment", "prose", ("exif:UserComment",), exif=(0x9286, 0x9C9C)),
-    Field("alt_text", "prose", ("Iptc4xmpCore:AltTextAccessibility",), search="mention"),
-    Field("creator_title", "text", ("photoshop:AuthorsPosition",), (85, 32)),
-    Field("contact", "structure", ("Iptc4xmpCore:CreatorContactInfo",)),
-    Field("usage_terms", "prose", ("xmpRights:UsageTerms",)),
-    Field("rights_page", "text", ("xmpRights:WebStatement",)),
-    Field("credit", "text", ("photoshop:Credit",), (110, 32)),
-    Field("source", "text", ("photoshop:Source",), (115, 32)),
+    Field("alt_text", "prose", ("Iptc4xmpCore:AltTextAccessibility",), search="mention", sent="yes"),
+    Field("creator_title", "text", ("photoshop:AuthorsPosition",), (85, 32), sent="yes"),
+    Field("contact", "structure", ("Iptc4xmpCore:CreatorContactInfo",), sent="yes"),
+    Field("usage_terms", "prose", ("xmpRights:UsageTerms",), sent="yes"),
+    Field("rights_page", "text", ("xmpRights:WebStatement",), sent="yes"),
+    Field("credit", "text", ("photoshop:Credit",), (110, 32), sent="yes"),
+    Field("source", "text", ("photoshop:Source",), (115, 32), sent="yes"),
     Field("caption_writer", "text", ("photoshop:CaptionWriter",), (122, 32)),
     Field("instructions", "text", ("photoshop:Instructions",), (40, 256)),
     Field("job", "text", ("photoshop:TransmissionReference",), (103, 32)),
     Field("urgency", "text", ("photoshop:Urgency",), (10, 1)),
     Field("category", "text", ("photoshop:Category",), (15, 3)),
     Field("other_categories", "bag", ("photoshop:SupplementalCategories",), (20, 32)),
-    Field("genre", "text", ("Iptc4xmpCore:IntellectualGenre",), (4, 68)),
-    Field("subject_codes", "bag", ("Iptc4xmpCore:SubjectCode",), (12, 236)),
+    Field("genre", "text", ("Iptc4xmpCore:IntellectualGenre",), (4, 68), sent="yes"),
+    Field("subject_codes", "bag", ("Iptc4xmpCore:SubjectCode",), (12, 236), sent="yes"),
 )
 FIELDS = {row.name: row for row in _ROWS}
 

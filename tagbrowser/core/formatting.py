@@ -82,3 +82,7 @@ def marks(values: Values) -> str:
     stars, label = culling.stars(values), values.get("label")
     flag = {"pick": "picked", "reject": "rejected"}.get(culling.flag(values))
     return ", ".join(filter(None, (counted(stars, "star") if stars else "", flag, label and f"{label} label")))
+
+
+def unsaved_originals(count: int) -> str:
+    return f"The files of {counted(count)} lack edits that you have not saved." if count else ""

@@ -46,7 +46,8 @@ class PhotoTable:
     lens: Labels
     rating: np.ndarray  # 0 if unrated
     texts: Mapping[int, str]  # title, caption and headline, by row, where there are any
-    place: Labels  # of the position, as country|region|town, as far as that can be told
+    place: Labels  # of the position, as country|region|town, as far as that can be told; else as typed
+    aspect: np.ndarray  # the upright picture's width over its height; NaN if unknown
     mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
     taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row

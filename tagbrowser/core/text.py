@@ -17,3 +17,8 @@ def fold(text: str) -> str:
         return text.lower()
     bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
     return _LATIN_LETTER.sub(lambda match: _plain(match[0]), bare)
+
+
+def caseless(name: str) -> str:
+    """The same for names that differ only in letter case and spacing."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())

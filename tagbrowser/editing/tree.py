@@ -1,6 +1,7 @@
 """Edits to the keyword list, which reach every photo."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tagbrowser.catalog import journal, keyword_list, marks, readings, troubles
@@ -15,9 +16,10 @@ from tagbrowser.records import Keyword, Problem, Step
 
 def _joined(entry: Keyword, other: Keyword) -> Keyword:
     """`entry`, with what was said about `other` as well."""
+    new = (word for word in other.synonyms if word.casefold() != keywords.leaf(entry.path).casefold())
     return replace(
         entry,
-        synonyms=tuple(dict.fromkeys(entry.synonyms + other.synonyms)),
+        synonyms=tuple(dict.fromkeys((*entry.synonyms, *new))),
         never_suggest=entry.never_suggest or other.never_suggest,
         is_category=entry.is_category or other.is_category,
         listed=entry.listed or other.listed,
@@ -25,14 +27,12 @@ def _joined(entry: Keyword, other: Keyword) -> Keyword:
     )
 
 
-def rename(database: Database, old: str, new: str) -> Step | None:
-    """Rename a keyword and all below it. A name that exists merges the two; a longer path nests it."""
-    old, new = keywords.checked(old), writable(new)
+def move(database: Database, moves: Mapping[str, str]) -> Step | None:
+    """Rename keywords and all below them. A name that exists merges the two; a longer path nests it."""
+    moves = {keywords.checked(old): writable(new) for old, new in moves.items()}
     with database.write() as connection:
         entries = keyword_list.entries(connection)
-        names = {path: writable(new + path[len(old) :]) for path in entries if keywords.is_within(path, old)}
-        if not names:
-            raise InputError(f"There is no keyword “{old}”.")
+        names = _new_names(entries, moves)
         before = marks.of_photos(connection, marks.photos_marked(connection, names))
         after = {}
         for photo, states in before.items():
@@ -40,17 +40,47 @@ def rename(database: Database, old: str, new: str) -> Step | None:
             after[photo] = {
                 path: state for path, state in states.items() if path not in names or state == State.OVERRULED
             }
-            for path in states.keys() & names:
+            for path in sorted(states.keys() & names):
                 changes.carry(after[photo], names[path], states[path])
+        used = {each for path in keyword_list.in_use(connection) for each in keywords.lineage(path)}
+        arrivals = Counter(moves.values())
+        merged = [old for old, new in moves.items() if new != old and (new in used or arrivals[new] > 1)]
         described = {path: Keyword(path) for path in names}
-        for path, name in names.items():
-            described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entries[path])
-        merging = new != old and any(keywords.is_within(path, new) for path in keyword_list.in_use(connection))
-        label = f"Merge “{old}” into “{new}”" if merging else f"Rename “{old}” to “{new}”"
+        others = ((moves[old], Keyword(old, (keywords.leaf(old),))) for old in merged)
+        for name, entry in (*((name, entries[path]) for path, name in names.items()), *others):
+            described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entry)
+        _keep_private(entries, names, described)
         hidden = {path for path, entry in (entries | described).items() if entry.is_private}
         new_names = {path: "" if hidden.intersection(keywords.lineage(name)) else name for path, name in names.items()}
         values = regions.renamed(connection, dict.fromkeys(before, new_names))
-        return journal.apply(connection, label, before, after, described.values(), False, values)
+        return journal.apply(connection, _label(moves, bool(merged)), before, after, described.values(), False, values)
+
+
+def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
+    """A keyword goes with the nearest of its parents that moves."""
+    if absent := moves.keys() - {each for path in paths for each in keywords.lineage(path)}:
+        raise InputError(f"There is no keyword “{min(absent)}”.")
+    branches = {path: max(filter(moves.__contains__, keywords.lineage(path)), key=len, default="") for path in paths}
+    return {path: writable(moves[branch] + path[len(branch) :]) for path, branch in branches.items() if branch}
+
+
+def _keep_private(entries: Mapping[str, Keyword], names: Mapping[str, str], described: dict[str, Keyword]) -> None:
+    """A word that leaves a private branch must not start to travel unnoticed."""
+    now = {**entries, **described}
+    for path, name in sorted(names.items(), key=lambda pair: len(pair[1])):
+        was, is_still = (
+            any(each in known and known[each].is_private for each in keywords.lineage(word))
+            for known, word in ((entries, path), (now, name))
+        )
+        if was and not is_still:
+            now[name] = described[name] = replace(described[name], is_private=True)
+
+
+def _label(moves: Mapping[str, str], is_merging: bool) -> str:
+    if len(moves) != 1:
+        return f"{'Merge' if len(set(moves.values())) == 1 else 'Move'} {len(moves):,} keywords"
+    ((old, new),) = moves.items()
+    return f"Merge “{old}” into “{new}”" if is_merging else f"Rename “{old}” to “{new}”"
 
 
 def delete(database: Database, branches: Sequence[str]) -> Step | None:
@@ -69,12 +99,15 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
         return journal.apply(connection, label, before, after, map(Keyword, doomed), values=values)
 
 
-def describe(database: Database, entry: Keyword) -> Step | None:
-    """Set a keyword's synonyms and flags."""
-    synonyms = tuple(dict.fromkeys(map(keywords.checked, entry.synonyms)))
-    entry = replace(entry, path=writable(entry.path), synonyms=synonyms)
+def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
+    """Set keywords' synonyms and flags."""
+    entries = [
+        replace(each, path=writable(each.path), synonyms=tuple(dict.fromkeys(map(keywords.checked, each.synonyms))))
+        for each in described
+    ]
+    named = f"“{keywords.leaf(entries[0].path)}”" if len(entries) == 1 else f"{len(entries):,} keywords"
     with database.write() as connection:
-        return _store(connection, f"Change “{keywords.leaf(entry.path)}”", [entry])
+        return _store(connection, f"Change {named}", entries)
 
 
 def set_private(database: Database, keyword: str, is_private: bool) -> Step | None:

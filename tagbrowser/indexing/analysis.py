@@ -27,7 +27,6 @@ from tagbrowser.vision.faces.finder import Finder
 THUMBNAIL_SIZE = 400
 _COMMIT_SECONDS = 0.5
 _FACES_TO_GROUP = 2000  # so that People fills during a long run
-_REPLACED = "The picture has changed since it was last read. Refresh its folder."
 
 
 @dataclass(frozen=True)
@@ -67,9 +66,7 @@ def _decoded(photo: Photo, size: int | None, slack: int = 1) -> Image:
 
 def _small_picture(photo: Photo, size: int = THUMBNAIL_SIZE, slack: int = 1) -> Image:
     picture = _decoded(photo, size, slack)
-    # Files can be renamed after a scan, and what is stored under a fingerprint stays for good.
-    if photo.fingerprint not in read.fingerprints(photo.path):
-        raise MediaError(_REPLACED)
+    read.check_is_still(photo)  # what is stored under a fingerprint stays for good
     return picture
 
 

@@ -30,6 +30,7 @@ _LIBRAW_ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 _HEIF_THUMBNAIL_SHARE = 0.7
 # A RAW whose preview is smaller than this, and than what was asked for, is developed instead.
 _USEFUL_PREVIEW = 640
+_NEARLY = 0.9  # a full-size preview lacks the margins of the sensor
 # Pictures larger than this are decoded one at a time, so that a folder of panoramas does not fill the memory.
 _LARGE_PIXELS = 100_000_000
 _one_large_picture = threading.Lock()
@@ -42,11 +43,13 @@ PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def decode(path: str, size: int | None, slack: int = 1, orientation: int | None = None) -> Image.Image:
+def decode(
+    path: str, size: int | None, slack: int = 1, orientation: int | None = None, preview: int = _USEFUL_PREVIEW
+) -> Image.Image:
     """Mode RGB, with the long side at most `size` and never enlarged. None is full size.
 
     With `slack`, it may be up to that many times larger, if that is how it comes out of the decoder.
-    `orientation` takes the place of the file's own.
+    `orientation` takes the place of the file's own. A RAW is developed if its preview is shorter than `preview`.
     """
     with opened(path) as file:
         try:
@@ -54,7 +57,7 @@ def decode(path: str, size: int | None, slack: int = 1, orientation: int | None 
             kind = format_of(span, names.is_raw(path))
             if kind.name == "RAW":
                 is_turned = orientation is not None and orientation != kind.read(span).orientation
-                return _decode_raw(path, file, size, slack, orientation if is_turned else None)
+                return _decode_raw(path, file, size, slack, orientation if is_turned else None, preview)
             return _decode_picture(span, kind, size, slack, orientation)
         except MediaError:
             raise
@@ -106,7 +109,9 @@ def _register_heif() -> None:
     pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 
 
-def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None) -> Image.Image:
+def _decode_raw(
+    path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None, least: int
+) -> Image.Image:
     try:
         import rawpy
     except ImportError:
@@ -120,7 +125,8 @@ def _decode_raw(path: str, file: BinaryIO, size: int | None, slack: int, orienta
             with suppress(rawpy.LibRawError, UnidentifiedImageError):
                 data = raw.extract_thumb().data
                 preview = Image.open(BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
-            if preview is None or max(preview.size) < min(size or _USEFUL_PREVIEW, _USEFUL_PREVIEW):
+            nearly_whole = max(_NEARLY * max(raw.sizes.width, raw.sizes.height), _USEFUL_PREVIEW)
+            if preview is None or max(preview.size) < min(size or least, least, nearly_whole):
                 with suppress(rawpy.LibRawError) if preview else nullcontext():
                     preview = _develop(raw, size)
             assert preview is not None
@@ -160,10 +166,10 @@ def _turned(image: Image.Image, orientation: int) -> Image.Image:
     return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
 
 
-def shrunk(image: Image.Image, size: int) -> Image.Image:
+def shrunk(image: Image.Image, size: int, method: Image.Resampling = Image.Resampling.HAMMING) -> Image.Image:
     if max(image.size) <= size:
         return image
-    return image.resize(_fitted(image.size, size), Image.Resampling.HAMMING, reducing_gap=2.0)
+    return image.resize(_fitted(image.size, size), method, reducing_gap=2.0)
 
 
 def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from tagbrowser.media.formats.detect import format_of
 from tagbrowser.media.limits import check_pixels
 from tagbrowser.media.metadata import source, takeout
 from tagbrowser.media.scan import FileGroup
-from tagbrowser.records import Problem, Reading, Source
+from tagbrowser.records import Photo, Problem, Reading, Source
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ def read_group(group: FileGroup) -> list[Reading]:
         sidecar = _sidecar(os.path.join(group.folder, name))
         max(photos, key=lambda photo: _claim(photo, sidecar)).sidecars.append(sidecar)
     return [_reading(group, photo, shares_stem=len(photos) > 1) for photo in photos]
+
+
+def check_is_still(photo: Photo) -> None:
+    """Files can be renamed after a scan."""
+    if photo.fingerprint not in fingerprints(photo.path):
+        raise MediaError("The picture has changed since it was last read. Refresh its folder.")
 
 
 def fingerprints(path: str) -> tuple[str, ...]:

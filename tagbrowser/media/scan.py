@@ -11,7 +11,7 @@ from pathlib import PurePath
 from tagbrowser.media import names
 from tagbrowser.media.files import IN_THE_CLOUD, is_placeholder, reason
 from tagbrowser.progress import Job
-from tagbrowser.records import Problem
+from tagbrowser.records import A_VIDEO, Problem
 
 Entry = tuple[str, int, int]  # name, size, modification time in nanoseconds
 
@@ -169,7 +169,7 @@ class _Found:
         elif entry.is_dir():
             self._add_folder(entry, kind)
         elif kind in names.VIDEOS:
-            self.problems.append(Problem(entry.path, "Videos are not read."))
+            self.problems.append(Problem(entry.path, A_VIDEO))
         elif entry.is_symlink() and not os.path.exists(entry.path):
             self.problems.append(Problem(entry.path, "The link leads nowhere."))
         elif kind in _WANTED:

@@ -10,14 +10,16 @@ from PIL import Image
 
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
+from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.turns import turn
 from tagbrowser.errors import ModelError
 from tagbrowser.indexing import analysers
-from tagbrowser.indexing.analysers import Analyser, Encodes
+from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.indexing.text_vectors import TextVectors, prepare_starter
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.runtime.lookups import CatalogLookups
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.suggesting.shared import SharedSuggester
@@ -30,10 +32,10 @@ from tagbrowser.vision.siglip.encoder import Encoder
 class Engine:
     """Each of its three parts keeps fitted state between snapshots, so one thread at a time may use each."""
 
-    def __init__(self, analyser: Analyser, snapshots: Snapshots, texts: TextVectors | None) -> None:
-        self.analyser, self.texts, self._snapshots = analyser, texts, snapshots
+    def __init__(self, snapshots: Snapshots, texts: TextVectors | None, lookups: CatalogLookups) -> None:
+        self.analyser, self.texts, self._snapshots = lookups.analyser, texts, snapshots
         self._shared = SharedSuggester(texts)
-        self._searcher, self._searcher_lock = Searcher(self._shared), threading.Lock()
+        self._searcher, self._searcher_lock = Searcher(self._shared, lookups), threading.Lock()
         self._estimator, self._estimator_lock = Estimator(self._shared), threading.Lock()
 
     def snapshot(self) -> Snapshot:
@@ -64,8 +66,10 @@ class Engine:
 class Engines:
     """The model, if there is one, and an engine for each kind of features that has been asked for."""
 
-    def __init__(self, database: Database, snapshots: Snapshots, folder: Path, encoder: Encodes | None) -> None:
-        self._database, self._snapshots, self._folder = database, snapshots, folder
+    def __init__(
+        self, database: Database, thumbnails: Thumbnails, snapshots: Snapshots, folder: Path, encoder: Encodes | None
+    ) -> None:
+        self._database, self._thumbnails, self._snapshots, self._folder = database, thumbnails, snapshots, folder
         self.stopping = threading.Event()
         self._lock = threading.Lock()
         self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
@@ -85,7 +89,7 @@ class Engines:
         if analyser.model.text and self.encoder:
             stopping = Job(cancelled=self.stopping.is_set)
             texts = TextVectors(self.encoder, analyser.model, self._folder, self._database, stopping)
-        return Engine(analyser, self._snapshots, texts)
+        return Engine(self._snapshots, texts, CatalogLookups(self._database, self._thumbnails, analyser))
 
     def install(self, source: Path | None, job: Job) -> None:
         """A sound installation is kept, and a damaged one replaced."""

@@ -10,7 +10,7 @@ from tagbrowser.core import fields, moments
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.media import places
 from tagbrowser.progress import Job
-from tagbrowser.records import Estimate, Finding, Results, Section, Suggestion
+from tagbrowser.records import Estimate, Facet, Finding, Results, Section, Suggestion
 from tagbrowser.runtime.engines import Engine
 from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.settings import SearchOptions, SuggestOptions
@@ -114,6 +114,16 @@ def unranked(revision: int, ids: Ids) -> Results:
 def search(engine: Engine, query: str, among: Among, options: SearchOptions, job: Job) -> Results:
     with engine.searcher(job) as (searcher, snapshot):
         return searcher.search(snapshot, rows_of(snapshot, among), query, options, job)
+
+
+def facets(engine: Engine, name: str, query: str, among: Among, job: Job) -> list[Facet]:
+    with engine.searcher(job) as (searcher, snapshot):
+        return searcher.facets(snapshot, rows_of(snapshot, among), name, query, job)
+
+
+def narrowed(engine: Engine, query: str, name: str, choice: str, job: Job) -> str:
+    with engine.searcher(job) as (searcher, snapshot):
+        return searcher.narrowed(snapshot, query, name, choice, job)
 
 
 def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> dict[int, Estimate]:

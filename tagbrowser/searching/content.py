@@ -109,17 +109,17 @@ def _with_feedback(features: Features, rows: np.ndarray, margins: np.ndarray) ->
     return (margins + likeness * margins.std() / max(likeness.std(), 1e-9)) / 2
 
 
-def similar_scores(features: Features, row: int) -> np.ndarray:
-    """By the cosine to one photo, seen from the library's mean. The nearest few are found even if not close."""
+def similar_scores(features: Features, examples: np.ndarray) -> np.ndarray:
+    """By the cosine to what the examples share, seen from the library's mean. The nearest few are always found."""
     scores = np.full(len(features.present), -np.inf, dtype=np.float32)
-    if features.present[row]:
-        vectors, rows = features.vectors, np.flatnonzero(features.present)
+    vectors, rows = features.vectors, np.flatnonzero(features.present)
+    if len(examples) and len(rows):
         # The mean of a handful of photos is not what is usual, so it counts for less.
         usual = _usual(features, rows) * np.float32(len(rows) / (len(rows) + 5))
-        direction = unit(vectors[row] - usual)
+        direction = unit(unit(examples - usual).mean(axis=0)).astype(np.float32)
         squares = 1 if features.model.is_embedding else np.einsum("ij,ij->i", vectors, vectors)
         lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ usual) + usual @ usual, 1e-12))
         cosines = ((vectors @ direction - usual @ direction) / lengths)[rows]
-        scores[rows] = cosines - np.clip(cosines[_highest(cosines, _FEWEST_SIMILAR)].min(), *_SIMILAR_LIMITS)
-    scores[row] = 1
+        nearest = _highest(cosines, _FEWEST_SIMILAR + len(examples) - 1)
+        scores[rows] = cosines - np.clip(cosines[nearest].min(), *_SIMILAR_LIMITS)
     return scores

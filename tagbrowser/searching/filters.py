@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -13,6 +14,7 @@ from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.errors import FACES_ARE_OFF, InputError
 from tagbrowser.searching.query import Filter, Measure
 from tagbrowser.searching.text_index import TextIndex, fold
+from tagbrowser.searching.whereabouts import whereabouts
 
 _FLAGS = {"pick": "pick", "picked": "pick", "reject": "reject", "rejected": "reject", "none": "none"}
 _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
@@ -26,9 +28,12 @@ def measured(photos: PhotoTable, measure: Measure) -> np.ndarray:
     return measure.interval.holds(photos.taken) & measure.interval.holds(_taken_until(photos))
 
 
-def overlapping(photos: PhotoTable, dates: Measure) -> np.ndarray:
-    """A photo of some time in 1987 may be one of June 1987."""
-    return (_taken_until(photos) >= dates.interval.start) & (photos.taken < dates.interval.stop)
+def periods(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last moment at which each photo may have been taken, estimates included."""
+    first, last = snapshot.photos.taken.copy(), _taken_until(snapshot.photos)
+    for row, clue in whereabouts(snapshot).dates.items():
+        first[row], last[row] = clue.low, clue.high
+    return first, last
 
 
 def _taken_until(photos: PhotoTable) -> np.ndarray:
@@ -50,9 +55,12 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
         return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
         return text_index.names(snapshot).containing(term.value)
+    if term.name == "place":
+        return _places(photos.place, term.value)[photos.place.codes]
     if term.name == "folder":
         return _folders(snapshot, text_index, term.value)[photos.folder.codes]
-    return _equipment(photos.camera if term.name == "camera" else photos.lens, term.value)
+    labels = photos.camera if term.name == "camera" else photos.lens
+    return equipment(labels.names, term.value)[labels.codes]
 
 
 def _marked(photos: PhotoTable, term: Filter) -> np.ndarray:
@@ -107,11 +115,25 @@ def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
     return found
 
 
-def _equipment(labels: Labels, typed: str) -> np.ndarray:
-    """Every typed word is somewhere in the name, however that is spaced: 5dmarkii is the EOS 5D Mark II."""
-    words = [fold(word).replace(" ", "") for word in typed.split()]
-    names = (fold(name).replace(" ", "") for name in labels.names)
-    return np.array([any(words) and all(word in name for word in words) for name in names])[labels.codes]
+def equipment(names: Sequence[str], typed: str) -> np.ndarray:
+    """Which names have every typed word, however they are spaced: 5dmarkii is the EOS 5D Mark II."""
+    if typed.startswith("="):
+        return np.array([name == typed[1:] for name in names])
+    words = list(map(_squeezed, typed.split()))
+    return np.array([any(words) and all(word in name for word in words) for name in map(_squeezed, names)])
+
+
+@lru_cache(maxsize=4096)
+def _squeezed(name: str) -> str:
+    return fold(name).replace(" ", "")
+
+
+def _places(places: Labels, typed: str) -> np.ndarray:
+    """By code. A path from the top is just that: Georgia is also a region of the United States."""
+    wanted = text.fold(keywords.clean(typed.replace(">", keywords.SEPARATOR)))
+    paths = [f"|{text.fold(path)}|" for path in places.names]
+    from_top = np.array([path.startswith(f"|{wanted}|") for path in paths])
+    return from_top if from_top.any() else np.array([f"|{wanted}|" in path for path in paths])
 
 
 def _comparable(path: str) -> PurePath:
@@ -125,16 +147,19 @@ def _folders(snapshot: Snapshot, text_index: TextIndex, typed: str) -> np.ndarra
     return np.array([PurePath(folder).is_relative_to(top) for folder in snapshot.photos.folder.names])
 
 
-def row_of(photos: PhotoTable, typed: str) -> int:
-    """The photo that `similar:` names by its id, its path or, if only one has it, its file name."""
-    if re.fullmatch(r"\d{1,18}", typed):
-        rows = photos.rows([int(typed)]).tolist()
+def examples(photos: PhotoTable, typed: str) -> list[int]:
+    """The rows that `similar:` names: by ids joined with +, by a path or by a file name that only one has.
+
+    There are none for a file that is not in the library.
+    """
+    if re.fullmatch(r"\d{1,18}(\+\d{1,18})*", typed):
+        rows = photos.rows(list(map(int, typed.split("+")))).tolist()
     else:
         path = _comparable(typed)
         rows = [row for row, name in enumerate(photos.names) if name == path.name]
         if os.path.dirname(typed) or len(rows) > 1:
             folders = (path.parent, Path(path.parent).resolve())
             rows = [row for row in rows if PurePath(photos.folder.names[photos.folder.codes[row]]) in folders]
-    if not rows:
-        raise InputError(f"similar: needs the id or the path of a photo in the library, and {typed} is neither.")
-    return rows[0]
+    if not rows and not os.path.isfile(_comparable(typed)):
+        raise InputError(f"similar: needs the path of a picture or the id of a photo, and {typed} is neither.")
+    return rows

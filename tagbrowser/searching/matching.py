@@ -1,16 +1,19 @@
 """From a parsed query to a score for every photo of the library."""
 
+import os
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tagbrowser.core import keywords
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.searching import filters
+from tagbrowser.searching import exact_words, filters, kinds
 from tagbrowser.searching.content import Content, similar_scores
-from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase
+from tagbrowser.searching.lookups import Lookups
+from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
 from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.suggesting.shared import SharedSuggester
@@ -73,9 +76,24 @@ class Matcher:
     text_index: TextIndex
     content: Content | None
     suggester: SharedSuggester
+    lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
     is_hurried: bool = False  # it did without the suggester, which was learning
+    _saved: dict[int, Match | None] = field(default_factory=dict)  # searches, by id; None while it is being matched
+
+    def finds(self, term: Filter) -> bool:
+        if term.name == "collection":
+            return self.lookups.collection(term.value) is not None
+        return bool(filters.filtered(self.snapshot, self.text_index, term).any())
+
+    def by_kind(self, name: str) -> kinds.Masks:
+        photos = self.snapshot.photos
+        if name == "orientation":
+            return kinds.orientations(photos)
+        if name == "tone":
+            return kinds.tones(photos, self.lookups.chromas(self.job))
+        return kinds.types(photos, self.lookups.second_files())
 
     def match(self, node: Node) -> Match:
         self.job.check()
@@ -88,38 +106,72 @@ class Matcher:
                 return _exactly(self.match(part).scores < 0)
             case Measure("faces", interval):  # a detector's count is an estimate
                 return _estimated(interval.holds(filters.face_counts(self.snapshot)))
-            case Filter("person", value):
-                named = filters.filtered(self.snapshot, self.text_index, node)
-                columns = filters.keyword_columns(self.snapshot.keywords, value)
-                return self._learned(_Words(value, columns, named, named, np.zeros_like(named)))
             case Measure():
                 return self._measure(node)
-            case Filter("similar", value):
-                row = filters.row_of(self.snapshot.photos, value)
-                return Match(similar_scores(self.snapshot.features, row), np.arange(len(self.snapshot.photos)) == row)
             case Filter():
-                return _exactly(filters.filtered(self.snapshot, self.text_index, node))
-            case Phrase(pieces):
-                self.free_text.append(" ".join(pieces))
-                at_place = self.text_index.at_place(self.snapshot, self.free_text[-1])
-                return (
-                    _any([self._phrase(pieces), self._at_place(at_place)]) if at_place.any() else self._phrase(pieces)
-                )
+                return self._filter(node)
+            case Phrase():
+                return self._free_text(node)
+
+    def _filter(self, term: Filter) -> Match:
+        if term.name == "similar":
+            return self._similar(term.value)
+        if term.name == "collection":
+            return self._collection(term.value)
+        if term.name in kinds.VALUES:
+            return _exactly(self.by_kind(term.name).get(kinds.meant(term), self._mask([])))
+        found = filters.filtered(self.snapshot, self.text_index, term)
+        if term.name == "person":
+            columns = filters.keyword_columns(self.snapshot.keywords, term.value)
+            return self._learned(_Words(term.value, columns, found, found, np.zeros_like(found)))
+        return _any([_exactly(found), _estimated(self._between(found))]) if term.name == "place" else _exactly(found)
+
+    def _mask(self, rows: np.ndarray | list[int]) -> np.ndarray:
+        found = np.zeros(len(self.snapshot.photos), bool)
+        found[rows] = True
+        return found
+
+    def _similar(self, typed: str) -> Match:
+        features, rows = self.snapshot.features, filters.examples(self.snapshot.photos, typed)
+        own = features.vectors[rows][features.present[rows]]
+        scores = similar_scores(features, own if rows else self.lookups.vector(os.path.expanduser(typed))[None])
+        scores[rows] = 1
+        return Match(scores, self._mask(rows))
+
+    def _collection(self, name: str) -> Match:
+        if (found := self.lookups.collection(name)) is None:
+            raise InputError(f"There is no collection “{name}”.")
+        if found.query is None:
+            return _exactly(self._mask(self.snapshot.photos.rows(self.lookups.members(found))))
+        if found.id not in self._saved:
+            self._saved[found.id] = None
+            self._saved[found.id] = self.match(parse(found.query, self.finds))
+        if (match := self._saved[found.id]) is None:
+            raise InputError(f"The saved search “{found.name}” refers to itself.")
+        return match
+
+    def _free_text(self, phrase: Phrase) -> Match:
+        text, (exact, rest) = " ".join(phrase.pieces), exact_words.split(phrase)
+        if exact:  # though the owner may have a keyword "vertical garden"
+            parts = AllOf((*exact, Phrase(rest, has_quotes=True)) if rest else tuple(exact))
+            return _any([self.match(parts), _exactly(self._words(text).keyworded, 1 if rest else np.inf)])
+        self.free_text.append(text)
+        at_place = self.text_index.at_place(self.snapshot, text)
+        there = [_exactly(at_place, 1), _estimated(self._between(at_place), 0.5)] if at_place.any() else []
+        return _any([self._phrase(phrase.pieces), *there])
 
     def _measure(self, node: Measure) -> Match:
         found = filters.measured(self.snapshot.photos, node)
         recorded = _exactly(found | self._words(node.typed).recorded if node.typed[:1].isalnum() else found)
         if node.name != "date":
             return recorded
-        perhaps, (start, stop) = filters.overlapping(self.snapshot.photos, node), astuple(node.interval)
-        dates = whereabouts(self.snapshot).dates
-        perhaps[[row for row, clue in dates.items() if clue.high >= start and clue.low < stop]] = True
-        return _any([recorded, _estimated(perhaps)])
+        first, last = filters.periods(self.snapshot)  # a photo of some time in 1987 may be one of June 1987
+        return _any([recorded, _estimated((last >= node.interval.start) & (first < node.interval.stop))])
 
-    def _at_place(self, at_place: np.ndarray) -> Match:
-        """And, as estimates, those that were taken between two photos from there."""
+    def _between(self, at_place: np.ndarray) -> np.ndarray:
+        """Those that were taken between two photos from there."""
         _, km, sources = whereabouts(self.snapshot).positions
-        return _any([_exactly(at_place, 1), _estimated(~np.isnan(km) & at_place[sources].all(axis=1), 0.5)])
+        return ~np.isnan(km) & at_place[sources].all(axis=1)
 
     def _words(self, text: str) -> _Words:
         table = self.snapshot.keywords

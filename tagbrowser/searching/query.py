@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tagbrowser.errors import InputError
 from tagbrowser.searching.intervals import MEASURES, Interval, parse_interval
@@ -19,6 +19,7 @@ class Phrase:
     """Free text. Each piece is a word, or words that were in quotes."""
 
     pieces: tuple[str, ...]
+    has_quotes: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,18 @@ Node = Phrase | Filter | Measure | Not | AnyOf | AllOf
 Finds = Callable[[Filter], bool]
 _Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
 
-FILTERS = ("keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar")
-_SPACED = ("keyword", "person", "camera", "lens")
+FILTERS = (
+    "keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar",
+    "orientation", "tone", "type", "place", "collection",
+)  # fmt: skip
+_SPACED = ("keyword", "person", "camera", "lens", "place", "collection")
 _MOST_UNQUOTED = 6
 _ALIASES = {
     "tag": "keyword", "tags": "keyword", "keywords": "keyword", "kw": "keyword", "taken": "date", "year": "date",
     "f": "aperture", "f_number": "aperture", "time": "shutter", "exposure": "shutter", "focal_length": "focal",
     "focallength": "focal", "stars": "rating", "path": "folder", "file": "name", "filename": "name", "title": "caption",
     "people": "person", "who": "person", "face": "faces", "color": "label", "colour": "label",
+    "shape": "orientation", "filetype": "type", "album": "collection", "location": "place",
 }  # fmt: skip
 _OPERATORS = {"OR": "OR", "|": "OR", "AND": ",", "&": ",", "NOT": "-", "，": ",", "、": ",", ";": ",", "−": "-"}
 
@@ -100,24 +105,45 @@ def parse(query: str, finds: Finds = lambda term: False) -> Node:
 
     `finds` tells whether a filter matches anything, which lets `keyword:polar bear` do without its quotes.
     """
+    parts = tuple(term.node for term in terms(query, finds))
+    return parts[0] if len(parts) == 1 else AllOf(parts)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of the parts of a query that must all hold."""
+
+    node: Node
+    text: str
+
+
+def terms(query: str, finds: Finds = lambda term: False) -> list[Term]:
     if len(query) > MAX_LENGTH:
         raise InputError(f"The search is longer than {MAX_LENGTH:,} characters.")
-    tokens = _tokens(query, finds)
-    node = _all_of(tokens)
-    if tokens:
-        raise InputError("A closing bracket has no opening one.")
-    return node
+    tokens, starts = _tokens(query, finds)
+    found = []
+    while tokens:
+        if tokens[0] == ")":
+            raise InputError("A closing bracket has no opening one.")
+        if tokens[0] == ",":
+            tokens.popleft()
+        else:
+            start, node = starts[-1 - len(tokens)], _any_of(tokens)
+            found.append(Term(node, query[start : starts[-1 - len(tokens)]].strip()))
+    return found
 
 
-def _tokens(query: str, finds: Finds) -> deque[_Token]:
+def _tokens(query: str, finds: Finds) -> tuple[deque[_Token], list[int]]:
+    """With where each starts, and then the query's end."""
     tokens: deque[_Token] = deque()
-    at = 0
+    at, starts = 0, []
     while (blank := _BLANK.match(query, at)) and blank.end() < len(query):
         token, at = _token(query, blank.end(), finds)
         tokens.append(token)
+        starts.append(blank.end())
         if len(tokens) > MAX_TERMS:
             raise InputError(f"The search has more than {MAX_TERMS} words and filters.")
-    return tokens
+    return tokens, [*starts, len(query)]
 
 
 def _token(query: str, at: int, finds: Finds) -> tuple[_Token, int]:
@@ -138,7 +164,7 @@ def _token(query: str, at: int, finds: Finds) -> tuple[_Token, int]:
         except InputError:
             pass  # only looked like one, as the folder 2015-16 does
     text, end = _text(query, at, _WORD)
-    return Phrase((unicodedata.normalize("NFC", text),)), end
+    return Phrase((unicodedata.normalize("NFC", text),), text != query[at:end]), end
 
 
 def _longest(query: str, name: str, start: int, end: int, finds: Finds) -> tuple[Filter, int]:
@@ -205,6 +231,6 @@ def _term(tokens: deque[_Token], negated: bool = False) -> Node:
     if isinstance(token, str):
         raise InputError("A minus needs a word or filter after it." if negated else "OR needs something on each side.")
     while isinstance(token, Phrase) and not negated and tokens and isinstance(following := tokens[0], Phrase):
-        token = Phrase(token.pieces + following.pieces)
+        token = Phrase(token.pieces + following.pieces, token.has_quotes or following.has_quotes)
         tokens.popleft()
     return token

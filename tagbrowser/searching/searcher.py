@@ -7,11 +7,13 @@ from tagbrowser.core import keywords
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.records import Results, Section
+from tagbrowser.records import Facet, Results, Section
+from tagbrowser.searching import narrowing
 from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
 from tagbrowser.searching.clusters import by_cluster
 from tagbrowser.searching.content import Content
-from tagbrowser.searching.filters import filtered
+from tagbrowser.searching.facets import facets
+from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse
 from tagbrowser.searching.text_index import TextIndex
@@ -25,8 +27,8 @@ _HURRIED = "Your keywords are still being learned, so this may miss photos that 
 class Searcher:
     """Keeps what it has prepared from one snapshot to the next. Not for two threads at once."""
 
-    def __init__(self, suggester: SharedSuggester) -> None:
-        self._suggester, self._text_index = suggester, TextIndex()
+    def __init__(self, suggester: SharedSuggester, lookups: Lookups) -> None:
+        self._suggester, self._lookups, self._text_index = suggester, lookups, TextIndex()
         self._content = Content(suggester) if suggester.texts else None
 
     def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
@@ -34,8 +36,8 @@ class Searcher:
         if options.limit is not None and options.limit < 1:
             raise InputError(f"The limit must be 1 or more, not {options.limit}.")
         photos = snapshot.photos
-        matcher = Matcher(snapshot, self._text_index, self._content, self._suggester, job)
-        match = matcher.match(parse(query, lambda term: bool(filtered(snapshot, self._text_index, term).any())))
+        matcher = self._matcher(snapshot, job)
+        match = matcher.match(parse(query, matcher.finds))
         scope = np.sort(np.asarray(rows, dtype=np.int64))
         ranked = scope[match.scores[scope] >= 0 if options.limit is None else match.scores[scope] > -np.inf]
         # Where nothing is a better match than anything else, a limit takes the first in the order asked for.
@@ -63,7 +65,21 @@ class Searcher:
             _sections(groups),
             estimates,
             self._note(snapshot, scope, matcher, found=len(ranked) > 0) if query.strip() else "",
+            elsewhere=int(np.count_nonzero(np.delete(match.scores, scope) >= 0)) if query.strip() else 0,
         )
+
+    def facets(self, snapshot: Snapshot, rows: np.ndarray, name: str, query: str, job: Job) -> list[Facet]:
+        """Counted without what the query says about this filter, since a choice would take its place."""
+        matcher, among = self._matcher(snapshot, job), np.zeros(len(snapshot.photos), bool)
+        rest = parse(narrowing.with_choice(query, name, finds=matcher.finds), matcher.finds)
+        among[rows] = matcher.match(rest).scores[rows] >= 0
+        return facets(matcher, name, among)
+
+    def narrowed(self, snapshot: Snapshot, query: str, name: str, choice: str, job: Job) -> str:
+        return narrowing.with_choice(query, name, choice, self._matcher(snapshot, job).finds)
+
+    def _matcher(self, snapshot: Snapshot, job: Job) -> Matcher:
+        return Matcher(snapshot, self._text_index, self._content, self._suggester, self._lookups, job)
 
     def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
         """(rows, 2) in 0..1, whatever their order. Photos that are not analysed lie in a corner."""

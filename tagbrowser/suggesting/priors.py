@@ -40,6 +40,7 @@ class ZeroShotPrior:
     salience: tuple[float, float, float]  # log odds that an owner adds it where it is shown, against an exact word
     temperature: float  # of the softmax over z-scores that picks the main subject
     thing_margin: float  # a word that is this much nearer to a starter word than to any name stands for a thing
+    same_meaning: float  # the cosine from which a bare word stands for its nearest starter word
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.core.turns import turn
 from tagbrowser.indexing.text_vectors import TextVectors
-from tagbrowser.people.names import NameReader
+from tagbrowser.people.names import NameReader, Reads
 from tagbrowser.people.recognition import Recogniser
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Suggestion
@@ -26,7 +26,8 @@ class SharedSuggester:
     def __init__(self, texts: TextVectors | None) -> None:
         self.texts = texts
         embed = texts.of_keywords if texts else None
-        self.recogniser = Recogniser(NameReader(embed, vocabulary.everyday_words))
+        self._names = NameReader(embed, vocabulary.everyday_words)
+        self.recogniser = Recogniser(self._names)
         self._suggester, self._lock = Suggester(embed, recogniser=self.recogniser), threading.Lock()
         self._newest: Snapshot | None = None
         self._learned = -_A_FEW - 1  # columns
@@ -68,6 +69,15 @@ class SharedSuggester:
             scores = suggester.likelihood(snapshot, keyword)
         at = snapshot.photos.positions(held.photos.ids)
         return np.append(scores, np.float32(0))[at]
+
+    def people_among(self, snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
+        """The keywords that are people: by their faces, by where they are filed, or by how the model reads them."""
+        people = snapshot.faces and self.recogniser.people(snapshot.photos, snapshot.keywords, snapshot.faces)
+        return [
+            path
+            for path, (reads, margin) in zip(paths, self._names.read(paths), strict=True)
+            if (reads == Reads.AS_A_NAME and margin > 0) or (people and people.is_person(path))
+        ]
 
     def starter(self, job: Job) -> tuple[Sequence[str], np.ndarray]:
         """The starter vocabulary's captions: the keyword of each, and its vector. Needs a text tower."""

@@ -256,3 +256,21 @@ def test_duplicates(run, photos):
     assert run("index", photos) == 0
     rows = [(os.path.basename(row["path"]), row["kind"], row["keep"]) for row in run.rows("duplicates", photos)]
     assert rows == [("red0.jpg", "identical", True), ("the same.jpg", "identical", False)]
+
+
+def test_gathering_and_delivering(run, folder, tmp_path):
+    (toys.shoots(folder) / "film.mp4").write_bytes(b"film")
+    assert run("index", folder) == 0 and "1 video" in run.err
+    assert run("collection", "add", "For Anna", folder, "--query", "keyword:sea") == 0
+    assert run("collection", "remove", "For Anna", folder / "blue" / "blue0.jpg") == 0
+    assert run("collection", "save", "Woods", "keyword:forest") == 0
+    assert run.rows("collection", "list") == [
+        {"name": "For Anna", "photos": 3, "query": None},
+        {"name": "Woods", "photos": None, "query": "keyword:forest"},
+    ]
+    assert len(run.rows("deliver", folder, tmp_path / "out", "--query", "collection:For Anna", "--size", "32")) == 3
+    assert toys.as_a_stranger(tmp_path / "out") == {f"blue{number}.jpg": {"sea", "boat"} for number in (1, 2, 3)}
+    (folder / "blue" / "blue1.jpg").unlink()
+    assert run("deliver", folder / "blue", tmp_path / "out") == 3 and "blue1.jpg" in run.err
+    assert run("collection", "rename", "Woods", "Trees") == run("collection", "delete", "Trees") == 0
+    assert run("collection", "delete", "Trees") == 1

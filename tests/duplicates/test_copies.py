@@ -114,10 +114,11 @@ def test_the_sharpest_leads_a_burst_until_the_owner_picks(library, folder):
 
 
 def test_a_burst_counts_once_as_evidence(library, folder):
-    library.index(toys.burst(toys.shoots(folder, untagged=0), count=6))
+    toys.burst(toys.shoots(folder, untagged=0), count=6)
+    for number in range(6):
+        pictures.sidecar(folder / f"burst{number}.jpg.xmp", ["gull", "pier"] if number < 4 else ["seal", "rock"])
+    library.index(folder)
     frames = [photo_at(library, folder / f"burst{number}.jpg").id for number in range(6)]
-    library.add(frames[:4], ["gull", "pier"])
-    library.add(frames[4:], ["gull", "boat"])
     with library.new_engine().suggester() as (suggester, snapshot):
         suggester.suggest(snapshot, np.arange(1), SuggestOptions(), UNWATCHED)
         assert suggester._statistics.labelled[snapshot.photos.rows(frames)].sum() == 2

@@ -74,7 +74,8 @@ def test_bad_files_are_named_and_can_still_be_keyworded(library, folder):
     (folder / "film.mov").write_text("")
     for _ in range(2):
         problems = library.index(folder).problems
-        assert [os.path.basename(problem.path) for problem in problems] == ["cut.jpg", "film.mov", "text.jpg"]
+        assert [os.path.basename(problem.path) for problem in problems] == ["cut.jpg", "text.jpg"]
+    assert library.videos() == 1
     assert library.count(Scope(view="problems")) == 2
     library.add(library.ids(), ["kept"])
     assert library.save().photos == 3

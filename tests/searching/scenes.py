@@ -79,6 +79,7 @@ def library(photos, entries=()):
     epoch = datetime(1970, 1, 1)
     facts = PhotoTable(
         place=_labels(column("place", "")),
+        aspect=np.array(column("aspect", 1.5)),
         ids=np.arange(1, len(photos) + 1),
         names=[photo.get("name", f"IMG_{row}.jpg") for row, photo in enumerate(photos)],
         folder=_labels([str(ROOT / folder) for folder in column("folder", "")]),
@@ -134,7 +135,7 @@ def _suggester(model):
 
 
 def searcher(model=True):
-    return Searcher(_suggester(model))
+    return Searcher(_suggester(model), None)
 
 
 def estimator():

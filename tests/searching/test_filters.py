@@ -94,5 +94,5 @@ def test_find_similar_puts_the_photo_first_and_marks_the_rest(photo):
 
 @pytest.mark.parametrize("photo", ["99", "/elsewhere/IMG_1.jpg", "9" * 40])
 def test_similar_to_an_unknown_photo_is_refused(photo):
-    with pytest.raises(InputError, match="photo in the library"):
+    with pytest.raises(InputError, match="is neither"):
         search(FACTS, quote_filter("similar", photo))

@@ -131,6 +131,7 @@ class Album:
             camera=labels([picture.camera for picture in self.pictures]),
             lens=labels([""] * count),
             rating=np.zeros(count, np.int8),
+            aspect=np.ones(count),
             texts={},
             place=labels([""] * count),
         )

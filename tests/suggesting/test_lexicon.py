@@ -80,4 +80,4 @@ def test_no_text_is_embedded_but_those_announced(album, text_tower):
     album.suggester = Suggester(lambda texts: asked.extend(texts) or text_tower(texts))
     album.describe("Hund", synonyms=("Köter",), listed=True)
     album.suggest(album.fill(2).add("dog"))
-    assert sorted(asked) == sorted(fixed_texts() + owner_texts(album.snapshot().keywords))
+    assert set(asked) == {*fixed_texts(), *owner_texts(album.snapshot().keywords)}

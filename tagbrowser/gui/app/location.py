@@ -8,6 +8,17 @@ from tagbrowser.records import Scope
 TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
 DUPLICATES = "duplicates"
 UNSEARCHED = (*LISTS, DUPLICATES)
+VIEWS = {
+    "all": "All photos",
+    "untagged": "No keywords",
+    "unfinished": "Needs work",
+    "review": "To review",
+    "people": "People",
+    "duplicates": "Duplicates",
+    "unsaved": "Unsaved",
+    "overruled": "Overruled keywords",
+    "problems": "Problems",
+}
 _KEPT = 200
 
 
@@ -38,6 +49,9 @@ class Location:
 
     def has_photos_of(self, other: "Location") -> bool:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
+
+    def everywhere(self) -> "Location":
+        return replace(self, folder=None, view=self.view if self.view in UNSEARCHED else "all", mode="grid")
 
     def outwards(self) -> "Location":
         """Out of the large view, then out of a review, then out of a search."""

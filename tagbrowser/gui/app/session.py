@@ -20,7 +20,7 @@ from tagbrowser.settings import SuggestOptions
 # Work that the user waits for never queues behind work of another kind.
 LaneName = Literal[
     "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
-    "counts", "studies",
+    "counts", "studies", "delivery",
 ]  # fmt: skip
 # Only these, which seldom hold the interpreter: a thread that is set aside while it does holds up the window.
 _UNHURRIED = ("indexing", "model")
@@ -61,6 +61,12 @@ class Session(QObject):
         self.current: int | None = None
         self.suggest_options = SuggestOptions()
         self.keyword_uses: Mapping[str, int] = {}
+        self.target: str = self.memory.get("target", "Quick collection")  # the collection that one key fills
+
+    def set_target(self, name: str) -> None:
+        self.target = name
+        self.memory.put("target", name)
+        self.keywords_changed.emit()
 
     @property
     def location(self) -> Location:
@@ -107,12 +113,15 @@ class Session(QObject):
         self.lanes["edits"].wait_until_idle()
 
     def report(self, error: BaseException) -> None:
+        self.noticed.emit(Notice(self.explain(error)))
+
+    def explain(self, error: BaseException) -> str:
         if isinstance(error, TagbrowserError):
-            self.noticed.emit(Notice(str(error)))
-            return
+            return str(error)
         logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+        cause = str(error)[:200].rstrip(".") or type(error).__name__
         log = self.library.locations.log
-        self.noticed.emit(Notice(f"Something went wrong. Your photos and keywords are safe. The details are in {log}"))
+        return f"Something went wrong: {cause}. Your photos and keywords are safe. The details are in {log}"
 
     def is_busy(self) -> bool:
         return any(lane.is_busy() for lane in self.lanes.values())

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStatusBar
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
+from tagbrowser.gui.jobs.deliverer import Deliverer
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.sidebar.summary import Counts
 from tagbrowser.gui.widgets import kit
@@ -14,15 +15,25 @@ _REMARK_MILLISECONDS = 8000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session, workspace: Workspace, indexer: Indexer) -> None:
+    def __init__(self, session: Session, workspace: Workspace, indexer: Indexer, deliverer: Deliverer) -> None:
         super().__init__(sizeGripEnabled=False)
         self._grid, self._is_searching = workspace.grid, False
         self.remark, self.count = kit.ElidedLabel(), kit.label(role="dim")
+        self.videos = kit.label(role="dim")
+        self.videos.setToolTip("tagbrowser shows photos only")
         self.problems = kit.button("", lambda: workspace.show_view("problems"), "quiet")
         self.problems.hide()
         legend = kit.label("≈ estimated", "estimate")
-        meaning = kit.label("not recorded, never saved", "dim")
-        parts = indexer, (self.remark, 1), self.problems, self.count, kit.row(legend, meaning, spacing=5)
+        meaning = kit.label("not recorded", "dim")
+        parts = (
+            indexer,
+            deliverer,
+            (self.remark, 1),
+            self.problems,
+            self.videos,
+            self.count,
+            kit.row(legend, meaning, spacing=5),
+        )
         line = kit.row(*parts, spacing=16)
         line.setContentsMargins(8, 1, 8, 1)
         self.addPermanentWidget(kit.holder(line), 1)
@@ -35,6 +46,7 @@ class StatusBar(QStatusBar):
         session.moved.connect(lambda: self.count.setVisible(workspace.shows_photos()))
 
     def show_counts(self, counts: Counts) -> None:
+        self.videos.setText(f"{counted(counts.videos, 'video')} not shown" if counts.videos else "")
         self.problems.setText(f"{counted(len(counts.problems), 'file')} skipped or not saved")
         self.problems.setVisible(bool(counts.problems))
 

@@ -1,11 +1,14 @@
 """The search field, and how the photos are arranged."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QToolBar, QWidget
+from functools import partial
 
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QToolBar, QToolButton, QWidget
+
+from tagbrowser.gui.app.search_box import SearchBox
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import kit
 
 GROUPINGS = {"clusters": "Clusters", "day": "By day", "folder": "By folder", "none": "No groups"}
 ORDERS = {
@@ -17,69 +20,52 @@ ORDERS = {
     "label": "By label",
     "flag": "By flag",
 }
-_SEARCH_HELP = (
-    "sunset beach      what photos show, and their keywords",
-    '"old town"   -car   cat OR dog',
-    "keyword:Places   folder:Mull   date:2015-05",
-    "iso:<400   aperture:2.8   focal:24-70   rating:>=3   label:red   flag:pick",
-    "camera:x100   lens:35mm   person:Anna   faces:>2",
-)
+_MODES = {"grid": ("layout-grid", "Grid"), "large": ("image", "Large view"), "compare": ("columns-2", "Compare")}
 
 
 class Toolbar(QToolBar):
-    searched = Signal(str)
     arranged = Signal(object)  # new values for SearchOptions, by name
+    commanded = Signal(str)  # by the command's id
 
-    def __init__(self, session: Session, browser: Browser, opener: QWidget, saver: QWidget) -> None:
+    def __init__(self, session: Session, browser: Browser, saver: QWidget) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.toggleViewAction().setVisible(False)
         self._session, self._browser = session, browser
-        self.back, self.forward = kit.button("←", session.back, "quiet"), kit.button("→", session.forward, "quiet")
-        for button, name in ((self.back, "Back"), (self.forward, "Forward")):
-            button.setAccessibleName(name)
-            button.setToolTip(name)
-        self.search = kit.SearchField(clearButtonEnabled=True)
-        self.search.setAccessibleName("Search")
-        self.search.setMinimumWidth(160)
-        self.search.setPlaceholderText("Search, such as: sunset iso:<400")
-        self.search.setToolTip(wording.tooltip(*_SEARCH_HELP))
+        self.buttons: dict[str, QToolButton] = {}
+        opener = self._button("open", "folder-open", "Open folder")
+        self.back = self._button("go-back", "chevron-left", "Back")
+        self.forward = self._button("go-forward", "chevron-right", "Forward")
+        self.box = SearchBox(session)
+        self.search = self.box.entry
+        modes = [self._button(mode, *look) for mode, look in _MODES.items()]
+        for button in modes:
+            button.setCheckable(True)
+            button.clicked.connect(self._follow)
         self.grouping = kit.choices("Group", GROUPINGS, lambda value: self.arranged.emit({"grouping": value}))
         self.order = kit.choices("Sort", ORDERS, lambda value: self.arranged.emit({"order": value}))
-        self.detail = kit.slider("Fewer or more clusters", -3, 3, 70)
+        self.detail = kit.slider("Fewer or more clusters", -3, 3, 56)
         self.detail.setPageStep(1)
         self.detail.setTracking(False)
-        self.tile = kit.slider("Thumbnail size", 110, 400, 70)
+        self.tile = kit.slider("Thumbnail size", 110, 400, 56)
         self.tile.setSingleStep(30)
-        detail = kit.row(kit.label("fewer", "dim"), self.detail, kit.label("more", "dim"), spacing=5)
-        size = kit.row(kit.label("size", "dim"), self.tile, spacing=5)
         parts = (
-            opener,
-            kit.row(self.back, self.forward, spacing=0),
-            (self.search, 1),
-            self.grouping,
-            detail,
+            kit.row(opener, self.back, self.forward, spacing=0),
+            (self.box, 1),
+            kit.row(*modes, spacing=0),
+            kit.row(self.grouping, self.detail, spacing=5),
             self.order,
-            size,
+            kit.row(kit.label("size", "dim"), self.tile, spacing=5),
+            self._button("deliver", "share", "Deliver copies", "Deliver"),
             saver,
         )
-        self.addWidget(kit.holder(kit.row(*parts, spacing=12)))
-
-        self._typing = kit.delayed(400, self._search, self)
-        self.search.textEdited.connect(lambda: self._typing.start())
-        self.search.returnPressed.connect(self._enter)
+        self.addWidget(kit.holder(kit.row(*parts, spacing=10)))
         self.detail.valueChanged.connect(self._set_detail)
         session.moved.connect(self._follow)
 
-    def _search(self) -> None:
-        self._typing.stop()
-        if self.search.text().strip() != self._session.location.query:
-            self.searched.emit(self.search.text())
-
-    def _enter(self) -> None:
-        self._typing.stop()
-        self.searched.emit(self.search.text())
-        self.search.left.emit()
+    def _button(self, command: str, icon: str, name: str, text: str = "") -> QToolButton:
+        made = self.buttons[command] = kit.tool(icon, name, partial(self.commanded.emit, command), text)
+        return made
 
     def _set_detail(self, detail: int) -> None:
         if detail != self._browser.options.detail:
@@ -89,8 +75,8 @@ class Toolbar(QToolBar):
         options = self._browser.options
         self.back.setEnabled(bool(self._session.history.past))
         self.forward.setEnabled(bool(self._session.history.future))
-        if self.search.text().strip() != self._session.location.query and not self._typing.isActive():
-            self.search.setText(self._session.location.query)
+        for mode in _MODES:
+            self.buttons[mode].setChecked(self._session.location.mode == mode)
         self.grouping.setCurrentIndex(self.grouping.findData(options.grouping))
         self.order.setCurrentIndex(self.order.findData(options.order))
         self.detail.setValue(options.detail)

@@ -8,22 +8,23 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from tagbrowser.gui.app.full_screen import FullScreen
-from tagbrowser.gui.app.location import Location
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.location import VIEWS, Location
+from tagbrowser.gui.app.session import LaneName, Notice, Session
 from tagbrowser.gui.app.status_bar import StatusBar
 from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS, Toolbar
 from tagbrowser.gui.browse.grid.canvas import DEFAULT_TILE
 from tagbrowser.gui.browse.welcome import icon
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.inspector import Inspector
+from tagbrowser.gui.jobs.deliverer import Deliverer
 from tagbrowser.gui.jobs.folders import Folders
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.jobs.saver import Saver
 from tagbrowser.gui.menus.bar import build_menus
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.side_panel import SidePanel
-from tagbrowser.gui.sidebar.sidebar import VIEWS, Sidebar
-from tagbrowser.gui.sidebar.summary import ALL_FOLDERS, Counts, Words
+from tagbrowser.gui.sidebar.sidebar import Sidebar
+from tagbrowser.gui.sidebar.summary import Counts, Words
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
 
@@ -40,8 +41,8 @@ class Window(QMainWindow):
         self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
         self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
         self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
-        self.toolbar = Toolbar(session, workspace.browser, kit.button("Open folder…", self.folders.choose), self.saver)
-        self.status = StatusBar(session, workspace, self.indexer)
+        self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)
+        self.status = StatusBar(session, workspace, self.indexer, self.deliverer)
         self.inspector = Inspector(session, workspace)
         self._seen_revision: int | None = None
         self._is_closing = False
@@ -51,7 +52,7 @@ class Window(QMainWindow):
         self.commands = build_menus(
             Parts(
                 self, session, workspace, self.sidebar, self.panel, self.toolbar, self.inspector, self.indexer,
-                self.folders, self.saver, self.full_screen,
+                self.folders, self.saver, self.deliverer, self.full_screen,
             )
         )  # fmt: skip
         self._connect()
@@ -70,9 +71,13 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         workspace, sidebar, toolbar = self.workspace, self.sidebar, self.toolbar
-        toolbar.searched.connect(workspace.search)
+        toolbar.box.searched.connect(workspace.search)
+        toolbar.commanded.connect(lambda id_: self.commands.actions[id_].trigger())
+        workspace.found.save_wanted.connect(sidebar.collections.save_search)
+        sidebar.searched.connect(workspace.show_everywhere)
+        sidebar.values_changed.connect(lambda values: setattr(toolbar.search, "values", values))
         toolbar.arranged.connect(workspace.arrange)
-        toolbar.search.left.connect(workspace.focus_page)
+        toolbar.search.dismissed.connect(workspace.focus_page)
         toolbar.tile.valueChanged.connect(workspace.grid.set_tile_size)
         sidebar.views.chosen.connect(workspace.show_view)
         sidebar.folders.chosen.connect(lambda folder: workspace.show_folder(folder or None))
@@ -86,6 +91,7 @@ class Window(QMainWindow):
         workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
         self.saver.finished.connect(self._close_if_asked)
+        self.deliverer.finished.connect(self._close_if_asked)
         self.panel.about.describe_wanted.connect(self.commands.actions["describe"].trigger)
         self.panel.finished_typing.connect(workspace.focus_page)
         self.panel.offers.backing.activated.connect(workspace.peek_at)
@@ -155,9 +161,8 @@ class Window(QMainWindow):
         at, keys = self.session.location, self.commands.keys
         for part in (self.sidebar, self.panel, self.toolbar, self.status):
             part.setHidden(at.mode == "welcome" or part in self.full_screen.hidden)
-        self.sidebar.views.mark(at.view)
-        self.sidebar.folders.mark(at.folder or ALL_FOLDERS)
-        self.sidebar.recount()
+        for id_, button in self.toolbar.buttons.items():
+            button.setToolTip(f"{button.accessibleName()}  {keys(id_)}")
         self.setWindowTitle(f"{os.path.basename(at.folder)} – tagbrowser" if at.folder else "tagbrowser")
         self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
         self.panel.offers.list.accept_all_keys = keys("accept-usual")
@@ -176,7 +181,12 @@ class Window(QMainWindow):
         self.workspace.problems.show_problems(counts.problems)
 
     def _show_words(self, words: Words) -> None:
-        for typed_into in (self.panel.entry, self.workspace.people.entry, self.workspace.large.boxes):
+        for typed_into in (
+            self.panel.entry,
+            self.toolbar.search,
+            self.workspace.people.entry,
+            self.workspace.large.boxes,
+        ):
             typed_into.completions = words.completions
         self.session.keyword_uses = words.uses
         self.workspace.grid.viewport().update()
@@ -191,9 +201,13 @@ class Window(QMainWindow):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """One picture is something to look for, once there is a library to look in."""
         paths = self._dropped_paths(event)
-        for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
-            self.folders.open(folder)
+        if len(paths) == 1 and os.path.isfile(paths[0]) and self.session.location.mode != "welcome":
+            self.workspace.show_similar_to_file(paths[0])
+        else:
+            for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
+                self.folders.open(folder)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
@@ -207,15 +221,17 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def _close_if_asked(self, has_succeeded: bool) -> None:
-        if self._is_closing and has_succeeded:
+        was_asked, self._is_closing = self._is_closing, False
+        if was_asked and has_succeeded:
             self.close()
-        self._is_closing = False
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
-        if self.session.lanes["saving"].is_busy() and not self._is_closing:
+        lanes: dict[LaneName, str] = {"saving": "save", "delivery": "delivery"}
+        busy = next((name for name in lanes if self.session.lanes[name].is_busy()), None)
+        if busy and not self._is_closing:
             self._is_closing = True
-            self.session.noticed.emit(Notice("Closing when the save is done.", "saving", "Close now", self.close))
+            self.session.noticed.emit(Notice(f"Closing when the {lanes[busy]} is done.", busy, "Close now", self.close))
             event.ignore()
             return
         if self.isVisible():

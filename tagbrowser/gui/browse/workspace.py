@@ -10,9 +10,11 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
 from tagbrowser.gui.browse.duplicates import DuplicatesBar
 from tagbrowser.gui.browse.filmstrip import Filmstrip
+from tagbrowser.gui.browse.filter_bar import FilterBar
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.browse.large_view import LargeView
 from tagbrowser.gui.browse.problems import ProblemList
+from tagbrowser.gui.browse.results_bar import ResultsBar
 from tagbrowser.gui.browse.welcome import Welcome
 from tagbrowser.gui.dialogs.peek import Peek
 from tagbrowser.gui.jobs.model_banner import ModelBanner, main_offer
@@ -22,6 +24,8 @@ from tagbrowser.gui.review.to_review import ToReview
 from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.notices import Notices
 from tagbrowser.searching.query import quote_filter
+
+_MOST_EXAMPLES = 500
 
 
 class Workspace(QWidget):
@@ -42,8 +46,11 @@ class Workspace(QWidget):
         for holder in (self.photos, self.to_review, self.people, self.welcome):
             self.pages.addWidget(holder)
         self.pages.setCurrentWidget(self.page())
-        bars = self.banner, self.review, self.duplicates
+        self.filters, self.found = FilterBar(session), ResultsBar(session, self.grid)
+        bars = self.banner, self.review, self.duplicates, self.filters, self.found
         self.setLayout(kit.column(*bars, (self.problems, 1), (self.pages, 1), self.notices, spacing=0))
+        self.filters.searched.connect(self.search)
+        self.filters.searched.connect(self.focus_page)
         self.filmstrip.chosen.connect(self._go_to)
         self.grid.selection_changed.connect(self._publish_selection)
         self.grid.activated.connect(self.show_large)
@@ -74,7 +81,12 @@ class Workspace(QWidget):
         self.focus_page()
 
     def show_folder(self, folder: str | None) -> None:
-        self._show(folder=folder)
+        """A search goes along, but a collection is a place of its own."""
+        query = self._session.location.query
+        self._show(folder=folder, query="" if query.startswith("collection:") else query)
+
+    def show_everywhere(self, query: str) -> None:
+        self._show(query=query, folder=None, view="all")
 
     def search(self, query: str) -> None:
         view = self._session.location.view
@@ -85,8 +97,15 @@ class Workspace(QWidget):
 
     def show_similar(self, photo: int | None = None) -> None:
         """In the whole library, since that is where similar photos come from."""
-        self.browser.wanted_photo = photo or self._session.current
-        self._show(query=f"similar:{self.browser.wanted_photo}", folder=None, view="all")
+        ids = [photo] if photo else self.grid.selected_ids().tolist()
+        if len(ids) > _MOST_EXAMPLES:
+            self._session.told.emit(f"Select at most {_MOST_EXAMPLES} photos to find more like them")
+        elif ids:
+            self.browser.wanted_photo = ids[0]
+            self.show_everywhere(f"similar:{'+'.join(map(str, ids))}")
+
+    def show_similar_to_file(self, path: str) -> None:
+        self.show_everywhere(quote_filter("similar", path))
 
     def peek_at(self, photo: int) -> None:
         for record in self._session.library.photos([photo]):

@@ -35,8 +35,19 @@ class Dialog(QDialog):
         self.setLayout(kit.column(*parts, self.buttons, margin=16, spacing=10))
 
 
-def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget,
+    title: str,
+    text: str,
+    verb: str,
+    then: Callable[[], object],
+    other: tuple[str, Callable[[], object]] | None = None,
+) -> None:
+    """`other` is a second answer, with what it does."""
     dialog = Dialog(parent.window(), title)
+    if other:
+        dialog.buttons.addButton(second := kit.button(*other), QDialogButtonBox.ButtonRole.ActionRole)
+        second.clicked.connect(dialog.reject)
     button = dialog.add_buttons(verb)
     dialog.lay_out(kit.label(text, wrap=True))
     button.setFocus()

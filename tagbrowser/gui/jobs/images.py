@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from PIL.Image import Image
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QWidget
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from tagbrowser.errors import MediaError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.library import Library
+from tagbrowser.media.decode import decode
 from tagbrowser.progress import Job
 from tagbrowser.records import Photo
 
@@ -31,15 +33,24 @@ class _Entry:
         return 4 * self.pixmap.width() * self.pixmap.height() + _ENTRY_BYTES
 
 
+def _for_qt(picture: Image) -> QImage:
+    pixels = picture.tobytes()
+    image = QImage(pixels, *picture.size, 3 * picture.width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def example_thumbnail(library: Library, ids: Sequence[int], path: str) -> QImage:
+    """Of the first of these photos, or else of a file."""
+    found = library.photos(ids[:1])
+    return QImage.fromData(library.thumbnail(found[0])) if found else _for_qt(decode(path, 128))
+
+
 def _load(library: Library, photo: Photo, box: QSize | None, original: bool) -> tuple[QImage, str]:
     """The best that can be had, and why it is not what was asked for."""
     image, failure = QImage(), ""
     if original:
         try:
-            picture = library.picture(photo, None if box is None else max(box.width(), box.height()))
-            pixels = picture.tobytes()
-            image = QImage(pixels, *picture.size, 3 * picture.width, QImage.Format.Format_RGB888)
-            image = image.convertToFormat(QImage.Format.Format_RGB32)
+            image = _for_qt(library.picture(photo, None if box is None else max(box.width(), box.height())))
         except MediaError as error:
             failure = "This photo is offline." if photo.offline else str(error)
     if image.isNull():

@@ -42,6 +42,7 @@ class Indexer(QWidget):
 
     def run(self, *chores: Callable[[Job], object]) -> None:
         """Do these first, then whatever was still to do, then analyse what needs it."""
+        self._session.noticed.emit(Notice("", "indexing"))
         self._chores.extendleft(reversed(chores))
         self._unpaused.set()
         self.pause_button.setText("Pause")
@@ -101,8 +102,8 @@ class Indexer(QWidget):
     def _fail(self, error: Exception) -> None:
         self.hide()
         self._have_read()
-        self._session.report(error)
-        self._session.noticed.emit(Notice("Indexing has stopped.", "indexing", "Try again", self.run))
+        text = f"Indexing has stopped. {self._session.explain(error)}"
+        self._session.noticed.emit(Notice(text, "indexing", "Try again", self.run))
 
     def _show(self, progress: Progress) -> None:
         now = time.monotonic()

@@ -5,9 +5,10 @@ from importlib.metadata import version
 from PySide6.QtWidgets import QMainWindow
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.dialogs.manual import Manual
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.dialogs.shortcuts import Shortcuts
-from tagbrowser.gui.menus import edit, file, keywords, photo, view
+from tagbrowser.gui.menus import collections, edit, file, keywords, photo, view
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.widgets import file_manager, kit
 
@@ -22,44 +23,30 @@ _ABOUT = (
 
 def build_menus(parts: Parts) -> Commands:
     commands, bar = Commands(parts.session.memory, parts.window), parts.window.menuBar()
-    menus = {name: bar.addMenu(f"&{name}") for name in ("File", "Edit", "Photo", "Keywords", "View", "Help")}
+    menus = {
+        name: bar.addMenu(f"&{name}") for name in ("File", "Edit", "Photo", "Keywords", "Collections", "View", "Help")
+    }
     # The list of shortcuts is in the order of filling: the keys used most come first.
-    for name, module in (("Photo", photo), ("Keywords", keywords), ("Edit", edit), ("View", view), ("File", file)):
-        module.fill(commands, menus[name], parts)
+    for module in (photo, keywords, edit, view, collections, file):
+        module.fill(commands, menus[module.__name__.rpartition(".")[2].capitalize()], parts)
     commands.fill(
         menus["Help"],
         [
-            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, parts.window).open(), ["?", "F1"]),
+            Command("manual", "&Manual", lambda: Manual(parts.window).show(), ["F1"]),
+            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, parts.window).open(), ["?"]),
             Command("log", "Show the &log", lambda: file_manager.reveal(str(parts.session.library.locations.log))),
             Command("about", "&About tagbrowser", lambda: _about(parts.window)),
         ],
     )
-    commands.context_menu(
-        parts.workspace.grid,
-        "large",
-        "compare",
-        "similar",
-        "type",
-        "describe",
-        "copy",
-        "paste",
-        "select-group",
-        "reveal",
-    )
-    commands.context_menu(parts.sidebar.folders, "refresh", "relocate", "forget")
-    commands.context_menu(
-        parts.sidebar.keywords,
-        "review-this",
-        "rename",
-        "merge",
-        "nest",
-        "synonyms",
-        "never",
-        "private",
-        "category",
-        "delete",
-    )
-    commands.context_menu(parts.panel.offers.list, "review-suggestion", "never-suggestion")
+    for widget, ids in (
+        (parts.workspace.grid, "large compare similar type describe copy paste select-group collect collect-in"
+         " uncollect deliver open-in reveal"),
+        (parts.sidebar.folders, "refresh relocate forget"),
+        (parts.sidebar.collections, "new-collection target rename-collection delete-collection"),
+        (parts.sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy"),
+        (parts.panel.offers.list, "review-suggestion never-suggestion"),
+    ):  # fmt: skip
+        commands.context_menu(widget, *ids.split())
     return commands
 
 

@@ -43,5 +43,10 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("select-group", "Select the whole &group", grid.select_section, ["A"], in_grid),
             Command("select-none", "Select &none", grid.select_none, ["Ctrl+D"], in_grid),
         ],
-        [Command("find", "&Search", find, ["Ctrl+F"])],
+        [
+            Command("find", "&Search", find, ["Ctrl+F"]),
+            Command(
+                "filters", "Go to the &filter bar", workspace.filters.setFocus, ["\\"], workspace.filters.isVisible
+            ),
+        ],
     )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.app.location import PEOPLE
+from tagbrowser.gui.dialogs.deliver import Deliver
 from tagbrowser.gui.dialogs.missing import MissingPhotos
 from tagbrowser.gui.dialogs.preferences import Preferences, Switch
 from tagbrowser.gui.jobs import exchange
@@ -29,6 +30,15 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         parts.workspace.show_view(PEOPLE)
         offer = parts.workspace.people.banner
         (offer.install_from_folder if from_folder else offer.install)()
+
+    def deliver() -> None:
+        if parts.deliverer.isVisible():
+            session.told.emit("A delivery is under way. Wait for it, or cancel it.")
+        else:
+            Deliver(session, parts.workspace, parts.deliverer.start).open()
+
+    def can_deliver() -> bool:
+        return session.location.shows_results and len(parts.workspace.grid.results.ids) > 0
 
     def lacks_faces() -> bool:
         return not session.library.finds_faces
@@ -61,6 +71,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("revert", "Restore original files…", parts.saver.revert, when=parts.has_selection),
         ],
         [
+            Command("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver),
             Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
             Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
             Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, window)),

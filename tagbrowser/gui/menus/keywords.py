@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.accept_all import AcceptAll
 from tagbrowser.gui.dialogs.audit import Audit
+from tagbrowser.gui.dialogs.hierarchy import Hierarchy
 from tagbrowser.gui.dialogs.prompts import ask_keyword
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.records import Scope
@@ -65,6 +66,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         [
             Command("accept-all", "&Accept confident suggestions…", accept_all, ["Ctrl+Shift+A"]),
             Command("audit", "&Check keywords…", lambda: Audit(session, parts.window).open(), ["Ctrl+Shift+C"]),
+            Command("hierarchy", "Propose a &hierarchy…", lambda: Hierarchy(session, parts.window).open()),
         ],
         [
             Command("filter", "&Find in the keyword list", filter_keywords, ["Ctrl+L"]),

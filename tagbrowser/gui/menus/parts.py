@@ -9,6 +9,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.app.toolbar import Toolbar
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.inspector import Inspector
+from tagbrowser.gui.jobs.deliverer import Deliverer
 from tagbrowser.gui.jobs.folders import Folders
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.jobs.saver import Saver
@@ -28,6 +29,7 @@ class Parts:
     indexer: Indexer
     folders: Folders
     saver: Saver
+    deliverer: Deliverer
     full_screen: FullScreen
 
     def has_selection(self) -> bool:

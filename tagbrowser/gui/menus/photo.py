@@ -3,10 +3,11 @@
 import sys
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.describe import Describe, apply_preset
+from tagbrowser.gui.jobs import other_program
 from tagbrowser.gui.menus import culling
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.suggestions import NUMBERED
@@ -23,6 +24,13 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     def reveal() -> None:
         for photo in session.library.photos([session.current or 0]):
             file_manager.reveal(photo.path)
+
+    def open_in(ask: bool) -> None:
+        other_program.open_in(session, parts.window, workspace.judged(), ask)
+
+    def similar_to_file() -> None:
+        if path := QFileDialog.getOpenFileName(parts.window, "Find photos that look like")[0]:
+            workspace.show_similar_to_file(path)
 
     def numbered(verb: str, keys: str) -> list[Command]:
         act = offers.accept if verb == "Accept" else offers.reject
@@ -62,6 +70,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
                 offers.has_likely_usual,
             ),
             Command("similar", "Find &similar", workspace.show_similar, ["S"], parts.has_selection),
+            Command("similar-file", "Find similar to a file…", similar_to_file),
+            Command("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.judged),
+            Command("open-with", "Open in another program…", partial(open_in, True), when=workspace.judged),
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
         ],
     )

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.location import VIEWS
 from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
 from tagbrowser.gui.menus.parts import Parts
-from tagbrowser.gui.sidebar.sidebar import VIEWS
 
 # Ctrl+1 and so on.
 _VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled", "people", "duplicates")

@@ -1,5 +1,6 @@
 """The keyword tree, and the edits that reach every photo."""
 
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -27,6 +28,7 @@ class KeywordTree(CountTree):
         self.words = Words({}, (), Completions(), {})
         self._filter = ""
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
 
     def show_words(self, words: Words) -> None:
         self.words = words
@@ -58,30 +60,67 @@ class KeywordTree(CountTree):
     def entry(self) -> Keyword | None:
         return self.words.entries.get(self.current_key() or "")
 
-    def _rename(self, old: str, new: str) -> None:
-        self._session.edit(partial(self._session.library.rename_keyword, old, new), lambda: self.mark(new))
+    def entries(self) -> list[Keyword]:
+        """The selected ones that the filter shows, or else the current one."""
+        keys = [self.key_of(item) for item in self.selectedItems() if not item.isHidden()] or [self.current_key()]
+        return [self.words.entries[key] for key in keys if key and key in self.words.entries]
 
-    def nest(self, keyword: str, parent: str | None) -> None:
-        """With None, it goes to the top level."""
-        if parent is not None and keywords.is_within(parent, keyword):
+    def _branches(self) -> list[str]:
+        """Without those that go along with a selected parent."""
+        paths = dict.fromkeys(entry.path for entry in self.entries())
+        return [path for path in paths if paths.keys().isdisjoint(keywords.ancestors(path))]
+
+    def _move(self, moves: dict[str, str]) -> None:
+        """Asks before it makes a second keyword of a name."""
+
+        def move(chosen: dict[str, str]) -> None:
+            self._session.edit(
+                partial(self._session.library.move_keywords, chosen), lambda: self.mark(min(moves.values()))
+            )
+
+        if not (others := _namesakes(self.words.entries, moves)):
+            move(moves)
+            return
+        lines = (
+            f"You have “{wording.path_of(old)}”. This would also make “{wording.path_of(new)}”."
+            for old, new in others.items()
+        )
+        text = "\n".join(lines)
+        confirm(
+            self,
+            "One keyword or two?",
+            text,
+            "Move mine there",
+            partial(move, moves | others),
+            ("Keep both", partial(move, moves)),
+        )
+
+    def nest(self, paths: list[str], parent: str | None) -> None:
+        """With None, they go to the top level."""
+        if parent is not None and any(keywords.is_within(parent, path) for path in paths):
             self._session.told.emit("A keyword cannot go inside itself")
-        else:
-            self._rename(keyword, keywords.SEPARATOR.join(filter(None, (parent, keywords.leaf(keyword)))))
+        elif paths:
+            self._move({path: keywords.SEPARATOR.join(filter(None, (parent, keywords.leaf(path)))) for path in paths})
 
     def rename(self) -> None:
         if entry := self.entry():
             question = "New name. Put a parent before it to nest it, as in Places > Mull."
-            ask_keyword(self, "Rename keyword", question, Completions(), partial(self._rename, entry.path), entry.path)
+            ask_keyword(
+                self, "Rename keyword", question, Completions(), lambda new: self._move({entry.path: new}), entry.path
+            )
 
     def merge(self) -> None:
-        if entry := self.entry():
-            question = f"Replace “{wording.path_of(entry.path)}” on every photo by:"
-            ask_keyword(self, "Merge keyword", question, self.words.completions, partial(self._rename, entry.path))
+        paths = [entry.path for entry in self.entries()]
+        question = f"Replace {_named(paths)} on every photo by this, and keep what is replaced as a synonym:"
+        self._ask("Merge keywords", question, lambda new: self._move(dict.fromkeys(paths, new)))
 
     def move_under(self) -> None:
-        if entry := self.entry():
-            question = f"Put “{keywords.leaf(entry.path)}” under:"
-            ask_keyword(self, "Nest keyword", question, self.words.completions, partial(self.nest, entry.path))
+        paths = self._branches()
+        self._ask("Nest keywords", f"Put {_named(paths)} under:", partial(self.nest, paths))
+
+    def _ask(self, title: str, question: str, then: Callable[[str], None]) -> None:
+        known = self._session.library.known_keyword
+        ask_keyword(self, title, question, self.words.completions, lambda typed: then(known(typed)))
 
     def edit_synonyms(self) -> None:
         if (entry := self.entry()) is None:
@@ -97,24 +136,24 @@ class KeywordTree(CountTree):
         ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(wording.as_typed, entry.synonyms)))
 
     def has_flag(self, flag: str) -> bool:
-        return bool(getattr(self.entry(), flag, False))
+        return {getattr(entry, flag) for entry in self.entries()} == {True}
 
     def toggle(self, flag: str) -> None:
-        if entry := self.entry():
-            flipped: dict[str, Any] = {flag: not self.has_flag(flag)}
-            self._session.edit(partial(self._session.library.describe_keyword, replace(entry, **flipped)))
+        flipped: dict[str, Any] = {flag: not self.has_flag(flag)}
+        entries = [replace(entry, **flipped) for entry in self.entries()]
+        self._session.edit(partial(self._session.library.describe_keyword, *entries))
 
     def delete(self) -> None:
-        if entry := self.entry():
-            count = counted(self.nodes[entry.path].count or 0)
-            text = f"Take “{wording.path_of(entry.path)}”, and any keyword under it, off {count}? This can be undone."
-            change = partial(self._session.library.delete_keywords, [entry.path])
-            confirm(self, "Delete keyword", text, "Delete", lambda: self._session.edit(change))
+        paths = self._branches()
+        photos = "every photo" if paths[1:] else counted(self.nodes[paths[0]].count or 0)
+        text = f"Take {_named(paths)}, and any keyword below, off {photos}? This can be undone."
+        change = partial(self._session.library.delete_keywords, paths)
+        confirm(self, "Delete keywords", text, "Delete", lambda: self._session.edit(change))
 
     def dropEvent(self, event: QDropEvent) -> None:
         """The tree changes when the catalogue has, so Qt must not move the row itself."""
-        dragged, target = self.current_key(), self.key_of(self.itemAt(event.position().toPoint()))
-        if event.source() is self and dragged is not None and dragged != target:
+        dragged, target = self._branches(), self.key_of(self.itemAt(event.position().toPoint()))
+        if event.source() is self and target not in dragged:
             if target is not None and self.dropIndicatorPosition() != QAbstractItemView.DropIndicatorPosition.OnItem:
                 target = self.nodes[target].parent
             self.nest(dragged, target)
@@ -122,3 +161,22 @@ class KeywordTree(CountTree):
         self.setState(QAbstractItemView.State.NoState)
         self.stopAutoScroll()
         self.viewport().update()
+
+
+def _named(paths: Sequence[str]) -> str:
+    return f"“{wording.path_of(paths[0])}”" if len(paths) == 1 else f"{len(paths):,} keywords"
+
+
+def _namesakes(existing: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
+    """The keywords that have the name of a parent which `moves` would make, each with the path of that."""
+    made = {
+        keywords.leaf(path).casefold(): path
+        for new in moves.values()
+        for path in keywords.ancestors(new)
+        if path not in existing
+    }
+    return {
+        path: new
+        for path in existing
+        if (new := made.get(keywords.leaf(path).casefold())) and path not in moves and not keywords.is_within(new, path)
+    }

@@ -1,36 +1,42 @@
 """The sidebar as a whole, kept up to date as the library changes."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from tagbrowser.core.snapshot import KeywordTable
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable
+from tagbrowser.gui.app.location import VIEWS
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar import summary
+from tagbrowser.gui.sidebar.collections import CollectionList
 from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
 from tagbrowser.gui.sidebar.summary import Counts, Node, Words
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
 
-VIEWS = {
-    "all": "All photos",
-    "untagged": "No keywords",
-    "unfinished": "Needs work",
-    "review": "To review",
-    "people": "People",
-    "duplicates": "Duplicates",
-    "unsaved": "Unsaved",
-    "overruled": "Overruled keywords",
-    "problems": "Problems",
+_ICONS = {
+    "all": "images",
+    "untagged": "circle-dashed",
+    "unfinished": "pencil-line",
+    "review": "list-checks",
+    "people": "users",
+    "duplicates": "copy",
+    "unsaved": "save",
+    "overruled": "file-diff",
+    "problems": "triangle-alert",
 }
+_TABS = ("Folders", "Dates", "Places")
 _SOONEST, _LATEST = 50, 1500  # milliseconds
 
 
 class Sidebar(QWidget):
     counted = Signal(object)
     words_changed = Signal(object)
+    values_changed = Signal(object)  # of filters, for completion
+    searched = Signal(object)  # a query, for the whole library
 
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=180)
@@ -41,22 +47,50 @@ class Sidebar(QWidget):
         self.keywords = KeywordTree(session)
         self.filter = kit.SearchField(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter keywords")
+        self.collections = CollectionList(session)
+        self.browsed = {"date": CountTree("Dates"), "place": CountTree("Places")}
+        self._browsed_from: dict[str, PhotoTable] = {}
+        self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs.setProperty("flat", True)
+        self.tabs.setAccessibleName("Browse by")
+        for title, tree in zip(_TABS, (self.folders, *self.browsed.values()), strict=True):
+            self.tabs.addTab(title)
+            self._pages.addWidget(tree)
         self._show_counts(self.counts)
         self.views.ensurePolished()
         self.views.setMaximumHeight(len(VIEWS) * self.views.sizeHintForRow(0) + 4)
-        folders = kit.holder(kit.column(kit.label("Folders", "heading"), self.folders, margin=8))
-        heading = kit.row(kit.label("Keywords", "heading"), self.filter)
-        words = kit.holder(kit.column(heading, self.keywords, margin=8))
-        self.split = kit.split(Qt.Orientation.Vertical, (folders, 200), (words, 300))
-        self.setLayout(kit.column(kit.column(self.views, margin=8), (self.split, 1), spacing=0))
+        new = kit.tool("plus", "New collection", lambda: self.collections.choose([]))
+        sections = (
+            (self.tabs, self._pages, 190),
+            (kit.row(kit.label("Collections", "heading"), 1, new), self.collections, 110),
+            (kit.row(kit.label("Keywords", "heading"), self.filter), self.keywords, 280),
+        )
+        panes = ((kit.holder(kit.column(top, body, margin=6, spacing=3)), size) for top, body, size in sections)
+        self.split = kit.split(Qt.Orientation.Vertical, *panes)
+        for at in range(len(sections)):
+            self.split.setStretchFactor(at, sections[at][2])
+        self.setLayout(kit.column(kit.column(self.views, margin=6), (self.split, 1), spacing=0))
 
         self._recount_soon = kit.delayed(_SOONEST, self._recount, self)
         self._table: KeywordTable | None = None  # that the keyword tree was made from
         self.filter.textChanged.connect(self.keywords.set_filter)
         self.filter.left.connect(self.keywords.setFocus)
         self.filter.returnPressed.connect(self.keywords.setFocus)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(self.recount)
+        for tree in (self.collections, *self.browsed.values()):
+            tree.chosen.connect(self.searched)
+        session.moved.connect(self._follow)
         session.keywords_changed.connect(self.recount)
         session.photos_changed.connect(self.recount)
+
+    def _follow(self) -> None:
+        at = self._session.location
+        self.views.mark(at.view)
+        self.folders.mark(at.folder or summary.ALL_FOLDERS)
+        for tree in (self.collections, *self.browsed.values()):
+            tree.mark_only(at.query)
+        self.recount()
 
     def recount(self) -> None:
         """Soon, and never put off by a stream of further changes."""
@@ -83,9 +117,28 @@ class Sidebar(QWidget):
 
         lane.submit(lambda job: summary.counts(library, folder), self._show_counts)
         lane.submit(words, done)
+        lane.submit(
+            lambda job: summary.filter_values(library.tables()[0], library.collections()), self.values_changed.emit
+        )
+        for name, tree in self.browsed.items():
+            if self._pages.currentWidget() is tree:
+                lane.submit(partial(self._browse, name), partial(self._show_browsed, tree))
+
+    def _browse(self, name: str, job: Job) -> list[Node] | None:
+        before, self._browsed_from[name] = self._browsed_from.get(name), self._session.library.tables()[0]
+        if before is self._browsed_from[name]:
+            return None
+        return summary.facet_nodes(self._session.library.facets(name, job=job))
+
+    def _show_browsed(self, tree: CountTree, nodes: list[Node] | None) -> None:
+        if nodes is not None:
+            tree.show_nodes(nodes or [Node("", None, "No photo has one", None, is_dim=True)])
 
     def _show_counts(self, counts: Counts) -> None:
         self.counts = counts
-        self.views.show_nodes([Node(view, None, label, counts.views.get(view)) for view, label in VIEWS.items()])
+        self.views.show_nodes(
+            [Node(view, None, VIEWS[view], counts.views.get(view), icon=_ICONS[view]) for view in VIEWS]
+        )
+        self.collections.show_collections(counts.collections)
         self.folders.show_nodes(counts.folder_nodes)
         self.counted.emit(counts)

@@ -9,11 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords
-from tagbrowser.core.snapshot import KeywordTable
+from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
-from tagbrowser.records import Folder, Keyword, Problem, Scope
+from tagbrowser.records import Facet, Folder, Keyword, PhotoCollection, Problem, Scope
+from tagbrowser.searching import facets
 
 ALL_FOLDERS = ""
 
@@ -26,6 +27,7 @@ class Node:
     count: int | None
     about: str = ""
     is_dim: bool = False
+    icon: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Counts:
     problems: list[Problem]
     folders: Sequence[Folder]
     folder_nodes: Sequence[Node]
+    collections: Sequence[PhotoCollection] = ()
+    videos: int = 0
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ def counts(library: Library, folder: str | None) -> Counts:
         problems,
         folders,
         folder_nodes(folders),
+        library.collections(),
+        library.videos(folder),
     )
 
 
@@ -84,6 +90,24 @@ def folder_nodes(folders: Sequence[Folder]) -> list[Node]:
         label = (os.path.basename(path) or path) + (" (offline)" if path in offline else "")
         nodes.append(Node(path, parents[path], label, totals[path], path, path in offline))
     return nodes
+
+
+def facet_nodes(found: Sequence[Facet]) -> list[Node]:
+    terms = {each.path: each.term for each in found}
+    return [Node(each.term, terms.get(each.path[:-1]), each.path[-1], each.photos) for each in found]
+
+
+def filter_values(photos: PhotoTable, collections: Sequence[PhotoCollection]) -> list[tuple[str, str]]:
+    """What the search field can complete, each with the name of its filter."""
+    terms = (term.partition(":") for name in facets.NAMES for term in facets.fixed(name))
+    known = {
+        "collection": [each.name for each in collections],
+        "place": dict.fromkeys(keywords.all_levels(photos.place.names[1:])),
+        "camera": photos.camera.names[1:],
+        "lens": photos.lens.names[1:],
+        "type": ("jpeg", "raw", "heic", "png", "tiff"),
+    }
+    return [*((name, value) for name in known for value in known[name]), *((name, value) for name, _, value in terms)]
 
 
 def _branch_counts(table: KeywordTable, paths: Sequence[str]) -> list[int]:

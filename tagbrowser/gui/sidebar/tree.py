@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tagbrowser.gui.sidebar.summary import Node
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import icons, kit, wording
 
 _SLICE_SECONDS = 0.008
 
@@ -23,6 +23,7 @@ class CountTree(QTreeWidget):
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(14)
+        self.setMinimumHeight(24)
         kit.flatten(self, name)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -34,7 +35,11 @@ class CountTree(QTreeWidget):
         self._marked: str | None = None
         self._steps: Iterator[None] = iter(())
         self._go_on = kit.delayed(0, self._work, self)
-        self.itemClicked.connect(lambda item: self.chosen.emit(self.key_of(item)))
+        self.itemClicked.connect(self._click)
+
+    def _click(self, item: QTreeWidgetItem) -> None:
+        if self.selectedItems() == [item]:
+            self.chosen.emit(self.key_of(item))
 
     def key_of(self, item: QTreeWidgetItem | None) -> str | None:
         return self._keys.get(id(item))
@@ -51,6 +56,11 @@ class CountTree(QTreeWidget):
                 0,
                 QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows,
             )
+
+    def mark_only(self, key: str) -> None:
+        """As `mark`, and otherwise no row."""
+        self.clearSelection()
+        self.mark(key)
 
     def show_nodes(self, nodes: Sequence[Node]) -> None:
         """Parents come before their children, and siblings in their order."""
@@ -109,6 +119,8 @@ class CountTree(QTreeWidget):
     def _fill(self, item: QTreeWidgetItem, node: Node) -> None:
         self.nodes[node.key] = node
         item.setText(0, node.label)
+        if node.icon:
+            item.setIcon(0, icons.icon(node.icon))
         item.setText(1, "" if node.count is None else f"{node.count:,}")
         item.setToolTip(0, wording.tooltip(*node.about.split("\n")) if node.about else "")
         item.setData(0, Qt.ItemDataRole.ForegroundRole, item.foreground(1) if node.is_dim else None)

@@ -28,6 +28,10 @@ class Completions:
     folded_paths: Sequence[str] = ()
     own: int = 0
 
+    @classmethod
+    def of_names(cls, names: Sequence[str]) -> "Completions":
+        return cls(names, [fold(f"\n{name}\n") for name in names], list(map(fold, names)), len(names))
+
     def matching(self, typed: str) -> list[str]:
         wanted = fold(keywords.clean(typed.replace(">", keywords.SEPARATOR).strip('"“” ')))
         if not wanted:

@@ -13,4 +13,9 @@ def reveal(path: str) -> None:
     elif sys.platform == "darwin":
         QProcess.startDetached("/usr/bin/open", ["-R", path])
     else:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(os.path.dirname(path)))
+        show(os.path.dirname(path))
+
+
+def show(path: str) -> bool:
+    """In the program that the system has for it."""
+    return QDesktopServices.openUrl(QUrl.fromLocalFile(path))

@@ -15,11 +15,12 @@ class KeywordEntry(QLineEdit):
 
     entered = Signal()
     dismissed = Signal()
+    completed = Signal()
 
     def __init__(self, name: str, completions: Completions) -> None:
         super().__init__(maxLength=100000)
         self.setAccessibleName(name)
-        self.completions = completions
+        self.completions, self._finished = completions, ""
         self._offered = QStringListModel(self)
         self._completer = QCompleter(self._offered, self, maxVisibleItems=10)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -32,9 +33,14 @@ class KeywordEntry(QLineEdit):
         popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
 
+    def offers(self) -> tuple[str, list[str]]:
+        """What is finished, and the ways to go on from there."""
+        finished, typed = split_last(self.text())
+        return finished, [wording.as_typed(keyword) for keyword in self.completions.matching(typed)]
+
     def _offer(self) -> None:
-        found = self.completions.matching(split_last(self.text())[1])
-        self._offered.setStringList([wording.as_typed(keyword) for keyword in found])
+        self._finished, found = self.offers()
+        self._offered.setStringList(found)
         if found:
             self._completer.complete()
             self.popup.setCurrentIndex(self.popup.rootIndex())
@@ -42,8 +48,9 @@ class KeywordEntry(QLineEdit):
             self.popup.hide()
 
     def _complete(self, keyword: str) -> None:
-        self.setText(split_last(self.text())[0] + keyword)
+        self.setText(self._finished + keyword)
         self.popup.hide()
+        self.completed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The list of completions has the keyboard while it is open."""

@@ -17,9 +17,12 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QSplitter,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
+
+from tagbrowser.gui.widgets import icons
 
 DELAYED = "delayed"
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -66,6 +69,22 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
     if look:
         made.setProperty(look, True)
     made.clicked.connect(lambda: action())
+    return made
+
+
+def tool(icon: str, name: str, action: Callable[[], object] | None = None, text: str = "") -> QToolButton:
+    """A flat button that shows an icon, and perhaps a word."""
+    made = QToolButton(
+        autoRaise=True,
+        toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon if text else Qt.ToolButtonStyle.ToolButtonIconOnly,
+    )
+    made.setIcon(icons.icon(icon))
+    made.setText(text)
+    made.setAccessibleName(name)
+    made.setToolTip(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if action:
+        made.clicked.connect(lambda: action())
     return made
 
 
@@ -149,3 +168,7 @@ def delayed(milliseconds: int, action: Callable[[], object], parent: QObject) ->
     timer.setObjectName(DELAYED)
     timer.timeout.connect(action)
     return timer
+
+
+def elided(widget: QWidget, text: str, width: int) -> str:
+    return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)

@@ -44,8 +44,8 @@ QToolBar {{ border: none; border-bottom: 1px solid {line}; padding: 4px 8px; spa
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {line}; }}
-QLineEdit, QPlainTextEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 4px 6px;
-    placeholder-text-color: {dim}; }}
+QLineEdit, QPlainTextEdit, QSpinBox {{ background: {field}; border: 1px solid {line}; border-radius: 5px;
+    padding: 4px 6px; placeholder-text-color: {dim}; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QPushButton {{ background: {raised}; border: 1px solid {raised}; border-radius: 5px; padding: 4px 12px; }}
 QPushButton:hover {{ background: {hover}; }}
@@ -54,15 +54,29 @@ QPushButton[primary="true"] {{ background: {accent}; color: {on_accent}; font-we
 QPushButton[quiet="true"] {{ background: transparent; border-color: transparent; color: {accent}; padding: 1px 6px; }}
 QPushButton[quiet="true"]:focus {{ border-color: {accent}; }}
 QPushButton:disabled {{ background: transparent; border-color: {line}; color: {dim}; font-weight: 400; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
+QToolButton:hover {{ background: {hover}; }}
+QToolButton:checked, QToolButton[chosen="true"] {{ background: {chosen}; }}
+QToolButton:focus {{ border-color: {accent}; }}
+QToolButton::menu-indicator {{ image: none; width: 0; }}
+QToolButton#qt_toolbar_ext_button, QLineEdit QToolButton {{ padding: 0; }}
+QToolBar#filters {{ padding: 2px 4px; spacing: 1px; }}
+QMenu {{ menu-scrollable: 1; }}
+QTabBar[flat="true"]::tab {{ color: {dim}; font-weight: 600; padding: 0 0 3px; margin-right: 14px;
+    border-bottom: 2px solid transparent; }}
+QTabBar[flat="true"]::tab:selected {{ color: {text}; border-color: {dim}; }}
+QTabBar[flat="true"]::tab:selected:focus {{ border-color: {accent}; }}
+QFrame[role="line"] {{ border-bottom: 1px solid {line}; }}
 QComboBox {{ background: {raised}; border: 1px solid {raised}; border-radius: 5px; padding: 4px 8px; }}
 QComboBox:focus {{ border-color: {accent}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{chevron}"); width: 12px; height: 12px; }}
-QCheckBox::indicator, QRadioButton::indicator, QListWidget::indicator {{ width: 12px; height: 12px;
+QCheckBox::indicator, QRadioButton::indicator, QAbstractItemView::indicator {{ width: 12px; height: 12px;
     border: 1px solid {dim}; border-radius: 3px; background: {field}; }}
 QRadioButton::indicator {{ border-radius: 7px; }}
-QCheckBox::indicator:checked, QRadioButton::indicator:checked, QListWidget::indicator:checked {{
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView::indicator:checked {{
     image: url("{tick}"); background: #2a75d6; border-color: #2a75d6; }}
+QAbstractItemView::indicator:indeterminate {{ background: {dim}; }}
 QLabel[role="dim"] {{ color: {dim}; }}
 QLabel[role="heading"] {{ color: {dim}; font-weight: 600; }}
 QLabel[role="strong"] {{ font-weight: 600; }}

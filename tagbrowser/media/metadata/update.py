@@ -41,20 +41,24 @@ class Inside:
 
 def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) -> list[str]:
     """The levels for a field that travels with exported pictures, and that `had` these words."""
-    kept_out = {level for each in sources for level in _kept_out(each.lists)} - set(had)
-    in_files = {path for each in sources for paths in each.lists.values() for path in paths}
-    words = [
-        keywords.leaf(branch)
+    return list(dict.fromkeys(map(keywords.leaf, travelling(wanted, [each.lists for each in sources], had))))
+
+
+def travelling(wanted: Wanted, files: Sequence[Mapping[str, Sequence[str]]], had: Sequence[str] = ()) -> list[str]:
+    """The keywords, and their parents, that other people may see."""
+    kept_out = {level for lists in files for level in _kept_out(lists)} - set(had)
+    in_files = {path for lists in files for paths in lists.values() for path in paths}
+    return [
+        branch
         for keyword in wanted.keywords
         if wanted.private.isdisjoint(keywords.lineage(keyword))
         for branch in (*keywords.ancestors(keyword), keyword)
         if branch not in wanted.categories
         and (keywords.leaf(branch) not in kept_out or (branch == keyword and keyword not in in_files))
     ]
-    return list(dict.fromkeys(words))
 
 
-def _kept_out(lists: Lists) -> set[str]:
+def _kept_out(lists: Mapping[str, Sequence[str]]) -> set[str]:
     """Programs that keep only their own hierarchy add no leaf to dc:subject, and mean nothing by that."""
     if SUBJECT not in lists:
         return set()

@@ -1,7 +1,7 @@
 """What the owner's keywords teach, kept current from one snapshot to the next at the cost of what changed."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -13,6 +13,7 @@ from tagbrowser.suggesting.priors import MOST_ANSWERS, Priors
 from tagbrowser.suggesting.signals.completeness import Completeness, completeness
 from tagbrowser.suggesting.signals.context import Context
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, carried, spread
+from tagbrowser.suggesting.signals.translations import translated
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, WordVectors
 from tagbrowser.suggesting.words.lexicon import Lexicon
 
@@ -164,7 +165,7 @@ def first_statistics(
     snapshot: Snapshot, embed_texts: EmbedTexts | None, model: StarterModel | None, priors: Priors
 ) -> LibraryStatistics:
     index, context, table = NeighbourIndex(snapshot.features), Context(snapshot.photos), snapshot.keywords
-    lexicon = Lexicon(table, with_starters=model is not None)
+    lexicon = _lexicon(snapshot, model)
     texts = WordVectors(model, embed_texts, index) if model and embed_texts else None
     if texts:
         texts.follow(lexicon)
@@ -172,6 +173,10 @@ def first_statistics(
     labelled = _once_each(series := bursts(snapshot.photos, snapshot.features), done.finished, table.assigned)
     ridge, counts = _fitted_ridge(snapshot, index, labelled), _counts(table.assigned, labelled)
     return LibraryStatistics(snapshot, index, context, lexicon, texts, priors, done, labelled, ridge, counts, series)
+
+
+def _lexicon(snapshot: Snapshot, model: StarterModel | None) -> Lexicon:
+    return Lexicon(snapshot.keywords, model is not None, partial(translated, model, snapshot) if model else None)
 
 
 def _once_each(series: Bursts, finished: np.ndarray, assigned: csr_array) -> np.ndarray:
@@ -193,7 +198,7 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
     """`old` must be of the same library, at an earlier time. It cannot be used afterwards."""
     index, lexicon, ridge, table = old.index, old.lexicon, old.ridge, snapshot.keywords
     if not lexicon.fits(table.entries, table.counts):
-        lexicon = Lexicon(table, with_starters=old.texts is not None)
+        lexicon = _lexicon(snapshot, old.texts.model if old.texts else None)
         if old.texts:
             old.texts.follow(lexicon)
     context = old.context if snapshot.photos is old.context.photos else Context(snapshot.photos)

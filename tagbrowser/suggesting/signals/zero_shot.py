@@ -17,6 +17,7 @@ _SAME_FIT = 0.5  # z-scores: the starter captions are chosen with care, and do t
 _LEAST_SHARE = 1e-4  # of the softmax: past this, being a side matter counts no further against a word
 _HUBNESS_LIMITS = (0.2, 1.2)
 _RATE_SAMPLE = 512  # photos
+_BARE_STEP = 28
 # Keywords of the kinds that no picture can tell. A word is judged by how much nearer it is to things than to these.
 NAMES = (
     "Anna",
@@ -39,9 +40,14 @@ def captions_for(keyword: str, synonyms: tuple[str, ...] = ()) -> list[str]:
     return [words[0].lower(), *map(caption, words)]
 
 
+def _bare_words() -> list[str]:
+    """A sample, which shows how a bare word differs from a sentence."""
+    return [leaf(word.path).lower() for word in starters()[::_BARE_STEP]]
+
+
 def fixed_texts() -> list[str]:
     """Every text that is embedded whatever the library."""
-    return [*starter_texts(), *(text for name in NAMES for text in captions_for(name))]
+    return [*starter_texts(), *(text for name in NAMES for text in captions_for(name)), *_bare_words()]
 
 
 def owner_texts(table: KeywordTable) -> list[str]:
@@ -96,6 +102,23 @@ class StarterModel:
         self._subtrees = csr_array((np.ones(len(below), np.float32), np.array(below).T))
         self._things = np.flatnonzero([leaf(word.path)[0].islower() for word in words])
         self._names = _unit(embed(embed_texts, [captions_for(name) for name in NAMES]) - self._centre)
+        self._embed_texts, self._bare_centre = embed_texts, np.mean(embed_texts(_bare_words()), axis=0)
+        self._nearest: dict[str, tuple[int, float]] = {}
+
+    def nearest_to_words(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest starter word to each, and its cosine. Inside an English sentence, Hund would be misread."""
+        new = [word for word in dict.fromkeys(words) if word not in self._nearest]
+        for some in (new[start : start + 2048] for start in range(0, len(new), 2048)):
+            bare = _unit(self._embed_texts(some) - self._bare_centre)
+            cosines = bare @ _unit(self.vectors[self._things] - self.vectors.mean(axis=0)).T
+            best = zip(self._things[cosines.argmax(axis=1)].tolist(), cosines.max(axis=1).tolist(), strict=True)
+            self._nearest.update(zip(some, best, strict=True))
+        nearest, likeness = np.array([self._nearest[word] for word in words]).reshape(-1, 2).T
+        return nearest.astype(np.intp), likeness
+
+    def plain_z_scores(self, vectors: np.ndarray, starter: int) -> np.ndarray:
+        """For one word, without the cost of all the others."""
+        return vectors @ (self.vectors[starter] - self._centre) / self.prior.deviation
 
     def meanings(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each text, the nearest starter word, and by how much it is nearer to that than to any of NAMES."""

@@ -1,7 +1,7 @@
 """The words that can be suggested: the owner's keywords, with variants joined, then the starter words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import compress
 
@@ -14,6 +14,7 @@ from tagbrowser.records import Keyword
 from tagbrowser.suggesting.words.spelling import is_technical, path_key, word_key
 from tagbrowser.suggesting.words.vocabulary import starters
 
+Translate = Callable[[Sequence[str]], Sequence[int]]
 _NEWEST = 6
 
 
@@ -21,9 +22,10 @@ class Lexicon:
     """Words are numbered. The first `owned` are the owner's; `paths[word]` is what accepting one adds.
 
     `names` and `says` are (columns, words): the words that a column spells, and those and all that it implies.
+    `translate` gives the starter word, or -1, for each keyword that is not spelled like any.
     """
 
-    def __init__(self, table: KeywordTable, with_starters: bool) -> None:
+    def __init__(self, table: KeywordTable, with_starters: bool, translate: Translate | None = None) -> None:
         self.entries = table.entries
         self._used = table.counts > 0
         self.paths: list[str] = []
@@ -33,7 +35,10 @@ class Lexicon:
         self.keys = [path_key(entry.path) for entry in self.entries]  # by column
         self._add_owners(table)
         self.owned = len(self.paths)
-        meanings = [_starters_for(path, self.synonyms[word]) for word, path in enumerate(self.paths)]
+        meanings = [starters_for(path, self.synonyms[word]) for word, path in enumerate(self.paths)]
+        if translate and (foreign := [word for word, found in enumerate(meanings) if not found]):
+            for word, same in zip(foreign, translate([self.paths[word] for word in foreign]), strict=True):
+                meanings[word] += [same] if same >= 0 else []
         starter_of = [found[0] if found else -1 for found in meanings]
         self.is_flat = self._is_flat(starter_of)
         if with_starters:
@@ -164,6 +169,6 @@ def _starter_by_key() -> dict[str, int]:
     return {key: at for at, keys in enumerate(_starter_keys()) for key in keys}
 
 
-def _starters_for(path: str, synonyms: Sequence[str]) -> list[int]:
+def starters_for(path: str, synonyms: Sequence[str]) -> list[int]:
     known = _starter_by_key()
     return [known[key] for key in map(word_key, (leaf(path), *synonyms)) if key in known]

@@ -11,6 +11,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.details import Details
 from tagbrowser.gui.browse.grid.geometry import Geometry
+from tagbrowser.gui.browse.grid.spoken import SpokenTiles
 from tagbrowser.gui.jobs.images import Images
 from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.records import Results, Section
@@ -55,6 +56,7 @@ class GridCanvas(QAbstractScrollArea):
         self._highlighted: frozenset[int] = frozenset()
         self._tile = DEFAULT_TILE
         self.tiling = self._measure()
+        self._spoken = SpokenTiles(self.viewport(), self._named_tiles)
 
     @property
     def current(self) -> int | None:
@@ -136,6 +138,7 @@ class GridCanvas(QAbstractScrollArea):
             struck=photo in (self.struck or ()),
             left_out=photo in self.left_out,
             score=self.scores.get(photo),
+            is_in_target=bool(record and self._session.target in record.collections),
             stack=self.results.stacks.get(photo),
             is_keeper=None if self.keepers is None else photo in self.keepers,
         )
@@ -161,6 +164,11 @@ class GridCanvas(QAbstractScrollArea):
             name = ". ".join(filter(None, [*tiles.describe(self.tile(self.position)), place, label, chosen]))
         if name != self.accessibleName():
             self.setAccessibleName(name)
+
+    def _named_tiles(self) -> list[tuple[QRect, str]]:
+        top = self.verticalScrollBar().value()
+        shown = (at for _, span in self.tiling.between(top, top + self.viewport().height()) for at in span)
+        return [(self.cell(at), ". ".join(tiles.describe(self.tile(at)))) for at in shown]
 
     def _measure(self) -> Geometry:
         header, caption = self.fontMetrics().height() + 20, tiles.caption_height(self.font())
@@ -212,6 +220,7 @@ class GridCanvas(QAbstractScrollArea):
                 for position in span:
                     tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
         self._ask_for(top, area.height())
+        self._spoken.follow()
         if self.struck is not None:
             boxes = ((at, tiles.picture_box(self.cell(at), caption)) for _, span in visible for at in span)
             whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))

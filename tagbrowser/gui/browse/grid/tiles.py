@@ -34,6 +34,7 @@ class Tile:
     score: float | None = None
     stack: Stack | None = None
     is_keeper: bool | None = None  # among copies
+    is_in_target: bool = False  # the collection that one key fills
 
 
 def small_font(font: QFont) -> QFont:
@@ -86,6 +87,7 @@ def describe(tile: Tile) -> list[str]:
         "" if tile.is_keeper is None else f"{'Keep' if tile.is_keeper else 'A copy'}: {os.path.dirname(photo.path)}",
         formatting.marks(photo.facts.fields),
         stack_words(photo.id, tile.stack),
+        f"In {', '.join(photo.collections)}" if photo.collections else "",
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
         f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
         "Found by an estimate, not by anything recorded" if tile.by_estimate else "",
@@ -120,6 +122,8 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.left_out, colours)
     if tile.photo:
         _paint_badges(painter, box, tile.photo, colours)
+        if tile.is_in_target:
+            icons.paint(painter, QRect(box.x() + 2, box.y() - 3, 18, 18), "bookmark", colours.accent, filled=True)
         height = (caption - 4) // 2
         line = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, height - 2)
         first = line

@@ -14,6 +14,7 @@ from tagbrowser.gui.widgets import wording
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
+PHOTO_IDS = "application/x-tagbrowser-ids"
 MOST_DRAGGED = 2000  # their paths are looked up while the pointer waits
 
 
@@ -230,6 +231,7 @@ class PhotoGrid(GridCanvas):
         data = QMimeData()
         photos = self._session.library.photos(self.selected_ids().tolist())
         data.setUrls([QUrl.fromLocalFile(path) for photo in photos for path in photo.files])
+        data.setData(PHOTO_IDS, " ".join(str(photo.id) for photo in photos).encode())
         return data
 
     def viewportEvent(self, event: QEvent) -> bool:

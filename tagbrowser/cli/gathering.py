@@ -1,0 +1,61 @@
+"""Commands that gather photos, and deliver them."""
+
+from argparse import Namespace
+
+from tagbrowser.cli import output
+from tagbrowser.cli.questions import catch_up
+from tagbrowser.core.formatting import counted, unsaved_originals
+from tagbrowser.library import Library
+from tagbrowser.progress import Job
+from tagbrowser.settings import DeliveryOptions, SearchOptions
+
+
+def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
+    scope = library.scope(args.path)
+    if not args.query.strip():
+        return library.ids(scope)
+    catch_up(library, job)
+    results = library.search(args.query, scope, SearchOptions(grouping="none", order="oldest"), job)
+    if guessed := int(results.by_estimate.sum()):
+        output.note(f"{guessed:,} of the {counted(len(results.ids))} match by an estimate. Look them over.")
+    return results.ids.tolist()
+
+
+def collection(args: Namespace, library: Library, job: Job) -> int:
+    match args.action:
+        case "list":
+            return _list(args, library, job)
+        case "add":
+            step = library.add_to_collection(args.name, _chosen(args, library, job))
+        case "remove":
+            step = library.remove_from_collection(args.name, _chosen(args, library, job))
+        case "save":
+            step = library.save_search(args.name, args.query)
+        case "rename":
+            step = library.rename_collection(args.name, args.new)
+        case _:
+            step = library.delete_collection(args.name)
+    return output.tell(step, "Nothing changed.")
+
+
+def _list(args: Namespace, library: Library, job: Job) -> int:
+    for each in library.collections():
+        if args.json:
+            output.json_line({"name": each.name, "photos": each.photos, "query": each.query})
+        else:
+            output.line(
+                f"{each.photos:7,}  {each.name}" if each.query is None else f" search  {each.name}: {each.query}"
+            )
+    return output.DONE
+
+
+def deliver(args: Namespace, library: Library, job: Job) -> int:
+    if not (ids := _chosen(args, library, job)):
+        output.note("No photo matches, so nothing was delivered.")
+        return output.DONE
+    report = library.deliver(ids, args.folder, DeliveryOptions(args.size, args.keep_location, args.originals), job)
+    for path in report.files if args.json else ():
+        output.json_line({"path": path})
+    status = output.status(report.problems)
+    output.note(f"Delivered {counted(len(report.files))} to {args.folder}. {unsaved_originals(report.unsaved)}".strip())
+    return status

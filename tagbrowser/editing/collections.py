@@ -1,0 +1,78 @@
+"""Edits to collections and saved searches."""
+
+from collections.abc import Collection
+
+from tagbrowser.catalog import collections, journal, photos
+from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.core import fields
+from tagbrowser.errors import InputError
+from tagbrowser.records import PhotoCollection, Scope, Step
+
+MAX_NAME = 200
+
+
+def checked(typed: str) -> str:
+    name = " ".join(fields.plain(typed).split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"A collection needs a name, of at most {MAX_NAME} characters.")
+    return name
+
+
+def _existing(connection: Connection, name: str) -> PhotoCollection:
+    if (found := collections.named(connection, checked(name))) is None:
+        raise InputError(f"There is no collection “{checked(name)}”.")
+    return found
+
+
+def _members(connection: Connection, collection: PhotoCollection) -> set[int]:
+    if collection.query is not None:
+        raise InputError(f"“{collection.name}” is a saved search, so it has the photos that its search finds.")
+    return set(collections.members(connection, collection.id))
+
+
+def add(database: Database, name: str, ids: Collection[int]) -> Step | None:
+    with database.write() as connection:
+        old = collections.named(connection, name := checked(name))
+        target = old or PhotoCollection(collections.reserve(connection, None), name)
+        new = set(photos.ids(connection, Scope(ids=tuple(ids)))) - _members(connection, target)
+        return journal.apply(
+            connection,
+            f"Add to “{target.name}”" if new else f"Start the collection “{name}”",
+            names=[] if old else [(target.id, None, name)],
+            members=[(photo, target.id, False, True) for photo in new],
+        )
+
+
+def remove(database: Database, name: str, ids: Collection[int]) -> Step | None:
+    with database.write() as connection:
+        target = _existing(connection, name)
+        leaving = [(photo, target.id, True, False) for photo in _members(connection, target) & set(map(int, ids))]
+        return journal.apply(connection, f"Take out of “{target.name}”", members=leaving)
+
+
+def save_search(database: Database, name: str, query: str) -> Step | None:
+    """It replaces a saved search of that name."""
+    with database.write() as connection:
+        old = collections.named(connection, name := checked(name))
+        if old and old.query is None:
+            raise InputError(f"There is a collection “{old.name}” already. Choose another name.")
+        new = (collections.reserve(connection, fields.plain(query)), None, name)
+        names = [new, (old.id, old.name, None)] if old else [new]
+        return journal.apply(connection, f"Save the search “{name}”", names=names)
+
+
+def rename(database: Database, old: str, new: str) -> Step | None:
+    with database.write() as connection:
+        target, other = _existing(connection, old), collections.named(connection, new := checked(new))
+        if other and other.id != target.id:
+            raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
+        names = [(target.id, target.name, new)] if new != target.name else []
+        return journal.apply(connection, f"Rename “{target.name}” to “{new}”", names=names)
+
+
+def delete(database: Database, name: str) -> Step | None:
+    with database.write() as connection:
+        target = _existing(connection, name)
+        return journal.apply(
+            connection, f"Delete the collection “{target.name}”", names=[(target.id, target.name, None)]
+        )

@@ -1,0 +1,89 @@
+"""The search field, with chips for where it looks and for the picture that it looks for."""
+
+import os
+import re
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from tagbrowser.gui.app.location import UNSEARCHED, VIEWS
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.jobs.images import example_thumbnail
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets.search_entry import SearchEntry
+
+_EXAMPLE = re.compile(r'similar:(?:(?P<ids>\d{1,18}(?:\+\d{1,18})*)|"(?P<path>(?:[^"]|"")*)")(?: |$)')
+_CHIP_WIDTH = 120
+
+
+class SearchBox(QWidget):
+    searched = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._example = session, ""  # the start of the query, which the field does not show
+        self.entry = SearchEntry()
+        self.scope = kit.tool("folder", "Look in all photos", self._widen, "in")
+        self.example = kit.tool("image", "Stop looking for similar photos", self._drop_example, "like")
+        self.example.setIconSize(QSize(32, 22))
+        self.example.setStyleSheet("padding: 1px")
+        for chip in (self.scope, self.example):
+            chip.setProperty("chosen", True)
+            chip.hide()
+        self.setLayout(kit.row(self.example, (self.entry, 1), self.scope, spacing=4))
+        self._typing = kit.delayed(400, self._search, self)
+        self.entry.textEdited.connect(lambda: self._typing.start())
+        self.entry.completed.connect(lambda: self._typing.start())
+        self.entry.entered.connect(self._enter)
+        session.moved.connect(self._follow)
+
+    def _query(self) -> str:
+        return f"{self._example} {self.entry.text().strip()}".strip()
+
+    def _search(self) -> None:
+        """While typing. A filter whose value is being chosen is no mistake yet."""
+        is_choosing = self.entry.popup.isVisible() and ":" in self.entry.text().removeprefix(self.entry.offers()[0])
+        if self._query() != self._session.location.query and not is_choosing and not self._query().endswith(":"):
+            self.searched.emit(self._query())
+
+    def _enter(self) -> None:
+        self._typing.stop()
+        self.searched.emit(self._query())
+        self.entry.dismissed.emit()
+
+    def _widen(self) -> None:
+        self._session.go(self._session.location.everywhere())
+
+    def _drop_example(self) -> None:
+        self.searched.emit(self.entry.text())
+
+    def _label(self, chip: QToolButton, text: str) -> None:
+        chip.setText(f"{wording.literal(kit.elided(self, text, _CHIP_WIDTH))}  ×")
+        chip.setVisible(bool(text))
+
+    def _follow(self) -> None:
+        at = self._session.location
+        view = "" if at.view in ("all", *UNSEARCHED) else VIEWS[at.view]
+        where = ", ".join(filter(None, (view, at.folder and (os.path.basename(at.folder) or at.folder))))
+        self._label(self.scope, where and f"in {where}")
+        self.scope.setToolTip(wording.tooltip(view, at.folder or "", "Click to look in all photos."))
+        self.scope.setAccessibleName(f"In {where}. Look in all photos")
+        if self._query() != at.query and not self._typing.isActive():
+            match = _EXAMPLE.match(at.query)
+            self.entry.setText(at.query[match.end() if match else 0 :])
+            self._show_example(match)
+
+    def _show_example(self, match: re.Match[str] | None) -> None:
+        self._example = match[0].strip() if match else ""
+        self.example.setVisible(bool(match))
+        if match is None:
+            return
+        ids = list(map(int, match["ids"].split("+"))) if match["ids"] else []
+        self._label(self.example, f"like these {len(ids):,}" if ids[1:] else "like this")
+        self._session.lanes["pictures"].submit(
+            lambda job: example_thumbnail(self._session.library, ids, (match["path"] or "").replace('""', '"')),
+            lambda image: self.example.setIcon(QIcon(QPixmap.fromImage(image))),
+            key=self,
+            failed=lambda error: None,  # the search says why
+        )

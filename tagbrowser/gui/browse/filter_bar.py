@@ -1,0 +1,115 @@
+"""The filter bar. It keeps nothing of its own: it draws the query, and a choice rewrites the query."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+
+from tagbrowser.core import keywords
+from tagbrowser.errors import InputError
+from tagbrowser.gui.app.location import DUPLICATES
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.progress import Job
+from tagbrowser.records import Facet
+from tagbrowser.searching import facets, narrowing
+from tagbrowser.searching.query import AnyOf, Filter, Term, parse
+
+# By filter: its icon, its name, and whether it shows that name while nothing is chosen.
+_BUTTONS = {
+    "rating": ("star", "Stars", False),
+    "flag": ("flag", "Flag", False),
+    "label": ("tag", "Label", False),
+    "orientation": ("ratio", "Orientation", False),
+    "tone": ("contrast", "Colour or black and white", False),
+    "date": ("calendar", "Date", True),
+    "place": ("map-pin", "Place", True),
+    "person": ("user", "Person", True),
+    "camera": ("camera", "Camera", True),
+    "lens": ("aperture", "Lens", True),
+    "type": ("file-image", "Type", True),
+}
+_WIDEST = 110
+
+
+def _words(name: str, term: Term) -> str:
+    if isinstance(term.node, Filter) and term.text not in facets.fixed(name):
+        return keywords.leaf(term.node.value).lstrip("=")
+    return facets.fixed(name).get(term.text) or term.text.replace(f"{name}:", "")
+
+
+class FilterBar(QToolBar):
+    searched = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Filters", iconSize=QSize(16, 16))
+        self.setObjectName("filters")
+        self._session = session
+        self._chosen: dict[str, list[Term]] = {}
+        self.buttons: dict[str, QToolButton] = {}
+        for name, (icon, title, _) in _BUTTONS.items():
+            button = self.buttons[name] = kit.tool(icon, title)
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            button.setMenu(menu := QMenu(button))
+            menu.aboutToShow.connect(partial(self._count, name, menu))
+            self.addWidget(button)
+        self.setFocusProxy(self.buttons["rating"])
+        session.moved.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        at, self._chosen = self._session.location, {}
+        self.setVisible(at.shows_results and at.view != DUPLICATES and not at.is_close_up)
+        with suppress(InputError):  # the search says what is wrong
+            self._chosen = narrowing.chosen(at.query)
+        for name, (_, title, is_named) in _BUTTONS.items():
+            button, words = self.buttons[name], " ".join(_words(name, term) for term in self._chosen.get(name, ()))
+            button.setText(wording.literal(kit.elided(self, words, _WIDEST)) or title * is_named)
+            styles = Qt.ToolButtonStyle
+            button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if button.text() else styles.ToolButtonIconOnly)
+            button.setAccessibleName(f"{title}: {words or 'any'}")
+            button.setProperty("chosen", bool(words))
+            button.style().polish(button)
+
+    def _count(self, name: str, menu: QMenu) -> None:
+        session, at = self._session, self._session.location
+
+        def work(job: Job) -> tuple[str, list[Facet]]:
+            session.after_edits()
+            return session.library.narrowed(at.query, name, job=job), session.library.facets(
+                name, at.query, at.scope, job
+            )
+
+        def failed(error: Exception) -> None:
+            menu.close()
+            session.report(error)
+
+        menu.clear()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        menu.addAction("Counting…").setEnabled(False)
+        session.lanes["search"].submit(work, lambda found: self._fill(name, menu, *found), key=menu, failed=failed)
+
+    def _fill(self, name: str, menu: QMenu, rest: str, found: Sequence[Facet]) -> None:
+        nodes = [term.node for term in self._chosen.get(name, ())]
+        nodes += [part for node in nodes if isinstance(node, AnyOf) for part in node.parts]
+
+        def add(holder: QMenu, text: str, term: str) -> None:
+            action = holder.addAction(text, partial(self.searched.emit, f"{rest} {term}"))
+            action.setCheckable(True)
+            action.setChecked(parse(term) in nodes if term else not nodes)
+
+        menu.clear()
+        add(menu, "Any", "")
+        menu.addSeparator()
+        holders, parents = dict[tuple[str, ...], QMenu]({(): menu}), {each.path[:-1] for each in found}
+        for each in found:
+            holder, text = holders[each.path[:-1]], f"{wording.literal(each.path[-1])}\t{each.photos:,}"
+            if each.path in parents:
+                holder = holders[each.path] = holder.addMenu(text)
+            add(holder, f"All of {text}" if each.path in parents else text, each.term)
+        if not found:
+            menu.addAction("None of these photos has one").setEnabled(False)
+        menu.setActiveAction(menu.actions()[0])

@@ -1,0 +1,38 @@
+"""What a search has found, here and elsewhere."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.view import PhotoGrid
+from tagbrowser.gui.widgets import kit
+
+
+class ResultsBar(QFrame):
+    save_wanted = Signal()
+
+    def __init__(self, session: Session, grid: PhotoGrid) -> None:
+        super().__init__()
+        self.hide()
+        self.setProperty("role", "line")
+        self._session, self._grid = session, grid
+        self.count = kit.label(role="dim")
+        self.more = kit.button("", lambda: session.go(session.location.everywhere()), "quiet")
+        line = kit.row(self.count, self.more, 1, kit.button("Save this search…", self.save_wanted.emit, "quiet"))
+        line.setContentsMargins(10, 3, 4, 3)
+        self.setLayout(line)
+        session.moved.connect(self._follow)
+        grid.results_changed.connect(self._count)
+
+    def _follow(self) -> None:
+        at = self._session.location
+        self.setVisible(bool(at.query) and at.shows_results and not at.is_close_up)
+
+    def _count(self) -> None:
+        results = self._grid.results.whole or self._grid.results
+        guessed = int(results.by_estimate.sum())
+        self.count.setText(counted(len(results.ids)) + f", {guessed:,} by an estimate" * bool(guessed))
+        where = "other folders" if self._session.location.view == "all" else "the library"
+        self.more.setText(f"{results.elsewhere:,} {'more ' * bool(len(results.ids))}in {where}")
+        self.more.setVisible(results.elsewhere > 0)

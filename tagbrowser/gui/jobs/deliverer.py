@@ -1,0 +1,69 @@
+"""Delivering in the background, and its part of the status bar."""
+
+import os
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from tagbrowser.core.formatting import counted, unsaved_originals
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.widgets import file_manager, kit
+from tagbrowser.progress import Job, Progress
+from tagbrowser.records import DeliveryReport
+from tagbrowser.settings import DeliveryOptions
+
+_NAMED = 5
+
+
+class Deliverer(QWidget):
+    finished = Signal(bool)  # whether every photo was delivered
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(visible=False)
+        self._session, self._lane, self._folder = session, session.lanes["delivery"], ""
+        self.text, self.bar = kit.label(), QProgressBar(textVisible=False)
+        self.bar.setMaximumWidth(110)
+        self.bar.setAccessibleName("Delivering")
+        self.setLayout(kit.row(self.bar, self.text, kit.button("Cancel", self.cancel, "quiet")))
+
+    def start(self, ids: list[int], folder: str, options: DeliveryOptions) -> None:
+        def work(job: Job) -> DeliveryReport:
+            self._session.after_edits()
+            return self._session.library.deliver(ids, folder, options, job)
+
+        self._folder = folder
+        self._show(Progress("Delivering", 0, len(ids)))
+        self.show()
+        self._session.noticed.emit(Notice("", "delivery"))
+        self._lane.submit(work, self._done, key=self, progress=self._show, failed=self._fail)
+
+    def cancel(self) -> None:
+        self._lane.cancel(self)
+        self._end(f"The delivery was cancelled. The copies that were finished are in {self._folder}.", False)
+
+    def _show(self, progress: Progress) -> None:
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(progress.done)
+        self.text.setText(f"Delivering {progress.done:,} of {progress.total:,}")
+
+    def _done(self, report: DeliveryReport) -> None:
+        lines = [
+            f"Delivered {counted(len(report.files))} to {self._folder}. {unsaved_originals(report.unsaved)}".strip()
+        ]
+        by_reason: dict[str, list[str]] = {}
+        for problem in report.problems:
+            by_reason.setdefault(problem.reason, []).append(os.path.basename(problem.path))
+        for reason, names in list(by_reason.items())[:_NAMED]:
+            some = ", ".join(names[:_NAMED]) + ", …" * (len(names) > _NAMED)
+            lines.append(f"Not delivered, {counted(len(names))}: {some}. {reason}")
+        self._end("\n".join(lines), not report.problems)
+
+    def _fail(self, error: Exception) -> None:
+        self._end(f"The delivery has stopped. {self._session.explain(error)}", False)
+
+    def _end(self, text: str, is_whole: bool) -> None:
+        self.hide()
+        button = "Show the folder" * os.path.isdir(self._folder)
+        self._session.noticed.emit(Notice(text, "delivery", button, partial(file_manager.show, self._folder)))
+        self.finished.emit(is_whole)

@@ -1,0 +1,38 @@
+"""Opening the selected photos in an editor."""
+
+import os
+import sys
+
+from PySide6.QtCore import QProcess
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from tagbrowser.core.formatting import unsaved_originals
+from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.media import names
+
+_MOST = 200  # Windows limits a command to 32,767 characters
+_WHERE = {"win32": (os.environ.get("PROGRAMFILES", ""), "Programs (*.exe)"), "darwin": ("/Applications", "*.app")}
+
+
+def open_in(session: Session, parent: QWidget, ids: list[int], ask: bool = False) -> None:
+    """In the program that was chosen last. Of a RAW+JPEG pair, an editor wants the RAW."""
+    if len(ids) > _MOST:
+        session.noticed.emit(Notice(f"At most {_MOST} photos can be opened at once.", "program"))
+        return
+    program = session.memory.get("program", "")
+    if ask or not os.path.exists(program):
+        program = QFileDialog.getOpenFileName(parent, "Choose a program", *_WHERE.get(sys.platform, ("/usr/bin", "")))[
+            0
+        ]
+    if not program:
+        return
+    session.after_edits()
+    photos = session.library.photos(ids)
+    paths = [max(photo.files, key=names.is_raw) for photo in photos]
+    command = ["/usr/bin/open", "-a", program] if program.endswith(".app") else [program]
+    if QProcess.startDetached(command[0], [*command[1:], *paths])[0]:
+        session.memory.put("program", program)
+        text = unsaved_originals(sum(photo.unsaved for photo in photos))
+    else:
+        text = f"{program} cannot be started: it is not a program, or you may not run it."
+    session.noticed.emit(Notice(text, "program"))

@@ -1,0 +1,36 @@
+"""The Collections menu."""
+
+from PySide6.QtWidgets import QMenu
+
+from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.menus.parts import Parts
+
+
+def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
+    listed, judged = parts.sidebar.collections, parts.workspace.judged
+
+    def take_out() -> None:
+        listed.take_out(judged(), parts.workspace.browser.rearrange)
+
+    def is_by_hand() -> bool:
+        return (entry := listed.entry()) is not None and entry.query is None
+
+    commands.fill(
+        menu,
+        [
+            Command("collect", "Add to the &target, or take out of it", lambda: listed.toggle(judged()), ["B"], judged),
+            Command("collect-in", "&Add to a collection…", lambda: listed.choose(judged()), ["Shift+B"], judged),
+            Command(
+                "uncollect", "Take &out of the collection shown", take_out, when=lambda: listed.shown() and judged()
+            ),
+        ],
+        [
+            Command("new-collection", "&New collection…", lambda: listed.choose([]), ["Ctrl+N"]),
+            Command("save-search", "&Save this search…", listed.save_search, when=lambda: parts.session.location.query),
+        ],
+        [
+            Command("target", "&Make it the target", listed.make_target, when=is_by_hand),
+            Command("rename-collection", "&Rename collection…", listed.rename, when=listed.entry),
+            Command("delete-collection", "&Delete collection…", listed.delete, when=listed.entry),
+        ],
+    )

@@ -1,0 +1,46 @@
+"""The catalogue's answers to `searching.lookups`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagbrowser.catalog import chromas, collections, photos
+from tagbrowser.catalog.database import Database
+from tagbrowser.catalog.thumbnails import Thumbnails
+from tagbrowser.errors import InputError, MediaError
+from tagbrowser.indexing import analysis, chroma
+from tagbrowser.indexing.analysers import Analyser
+from tagbrowser.media.decode import decode
+from tagbrowser.progress import Job
+from tagbrowser.records import PhotoCollection
+
+
+@dataclass(frozen=True)
+class CatalogLookups:
+    database: Database
+    thumbnails: Thumbnails
+    analyser: Analyser
+
+    def collection(self, name: str) -> PhotoCollection | None:
+        with self.database.read() as connection:
+            return collections.named(connection, name)
+
+    def members(self, collection: PhotoCollection) -> Sequence[int]:
+        with self.database.read() as connection:
+            return collections.members(connection, collection.id)
+
+    def second_files(self) -> Sequence[tuple[int, str]]:
+        with self.database.read() as connection:
+            return photos.second_files(connection)
+
+    def chromas(self, job: Job) -> Sequence[tuple[int, float]]:
+        chroma.catch_up(self.database, self.thumbnails, job)
+        with self.database.read() as connection:
+            return chromas.of_photos(connection)
+
+    def vector(self, path: str) -> np.ndarray:
+        try:
+            return self.analyser.describe(decode(path, analysis.THUMBNAIL_SIZE, self.analyser.model.slack))
+        except MediaError as error:
+            raise InputError(f"Cannot look for photos like {path}. {error}") from error

@@ -1,0 +1,114 @@
+"""The choices that a filter has among some photos, each with how many it would find."""
+
+import calendar
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tagbrowser.core import culling, keywords
+from tagbrowser.core.snapshot import Labels, Snapshot
+from tagbrowser.errors import InputError
+from tagbrowser.records import Facet
+from tagbrowser.searching import filters, kinds
+from tagbrowser.searching.matching import Matcher
+from tagbrowser.searching.query import parse, quote_filter
+from tagbrowser.searching.whereabouts import whereabouts
+
+# Those whose choices are the same in every library: the words for each, and its value.
+_FIXED = {
+    "rating": {
+        "★★★★★": "5",
+        **{f"{'★' * count} or more": f"{count}+" for count in (4, 3, 2, 1)},
+        "No stars": "0",
+    },
+    "flag": {"Picked": "pick", "Not flagged": "none", "Rejected": "reject"},
+    "label": {**{label: label.lower() for label in culling.LABELS}, "No label": "none"},
+    "orientation": {value.capitalize(): value for value in kinds.VALUES["orientation"]},
+    "tone": {"Colour": "colour", "Black and white": "bw"},
+}
+NAMES = (*_FIXED, "date", "place", "person", "camera", "lens", "type")
+
+
+def fixed(name: str) -> dict[str, str]:
+    """The words for each term."""
+    return {f"{name}:{value}": words for words, value in _FIXED.get(name, {}).items()}
+
+
+def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
+    """`among` is a mask. A parent comes before its children."""
+    photos = matcher.snapshot.photos
+    if name in kinds.VALUES:
+        counts = {f"{name}:{kind}": int((mask & among).sum()) for kind, mask in matcher.by_kind(name).items()}
+        words = fixed(name) or {term: term.partition(":")[2].upper() for term in sorted(counts) if counts[term]}
+        return [Facet((words[term],), term, counts[term]) for term in words]
+    if name in _FIXED:
+        found = ((term, words, matcher.match(parse(term)).recorded & among) for term, words in fixed(name).items())
+        return [Facet((words,), term, int(mask.sum())) for term, words, mask in found]
+    if name in ("camera", "lens"):
+        return list(_equipment(name, getattr(photos, name), among))
+    if name == "person":
+        return list(_people(matcher, among))
+    if name in ("date", "place"):
+        return list((_dates if name == "date" else _places)(matcher.snapshot, among))
+    raise InputError(f"There are no counts for “{name}”, only for {', '.join(NAMES)}.")
+
+
+def _equipment(name: str, labels: Labels, among: np.ndarray) -> Iterator[Facet]:
+    counts = np.bincount(labels.codes[among], minlength=len(labels.names))
+    for code in np.argsort(-counts, kind="stable").tolist():
+        if code and counts[code]:
+            whole = labels.names[code]
+            is_alone = np.flatnonzero(filters.equipment(labels.names, whole)).tolist() == [code]
+            yield Facet((whole,), quote_filter(name, whole if is_alone else f"={whole}"), int(counts[code]))
+
+
+def _dates(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
+    """The newest year first. A photo counts for every month that it may be of."""
+    first, last = filters.periods(snapshot)
+    dated = among & ~np.isnan(first)
+    months = [
+        np.floor(each[dated]).astype("datetime64[s]").astype("datetime64[M]").astype(int) for each in (first, last)
+    ]
+    by_month = _covered(months[0], months[1])
+    for year, count in reversed(_covered(months[0] // 12, months[1] // 12).items()):
+        yield Facet((f"{1970 + year}",), f"date:{1970 + year:04}", count)
+        for month in range(1, 13):
+            if photos := by_month.get(12 * year + month - 1):
+                yield Facet((f"{1970 + year}", calendar.month_name[month]), f"date:{1970 + year:04}-{month:02}", photos)
+
+
+def _covered(starts: np.ndarray, ends: np.ndarray) -> dict[int, int]:
+    """How many of the ranges hold each number."""
+    low, size = starts.min(initial=0), ends.max(initial=0) - starts.min(initial=0) + 2
+    counts = np.cumsum(np.bincount(starts - low, minlength=size) - np.bincount(ends - low + 1, minlength=size))
+    return {int(at + low): int(counts[at]) for at in np.flatnonzero(counts)}
+
+
+def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
+    """A photo with an estimated position is wherever both of its sources are."""
+    places, (_, km, sources) = snapshot.photos.place, whereabouts(snapshot).positions
+    codes, size = places.codes.astype(np.int64), len(places.names)
+    between = np.where(np.isnan(km), 0, codes[sources] @ (size, 1))
+    counts: Counter[str] = Counter()
+    for key, count in zip(*np.unique((between * size + codes)[among], return_counts=True), strict=True):
+        one, other, own = (places.names[code] for code in (key // size // size, key // size % size, key % size))
+        paths = set(keywords.lineage(one)).intersection(keywords.lineage(other)).union(keywords.lineage(own))
+        counts.update(dict.fromkeys(paths - {""}, int(count)))
+    for path in _in_order(list(counts)):
+        yield Facet(tuple(keywords.levels(path)), quote_filter("place", path), counts[path])
+
+
+def _in_order(paths: Sequence[str]) -> list[str]:
+    return sorted(paths, key=lambda path: [(level.casefold(), level) for level in keywords.levels(path)])
+
+
+def _people(matcher: Matcher, among: np.ndarray) -> Iterator[Facet]:
+    """By their keywords. `person:` also finds those where the name is likely."""
+    table = matcher.snapshot.keywords
+    counts = (among.astype(np.float32) @ table.assigned).astype(int)
+    uses = {table.entries[column].path: int(counts[column]) for column in np.flatnonzero(counts)}
+    leaves = Counter(keywords.leaf(entry.path).casefold() for entry in table.entries)
+    for path in sorted(matcher.suggester.people_among(matcher.snapshot, list(uses)), key=lambda path: -uses[path]):
+        name = keywords.leaf(path)
+        yield Facet((name,), quote_filter("person", name if leaves[name.casefold()] == 1 else path), uses[path])

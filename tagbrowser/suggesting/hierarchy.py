@@ -1,0 +1,115 @@
+"""A hierarchy for a flat list of keywords, from the starter vocabulary and from words that always go together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.core import keywords
+from tagbrowser.core.formatting import counted
+from tagbrowser.progress import Job
+from tagbrowser.records import Nesting
+from tagbrowser.suggesting.signals.neighbours import spread
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.signals.zero_shot import chance
+from tagbrowser.suggesting.words.lexicon import starters_for
+from tagbrowser.suggesting.words.vocabulary import starters
+
+_FEWEST_PHOTOS = _FEWEST_SIBLINGS = 3
+_BY_CHANCE = 0.01
+_SHOWN = 0.1  # the mean probability that a keyword's photos show what our word of that spelling means
+
+
+def proposed(statistics: LibraryStatistics, job: Job) -> list[Nesting]:
+    """The first reason that is found for a keyword counts. No keyword ends up inside itself."""
+    table, lexicon = statistics.snapshot.keywords, statistics.lexicon
+    if not table.counts.any():
+        return []
+    flat = {
+        entry.path: column
+        for column, entry in enumerate(table.entries)
+        if table.counts[column]
+        and keywords.SEPARATOR not in entry.path
+        and not lexicon.technical[lexicon.word_of[column]]
+    }
+    private = {entry.path for entry in table.entries if entry.is_private}
+    found, parents = list[Nesting](), dict[str, str]()
+    for source in (_by_namesake, _by_vocabulary, _by_company):
+        for each in source(statistics, flat):
+            job.check()
+            line = _line(parents, each.parent)
+            if each.keyword not in parents and each.keyword not in line and private.isdisjoint([*line, each.parent]):
+                parents[each.keyword] = each.parent
+                found.append(each)
+    return sorted(found, key=lambda each: (each.parent.casefold(), each.keyword.casefold()))
+
+
+def _line(parents: Mapping[str, str], path: str) -> list[str]:
+    """Its levels, once the top one has been nested."""
+    levels = keywords.levels(path)
+    return [*_line(parents, parents[levels[0]]), *levels] if levels[0] in parents else levels
+
+
+def moves(nestings: Sequence[Nesting]) -> dict[str, str]:
+    """The new path of each. A parent may be moving too."""
+    parents = {each.keyword: each.parent for each in nestings}
+    return {keyword: keywords.SEPARATOR.join(_line(parents, keyword)) for keyword in parents}
+
+
+def _by_namesake(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    table, nested = statistics.snapshot.keywords, defaultdict(set)
+    for column in np.flatnonzero(table.counts).tolist():
+        for path in keywords.lineage(table.entries[column].path):
+            if parent := path.rpartition(keywords.SEPARATOR)[0]:
+                nested[keywords.leaf(path)].add(parent)
+    for keyword in flat:
+        if len(nested[keyword]) == 1:
+            yield Nesting(keyword, min(nested[keyword]), "You have it there too")
+
+
+def _by_vocabulary(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    """Under the owner's own word for a parent. Ours is brought in only for several words in our language."""
+    lexicon, orphans = statistics.lexicon, []
+    theirs = {lexicon.starter[word]: lexicon.paths[word] for word in reversed(range(lexicon.owned))}
+    for keyword, column in flat.items():
+        meaning = lexicon.starter[lexicon.word_of[column]]
+        if meaning < 0 or not (above := starters()[meaning].ancestors) or not _shows(statistics, column, meaning):
+            continue
+        if own := [theirs[parent] for parent in above if parent in theirs]:
+            yield Nesting(keyword, own[-1], "From the vocabulary")
+        elif starters_for(keyword, ()):
+            orphans.append(Nesting(keyword, starters()[above[0]].path, "From the vocabulary"))
+    siblings = Counter(each.parent for each in orphans)
+    yield from (each for each in orphans if siblings[each.parent] >= _FEWEST_SIBLINGS)
+
+
+def _shows(statistics: LibraryStatistics, column: int, meaning: int) -> bool:
+    """Not if Rose is a dog, or Turkey a country."""
+    rows = statistics.holders(np.array([column]))[0]
+    rows = spread(rows[statistics.snapshot.features.present[rows]], 20)
+    if statistics.texts is None or not len(rows):
+        return True
+    word = starters()[meaning]
+    return bool(chance(statistics.texts.zero_shot(rows).logits[:, [meaning, word.parent]]).max(axis=1).mean() >= _SHOWN)
+
+
+def _by_company(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    """Under the rarest keyword of its kind that all its photos have, on more occasions than chance would explain."""
+    table, lexicon, size = statistics.snapshot.keywords, statistics.lexicon, len(statistics.snapshot.photos)
+    shoot = statistics.context.groups["shoot"].codes
+    occasion = np.where(shoot >= 0, shoot + size, np.arange(size))
+    by_occasion = csr_array((np.ones(size, np.float32), (occasion, np.arange(size)))) @ table.assigned
+    occasions = np.bincount(by_occasion.indices, minlength=len(table.entries))
+    share = occasions / np.count_nonzero(np.diff(by_occasion.indptr))
+    together = (table.assigned.T @ table.assigned).tocsr()
+    is_name = statistics.is_name[lexicon.word_of]
+    is_fit = ~lexicon.technical[lexicon.word_of] & ~np.array([any(map(str.isdigit, e.path)) for e in table.entries])
+    for keyword, column in flat.items():
+        count, cells = table.counts[column], slice(*together.indptr[column : column + 2])
+        others = together.indices[cells][together.data[cells] == count]
+        others = others[is_fit[others] & (is_name[others] == is_name[column]) & (occasions[others] > occasions[column])]
+        others = others[share[others] ** occasions[column] <= _BY_CHANCE]
+        if len(others) and count >= _FEWEST_PHOTOS and is_fit[column]:
+            parent = table.entries[others[np.argmin(table.counts[others])]].path
+            yield Nesting(keyword, parent, f"On all {counted(count)} that have it")

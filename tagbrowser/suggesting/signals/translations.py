@@ -1,0 +1,27 @@
+"""Which of the owner's words are starter words in another language, or under another name: Hund is dog."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagbrowser.core.keywords import leaf
+from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.suggesting.signals.neighbours import spread
+from tagbrowser.suggesting.signals.zero_shot import StarterModel, captions_for
+
+_PHOTOS = 12
+_SEEN = 1.5  # the z-score of the starter word on the owner's photos
+
+
+def translated(model: StarterModel, snapshot: Snapshot, paths: Sequence[str]) -> list[int]:
+    """The starter word for each, or -1. Its photos must show it, since Luna may be a dog."""
+    nearest, likeness = model.nearest_to_words([captions_for(leaf(path))[0] for path in paths])
+    table, features = snapshot.keywords, snapshot.features
+    alike = np.flatnonzero(likeness >= model.prior.same_meaning).tolist()
+    holders = table.assigned[:, [table.column[paths[at]] for at in alike]].T.tocsr()
+    found = [-1] * len(paths)
+    for at, rows in zip(alike, np.split(holders.indices, holders.indptr[1:-1]), strict=False):
+        vectors = features.vectors[spread(rows[features.present[rows]], _PHOTOS)]
+        if not len(rows) or (len(vectors) and model.plain_z_scores(vectors, nearest[at]).mean() >= _SEEN):
+            found[at] = int(nearest[at])
+    return found

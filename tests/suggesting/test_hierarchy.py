@@ -1,0 +1,62 @@
+from datetime import datetime, timedelta
+
+from tagbrowser.library import Library
+from tagbrowser.records import Keyword, Nesting
+from tests import pictures, toys
+
+
+def indexed(folder, keywords, days_apart=1):
+    for number, words in enumerate(keywords):
+        taken = datetime(2020, 1, 1, 12) + timedelta(days=number * days_apart, seconds=10 * number)
+        pictures.photo(folder / f"{number}.jpg", words, taken=taken)
+    library = Library()
+    library.index(folder)
+    return library
+
+
+def parents(library):
+    return {each.keyword: each.parent for each in library.propose_hierarchy()}
+
+
+def test_the_vocabulary_and_namesakes_give_parents_in_one_undo_step(folder):
+    words = [["dog"], ["cat"], ["gull", "bird"], ["tulip"], ["america"], ["locations|america|Boston"], ["f/2.8"]]
+    with indexed(folder, words) as library:
+        before = toys.keywords_by_name(library)
+        assert parents(library) == {
+            "dog": "animal",
+            "cat": "animal",
+            "bird": "animal",
+            "gull": "bird",
+            "america": "locations",
+        }
+        library.nest(library.propose_hierarchy())
+        assert toys.keywords_by_name(library)["2.jpg"] == {"animal|bird", "animal|bird|gull"}
+        assert parents(library) == {}
+        library.undo()
+        assert toys.keywords_by_name(library) == before
+        library.nest([Nesting("gull", "bird", "")])
+        assert toys.keywords_by_name(library)["2.jpg"] == {"bird", "bird|gull"}
+
+
+TRIPS = [["Tobermory", "Mull"]] * 4 + [["Mull"]] * 2 + [[f"Other {letter}"] for letter in "abcdefghijklmnopqrst"]
+
+
+def test_words_that_go_together_on_many_days(folder):
+    with indexed(folder, TRIPS) as library:
+        assert parents(library) == {"Tobermory": "Mull"}
+        library.describe_keyword(Keyword("Mull", is_private=True))
+        assert parents(library) == {}
+
+
+def test_one_shoot_shows_nothing(folder):
+    with indexed(folder, TRIPS, days_apart=0) as library:
+        assert parents(library) == {}
+
+
+def test_a_merged_word_stays_as_a_synonym_and_a_private_one_stays_private(folder):
+    with indexed(folder, [["ocean"], ["Sea"], ["sea"], ["Family|Anna"]]) as library:
+        library.set_private("Family")
+        library.move_keywords({"ocean": "sea", "Sea": "sea", "Family|Anna": "People|Anna"})
+        entries = {entry.path: (entry, count) for entry, count in library.keywords().items()}
+        assert entries["sea"] == (Keyword("sea", ("ocean",)), 3) and entries["People|Anna"][0].is_private
+        assert len(library.search("keyword:ocean").ids) == 3
