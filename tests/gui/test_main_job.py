@@ -155,10 +155,11 @@ def test_skipped_files_are_listed_with_their_reasons(launch, library, folder):
     (folder / "cut.jpg").write_bytes((folder / "good.jpg").read_bytes()[:900])
     (folder / "film.mp4").write_bytes(b"film")
     user = launch(library, folder)
-    user.click_button("2 files")
+    assert user.window.status.videos.text() == "1 video not shown"
+    user.click_button("1 file")
     problems = user.workspace.problems
     reasons = {problems.topLevelItem(row).text(0): problems.topLevelItem(row).text(1) for row in range(2)}
-    assert reasons["cut.jpg"] and "Videos" in reasons["film.mp4"]
+    assert list(reasons) == ["cut.jpg"] and reasons["cut.jpg"]
     assert user.shown() == ["cut.jpg"]
     user.add("kept")
     assert keywords_by_name(library)["cut.jpg"] == {"kept"}

@@ -1,4 +1,7 @@
+import json
 from datetime import datetime, timedelta
+
+from PIL import Image
 
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword, Nesting
@@ -60,3 +63,22 @@ def test_a_merged_word_stays_as_a_synonym_and_a_private_one_stays_private(folder
         entries = {entry.path: (entry, count) for entry, count in library.keywords().items()}
         assert entries["sea"] == (Keyword("sea", ("ocean",)), 3) and entries["People|Anna"][0].is_private
         assert len(library.search("keyword:ocean").ids) == 3
+
+
+def test_the_model_knows_that_hund_is_dog_but_not_if_its_photos_show_none(
+    model_folder, shared_data, folder, monkeypatch
+):
+    monkeypatch.setenv("TAGBROWSER_MODEL", str(model_folder))
+    truth = map(json.loads, (shared_data / "mirflickr" / "truth.jsonl").read_text().splitlines())
+    rows = [row for row in truth if {"dog", "car"} & set(row["concepts_strict"])]
+    dogs, cars = ([row["file"] for row in rows if word in row["concepts_strict"]][:6] for word in ("dog", "car"))
+    for number, name in enumerate(dogs + cars):
+        words = ["Hund"] if number < 3 else ["Katze"] if number >= len(dogs) else None
+        pictures.written(folder / f"{number:02}.jpg", Image.open(shared_data / "mirflickr" / "photos" / name), words)
+    with Library() as library:
+        library.index(folder)
+        offered = {each.keyword for found in library.suggest(library.ids()[3:6]).values() for each in found}
+        assert "Hund" in offered and not [word for word in offered if word.endswith("dog")]
+        with library.new_engine().suggester() as (suggester, snapshot):
+            lexicon = suggester.fitted(snapshot, 1)[0].lexicon
+        assert lexicon.starter[lexicon.paths.index("Katze")] < 0

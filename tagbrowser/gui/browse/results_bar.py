@@ -17,9 +17,11 @@ class ResultsBar(QFrame):
         self.hide()
         self.setProperty("role", "line")
         self._session, self._grid = session, grid
-        self.count = kit.label(role="dim")
+        self.count, self.guessed = kit.label(role="dim"), kit.label(role="estimate")
         self.more = kit.button("", lambda: session.go(session.location.everywhere()), "quiet")
-        line = kit.row(self.count, self.more, 1, kit.button("Save this search…", self.save_wanted.emit, "quiet"))
+        line = kit.row(
+            self.count, self.guessed, self.more, 1, kit.button("Save this search…", self.save_wanted.emit, "quiet")
+        )
         line.setContentsMargins(10, 3, 4, 3)
         self.setLayout(line)
         session.moved.connect(self._follow)
@@ -32,7 +34,9 @@ class ResultsBar(QFrame):
     def _count(self) -> None:
         results = self._grid.results.whole or self._grid.results
         guessed = int(results.by_estimate.sum())
-        self.count.setText(counted(len(results.ids)) + f", {guessed:,} by an estimate" * bool(guessed))
+        self.count.setText(counted(len(results.ids)))
+        self.guessed.setText(f"≈ {'all' if guessed == len(results.ids) else f'{guessed:,}'} by an estimate")
+        self.guessed.setVisible(guessed > 0)
         where = "other folders" if self._session.location.view == "all" else "the library"
         self.more.setText(f"{results.elsewhere:,} {'more ' * bool(len(results.ids))}in {where}")
         self.more.setVisible(results.elsewhere > 0)

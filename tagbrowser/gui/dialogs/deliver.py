@@ -37,7 +37,7 @@ class Deliver(Dialog):
         super().__init__(workspace.window(), "Deliver", 560)
         self._memory, self._start, grid = session.memory, start, workspace.grid
         self._ids = {"selected": workspace.judged(), "shown": grid.results.ids.tolist()}
-        texts = {name: f"The {counted(len(ids))} {name}" for name, ids in self._ids.items() if ids}
+        texts = {name: f"{counted(len(ids))} {name}" for name, ids in self._ids.items() if ids}
         self.which = kit.choices("Photos", texts, lambda _: self._follow())
         # The grid selects its first photo by itself, which says nothing about what the user wants.
         if session.location.query and len(self._ids["selected"]) == 1 and not grid.position:

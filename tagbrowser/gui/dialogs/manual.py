@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QColor, QTextCursor, QTextTable
+from PySide6.QtGui import QColor, QTextBlock, QTextCursor, QTextTable
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from tagbrowser.core import bundled
@@ -47,6 +47,11 @@ class Manual(Dialog):
 
     def _show(self, row: int) -> None:
         self.page.setMarkdown(_PICTURE.sub("", _text(self._pages[row])))
+        for heading in self._headings():
+            spacing = heading.blockFormat()
+            spacing.setTopMargin(18)
+            spacing.setBottomMargin(6)
+            QTextCursor(heading).setBlockFormat(spacing)
         for table in self.page.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
@@ -61,14 +66,14 @@ class Manual(Dialog):
         if (row := next((at for at, page in enumerate(self._pages) if page.resolve() == target), None)) is None:
             return
         self.contents.setCurrentRow(row)
-        block = self.page.document().begin()
-        while block.isValid() and link.fragment():
-            slug = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
-            if block.blockFormat().headingLevel() and slug == link.fragment():
+        for heading in self._headings():
+            if re.sub(r"[^\w -]", "", heading.text().lower()).replace(" ", "-") == link.fragment():
                 self.page.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to the top
-                self.page.setTextCursor(QTextCursor(block))
-                return
-            block = block.next()
+                self.page.setTextCursor(QTextCursor(heading))
+
+    def _headings(self) -> list[QTextBlock]:
+        blocks = map(self.page.document().findBlockByNumber, range(self.page.document().blockCount()))
+        return [block for block in blocks if block.blockFormat().headingLevel()]
 
     def _find(self) -> None:
         if not self.page.find(self.finder.text()):

@@ -35,7 +35,7 @@ def title(photo: Photo) -> str:
 
 def summary(photo: Photo) -> list[str]:
     facts = photo.facts
-    size = f"{facts.width} × {facts.height}" if facts.width else None
+    size = f"{facts.width}×{facts.height}" if facts.width else None
     return [part for part in (_trouble(photo), formatting.taken(facts), facts.camera, facts.lens, size) if part]
 
 

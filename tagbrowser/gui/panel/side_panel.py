@@ -24,7 +24,7 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo
 from tagbrowser.suggesting.priors import LONGEST
 
-_ROOM_ABOVE = 400  # pixels for the preview, the facts and the keywords
+_ROOM_ABOVE = 470  # pixels for the preview, the facts and the keywords
 _MOST_DESCRIBED = 20_000  # beyond that, only the dialog looks at what they have in common
 _ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
 _OVERRULED = (
@@ -38,7 +38,7 @@ class SidePanel(QWidget):
     finished_typing = Signal()
 
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
-        super().__init__(minimumWidth=290)
+        super().__init__(minimumWidth=290, minimumHeight=480)  # its parts give way as it shrinks
         self._session, self._grid = session, grid
         self._photo: Photo | None = None
         self._estimate: Estimate | None = None
@@ -52,7 +52,7 @@ class SidePanel(QWidget):
         picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        parts = (picture, 5), self.about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
+        parts = (picture, 7), self.about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
         self.setLayout(kit.column(*parts, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)

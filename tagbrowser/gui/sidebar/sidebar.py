@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.gui.app.location import VIEWS
@@ -57,8 +57,8 @@ class Sidebar(QWidget):
             self.tabs.addTab(title)
             self._pages.addWidget(tree)
         self._show_counts(self.counts)
-        self.views.ensurePolished()
-        self.views.setMaximumHeight(len(VIEWS) * self.views.sizeHintForRow(0) + 4)
+        self.views.setSizeAdjustPolicy(CountTree.SizeAdjustPolicy.AdjustToContents)
+        self.views.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         new = kit.tool("plus", "New collection", lambda: self.collections.choose([]))
         sections = (
             (self.tabs, self._pages, 190),

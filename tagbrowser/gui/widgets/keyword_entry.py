@@ -30,6 +30,7 @@ class KeywordEntry(QLineEdit):
         assert popup is not None
         self.popup = popup
         popup.setAccessibleName("Completions")
+        popup.setObjectName("completions")
         popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
 

@@ -48,7 +48,7 @@ class SearchEntry(KeywordEntry):
         own = [keywords.leaf(path) for path in paths if path in self.completions.paths[: self.completions.own]]
         found = [quote_filter(name, word) for word in own] if name in ("keyword", "person") else []
         if not name:
-            found += [word if word.replace(" ", "").isalnum() else quote_filter("keyword", word) for word in own]
+            found += [word if word.replace(" ", "").isalnum() else quote_filter("keyword", word) for word in own[:6]]
             found += [f"{each}:" for each in FILTERS if each.startswith(wanted)]
         offered = (pair for pair in self.values if name in ("", pair[0]))
         found += [quote_filter(*pair) for pair in offered if f" {wanted}" in f" {fold(pair[1])}"]

@@ -37,8 +37,10 @@ class Lexicon:
         self.owned = len(self.paths)
         meanings = [starters_for(path, self.synonyms[word]) for word, path in enumerate(self.paths)]
         if translate and (foreign := [word for word, found in enumerate(meanings) if not found]):
+            taken = {-1, *(at for found in meanings for at in found)}  # beside "clouds", "cloudy" is a word of its own
             for word, same in zip(foreign, translate([self.paths[word] for word in foreign]), strict=True):
-                meanings[word] += [same] if same >= 0 else []
+                meanings[word] += [] if same in taken else [same]
+                taken.add(same)
         starter_of = [found[0] if found else -1 for found in meanings]
         self.is_flat = self._is_flat(starter_of)
         if with_starters:

@@ -54,6 +54,7 @@ class GridCanvas(QAbstractScrollArea):
         self.scores: Mapping[int, float] = {}
         self.keepers: frozenset[int] | None = None  # a set while copies are shown
         self._highlighted: frozenset[int] = frozenset()
+        self._has_facts = True
         self._tile = DEFAULT_TILE
         self.tiling = self._measure()
         self._spoken = SpokenTiles(self.viewport(), self._named_tiles)
@@ -78,7 +79,7 @@ class GridCanvas(QAbstractScrollArea):
         selection, current, anchor = self.selected_ids(), self.current, self._anchor()
         self.results, self.selected = results, np.isin(results.ids, selection)
         self.position = self.position_of(current)
-        self.collapsed = set()
+        self.collapsed, self._has_facts = set(), not results.by_estimate.all()
         self.details.estimate_for(results if estimates else None)
         self._lay_out(anchor if keep_place else None)
         if not keep_place:
@@ -134,6 +135,7 @@ class GridCanvas(QAbstractScrollArea):
             selected=bool(self.selected[position]),
             focused=position == self.position,
             by_estimate=bool(self.results.by_estimate[position]),
+            among_facts=self._has_facts,
             highlighted=photo in self._highlighted,
             struck=photo in (self.struck or ()),
             left_out=photo in self.left_out,

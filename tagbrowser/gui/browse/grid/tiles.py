@@ -28,6 +28,7 @@ class Tile:
     selected: bool = False
     focused: bool = False
     by_estimate: bool = False
+    among_facts: bool = True  # if all match by an estimate, the bar above says so once
     highlighted: bool = False
     struck: bool = False
     left_out: bool = False
@@ -176,7 +177,7 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         )
         drawing.text(painter, second, os.sep.join(photo.path.split(os.sep)[-2:]), colours.dim)
         return
-    if tile.by_estimate or tile.score is not None:
+    if (tile.by_estimate and tile.among_facts) or tile.score is not None:
         second = _paint_estimates(
             painter, second, ["match" if tile.score is None else wording.percent(tile.score)], colours
         )
