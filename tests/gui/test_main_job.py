@@ -158,7 +158,10 @@ def test_skipped_files_are_listed_with_their_reasons(launch, library, folder):
     assert user.window.status.videos.text() == "1 video not shown"
     user.click_button("1 file")
     problems = user.workspace.problems
-    reasons = {problems.topLevelItem(row).text(0): problems.topLevelItem(row).text(1) for row in range(2)}
+    reasons = {
+        problems.topLevelItem(row).text(0): problems.topLevelItem(row).text(1)
+        for row in range(problems.topLevelItemCount())
+    }
     assert list(reasons) == ["cut.jpg"] and reasons["cut.jpg"]
     assert user.shown() == ["cut.jpg"]
     user.add("kept")
