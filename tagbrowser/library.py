@@ -367,6 +367,13 @@ class Library:
         """Each photo's own keywords, most relevant first."""
         return self._rank(ids, options or SuggestOptions(), job, own=True)
 
+    def rank_all(
+        self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
+    ) -> dict[int, list[Suggestion]]:
+        """Each photo's own keywords and new ones in one list, as Li et al. give them."""
+        own, new, top = self.rank_keywords(ids, options, job), self.suggest(ids, options, job), options and options.top
+        return {id_: sorted([*own.get(id_, ()), *new[id_]], key=lambda each: -each.score)[: top or None] for id_ in new}
+
     def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
         options = replace(options, technical=options.technical and self.offers_technical())
         return questions.rank(self._ready_engine(options.features, job), ids, options, job, own)
@@ -480,9 +487,11 @@ class Library:
         """By photo, the values that `accept_estimates` would set."""
         return questions.as_facts(self._engines.get(), ids, ("taken", "position"))
 
-    def similarity_map(self, ids: Ids) -> dict[int, tuple[float, float]]:
+    def similarity_map(
+        self, ids: Ids, features: FeatureKind | None = None, job: Job = UNWATCHED
+    ) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo, with similar ones close together."""
-        return questions.similarity_map(self._engines.get(), ids)
+        return questions.similarity_map(self._ready_engine(features, job), ids)
 
     def _among(self, scope: Scope) -> questions.Among:
         return scope.folder if scope.view == "all" and scope.ids is None else self.ids(scope)

@@ -30,13 +30,6 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _assignment(text: str) -> tuple[str, str]:
-    name, sign, value = text.partition("=")
-    if not sign:
-        raise argparse.ArgumentTypeError(f"“{text}” is not NAME=VALUE")
-    return name, value
-
-
 def _command(
     commands: Any, name: str, summary: str, *, path: bool = False, json: bool = False
 ) -> argparse.ArgumentParser:
@@ -57,7 +50,12 @@ def _method_options(parser: argparse.ArgumentParser) -> None:
     _features_option(parser)
     parser.add_argument("--paper", action="store_true", help="use the paper's own parameters, unscaled")
     parser.add_argument(
-        "--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help="set a method's parameter"
+        "--set",
+        type=evaluate.assignment,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set a method's parameter",
     )
 
 
@@ -66,7 +64,9 @@ def _add_questions(commands: Any) -> None:
     suggest = _command(commands, "suggest", "Rank new keywords for photos.", path=True, json=True)
     suggest.add_argument("--top", type=_count, metavar="N", help="the best N, however weak")
     suggest.add_argument("--method", choices=get_args(Method), default="auto")
-    suggest.add_argument("--own", action="store_true", help="rank the keywords that the photos have instead")
+    which = suggest.add_mutually_exclusive_group()
+    which.add_argument("--own", action="store_true", help="rank the keywords that the photos have instead")
+    which.add_argument("--all", action="store_true", help="rank those and new ones in one list")
     suggest.add_argument("--wordnet", type=Path, metavar="FOLDER", help="WordNet, for the tag filter of --paper")
     _method_options(suggest)
     search = _command(commands, "search", "Find photos, in clusters.", path=True, json=True)
@@ -177,7 +177,7 @@ def _add_exchange(commands: Any) -> None:
     export = _command(commands, "export", "Write photos' keywords (FILE.csv) or features (FILE.npz).", path=True)
     export.add_argument("file", type=Path, metavar="FILE")
     _features_option(export)
-    evaluate.add_arguments(_command(commands, "evaluate", "Rerun the papers' experiments."))
+    evaluate.add_arguments(_command(commands, "evaluate", "Measure the methods, and your own, on labelled photos."))
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:

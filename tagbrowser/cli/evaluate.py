@@ -2,9 +2,11 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
+from tagbrowser.evaluation.options import EXPERIMENTS, LIMITS, Options
 from tagbrowser.progress import Job
 from tagbrowser.settings import FeatureKind
 
@@ -12,8 +14,16 @@ if TYPE_CHECKING:
     from tagbrowser.library import Library
 
 
-def _whole(low: int, high: int) -> Callable[[str], int]:
+def assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"“{text}” is not NAME=VALUE")
+    return name, value
+
+
+def _whole(name: str) -> Callable[[str], int]:
     def parse(text: str) -> int:
+        low, high = LIMITS[name]
         if not text.isdecimal() or not low <= int(text) <= high:
             raise argparse.ArgumentTypeError(f"“{text}” is not a whole number from {low} to {high}")
         return int(text)
@@ -22,43 +32,43 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("folder", type=Path, metavar="FOLDER", help="keyworded photos, a dataset with truth.jsonl, or MIRFLICKR-25000")
+    """An option that is not given stays None, so that a repeated run keeps what it had."""
+    add, many = parser.add_argument, partial(parser.add_argument, action="append")
+    add("folder", type=Path, metavar="FOLDER", help="photos, a dataset, or the results.json of a run to repeat")
     add("--out", type=Path, metavar="FOLDER", default="tagbrowser-evaluation", help="for the report (%(default)s)")
-    add("--only", choices=("suggestions", "ranking", "clustering"), action="append", help="run just this; repeatable")
-    add("--features", choices=get_args(FeatureKind), action="append", help="for the papers' methods; repeatable")
-    add("--paper", action="store_true", help="use the papers' own parameters, unscaled")
-    add("--seed", type=_whole(0, 999_999), metavar="N", default=0, help="for every random choice (%(default)s)")
-    add("--photos", type=_whole(10, 200_000), metavar="N", default=10_000, help="a dataset's first N (%(default)s)")
-    add("--queries", type=_whole(1, 1000), metavar="N", default=30, help="results to cluster (%(default)s)")
-    add("--step", type=_whole(1, 50), metavar="N", default=5, help="remove metadata N photos at a time (%(default)s)")
+    add("--labels", metavar="FILE|folders", help="the truth: a CSV, COCO JSON, NUS-WIDE's tags, or the folders' names")
+    add("--groupings", type=Path, metavar="FILE", help="people's clusters: a CSV of query, assessor, file and group")
+    many("--vectors", type=Path, metavar="FILE.npz", help="your own features; repeatable")
+    many("--ranker", dest="rankers", metavar="MODULE:FUNCTION", help="your own tag ranking; repeatable")
+    many("--clusterer", dest="clusterers", metavar="MODULE:FUNCTION", help="your own clustering; repeatable")
+    many("--set", dest="parameters", type=assignment, metavar="[METHOD.]NAME=VALUE", help="adds rows with this value")
+    add("--baseline", metavar="METHOD", help="test the others against this one")
+    many("--only", dest="experiments", choices=EXPERIMENTS, help="run just this; repeatable")
+    many("--features", choices=get_args(FeatureKind), help="for the papers' methods; repeatable")
+    add("--paper", action="store_const", const=True, help="use the papers' own parameters, unscaled")
+    for name, about in (
+        ("seed", "for every random choice"),
+        ("photos", "take N of a dataset's photos"),
+        ("queries", "results to cluster"),
+        ("step", "remove metadata N photos at a time"),
+    ):
+        add(f"--{name}", type=_whole(name), metavar="N", help=f"{about} ({getattr(Options, name)})")
     add("--relevance", type=Path, metavar="FILE", help="grades for NDCG: a CSV of file, keyword and relevance (0 to 4)")
     add("--wordnet", type=Path, metavar="FOLDER", help="WordNet, for the tag filter (default: the installed copy)")
-    add("--no-tag-filter", action="store_true", help="rank every tag, so that WordNet is not needed")
+    add("--no-tag-filter", dest="tag_filter", action="store_const", const=False, help="rank every tag, without WordNet")
     add("--keep", type=Path, metavar="FOLDER", help="keep the computed features here, for the next run")
-    add("--json", action="store_true", help="print every table's rows as JSON Lines")
+    add("--json", action="store_true", help="print the tables' rows as JSON Lines")
 
 
 def run(args: argparse.Namespace, library: "Library", job: Job) -> int:
     from tagbrowser.cli import output
-    from tagbrowser.evaluation.options import EXPERIMENTS, Options
     from tagbrowser.evaluation.report import PAGE, as_text
     from tagbrowser.evaluation.running import evaluate
 
-    options = Options(
-        experiments=tuple(args.only or EXPERIMENTS),
-        features=tuple(dict.fromkeys(args.features or ())),
-        paper=args.paper,
-        seed=args.seed,
-        photos=args.photos,
-        queries=args.queries,
-        step=args.step,
-        relevance=args.relevance,
-        wordnet=args.wordnet,
-        tag_filter=not args.no_tag_filter,
-    )
-    report = evaluate(args.folder, args.out, library, options, args.keep, job)
-    for table in report.findings.tables:
+    options = {name: value for name, value in vars(args).items() if name in vars(Options()) and value is not None}
+    options |= {"parameters": dict(args.parameters)} if args.parameters else {}
+    report = evaluate(args.folder, args.out, library=library, keep=args.keep, job=job, **options)
+    for table in (each for each in report.findings.tables if not each.is_raw):
         if args.json:
             for record in table.records():
                 output.json_line({"table": table.name, **record})

@@ -92,15 +92,24 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
     catch_up(library, job)
-    found = (library.rank_keywords if args.own else library.suggest)(ids, options, job)
+    found = (library.rank_keywords if args.own else library.rank_all if args.all else library.suggest)(
+        ids, options, job
+    )
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
         if args.json:
-            output.json_line({"path": photo.path, "suggestions": list(map(_suggestion_row, ranked))})
+            rows = [
+                _suggestion_row(each) | {"own": each.keyword in photo.keywords} if args.all else _suggestion_row(each)
+                for each in ranked
+            ]
+            output.json_line({"path": photo.path, "suggestions": rows})
         else:
             output.line(photo.path)
             for suggestion in ranked:
-                output.line(f"  {_suggestion_text(suggestion)}")
+                output.line(
+                    f"  {_suggestion_text(suggestion)}"
+                    + " (its own)" * (args.all and suggestion.keyword in photo.keywords)
+                )
     if ids and not any(found.values()):
         advice = "" if library.has_model else ", or run `tagbrowser model install` for a starter vocabulary"
         output.note(f"Nothing to suggest. Add keywords to a few similar photos{advice}.")

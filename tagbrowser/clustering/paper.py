@@ -13,6 +13,7 @@ from tagbrowser.clustering.distances import ImageDistance, Light, exposure_dista
 from tagbrowser.clustering.estimation import Estimates, Estimation, estimate
 from tagbrowser.clustering.maxmin import maxmin
 from tagbrowser.clustering.noise import Noise, remove_noise
+from tagbrowser.core import arrays
 from tagbrowser.core.parameters import Parameter, Preset, Value, choice, number, presets
 from tagbrowser.errors import InputError
 
@@ -49,10 +50,11 @@ class Appearance:
     """
 
     def __init__(self, features: np.ndarray, kind: str = "model", present: np.ndarray | None = None) -> None:
-        self.features, self.kind, self.present = np.asarray(features), kind, present
+        self.features, self.kind = arrays.numbers(features, "features", np.float32), kind
         if self.features.ndim != 2:
             raise InputError(f"Features need one row a photo, but their shape is {self.features.shape}.")
         check_size(len(self.features))
+        self.present = arrays.mask(present, len(self.features))
 
     @cached_property
     def distance(self) -> ImageDistance:
@@ -90,6 +92,8 @@ def cluster_photos(
     `detail`, from -3 to 3, asks for fewer or more clusters.
     """
     count = len(appearance.features)
+    if detail not in range(-3, 4):
+        raise InputError(f"detail must be a whole number from -3 to 3, not {detail}.")
     seed, estimation, noise, light, *own = _presets(method, None if paper else count, parameters or {})
     tags, exposure = _recorded(count, tags, exposure)
     image, random = appearance.distance, np.random.default_rng(seed.seed)
@@ -124,13 +128,15 @@ def _presets(method: str, photos: int | None, overrides: Mapping[str, Value]) ->
 
 
 def _recorded(count: int, tags: Any, exposure: np.ndarray | None) -> tuple[csr_array, np.ndarray]:
-    tags = (csr_array(tags) != 0).astype(np.float32)
-    exposure = np.full((count, 4), np.nan) if exposure is None else np.asarray(exposure, dtype=np.float64)
+    tags = arrays.ones(tags)
+    exposure = np.full((count, 4), np.nan) if exposure is None else arrays.numbers(exposure, "exposure")
     if tags.ndim != 2 or tags.shape[0] != count or exposure.shape != (count, 4):
         raise InputError(
             f"For {count:,} photos, tags need the shape ({count}, tags) and exposure ({count}, 4), "
             f"not {tags.shape} and {exposure.shape}."
         )
+    if (exposure < 0).any():
+        raise InputError("Exposure cannot be negative. Give ISO, seconds, f-number and focal length, not logarithms.")
     # Cameras write 0 for what they do not know, such as the aperture of a manual lens.
     return tags, np.where(np.isfinite(exposure) & (exposure > 0), exposure, np.nan)
 

@@ -1,89 +1,75 @@
 """The experiments of Hirota et al. (2012): clustering quality as photos lose their tags or their exposure."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from tagbrowser.clustering.paper import Appearance, cluster_photos
-from tagbrowser.core.parameters import Value
-from tagbrowser.core.snapshot import Features, Labels
+from tagbrowser.clustering.paper import Appearance
 from tagbrowser.evaluation import metrics
-from tagbrowser.evaluation.corpus import Corpus, snapshot_of, tag_matrix, take
+from tagbrowser.evaluation.clusterers import Result, clustered, resolved
+from tagbrowser.evaluation.corpus import Corpus, take, without_folders
+from tagbrowser.evaluation.methods import AUTO, ESTIMATORS, MOST_USED, Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.queries import RESULT_SIZE, Queries, Query, draw_queries
-from tagbrowser.evaluation.rankers import AUTO, MOST_USED
-from tagbrowser.evaluation.tables import ClusteredSample, Findings, Plot, Table
-from tagbrowser.progress import UNWATCHED, Job
-from tagbrowser.settings import FeatureKind, SearchOptions
+from tagbrowser.evaluation.tables import ClusteredSample, Findings, Plot, Table, Task, row_name
+from tagbrowser.evaluation.uncertainty import Key, bootstrap, with_uncertainty
+from tagbrowser.progress import Job
 
 MEASURES = {"FM": metrics.fowlkes_mallows, "VI": metrics.variation_of_information, "ARI": metrics.adjusted_rand}
-_NO_REMOVAL = {"alpha": 0, "beta": 0}
-# The five ways of estimating that the paper ranks against each other, the one that it found best first.
-ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
-    "tags": {
-        "noise removal α=1.0": {"alpha": 1.0, "beta": 0},
-        "noise removal α=0.25": {"alpha": 0.25, "beta": 0},
-        "kNN by exposure": {**_NO_REMOVAL, "tags_by": "exposure"},
-        "kNN by image": _NO_REMOVAL,
-        "random": {**_NO_REMOVAL, "tags_by": "random"},
-    },
-    "exposure": {
-        "noise removal β=0.4": {"alpha": 0, "beta": 0.4},
-        "noise removal β=0.5": {"alpha": 0, "beta": 0.5},
-        "kNN by tags": {**_NO_REMOVAL, "exposure_by": "tags"},
-        "kNN by image": _NO_REMOVAL,
-        "random": {**_NO_REMOVAL, "exposure_by": "random"},
-    },
-}
+_AS_COSTS = np.array([-1, 1, -1])
 _FIGURES = {"tags": "7, 8, 11 and 12", "exposure": "9, 10, 13 and 14"}
-_MOST_USED_TAGS = 5
 
 
-@dataclass(frozen=True, eq=False)
-class _Result:
-    """One query's photos, with what is left of their metadata."""
-
-    query: Query
-    appearance: Appearance
-    best: Features  # those that `auto` uses
-    keywords: list[tuple[str, ...]]
-    exposure: np.ndarray
-
-
-_Variant = Callable[[_Result], np.ndarray]
-
-
-def clustering(corpus: Corpus, options: Options, job: Job) -> Findings:
-    drawn = draw_queries(corpus, options.queries, np.random.default_rng(options.seed))
+def clustering(
+    corpus: Corpus, given: Queries | None, methods: Mapping[str, Sequence[Method]], options: Options, job: Job
+) -> Findings:
+    drawn = given or draw_queries(corpus, options.queries, np.random.default_rng(options.seed))
     if drawn is None:
-        need = f"{RESULT_SIZE} keyworded photos in two or more themes, folders or days"
+        need = f"{RESULT_SIZE} keyworded photos in two or more themes, folders or days, or --groupings"
         return Findings(notes=(f"Clustering was not measured: it needs {need}.",))
+    usable = {
+        lost: [each for each in methods[lost] if drawn.with_exposure or each.name != "CAGG, kNN by exposure"]
+        for lost in (("tags", "exposure") if drawn.with_exposure else ("tags",))
+    }
+    sizes = sorted({len(query.rows) for query in drawn.queries})
     findings = Findings(
-        notes=() if drawn.with_exposure else ("Too few photos record their exposure to measure its loss.",)
+        (_tag_frequency(corpus, drawn),),
+        notes=() if drawn.with_exposure else ("Too few photos record their exposure to measure its loss.",),
+        parameters={
+            f"clustering {size} photos without {lost}: {each.name}": resolved(each, size, options)
+            for size in sizes
+            for lost in usable
+            for each in usable[lost]
+        },
+        split={"results": [{"query": query.keyword, "files": corpus.names(query.rows)} for query in drawn.queries]},
     )
-    kinds: tuple[FeatureKind, ...] = options.features or ("descriptors",)
+    whole: list[dict[Key, np.ndarray]] = [{} for _ in drawn.queries]  # each method's labels, with nothing missing
+    kinds = (*(options.features or dict.fromkeys(("descriptors", corpus.best))), *corpus.own_features)
     for kind in kinds:
         results = _results(corpus, drawn, kind)
-        for lost in ("tags", "exposure") if drawn.with_exposure else ("tags",):
-            findings += _experiment(results, _variants(corpus, drawn, lost, options), lost, drawn.note, options, job)
-    labels, query = _auto(corpus, results[0]), results[0].query
-    title = f"The clusters of auto for {f'“{query.keyword}”' if query.keyword else 'a random draw'}"
-    sample = ClusteredSample(title, [query.rows[labels == label].tolist() for label in np.unique(labels)])
-    return findings + Findings(clustered=(sample,))
+        for lost in usable:
+            experiment = _Experiment(results, usable[lost], kind, lost, options, job)
+            findings += Findings(experiment.tables(drawn.note))
+            for labels, found in zip(whole, experiment.whole, strict=True) if lost == "tags" else ():
+                labels.update(found)
+    return findings + _samples(corpus, drawn, whole, corpus.best if corpus.best in kinds else kinds[0])
 
 
-def _results(corpus: Corpus, drawn: Queries, kind: FeatureKind) -> list[_Result]:
-    rows = np.unique([query.rows for query in drawn.queries])
-    own, best = corpus.features_of(kind, rows), corpus.features_of(corpus.best, rows)
-    results = []
+def _results(corpus: Corpus, drawn: Queries, kind: str) -> list[Result]:
+    rows = np.unique(np.concatenate([query.rows for query in drawn.queries]))
+    found, results = corpus.features_of(kind, rows), []
     for query in drawn.queries:
-        at = np.searchsorted(rows, query.rows)
+        at, unknown = np.searchsorted(rows, query.rows), np.full((len(query.rows), 2), np.nan)
+        features = replace(found, vectors=found.vectors[at], present=found.present[at])
         results.append(
-            _Result(
+            Result(
                 query,
-                Appearance(own.vectors[at], kind, own.present[at]),
-                Features(best.model, best.vectors[at], best.present[at]),
+                Appearance(features.vectors, features.kind, features.present),
+                features,
+                replace(without_folders(take(corpus.table, query.rows)), taken=unknown[:, 0], position=unknown),
                 [corpus.items[row].keywords for row in query.rows],
                 np.where(drawn.with_exposure, corpus.table.exposure[query.rows], np.nan),
             )
@@ -91,105 +77,157 @@ def _results(corpus: Corpus, drawn: Queries, kind: FeatureKind) -> list[_Result]
     return results
 
 
-def _variants(corpus: Corpus, drawn: Queries, lost: str, options: Options) -> dict[str, _Variant]:
-    def published(method: str, parameters: Mapping[str, Value], paper: bool = options.paper) -> _Variant:
-        def labels(result: _Result) -> np.ndarray:
-            seeded = {**parameters, "seed": (options.seed + int(result.query.rows.sum())) % 1_000_000}
-            tags = tag_matrix(result.keywords)[1]
-            return cluster_photos(
-                result.appearance, tags, result.exposure, method, paper=paper, parameters=seeded
-            ).labels
-
-        return labels
-
-    estimators = {n: p for n, p in ESTIMATORS[lost].items() if drawn.with_exposure or p.get("tags_by") != "exposure"}
-    (best_name, best), plain = next(iter(estimators.items())), published("cagg", _NO_REMOVAL)
-    return {
-        AUTO: lambda result: _auto(corpus, result),
-        **{f"CAGG, {name}": published("cagg", parameters) for name, parameters in estimators.items()},
-        f"CAGG, {MOST_USED}": lambda result: plain(_filled_with_most_used(result)),
-        **({} if options.paper else {"CAGG, the paper's preset": published("cagg", {}, paper=True)}),
-        f"AGG, {best_name}": published("agg", best),
-        "AGG, random": published("agg", estimators["random"]),
-        "Maxmin": published("maxmin", _NO_REMOVAL),
-        "one cluster": lambda result: np.zeros(RESULT_SIZE, int),
-    }
+def _names(queries: Iterable[Query]) -> list[str]:
+    return [query.keyword or f"draw {number}" for number, query in enumerate(queries, 1)]
 
 
-def _auto(corpus: Corpus, result: _Result) -> np.ndarray:
-    """On a library of this result alone, without the dates, places and folders that would give the groups away."""
-    table, rows = take(corpus.table, result.query.rows), np.arange(RESULT_SIZE)
-    table = replace(
-        table,
-        exposure=result.exposure,
-        taken=np.full(RESULT_SIZE, np.nan),
-        position=np.full((RESULT_SIZE, 2), np.nan),
-        folder=Labels(np.zeros(RESULT_SIZE, int), ("",)),
-        texts={},
+def _samples(corpus: Corpus, drawn: Queries, whole: Sequence[Mapping[Key, np.ndarray]], kind: str) -> Findings:
+    tasks = (
+        Task(
+            f"Clusters of “{name}”" + f", assessor {number}" * (len(query.groups) > 1),
+            corpus.names(query.rows),
+            groups[:, None].tolist(),
+            {row_name(key): labels.astype(str)[:, None].tolist() for key, labels in found.items()},
+            is_clustering=True,
+        )
+        for name, query, found in zip(_names(drawn.queries), drawn.queries, whole, strict=True)
+        for number, groups in enumerate(query.groups, 1)
     )
-    snapshot, labels = snapshot_of(table, result.best, *tag_matrix(result.keywords)), np.zeros(RESULT_SIZE, int)
-    with corpus.engine().searcher() as (searcher, _):
-        found = searcher.search(snapshot, rows, "", SearchOptions(), UNWATCHED)
-    for label, section in enumerate(found.sections):
-        labels[found.ids[section.start : section.stop]] = label
-    return labels
+    labels, rows = whole[0][AUTO, kind], drawn.queries[0].rows
+    title = f"The clusters of auto for “{_names(drawn.queries)[0]}”"
+    sample = ClusteredSample(title, [rows[labels == label].tolist() for label in np.unique(labels)])
+    return Findings(clustered=(sample,), tasks=tuple(tasks))
 
 
-def _filled_with_most_used(result: _Result) -> _Result:
-    """The result's most used keywords where a photo has none, and its median exposure."""
-    names, tags = tag_matrix(result.keywords)
-    usual = tuple(names[at] for at in np.argsort(-tags.sum(axis=0), kind="stable")[:_MOST_USED_TAGS])
-    median = np.ma.median(np.ma.masked_invalid(result.exposure), axis=0).filled(np.nan)
-    exposure = np.where(np.isnan(result.exposure), median, result.exposure)
-    return replace(result, keywords=[held or usual for held in result.keywords], exposure=exposure)
-
-
-def _without(result: _Result, lost: str, gone: np.ndarray) -> _Result:
-    if lost == "exposure":
-        return replace(result, exposure=np.where(gone[:, None], np.nan, result.exposure))
-    return replace(result, keywords=[() if out else held for held, out in zip(result.keywords, gone, strict=True)])
-
-
-def _experiment(
-    results: list[_Result], variants: Mapping[str, _Variant], lost: str, note: str, options: Options, job: Job
-) -> Findings:
-    kind, random = results[0].appearance.kind, np.random.default_rng(options.seed)
-    removed = [*range(0, RESULT_SIZE, options.step), RESULT_SIZE]
-    scores = np.zeros((len(variants), len(removed), len(MEASURES)))
-    for done, whole in enumerate(results):
-        turn = random.permutation(RESULT_SIZE)
-        for step, count in enumerate(removed):
-            job.report(
-                f"Clustering {kind} without {lost}", done * len(removed) + step, len(results) * len(removed), "steps"
-            )
-            result = _without(whole, lost, turn < count)
-            for at, variant in enumerate(variants.values()):
-                labels = variant(result)
-                scores[at, step] += [
-                    measure(whole.query.groups, labels) / len(results) for measure in MEASURES.values()
-                ]
-    names = list(variants)
-    ranked = [at for at, name in enumerate(names) if name.removeprefix("CAGG, ") in ESTIMATORS[lost]]
-    ranks = dict(zip(ranked, average_ranks(scores[ranked] * [-1, 1, -1]).tolist(), strict=True))
-    summary = Table(
-        f"hirota-{lost}-{kind}",
-        f"Clustering as {lost} go{'es' * (lost == 'exposure')} missing, on {kind} (Hirota et al.)",
-        f"{note} Means as 0 to {RESULT_SIZE} photos lose their {lost}. FM is Fowlkes-Mallows and ARI the adjusted Rand "
-        "index, both better high; VI is the variation of information, better low. Ranks are averages among the paper's "
-        "ways of estimating. CAGG has must-links and AGG none. auto uses its own features, but no dates or folders.",
-        ("method", *MEASURES, *(f"rank by {measure}" for measure in MEASURES)),
-        [(name, *scores[at].mean(axis=0).tolist(), *ranks.get(at, [None] * 3)) for at, name in enumerate(names)],
-    )
-    curves = Table(
-        f"{summary.name}-curves",
-        f"The curves for {lost}, on {kind} (Hirota et al., Figures {_FIGURES[lost]})",
-        f"Each point is the mean over {len(results)} results.",
-        ("method", f"photos without {lost}", *MEASURES),
-        [(name, count, *scores[at, i].tolist()) for at, name in enumerate(names) for i, count in enumerate(removed)],
-        tuple(Plot("lines", measure, ("method",), f"photos without {lost}") for measure in MEASURES),
+def _tag_frequency(corpus: Corpus, drawn: Queries) -> Table:
+    tags: Counter[int] = Counter()
+    for query in drawn.queries:
+        tags.update(Counter(tag for row in query.rows for tag in corpus.items[row].keywords).values())
+    return Table(
+        "hirota-figure-4",
+        "Tag frequency in the results (Hirota et al., Figure 4)",
+        "How many tags of a result, on average, are on just so many of its photos.",
+        ("photos with the tag", "tags"),
+        [(photos, tags[photos] / len(drawn.queries)) for photos in range(1, max(tags, default=0) + 1)],
+        (Plot("lines", "tags", (), "photos with the tag"),),
         is_long=True,
     )
-    return Findings((summary, curves))
+
+
+class _Experiment:
+    """One kind of features, and one kind of metadata going missing. Each result loses the same share."""
+
+    def __init__(
+        self, results: list[Result], methods: Sequence[Method], kind: str, lost: str, options: Options, job: Job
+    ) -> None:
+        self._results, self._kind, self._lost, self._options = results, kind, lost, options
+        self._methods, self._removed = (
+            [each.name for each in methods],
+            [*range(0, RESULT_SIZE, options.step), RESULT_SIZE],
+        )
+        # By result, method and step: the mean, the best and the worst over the assessors, of each measure.
+        self._scores = np.zeros((len(results), len(methods), len(self._removed), 3, len(MEASURES)))
+        self._estimates: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(4))
+        self.whole: list[dict[Key, np.ndarray]] = [{} for _ in results]
+        random, steps = np.random.default_rng(options.seed), len(self._removed)
+        for done, whole in enumerate(results):
+            turn = random.permutation(len(whole.keywords))
+            for step, count in enumerate(self._removed):
+                job.report(f"Clustering {kind} without {lost}", done * steps + step, len(results) * steps, "steps")
+                result = whole.without(lost, gone := turn < round(count * len(turn) / RESULT_SIZE))
+                for at, method in enumerate(methods):
+                    found = clustered(method, result, options)
+                    each = np.array(
+                        [[m(groups, found.labels) for m in MEASURES.values()] for groups in whole.query.groups]
+                    )
+                    costs = each * _AS_COSTS
+                    self._scores[done, at, step] = each.mean(0), costs.min(0) * _AS_COSTS, costs.max(0) * _AS_COSTS
+                    self.whole[done].setdefault((method.name, kind), found.labels)
+                    if lost == "tags" and found.estimated and not gone.all() and not method.name.endswith(MOST_USED):
+                        self._count_estimates(method.name, whole, gone, found.estimated)
+
+    def _count_estimates(self, method: str, whole: Result, gone: np.ndarray, estimated: Sequence[set[str]]) -> None:
+        vocabulary = len({tag for held in whole.keywords for tag in held})
+        for at in np.flatnonzero(gone).tolist():
+            true, guessed = set(whole.keywords[at]), estimated[at]
+            self._estimates[method] += len(guessed & true), len(guessed - true), len(true), vocabulary - len(true)
+
+    def tables(self, note: str) -> tuple[Table, ...]:
+        lost, kind, means = self._lost, self._kind, self._scores[..., 0, :].mean(axis=0)
+        ranked = [at for at, name in enumerate(self._methods) if name.removeprefix("CAGG, ") in ESTIMATORS[lost]]
+        ranks = dict(zip(ranked, average_ranks(means[ranked] * _AS_COSTS).tolist(), strict=True))
+        summary = Table(
+            re.sub(r"[^\w.]+", "-", f"hirota-{lost}-{kind}"),
+            f"Clustering as {lost} go{'es' * (lost == 'exposure')} missing, on {kind} (Hirota et al.)",
+            f"{note} Means as 0 to {RESULT_SIZE} in {RESULT_SIZE} photos lose their {lost}. FM is Fowlkes-Mallows and "
+            "ARI the adjusted Rand index, both better high; VI is the variation of information, better low. Ranks are "
+            "averages among the paper's ways of estimating. CAGG has must-links and AGG none. auto is given no dates "
+            "or folders.",
+            ("method", "features", *MEASURES, *(f"rank by {measure}" for measure in MEASURES)),
+            [
+                (name, kind, *means[at].mean(axis=0).tolist(), *ranks.get(at, [None] * 3))
+                for at, name in enumerate(self._methods)
+            ],
+        )
+        scores: dict[Key, np.ndarray] = {
+            (name, kind): self._scores[:, at, :, 0, ::-1].mean(axis=1) for at, name in enumerate(self._methods)
+        }
+        baselines = (self._options.baseline, "CAGG, random")
+        tested = with_uncertainty(
+            summary,
+            scores,
+            _names(each.query for each in self._results),
+            list(MEASURES)[::-1],
+            baselines,
+            self._options.seed,
+        )
+        return (*tested, self._curves(summary.name), *([self._estimated_tags(summary.name)] if self._estimates else []))
+
+    def _curves(self, name: str) -> Table:
+        lost, count, means = self._lost, len(self._results), self._scores.mean(axis=0)
+        has_several = any(len(result.query.groups) > 1 for result in self._results)
+        if has_several:
+            ends, spans, what = (
+                ("best", "worst"),
+                means[:, :, 1:],
+                "from the best to the worst of the people's groupings",
+            )
+        else:
+            found = bootstrap(self._scores[..., 0, :].reshape(count, -1), self._options.seed)
+            ends, what = ("low", "high"), "its 95% interval"
+            spans = np.moveaxis(found.reshape(2, *means[:, :, 0].shape), 0, 2)
+        return Table(
+            f"{name}-curves",
+            f"The curves for {lost}, on {self._kind} (Hirota et al., Figures {_FIGURES[lost]})",
+            f"Each point is the mean over {count} results, and the band is {what}. The other methods are faint.",
+            ("method", f"photos without {lost}", *MEASURES, *(f"{m} {end}" for end in ends for m in MEASURES)),
+            [
+                (method, removed, *means[at, step, 0].tolist(), *spans[at, step].ravel().tolist())
+                for at, method in enumerate(self._methods)
+                for step, removed in enumerate(self._removed)
+            ],
+            tuple(
+                Plot("panels", m, ("method",), f"photos without {lost}", (f"{m} {ends[0]}", f"{m} {ends[1]}"))
+                for m in MEASURES
+            ),
+            is_long=True,
+        )
+
+    def _estimated_tags(self, name: str) -> Table:
+        def share(part: float, whole: float) -> float | None:
+            return float(part / whole) if whole else None
+
+        return Table(
+            f"{name}-estimates",
+            f"The estimated tags, on {self._kind} (Hirota et al., section 4.3)",
+            "Of the estimates, the share that is wrong; of the removed tags, the share that came back; and of the "
+            "result's tags that a photo did not have, the share that it was wrongly given.",
+            ("method", "features", "wrong estimates", "recall", "wrongly given"),
+            [
+                (method, self._kind, share(wrong, right + wrong), share(right, true), share(wrong, absent))
+                for method, (right, wrong, true, absent) in self._estimates.items()
+            ],
+        )
 
 
 def average_ranks(costs: np.ndarray) -> np.ndarray:

@@ -1,18 +1,21 @@
 """A dataset's photos as arrays, by way of a scratch catalogue. The user's own catalogue is only ever read."""
 
+import hashlib
 import io
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from itertools import chain
+from typing import cast, get_args
 
 import numpy as np
 from PIL import Image
 from scipy.sparse import csr_array
 
-from tagbrowser.core.snapshot import Features, KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.evaluation.datasets.items import Dataset, Item, file_key, malformed
+from tagbrowser.evaluation.datasets.items import Dataset, Files, Item, file_key, malformed
+from tagbrowser.evaluation.datasets.vectors import Vectors, in_order
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Keyword, Photo, Problem, Scope
@@ -25,8 +28,10 @@ _SAMPLE_SIZE = (240, 240)
 class Corpus:
     """Row i is `items[i]`, in `table` and in every matrix. Features are computed when they are first asked for."""
 
-    def __init__(self, dataset: Dataset, scratch: Library, users: Library, job: Job) -> None:
-        self.is_own_folder = dataset.items is None
+    def __init__(
+        self, dataset: Dataset, scratch: Library, users: Library, job: Job, vectors: Sequence[Vectors] = ()
+    ) -> None:
+        self.is_own_folder, self.has_own_labels = dataset.items is None, dataset.has_own_labels
         self.best: FeatureKind = "model" if scratch.has_model else "hsv"  # what `auto` would use
         self._folder, self._scratch, self._users, self._job = dataset.photos, scratch, users, job
         with scratch.only_indexer():
@@ -44,7 +49,12 @@ class Corpus:
         for item in self.items:
             if item.file not in by_file:
                 raise malformed(item.where or dataset.name, f"There is no photo {item.file} in {dataset.photos}.")
+        if self.has_own_labels:  # the halves of a RAW+JPEG pair are one photo
+            self.items = tuple(reversed({by_file[item.file].id: item for item in reversed(self.items)}.values()))
         self._photos = [by_file[item.file] for item in self.items]
+        row_of = {photo.id: row for row, photo in enumerate(self._photos)}
+        self.root, self.rows = root, {file: row_of[photo.id] for file, photo in by_file.items() if photo.id in row_of}
+        self.files = Files(by_file)
         self._ids = np.array([photo.id for photo in self._photos])
         twins = ((known.get(photo.path), photo.fingerprint) for photo in self._photos)
         self._users_ids = np.array([twin.id if twin and twin.fingerprint == same else -1 for twin, same in twins])
@@ -53,18 +63,41 @@ class Corpus:
         for row, item in enumerate(self.items):
             if item.exposure:
                 self.table.exposure[row] = np.array(astuple(item.exposure), float)
-        self._whole: dict[FeatureKind, Features] = {}
+        self._whole: dict[str, Features] = {}
+        needed = [item.file for item, photo in zip(self.items, self._photos, strict=True) if not photo.problem]
+        for each in vectors:
+            taken = (*get_args(FeatureKind), *self._whole)
+            name = next((n for n in (each.source.stem, each.source.name) if n not in taken), str(each.source))
+            self._whole[name] = in_order(each, self.rows, self.files, needed)
+        self.own_features = tuple(self._whole)
+
+    def row_of(self, path: str, where: str) -> int:
+        if (file := self.files.require(path, where)) not in self.rows:
+            raise malformed(where, f"{path} is not among the evaluated photos, such as {self.items[0].file}.")
+        return self.rows[file]
+
+    def names(self, rows: Iterable[int]) -> list[str]:
+        return [self.items[row].file for row in rows]
+
+    def digest(self) -> str:
+        """Of the pictures and all that is taken as true of them."""
+        pairs = zip(self.items, self._photos, strict=True)
+        held = [(replace(item, where=""), photo.fingerprint) for item, photo in pairs]
+        return hashlib.sha256(ascii(held).encode()).hexdigest()
 
     def _photos_in(self, library: Library) -> list[Photo]:
         return library.photos(library.ids(Scope(library.folder_path(self._folder))))
 
-    def features(self, kind: FeatureKind) -> Features:
+    def features(self, kind: str) -> Features:
         if kind not in self._whole:
             self._whole[kind] = self.features_of(kind, np.arange(len(self.items)))
         return self._whole[kind]
 
-    def features_of(self, kind: FeatureKind, rows: np.ndarray) -> Features:
+    def features_of(self, name: str, rows: np.ndarray) -> Features:
         """Those of the user's catalogue where it has the same picture; the rest are computed."""
+        if whole := self._whole.get(name):
+            return Features(whole.model, whole.vectors[rows], whole.present[rows])
+        kind = cast(FeatureKind, name)
         model = self._scratch.new_engine(kind).analyser.model
         found = Features(model, np.zeros((len(rows), model.dimensions), np.float32), np.zeros(len(rows), bool))
         if (self._users_ids[rows] >= 0).any():
@@ -103,6 +136,11 @@ def _fill(features: Features, source: Snapshot, ids: np.ndarray) -> None:
 def take(table: PhotoTable, rows: np.ndarray) -> PhotoTable:
     """A table of some rows, whose ids are their new row numbers."""
     return replace(table.take(rows), ids=np.arange(len(rows)))
+
+
+def without_folders(table: PhotoTable) -> PhotoTable:
+    """Nor captions. Where the labels are the researcher's, either may spell them out."""
+    return replace(table, folder=Labels(np.zeros(len(table), int), ("",)), texts={})
 
 
 def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]:

@@ -6,17 +6,34 @@ from typing import TypeVar
 
 import numpy as np
 
+from tagbrowser.errors import InputError
+
 Tag = TypeVar("Tag")
 Labels = Sequence[int] | Sequence[str] | np.ndarray
 
 
+def _places(ranking: Iterable[Tag]) -> dict[Tag, int]:
+    """From 1. A tag that comes again takes up a place, and earns nothing there."""
+    places: dict[Tag, int] = {}
+    for rank, tag in enumerate(ranking, 1):
+        places.setdefault(tag, rank)
+    return places
+
+
+def _tags(reference: Collection[Tag]) -> set[Tag]:
+    if isinstance(reference, str) or getattr(reference, "dtype", None) == np.bool_:
+        raise InputError("The reference must be a collection of tags, not one text or a mask.")
+    return set(reference)
+
+
 def _hits(ranking: Iterable[Tag], reference: Collection[Tag]) -> list[int]:
-    return [rank for rank, tag in enumerate(ranking, 1) if tag in reference]
+    places = _places(ranking)
+    return sorted(places[tag] for tag in _tags(reference) if tag in places)
 
 
 def average_precision(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
     """The precision at each reference tag, averaged over all of them: one that is not ranked counts 0."""
-    return sum(found / rank for found, rank in enumerate(_hits(ranking, reference), 1)) / max(len(reference), 1)
+    return sum(found / rank for found, rank in enumerate(_hits(ranking, reference), 1)) / max(len(_tags(reference)), 1)
 
 
 def first_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
@@ -31,12 +48,14 @@ def last_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
 
 def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
     """The discounted gain of the first `k` tags, over that of the best order of all graded tags."""
+    if k < 1 or not all(0 <= grade < 1000 for grade in grades.values()):
+        raise InputError("NDCG needs a k of 1 or more, and grades of 0 or more.")
 
-    def gain(levels: Iterable[float]) -> float:
-        return sum((2**level - 1) / math.log2(1 + rank) for rank, level in enumerate(levels, 1))
+    def gain(levels: Iterable[tuple[int, float]]) -> float:
+        return sum((2.0**level - 1) / math.log2(1 + rank) for rank, level in levels)
 
-    best = gain(sorted(grades.values(), reverse=True)[:k])
-    return gain(grades.get(tag, 0) for tag in ranking[:k]) / best if best else 0.0
+    best = gain(enumerate(sorted(grades.values(), reverse=True)[:k], 1))
+    return gain((rank, grades.get(tag, 0)) for tag, rank in _places(ranking[:k]).items()) / best if best else 0.0
 
 
 def fowlkes_mallows(a: Labels, b: Labels) -> float:
@@ -62,6 +81,13 @@ def variation_of_information(a: Labels, b: Labels) -> float:
 
 def _sizes(a: Labels, b: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of the clusters' intersections, of the clusters of `a`, and of those of `b`."""
+    a, b = np.asarray(a), np.asarray(b)
+    if a.shape != b.shape or a.ndim != 1 or not len(a):
+        raise InputError(
+            f"Two clusterings need one label each for the same photos, not the shapes {a.shape} and {b.shape}."
+        )
+    if any(each.dtype == object or (each != each).any() for each in (a, b)):
+        raise InputError("Labels must be all numbers or all texts, with no NaN or None.")
     one, other = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
     return np.unique(one * len(b) + other, return_counts=True)[1], np.bincount(one), np.bincount(other)
 

@@ -1,50 +1,71 @@
-"""Plots as inline SVG."""
+"""Plots as SVG."""
 
 import math
 from collections import defaultdict
 from html import escape
+from typing import NamedTuple
 
+from tagbrowser.core import fields
 from tagbrowser.evaluation.tables import Cell, Plot, Table, shown
 
 # Okabe and Ito's colours, which stay distinct for the colour-blind; dashes tell further lines apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#808080")
 _DASHES = ("none", "6 3", "2 3")
-_Point = tuple[str, Cell, float]  # its label, x and y
+_PANEL, _PANELS_ACROSS = (230, 170), 4
+
+
+class _Point(NamedTuple):
+    label: str
+    x: Cell
+    y: float
+    low: float
+    high: float
 
 
 def svg(table: Table, plot: Plot) -> str:
+    """It stands as a file, and inside a page."""
     points = [
-        (", ".join(str(row[name]) for name in plot.by if row[name] is not None), row.get(plot.x), float(y))
+        _Point(
+            ", ".join(str(row[name]) for name in plot.by if row[name] is not None),
+            row.get(plot.x),
+            *(float(row[name] or 0) for name in (plot.y, *(plot.span or (plot.y, plot.y)))),
+        )
         for row in table.records()
-        if (y := row[plot.y]) is not None
+        if row[plot.y] is not None
     ]
     if not points:
         return ""
-    width, height, shapes = {"bars": _bars, "lines": _lines, "grid": _grid}[plot.kind](points, plot)
-    label = escape(f"{table.title}: {plot.y}")
+    width, height, shapes = {"bars": _bars, "lines": _lines, "panels": _panels, "grid": _grid}[plot.kind](points, plot)
+    label = _escaped(f"{table.title}: {plot.y}")
     return (
-        f'<svg role="img" aria-label="{label}" viewBox="0 0 {width} {height}" width="{width}" '
-        f'font-size="12" fill="currentColor">{_text(0, 14, plot.y, bold=True)}{"".join(shapes)}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{label}" '
+        f'viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="sans-serif" font-size="12" '
+        f'fill="currentColor">{_text(0, 14, plot.y, bold=True)}{"".join(shapes)}</svg>'
     )
+
+
+def _escaped(text: str) -> str:
+    return escape(fields.plain(text))
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", bold: bool = False) -> str:
     weight = ' font-weight="bold"' * bold
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{weight}>{escape(text)}</text>'
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"{weight}>{_escaped(text)}</text>'
 
 
 def _bars(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
-    top = max(y for _, _, y in points) or 1
+    scale, left = 280 / (max(point.high for point in points) or 1), 10 + 7 * max(len(point.label) for point in points)
     shapes = []
-    for at, (label, _, y) in enumerate(points):
-        line, length = 26 + 20 * at, 280 * max(y, 0) / top
-        colour = _COLOURS[label.startswith("auto")]
+    for at, (label, _, y, low, high) in enumerate(points):
+        line, colour = 26 + 20 * at, _COLOURS[label.startswith("auto")]
         shapes += [
-            _text(184, line + 11, label, "end"),
-            f'<rect x="190" y="{line}" width="{length:.1f}" height="14" fill="{colour}"/>',
-            _text(195 + length, line + 11, shown(y)),
+            _text(left - 6, line + 11, label, "end"),
+            f'<rect x="{left}" y="{line}" width="{scale * max(y, 0):.1f}" height="14" fill="{colour}"/>',
+            f'<path d="M{left + scale * low:.1f} {line + 3}v8v-4H{left + scale * high:.1f}v-4v8" '
+            'fill="none" stroke="currentColor"/>',
+            _text(left + 6 + scale * high, line + 11, shown(y)),
         ]
-    return 530, 30 + 20 * len(points), shapes
+    return left + 340, 30 + 20 * len(points), shapes
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -55,38 +76,78 @@ def _ticks(low: float, high: float) -> list[float]:
     return [count * step for count in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def _lines(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
+class _Axes:
+    """Of one plot, in a box, with room for all of `points`."""
+
+    def __init__(self, points: list[_Point], left: int, top: int, width: int, height: int) -> None:
+        xs, ys = [float(each.x or 0) for each in points], [y for each in points for y in (each.y, each.low, each.high)]
+        self._xs, self._ys, self._box = _ticks(min(xs), max(xs)), _ticks(min(ys), max(ys)), (left, top, width, height)
+
+    def place(self, x: Cell, y: float) -> tuple[float, float]:
+        (left, top, width, height), xs, ys = self._box, self._xs, self._ys
+        return left + width * (float(x or 0) - xs[0]) / (xs[-1] - xs[0]), top + height * (ys[-1] - y) / (ys[-1] - ys[0])
+
+    def frame(self) -> list[str]:
+        left, top, width, height = self._box
+        shapes = [_text(self.place(x, 0)[0], top + height + 15, f"{x:g}", "middle") for x in self._xs]
+        for y in self._ys:
+            level = self.place(0, y)[1]
+            rule = f'<path d="M{left} {level:.1f}h{width}" stroke="#888" stroke-opacity="0.25"/>'
+            shapes += [rule, _text(left - 5, level + 4, f"{y:g}", "end")]
+        return shapes
+
+    def _path(self, pairs: list[tuple[Cell, float]]) -> str:
+        return " ".join("{:.1f},{:.1f}".format(*self.place(*pair)) for pair in pairs)
+
+    def line(self, points: list[_Point], pen: str) -> str:
+        return f'<polyline points="{self._path([(each.x, each.y) for each in points])}" fill="none" {pen}/>'
+
+    def band(self, points: list[_Point], colour: str) -> str:
+        around = [(each.x, each.low) for each in points] + [(each.x, each.high) for each in reversed(points)]
+        return f'<polygon points="{self._path(around)}" fill="{colour}" fill-opacity="0.2"/>'
+
+
+def _series(points: list[_Point]) -> dict[str, list[_Point]]:
     series = defaultdict(list)
-    for label, x, y in points:
-        series[label].append((float(x or 0), y))
-    xs, ys = (_ticks(min(v), max(v)) for v in zip(*(p for line in series.values() for p in line), strict=True))
+    for point in points:
+        series[point.label].append(point)
+    return series
 
-    def place(x: float, y: float) -> tuple[float, float]:
-        return 50 + 400 * (x - xs[0]) / (xs[-1] - xs[0]), 260 - 230 * (y - ys[0]) / (ys[-1] - ys[0])
 
-    shapes = [_text(250, 294, plot.x, "middle"), *(_text(place(x, 0)[0], 277, f"{x:g}", "middle") for x in xs)]
-    for y in ys:
-        level = place(0, y)[1]
-        shapes += [f'<path d="M50 {level:.1f}h400" stroke="#8884"/>', _text(44, level + 4, f"{y:g}", "end")]
+def _lines(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
+    axes, series = _Axes(points, 50, 30, 400, 230), _series(points)
+    shapes = [*axes.frame(), _text(250, 294, plot.x, "middle")]
     for at, (label, line) in enumerate(series.items()):
         lap, colour = divmod(at, len(_COLOURS))
-        pen = f'fill="none" stroke="{_COLOURS[colour]}" stroke-width="2" stroke-dasharray="{_DASHES[lap % 3]}"'
-        path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in line)
+        pen = f'stroke="{_COLOURS[colour]}" stroke-width="2" stroke-dasharray="{_DASHES[lap % 3]}"'
+        key = [f'<path d="M470 {36 + 18 * at}h24" {pen}/>', _text(500, 40 + 18 * at, label)]
+        shapes += [axes.line(line, pen), *(key if label else ())]
+    return 510 + 7 * max(map(len, series)), max(300, 40 + 18 * len(series)), shapes
+
+
+def _panels(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
+    """On the same axes, each over the others in grey."""
+    series, (width, height), shapes = _series(points), _PANEL, list[str]()
+    for at, (label, line) in enumerate(series.items()):
+        left, top = 40 + at % _PANELS_ACROSS * width, 46 + at // _PANELS_ACROSS * height
+        axes = _Axes(points, left, top, width - 54, height - 56)
         shapes += [
-            f'<polyline points="{path}" {pen}><title>{escape(label)}</title></polyline>',
-            f'<path d="M470 {36 + 18 * at}h24" {pen}/>',
-            _text(500, 40 + 18 * at, label),
+            _text(left - 20, top - 11, label if len(label) < 34 else f"{label[:16]}…{label[-16:]}"),
+            *axes.frame(),
         ]
-    return 760, max(300, 40 + 18 * len(series)), shapes
+        shapes += [axes.line(other, 'stroke="#888" stroke-opacity="0.35"') for other in series.values()]
+        shapes += [axes.band(line, _COLOURS[0]), axes.line(line, f'stroke="{_COLOURS[0]}" stroke-width="2"')]
+    bottom = 30 + math.ceil(len(series) / _PANELS_ACROSS) * height
+    return width * _PANELS_ACROSS, bottom + 8, [*shapes, _text(width * _PANELS_ACROSS / 2, bottom, plot.x, "middle")]
 
 
 def _grid(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
     rows, columns = (list(dict.fromkeys(str(point[axis]) for point in points)) for axis in (0, 1))
-    low, high = min(y for _, _, y in points), max(y for _, _, y in points)
+    low, high = min(point.y for point in points), max(point.y for point in points)
     shapes = [_text(40, 36, plot.by[0], "end"), _text(50 + 25 * len(columns), 20, plot.x, "middle")]
     shapes += [_text(40, 60 + 26 * at, row, "end") for at, row in enumerate(rows)]
     shapes += [_text(75 + 50 * at, 36, column, "middle") for at, column in enumerate(columns)]
-    for row, column, y in points:
+    for row, column, y, _, _ in points:
         left, top = 50 + 50 * columns.index(str(column)), 43 + 26 * rows.index(row)
         shade = 0.05 + 0.55 * (y - low) / (high - low or 1)
         shapes += [

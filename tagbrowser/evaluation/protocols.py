@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.corpus import Corpus, tag_matrix
-from tagbrowser.evaluation.datasets.items import Item, malformed
+from tagbrowser.evaluation.corpus import Corpus, tag_matrix, without_folders
+from tagbrowser.evaluation.datasets.items import Item
 from tagbrowser.evaluation.datasets.relevance import Graded
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, spelling
 
@@ -34,23 +34,31 @@ class Protocol:
     grades: Mapping[int, Mapping[str, int]] = field(default_factory=dict)  # by row and word, for NDCG
     grades_note: str = ""
     has_raw: bool = False  # the scored photos keep their own tags, which can then be ordered
+    unfiltered: Sequence[tuple[str, ...]] = ()  # `visible` before the tag filter, if there was one
+    hidden: Sequence[int] = ()
 
 
 def word(tag: str) -> str:
     return leaf(tag).casefold()
 
 
-def hidden_keywords(corpus: Corpus, random: np.random.Generator) -> Protocol:
+def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequence[str] = ()) -> Protocol:
     """Some photos lose their keywords and captions, and the methods try to give the keywords back."""
     items = corpus.items
     keyworded = np.array([bool(item.keywords) for item in items])
     if keyworded.sum() < FEWEST_KEYWORDED:
         raise InputError(
             f"An evaluation needs at least {FEWEST_KEYWORDED} photos with keywords, not {keyworded.sum()}."
+            + " If their labels are in a file or are the folders' names, give --labels." * corpus.is_own_folder
         )
     hidden, how = np.array([item.hidden for item in items]), "as the dataset says"
-    if not hidden.any():
-        hidden, how = _hide(corpus.table, keyworded, random)
+    # The same scored photos whether the split is drawn now or given.
+    order = random.spawn(1)[0].permutation(len(items))
+    table = without_folders(corpus.table) if corpus.has_own_labels else corpus.table
+    if chosen:
+        hidden, how = np.isin(np.arange(len(items)), [corpus.row_of(file, "The split") for file in chosen]), "as given"
+    elif not hidden.any():
+        hidden, how = _hide(table, keyworded, random)
     visible = [() if gone else item.keywords for item, gone in zip(items, hidden, strict=True)]
     names, tags = tag_matrix(visible)
     known, analysed = set(map(word, names)), corpus.features(corpus.best).present
@@ -58,18 +66,19 @@ def hidden_keywords(corpus: Corpus, random: np.random.Generator) -> Protocol:
     rows = [row for row, words in wanted.items() if words]
     if not rows:
         raise InputError("No hidden photo shares a keyword with the other photos, so there is nothing to measure.")
-    references = {row: wanted[row] for row in sorted(random.permutation(rows)[:MOST_HIDDEN_SCORED].tolist())}
+    references = {row: wanted[row] for row in sorted(order[np.isin(order, rows)][:MOST_HIDDEN_SCORED].tolist())}
     return Protocol(
         f"The keywords of {np.count_nonzero(hidden & keyworded):,} of {keyworded.sum():,} keyworded photos are hidden, "
         f"{how}; {len(references):,} of them are scored. Only a hidden keyword that other photos also have counts as "
         "right, so a fitting keyword that the owner left out counts as wrong.",
-        replace(corpus.table, texts={row: text for row, text in corpus.table.texts.items() if not hidden[row]}),
+        replace(table, texts={row: text for row, text in table.texts.items() if not hidden[row]}),
         visible,
         names,
         tags,
         references,
         {row: dict.fromkeys(words, 1) for row, words in references.items()},
         "There are no graded judgements: a hidden keyword has relevance 1, and any other 0.",
+        hidden=np.flatnonzero(hidden).tolist(),
     )
 
 
@@ -95,14 +104,15 @@ def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool
     items = corpus.items
     visible = [tuple(dict.fromkeys(map(spelling, item.keywords))) for item in items]
     names, tags = tag_matrix(visible)
-    filtering = "No tag filter is used"
+    filtering, unfiltered = "No tag filter is used", visible if nouns is not None else ()
     if nouns is not None:
         sizes = TagFilter() if paper else TagFilter.scaled(len(items))
         kept = {names[at] for at in np.flatnonzero(filter_tags(tags, names, nouns, sizes).column >= 0)}
         filtering = (
             f"The tag filter keeps {len(kept):,} of {len(names):,} tags (nouns with {sizes.min_uses} uses or more)"
         )
-        names, tags = tag_matrix([[tag for tag in held if tag in kept] for held in visible])
+        visible = [tuple(tag for tag in held if tag in kept) for held in visible]
+        names, tags = tag_matrix(visible)
     concepts = {spelling(concept) for item in items for concept in (*item.concepts, *item.strict)}
     usable, with_strict = concepts.intersection(names), {spelling(c) for item in items for c in item.strict}
     analysed = corpus.features(corpus.best).present
@@ -118,7 +128,7 @@ def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool
         f"All {len(items):,} photos keep their tags. {filtering}. Right answers are the {len(usable)} of "
         f"{len(concepts)} concepts that occur among those, in their strict version where there is one; "
         f"{len(references):,} photos have one and are scored.",
-        corpus.table,
+        without_folders(corpus.table) if corpus.has_own_labels else corpus.table,
         visible,
         names,
         tags,
@@ -127,6 +137,7 @@ def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool
         f"Relevance is derived from the concepts, not judged for each tag: {_STRICT_GRADE} for a strict concept, "
         f"{_LOOSE_GRADE} for one that is only loose, and 0 for every other tag, however fitting.",
         has_raw=True,
+        unfiltered=unfiltered,
     )
 
 
@@ -137,19 +148,12 @@ def _graded(item: Item, usable: set[str]) -> dict[str, int]:
     return {concept: grade for concept, grade in grades.items() if concept in usable}
 
 
-def check_graded(corpus: Corpus, graded: Mapping[str, Graded]) -> None:
-    files = {item.file for item in corpus.items}
-    for file, entry in graded.items():
-        if file not in files:
-            raise malformed(entry.where, f"{file} is not among the evaluated photos, such as {corpus.items[0].file}.")
-
-
-def with_grades(protocol: Protocol, corpus: Corpus, graded: Mapping[str, Graded]) -> Protocol:
+def with_grades(protocol: Protocol, graded: Mapping[int, Graded]) -> Protocol:
     """With a CSV's grades in place of derived ones. A keyword that no method could rank is left out."""
     words = {spelling(name): word(name) for name in protocol.names}
     grades, counts = {}, Counter[bool]()
-    for row, item in enumerate(corpus.items):
-        given = graded[item.file].grades if item.file in graded else {}
+    for row in sorted(graded):
+        given = graded[row].grades
         counts.update(name in words for name in given)
         if relevant := {words[name]: grade for name, grade in given.items() if grade and name in words}:
             grades[row] = relevant

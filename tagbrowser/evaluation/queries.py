@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
+from tagbrowser.clustering.paper import MAX_PHOTOS
 from tagbrowser.evaluation.corpus import Corpus
+from tagbrowser.evaluation.datasets.groupings import Groupings
+from tagbrowser.evaluation.datasets.items import malformed
+from tagbrowser.evaluation.metrics import adjusted_rand
 
 RESULT_SIZE = 50
 _LARGEST_GROUP = 0.6  # a keyword whose photos are mostly of one group is not ambiguous
@@ -15,7 +20,7 @@ _LARGEST_GROUP = 0.6  # a keyword whose photos are mostly of one group is not am
 class Query:
     keyword: str  # empty for a draw from all photos
     rows: np.ndarray
-    groups: np.ndarray  # the right cluster of each
+    groups: np.ndarray  # (assessors, photos): the name of the right cluster of each
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Queries:
 
 def draw_queries(corpus: Corpus, count: int, random: np.random.Generator) -> Queries | None:
     """None if too few keyworded photos have groups. Photos with exposure are preferred, if there are enough."""
-    groups, grouped_by = _groups(corpus)
+    groups, names, grouped_by = _groups(corpus)
     usable = (groups >= 0) & np.array([bool(item.keywords) for item in corpus.items])
     exposed = usable & (corpus.table.exposure[:, :3] > 0).all(axis=1)
     for eligible in (exposed, usable):
@@ -47,21 +52,52 @@ def draw_queries(corpus: Corpus, count: int, random: np.random.Generator) -> Que
     pools = [ambiguous[at] for at in random.permutation(len(ambiguous))[:count]]
     at_random = [("", np.flatnonzero(eligible))] * (count - len(pools))
     draws = ((keyword, np.sort(random.choice(rows, RESULT_SIZE, replace=False))) for keyword, rows in pools + at_random)
-    queries = tuple(Query(keyword, rows, groups[rows]) for keyword, rows in draws)
+    queries = tuple(Query(keyword, rows, names[groups[rows]][None]) for keyword, rows in draws)
     note = (
         f"{count} results of {RESULT_SIZE} photos: {len(pools)} for keywords that span several groups, and "
         f"{len(at_random)} drawn from all {eligible.sum():,} usable photos. The right clusters are the photos' "
-        f"{grouped_by}, {np.mean([len(set(query.groups)) for query in queries]):.1f} a result on average."
+        f"{grouped_by}, {np.mean([len(set(query.groups[0])) for query in queries]):.1f} a result on average."
     )
     return Queries(queries, eligible is exposed, note)
 
 
-def _groups(corpus: Corpus) -> tuple[np.ndarray, str]:
-    """A number for each photo, or -1 where its group is unknown, and what the groups are."""
+def given_queries(corpus: Corpus, groupings: Groupings) -> Queries:
+    """The results that people have grouped. All who grouped one must have grouped the same photos."""
+    queries = []
+    for keyword, by_assessor in groupings.items():
+        placed = {
+            assessor: {corpus.row_of(file, where): (group, where) for file, (group, where) in each.items()}
+            for assessor, each in by_assessor.items()
+        }
+        places = {row: where for each in placed.values() for row, (_, where) in each.items()}
+        for assessor, each in placed.items():
+            for row in sorted(places.keys() - each.keys()):
+                raise malformed(places[row], f"{assessor} has not grouped {corpus.items[row].file} for “{keyword}”.")
+        if not 1 < len(rows := sorted(places)) <= MAX_PHOTOS:
+            raise malformed(
+                places[rows[0]], f"A result needs from 2 to {MAX_PHOTOS:,} photos; “{keyword}” has {len(rows):,}."
+            )
+        queries.append(
+            Query(keyword, np.array(rows), np.array([[each[row][0] for row in rows] for each in placed.values()]))
+        )
+    agreement = [adjusted_rand(*pair) for query in queries for pair in combinations(query.groups, 2)]
+    note = (
+        f"{len(queries)} results, as {len({name for each in groupings.values() for name in each})} people grouped them."
+    )
+    note += f" They agree with each other with an ARI of {np.mean(agreement):.3f}." if agreement else ""
+    exposed = (corpus.table.exposure[np.concatenate([query.rows for query in queries]), :3] > 0).all(axis=1)
+    return Queries(tuple(queries), bool(exposed.mean() > 0.5), note)
+
+
+def _groups(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, str]:
+    """A number for each photo, or -1 where its group is unknown; the name of each number; and what the groups are."""
     table = corpus.table
     if any(item.group for item in corpus.items):
-        names = np.array([item.group or "" for item in corpus.items])
-        return np.where(names == "", -1, np.unique(names, return_inverse=True)[1]), "themes"
-    if np.ptp(table.folder.codes):
-        return table.folder.codes.astype(int), "folders"
-    return np.where(np.isnan(table.taken), -1, np.unique(table.taken // 86400, return_inverse=True)[1]), "days"
+        names, kind = np.array([item.group or "" for item in corpus.items]), "themes"
+    elif np.ptp(table.folder.codes):
+        names, kind = np.array([item.file.rpartition("/")[0] or "." for item in corpus.items]), "folders"
+    else:
+        days = np.nan_to_num(table.taken).astype("datetime64[s]").astype("datetime64[D]").astype(str)
+        names, kind = np.where(np.isnan(table.taken), "", days), "days"
+    distinct, numbers = np.unique(names, return_inverse=True)
+    return np.where(names == "", -1, numbers), distinct, kind

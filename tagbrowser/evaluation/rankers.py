@@ -1,34 +1,56 @@
-"""Every method under one protocol, as ranked words for each photo: `auto`, the baseline, and the paper's four."""
+"""Every method under one protocol, as ranked words for each photo."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from tagbrowser.core.parameters import Preset
+from tagbrowser.core.parameters import Preset, Value, presets
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.errors import InputError
 from tagbrowser.evaluation.corpus import Corpus, snapshot_of
+from tagbrowser.evaluation.methods import Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
 from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
-from tagbrowser.ranking.paper import ranked
+from tagbrowser.ranking.paper import METHODS, ranked
 from tagbrowser.records import Suggestion
-from tagbrowser.settings import FeatureKind, SuggestOptions
+from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting.shared import SharedSuggester
 
-AUTO, MOST_USED = "auto", "most used"
 _BATCH = 64
 
 
+@dataclass(frozen=True)
+class Ranker:
+    name: str
+    stage1: Stage1
+    score: Callable[[Graph], np.ndarray]
+    parameters: dict[str, Value]
+
+
 class Rankers:
-    def __init__(self, corpus: Corpus, protocol: Protocol, options: Options) -> None:
-        self._corpus, self._protocol, self._paper = corpus, protocol, options.paper
+    def __init__(self, corpus: Corpus, protocol: Protocol, options: Options, methods: Sequence[Method]) -> None:
+        self._corpus, self._protocol = corpus, protocol
+        self._tagged = None if options.paper else int(np.count_nonzero(np.diff(protocol.tags.indptr)))
         self.words = np.array([word(name) for name in protocol.names], object)
         # The paper's histogram costs another pass over the files, which a photographer has no use for.
-        usual: tuple[FeatureKind, ...] = (corpus.best,) if corpus.is_own_folder else ("hsv", corpus.best)
-        self.kinds = options.features or tuple(dict.fromkeys(usual))
+        usual = (corpus.best,) if corpus.is_own_folder else ("hsv", corpus.best)
+        self.kinds: tuple[str, ...] = (*(options.features or dict.fromkeys(usual)), *corpus.own_features)
+        self.rankers = list(map(self._resolved, methods))
+
+    def _resolved(self, method: Method) -> Ranker:
+        given = dict(method.parameters)
+        if isinstance(method.base, str):
+            kind, score = METHODS[method.base]
+            stage1, stage2 = presets((Stage1, kind), self._tagged, given, method.name)
+            return Ranker(method.name, stage1, lambda graph: score(graph, stage2), asdict(stage1) | asdict(stage2))
+        (stage1,) = presets([Stage1], self._tagged, {k: v for k, v in given.items() if k == "neighbours"}, method.name)
+        own = {name: given.get(name, default) for name, default in method.base.defaults.items()}
+        return Ranker(method.name, stage1, partial(method.base, **own), asdict(stage1) | own)
 
     @cached_property
     def most_used(self) -> list[str]:
@@ -50,15 +72,26 @@ class Rankers:
                 for own, new in zip(owned, offered, strict=True):
                     yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
 
-    def graphs(self, kind: FeatureKind, rows: Sequence[int]) -> Iterator[Graph]:
-        features = self._corpus.features(kind)
-        return graphs(Collection(features.vectors, self._protocol.tags, features.present), rows, self.preset(Stage1))
+    def graphs(self, kind: str, rows: Sequence[int]) -> Iterator[dict[Stage1, Graph]]:
+        """For each row, a graph of each size that a method wants."""
+        features, sizes = self._corpus.features(kind), list(dict.fromkeys(each.stage1 for each in self.rankers))
+        collection = Collection(features.vectors, self._protocol.tags, features.present)
+        for found in zip(*(graphs(collection, rows, size) for size in sizes), strict=True):
+            yield dict(zip(sizes, found, strict=True))
 
     def preset(self, kind: type[Preset]) -> Any:
-        return kind() if self._paper else kind.scaled(int(np.count_nonzero(np.diff(self._protocol.tags.indptr))))
+        return presets([kind], self._tagged, {}, "")[0]
 
-    def in_order(self, graph: Graph, scores: np.ndarray) -> list[str]:
-        return distinct(self.words[ranked(graph, scores).tags])
+    def scores(self, ranker: Ranker, graph: Graph) -> np.ndarray:
+        """On a copy, so that no method gains from what another has cached, or suffers from what it has changed."""
+        fresh = replace(graph, similarity=graph.similarity.copy(), links=graph.links.copy())
+        return ranker.score(fresh) if len(graph.tags) else np.zeros(0)
+
+    def in_order(self, graph: Graph, scores: np.ndarray, name: str = "") -> list[str]:
+        try:
+            return distinct(self.words[ranked(graph, scores).tags])
+        except InputError as error:
+            raise InputError(f"{name} on {self._corpus.items[graph.photos[0]].file}: {error}") from error
 
 
 def distinct(words: Iterable[str]) -> list[str]:

@@ -2,59 +2,65 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
 from tagbrowser.evaluation import metrics
 from tagbrowser.evaluation.corpus import Corpus
+from tagbrowser.evaluation.methods import AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
-from tagbrowser.evaluation.rankers import AUTO, MOST_USED, Rankers, distinct
+from tagbrowser.evaluation.rankers import Rankers, distinct
+from tagbrowser.evaluation.suggestions import samples
 from tagbrowser.evaluation.tables import Findings, Plot, Table
+from tagbrowser.evaluation.uncertainty import Key, with_uncertainty
 from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Graph
 from tagbrowser.ranking.mmra import Mmra, mmra
-from tagbrowser.ranking.paper import METHODS
-from tagbrowser.settings import FeatureKind
 
 CUTOFFS = (5, 10, 20, 50)
 DELTAS = range(5)
 GRID = [step / 10 for step in range(1, 10)]
 GRID_PHOTOS = 100
 _AUTO_TOP = 200  # further down, a hit adds less than 0.005 to a photo's figures
-_Method = tuple[str, str | None]  # its name and its features
+_MEASURES = {"MAP": metrics.average_precision, "MPFRR": metrics.first_relevant, "MPLRR": metrics.last_relevant}
 
 
-class _Means:
-    """Running means of rows of numbers, by key and in the order of first use."""
+class _Scores:
+    """Rows of numbers, by key and in the order of first use."""
 
     def __init__(self) -> None:
-        self._totals: dict[tuple[Any, ...], np.ndarray] = {}
-        self._counts: dict[tuple[Any, ...], int] = defaultdict(int)
+        self._rows: dict[tuple[Any, ...], list[tuple[float, ...]]] = defaultdict(list)
 
     def add(self, key: tuple[Any, ...], *values: float) -> None:
-        self._totals[key] = self._totals.get(key, 0) + np.array(values, float)
-        self._counts[key] += 1
+        self._rows[key].append(values)
 
-    def rows(self) -> list[tuple[Any, ...]]:
-        return [(*key, *(total / self._counts[key]).tolist()) for key, total in self._totals.items()]
+    def arrays(self) -> dict[tuple[Any, ...], np.ndarray]:
+        return {key: np.array(rows, float) for key, rows in self._rows.items()}
+
+    def means(self) -> list[tuple[Any, ...]]:
+        return [(*key, *rows.mean(axis=0).tolist()) for key, rows in self.arrays().items()]
 
 
 class _Run:
-    def __init__(self, corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> None:
-        self._protocol, self._job, self._best = protocol, job, corpus.best
-        self.rankers = Rankers(corpus, protocol, options)
+    def __init__(self, corpus: Corpus, protocol: Protocol, rankers: Rankers, job: Job) -> None:
+        self._protocol, self._job, self._best, self.rankers = protocol, job, corpus.best, rankers
         self._rows = sorted({*protocol.references, *protocol.grades})
         self._grid_rows = set(sorted(protocol.references)[:GRID_PHOTOS])
-        self.deltas, self.precision, self.gain, self.times, self.grid = (_Means() for _ in range(5))
+        self.deltas, self.precision, self.gain, self.times, self.grid = (_Scores() for _ in range(5))
+        self.best_ten: dict[Key, list[list[str]]] = defaultdict(list)
 
     def baselines(self) -> None:
+        protocol = self._protocol
         for row in self._rows:
-            if self._protocol.has_raw:
-                self._score(("owner's order", None), row, distinct(map(word, self._protocol.visible[row])), ("raw",))
+            if protocol.has_raw:
+                self._score((OWNERS, None), row, distinct(map(word, protocol.visible[row])), is_raw=True)
+            if protocol.unfiltered:
+                self._score((UNFILTERED, None), row, distinct(map(word, protocol.unfiltered[row])), is_raw=True)
             self._score((MOST_USED, None), row, self.rankers.most_used)
 
     def auto(self) -> None:
@@ -62,25 +68,28 @@ class _Run:
         for done, row in enumerate(self._rows):
             self._job.report("Ranking by auto", done, len(self._rows))
             start = time.process_time()
-            offered = next(offers)
-            self.times.add((AUTO, self._best), 1000 * (time.process_time() - start))
             # The paper ranks a collection's own tags, so words from elsewhere stay out.
-            self._score((AUTO, self._best), row, distinct(word(s.keyword) for s in offered if not s.is_new))
+            offered = [each for each in next(offers) if not each.is_new]
+            self.times.add((AUTO, self._best), 1000 * (time.process_time() - start))
+            self._score((AUTO, self._best), row, distinct(word(each.keyword) for each in offered))
+            if self._best == "model":  # for a name or a generic word, there is only the score
+                offered.sort(key=lambda each: -(each.score if each.in_picture is None else each.in_picture))
+                self._score((IN_PICTURE, self._best), row, distinct(word(each.keyword) for each in offered))
 
-    def published(self, kind: FeatureKind) -> tuple[float, ...]:
+    def published(self, kind: str) -> tuple[float, ...]:
         """Returns the graphs' mean numbers of photos, tags and links."""
-        methods = {name.upper(): (score, self.rankers.preset(preset)) for name, (preset, score) in METHODS.items()}
         usual, sizes = self.rankers.preset(Mmra), []
         deltas = [replace(usual, delta=delta) for delta in DELTAS]
         grid = [replace(usual, alpha=alpha, beta=beta) for alpha, beta in product(GRID, GRID)]
-        for done, (row, graph) in enumerate(zip(self._rows, self.rankers.graphs(kind, self._rows), strict=True)):
+        for done, (row, graphs) in enumerate(zip(self._rows, self.rankers.graphs(kind, self._rows), strict=True)):
             self._job.report(f"Ranking from {kind}", done, len(self._rows))
+            graph = next(iter(graphs.values()))
             sizes.append((len(graph.photos), len(graph.tags), graph.links.nnz))
-            for name, (score, parameters) in methods.items():
-                fresh, start = replace(graph), time.process_time()  # no method gains from what another cached
-                scores = score(fresh, parameters)
-                self.times.add((name, kind), 1000 * (time.process_time() - start))
-                self._score((name, kind), row, self.rankers.in_order(graph, scores))
+            for each in self.rankers.rankers:
+                start = time.process_time()
+                scores = self.rankers.scores(each, graphs[each.stage1])
+                self.times.add((each.name, kind), 1000 * (time.process_time() - start))
+                self._score((each.name, kind), row, self.rankers.in_order(graphs[each.stage1], scores, each.name))
             for parameters in deltas if row in self._protocol.references else ():
                 self.deltas.add((kind, parameters.delta), self._precision_of(graph, row, parameters))
             for parameters in grid if row in self._grid_rows else ():
@@ -91,20 +100,23 @@ class _Run:
         ranking = self.rankers.in_order(graph, mmra(graph, parameters))
         return metrics.average_precision(ranking, self._protocol.references[row])
 
-    def _score(self, method: _Method, row: int, ranking: list[str], modes: tuple[str, ...] = ("all", "raw")) -> None:
+    def _score(self, method: Key, row: int, ranking: list[str], is_raw: bool = False) -> None:
         protocol = self._protocol
         if reference := protocol.references.get(row):
             own = set(map(word, protocol.visible[row]))
+            modes = {"raw": ranking} if is_raw else {"all": ranking, "raw": [tag for tag in ranking if tag in own]}
             for mode in modes if protocol.has_raw else ("all",):
-                words = ranking if mode == "all" else [tag for tag in ranking if tag in own]
-                measures = (metrics.average_precision, metrics.first_relevant, metrics.last_relevant)
-                self.precision.add((mode, *method), *(measure(words, reference) for measure in measures))
+                self.precision.add(
+                    (mode, *method), *(measure(modes[mode], reference) for measure in _MEASURES.values())
+                )
+            if not is_raw:
+                self.best_ten[method].append(ranking[:10])
         if grades := protocol.grades.get(row):
             self.gain.add(method, *(metrics.ndcg(ranking, grades, k) for k in CUTOFFS))
 
 
-def ranking(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> Findings:
-    run = _Run(corpus, protocol, options, job)
+def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], options: Options, job: Job) -> Findings:
+    run = _Run(corpus, protocol, Rankers(corpus, protocol, options, methods), job)
     run.auto()
     run.baselines()
     photos, tags, links = np.mean([run.published(kind) for kind in run.rankers.kinds], axis=0)
@@ -115,19 +127,19 @@ def ranking(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> F
             f"MMRA's α and β on {kind} (Li et al., Figure 5)",
             f"MAP over the first {min(GRID_PHOTOS, len(protocol.references))} scored photos.",
             ("alpha", "beta", "MAP"),
-            [row[1:] for row in run.grid.rows() if row[0] == kind],
+            [row[1:] for row in run.grid.means() if row[0] == kind],
             (Plot("grid", "MAP", ("alpha",), "beta"),),
             is_long=True,
         )
         for kind in run.rankers.kinds
     ]
-    tables = (
+    deltas, precision, gain, times = (
         Table(
             "li-table-2",
             "MMRA's δ (Li et al., Table 2)",
             "A tag on δ photos of the graph, or fewer, starts with no weight.",
             ("features", "delta", "MAP"),
-            run.deltas.rows(),
+            run.deltas.means(),
             (Plot("lines", "MAP", ("features",), "delta"),),
         ),
         Table(
@@ -135,16 +147,16 @@ def ranking(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> F
             "Ranked tags (Li et al., Table 3)",
             f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.",
             ("mode", "method", "features", "MAP", "MPFRR", "MPLRR"),
-            sorted(run.precision.rows(), key=lambda row: row[0]),
-            (Plot("bars", "MAP", ("method", "features", "mode")),),
+            sorted(run.precision.means(), key=lambda row: row[0]),
+            (Plot("bars", "MAP", ("method", "features", "mode"), span=("low", "high")),),
         ),
         Table(
             "li-table-4",
             "NDCG (Li et al., Table 4)",
             f"Over {len(protocol.grades):,} photos. {protocol.grades_note}",
             ("method", "features", *(f"NDCG@{k}" for k in CUTOFFS)),
-            run.gain.rows(),
-            (Plot("bars", "NDCG@10", ("method", "features")),),
+            run.gain.means(),
+            (Plot("bars", "NDCG@5", ("method", "features"), span=("low", "high")),),
         ),
         Table(
             "li-table-6",
@@ -152,7 +164,19 @@ def ranking(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> F
             f"Processor time of Stage 2, on graphs that average {photos:.0f} photos, {tags:.0f} tags and {links:.0f} "
             "links. That of auto also has its Stage 1 and its fitting. The most used keywords cost nothing a photo.",
             ("method", "features", "ms a photo"),
-            run.times.rows(),
+            run.times.means(),
         ),
     )
-    return Findings((*tables, *grids))
+    tested = (
+        with_uncertainty(
+            table, scores.arrays(), corpus.names(sorted(rows)), measures, (options.baseline, MOST_USED), options.seed
+        )
+        for table, scores, rows, measures in (
+            (precision, run.precision, protocol.references, list(_MEASURES)),
+            (gain, run.gain, protocol.grades, gain.header[2:]),
+        )
+    )
+    return Findings(
+        (deltas, *chain.from_iterable(tested), times, *grids),
+        parameters={f"ranking: {each.name}": each.parameters for each in run.rankers.rankers},
+    ) + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)

@@ -1,19 +1,26 @@
-"""An evaluation as files: a CSV for each table, one JSON, and one HTML page that needs nothing else."""
+"""An evaluation as files: a CSV for each table, an SVG for each plot, JSON, and a page that needs nothing else."""
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+from tagbrowser.core.files import read_text
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.datasets.items import MAX_BYTES
 from tagbrowser.evaluation.plots import svg
-from tagbrowser.evaluation.tables import Findings, RankedSample, Table, shown
+from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, shown
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import text_export
 from tagbrowser.records import Problem
 
-PAGE = "report.html"
+PAGE, RESULTS, PHOTOS = "report.html", "results.json", "photos.json"
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -37,21 +44,67 @@ class Report:
     findings: Findings
     pictures: Mapping[int, tuple[str, bytes]]  # by row, the name and a small JPEG of each sample photo
     problems: tuple[Problem, ...]  # photos that were left out
+    folder: str  # that the photos' names are relative to
+    versions: Mapping[str, str]
+    digests: Mapping[str, str]  # of what went in
+
+    def rows(self, table: str) -> list[dict[str, Cell]]:
+        tables = {each.name: each for each in self.findings.tables}
+        if table not in tables:
+            raise InputError(f"There is no table “{table}”. There are {', '.join(tables)}.")
+        return tables[table].records()
+
+
+def read_json(path: Path, *needed: str) -> dict[str, Any]:
+    try:
+        found = json.loads(read_text(path, 5 * MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}, line {getattr(error, 'lineno', 1)}: This is not JSON.") from error
+    if not isinstance(found, dict) or not all(isinstance(found.get(name), dict | list | str) for name in needed):
+        raise InputError(f"{path} is not the {path.name} of a run of this version. Run the evaluation again.")
+    return found
 
 
 def write_report(report: Report, folder: Path) -> None:
-    for table in report.findings.tables:
-        write_csv(folder / f"{table.name}.csv", table.header, table.rows)
+    findings, before = report.findings, _last_files(folder)
+    plots = {f"{t.name}-{plot.y.replace('@', '')}.svg": svg(t, plot) for t in findings.tables for plot in t.plots}
+    files = [*(f"{table.name}.csv" for table in findings.tables), *filter(plots.get, plots), PAGE, PHOTOS]
     results = {
         "dataset": report.dataset,
         "settings": report.settings,
-        "notes": report.findings.notes,
-        "tables": {t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in report.findings.tables},
+        "parameters": findings.parameters,
+        "split": findings.split,
+        "versions": report.versions,
+        "digests": report.digests,
+        "notes": findings.notes,
+        "files": files,
+        "tables": {
+            t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in findings.tables if not t.is_raw
+        },
     }
-    with text_export(folder / "results.json") as file:
-        json.dump(results, file, ensure_ascii=False, indent=1)
-    with text_export(folder / PAGE) as file:
-        file.write("\n".join(_page(report)))
+    for name in before.difference(files):
+        with suppress(FileNotFoundError):
+            (folder / name).unlink()
+    texts = {
+        RESULTS: json.dumps(results, indent=1),  # first, so that it lists whatever else gets written
+        PHOTOS: json.dumps({"folder": report.folder, "tasks": list(map(vars, findings.tasks))}),
+        PAGE: "\n".join(_page(report)),
+        **{name: plot for name, plot in plots.items() if plot},
+    }
+    for name, text in texts.items():
+        with text_export(folder / name) as file:
+            file.write(text)
+    for table in findings.tables:
+        write_csv(folder / f"{table.name}.csv", table.header, table.rows)
+
+
+def _last_files(folder: Path) -> set[str]:
+    """Those that an earlier run says it wrote here. Nobody else's are touched."""
+    with suppress(InputError):
+        last = read_json(folder / RESULTS, "tables")
+        names = map(str, last.get("files") or (f"{table}.csv" for table in last["tables"]))
+        return {name for name in names if re.fullmatch(r"(suggestions|li-|hirota-)[\w.-]*\.(csv|svg)", name)}
+    return set()
 
 
 def _page(report: Report) -> Iterator[str]:
@@ -60,13 +113,13 @@ def _page(report: Report) -> Iterator[str]:
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
     yield from (f"<p>{escape(note)}</p>" for note in findings.notes)
-    for table in findings.tables:
+    for table in (each for each in findings.tables if not each.is_raw):
         yield f"<h2>{escape(table.title)}</h2><p>{escape(table.note)}</p>"
         yield from (svg(table, plot) for plot in table.plots)
         yield f"<details><summary>The figures</summary>{_table(table)}</details>" if table.is_long else _table(table)
-    if findings.ranked:
-        yield "<h2>Sample photos</h2><p>Drawn at random. A right keyword is bold and ticked.</p>"
-        yield from (_ranked(report, sample) for sample in findings.ranked)
+    for heading, samples in groupby(findings.ranked, lambda sample: sample.heading):
+        yield f"<h2>{escape(heading)}</h2><p>Drawn at random. A right keyword is bold and ticked.</p>"
+        yield from (_ranked(report, sample) for sample in samples)
     for sample in findings.clustered:
         yield f"<h2>{escape(sample.title)}</h2>"
         for cluster in sample.clusters:
@@ -84,7 +137,8 @@ def _table(table: Table) -> str:
 
 
 def _ranked(report: Report, sample: RankedSample) -> str:
-    lines = {"truth": escape(", ".join(sample.reference))} | {
+    lines = {} if sample.own is None else {"its own tags": escape(", ".join(sample.own) or "none")}
+    lines |= {"truth": escape(", ".join(sample.reference))} | {
         method: ", ".join(f"<b>{escape(tag)} ✓</b>" if right else escape(tag) for tag, right in tags)
         for method, tags in sample.rankings.items()
     }

@@ -1,24 +1,32 @@
 """One evaluation, from a folder to a report."""
 
+import hashlib
+import json
+import platform
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
-from functools import cache
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from tagbrowser.core.files import AnyPath
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation import protocols
 from tagbrowser.evaluation.clustering import clustering
 from tagbrowser.evaluation.corpus import Corpus
 from tagbrowser.evaluation.datasets import read_dataset
+from tagbrowser.evaluation.datasets.groupings import read_groupings
 from tagbrowser.evaluation.datasets.relevance import Graded, read_relevance
-from tagbrowser.evaluation.options import Options
+from tagbrowser.evaluation.datasets.vectors import read_vectors
+from tagbrowser.evaluation.methods import Method, methods_of
+from tagbrowser.evaluation.options import Options, checked
+from tagbrowser.evaluation.queries import given_queries
 from tagbrowser.evaluation.ranking import ranking
-from tagbrowser.evaluation.report import Report, write_report
+from tagbrowser.evaluation.report import Report, read_json, write_report
 from tagbrowser.evaluation.suggestions import suggestions
 from tagbrowser.evaluation.tables import Findings
 from tagbrowser.library import Library
@@ -26,45 +34,102 @@ from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.tag_filter import read_nouns
 
 SCRATCH_NAME = "evaluation.sqlite"
+_NO_MODEL = "The model is not installed, so auto had only colours to go on."
+_PACKAGES = ("tagbrowser", "numpy", "scipy", "pillow", "onnxruntime")
 
 
 def evaluate(
-    folder: Path,
-    out: Path,
-    library: Library,
-    options: Options,
-    keep: Path | None = None,
+    folder: AnyPath,
+    out: AnyPath = "tagbrowser-evaluation",
+    *,
+    library: Library | None = None,
+    keep: AnyPath | None = None,
     job: Job = UNWATCHED,
+    **options: Any,
 ) -> Report:
-    """Run the experiments on a dataset or a keyworded folder, and write the report's files into `out`.
+    """Run the experiments on a folder of photos, or again from a results.json, and write the report into `out`.
 
-    `library` lends the features and unsaved keywords that it has for these photos, and is not changed.
-    Other features are computed in a scratch catalogue, which is deleted unless `keep` names a folder for it.
+    `options` are the fields of `Options`. `library` lends the features and unsaved keywords that it has for these
+    photos, and is not changed. Other features go into a scratch catalogue, deleted unless `keep` names a folder for it.
     """
+    source, last = Path(folder).expanduser(), dict[str, Any]()
+    if source.is_file():
+        last = read_json(source, "settings", "split", "versions", "digests")
+        if (
+            not all(isinstance(last[name], dict) for name in ("settings", "split", "versions", "digests"))
+            or "folder" not in last["settings"]
+        ):
+            raise InputError(f"{source} does not say how it was run.")
+        recorded = {name: value for name, value in last["settings"].items() if name in vars(Options())}
+        # Another seed or other labels ask for another split.
+        split = {} if options.keys() & {"seed", "labels", "photos"} else {"hidden": last["split"].get("hidden")}
+        source, options = Path(last["settings"]["folder"]), recorded | split | options
+    with ExitStack() as stack:
+        users = library or stack.enter_context(Library())
+        scratch = stack.enter_context(_scratch(Path(keep) if keep else None, users))
+        report = _run(source, Path(out).expanduser(), users, scratch, checked(options), job)
+    changed = [
+        name
+        for part in ("digests", "versions")
+        for name, old in last.get(part, {}).items()
+        if getattr(report, part).get(name, old) != old
+    ]
+    if changed:
+        note = f"The figures may differ from those of the first run. These have changed since: {', '.join(changed)}."
+        report = replace(report, findings=report.findings + Findings(notes=(note,)))
+    job.report("Writing the report", 0, 1, "steps")
+    write_report(report, Path(out).expanduser())
+    return report
+
+
+def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Options, job: Job) -> Report:
     # Whatever can be refused is read first, before minutes are spent on the pictures.
-    dataset = read_dataset(folder, options.photos)
+    dataset, methods = read_dataset(folder, options.photos, options.labels), methods_of(options)
     graded = read_relevance(options.relevance) if options.relevance else {}
+    groupings = read_groupings(options.groupings) if options.groupings else None
+    vectors = list(map(read_vectors, options.vectors))
     has_concepts = any(item.concepts or item.strict for item in dataset.items or ())
-    filtered = has_concepts and options.tag_filter and "ranking" in options.experiments
-    nouns = read_nouns(options.wordnet) if filtered else None
+    nouns = (
+        read_nouns(options.wordnet)
+        if has_concepts and options.tag_filter and "ranking" in options.experiments
+        else None
+    )
     try:
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
     except OSError as error:
         raise InputError(f"Cannot write the report into {out}: {error.strerror}.") from error
+    corpus = Corpus(dataset, scratch, users, job, vectors)
+    grades = {corpus.row_of(file, entry.where): entry for file, entry in graded.items()}
+    given = given_queries(corpus, groupings) if groupings else None
 
-    with _scratch(keep, library) as scratch:
-        corpus = Corpus(dataset, scratch, library, job)
-        protocols.check_graded(corpus, graded)
-        findings = _experiments(corpus, has_concepts, nouns, graded, options, job)
-        shown = [sample.photo for sample in findings.ranked]
-        shown += [row for sample in findings.clustered for cluster in sample.clusters for row in cluster]
-        settings = {name: str(value) if isinstance(value, Path) else value for name, value in asdict(options).items()}
-        settings |= {"photos": len(corpus.items), "auto's features": corpus.best, "version": version("tagbrowser")}
-        report = Report(dataset.name, settings, findings, corpus.pictures(shown), corpus.problems())
-    job.report("Writing the report", 0, 1, "steps")
-    write_report(report, out)
-    return report
+    findings = _tag_experiments(corpus, has_concepts, nouns, grades, methods.rankers, options, job)
+    if "clustering" in options.experiments:
+        findings += clustering(corpus, given, methods.clusterers, options, job)
+    if not findings.tables or (options.clusterers and not findings.clustered):
+        raise InputError(" ".join(findings.notes) or "Nothing was measured: no experiment was chosen.")
+    model = corpus.engine().analyser.model
+    findings += Findings(notes=(*dataset.notes, *([] if model.text else [_NO_MODEL])))
+    shown = [sample.photo for sample in findings.ranked]
+    shown += [row for sample in findings.clustered for cluster in sample.clusters for row in cluster]
+    settings = json.loads(json.dumps(vars(options) | {"hidden": [], **methods.sources}, default=_plain))
+    settings |= {"folder": str(folder.absolute()), "photos taken": len(corpus.items), "auto's features": corpus.best}
+    versions = {name: version(name) for name in _PACKAGES} | {"python": platform.python_version(), "model": model.id}
+    files = filter(None, (*options.vectors, options.relevance, options.groupings))
+    digests = {"the photos and their labels": corpus.digest(), **{str(path): _digest(path) for path in files}}
+    settings["version"] = versions["tagbrowser"]
+    return Report(
+        dataset.name, settings, findings, corpus.pictures(shown), corpus.problems(), corpus.root, versions, digests
+    )
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
@@ -77,25 +142,26 @@ def _scratch(keep: Path | None, users: Library) -> Iterator[Library]:
         yield stack.enter_context(Library(path))
 
 
-def _experiments(
+def _tag_experiments(
     corpus: Corpus,
     has_concepts: bool,
     nouns: frozenset[str] | None,
-    graded: Mapping[str, Graded],
+    grades: Mapping[int, Graded],
+    methods: Sequence[Method],
     options: Options,
     job: Job,
 ) -> Findings:
-    hidden = cache(lambda: protocols.hidden_keywords(corpus, np.random.default_rng(options.seed)))
     findings = Findings()
-    if not corpus.engine().texts:
-        findings += Findings(notes=("The model is not installed, so auto had only colours to go on.",))
-    if "suggestions" in options.experiments:
-        findings += suggestions(corpus, hidden(), options, job)
-    if "ranking" in options.experiments:
-        protocol = protocols.annotated_concepts(corpus, nouns, options.paper) if has_concepts else hidden()
-        findings += ranking(
-            corpus, protocols.with_grades(protocol, corpus, graded) if graded else protocol, options, job
+    if "suggestions" in options.experiments or ("ranking" in options.experiments and not has_concepts):
+        protocol = protocols.hidden_keywords(corpus, np.random.default_rng(options.seed), options.hidden)
+        findings += Findings(
+            split={"hidden": corpus.names(protocol.hidden), "scored": corpus.names(protocol.references)}
         )
-    if "clustering" in options.experiments:
-        findings += clustering(corpus, options, job)
+    if "suggestions" in options.experiments:
+        findings += suggestions(corpus, protocol, methods, options, job)
+    if "ranking" in options.experiments:
+        protocol = protocols.annotated_concepts(corpus, nouns, options.paper) if has_concepts else protocol
+        findings += ranking(
+            corpus, protocols.with_grades(protocol, grades) if grades else protocol, methods, options, job
+        )
     return findings

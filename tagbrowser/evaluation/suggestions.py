@@ -1,66 +1,71 @@
 """How good are five suggestions for a photo without keywords?"""
 
-from statistics import fmean
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from tagbrowser.evaluation.corpus import Corpus
+from tagbrowser.evaluation.methods import AUTO, MOST_USED, Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
-from tagbrowser.evaluation.rankers import AUTO, MOST_USED, Rankers, distinct
-from tagbrowser.evaluation.tables import Findings, Plot, RankedSample, Table
+from tagbrowser.evaluation.rankers import Rankers, distinct
+from tagbrowser.evaluation.tables import Findings, Plot, RankedSample, Table, Task, row_name
+from tagbrowser.evaluation.uncertainty import Key, with_uncertainty
 from tagbrowser.progress import Job
-from tagbrowser.ranking.paper import METHODS
 
 _TOP = 5
 _SAMPLES = 8
 
 
-def suggestions(corpus: Corpus, protocol: Protocol, options: Options, job: Job) -> Findings:
-    rankers, rows = Rankers(corpus, protocol, options), list(protocol.references)
-    given: dict[tuple[str, str | None], list[list[str]]] = {(AUTO, corpus.best): []}
+def suggestions(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], options: Options, job: Job) -> Findings:
+    rankers, rows = Rankers(corpus, protocol, options, methods), list(protocol.references)
+    given: dict[Key, list[list[str]]] = {(AUTO, corpus.best): []}
     for done, offered in enumerate(rankers.auto(rows, _TOP, job)):
         job.report("Suggesting by auto", done, len(rows))
         given[AUTO, corpus.best].append(distinct(word(suggestion.keyword) for suggestion in offered))
     given[MOST_USED, None] = [rankers.most_used[:_TOP]] * len(rows)
     for kind in rankers.kinds:
-        methods = {name.upper(): (score, rankers.preset(preset)) for name, (preset, score) in METHODS.items()}
-        for done, graph in enumerate(rankers.graphs(kind, rows)):
+        for done, graphs in enumerate(rankers.graphs(kind, rows)):
             job.report(f"Suggesting from {kind}", done, len(rows))
-            for name, (score, parameters) in methods.items():
-                given.setdefault((name, kind), []).append(rankers.in_order(graph, score(graph, parameters))[:_TOP])
+            for each in rankers.rankers:
+                order = rankers.in_order(graphs[each.stage1], rankers.scores(each, graphs[each.stage1]), each.name)
+                given.setdefault((each.name, kind), []).append(order[:_TOP])
 
     references = list(protocol.references.values())
+    scores = {key: np.array(list(map(_figures, lists, references)), float) for key, lists in given.items()}
     table = Table(
         "suggestions",
         "Five suggestions for a photo without keywords",
         f"{protocol.note} p1 is how often the first suggestion is right, p5 the share of the five that are, "
         "and recall the share of a photo's keywords that they find.",
         ("method", "features", "p1", "p5", "recall"),
-        [(*method, *_figures(lists, references)) for method, lists in given.items()],
-        (Plot("bars", "p5", ("method", "features")),),
+        [(*key, *each.mean(axis=0)[[1, 0, 2]].tolist()) for key, each in scores.items()],
+        (Plot("bars", "p5", ("method", "features"), span=("low", "high")),),
     )
-    samples = (
+    baselines = (options.baseline, MOST_USED)
+    return Findings(
+        with_uncertainty(table, scores, corpus.names(rows), ("p5", "p1", "recall"), baselines, options.seed),
+        parameters={f"suggestions: {each.name}": each.parameters for each in rankers.rankers},
+    ) + samples("Five suggestions", corpus, protocol, given, options.seed)
+
+
+def samples(name: str, corpus: Corpus, protocol: Protocol, given: Mapping[Key, list[list[str]]], seed: int) -> Findings:
+    """Every scored photo for the window, and a few for the report."""
+    rows, truth = list(protocol.references), [tuple(sorted(words)) for words in protocol.references.values()]
+    lists = {row_name(key): each for key, each in given.items()}
+    drawn = (
         RankedSample(
             rows[at],
-            tuple(sorted(references[at])),
-            {
-                ", ".join(filter(None, method)): [(tag, tag in references[at]) for tag in lists[at]]
-                for method, lists in given.items()
-            },
+            truth[at],
+            {method: [(tag, tag in truth[at]) for tag in each[at]] for method, each in lists.items()},
+            f"{name}: sample photos",
+            (protocol.unfiltered or protocol.visible)[rows[at]] if protocol.has_raw else None,
         )
-        for at in np.random.default_rng(options.seed).permutation(len(rows))[:_SAMPLES]
+        for at in np.random.default_rng(seed).permutation(len(rows))[:_SAMPLES]
     )
-    return Findings((table,), ranked=tuple(samples))
+    return Findings(ranked=tuple(drawn), tasks=(Task(name, corpus.names(rows), truth, lists),))
 
 
-def _figures(lists: list[list[str]], references: list[frozenset[str]]) -> list[float]:
-    each = (
-        (
-            len(right.intersection(given[:1])),
-            len(right.intersection(given)) / _TOP,
-            len(right.intersection(given)) / len(right),
-        )
-        for given, right in zip(lists, references, strict=True)
-    )
-    return [fmean(column) for column in zip(*each, strict=True)]
+def _figures(given: list[str], right: frozenset[str]) -> tuple[float, float, float]:
+    found = len(right.intersection(given))
+    return found / _TOP, len(right.intersection(given[:1])), found / len(right)

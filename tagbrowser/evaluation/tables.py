@@ -1,7 +1,7 @@
 """What the experiments return, and the reports show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 Cell = str | int | float | None
@@ -11,13 +11,15 @@ Cell = str | int | float | None
 class Plot:
     """Columns of a table by name. `bars` has a bar for each row, labelled by the columns in `by`.
 
-    `lines` has a line of `y` over `x` for each value of `by`. `grid` shades `y` over `x` and `by`.
+    `lines` has a line of `y` over `x` for each value of `by`. `panels` gives each such line a plot of its own.
+    `grid` shades `y` over `x` and `by`. `span` names the two columns that bound `y`.
     """
 
-    kind: Literal["bars", "lines", "grid"]
+    kind: Literal["bars", "lines", "panels", "grid"]
     y: str
     by: tuple[str, ...]
     x: str = ""
+    span: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     plots: tuple[Plot, ...] = ()
     is_long: bool = False  # people read its plots, not its rows
+    is_raw: bool = False  # a row for each sample: it is only written as CSV
 
     def records(self) -> list[dict[str, Cell]]:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
@@ -41,6 +44,8 @@ class RankedSample:
     photo: int  # its row
     reference: tuple[str, ...]
     rankings: dict[str, list[tuple[str, bool]]]
+    heading: str = "Sample photos"
+    own: tuple[str, ...] | None = None  # the tags that it came with, if the methods saw them
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,29 @@ class ClusteredSample:
 
 
 @dataclass(frozen=True)
+class Task:
+    """What each method made of each photo, for looking at its errors. In a clustering, the one word is a group."""
+
+    name: str
+    files: Sequence[str]
+    truth: Sequence[Sequence[str]]
+    given: Mapping[str, Sequence[Sequence[str]]]
+    is_clustering: bool = False
+
+
+def row_name(key: Sequence[str | None]) -> str:
+    return ", ".join(filter(None, key))
+
+
+@dataclass(frozen=True)
 class Findings:
     tables: tuple[Table, ...] = ()
     notes: tuple[str, ...] = ()
     ranked: tuple[RankedSample, ...] = ()
     clustered: tuple[ClusteredSample, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    parameters: Mapping[str, Mapping[str, Cell]] = field(default_factory=dict)  # as each method ran
+    split: Mapping[str, object] = field(default_factory=dict)
 
     def __add__(self, other: "Findings") -> "Findings":
         return Findings(
@@ -62,8 +85,19 @@ class Findings:
             self.notes + other.notes,
             self.ranked + other.ranked,
             self.clustered + other.clustered,
+            self.tasks + other.tasks,
+            {**self.parameters, **other.parameters},
+            {**self.split, **other.split},
         )
 
 
 def shown(cell: Cell) -> str:
-    return "–" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+    return (
+        "–"
+        if cell is None
+        else "<0.001"
+        if isinstance(cell, float) and 0 < cell < 0.0005
+        else f"{cell:.3f}"
+        if isinstance(cell, float)
+        else str(cell)
+    )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from tagbrowser.core import arrays
 from tagbrowser.core.parameters import Preset, number
 from tagbrowser.errors import InputError
 from tagbrowser.ranking.similarity import pearson, spreads
@@ -38,19 +39,21 @@ class Collection:
     """
 
     def __init__(self, features: np.ndarray, tags: Any, present: np.ndarray | None = None) -> None:
-        self.features = np.asarray(features, dtype=np.float32)
-        self.tags = (csr_array(tags) != 0).astype(np.float32)
+        self.features = arrays.numbers(features, "features", np.float32)
+        self.tags = arrays.ones(tags)
         if self.features.ndim != 2 or self.tags.ndim != 2 or len(self.features) != self.tags.shape[0]:
             raise InputError(
                 f"Features and tags need one row a photo, but their shapes are {self.features.shape} "
                 f"and {self.tags.shape}."
             )
-        self.present = np.ones(len(self.features), bool) if present is None else np.asarray(present, dtype=bool)
+        self.present = arrays.mask(present, len(self.features))
         self.counts = np.bincount(self.tags.indices, minlength=self.tags.shape[1])
         self.tagged = np.flatnonzero(self.present & (np.diff(self.tags.indptr) > 0))
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        if self.features.shape[1] < 3:
+            raise InputError("Pearson correlation tells photos apart only by three features or more.")
         lengths = spreads(self.features)
         if len(broken := np.flatnonzero(self.present & ~np.isfinite(lengths))):
             raise InputError(f"The features in row {broken[0]} are not all finite numbers.")
@@ -99,9 +102,7 @@ class Graph:
 
 def graphs(collection: Collection, rows: Sequence[int] | np.ndarray, parameters: Stage1 = Stage1()) -> Iterator[Graph]:
     """The graph of each photo in `rows`. A photo without features has no neighbours."""
-    rows = np.asarray(rows, dtype=np.intp)
-    if len(outside := rows[(rows < 0) | (rows >= len(collection.features))]):
-        raise InputError(f"There is no row {outside[0]} among {len(collection.features):,} photos.")
+    rows = arrays.rows(rows, len(collection.features))
     step = min(max(_SIMILARITIES_AT_ONCE // max(len(collection.features), 1), 1), 256)
     for start in range(0, len(rows), step):
         block = rows[start : start + step]
@@ -109,11 +110,23 @@ def graphs(collection: Collection, rows: Sequence[int] | np.ndarray, parameters:
         for row, similarity in zip(block, similarities, strict=True):
             others = collection.tagged[collection.tagged != row] if collection.present[row] else rows[:0]
             nearest = others[_largest(similarity[others], parameters.neighbours)]
-            yield graph_of(collection, np.append(row, nearest), np.append(np.float64(1), similarity[nearest]))
+            yield _graph(collection, np.append(row, nearest), np.append(np.float64(1), similarity[nearest]))
 
 
 def graph_of(collection: Collection, photos: np.ndarray, similarity: np.ndarray) -> Graph:
     """The graph over given photos, for a Stage 1 of one's own. The first of them is the photo itself."""
+    if np.asarray(photos).dtype == bool or not 0 < len(photos) == len(set(np.ravel(photos).tolist())):
+        raise InputError("A graph needs row numbers, each once, with that of the photo itself first.")
+    photos, similarity = (
+        arrays.rows(photos, len(collection.features)),
+        arrays.finite(similarity, "similarities", len(photos)),
+    )
+    if similarity.min() < 0 or similarity.max() > 1 + 1e-6:
+        raise InputError("Similarities run from 0 to 1.")
+    return _graph(collection, photos, similarity)
+
+
+def _graph(collection: Collection, photos: np.ndarray, similarity: np.ndarray) -> Graph:
     held = collection.tags[photos]
     tags, columns = np.unique(held.indices, return_inverse=True)
     links = csr_array((np.ones(len(columns)), columns, held.indptr), shape=(len(photos), len(tags)))

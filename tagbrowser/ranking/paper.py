@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tagbrowser.core import arrays
 from tagbrowser.core.parameters import Parameter, Preset, Value, presets
 from tagbrowser.errors import InputError
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
@@ -47,7 +48,7 @@ def rank_tags(
     overrides either. `raw_only` is the paper's second mode, which only orders the photo's own tags.
     """
     stage1, stage2 = _presets(method, None if paper else len(collection.tagged), parameters or {})
-    score = METHODS[method][1]
+    score, rows = METHODS[method][1], arrays.rows(rows, len(collection.features))
     return (ranked(graph, score(graph, stage2), raw_only) for graph in graphs(collection, rows, stage1))
 
 
@@ -58,6 +59,8 @@ def parameter_table(method: str, tagged: int | None = None) -> tuple[Parameter, 
 
 def ranked(graph: Graph, scores: np.ndarray, raw_only: bool = False) -> Ranking:
     """Put a graph's tags in order. Where scores tie, the tag whose photos are more similar in sum comes first."""
+    scores = arrays.finite(scores, "scores, one for each tag of the graph,", len(graph.tags))
+    scores = scores - scores.min(initial=0)  # such as logarithms
     best = scores.max(initial=0)
     scores = scores / best if best else scores
     order = np.lexsort((-(graph.similarity @ graph.links), -scores.round(12)))

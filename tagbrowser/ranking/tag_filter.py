@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core import arrays
 from tagbrowser.core.keywords import leaf
 from tagbrowser.core.parameters import Preset, number
 from tagbrowser.core.plurals import singular
@@ -67,7 +68,9 @@ def filter_tags(
     tags: Any, names: Sequence[str], nouns: Collection[str], parameters: TagFilter = TagFilter()
 ) -> Filtered:
     """Merge the spellings in a (photos, tags) matrix and empty the columns that fail. One pass over the matrix."""
-    tags = (csr_array(tags) != 0).astype(np.float32)
+    tags = arrays.ones(tags)
+    if tags.shape[1:] != (len(names),):
+        raise InputError(f"There are {len(names):,} names, but the tags have the shape {tags.shape}.")
     column = np.full(len(names), -1)
     most_used: dict[str, int] = {}
     for at in np.argsort(-tags.sum(axis=0), kind="stable"):

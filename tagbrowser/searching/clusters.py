@@ -55,6 +55,13 @@ def by_cluster(
     return Groups(member, [*labels, OTHERS, NOT_ANALYSED], guessed), estimates
 
 
+def automatic_labels(snapshot: Snapshot, job: Job) -> np.ndarray:
+    """Of every photo, without names. Those that fit no cluster, or have no features, are one more."""
+    rows, labels = np.flatnonzero(snapshot.features.present), np.full(len(snapshot.photos), auto.OTHER)
+    labels[rows] = _automatic(snapshot, rows, _with_ancestors(snapshot.keywords, rows)[0], SearchOptions(), job)
+    return labels
+
+
 def _automatic(snapshot: Snapshot, rows: np.ndarray, tags: csr_array, options: SearchOptions, job: Job) -> np.ndarray:
     if options.parameters:
         raise InputError(f"The auto clustering has no parameter “{next(iter(options.parameters))}”.")

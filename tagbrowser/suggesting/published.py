@@ -1,7 +1,7 @@
 """The first paper's four methods, and the plain vote, as suggestions. Their scores are not probabilities."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -39,24 +39,48 @@ class PaperMethods:
         self._collections: dict[tuple[Path | None, TagFilter] | None, Collection] = {}
 
     def rankings(self, rows: np.ndarray, options: SuggestOptions, raw_only: bool = False) -> Iterator[Ranking]:
-        parameters, tag_filter = dict(options.parameters), TagFilter()
-        if options.paper and "min_uses" in parameters:
-            tag_filter = replace(tag_filter, min_uses=parameters.pop("min_uses"))  # type: ignore[arg-type]
-        key = (options.wordnet, tag_filter) if options.paper else None
+        parameters = {
+            name: value for name, value in options.parameters.items() if not options.paper or name != "min_uses"
+        }
+        return rank_tags(
+            self.collection(options),
+            rows,
+            options.method,
+            paper=options.paper,
+            parameters=parameters,
+            raw_only=raw_only,
+        )
+
+    def collection(self, options: SuggestOptions) -> Collection:
+        given = {name: value for name, value in options.parameters.items() if name == "min_uses"}
+        key = (options.wordnet, presets([TagFilter], None, given, "The tag filter")[0]) if options.paper else None
         if key not in self._collections:
             features, table = self.snapshot.features, self.snapshot.keywords
             tags = table.assigned
-            if options.paper:
-                names = [entry.path for entry in table.entries]
-                tags = filter_tags(tags, names, read_nouns(options.wordnet), tag_filter).tags
+            if key:
+                tags = filter_tags(tags, [entry.path for entry in table.entries], read_nouns(key[0]), key[1]).tags
             self._collections = {key: Collection(features.vectors, tags, features.present)}
-        collection = self._collections[key]
-        return rank_tags(
-            collection, rows, options.method, paper=options.paper, parameters=parameters, raw_only=raw_only
-        )
+        return self._collections[key]
 
     def ranked(self, rows: np.ndarray, options: SuggestOptions) -> Iterator[Ranked]:
         return ((ranking.tags, ranking.scores) for ranking in self.rankings(rows, options))
+
+    def new_keywords(self, row: int, ranked: Ranked, options: SuggestOptions) -> list[Suggestion]:
+        """The best that the photo may be offered. For `top`, the method's most used tags make up any shortfall."""
+        table, lexicon, wanted = self.snapshot.keywords, self.lexicon, LONGEST if options.top is None else options.top
+        refused = table.rejected.indices[table.rejected.indptr[row] : table.rejected.indptr[row + 1]]
+        closed = {*lexicon.says[table.on(row)].indices.tolist(), *lexicon.names[refused].indices.tolist()}
+        found: list[Suggestion] = []
+        for column, score in _padded(
+            ranked, table.counts if options.method == "vote" else self.collection(options).counts
+        ):
+            if len(found) == wanted or (options.top is None and score < _WORTH_SHOWING):
+                break
+            word = lexicon.spelled(lexicon.keys[column])[0]
+            if word not in closed and not lexicon.barred[word] and (options.technical or not lexicon.technical[word]):
+                found.append(Suggestion(lexicon.paths[word], score))
+                closed.add(word)
+        return found
 
 
 def voted(statistics: LibraryStatistics, rows: np.ndarray, options: SuggestOptions) -> list[Ranked]:
@@ -71,24 +95,6 @@ def voted(statistics: LibraryStatistics, rows: np.ndarray, options: SuggestOptio
             columns = columns[np.argsort(-scores[columns], kind="stable")]
             ranked[at] = columns, np.minimum(scores[columns], 1)
     return [ranked[at] for at in range(len(rows))]
-
-
-def new_keywords(
-    snapshot: Snapshot, lexicon: Lexicon, row: int, ranked: Ranked, options: SuggestOptions
-) -> list[Suggestion]:
-    """The best that the photo may be offered. For `top`, the most used keywords make up any shortfall."""
-    table, wanted = snapshot.keywords, LONGEST if options.top is None else options.top
-    refused = table.rejected.indices[table.rejected.indptr[row] : table.rejected.indptr[row + 1]]
-    closed = {*lexicon.says[table.on(row)].indices.tolist(), *lexicon.names[refused].indices.tolist()}
-    found: list[Suggestion] = []
-    for column, score in _padded(ranked, table.counts):
-        if len(found) == wanted or (options.top is None and score < _WORTH_SHOWING):
-            break
-        word = lexicon.spelled(lexicon.keys[column])[0]
-        if word not in closed and not lexicon.barred[word] and (options.technical or not lexicon.technical[word]):
-            found.append(Suggestion(lexicon.paths[word], score))
-            closed.add(word)
-    return found
 
 
 def own_keywords(snapshot: Snapshot, row: int, ranked: Ranked) -> list[Suggestion]:

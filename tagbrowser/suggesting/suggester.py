@@ -67,8 +67,7 @@ class Suggester:
         rows = np.asarray(rows, np.intp)
         if options.method != "auto":
             ranked = self._ranked(snapshot, rows, options, job)
-            lexicon = self._paper_methods(snapshot).lexicon
-            return [published.new_keywords(snapshot, lexicon, row, tags, options) for row, tags in ranked]
+            return [self._paper_methods(snapshot).new_keywords(row, tags, options) for row, tags in ranked]
         if options.parameters:
             raise InputError(f"The auto method fits itself, and has no parameter “{next(iter(options.parameters))}”.")
         found: list[list[Suggestion]] = [[] for _ in rows]
@@ -95,8 +94,11 @@ class Suggester:
             ranked = self._ranked(snapshot, rows, options, UNWATCHED)
             return [published.own_keywords(snapshot, row, tags) for row, tags in ranked]
         found: list[list[Suggestion]] = [[] for _ in rows]
-        for own in relevances(*self.fitted(snapshot, len(rows)), rows, UNWATCHED):
-            found[own.at].append(Suggestion(entries[own.column].path, own.relevance))
+        statistics, scorer = self.fitted(snapshot, len(rows))
+        is_thing = ~(statistics.is_name | statistics.lexicon.is_generic) & (statistics.texts is not None)
+        for own in relevances(statistics, scorer, rows, UNWATCHED):
+            seen = own.seen if is_thing[statistics.lexicon.word_of[own.column]] else None
+            found[own.at].append(Suggestion(entries[own.column].path, own.relevance, in_picture=seen))
         return [sorted(some, key=lambda keyword: -keyword.score) for some in found]
 
     def likelihood(self, snapshot: Snapshot, keyword: str) -> np.ndarray:

@@ -274,3 +274,14 @@ def test_gathering_and_delivering(run, folder, tmp_path):
     assert run("deliver", folder / "blue", tmp_path / "out") == 3 and "blue1.jpg" in run.err
     assert run("collection", "rename", "Woods", "Trees") == run("collection", "delete", "Trees") == 0
     assert run("collection", "delete", "Trees") == 1
+
+
+def test_the_papers_lists(run, folder, tmp_path):
+    assert run("index", toys.shoots(folder)) == 0
+    (tmp_path / "index.noun").write_text("sea\nforest")
+    (tmp_path / "noun.exc").write_text("")
+    paper = ("--method", "mmra", "--paper", "--set", "min_uses=2", "--wordnet", tmp_path, "--top", "12")
+    (row,) = run.rows("suggest", folder / "red" / "red5.jpg", *paper)
+    assert {each["keyword"] for each in row["suggestions"]} == {"sea", "forest"}
+    (row,) = run.rows("suggest", folder / "blue" / "blue0.jpg", "--method", "isaa", "--all", "--top", "3")
+    assert [each["own"] for each in row["suggestions"]] == [True, True, False]

@@ -15,11 +15,11 @@ import pytest
 
 from tagbrowser.__main__ import main
 from tagbrowser.errors import Cancelled, InputError
-from tagbrowser.evaluation import protocols
+from tagbrowser.evaluation import protocols, running
 from tagbrowser.evaluation.corpus import Corpus
 from tagbrowser.evaluation.datasets import read_dataset
 from tagbrowser.evaluation.options import Options
-from tagbrowser.evaluation.running import SCRATCH_NAME, evaluate
+from tagbrowser.evaluation.running import SCRATCH_NAME
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED, Job
 from tests.pictures import photo
@@ -67,6 +67,10 @@ def annotated(tmp_path):
 def library():
     with Library() as library:
         yield library
+
+
+def evaluate(folder, out, library, options, keep=None, job=UNWATCHED):
+    return running.evaluate(folder, out, library=library, keep=keep, job=job, **vars(options))
 
 
 def rows(report, table, **where):
@@ -154,7 +158,8 @@ def test_the_first_papers_protocol(annotated, library, tmp_path):
     (note,) = (table.note for table in report.findings.tables if table.name == "li-table-3")
     assert "keeps 3 of 7 tags" in note and "3 of 4 concepts" in note
     assert "22 photos" in note  # only two of the ten with the sea have it in the strict sense
-    assert figure(report, "li-table-3", "MAP", method="owner's order") == 1 / 2
+    assert figure(report, "li-table-3", "MAP", method="owner's order, unfiltered") == 1 / 2
+    assert figure(report, "li-table-3", "MAP", method="owner's order") == 1
     assert figure(report, "li-table-3", "MAP", method="MMRA", mode="raw") == 1
     assert figure(report, "li-table-3", "MAP", method="most used", mode="all") == pytest.approx(
         (10 + 2 / 2 + 10 / 3) / 22

@@ -4,15 +4,18 @@ from pathlib import Path
 
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.datasets.items import Dataset
+from tagbrowser.evaluation.datasets.labels import read_labels
 from tagbrowser.evaluation.datasets.mirflickr import read_mirflickr
 from tagbrowser.evaluation.datasets.truth import read_truth
 
 
-def read_dataset(folder: Path, first: int) -> Dataset:
+def read_dataset(folder: Path, first: int, labels: str | None = None) -> Dataset:
     """The first photos of a dataset, in whichever layout it has. Any other folder is taken whole."""
     folder = folder.expanduser().resolve()
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
+    if labels:
+        return read_labels(folder, labels, first)
     if (folder / "truth.jsonl").exists():
         return read_truth(folder, first)
     for pictures in (folder, folder / "mirflickr"):

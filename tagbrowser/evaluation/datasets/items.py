@@ -1,6 +1,8 @@
 """What every layout is read into."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -27,6 +29,8 @@ class Dataset:
     name: str
     photos: Path
     items: tuple[Item, ...] | None  # None for a plain folder, whose photos' own keywords are the truth
+    has_own_labels: bool = False  # then a folder may be a class, and must tell the methods nothing
+    notes: tuple[str, ...] = ()
 
 
 def file_key(name: str) -> str:
@@ -36,3 +40,32 @@ def file_key(name: str) -> str:
 
 def malformed(where: str, problem: str) -> InputError:
     return InputError(f"{where}: {problem}")
+
+
+class Files:
+    """Finds the file that a path means, though the path was written on another computer or leaves folders out."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._all = set(files)
+        for file in sorted(self._all):
+            self._by_name[file.rpartition("/")[2].casefold()].append(file)
+
+    def find(self, path: str, where: str) -> str | None:
+        if (key := file_key(path)) in self._all:
+            return key
+        ending = f"/{key.casefold()}"
+        named = self._by_name.get(ending.rpartition("/")[2], ())
+        if within := [file for file in named if ending.endswith(f"/{file.casefold()}")]:
+            return max(within, key=lambda file: (len(file), key.endswith(file)))
+        found = [file for file in named if file.casefold().endswith(ending)]
+        if len(found) > 1:
+            raise malformed(where, f"{path} could be {found[0]} or {found[1]}. Give its folder too.")
+        return found[0] if found else None
+
+    def require(self, path: str, where: str, among: str = "the evaluated photos") -> str:
+        if (found := self.find(path, where)) is None:
+            raise malformed(
+                where, f"{path or 'An empty name'} is not among {among}, such as {min(self._all, default='none')}."
+            )
+        return found

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
@@ -17,12 +17,13 @@ from tagbrowser.settings import Method
 
 _METHODS: tuple[Method, ...] = get_args(Method)
 _ROWS = 20
+_WHICH = {"suggest": "New keywords", "rank_keywords": "Those it has", "rank_all": "Both in one list"}
 
 
 class Rankings(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Rankings")
-        self.own = QCheckBox("Rank the keywords it has")
+        self.which = kit.choices("Which keywords", _WHICH, lambda _: self.reload())
         self.table = QTableWidget(0, len(_METHODS))
         self.table.setAccessibleName("Rankings")
         self.table.setShowGrid(False)
@@ -33,13 +34,13 @@ class Rankings(Page):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.setLayout(kit.column(kit.row((self.note, 1), self.own), self.table, margin=6))
-        for news in (self.own.toggled, session.selection_changed, session.method_changed, session.keywords_changed):
+        self.setLayout(kit.column(kit.row((self.note, 1), self.which), self.table, margin=6))
+        for news in (session.selection_changed, session.method_changed, session.keywords_changed):
             news.connect(self.reload)
 
     def load(self) -> None:
         photo, options, library = self.session.current, self.session.suggest_options, self.session.library
-        rank = library.rank_keywords if self.own.isChecked() else library.suggest
+        rank = getattr(library, self.which.currentData())
         self.table.setRowCount(0)
         if photo is None:
             self.note.setText("Select a photo.")

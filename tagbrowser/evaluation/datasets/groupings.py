@@ -1,0 +1,27 @@
+"""How people grouped the photos of search results: a CSV with the columns query, assessor, file and group."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.datasets import sheets
+from tagbrowser.evaluation.datasets.items import malformed
+
+COLUMNS = ("query", "assessor", "file", "group")
+_ALIASES = {"person": "assessor", "annotator": "assessor", "cluster": "group", "path": "file", "filename": "file"}
+# By query, assessor and file: the group, and the line that gave it.
+Groupings = Mapping[str, Mapping[str, Mapping[str, tuple[str, str]]]]
+
+
+def read_groupings(path: Path) -> Groupings:
+    found: dict[str, dict[str, dict[str, tuple[str, str]]]] = defaultdict(lambda: defaultdict(dict))
+    for where, row in sheets.rows(path, COLUMNS, _ALIASES):
+        query, assessor, file, group = cells = [row[name] for name in COLUMNS]
+        if not all(cells):
+            raise malformed(where, f"The {COLUMNS[cells.index('')]} is empty.")
+        if found[query][assessor].setdefault(file, (group, where))[0] != group:
+            raise malformed(where, f"{assessor} has put {file} in another group already.")
+    if not found:
+        raise InputError(f"{path} has no rows below its header.")
+    return found

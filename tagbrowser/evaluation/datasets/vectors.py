@@ -1,0 +1,63 @@
+"""A researcher's own features: an .npz with `paths` and `vectors`, as `tagbrowser export` writes it."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tagbrowser.core import arrays
+from tagbrowser.core.models import Model
+from tagbrowser.core.snapshot import Features
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.datasets.items import Files, malformed
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    source: Path
+    paths: list[str]
+    vectors: np.ndarray
+    kind: str  # which distance suits them
+
+
+def read_vectors(path: Path) -> Vectors:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            paths, vectors, kind = archive["paths"], archive["vectors"], str(archive.get("kind", "model"))
+    except KeyError as error:
+        raise InputError(f"{path} needs the arrays “paths” and “vectors”.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"{path} is not an .npz of plain arrays. Write it with np.savez, and the paths as strings."
+        ) from error
+    vectors = arrays.numbers(vectors, f"vectors of {path}", np.float32)
+    if paths.dtype.kind not in "US" or paths.ndim != 1 or vectors.ndim != 2 or len(vectors) != len(paths):
+        raise InputError(
+            f"{path} needs one row of vectors for each path, not the shapes {paths.shape} and {vectors.shape}."
+        )
+    names = list(map(os.fsdecode, paths.tolist()))
+    if len(broken := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+        raise malformed(f"{path}, row {broken[0]}", f"The vector of {names[broken[0]]} is not all finite numbers.")
+    return Vectors(path, names, vectors, kind if kind in ("hsv", "descriptors") else "model")
+
+
+def in_order(given: Vectors, rows: dict[str, int], files: Files, needed: Sequence[str]) -> Features:
+    """`rows` has the row of each file. Every method must be measured on the same photos, so none may be missing."""
+    count, width = max(rows.values()) + 1, given.vectors.shape[1]
+    source = np.full(count, -1)
+    for at, path in enumerate(given.paths):
+        where = f"{given.source}, row {at}"
+        if (row := rows.get(files.find(path, where) or "")) is not None:
+            if source[row] >= 0 and not np.array_equal(given.vectors[at], given.vectors[source[row]]):
+                raise malformed(where, f"{path} has another vector in row {source[row]}.")
+            source[row] = at
+    if lacking := [file for file in needed if source[rows[file]] < 0]:
+        raise InputError(f"{given.source} has no vector for {len(lacking):,} of the photos, such as {lacking[0]}.")
+    model = Model(given.source.stem, given.kind, width, is_embedding=given.kind == "model")
+    return Features(model, given.vectors[source], source >= 0)

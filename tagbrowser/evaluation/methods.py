@@ -1,0 +1,95 @@
+"""The methods of one run: the papers', the researcher's, and each again with the parameters that were set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tagbrowser.clustering import paper as hirota
+from tagbrowser.core.parameters import Value
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.options import Options
+from tagbrowser.evaluation.own import Own, Settings, loaded, variant
+from tagbrowser.ranking import paper as li
+from tagbrowser.ranking.graph import Stage1
+
+AUTO, IN_PICTURE, MOST_USED, ONE_CLUSTER = "auto", "auto, in the picture", "most used", "one cluster"
+OWNERS, UNFILTERED, PRESET = "owner's order", "owner's order, unfiltered", "CAGG, the paper's preset"
+_NO_REMOVAL = {"alpha": 0, "beta": 0}
+# The five ways of estimating that Hirota et al. rank against each other, the one that they found best first.
+ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
+    "tags": {
+        "noise removal α=1.0": {"alpha": 1.0, "beta": 0},
+        "noise removal α=0.25": {"alpha": 0.25, "beta": 0},
+        "kNN by exposure": {**_NO_REMOVAL, "tags_by": "exposure"},
+        "kNN by image": _NO_REMOVAL,
+        "random": {**_NO_REMOVAL, "tags_by": "random"},
+    },
+    "exposure": {
+        "noise removal β=0.4": {"alpha": 0, "beta": 0.4},
+        "noise removal β=0.5": {"alpha": 0, "beta": 0.5},
+        "kNN by tags": {**_NO_REMOVAL, "exposure_by": "tags"},
+        "kNN by image": _NO_REMOVAL,
+        "random": {**_NO_REMOVAL, "exposure_by": "random"},
+    },
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    base: str | Own  # one of the papers', by its key
+    parameters: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Methods:
+    rankers: Sequence[Method]
+    clusterers: Mapping[str, Sequence[Method]]  # by what goes missing
+    sources: Mapping[str, list[str]]  # of the researcher's functions, by option
+
+
+def methods_of(options: Options) -> Methods:
+    """Refuses a parameter or a baseline that no method has."""
+    settings, rankers, clusterers = Settings(options.parameters), list[Method](), dict[str, list[Method]]()
+    fixed = [AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, ONE_CLUSTER, "Maxmin", *map(str.upper, li.METHODS)]
+    own = {name: loaded(getattr(options, name), fixed) for name in ("rankers", "clusterers")}
+    if {"suggestions", "ranking"} & set(options.experiments):
+        for key in li.METHODS:
+            rankers += _with_variant(key.upper(), key, settings.of(key, li.parameter_table(key)))
+        for each in own["rankers"]:
+            rankers += _with_variant(each.name, each, settings.of(each.name, Stage1().table()) | settings.of_own(each))
+    if "clustering" in options.experiments:
+        names = {"cagg": "CAGG", "agg": "AGG", "maxmin": "Maxmin"}
+        more = [
+            m
+            for key in names
+            for m in _with_variant(names[key], key, settings.of(key, hirota.parameter_table(key)))[1:]
+        ]
+        more += [m for each in own["clusterers"] for m in _with_variant(each.name, each, settings.of_own(each))]
+        clusterers = {lost: [*_published(lost, options.paper), *more] for lost in ESTIMATORS}
+    settings.check()
+    for name, used in (("rankers", rankers), ("clusterers", clusterers)):
+        if own[name] and not used:
+            raise InputError(f"{own[name][0].name} would not be measured: its experiment is not among those chosen.")
+    known = dict.fromkeys([*fixed, *(m.name for m in rankers), *(m.name for some in clusterers.values() for m in some)])
+    if options.baseline and options.baseline.casefold() not in map(str.casefold, known):
+        raise InputError(f"There is no method “{options.baseline}” to be the baseline. There are: {'; '.join(known)}.")
+    return Methods(rankers, clusterers, {name: [each.source for each in own[name]] for name in own})
+
+
+def _with_variant(name: str, base: str | Own, values: Mapping[str, Value]) -> list[Method]:
+    return [Method(name, base), *([Method(variant(name, values), base, values)] if values else [])]
+
+
+def _published(lost: str, paper: bool) -> list[Method]:
+    estimators = ESTIMATORS[lost]
+    best = next(iter(estimators))
+    return [
+        Method(AUTO, AUTO),
+        *(Method(f"CAGG, {name}", "cagg", parameters) for name, parameters in estimators.items()),
+        Method(f"CAGG, {MOST_USED}", "cagg", _NO_REMOVAL),
+        *([] if paper else [Method(PRESET, "cagg")]),
+        Method(f"AGG, {best}", "agg", estimators[best]),
+        Method("AGG, random", "agg", estimators["random"]),
+        Method("Maxmin", "maxmin", _NO_REMOVAL),
+        Method(ONE_CLUSTER, ONE_CLUSTER),
+    ]
