@@ -170,7 +170,7 @@ class Library:
         return {
             "model": install.disk_use(self.locations.model),
             "thumbnails": self._thumbnails.disk_use(),
-            "catalogue": self.locations.catalog.stat().st_size,
+            "catalogue": self._database.disk_use(),
         }
 
     def clear_thumbnails(self) -> None:

@@ -163,6 +163,7 @@ class Nesting:
     keyword: str
     parent: str  # as it is now named, if it exists
     reason: str
+    is_sure: bool = True
 
 
 @dataclass(frozen=True)
@@ -337,6 +338,8 @@ class DeliveryReport:
     files: tuple[str, ...]  # one for each photo that was delivered
     problems: tuple[Problem, ...]
     unsaved: int = 0  # originals whose files lack some of their edits
+    smaller: int = 0  # than the size that was asked for
+    numbered: int = 0  # since their names were taken
 
 
 @dataclass(frozen=True)

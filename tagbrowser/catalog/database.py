@@ -97,6 +97,12 @@ class Database:
             connection.commit()
             self.was_written |= connection.total_changes != changes
 
+    def files(self) -> list[Path]:
+        return [Path(f"{self.path}{ending}") for ending in ("", "-wal", "-shm")]
+
+    def disk_use(self) -> int:
+        return sum(path.stat().st_size for path in self.files() if path.exists())
+
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()

@@ -41,13 +41,10 @@ class Thumbnails:
                 connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def disk_use(self) -> int:
-        return sum(path.stat().st_size for path in self._files() if path.exists())
+        return self._database.disk_use()
 
     def close(self) -> None:
         self._database.close()
-
-    def _files(self) -> list[Path]:
-        return [Path(f"{self._database.path}{ending}") for ending in ("", "-wal", "-shm")]
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:
@@ -58,7 +55,7 @@ class Thumbnails:
         except _Damaged:
             self.close()
             self._ready = False
-            for path in self._files():
+            for path in self._database.files():
                 with suppress(OSError):
                     path.unlink()
         except CatalogError:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from tagbrowser.cli import output
 from tagbrowser.cli.questions import catch_up
-from tagbrowser.core.formatting import counted, unsaved_originals
+from tagbrowser.core.formatting import counted, delivered
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.settings import DeliveryOptions, SearchOptions
@@ -57,5 +57,5 @@ def deliver(args: Namespace, library: Library, job: Job) -> int:
     for path in report.files if args.json else ():
         output.json_line({"path": path})
     status = output.status(report.problems)
-    output.note(f"Delivered {counted(len(report.files))} to {args.folder}. {unsaved_originals(report.unsaved)}".strip())
+    output.note(delivered(report, args.folder))
     return status

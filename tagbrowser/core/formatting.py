@@ -2,7 +2,7 @@
 
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import Values
-from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Position, Range
+from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Range
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
@@ -86,3 +86,13 @@ def marks(values: Values) -> str:
 
 def unsaved_originals(count: int) -> str:
     return f"The files of {counted(count)} lack edits that you have not saved." if count else ""
+
+
+def delivered(report: DeliveryReport, folder: str) -> str:
+    remarks = (
+        f"Delivered {counted(len(report.files))} to {folder}.",
+        f"Smaller than you asked, since no picture is enlarged: {report.smaller:,}." * bool(report.smaller),
+        f"Numbered, since a file there has the name already: {report.numbered:,}." * bool(report.numbered),
+        unsaved_originals(report.unsaved),
+    )
+    return " ".join(filter(None, remarks))

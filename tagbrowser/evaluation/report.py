@@ -9,18 +9,16 @@ from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import MAX_BYTES
 from tagbrowser.evaluation.plots import svg
+from tagbrowser.evaluation.records import PHOTOS, RESULTS, read_json
 from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, shown
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import text_export
 from tagbrowser.records import Problem
 
-PAGE, RESULTS, PHOTOS = "report.html", "results.json", "photos.json"
+PAGE = "report.html"
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -53,16 +51,6 @@ class Report:
         if table not in tables:
             raise InputError(f"There is no table “{table}”. There are {', '.join(tables)}.")
         return tables[table].records()
-
-
-def read_json(path: Path, *needed: str) -> dict[str, Any]:
-    try:
-        found = json.loads(read_text(path, 5 * MAX_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}, line {getattr(error, 'lineno', 1)}: This is not JSON.") from error
-    if not isinstance(found, dict) or not all(isinstance(found.get(name), dict | list | str) for name in needed):
-        raise InputError(f"{path} is not the {path.name} of a run of this version. Run the evaluation again.")
-    return found
 
 
 def write_report(report: Report, folder: Path) -> None:

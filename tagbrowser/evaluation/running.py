@@ -26,7 +26,8 @@ from tagbrowser.evaluation.methods import Method, methods_of
 from tagbrowser.evaluation.options import Options, checked
 from tagbrowser.evaluation.queries import given_queries
 from tagbrowser.evaluation.ranking import ranking
-from tagbrowser.evaluation.report import Report, read_json, write_report
+from tagbrowser.evaluation.records import read_json
+from tagbrowser.evaluation.report import Report, write_report
 from tagbrowser.evaluation.suggestions import suggestions
 from tagbrowser.evaluation.tables import Findings
 from tagbrowser.library import Library

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -69,7 +70,7 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
         except OSError as error:
             return Problem(photo.path, f"Its copy cannot be written. {reason(error)}")
 
-    outcomes, unsaved, ids = list[str | Problem](), 0, list(dict.fromkeys(map(int, ids)))
+    outcomes, remarks, ids = list[str | Problem](), Counter[str](), list(dict.fromkeys(map(int, ids)))
     pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="delivering")
     try:
         for start in range(0, len(ids), _BATCH):
@@ -78,14 +79,22 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
                 some = photos.fetch(connection, ids[start : start + _BATCH])
                 memories = readings.last_read(connection, [photo.id for photo in some])
             named = [stems.take(_stem(photo, options.originals)) for photo in some]
-            for photo, outcome in zip(some, pool.map(one, some, [memories[p.id] for p in some], named), strict=True):
+            for at, outcome in enumerate(pool.map(one, some, [memories[photo.id] for photo in some], named)):
                 outcomes.append(outcome)
-                unsaved += options.originals and photo.unsaved and isinstance(outcome, str)
+                remarks.update(_remarks(some[at], named[at], options) if isinstance(outcome, str) else {})
                 job.report("Delivering", len(outcomes), len(ids))
     finally:
         pool.shutdown(cancel_futures=True)
     files = tuple(each for each in outcomes if isinstance(each, str))
-    return DeliveryReport(files, tuple(each for each in outcomes if isinstance(each, Problem)), unsaved)
+    return DeliveryReport(files, tuple(each for each in outcomes if isinstance(each, Problem)), **remarks)
+
+
+def _remarks(photo: Photo, stem: str, options: DeliveryOptions) -> dict[str, int]:
+    return {
+        "unsaved": int(options.originals and photo.unsaved),
+        "smaller": int(0 < max(photo.facts.width or 0, photo.facts.height or 0) < (options.size or 0)),
+        "numbered": int(stem != _stem(photo, options.originals)),
+    }
 
 
 def _stem(photo: Photo, with_pair: bool) -> str:

@@ -112,4 +112,6 @@ def _by_company(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Itera
         others = others[share[others] ** occasions[column] <= _BY_CHANCE]
         if len(others) and count >= _FEWEST_PHOTOS and is_fit[column]:
             parent = table.entries[others[np.argmin(table.counts[others])]].path
-            yield Nesting(keyword, parent, f"On all {counted(count)} that have it")
+            yield Nesting(
+                keyword, parent, f"Its {counted(count)} all have “{keywords.leaf(parent)}” too", is_sure=False
+            )

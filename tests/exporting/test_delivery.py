@@ -66,7 +66,9 @@ def test_names_that_clash_are_numbered_and_nothing_is_replaced(library, folder, 
     pictures.photo(out / "a.JPG")
     pictures.sidecar(out / "b.jpg.xmp", ["a stranger's"])
     before = toys.contents(out)
-    files = library.deliver(library.ids(), out).files
+    report = library.deliver(library.ids(), out, DeliveryOptions(100))
+    files = report.files
+    assert (report.numbered, report.smaller) == (3, 3)
     assert sorted(Path(each).name.lower() for each in files) == ["a-2.jpg", "a-3.jpg", "b-2.jpg"]
     assert before.items() < toys.contents(out).items()
     assert toys.as_a_stranger(out)["b-2.jpg"] == {"sea"} and Image.open(files[0]).size == (64, 48)

@@ -29,7 +29,7 @@ def open_filter(user, name):
     button = user.workspace.filters.buttons[name]
     button.menu().popup(button.mapToGlobal(QPoint(0, 20)))  # a click would not return until the menu has closed
     user.wait()
-    return [action.text() for action in button.menu().actions() if action.text()]
+    return [action.text().replace("\u2007", "").strip() for action in button.menu().actions() if action.text()]
 
 
 def test_from_a_request_to_a_folder_of_copies(launch, library, shoots, tmp_path):
@@ -209,3 +209,20 @@ def test_a_proposed_hierarchy_is_previewed(user):
     user.press("Space")
     user.click_button("Nest 1 keyword")
     assert toys.keywords_by_name(user.library)["blue1.jpg"] == {"Nature|sea", "boat"}
+
+
+def test_no_frame_of_a_burst_is_left_out_unsaid(launch, library, folder):
+    library.index(toys.burst(folder))
+    library.add_to_collection("Two", library.ids()[:2])
+    user = launch(library, folder)
+    user.press("Ctrl+Shift+E")
+    assert "2 more under the covers" in user.dialog.which.itemText(3)
+    user.press("Esc")
+    user.search("collection:Two")
+    assert len(user.shown()) == 2
+
+
+def test_undo_reaches_the_catalogue_from_an_empty_field(user):
+    user.add("gull")
+    user.press("Ctrl+L", "Ctrl+Z")
+    assert "gull" not in user.window.sidebar.keywords.nodes

@@ -60,7 +60,7 @@ def test_a_click_on_the_map_selects_in_the_grid(user, inspector):
     points = inspector.map.points()
     at = int(points[:, 0].argmin())
     user.click(inspector.map, QPoint(*points[at].round().astype(int).tolist()))
-    assert len(points) == 18 and user.selected()[0][:3] == user.shown()[inspector.map.positions[at]][:3]
+    assert len(points) == 18 and user.selected()[0][:3] == user.names(inspector.map.ids)[at][:3]
 
 
 def test_each_estimate_shows_the_photos_that_it_came_from(user, inspector):

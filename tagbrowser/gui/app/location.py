@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
-from tagbrowser.records import Scope
+from tagbrowser.records import Scope, Section
 
 TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
 DUPLICATES = "duplicates"
@@ -23,16 +23,27 @@ _KEPT = 200
 
 
 @dataclass(frozen=True)
+class Picked:
+    """Some photos, in place of a folder's."""
+
+    title: str
+    ids: tuple[int, ...]
+    sections: tuple[Section, ...] = ()  # with these, the photos are shown in just this order
+
+
+@dataclass(frozen=True)
 class Location:
     folder: str | None = None  # None: every folder
     view: str = "all"  # a view of `Scope`, or one of UNSEARCHED
     query: str = ""
     mode: Literal["welcome", "grid", "large", "compare"] = "grid"
     review: str | None = None  # the keyword under review
+    picked: Picked | None = None
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.folder, cast(Any, "all" if self.view in UNSEARCHED else self.view))
+        view = cast(Any, "all" if self.view in UNSEARCHED else self.view)
+        return Scope(self.folder, view, self.picked.ids if self.picked else None)
 
     @property
     def shows_results(self) -> bool:
@@ -51,13 +62,17 @@ class Location:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
 
     def everywhere(self) -> "Location":
-        return replace(self, folder=None, view=self.view if self.view in UNSEARCHED else "all", mode="grid")
+        return replace(
+            self, folder=None, picked=None, view=self.view if self.view in UNSEARCHED else "all", mode="grid"
+        )
 
     def outwards(self) -> "Location":
-        """Out of the large view, then out of a review, then out of a search."""
+        """Out of the large view, then out of a review, then out of a search, then out of picked photos."""
         if self.is_close_up:
             return replace(self, mode="grid")
-        return replace(self, review=None) if self.review is not None else replace(self, query="")
+        if self.review is not None:
+            return replace(self, review=None)
+        return replace(self, query="") if self.query else replace(self, picked=None)
 
 
 @dataclass(frozen=True)

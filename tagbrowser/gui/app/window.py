@@ -99,6 +99,8 @@ class Window(QMainWindow):
         self.saver.problems_wanted.connect(lambda: self.session.go(Location(view="problems"), again=True))
         self.indexer.read_some.connect(workspace.browser.add_new_photos)
         self.indexer.read_all.connect(self._have_read)
+        self.indexer.read_all.connect(self.inspector.errors.catch_up)
+        self.inspector.errors.folder_wanted.connect(self.folders.open)
         self.indexer.finished.connect(workspace.browser.catch_up)
         self.indexer.finished.connect(workspace.to_review.load)
 

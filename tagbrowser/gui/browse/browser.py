@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Notice, Session
@@ -132,7 +133,7 @@ class Browser(QObject):
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
         self._state, self._opened = _Results.AWAITED, frozenset()
         self._grid.forget_selection()
-        if at_once and not at.query and at.view != DUPLICATES:
+        if at_once and not (at.query or at.picked) and at.view != DUPLICATES:
             self._grid.empty_text = ""
             self._lane.submit(lambda job: self._session.library.browse(at.scope), self._show, key=self._grid)
         self._search(self._offer if at_once else self._show)
@@ -145,7 +146,7 @@ class Browser(QObject):
     def add_new_photos(self) -> None:
         """While a folder is read, new photos join at the end."""
         at = self._session.location
-        if at.shows_results and not (at.query or at.view == DUPLICATES or self._lane.is_busy()):
+        if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or self._lane.is_busy()):
             self._lane.submit(lambda job: self._session.library.browse(at.scope), self._append, key=self._grid)
 
     def go_to_next_needing_work(self) -> None:
@@ -189,8 +190,11 @@ class Browser(QObject):
             session.after_edits()
             if at.view == DUPLICATES:
                 return duplicates.as_results(session.library.duplicates(at.scope, bursts=False))
+            if at.picked and at.picked.sections and not at.query:
+                return plain_results(np.array(at.picked.ids), *at.picked.sections)
             found = session.library.search(at.query, at.scope, options, job)
-            return session.library.stacked(found, self._opened) if self.stacks_bursts else found
+            is_chosen = at.picked or "collection:" in at.query  # then no frame of a burst may hide another
+            return session.library.stacked(found, self._opened) if self.stacks_bursts and not is_chosen else found
 
         def finished(results: Results) -> None:
             self.busy_changed.emit(False)
@@ -237,6 +241,8 @@ class Browser(QObject):
         grid = self._grid
         waiting = "Reading the folder…" if self._session.is_reading else ""
         grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]
+        if results.elsewhere:
+            grid.empty_text = f"No match here. The link above shows the {counted(results.elsewhere)} elsewhere."
         grid.struck, grid.left_out, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):

@@ -11,7 +11,7 @@ from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import icons, kit, wording
 from tagbrowser.progress import Job
 from tagbrowser.records import Facet
 from tagbrowser.searching import facets, narrowing
@@ -40,6 +40,12 @@ def _words(name: str, term: Term) -> str:
     return facets.fixed(name).get(term.text) or term.text.replace(f"{name}:", "")
 
 
+def _forget_pointer(button: QToolButton) -> None:
+    """It leaves while the menu has it, and Qt does not tell the button."""
+    button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    button.update()
+
+
 class FilterBar(QToolBar):
     searched = Signal(str)
 
@@ -54,7 +60,11 @@ class FilterBar(QToolBar):
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             button.setMenu(menu := QMenu(button))
             menu.aboutToShow.connect(partial(self._count, name, menu))
+            menu.aboutToHide.connect(partial(_forget_pointer, button))
             self.addWidget(button)
+        if more := self.findChild(QToolButton, "qt_toolbar_ext_button"):
+            more.setIcon(icons.icon("chevrons-right"))
+            more.setAccessibleName("More filters")
         self.setFocusProxy(self.buttons["rating"])
         session.moved.connect(self._follow)
         self._follow()
@@ -105,8 +115,10 @@ class FilterBar(QToolBar):
         add(menu, "Any", "")
         menu.addSeparator()
         holders, parents = dict[tuple[str, ...], QMenu]({(): menu}), {each.path[:-1] for each in found}
+        width = max((len(f"{each.photos:,}") for each in found), default=0)
         for each in found:
-            holder, text = holders[each.path[:-1]], f"{wording.literal(each.path[-1])}\t{each.photos:,}"
+            count = f"{each.photos:,}".rjust(width, "\N{FIGURE SPACE}")
+            holder, text = holders[each.path[:-1]], f"{wording.literal(each.path[-1])}\t{count}  "
             if each.path in parents:
                 holder = holders[each.path] = holder.addMenu(text)
             add(holder, f"All of {text}" if each.path in parents else text, each.term)

@@ -7,6 +7,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
+from tagbrowser.records import Scope
 
 
 class ResultsBar(QFrame):
@@ -37,6 +38,8 @@ class ResultsBar(QFrame):
         self.count.setText(counted(len(results.ids)))
         self.guessed.setText(f"≈ {'all' if guessed == len(results.ids) else f'{guessed:,}'} by an estimate")
         self.guessed.setVisible(guessed > 0)
-        where = "other folders" if self._session.location.view == "all" else "the library"
+        where = (
+            "other folders" if self._session.location.scope == Scope(self._session.location.folder) else "the library"
+        )
         self.more.setText(f"{results.elsewhere:,} {'more ' * bool(len(results.ids))}in {where}")
         self.more.setVisible(results.elsewhere > 0)

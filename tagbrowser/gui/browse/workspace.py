@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location
+from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location, Picked
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
 from tagbrowser.gui.browse.duplicates import DuplicatesBar
@@ -77,16 +77,19 @@ class Workspace(QWidget):
             self._session.go(replace(replace(at, mode="grid", review=None), **changes), again=True)
 
     def show_view(self, view: str) -> None:
-        self._show(view=view, query="")
+        self._show(view=view, query="", picked=None)
         self.focus_page()
 
     def show_folder(self, folder: str | None) -> None:
         """A search goes along, but a collection is a place of its own."""
         query = self._session.location.query
-        self._show(folder=folder, query="" if query.startswith("collection:") else query)
+        self._show(folder=folder, picked=None, query="" if query.startswith("collection:") else query)
 
     def show_everywhere(self, query: str) -> None:
-        self._show(query=query, folder=None, view="all")
+        self._show(query=query, folder=None, view="all", picked=None)
+
+    def show_picked(self, picked: Picked) -> None:
+        self._show(query="", folder=None, view="all", picked=picked)
 
     def search(self, query: str) -> None:
         view = self._session.location.view

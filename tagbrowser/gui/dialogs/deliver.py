@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count, filterfalse
 
+import numpy as np
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox
 
@@ -38,6 +40,12 @@ class Deliver(Dialog):
         self._memory, self._start, grid = session.memory, start, workspace.grid
         self._ids = {"selected": workspace.judged(), "shown": grid.results.ids.tolist()}
         texts = {name: f"{counted(len(ids))} {name}" for name, ids in self._ids.items() if ids}
+        for name in list(texts) if not workspace.large.is_comparing else ():
+            whole = grid.results.unstacked(np.array(self._ids[name])).tolist()
+            if under := len(whole) - len(self._ids[name]):
+                self._ids[f"{name}, whole"] = whole
+                texts[f"{name}, whole"] = f"{texts[name]}, and {under:,} more under the covers of stacks"
+                texts[name] += ", of stacks only the cover"
         self.which = kit.choices("Photos", texts, lambda _: self._follow())
         # The grid selects its first photo by itself, which says nothing about what the user wants.
         if session.location.query and len(self._ids["selected"]) == 1 and not grid.position:
@@ -47,12 +55,12 @@ class Deliver(Dialog):
         self.pixels = QSpinBox(minimum=16, maximum=65_500, singleStep=256, suffix=" pixels on the long side")
         self.pixels.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.pixels.setValue(self._memory.get("delivered size", 2048))
-        self.location = QCheckBox("&Keep the position")  # never remembered: it is easily forgotten
+        self.location = QCheckBox("&Keep the GPS position")  # never remembered: it is easily forgotten
         self.folder, self.about = (
             QLineEdit(self._fresh_folder(session.location.query)),
             kit.label(role="dim", wrap=True),
         )
-        self.about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.about.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.folder.setAccessibleName("Folder")
         rows = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for label, field in (("&Photos", self.which), ("&As", self.form), ("&Size", self.pixels), ("", self.location)):
@@ -82,15 +90,19 @@ class Deliver(Dialog):
         form = self.form.currentData()
         self.pixels.setEnabled(form == "sized")
         self.location.setEnabled(form != "originals")
-        self.about.setText(f"{_ORIGINALS if form == 'originals' else _COPIES} Nothing in the folder is replaced.")
+        there = "Nothing in the folder is replaced."
+        with suppress(OSError, ValueError):
+            if files := len(os.listdir(self._target())):
+                there = f"The folder has {counted(files, 'file')} already. None is replaced: a taken name is numbered."
+        self.about.setText(f"{_ORIGINALS if form == 'originals' else _COPIES}\n{there}")
         self.deliver.setText(f"Deliver {counted(len(self._ids[self.which.currentData()]))}")
         self.deliver.setEnabled(bool(self.folder.text().strip()))
 
+    def _target(self) -> str:
+        return os.path.join(self._base(), os.path.expanduser(self.folder.text().strip()))
+
     def accept(self) -> None:
-        form, folder = (
-            self.form.currentData(),
-            os.path.join(self._base(), os.path.expanduser(self.folder.text().strip())),
-        )
+        form, folder = self.form.currentData(), self._target()
         for name, value in (
             ("form", form),
             ("size", self.pixels.value()),

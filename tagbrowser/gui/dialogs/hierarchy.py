@@ -12,6 +12,7 @@ from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Job
 from tagbrowser.records import Nesting
+from tagbrowser.suggesting import hierarchy
 
 
 class Hierarchy(Dialog):
@@ -37,12 +38,14 @@ class Hierarchy(Dialog):
         session.lanes["studies"].submit(work, self._show, key=self)
 
     def _show(self, found: list[Nesting]) -> None:
-        for parent, children in groupby(found, lambda each: each.parent):
+        final = {keyword: path.rpartition("|")[0] for keyword, path in hierarchy.moves(found).items()}
+        found.sort(key=lambda each: final[each.keyword].casefold())
+        for parent, children in groupby(found, lambda each: final[each.keyword]):
             top = QTreeWidgetItem(self.tree, [wording.path_of(parent)])
             top.setFlags(top.flags() | Qt.ItemFlag.ItemIsAutoTristate)
             for each in children:
                 self._rows.append((each, QTreeWidgetItem(top, [each.keyword, each.reason])))
-                self._rows[-1][1].setCheckState(0, Qt.CheckState.Checked)
+                self._rows[-1][1].setCheckState(0, Qt.CheckState.Checked if each.is_sure else Qt.CheckState.Unchecked)
         self.tree.expandAll()
         self.about.setText(
             "Each ticked keyword goes under the one above it, on every photo. One undo takes them all back."

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from tagbrowser.core.formatting import counted, unsaved_originals
+from tagbrowser.core.formatting import counted, delivered
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.widgets import file_manager, kit
 from tagbrowser.progress import Job, Progress
@@ -48,9 +48,7 @@ class Deliverer(QWidget):
         self.text.setText(f"Delivering {progress.done:,} of {progress.total:,}")
 
     def _done(self, report: DeliveryReport) -> None:
-        lines = [
-            f"Delivered {counted(len(report.files))} to {self._folder}. {unsaved_originals(report.unsaved)}".strip()
-        ]
+        lines = [delivered(report, self._folder)]
         by_reason: dict[str, list[str]] = {}
         for problem in report.problems:
             by_reason.setdefault(problem.reason, []).append(os.path.basename(problem.path))

@@ -18,7 +18,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     commands.fill(
         menu,
         [
-            Command("collect", "Add to the &target, or take out of it", lambda: listed.toggle(judged()), ["B"], judged),
+            Command(
+                "collect", "Add to the &target collection, or take out", lambda: listed.toggle(judged()), ["B"], judged
+            ),
             Command("collect-in", "&Add to a collection…", lambda: listed.choose(judged()), ["Shift+B"], judged),
             Command(
                 "uncollect", "Take &out of the collection shown", take_out, when=lambda: listed.shown() and judged()

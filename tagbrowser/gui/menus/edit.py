@@ -46,6 +46,13 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         [
             Command("find", "&Search", find, ["Ctrl+F"]),
             Command(
+                "everywhere",
+                "Look in a&ll photos",
+                lambda: session.go(session.location.everywhere()),
+                ["Ctrl+Shift+F"],
+                workspace.shows_photos,
+            ),
+            Command(
                 "filters", "Go to the &filter bar", workspace.filters.setFocus, ["\\"], workspace.filters.isVisible
             ),
         ],

@@ -75,6 +75,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
             Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
             Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, window)),
+            Command("open-run", "Open a run of an evaluation…", parts.inspector.errors.choose),
             Command("export-features", "Export features…", partial(exchange.export_features, session, window)),
         ],
         [

@@ -27,7 +27,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         )
 
     def accept_all() -> None:
-        is_narrowed = workspace.shows_photos() and (session.location.query or session.location.view != "all")
+        is_narrowed = workspace.shows_photos() and (
+            session.location.query or session.location.scope != Scope(session.location.folder)
+        )
         shown = workspace.grid.results
         ids = tuple((shown.whole or shown).ids.tolist()) if is_narrowed else None
         AcceptAll(session, parts.window, Scope(session.location.folder, ids=ids)).open()

@@ -32,6 +32,7 @@ class CollectionList(CountTree):
     def show_collections(self, listed: Sequence[PhotoCollection]) -> None:
         self._listed = {quote_filter("collection", each.name): each for each in listed}
         self.show_nodes([self._node(key, each) for key, each in self._listed.items()])
+        self.setMinimumHeight((min(len(listed), 3) + 1) * (self.fontMetrics().height() + 6))  # with room to drop into
 
     def _node(self, key: str, each: PhotoCollection) -> Node:
         if each.query is not None:

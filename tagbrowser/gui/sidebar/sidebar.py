@@ -28,6 +28,7 @@ _ICONS = {
     "overruled": "file-diff",
     "problems": "triangle-alert",
 }
+_TROUBLES = ("overruled", "problems")
 _TABS = ("Folders", "Dates", "Places")
 _SOONEST, _LATEST = 50, 1500  # milliseconds
 
@@ -86,6 +87,7 @@ class Sidebar(QWidget):
 
     def _follow(self) -> None:
         at = self._session.location
+        self._show_views()
         self.views.mark(at.view)
         self.folders.mark(at.folder or summary.ALL_FOLDERS)
         for tree in (self.collections, *self.browsed.values()):
@@ -134,11 +136,15 @@ class Sidebar(QWidget):
         if nodes is not None:
             tree.show_nodes(nodes or [Node("", None, "No photo has one", None, is_dim=True)])
 
+    def _show_views(self) -> None:
+        """Those for troubles take room only while there are any."""
+        counts, here = self.counts.views, self._session.location.view
+        shown = (view for view in VIEWS if view not in _TROUBLES or counts.get(view) or view == here)
+        self.views.show_nodes([Node(view, None, VIEWS[view], counts.get(view), icon=_ICONS[view]) for view in shown])
+
     def _show_counts(self, counts: Counts) -> None:
         self.counts = counts
-        self.views.show_nodes(
-            [Node(view, None, VIEWS[view], counts.views.get(view), icon=_ICONS[view]) for view in VIEWS]
-        )
+        self._show_views()
         self.collections.show_collections(counts.collections)
         self.folders.show_nodes(counts.folder_nodes)
         self.counted.emit(counts)

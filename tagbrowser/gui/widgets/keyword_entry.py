@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
-from tagbrowser.gui.widgets import wording
+from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.gui.widgets.completion import Completions, split_last
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-class KeywordEntry(QLineEdit):
+class KeywordEntry(kit.Entry):
     """Enter takes what is typed, so that a new word is never replaced by an old one. Tab or the arrows complete."""
 
     entered = Signal()
@@ -31,6 +31,7 @@ class KeywordEntry(QLineEdit):
         self.popup = popup
         popup.setAccessibleName("Completions")
         popup.setObjectName("completions")
+        popup.setItemDelegate(QStyledItemDelegate(popup))  # the usual one ignores the style sheet
         popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
 

@@ -1,10 +1,10 @@
 """Small parts that many widgets are made of. Every label here is plain text."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from tagbrowser.gui.widgets import icons
 
+_UNDOING = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 DELAYED = "delayed"
 Box = TypeVar("Box", bound=QBoxLayout)
 # A number is a stretch; a pair is a widget with its stretch.
@@ -50,7 +51,18 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class SearchField(QLineEdit):
+class Entry(QLineEdit):
+    """While it is empty, Ctrl+Z is the window's."""
+
+    def event(self, event: QEvent) -> bool:
+        is_shortcut = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if is_shortcut and not self.text() and any(map(cast(QKeyEvent, event).matches, _UNDOING)):
+            event.ignore()
+            return True
+        return super().event(event)
+
+
+class SearchField(Entry):
     """Esc and Down leave it, for what it has found."""
 
     left = Signal()

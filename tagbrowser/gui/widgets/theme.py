@@ -63,6 +63,8 @@ QToolButton#qt_toolbar_ext_button, QLineEdit QToolButton {{ padding: 0; }}
 QToolBar#filters {{ padding: 2px 4px; spacing: 1px; }}
 QMenu {{ menu-scrollable: 1; background: {window}; border: 1px solid {line}; }}
 QMenu::item:selected {{ background: {chosen}; }}
+QListView#completions::item {{ padding: 3px; }}
+QListView#completions::item:selected {{ background: {chosen}; }}
 QListView#completions {{ background: {window}; border: 1px solid {line}; }}
 QTabBar[flat="true"]::tab {{ color: {dim}; font-weight: 600; padding: 0 0 3px; margin-right: 14px;
     border-bottom: 2px solid transparent; }}

@@ -1,12 +1,13 @@
 """The grid's contents and painting. `view` adds the mouse and the keyboard."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from tagbrowser.evaluation.verdicts import Marks
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.details import Details
@@ -17,6 +18,7 @@ from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.records import Results, Section
 
 DEFAULT_TILE = 180
+_MOST_LINES = 8
 
 
 def plain_results(ids: np.ndarray, *sections: Section) -> Results:
@@ -54,7 +56,8 @@ class GridCanvas(QAbstractScrollArea):
         self.scores: Mapping[int, float] = {}
         self.keepers: frozenset[int] | None = None  # a set while copies are shown
         self._highlighted: frozenset[int] = frozenset()
-        self._has_facts = True
+        self.verdicts: Mapping[int, Sequence[Marks]] = {}
+        self._has_facts, self._verdict_lines = True, 0
         self._tile = DEFAULT_TILE
         self.tiling = self._measure()
         self._spoken = SpokenTiles(self.viewport(), self._named_tiles)
@@ -62,6 +65,17 @@ class GridCanvas(QAbstractScrollArea):
     @property
     def current(self) -> int | None:
         return None if self.position is None else int(self.results.ids[self.position])
+
+    @property
+    def caption(self) -> int:
+        return tiles.caption_height(self.font(), self._verdict_lines)
+
+    def show_verdicts(self, verdicts: Mapping[int, Sequence[Marks]]) -> None:
+        """By photo, those of one or two methods."""
+        self.verdicts = verdicts
+        lines = (len(marks) if each[1:] else (len(marks) + 1) // 2 for each in verdicts.values() for marks in each)
+        self._verdict_lines = min(max(lines, default=0), _MOST_LINES)
+        self._lay_out(self._anchor())
 
     @property
     def has_links(self) -> bool:
@@ -141,6 +155,7 @@ class GridCanvas(QAbstractScrollArea):
             left_out=photo in self.left_out,
             score=self.scores.get(photo),
             is_in_target=bool(record and self._session.target in record.collections),
+            verdicts=self.verdicts.get(photo, ()),
             stack=self.results.stacks.get(photo),
             is_keeper=None if self.keepers is None else photo in self.keepers,
         )
@@ -173,7 +188,7 @@ class GridCanvas(QAbstractScrollArea):
         return [(self.cell(at), ". ".join(tiles.describe(self.tile(at)))) for at in shown]
 
     def _measure(self) -> Geometry:
-        header, caption = self.fontMetrics().height() + 20, tiles.caption_height(self.font())
+        header, caption = self.fontMetrics().height() + 20, self.caption
         return Geometry(self.results.sections, self.collapsed, self.viewport().width(), self._tile, caption, header)
 
     def _anchor(self) -> tuple[int, int] | None:
@@ -203,7 +218,7 @@ class GridCanvas(QAbstractScrollArea):
             self.reveal(self.position)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, area, caption = theme.colours(), self.viewport().rect(), tiles.caption_height(self.font())
+        colours, area, caption = theme.colours(), self.viewport().rect(), self.caption
         top = self.verticalScrollBar().value()
         visible = list(self.tiling.between(top, top + area.height()))
         with QPainter(self.viewport()) as painter:
@@ -241,5 +256,5 @@ class GridCanvas(QAbstractScrollArea):
         """Also for the views that stand in the grid's place."""
         self.visible_ids, around = visible, list(dict.fromkeys(visible + nearby))
         cell = QRect(0, 0, self.tiling.cell_width, self.tiling.cell_height)
-        self.images.want(around, tiles.picture_box(cell, tiles.caption_height(self.font())).size())
+        self.images.want(around, tiles.picture_box(cell, self.caption).size())
         self.details.want(visible, around[len(visible) :])

@@ -8,6 +8,8 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap
 
 from tagbrowser.core import culling, formatting, keywords
+from tagbrowser.evaluation.verdicts import Marks
+from tagbrowser.gui.browse.grid import verdicts
 from tagbrowser.gui.widgets import drawing, icons, marks, wording
 from tagbrowser.gui.widgets.theme import Colours
 from tagbrowser.records import Estimate, Photo, Section, Stack
@@ -35,6 +37,7 @@ class Tile:
     score: float | None = None
     stack: Stack | None = None
     is_keeper: bool | None = None  # among copies
+    verdicts: Sequence[Marks] = ()  # of one or two methods, while a run is open
     is_in_target: bool = False  # the collection that one key fills
 
 
@@ -44,8 +47,9 @@ def small_font(font: QFont) -> QFont:
     return small
 
 
-def caption_height(font: QFont) -> int:
-    return 2 * (QFontMetrics(small_font(font)).height() + 4) + 4
+def caption_height(font: QFont, verdict_lines: int = 0) -> int:
+    line = QFontMetrics(small_font(font)).height()
+    return max(2 * (line + 4), verdict_lines * (line + 1)) + 4
 
 
 def picture_box(cell: QRect, caption: int) -> QRect:
@@ -88,6 +92,7 @@ def describe(tile: Tile) -> list[str]:
         "" if tile.is_keeper is None else f"{'Keep' if tile.is_keeper else 'A copy'}: {os.path.dirname(photo.path)}",
         formatting.marks(photo.facts.fields),
         stack_words(photo.id, tile.stack),
+        *verdicts.spoken(tile.verdicts),
         f"In {', '.join(photo.collections)}" if photo.collections else "",
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
         f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
@@ -125,7 +130,15 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         _paint_badges(painter, box, tile.photo, colours)
         if tile.is_in_target:
             icons.paint(painter, QRect(box.x() + 2, box.y() - 3, 18, 18), "bookmark", colours.accent, filled=True)
-        height = (caption - 4) // 2
+    _paint_below(painter, cell, caption, tile, colours)
+
+
+def _paint_below(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours: Colours) -> None:
+    if tile.verdicts:
+        below = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, caption - 4)
+        verdicts.paint(painter, below, tile.verdicts, colours)
+    elif tile.photo:
+        height = painter.fontMetrics().height() + 4
         line = QRect(cell.x() + _PADDING, cell.bottom() - caption, cell.width() - 2 * _PADDING, height - 2)
         first = line
         if tile.stack and tile.photo.id == tile.stack.ids[0]:

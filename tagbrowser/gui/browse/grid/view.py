@@ -177,7 +177,7 @@ class PhotoGrid(GridCanvas):
             self._click_tile(position, point, modifiers)
 
     def _is_on_stack(self, position: int, point: QPoint) -> bool:
-        badge = tiles.stack_box(self.cell(position), tiles.caption_height(self.font()))
+        badge = tiles.stack_box(self.cell(position), self.caption)
         return int(self.results.ids[position]) in self.results.stacks and badge.contains(point)
 
     def _click_header(self, section: int, point: QPoint) -> None:

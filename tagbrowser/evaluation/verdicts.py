@@ -1,0 +1,102 @@
+"""A finished run, photo by photo: what each method got right, got wrong and missed."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from tagbrowser.errors import InputError
+from tagbrowser.evaluation.records import PHOTOS, read_json
+from tagbrowser.evaluation.tables import Task
+
+Verdict = Literal["right", "wrong", "missed"]
+VERDICTS: tuple[Verdict, ...] = ("right", "wrong", "missed")
+Marks = Sequence[tuple[str, Verdict]]  # of one photo: what was given, in its order, and then what was missed
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: str
+    tasks: Sequence[Task]
+
+
+def read_run(path: Path) -> Run:
+    """From its folder, or any file in it."""
+    path = (path if path.is_dir() else path.parent) / PHOTOS
+    found = read_json(path, "folder", "tasks")
+    try:
+        tasks = [Task(**each) for each in found["tasks"]]
+        if tasks and all(
+            {len(each) for each in (task.truth, *task.given.values())} == {len(task.files)} for task in tasks
+        ):
+            return Run(found["folder"], tasks)
+    except (TypeError, AttributeError):
+        pass
+    raise InputError(f"{path} is damaged. Run the evaluation again.")
+
+
+def judged(task: Task, method: str) -> list[Marks]:
+    given = _named_clusters(task.truth, task.given[method]) if task.is_clustering else task.given[method]
+    return list(map(_marks, given, task.truth))
+
+
+def _marks(given: Sequence[str], truth: Sequence[str]) -> Marks:
+    found: list[tuple[str, Verdict]] = [(word, "right" if word in truth else "wrong") for word in given]
+    return [*found, *((word, "missed") for word in truth if word not in given)]
+
+
+def _named_clusters(truth: Sequence[Sequence[str]], given: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Clusters are matched one to one with the true groups, so that the most photos agree. Any others are extra."""
+    from scipy.optimize import linear_sum_assignment
+
+    (groups, group), (clusters, cluster) = (np.unique(np.ravel(each), return_inverse=True) for each in (truth, given))
+    shared = np.zeros((len(clusters), len(groups)))
+    np.add.at(shared, (cluster, group), 1)
+    names = {
+        one: str(groups[other])
+        for one, other in zip(*linear_sum_assignment(-shared), strict=True)
+        if shared[one, other]
+    }
+    return [[names.get(at, f"extra cluster {at + 1}")] for at in cluster.tolist()]
+
+
+def words(marks: Marks, *verdicts: Verdict) -> list[str]:
+    return [word for word, verdict in marks if verdict in verdicts]
+
+
+def f1(marks: Marks) -> float:
+    right = len(words(marks, "right"))
+    return 2 * right / max(len(marks) + right, 1)
+
+
+def worst_first(marks: Sequence[Marks]) -> list[int]:
+    return sorted(range(len(marks)), key=lambda at: (f1(marks[at]), -len(marks[at])))
+
+
+def disagreeing(one: Sequence[Marks], other: Sequence[Marks]) -> list[int]:
+    """Where two methods gave different words, the widest gap in quality first."""
+    given = ([set(words(marks, "right", "wrong")) for marks in each] for each in (one, other))
+    different = [at for at, (a, b) in enumerate(zip(*given, strict=True)) if a != b]
+    return sorted(different, key=lambda at: -abs(f1(one[at]) - f1(other[at])))
+
+
+def by_keyword(marks: Sequence[Marks]) -> Mapping[str, Mapping[Verdict, list[int]]]:
+    """The photos behind each count."""
+    found: dict[str, dict[Verdict, list[int]]] = defaultdict(lambda: {verdict: [] for verdict in VERDICTS})
+    for at, each in enumerate(marks):
+        for word, verdict in each:
+            found[word][verdict].append(at)
+    return found
+
+
+def confusions(marks: Sequence[Marks]) -> Mapping[tuple[str, str], list[int]]:
+    """By a word that was missed and one that was wrongly given on the same photo. The commonest come first."""
+    found = defaultdict(list)
+    for at, each in enumerate(marks):
+        for pair in product(words(each, "missed"), words(each, "wrong")):
+            found[pair].append(at)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))

@@ -1,0 +1,83 @@
+"""A table of figures, each of which leads to the photos behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: str | int | float | None
+    title: str
+    photos: Sequence[int]
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, header: Sequence[str], parent: QTableView) -> None:
+        super().__init__(parent)
+        self.header, self.rows = header, list[Sequence[Figure]]()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return (
+            self.header[section]
+            if (orientation, role) == (Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)
+            else None
+        )
+
+    def data(self, index: _Index, role: int = 0) -> Any:
+        value = self.rows[index.row()][index.column()].value
+        if role == Qt.ItemDataRole.DisplayRole:
+            return "–" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+        if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(value, str):
+            return Qt.AlignmentFlag.AlignCenter
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """What has no value comes last either way."""
+        if column >= 0:
+            self.beginResetModel()
+            self.rows.sort(key=lambda row: row[column].value or 0, reverse=order == Qt.SortOrder.DescendingOrder)
+            self.rows.sort(key=lambda row: row[column].value is None)
+            self.endResetModel()
+
+
+class Figures(QTableView):
+    chosen = Signal(object)  # a Figure
+
+    def __init__(self, name: str, header: Sequence[str], texts: int) -> None:
+        """The first `texts` columns take the spare room."""
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.figures = _Model(header, self)
+        self.setModel(self.figures)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        for column, title in enumerate(header):
+            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(title) + 20)
+            if column < texts:
+                self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        for signal in (self.clicked, self.activated):
+            signal.connect(lambda index: self.chosen.emit(self.figures.rows[index.row()][index.column()]))
+
+    def show_rows(self, rows: list[Sequence[Figure]]) -> None:
+        self.figures.beginResetModel()
+        self.figures.rows = rows
+        self.figures.endResetModel()
+        self.figures.sort(self.horizontalHeader().sortIndicatorSection(), self.horizontalHeader().sortIndicatorOrder())
