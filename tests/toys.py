@@ -78,6 +78,18 @@ def burst(folder, seed=0, count=3, sharp=1, start=datetime(2020, 6, 1, 12), name
     return folder
 
 
+def labelled(folder, count=60):
+    """`photos`, which have no keywords, and the labels.csv that is returned. The third scene looks like the first."""
+    scenes = [("coast", "blue", "sea;boat"), ("woods", "green", "forest"), ("lakes", "blue", "lake;boat")]
+    lines = ["file,keywords"]
+    for number in range(count):
+        name, colour, words = scenes[number % 3]
+        pictures.photo(folder / "photos" / name / f"{number}.jpg", colour=colour)
+        lines.append(f"{name}/{number}.jpg,{words}")
+    (folder / "labels.csv").write_text("\n".join(lines))
+    return folder / "labels.csv"
+
+
 def photo_at(library, path):
     """The catalogue's photo for a file."""
     (photo,) = library.photos(library.ids(library.scope(path)))
