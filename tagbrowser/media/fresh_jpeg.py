@@ -57,7 +57,6 @@ def _exif(values: Values, camera: Facts, size: tuple[int, int]) -> Image.Exif:
     taken, exposure = values.get("taken", ""), camera.exposure
     details = {
         Tag.ExifVersion: b"0232",
-        Tag.ComponentsConfiguration: b"\1\2\3\0",
         Tag.FlashPixVersion: b"0100",
         Tag.ColorSpace: 1,  # sRGB
         Tag.ExifImageWidth: size[0],

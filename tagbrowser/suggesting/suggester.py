@@ -95,9 +95,8 @@ class Suggester:
             return [published.own_keywords(snapshot, row, tags) for row, tags in ranked]
         found: list[list[Suggestion]] = [[] for _ in rows]
         statistics, scorer = self.fitted(snapshot, len(rows))
-        is_thing = ~(statistics.is_name | statistics.lexicon.is_generic) & (statistics.texts is not None)
         for own in relevances(statistics, scorer, rows, UNWATCHED):
-            seen = own.seen if is_thing[statistics.lexicon.word_of[own.column]] else None
+            seen = own.seen if statistics.is_thing[statistics.lexicon.word_of[own.column]] else None
             found[own.at].append(Suggestion(entries[own.column].path, own.relevance, in_picture=seen))
         return [sorted(some, key=lambda keyword: -keyword.score) for some in found]
 

@@ -51,7 +51,7 @@ class Scorer:
         statistics = candidates.statistics
         if not statistics.texts:
             return np.full(scores.shape, np.nan)
-        is_thing = ~(statistics.is_name | statistics.lexicon.is_generic)[candidates.words]
+        is_thing = statistics.is_thing[candidates.words]
         perhaps = np.maximum(chance(candidates.text_logits), scores) >= WORTH_SHOWING
         seen = self._seen.probabilities(self.answers(statistics), candidates, where & is_thing & perhaps)
         return np.where(is_thing, np.maximum(seen, scores * (candidates.visible > VISIBLE)), np.nan)

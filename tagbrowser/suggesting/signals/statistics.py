@@ -64,6 +64,11 @@ class LibraryStatistics:
         return (self.texts.meaning if self.texts else self.lexicon.starter) < 0
 
     @cached_property
+    def is_thing(self) -> np.ndarray:
+        """Mask of the words of which it makes sense to say that a picture shows them."""
+        return ~(self.is_name | self.lexicon.is_generic | self.lexicon.technical) & (self.texts is not None)
+
+    @cached_property
     def begun(self) -> np.ndarray:
         """Mask of the photos that have keywords, but are not finished."""
         return (self.sizes > 0) & ~self.completeness.finished
