@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from tagbrowser.errors import InputError
+from tagbrowser.evaluation.metrics import average_precision
 from tagbrowser.evaluation.records import PHOTOS, read_json
 from tagbrowser.evaluation.tables import Task
 
@@ -68,20 +69,20 @@ def words(marks: Marks, *verdicts: Verdict) -> list[str]:
     return [word for word, verdict in marks if verdict in verdicts]
 
 
-def f1(marks: Marks) -> float:
-    right = len(words(marks, "right"))
-    return 2 * right / max(len(marks) + right, 1)
+def quality(marks: Marks) -> float:
+    """Average precision, since a list of five must be mostly wrong on a photo that has one label."""
+    return average_precision(words(marks, "right", "wrong"), words(marks, "right", "missed"))
 
 
 def worst_first(marks: Sequence[Marks]) -> list[int]:
-    return sorted(range(len(marks)), key=lambda at: (f1(marks[at]), -len(marks[at])))
+    return sorted(range(len(marks)), key=lambda at: (quality(marks[at]), -len(marks[at])))
 
 
 def disagreeing(one: Sequence[Marks], other: Sequence[Marks]) -> list[int]:
     """Where two methods gave different words, the widest gap in quality first."""
     given = ([set(words(marks, "right", "wrong")) for marks in each] for each in (one, other))
     different = [at for at, (a, b) in enumerate(zip(*given, strict=True)) if a != b]
-    return sorted(different, key=lambda at: -abs(f1(one[at]) - f1(other[at])))
+    return sorted(different, key=lambda at: -abs(quality(one[at]) - quality(other[at])))
 
 
 def by_keyword(marks: Sequence[Marks]) -> Mapping[str, Mapping[Verdict, list[int]]]:

@@ -42,7 +42,7 @@ def marks_shown(user):
 def test_from_a_run_to_the_worst_photos_and_a_keywords_false_positives(researcher):
     user, errors = researcher, researcher.window.inspector.errors
     choose(user, errors.one, "mine")
-    scores = [verdicts.f1(marks) for (marks,) in marks_shown(user)]
+    scores = [verdicts.quality(marks) for (marks,) in marks_shown(user)]
     assert len(scores) == 12 and scores == sorted(scores) and scores[0] < scores[-1]
     assert click_cell(user, errors.keywords, "sea", 4) == len(user.shown()) > 0
     assert all(("sea", "wrong") in marks for (marks,) in marks_shown(user))

@@ -48,7 +48,7 @@ def by_label(held: Sequence[Sequence[str]]) -> Colouring:
 
 def by_error(marks: Sequence[Marks | None]) -> Colouring:
     def name(each: Marks) -> str:
-        score = verdicts.f1(each)
+        score = verdicts.quality(each)
         return list(_ERRORS)[(score < 1) + (score < 0.5) + (score == 0)]
 
     return _coloured([name(each) if each else "" for each in marks], _ERRORS, "Not in an open run")

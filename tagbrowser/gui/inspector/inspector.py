@@ -26,7 +26,7 @@ class Inspector(QWidget):
         self.tabs.setMinimumSize(QSize(300, 220))
         for page in (self.rankings, self.graph, self.map, self.sources, self.errors):
             self.tabs.addTab(page, page.accessibleName())
-        self.setLayout(kit.row(self.controls, (self.tabs, 1), spacing=0))
+        self.setLayout(kit.row((self.tabs, 1), self.controls, spacing=0))
         self.graph.activated.connect(workspace.peek_at)
         self.errors.changed.connect(self.map.recolour)
         self.errors.opened.connect(self._show_errors)
