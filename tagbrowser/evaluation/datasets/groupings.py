@@ -1,9 +1,11 @@
 """How people grouped the photos of search results: a CSV with the columns query, assessor, file and group."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from tagbrowser.core.text import caseless
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.datasets import sheets
 from tagbrowser.evaluation.datasets.items import malformed
@@ -17,7 +19,7 @@ Groupings = Mapping[str, Mapping[str, Mapping[str, tuple[str, str]]]]
 def read_groupings(path: Path) -> Groupings:
     found: dict[str, dict[str, dict[str, tuple[str, str]]]] = defaultdict(lambda: defaultdict(dict))
     for where, row in sheets.rows(path, COLUMNS, _ALIASES):
-        query, assessor, file, group = cells = [row[name] for name in COLUMNS]
+        query, assessor, file, group = cells = [row[n] if n == "file" else _one_spelling(row[n]) for n in COLUMNS]
         if not all(cells):
             raise malformed(where, f"The {COLUMNS[cells.index('')]} is empty.")
         if found[query][assessor].setdefault(file, (group, where))[0] != group:
@@ -25,3 +27,8 @@ def read_groupings(path: Path) -> Groupings:
     if not found:
         raise InputError(f"{path} has no rows below its header.")
     return found
+
+
+def _one_spelling(name: str) -> str:
+    """Or a slip of the keyboard would start a group."""
+    return caseless(unicodedata.normalize("NFKC", name)).removesuffix(".0").rstrip(".")
