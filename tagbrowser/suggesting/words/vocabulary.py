@@ -6,6 +6,7 @@ from functools import cache
 
 from tagbrowser.core.bundled import resource
 from tagbrowser.core.keywords import SEPARATOR
+from tagbrowser.core.plurals import singular
 
 _LINE = re.compile(
     r"(?P<tabs>\t*)(?P<word>[^*?^{=]+?)(?: (?P<mark>[*?]+))?(?P<generic> \^)?"
@@ -69,3 +70,10 @@ def starter_texts() -> list[str]:
 @cache
 def everyday_words() -> frozenset[str]:
     return frozenset(word.lower() for each in starters() for word in (*each.path.split(SEPARATOR), *each.synonyms))
+
+
+@cache
+def english_words() -> frozenset[str]:
+    """Every word that the vocabulary's file uses for a name, a synonym or a caption."""
+    texts = (text for each in starters() for text in (each.path, *each.synonyms, *each.captions))
+    return frozenset(singular(word) for text in texts for word in re.findall(r"\w+", text.lower()))
