@@ -116,9 +116,9 @@ class StarterModel:
         nearest, likeness = np.array([self._nearest[word] for word in words]).reshape(-1, 2).T
         return nearest.astype(np.intp), likeness
 
-    def plain_z_scores(self, vectors: np.ndarray, starter: int) -> np.ndarray:
-        """For one word, without the cost of all the others."""
-        return vectors @ (self.vectors[starter] - self._centre) / self.prior.deviation
+    def plain_z_scores(self, vectors: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """(photos, words), without the cost of all the other words."""
+        return vectors @ (self.vectors[words] - self._centre).T / self.prior.deviation
 
     def meanings(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each text, the nearest starter word, and by how much it is nearer to that than to any of NAMES."""
