@@ -40,8 +40,14 @@ def pairs(features: Features, new: np.ndarray, shot: np.ndarray, job: Job) -> np
     if not found:
         return np.zeros((0, 2), np.int64)
     rows, others, cosines = map(np.concatenate, zip(*found, strict=True))
-    once = np.unique(rows * len(shot) + others, return_index=True)[1]
-    order = once[np.lexsort((-cosines[once], rows[once]))]
-    rank = np.arange(len(order)) - np.searchsorted(rows[order], rows[order])
-    kept = order[(rank < _NEAREST) & (cosines[order] >= _NEAR)]
+    kept = np.unique(rows * len(shot) + others, return_index=True)[1]
+    kept = _best(kept[cosines[kept] >= _NEAR], rows, cosines, _NEAREST)
+    # Or the few photos that have no time would be the nearest of all those that have one.
+    kept = _best(kept, others, cosines, 2 * _NEAREST)
     return np.unique(np.sort(np.column_stack([rows[kept], others[kept]]), axis=1), axis=0)
+
+
+def _best(among: np.ndarray, photos: np.ndarray, cosines: np.ndarray, count: int) -> np.ndarray:
+    """Of some pairs, the closest `count` of each of `photos`."""
+    order = among[np.lexsort((-cosines[among], photos[among]))]
+    return order[np.arange(len(order)) - np.searchsorted(photos[order], photos[order]) < count]
