@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import database, field_values, folders, keyword_list
+from tagbrowser.catalog import cache, database, field_values, folders, keyword_list
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.photos import RECORDED
 from tagbrowser.catalog.thumbnails import Thumbnails
@@ -193,6 +193,19 @@ def build(target: Path, count: int, source_catalogs: Sequence[Path]) -> Path:
         library.scan(target / "photos")
         library.learn_keywords()
     return catalog
+
+
+def settled_copy(catalog: Path, folder: Path) -> Path:
+    """To be edited. It is as the window leaves it after its background work, which takes minutes, once."""
+    with Library(catalog, encoder=NoiseEncoder()) as library:
+        library.learn_keywords()
+        library.compare()
+        library.warm_up()
+        list(library.review_steps(everything=False))
+    copy = Path(shutil.copyfile(catalog, folder / "catalog.sqlite"))
+    shutil.copytree(cache.folder(catalog), cache.folder(copy))
+    os.symlink(f"{catalog.absolute()}.thumbnails", f"{copy}.thumbnails")
+    return copy
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ LARGE_CATALOG is one that benchmarks.large_catalog built. A copy of it is edited
 import argparse
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -93,6 +92,7 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
     from PySide6.QtCore import Qt, QTimer
 
     from tagbrowser.gui.app.application import make_application
+    from tagbrowser.gui.app.location import TO_REVIEW, Location
     from tagbrowser.gui.app.window import Window
     from tagbrowser.library import Library
 
@@ -112,7 +112,9 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             print(Row(work, duration(seconds), target="≤ 2 s", met=seconds <= 2))
             stalls.clear()
             yield from until(lambda: window.panel.offers.list.offers)
-            print(Row("Launch to the first suggestions", duration(time.time() - launched)))
+            ratio = (first := time.time() - launched) / seconds
+            work = "Launch to the first suggestions, against that"
+            print(Row(work, duration(first), duration(seconds), f"{ratio:.2f}×", "≤ 1.5×", ratio <= 1.5))
             yield from until(window.is_settled)
             yield from scroll_while_indexing(window, new_folder)
             yield from until(window.is_settled)
@@ -125,6 +127,12 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
                 )
             )
             stalls.clear()
+            start, page = time.perf_counter(), window.workspace.to_review
+            window.session.go(Location(view=TO_REVIEW))
+            yield from until(lambda: page.words)
+            work = f"Opening To review: {len(page.queues.photos):,} keywords"
+            print(Row(work, duration(time.perf_counter() - start), target="all photos", met=page.queues.is_whole))
+            window.session.back()
             yield from soak(window, minutes)
             over = f"{duration(max(stalls))}; {sum(stall >= 0.1 for stall in stalls)} over 100 ms"
             print(Row("The longest stall in that use", over, target="< 100 ms", met=max(stalls) < 0.1))
@@ -156,16 +164,12 @@ def main() -> None:
         play(args.catalog, args.fullsize, args.minutes, args.launched)
         return
     # Imported here, so that the launch that is measured does not pay for them.
-    from benchmarks.large_catalog import NoiseEncoder
+    from benchmarks.large_catalog import settled_copy
     from benchmarks.measuring import HEADER, run
     from benchmarks.speed_index import distinct_files
-    from tagbrowser.library import Library
 
     with tempfile.TemporaryDirectory() as scratch:
-        catalog = shutil.copyfile(args.catalog, Path(scratch, "catalog.sqlite"))
-        with Library(catalog, encoder=NoiseEncoder()) as library:
-            library.learn_keywords()
-        os.symlink(f"{args.catalog.absolute()}.thumbnails", f"{catalog}.thumbnails")
+        catalog = settled_copy(args.catalog, Path(scratch))
         folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
@@ -179,8 +183,8 @@ def main() -> None:
         Row(
             "Peak memory of the window, with the model",
             megabytes(done.peak_bytes),
-            target="≤ 1,500 MB",
-            met=done.peak_bytes <= 1.5e9,
+            target="≤ 1,000 MB",
+            met=done.peak_bytes <= 1e9,
         )
     )
 

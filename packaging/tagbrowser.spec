@@ -11,7 +11,7 @@ analysis = Analysis(
     [str(SOURCES / "launcher.py")],
     pathex=[str(ROOT)],
     # The others are imported by name at run time, where PyInstaller cannot see it.
-    hiddenimports=[*collect_submodules("tagbrowser"), "reverse_geocode", "safetensors.numpy", *contents.CODECS],
+    hiddenimports=[*collect_submodules("tagbrowser"), "reverse_geocode", *contents.CODECS],
     datas=[
         (str(ROOT / "resources"), "tagbrowser/resources"),
         (str(ROOT / "*.md"), "tagbrowser/resources/manual"),

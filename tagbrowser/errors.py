@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FACES_ARE_OFF = "Finding people is off. Turn it on in the People view, or run: tagbrowser model install faces"
+NO_TEXT_TOWER = "Only part of the model is installed. Finish that in the window, or run: tagbrowser model install"
 
 
 class TagbrowserError(Exception):

@@ -1,6 +1,6 @@
 """The one facade: what the window and the command line use, and the Python API."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from datetime import timedelta
@@ -23,6 +23,7 @@ from tagbrowser.catalog import (
     preferences,
     troubles,
 )
+from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
@@ -36,7 +37,7 @@ from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing import tree, waiting
 from tagbrowser.editing.regions import Placed
-from tagbrowser.errors import FACES_ARE_OFF, ModelError
+from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
 from tagbrowser.exporting import delivery, tables
 from tagbrowser.indexing import analysis, chroma, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
@@ -59,6 +60,7 @@ from tagbrowser.records import (
     Photo,
     PhotoCollection,
     Problem,
+    Queues,
     Results,
     SaveReport,
     Scope,
@@ -91,7 +93,7 @@ class Library:
         self.locations = locations(catalog)
         self._database = open_catalog(self.locations.catalog)
         self._thumbnails = Thumbnails(self.locations.catalog)
-        self._snapshots = Snapshots(self._database)
+        self._snapshots, self._cache = Snapshots(self._database), Cache(self._database)
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._comparer = Comparer(self._database, self._thumbnails)
@@ -109,6 +111,7 @@ class Library:
         self._engines.stopping.set()
 
     def close(self) -> None:
+        self._engines.keep()
         self.back_up()
         self._thumbnails.close()
         self._database.close()
@@ -164,13 +167,14 @@ class Library:
     def set_offers_technical(self, offered: bool) -> None:
         with self._database.write() as connection:
             preferences.put(connection, "technical", offered)
+        self._engines.get().review.start_over()
 
     def disk_use(self) -> dict[str, int]:
         """Bytes taken by the model, the thumbnails and the catalogue."""
         return {
             "model": install.disk_use(self.locations.model),
             "thumbnails": self._thumbnails.disk_use(),
-            "catalogue": self._database.disk_use(),
+            "catalogue": self._database.disk_use() + self._cache.disk_use(),
         }
 
     def clear_thumbnails(self) -> None:
@@ -182,20 +186,38 @@ class Library:
     def has_model(self) -> bool:
         return self._engines.encoder is not None
 
-    def install_model(self, source: AnyPath | None = None, job: Job = UNWATCHED) -> None:
-        """The only use of the network, and none with `source`. Photos then need `analyse`."""
-        self._engines.install(Path(source) if source else None, job)
+    @property
+    def has_whole_model(self) -> bool:
+        """Without its text tower it suggests, but cannot search by what photos show."""
+        return bool((texts := self._engines.get().texts) and texts.has_tower)
+
+    def install_model(
+        self, source: AnyPath | None = None, job: Job = UNWATCHED, on_usable: Callable[[], None] = lambda: None
+    ) -> None:
+        """The only use of the network, and none with `source`. Photos then need `analyse`.
+
+        They can have it from `on_usable` on, which is called when only the text tower is still to come.
+        """
+        self._engines.install(Path(source) if source else None, job, on_usable)
 
     def uninstall_model(self) -> None:
         self._engines.uninstall()
 
-    def learn_keywords(self, job: Job = UNWATCHED) -> None:
-        """Show the model each keyword that is new to it. Otherwise the next suggestion does that first."""
-        self._engines.get().learn(job, starter=True)
+    def learn_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
+        """Show the model each keyword that is new to it, and return whether suggestions may now be better.
 
-    def learning(self) -> Progress | None:
-        """How far any thread is with that, if it is a long job. Never waits."""
-        return texts.progress if (texts := self._engines.get().texts) else None
+        Otherwise the next suggestion does that first, though not for `long_lists` of keywords that are on no photo.
+        """
+        return self._engines.get().learn(job, long_lists)
+
+    def learn_later(self) -> None:
+        """From now on no answer waits for that. Answers improve once `learn_keywords` has been called."""
+        self._engines.learns_later.set()
+
+    def warm_up(self, job: Job = UNWATCHED) -> None:
+        """Fit what suggestions need. `close` keeps it for the next process."""
+        with self._engines.get().suggester(job) as (suggester, snapshot):
+            suggester.fitted(snapshot, len(snapshot.photos))
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
@@ -216,7 +238,7 @@ class Library:
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
-                self._engines.get().learn(job, starter=False)
+                self.learn_keywords(job, long_lists=False)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def only_indexer(self) -> AbstractContextManager[None]:
@@ -277,6 +299,7 @@ class Library:
         with self.only_indexer():
             count = roots.forget(self._database, self.folder_path(folder), discard_unsaved)
         analysis.drop_unused_thumbnails(self._database, self._thumbnails)
+        self._cache.clear()
         return count
 
     def unsaved_in(self, folder: AnyPath) -> int:
@@ -346,11 +369,12 @@ class Library:
 
     def snapshot(self, features: FeatureKind | None = None, job: Job = UNWATCHED) -> Snapshot:
         """The whole library as arrays. They are read-only, and stay as they are whatever happens to the library."""
-        return self._snapshots.current(self._ready_engine(features, job).analyser.model, pinned=True)
+        return self._ready_engine(features, job).snapshot(pinned=True)
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         tower = self._engines.get(publisher.MODEL.kind).texts
-        assert tower
+        if not (tower and tower.has_tower):
+            raise ModelError(NO_TEXT_TOWER)
         return tower.of_keywords(texts)
 
     # Suggestions
@@ -404,6 +428,17 @@ class Library:
             self._engines.get(), ids, threshold, technical, "pictured" if pictured else "wanted", job
         )
 
+    def queues(self, scope: Scope = EVERYTHING) -> Queues:
+        """The confident suggestions as `review_steps` last found them, less those answered since. It is quick."""
+        snapshot = (engine := self._engines.get()).snapshot()
+        return engine.review.queues(snapshot, questions.rows_of(snapshot, self._among(scope)))
+
+    def review_steps(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED, *, everything: bool) -> Iterator[Progress]:
+        """Each looks at a few photos: new ones, those of folders that were keyworded since, and then `everything`."""
+        snapshot = (engine := self._engines.get()).snapshot()
+        rows = questions.rows_of(snapshot, self._among(scope))
+        return engine.review.steps(snapshot, rows, everything, self.offers_technical(), job)
+
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Proposals only: `fix` carries them out."""
         return questions.audit(self._engines.get(), self._among(scope), job)
@@ -422,6 +457,8 @@ class Library:
         """Turn it off, and erase every face from this catalogue and its backups. Keywords and regions stay."""
         with self.only_indexer():
             self._faces.uninstall()
+        self._engines.get().review.start_over()  # it knows who was recognised where
+        self._cache.clear()
 
     def faces(self, ids: Sequence[int]) -> list[Face]:
         return listing.faces_in(self._people(), list(map(int, ids)))

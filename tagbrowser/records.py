@@ -1,6 +1,6 @@
 """The values that pass between layers. Paths are absolute strings; keywords are as in `keywords`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -348,3 +348,12 @@ class SaveReport:
     embedded: int  # of those, inside the photo's own file
     problems: tuple[Problem, ...]  # not written: their edits are kept
     fallbacks: tuple[Problem, ...] = ()  # given a sidecar, since writing into them could not be shown safe
+
+
+@dataclass(frozen=True)
+class Queues:
+    """For each keyword, the photos that wait for it, the surest first. The owner's own keywords lead."""
+
+    photos: Mapping[str, list[int]]
+    own: Set[str]
+    is_whole: bool  # or some photos have not been looked at yet

@@ -158,8 +158,7 @@ def _run_small_graph(scratch: Path) -> str:
 
     from tagbrowser.vision.runtime import Session
 
-    for module in ("safetensors.numpy", "sentencepiece"):
-        import_module(module)
+    import_module("sentencepiece")
     download = import_module("tagbrowser.vision.download")
     download.client(download.HUB).close()  # loads TLS, and connects to nothing
     inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [2])] for name in ("input", "output"))
@@ -182,6 +181,8 @@ def _run_model(places: Locations) -> str:
         raise _Skipped("not installed: the window offers it, as does `tagbrowser model install`")
     encoder, colours = Encoder(places.model), ("red", "green", "blue")
     pictures = encoder.embed_pictures([Image.new("RGB", _SIZE, colour) for colour in colours])
+    if not encoder.has_text_tower:
+        raise _Skipped("only the image tower is installed: `tagbrowser model install` adds the rest")
     texts = encoder.embed_texts([f"the colour {colour}" for colour in colours])
     _require((pictures @ texts.T).argmax(axis=1).tolist() == [0, 1, 2], "The model does not tell colours apart.")
     return f"matches pictures to words, in {places.model}"

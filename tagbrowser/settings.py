@@ -32,6 +32,11 @@ def locations(catalog: str | os.PathLike[str] | None = None) -> Locations:
     return Locations(Path(catalog).expanduser().absolute(), Path(model).expanduser().absolute(), log)
 
 
+def cache_folder() -> Path:
+    """For what belongs to no catalogue, and says nothing of the user."""
+    return platformdirs.user_cache_path("tagbrowser", appauthor=False)
+
+
 @dataclass(frozen=True)
 class SaveOptions:
     embed: bool = False  # into JPEGs, where that is safe

@@ -40,7 +40,7 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TAGBROWSER_CATALOG", str(home / "catalog.sqlite"))
     monkeypatch.setenv("TAGBROWSER_MODEL", str(home / "model"))
-    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(home / name))
 
 
@@ -106,3 +106,15 @@ def model_folder():
 @pytest.fixture(scope="session")
 def exiftool():
     return shutil.which("exiftool") or pytest.skip("exiftool is not installed")
+
+
+@pytest.fixture
+def towers(monkeypatch):
+    """Stands in for the model and its download."""
+    from tagbrowser.runtime import engines
+
+    model = toys.Towers()
+    monkeypatch.setattr(engines, "Encoder", lambda folder: model)
+    for name in ("install_image_tower", "install_text_tower", "is_installed"):
+        monkeypatch.setattr(engines.install, name, getattr(model, name))
+    return model

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 import zlib
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageColor, ImageFilter
 
+from tagbrowser.errors import ModelError
 from tagbrowser.vision.siglip.publisher import MODEL
 from tests import pictures
 
@@ -50,6 +52,40 @@ class ToyEncoder:
         if colours:
             return _of_colours(colours)
         return _unit(np.random.default_rng(zlib.crc32(text.encode(errors="replace"))).normal(size=DIMENSIONS))
+
+
+class Towers(ToyEncoder):
+    """Under the real model's id, so that it has the shipped vectors, and installed a tower at a time."""
+
+    model = MODEL
+
+    def __init__(self):
+        super().__init__()
+        self.image_tower, self.has_text_tower, self.replaced = "absent", False, []
+        self.text_arrives = threading.Event()
+        self.text_arrives.set()
+
+    def is_installed(self, folder):
+        return self.image_tower != "absent"
+
+    def install_image_tower(self, folder, source, job):
+        self.replaced.append(self.image_tower)
+        self.image_tower = "sound"
+
+    def install_text_tower(self, folder, source, job):
+        while not self.text_arrives.wait(0.01):
+            job.report("Downloading", 1, 2, "bytes")
+        self.has_text_tower = True
+
+    def embed_pictures(self, images):
+        if self.image_tower != "sound":
+            raise ModelError("The model is damaged.")
+        return super().embed_pictures(images)
+
+    def embed_texts(self, texts):
+        if not self.has_text_tower:
+            raise ModelError("There is no text tower.")
+        return super().embed_texts(texts)
 
 
 SHOOTS = {"red": ["sunset", "Places|Mull"], "green": ["forest"], "blue": ["sea", "boat"]}

@@ -87,15 +87,18 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, durable: bool = True) -> Iterator[Connection]:
-        """Without `durable` it is quicker, but a power cut may undo it: for what can be worked out again."""
+    def write(self, durable: bool = True, is_news: bool = True) -> Iterator[Connection]:
+        """Without `durable` it is quicker, but a power cut may undo it: for what can be worked out again.
+
+        What is not news calls for no backup.
+        """
         with self._writer, self.connection() as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             changes = connection.total_changes
             yield connection
             connection.commit()
-            self.was_written |= connection.total_changes != changes
+            self.was_written |= is_news and connection.total_changes != changes
 
     def files(self) -> list[Path]:
         return [Path(f"{self.path}{ending}") for ending in ("", "-wal", "-shm")]

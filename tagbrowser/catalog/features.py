@@ -72,6 +72,11 @@ def withdrawn(connection: Connection, model: str, revision: int) -> list[int]:
     return [photo for (photo,) in connection.execute(sql, (revision, model))]
 
 
+def texts_lacking(connection: Connection, model: str, texts: Iterable[str]) -> list[str]:
+    sql = "SELECT 1 FROM text_features WHERE model = ? AND text = ?"
+    return [text for text in dict.fromkeys(texts) if not connection.execute(sql, (model, text)).fetchone()]
+
+
 def text_vectors(connection: Connection, model: str, texts: Iterable[str]) -> dict[str, np.ndarray]:
     sql = "SELECT vector FROM text_features WHERE model = ? AND text = ?"
     return {

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.catalog import copies, keyword_list, photo_table
+from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.face_store import FaceStore
 from tagbrowser.catalog.marks import State
@@ -21,12 +23,12 @@ _NEVER = -1
 
 class Snapshots:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._cache = database, Cache(database)
         self._lock = threading.Lock()
-        self._generation = self._revision = self._highest_id = _NEVER
+        self._generation = self._revision = self._highest_id = self._kept_at = _NEVER
         self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
         self._keyword_ids = np.zeros(0, np.int64)
-        self._vectors: dict[str, VectorStore] = {}
+        self._vectors: dict[tuple[str, bool], VectorStore] = {}  # by model, and whether it is packed
         self._faces: FaceStore | None = None
 
     def follow_faces(self, model: Model | None) -> None:
@@ -51,14 +53,38 @@ class Snapshots:
     def current(self, model: Model, pinned: bool = False) -> Snapshot:
         """Unless `pinned`, rows that are not `present` may be filled later, which spares a copy of them all.
 
-        A pinned one is for use outside, and has no faces.
+        A pinned one is for use outside: it has no faces, and its vectors are never packed.
         """
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)
-            store = self._vectors.setdefault(model.id, VectorStore(model))
+            store = self._store(model, model.is_embedding and len(self._photos) >= LARGE and not pinned)
             found = store.current(connection, self._photos, self._revision)
             features, faces = store.pinned() if pinned else found, None if pinned else self._current_faces(connection)
             return Snapshot(self._revision, self._photos, features, self._keywords, faces, self._copies)
+
+    def _store(self, model: Model, is_packed: bool) -> VectorStore:
+        if (model.id, is_packed) not in self._vectors:
+            self._vectors[model.id, is_packed] = store = VectorStore(model, is_packed)
+            if is_packed:
+                self._vectors.pop((model.id, False), None)
+                store.recall(self._cache, self._revision)
+        return self._vectors[model.id, is_packed]
+
+    def keep(self) -> None:
+        """For the next process to go on from."""
+        with self._lock:
+            if len(self._photos) >= LARGE and self._revision != self._kept_at:
+                counters = self._revision, self._generation, self._highest_id
+                self._cache.save("tables", (counters, self._photos, replace(self._keywords), self._keyword_ids))
+                self._kept_at = self._revision
+            for store in self._vectors.values():
+                store.keep(self._cache)
+
+    def _recall(self, revision: int) -> None:
+        """Another process may just have kept a later revision than the one that is being read."""
+        if (kept := self._cache.load("tables")) and kept[0][0] <= revision:
+            (self._revision, self._generation, self._highest_id), self._photos, self._keywords, self._keyword_ids = kept
+            self._kept_at = self._revision
 
     def _copies(self) -> list[tuple[int, int]]:
         with self._database.read() as connection:
@@ -70,6 +96,8 @@ class Snapshots:
 
     def _catch_up(self, connection: Connection) -> None:
         revision, generation = connection.execute("SELECT revision, generation FROM counters").fetchone()
+        if self._generation == _NEVER:
+            self._recall(revision)
         if self._generation not in (_NEVER, generation):
             self._follow_departures(
                 _integers(connection.execute("SELECT id FROM photos WHERE NOT missing ORDER BY id"), 1)[:, 0]

@@ -5,8 +5,10 @@ import weakref
 import numpy as np
 
 from tagbrowser.catalog import features
+from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.database import Connection
 from tagbrowser.core.models import Model
+from tagbrowser.core.packed import Packed, Vectors, part
 from tagbrowser.core.snapshot import Features, PhotoTable, read_only
 
 _BLOCK = 4096
@@ -15,12 +17,23 @@ _BLOCK = 4096
 class VectorStore:
     """A row is written in place only if no snapshot has had a vector there. Otherwise the store is copied first."""
 
-    def __init__(self, model: Model) -> None:
-        self._model, self._revision = model, -1
-        self._store = np.zeros((0, model.dimensions), np.float32)  # with room to grow: unwritten pages take no memory
+    def __init__(self, model: Model, is_packed: bool = False) -> None:
+        self._model, self._is_packed, self._revision = model, is_packed, -1
+        self._store = self._zeros(0)  # with room to grow: unwritten pages take no memory
         self._ids, self._is_written = np.zeros(0, np.int64), np.zeros(0, bool)
-        self._features = Features(model, self._store, self._is_written)
-        self._pinned: list[weakref.ref[np.ndarray]] = []
+        self._features, self._is_kept = Features(model, self._store, self._is_written), True
+        self._pinned: list[weakref.ref[Vectors]] = []
+
+    def recall(self, cache: Cache, revision: int) -> None:
+        """Go on from what `keep` left at this revision or before."""
+        if (kept := cache.load(f"vectors {self._model.id}")) and kept[0] <= revision:
+            self._revision, self._ids, self._store, present = kept
+            self._features, self._is_written = Features(self._model, self._store, present), present.copy()
+
+    def keep(self, cache: Cache) -> None:
+        if self._is_packed and not self._is_kept:
+            found, self._is_kept = self._features, True
+            cache.save(f"vectors {self._model.id}", (self._revision, self._ids, found.vectors, found.present))
 
     def pinned(self) -> Features:
         """Features whose rows all stay as they are, those that are not analysed too, for as long as they are held."""
@@ -42,7 +55,7 @@ class VectorStore:
         self._is_written = np.pad(self._is_written, (0, len(photos) - len(self._is_written)))
         has_changed = not (is_appended and np.array_equal(present, old.present))
         # A photo that has come back has a vector from before.
-        for ids, vectors in features.since(
+        for ids, new in features.since(
             connection, self._model.id, self._revision, photos.ids[~is_known] if known else ()
         ):
             rows = photos.rows(ids)
@@ -50,17 +63,25 @@ class VectorStore:
             if is_pinned or self._is_written[rows].any():
                 present[rows] = False
                 self._move(np.flatnonzero(present), np.arange(len(photos)), len(photos))
-            self._store[rows] = vectors if len(rows) == len(ids) else vectors[np.isin(ids, photos.ids[rows])]
+            self._store[rows] = new if len(rows) == len(ids) else new[np.isin(ids, photos.ids[rows])]
             present[rows] = self._is_written[rows] = has_changed = True
         if has_changed:
-            self._features = Features(self._model, read_only(self._store[: len(photos)]), read_only(present))
+            self._is_kept = False
+            vectors = part(self._store, slice(len(photos)))
+            self._features = Features(
+                self._model, vectors if isinstance(vectors, Packed) else read_only(vectors), read_only(present)
+            )
         self._ids, self._revision = photos.ids, revision
         return self._features
 
     def _move(self, rows: np.ndarray, was_at: np.ndarray, count: int) -> None:
         """To a new store, which no snapshot has."""
-        store = np.zeros((2 * count + 1024, self._model.dimensions), np.float32)
+        store = self._zeros(2 * count + 1024)
         for start in range(0, len(rows), _BLOCK):
-            store[rows[start : start + _BLOCK]] = self._store[was_at[rows[start : start + _BLOCK]]]
+            store[rows[start : start + _BLOCK]] = part(self._store, was_at[rows[start : start + _BLOCK]])
         self._store, self._is_written, self._pinned = store, np.zeros(count, bool), []
         self._is_written[rows] = True
+
+    def _zeros(self, rows: int) -> Vectors:
+        shape = rows, self._model.dimensions
+        return Packed.zeros(*shape) if self._is_packed else np.zeros(shape, np.float32)

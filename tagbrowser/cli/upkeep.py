@@ -5,7 +5,7 @@ from argparse import Namespace
 from tagbrowser.cli import output
 from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
-from tagbrowser.errors import DamagedCatalog, InputError
+from tagbrowser.errors import NO_TEXT_TOWER, DamagedCatalog, InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Scope
@@ -25,7 +25,9 @@ def _tell(folder: str, report: IndexReport) -> int:
 
 
 def index(args: Namespace, library: Library, job: Job) -> int:
-    status = _tell(args.folder, library.index(args.folder, job))
+    status = _tell(args.folder, report := library.index(args.folder, job))
+    if report.added or report.changed or report.analysed or report.gone:
+        library.warm_up(job)
     if count := library.incomplete_sidecars():
         output.note(f"{formatting.incomplete_sidecars(count)} `tagbrowser save` completes them.")
     return status
@@ -89,6 +91,8 @@ def model(args: Namespace, library: Library, job: Job) -> int:
     if library.has_model:
         megabytes = library.disk_use()["model"] / 1e6
         output.line(f"The model is installed in {library.locations.model} ({megabytes:,.0f} MB).")
+        if not library.has_whole_model:
+            output.line(NO_TEXT_TOWER)
     else:
         output.line("The model is not installed.")
     return output.DONE

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.packed import Vectors
 from tagbrowser.progress import Job
 
 _CELL = 1500
@@ -38,7 +39,7 @@ def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np
     return labels
 
 
-def cells(points: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+def cells(points: Vectors, rows: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Cut across the direction in which a sample varies most, into parts that make cells of one size."""
     if len(rows) <= _CELL:
         yield rows

@@ -32,11 +32,12 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 @contextmanager
 def replacing(
-    path: AnyPath, temporary: AnyPath | None = None, check: Callable[[], None] | None = None
+    path: AnyPath, temporary: AnyPath | None = None, check: Callable[[], None] | None = None, durable: bool = True
 ) -> Iterator[BinaryIO]:
     """A file to write that takes the place of `path` once it is whole. A link stays one.
 
-    `check` runs just before, and stops it by raising. No other tagbrowser replaces the file in between.
+    `check` runs just before, and stops it by raising. No other tagbrowser replaces the file in between. Without
+    `durable` it is quicker, but a power cut may leave the file damaged.
     """
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -45,8 +46,9 @@ def replacing(
         with open(temporary, "xb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
-            if sys.platform == "darwin":  # there, fsync stops at the drive's cache
+            if durable:
+                os.fsync(file.fileno())
+            if sys.platform == "darwin" and durable:  # there, fsync stops at the drive's cache
                 import fcntl
 
                 with suppress(OSError):

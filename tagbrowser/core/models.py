@@ -5,13 +5,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class File:
-    """One of a publisher's files, pinned."""
+    """One of a publisher's files, or a range of one, pinned."""
 
     repository: str
     revision: str
     name: str
     size: int
     sha256: str
+    start: int | None = None  # of a range
+
+    @property
+    def saved_as(self) -> str:
+        """Its name among the downloads."""
+        return self.name if self.start is None else f"{self.name}.{self.start}"
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.core.models import Model
+from tagbrowser.core.packed import Vectors
 from tagbrowser.core.regions import Box, Region
 from tagbrowser.records import Keyword
 
-# Texts to unit vectors (texts, dimensions) in the space of the model's pictures.
+# Texts to unit vectors (texts, dimensions) in the space of the model's pictures; zeros for one not read yet.
 EmbedTexts = Callable[[Sequence[str]], np.ndarray]
 UNGROUPED, IGNORED = 0, -1  # in place of a face's group
 
@@ -74,6 +75,14 @@ class PhotoTable:
         found = self.positions(ids)
         return found[found >= 0]
 
+    def equals(self, other: "PhotoTable") -> bool:
+        def same(one: Any, two: Any) -> bool:
+            if isinstance(one, Labels):
+                return one.names == two.names and same(one.codes, two.codes)
+            return np.array_equal(one, two, equal_nan=True) if isinstance(one, np.ndarray) else bool(one == two)
+
+        return all(same(getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+
     def take(self, rows: np.ndarray) -> "PhotoTable":
         def part(column: Any) -> Any:
             if isinstance(column, Labels):
@@ -88,7 +97,7 @@ class PhotoTable:
 @dataclass(frozen=True, eq=False)
 class Features:
     model: Model
-    vectors: np.ndarray  # (photos, dimensions) float32
+    vectors: Vectors  # (photos, dimensions) float32; packed only inside the runtime
     present: np.ndarray  # False where the photo is not analysed yet, or cannot be: ignore that row
 
     @property

@@ -3,6 +3,8 @@
 import numpy as np
 
 from tagbrowser.clustering.linkage import cells
+from tagbrowser.clustering.sampling import unit
+from tagbrowser.core.packed import products
 from tagbrowser.core.snapshot import Features
 from tagbrowser.progress import Job
 
@@ -23,14 +25,12 @@ def _nearest(cosines: np.ndarray, rows: np.ndarray, among: np.ndarray, shot: np.
 def pairs(features: Features, new: np.ndarray, shot: np.ndarray, job: Job) -> np.ndarray:
     """(pairs, 2) rows, of which at least one is among `new`. `shot` is each row's time as its camera wrote it."""
     everyone, found = np.flatnonzero(features.present), []
-    vectors = features.vectors if features.model.is_embedding else features.comparable(np.arange(len(shot)))
-    if not features.model.is_embedding:
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    vectors = features.vectors if features.model.is_embedding else unit(features.comparable(np.arange(len(shot))))
     if len(new) <= _A_SHOOT:
         for start in range(0, len(new), _BLOCK):
             job.check()
             rows = new[start : start + _BLOCK]
-            found.append(_nearest((vectors[rows] @ vectors.T)[:, everyone], rows, everyone, shot))
+            found.append(_nearest(products(vectors[rows], vectors)[:, everyone], rows, everyone, shot))
     else:
         random = np.random.default_rng(0)
         for cell in (cell for _ in range(_ROUNDS) for cell in cells(vectors, everyone, random)):

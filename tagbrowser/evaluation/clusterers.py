@@ -47,11 +47,11 @@ def clustered(method: Method, result: Result, options: Options) -> Outcome:
     result = _filled_with_most_used(result) if method.name.endswith(MOST_USED) else result
     (names, tags), features = tag_matrix(result.keywords), result.features
     if method.base == AUTO:
-        features = replace(features, vectors=unit(features.vectors)) if features.model.is_embedding else features
+        features = replace(features, vectors=unit(features.vectors[:])) if features.model.is_embedding else features
         snapshot = snapshot_of(replace(result.table, exposure=result.exposure), features, names, tags)
         return Outcome(automatic_labels(snapshot, UNWATCHED))
     if not isinstance(method.base, str):
-        labels = method.base(features.vectors.copy(), tags, result.exposure.copy(), **method.parameters)
+        labels = method.base(features.vectors[:].copy(), tags, result.exposure.copy(), **method.parameters)
         try:
             metrics.adjusted_rand(result.query.groups[0], labels)
         except (InputError, ValueError) as error:

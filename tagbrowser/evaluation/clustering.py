@@ -67,7 +67,7 @@ def _results(corpus: Corpus, drawn: Queries, kind: str) -> list[Result]:
         results.append(
             Result(
                 query,
-                Appearance(features.vectors, features.kind, features.present),
+                Appearance(features.vectors[:], features.kind, features.present),
                 features,
                 replace(without_folders(take(corpus.table, query.rows)), taken=unknown[:, 0], position=unknown),
                 [corpus.items[row].keywords for row in query.rows],

@@ -101,10 +101,10 @@ class Corpus:
         model = self._scratch.new_engine(kind).analyser.model
         found = Features(model, np.zeros((len(rows), model.dimensions), np.float32), np.zeros(len(rows), bool))
         if (self._users_ids[rows] >= 0).any():
-            _fill(found, self._users.new_engine(kind).snapshot(), self._users_ids[rows])
+            _fill(found, self._users.new_engine(kind).snapshot(pinned=True), self._users_ids[rows])
         if lacking := set(self._ids[rows[~found.present]].tolist()):
             self._scratch.analyse(self._folder, self._job, features=kind, only=lacking)
-            _fill(found, self._scratch.new_engine(kind).snapshot(), self._ids[rows])
+            _fill(found, self._scratch.new_engine(kind).snapshot(pinned=True), self._ids[rows])
         return found
 
     def engine(self) -> Engine:

@@ -75,7 +75,7 @@ class Rankers:
     def graphs(self, kind: str, rows: Sequence[int]) -> Iterator[dict[Stage1, Graph]]:
         """For each row, a graph of each size that a method wants."""
         features, sizes = self._corpus.features(kind), list(dict.fromkeys(each.stage1 for each in self.rankers))
-        collection = Collection(features.vectors, self._protocol.tags, features.present)
+        collection = Collection(features.vectors[:], self._protocol.tags, features.present)
         for found in zip(*(graphs(collection, rows, size) for size in sizes), strict=True):
             yield dict(zip(sizes, found, strict=True))
 

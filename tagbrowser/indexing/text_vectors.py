@@ -1,10 +1,9 @@
 """The text tower behind its caches: it takes tens of milliseconds for each text."""
 
-import threading
+import math
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 import numpy as np
 
@@ -12,72 +11,65 @@ from tagbrowser.catalog import features
 from tagbrowser.catalog.database import Database
 from tagbrowser.core.models import Model
 from tagbrowser.indexing.analysers import Encodes
-from tagbrowser.progress import UNWATCHED, Job, Progress
+from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.vision.siglip import starter_vectors
 
 _BATCH = 32
 _LEARNING = "Learning your keywords"
 
 
-def _embed(encoder: Encodes, texts: Sequence[str]) -> dict[str, np.ndarray]:
+def embedded(encoder: Encodes, texts: Sequence[str]) -> dict[str, np.ndarray]:
     with ThreadPoolExecutor(encoder.workers, thread_name_prefix="texts") as pool:
         vectors = pool.map(lambda text: features.as_stored(encoder.embed_texts([text])[0]), texts)
         return dict(zip(texts, vectors, strict=True))
 
 
-def prepare_starter(encoder: Encodes, model: Model, folder: Path, texts: Sequence[str], job: Job) -> None:
-    """Embed the starter vocabulary beside the model, once for every catalogue."""
-    known = starter_vectors.load(folder, model)
-    missing = [text for text in dict.fromkeys(texts) if text not in known]
-    try:
-        for start in range(0, len(missing), _BATCH):
-            job.report("Learning the starter vocabulary", start, len(missing), "steps")
-            known |= _embed(encoder, missing[start : start + _BATCH])
-    finally:
-        if missing and known:
-            starter_vectors.save(folder, model, known)
-
-
 class TextVectors:
-    def __init__(self, encoder: Encodes, model: Model, folder: Path, database: Database, job: Job) -> None:
-        self._encoder, self._model, self._folder, self._database = encoder, model, folder, database
+    def __init__(self, encoder: Encodes, model: Model, database: Database, job: Job) -> None:
+        self._encoder, self._model, self._database = encoder, model, database
         self._recent = lru_cache(maxsize=512)(lambda text: encoder.embed_texts([text])[0])
         self._job = job  # asked between batches, so that thousands of new keywords cannot hold up closing
-        self._learning = threading.Lock()
-        self.progress: Progress | None = None
+
+    @property
+    def has_tower(self) -> bool:
+        """False while only the image tower is installed."""
+        return getattr(self._encoder, "has_text_tower", True)
 
     @cached_property
     def _starter(self) -> dict[str, np.ndarray]:
-        return starter_vectors.load(self._folder, self._model)
+        return starter_vectors.load(self._model)
 
-    def of_keywords(self, texts: Sequence[str], job: Job = UNWATCHED) -> np.ndarray:
-        """Kept in the catalogue."""
-        found = {text: self._starter[text] for text in texts if text in self._starter}
-        found |= self._stored(text for text in texts if text not in found)
-        missing = [text for text in dict.fromkeys(texts) if text not in found]
-        try:
-            for start in range(0, len(missing), _BATCH):
-                self._job.check()
-                if len(missing) > _BATCH:
-                    self.progress = Progress(_LEARNING, start, len(missing), "steps")
-                    job.report(_LEARNING, start, len(missing), "steps")
-                found |= self._learned(missing[start : start + _BATCH])
-        finally:
+    def learn(self, texts: Sequence[str], job: Job, most: float = math.inf) -> None:
+        """Embed those that are new, and keep them in the catalogue. If they are more than `most`, none."""
+        with self._database.read() as connection:
+            missing = features.texts_lacking(connection, self._model.id, [t for t in texts if t not in self._starter])
+        if len(missing) > most or not self.has_tower:
+            return
+        for start in range(0, len(missing), _BATCH):
+            self._job.check()
             if len(missing) > _BATCH:
-                self.progress = None
-        return np.array([found[text] for text in texts], np.float32) if texts else self._encoder.embed_texts([])
+                job.report(_LEARNING, start, len(missing), "steps")
+            self._learn(missing[start : start + _BATCH])
+
+    def of_keywords(self, texts: Sequence[str], job: Job = UNWATCHED, most: float = math.inf) -> np.ndarray:
+        """After `learn`. A text that is still not known has zeros."""
+        self.learn(texts, job, most)
+        stored = self._stored(text for text in texts if text not in self._starter)
+        vectors = np.zeros((len(texts), self._model.dimensions), np.float32)
+        for at, text in enumerate(texts):
+            if (vector := self._starter.get(text, stored.get(text))) is not None:
+                vectors[at] = vector
+        return vectors
 
     def _stored(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
         with self._database.read() as connection:
             return features.text_vectors(connection, self._model.id, set(texts))
 
-    def _learned(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        with self._learning:  # two threads that want the same texts share the work
-            found = self._stored(texts)
-            vectors = _embed(self._encoder, [text for text in texts if text not in found])
-            with self._database.write(durable=False) as connection:
-                features.put_text_vectors(connection, self._model.id, vectors)
-        return found | vectors
+    def _learn(self, texts: Sequence[str]) -> None:
+        found = self._stored(texts)  # another thread may have got there first
+        vectors = embedded(self._encoder, [text for text in texts if text not in found])
+        with self._database.write(durable=False) as connection:
+            features.put_text_vectors(connection, self._model.id, vectors)
 
     def of_queries(self, texts: Sequence[str]) -> np.ndarray:
         """Kept in memory only: what the user searched for is not stored."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,12 @@ class Reads(IntEnum):
     AS_A_NAME = 2
 
 
+def examples() -> list[list[str]]:
+    """Names, and other words."""
+    paragraphs = resource("names.txt").read_text(encoding="utf-8").lower().split("\n\n")[1:]
+    return [[word.strip() for word in paragraph.split(",")] for paragraph in paragraphs]
+
+
 class NameReader:
     def __init__(self, embed_texts: EmbedTexts | None, everyday: Callable[[], Container[str]]) -> None:
         """`everyday` gives words for things, in lower case."""
@@ -31,17 +38,17 @@ class NameReader:
         """Each with a number that is higher the more it is like a name."""
         new = [path for path in paths if path not in self._known]
         plain = {path: self._by_form(path) for path in new}
+        self._known |= {path: (found, 2) for path, found in plain.items() if found is not None}
         if self._embed and (unclear := [path for path in new if plain[path] is None]):
             centre, direction = self._rule
-            margins = (self._embed([keywords.leaf(path).lower() for path in unclear]) - centre) @ direction
+            vectors = self._embed([keywords.leaf(path).lower() for path in unclear])
+            margins = zip(unclear, ((vectors - centre) @ direction).tolist(), strict=True)
             # Names were fitted to 1, and other words to -1.
             self._known |= {
                 path: (Reads((margin > -0.5) + (margin > 0)), margin)
-                for path, margin in zip(unclear, margins.tolist(), strict=True)
+                for path, margin in compress(margins, map(np.any, vectors))
             }
-        for path, found in plain.items():
-            self._known.setdefault(path, (self._by_spelling(path), 0) if found is None else (found, 2))
-        return [self._known[path] for path in paths]
+        return [self._known.get(path) or (self._by_spelling(path), 0) for path in paths]
 
     def _by_form(self, path: str) -> Reads | None:
         *parents, word = keywords.levels(path)
@@ -62,8 +69,7 @@ class NameReader:
     def _rule(self) -> tuple[np.ndarray, np.ndarray]:
         """Ridge regression on the examples' text vectors."""
         assert self._embed
-        paragraphs = resource("names.txt").read_text(encoding="utf-8").lower().split("\n\n")[1:]
-        names, others = ([word.strip() for word in paragraph.split(",")] for paragraph in paragraphs)
+        names, others = examples()
         vectors, targets = self._embed(names + others), np.repeat([1.0, -1.0], [len(names), len(others)])
         centred = vectors - vectors.mean(axis=0)
         weights = np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(targets)), targets)

@@ -7,9 +7,12 @@ Rasmussen and Williams (2006, section 3.6), made for all examples at once. O(n³
 """
 
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 
 import numpy as np
 import scipy  # its parts load on first use, which spares the commands that never come here
+from threadpoolctl import ThreadpoolController
 
 _DAMPING = 0.6
 _MOST_SWEEPS = 30
@@ -33,9 +36,20 @@ def _means(priors: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return scipy.special.ndtri(np.clip(priors, _SUREST, 1 - _SUREST, dtype=np.float64)) * np.sqrt(1 + variances)
 
 
+@cache
+def _blas() -> ThreadpoolController:
+    import_module("scipy.linalg")
+    return ThreadpoolController().select(user_api="blas")
+
+
 def fit_posterior(kernel: np.ndarray, priors: np.ndarray, is_positive: np.ndarray, propensity: np.ndarray) -> Posterior:
     """`kernel` is (n, n), and `priors` are the examples' probabilities before any was labelled."""
-    kernel = kernel.astype(np.float64)
+    # NumPy and SciPy each have their own BLAS, whose threads would spin against each other between these small steps.
+    with _blas().limit(limits=1):
+        return _propagated(kernel.astype(np.float64), priors, is_positive, propensity)
+
+
+def _propagated(kernel: np.ndarray, priors: np.ndarray, is_positive: np.ndarray, propensity: np.ndarray) -> Posterior:
     prior_variance = np.diag(kernel)
     offset, sign = _means(priors, prior_variance), np.where(is_positive, 1, -propensity)
     precision, shift, mean, variance = np.zeros(len(kernel)), np.zeros(len(kernel)), 0 * offset, prior_variance

@@ -2,52 +2,61 @@
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from PIL import Image
 
+from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.turns import turn
-from tagbrowser.errors import ModelError
+from tagbrowser.errors import ModelError, TagbrowserError
 from tagbrowser.indexing import analysers
 from tagbrowser.indexing.analysers import Encodes
-from tagbrowser.indexing.text_vectors import TextVectors, prepare_starter
+from tagbrowser.indexing.text_vectors import TextVectors
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.runtime.lookups import CatalogLookups
+from tagbrowser.runtime.review import Review
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.suggesting.shared import SharedSuggester
-from tagbrowser.suggesting.signals.zero_shot import fixed_texts
 from tagbrowser.suggesting.suggester import Suggester
-from tagbrowser.vision.siglip import install, starter_vectors
+from tagbrowser.vision.siglip import install
 from tagbrowser.vision.siglip.encoder import Encoder
 
 
 class Engine:
     """Each of its three parts keeps fitted state between snapshots, so one thread at a time may use each."""
 
-    def __init__(self, snapshots: Snapshots, texts: TextVectors | None, lookups: CatalogLookups) -> None:
-        self.analyser, self.texts, self._snapshots = lookups.analyser, texts, snapshots
-        self._shared = SharedSuggester(texts)
+    def __init__(
+        self, snapshots: Snapshots, shared: SharedSuggester, lookups: CatalogLookups, cache: Cache | None
+    ) -> None:
+        self.review = Review(shared, cache, lookups.analyser.model.id)
+        self.analyser, self.texts, self._snapshots, self._shared = lookups.analyser, shared.texts, snapshots, shared
         self._searcher, self._searcher_lock = Searcher(self._shared, lookups), threading.Lock()
         self._estimator, self._estimator_lock = Estimator(self._shared), threading.Lock()
 
-    def snapshot(self) -> Snapshot:
-        return self._snapshots.current(self.analyser.model)
+    def snapshot(self, pinned: bool = False) -> Snapshot:
+        return self._snapshots.current(self.analyser.model, pinned)
+
+    def keep(self) -> None:
+        self.review.keep()
+        if self._shared.is_fitted:
+            with self.suggester() as (suggester, snapshot):
+                suggester.keep(snapshot)
 
     def people(self) -> People | None:
         """None while finding people is off."""
         tables = self._snapshots.with_faces()
         return self._shared.recogniser.people(*tables) if tables else None
 
-    def learn(self, job: Job, starter: bool) -> None:
-        self._shared.learn(self._snapshots.tables()[1], job, starter)
+    def learn(self, job: Job, long_lists: bool) -> bool:
+        return self._shared.learn(self._snapshots.tables()[1], job, long_lists)
 
     def suggester(self, job: Job = UNWATCHED) -> AbstractContextManager[tuple[Suggester, Snapshot]]:
         return self._shared.turn(self.snapshot(), job)
@@ -70,7 +79,7 @@ class Engines:
         self, database: Database, thumbnails: Thumbnails, snapshots: Snapshots, folder: Path, encoder: Encodes | None
     ) -> None:
         self._database, self._thumbnails, self._snapshots, self._folder = database, thumbnails, snapshots, folder
-        self.stopping = threading.Event()
+        self.stopping, self.learns_later = threading.Event(), threading.Event()
         self._lock = threading.Lock()
         self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
 
@@ -79,30 +88,39 @@ class Engines:
         with self._lock:
             kind = kind or next(iter(self._analysers))
             if kind not in self._engines:
-                self._engines[kind] = self.new(kind)
+                self._engines[kind] = self.new(kind, Cache(self._database))
             return self._engines[kind]
 
-    def new(self, kind: str | None) -> Engine:
+    def new(self, kind: str | None, cache: Cache | None = None) -> Engine:
         if (analyser := self._analysers.get(kind or next(iter(self._analysers)))) is None:
             raise ModelError("The model is not installed. Run: tagbrowser model install")
         texts = None
         if analyser.model.text and self.encoder:
             stopping = Job(cancelled=self.stopping.is_set)
-            texts = TextVectors(self.encoder, analyser.model, self._folder, self._database, stopping)
-        return Engine(self._snapshots, texts, CatalogLookups(self._database, self._thumbnails, analyser))
+            texts = TextVectors(self.encoder, analyser.model, self._database, stopping)
+        shared = SharedSuggester(texts, cache, self.learns_later.is_set if cache else bool)
+        return Engine(self._snapshots, shared, CatalogLookups(self._database, self._thumbnails, analyser), cache)
 
-    def install(self, source: Path | None, job: Job) -> None:
-        """A sound installation is kept, and a damaged one replaced."""
-        if not (install.is_installed(self._folder) and _works(Encoder(self._folder))):
-            install.install(self._folder, source, job)
+    def keep(self) -> None:
+        """Leave what has been worked out for the next process. It is never worth a failure."""
+        with suppress(TagbrowserError):
+            for engine in list(self._engines.values()):
+                engine.keep()
+        self._snapshots.keep()
+
+    def install(self, source: Path | None, job: Job, on_usable: Callable[[], None]) -> None:
+        """A sound tower is kept, and a damaged one replaced."""
         encoder = Encoder(self._folder)
-        prepare_starter(encoder, encoder.model, self._folder, fixed_texts(), job)
+        if not _works(lambda: encoder.embed_pictures([Image.new("RGB", (8, 8))])):
+            install.install_image_tower(self._folder, source, job)
         self._use(encoder)
+        if not _works(lambda: encoder.embed_texts(["test"])):
+            on_usable()
+            install.install_text_tower(self._folder, source, job)
 
     def uninstall(self) -> None:
         self._use(None)
         gc.collect()  # Windows cannot delete the token table while it is mapped
-        starter_vectors.remove(self._folder)
         install.uninstall(self._folder)
 
     def _use(self, encoder: Encodes | None) -> None:
@@ -114,10 +132,9 @@ class Engines:
             self._snapshots.release_vectors()
 
 
-def _works(encoder: Encoder) -> bool:
+def _works(attempt: Callable[[], object]) -> bool:
     try:
-        encoder.embed_pictures([Image.new("RGB", (8, 8))])
-        encoder.embed_texts(["test"])
+        attempt()
     except ModelError:
         return False
     return True

@@ -117,7 +117,7 @@ def similar_scores(features: Features, examples: np.ndarray) -> np.ndarray:
         # The mean of a handful of photos is not what is usual, so it counts for less.
         usual = _usual(features, rows) * np.float32(len(rows) / (len(rows) + 5))
         direction = unit(unit(examples - usual).mean(axis=0)).astype(np.float32)
-        squares = 1 if features.model.is_embedding else np.einsum("ij,ij->i", vectors, vectors)
+        squares = 1 if features.model.is_embedding else np.einsum("ij,ij->i", vectors[:], vectors[:])
         lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ usual) + usual @ usual, 1e-12))
         cosines = ((vectors @ direction - usual @ direction) / lengths)[rows]
         nearest = _highest(cosines, _FEWEST_SIMILAR + len(examples) - 1)

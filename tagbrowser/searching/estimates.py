@@ -6,6 +6,7 @@ import numpy as np
 
 from tagbrowser.clustering import exposure
 from tagbrowser.clustering.sampling import spread
+from tagbrowser.core.packed import Vectors
 from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
@@ -76,7 +77,7 @@ class ExposureGuesser:
     def is_for(self, snapshot: Snapshot) -> bool:
         return snapshot.photos is self._photos and snapshot.features.present is self._present
 
-    def estimate(self, vectors: np.ndarray, row: int) -> Estimate:
+    def estimate(self, vectors: Vectors, row: int) -> Estimate:
         missing = np.flatnonzero(np.isnan(self._photos.exposure[row])).tolist() if self._present[row] else []
         fitted = {column: found for column in missing if (found := self._fitted(vectors, column))}
         if not fitted:
@@ -95,7 +96,7 @@ class ExposureGuesser:
         nearest = weighty[np.argsort(-(vectors[weighty] @ vectors[row]))[:_SOURCES]]
         return Estimate(exposure=ranges, exposure_from=tuple(self._photos.ids[nearest].tolist()))
 
-    def _fitted(self, vectors: np.ndarray, column: int) -> tuple[np.ndarray, exposure.ExposureModel] | None:
+    def _fitted(self, vectors: Vectors, column: int) -> tuple[np.ndarray, exposure.ExposureModel] | None:
         if column not in self._models:
             photos, rows = self._photos, np.flatnonzero(self._known[:, column])
             rows = rows[spread(len(rows), _REFERENCES)]

@@ -79,7 +79,6 @@ class Matcher:
     lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
-    is_hurried: bool = False  # it did without the suggester, which was learning
     _saved: dict[int, Match | None] = field(default_factory=dict)  # searches, by id; None while it is being matched
 
     def finds(self, term: Filter) -> bool:
@@ -248,9 +247,6 @@ class Matcher:
         for column in used[np.argsort(-table.counts[used], kind="stable")][:_MOST_LIKELIHOODS]:
             self.job.check()
             likelihood = self.suggester.likelihood(self.snapshot, table.entries[column].path, self.job)
-            if likelihood is None:
-                self.is_hurried = True
-                break
             possible = (likelihood > 0) & ~word.rejected
             scores[possible] = np.maximum(scores, _PROBABILITY_SCALE * (likelihood - 0.5))[possible]
         return Match(scores, word.recorded)

@@ -21,7 +21,6 @@ from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.shared import SharedSuggester
 
 MAX_MAPPED = 10_000
-_HURRIED = "Your keywords are still being learned, so this may miss photos that deserve one but lack it."
 
 
 class Searcher:
@@ -79,7 +78,8 @@ class Searcher:
         return narrowing.with_choice(query, name, choice, self._matcher(snapshot, job).finds)
 
     def _matcher(self, snapshot: Snapshot, job: Job) -> Matcher:
-        return Matcher(snapshot, self._text_index, self._content, self._suggester, self._lookups, job)
+        content = self._content if self._suggester.texts and self._suggester.texts.has_tower else None
+        return Matcher(snapshot, self._text_index, content, self._suggester, self._lookups, job)
 
     def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
         """(rows, 2) in 0..1, whatever their order. Photos that are not analysed lie in a corner."""
@@ -96,11 +96,12 @@ class Searcher:
         notes = [] if found else ["No photo matches this search."]
         if not found and len(free_text) == 1 and (close := _close_keyword(snapshot, free_text[0])):
             notes.append(f"Did you mean “{close}”?")
-        if free_text and self._content is None:
-            notes.append("Without the model, words are found in keywords, captions and names, not in the pictures.")
+        if free_text and matcher.content is None:
+            why = "Until the rest of the model is installed" if self._content else "Without the model"
+            notes.append(f"{why}, words are found in keywords, captions and names, not in the pictures.")
         elif free_text and (waiting := np.count_nonzero(~snapshot.features.present[scope])):
             notes.append(f"{waiting:,} of {len(scope):,} photos could not be searched by picture: not analysed yet.")
-        return " ".join(notes + [_HURRIED] * matcher.is_hurried)
+        return " ".join(notes)
 
 
 def _sections(groups: Groups) -> tuple[Section, ...]:

@@ -59,7 +59,7 @@ class PaperMethods:
             tags = table.assigned
             if key:
                 tags = filter_tags(tags, [entry.path for entry in table.entries], read_nouns(key[0]), key[1]).tags
-            self._collections = {key: Collection(features.vectors, tags, features.present)}
+            self._collections = {key: Collection(features.vectors[:], tags, features.present)}
         return self._collections[key]
 
     def ranked(self, rows: np.ndarray, options: SuggestOptions) -> Iterator[Ranked]:

@@ -1,53 +1,88 @@
 """One suggester for every thread. They take turns, and each is answered from the newest state that any has brought."""
 
+import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 
 from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.core.turns import turn
 from tagbrowser.indexing.text_vectors import TextVectors
-from tagbrowser.people.names import NameReader, Reads
+from tagbrowser.people import names
 from tagbrowser.people.recognition import Recogniser
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Suggestion
+from tagbrowser.suggesting.kept import Store
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words import vocabulary
 
-_A_FEW = 8  # new keywords, which the text tower takes in passing
+_IN_PASSING = 16  # new texts, for which a question waits even if they could be learned later
+_LONG_LIST = 1000  # keywords that are on no photo: beyond this, reading them takes minutes
+
+
+def starter_texts() -> list[str]:
+    """Every text that is embedded whatever the library."""
+    return list(dict.fromkeys([*fixed_texts(), *chain(*names.examples())]))
 
 
 class SharedSuggester:
     """Rows, given and returned, are those of the snapshot that the caller holds."""
 
-    def __init__(self, texts: TextVectors | None) -> None:
-        self.texts = texts
-        embed = texts.of_keywords if texts else None
-        self._names = NameReader(embed, vocabulary.everyday_words)
+    def __init__(
+        self, texts: TextVectors | None, store: Store | None = None, learns_later: Callable[[], bool] = bool
+    ) -> None:
+        """While `learns_later`, no question waits for the text tower: someone else calls `learn`."""
+        self.texts, self._learns_later = texts, learns_later
+        embed = self._embed if texts else None
+        self._names = names.NameReader(embed, vocabulary.everyday_words)
         self.recogniser = Recogniser(self._names)
-        self._suggester, self._lock = Suggester(embed, recogniser=self.recogniser), threading.Lock()
+        self._suggester, self._lock = Suggester(embed, recogniser=self.recogniser, store=store), threading.Lock()
         self._newest: Snapshot | None = None
-        self._learned = -_A_FEW - 1  # columns
+        self._jobs = threading.local()  # that of the thread whose turn it is
+        self._has_starter = False
+        self._learned: tuple[object, ...] = ()
         self._starter: tuple[Sequence[str], np.ndarray] | None = None
 
-    def learn(self, table: KeywordTable, job: Job, starter: bool = True) -> None:
-        """Embed the keywords with progress and with no lock held: it can take minutes."""
-        if self.texts:
-            self.texts.of_keywords(owner_texts(table) + (fixed_texts() if starter else []), job)
-        self._learned = len(table.entries) if starter else self._learned
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        assert self.texts
+        job = getattr(self._jobs, "job", UNWATCHED)
+        if not self._has_starter:  # only the shipped model comes with them
+            self.texts.learn(starter_texts(), job)
+            self._has_starter = True
+        is_long = self._newest and _has_long_list(self._newest.keywords)
+        return self.texts.of_keywords(
+            texts, job, _IN_PASSING if self._learns_later() else _LONG_LIST if is_long else math.inf
+        )
+
+    def learn(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
+        """Embed the keywords, with no lock held: it can take minutes. Returns whether answers may now be better."""
+        state = table.entries, (table.counts > 0).tobytes()
+        if not (self.texts and self.texts.has_tower) or (state == self._learned and not long_lists):
+            return False
+        used, listed = owner_texts(table)
+        self.texts.learn(used + listed if long_lists or not _has_long_list(table) else used, job)
+        self._learned = state
+        return self._suggester.note_learning()
 
     @contextmanager
     def turn(self, snapshot: Snapshot, job: Job = UNWATCHED) -> Iterator[tuple[Suggester, Snapshot]]:
         """The suggester, and the snapshot to ask it about. Going back to an older one would mean fitting anew."""
-        if len(snapshot.keywords.entries) > self._learned + _A_FEW:
-            self.learn(snapshot.keywords, job)
         with turn(self._lock, job):
             if self._newest is None or snapshot.revision >= self._newest.revision:
                 self._newest = snapshot
-            yield self._suggester, self._newest
+            self._jobs.job = job
+            try:
+                yield self._suggester, self._newest
+            finally:
+                del self._jobs.job
+
+    @property
+    def is_fitted(self) -> bool:
+        return self._suggester.is_fitted
 
     def guesses(self, held: Snapshot, rows: np.ndarray, job: Job) -> dict[int, list[Suggestion]]:
         with self.turn(held, job) as (suggester, snapshot):
@@ -61,10 +96,7 @@ class SharedSuggester:
             found = suggester.backing(snapshot, int(there[0]), keyword, count) if len(there) else there
         return _moved(found, snapshot, held)
 
-    def likelihood(self, held: Snapshot, keyword: str, job: Job) -> np.ndarray | None:
-        """None while another thread is learning keywords, which a search does not wait for."""
-        if self.texts and self.texts.progress:
-            return None
+    def likelihood(self, held: Snapshot, keyword: str, job: Job) -> np.ndarray:
         with self.turn(held, job) as (suggester, snapshot):
             scores = suggester.likelihood(snapshot, keyword)
         at = snapshot.photos.positions(held.photos.ids)
@@ -76,7 +108,7 @@ class SharedSuggester:
         return [
             path
             for path, (reads, margin) in zip(paths, self._names.read(paths), strict=True)
-            if (reads == Reads.AS_A_NAME and margin > 0) or (people and people.is_person(path))
+            if (reads == names.Reads.AS_A_NAME and margin > 0) or (people and people.is_person(path))
         ]
 
     def starter(self, job: Job) -> tuple[Sequence[str], np.ndarray]:
@@ -88,6 +120,10 @@ class SharedSuggester:
             )
             self._starter = paths, self.texts.of_keywords(captions, job)
         return self._starter
+
+
+def _has_long_list(table: KeywordTable) -> bool:
+    return sum(table.entries[column].listed for column in np.flatnonzero(table.counts == 0).tolist()) > _LONG_LIST
 
 
 def _moved(rows: np.ndarray, source: Snapshot, target: Snapshot) -> np.ndarray:

@@ -14,7 +14,7 @@ from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.vote import NOBODY
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.suggesting import published
+from tagbrowser.suggesting import kept, published
 from tagbrowser.suggesting.blend import fitted
 from tagbrowser.suggesting.blend.folds import CANDIDATES
 from tagbrowser.suggesting.blend.scores import Scorer, best_scores
@@ -49,9 +49,15 @@ class Suggester:
     """Keep one for each kind of features: it follows the snapshots at the cost of what changed between them."""
 
     def __init__(
-        self, embed_texts: EmbedTexts | None, priors: Priors | None = None, recogniser: Recogniser | None = None
+        self,
+        embed_texts: EmbedTexts | None,
+        priors: Priors | None = None,
+        recogniser: Recogniser | None = None,
+        store: kept.Store | None = None,
     ) -> None:
-        self._recogniser = recogniser
+        self._recogniser, self._store = recogniser, store
+        self._has_recalled = self._may_know_more = self._awaits_words = False
+        self._kept: tuple[int, fitted.FittedBlend] | None = None  # the revision and the blend that the store has
         self._embed_texts, self._priors = embed_texts, priors or shipped_priors()
         self._starters: StarterModel | None = None
         self._statistics: LibraryStatistics | None = None
@@ -157,6 +163,27 @@ class Suggester:
             self._scorer = Scorer(fitted.fit(statistics))
         return statistics, self._scorer
 
+    def note_learning(self) -> bool:
+        """The text tower has read more words. Any thread may say so. Returns whether any was awaited."""
+        self._may_know_more = True
+        return self._awaits_words
+
+    @property
+    def is_fitted(self) -> bool:
+        return self._scorer is not None
+
+    def keep(self, snapshot: Snapshot) -> None:
+        """Leave what has been fitted in the store, unless bringing it up to date would be a fit of its own."""
+        old = self._statistics
+        if not (self._store and self._scorer and old and old.index.suits(snapshot.features)):
+            return
+        if old.texts and (old.texts.awaited & old.lexicon.is_used[: old.lexicon.owned]).any():
+            return
+        statistics = self._follow(snapshot)
+        if self._scorer and self._kept != (snapshot.revision, self._scorer.blend):
+            kept.keep(self._store, kept.Fitted(statistics, self._scorer.blend), self._embed_texts)
+            self._kept = snapshot.revision, self._scorer.blend
+
     def people(self, snapshot: Snapshot) -> People | None:
         if not (self._recogniser and snapshot.faces):
             return None
@@ -165,6 +192,10 @@ class Suggester:
     def _follow(self, snapshot: Snapshot) -> LibraryStatistics:
         # Nothing is kept while it is being changed, so that a failure cannot leave it half done.
         old, self._statistics = self._statistics, None
+        if not self._has_recalled:
+            old = self._recall(snapshot)
+        if old and self._knows_more_than(old):
+            old = None
         if old and _same(old.snapshot, snapshot):
             self._statistics = old
             return old
@@ -178,7 +209,24 @@ class Suggester:
             embed_texts = self._embed_texts if snapshot.features.model.text else None
             self._starters = embed_texts and (self._starters or StarterModel(embed_texts, self._priors.zero_shot))
             self._statistics = first_statistics(snapshot, embed_texts, self._starters, self._priors)
+        self._awaits_words = bool(self._statistics.texts and self._statistics.texts.awaited.any())
         return self._statistics
+
+    def _recall(self, snapshot: Snapshot) -> LibraryStatistics | None:
+        self._has_recalled = True
+        if not (found := self._store and kept.recall(self._store, snapshot, self._embed_texts)):
+            return None
+        # No later question may call for a new blend, or the next start would answer differently from this one.
+        self._scorer = Scorer(found.blend) if found.blend.suits(found.statistics, _SLACK) else None
+        self._kept = found.statistics.snapshot.revision, found.blend
+        return found.statistics
+
+    def _knows_more_than(self, old: LibraryStatistics) -> bool:
+        may, self._may_know_more = self._may_know_more, False
+        if not (may and old.texts and (awaited := old.texts.awaited.sum())):
+            return False
+        old.texts.follow(old.lexicon)
+        return bool(old.texts.awaited.sum() < awaited)
 
     def _offers(
         self, snapshot: Snapshot, rows: np.ndarray, least: float, most: int, technical: bool, job: Job

@@ -100,8 +100,6 @@ def _with_retries(file: File, position: int, stopped: threading.Event) -> Iterat
                 position = offset + len(data)
                 if position > furthest:
                     furthest, failures = position, 0
-                if position > file.size:
-                    break
             return  # the checksum judges an answer of the wrong length
         except Refused:
             raise
@@ -131,7 +129,9 @@ def client(url: str) -> "httpx2.Client":
 def _request(file: File, start: int) -> Iterator[Piece]:
     hub = os.environ.get("HF_ENDPOINT", "").rstrip("/") or HUB
     url = f"{hub}/{file.repository}/resolve/{file.revision}/{file.name}"
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+    first = file.start or 0
+    last = "" if file.start is None else first + file.size - 1
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={first + start}-{last}"} if start or last else {})
     with client(url) as session, session.stream("GET", url, headers=headers) as response:
         if not response.is_success:
             answer = f"{response.url.host} answered {response.status_code} {response.reason_phrase}"
@@ -140,10 +140,13 @@ def _request(file: File, start: int) -> Iterator[Piece]:
                 raise Refused(f"{answer}, and asks for a wait of {seconds / 60:.0f} minutes")
             is_passing = response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS
             raise TryLater(answer, seconds) if is_passing else Refused(answer)
-        offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else 0
+        # A server that ignores the range sends the whole file.
+        offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else -first
         for data in response.iter_bytes():
-            yield offset, data
-            offset += len(data)
+            if wanted := data[max(-offset, 0) : file.size - offset]:
+                yield max(offset, 0), wanted
+            if (offset := offset + len(data)) >= file.size:
+                return
 
 
 def _seconds_until(retry_after: str) -> float:

@@ -2,9 +2,11 @@
 
 import hashlib
 import math
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tagbrowser.core.models import File, Model
 from tagbrowser.errors import ModelError
@@ -14,16 +16,24 @@ from tagbrowser.vision.download import download
 REPORT_SECONDS = 0.1
 
 
-def size(model: Model) -> int:
-    return sum(file.size for file in model.files)
+class Place(NamedTuple):
+    path: Path
+    offset: int
 
 
-def sha256(file: Path, on_progress: Callable[[int], None] = lambda done: None) -> str:
-    digest = hashlib.sha256()
+def size(files: Sequence[File]) -> int:
+    return sum(file.size for file in files)
+
+
+def sha256(
+    file: Path, on_progress: Callable[[int], None] = lambda done: None, start: int = 0, size: int = sys.maxsize
+) -> str:
+    digest, done = hashlib.sha256(), 0
     with file.open("rb") as stream:
-        while block := stream.read(4_000_000):
+        stream.seek(start)
+        while block := stream.read(min(4_000_000, size - done)):
             digest.update(block)
-            on_progress(stream.tell())
+            on_progress(done := done + len(block))
     return digest.hexdigest()
 
 
@@ -33,32 +43,29 @@ def _origin(file: File) -> str:
 
 def require(model: Model, source: Path) -> None:
     if missing := [file for file in model.files if not (source / file.name).is_file()]:
-        names = " and no ".join(file.name for file in missing)
+        names = " and no ".join(dict.fromkeys(file.name for file in missing))
         raise ModelError(f"{source} has no {names}. It should hold the files of {_origin(missing[0])}.")
 
 
-def verified(model: Model, source: Path | None, downloads: Path, job: Job) -> Path:
-    """The folder that holds the genuine files: `source`, or with None `downloads`, once they are there."""
-    for file in () if source else model.files:
+def verified(files: Sequence[File], source: Path | None, downloads: Path, job: Job) -> dict[File, Place]:
+    """Where the genuine files are: in `source`, or with None in `downloads`, once they are there."""
+    for file in () if source else files:
         downloads.mkdir(exist_ok=True)
-        download(file, downloads / file.name, _byte_progress("Downloading", model, file, job))
-    for file in model.files:
-        path = (source or downloads) / file.name
-        if (
-            path.stat().st_size != file.size
-            or sha256(path, _byte_progress("Checking", model, file, job)) != file.sha256
-        ):
+        download(file, downloads / file.saved_as, _byte_progress("Downloading", files, file, job))
+    places = {f: Place(source / f.name, f.start or 0) if source else Place(downloads / f.saved_as, 0) for f in files}
+    for file, (path, offset) in places.items():
+        read = sys.maxsize if file.start is None else file.size
+        if sha256(path, _byte_progress("Checking", files, file, job), offset, read) != file.sha256:
             if source:
                 raise ModelError(f"{path} is damaged, or is not the file of {_origin(file)}.")
             path.unlink()
             raise ModelError(f"The downloaded {file.name} has the wrong checksum, and was discarded. Try again.")
-    return source or downloads
+    return places
 
 
-def _byte_progress(stage: str, model: Model, file: File, job: Job) -> Callable[[int], None]:
+def _byte_progress(stage: str, files: Sequence[File], file: File, job: Job) -> Callable[[int], None]:
     """Reports a position in one file as progress through them all, a few times a second."""
-    sizes = [other.size for other in model.files]
-    before, total = sum(sizes[: model.files.index(file)]), sum(sizes)
+    before, total = size(files[: files.index(file)]), size(files)
     last = -math.inf
 
     def report(done: int) -> None:

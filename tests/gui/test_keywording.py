@@ -6,8 +6,6 @@ from PySide6.QtTest import QTest
 
 from tagbrowser.gui.browse.grid.tiles import link_box
 from tagbrowser.gui.panel.chips import cross_box
-from tagbrowser.gui.review.to_review import find_queues
-from tagbrowser.progress import UNWATCHED
 from tests import pictures
 from tests.gui.user import CONTROL, LEFT, SHIFT
 from tests.toys import keywords_by_name
@@ -227,9 +225,9 @@ def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
     assert user.selected() == ["green5.jpg"]
 
 
-def test_a_sample_gives_counts_that_are_marked_as_rough(library, shoots):
-    rough, exact = (find_queues(library, None, sample, UNWATCHED) for sample in (9, None))
-    assert (rough.length("forest"), exact.length("forest")) == ("about 2 photos", "2 photos")
+def test_to_review_is_ready_before_it_is_opened(user):
+    queues = user.library.queues()
+    assert queues.is_whole and len(queues.photos["forest"]) == 2
 
 
 def test_a_review_uses_the_nested_keyword_that_a_bare_name_means_and_keeps_strikes_on_leaving(user):

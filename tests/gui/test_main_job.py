@@ -131,7 +131,7 @@ def test_the_download_can_be_cancelled_and_a_failure_is_explained(launch, folder
 
     with Library() as library:
         tries = [failing, endless]
-        monkeypatch.setattr(library, "install_model", lambda source, job: tries.pop()(source, job))
+        monkeypatch.setattr(library, "install_model", lambda source, job, on_usable: tries.pop()(source, job))
         user = launch(library)
         banner = user.workspace.banner
         qtbot.mouseClick(banner.install_button, LEFT)
@@ -139,6 +139,23 @@ def test_the_download_can_be_cancelled_and_a_failure_is_explained(launch, folder
         user.click(banner.cancel_button)
         user.click(banner.install_button)
         assert "no connection" in banner.text.text() and banner.install_button.isVisible()
+        user.window.close()
+
+
+def test_suggestions_come_before_the_text_tower_and_the_rest_is_offered_again(launch, qtbot, folder, towers):
+    towers.text_arrives.clear()
+    with Library() as library:
+        user = launch(library, toys.shoots(folder))
+        banner = user.workspace.banner
+        qtbot.mouseClick(banner.install_button, LEFT)
+        qtbot.waitUntil(lambda: library.has_model and not library.unanalysed() and "work now" in banner.text.text())
+        user.click(banner.cancel_button)
+        user.click_photo("green5.jpg")
+        assert "forest" in [offer.keyword for offer in user.panel.offers.list.offers] and not towers.texts
+        assert banner.install_button.text() == "Install the rest"
+        towers.text_arrives.set()
+        user.click(banner.install_button)
+        assert banner.isHidden() and "a photo of mull." in [text.lower() for text in towers.texts]
         user.window.close()
 
 

@@ -1,61 +1,50 @@
 """The model and its text vectors, as the Library uses them."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
-from tagbrowser.errors import Cancelled, ModelError
+from tagbrowser.errors import Cancelled
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.runtime import engines
-from tests import pictures
+from tagbrowser.suggesting.shared import starter_texts
+from tagbrowser.vision.siglip import starter_vectors
+from tagbrowser.vision.siglip.encoder import Encoder
+from tagbrowser.vision.siglip.publisher import MODEL
+from tests import pictures, toys
 from tests.toys import ToyEncoder
 
 
-@pytest.fixture
-def installer(monkeypatch):
-    """Stands in for the download. It lists the state that each installation replaced."""
-
-    class Installer(ToyEncoder):
-        state = "absent"
-
-        def install(self, folder, source, job):
-            folder.mkdir(exist_ok=True)
-            self.replaced.append(self.state)
-            self.state = "sound"
-
-        def embed_pictures(self, images):
-            if self.state == "damaged":
-                raise ModelError("The model is damaged.")
-            return super().embed_pictures(images)
-
-    model = Installer()
-    model.replaced = []
-    monkeypatch.setattr(engines, "Encoder", lambda folder: model)
-    monkeypatch.setattr(engines.install, "install", model.install)
-    monkeypatch.setattr(engines.install, "is_installed", lambda folder: model.state != "absent")
-    monkeypatch.setattr(engines, "fixed_texts", lambda: ["a photo of a bird."])
-    return model
-
-
-def test_installing_switches_to_the_model_and_mends_only_a_damaged_one(installer):
+def test_installing_switches_to_the_model_and_mends_only_a_damaged_one(towers):
     with Library() as library:
         assert library.snapshot().features.kind == "hsv"
         library.install_model()
         library.install_model()
-        assert (library.snapshot().features.kind, installer.replaced) == ("model", ["absent"])
-        installer.state = "damaged"
+        assert (library.snapshot().features.kind, towers.replaced) == ("model", ["absent"])
+        towers.image_tower = "damaged"
         library.install_model()
-        assert installer.replaced == ["absent", "damaged"]
+        assert towers.replaced == ["absent", "damaged"]
 
 
-def test_the_starter_vocabulary_is_embedded_once_for_every_catalogue(installer, tmp_path):
+def test_the_shipped_vectors_are_those_of_the_starter_texts():
+    assert list(starter_vectors.load(MODEL)) == starter_texts(), "run packaging/starter_vectors.py"
+
+
+def test_the_shipped_vectors_are_the_models(model_folder):
+    texts, vectors = zip(*list(starter_vectors.load(MODEL).items())[::200], strict=True)
+    assert (Encoder(model_folder).embed_texts(texts) * vectors).sum(axis=1).min() > 0.995
+
+
+def test_without_the_text_tower_it_suggests_and_says_what_a_search_lacks(towers, folder):
+    def try_it():
+        library.index(toys.shoots(folder))
+        green = library.ids(library.scope(folder / "green" / "green5.jpg"))
+        seen.append(library.suggest(green)[green[0]][0].keyword)
+        seen.append(library.search("forest").note)
+
     with Library() as library:
-        library.install_model()
-    with Library(tmp_path / "other.sqlite") as other:
-        assert other.embed_texts(["a photo of a bird."]).shape == (1, 768)
-    assert installer.texts == ["a photo of a bird."]
+        seen = []
+        library.install_model(on_usable=try_it)
+        assert seen[0] == "forest" and "rest of the model" in seen[1]
+        assert not library.search("forest").note
 
 
 def test_keywords_are_embedded_once_and_queries_are_not_stored(library, shoots):
@@ -77,37 +66,29 @@ def test_closing_need_not_wait_for_the_text_tower(library):
 def test_indexing_learns_the_owners_keywords_with_progress(library, folder, encoder):
     pictures.photo(folder / "a.jpg", [f"word {n}" for n in range(40)])
     seen = []
-    library.index(folder, Job(lambda progress: seen.append((progress, library.learning()))))
-    assert [polled.done for progress, polled in seen if progress == polled][:2] == [0, 32]
-    assert library.learning() is None
+    library.index(folder, Job(seen.append))
+    assert [progress.done for progress in seen if progress.stage.startswith("Learning")][:2] == [0, 32]
     encoder.texts.clear()
     library.suggest(library.ids())
     assert not any("word 7" in text for text in encoder.texts)
 
 
-def test_searches_go_on_while_keywords_are_being_learned(library, shoots, encoder, monkeypatch):
+def test_learning_later_holds_up_no_answer_and_comes_to_the_same(library, shoots, encoder):
+    library.add(library.ids()[:2], [f"word {n}" for n in range(40)])
+    library.learn_later()
+    early = library.suggest(library.ids())
+    assert any(early.values()) and not any("word 7" in text for text in encoder.texts)
+    assert library.learn_keywords() and "word 7" in encoder.texts
+    with Library(encoder=encoder) as fresh:
+        assert early != library.suggest(library.ids()) == fresh.suggest(library.ids())
+    assert not library.learn_keywords()
+
+
+def test_no_question_waits_for_a_long_list_of_unused_keywords(library, shoots, encoder, tmp_path):
+    (tmp_path / "list.txt").write_text("\n".join(f"word {n}" for n in range(2100)))
+    library.import_keywords(tmp_path / "list.txt")
+    library.add(library.ids()[:1], ["word 8"])
+    assert any(library.suggest(library.ids()).values())
+    assert "word 8" in encoder.texts and "word 7" not in encoder.texts
     library.learn_keywords()
-    library.search("red")
-    library.add(library.ids()[:1], [f"Word{n}" for n in range(40)])
-    embed, begun, release = encoder.embed_texts, threading.Event(), threading.Event()
-
-    def slowly(texts):
-        if threading.current_thread().name.startswith("texts"):
-            begun.set()
-            assert release.wait(60)
-        return embed(texts)
-
-    monkeypatch.setattr(encoder, "embed_texts", slowly)
-    with ThreadPoolExecutor() as pool:
-        estimating = pool.submit(library.estimates, library.ids())
-        try:
-            assert begun.wait(60)
-            assert len(library.search("keyword:sea").ids) == 4
-            results = library.search("Word7")
-            assert len(results.ids) and "still being learned" in results.note
-            with pytest.raises(Cancelled):
-                library.suggest(library.ids(), job=Job(cancelled=lambda: True))
-        finally:
-            release.set()
-    assert estimating.result()
-    assert "still being learned" not in library.search("Word7").note
+    assert "word 7" in encoder.texts

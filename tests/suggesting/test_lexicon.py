@@ -1,6 +1,7 @@
 """How starter words sit beside the owner's own."""
 
 from collections import Counter
+from itertools import chain
 
 from tagbrowser.core.keywords import checked, leaf
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
@@ -80,4 +81,4 @@ def test_no_text_is_embedded_but_those_announced(album, text_tower):
     album.suggester = Suggester(lambda texts: asked.extend(texts) or text_tower(texts))
     album.describe("Hund", synonyms=("Köter",), listed=True)
     album.suggest(album.fill(2).add("dog"))
-    assert set(asked) == {*fixed_texts(), *owner_texts(album.snapshot().keywords)}
+    assert set(asked) == {*fixed_texts(), *chain(*owner_texts(album.snapshot().keywords))}

@@ -20,10 +20,10 @@ from tagbrowser.settings import SuggestOptions
 # Work that the user waits for never queues behind work of another kind.
 LaneName = Literal[
     "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
-    "counts", "studies", "delivery",
+    "counts", "studies", "delivery", "learning", "review",
 ]  # fmt: skip
 # Only these, which seldom hold the interpreter: a thread that is set aside while it does holds up the window.
-_UNHURRIED = ("indexing", "model")
+_UNHURRIED = ("indexing", "model", "learning")
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,7 @@ class Window(QMainWindow):
         self.indexer.read_all.connect(self.inspector.errors.catch_up)
         self.inspector.errors.folder_wanted.connect(self.folders.open)
         self.indexer.finished.connect(workspace.browser.catch_up)
-        self.indexer.finished.connect(workspace.to_review.load)
+        self.indexer.rested.connect(workspace.to_review.catch_up)
 
     def start(self, folder: str | None) -> None:
         """Open `folder`, or go back to where the user was."""

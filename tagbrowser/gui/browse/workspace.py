@@ -36,7 +36,7 @@ class Workspace(QWidget):
         self.browser = Browser(session, self.grid)
         self.large, self.to_review = LargeView(session, self.grid), ToReview(session)
         self.review, self.problems = Review(session, self.grid), ProblemList()
-        self.banner, self.notices = ModelBanner(session, main_offer(session.library)), Notices(session)
+        self.banner, self.notices = ModelBanner(session, main_offer), Notices(session)
         self.welcome, self.people = Welcome(), PeoplePage(session)
         self.photos, self.pages = QStackedWidget(), QStackedWidget()
         self.filmstrip, self.duplicates = Filmstrip(self.grid), DuplicatesBar(session, self.grid)

@@ -24,7 +24,8 @@ class Indexer(QWidget):
 
     read_some = Signal()
     read_all = Signal()
-    finished = Signal()
+    finished = Signal()  # having found something to do
+    rested = Signal()  # in any case
 
     def __init__(self, session: Session, looked_at: Callable[[], Iterable[int]]) -> None:
         super().__init__(visible=False)
@@ -39,6 +40,22 @@ class Indexer(QWidget):
         self.bar.setAccessibleName("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(kit.row(self.bar, self.text, self.pause_button))
+        session.library.learn_later()
+        session.keywords_changed.connect(self._learn)
+
+    def _learn(self) -> None:
+        """On a lane of its own, so that it holds up neither the analysis nor the suggestions."""
+        session = self._session
+
+        def work(job: Job) -> bool:
+            session.lanes["panel"].wait_until_idle()
+            return session.library.learn_keywords(job, long_lists=False)
+
+        session.lanes["learning"].submit(work, self._have_learned, key=self)
+
+    def _have_learned(self, is_better: bool) -> None:
+        if is_better:
+            self._session.keywords_changed.emit()
 
     def run(self, *chores: Callable[[Job], object]) -> None:
         """Do these first, then whatever was still to do, then analyse what needs it."""
@@ -81,8 +98,8 @@ class Indexer(QWidget):
         with library.only_indexer():
             analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
             analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
-        library.learn_keywords(job)
         library.compare(job)
+        self._lane.post(partial(self._have_learned, library.learn_keywords(job)))
         library.back_up()
         return analysed
 
@@ -98,6 +115,7 @@ class Indexer(QWidget):
             self._session.told.emit(f"Analysed {counted(analysed)}")
         if analysed or self._progress.stage != "Reading":
             self.finished.emit()
+        self.rested.emit()
 
     def _fail(self, error: Exception) -> None:
         self.hide()

@@ -1,6 +1,6 @@
 """The offer of a model, and its installation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar
 
-from tagbrowser.core.models import Model
+from tagbrowser.core.models import File
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import kit, wording
@@ -21,63 +21,85 @@ from tagbrowser.vision.siglip import publisher as siglip
 
 @dataclass(frozen=True)
 class Offer:
-    model: Model
+    files: Sequence[File]
     why: str
     verb: str
-    install: Callable[[Path | None, Job], None]
+    install: Callable[[Path | None, Job, Callable[[], None]], None]  # calls back when photos can be analysed
     is_taken: bool
 
     @property
     def text(self) -> str:
-        size = wording.size(model_files.size(self.model))
+        size = wording.size(model_files.size(self.files))
         return f"{self.why} It is one download of {size} from huggingface.co. Your photos never leave this computer."
 
 
 def main_offer(library: Library) -> Offer:
+    if library.has_model and not library.has_whole_model:
+        why = "Install the rest of the model, to search by what photos show and for better suggestions in your words."
+        return Offer(siglip.text_files(), why, "Install the rest", library.install_model, False)
     why = "Install the SigLIP 2 model for far better suggestions, and to search by what photos show."
-    return Offer(siglip.MODEL, why, "Install", library.install_model, library.has_model)
+    return Offer(siglip.MODEL.files, why, "Install", library.install_model, library.has_model)
 
 
 def faces_offer(library: Library) -> Offer:
     why = "Find faces, and learn who is who from the names in your keywords. You can erase them in the preferences."
-    return Offer(faces.MODEL, why, "Find people", library.install_faces, library.finds_faces)
+    return Offer(
+        faces.MODEL.files,
+        why,
+        "Find people",
+        lambda source, job, _: library.install_faces(source, job),
+        library.finds_faces,
+    )
 
 
 class ModelBanner(QFrame):
     installed = Signal()
 
-    def __init__(self, session: Session, offer: Offer) -> None:
+    def __init__(self, session: Session, offer: Callable[[Library], Offer]) -> None:
         super().__init__()
         self.setProperty("role", "bar")
-        self._session, self._lane, self._offer = session, session.lanes["model"], offer
+        self._session, self._lane, self._make_offer = session, session.lanes["model"], offer
+        self._is_usable = False
         self.text = kit.label(wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setMinimumWidth(140)
         self.bar.setAccessibleName("Installing the model")
-        self.install_button = kit.button(offer.verb, self.install, "primary")
+        self.install_button = kit.button(self._offer.verb, self.install, "primary")
         self.later_button = kit.button("Not now", self.hide)
         self.cancel_button = kit.button("Cancel", self._cancel)
         parts = (self.text, 1), self.bar, self.install_button, self.later_button, self.cancel_button
         self.setLayout(kit.row(*parts, margin=8))
         self._set(self._offer.text, working=False)
-        if offer.is_taken:
+        if self._offer.is_taken:
             self.hide()
+
+    @property
+    def _offer(self) -> Offer:
+        return self._make_offer(self._session.library)
 
     def install(self, source: Path | None = None) -> None:
         if self.cancel_button.isVisible():
             return
         self._set("Starting…", working=True)
         self.show()
-        work = partial(self._offer.install, source)
-        self._lane.submit(work, self._done, key=self, failed=self._failed, progress=self._progress)
+        install, usable = self._offer.install, partial(self._lane.post, self._begin_to_use)
+        self._is_usable = False
+        self._lane.submit(
+            lambda job: install(source, job, usable), self._done, key=self, failed=self._failed, progress=self._progress
+        )
+
+    def _begin_to_use(self) -> None:
+        self._is_usable = True
+        self.installed.emit()
 
     def install_from_folder(self) -> None:
-        names = " and ".join(file.name for file in self._offer.model.files)
+        names = " and ".join(dict.fromkeys(file.name for file in self._offer.files))
         if folder := QFileDialog.getExistingDirectory(self, f"Folder with {names}"):
             self.install(Path(folder))
 
     def _set(self, text: str, working: bool) -> None:
         self.text.setText(text)
+        self.install_button.setText(self._offer.verb)
         self.bar.setValue(0)
         for part in (self.bar, self.cancel_button):
             part.setVisible(working)
@@ -88,7 +110,8 @@ class ModelBanner(QFrame):
         amount = (
             f": {wording.size(progress.done)} of {wording.size(progress.total)}" if progress.unit == "bytes" else "…"
         )
-        self.text.setText(progress.stage + amount)
+        rest = "Suggestions work now. Search by picture needs the rest of the model. " if self._is_usable else ""
+        self.text.setText(rest + progress.stage + amount)
         self.bar.setValue(1000 * progress.done // max(progress.total, 1))
 
     def _cancel(self) -> None:
@@ -97,7 +120,8 @@ class ModelBanner(QFrame):
 
     def _failed(self, error: Exception) -> None:
         is_plain = isinstance(error, TagbrowserError)
-        self._set(f"The model was not installed. {error if is_plain else ''}", working=False)
+        what = "The rest of the model" if self._is_usable else "The model"
+        self._set(f"{what} was not installed. {error if is_plain else ''}", working=False)
         if not is_plain:
             self._session.report(error)
 

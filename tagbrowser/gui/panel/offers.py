@@ -137,9 +137,7 @@ class Offers(QWidget):
         self._ask()
 
     def _explain_wait(self) -> None:
-        learning = self._session.library.learning()
-        once = f"{learning.stage}, once only: {learning.done:,} of {learning.total:,}…" if learning else ""
-        self._show([], once or "Looking for suggestions…")
+        self._show([], "Looking for suggestions…")
         self._say_busy.start()
 
     def _ask_if_waiting(self) -> None:

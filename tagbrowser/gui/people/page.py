@@ -43,7 +43,7 @@ class PeoplePage(QWidget):
         super().__init__()
         self._session, library = session, session.library
         self.groups: list[FaceGroup] = []
-        self.banner = ModelBanner(session, faces_offer(library))
+        self.banner = ModelBanner(session, faces_offer)
         self.list, self._covers = QListView(uniformItemSizes=True), Portraits(library, self)
         kit.flatten(self.list, "Groups of faces")
         self.list.setModel(self._covers)

@@ -1,7 +1,7 @@
 """The To review page: keywords by how many confident photos wait for them, the owner's own first."""
 
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, field, replace
+import time
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
@@ -13,34 +13,18 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.jobs.images import Images
 from tagbrowser.gui.widgets import drawing, theme
-from tagbrowser.library import Library
 from tagbrowser.progress import Job, Progress
-from tagbrowser.records import Scope
-from tagbrowser.suggesting.priors import CONFIDENT
+from tagbrowser.records import Queues, Scope
 
 _THUMBNAIL = QSize(76, 60)
 _NAME_WIDTH = 210
 _MOST = 1000
-_SAMPLE = 2500
+_SHOWN_EVERY, _LULL = 2.0, 3.0  # seconds
+_NOTHING = Queues({}, frozenset(), True)
 
 
-@dataclass(frozen=True)
-class Queues:
-    photos: Mapping[str, list[int]] = field(default_factory=dict)
-    own: Set[str] = frozenset()
-    scale: int = 1  # each photo stands for this many, if only a sample was looked at
-
-    def length(self, keyword: str) -> str:
-        return ("about " if self.scale > 1 else "") + counted(len(self.photos[keyword]) * self.scale)
-
-
-def find_queues(library: Library, folder: str | None, sample: int | None, job: Job) -> Queues:
-    """A large library takes minutes, and a sample of it gives nearly the same order in seconds."""
-    ids = library.ids(Scope(folder))
-    scale = max(len(ids) // sample, 1) if sample else 1
-    own = {entry.path for entry, count in library.keywords().items() if count or entry.listed}
-    waiting = library.waiting(CONFIDENT, Scope(ids=tuple(ids[::scale])), job, pictured=True)
-    return Queues(dict(sorted(waiting.items(), key=lambda queue: queue[0] not in own)), own, scale)
+def length(queues: Queues, keyword: str) -> str:
+    return ("" if queues.is_whole else "at least ") + counted(len(queues.photos[keyword]))
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -65,7 +49,7 @@ class _RowPainter(QStyledItemDelegate):
                 drawing.picture(painter, box, pixmap)
         line = QRect(row.x() + 12, row.center().y(), _NAME_WIDTH - 20, view.fontMetrics().height() + 2)
         new = "" if keyword in view.queues.own else " · new keyword"
-        drawing.text(painter, line, view.queues.length(keyword) + new, colours.dim)
+        drawing.text(painter, line, length(view.queues, keyword) + new, colours.dim)
         bold = QFont(painter.font())
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
@@ -85,11 +69,14 @@ class ToReview(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session = session
         self.images = Images(session, self.viewport(), megabytes=8)
-        self.queues = Queues()
+        self.queues = _NOTHING
         self.words: list[str] = []
         self._message = ""
         self.setItemDelegate(_RowPainter(self))
+        self._busy_until = 0.0
         session.keywords_changed.connect(self.load)
+        session.selection_changed.connect(self._give_way)
+        session.editing.connect(self._give_way)
 
     def sample(self, keyword: str) -> list[int]:
         fits = max((self.viewport().width() - _NAME_WIDTH - 20) // (_THUMBNAIL.width() + 4), 1)
@@ -97,25 +84,54 @@ class ToReview(QListWidget):
         return photos[:: max(len(photos) // fits, 1)][:fits]
 
     def start_over(self) -> None:
-        self._show(Queues())
+        self._show(_NOTHING)
         self.load()
 
     def load(self) -> None:
+        """Show what is known, and then look again at every photo, for as long as the page is on show."""
         if not self.isVisible():
             return
-        session, lane, folder = self._session, self._session.lanes["studies"], self._session.location.folder
+        session, scope = self._session, Scope(self._session.location.folder)
+        lane = session.lanes["review"]
 
-        def work(sample: int | None, job: Job) -> Queues:
+        def work(job: Job) -> Queues:
             session.after_edits()
-            return find_queues(session.library, folder, sample, job)
-
-        def after_sample(queues: Queues) -> None:
-            self._update(queues)
-            if queues.scale > 1:
-                lane.submit(partial(work, None), self._update, key=self)
+            shown_at = time.monotonic()
+            lane.post(partial(self._meanwhile, job, session.library.queues(scope)))
+            for progress in session.library.review_steps(scope, job, everything=True):
+                job.report(progress.stage, progress.done, progress.total)
+                if time.monotonic() - shown_at > _SHOWN_EVERY:
+                    lane.post(partial(self._meanwhile, job, session.library.queues(scope)))
+                    shown_at = time.monotonic()
+            return session.library.queues(scope)
 
         self._say(Progress("Looking for suggestions", 0, 0))
-        lane.submit(partial(work, _SAMPLE), after_sample, key=self, progress=self._say)
+        lane.submit(work, self._finish, key=self, progress=self._say)
+
+    def catch_up(self) -> None:
+        """Out of sight, look at the photos that are new or were keyworded, so that the page opens ready."""
+        if self.isVisible():
+            self.load()
+        else:
+            self._session.lanes["review"].submit(self._look_unseen, key=self)
+
+    def _give_way(self) -> None:
+        self._busy_until = time.monotonic() + _LULL
+
+    def _look_unseen(self, job: Job) -> None:
+        """Each step has the suggester to itself, so they wait for a lull in the user's own work."""
+        for progress in self._session.library.review_steps(job=job, everything=False):
+            while progress.done < progress.total and (time.monotonic() < self._busy_until or self._is_awaited()):
+                job.check()
+                time.sleep(0.05)
+            job.check()
+
+    def _is_awaited(self) -> bool:
+        return any(self._session.lanes[name].is_busy() for name in ("panel", "search", "estimates"))
+
+    def _meanwhile(self, job: Job, queues: Queues) -> None:
+        if not job.cancelled():
+            self._update(queues)
 
     def _say(self, progress: Progress) -> None:
         count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
@@ -126,6 +142,9 @@ class ToReview(QListWidget):
         """Rows that are on show keep their order."""
         order = [word for word in (*self.words, *queues.photos) if word in queues.photos]
         self._show(replace(queues, photos={word: queues.photos[word] for word in order}))
+
+    def _finish(self, queues: Queues) -> None:
+        self._update(queues)
         advice = "Keyword" if self._session.library.has_model else "Install the model, keyword"
         self._message = (
             f"No confident suggestion is waiting.\n{advice} a few photos, or choose Keywords › Review a keyword."
@@ -135,7 +154,7 @@ class ToReview(QListWidget):
         row, scroll = max(self.currentRow(), 0), self.verticalScrollBar().value()
         self.clear()
         self.queues, self.words = queues, list(queues.photos)[:_MOST]
-        self.addItems([f"{word}, {queues.length(word)}" for word in self.words])
+        self.addItems([f"{word}, {length(queues, word)}" for word in self.words])
         self.setCurrentRow(min(row, len(self.words) - 1))
         self.verticalScrollBar().setValue(scroll)
         self.viewport().update()
@@ -156,7 +175,7 @@ class ToReview(QListWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self._session.lanes["studies"].cancel(self)
+            self.catch_up()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -135,8 +135,8 @@ class Batch:
         promise = promise[:, :owned]
         promise += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
         if self.zero_shot and statistics.texts:
-            z_score = self.zero_shot.z_score(statistics.texts.owners)
-            promise += 0.001 * np.exp(1.5 * np.minimum(z_score, 5))
+            z_score = self.zero_shot.z_score(statistics.texts.vectors)
+            promise += (0.001 * np.exp(1.5 * np.minimum(z_score, 5)))[:, statistics.texts.slot[:owned]]
         return promise
 
     def _tally(self, group: np.ndarray, member: np.ndarray, which: np.ndarray, rows: np.ndarray) -> Tally:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagbrowser.core import packed
 from tagbrowser.core.snapshot import Features
 from tagbrowser.ranking.ivf import list_centres, nearest_lists
 from tagbrowser.ranking.vote import NOBODY, most_similar
@@ -56,7 +57,7 @@ class NeighbourIndex:
         self._axes = None if features.model.is_embedding else _main_axes(sample - self._middle)
         self._mean = self._middle if self._axes is None else np.zeros(self._axes.shape[1], np.float32)
         self._probe = np.cos(np.arange(features.vectors.shape[1], dtype=np.float32))
-        self._vectors = np.zeros((0, len(self._mean)), np.float32)
+        self._vectors: packed.Vectors = np.zeros((0, len(self._mean)), np.float32)
         self._marks = self._scale = np.zeros(0, np.float32)
         self._centres: np.ndarray | None = None
         self._ivf_lists = np.zeros((0, _LISTS_A_PHOTO), np.int16)
@@ -75,7 +76,7 @@ class NeighbourIndex:
         self.sample = np.flatnonzero(np.isin(was_at, self.sample))
         self._marks, self._scale = carried(self._marks, was_at, np.nan), carried(self._scale, was_at, 0)
         self._ivf_lists = carried(self._ivf_lists, was_at, -1)
-        self._vectors = self._vectors if self._axes is None else carried(self._vectors, was_at, 0)
+        self._vectors = self._vectors if self._axes is None else carried(self._vectors[:], was_at, 0)
 
     def update(self, features: Features) -> np.ndarray:
         """Follow newly analysed photos. Returns the rows whose earlier vector was replaced or withdrawn."""
@@ -90,7 +91,7 @@ class NeighbourIndex:
         if self._axes is None:
             self._vectors = features.vectors
         elif count > len(self._vectors):
-            self._vectors = np.pad(self._vectors, ((0, count - len(self._vectors)), (0, 0)))
+            self._vectors = np.pad(self._vectors[:], ((0, count - len(self._vectors)), (0, 0)))
         for rows in blocks(np.flatnonzero(changed & features.present), 512):
             if self._axes is not None:
                 self._vectors[rows] = (features.comparable(rows) - self._middle) @ self._axes
@@ -107,7 +108,7 @@ class NeighbourIndex:
 
     def along(self, directions: np.ndarray) -> np.ndarray:
         """`directions @ unit(every row).T` in one pass."""
-        products = directions @ self._vectors.T
+        products = packed.products(directions, self._vectors)
         products -= (directions @ self._mean)[:, None]
         products *= self._scale
         return products

@@ -1,6 +1,7 @@
 """What the text tower sees in a photo, with no help from the owner's keywords."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +10,7 @@ from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.priors import EASILY_MISTAKEN_MARGIN, MOST_SURE, ZeroShotPrior
-from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, spread
+from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, spread
 from tagbrowser.suggesting.words.lexicon import Lexicon
 from tagbrowser.suggesting.words.vocabulary import EASILY_MISTAKEN, EXACT, caption, starter_texts, starters
 
@@ -33,6 +34,8 @@ NAMES = (
     "project",
 )
 
+Word = tuple[str, tuple[str, ...]]  # a path, and its synonyms
+
 
 def captions_for(keyword: str, synonyms: tuple[str, ...] = ()) -> list[str]:
     """The bare word and a sentence err in different ways, so that their mean is better than either."""
@@ -50,10 +53,15 @@ def fixed_texts() -> list[str]:
     return [*starter_texts(), *(text for name in NAMES for text in captions_for(name)), *_bare_words()]
 
 
-def owner_texts(table: KeywordTable) -> list[str]:
-    """Every text that is embedded for the owner's keywords, so that a caller can have them ready beforehand."""
-    lexicon = Lexicon(table, with_starters=False)
-    return [text for word in zip(lexicon.paths, lexicon.synonyms, strict=True) for text in captions_for(*word)]
+def owner_texts(table: KeywordTable) -> tuple[list[str], list[str]]:
+    """Every text that is embedded for the owner's keywords: for those that are on photos, and for those only listed."""
+    used, listed = _owner_words(Lexicon(table, with_starters=False))
+    return [text for word in used for text in captions_for(*word)], [t for word in listed for t in captions_for(*word)]
+
+
+def _owner_words(lexicon: Lexicon) -> tuple[list[Word], list[Word]]:
+    words = list(zip(lexicon.paths[: lexicon.owned], lexicon.synonyms, strict=False))
+    return list(compress(words, lexicon.is_used)), list(compress(words, ~lexicon.is_used))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +100,7 @@ class StarterModel:
     def __init__(self, embed_texts: EmbedTexts, prior: ZeroShotPrior) -> None:
         self.prior, words = prior, starters()
         self._captions = np.asarray(embed_texts(starter_texts()), np.float32)
-        self._centre = self._captions.mean(axis=0)
+        self.centre = self._captions.mean(axis=0)
         sizes = np.array([len(word.captions) for word in words])
         self._first = np.cumsum(sizes) - sizes
         self._others = [(np.flatnonzero(sizes > n), self._first[sizes > n] + n) for n in range(1, sizes.max())]
@@ -101,29 +109,30 @@ class StarterModel:
         below = [(above, at) for at, word in enumerate(words) for above in (at, *word.ancestors)]
         self._subtrees = csr_array((np.ones(len(below), np.float32), np.array(below).T))
         self._things = np.flatnonzero([leaf(word.path)[0].islower() for word in words])
-        self._names = _unit(embed(embed_texts, [captions_for(name) for name in NAMES]) - self._centre)
+        self._names = _unit(embed(embed_texts, [captions_for(name) for name in NAMES]) - self.centre)
         self._embed_texts, self._bare_centre = embed_texts, np.mean(embed_texts(_bare_words()), axis=0)
         self._nearest: dict[str, tuple[int, float]] = {}
 
     def nearest_to_words(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The nearest starter word to each, and its cosine. Inside an English sentence, Hund would be misread."""
         new = [word for word in dict.fromkeys(words) if word not in self._nearest]
-        for some in (new[start : start + 2048] for start in range(0, len(new), 2048)):
-            bare = _unit(self._embed_texts(some) - self._bare_centre)
+        vectors = self._embed_texts(new) if new else self.vectors[:0]
+        for some in blocks(np.flatnonzero(vectors.any(axis=1))):
+            bare = _unit(vectors[some] - self._bare_centre)
             cosines = bare @ _unit(self.vectors[self._things] - self.vectors.mean(axis=0)).T
             best = zip(self._things[cosines.argmax(axis=1)].tolist(), cosines.max(axis=1).tolist(), strict=True)
-            self._nearest.update(zip(some, best, strict=True))
-        nearest, likeness = np.array([self._nearest[word] for word in words]).reshape(-1, 2).T
+            self._nearest.update(zip((new[at] for at in some), best, strict=True))
+        nearest, likeness = np.array([self._nearest.get(word, (0, 0)) for word in words]).reshape(-1, 2).T
         return nearest.astype(np.intp), likeness
 
     def plain_z_scores(self, vectors: np.ndarray, words: np.ndarray) -> np.ndarray:
         """(photos, words), without the cost of all the other words."""
-        return vectors @ (self.vectors[words] - self._centre).T / self.prior.deviation
+        return vectors @ (self.vectors[words] - self.centre).T / self.prior.deviation
 
     def meanings(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each text, the nearest starter word, and by how much it is nearer to that than to any of NAMES."""
-        centred = _unit(vectors - self._centre)
-        closeness = centred @ _unit(self.vectors[self._things] - self._centre).T
+        centred = _unit(vectors - self.centre)
+        closeness = centred @ _unit(self.vectors[self._things] - self.centre).T
         return self._things[closeness.argmax(axis=1)], closeness.max(axis=1) - (centred @ self._names.T).max(axis=1)
 
     def z_scores(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -176,26 +185,34 @@ class WordVectors:
         self._hubness = model.hubness(index.features.vectors[sample])
         rated = spread(index.sample, _RATE_SAMPLE)
         self.starter_rates = chance(self.zero_shot(rated).logits).sum(axis=0) / max(len(rated), 1)  # of the photos
-        self._slots: dict[tuple[str, tuple[str, ...]], int] = {}  # the starter words have the first
-        self.vectors, self.deviations = model.vectors, self._deviations(model.vectors)  # by slot
-        self._nearest = np.arange(len(self.vectors))
+        # By slot: the starter words, one that says nothing, and then the owner's.
+        self.vectors = np.vstack([model.vectors, model.centre])
+        self.deviations, self._unknown = self._deviations(self.vectors), len(model.vectors)
+        self._nearest = np.append(np.arange(self._unknown), -1)
+        self._slots: dict[Word, int] = {}
         self.slot = np.zeros(0, np.intp)  # by word
         self.meaning = self.slot  # by word: the starter word that is the same or nearest in meaning; -1 for a name
-        self.owners = self.vectors[:0]  # by the owner's word
+        self.awaited = np.zeros(0, bool)  # by the owner's word: the text tower has not read it yet
 
     def follow(self, lexicon: Lexicon) -> None:
-        """Embed those of the owner's words that are new."""
-        words = list(zip(lexicon.paths[: lexicon.owned], lexicon.synonyms, strict=False))
-        if new := [word for word in dict.fromkeys(words) if word not in self._slots]:
-            vectors = self.embed([captions_for(*word) for word in new])
-            self._slots |= {word: len(self.vectors) + at for at, word in enumerate(new)}
-            self.vectors = np.vstack([self.vectors, vectors])
-            self.deviations = np.append(self.deviations, self._deviations(vectors))
-            nearest, margin = self.model.meanings(vectors)
-            self._nearest = np.append(self._nearest, np.where(margin >= self.model.prior.thing_margin, nearest, -1))
-        self.slot = np.array([*(self._slots[word] for word in words), *lexicon.starter[lexicon.owned :]], np.intp)
+        """Embed those of the owner's words that are new. Until one has a vector, it is a starter word or a name."""
+        for words in _owner_words(lexicon):
+            if new := [word for word in dict.fromkeys(words) if word not in self._slots]:
+                self._add(new)
+        own = zip(lexicon.paths[: lexicon.owned], lexicon.synonyms, strict=False)
+        slots = np.array([self._slots.get(word, -1) for word in own], np.intp)
+        self.awaited = slots < 0
+        self.slot = np.where(lexicon.starter >= 0, lexicon.starter, self._unknown)
+        self.slot[: lexicon.owned][~self.awaited] = slots[~self.awaited]
         self.meaning = np.where(lexicon.starter >= 0, lexicon.starter, self._nearest[self.slot])
-        self.owners = self.vectors[self.slot[: lexicon.owned]]
+
+    def _add(self, words: list[Word]) -> None:
+        vectors, is_known = _embed_known(self._embed_texts, [captions_for(*word) for word in words])
+        self._slots |= {word: len(self.vectors) + at for at, word in enumerate(compress(words, is_known))}
+        self.vectors = np.vstack([self.vectors, vectors])
+        self.deviations = np.append(self.deviations, self._deviations(vectors))
+        nearest, margin = self.model.meanings(vectors)
+        self._nearest = np.append(self._nearest, np.where(margin >= self.model.prior.thing_margin, nearest, -1))
 
     def _deviations(self, vectors: np.ndarray) -> np.ndarray:
         """Of each text's product with the library's centred vectors."""
@@ -212,9 +229,22 @@ class WordVectors:
 
 def embed(embed_texts: EmbedTexts, captions: list[list[str]]) -> np.ndarray:
     """One vector for each list of captions."""
-    sizes = np.array([len(some) for some in captions])
-    vectors = np.asarray(embed_texts([text for some in captions for text in some]), np.float32)
-    return _unit(np.add.reduceat(vectors, np.cumsum(sizes) - sizes))
+    return _summed(embed_texts([text for some in captions for text in some]), np.array(list(map(len, captions))))
+
+
+def _embed_known(embed_texts: EmbedTexts, captions: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """The same for those lists whose captions all have a vector, and the mask of them."""
+    vectors, sizes = embed_texts([text for some in captions for text in some]), np.array(list(map(len, captions)))
+    is_known = np.logical_and.reduceat(vectors.any(axis=1), np.cumsum(sizes) - sizes)
+    return _summed(vectors[np.repeat(is_known, sizes)], sizes[is_known]), is_known
+
+
+def _summed(vectors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    summing = csr_array(
+        (np.ones(len(vectors), np.float32), np.arange(len(vectors)), np.append(0, np.cumsum(sizes))),
+        (len(sizes), len(vectors)),
+    )
+    return _unit(summing @ np.asarray(vectors, np.float32))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -53,6 +53,7 @@ class Lexicon:
         # Columns are in the order in which their keywords were first used.
         self.newest = np.unique(self.word_of[self._used][-_NEWEST:])
         self.listed = np.array([entry.listed for entry in self.entries], np.float32) @ self.names > 0
+        self.is_used = self._used.astype(np.float32) @ self.names > 0
         generic = np.array([starter.is_generic for starter in starters()])
         self.is_generic = (self.starter >= 0) & generic[self.starter]  # `animal`: true, but it names nothing
         self.is_plain = (self.starter >= 0) & ~self.is_generic
@@ -65,7 +66,7 @@ class Lexicon:
         return len(self.paths)
 
     def fits(self, entries: tuple[Keyword, ...], counts: np.ndarray) -> bool:
-        return entries is self.entries and np.array_equal(counts > 0, self._used)
+        return entries == self.entries and np.array_equal(counts > 0, self._used)
 
     def columns_of(self, word: int) -> tuple[np.ndarray, np.ndarray]:
         """Those that imply a word, and those that spell it."""
@@ -147,8 +148,7 @@ class Lexicon:
         """What the owner never wants offered, and headings of their list that are on no photo themselves."""
         parents = {entry.path.rpartition(SEPARATOR)[0] for entry in self.entries}
         barred = refused @ self.names > 0
-        unused = self._used.astype(np.float32) @ self.names == 0
-        for word in np.flatnonzero(unused[: self.owned]):
+        for word in np.flatnonzero(~self.is_used[: self.owned]):
             barred[word] |= self.paths[word] in parents and self.starter[word] < 0
         return barred
 

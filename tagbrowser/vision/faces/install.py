@@ -26,10 +26,10 @@ def install(folder: Path, source: Path | None, job: Job) -> None:
         if source is not None:
             model_files.require(publisher.MODEL, source)
         own.mkdir(parents=True, exist_ok=True)
-        source = model_files.verified(publisher.MODEL, source, own / "download", job)
+        places = model_files.verified(publisher.MODEL.files, source, own / "download", job)
         for file, path, is_sized_freely in zip(publisher.MODEL.files, graphs(folder), (True, False), strict=True):
             with replacing(path) as output:
-                output.write(_prepared(source / file.name, is_sized_freely))
+                output.write(_prepared(places[file].path, is_sized_freely))
         _remove_download(own)
     except OSError as error:
         raise ModelError(f"The face models could not be installed in {own}: {error.strerror}.") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tagbrowser.errors import ModelError
+from tagbrowser.errors import NO_TEXT_TOWER, ModelError
 from tagbrowser.vision import model_files, runtime
 from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip import inputs, layout, probes, publisher
@@ -28,6 +28,12 @@ class Encoder:
         self._image_lock, self._text_lock = threading.Lock(), threading.Lock()
         self._image: Session | None = None
         self._text: tuple[inputs.Tokens, Session] | None = None
+
+    @property
+    def has_text_tower(self) -> bool:
+        """It is installed after the image tower, perhaps by another process."""
+        manifest = None if self._text else layout.read_manifest(self._folder)
+        return manifest is None or manifest.has_text_tower  # a damaged installation is named when it is used
 
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> np.ndarray:
         """A float32 unit row for each RGB picture, of any size."""
@@ -50,6 +56,8 @@ class Encoder:
     def _text_tower(self) -> tuple[inputs.Tokens, Session]:
         with self._text_lock:
             if self._text is None:
+                if not self.has_text_tower:
+                    raise ModelError(NO_TEXT_TOWER)
                 graph = _intact(self._folder, self._manifest(), layout.TEXT_GRAPH)
                 self._text = inputs.Tokens(graph.parent), _sound(Session(graph), probes.saved(graph))
             return self._text

@@ -26,12 +26,47 @@ def disk_use(folder: Path) -> int:
     return total
 
 
-def install(folder: Path, source: Path | None, job: Job) -> None:
-    """Prepare the model in `folder`, from the publisher's files in `source` or else from a download.
+def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
+    """Prepare it in `folder`, from the publisher's files in `source` or else from a download.
 
     An installation that is there stays in use until the new one is whole. After a failure or a kill, what was
     downloaded is kept for the next try. Cancelling discards it.
     """
+    from tagbrowser.vision.siglip.prepare import prepare_image_tower
+
+    with _installing(folder, source) as downloads:
+        if not is_installed(folder):
+            (folder / layout.MANIFEST).unlink(missing_ok=True)  # a damaged one
+        try:
+            # A folder that will not do is refused before any of it is installed.
+            places = model_files.verified(
+                publisher.MODEL.files if source else publisher.image_files(), source, downloads, job
+            )
+            layout.write_manifest(folder, prepare_image_tower(places, layout.new_subfolder(folder), job))
+        except (Cancelled, KeyboardInterrupt):
+            shutil.rmtree(downloads, ignore_errors=True)
+            raise
+        for file in set(publisher.image_files()) - set(publisher.text_files()):
+            (downloads / file.saved_as).unlink(missing_ok=True)
+
+
+def install_text_tower(folder: Path, source: Path | None, job: Job) -> None:
+    """Beside the image tower. What was downloaded is kept even after cancelling, which closing the window does."""
+    from tagbrowser.vision.siglip.prepare import prepare_text_tower
+
+    with _installing(folder, source) as downloads:
+        if not (manifest := layout.read_manifest(folder)):
+            raise ModelError(f"The model in {folder} was removed while it was being installed.")
+        (folder / manifest.subfolder / layout.MANIFEST).unlink(missing_ok=True)  # a draft that a kill left
+        layout.write_manifest(folder, manifest := manifest.without_text_tower())
+        places = model_files.verified(publisher.text_files(), source, downloads, job)
+        layout.write_manifest(folder, prepare_text_tower(places, folder / manifest.subfolder, manifest, job))
+        shutil.rmtree(downloads, ignore_errors=True)
+
+
+@contextmanager
+def _installing(folder: Path, source: Path | None) -> Iterator[Path]:
+    """Gives the folder for downloads."""
     try:
         if source is not None:
             model_files.require(publisher.MODEL, source)
@@ -41,7 +76,12 @@ def install(folder: Path, source: Path | None, job: Job) -> None:
             )
         folder.mkdir(parents=True, exist_ok=True)
         with _only_installer(folder):
-            _replace_installation(folder, source, job)
+            _sweep(folder)
+            try:
+                _require_space(folder, WORKING_BYTES + (0 if source else _left_to_download(folder / layout.DOWNLOAD)))
+                yield folder / layout.DOWNLOAD
+            finally:
+                _sweep(folder)
     except OSError as error:
         raise ModelError(f"The model could not be installed in {folder}: {_cause(error)}.") from error
 
@@ -78,36 +118,20 @@ def _only_installer(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _replace_installation(folder: Path, source: Path | None, job: Job) -> None:
-    from tagbrowser.vision.siglip.prepare import prepare
-
-    keep_download = True
-    if not is_installed(folder):
-        (folder / layout.MANIFEST).unlink(missing_ok=True)  # a damaged one
-    _sweep(folder, keep_download)
-    try:
-        _require_space(folder, WORKING_BYTES + (0 if source else _left_to_download(folder / layout.DOWNLOAD)))
-        source = model_files.verified(publisher.MODEL, source, folder / layout.DOWNLOAD, job)
-        layout.write_manifest(folder, prepare(source, layout.new_subfolder(folder), job))
-        keep_download = False
-    except (Cancelled, KeyboardInterrupt):
-        keep_download = False
-        raise
-    finally:
-        _sweep(folder, keep_download)
-
-
-def _sweep(folder: Path, keep_download: bool) -> None:
-    """Remove what the manifest does not name. Files that Windows holds open wait for the next sweep."""
+def _sweep(folder: Path) -> None:
+    """Remove what the manifest does not name, but for downloads. Files that Windows holds open wait for later."""
     manifest = layout.read_manifest(folder)
-    keep = {manifest.subfolder if manifest else None, layout.DOWNLOAD if keep_download else None}
     for subfolder in layout.own_subfolders(folder):
-        if subfolder.name not in keep:
+        if subfolder.name not in (manifest and manifest.subfolder, layout.DOWNLOAD):
             shutil.rmtree(subfolder, ignore_errors=True)
 
 
 def _left_to_download(downloads: Path) -> int:
-    return model_files.size(publisher.MODEL) - sum(file.stat().st_size for file in downloads.glob("*"))
+    """At most at one time: the image tower's part is deleted before the text tower's comes."""
+    files = publisher.text_files()
+    return model_files.size(files) - sum(
+        path.stat().st_size for file in files for path in downloads.glob(file.saved_as)
+    )
 
 
 def _require_space(folder: Path, needed: int) -> None:

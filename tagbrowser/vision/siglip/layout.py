@@ -1,14 +1,15 @@
 """What is where in the model's folder, which may hold other people's files too.
 
 An installation is one subfolder. The manifest names it and is replaced in one step, so there is always either the
-old installation or the new one.
+old installation or the new one. The text tower is added to it later, and counts once the manifest lists it.
 """
 
 import json
 import os
 import re
 import secrets
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from tagbrowser.core.files import replacing
@@ -39,6 +40,13 @@ class Manifest:
     model: str = MODEL.id
     format: int = FORMAT
 
+    @property
+    def has_text_tower(self) -> bool:
+        return TEXT_GRAPH in self.sha256
+
+    def without_text_tower(self) -> "Manifest":
+        return replace(self, sha256={name: each for name, each in self.sha256.items() if not name.startswith("text.")})
+
 
 def read_manifest(folder: Path) -> Manifest | None:
     """None if there is none, or it is damaged, or it is not one of ours."""
@@ -52,7 +60,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     for file in (folder / manifest.subfolder).iterdir():  # so that a power cut cannot leave a manifest without them
-        with file.open("r+b") as stream:
+        with suppress(PermissionError), file.open("r+b") as stream:  # Windows: in use, so written long since
             os.fsync(stream.fileno())
     with replacing(folder / MANIFEST, folder / manifest.subfolder / MANIFEST) as draft:
         draft.write(json.dumps(asdict(manifest), indent=2).encode())

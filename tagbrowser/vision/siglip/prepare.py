@@ -1,11 +1,14 @@
 """Turns the publisher's files into an installation that is checked on this computer."""
 
 import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
+from tagbrowser.core.models import File
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import Job
 from tagbrowser.vision import model_files, runtime
@@ -17,40 +20,60 @@ from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
 from tagbrowser.vision.siglip.weights import Weights, written
 
 TABLE_BLOCK = 4096  # rows
-STEPS = 6
+STEPS = 3  # for each tower
+
+Places = Mapping[File, model_files.Place]
 
 
-def prepare(source: Path, installation: Path, job: Job) -> layout.Manifest:
-    steps = iter(range(STEPS + 1))
+def prepare_image_tower(places: Places, installation: Path, job: Job) -> layout.Manifest:
+    weights, graph = _weights(places), installation / layout.IMAGE_GRAPH
+    expected, cosine = _write_checked(weights, write_image_tower, probes.pictures(), graph, job)
+    accelerator = _choose_accelerator(weights, installation, expected, job)
+    return _with(layout.Manifest(installation.name, {}, {}, {}, accelerator), graph, cosine, job)
 
-    def step() -> None:
-        job.report("Preparing", next(steps), STEPS, unit="steps")
 
-    step()
-    weights = Weights(source / publisher.WEIGHTS)
-    shutil.copyfile(source / publisher.TOKENIZER, installation / layout.TOKENIZER)
+def prepare_text_tower(places: Places, installation: Path, manifest: layout.Manifest, job: Job) -> layout.Manifest:
+    """Beside the image tower, which may be in use."""
+    job.report("Preparing", 0, STEPS, unit="steps")
+    weights, graph = _weights(places), installation / layout.TEXT_GRAPH
+    for file in installation.iterdir():
+        if file.name not in manifest.sha256:  # of an earlier try
+            file.unlink()
+    (tokenizer,) = (place.path for file, place in places.items() if file.name == publisher.TOKENIZER)
+    shutil.copyfile(tokenizer, installation / layout.TOKENIZER)
     _write_token_table(weights, installation / layout.TOKEN_TABLE, job)
     texts = np.array(list(map(inputs.Tokens(installation).rows, probes.TEXTS)))
+    return _with(manifest, graph, _write_checked(weights, write_text_tower, texts, graph, job)[1], job)
 
-    cosine: dict[str, float] = {}
-    for name, write, items in (
-        (layout.TEXT_GRAPH, write_text_tower, texts),
-        (layout.IMAGE_GRAPH, write_image_tower, probes.pictures()),
-    ):
-        graph = installation / name
-        step()
-        write(weights, "float32", graph, job)
-        expected = _answer(graph, items)
-        expected.save_first(graph)
-        step()
-        write(weights, "int8", graph, job)
-        cosine[name] = _checked(graph, expected)
 
-    step()
-    accelerator = _choose_accelerator(weights, installation, expected, job)
-    checksums = {file.name: model_files.sha256(file) for file in installation.iterdir()}
-    step()
-    return layout.Manifest(installation.name, checksums, dict.fromkeys(cosine, "int8"), cosine, accelerator)
+def _weights(places: Places) -> Weights:
+    return Weights({file.start: place for file, place in places.items() if file.start is not None})
+
+
+def _write_checked(
+    weights: Weights, write: Callable[..., None], items: np.ndarray, graph: Path, job: Job
+) -> tuple[Probes, float]:
+    """What float32 answers for the probes, and the cosine to that of the 8-bit graph which takes its place."""
+    job.report("Preparing", 0, STEPS, unit="steps")
+    write(weights, "float32", graph, job)
+    expected = _answer(graph, items)
+    expected.save_first(graph)
+    job.report("Preparing", 1, STEPS, unit="steps")
+    write(weights, "int8", graph, job)
+    cosine = _checked(graph, expected)
+    job.report("Preparing", 2, STEPS, unit="steps")
+    return expected, cosine
+
+
+def _with(manifest: layout.Manifest, graph: Path, cosine: float, job: Job) -> layout.Manifest:
+    new = {file.name: model_files.sha256(file) for file in graph.parent.iterdir() if file.name not in manifest.sha256}
+    job.report("Preparing", STEPS, STEPS, unit="steps")
+    return replace(
+        manifest,
+        sha256=manifest.sha256 | new,
+        precision=manifest.precision | {graph.name: "int8"},
+        cosine=manifest.cosine | {graph.name: cosine},
+    )
 
 
 def _write_token_table(weights: Weights, file: Path, job: Job) -> None:

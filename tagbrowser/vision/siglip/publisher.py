@@ -16,7 +16,18 @@ MODEL = Model(
     text=TextThresholds(familiar=0.29, convincing=0.115, below_best=0.04, cut_limits=(0.012, 0.04)),
     slack=2,  # it resizes for itself, and resizing twice moves its vectors more than 8-bit arithmetic does
     files=(
+        # The weights are one file of 1,500,800,904 bytes: a header, the text tower and then the image tower.
+        _file(WEIGHTS, 49_024, "167617e55db5fb474d2078c2644c8cf53bc326a7a79b738054dd1f6acdd00777", 0),
+        _file(WEIGHTS, 371_536_896, "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5", 1_129_264_008),
+        _file(WEIGHTS, 1_129_214_984, "7c168a70cf1f00198775c237a20d458702aeeb62e1c8c381958e50970c9b7d89", 49_024),
         _file(TOKENIZER, 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"),
-        _file(WEIGHTS, 1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"),
     ),
 )
+
+
+def image_files() -> tuple[File, ...]:
+    return MODEL.files[:2]
+
+
+def text_files() -> tuple[File, ...]:
+    return MODEL.files[0], *MODEL.files[2:]

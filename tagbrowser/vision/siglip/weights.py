@@ -6,11 +6,14 @@ output side and those that read it on their input side, so the rotation cancels 
 needs no calibration data. The idea is from QuaRot (Ashkboos et al., 2024).
 """
 
+import json
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
+
+from tagbrowser.vision.model_files import Place
 
 HEAD_WIDTH = 64
 
@@ -47,27 +50,32 @@ def rotate_heads(rows: np.ndarray) -> np.ndarray:
 
 
 class Weights:
-    """Reads one tensor at a time, opening the file anew, so that its 1.5 GB are never resident together."""
+    """Reads one float32 tensor at a time from ranges of a safetensors file, which its own library cannot do."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    def __init__(self, ranges: Mapping[int, Place]) -> None:
+        """By where each range starts in the whole file."""
+        self._ranges = ranges
+        with ranges[0].path.open("rb") as file:
+            self._tensors = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            self._data = file.tell()
 
     def __getitem__(self, name: str) -> np.ndarray:
-        with safe_open(self._file, "numpy") as tensors:
-            return tensors.get_tensor(name)
+        return self.rows(name, 0, self.shape(name)[0])
 
     def rows(self, name: str, start: int, stop: int) -> np.ndarray:
-        with safe_open(self._file, "numpy") as tensors:
-            return tensors.get_slice(name)[start:stop]
+        shape = self.shape(name)[1:]
+        at = self._data + self._tensors[name]["data_offsets"][0] + 4 * start * math.prod(shape)
+        first = max(first for first in self._ranges if first <= at)
+        path, offset = self._ranges[first]
+        return np.fromfile(path, "<f4", (stop - start) * math.prod(shape), offset=offset + at - first).reshape(
+            -1, *shape
+        )
 
     def shape(self, name: str) -> list[int]:
-        with safe_open(self._file, "numpy") as tensors:
-            return tensors.get_slice(name).get_shape()
+        return self._tensors[name]["shape"]
 
     def layers(self, tower: str) -> list[str]:
-        with safe_open(self._file, "numpy") as tensors:
-            names = tensors.keys()
-        count = sum(name.startswith(tower) and name.endswith("layer_norm1.bias") for name in names)
+        count = sum(name.startswith(tower) and name.endswith("layer_norm1.bias") for name in self._tensors)
         return [f"{tower}.encoder.layers.{index}" for index in range(count)]
 
     def linear(self, name: str) -> Linear:

@@ -10,8 +10,13 @@ from tagbrowser.progress import UNWATCHED
 from tagbrowser.vision import download
 from tagbrowser.vision.model_files import sha256
 from tagbrowser.vision.siglip import publisher
-from tagbrowser.vision.siglip.install import install
+from tagbrowser.vision.siglip.install import install_image_tower, install_text_tower
 from tests.vision.siglip import tiny
+
+
+def install(folder, source, job):
+    install_image_tower(folder, source, job)
+    install_text_tower(folder, source, job)
 
 
 @pytest.fixture(scope="session")
@@ -28,8 +33,12 @@ def weights(published):
 @pytest.fixture
 def source(published, monkeypatch):
     """The tiny model's files, pinned in place of the real ones."""
-    paths = {file: published[0] / file.name for file in publisher.MODEL.files}
-    pinned = [replace(file, size=path.stat().st_size, sha256=sha256(path)) for file, path in paths.items()]
+    weights, tokenizer = published[0] / publisher.WEIGHTS, published[0] / publisher.TOKENIZER
+    pinned = [
+        replace(file, start=start, size=stop - start, sha256=sha256(weights, start=start, size=stop - start))
+        for file, (start, stop) in zip(publisher.MODEL.files, tiny.ranges(weights), strict=False)
+    ]
+    pinned.append(replace(publisher.MODEL.files[-1], size=tokenizer.stat().st_size, sha256=sha256(tokenizer)))
     monkeypatch.setattr(publisher, "MODEL", replace(publisher.MODEL, files=tuple(pinned)))
     monkeypatch.setattr("tagbrowser.vision.runtime.offered_accelerators", list)
     return published[0]
@@ -47,12 +56,13 @@ def installed(folder, source):
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Each request for the weights takes the next of `server.faults`."""
+    """Each request for a tower takes the next of `server.faults`."""
 
     def do_GET(self):
         hub, name = self.server, self.path.rsplit("/", 1)[1]
         hub.requests.append((self.path, self.headers))
-        fault = hub.faults.pop(0) if hub.faults and name == publisher.WEIGHTS else None
+        start, last = self.headers.get("Range", "bytes=0-")[6:].split("-")
+        fault = hub.faults.pop(0) if hub.faults and name == publisher.WEIGHTS and start != "0" else None
         if isinstance(fault, int):
             self.send_error(fault)
             return
@@ -61,10 +71,11 @@ class Hub(BaseHTTPRequestHandler):
             self.send_header("Retry-After", fault[1])
             self.end_headers()
             return
-        start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
-        body = (hub.source / name).read_bytes()[start:]
+        is_range = "Range" in self.headers and fault != "no ranges"
+        body = (hub.source / name).read_bytes()
+        body = body[int(start) : int(last or len(body)) + 1] if is_range else body
         body = {"corrupt": body[:-1] + bytes([body[-1] ^ 1]), "login page": b"<html>"}.get(fault, body)
-        self.send_response(206 if start else 200)
+        self.send_response(206 if is_range else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault in ("cut", "stall") else body)

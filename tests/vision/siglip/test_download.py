@@ -3,13 +3,15 @@ import threading
 from socketserver import StreamRequestHandler, TCPServer
 
 import pytest
+from PIL import Image
 
 from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.vision import download, model_files
 from tagbrowser.vision.siglip import layout, publisher
-from tagbrowser.vision.siglip.install import disk_use, install, is_installed
-from tests.vision.siglip.conftest import Hub
+from tagbrowser.vision.siglip.encoder import Encoder
+from tagbrowser.vision.siglip.install import disk_use, install_image_tower, install_text_tower, is_installed
+from tests.vision.siglip.conftest import Hub, install
 
 
 def test_downloads_the_pinned_revision_anonymously_then_deletes_it(folder, hub, monkeypatch):
@@ -21,9 +23,33 @@ def test_downloads_the_pinned_revision_anonymously_then_deletes_it(folder, hub, 
     paths = [f"/{file.repository}/resolve/{file.revision}/{file.name}" for file in publisher.MODEL.files]
     assert [path for path, _ in hub.requests] == paths
     assert not any("hf_private" in str(headers) for _, headers in hub.requests)
-    done = [progress.done for progress in seen if (progress.stage, progress.unit) == ("Downloading", "bytes")]
-    assert done == sorted(done)
-    assert done[-1] == sum(file.size for file in publisher.MODEL.files)
+    done = [progress.done for progress in seen if progress.stage == "Downloading" and progress.done == progress.total]
+    assert set(done) == {model_files.size(publisher.image_files()), model_files.size(publisher.text_files())}
+
+
+def test_the_image_tower_works_before_any_of_the_text_tower_is_fetched(folder, hub):
+    install_image_tower(folder, None, UNWATCHED)
+    ranges = [f"bytes={file.start}-{file.start + file.size - 1}" for file in publisher.MODEL.files[:2]]
+    assert [headers["Range"] for _, headers in hub.requests] == ranges
+    encoder = Encoder(folder)
+    assert len(encoder.embed_pictures([Image.new("RGB", (8, 8))])) == 1 and not encoder.has_text_tower
+    with pytest.raises(ModelError, match="Only part of the model"):
+        encoder.embed_texts(["dog"])
+    install_text_tower(folder, None, UNWATCHED)
+    assert encoder.has_text_tower and len(encoder.embed_texts(["dog"])) == 1
+
+
+def test_cancelling_the_text_tower_keeps_the_image_tower_and_the_download(folder, hub):
+    install_image_tower(folder, None, UNWATCHED)
+    size, seen = disk_use(folder), []
+    with pytest.raises(Cancelled):
+        install_text_tower(
+            folder, None, Job(seen.append, lambda: any(each.unit == "steps" and each.done for each in seen))
+        )
+    assert is_installed(folder) and disk_use(folder) > size and not Encoder(folder).has_text_tower
+    hub.requests.clear()
+    install_text_tower(folder, None, UNWATCHED)
+    assert len(Encoder(folder).embed_texts(["dog"])) == 1 and not hub.requests
 
 
 @pytest.mark.parametrize("faults", [["cut"] * 6, [503, 429], ["cut", "no ranges"]])
@@ -42,7 +68,8 @@ def test_a_failed_download_goes_on_from_where_it_stopped(folder, hub):
     hub.faults.clear()
     hub.requests.clear()
     install(folder, None, UNWATCHED)
-    assert [headers["Range"] for _, headers in hub.requests] == [f"bytes={publisher.MODEL.files[1].size // 2}-"]
+    file = publisher.MODEL.files[1]
+    assert hub.requests[0][1]["Range"] == f"bytes={file.start + file.size // 2}-{file.start + file.size - 1}"
 
 
 def test_a_refusal_is_not_repeated(folder, hub):

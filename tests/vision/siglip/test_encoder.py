@@ -10,8 +10,8 @@ from tagbrowser.progress import UNWATCHED
 from tagbrowser.vision import runtime
 from tagbrowser.vision.siglip import inputs, layout, probes
 from tagbrowser.vision.siglip.encoder import Encoder
-from tagbrowser.vision.siglip.install import install
 from tests.vision.siglip import tiny
+from tests.vision.siglip.conftest import install
 
 PICTURES = [
     Image.fromarray(pixels).resize(size)

@@ -3,6 +3,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from tagbrowser.progress import UNWATCHED
+from tagbrowser.vision.model_files import Place
 from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip import probes
 from tagbrowser.vision.siglip.arithmetic import quantise
@@ -14,7 +15,7 @@ DISTANCES = [("float32", 1e-5), ("float16", 2e-3), ("int8", 0.03)]
 
 
 def image_distance(file, weights, precision, graph):
-    write_image_tower(Weights(file), precision, graph, UNWATCHED)
+    write_image_tower(Weights({0: Place(file, 0)}), precision, graph, UNWATCHED)
     [pixels] = probes.pictures(1)
     return np.linalg.norm(Session(graph).embed(pixels) - tiny.embed_picture(weights, pixels))
 
@@ -26,7 +27,7 @@ def test_image_tower_computes_the_published_architecture(source, weights, tmp_pa
 
 @pytest.mark.parametrize(("precision", "distance"), DISTANCES)
 def test_text_tower_computes_the_published_architecture(source, weights, tmp_path, precision, distance):
-    write_text_tower(Weights(source / "model.safetensors"), precision, tmp_path / "text.onnx", UNWATCHED)
+    write_text_tower(Weights({0: Place(source / "model.safetensors", 0)}), precision, tmp_path / "text.onnx", UNWATCHED)
     ids = np.random.default_rng(0).integers(tiny.VOCABULARY, size=64)
     vector = Session(tmp_path / "text.onnx").embed(
         written(weights["text_model.embeddings.token_embedding.weight"][ids])

@@ -1,6 +1,7 @@
 """A SigLIP of two narrow layers with random weights, and the published architecture in plain NumPy."""
 
 import io
+import json
 
 import numpy as np
 import sentencepiece
@@ -25,6 +26,16 @@ def publish(folder):
     )
     (folder / "tokenizer.model").write_bytes(model.getvalue())
     return weights
+
+
+def ranges(file):
+    """Of the header, the image tower and the text tower."""
+    content = file.read_bytes()
+    data = 8 + int.from_bytes(content[:8], "little")
+    image = data + min(
+        each["data_offsets"][0] for name, each in json.loads(content[8:data]).items() if "vision" in name
+    )
+    return (0, data), (image, len(content)), (data, image)
 
 
 def _weights():

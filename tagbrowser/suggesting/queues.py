@@ -1,0 +1,107 @@
+"""The confident suggestions of a whole library. Finding them takes minutes in a large one, so they are remembered."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagbrowser.core.snapshot import KeywordTable, Snapshot
+from tagbrowser.records import Queues
+
+_NEVER = -1
+# A word, and whether it was the owner's at the time.
+Word = tuple[str, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What was found on some photos at one revision: for each keyword, scores and rows."""
+
+    snapshot: Snapshot
+    rows: np.ndarray
+    found: Mapping[str, list[tuple[float, int]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Confident:
+    seen: np.ndarray  # the ids of the photos that were looked at, ascending
+    seen_at: np.ndarray  # revisions
+    words: tuple[Word, ...]
+    # A row for each suggestion.
+    photo: np.ndarray
+    word: np.ndarray
+    score: np.ndarray
+
+
+_NO_IDS = np.zeros(0, np.int64)
+NOTHING = Confident(_NO_IDS, _NO_IDS, (), _NO_IDS, np.zeros(0, np.int32), np.zeros(0, np.float32))
+
+
+def _owners(table: KeywordTable) -> set[str]:
+    return {
+        entry.path for entry, count in zip(table.entries, table.counts.tolist(), strict=True) if count or entry.listed
+    }
+
+
+def with_looks(old: Confident, looks: Iterable[Look]) -> Confident:
+    """Each look takes the place of what was known of its photos. No photo is in two."""
+    codes = {word: code for code, word in enumerate(old.words)}
+    seen, seen_at, new, table, own = [], [], [], None, set[str]()
+    for look in looks:
+        if look.snapshot.keywords is not table:
+            own = _owners(table := look.snapshot.keywords)
+        ids = look.snapshot.photos.ids
+        seen += ids[look.rows].tolist()
+        seen_at += [look.snapshot.revision] * len(look.rows)
+        for path, scored in look.found.items():
+            code = codes.setdefault((path, path in own), len(codes))
+            new += [(ids[row], code, score) for score, row in scored]
+    everyone, first = np.unique(np.append(np.array(seen, np.int64), old.seen), return_index=True)
+    stays, columns = ~np.isin(old.photo, seen), np.array(new, float).reshape(-1, 3).T
+    photo, word, score = (
+        np.append(column[stays], added.astype(column.dtype))
+        for column, added in zip((old.photo, old.word, old.score), columns, strict=True)
+    )
+    return Confident(
+        everyone, np.append(np.array(seen_at, np.int64), old.seen_at)[first], tuple(codes), photo, word, score
+    )
+
+
+def _seen_at(known: Confident, snapshot: Snapshot) -> np.ndarray:
+    """By row."""
+    revisions = np.full(len(snapshot.photos) + 1, _NEVER)
+    revisions[snapshot.photos.positions(known.seen)] = known.seen_at
+    return revisions[:-1]
+
+
+def due(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of `rows`: those never looked at, those in a folder that was keyworded since, and those that are only old."""
+    folder, rows = snapshot.photos.folder, rows[snapshot.features.present[rows]]
+    edited = np.zeros(len(folder.names), np.int64)
+    np.maximum.at(edited, folder.codes, snapshot.keywords.edited)
+    at, since = _seen_at(known, snapshot)[rows], edited[folder.codes[rows]]
+    return rows[at == _NEVER], rows[(at != _NEVER) & (at < since)], rows[(at >= since) & (at < snapshot.revision)]
+
+
+def queues(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> Queues:
+    """For `rows`, without what has been answered since, and without words that are gone or barred."""
+    table, own = snapshot.keywords, _owners(snapshot.keywords)
+    barred = {entry.path for entry in table.entries if entry.never_suggest or entry.is_category}
+    paths = sorted({path for path, was_own in known.words if path not in barred and (path in own or not was_own)})
+    code = {path: at for at, path in enumerate(paths)}
+    word = np.array([code.get(path, -1) if path in own or not was else -1 for path, was in known.words], int)[
+        known.word
+    ]
+    row, inside = snapshot.photos.positions(known.photo), np.zeros(len(snapshot.photos) + 1, bool)
+    inside[rows] = True
+    kept = np.flatnonzero(inside[row] & (word >= 0))
+    column = np.array([table.column.get(path, -1) for path in paths], int)[word[kept]]
+    if (has_column := column >= 0).any():
+        answered = csr_array(table.assigned + table.rejected)[row[kept[has_column]], column[has_column]]
+        kept = np.delete(kept, np.flatnonzero(has_column)[answered > 0])
+    kept = kept[np.lexsort((known.photo[kept], -known.score[kept], word[kept]))]
+    lists = zip(paths, np.split(known.photo[kept], np.searchsorted(word[kept], np.arange(1, len(paths)))), strict=False)
+    ordered = sorted(lists, key=lambda queue: (queue[0] not in own, -len(queue[1])))
+    is_whole = not ((_seen_at(known, snapshot)[rows] == _NEVER) & snapshot.features.present[rows]).any()
+    return Queues({path: photos.tolist() for path, photos in ordered if len(photos)}, own, is_whole)

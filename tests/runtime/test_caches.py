@@ -1,0 +1,157 @@
+"""What is kept from one process to the next makes a start quick, and never changes an answer."""
+
+import os
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+
+from tagbrowser.catalog import cache, features, photo_table, snapshots
+from tagbrowser.core.packed import Packed
+from tagbrowser.library import Library
+from tagbrowser.suggesting import kept, suggester
+from tests import pictures, toy_faces
+from tests.toys import ToyEncoder
+
+
+@pytest.fixture(params=["small", "large"])
+def size(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(snapshots, "LARGE", 1)
+        monkeypatch.setattr(kept, "_GOES_ON_FROM", 1)
+    return request.param
+
+
+def start():
+    return Library(encoder=ToyEncoder())
+
+
+def answers():
+    """Of a new process."""
+    with start() as library:
+        ids = library.ids()
+        offers = {id_: {s.keyword: s.score for s in some} for id_, some in library.suggest(ids).items()}
+        photos, table = library.tables()
+        keywords = [[table.entries[column].path for column in table.on(row)] for row in range(len(photos))]
+        return offers, list(photos.names), keywords, library.search("red").ids.tolist()
+
+
+def entries(library):
+    return list(cache.folder(library.locations.catalog).iterdir())
+
+
+def afresh(library):
+    shutil.rmtree(cache.folder(library.locations.catalog))
+    return answers()
+
+
+def test_a_second_start_fits_nothing_and_answers_the_same(size, library, shoots, monkeypatch):
+    first = answers()
+    monkeypatch.setattr(suggester, "first_statistics", None)
+    monkeypatch.setattr(suggester.fitted, "fit", None)
+    if size == "large":
+        monkeypatch.setattr(photo_table, "updated", None)
+        monkeypatch.setattr(features, "since", None)
+    stamps = [path.stat().st_mtime_ns for path in entries(library)]
+    assert answers() == first
+    assert stamps == [path.stat().st_mtime_ns for path in entries(library)]
+
+
+def add(library, shoots):
+    library.add(library.ids()[:9], ["holiday"])
+
+
+def reject(library, shoots):
+    library.reject(library.ids()[-2:], ["sea"])
+
+
+def delete(library, shoots):
+    (shoots / "red" / "red1.jpg").unlink()
+    library.index(shoots)
+
+
+def bring(library, shoots):
+    pictures.photo(shoots / "blue" / "new.jpg", ["gull"], colour="navy")
+    library.index(shoots)
+
+
+def repaint(library, shoots):
+    pictures.photo(shoots / "red" / "red1.jpg", colour="green")
+    library.index(shoots)
+
+
+@pytest.mark.parametrize("change", [add, reject, delete, bring, repaint])
+def test_a_stale_cache_follows_what_another_process_did(size, library, shoots, change):
+    before = answers()
+    change(library, shoots)
+    found, again, expected = answers(), answers(), afresh(library)
+    assert before != found == again and found[1:] == expected[1:]
+    if size == "small":
+        assert found == expected
+    for id_, offers in expected[0].items():
+        assert all(abs(found[0][id_].get(word, 0) - score) < 0.25 for word, score in offers.items() if score > 0.5)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-2000] + bytes(byte ^ 1 for byte in data[-2000:]),
+        lambda data: data[::-1],
+    ],
+)
+def test_a_damaged_cache_is_made_anew(size, library, shoots, damage):
+    first = answers()
+    for path in entries(library):
+        path.write_bytes(damage(path.read_bytes()))
+    assert answers() == first == answers()
+
+
+def test_a_cache_of_another_past_is_not_used(size, library, shoots):
+    """After a restore, other edits reach the same revision."""
+    catalog, ids = library.locations.catalog, library.ids()
+    answers()
+    library.close()
+    earlier = shutil.copyfile(catalog, catalog.with_name("earlier.sqlite"))
+    for word in ("one", "other"):
+        shutil.copyfile(earlier, catalog)
+        with start() as each:
+            each.add(sorted(ids)[:3], [word])
+        assert word in answers()[2][0]
+    assert not any("one" in offers for offers in answers()[0].values())
+
+
+def test_a_cache_that_cannot_be_written_harms_nothing(size, library, shoots):
+    cache.folder(library.locations.catalog).write_text("in the way")
+    assert answers() == answers()
+
+
+def test_a_cache_can_run_no_code(library, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    store = cache.Cache(library._database)
+    store.save("trap", Trap())
+    assert store.load("trap") is None and not (tmp_path / "ran").exists()
+    pickle.loads(pickle.dumps(Trap()))
+    assert (tmp_path / "ran").exists()
+
+
+def test_no_face_is_kept(size, people, folder):
+    toy_faces.photo(folder / "a.jpg", "red", ["Anna"])
+    people.index(folder)
+    people.warm_up()
+    vector = people._engines.get().snapshot().faces.vectors[0].tobytes()
+    people.close()
+    assert entries(people) and not any(vector in path.read_bytes() for path in entries(people))
+
+
+def test_a_snapshot_for_outside_has_the_vectors_as_stored(size, library, shoots):
+    inside, outside = library._engines.get().snapshot().features.vectors, library.snapshot().features.vectors
+    assert isinstance(inside, Packed) == (size == "large") and (outside == features.as_stored(outside)).all()
+    assert (inside[:] * outside).sum(axis=1) == pytest.approx(1, abs=2e-3)
+    assert inside @ outside.T == pytest.approx(outside @ outside.T, abs=2e-3)
+    assert np.shape(inside @ outside[0]) == (len(outside),)
