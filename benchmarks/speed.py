@@ -50,8 +50,9 @@ def measure_large(count: int, arguments: argparse.Namespace, scratch: Path) -> d
     catalog = shutil.copyfile(built, scratch / f"{count}.sqlite")
     command = [sys.executable, "-m", "benchmarks.speed_large", catalog]
     command += ["process_time" if arguments.processor_time else "perf_counter"]
-    done = run([*command, *(part for part in arguments.rows if part in LARGE_PARTS)], arguments.processor_time)
-    return json.loads(done.output) | {"memory": done.peak_bytes}
+    parts = [part for part in arguments.rows if part in LARGE_PARTS and part != "memory"]
+    found = json.loads(run([*command, *parts], arguments.processor_time).output)
+    return found | ({"memory": run([*command, "memory"], False).peak_bytes} if "memory" in arguments.rows else {})
 
 
 def large_rows(arguments: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -69,7 +70,7 @@ def large_rows(arguments: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     if "memory" in arguments.rows:
         peak, growth = large["memory"], large["memory"] / small["memory"]
         work = f"Peak memory with both towers loaded, {LARGE:,}"
-        yield Row(f"{work} photos", megabytes(peak), target="≤ 1,500 MB", met=peak <= 1.5e9)
+        yield Row(f"{work} photos", megabytes(peak), target="≤ 1,000 MB", met=peak <= 1e9)
         sizes = megabytes(peak), megabytes(small["memory"])
         yield Row(f"{work} against {SMALL:,}", *sizes, f"{growth:.1f}×", f"≤ {MOST_GROWTH}×", growth <= MOST_GROWTH)
 

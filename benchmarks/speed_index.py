@@ -64,7 +64,7 @@ def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         cosine = (snapshot.features.vectors[np.argsort(snapshot.photos.names)] * reference["pictures"]).sum(1).mean()
         model_seconds = float(reference["cpu_seconds" if is_processor else "seconds"])
     yield Row(
-        "Mean cosine of the stored vectors to the baseline's", f"{cosine:.3f}", target="≥ 0.99", met=cosine >= 0.99
+        "Mean cosine of the stored vectors to the baseline's", f"{cosine:.3f}", target="≥ 0.995", met=cosine >= 0.995
     )
 
     with Image.open(files[0]) as opened:

@@ -57,10 +57,13 @@ class Timings:
         self.seconds |= {"walk": median(walks), "rescan": median(rescans)}
 
     def load(self) -> None:
-        """What the other timings need first, and the pass that two of them are compared with."""
+        """What the other timings need first."""
         library = self._library
         self.seconds["first suggestion"] = self._time(lambda: library.suggest(self._ids[:1]))
-        vectors = library.snapshot().features.vectors
+
+    def bare_pass(self) -> None:
+        """The baseline of two other timings. Its float32 vectors are more than the product ever holds."""
+        vectors = self._library.snapshot().features.vectors
         self._median("pass", (partial(np.matmul, vectors, vectors[row]) for row in range(21)))
 
     def suggest(self) -> None:
@@ -85,8 +88,8 @@ class Timings:
         library, adds, undos = self._library, [], []
         for turn in range(3):
             some = self._ids[turn * 5000 :][:10_000].tolist()
-            adds.append(self._time(lambda some=some: (library.add(some, ["Bulk|keyword"]), library.snapshot())))
-            undos.append(self._time(lambda: (library.undo(), library.snapshot())))
+            adds.append(self._time(lambda some=some: (library.add(some, ["Bulk|keyword"]), library.tables())))
+            undos.append(self._time(lambda: (library.undo(), library.tables())))
         self.seconds |= {"add": median(adds), "undo": median(undos)}
 
     def whole(self) -> None:
@@ -111,6 +114,8 @@ def main(catalog: str, clock: str, *parts: str) -> None:
     for part in ("memory", "suggest", "search", "edit", "whole"):
         if part in parts:
             getattr(timings, part)()
+    if {"suggest", "search"} & set(parts):
+        timings.bare_pass()
     print(json.dumps(timings.seconds))
 
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
 
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.vision.model_files import Place
@@ -42,7 +41,7 @@ def test_one_huge_token_does_not_coarsen_the_others(weights, tmp_path):
     changed[f"{layer}.mlp.fc1.weight"][0] = 0
     changed[f"{layer}.mlp.fc1.weight"][0, 100] = 200  # so this neuron fires, enormously, for token 7 alone
     changed[f"{layer}.mlp.fc1.bias"][0] = -1200
-    save_file(changed, tmp_path / "changed.safetensors")
+    tiny.save_file(changed, tmp_path / "changed.safetensors")
     assert image_distance(tmp_path / "changed.safetensors", changed, "int8", tmp_path / "image.onnx") < 0.03
 
 

@@ -5,7 +5,6 @@ import json
 
 import numpy as np
 import sentencepiece
-from safetensors.numpy import save_file
 
 WIDTH, HIDDEN, LAYERS, VOCABULARY = 128, 256, 2, 60
 SENTENCES = ["the quick brown fox jumps over a lazy dog", "sunset on the beach", "café by the sea"]
@@ -26,6 +25,16 @@ def publish(folder):
     )
     (folder / "tokenizer.model").write_bytes(model.getvalue())
     return weights
+
+
+def save_file(tensors, file):
+    """In the safetensors format, in the order of their names."""
+    header, data = {}, b""
+    for name, tensor in sorted(tensors.items()):
+        start, data = len(data), data + tensor.astype("<f4").tobytes()
+        header[name] = {"dtype": "F32", "shape": tensor.shape, "data_offsets": [start, len(data)]}
+    text = json.dumps(header).encode()
+    file.write_bytes(len(text).to_bytes(8, "little") + text + data)
 
 
 def ranges(file):

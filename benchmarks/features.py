@@ -1,0 +1,121 @@
+"""Each feature's time from Python and from the command line, on catalogues of any sizes.
+
+    python -m benchmarks.features CATALOG...
+
+A copy of each is edited, and the photos are only read. It needs the installed model.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from benchmarks.large_catalog import NoiseEncoder, settled_copy
+from benchmarks.measuring import duration, run
+from benchmarks.speed_index import TAGBROWSER
+from tagbrowser.library import Library
+from tagbrowser.records import Scope
+from tagbrowser.searching import facets
+from tagbrowser.settings import DeliveryOptions
+
+SHOOT, LONG_LIST = 200, 50_000
+Cells = Iterator[tuple[str, str]]
+
+
+def timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def commands(catalog: Path, scratch: Path) -> Cells:
+    environment = {**os.environ, "PYTHONPYCACHEPREFIX": str(scratch / "compiled"), "PYTHONDONTWRITEBYTECODE": ""}
+
+    def seconds(*words: object) -> float:
+        return run([*TAGBROWSER, *words, "--catalog", catalog], False, environment).seconds
+
+    def suggesting(case: str) -> tuple[str, str]:
+        slowest = max(seconds("suggest", path) for path in paths)
+        return f"`suggest` on one photo{case}, the slowest of 3", f"{duration(slowest)}, {slowest / listing:.1f} lists"
+
+    with Library(catalog) as library:
+        ids = library.ids()
+        paths = [photo.path for photo in library.photos(ids[len(ids) // 4 :: len(ids) // 4][:3])]
+        keyword = max((uses := library.keywords()), key=uses.__getitem__).path
+    seconds("suggest", paths[0])  # compiles the modules
+    yield "`list` one photo", duration(listing := sorted(seconds("list", path) for path in paths)[1])
+    yield suggesting("")
+    seconds("add", paths[0], keyword), seconds("add", paths[1], keyword), seconds("reject", paths[2], keyword)
+    yield suggesting(" after edits")
+    yield "`search` for a phrase", duration(seconds("search", Path(paths[0]).parent, "water at dusk"))
+    words = scratch / "list.txt"
+    words.write_text("".join(f"word {chr(97 + n % 26)}{n}\n" for n in range(LONG_LIST)))
+    yield f"Import {LONG_LIST:,} keywords", duration(seconds("keywords", "--import", words))
+    yield "The next `suggest`", duration(seconds("suggest", paths[0]))
+    yield suggesting(" with those")
+
+
+def calls(catalog: Path, scratch: Path) -> Cells:
+    with Library(catalog) as library:
+        ids = library.ids()
+        shoot = ids[len(ids) // 3 :][:SHOOT]
+        library.suggest(ids[:1]), library.search("the first search loads the text tower")
+        actions: dict[str, Callable[[], object]] = {
+            f"Suggest for {SHOOT} photos": lambda: library.suggest(shoot),
+            "Search for a new phrase": lambda: library.search("vertical water at dusk"),
+            "Find similar photos": lambda: library.search(f"similar:{ids[0]}"),
+            "Count every filter's choices": lambda: [library.facets(name) for name in facets.NAMES],
+            "Fold the bursts": lambda: library.stacked(library.browse()),
+            "List the duplicates": library.duplicates,
+            "Estimates for a screenful": lambda: library.estimates(shoot[:40]),
+            "The queues of To review": library.queues,
+            f"Check the keywords of {SHOOT}": lambda: library.audit(Scope(ids=tuple(shoot))),
+            "Propose a hierarchy": library.propose_hierarchy,
+            "Star a photo, and suggest for the next": lambda: (
+                library.set_fields(shoot[:1], {"rating": "5"}),
+                library.suggest(shoot[1:2]),
+            ),
+            f"Caption {SHOOT} and shift their clock": lambda: library.set_fields(
+                shoot, {"caption": "A day out"}, timedelta(hours=1)
+            ),
+            f"Gather {SHOOT}": lambda: library.add_to_collection("Timed", shoot),
+            "Deliver 20": lambda: library.deliver(shoot[:20], scratch / "delivered", DeliveryOptions(size=400)),
+            "Export all as CSV": lambda: library.export_csv(scratch / "all.csv"),
+        }
+        yield from ((name, duration(timed(action))) for name, action in actions.items())
+
+
+def saving(catalog: Path, scratch: Path) -> Cells:
+    (folder := scratch / "saved").mkdir()
+    with Library(catalog, encoder=NoiseEncoder()) as library:
+        for at, photo in enumerate(library.photos(library.ids()[:SHOOT])):
+            shutil.copyfile(photo.path, folder / f"{at}{Path(photo.path).suffix}")
+        library.scan(folder)
+        library.add(ids := library.ids(scope := library.scope(folder)), ["saved"])
+        start, seconds = time.process_time(), timed(lambda: library.save(scope))
+        used = (time.process_time() - start) / len(ids)
+    yield "Save, for each sidecar", f"{duration(seconds / len(ids))} ({duration(used)} of CPU)"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("catalogs", type=Path, nargs="+")
+    rows: dict[str, list[str]] = {"Photos": [], "---": []}
+    for catalog in parser.parse_args().catalogs:
+        for part in (commands, calls, saving):
+            with tempfile.TemporaryDirectory() as scratch:
+                for name, cell in part(settled_copy(catalog, Path(scratch)), Path(scratch)):
+                    rows.setdefault(name, []).append(cell)
+        with Library(catalog) as library:
+            rows["Photos"].append(f"{library.count():,}")
+        rows["---"].append("---")
+    for name, cells in rows.items():
+        print(f"| {' | '.join((name, *cells))} |")
+
+
+if __name__ == "__main__":
+    main()
