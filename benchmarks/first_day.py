@@ -31,6 +31,7 @@ def script(window: Window, folder: str, install: bool) -> Script:
         yield from until(lambda: library.has_analysed([window.session.current or 0]))
         window.session.selection_changed.emit()  # away with the suggestions by colour
     yield from until(lambda: window.panel.offers.list.offers)
+    assert library.has_analysed([window.session.current or 0])
     print(f"The selected photo has suggestions: {duration(time.perf_counter() - start)}")
     yield from until(window.is_settled)
     print(f"All {library.count():,} photos and their keywords are learned: {duration(time.perf_counter() - start)}")

@@ -45,6 +45,7 @@ from tagbrowser.media import lightroom_list
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job, Progress
+from tagbrowser.ranking import gaussian_process
 from tagbrowser.records import (
     DeliveryReport,
     Duplicates,
@@ -218,6 +219,7 @@ class Library:
         """Fit what suggestions need. `close` keeps it for the next process."""
         with self._engines.get().suggester(job) as (suggester, snapshot):
             suggester.fitted(snapshot, len(snapshot.photos))
+        gaussian_process.warm_up()
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
@@ -271,6 +273,7 @@ class Library:
         work = analysis.lacking(self._database, chosen, finder, self._within(folder), retry, only)
         analysed = analysis.analyse(self._database, self._thumbnails, work, job, first)
         if only is None:
+            self._engines.rest()
             chroma.catch_up(self._database, self._thumbnails, job)
         return analysed
 

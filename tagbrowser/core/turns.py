@@ -18,12 +18,20 @@ def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
     """Hold `lock`. The wait for it can be cancelled."""
     while not lock.acquire(timeout=_POLL_SECONDS):
         job.check()
+    with tidily():
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+@contextmanager
+def tidily() -> Iterator[None]:
+    """glibc keeps what heavy work has freed, which in a large library adds up to hundreds of megabytes."""
     start = time.monotonic()
     try:
         yield
     finally:
-        lock.release()
-        # glibc keeps what each thread has freed, which in a large library adds up to hundreds of megabytes.
         is_heavy = time.monotonic() - start > _HEAVY_SECONDS
         if is_heavy and sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)

@@ -12,7 +12,7 @@ _NEAREST = 3
 _NEAR = 0.7  # a cosine
 _ROUNDS = 4
 _A_SHOOT = 3000  # up to this many new photos are each compared with every other
-_BLOCK = 128
+_PAIRS_AT_ONCE = 2_000_000
 
 
 def _nearest(cosines: np.ndarray, rows: np.ndarray, among: np.ndarray, shot: np.ndarray) -> list[np.ndarray]:
@@ -27,9 +27,8 @@ def pairs(features: Features, new: np.ndarray, shot: np.ndarray, job: Job) -> np
     everyone, found = np.flatnonzero(features.present), []
     vectors = features.vectors if features.model.is_embedding else unit(features.comparable(np.arange(len(shot))))
     if len(new) <= _A_SHOOT:
-        for start in range(0, len(new), _BLOCK):
+        for rows in np.array_split(new, min(len(new), len(new) * len(shot) // _PAIRS_AT_ONCE + 1)):
             job.check()
-            rows = new[start : start + _BLOCK]
             found.append(_nearest(products(vectors[rows], vectors)[:, everyone], rows, everyone, shot))
     else:
         random = np.random.default_rng(0)

@@ -42,6 +42,11 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def warm_up() -> None:
+    import_module("scipy.special")
+    _blas()
+
+
 def fit_posterior(kernel: np.ndarray, priors: np.ndarray, is_positive: np.ndarray, propensity: np.ndarray) -> Posterior:
     """`kernel` is (n, n), and `priors` are the examples' probabilities before any was labelled."""
     # NumPy and SciPy each have their own BLAS, whose threads would spin against each other between these small steps.

@@ -101,6 +101,10 @@ class Engines:
         shared = SharedSuggester(texts, cache, self.learns_later.is_set if cache else bool)
         return Engine(self._snapshots, shared, CatalogLookups(self._database, self._thumbnails, analyser), cache)
 
+    def rest(self) -> None:
+        if rest := getattr(self.encoder, "rest", None):
+            rest()
+
     def keep(self) -> None:
         """Leave what has been worked out for the next process. It is never worth a failure."""
         with suppress(TagbrowserError):

@@ -122,9 +122,11 @@ class Window(QMainWindow):
                 at = Location(
                     memory.get("folder", "") or None, view if view in VIEWS else "all", memory.get("query", "")
                 )
+                panel = self.session.lanes["panel"]
+                panel.submit(self.session.library.warm_up, failed=lambda error: None)  # the first question meets it too
                 self.session.go(at)
-                # After the first thumbnails, which are what the user is waiting for.
-                kit.delayed(700, lambda: self.folders.refresh(None), self).start()
+                # After the first thumbnails and suggestions, which are what the user is waiting for.
+                kit.delayed(700, lambda: panel.submit(bool, lambda _: self.folders.refresh(None)), self).start()
         self.workspace.focus_page()
 
     def is_settled(self) -> bool:

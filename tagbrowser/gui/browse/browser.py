@@ -136,6 +136,7 @@ class Browser(QObject):
         if at_once and not (at.query or at.picked) and at.view != DUPLICATES:
             self._grid.empty_text = ""
             self._lane.submit(lambda job: self._session.library.browse(at.scope), self._show, key=self._grid)
+            self._lane.submit(lambda job: self._session.lanes["panel"].wait_until_idle())  # its suggestions go first
         self._search(self._offer if at_once else self._show)
 
     def catch_up(self) -> None:

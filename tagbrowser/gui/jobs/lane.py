@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 
+from tagbrowser.core.turns import tidily
 from tagbrowser.errors import Cancelled
 from tagbrowser.progress import Job, Progress
 
@@ -106,7 +107,8 @@ class Lane(QThread):
                 if not self._queue:
                     return
                 self._running = self._queue.popleft()
-            self.post(partial(self._close, self._running, self._perform(self._running)))
+            with tidily():
+                self.post(partial(self._close, self._running, self._perform(self._running)))
 
     def _perform(self, task: _Task) -> Callable[[], None] | None:
         if task.cancelled.is_set():

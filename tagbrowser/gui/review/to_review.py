@@ -174,7 +174,7 @@ class ToReview(QListWidget):
         self.images.want([photo for word in shown for photo in self.sample(word)], _THUMBNAIL)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
+        if not event.spontaneous() and self.window().isVisible():
             self.catch_up()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -47,6 +47,11 @@ class Encoder:
             vectors.append(session.embed(tokens.rows(text)))
         return _rows(vectors)
 
+    def rest(self) -> None:
+        """Free the image tower's memory until it is next needed."""
+        with self._image_lock:
+            self._image = None
+
     def _image_tower(self) -> Session:
         with self._image_lock:
             if self._image is None:
