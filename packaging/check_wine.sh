@@ -24,20 +24,22 @@ python() { run "$work/python/python.exe" "$@"; }
 if [[ ! -e $work/ready ]]; then
     echo "== Windows' Python, with the Windows wheels"
     micromamba create --yes --quiet --prefix "$work/python" --platform win-64 --channel conda-forge python=3.11
+    cp "$work/python/LICENSE_PYTHON.txt" "$work/python/LICENSE.txt" # as python.org names it
     # Qt 6.10 and later need Windows' icuuc.dll, which Wine 8 lacks.
     uv export --quiet --no-hashes --no-emit-project --group installer |
         sed -E 's/^(pyside6-essentials|shiboken6)==[0-9.]+/\1==6.9.3/' >"$work/requirements.txt"
     uv pip install "${windows[@]}" --requirements "$work/requirements.txt"
     run wineboot --init
     run winecfg -v win10
-    cp /usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
+    mkdir -p "$packages/PySide6/lib/fonts" # where Qt looks when it has no display
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf "$packages/PySide6/lib/fonts"
     touch "$work/ready"
 fi
 uv pip install "${windows[@]}" --reinstall .
 
 if [[ $part != installer ]]; then
     echo "== The tests"
-    QT_QPA_FONTDIR="C:/windows/Fonts" python -m pytest -p no:cacheprovider "$@"
+    OPENBLAS_NUM_THREADS=1 python -m pytest -p no:cacheprovider "$@"
 fi
 
 if [[ $part != tests ]]; then

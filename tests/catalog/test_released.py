@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -23,6 +24,8 @@ FORMAT_1 = "c37f268abb2a266c8983ac272e2abeb397a00338"
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     archive = subprocess.run(
         ["git", "archive", FORMAT_1, "tagbrowser", "resources"], cwd=Path(__file__).parents[2], capture_output=True
     )

@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import numpy as np
 import pytest
@@ -55,13 +56,15 @@ def test_a_failed_export_leaves_the_old_file(library, folder):
 def test_no_export_replaces_a_photo_a_sidecar_or_the_catalogue(library, folder, export):
     photo = pictures.photo(folder / "a.jpg", ["sea"])
     library.index(folder)
-    (folder / "link.csv").symlink_to(photo)
+    links = [] if sys.platform == "win32" else [folder / "link.csv"]  # there they need a privilege
+    for link in links:
+        link.symlink_to(photo)
     (folder / "a.jpg.json").write_text("{}")
     catalog = library.locations.catalog
     for target in (
         photo,
         pictures.sidecar(folder / "a.xmp"),
-        folder / "link.csv",
+        *links,
         folder / "a.jpg.json",
         catalog,
         f"{catalog}-wal",

@@ -16,7 +16,7 @@ from tests import pictures, toys
 
 def drop(user, widget, data, point):
     how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(point), *how))
+    QApplication.sendEvent(widget, QDragEnterEvent(point, *how))
     QApplication.sendEvent(widget, QDropEvent(QPointF(point), *how))
     user.wait()
 

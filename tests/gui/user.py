@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QMenu
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.commands import name_of
@@ -71,7 +71,7 @@ class User:
             (action,) = [each for each in holder.actions() if name_of(each) == name]
             assert action.isEnabled(), name
             QTest.mouseClick(holder, LEFT, NONE, holder.actionGeometry(action).center())
-            if holder := action.menu():
+            if holder := next((each for each in self.window.findChildren(QMenu) if each.menuAction() is action), None):
                 self.qtbot.waitUntil(holder.isVisible)
         self.wait()
 

@@ -51,6 +51,7 @@ def test_the_deb_depends_on_what_is_linked_and_has_no_scripts(bundle, tmp_path):
     assert "MimeType=inode/directory;" in (root / "usr/share/applications" / entry).read_text()
 
 
+@needs("tar")
 def test_the_tarball_is_one_folder_and_names_no_builder(bundle, tmp_path):
     with tarfile.open(linux.tarball(bundle, tmp_path)) as archive:
         assert {(entry.name.split("/")[0], entry.uname) for entry in archive} == {(f"tagbrowser-{VERSION}", "")}

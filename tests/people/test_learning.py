@@ -13,7 +13,7 @@ def by_spelling(monkeypatch):
     """The toy text tower knows no names."""
     from tagbrowser.people.names import NameReader
 
-    monkeypatch.setattr("tagbrowser.suggesting.shared.NameReader", lambda embed, words: NameReader(None, words))
+    monkeypatch.setattr("tagbrowser.people.names.NameReader", lambda embed, words: NameReader(None, words))
 
 
 def sure(library, photo):
