@@ -127,7 +127,7 @@ def _backing(snapshot, row, keyword, count, job):
 
 def _suggester(model):
     texts = (
-        SimpleNamespace(of_queries=embed_texts, of_keywords=lambda texts, job=None: embed_texts(texts))
+        SimpleNamespace(has_tower=True, of_queries=embed_texts, of_keywords=lambda texts, job=None: embed_texts(texts))
         if model
         else None
     )
