@@ -114,7 +114,13 @@ def test_find_similar_shows_the_picture_and_takes_a_dropped_file(user, tmp_path)
     user.search("keyword:sea")
     assert len(user.shown()) == 4 and box.example.isVisible()
     data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(pictures.photo(tmp_path / 'a "b".png', colour="green"))])
+    data.setUrls(
+        [
+            QUrl.fromLocalFile(
+                pictures.photo(tmp_path / ("a b.png" if sys.platform == "win32" else 'a "b".png'), colour="green")
+            )
+        ]
+    )
     drop(user, user.window, data, QPoint(500, 300))
     assert user.shown() == [f"green{n}.jpg" for n in range(6)] and user.library.count() == 18
     assert box.example.icon().pixmap(16).toImage().pixelColor(4, 4).green() > 100

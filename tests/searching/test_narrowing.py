@@ -1,4 +1,5 @@
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from PIL import ImageDraw, ImageOps
@@ -35,9 +36,7 @@ def varied(library, folder):
 
 
 def found(library, query, scope=Scope()):  # noqa: B008
-    return {
-        photo.path.rpartition("/")[2].partition(".")[0] for photo in library.photos(library.search(query, scope).ids)
-    }
+    return {Path(photo.path).stem for photo in library.photos(library.search(query, scope).ids)}
 
 
 @pytest.mark.parametrize(
