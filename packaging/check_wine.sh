@@ -13,7 +13,7 @@ cd "$(dirname "$0")/.."
 trap 'echo "FAILED at line $LINENO: $BASH_COMMAND" >&2' ERR
 
 # Wine's own C runtime lacks functions that NumPy calls, so Microsoft's, which comes with Python, goes first.
-export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase,msvcp140,vcruntime140=n,b;mscoree,mshtml="
+export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase,msvcp140,vcruntime140=n,b;mscoree,mshtml,winedbg.exe="
 export WINEPATH="Z:$work/python;Z:$work/python/Library/bin" LC_ALL=C.UTF-8
 # Qt's own Windows plugin ends any program under Wine 8. Wine passes this on without its first four letters.
 export WINEQT_QPA_PLATFORM=offscreen
@@ -33,6 +33,7 @@ if [[ ! -e $work/ready ]]; then
     uv pip install "${windows[@]}" --requirements "$work/requirements.txt"
     run wineboot --init
     run winecfg -v win10
+    cp --remove-destination "$work/python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
     mkdir -p "$packages/PySide6/lib/fonts" # where Qt looks when it has no display
     cp /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf "$packages/PySide6/lib/fonts"
     touch "$work/ready"
