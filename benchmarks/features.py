@@ -83,7 +83,6 @@ def calls(catalog: Path, scratch: Path) -> Cells:
                 shoot, {"caption": "A day out"}, timedelta(hours=1)
             ),
             f"Gather {SHOOT}": lambda: library.add_to_collection("Timed", shoot),
-            "Deliver 20": lambda: library.deliver(shoot[:20], scratch / "delivered", DeliveryOptions(size=400)),
             "Export all as CSV": lambda: library.export_csv(scratch / "all.csv"),
         }
         yield from ((name, duration(timed(action))) for name, action in actions.items())
@@ -98,6 +97,9 @@ def saving(catalog: Path, scratch: Path) -> Cells:
         library.add(ids := library.ids(scope := library.scope(folder)), ["saved"])
         start, seconds = time.process_time(), timed(lambda: library.save(scope))
         used = (time.process_time() - start) / len(ids)
+        delivering = timed(lambda: library.deliver(ids, scratch / "delivered", DeliveryOptions(size=400)))
+    assert len(list(folder.glob("*.xmp"))) == len(list((scratch / "delivered").iterdir())) == len(ids)
+    yield "Deliver, for each small photo", duration(delivering / len(ids))
     yield "Save, for each sidecar", f"{duration(seconds / len(ids))} ({duration(used)} of CPU)"
 
 

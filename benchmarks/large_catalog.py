@@ -199,6 +199,7 @@ def settled_copy(catalog: Path, folder: Path) -> Path:
     """To be edited. It is as the window leaves it after its background work, which takes minutes, once."""
     with Library(catalog, encoder=NoiseEncoder()) as library:
         library.learn_keywords()
+        library.analyse()
         library.compare()
         library.warm_up()
         list(library.review_steps(everything=False))

@@ -106,15 +106,36 @@ def _program() -> list[object]:
     return [np.__version__, sum(stat.st_mtime_ns + stat.st_size for stat in map(os.stat, files))]
 
 
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: BinaryIO, arrays: list[pickle.PickleBuffer], outside: Outside) -> None:
+        super().__init__(file, 5, buffer_callback=arrays.append)
+        self._names = {id(each): name for name, each in outside.items() if each is not None}
+
+    def persistent_id(self, each: object) -> str | None:
+        return self._names.get(id(each))
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, parts: list[np.ndarray], outside: Outside) -> None:
+        super().__init__(io.BytesIO(parts[0].data), buffers=parts[1:])
+        self._outside = outside
+
+    def persistent_load(self, name: str) -> object:
+        return self._outside[name]
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in _FOREIGN:
+            return super().find_class(module, name)
+        own = super().find_class(module, name) if module.startswith(_OWN) and "." not in name else None
+        if not (isinstance(own, type) and own.__module__ == module):
+            raise pickle.UnpicklingError(f"{module}.{name} has no place in a cache")
+        return own
+
+
 def _write(file: BinaryIO, stamp: list[object], value: object, outside: Outside) -> None:
     """A line of JSON, the pickle, and then its arrays as they lie in memory."""
-    names, arrays = {id(each): name for name, each in outside.items() if each is not None}, list[pickle.PickleBuffer]()
-
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, each: object) -> str | None:
-            return names.get(id(each))
-
-    Pickler(body := io.BytesIO(), 5, buffer_callback=arrays.append).dump(value)
+    body, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
+    _Pickler(body, arrays, outside).dump(value)
     parts = [body.getbuffer(), *(array.raw() for array in arrays)]
     file.write(json.dumps([stamp, [(part.nbytes, zlib.crc32(part)) for part in parts]]).encode() + b"\n")
     file.writelines(parts)
@@ -127,17 +148,4 @@ def _read(file: BinaryIO, stamp: list[object], outside: Outside) -> Any:
     parts = [np.fromfile(file, np.uint8, size) for size, _ in contents]
     if any(zlib.crc32(part.data) != checksum for part, (_, checksum) in zip(parts, contents, strict=True)):
         return None
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: str) -> object:
-            return outside[name]
-
-        def find_class(self, module: str, name: str) -> Any:
-            if (module, name) in _FOREIGN:
-                return super().find_class(module, name)
-            own = super().find_class(module, name) if module.startswith(_OWN) and "." not in name else None
-            if not (isinstance(own, type) and own.__module__ == module):
-                raise pickle.UnpicklingError(f"{module}.{name} has no place in a cache")
-            return own
-
-    return Unpickler(io.BytesIO(parts[0].data), buffers=parts[1:]).load()
+    return _Unpickler(parts, outside).load()
