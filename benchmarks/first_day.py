@@ -28,10 +28,9 @@ def script(window: Window, folder: str, install: bool) -> Script:
         window.workspace.banner.install()
         yield from until(lambda: library.has_model)
         print(f"The image tower is installed: {duration(time.perf_counter() - start)}")
-        yield from until(lambda: library.has_analysed([window.session.current or 0]))
-        window.session.selection_changed.emit()  # away with the suggestions by colour
+    yield from until(lambda: window.session.current and library.has_analysed([window.session.current]))
+    window.session.selection_changed.emit()  # away with the suggestions from before the analysis
     yield from until(lambda: window.panel.offers.list.offers)
-    assert library.has_analysed([window.session.current or 0])
     print(f"The selected photo has suggestions: {duration(time.perf_counter() - start)}")
     yield from until(window.is_settled)
     print(f"All {library.count():,} photos and their keywords are learned: {duration(time.perf_counter() - start)}")

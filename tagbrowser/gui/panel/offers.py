@@ -40,7 +40,7 @@ class Offers(QWidget):
         )
         # A blank list is truer than the last photo's, but a message that flashes by is only noise.
         self._say_busy = kit.delayed(400, self._explain_wait, self)
-        self._ask_again = kit.delayed(600, self._ask_if_empty, self)
+        self._ask_again = kit.delayed(600, self._ask_if_incomplete, self)
         self.list.accepted.connect(self.accept)
         self.list.all_accepted.connect(self.accept_usual)
         self.list.rejected.connect(self.reject)
@@ -48,7 +48,7 @@ class Offers(QWidget):
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._ask)
-        session.photos_changed.connect(self._ask_if_empty)
+        session.photos_changed.connect(self._ask_if_incomplete)
         session.indexing_advanced.connect(self._ask_if_waiting)
         self._start_over()
 
@@ -126,7 +126,7 @@ class Offers(QWidget):
         self._show([offer if at == row else other for at, other in enumerate(self.list.offers)], "")
 
     def _start_over(self) -> None:
-        self._ids, self._last_pointed = self._session.selection.tolist(), 0
+        self._ids, self._last_pointed, self._awaits_analysis = self._session.selection.tolist(), 0, False
         method = self._session.suggest_options.method
         self.heading.setText("Suggestions" if method == "auto" else f"Suggestions by {method.upper()}")
         self.hint.setVisible(method == "auto")
@@ -144,23 +144,28 @@ class Offers(QWidget):
         if self._awaits_analysis and not (self._ask_again.isActive() or self._lane.is_busy()):
             self._ask_again.start()
 
-    def _ask_if_empty(self) -> None:
-        if not self.list.offers and not self._say_busy.isActive():
+    def _ask_if_incomplete(self) -> None:
+        """A photo that is not analysed yet can have suggestions from its folder and its shoot."""
+        if (self._awaits_analysis or not self.list.offers) and not self._say_busy.isActive():
             self._ask()
 
     def _ask(self) -> None:
         session, ids, shown, options = self._session, self._ids, self.list.offers, self._session.suggest_options
+        if self._awaits_analysis and all(offer.state == "open" for offer in shown):
+            shown, self._is_explained = [], False  # they were a stopgap, and need not keep their places
 
-        def work(job: Job) -> tuple[list[Offer], str]:
+        def work(job: Job) -> tuple[list[Offer], str, bool]:
             session.after_edits()
+            is_analysed = session.library.has_analysed(ids)
             suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MOST_SUGGESTED_FOR else {}
             offers = contents.carried_over(
                 contents.with_states(session.library, ids, shown), contents.offers(suggested)
             )
-            return offers, "" if offers else contents.why_nothing(session.library, ids)
+            return offers, "" if offers else contents.why_nothing(session.library, ids), is_analysed
 
-        def done(answer: tuple[list[Offer], str]) -> None:
-            self._show(*answer)
+        def done(answer: tuple[list[Offer], str, bool]) -> None:
+            self._show(*answer[:2])
+            self._awaits_analysis = not answer[2]
             if not shown:
                 self._point_at(self.list.pointed)
 
@@ -181,7 +186,6 @@ class Offers(QWidget):
         self._say_busy.stop()
         self.list.show_offers(offers, len(self._ids), self._session.suggest_options.method == "auto")
         self.message.setText(message)
-        self._awaits_analysis = message is contents.NOT_ANALYSED
         self._pages.setCurrentWidget(self.message if message else self.list)
 
     def _point_at(self, row: int) -> None:
