@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QThread, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
@@ -192,7 +192,7 @@ def test_dropping_a_folder_opens_it_and_never_as_a_move(launch, library, folder)
     data.setUrls([QUrl.fromLocalFile(str(folder / "red"))])
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     shift = Qt.KeyboardModifier.ShiftModifier
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9), actions, data, LEFT, shift))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(9, 9), actions, data, LEFT, shift))
     drop = QDropEvent(QPointF(9, 9), actions, data, LEFT, shift)
     QApplication.sendEvent(user.window, drop)
     user.wait()
