@@ -2,9 +2,9 @@
 
 from tagbrowser.indexing.text_vectors import embedded
 from tagbrowser.settings import locations
-from tagbrowser.suggesting.shared import starter_texts
+from tagbrowser.suggesting.shared import shipped_texts
 from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.encoder import Encoder
 
 if __name__ == "__main__":
-    starter_vectors.save(embedded(Encoder(locations(None).model), starter_texts()))
+    starter_vectors.save(embedded(Encoder(locations(None).model), shipped_texts()))

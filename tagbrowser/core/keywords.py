@@ -96,3 +96,8 @@ def parse_typed(text: str) -> list[str]:
         else:
             typed[-1] += SEPARATOR if token == ">" else token
     return list(dict.fromkeys(checked(keyword) for keyword in typed if clean(keyword)))
+
+
+def in_tree_order(paths: Iterable[str]) -> list[str]:
+    """Each parent just before its children, and siblings by name."""
+    return sorted(paths, key=lambda path: [(level.casefold(), level) for level in levels(path)])

@@ -78,7 +78,7 @@ def write(file: TextIO, entries: Iterable[Keyword]) -> list[str]:
     bracketed = {p for p in paths if not (_is_kept(keywords.leaf(p)) or (p in by_path and by_path[p].is_category))}
     left_out = private | bracketed
     written = [path for path in paths if left_out.isdisjoint(keywords.lineage(path))]
-    for keyword in sorted(written, key=lambda each: [(level.casefold(), level) for level in keywords.levels(each)]):
+    for keyword in keywords.in_tree_order(written):
         entry = by_path.get(keyword) or Keyword(keyword)
         indent, name = "\t" * keyword.count(keywords.SEPARATOR), keywords.leaf(keyword)
         file.write(f"{indent}[{name}]\n" if entry.is_category else f"{indent}{_line(name)}\n")

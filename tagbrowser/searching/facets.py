@@ -2,7 +2,7 @@
 
 import calendar
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -95,12 +95,8 @@ def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
         one, other, own = (places.names[code] for code in (key // size // size, key // size % size, key % size))
         paths = set(keywords.lineage(one)).intersection(keywords.lineage(other)).union(keywords.lineage(own))
         counts.update(dict.fromkeys(paths - {""}, int(count)))
-    for path in _in_order(list(counts)):
+    for path in keywords.in_tree_order(counts):
         yield Facet(tuple(keywords.levels(path)), quote_filter("place", path), counts[path])
-
-
-def _in_order(paths: Sequence[str]) -> list[str]:
-    return sorted(paths, key=lambda path: [(level.casefold(), level) for level in keywords.levels(path)])
 
 
 def _people(matcher: Matcher, among: np.ndarray) -> Iterator[Facet]:

@@ -1,23 +1,13 @@
 """What the suggester has fitted, as it goes from one process to the next."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
 
 import numpy as np
 
+from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting.blend.fitted import FittedBlend
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics, has_renumbered
-
-# A smaller library that has changed is fitted anew, which is quick, and leaves no trace of what was kept.
-_GOES_ON_FROM = 10_000  # photos
-
-
-class Store(Protocol):
-    def load(self, name: str, outside: Mapping[str, object]) -> Any: ...
-
-    def save(self, name: str, value: object, outside: Mapping[str, object]) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,21 +16,24 @@ class Fitted:
     blend: FittedBlend
 
 
-def keep(store: Store, fitted: Fitted, embed_texts: EmbedTexts | None) -> None:
+def keep(store: Cache, fitted: Fitted, embed_texts: EmbedTexts | None) -> None:
     """Without the photos' vectors, which are kept already, and without faces, which only the catalogue may hold."""
     snapshot = replace(fitted.statistics.snapshot, faces=None, copies=tuple)
     bare = Fitted(replace(fitted.statistics, snapshot=snapshot), fitted.blend)
     store.save(_name(snapshot), bare, _outside(snapshot, embed_texts))
 
 
-def recall(store: Store, snapshot: Snapshot, embed_texts: EmbedTexts | None) -> Fitted | None:
+def recall(store: Cache, snapshot: Snapshot, embed_texts: EmbedTexts | None) -> Fitted | None:
     """Of the same library at this or an earlier time. It must follow `snapshot` before it is used."""
     if not (fitted := store.load(_name(snapshot), _outside(snapshot, embed_texts))):
         return None
     old = fitted.statistics
     is_stale = old.snapshot.revision != snapshot.revision
+    # A small library that has changed is fitted anew, which is quick, and leaves no trace of what was kept.
+    if is_stale and len(snapshot.photos) < LARGE:
+        return None
     # Taking a photo out of the fit needs its vector, which has gone with it.
-    if (is_stale and len(snapshot.photos) < _GOES_ON_FROM) or has_renumbered(old.snapshot, snapshot):
+    if has_renumbered(old.snapshot, snapshot):
         return None
     # What did not change is to be the same object, or all that follows from it would be worked out again.
     if old.snapshot.photos.equals(snapshot.photos):

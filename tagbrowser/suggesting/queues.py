@@ -88,11 +88,10 @@ def queues(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> Queues:
     """For `rows`, without what has been answered since, and without words that are gone or barred."""
     table, own = snapshot.keywords, _owners(snapshot.keywords)
     barred = {entry.path for entry in table.entries if entry.never_suggest or entry.is_category}
-    paths = sorted({path for path, was_own in known.words if path not in barred and (path in own or not was_own)})
-    code = {path: at for at, path in enumerate(paths)}
-    word = np.array([code.get(path, -1) if path in own or not was else -1 for path, was in known.words], int)[
-        known.word
-    ]
+    standing = [path if path not in barred and (path in own or not was_own) else None for path, was_own in known.words]
+    paths = sorted(set(filter(None, standing)))
+    code: dict[str | None, int] = {path: at for at, path in enumerate(paths)}
+    word = np.array([code.get(path, -1) for path in standing], int)[known.word]
     row, inside = snapshot.photos.positions(known.photo), np.zeros(len(snapshot.photos) + 1, bool)
     inside[rows] = True
     kept = np.flatnonzero(inside[row] & (word >= 0))

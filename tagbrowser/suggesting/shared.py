@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from tagbrowser.catalog.cache import Cache
 from tagbrowser.core.snapshot import KeywordTable, Snapshot
 from tagbrowser.core.turns import turn
 from tagbrowser.indexing.text_vectors import TextVectors
@@ -15,7 +16,6 @@ from tagbrowser.people import names
 from tagbrowser.people.recognition import Recogniser
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Suggestion
-from tagbrowser.suggesting.kept import Store
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words import vocabulary
@@ -24,7 +24,7 @@ _IN_PASSING = 16  # new texts, for which a question waits even if they could be 
 _LONG_LIST = 1000  # keywords that are on no photo: beyond this, reading them takes minutes
 
 
-def starter_texts() -> list[str]:
+def shipped_texts() -> list[str]:
     """Every text that is embedded whatever the library."""
     return list(dict.fromkeys([*fixed_texts(), *chain(*names.examples())]))
 
@@ -33,7 +33,7 @@ class SharedSuggester:
     """Rows, given and returned, are those of the snapshot that the caller holds."""
 
     def __init__(
-        self, texts: TextVectors | None, store: Store | None = None, learns_later: Callable[[], bool] = bool
+        self, texts: TextVectors | None, store: Cache | None = None, learns_later: Callable[[], bool] = bool
     ) -> None:
         """While `learns_later`, no question waits for the text tower: someone else calls `learn`."""
         self.texts, self._learns_later = texts, learns_later
@@ -51,12 +51,15 @@ class SharedSuggester:
         assert self.texts
         job = getattr(self._jobs, "job", UNWATCHED)
         if not self._has_starter:  # only the shipped model comes with them
-            self.texts.learn(starter_texts(), job)
+            self.texts.learn(shipped_texts(), job)
             self._has_starter = True
-        is_long = self._newest and _has_long_list(self._newest.keywords)
-        return self.texts.of_keywords(
-            texts, job, _IN_PASSING if self._learns_later() else _LONG_LIST if is_long else math.inf
-        )
+        return self.texts.of_keywords(texts, job, self._most_awaited())
+
+    def _most_awaited(self) -> float:
+        """How many new texts a question waits for. With more, it does without them."""
+        if self._learns_later():
+            return _IN_PASSING
+        return _LONG_LIST if self._newest and _has_long_list(self._newest.keywords) else math.inf
 
     def learn(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
         """Embed the keywords, with no lock held: it can take minutes. Returns whether answers may now be better."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from tagbrowser.catalog.cache import Cache
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot, read_only
 from tagbrowser.errors import InputError
 from tagbrowser.people.recognition import People, Recogniser
@@ -53,7 +54,7 @@ class Suggester:
         embed_texts: EmbedTexts | None,
         priors: Priors | None = None,
         recogniser: Recogniser | None = None,
-        store: kept.Store | None = None,
+        store: Cache | None = None,
     ) -> None:
         self._recogniser, self._store = recogniser, store
         self._has_recalled = self._may_know_more = self._awaits_words = False

@@ -19,7 +19,7 @@ from tests.toys import ToyEncoder
 def size(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(snapshots, "LARGE", 1)
-        monkeypatch.setattr(kept, "_GOES_ON_FROM", 1)
+        monkeypatch.setattr(kept, "LARGE", 1)
     return request.param
 
 

@@ -5,7 +5,7 @@ import pytest
 from tagbrowser.errors import Cancelled
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.suggesting.shared import starter_texts
+from tagbrowser.suggesting.shared import shipped_texts
 from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.encoder import Encoder
 from tagbrowser.vision.siglip.publisher import MODEL
@@ -24,8 +24,8 @@ def test_installing_switches_to_the_model_and_mends_only_a_damaged_one(towers):
         assert towers.replaced == ["absent", "damaged"]
 
 
-def test_the_shipped_vectors_are_those_of_the_starter_texts():
-    assert list(starter_vectors.load(MODEL)) == starter_texts(), "run packaging/starter_vectors.py"
+def test_the_shipped_vectors_are_those_of_the_shipped_texts():
+    assert list(starter_vectors.load(MODEL)) == shipped_texts(), "run packaging/starter_vectors.py"
 
 
 def test_the_shipped_vectors_are_the_models(model_folder):

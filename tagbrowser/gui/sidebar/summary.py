@@ -139,7 +139,7 @@ def words(library: Library) -> Words:
     own = library.keywords()
     entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
     entries |= {entry.path: entry for entry in own}
-    paths = sorted(entries, key=lambda path: [(level.casefold(), level) for level in keywords.levels(path)])
+    paths = keywords.in_tree_order(entries)
     nodes = [
         Node(
             key=path,
