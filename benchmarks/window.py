@@ -158,6 +158,7 @@ def main() -> None:
     parser.add_argument("catalog", type=Path)
     parser.add_argument("--fullsize", required=True, help="a folder with a few camera JPEGs")
     parser.add_argument("--minutes", type=float, default=20, help="of scripted use")
+    parser.add_argument("--first-time", action="store_true", help="as if only commands had been used before")
     parser.add_argument("--launched", type=float, help=argparse.SUPPRESS)  # set for the process that is measured
     args = parser.parse_args()
     if args.launched:
@@ -167,9 +168,13 @@ def main() -> None:
     from benchmarks.large_catalog import settled_copy
     from benchmarks.measuring import HEADER, run
     from benchmarks.speed_index import distinct_files
+    from tagbrowser.library import Library
 
     with tempfile.TemporaryDirectory() as scratch:
         catalog = settled_copy(args.catalog, Path(scratch))
+        if not args.first_time:
+            with Library(catalog) as library:  # as the window leaves it, with a photo selected
+                library.suggest(library.ids()[:1])
         folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}

@@ -46,6 +46,7 @@ _FOREIGN = {
 }
 
 Outside = Mapping[str, object]  # parts of a value that are not stored, by name
+_NO_BULK = np.zeros(0, np.uint8)
 
 log = logging.getLogger(__name__)
 
@@ -58,20 +59,20 @@ class Cache:
     def __init__(self, database: Database) -> None:
         self._database, self._folder = database, folder(database.path)
 
-    def load(self, name: str, outside: Outside | None = None) -> Any:
-        """None if there is no entry that counts."""
+    def load(self, name: str, outside: Outside | None = None, bulk: np.ndarray = _NO_BULK) -> Any:
+        """None if there is no entry that counts. Its bulk is read into the start of `bulk`, which may be larger."""
         with self._database.read() as connection:
             token = preferences.get(connection, f"cache {name}")
         try:
             with self._path(name).open("rb") as file:
-                return _read(file, [token, _program()], outside or {}) if token else None
+                return _read(file, [token, _program()], outside or {}, bulk) if token else None
         except FileNotFoundError:
             return None
         except Exception as error:  # damage can show as any of them
             log.info("The cache “%s” will be made anew: %r", name, error)
             return None
 
-    def save(self, name: str, value: object, outside: Outside | None = None) -> None:
+    def save(self, name: str, value: object, outside: Outside | None = None, bulk: np.ndarray = _NO_BULK) -> None:
         """A failure is only logged."""
         token = os.urandom(12).hex()
         try:
@@ -79,7 +80,7 @@ class Cache:
             draft = self._path(name).with_suffix(".draft")
             draft.unlink(missing_ok=True)
             with replacing(self._path(name), draft, durable=False) as file:
-                _write(file, [token, _program()], value, outside or {})
+                _write(file, [token, _program()], value, outside or {}, bulk)
             with self._database.write(durable=False, is_news=False) as connection:
                 preferences.put(connection, f"cache {name}", token)
         except (OSError, CatalogError) as error:
@@ -132,20 +133,22 @@ class _Unpickler(pickle.Unpickler):
         return own
 
 
-def _write(file: BinaryIO, stamp: list[object], value: object, outside: Outside) -> None:
-    """A line of JSON, the pickle, and then its arrays as they lie in memory."""
+def _write(file: BinaryIO, stamp: list[object], value: object, outside: Outside, bulk: np.ndarray) -> None:
+    """A line of JSON, the pickle, and then its arrays and the bulk as they lie in memory."""
     body, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
     _Pickler(body, arrays, outside).dump(value)
-    parts = [body.getbuffer(), *(array.raw() for array in arrays)]
+    parts = [body.getbuffer(), *(array.raw() for array in arrays), bulk.reshape(-1).view(np.uint8).data]
     file.write(json.dumps([stamp, [(part.nbytes, zlib.crc32(part)) for part in parts]]).encode() + b"\n")
     file.writelines(parts)
 
 
-def _read(file: BinaryIO, stamp: list[object], outside: Outside) -> Any:
+def _read(file: BinaryIO, stamp: list[object], outside: Outside, bulk: np.ndarray) -> Any:
     found, contents = json.loads(file.readline(1_000_000))
     if found != stamp or file.tell() + sum(size for size, _ in contents) != os.fstat(file.fileno()).st_size:
         return None
-    parts = [np.fromfile(file, np.uint8, size) for size, _ in contents]
+    parts = [np.fromfile(file, np.uint8, size) for size, _ in contents[:-1]]
+    parts.append(bulk.reshape(-1).view(np.uint8)[: contents[-1][0]])
+    file.readinto(parts[-1])  # type: ignore[attr-defined]
     if any(zlib.crc32(part.data) != checksum for part, (_, checksum) in zip(parts, contents, strict=True)):
         return None
-    return _Unpickler(parts, outside).load()
+    return _Unpickler(parts[:-1], outside).load()

@@ -67,7 +67,7 @@ class Snapshots:
             self._vectors[model.id, is_packed] = store = VectorStore(model, is_packed)
             if is_packed:
                 self._vectors.pop((model.id, False), None)
-                store.recall(self._cache, self._revision)
+                store.recall(self._cache, self._revision, len(self._photos))
         return self._vectors[model.id, is_packed]
 
     def keep(self) -> None:

@@ -19,21 +19,24 @@ class VectorStore:
 
     def __init__(self, model: Model, is_packed: bool = False) -> None:
         self._model, self._is_packed, self._revision = model, is_packed, -1
-        self._store = self._zeros(0)  # with room to grow: unwritten pages take no memory
+        self._store = self._zeros(0)
         self._ids, self._is_written = np.zeros(0, np.int64), np.zeros(0, bool)
         self._features, self._is_kept = Features(model, self._store, self._is_written), True
         self._pinned: list[weakref.ref[Vectors]] = []
 
-    def recall(self, cache: Cache, revision: int) -> None:
-        """Go on from what `keep` left at this revision or before."""
-        if (kept := cache.load(f"vectors {self._model.id}")) and kept[0] <= revision:
-            self._revision, self._ids, self._store, present = kept
-            self._features, self._is_written = Features(self._model, self._store, present), present.copy()
+    def recall(self, cache: Cache, revision: int, count: int) -> None:
+        """Go on from what `keep` left at this revision or before. There are `count` photos now."""
+        store = Packed.zeros(_with_room(count), self._model.dimensions)
+        if (kept := cache.load(f"vectors {self._model.id}", bulk=store.levels)) and kept[0] <= revision:
+            self._revision, self._ids, steps, present = kept
+            store.steps[: len(steps)] = steps
+            self._store, self._is_written = store, present.copy()
+            self._features = Features(self._model, part(store, slice(len(steps))), present)
 
     def keep(self, cache: Cache) -> None:
-        if self._is_packed and not self._is_kept:
-            found, self._is_kept = self._features, True
-            cache.save(f"vectors {self._model.id}", (self._revision, self._ids, found.vectors, found.present))
+        if isinstance(vectors := self._features.vectors, Packed) and not self._is_kept:
+            self._is_kept, rest = True, (self._revision, self._ids, vectors.steps, self._features.present)
+            cache.save(f"vectors {self._model.id}", rest, bulk=vectors.levels)
 
     def pinned(self) -> Features:
         """Features whose rows all stay as they are, those that are not analysed too, for as long as they are held."""
@@ -76,7 +79,7 @@ class VectorStore:
 
     def _move(self, rows: np.ndarray, was_at: np.ndarray, count: int) -> None:
         """To a new store, which no snapshot has."""
-        store = self._zeros(2 * count + 1024)
+        store = self._zeros(_with_room(count))
         for start in range(0, len(rows), _BLOCK):
             store[rows[start : start + _BLOCK]] = part(self._store, was_at[rows[start : start + _BLOCK]])
         self._store, self._is_written, self._pinned = store, np.zeros(count, bool), []
@@ -85,3 +88,8 @@ class VectorStore:
     def _zeros(self, rows: int) -> Vectors:
         shape = rows, self._model.dimensions
         return Packed.zeros(*shape) if self._is_packed else np.zeros(shape, np.float32)
+
+
+def _with_room(count: int) -> int:
+    """So that new photos cost no copy of the others. Unwritten pages take no memory."""
+    return 2 * count + 1024

@@ -1,12 +1,14 @@
 """What the suggester has fitted, as it goes from one process to the next."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot
 from tagbrowser.suggesting.blend.fitted import FittedBlend
+from tagbrowser.suggesting.blend.scores import NO_CORRECTIONS, Scorer
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics, has_renumbered
 
 
@@ -45,8 +47,39 @@ def recall(store: Cache, snapshot: Snapshot, embed_texts: EmbedTexts | None) -> 
     return Fitted(old, fitted.blend)
 
 
-def _name(snapshot: Snapshot) -> str:
-    return f"suggester {snapshot.features.model.id}"
+class AtHand:
+    """The corrections for the photos that were last asked about: most of the wait for the next start's suggestions.
+
+    Only those that a new process would fit just so are kept, so that they change no answer.
+    """
+
+    def __init__(self) -> None:
+        self.ids = np.zeros(0, np.int64)
+        self._fresh_for: tuple[int, FittedBlend] | None = None
+        self._latest = self._stored = NO_CORRECTIONS
+
+    def note(self, snapshot: Snapshot, rows: np.ndarray, scorer: Scorer) -> None:
+        self.ids, self._latest = snapshot.photos.ids[rows], scorer.latest()
+        self._fresh_for = (snapshot.revision, scorer.blend) if scorer.is_fresh_at(snapshot.revision) else None
+
+    def is_fresh(self, snapshot: Snapshot, blend: FittedBlend) -> bool:
+        return self._fresh_for == (snapshot.revision, blend)
+
+    def keep(self, store: Cache, snapshot: Snapshot, blend: FittedBlend) -> None:
+        is_news = not set(chain(*self._latest)) <= set(chain(*self._stored))
+        if is_news and self.is_fresh(snapshot, blend):
+            store.save(_name(snapshot, "corrections"), (snapshot.revision, blend.weights, self._latest))
+            self._stored = self._latest
+
+    def recall(self, store: Cache, snapshot: Snapshot, scorer: Scorer) -> None:
+        found = store.load(_name(snapshot, "corrections"))
+        if found and found[:2] == (snapshot.revision, scorer.blend.weights):
+            self._stored = found[2]
+            scorer.adopt(self._stored, snapshot.revision)
+
+
+def _name(snapshot: Snapshot, kind: str = "suggester") -> str:
+    return f"{kind} {snapshot.features.model.id}"
 
 
 def _outside(snapshot: Snapshot, embed_texts: EmbedTexts | None) -> dict[str, object]:

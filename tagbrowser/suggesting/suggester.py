@@ -59,6 +59,7 @@ class Suggester:
         self._recogniser, self._store = recogniser, store
         self._has_recalled = self._may_know_more = self._awaits_words = False
         self._kept: tuple[int, fitted.FittedBlend] | None = None  # the revision and the blend that the store has
+        self._at_hand = kept.AtHand()
         self._embed_texts, self._priors = embed_texts, priors or shipped_priors()
         self._starters: StarterModel | None = None
         self._statistics: LibraryStatistics | None = None
@@ -83,6 +84,8 @@ class Suggester:
             snapshot, rows, least_shown(options.top), most, options.technical, job
         ):
             found[at] = shortlist(statistics, rows[at], offered, options.top)
+        if self._scorer and 0 < len(rows) <= _A_FEW:
+            self._at_hand.note(snapshot, rows, self._scorer)
         return found
 
     def guesses(self, snapshot: Snapshot, rows: np.ndarray, job: Job = UNWATCHED) -> list[list[Suggestion]]:
@@ -181,9 +184,16 @@ class Suggester:
         if old.texts and (old.texts.awaited & old.lexicon.is_used[: old.lexicon.owned]).any():
             return
         statistics = self._follow(snapshot)
-        if self._scorer and self._kept != (snapshot.revision, self._scorer.blend):
-            kept.keep(self._store, kept.Fitted(statistics, self._scorer.blend), self._embed_texts)
-            self._kept = snapshot.revision, self._scorer.blend
+        if not (self._scorer and (blend := self._scorer.blend)):
+            return
+        if self._kept != (snapshot.revision, blend):
+            kept.keep(self._store, kept.Fitted(statistics, blend), self._embed_texts)
+            self._kept = snapshot.revision, blend
+        if len(snapshot.photos) >= kept.LARGE and blend.suits(statistics, _SLACK):
+            if not self._at_hand.is_fresh(snapshot, blend):
+                self._scorer = Scorer(blend)
+                self.suggest(snapshot, snapshot.photos.rows(self._at_hand.ids), SuggestOptions())
+            self._at_hand.keep(self._store, snapshot, blend)
 
     def people(self, snapshot: Snapshot) -> People | None:
         if not (self._recogniser and snapshot.faces):
@@ -215,10 +225,12 @@ class Suggester:
 
     def _recall(self, snapshot: Snapshot) -> LibraryStatistics | None:
         self._has_recalled = True
-        if not (found := self._store and kept.recall(self._store, snapshot, self._embed_texts)):
+        if not (self._store and (found := kept.recall(self._store, snapshot, self._embed_texts))):
             return None
         # No later question may call for a new blend, or the next start would answer differently from this one.
         self._scorer = Scorer(found.blend) if found.blend.suits(found.statistics, _SLACK) else None
+        if self._scorer:
+            self._at_hand.recall(self._store, snapshot, self._scorer)
         self._kept = found.statistics.snapshot.revision, found.blend
         return found.statistics
 

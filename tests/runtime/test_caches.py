@@ -10,7 +10,9 @@ import pytest
 from tagbrowser.catalog import cache, features, photo_table, snapshots
 from tagbrowser.core.packed import Packed
 from tagbrowser.library import Library
+from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting import kept, suggester
+from tagbrowser.suggesting.blend import corrections
 from tests import pictures, toy_faces
 from tests.toys import ToyEncoder
 
@@ -56,6 +58,39 @@ def test_a_second_start_fits_nothing_and_answers_the_same(size, library, shoots,
     stamps = [path.stat().st_mtime_ns for path in entries(library)]
     assert answers() == first
     assert stamps == [path.stat().st_mtime_ns for path in entries(library)]
+
+
+@pytest.mark.parametrize("edits_last", [False, True])
+def test_the_photo_at_hand_needs_no_correction_fitted_and_gets_the_same(library, shoots, monkeypatch, edits_last):
+    monkeypatch.setattr(kept, "LARGE", 1)
+    ids = library.ids()
+    library.reject(ids[-3:-1], ["sea"])
+
+    def scores():
+        with start() as each:
+            return {s.keyword: s.score for s in each.suggest(ids[-1:], SuggestOptions(top=50))[ids[-1]]}
+
+    with start() as each:
+        each.suggest(ids[-1:])
+        if edits_last:
+            each.add(ids[:2], ["holiday"])
+            each.suggest(ids[-1:])
+    with monkeypatch.context() as patch:
+        patch.setattr(corrections, "fit_correction", None)
+        found = scores()
+    (entry,) = (path for path in entries(library) if path.name.startswith("corrections"))
+    entry.unlink()
+    assert "sea" in found and found == pytest.approx(scores(), abs=1e-5)
+
+
+def test_new_photos_cost_no_copy_of_the_recalled_vectors(library, shoots, monkeypatch):
+    monkeypatch.setattr(snapshots, "LARGE", 1)
+    answers()
+    with start() as each:
+        before = each._engines.get().snapshot().features.vectors
+        bring(each, shoots)
+        after = each._engines.get().snapshot().features.vectors
+    assert len(after) == len(before) + 1 and np.shares_memory(before.levels, after.levels)
 
 
 def add(library, shoots):

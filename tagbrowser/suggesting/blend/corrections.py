@@ -7,9 +7,11 @@ The correction is a Gaussian process for each word, whose prior is the blend. So
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from math import isclose
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from tagbrowser.ranking.gaussian_process import Posterior, fit_posterior
 from tagbrowser.suggesting.blend import kernels
@@ -28,13 +30,14 @@ _WORDS_KEPT = 512
 @dataclass(frozen=True, eq=False)
 class Correction:
     rows: np.ndarray
-    keywords: np.ndarray  # of those rows, as they were when it was fitted
+    keywords: csr_array  # of those rows, as they were when it was fitted
     variances: np.ndarray
     posterior: Posterior
 
     def apply(self, statistics: LibraryStatistics, points: kernels.Points, priors: np.ndarray) -> np.ndarray:
         settings = self.variances, statistics.priors.answers.sharpness
-        covariance = kernels.covariance(points, kernels.points(statistics, self.rows, self.keywords), *settings)
+        answered = kernels.points(statistics, self.rows, self.keywords.toarray())
+        covariance = kernels.covariance(points, answered, *settings)
         found = self.posterior.probabilities(priors, kernels.own_variance(points, *settings), covariance)
         return np.minimum(found, MOST_SURE)
 
@@ -47,7 +50,8 @@ def fit_correction(
     keywords = kernels.hashed_keywords(statistics, rows, says)
     points, variances = kernels.points(statistics, rows, keywords), traits.variances(prior)
     kernel = kernels.covariance(points, points, variances, prior.sharpness)
-    return Correction(rows, keywords, variances, fit_posterior(kernel, priors, *evidence.labels(priors, prior)))
+    posterior = fit_posterior(kernel, priors, *evidence.labels(priors, prior))
+    return Correction(rows, csr_array(keywords), variances, posterior)
 
 
 def unanswered_points(statistics: LibraryStatistics, rows: np.ndarray) -> kernels.Points:
@@ -59,8 +63,11 @@ def unanswered_points(statistics: LibraryStatistics, rows: np.ndarray) -> kernel
 class _Kept:
     stamp: float
     count: float
-    priors: dict[int, float]  # by row
+    priors: np.ndarray  # of the correction's rows
     correction: Correction
+
+
+Latest = tuple[tuple[tuple[str, bool], _Kept], ...]
 
 
 class Corrections:
@@ -71,6 +78,13 @@ class Corrections:
     ) -> None:
         self._prior, self._wanted, self._by_text = prior, wanted, by_text
         self._kept: OrderedDict[tuple[str, bool], _Kept] = OrderedDict()
+
+    def latest(self) -> Latest:
+        """Those that were used last, for `adopt`."""
+        return tuple(islice(reversed(self._kept.items()), _WORDS_AT_ONCE))
+
+    def adopt(self, latest: Latest) -> None:
+        self._kept.update(reversed(latest))
 
     def probabilities(
         self, answers: Answers, candidates: CandidateSignals, where: np.ndarray | bool = True
@@ -106,15 +120,16 @@ class Corrections:
             kept = self._kept.get(key)
             kept = kept if kept and kept.count == statistics.counts[word] else None
             if not kept or not isclose(kept.stamp, answers.stamps[word], rel_tol=1e-12):
-                stale[word] = answers.evidence(*lexicon.columns_of(word)), kept.priors if kept else {}
+                known = dict(zip(kept.correction.rows.tolist(), kept.priors.tolist(), strict=True)) if kept else {}
+                stale[word] = answers.evidence(*lexicon.columns_of(word)), known
         rows = sorted({row for evidence, known in stale.values() for row in evidence.rows.tolist() if row not in known})
         fresh = self.priors(statistics, np.array(rows, np.intp), np.array(list(stale))).T.tolist() if rows else None
         for at, (word, (evidence, known)) in enumerate(stale.items()):
             known = dict(zip(rows, fresh[at], strict=True)) | known if fresh else known
-            priors, count = {row: known[row] for row in evidence.rows.tolist()}, statistics.counts[word]
+            priors, count = np.array([known[row] for row in evidence.rows.tolist()]), statistics.counts[word]
             traits = kernels.Traits(0 if self._by_text else count, bool(statistics.is_name[word]), answers.in_review)
             says = lexicon.columns_of(word)[0]
-            correction = fit_correction(statistics, evidence, np.array(list(priors.values())), says, traits)
+            correction = fit_correction(statistics, evidence, priors, says, traits)
             self._kept[keys[word]] = _Kept(answers.stamps[word], count, priors, correction)
         for key in keys.values():
             self._kept.move_to_end(key)

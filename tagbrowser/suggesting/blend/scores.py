@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagbrowser.suggesting.blend.answers import Answers
-from tagbrowser.suggesting.blend.corrections import Corrections
+from tagbrowser.suggesting.blend.corrections import Corrections, Latest
 from tagbrowser.suggesting.blend.fitted import FittedBlend
 from tagbrowser.suggesting.priors import VISIBLE, WORTH_SHOWING
 from tagbrowser.suggesting.signals.batch import Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import chance
+
+NO_CORRECTIONS: tuple[Latest, Latest] = ((), ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +33,26 @@ class Scorer:
         self._corrections = {wanted: Corrections(blend.probabilities, wanted) for wanted in (False, True)}
         self._seen = Corrections(lambda candidates: chance(candidates.text_logits), by_text=True)
         self._answers: dict[bool, Answers] = {}
+        self._since: int | None = None  # the revision of its first question
+
+    def is_fresh_at(self, revision: int) -> bool:
+        """Whether its corrections are just what a new one would fit. They keep their priors through edits."""
+        return self._since in (None, revision)
+
+    def latest(self) -> tuple[Latest, Latest]:
+        """The corrections that the last suggestions used."""
+        return self._corrections[False].latest(), self._seen.latest()
+
+    def adopt(self, latest: tuple[Latest, Latest], revision: int) -> None:
+        self._since = revision
+        self._corrections[False].adopt(latest[0])
+        self._seen.adopt(latest[1])
 
     def corrections(self, in_review: bool) -> Corrections:
         return self._corrections[in_review]
 
     def answers(self, statistics: LibraryStatistics, in_review: bool = False) -> Answers:
+        self._since = statistics.snapshot.revision if self._since is None else self._since
         if any(answers.statistics is not statistics for answers in self._answers.values()):
             self._answers = {}
         if in_review not in self._answers:

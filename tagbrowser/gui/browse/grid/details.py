@@ -74,6 +74,8 @@ class Details(QObject):
         needed, results = [id_ for id_ in self._visible if id_ not in self._fresh_estimates], self._results
 
         def work(job: Job) -> dict[int, Estimate]:
+            self._session.lanes["panel"].wait_until_idle()  # the selection's suggestions go first
+            job.check()
             return self._session.library.estimates(needed, results, job)
 
         if needed and results is not None:
