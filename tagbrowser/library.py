@@ -77,7 +77,6 @@ from tagbrowser.saving import saves
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
 from tagbrowser.suggesting.tag_graph import TagGraph
-from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words import vocabulary
 from tagbrowser.vision.siglip import install, publisher
 
@@ -98,7 +97,6 @@ class Library:
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._comparer = Comparer(self._database, self._thumbnails)
-        self._unfinished = Unfinished()
         saves.recover(self._database)
 
     def __enter__(self) -> Self:
@@ -350,7 +348,7 @@ class Library:
         """The same photos, in terms that the catalogue knows: which are unfinished is an estimate."""
         if scope.view != "unfinished":
             return scope
-        ids = self._unfinished.ids(*self._snapshots.tables())
+        ids = self._engines.unfinished.ids(*self._snapshots.tables())
         return Scope(scope.folder, ids=tuple((ids if scope.ids is None else np.intersect1d(ids, scope.ids)).tolist()))
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
@@ -418,17 +416,10 @@ class Library:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
         return questions.likely(self._engines.get(), keyword, self._among(scope), floor, job)
 
-    def waiting(
-        self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED, *, pictured: bool = False
-    ) -> dict[str, list[int]]:
-        """For each keyword, the photos where it is suggested at least this strongly, the surest first.
-
-        The longest list comes first. With `pictured`, a word that is not yet the owner's also counts where a photo that
-        needs work shows it that surely.
-        """
-        technical, ids = self.offers_technical(), self.ids(scope)
+    def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
+        """For each keyword, the photos where it is suggested at least this strongly: the surest and longest first."""
         return questions.waiting(
-            self._engines.get(), ids, threshold, technical, "pictured" if pictured else "wanted", job
+            self._engines.get(), self.ids(scope), threshold, self.offers_technical(), "wanted", job
         )
 
     def queues(self, scope: Scope = EVERYTHING) -> Queues:

@@ -354,6 +354,6 @@ class SaveReport:
 class Queues:
     """For each keyword, the photos that wait for it, the surest first. The owner's own keywords lead."""
 
-    photos: Mapping[str, list[int]]
+    photos: Mapping[str, np.ndarray]
     own: Set[str]
     is_whole: bool  # or some photos have not been looked at yet

@@ -19,6 +19,7 @@ from tagbrowser.suggesting.signals.context import DAY, Context
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics, first_statistics
 from tagbrowser.suggesting.signals.zero_shot import StarterModel
+from tagbrowser.suggesting.unfinished import Unfinished
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ class Source:
     def statistics(self, rows: np.ndarray, priors: Priors) -> LibraryStatistics:
         """Of a library in which just these photos have their keywords."""
         model = self.embed_texts and StarterModel(self.embed_texts, priors.zero_shot)
-        return first_statistics(self.with_keywords(self.keywords_of(rows)), self.embed_texts, model, priors)
+        snapshot = self.with_keywords(self.keywords_of(rows))
+        done = Unfinished(priors.completeness).completeness(snapshot.photos, snapshot.keywords)
+        return first_statistics(snapshot, done, self.embed_texts, model, priors)
 
 
 def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:

@@ -9,7 +9,7 @@ from tagbrowser.core.snapshot import Features, PhotoTable
 _SECONDS = 5
 _ALIKE = 0.9  # the cosine between one exposure and the next
 _ALIKE_IN_COLOUR = 0.97
-_BLOCK = 4096
+_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)

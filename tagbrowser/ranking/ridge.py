@@ -18,15 +18,17 @@ _RANK_ONE_LIMIT = 96
 class Ridge:
     gram: np.ndarray  # (d, d): the penalty, plus xxᵀ of each photo
     inverse: np.ndarray
-    sums: np.ndarray  # (keywords, d): the sum of the vectors with each keyword
+    slots: np.ndarray  # by keyword, its row of `sums`. Most of a long list are on no photo, and share row 0.
+    sums: np.ndarray  # the sum of the vectors with each keyword
 
     @classmethod
     def empty(cls, penalty: np.ndarray) -> "Ridge":
         gram = penalty.astype(np.float64)
-        return cls(gram, np.linalg.inv(gram).astype(np.float32), np.zeros((0, len(gram)), np.float32))
+        inverse = np.linalg.inv(gram).astype(np.float32)
+        return cls(gram, inverse, np.zeros(0, np.int32), np.zeros((1, len(gram)), np.float32))
 
     def copy(self) -> "Ridge":
-        return Ridge(self.gram.copy(), self.inverse.copy(), self.sums.copy())
+        return Ridge(self.gram.copy(), self.inverse.copy(), self.slots.copy(), self.sums.copy())
 
     def add_photos(self, vectors: np.ndarray, sign: int = 1, settle: bool = True) -> None:
         """Add photos, or with a `sign` of -1 take them out. `settle` may wait until the end of a series."""
@@ -48,11 +50,18 @@ class Ridge:
         """`change` is (photos, keywords): 1 where a photo gained a keyword, -1 where it lost one."""
         self.widen(change.shape[1])
         touched = np.unique(change.indices)
-        self.sums[touched] += change[:, touched].T @ vectors
+        if len(new := touched[self.slots[touched] == 0]):
+            self.slots[new] = len(self.sums) + np.arange(len(new))
+            self.sums = np.pad(self.sums, ((0, len(new)), (0, 0)))
+        self.sums[self.slots[touched]] += change[:, touched].T @ vectors
 
     def widen(self, keywords: int) -> None:
-        if keywords > len(self.sums):
-            self.sums = np.pad(self.sums, ((0, keywords - len(self.sums)), (0, 0)))
+        self.slots = np.pad(self.slots, (0, max(keywords - len(self.slots), 0)))
+
+    def summed(self, chosen: csr_array) -> np.ndarray:
+        """(n, d): for each row of a table (n, keywords), the total of those keywords' sums."""
+        cells = chosen.data, self.slots[chosen.indices], chosen.indptr
+        return csr_array(cells, shape=(chosen.shape[0], len(self.sums))) @ self.sums
 
     def solve(self, probes: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Vectors (photos, probes, d) whose product with a keyword's sum is the prediction at each probe.

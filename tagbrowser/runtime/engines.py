@@ -26,6 +26,7 @@ from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.suggesting.shared import SharedSuggester
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.vision.siglip import install
 from tagbrowser.vision.siglip.encoder import Encoder
 
@@ -80,7 +81,7 @@ class Engines:
     ) -> None:
         self._database, self._thumbnails, self._snapshots, self._folder = database, thumbnails, snapshots, folder
         self.stopping, self.learns_later = threading.Event(), threading.Event()
-        self._lock = threading.Lock()
+        self.unfinished, self._lock = Unfinished(), threading.Lock()
         self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
 
     def get(self, kind: str | None = None) -> Engine:
@@ -98,7 +99,11 @@ class Engines:
         if analyser.model.text and self.encoder:
             stopping = Job(cancelled=self.stopping.is_set)
             texts = TextVectors(self.encoder, analyser.model, self._database, stopping)
-        shared = SharedSuggester(texts, cache, self.learns_later.is_set if cache else bool)
+        shared = (
+            SharedSuggester(texts, cache, self.learns_later.is_set, self.unfinished)
+            if cache
+            else SharedSuggester(texts)
+        )
         return Engine(self._snapshots, shared, CatalogLookups(self._database, self._thumbnails, analyser), cache)
 
     def rest(self) -> None:

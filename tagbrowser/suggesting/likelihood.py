@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.blend.corrections import Correction, fit_correction, unanswered_points
@@ -127,7 +128,7 @@ def _clues(subject: Subject) -> np.ndarray:
     statistics, index, table = subject.statistics, subject.statistics.index, subject.statistics.snapshot.keywords
     holders = np.flatnonzero(subject.has)
     directions = [] if subject.text is None else [subject.text]
-    directions.append((statistics.ridge.inverse @ (subject.columns @ statistics.ridge.sums))[:-1])
+    directions.append((statistics.ridge.inverse @ statistics.ridge.summed(csr_array(subject.columns[None]))[0])[:-1])
     clues = list(index.along(np.array(directions)))
     if len(holders):
         examples = blocks(spread(holders, _EXAMPLES), 8)

@@ -103,4 +103,4 @@ def queues(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> Queues:
     lists = zip(paths, np.split(known.photo[kept], np.searchsorted(word[kept], np.arange(1, len(paths)))), strict=False)
     ordered = sorted(lists, key=lambda queue: (queue[0] not in own, -len(queue[1])))
     is_whole = not ((_seen_at(known, snapshot)[rows] == _NEVER) & snapshot.features.present[rows]).any()
-    return Queues({path: photos.tolist() for path, photos in ordered if len(photos)}, own, is_whole)
+    return Queues({path: photos for path, photos in ordered if len(photos)}, own, is_whole)

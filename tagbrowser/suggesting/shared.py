@@ -18,6 +18,7 @@ from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words import vocabulary
 
 _IN_PASSING = 16  # new texts, for which a question waits even if they could be learned later
@@ -33,14 +34,18 @@ class SharedSuggester:
     """Rows, given and returned, are those of the snapshot that the caller holds."""
 
     def __init__(
-        self, texts: TextVectors | None, store: Cache | None = None, learns_later: Callable[[], bool] = bool
+        self,
+        texts: TextVectors | None,
+        store: Cache | None = None,
+        learns_later: Callable[[], bool] = bool,
+        unfinished: Unfinished | None = None,
     ) -> None:
         """While `learns_later`, no question waits for the text tower: someone else calls `learn`."""
         self.texts, self._learns_later = texts, learns_later
         embed = self._embed if texts else None
         self._names = names.NameReader(embed, vocabulary.everyday_words)
         self.recogniser = Recogniser(self._names)
-        self._suggester, self._lock = Suggester(embed, recogniser=self.recogniser, store=store), threading.Lock()
+        self._suggester, self._lock = Suggester(embed, None, self.recogniser, store, unfinished), threading.Lock()
         self._newest: Snapshot | None = None
         self._jobs = threading.local()  # that of the thread whose turn it is
         self._has_starter = False

@@ -35,6 +35,7 @@ from tagbrowser.suggesting.signals.statistics import (
 from tagbrowser.suggesting.signals.zero_shot import StarterModel
 from tagbrowser.suggesting.tag_graph import TagGraph, tag_graph
 from tagbrowser.suggesting.telling import telling
+from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.suggesting.words.spelling import path_key
 
 # Which words count that are not the owner's yet: those that they would add, or also those that the picture shows.
@@ -55,12 +56,14 @@ class Suggester:
         priors: Priors | None = None,
         recogniser: Recogniser | None = None,
         store: Cache | None = None,
+        unfinished: Unfinished | None = None,
     ) -> None:
         self._recogniser, self._store = recogniser, store
         self._has_recalled = self._may_know_more = self._awaits_words = False
         self._kept: tuple[int, fitted.FittedBlend] | None = None  # the revision and the blend that the store has
         self._at_hand = kept.AtHand()
         self._embed_texts, self._priors = embed_texts, priors or shipped_priors()
+        self._unfinished = unfinished or Unfinished(self._priors.completeness)
         self._starters: StarterModel | None = None
         self._statistics: LibraryStatistics | None = None
         self._scorer: Scorer | None = None
@@ -210,16 +213,16 @@ class Suggester:
         if old and _same(old.snapshot, snapshot):
             self._statistics = old
             return old
-        self._likelihoods = None
+        self._likelihoods, done = None, self._unfinished.completeness(snapshot.photos, snapshot.keywords)
         if old and _continues(old.snapshot, snapshot) and old.index.suits(snapshot.features):
             if self._scorer and has_renumbered(old.snapshot, snapshot):
                 self._scorer = Scorer(self._scorer.blend)  # its corrections go by row
-            self._statistics = next_statistics(old, snapshot)
+            self._statistics = next_statistics(old, snapshot, done)
         else:
             old = self._scorer = None
             embed_texts = self._embed_texts if snapshot.features.model.text else None
             self._starters = embed_texts and (self._starters or StarterModel(embed_texts, self._priors.zero_shot))
-            self._statistics = first_statistics(snapshot, embed_texts, self._starters, self._priors)
+            self._statistics = first_statistics(snapshot, done, embed_texts, self._starters, self._priors)
         self._awaits_words = bool(self._statistics.texts and self._statistics.texts.awaited.any())
         return self._statistics
 
@@ -231,6 +234,7 @@ class Suggester:
         self._scorer = Scorer(found.blend) if found.blend.suits(found.statistics, _SLACK) else None
         if self._scorer:
             self._at_hand.recall(self._store, snapshot, self._scorer)
+        self._unfinished.go_on_from(found.statistics.snapshot.keywords, found.statistics.completeness)
         self._kept = found.statistics.snapshot.revision, found.blend
         return found.statistics
 

@@ -3,9 +3,15 @@
 from dataclasses import replace
 
 from tagbrowser.library import Library
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Keyword, Scope
+from tagbrowser.runtime import questions
 from tagbrowser.suggesting.priors import CONFIDENT
 from tests import pictures
+
+
+def listed(queues):
+    return {word: photos.tolist() for word, photos in queues.photos.items()}
 
 
 def looked_at(library, everything=False):
@@ -16,18 +22,23 @@ def test_they_are_those_of_a_full_search_and_outlast_the_process(library, shoots
     assert not library.queues().is_whole
     assert looked_at(library) == 18
     queues = library.queues()
-    assert queues.is_whole and queues.photos == library.waiting(CONFIDENT, pictured=True)
+    at_once = questions.waiting(library._engines.get(), library.ids(), CONFIDENT, True, "pictured", UNWATCHED)
+    assert queues.is_whole and listed(queues) == at_once
     assert "forest" not in library.queues(Scope(str(shoots / "red"))).photos
     library.close()
     with Library(encoder=encoder) as restarted:
-        assert restarted.queues() == queues and not looked_at(restarted, everything=True)
+        assert (
+            restarted.queues().is_whole
+            and listed(restarted.queues()) == at_once
+            and not looked_at(restarted, everything=True)
+        )
 
 
 def test_what_is_answered_barred_or_renamed_leaves_at_once(library, shoots):
     looked_at(library)
     first, second = library.queues().photos["forest"]
     library.reject([first], ["forest"])
-    assert library.queues().photos["forest"] == [second]
+    assert listed(library.queues())["forest"] == [second]
     library.add([second], ["forest"])
     assert {"boat", "sunset"} <= library.queues().photos.keys()
     library.describe_keyword(replace(Keyword("boat"), never_suggest=True))

@@ -3,12 +3,22 @@ import numpy as np
 from tagbrowser.suggesting.blend.folds import training_folds
 from tagbrowser.suggesting.priors import shipped_priors
 from tagbrowser.suggesting.signals.statistics import extended, first_statistics, next_statistics
+from tagbrowser.suggesting.unfinished import Unfinished
+
+
+def first(snapshot):
+    done = Unfinished().completeness(snapshot.photos, snapshot.keywords)
+    return first_statistics(snapshot, done, None, None, shipped_priors())
+
+
+def following(statistics, snapshot):
+    return next_statistics(statistics, snapshot, Unfinished().completeness(snapshot.photos, snapshot.keywords))
 
 
 def test_following_edits_comes_to_the_same_as_learning_afresh(album):
     album.fill(8)
     waiting = [album.add(None, ["late"]) for _ in range(3)]
-    statistics, random = first_statistics(album.snapshot(), None, None, shipped_priors()), np.random.default_rng(0)
+    statistics, random = first(album.snapshot()), np.random.default_rng(0)
     penalty = statistics.ridge.gram - gram(statistics)
     for step in range(40):
         picture = album.pictures[random.integers(len(album.pictures))]
@@ -24,10 +34,12 @@ def test_following_edits_comes_to_the_same_as_learning_afresh(album):
             case _ if waiting:
                 album.pictures[waiting.pop()].vector = album.pictures[0].vector
         snapshot = album.snapshot()
-        statistics = next_statistics(statistics, snapshot)
+        statistics = following(statistics, snapshot)
         vectors = extended(statistics.index, np.arange(len(album.pictures)))
         assert np.array_equal(statistics.column_counts, snapshot.keywords.counts)
-        assert np.allclose(statistics.ridge.sums, snapshot.keywords.assigned.T @ vectors, atol=1e-4)
+        assert np.allclose(
+            statistics.ridge.sums[statistics.ridge.slots], snapshot.keywords.assigned.T @ vectors, atol=1e-4
+        )
         assert np.allclose(statistics.ridge.inverse, np.linalg.inv(penalty + gram(statistics)), atol=1e-4)
 
 
@@ -37,12 +49,14 @@ def gram(statistics):
 
 
 def test_a_photo_that_was_analysed_again_is_learned_again(album):
-    statistics = first_statistics(album.fill(3).snapshot(), None, None, shipped_priors())
+    statistics = first(album.fill(3).snapshot())
     album.pictures[0].vector = album.pictures[1].vector
-    statistics = next_statistics(statistics, album.snapshot())
+    statistics = following(statistics, album.snapshot())
     vectors = extended(statistics.index, np.arange(len(album.pictures)))
     assert np.allclose(vectors[0], vectors[1])
-    assert np.allclose(statistics.ridge.sums, statistics.snapshot.keywords.assigned.T @ vectors, atol=1e-4)
+    assert np.allclose(
+        statistics.ridge.sums[statistics.ridge.slots], statistics.snapshot.keywords.assigned.T @ vectors, atol=1e-4
+    )
 
 
 def test_no_signal_gives_a_photos_own_keywords_away(album):

@@ -25,7 +25,7 @@ class LargeView(QWidget):
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Large view", focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._session, self._grid = session, grid
-        self.fitted = Images(session, self, megabytes=40, originals=True)
+        self.fitted = Images(session, self, megabytes=24, originals=True)
         self.full = Images(session, self, megabytes=0, originals=True)
         self.boxes = FaceBoxes(session, self)
         self.is_zoomed = False

@@ -14,7 +14,7 @@ class Preview(QWidget):
         super().__init__()
         self.setAccessibleName("Preview")
         self.setMinimumHeight(60)
-        self.images = Images(session, self, megabytes=10, originals=True)
+        self.images = Images(session, self, megabytes=4, originals=True)
         self._thumbnails = thumbnails or self.images
         self._photo: int | None = None
 

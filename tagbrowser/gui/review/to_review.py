@@ -18,7 +18,6 @@ from tagbrowser.records import Queues, Scope
 
 _THUMBNAIL = QSize(76, 60)
 _NAME_WIDTH = 210
-_MOST = 1000
 _SHOWN_EVERY, _LULL = 2.0, 3.0  # seconds
 _NOTHING = Queues({}, frozenset(), True)
 
@@ -81,7 +80,7 @@ class ToReview(QListWidget):
     def sample(self, keyword: str) -> list[int]:
         fits = max((self.viewport().width() - _NAME_WIDTH - 20) // (_THUMBNAIL.width() + 4), 1)
         photos = self.queues.photos[keyword]
-        return photos[:: max(len(photos) // fits, 1)][:fits]
+        return photos[:: max(len(photos) // fits, 1)][:fits].tolist()
 
     def start_over(self) -> None:
         self._show(_NOTHING)
@@ -153,7 +152,7 @@ class ToReview(QListWidget):
     def _show(self, queues: Queues) -> None:
         row, scroll = max(self.currentRow(), 0), self.verticalScrollBar().value()
         self.clear()
-        self.queues, self.words = queues, list(queues.photos)[:_MOST]
+        self.queues, self.words = queues, list(queues.photos)
         self.addItems([f"{word}, {length(queues, word)}" for word in self.words])
         self.setCurrentRow(min(row, len(self.words) - 1))
         self.verticalScrollBar().setValue(scroll)

@@ -140,7 +140,7 @@ class CandidateSignals:
 
     @cached_property
     def _sums(self) -> np.ndarray:
-        return self.statistics.lexicon.said_by[self._distinct[0]] @ self.statistics.ridge.sums
+        return self.statistics.ridge.summed(self.statistics.lexicon.said_by[self._distinct[0]])
 
     @cached_property
     def _near_vectors(self) -> np.ndarray:

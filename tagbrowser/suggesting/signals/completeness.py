@@ -32,6 +32,10 @@ class Completeness:
     usual: float
     measured_on: tuple[Context, np.ndarray]  # with each keyword's count at that time
 
+    @property
+    def context(self) -> Context:
+        return self.measured_on[0]
+
 
 def completeness(
     table: KeywordTable, context: Context, prior: CompletenessPrior, last: Completeness | None = None

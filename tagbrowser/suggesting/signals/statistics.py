@@ -10,7 +10,7 @@ from tagbrowser.clustering.bursts import Bursts, bursts
 from tagbrowser.core.snapshot import EmbedTexts, Snapshot
 from tagbrowser.ranking.ridge import Ridge
 from tagbrowser.suggesting.priors import MOST_ANSWERS, Priors
-from tagbrowser.suggesting.signals.completeness import Completeness, completeness
+from tagbrowser.suggesting.signals.completeness import Completeness
 from tagbrowser.suggesting.signals.context import Context
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, carried, spread
 from tagbrowser.suggesting.signals.translations import translated
@@ -27,7 +27,6 @@ _BACKGROUND = 10  # photos' worth of the library at large, taken to have no keyw
 class LibraryStatistics:
     snapshot: Snapshot
     index: NeighbourIndex
-    context: Context
     lexicon: Lexicon
     texts: WordVectors | None
     priors: Priors
@@ -36,6 +35,10 @@ class LibraryStatistics:
     ridge: Ridge
     column_counts: np.ndarray
     bursts: Bursts
+
+    @property
+    def context(self) -> Context:
+        return self.completeness.context
 
     @cached_property
     def labelled_count(self) -> int:
@@ -167,17 +170,16 @@ def extended(index: NeighbourIndex, rows: np.ndarray) -> np.ndarray:
 
 
 def first_statistics(
-    snapshot: Snapshot, embed_texts: EmbedTexts | None, model: StarterModel | None, priors: Priors
+    snapshot: Snapshot, done: Completeness, embed_texts: EmbedTexts | None, model: StarterModel | None, priors: Priors
 ) -> LibraryStatistics:
-    index, context, table = NeighbourIndex(snapshot.features), Context(snapshot.photos), snapshot.keywords
+    index, table = NeighbourIndex(snapshot.features), snapshot.keywords
     lexicon = _lexicon(snapshot, model)
     texts = WordVectors(model, embed_texts, index) if model and embed_texts else None
     if texts:
         texts.follow(lexicon)
-    done = completeness(table, context, priors.completeness)
     labelled = _once_each(series := bursts(snapshot.photos, snapshot.features), done.finished, table.assigned)
     ridge, counts = _fitted_ridge(snapshot, index, labelled), _counts(table.assigned, labelled)
-    return LibraryStatistics(snapshot, index, context, lexicon, texts, priors, done, labelled, ridge, counts, series)
+    return LibraryStatistics(snapshot, index, lexicon, texts, priors, done, labelled, ridge, counts, series)
 
 
 def _lexicon(snapshot: Snapshot, model: StarterModel | None) -> Lexicon:
@@ -199,15 +201,13 @@ def _once_each(series: Bursts, finished: np.ndarray, assigned: csr_array) -> np.
     return labelled
 
 
-def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatistics:
+def next_statistics(old: LibraryStatistics, snapshot: Snapshot, done: Completeness) -> LibraryStatistics:
     """`old` must be of the same library, at an earlier time. It cannot be used afterwards."""
     index, lexicon, ridge, table = old.index, old.lexicon, old.ridge, snapshot.keywords
     if not lexicon.fits(table.entries, table.counts):
         lexicon = _lexicon(snapshot, old.texts.model if old.texts else None)
         if old.texts:
             old.texts.follow(lexicon)
-    context = old.context if snapshot.photos is old.context.photos else Context(snapshot.photos)
-    done = completeness(table, context, old.priors.completeness, old.completeness)
     labelled = _once_each(
         series := bursts(snapshot.photos, snapshot.features, old.bursts), done.finished, table.assigned
     )
@@ -234,9 +234,7 @@ def next_statistics(old: LibraryStatistics, snapshot: Snapshot) -> LibraryStatis
             ridge.add_photos(vectors[are[rows] & ~were[rows]])
             ridge.add_photos(vectors[were[rows] & ~are[rows]], -1)
     counts = _counts(table.assigned, labelled)
-    return LibraryStatistics(
-        snapshot, index, context, lexicon, old.texts, old.priors, done, labelled, ridge, counts, series
-    )
+    return LibraryStatistics(snapshot, index, lexicon, old.texts, old.priors, done, labelled, ridge, counts, series)
 
 
 def has_renumbered(old: Snapshot, new: Snapshot) -> bool:

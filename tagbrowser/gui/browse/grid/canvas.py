@@ -41,7 +41,7 @@ class GridCanvas(QAbstractScrollArea):
         self.setProperty("role", "canvas")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
-        self.images = Images(session, self.viewport(), megabytes=40)
+        self.images = Images(session, self.viewport(), megabytes=24)
         self.details = Details(session, self)
         self.details.arrived.connect(self.viewport().update)
         self.details.arrived.connect(self._announce)
