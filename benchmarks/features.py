@@ -15,7 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from benchmarks.large_catalog import NoiseEncoder, settled_copy
-from benchmarks.measuring import duration, run
+from benchmarks.measuring import duration, print_columns, run
 from benchmarks.speed_index import TAGBROWSER
 from tagbrowser.library import Library
 from tagbrowser.records import Scope
@@ -30,6 +30,19 @@ def timed(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def long_list(scratch: Path) -> Path:
+    (path := scratch / "list.txt").write_text("".join(f"word {chr(97 + n % 26)}{n}\n" for n in range(LONG_LIST)))
+    return path
+
+
+def with_long_list(catalog: Path, scratch: Path) -> None:
+    """As the window leaves it, whose text tower would take half an hour over them."""
+    with Library(catalog, encoder=NoiseEncoder()) as library:
+        library.import_keywords(long_list(scratch))
+        library.learn_keywords()
+        library.warm_up()
 
 
 def commands(catalog: Path, scratch: Path) -> Cells:
@@ -52,11 +65,11 @@ def commands(catalog: Path, scratch: Path) -> Cells:
     seconds("add", paths[0], keyword), seconds("add", paths[1], keyword), seconds("reject", paths[2], keyword)
     yield suggesting(" after edits")
     yield "`search` for a phrase", duration(seconds("search", Path(paths[0]).parent, "water at dusk"))
-    words = scratch / "list.txt"
-    words.write_text("".join(f"word {chr(97 + n % 26)}{n}\n" for n in range(LONG_LIST)))
-    yield f"Import {LONG_LIST:,} keywords", duration(seconds("keywords", "--import", words))
+    yield f"Import {LONG_LIST:,} keywords", duration(seconds("keywords", "--import", long_list(scratch)))
     yield "The next `suggest`", duration(seconds("suggest", paths[0]))
     yield suggesting(" with those")
+    with_long_list(catalog, scratch)
+    yield suggesting(" once the model has read them")
 
 
 def calls(catalog: Path, scratch: Path) -> Cells:
@@ -106,17 +119,14 @@ def saving(catalog: Path, scratch: Path) -> Cells:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalogs", type=Path, nargs="+")
-    rows: dict[str, list[str]] = {"Photos": [], "---": []}
+    columns = []
     for catalog in parser.parse_args().catalogs:
+        with Library(catalog) as library:
+            columns.append([("Photos", f"{library.count():,}"), ("---", "---")])
         for part in (commands, calls, saving):
             with tempfile.TemporaryDirectory() as scratch:
-                for name, cell in part(settled_copy(catalog, Path(scratch)), Path(scratch)):
-                    rows.setdefault(name, []).append(cell)
-        with Library(catalog) as library:
-            rows["Photos"].append(f"{library.count():,}")
-        rows["---"].append("---")
-    for name, cells in rows.items():
-        print(f"| {' | '.join((name, *cells))} |")
+                columns[-1] += part(settled_copy(catalog, Path(scratch)), Path(scratch))
+    print_columns(columns)
 
 
 if __name__ == "__main__":

@@ -72,3 +72,9 @@ def run(command: Sequence[object], processor_time: bool, environment: Mapping[st
         if process.returncode:
             raise SystemExit(f"{subprocess.list2cmdline(map(str, command[:5]))} failed:\n{errors.read()[-2000:]}")
         return Run(output.read(), seconds, peak)
+
+
+def print_columns(columns: Sequence[Sequence[tuple[str, str]]]) -> None:
+    """As a Markdown table. Each column has the same names in the same order."""
+    for row in zip(*columns, strict=True):
+        print(f"| {' | '.join((row[0][0], *(cell for _, cell in row)))} |")

@@ -213,6 +213,11 @@ class Library:
         """From now on no answer waits for that. Answers improve once `learn_keywords` has been called."""
         self._engines.learns_later.set()
 
+    def expect_words(self) -> None:
+        """Load the text tower, which takes a second, since a new keyword or phrase may be about to come."""
+        if (texts := self._engines.get().texts) and texts.has_tower:
+            texts.warm_up()
+
     def warm_up(self, job: Job = UNWATCHED) -> None:
         """Fit what suggestions need. `close` keeps it for the next process."""
         with self._engines.get().suggester(job) as (suggester, snapshot):
@@ -622,9 +627,7 @@ class Library:
 
     def keywords(self) -> dict[Keyword, int]:
         """The owner's keywords, and any other that they have said something about, with how many photos have each."""
-        table = self._snapshots.tables()[1]
-        counted = zip(table.entries, table.counts.tolist(), strict=True)
-        return {entry: count for entry, count in counted if count or entry != Keyword(entry.path)}
+        return self.keyword_table().owners()
 
     def tables(self) -> tuple[PhotoTable, KeywordTable]:
         """Those parts of `snapshot`, without the wait for features."""

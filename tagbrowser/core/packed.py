@@ -29,7 +29,7 @@ class Packed:
     def __getitem__(self, rows: Any) -> np.ndarray:
         return self.levels[rows] * self.steps[rows][..., None]
 
-    def __setitem__(self, rows: np.ndarray, vectors: "Vectors") -> None:
+    def __setitem__(self, rows: np.ndarray | slice, vectors: "Vectors") -> None:
         if isinstance(vectors, Packed):
             self.levels[rows], self.steps[rows] = vectors.levels, vectors.steps
         else:
@@ -54,6 +54,16 @@ Vectors = np.ndarray | Packed
 def part(vectors: Vectors, rows: np.ndarray | slice) -> Vectors:
     """Some rows, in the form that they have."""
     return Packed(vectors.levels[rows], vectors.steps[rows]) if isinstance(vectors, Packed) else vectors[rows]
+
+
+def joined(vectors: Vectors, more: np.ndarray, packed_from: int) -> Vectors:
+    """One after the other, packed if they are that many."""
+    count = len(vectors) + len(more)
+    if count < packed_from:
+        return np.vstack([vectors[:], more])
+    both = Packed.zeros(count, more.shape[1])
+    both[: len(vectors)], both[len(vectors) :] = vectors, more
+    return both
 
 
 def products(directions: np.ndarray, vectors: Vectors) -> np.ndarray:

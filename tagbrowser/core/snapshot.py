@@ -147,6 +147,11 @@ class KeywordTable:
     def counts(self) -> np.ndarray:
         return np.bincount(self.assigned.indices, minlength=len(self.entries))
 
+    def owners(self) -> dict[Keyword, int]:
+        """The keywords that are on photos, and any that the owner has said something about, with their counts."""
+        counted = zip(self.entries, self.counts.tolist(), strict=True)
+        return {entry: count for entry, count in counted if count or entry != Keyword(entry.path)}
+
     def on(self, row: int) -> np.ndarray:
         """The columns of one photo's keywords."""
         return self.assigned.indices[self.assigned.indptr[row] : self.assigned.indptr[row + 1]]

@@ -71,6 +71,9 @@ class TextVectors:
         with self._database.write(durable=False) as connection:
             features.put_text_vectors(connection, self._model.id, vectors)
 
+    def warm_up(self) -> None:
+        self._recent("")
+
     def of_queries(self, texts: Sequence[str]) -> np.ndarray:
         """Kept in memory only: what the user searched for is not stored."""
         vectors = [self._starter[text] if text in self._starter else self._recent(text) for text in texts]

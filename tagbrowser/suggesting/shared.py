@@ -15,7 +15,7 @@ from tagbrowser.indexing.text_vectors import TextVectors
 from tagbrowser.people import names
 from tagbrowser.people.recognition import Recogniser
 from tagbrowser.progress import UNWATCHED, Job
-from tagbrowser.records import Suggestion
+from tagbrowser.records import Keyword, Suggestion
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.unfinished import Unfinished
@@ -49,7 +49,7 @@ class SharedSuggester:
         self._newest: Snapshot | None = None
         self._jobs = threading.local()  # that of the thread whose turn it is
         self._has_starter = False
-        self._learned: tuple[object, ...] = ()
+        self._learned: tuple[tuple[Keyword, ...], np.ndarray] = (), np.zeros(0, bool)  # with the mask of those read
         self._starter: tuple[Sequence[str], np.ndarray] | None = None
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -68,12 +68,13 @@ class SharedSuggester:
 
     def learn(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
         """Embed the keywords, with no lock held: it can take minutes. Returns whether answers may now be better."""
-        state = table.entries, (table.counts > 0).tobytes()
-        if not (self.texts and self.texts.has_tower) or (state == self._learned and not long_lists):
+        with_listed, (entries, are_read) = long_lists or not _has_long_list(table), self._learned
+        wanted = (table.counts > 0) | with_listed & np.array([entry.listed for entry in table.entries], bool)
+        if not (self.texts and self.texts.has_tower) or (entries is table.entries and are_read[wanted].all()):
             return False
         used, listed = owner_texts(table)
-        self.texts.learn(used + listed if long_lists or not _has_long_list(table) else used, job)
-        self._learned = state
+        self.texts.learn(used + listed if with_listed else used, job)
+        self._learned = table.entries, wanted
         return self._suggester.note_learning()
 
     @contextmanager

@@ -90,6 +90,8 @@ class Window(QMainWindow):
         workspace.banner.installed.connect(self.indexer.run)
         workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
+        for field in (self.panel.entry, toolbar.search):
+            field.textEdited.connect(self._expect_words)
         self.saver.finished.connect(self._close_if_asked)
         self.deliverer.finished.connect(self._close_if_asked)
         self.panel.about.describe_wanted.connect(self.commands.actions["describe"].trigger)
@@ -151,6 +153,11 @@ class Window(QMainWindow):
             place | look | {"photo": self.session.current or 0, "tile": self.toolbar.tile.value()}
         ).items():
             memory.put(name, value)
+
+    def _expect_words(self) -> None:
+        library = self.session.library
+        # Whatever fails here is told when the words come.
+        self.session.lanes["learning"].submit(lambda job: library.expect_words(), key=self, failed=lambda error: None)
 
     def _show_opened(self, folder: str | None) -> None:
         self.session.is_reading = True

@@ -14,7 +14,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.core.text import fold
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import ask_keyword, ask_text, confirm
-from tagbrowser.gui.sidebar.summary import Words
+from tagbrowser.gui.sidebar.summary import NO_WORDS, Words
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import Completions
@@ -25,7 +25,7 @@ class KeywordTree(CountTree):
     def __init__(self, session: Session) -> None:
         super().__init__("Keywords")
         self._session = session
-        self.words = Words({}, (), Completions(), {})
+        self.words = NO_WORDS
         self._filter = ""
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from tagbrowser.core.snapshot import KeywordTable, PhotoTable
+from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.gui.app.location import VIEWS
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar import summary
@@ -73,7 +73,6 @@ class Sidebar(QWidget):
         self.setLayout(kit.column(kit.column(self.views, margin=6), (self.split, 1), spacing=0))
 
         self._recount_soon = kit.delayed(_SOONEST, self._recount, self)
-        self._table: KeywordTable | None = None  # that the keyword tree was made from
         self.filter.textChanged.connect(self.keywords.set_filter)
         self.filter.left.connect(self.keywords.setFocus)
         self.filter.returnPressed.connect(self.keywords.setFocus)
@@ -106,19 +105,15 @@ class Sidebar(QWidget):
             return
         started = time.monotonic()
 
-        def words(job: Job) -> Words | None:
-            before, self._table = self._table, library.keyword_table()
-            return None if before is self._table else summary.words(library)
-
-        def done(found: Words | None) -> None:
+        def done(found: Words) -> None:
             # In a large library counting takes a while, and must leave most of the time to other work.
             self._recount_soon.setInterval(min(max(round(2000 * (time.monotonic() - started)), _SOONEST), _LATEST))
-            if found:
+            if found is not self.keywords.words:
                 self.keywords.show_words(found)
                 self.words_changed.emit(found)
 
         lane.submit(lambda job: summary.counts(library, folder), self._show_counts)
-        lane.submit(words, done)
+        lane.submit(lambda job: summary.words(library, self.keywords.words), done)
         lane.submit(
             lambda job: summary.filter_values(library.tables()[0], library.collections()), self.values_changed.emit
         )

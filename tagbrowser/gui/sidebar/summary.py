@@ -15,6 +15,7 @@ from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
 from tagbrowser.records import Facet, Folder, Keyword, PhotoCollection, Problem, Scope
 from tagbrowser.searching import facets
+from tagbrowser.suggesting.words.lexicon import ones_table
 
 ALL_FOLDERS = ""
 
@@ -48,6 +49,13 @@ class Words:
     nodes: Sequence[Node]
     completions: Completions
     uses: Mapping[str, int]
+    # What they were made from.
+    table: KeywordTable
+    branches: csr_array
+
+
+_NO_CELLS = csr_array((0, 0), dtype=np.float32)
+NO_WORDS = Words({}, (), Completions(), {}, KeywordTable.from_files((), _NO_CELLS), _NO_CELLS)
 
 
 def counts(library: Library, folder: str | None) -> Counts:
@@ -110,19 +118,11 @@ def filter_values(photos: PhotoTable, collections: Sequence[PhotoCollection]) ->
     return [*((name, value) for name in known for value in known[name]), *((name, value) for name, _, value in terms)]
 
 
-def _branch_counts(table: KeywordTable, paths: Sequence[str]) -> list[int]:
-    """Photos that have each path or anything below it, each counted once."""
+def _branches(table: KeywordTable, paths: Sequence[str]) -> csr_array:
+    """(columns, paths): which keywords are each path, or below it."""
     index = {path: at for at, path in enumerate(paths)}
-    pairs = [
-        (column, index[branch])
-        for column, entry in enumerate(table.entries)
-        for branch in (entry.path, *keywords.ancestors(entry.path))
-        if branch in index
-    ]
-    if not pairs:
-        return [0] * len(paths)
-    below = csr_array((np.ones(len(pairs), np.float32), np.array(pairs).T), shape=(len(table.entries), len(paths)))
-    return np.bincount((table.assigned @ below).indices, minlength=len(paths)).tolist()
+    lineages = (keywords.lineage(entry.path) for entry in table.entries)
+    return ones_table(([index[branch] for branch in each if branch in index] for each in lineages), len(paths))
 
 
 def _about(entry: Keyword) -> str:
@@ -135,20 +135,41 @@ def _about(entry: Keyword) -> str:
     return "\n".join(filter(None, (wording.path_of(entry.path), synonyms, *filter(flags.get, flags))))
 
 
-def words(library: Library) -> Words:
-    own = library.keywords()
-    entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
-    entries |= {entry.path: entry for entry in own}
-    paths = keywords.in_tree_order(entries)
-    nodes = [
-        Node(
-            key=path,
-            parent=path.rpartition(keywords.SEPARATOR)[0] or None,
-            label=keywords.leaf(path) + " ⊘" * entries[path].never_suggest + " (private)" * entries[path].is_private,
-            count=count,
-            about=_about(entries[path]),
-            is_dim=not count or entries[path].never_suggest,
+def _node(entry: Keyword, count: int) -> Node:
+    return Node(
+        key=entry.path,
+        parent=entry.path.rpartition(keywords.SEPARATOR)[0] or None,
+        label=keywords.leaf(entry.path) + " ⊘" * entry.never_suggest + " (private)" * entry.is_private,
+        count=count,
+        about=_about(entry),
+        is_dim=not count or entry.never_suggest,
+    )
+
+
+def words(library: Library, before: Words = NO_WORDS) -> Words:
+    """`before` itself if nothing has changed. Most edits change only counts, which is quick however long the list."""
+    table, old = library.keyword_table(), before.table
+    if table is old:
+        return before
+    uses = dict(zip(table.column, table.counts.tolist(), strict=True))
+    if table.entries is old.entries and _same_are_shown(old, table):
+        entries, branches, nodes = before.entries, before.branches, list(before.nodes)
+        completing = before.completions.by_use(uses)
+    else:
+        own = table.owners()
+        entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
+        entries |= {entry.path: entry for entry in own}
+        nodes = [_node(entries[path], 0) for path in keywords.in_tree_order(entries)]
+        branches, completing = (
+            _branches(table, [node.key for node in nodes]),
+            completions(own, library.starter_keywords()),
         )
-        for path, count in zip(paths, _branch_counts(library.keyword_table(), paths), strict=True)
-    ]
-    return Words(entries, nodes, completions(own, library.starter_keywords()), {e.path: own[e] for e in own})
+    # A photo counts once for a branch, however many of its keywords it has.
+    for at, count in enumerate(np.bincount((table.assigned @ branches).indices, minlength=len(nodes)).tolist()):
+        if count != nodes[at].count:
+            nodes[at] = _node(entries[nodes[at].key], count)
+    return Words(entries, nodes, completing, uses, table, branches)
+
+
+def _same_are_shown(old: KeywordTable, new: KeywordTable) -> bool:
+    return all(new.entries[column].listed for column in np.flatnonzero((old.counts > 0) != (new.counts > 0)))

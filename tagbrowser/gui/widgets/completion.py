@@ -32,6 +32,13 @@ class Completions:
     def of_names(cls, names: Sequence[str]) -> "Completions":
         return cls(names, [fold(f"\n{name}\n") for name in names], list(map(fold, names)), len(names))
 
+    def by_use(self, uses: Mapping[str, int]) -> "Completions":
+        """The same, with the owner's in the order of these counts."""
+        order = sorted(range(self.own), key=lambda at: (-uses[self.paths[at]], self.paths[at]))
+        lists = self.paths, self.names, self.folded_paths
+        paths, names, folded = ([*map(each.__getitem__, order), *each[self.own :]] for each in lists)
+        return Completions(paths, names, folded, self.own)
+
     def matching(self, typed: str) -> list[str]:
         wanted = fold(keywords.clean(typed.replace(">", keywords.SEPARATOR).strip('"“” ')))
         if not wanted:

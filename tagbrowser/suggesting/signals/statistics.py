@@ -203,11 +203,13 @@ def _once_each(series: Bursts, finished: np.ndarray, assigned: csr_array) -> np.
 
 def next_statistics(old: LibraryStatistics, snapshot: Snapshot, done: Completeness) -> LibraryStatistics:
     """`old` must be of the same library, at an earlier time. It cannot be used afterwards."""
-    index, lexicon, ridge, table = old.index, old.lexicon, old.ridge, snapshot.keywords
-    if not lexicon.fits(table.entries, table.counts):
+    index, ridge, table = old.index, old.ridge, snapshot.keywords
+    if (lexicon := old.lexicon.following(table)) is None:
         lexicon = _lexicon(snapshot, old.texts.model if old.texts else None)
         if old.texts:
             old.texts.follow(lexicon)
+    elif old.texts and old.texts.awaited[(lexicon.is_used > old.lexicon.is_used)[: lexicon.owned]].any():
+        old.texts.follow(lexicon)
     labelled = _once_each(
         series := bursts(snapshot.photos, snapshot.features, old.bursts), done.finished, table.assigned
     )

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core import packed
 from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import EmbedTexts, KeywordTable
 from tagbrowser.ranking.blend import logit, sigmoid
@@ -19,6 +20,7 @@ _LEAST_SHARE = 1e-4  # of the softmax: past this, being a side matter counts no 
 _HUBNESS_LIMITS = (0.2, 1.2)
 _RATE_SAMPLE = 512  # photos
 _BARE_STEP = 28
+_MANY_WORDS = 10_000  # from which their vectors are held in 8 bits
 # Keywords of the kinds that no picture can tell. A word is judged by how much nearer it is to things than to these.
 NAMES = (
     "Anna",
@@ -75,9 +77,9 @@ class ZeroShotScores:
     z_scores: np.ndarray  # (photos, starters)
     logits: np.ndarray  # (photos, starters) that each is in the picture
 
-    def z_score(self, texts: np.ndarray) -> np.ndarray:
+    def z_score(self, texts: packed.Vectors) -> np.ndarray:
         """(photos, texts): by how many deviations a text fits the photo better than words in general."""
-        return (self.vectors @ texts.T - self.mean) / np.float32(self.prior.deviation)
+        return (packed.products(self.vectors, texts) - self.mean) / np.float32(self.prior.deviation)
 
     def unknown_word_logits(self, z_score: np.ndarray) -> np.ndarray:
         """For words that are not in the vocabulary: they are taken to be exact ones."""
@@ -186,8 +188,8 @@ class WordVectors:
         rated = spread(index.sample, _RATE_SAMPLE)
         self.starter_rates = chance(self.zero_shot(rated).logits).sum(axis=0) / max(len(rated), 1)  # of the photos
         # By slot: the starter words, one that says nothing, and then the owner's.
-        self.vectors = np.vstack([model.vectors, model.centre])
-        self.deviations, self._unknown = self._deviations(self.vectors), len(model.vectors)
+        self.vectors: packed.Vectors = np.vstack([model.vectors, model.centre])
+        self.deviations, self._unknown = self._deviations(self.vectors[:]), len(model.vectors)
         self._nearest = np.append(np.arange(self._unknown), -1)
         self._slots: dict[Word, int] = {}
         self.slot = np.zeros(0, np.intp)  # by word
@@ -209,7 +211,7 @@ class WordVectors:
     def _add(self, words: list[Word]) -> None:
         vectors, is_known = _embed_known(self._embed_texts, [captions_for(*word) for word in words])
         self._slots |= {word: len(self.vectors) + at for at, word in enumerate(compress(words, is_known))}
-        self.vectors = np.vstack([self.vectors, vectors])
+        self.vectors = packed.joined(self.vectors, vectors, _MANY_WORDS)
         self.deviations = np.append(self.deviations, self._deviations(vectors))
         nearest, margin = self.model.meanings(vectors)
         self._nearest = np.append(self._nearest, np.where(margin >= self.model.prior.thing_margin, nearest, -1))

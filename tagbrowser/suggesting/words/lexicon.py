@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cache
 from itertools import compress
 
@@ -10,7 +11,6 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import SEPARATOR, leaf
 from tagbrowser.core.snapshot import KeywordTable
-from tagbrowser.records import Keyword
 from tagbrowser.suggesting.words.spelling import is_technical, path_key, word_key
 from tagbrowser.suggesting.words.vocabulary import starters
 
@@ -27,7 +27,7 @@ class Lexicon:
 
     def __init__(self, table: KeywordTable, with_starters: bool, translate: Translate | None = None) -> None:
         self.entries = table.entries
-        self._used = table.counts > 0
+        self._used, self._listed = table.counts > 0, np.array([entry.listed for entry in self.entries], bool)
         self.paths: list[str] = []
         self.synonyms: list[tuple[str, ...]] = []
         self._by_path: dict[tuple[str, ...], int] = {}
@@ -36,10 +36,12 @@ class Lexicon:
         self._add_owners(table)
         self.owned = len(self.paths)
         meanings = [starters_for(path, self.synonyms[word]) for word, path in enumerate(self.paths)]
+        self._is_translated = np.zeros(self.owned, bool)
         if translate and (foreign := [word for word, found in enumerate(meanings) if not found]):
             taken = {-1, *(at for found in meanings for at in found)}  # beside "clouds", "cloudy" is a word of its own
             for word, same in zip(foreign, translate([self.paths[word] for word in foreign]), strict=True):
                 meanings[word] += [] if same in taken else [same]
+                self._is_translated[word] = same >= 0
                 taken.add(same)
         starter_of = [found[0] if found else -1 for found in meanings]
         self.is_flat = self._is_flat(starter_of)
@@ -50,23 +52,43 @@ class Lexicon:
         self.says = ones_table(map(self._said, self.keys), len(self))
         self.word_of = np.array([next(iter(self.spelled(key)), 0) for key in self.keys], np.intp)  # by used column
         self.said_by, self._named_by = self.says.T.tocsr(), self.names.T.tocsr()
-        # Columns are in the order in which their keywords were first used.
-        self.newest = np.unique(self.word_of[self._used][-_NEWEST:])
-        self.listed = np.array([entry.listed for entry in self.entries], np.float32) @ self.names > 0
-        self.is_used = self._used.astype(np.float32) @ self.names > 0
+        self.listed = self._listed.astype(np.float32) @ self.names > 0
         generic = np.array([starter.is_generic for starter in starters()])
         self.is_generic = (self.starter >= 0) & generic[self.starter]  # `animal`: true, but it names nothing
         self.is_plain = (self.starter >= 0) & ~self.is_generic
         self.technical = np.array([is_technical(path) for path in self.paths], bool)
         refused = [entry.never_suggest or entry.is_category for entry in self.entries]
         self.refused_keys = {key[-1] for key in compress(self.keys, refused)}
-        self.barred = self._barred(np.array(refused, np.float32))
+        self._is_refused = np.array(refused, np.float32) @ self.names > 0
+        parents = {entry.path.rpartition(SEPARATOR)[0] for entry in self.entries}
+        self._is_heading = np.array([path in parents for path in self.paths], bool) & (self.starter < 0)
+        self._note_use()
+
+    def _note_use(self) -> None:
+        # Columns are in the order in which their keywords were first used.
+        self.newest = np.unique(self.word_of[self._used][-_NEWEST:])
+        self.is_used = self._used.astype(np.float32) @ self.names > 0
+        # What the owner never wants offered, and headings of their list that are on no photo themselves.
+        self.barred = self._is_refused | (self._is_heading & ~self.is_used)
 
     def __len__(self) -> int:
         return len(self.paths)
 
-    def fits(self, entries: tuple[Keyword, ...], counts: np.ndarray) -> bool:
-        return entries == self.entries and np.array_equal(counts > 0, self._used)
+    def following(self, table: KeywordTable) -> "Lexicon | None":
+        """For a later table that has the same words, as after the first use of a listed one. Otherwise None."""
+        if table.entries != self.entries:
+            return None
+        changed = np.flatnonzero((used := table.counts > 0) != self._used).tolist()
+        for column, word in zip(changed, self.word_of[changed].tolist(), strict=True):
+            # Use decides which spelling stands for the others, and whether a translation holds.
+            if not self._listed[column] or self.paths[word] != self.entries[column].path or self._is_translated[word]:
+                return None
+        if not changed:
+            return self
+        later = copy(self)
+        later._used = used
+        later._note_use()
+        return later
 
     def columns_of(self, word: int) -> tuple[np.ndarray, np.ndarray]:
         """Those that imply a word, and those that spell it."""
@@ -143,14 +165,6 @@ class Lexicon:
             self._add(paths[-1], keys)
             added.append(at)
         return added
-
-    def _barred(self, refused: np.ndarray) -> np.ndarray:
-        """What the owner never wants offered, and headings of their list that are on no photo themselves."""
-        parents = {entry.path.rpartition(SEPARATOR)[0] for entry in self.entries}
-        barred = refused @ self.names > 0
-        for word in np.flatnonzero(~self.is_used[: self.owned]):
-            barred[word] |= self.paths[word] in parents and self.starter[word] < 0
-        return barred
 
 
 def ones_table(rows: Iterable[Iterable[int]], width: int) -> csr_array:

@@ -10,6 +10,7 @@ from tagbrowser.suggesting.words.vocabulary import starters
 
 # A mark between digits stays: 1-2 is not 12.
 _JOINER = re.compile(r"(?<!\d)[\s_\-‐–.'’]+|[\s_\-‐–.'’]+(?!\d)")
+_REMEMBERED = 200_000  # words. A list that is longer would find none of its words here.
 _DEAD_KEYS = "^`´¨"
 _MAKERS = (
     "canon|nikon|nikkor|sony|fujifilm|fujinon|olympus|zuiko|panasonic|lumix|pentax|leica|hasselblad|ricoh|minolta|"
@@ -35,7 +36,7 @@ def folded(word: str) -> str:
     return _JOINER.sub("", plain) or plain
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(_REMEMBERED)
 def word_key(word: str) -> str:
     """The same for `Sea Birds`, `sea-bird` and `seabird`. Plurals are English ones."""
     key = folded(word)
@@ -48,7 +49,7 @@ def path_key(keyword: str) -> tuple[str, ...]:
     return tuple(map(word_key, levels(keyword)))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(_REMEMBERED)
 def is_technical(keyword: str) -> bool:
     """A camera, lens, setting, file name or machine tag."""
     word = leaf(keyword).casefold().strip(_DEAD_KEYS)
