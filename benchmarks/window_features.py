@@ -115,10 +115,10 @@ def finding(timed: Stopwatch) -> Cells:
 
 def upkeep(timed: Stopwatch, folder: Path) -> Cells:
     window, library = timed.window, timed.window.session.library
+    library.add(library.ids(scope := library.scope(folder)), ["sky"])
     window.workspace.show_folder(str(folder))
     yield timed.dialog(f"Check the keywords of {SHOOT}", "audit")
     yield timed.dialog("Propose a hierarchy", "hierarchy")
-    library.add(library.ids(scope := library.scope(folder)), ["saved"])
     yield timed(f"Save {SHOOT} sidecars", lambda: window.saver.save(scope=scope))
     assert len(list(folder.glob("*.xmp"))) == library.count(scope)
 

@@ -38,7 +38,9 @@ def pairs(connection: Connection) -> list[tuple[int, int]]:
     """The identical first, and then the likest."""
     identical = connection.execute(
         "SELECT first, id FROM photos JOIN (SELECT fingerprint, min(id) AS first FROM photos WHERE NOT missing"
-        " AND fingerprint != '' GROUP BY fingerprint HAVING count(*) > 1) USING (fingerprint)"
+        # The index alone tells which are repeated, which spares reading every photo.
+        " AND fingerprint IN (SELECT fingerprint FROM photos WHERE fingerprint > '' GROUP BY 1 HAVING count(*) > 1)"
+        " GROUP BY fingerprint) USING (fingerprint)"
         " WHERE NOT missing AND id != first"
     )
     return [*identical, *connection.execute(f"SELECT one, other FROM copies {_BOTH_THERE} ORDER BY likeness DESC")]

@@ -56,6 +56,8 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
     values = np.array(numbers, float).T
 
     def column(old: np.ndarray, new: np.ndarray | Sequence[int]) -> np.ndarray:
+        if len(old) == len(all_ids) and np.array_equal(old[rows], np.asarray(new, old.dtype), equal_nan=True):
+            return old
         grown = np.zeros((len(all_ids), *old.shape[1:]), old.dtype)
         grown[: len(old)] = old
         grown[rows] = new
@@ -76,8 +78,8 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         return {row: value for row, value in {**old, **changed}.items() if value is not None} if changed else old
 
     return PhotoTable(
-        ids=read_only(all_ids),
-        names=all_names,
+        ids=column(table.ids, ids),
+        names=table.names if all_names == table.names else all_names,
         folder=labels(table.folder, folders),
         taken=column(table.taken, values[:, 0]),
         exposure=column(table.exposure, values[:, 1:5]),

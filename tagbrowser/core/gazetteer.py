@@ -91,9 +91,12 @@ def path_at(latitude: float, longitude: float) -> str:
 
 
 @cache
-def _town_keys(word_key: Callable[[str], str]) -> np.ndarray:
+def _towns_by_key(initial: str, word_key: Callable[[str], str]) -> tuple[np.ndarray, np.ndarray]:
+    """The towns whose key may begin so, and the hash of each key. All of them would take half a second."""
     towns = _towns()
-    return np.array([hash(word_key(towns.name(town))) for town in range(len(towns.points))])
+    first = np.frombuffer(towns.names.lower(), np.uint8)[towns.name_bounds[:-1]]
+    some = np.flatnonzero((first == min(ord(initial or " "), 255)) | (first < ord("a")) | (first > ord("z")))
+    return some, np.array([hash(word_key(towns.name(town))) for town in some.tolist()])
 
 
 def near_name(positions: np.ndarray, key: str, word_key: Callable[[str], str]) -> np.ndarray:
@@ -102,7 +105,8 @@ def near_name(positions: np.ndarray, key: str, word_key: Callable[[str], str]) -
 
     towns = _towns()
     regions = [at for at, names in enumerate(towns.regions) if key in map(word_key, _everyday(*names))]
-    named = np.isin(towns.region, regions) | (_town_keys(word_key) == hash(key))
+    named, (some, keys) = np.isin(towns.region, regions), _towns_by_key(key[:1], word_key)
+    named[some[keys == hash(key)]] = True
     if not named.any():
         return np.zeros(len(positions), bool)
     return np.isfinite(KDTree(towns.points[named]).query(on_sphere(positions), distance_upper_bound=150)[0])

@@ -27,7 +27,9 @@ class Packed:
         return len(self.levels)
 
     def __getitem__(self, rows: Any) -> np.ndarray:
-        return self.levels[rows] * self.steps[rows][..., None]
+        vectors = self.levels[rows].astype(np.float32)
+        vectors *= self.steps[rows][..., None]
+        return vectors
 
     def __setitem__(self, rows: np.ndarray | slice, vectors: "Vectors") -> None:
         if isinstance(vectors, Packed):

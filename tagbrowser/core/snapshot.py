@@ -35,6 +35,14 @@ class Labels:
     names: tuple[str, ...]
 
 
+def _same(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    if isinstance(one, Labels):
+        return one.names == other.names and _same(one.codes, other.codes)
+    return np.array_equal(one, other, equal_nan=True) if isinstance(one, np.ndarray) else bool(one == other)
+
+
 @dataclass(frozen=True, eq=False)
 class PhotoTable:
     ids: np.ndarray  # ascending
@@ -75,13 +83,12 @@ class PhotoTable:
         found = self.positions(ids)
         return found[found >= 0]
 
-    def equals(self, other: "PhotoTable") -> bool:
-        def same(one: Any, two: Any) -> bool:
-            if isinstance(one, Labels):
-                return one.names == two.names and same(one.codes, two.codes)
-            return np.array_equal(one, two, equal_nan=True) if isinstance(one, np.ndarray) else bool(one == two)
-
-        return all(same(getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+    def has_same_shots(self, other: "PhotoTable") -> bool:
+        """Whether only what the owner thinks and says of the photos differs, as after a star or a caption."""
+        names = (
+            each.name for each in fields(self) if each.name not in ("rating", "labels", "flags", "texts", "mentions")
+        )
+        return all(_same(getattr(self, name), getattr(other, name)) for name in names)
 
     def take(self, rows: np.ndarray) -> "PhotoTable":
         def part(column: Any) -> Any:

@@ -75,7 +75,7 @@ class ExposureGuesser:
         self._times = self._photos.taken[self._by_time]
 
     def is_for(self, snapshot: Snapshot) -> bool:
-        return snapshot.photos is self._photos and snapshot.features.present is self._present
+        return snapshot.features.present is self._present and snapshot.photos.has_same_shots(self._photos)
 
     def estimate(self, vectors: Vectors, row: int) -> Estimate:
         missing = np.flatnonzero(np.isnan(self._photos.exposure[row])).tolist() if self._present[row] else []

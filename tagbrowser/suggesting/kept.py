@@ -38,7 +38,7 @@ def recall(store: Cache, snapshot: Snapshot, embed_texts: EmbedTexts | None) -> 
     if has_renumbered(old.snapshot, snapshot):
         return None
     # What did not change is to be the same object, or all that follows from it would be worked out again.
-    if old.snapshot.photos.equals(snapshot.photos):
+    if old.context.photos.has_same_shots(snapshot.photos):
         old.context.photos = snapshot.photos
     if np.array_equal(old.bursts.present, snapshot.features.present):
         old = replace(old, bursts=replace(old.bursts, present=snapshot.features.present))

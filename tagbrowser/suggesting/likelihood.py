@@ -129,10 +129,8 @@ def _clues(subject: Subject) -> np.ndarray:
     holders = np.flatnonzero(subject.has)
     directions = [] if subject.text is None else [subject.text]
     directions.append((statistics.ridge.inverse @ statistics.ridge.summed(csr_array(subject.columns[None]))[0])[:-1])
-    clues = list(index.along(np.array(directions)))
-    if len(holders):
-        examples = blocks(spread(holders, _EXAMPLES), 8)
-        clues.append(np.max([index.along(index.unit(some)).max(axis=0) for some in examples], axis=0))
+    fits = index.along(np.vstack([*directions, index.unit(spread(holders, _EXAMPLES))]))
+    clues = [*fits[: len(directions)], *([fits[len(directions) :].max(axis=0)] if len(holders) else [])]
     company = np.bincount(table.assigned[holders].indices, minlength=len(table.entries)) / (table.counts + 2)
     clues.append(np.sqrt(table.assigned @ company.astype(np.float32) / np.maximum(statistics.sizes, 1)))
     clues += [_shares(subject, statistics.context.groups[name].codes) for name in ("shoot", "folder", "camera", "area")]

@@ -23,7 +23,7 @@ class Unfinished:
     def completeness(self, photos: PhotoTable, table: KeywordTable) -> Completeness:
         with self._lock:
             seen, done = self._last or (None, None)
-            context = done.context if done and done.context.photos is photos else Context(photos)
+            context = done.context if done and done.context.photos.has_same_shots(photos) else Context(photos)
             if not (done and seen is table and context is done.context):
                 done = completeness(table, context, self._prior or shipped_priors().completeness, done)
             self._last = table, done

@@ -17,6 +17,7 @@ from tagbrowser.gui.app.application import open_library
 from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.gui.browse.grid.geometry import Geometry
 from tagbrowser.gui.jobs.lane import Lane
+from tagbrowser.gui.sidebar import summary
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import completions, split_last
 from tagbrowser.library import Library
@@ -109,3 +110,16 @@ def test_a_damaged_catalogue_offers_its_backup(qtbot, folder):
     QTimer.singleShot(0, lambda: qtbot.keyClick(QApplication.activeModalWidget(), "\r"))
     with open_library(None) as restored:
         assert restored.count() == 18
+
+
+def test_the_keyword_tree_follows_counts_as_if_it_were_made_anew(library, shoots):
+    def seen(words):
+        return list(words.nodes), words.completions, dict(words.entries), words.uses
+
+    library.describe_keyword(Keyword("Jobs|Acme", listed=True))
+    words, ids = summary.words(library), library.ids()
+    for edit, keyword in [(library.add, "sea"), (library.add, "Jobs|Acme"), (library.remove, "sea")]:
+        edit(ids, [keyword])
+        before, words = words, summary.words(library, words)
+        assert seen(before) != seen(words) == seen(summary.words(library))
+        assert (words.branches is before.branches) == (edit == library.add)

@@ -5,6 +5,7 @@ import pytest
 
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED
+from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting import suggester as suggesters
 from tests import pictures
 from tests.toys import ToyEncoder
@@ -98,3 +99,19 @@ def test_a_plural_is_the_same_word_only_where_it_means_the_same(library, shoots,
     library.add([photo], [keyword])
     results = library.search(query)
     assert (photo in results.ids[~results.by_estimate]) == is_fact
+
+
+def test_a_star_keeps_what_was_measured_and_a_caption_still_counts(library, shoots):
+    def context():
+        with library._engines.get().suggester() as (suggester, snapshot):
+            return suggester.fitted(snapshot, 1)[0].context
+
+    def score():
+        return {s.keyword: s.score for s in library.suggest([photo], SuggestOptions(top=50))[photo]}.get("sea", 0)
+
+    photo = next(each.id for each in library.photos(library.ids()) if "sea" not in each.keywords)
+    first, before = context(), score()
+    library.set_fields([photo], {"rating": "4", "caption": "By the sea"})
+    assert context() is first and score() > before
+    library.set_fields([photo], {"taken": "2001-02-03T04:05:06"})
+    assert context() is not first

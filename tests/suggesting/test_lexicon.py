@@ -3,9 +3,14 @@
 from collections import Counter
 from itertools import chain
 
+from scipy.sparse import csr_array
+
 from tagbrowser.core.keywords import checked, leaf
+from tagbrowser.core.snapshot import KeywordTable
+from tagbrowser.records import Keyword
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.words.lexicon import Lexicon
 from tagbrowser.suggesting.words.spelling import is_technical, word_key
 from tagbrowser.suggesting.words.vocabulary import starter_keywords, starters
 
@@ -82,3 +87,18 @@ def test_no_text_is_embedded_but_those_announced(album, text_tower):
     album.describe("Hund", synonyms=("Köter",), listed=True)
     album.suggest(album.fill(2).add("dog"))
     assert set(asked) == {*fixed_texts(), *chain(*owner_texts(album.snapshot().keywords))}
+
+
+def test_the_first_use_of_a_listed_word_gives_what_a_new_lexicon_would():
+    entries = (*(Keyword(path, listed=True) for path in ("Jobs", "Jobs|Acme", "dog", "dogs")), Keyword("fog"))
+
+    def table(*used):
+        return KeywordTable.from_files(entries, csr_array([[float(entry.path in used) for entry in entries]]))
+
+    def state(lexicon):
+        return {path: (lexicon.is_used[at], lexicon.barred[at]) for at, path in enumerate(lexicon.paths)}
+
+    before = Lexicon(table(), with_starters=True)
+    later = before.following(table("Jobs", "dog"))
+    assert state(later) == state(Lexicon(table("Jobs", "dog"), with_starters=True)) != state(before)
+    assert before.following(table("dogs")) is None and before.following(table("fog")) is None

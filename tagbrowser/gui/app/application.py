@@ -23,7 +23,7 @@ from tagbrowser.gui.widgets import theme
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
 
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _ALREADY_OPEN = "tagbrowser is already open on this catalogue. Use that window: File › Open folder adds a folder to it."
 
 
@@ -54,7 +54,8 @@ def tune_for_threads() -> None:
     # glibc would give each lane a heap of its own, and keep in each the most that it ever held.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)  # larger arrays would leave holes in the heap
+        mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # larger arrays would leave holes in the heap
+        mallopt(_M_TRIM_THRESHOLD, 24 * 2**20)
     # BLAS threads spin while they wait for each other, which is ruinous when indexing has every core.
     threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagbrowser.ranking.vote import NOBODY, vote_weights
-from tagbrowser.suggesting.signals.context import DAY, sample_members
+from tagbrowser.suggesting.signals.context import DAY, caption_phrases, sample_members
 from tagbrowser.suggesting.signals.neighbours import Neighbours
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import ZeroShotScores
@@ -55,7 +55,7 @@ class Batch:
 
     @cached_property
     def in_caption(self) -> csr_array:
-        return self._mentioned(self.statistics.context.caption_phrases)
+        return self._mentioned(partial(caption_phrases, self.statistics.snapshot.photos))
 
     def _mentioned(self, phrases: Callable[[int], set[str]]) -> csr_array:
         """(photos, words)"""

@@ -51,6 +51,8 @@ def sample_members(members: np.ndarray, bounds: np.ndarray, groups: np.ndarray, 
 
 
 class Context:
+    """It holds for every table that `has_same_shots`."""
+
     def __init__(self, photos: PhotoTable) -> None:
         self.photos = photos
         self._folder_phrases: dict[int, set[str]] = {}
@@ -100,9 +102,6 @@ class Context:
             self._folder_phrases[code] = {key for name in nearest for key in _phrases(name)} - _SAYS_NOTHING
         return self._folder_phrases[code]
 
-    def caption_phrases(self, row: int) -> set[str]:
-        return _phrases(self.photos.texts.get(row, "")[:500])
-
     def _shoots(self) -> np.ndarray:
         """A day; for undated photos a folder, unless it is too large to be one occasion."""
         folder, undated = self.photos.folder.codes, np.isnan(self.photos.taken)
@@ -120,6 +119,10 @@ class Context:
         latitude, longitude = self.photos.position.astype(np.float64).T
         band = np.round(latitude * 111 / km)
         return band * 1e6 + np.round(longitude * 111 * np.cos(np.radians(band * km / 111)) / km)
+
+
+def caption_phrases(photos: PhotoTable, row: int) -> set[str]:
+    return _phrases(photos.texts.get(row, "")[:500])
 
 
 def _phrases(text: str) -> set[str]:

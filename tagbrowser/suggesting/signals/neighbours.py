@@ -136,10 +136,10 @@ class NeighbourIndex:
         return rows[np.argsort(self._ivf_lists[rows, 0], kind="stable")]
 
     def _search(self, at: np.ndarray, rows: np.ndarray, pool: np.ndarray, count: int) -> Iterator[Neighbours]:
-        vectors, padded = self._vectors[pool], np.pad(pool, (0, count))
+        vectors, padded = packed.part(self._vectors, pool), np.pad(pool, (0, count))
         for part in blocks(at, self._batch):
             queries = self.unit(rows[part])
-            similarities = (queries @ vectors.T - (queries @ self._mean)[:, None]) * self._scale[pool]
+            similarities = (packed.products(queries, vectors) - (queries @ self._mean)[:, None]) * self._scale[pool]
             similarities[rows[part][:, None] == pool] = NOBODY
             best, similarity = most_similar(similarities, count)
             del similarities  # or it would be held while the batch is scored

@@ -79,7 +79,7 @@ class PlaceWords:
         """The allowed rows that are near any place of that name."""
         position = self._statistics.snapshot.photos.position
         rows = np.flatnonzero(allowed & ~np.isnan(position[:, 0]))
-        return rows[near_name(position[rows], key, word_key)] if len(rows) else rows
+        return rows[near_name(position[rows], key, word_key.__wrapped__)] if len(rows) else rows
 
     def _name(self, names: tuple[str, ...]) -> tuple[str, int]:
         if names not in self._named:
