@@ -35,9 +35,10 @@ def megabytes(count: float) -> str:
     return f"{count / 1e6:,.0f} MB"
 
 
-def faster(work: str, ours: float, theirs: float, target: float) -> Row:
+def faster(work: str, ours: float, theirs: float, target: float | None) -> Row:
     ratio = theirs / ours
-    return Row(work, duration(ours), duration(theirs), f"{ratio:.1f}× as fast", f"≥ {target:g}×", ratio >= target)
+    verdict = (f"≥ {target:g}×", ratio >= target) if target else ()
+    return Row(work, duration(ours), duration(theirs), f"{ratio:.1f}× as fast", *verdict)
 
 
 def slower(work: str, ours: float, baseline: float, target: float | None) -> Row:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__
 from PIL import Image
 
 from benchmarks.measuring import Row, faster, megabytes, run
@@ -19,6 +20,7 @@ from tagbrowser.vision.siglip.encoder import Encoder
 
 FILES = 200
 TAGBROWSER = (sys.executable, "-m", "tagbrowser")
+HAS_VNNI = __cpu_features__["AVX512VNNI"]
 _QUANTISATION = 0xDB
 
 
@@ -33,13 +35,13 @@ def variant(jpeg: bytes, number: int) -> bytes:
     return jpeg[: at + 67] + steps + jpeg[at + 69 :]
 
 
-def distinct_files(originals: Path, folder: Path) -> list[Path]:
+def distinct_files(originals: Path, folder: Path, first: int = 0) -> list[Path]:
     jpegs = [path.read_bytes() for path in sorted(originals.rglob("*")) if path.suffix.lower() in (".jpg", ".jpeg")]
     if not jpegs:
         raise SystemExit(f"There is no JPEG in {originals}.")
     folder.mkdir()
     paths = [folder / f"{number:03}.jpg" for number in range(FILES)]
-    for number, path in enumerate(paths):
+    for number, path in enumerate(paths, first):
         path.write_bytes(variant(jpegs[number % len(jpegs)], number // len(jpegs)))
     return paths
 
@@ -56,7 +58,7 @@ def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     command = [arguments.reference_python, Path(__file__).with_name("reference.py"), scratch / "reference.npz", *files]
     command += ["--threads", encoder.workers, *(["--source", arguments.source] if arguments.source else [])]
     theirs = run(command, is_processor)
-    yield faster(f"Index {FILES} full-size JPEGs, whole process", ours.seconds, theirs.seconds, 4.5)
+    yield faster(f"Index {FILES} full-size JPEGs, whole process", ours.seconds, theirs.seconds, 8 if HAS_VNNI else 4.5)
 
     with Library(catalog) as library, np.load(scratch / "reference.npz") as reference:
         snapshot = library.snapshot()
@@ -64,7 +66,7 @@ def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         cosine = (snapshot.features.vectors[np.argsort(snapshot.photos.names)] * reference["pictures"]).sum(1).mean()
         model_seconds = float(reference["cpu_seconds" if is_processor else "seconds"])
     yield Row(
-        "Mean cosine of the stored vectors to the baseline's", f"{cosine:.3f}", target="≥ 0.995", met=cosine >= 0.995
+        "Mean cosine of the stored vectors to the baseline's", f"{cosine:.4f}", target="≥ 0.995", met=cosine >= 0.995
     )
 
     with Image.open(files[0]) as opened:
@@ -74,7 +76,7 @@ def index_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     start = clock()
     with ThreadPoolExecutor(encoder.workers) as pool:
         list(pool.map(encoder.embed_pictures, [[picture]] * FILES))
-    yield faster(f"The image model alone, {FILES} photos", clock() - start, model_seconds, 6)
+    yield faster(f"The image model alone, {FILES} photos", clock() - start, model_seconds, 6 if HAS_VNNI else None)
 
 
 def install_rows(arguments: Namespace, scratch: Path) -> Iterator[Row]:

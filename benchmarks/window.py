@@ -8,6 +8,7 @@ LARGE_CATALOG is one that benchmarks.large_catalog built. A copy of it is edited
 import argparse
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -88,6 +89,11 @@ def soak(window: "Window", minutes: float) -> Script:
     print(Row(work, megabytes(late), megabytes(early), f"{late / early:.2f}×", "no growth", late <= 1.02 * early))
 
 
+def peak_memory(work: str) -> Row:
+    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Row(work, megabytes(peak), target="≤ 1,000 MB", met=peak <= 1e9)
+
+
 def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> None:
     from PySide6.QtCore import Qt, QTimer
 
@@ -116,7 +122,7 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             work = "Launch to the first suggestions, against that"
             print(Row(work, duration(first), duration(seconds), f"{ratio:.2f}×", "≤ 1.5×", ratio <= 1.5))
             yield from until(window.is_settled)
-            yield from scroll_while_indexing(window, new_folder)
+            yield from scroll_while_indexing(window, f"{new_folder}/first")
             yield from until(window.is_settled)
             print(
                 Row(
@@ -136,6 +142,10 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             yield from soak(window, minutes)
             over = f"{duration(max(stalls))}; {sum(stall >= 0.1 for stall in stalls)} over 100 ms"
             print(Row("The longest stall in that use", over, target="< 100 ms", met=max(stalls) < 0.1))
+            print(peak_memory("Peak memory until then"))
+            window.folders.refresh(f"{new_folder}/second")
+            yield from until(window.is_settled)
+            print(peak_memory("The same after indexing again, with both towers loaded"))
 
         script, timer = whole(), QTimer(window, interval=4, timerType=Qt.TimerType.PreciseTimer)
 
@@ -167,7 +177,7 @@ def main() -> None:
     # Imported here, so that the launch that is measured does not pay for them.
     from benchmarks.large_catalog import settled_copy
     from benchmarks.measuring import HEADER, run
-    from benchmarks.speed_index import distinct_files
+    from benchmarks.speed_index import FILES, distinct_files
     from tagbrowser.library import Library
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -175,7 +185,9 @@ def main() -> None:
         if not args.first_time:
             with Library(catalog) as library:  # as the window leaves it, with a photo selected
                 library.suggest(library.ids()[:1])
-        folder = distinct_files(Path(args.fullsize), Path(scratch, "new"))[0].parent
+        (folder := Path(scratch, "new")).mkdir()
+        for at, name in enumerate(("first", "second")):
+            distinct_files(Path(args.fullsize), folder / name, at * FILES)
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
         subprocess.run(
@@ -184,14 +196,6 @@ def main() -> None:
         command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
         done = run([*command, "--launched", time.time()], False, environment)
     print(HEADER, done.output, sep="\n", end="")
-    print(
-        Row(
-            "Peak memory of the window, with the model",
-            megabytes(done.peak_bytes),
-            target="≤ 1,000 MB",
-            met=done.peak_bytes <= 1e9,
-        )
-    )
 
 
 if __name__ == "__main__":

@@ -222,7 +222,8 @@ class Library:
         """Fit what suggestions need. `close` keeps it for the next process."""
         with self._engines.get().suggester(job) as (suggester, snapshot):
             suggester.fitted(snapshot, len(snapshot.photos))
-        gaussian_process.warm_up()
+        if self._engines.learns_later.is_set():  # so someone is going to wait for this process's answers
+            gaussian_process.warm_up()
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
