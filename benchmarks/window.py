@@ -144,8 +144,10 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             print(Row("The longest stall in that use", over, target="< 100 ms", met=max(stalls) < 0.1))
             print(peak_memory("Peak memory until then"))
             window.folders.refresh(f"{new_folder}/second")
+            yield from until(lambda: "Analysing" in window.indexer.text.text())
+            window.workspace.search("a phrase that is new")
             yield from until(window.is_settled)
-            print(peak_memory("The same after indexing again, with both towers loaded"))
+            print(peak_memory("The same after a search during indexing, which needs both towers"))
 
         script, timer = whole(), QTimer(window, interval=4, timerType=Qt.TimerType.PreciseTimer)
 
@@ -190,9 +192,8 @@ def main() -> None:
             distinct_files(Path(args.fullsize), folder / name, at * FILES)
         # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
-        subprocess.run(
-            [sys.executable, "-c", "import tagbrowser.gui.app.application, psutil"], env=environment, check=True
-        )
+        modules = "tagbrowser.gui.app.application, psutil, onnxruntime, scipy.cluster.hierarchy, scipy.special"
+        subprocess.run([sys.executable, "-c", f"import {modules}"], env=environment, check=True)
         command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
         done = run([*command, "--launched", time.time()], False, environment)
     print(HEADER, done.output, sep="\n", end="")

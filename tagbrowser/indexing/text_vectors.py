@@ -72,7 +72,7 @@ class TextVectors:
             features.put_text_vectors(connection, self._model.id, vectors)
 
     def warm_up(self) -> None:
-        self._recent("")
+        self._encoder.embed_texts([""])
 
     def of_queries(self, texts: Sequence[str]) -> np.ndarray:
         """Kept in memory only: what the user searched for is not stored."""

@@ -260,3 +260,10 @@ def test_the_keyboard_shows_which_photos_a_suggestion_is_for_before_accepting(us
     assert {photo for at, photo in enumerate(user.grid.results.ids) if user.grid.tile(at).highlighted} == set(
         offer.photos
     )
+
+
+def test_the_text_tower_loads_while_a_keyword_is_being_typed(user, encoder):
+    user.panel.entry.setFocus()
+    encoder.texts.clear()
+    user.type("kingfisher")
+    assert encoder.texts == [""]

@@ -36,6 +36,16 @@ class Window(QMainWindow):
         self.setWindowIcon(icon())
         self.setAcceptDrops(True)
         session = self.session = Session(library, self)
+        library.learn_later()
+        if library.folders():  # while the window is being built. If it fails, so will the first question.
+            session.lanes["panel"].submit(library.warm_up, failed=lambda error: None)
+        try:
+            self._build(session)
+        except BaseException:
+            session.stop()  # Qt would abort on a thread that is still running
+            raise
+
+    def _build(self, session: Session) -> None:
         theme.apply(session.memory.get("theme", "system"))
         workspace = self.workspace = Workspace(session)
         self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
@@ -125,7 +135,6 @@ class Window(QMainWindow):
                     memory.get("folder", "") or None, view if view in VIEWS else "all", memory.get("query", "")
                 )
                 panel = self.session.lanes["panel"]
-                panel.submit(self.session.library.warm_up, failed=lambda error: None)  # the first question meets it too
                 self.session.go(at)
                 # After the first thumbnails and suggestions, which are what the user is waiting for.
                 kit.delayed(700, lambda: panel.submit(bool, lambda _: self.folders.refresh(None)), self).start()
@@ -154,10 +163,10 @@ class Window(QMainWindow):
         ).items():
             memory.put(name, value)
 
-    def _expect_words(self) -> None:
-        library = self.session.library
-        # Whatever fails here is told when the words come.
-        self.session.lanes["learning"].submit(lambda job: library.expect_words(), key=self, failed=lambda error: None)
+    def _expect_words(self, typed: str) -> None:
+        library, lane = self.session.library, self.session.lanes["learning"]
+        if len(typed) == 1:  # whatever fails here is told when the words come
+            lane.submit(lambda job: library.expect_words(), key=self, failed=lambda error: None)
 
     def _show_opened(self, folder: str | None) -> None:
         self.session.is_reading = True

@@ -40,7 +40,6 @@ class Indexer(QWidget):
         self.bar.setAccessibleName("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(kit.row(self.bar, self.text, self.pause_button))
-        session.library.learn_later()
         session.keywords_changed.connect(self._learn)
 
     def _learn(self) -> None:

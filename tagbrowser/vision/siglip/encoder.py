@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip import inputs, layout, probes, publisher
 
 MIN_COSINE = 0.98  # on one probe, which varies more than the mean that the installer checks
+_IDLE_SECONDS = 10
 REINSTALL = "Install it again, in the window or with `tagbrowser model install`."
 
 log = logging.getLogger(__name__)
@@ -28,6 +30,7 @@ class Encoder:
         self._image_lock, self._text_lock = threading.Lock(), threading.Lock()
         self._image: Session | None = None
         self._text: tuple[inputs.Tokens, Session] | None = None
+        self._last_text = 0.0
 
     @property
     def has_text_tower(self) -> bool:
@@ -55,17 +58,20 @@ class Encoder:
     def _image_tower(self) -> Session:
         with self._image_lock:
             if self._image is None:
+                if time.monotonic() - self._last_text > _IDLE_SECONDS:
+                    self._text = None  # makes room
                 self._image = _load_image_tower(self._folder, self._manifest())
             return self._image
 
     def _text_tower(self) -> tuple[inputs.Tokens, Session]:
         with self._text_lock:
-            if self._text is None:
+            self._last_text = time.monotonic()
+            if (tower := self._text) is None:
                 if not self.has_text_tower:
                     raise ModelError(NO_TEXT_TOWER)
                 graph = _intact(self._folder, self._manifest(), layout.TEXT_GRAPH)
-                self._text = inputs.Tokens(graph.parent), _sound(Session(graph), probes.saved(graph))
-            return self._text
+                tower = self._text = inputs.Tokens(graph.parent), _sound(Session(graph), probes.saved(graph))
+            return tower
 
     def _manifest(self) -> layout.Manifest:
         manifest = layout.read_manifest(self._folder)

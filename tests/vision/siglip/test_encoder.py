@@ -58,6 +58,15 @@ def test_nothing_is_loaded_until_it_is_needed(folder):
         encoder.embed_texts(["dog"])
 
 
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_an_idle_text_tower_makes_room_for_the_image_tower(installed, seconds):
+    model = Encoder(installed)
+    before = model.embed_texts(["a dog"])
+    model._last_text -= seconds
+    model.embed_pictures(PICTURES[:1])
+    assert (model._text is None) == bool(seconds) and np.array_equal(model.embed_texts(["a dog"]), before)
+
+
 def test_every_damaged_or_missing_file_is_named(installed):
     def use():
         Encoder(installed).embed_pictures(PICTURES[:1])
