@@ -1,5 +1,7 @@
 """Chooses the front end, so that the command line never imports Qt."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -26,6 +28,9 @@ def main() -> int:
         return self_test.run(args.catalog)
     from tagbrowser.cli.main import run_command
 
+    # Collecting among a large library's records, and again at exit, would be a quarter of a short command's time.
+    gc.set_threshold(20_000, 20, 100)
+    atexit.register(gc.freeze)
     return run_command(args)
 
 
