@@ -9,7 +9,6 @@ import argparse
 import os
 import random
 import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -122,6 +121,8 @@ def play(catalog: Path, new_folder: str, minutes: float, launched: float) -> Non
             work = "Launch to the first suggestions, against that"
             print(Row(work, duration(first), duration(seconds), f"{ratio:.2f}×", "≤ 1.5×", ratio <= 1.5))
             yield from until(window.is_settled)
+            if not minutes:
+                return
             yield from scroll_while_indexing(window, f"{new_folder}/first")
             yield from until(window.is_settled)
             print(
@@ -169,7 +170,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalog", type=Path)
     parser.add_argument("--fullsize", required=True, help="a folder with a few camera JPEGs")
-    parser.add_argument("--minutes", type=float, default=20, help="of scripted use")
+    parser.add_argument("--minutes", type=float, default=20, help="of scripted use; 0 measures only the launch")
     parser.add_argument("--first-time", action="store_true", help="as if only commands had been used before")
     parser.add_argument("--launched", type=float, help=argparse.SUPPRESS)  # set for the process that is measured
     args = parser.parse_args()
@@ -180,22 +181,20 @@ def main() -> None:
     from benchmarks.large_catalog import settled_copy
     from benchmarks.measuring import HEADER, run
     from benchmarks.speed_index import FILES, distinct_files
-    from tagbrowser.library import Library
+    from tagbrowser.catalog import cache
 
     with tempfile.TemporaryDirectory() as scratch:
         catalog = settled_copy(args.catalog, Path(scratch))
-        if not args.first_time:
-            with Library(catalog) as library:  # as the window leaves it, with a photo selected
-                library.suggest(library.ids()[:1])
         (folder := Path(scratch, "new")).mkdir()
         for at, name in enumerate(("first", "second")):
             distinct_files(Path(args.fullsize), folder / name, at * FILES)
-        # An installed program starts from compiled modules.
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{scratch}/compiled", "PYTHONDONTWRITEBYTECODE": ""}
-        modules = "tagbrowser.gui.app.application, psutil, onnxruntime, scipy.cluster.hierarchy, scipy.special"
-        subprocess.run([sys.executable, "-c", f"import {modules}"], env=environment, check=True)
-        command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder, "--minutes", args.minutes]
-        done = run([*command, "--launched", time.time()], False, environment)
+        command = [sys.executable, "-m", "benchmarks.window", catalog, "--fullsize", folder]
+        # The day before: it leaves a photo selected, and the modules compiled, as an installed program has them.
+        run([*command, "--minutes", 0, "--launched", time.time()], False, environment)
+        for entry in cache.folder(catalog).glob("corrections-*") if args.first_time else ():
+            entry.unlink()
+        done = run([*command, "--minutes", args.minutes, "--launched", time.time()], False, environment)
     print(HEADER, done.output, sep="\n", end="")
 
 

@@ -115,7 +115,7 @@ def finding(timed: Stopwatch) -> Cells:
 
 def upkeep(timed: Stopwatch, folder: Path) -> Cells:
     window, library = timed.window, timed.window.session.library
-    library.add(library.ids(scope := library.scope(folder)), ["sky"])
+    library.add(library.ids(scope := library.scope(folder)), ["sky", "saved"])
     window.workspace.show_folder(str(folder))
     yield timed.dialog(f"Check the keywords of {SHOOT}", "audit")
     yield timed.dialog("Propose a hierarchy", "hierarchy")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from tagbrowser.progress import Job
 
 _POLL_SECONDS = 0.05
-_HEAVY_SECONDS = 0.3
+_HEAVY_SECONDS = 0.15
 
 
 @contextmanager

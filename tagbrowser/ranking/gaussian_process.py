@@ -23,11 +23,13 @@ _SUREST = 1e-6
 @dataclass(frozen=True, eq=False)
 class Posterior:
     weights: np.ndarray  # (n,) the mean moves by `covariance @ weights`
-    whitener: np.ndarray  # (n, n) the variance falls by the squared length of `covariance @ whitener`
+    whitener: (
+        np.ndarray
+    )  # (n, n) in half precision: the variance falls by the squared length of `covariance @ whitener`
 
     def probabilities(self, priors: np.ndarray, variances: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         """For new points, from their probabilities before any example, and their (points, n) covariance with those."""
-        left = np.maximum(variances - np.square(covariance @ self.whitener).sum(axis=1), 0)
+        left = np.maximum(variances - np.square(covariance @ self.whitener.astype(np.float32)).sum(axis=1), 0)
         return scipy.special.ndtr((_means(priors, variances) + covariance @ self.weights) / np.sqrt(1 + left))
 
 
@@ -78,4 +80,4 @@ def _propagated(kernel: np.ndarray, priors: np.ndarray, is_positive: np.ndarray,
         before, mean, variance = mean, kernel @ weights, prior_variance - np.einsum("nm,nm->n", explained, explained)
         if np.abs(mean - before).max() < _SETTLED:
             break
-    return Posterior(weights.astype(np.float32), whitener.astype(np.float32))
+    return Posterior(weights.astype(np.float32), whitener.astype(np.float16))

@@ -238,3 +238,4 @@ class LargeView(QWidget):
         if self.is_zoomed:
             self.toggle_zoom()
         self.full.clear()
+        self.fitted.clear()
