@@ -3,11 +3,14 @@
 from collections import Counter
 from itertools import chain
 
+import pytest
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import checked, leaf
+from tagbrowser.core.packed import Packed
 from tagbrowser.core.snapshot import KeywordTable
 from tagbrowser.records import Keyword
+from tagbrowser.suggesting.signals import zero_shot
 from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words.lexicon import Lexicon
@@ -102,3 +105,14 @@ def test_the_first_use_of_a_listed_word_gives_what_a_new_lexicon_would():
     later = before.following(table("Jobs", "dog"))
     assert state(later) == state(Lexicon(table("Jobs", "dog"), with_starters=True)) != state(before)
     assert before.following(table("dogs")) is None and before.following(table("fog")) is None
+
+
+def test_the_vectors_of_a_long_list_are_packed_and_score_alike(album, text_tower, monkeypatch):
+    album.describe("qz7", listed=True)
+    row = album.fill(4).add("dog qz7")
+    plain = {word: each.score for word, each in album.suggest(row, top=6).items()}
+    monkeypatch.setattr(zero_shot, "_MANY_WORDS", 1)
+    album.suggester = Suggester(text_tower)
+    assert {word: album.score(row, word) for word in plain} == pytest.approx(plain, abs=0.02)
+    album.add("qz8", ["qz8"])
+    assert isinstance(album.suggester.fitted(album.snapshot(), 1)[0].texts.vectors, Packed)

@@ -1,8 +1,10 @@
 import socket
 
+import numpy as np
 import pytest
 
 from tagbrowser.core import gazetteer
+from tagbrowser.suggesting.words.spelling import word_key
 
 EIFFEL_TOWER = (48.8584, 2.2945)
 
@@ -51,3 +53,8 @@ def test_a_place_can_be_reviewed_like_any_keyword(album):
     scores = album.suggester.likelihood(album.snapshot(), "France|Île-de-France|Paris")
     assert scores[there] == pytest.approx(album.score(there, "France|Île-de-France|Paris"))
     assert scores[elsewhere] < 0.1
+
+
+@pytest.mark.parametrize(("name", "position"), [("Oban", (56.41, -5.47)), ("Evreux", (49.02, 1.15))])
+def test_a_town_is_found_by_name_whatever_its_first_letter(name, position):
+    assert gazetteer.near_name(np.array([position, (0, 0)]), word_key(name), word_key).tolist() == [True, False]
