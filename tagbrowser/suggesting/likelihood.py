@@ -46,7 +46,7 @@ class Subject:
             return None
         if self.word < 0:
             return texts.embed([captions_for(keyword)])[0]
-        return texts.vectors[texts.slot[self.word]]
+        return texts.vectors(texts.slot[self.word])
 
     def exact(self, rows: np.ndarray) -> np.ndarray:
         """As `suggest` scores it, except that whoever asks for a new word evidently has a use for it."""

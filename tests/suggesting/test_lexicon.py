@@ -115,4 +115,4 @@ def test_the_vectors_of_a_long_list_are_packed_and_score_alike(album, text_tower
     album.suggester = Suggester(text_tower)
     assert {word: album.score(row, word) for word in plain} == pytest.approx(plain, abs=0.02)
     album.add("qz8", ["qz8"])
-    assert isinstance(album.suggester.fitted(album.snapshot(), 1)[0].texts.vectors, Packed)
+    assert isinstance(album.suggester.fitted(album.snapshot(), 1)[0].texts._centred, Packed)

@@ -135,7 +135,7 @@ class Batch:
         promise = promise[:, :owned]
         promise += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
         if self.zero_shot and statistics.texts:
-            z_score = self.zero_shot.z_score(statistics.texts.vectors)
+            z_score = statistics.texts.z_scores(self.zero_shot)
             promise += (0.001 * np.exp(1.5 * np.minimum(z_score, 5)))[:, statistics.texts.slot[:owned]]
         return promise
 

@@ -171,7 +171,7 @@ class CandidateSignals:
         """Those of the distinct candidates, with their deviations."""
         assert self.statistics.texts
         slots = self.statistics.texts.slot[self._distinct[0]]
-        return self.statistics.texts.vectors[slots], self.statistics.texts.deviations[slots]
+        return self.statistics.texts.vectors(slots), self.statistics.texts.deviations[slots]
 
     @cached_property
     def _z_score(self) -> np.ndarray:

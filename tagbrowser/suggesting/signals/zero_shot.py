@@ -77,9 +77,9 @@ class ZeroShotScores:
     z_scores: np.ndarray  # (photos, starters)
     logits: np.ndarray  # (photos, starters) that each is in the picture
 
-    def z_score(self, texts: packed.Vectors) -> np.ndarray:
+    def z_score(self, texts: np.ndarray) -> np.ndarray:
         """(photos, texts): by how many deviations a text fits the photo better than words in general."""
-        return (packed.products(self.vectors, texts) - self.mean) / np.float32(self.prior.deviation)
+        return (self.vectors @ texts.T - self.mean) / np.float32(self.prior.deviation)
 
     def unknown_word_logits(self, z_score: np.ndarray) -> np.ndarray:
         """For words that are not in the vocabulary: they are taken to be exact ones."""
@@ -188,8 +188,10 @@ class WordVectors:
         rated = spread(index.sample, _RATE_SAMPLE)
         self.starter_rates = chance(self.zero_shot(rated).logits).sum(axis=0) / max(len(rated), 1)  # of the photos
         # By slot: the starter words, one that says nothing, and then the owner's.
-        self.vectors: packed.Vectors = np.vstack([model.vectors, model.centre])
-        self.deviations, self._unknown = self._deviations(self.vectors[:]), len(model.vectors)
+        vectors = np.vstack([model.vectors, model.centre])
+        # What all texts have in common would use up the range of a byte, so it is left out.
+        self._centred: packed.Vectors = vectors - model.centre
+        self.deviations, self._unknown = self._deviations(vectors), len(model.vectors)
         self._nearest = np.append(np.arange(self._unknown), -1)
         self._slots: dict[Word, int] = {}
         self.slot = np.zeros(0, np.intp)  # by word
@@ -210,8 +212,8 @@ class WordVectors:
 
     def _add(self, words: list[Word]) -> None:
         vectors, is_known = _embed_known(self._embed_texts, [captions_for(*word) for word in words])
-        self._slots |= {word: len(self.vectors) + at for at, word in enumerate(compress(words, is_known))}
-        self.vectors = packed.joined(self.vectors, vectors, _MANY_WORDS)
+        self._slots |= {word: len(self._centred) + at for at, word in enumerate(compress(words, is_known))}
+        self._centred = packed.joined(self._centred, vectors - self.model.centre, _MANY_WORDS)
         self.deviations = np.append(self.deviations, self._deviations(vectors))
         nearest, margin = self.model.meanings(vectors)
         self._nearest = np.append(self._nearest, np.where(margin >= self.model.prior.thing_margin, nearest, -1))
@@ -220,6 +222,14 @@ class WordVectors:
         """Of each text's product with the library's centred vectors."""
         products = self._sample @ vectors.T
         return np.sqrt(((products**2).sum(axis=0) + 20 * 0.03**2) / (len(products) + 20))
+
+    def vectors(self, slots: np.ndarray) -> np.ndarray:
+        return self._centred[slots] + self.model.centre
+
+    def z_scores(self, seen: ZeroShotScores) -> np.ndarray:
+        """(photos, slots)."""
+        centre = seen.z_score(self.model.centre[None])
+        return packed.products(seen.vectors, self._centred) / np.float32(seen.prior.deviation) + centre
 
     def embed(self, captions: list[list[str]]) -> np.ndarray:
         return embed(self._embed_texts, captions)
