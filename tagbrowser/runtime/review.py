@@ -14,9 +14,10 @@ from tagbrowser.suggesting import queues
 from tagbrowser.suggesting.priors import CONFIDENT
 from tagbrowser.suggesting.queues import Confident, Look
 from tagbrowser.suggesting.shared import SharedSuggester
-from tagbrowser.suggesting.signals.neighbours import blocks, spread
+from tagbrowser.suggesting.signals.neighbours import spread
 
-_PHOTOS_A_TURN = 160
+_TURN_SECONDS = 0.25  # for which the user's next question may have to wait
+_FEWEST_OF_SAMPLE, _FEWEST_A_TURN, _MOST_A_TURN = 4, 40, 160  # photos
 _SAMPLE = 2500  # of a library that was never looked at: it gives nearly the same order as all would
 _LOOKS_AT_ONCE = 32
 
@@ -44,18 +45,23 @@ class Review:
         for part in filter(len, parts):
             with self._suggester.turn(held, job) as (suggester, snapshot):
                 ids = snapshot.photos.ids[suggester.by_likeness(snapshot, snapshot.photos.rows(held.photos.ids[part]))]
-            for some in blocks(ids, _PHOTOS_A_TURN):
-                with self._suggester.turn(held, job) as (suggester, snapshot):
-                    asked, quiet = snapshot.photos.rows(some), Job(cancelled=job.cancelled)
-                    self._add(
-                        Look(
-                            snapshot,
-                            asked,
-                            suggester.confident(snapshot, asked, CONFIDENT, quiet, technical, "pictured"),
-                        )
-                    )
-                time.sleep(0.001)  # locks are not fair: let a waiting thread have it
+            # A sample's photos have few words in common, so each costs as much as a dozen of the others.
+            count = fewest = _FEWEST_OF_SAMPLE if part is sample and len(sample) < len(new) else _FEWEST_A_TURN
+            while len(ids):
+                some, ids = ids[:count], ids[count:]
+                seconds = self._look(held, some, technical, job)
+                count = min(max(round(count * _TURN_SECONDS / seconds), fewest), 2 * count, _MOST_A_TURN)
                 yield Progress("Looking for suggestions", done := done + len(some), total)
+
+    def _look(self, held: Snapshot, ids: np.ndarray, technical: bool, job: Job) -> float:
+        """Returns for how many seconds it kept others from the suggester."""
+        with self._suggester.turn(held, job) as (suggester, snapshot):
+            start, rows, quiet = time.perf_counter(), snapshot.photos.rows(ids), Job(cancelled=job.cancelled)
+            self._add(
+                Look(snapshot, rows, suggester.confident(snapshot, rows, CONFIDENT, quiet, technical, "pictured"))
+            )
+        time.sleep(0.001)  # locks are not fair: let a waiting thread have it
+        return time.perf_counter() - start
 
     def start_over(self) -> None:
         with self._lock:

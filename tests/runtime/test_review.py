@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import pytest
+
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Keyword, Scope
-from tagbrowser.runtime import questions
+from tagbrowser.runtime import questions, review
 from tagbrowser.suggesting.priors import CONFIDENT
 from tests import pictures
 
@@ -56,3 +58,10 @@ def test_only_new_photos_and_keyworded_folders_are_looked_at_again_unasked(libra
     library.add(library.ids()[:1], ["holiday"])
     assert looked_at(library) == 6
     assert looked_at(library, everything=True) == 13
+
+
+@pytest.mark.parametrize(("seconds", "steps"), [(1e-6, [2, 6, 14, 18]), (60, list(range(2, 19, 2)))])
+def test_turns_grow_only_while_they_are_quick(library, shoots, monkeypatch, seconds, steps):
+    monkeypatch.setattr(review, "_FEWEST_A_TURN", 2)
+    monkeypatch.setattr(review.Review, "_look", lambda *_: seconds)
+    assert [progress.done for progress in library.review_steps(everything=False)] == steps
