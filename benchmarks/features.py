@@ -38,11 +38,18 @@ def long_list(scratch: Path) -> Path:
 
 
 def with_long_list(catalog: Path, scratch: Path) -> None:
-    """As the window leaves it, whose text tower would take half an hour over them."""
+    """As the window leaves it, whose text tower would take an hour over them."""
     with Library(catalog, encoder=NoiseEncoder()) as library:
         library.import_keywords(long_list(scratch))
         library.learn_keywords()
         library.warm_up()
+
+
+def copy_shoot(library: Library, folder: Path) -> None:
+    """Files that may be saved beside."""
+    folder.mkdir()
+    for at, photo in enumerate(library.photos(library.ids()[:SHOOT])):
+        shutil.copyfile(photo.path, folder / f"{at}{Path(photo.path).suffix}")
 
 
 def commands(catalog: Path, scratch: Path) -> Cells:
@@ -102,10 +109,9 @@ def calls(catalog: Path, scratch: Path) -> Cells:
 
 
 def saving(catalog: Path, scratch: Path) -> Cells:
-    (folder := scratch / "saved").mkdir()
+    folder = scratch / "saved"
     with Library(catalog, encoder=NoiseEncoder()) as library:
-        for at, photo in enumerate(library.photos(library.ids()[:SHOOT])):
-            shutil.copyfile(photo.path, folder / f"{at}{Path(photo.path).suffix}")
+        copy_shoot(library, folder)
         library.scan(folder)
         library.add(ids := library.ids(scope := library.scope(folder)), ["saved"])
         start, seconds = time.process_time(), timed(lambda: library.save(scope))

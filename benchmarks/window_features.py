@@ -6,7 +6,6 @@ A copy of each is edited, and the photos are only read. It needs the installed m
 """
 
 import argparse
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +15,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from benchmarks.features import SHOOT, Cells, with_long_list
+from benchmarks.features import SHOOT, Cells, copy_shoot, with_long_list
 from benchmarks.large_catalog import settled_copy
 from benchmarks.measuring import duration, print_columns
 from tagbrowser.gui.app.application import make_application
@@ -125,9 +124,7 @@ def upkeep(timed: Stopwatch, folder: Path) -> Cells:
 
 def features(catalog: Path, folder: Path) -> Iterator[tuple[str, str]]:
     with Library(catalog) as library:
-        folder.mkdir()
-        for at, photo in enumerate(library.photos(library.ids()[:SHOOT])):
-            shutil.copyfile(photo.path, folder / f"{at}{Path(photo.path).suffix}")
+        copy_shoot(library, folder)
         library.index(folder)
         library.compare()
         library.set_save_options(SaveOptions())

@@ -45,7 +45,6 @@ from tagbrowser.media import lightroom_list
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job, Progress
-from tagbrowser.ranking import gaussian_process
 from tagbrowser.records import (
     DeliveryReport,
     Duplicates,
@@ -222,8 +221,6 @@ class Library:
         """Fit what suggestions need. `close` keeps it for the next process."""
         with self._engines.get().suggester(job) as (suggester, snapshot):
             suggester.fitted(snapshot, len(snapshot.photos))
-        if self._engines.learns_later.is_set():  # so someone is going to wait for this process's answers
-            gaussian_process.warm_up()
 
     def new_engine(self, kind: FeatureKind | None = None) -> Engine:
         """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""

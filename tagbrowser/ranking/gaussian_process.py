@@ -23,9 +23,7 @@ _SUREST = 1e-6
 @dataclass(frozen=True, eq=False)
 class Posterior:
     weights: np.ndarray  # (n,) the mean moves by `covariance @ weights`
-    whitener: (
-        np.ndarray
-    )  # (n, n) in half precision: the variance falls by the squared length of `covariance @ whitener`
+    whitener: np.ndarray  # (n, n) float16: the variance falls by the squared length of `covariance @ whitener`
 
     def probabilities(self, priors: np.ndarray, variances: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         """For new points, from their probabilities before any example, and their (points, n) covariance with those."""

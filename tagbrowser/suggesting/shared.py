@@ -68,9 +68,11 @@ class SharedSuggester:
 
     def learn(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
         """Embed the keywords, with no lock held: it can take minutes. Returns whether answers may now be better."""
+        if not (self.texts and self.texts.has_tower):
+            return False
         with_listed, (entries, are_read) = long_lists or not _has_long_list(table), self._learned
         wanted = (table.counts > 0) | with_listed & np.array([entry.listed for entry in table.entries], bool)
-        if not (self.texts and self.texts.has_tower) or (entries is table.entries and are_read[wanted].all()):
+        if entries is table.entries and are_read[wanted].all():
             return False
         used, listed = owner_texts(table)
         self.texts.learn(used + listed if with_listed else used, job)

@@ -187,8 +187,9 @@ class Suggester:
         if old.texts and (old.texts.awaited & old.lexicon.is_used[: old.lexicon.owned]).any():
             return
         statistics = self._follow(snapshot)
-        if not (self._scorer and (blend := self._scorer.blend)):
+        if not self._scorer:
             return
+        blend = self._scorer.blend
         if self._kept != (snapshot.revision, blend):
             kept.keep(self._store, kept.Fitted(statistics, blend), self._embed_texts)
             self._kept = snapshot.revision, blend

@@ -27,6 +27,7 @@ from tagbrowser.gui.sidebar.sidebar import Sidebar
 from tagbrowser.gui.sidebar.summary import Counts, Words
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
+from tagbrowser.ranking import gaussian_process
 
 
 class Window(QMainWindow):
@@ -39,6 +40,7 @@ class Window(QMainWindow):
         library.learn_later()
         if library.folders():  # while the window is being built. If it fails, so will the first question.
             session.lanes["panel"].submit(library.warm_up, failed=lambda error: None)
+            session.lanes["panel"].submit(lambda job: gaussian_process.warm_up())
         try:
             self._build(session)
         except BaseException:

@@ -153,21 +153,20 @@ def words(library: Library, before: Words = NO_WORDS) -> Words:
         return before
     uses = dict(zip(table.column, table.counts.tolist(), strict=True))
     if table.entries is old.entries and _same_are_shown(old, table):
-        entries, branches, nodes = before.entries, before.branches, list(before.nodes)
-        completing = before.completions.by_use(uses)
+        entries, branches, known = before.entries, before.branches, {node.key: node for node in before.nodes}
+        paths, completing = list(known), before.completions.by_use(uses)
     else:
-        own = table.owners()
+        own, known = table.owners(), {}
         entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
         entries |= {entry.path: entry for entry in own}
-        nodes = [_node(entries[path], 0) for path in keywords.in_tree_order(entries)]
-        branches, completing = (
-            _branches(table, [node.key for node in nodes]),
-            completions(own, library.starter_keywords()),
-        )
+        paths = keywords.in_tree_order(entries)
+        branches, completing = _branches(table, paths), completions(own, library.starter_keywords())
     # A photo counts once for a branch, however many of its keywords it has.
-    for at, count in enumerate(np.bincount((table.assigned @ branches).indices, minlength=len(nodes)).tolist()):
-        if count != nodes[at].count:
-            nodes[at] = _node(entries[nodes[at].key], count)
+    counts = np.bincount((table.assigned @ branches).indices, minlength=len(paths)).tolist()
+    nodes = [
+        known[path] if path in known and known[path].count == count else _node(entries[path], count)
+        for path, count in zip(paths, counts, strict=True)
+    ]
     return Words(entries, nodes, completing, uses, table, branches)
 
 

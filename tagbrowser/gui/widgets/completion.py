@@ -56,9 +56,10 @@ class Completions:
 
 
 def completions(own: Mapping[Keyword, int], starter: Sequence[str]) -> Completions:
-    entries = sorted((e for e in own if own[e] or e.listed if not e.is_category), key=lambda e: (-own[e], e.path))
+    entries = [entry for entry, count in own.items() if (count or entry.listed) and not entry.is_category]
     taken = {keywords.leaf(entry.path).casefold() for entry in entries}
     count = len(entries)
     entries += [Keyword(path) for path in starter if keywords.leaf(path).casefold() not in taken]
     names = [fold("\n".join(["", keywords.leaf(entry.path), *entry.synonyms, ""])) for entry in entries]
-    return Completions([entry.path for entry in entries], names, [fold(entry.path) for entry in entries], count)
+    paths = [entry.path for entry in entries]
+    return Completions(paths, names, list(map(fold, paths)), count).by_use({entry.path: own[entry] for entry in own})
