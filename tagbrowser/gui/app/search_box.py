@@ -4,12 +4,13 @@ import os
 import re
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from tagbrowser.gui.app.location import UNSEARCHED, VIEWS
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.jobs.images import example_thumbnail
+from tagbrowser.gui.jobs import pixels
+from tagbrowser.gui.jobs.images import pixmap_of
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.gui.widgets.search_entry import SearchEntry
 
@@ -87,8 +88,8 @@ class SearchBox(QWidget):
         ids = list(map(int, match["ids"].split("+"))) if match["ids"] else []
         self._label(self.example, f"like these {len(ids):,}" if ids[1:] else "like this")
         self._session.lanes["pictures"].submit(
-            lambda job: example_thumbnail(self._session.library, ids, (match["path"] or "").replace('""', '"')),
-            lambda image: self.example.setIcon(QIcon(QPixmap.fromImage(image))),
+            lambda job: pixels.of_example(self._session.library, ids, (match["path"] or "").replace('""', '"')),
+            lambda made: self.example.setIcon(QIcon(pixmap_of(made))),
             key=self,
             failed=lambda error: None,  # the search says why
         )

@@ -23,10 +23,10 @@ def draw_window(library: Library) -> str:
         raise TagbrowserError("No font is installed.")
     if icon().pixmap(64).isNull():
         raise TagbrowserError("Qt cannot draw the icon: its SVG plug-in or icon.svg is missing.")
-    thumbnail = BytesIO()
-    Image.new("RGB", (8, 8)).save(thumbnail, "JPEG")
-    if QImage.fromData(thumbnail.getvalue()).isNull():
-        raise TagbrowserError("Qt cannot draw thumbnails: its JPEG plug-in is missing.")
+    portrait = BytesIO()
+    Image.new("RGB", (8, 8)).save(portrait, "JPEG")
+    if QImage.fromData(portrait.getvalue()).isNull():
+        raise TagbrowserError("Qt cannot draw faces: its JPEG plug-in is missing.")
     window = Window(library)
     try:
         window.start(None)

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PIL.Image import Image
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser.errors import MediaError
 from tagbrowser.gui.app.session import Session
-from tagbrowser.library import Library
-from tagbrowser.media.decode import decode
+from tagbrowser.gui.jobs import pixels
 from tagbrowser.progress import Job
 from tagbrowser.records import Photo
 
@@ -23,7 +20,7 @@ _ENTRY_BYTES = 1000
 @dataclass(frozen=True)
 class _Entry:
     pixmap: QPixmap  # null if there is no picture
-    box: QSize | None
+    box: pixels.Box | None
     fingerprint: str
     failure: str
     era: int
@@ -33,34 +30,9 @@ class _Entry:
         return 4 * self.pixmap.width() * self.pixmap.height() + _ENTRY_BYTES
 
 
-def _for_qt(picture: Image) -> QImage:
-    pixels = picture.tobytes()
-    image = QImage(pixels, *picture.size, 3 * picture.width, QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)
-
-
-def example_thumbnail(library: Library, ids: Sequence[int], path: str) -> QImage:
-    """Of the first of these photos, or else of a file."""
-    found = library.photos(ids[:1])
-    return QImage.fromData(library.thumbnail(found[0])) if found else _for_qt(decode(path, 128))
-
-
-def _load(library: Library, photo: Photo, box: QSize | None, original: bool) -> tuple[QImage, str]:
-    """The best that can be had, and why it is not what was asked for."""
-    image, failure = QImage(), ""
-    if original:
-        try:
-            image = _for_qt(library.picture(photo, None if box is None else max(box.width(), box.height())))
-        except MediaError as error:
-            failure = "This photo is offline." if photo.offline else str(error)
-    if image.isNull():
-        try:
-            image = QImage.fromData(library.thumbnail(photo))
-        except MediaError as error:
-            return image, failure or str(error)
-    if box is not None:
-        image = image.scaled(box, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
-    return image, failure
+def pixmap_of(made: pixels.Pixels) -> QPixmap:
+    """It shares the bytes, which PySide keeps for as long as Qt needs them."""
+    return QPixmap.fromImage(QImage(made.bgra, made.width, made.height, QImage.Format.Format_RGB32))
 
 
 class Images(QObject):
@@ -72,7 +44,7 @@ class Images(QObject):
         self._lane = session.lanes["pictures" if originals else "thumbnails"]
         self._budget, self._used = megabytes * 1_000_000, 0
         self._entries: OrderedDict[int, _Entry] = OrderedDict()
-        self._asked: tuple[Sequence[int], QSize | None] | None = None
+        self._asked: tuple[Sequence[int], pixels.Box | None] | None = None
         self._era = 0
         self._is_closed = False
         session.photos_changed.connect(self._doubt)
@@ -90,9 +62,10 @@ class Images(QObject):
     def failure(self, photo: int) -> str:
         return self._entries[photo].failure if photo in self._entries else ""
 
-    def want(self, ids: Sequence[int], box: QSize | None) -> None:
-        """Replaces what was wanted before. `box` is in the owner's points; None is full size."""
-        box = None if box is None else box * self._owner.devicePixelRatioF()
+    def want(self, ids: Sequence[int], size: QSize | None) -> None:
+        """Replaces what was wanted before. `size` is in the owner's points; None is full size."""
+        size = None if size is None else size * self._owner.devicePixelRatioF()
+        box = None if size is None else (size.width(), size.height())
         if (ids, box) == self._asked or self._is_closed:
             return
         self._asked = (ids, box)
@@ -123,19 +96,19 @@ class Images(QObject):
         self._asked = None
         self.arrived.emit()
 
-    def _fetch(self, ids: list[int], sound: dict[int, str], box: QSize | None, era: int, job: Job) -> None:
+    def _fetch(self, ids: list[int], sound: dict[int, str], box: pixels.Box | None, era: int, job: Job) -> None:
         for photo in self._library.photos(ids):
             job.check()
             if sound.get(photo.id) != photo.fingerprint:
-                image, failure = _load(self._library, photo, box, self._originals)
-                self._lane.post(partial(self._store, photo, image, failure, box, era))
+                made, failure = pixels.of_photo(self._library, photo, box, self._originals)
+                self._lane.post(partial(self._store, photo, made, failure, box, era))
 
-    def _store(self, photo: Photo, image: QImage, failure: str, box: QSize | None, era: int) -> None:
+    def _store(self, photo: Photo, made: pixels.Pixels, failure: str, box: pixels.Box | None, era: int) -> None:
         if self._is_closed:
             return
         if old := self._entries.pop(photo.id, None):
             self._used -= old.cost
-        entry = self._entries[photo.id] = _Entry(QPixmap.fromImage(image), box, photo.fingerprint, failure, era)
+        entry = self._entries[photo.id] = _Entry(pixmap_of(made), box, photo.fingerprint, failure, era)
         self._used += entry.cost
         wanted = self._asked[0] if self._asked else (photo.id,)
         while self._used > self._budget:
