@@ -2,7 +2,8 @@
 
     python -m benchmarks.features CATALOG...
 
-A copy of each is edited, and the photos are only read. It needs the installed model.
+A copy of each is edited, and the photos are only read. It needs the installed model. People are timed while finding
+them is on: benchmarks.large_faces gives a large catalogue faces.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from benchmarks.large_catalog import NoiseEncoder, settled_copy
@@ -52,11 +54,13 @@ def copy_shoot(library: Library, folder: Path) -> None:
         shutil.copyfile(photo.path, folder / f"{at}{Path(photo.path).suffix}")
 
 
-def commands(catalog: Path, scratch: Path) -> Cells:
-    environment = {**os.environ, "PYTHONPYCACHEPREFIX": str(scratch / "compiled"), "PYTHONDONTWRITEBYTECODE": ""}
+def command_seconds(catalog: Path, *words: object) -> float:
+    compiled = {"PYTHONPYCACHEPREFIX": str(catalog.with_name("compiled")), "PYTHONDONTWRITEBYTECODE": ""}
+    return run([*TAGBROWSER, *words, "--catalog", catalog], False, {**os.environ, **compiled}).seconds
 
-    def seconds(*words: object) -> float:
-        return run([*TAGBROWSER, *words, "--catalog", catalog], False, environment).seconds
+
+def suggest_commands(catalog: Path, scratch: Path) -> Cells:
+    seconds = partial(command_seconds, catalog)
 
     def suggesting(case: str) -> tuple[str, str]:
         slowest = max(seconds("suggest", path) for path in paths)
@@ -77,6 +81,46 @@ def commands(catalog: Path, scratch: Path) -> Cells:
     yield suggesting(" with those")
     with_long_list(catalog, scratch)
     yield suggesting(" once the model has read them")
+
+
+def shoot_commands(catalog: Path, scratch: Path) -> Cells:
+    """A new shoot's way through the library. Each runs on the shoot, unless it names another path."""
+    seconds, shoot = partial(command_seconds, catalog), scratch / "shoot"
+    with Library(catalog) as library:
+        everything, finds_faces = library.folders()[0].path, library.finds_faces
+        copy_shoot(library, shoot)
+        library.index(shoot)
+        library.compare()
+    seconds("audit", shoot), seconds("search", shoot, "compiles the modules")
+    for name, *words in (
+        ("`index`, nothing changed", "index", shoot),
+        ("`index` of the whole library", "index", everything),
+        ("`suggest`", "suggest", shoot),
+        ("`add`", "add", shoot, "timed"),
+        ("`set`", "set", shoot, "--rating", 3),
+        ("`undo`", "undo"),
+        ("`accept`", "accept", shoot, "taken"),
+        ("`collection add`", "collection", "add", "Timed", shoot),
+        ("`audit`", "audit", shoot),
+        ("`duplicates`", "duplicates", shoot),
+        *[("`faces`", "faces", shoot)] * finds_faces,
+        ("`keywords`", "keywords"),
+        ("`save`", "save", shoot),
+        ("`deliver`", "deliver", shoot, scratch / "delivered", "--size", 400),
+        ("`export` as CSV", "export", shoot, scratch / "shoot.csv"),
+        ("`export` of features", "export", shoot, scratch / "shoot.npz"),
+    ):
+        yield name, duration(seconds(*words))
+
+
+def people_calls(catalog: Path, scratch: Path) -> Cells:
+    with Library(catalog) as library:
+        if library.finds_faces:
+            library.suggest(library.ids()[:1])
+            yield "List all people", duration(timed(library.face_groups))
+            faces = library.face_groups()[0].faces
+            naming = timed(lambda: library.name_faces(faces, "People|Timed")) + timed(library.face_groups)
+            yield "Name the largest group, and list them again", duration(naming)
 
 
 def calls(catalog: Path, scratch: Path) -> Cells:
@@ -129,7 +173,7 @@ def main() -> None:
     for catalog in parser.parse_args().catalogs:
         with Library(catalog) as library:
             columns.append([("Photos", f"{library.count():,}"), ("---", "---")])
-        for part in (commands, calls, saving):
+        for part in (suggest_commands, shoot_commands, calls, people_calls, saving):
             with tempfile.TemporaryDirectory() as scratch:
                 columns[-1] += part(settled_copy(catalog, Path(scratch)), Path(scratch))
     print_columns(columns)

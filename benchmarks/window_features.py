@@ -19,7 +19,7 @@ from benchmarks.features import SHOOT, Cells, copy_shoot, with_long_list
 from benchmarks.large_catalog import settled_copy
 from benchmarks.measuring import duration, print_columns
 from tagbrowser.gui.app.application import make_application
-from tagbrowser.gui.app.location import DUPLICATES, TO_REVIEW, Picked
+from tagbrowser.gui.app.location import DUPLICATES, PEOPLE, TO_REVIEW, Picked
 from tagbrowser.gui.app.session import LaneName
 from tagbrowser.gui.app.window import Window
 from tagbrowser.library import Library
@@ -112,6 +112,13 @@ def finding(timed: Stopwatch) -> Cells:
     yield timed("The tree of places", lambda: window.sidebar.tabs.setCurrentIndex(2), lambda: places.nodes)
 
 
+def naming(timed: Stopwatch) -> Cells:
+    workspace = timed.window.workspace
+    if timed.window.session.library.finds_faces:
+        yield timed("People", lambda: workspace.show_view(PEOPLE))
+        yield timed.typed("Name the largest group, until the list is renewed", workspace.people.entry, "Timed")
+
+
 def upkeep(timed: Stopwatch, folder: Path) -> Cells:
     window, library = timed.window, timed.window.session.library
     library.add(library.ids(scope := library.scope(folder)), ["sky", "saved"])
@@ -134,7 +141,7 @@ def features(catalog: Path, folder: Path) -> Iterator[tuple[str, str]]:
         window.show()
         timed = Stopwatch(window)
         pause(1)  # until it has begun to look for changes
-        for part in (keywording(timed), finding(timed), upkeep(timed, folder)):
+        for part in (keywording(timed), finding(timed), naming(timed), upkeep(timed, folder)):
             yield from part
         yield "The event loop's longest stall", f"{duration(timed.longest_stall[0])} ({timed.longest_stall[1]})"
         window.close()
