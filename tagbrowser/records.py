@@ -203,7 +203,7 @@ class Suggestion:
     in_picture: float | None = None  # the probability that the picture shows it; None for what no picture can tell
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Face:
     id: int | None  # None for a region in which the model found no face
     photo: int

@@ -1,56 +1,89 @@
 """The faces as columns, kept current by reading only the photos whose faces or fields have changed."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from tagbrowser.catalog import faces
-from tagbrowser.catalog.database import IN_LIST, Connection, as_list
+from tagbrowser.catalog.cache import Cache
+from tagbrowser.catalog.database import IN_LIST, Connection, Database, as_list
 from tagbrowser.core import regions
 from tagbrowser.core.models import Model
-from tagbrowser.core.snapshot import FaceTable, PhotoTable, read_only
+from tagbrowser.core.snapshot import FaceTable, PhotoTable, RegionTable, read_only
+from tagbrowser.errors import CatalogError
+
+_NEVER = -1
 
 
 class FaceStore:
-    def __init__(self, model: Model) -> None:
-        self._model, self._revision, self._photos = model, -1, np.zeros(0, np.int64)
-        self._table = FaceTable.empty(model.dimensions)
+    def __init__(self, model: Model, cache: Cache) -> None:
+        self._model, self._cache, self._name = model, cache, f"faces {model.id}"
+        self._revision, self._photos, self._table = _NEVER, np.zeros(0, np.int64), FaceTable.empty(model.dimensions)
+        self._is_kept = True
 
     def current(self, connection: Connection, photos: PhotoTable, revision: int) -> FaceTable:
+        if self._revision == _NEVER and (kept := self._cache.load(self._name)) and kept[0] <= revision:
+            self._revision, self._photos, table = kept
+            self._table = replace(table, vectors=faces.vectors_of(connection, table.ids, self._model.dimensions))
         if revision != self._revision:
-            since = self._revision
-            changed = _ids(connection, "SELECT id FROM photos WHERE revision > ?", since)
-            rescanned = _ids(connection, "SELECT photo FROM face_scans WHERE revision > ?", since)
-            if len(changed) or len(rescanned) or photos.ids is not self._photos:
-                stale = np.unique(np.concatenate([changed, rescanned, np.setxor1d(photos.ids, self._photos, True)]))
-                self._table = self._with_faces(connection, stale, np.intersect1d(stale, photos.ids, True))
-                self._table = self._with_regions(connection, stale, np.intersect1d(stale, photos.ids, True))
+            changed = _ids(connection, "SELECT id FROM photos WHERE revision > ?", self._revision)
+            rescanned = _ids(connection, "SELECT photo FROM face_scans WHERE revision > ?", self._revision)
+            moved = changed[:0] if photos.ids is self._photos else np.setxor1d(photos.ids, self._photos, True)
+            if len(stale := np.unique(np.concatenate([changed, rescanned, moved]))):
+                self._table, self._is_kept = self._read(connection, stale, photos.ids[photos.rows(stale)]), False
             self._revision, self._photos = revision, photos.ids
         return self._table
 
-    def _with_faces(self, connection: Connection, stale: np.ndarray, fresh: np.ndarray) -> FaceTable:
-        old, sql = self._table, f"SELECT photo FROM face_scans WHERE model = ? AND photo {IN_LIST}"
-        scanned = _ids(connection, sql, self._model.id, as_list(fresh))
-        sql = f"SELECT id, photo, face_group, box_left, box_top, width, height, vector FROM faces WHERE photo {IN_LIST}"
-        rows = connection.execute(sql, (as_list(scanned),)).fetchall()
-        numbers, is_kept = np.array([row[:-1] for row in rows], float).reshape(-1, 7), ~np.isin(old.photo, stale)
-        new = (*numbers[:, :3].T.astype(np.int64), numbers[:, 3:], faces.vectors(rows, self._model.dimensions))
-        columns = [
-            np.concatenate([column[is_kept], added])
-            for column, added in zip((old.ids, old.photo, old.group, old.boxes, old.vectors), new, strict=True)
-        ]
-        order = np.lexsort((columns[3][:, 0], columns[1]))
-        ids, photo, group, boxes, vectors = (read_only(column[order]) for column in columns)
-        scanned = np.union1d(np.setdiff1d(old.scanned, stale, True), scanned)
-        return FaceTable(ids, photo, group, boxes, vectors, scanned, old.regions)
+    def keep(self, database: Database) -> None:
+        """Without the vectors, which are nowhere but in the catalogue. Not at all if the faces have been erased."""
+        if self._is_kept:
+            return
+        with suppress(CatalogError):
+            with database.read() as connection:
+                self._is_kept, are_there = True, faces.count_scans(connection) >= len(self._table.scanned)
+            if are_there:
+                self._cache.save(self._name, (self._revision, self._photos, replace(self._table, vectors=np.zeros(0))))
 
-    def _with_regions(self, connection: Connection, stale: np.ndarray, fresh: np.ndarray) -> FaceTable:
-        sql = f"SELECT id, fields FROM photos WHERE id {IN_LIST} AND instr(fields, 'regions\":')"
-        read = {id_: regions.named(json.loads(values)) for id_, values in connection.execute(sql, (as_list(fresh),))}
-        gone = set(stale.tolist())
-        kept = {id_: found for id_, found in self._table.regions.items() if id_ not in gone}
-        return replace(self._table, regions=kept | {id_: found for id_, found in read.items() if found})
+    def _read(self, connection: Connection, stale: np.ndarray, fresh: np.ndarray) -> FaceTable:
+        """The very same table if nothing differs, as after a star or a caption."""
+        old, sql = self._table, f"SELECT photo FROM face_scans WHERE model = ? AND photo {IN_LIST} ORDER BY photo"
+        scanned = _ids(connection, sql, self._model.id, as_list(fresh))
+        before = (old.photo, old.ids, old.group, old.boxes, old.vectors), (old.scanned,), old.regions
+        read = _faces(connection, scanned, self._model.dimensions), (scanned,), _regions(connection, fresh)
+        after = [_with_rows(columns, stale, new) for columns, new in zip(before, read, strict=True)]
+        if all(new is columns for new, columns in zip(after, before, strict=True)):
+            return old
+        (photo, ids, group, boxes, vectors), (scanned,), named = after
+        return FaceTable(ids, photo, group, boxes, vectors, scanned, RegionTable(*named))
+
+
+def _faces(connection: Connection, photos: np.ndarray, dimensions: int) -> Sequence[np.ndarray]:
+    sql = f"SELECT photo, id, face_group, box_left, box_top, width, height, vector FROM faces WHERE photo {IN_LIST}"
+    rows = connection.execute(f"{sql} ORDER BY photo, box_left, id", (as_list(photos),)).fetchall()
+    numbers = np.array([row[:-1] for row in rows], float).reshape(-1, 7)
+    return *numbers[:, :3].T.astype(np.int64), numbers[:, 3:], faces.vectors(rows, dimensions)
+
+
+def _regions(connection: Connection, photos: np.ndarray) -> RegionTable:
+    sql = f"SELECT id, fields FROM photos WHERE id {IN_LIST} AND instr(fields, 'regions\":') ORDER BY id"
+    rows = connection.execute(sql, (as_list(photos),))
+    return RegionTable.of([(id_, region) for id_, values in rows for region in regions.named(json.loads(values))])
+
+
+def _with_rows(columns: Sequence[np.ndarray], stale: np.ndarray, new: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
+    """With `new` rows for the `stale` photos. The first column is the photo, ascending. What is unchanged is shared."""
+    rows = np.flatnonzero(np.isin(columns[0], stale))
+    are_same = [np.array_equal(column[rows], values) for column, values in zip(columns, new, strict=True)]
+    if all(are_same):
+        return columns
+    places = np.searchsorted(np.delete(columns[0], rows), new[0])
+    return [
+        column if is_same and are_same[0] else read_only(np.insert(np.delete(column, rows, 0), places, values, 0))
+        for column, values, is_same in zip(columns, new, are_same, strict=True)
+    ]
 
 
 def _ids(connection: Connection, sql: str, *values: object) -> np.ndarray:

@@ -14,6 +14,7 @@ from tagbrowser.core.snapshot import UNGROUPED
 
 STORED = np.dtype("<f2")
 _SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
+_CHUNK = 4096
 
 
 def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
@@ -45,6 +46,10 @@ def portrait(connection: Connection, face: int) -> bytes:
     return next((jpeg for (jpeg,) in connection.execute("SELECT jpeg FROM portraits WHERE face = ?", (face,))), b"")
 
 
+def count_scans(connection: Connection) -> int:
+    return connection.execute("SELECT count(*) FROM face_scans").fetchone()[0]
+
+
 def count_ungrouped(connection: Connection) -> int:
     sql = f"SELECT count(*) FROM faces JOIN face_scans USING (photo) WHERE face_group = {UNGROUPED}"
     return connection.execute(sql).fetchone()[0]
@@ -60,6 +65,21 @@ def for_grouping(connection: Connection, model: str, dimensions: int) -> tuple[n
 def vectors(rows: Sequence[tuple], dimensions: int) -> np.ndarray:
     """From the last column."""
     return np.frombuffer(b"".join(row[-1] for row in rows), STORED).reshape(-1, dimensions).astype(np.float32)
+
+
+def vectors_of(connection: Connection, ids: np.ndarray, dimensions: int) -> np.ndarray:
+    """Zeros for a face that is gone. One pass over all is quicker than looking up so many."""
+    found, order = np.zeros((len(ids), dimensions), np.float32), np.argsort(ids)
+    ascending = np.append(ids[order], np.iinfo(np.int64).max)
+    cursor = connection.execute(
+        "SELECT id, vector FROM faces WHERE length(vector) = ?", (dimensions * STORED.itemsize,)
+    )
+    while rows := cursor.fetchmany(_CHUNK):
+        there = np.array([row[0] for row in rows])
+        places = np.searchsorted(ascending, there)
+        is_wanted = ascending[places] == there
+        found[order[places[is_wanted]]] = vectors(rows, dimensions)[is_wanted]
+    return found
 
 
 def groups_of(connection: Connection, faces: Iterable[int]) -> dict[int, int]:

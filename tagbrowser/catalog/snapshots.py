@@ -33,7 +33,7 @@ class Snapshots:
 
     def follow_faces(self, model: Model | None) -> None:
         with self._lock:
-            self._faces = FaceStore(model) if model else None
+            self._faces = FaceStore(model, self._cache) if model else None
 
     def with_faces(self) -> tuple[PhotoTable, KeywordTable, FaceTable] | None:
         with self._lock, self._database.read() as connection:
@@ -79,6 +79,8 @@ class Snapshots:
                 self._kept_at = self._revision
             for store in self._vectors.values():
                 store.keep(self._cache)
+            if self._faces and len(self._photos) >= LARGE:
+                self._faces.keep(self._database)
 
     def _recall(self, revision: int) -> None:
         """Another process may just have kept a later revision than the one that is being read."""

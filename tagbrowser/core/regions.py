@@ -48,9 +48,12 @@ class Box(NamedTuple):
         return width * height / (self.area + other.area - width * height) if width > 0 and height > 0 else 0
 
     def is_same_face(self, other: "Box") -> bool:
-        """Programs differ in how much of the head they take in, but each box holds the other's centre."""
-        reach = min(self.width, other.width) / 2, min(self.height, other.height) / 2
-        return all(abs(a - b) < most for a, b, most in zip(self.centre, other.centre, reach, strict=True))
+        """Programs differ in how much of the head they take in, but each box holds the other's centre.
+
+        Boxes of arrays give an array.
+        """
+        across, down = (2 * abs(a - b) for a, b in zip(self.centre, other.centre, strict=True))
+        return (across < self.width) & (across < other.width) & (down < self.height) & (down < other.height)
 
     def turned(self, orientation: int) -> "Box":
         left, top, width, height = (self.top, self.left, self.height, self.width) if orientation > 4 else self

@@ -4,10 +4,11 @@ A snapshot is a value. A part that did not change is the same object in the next
 keep. Keyword columns are only ever appended; rows are in the order of the photos' ids.
 """
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -164,6 +165,20 @@ class KeywordTable:
         return self.assigned.indices[self.assigned.indptr[row] : self.assigned.indptr[row + 1]]
 
 
+class RegionTable(NamedTuple):
+    """A row for each named region, by photo."""
+
+    photo: np.ndarray  # ids
+    boxes: np.ndarray  # (regions, 4)
+    names: np.ndarray  # of str
+
+    @classmethod
+    def of(cls, found: Sequence[tuple[int, Region]]) -> "RegionTable":
+        boxes = np.array([region.box for _, region in found], float).reshape(-1, 4)
+        names = np.array([sys.intern(region.name) for _, region in found], object)
+        return cls(np.array([photo for photo, _ in found], np.int64), boxes, names)
+
+
 @dataclass(frozen=True, eq=False)
 class FaceTable:
     """A row for each face that was found, by photo and then from left to right."""
@@ -174,12 +189,12 @@ class FaceTable:
     boxes: np.ndarray  # (faces, 4)
     vectors: np.ndarray  # (faces, dimensions), of unit length
     scanned: np.ndarray  # the ids of the photos that were searched, ascending
-    regions: Mapping[int, tuple[Region, ...]]  # by photo id, where there are named ones
+    regions: RegionTable
 
     @classmethod
     def empty(cls, dimensions: int) -> "FaceTable":
         none = np.zeros(0, np.int64)
-        return cls(none, none, none, np.zeros((0, 4)), np.zeros((0, dimensions), np.float32), none, {})
+        return cls(none, none, none, np.zeros((0, 4)), np.zeros((0, dimensions), np.float32), none, RegionTable.of(()))
 
     def rows_of(self, photos: Sequence[int] | np.ndarray) -> np.ndarray:
         starts = np.searchsorted(self.photo, photos)

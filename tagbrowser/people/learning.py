@@ -1,7 +1,6 @@
 """Which keywords are people. A name's face is the one that recurs in its photos, and that no better name has."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,15 +25,13 @@ class _Candidate:
 
 
 class _Learner:
-    def __init__(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable, known: Sequence[Confirmed]) -> None:
+    def __init__(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable, known: Confirmed) -> None:
         self._photos, self._table, self._faces = photos, table, faces
         self._row = photos.positions(faces.photo)
         self._group = np.unique(np.where(faces.group > UNGROUPED, faces.group, -faces.ids), return_inverse=True)[1]
         # A photo with no keyword says nothing against a name.
         self._keyworded = np.bincount(self._group, np.diff(table.assigned.indptr)[self._row] > 0)
-        self.examples: dict[str, list[int]] = defaultdict(list)
-        for each in known:
-            self.examples[each.keyword] += [each.face] * (each.face >= 0)
+        self.examples: dict[str, list[int]] = defaultdict(list, known.faces_by_keyword())
         self._certain = set(self.examples)
         self._is_free = faces.group != IGNORED
         self._owner: dict[int, str] = {}  # by group
@@ -121,7 +118,7 @@ class _Learner:
 
 
 def examples(
-    photos: PhotoTable, table: KeywordTable, faces: FaceTable, known: Sequence[Confirmed], reader: NameReader
+    photos: PhotoTable, table: KeywordTable, faces: FaceTable, known: Confirmed, reader: NameReader
 ) -> dict[str, list[int]]:
     """For each keyword that is a person, the rows of the faces that it is known or taken to mean."""
     if not len(faces.ids):

@@ -17,10 +17,9 @@ def faces_in(people: People, ids: Sequence[int]) -> list[Face]:
     """In the order of `ids`, and from left to right. A named region is a face even where the model found none."""
     found = _records(people, people.faces.rows_of(ids), people.matches(ids))
     found += [
-        Face(None, photo, each.box, name=each.keyword, is_confirmed=True)
-        for photo in ids
-        for each in people.confirmed.get(photo, ())
-        if each.face < 0
+        Face(None, photo, Box._make(box), name=keyword, is_confirmed=True)
+        for photo, face, box, keyword in people.confirmed.among(ids)
+        if face < 0
     ]
     place = {photo: at for at, photo in enumerate(ids)}
     return sorted(found, key=lambda face: (place[face.photo], face.box))
@@ -28,26 +27,20 @@ def faces_in(people: People, ids: Sequence[int]) -> list[Face]:
 
 def _records(people: People, rows: np.ndarray, matches: Mapping[int, list[Match]]) -> list[Face]:
     table, found = people.faces, []
+    by_face = {match.face: match for some in matches.values() for match in reversed(some)}
     columns = (rows, table.ids[rows], table.photo[rows], table.group[rows], table.boxes[rows])
     for row, id_, photo, group, box in zip(*(column.tolist() for column in columns), strict=True):
-        match = next((match for match in matches.get(photo, ()) if match.face == row), None)
-        is_confirmed = any(each.face == row for each in people.confirmed.get(photo, ()))
-        is_named = match and (is_confirmed or (match.is_on_photo and people.is_person(match.keyword)))
-        name = match.keyword if match and is_named else None
-        guess = match.keyword if match and not name and match.probability >= _LIKELY else None
-        found.append(
-            Face(
-                id_,
-                photo,
-                Box._make(box),
-                group if group > UNGROUPED else None,
-                name,
-                is_confirmed,
-                guess,
-                group == IGNORED,
-            )
-        )
+        name, is_confirmed, guess = _reading(people, by_face[row]) if row in by_face else (None, False, None)
+        number = group if group > UNGROUPED else None
+        found.append(Face(id_, photo, Box._make(box), number, name, is_confirmed, guess, group == IGNORED))
     return found
+
+
+def _reading(people: People, match: Match) -> tuple[str | None, bool, str | None]:
+    """A face's name, whether that is confirmed, and its guess."""
+    if match.is_confirmed or (match.is_on_photo and people.is_person(match.keyword)):
+        return match.keyword, match.is_confirmed, None
+    return None, False, match.keyword if match.probability >= _LIKELY else None
 
 
 def groups(people: People, ids: np.ndarray) -> list[FaceGroup]:

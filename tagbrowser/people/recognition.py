@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from tagbrowser.clustering.linkage import means
 from tagbrowser.core.snapshot import IGNORED, FaceTable, KeywordTable, PhotoTable
@@ -31,6 +31,7 @@ class Match:
     keyword: str
     probability: float
     is_on_photo: bool  # the photo has the keyword
+    is_confirmed: bool = False  # a region says so
 
 
 class People:
@@ -38,13 +39,10 @@ class People:
 
     def __init__(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable, reader: NameReader) -> None:
         self.photos, self.table, self.faces = photos, table, faces
-        self.confirmed: dict[int, list[regions.Confirmed]] = defaultdict(list)  # by photo
-        known = regions.confirmed(photos, table, faces)
-        for each in known:
-            self.confirmed[each.photo].append(each)
-        self.examples = learning.examples(photos, table, faces, known, reader)
+        self.confirmed = regions.confirmed(photos, table, faces)
+        self.examples = learning.examples(photos, table, faces, self.confirmed, reader)
         self._names = list(self.examples)
-        self._certain = {each.keyword for each in known}
+        self._certain = set(self.confirmed.keyword.tolist())
         self._example_of = {face: keyword for keyword, rows in self.examples.items() for face in rows}
         self._refused: dict[str, np.ndarray] = {}
 
@@ -77,13 +75,15 @@ class People:
         """Ids of photos: the only ones in which `matches` can find this person."""
         rows = np.arange(len(self.faces.ids) if keyword in self.examples else 0)
         found = self.faces.photo[self._cosines(rows, keyword) >= _POSSIBLE] if len(rows) else rows
-        named = [photo for photo, known in self.confirmed.items() if any(each.keyword == keyword for each in known)]
-        return np.union1d(found, np.array(named, np.int64))
+        return np.union1d(found, self.confirmed.photo[self.confirmed.keyword == keyword])
 
     def matches(self, ids: Iterable[int] | np.ndarray) -> dict[int, list[Match]]:
         """For those of the photos in which anyone is known, or possibly seen."""
         wanted = np.unique(np.fromiter(ids, np.int64))
-        pairs: dict[int, list[tuple[float, int, str]]] = {id_: [] for id_ in wanted.tolist() if id_ in self.confirmed}
+        named = defaultdict[int, list[tuple[int, str]]](list)
+        for photo, face, _, keyword in self.confirmed.among(wanted):
+            named[photo].append((face, keyword))
+        pairs: dict[int, list[tuple[float, int, str]]] = {photo: [] for photo in named}
         rows = self.faces.rows_of(wanted)
         rows = rows[self.faces.group[rows] != IGNORED]
         for start in range(0, len(rows) if self._names else 0, _BLOCK):
@@ -94,12 +94,14 @@ class People:
             for photo, cosine, face, person in zip(*(column.tolist() for column in columns), strict=True):
                 pairs.setdefault(photo, []).append((cosine, face, self._names[person]))
         places = zip(pairs.items(), self.photos.positions(list(pairs)).tolist(), strict=True)
-        return {photo: self._assigned(photo, row, found) for (photo, found), row in places}
+        return {photo: self._assigned(row, named[photo], found) for (photo, found), row in places}
 
-    def _assigned(self, photo: int, row: int, pairs: Sequence[tuple[float, int, str]]) -> list[Match]:
+    def _assigned(
+        self, row: int, named: Sequence[tuple[int, str]], pairs: Sequence[tuple[float, int, str]]
+    ) -> list[Match]:
         """Regions first, then the names that the photo has, then the rest. In each, the best match first."""
         has, refused = (self._keywords(matrix, row) for matrix in (self.table.assigned, self.table.rejected))
-        found = [Match(each.face, each.keyword, _SUREST, each.keyword in has) for each in self.confirmed.get(photo, ())]
+        found = [Match(face, keyword, _SUREST, keyword in has, is_confirmed=True) for face, keyword in named]
         faces, names = {each.face for each in found}, {each.keyword for each in found} | refused
         for cosine, face, keyword in sorted(
             pairs, key=lambda p: (self._example_of.get(p[1]) != p[2], p[2] not in has, -p[0])
@@ -123,18 +125,27 @@ class People:
         chance = min(float(sigmoid(np.array(_STEEPNESS * (cosine - max([lookalike, *rivals]))))), _SUREST)
         return chance if self.is_person(keyword) else chance * _ON_ONE_PHOTO
 
+    @cached_property
+    def _rejected(self) -> csc_array:
+        return self.table.rejected.tocsc()
+
     def _refused_faces(self, keyword: str) -> np.ndarray:
         if keyword not in self._refused:
             column = self.table.column.get(keyword)
-            photos = self.photos.ids[[] if column is None else self.table.rejected[:, [column]].nonzero()[0]]
+            photos = self.photos.ids[[] if column is None else self._rejected[:, [column]].indices]
             rows = self.faces.rows_of(photos)
             cosines = self._cosines(rows, keyword)
             self._refused[keyword] = self.faces.vectors[rows[cosines >= _POSSIBLE][-_MOST_REFUSED:]]
         return self._refused[keyword]
 
+    def is_of(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> bool:
+        """Of the photos, only which there are and when they were taken matters."""
+        is_same = photos.ids is self.photos.ids and photos.taken is self.photos.taken
+        return is_same and table is self.table and faces is self.faces
+
     @cached_property
     def everywhere(self) -> Mapping[int, list[Match]]:
-        return self.matches(np.union1d(self.faces.photo, np.array(list(self.confirmed), np.int64)))
+        return self.matches(np.union1d(self.faces.photo, self.confirmed.photo))
 
 
 class Recogniser:
@@ -147,6 +158,6 @@ class Recogniser:
     def people(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> People:
         with self._lock:
             last = self._last
-            if not (last and last.photos is photos and last.table is table and last.faces is faces):
+            if not (last and last.is_of(photos, table, faces)):
                 last = self._last = People(photos, table, faces, self._reader)
             return last

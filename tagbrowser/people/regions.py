@@ -1,56 +1,69 @@
 """Which keyword, and which of the faces that were found, each named region means."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from tagbrowser.core import keywords
-from tagbrowser.core.regions import Box, Region
+from tagbrowser.core.regions import Box
 from tagbrowser.core.snapshot import FaceTable, KeywordTable, PhotoTable
 from tagbrowser.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Confirmed:
-    photo: int
-    face: int  # its row, or -1 if the model found no face there
-    box: Box
-    keyword: str
+    """A row for each named region that counts, by photo."""
+
+    photo: np.ndarray
+    face: np.ndarray  # its row, or -1 if the model found no face there
+    boxes: np.ndarray
+    keyword: np.ndarray  # of str
+
+    def among(self, ids: Sequence[int] | np.ndarray) -> Iterator[tuple[int, int, list[float], str]]:
+        rows = np.isin(self.photo, ids)
+        return zip(*(each[rows].tolist() for each in (self.photo, self.face, self.boxes, self.keyword)), strict=True)
+
+    def faces_by_keyword(self) -> dict[str, list[int]]:
+        faces = {keyword: self.face[rows] for keyword, rows in _rows_by_text(self.keyword).items()}
+        return {keyword: rows[rows >= 0].tolist() for keyword, rows in faces.items()}
 
 
-@lru_cache(maxsize=1)
-def _placed(faces: FaceTable) -> Mapping[str, list[tuple[int, int, Region]]]:
-    """By name: the photo, the face's row and the region."""
-    found = defaultdict(list)
-    ids = np.array(list(faces.regions), np.int64)
-    spans = zip(*(np.searchsorted(faces.photo, ids, side).tolist() for side in ("left", "right")), strict=True)
-    for (photo, regions), (start, stop) in zip(faces.regions.items(), spans, strict=True):
-        boxes = list(enumerate(map(Box._make, faces.boxes[start:stop].tolist()), start))
-        for region in regions:
-            face = next((row for row, box in boxes if box.is_same_face(region.box)), -1)
-            found[region.name].append((photo, face, region))
+def _rows_by_text(column: np.ndarray) -> Mapping[str, list[int]]:
+    rows = defaultdict(list)
+    for row, text in enumerate(column.tolist()):
+        rows[text].append(row)
+    return rows
+
+
+def _faces_under(faces: FaceTable) -> np.ndarray:
+    """For each region, the row of the leftmost face that it frames, or -1."""
+    regions, found = faces.regions, np.full(len(faces.regions.photo), -1)
+    counts = np.searchsorted(faces.photo, regions.photo, "right") - np.searchsorted(faces.photo, regions.photo)
+    region, face = np.repeat(np.arange(len(counts)), counts), faces.rows_of(regions.photo)
+    is_same = np.asarray(Box(*faces.boxes[face].T).is_same_face(Box(*regions.boxes[region].T)))
+    framing, first = np.unique(region[is_same], return_index=True)
+    found[framing] = face[is_same][first]
     return found
 
 
-def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> list[Confirmed]:
+def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Confirmed:
     """A name that the owner has taken off a photo no longer counts there."""
-    placed, spelled, found = _placed(faces), defaultdict(list), []
-    for column in np.argsort(-table.counts, kind="stable").tolist() if placed else ():
+    regions, spelled = faces.regions, defaultdict(list)
+    for column in np.argsort(-table.counts, kind="stable").tolist() if len(regions.photo) else ():
         spelled[keywords.leaf(table.entries[column].path).casefold()].append(column)
-    for name, regions in placed.items():
+    places, meant = photos.positions(regions.photo), np.full(len(regions.photo), None)
+    for name, rows in _rows_by_text(regions.names).items():
         columns = spelled.get(name.casefold(), [])
+        paths = [table.entries[column].path for column in columns]
         try:
-            usual = table.entries[columns[0]].path if columns and table.counts[columns[0]] else keywords.checked(name)
+            usual = paths[0] if columns and table.counts[columns[0]] else keywords.checked(name)
         except InputError:
             continue
-        rows = photos.positions([region[0] for region in regions])
-        has, refused = (matrix[rows][:, columns].toarray() for matrix in (table.assigned, table.rejected))
-        for (photo, face, region), on, off in zip(regions, has.tolist(), refused.tolist(), strict=True):
-            if any(on) or not any(off):
-                found.append(
-                    Confirmed(photo, face, region.box, table.entries[columns[on.index(1)]].path if any(on) else usual)
-                )
-    return found
+        has, refused = (matrix[places[rows]][:, columns].toarray() for matrix in (table.assigned, table.rejected))
+        # The first that holds: a spelling that the photo has, a rejection, or else the usual spelling.
+        choice = np.column_stack([has, refused.any(axis=1), np.ones(len(rows))]).argmax(axis=1)
+        meant[rows] = np.array([*paths, None, usual], object)[choice]
+    counts = meant.astype(bool)
+    return Confirmed(regions.photo[counts], _faces_under(faces)[counts], regions.boxes[counts], meant[counts])

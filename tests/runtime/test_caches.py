@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tagbrowser.catalog import cache, features, photo_table, snapshots
+from tagbrowser.catalog import cache, face_store, features, photo_table, snapshots
 from tagbrowser.core.packed import Packed
 from tagbrowser.library import Library
 from tagbrowser.settings import SuggestOptions
@@ -182,6 +182,82 @@ def test_no_face_is_kept(size, people, folder):
     vector = people._engines.get().snapshot().faces.vectors[0].tobytes()
     people.close()
     assert entries(people) and not any(vector in path.read_bytes() for path in entries(people))
+
+
+def seen(library):
+    ids = library.ids()
+    offered = [id_ for id_, some in library.suggest(ids).items() for s in some if s.keyword == "Anna" and s.score > 0.5]
+    return library.faces(ids), offered, library._engines.get().snapshot().faces.vectors.tolist()
+
+
+def seen_at_a_start():
+    with start() as each:
+        return seen(each)
+
+
+@pytest.fixture
+def family(people, folder, monkeypatch):
+    """Large enough for its faces to be kept."""
+    monkeypatch.setattr(snapshots, "LARGE", 1)
+    for name, colours in {"a": "red lime", "b": "red", "c": "", "d": "lime blue red", "e": "blue"}.items():
+        toy_faces.photo(folder / f"{name}.jpg", colours)
+    people.index(folder)
+    people.name_faces(people.face_groups()[0].faces[:2], "Anna")
+    seen(people)
+    return people
+
+
+def name_another(library, folder):
+    library.name_faces(library.face_groups()[0].faces, "A name that is longer than Anna")
+
+
+def ignore_one(library, folder):
+    library.ignore_faces(library.face_groups()[0].faces[:1])
+
+
+def unname(library, folder):
+    library.undo()
+
+
+def other_faces(library, folder):
+    toy_faces.photo(folder / "a.jpg", "blue")
+    toy_faces.photo(folder / "c.jpg", "lime red")
+    toy_faces.photo(folder / "f.jpg", "red")
+    (folder / "d.jpg").unlink()
+    library.index(folder)
+
+
+def repaint_unanalysed(library, folder):
+    toy_faces.photo(folder / "d.jpg", "")
+    library.scan(folder)
+
+
+@pytest.mark.parametrize("change", [name_another, ignore_one, unname, other_faces, repaint_unanalysed])
+def test_kept_faces_follow_what_another_process_did(family, folder, change):
+    before = seen_at_a_start()
+    change(family, folder)
+    found = seen_at_a_start()
+    shutil.rmtree(cache.folder(family.locations.catalog))
+    assert before != found == seen_at_a_start() == seen(family)
+
+
+def test_a_second_start_reads_no_region(family, monkeypatch):
+    first = seen_at_a_start()
+    monkeypatch.setattr(face_store, "_regions", None)
+    assert seen_at_a_start() == first
+
+
+def test_a_star_learns_no_person_anew(family):
+    before = family._people()
+    family.set_fields(family.ids(), {"rating": "3"})
+    assert family._people() is before
+
+
+def test_faces_that_another_process_erased_are_not_kept(family):
+    with start() as other:
+        other.uninstall_faces()
+    family.close()
+    assert not [path for path in entries(family) if path.name.startswith("faces")]
 
 
 def test_a_snapshot_for_outside_has_the_vectors_as_stored(size, library, shoots):
