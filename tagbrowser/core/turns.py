@@ -1,11 +1,14 @@
-"""Taking turns at something that one thread at a time may use."""
+"""Taking turns at something that one thread at a time may use, and at the processor."""
 
 import ctypes
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from threadpoolctl import threadpool_limits
 
 from tagbrowser.progress import Job
 
@@ -35,3 +38,8 @@ def tidily() -> Iterator[None]:
         is_heavy = time.monotonic() - start > _HEAVY_SECONDS
         if is_heavy and sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
+
+
+def leave_cores_free() -> None:
+    """BLAS threads spin while they wait for each other, which is ruinous when other work has a core."""
+    threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")

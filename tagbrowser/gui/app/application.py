@@ -13,8 +13,8 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, Signal, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
+from tagbrowser.core.turns import leave_cores_free
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
 from tagbrowser.gui.app.window import Window
 from tagbrowser.gui.browse.welcome import icon
@@ -56,8 +56,7 @@ def tune_for_threads() -> None:
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # larger arrays would leave holes in the heap
         mallopt(_M_TRIM_THRESHOLD, 24 * 2**20)
-    # BLAS threads spin while they wait for each other, which is ruinous when indexing has every core.
-    threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")
+    leave_cores_free()
 
 
 def make_application() -> Application:
