@@ -14,7 +14,7 @@ from tagbrowser.records import Estimate, Photo, Results, Suggestion
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
-_BATCH = 2000
+_BATCH, _ESTIMATED_AT_ONCE = 2000, 512
 _LISTED = ("title", "caption", "label", "flag", "creator", "copyright", "city", "country")
 
 
@@ -181,13 +181,15 @@ def search(args: Namespace, library: Library, job: Job) -> int:
     catch_up(library, job)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
-    estimates = library.estimates(ids, results, job)
-    place = {id_: at for at, id_ in enumerate(ids)}
+    estimates, place = dict[int, Estimate](), {id_: at for at, id_ in enumerate(ids)}
     for cluster, section in enumerate(results.sections):
         if not args.json:
             output.line(f"{'≈ ' if section.estimated else ''}{section.label} · {section.stop - section.start}")
         for photo in _photos(library, ids[section.start : section.stop]):
-            estimate, at = estimates.get(photo.id, Estimate()), place[photo.id]
+            at = place[photo.id]
+            if photo.id not in estimates:  # as they are needed: thousands take a while, and the first can be read
+                estimates = library.estimates(ids[at : at + _ESTIMATED_AT_ONCE], results, job)
+            estimate = estimates.get(photo.id, Estimate())
             if args.json:
                 output.json_line(_result_row(photo, results, at, cluster, estimate))
                 continue

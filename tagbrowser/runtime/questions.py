@@ -67,7 +67,7 @@ def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool)
 
 def backing(engine: Engine, photo: int, keyword: str | None, count: int, job: Job) -> list[int]:
     with engine.suggester(job) as (suggester, snapshot):
-        rows = [suggester.backing(snapshot, int(row), keyword, count) for row in snapshot.photos.rows([photo])]
+        rows = suggester.backing(snapshot, snapshot.photos.rows([photo]), keyword, count)
     return snapshot.photos.ids[rows[0]].tolist() if rows else []
 
 

@@ -1,5 +1,6 @@
 """Guesses at what photos lack: keywords for those that need work, and a range for each missing exposure setting."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -46,16 +47,20 @@ def estimated_keywords(
     snapshot: Snapshot, suggester: SharedSuggester, rows: np.ndarray, job: Job
 ) -> dict[int, Estimate]:
     """By row, for those of `rows` that have any."""
-    found = {}
-    for row, guesses in suggester.guesses(snapshot, rows, job).items():
-        if likely := guesses[:_MOST_KEYWORDS]:
-            own = next((guess.keyword for guess in likely if not guess.is_new), None)
-            sources = suggester.backing(snapshot, row, own, _SOURCES, job) if own else rows[:0]
-            found[row] = Estimate(
-                tuple(suggestion.keyword for suggestion in likely),
-                keywords_from=tuple(snapshot.photos.ids[sources].tolist()),
-            )
-    return found
+    likely = {row: some[:_MOST_KEYWORDS] for row, some in suggester.guesses(snapshot, rows, job).items() if some}
+    by_keyword, sources = defaultdict(list), dict[int, np.ndarray]()
+    for row, guesses in likely.items():
+        if own := next((guess.keyword for guess in guesses if not guess.is_new), None):
+            by_keyword[own].append(row)
+    for keyword, some in by_keyword.items():  # together, since each search is a pass over the library
+        sources |= suggester.backing(snapshot, np.array(some), keyword, _SOURCES, job)
+    return {
+        row: Estimate(
+            tuple(guess.keyword for guess in guesses),
+            keywords_from=tuple(snapshot.photos.ids[sources.get(row, rows[:0])].tolist()),
+        )
+        for row, guesses in likely.items()
+    }
 
 
 def _equipment(photos: PhotoTable, rows: np.ndarray | int) -> np.ndarray:

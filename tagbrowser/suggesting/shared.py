@@ -101,11 +101,11 @@ class SharedSuggester:
             found = suggester.guesses(snapshot, there, Job(cancelled=job.cancelled))
         return dict(zip(_moved(there, snapshot, held).tolist(), found, strict=True))
 
-    def backing(self, held: Snapshot, row: int, keyword: str | None, count: int, job: Job) -> np.ndarray:
+    def backing(self, held: Snapshot, rows: np.ndarray, keyword: str, count: int, job: Job) -> dict[int, np.ndarray]:
         with self.turn(held, job) as (suggester, snapshot):
-            there = _moved(np.array([row]), held, snapshot)
-            found = suggester.backing(snapshot, int(there[0]), keyword, count) if len(there) else there
-        return _moved(found, snapshot, held)
+            there = _moved(rows, held, snapshot)
+            found = [_moved(near, snapshot, held) for near in suggester.backing(snapshot, there, keyword, count)]
+        return dict(zip(_moved(there, snapshot, held).tolist(), found, strict=True))
 
     def likelihood(self, held: Snapshot, keyword: str, job: Job) -> np.ndarray:
         with self.turn(held, job) as (suggester, snapshot):

@@ -141,17 +141,19 @@ class Suggester:
                     found[offer.keyword].append((score, int(rows[at])))
         return dict(found)
 
-    def backing(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> np.ndarray:
-        """Rows of the most similar photos that have the keyword, or with None any keyword."""
-        if keyword and (people := self.people(snapshot)) and (rows := names.backing(people, row, keyword)) is not None:
-            return rows[:count]
-        return self._similar(snapshot, row, keyword, count)[0]
+    def backing(self, snapshot: Snapshot, rows: np.ndarray, keyword: str | None, count: int) -> list[np.ndarray]:
+        """For each of `rows`, those of the most similar photos that have the keyword, or with None any keyword."""
+        found = [near for near, _ in self._similar(snapshot, rows, keyword, count)]
+        if keyword and (people := self.people(snapshot)):
+            by_face = (names.backing(people, row, keyword) for row in rows.tolist())
+            return [near if faces is None else faces[:count] for near, faces in zip(found, by_face, strict=True)]
+        return found
 
     def graph(self, snapshot: Snapshot, row: int, options: SuggestOptions) -> TagGraph:
         """The photo's similar photos, its own and suggested keywords, and which of them have which."""
         rows = np.array([row])
         if options.method in ("auto", "vote"):
-            near, similarity = self._similar(snapshot, row, None, NEIGHBOURS)
+            near, similarity = self._similar(snapshot, rows, None, NEIGHBOURS)[0]
         else:
             graph = next(self._paper_methods(snapshot).rankings(rows, options)).graph
             near, similarity = graph.photos[1:], graph.similarity[1:]
@@ -264,16 +266,21 @@ class Suggester:
             done += len(found.rows)
             job.report("Suggesting", done, len(rows))
 
-    def _similar(self, snapshot: Snapshot, row: int, keyword: str | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def _similar(
+        self, snapshot: Snapshot, rows: np.ndarray, keyword: str | None, count: int
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
         statistics = self._follow(snapshot)
         among = statistics.sizes > 0
         if keyword is not None:
             columns = statistics.lexicon.said_by[statistics.lexicon.spelled(path_key(keyword))[:1]].indices
             among = np.zeros_like(among)
             among[statistics.holders(columns)[0]] = True
-        found = next(statistics.index.neighbours(np.array([row]), among, max(count, 1)))
-        there = np.flatnonzero(found.similarity[0] > NOBODY)[:count]
-        return found.near[0, there], np.maximum(found.similarity[0, there], 0)
+        similar = {}
+        for found in statistics.index.neighbours(rows, among, max(count, 1)):
+            for at, near, similarity in zip(found.at.tolist(), found.near, found.similarity, strict=True):
+                there = np.flatnonzero(similarity > NOBODY)[:count]
+                similar[at] = near[there], np.maximum(similarity[there], 0)
+        return [similar[at] for at in range(len(rows))]
 
     def _paper_methods(self, snapshot: Snapshot) -> published.PaperMethods:
         if not self._papers or not _same(self._papers.snapshot, snapshot):

@@ -95,6 +95,19 @@ def test_search_marks_estimates_and_takes_filters(run, photos):
     assert "≈" in line and "marks an estimate" in run.err
 
 
+def test_search_prints_the_first_results_before_it_has_estimated_the_last(run, photos, monkeypatch, capsys):
+    whole, printed, estimates = run.rows("search", photos, ""), [], Library.estimates
+
+    def noting(library, *asked):
+        printed.extend(map(json.loads, capsys.readouterr().out.splitlines()))
+        return estimates(library, *asked)
+
+    monkeypatch.setattr("tagbrowser.cli.questions._ESTIMATED_AT_ONCE", 4)
+    monkeypatch.setattr(Library, "estimates", noting)
+    last = run.rows("search", photos, "")
+    assert len(last) == 2 and printed + last == whole and any(row["estimated"]["keywords"] for row in whole)
+
+
 def test_audit_proposes_and_fixes(run, photos):
     path = photos / "blue" / "blue5.jpg"
     run("add", path, "Boat")

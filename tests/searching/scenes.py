@@ -121,8 +121,9 @@ def _guesses(snapshot, rows, job):
     }
 
 
-def _backing(snapshot, row, keyword, count, job):
-    return np.flatnonzero(snapshot.keywords.assigned.toarray()[:, snapshot.keywords.column[keyword]])[:count]
+def _backing(snapshot, rows, keyword, count, job):
+    holders = np.flatnonzero(snapshot.keywords.assigned.toarray()[:, snapshot.keywords.column[keyword]])
+    return dict.fromkeys(rows.tolist(), holders[:count])
 
 
 def _suggester(model):

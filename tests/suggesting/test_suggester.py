@@ -189,9 +189,11 @@ def test_backing_photos_have_the_keyword_or_one_under_it(album):
     album.fill(3)
     near, far = album.add("qx1 qx2", ["Isles|Mull"]), album.add("qx1 qy1 qy2", ["Isles"])
     row = album.add("qx1 qx2", ["Isles"])
-    assert album.suggester.backing(album.snapshot(), row, "Isles", 5).tolist() == [near, far]
-    assert album.suggester.backing(album.snapshot(), row, None, 1).tolist() == [near]
-    assert not len(album.suggester.backing(album.snapshot(), row, "never used", 5))
+    assert album.suggester.backing(album.snapshot(), np.array([row]), "Isles", 5)[0].tolist() == [near, far]
+    each = album.suggester.backing(album.snapshot(), np.array([row, near]), "Isles", 1)
+    assert [some.tolist() for some in each] == [[near], [row]]
+    assert album.suggester.backing(album.snapshot(), np.array([row]), None, 1)[0].tolist() == [near]
+    assert not len(album.suggester.backing(album.snapshot(), np.array([row]), "never used", 5)[0])
 
 
 @pytest.mark.parametrize("method", ["auto", "mmra"])
