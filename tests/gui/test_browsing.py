@@ -74,6 +74,18 @@ def test_new_photos_do_not_rearrange_a_grid_that_is_in_use(user, shoots):
     assert user.shown()[0] == "a.jpg" and user.selected() == ["blue0.jpg"]
 
 
+def test_a_heading_does_not_go_on_calling_analysed_photos_not_analysed(user, shoots):
+    pictures.photo(shoots / "blue" / "a.jpg", colour="navy")
+    user.library.scan(shoots)
+    user.menu("View", "Group", "Clusters")
+    user.click_photo("blue1.jpg")
+    before = user.shown()
+    assert user.grid.results.sections[-1].label == "Not analysed"
+    user.window.indexer.run()  # as after the model is installed
+    user.wait()
+    assert user.shown() == before and user.grid.results.sections[-1].label == "Not arranged yet"
+
+
 def test_a_malformed_query_says_what_is_wrong_and_nonsense_says_so(user):
     user.search("iso:lots")
     assert "lots" in user.notice() and len(user.shown()) == 18

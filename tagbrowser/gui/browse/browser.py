@@ -17,6 +17,7 @@ from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.progress import Job
 from tagbrowser.records import Results, Scope, Section
+from tagbrowser.searching.clusters import NOT_ANALYSED
 from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.priors import CONFIDENT
 
@@ -30,6 +31,12 @@ _EMPTY = {
     "problems": "No photo here has a problem.",
 }
 _LOOKED_AHEAD = 500
+
+
+def _outdated(results: Results) -> Results:
+    """For photos that stay where they are, though they may well have been analysed by now."""
+    sections = (replace(s, label="Not arranged yet") if s.label == NOT_ANALYSED else s for s in results.sections)
+    return replace(results, sections=tuple(sections), whole=results.whole and _outdated(results.whole))
 
 
 class _Results(Enum):
@@ -224,6 +231,8 @@ class Browser(QObject):
             self.keep_current()
             self._show(results)
         else:
+            self._grid.results = _outdated(shown)
+            self._grid.viewport().update()
             self._session.noticed.emit(
                 Notice("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
             )
