@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import linecache
 import logging
 import os
 import signal
@@ -48,6 +49,7 @@ def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> Non
 def tune_for_threads() -> None:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
     sys.setswitchinterval(0.0005)
+    linecache.clearcache()  # PySide reads the source of every module that is imported, and it would be kept
     # A full garbage collection stops every thread: leave the modules out of it, and make it rare.
     gc.freeze()
     gc.set_threshold(2000, 10, 100)
