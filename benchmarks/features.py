@@ -67,7 +67,7 @@ def suggest_commands(catalog: Path, scratch: Path) -> Cells:
         return f"`suggest` on one photo{case}, the slowest of 3", f"{duration(slowest)}, {slowest / listing:.1f} lists"
 
     with Library(catalog) as library:
-        ids = library.ids()
+        ids, everything = library.ids(), library.folders()[0].path
         paths = [photo.path for photo in library.photos(ids[len(ids) // 4 :: len(ids) // 4][:3])]
         keyword = max((uses := library.keywords()), key=uses.__getitem__).path
     seconds("suggest", paths[0])  # compiles the modules
@@ -75,7 +75,8 @@ def suggest_commands(catalog: Path, scratch: Path) -> Cells:
     yield suggesting("")
     seconds("add", paths[0], keyword), seconds("add", paths[1], keyword), seconds("reject", paths[2], keyword)
     yield suggesting(" after edits")
-    yield "`search` for a phrase", duration(seconds("search", Path(paths[0]).parent, "water at dusk"))
+    yield "`search` for a phrase in one folder", duration(seconds("search", Path(paths[0]).parent, "water at dusk"))
+    yield "The same in the whole library", duration(seconds("search", everything, "water at dusk"))
     yield f"Import {LONG_LIST:,} keywords", duration(seconds("keywords", "--import", long_list(scratch)))
     yield "The next `suggest`", duration(seconds("suggest", paths[0]))
     yield suggesting(" with those")
