@@ -25,9 +25,8 @@ class FaceStore:
         self._is_kept = True
 
     def current(self, connection: Connection, photos: PhotoTable, revision: int) -> FaceTable:
-        if self._revision == _NEVER and (kept := self._cache.load(self._name)) and kept[0] <= revision:
-            self._revision, self._photos, table = kept
-            self._table = replace(table, vectors=faces.vectors_of(connection, table.ids, self._model.dimensions))
+        if self._revision == _NEVER:
+            self._recall(connection, revision)
         if revision != self._revision:
             changed = _ids(connection, "SELECT id FROM photos WHERE revision > ?", self._revision)
             rescanned = _ids(connection, "SELECT photo FROM face_scans WHERE revision > ?", self._revision)
@@ -37,15 +36,21 @@ class FaceStore:
             self._revision, self._photos = revision, photos.ids
         return self._table
 
+    def _recall(self, connection: Connection, revision: int) -> None:
+        if (kept := self._cache.load(self._name)) and kept[0] <= revision and _are_there(connection, kept[2]):
+            self._revision, self._photos, table = kept
+            self._table = replace(table, vectors=faces.vectors_of(connection, table.ids, self._model.dimensions))
+
     def keep(self, database: Database) -> None:
-        """Without the vectors, which are nowhere but in the catalogue. Not at all if the faces have been erased."""
+        """Without the vectors, which are nowhere but in the catalogue."""
         if self._is_kept:
             return
         with suppress(CatalogError):
             with database.read() as connection:
-                self._is_kept, are_there = True, faces.count_scans(connection) >= len(self._table.scanned)
-            if are_there:
+                is_sound = _are_there(connection, self._table)
+            if is_sound:
                 self._cache.save(self._name, (self._revision, self._photos, replace(self._table, vectors=np.zeros(0))))
+        self._is_kept = True
 
     def _read(self, connection: Connection, stale: np.ndarray, fresh: np.ndarray) -> FaceTable:
         """The very same table if nothing differs, as after a star or a caption."""
@@ -58,6 +63,11 @@ class FaceStore:
             return old
         (photo, ids, group, boxes, vectors), (scanned,), named = after
         return FaceTable(ids, photo, group, boxes, vectors, scanned, RegionTable(*named))
+
+
+def _are_there(connection: Connection, table: FaceTable) -> bool:
+    """Erasing the faces leaves no row whose revision could tell of it."""
+    return faces.count_scans(connection) >= len(table.scanned)
 
 
 def _faces(connection: Connection, photos: np.ndarray, dimensions: int) -> Sequence[np.ndarray]:

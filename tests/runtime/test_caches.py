@@ -260,6 +260,15 @@ def test_faces_that_another_process_erased_are_not_kept(family):
     assert not [path for path in entries(family) if path.name.startswith("faces")]
 
 
+def test_a_cache_from_before_the_faces_were_erased_brings_none_back(family, tmp_path):
+    seen_at_a_start()
+    earlier = shutil.copytree(cache.folder(family.locations.catalog), tmp_path / "earlier")
+    family.uninstall_faces()
+    family.install_faces()
+    shutil.copytree(earlier, cache.folder(family.locations.catalog))
+    assert {face.id for face in seen_at_a_start()[0]} == {None}  # only the named regions
+
+
 def test_a_snapshot_for_outside_has_the_vectors_as_stored(size, library, shoots):
     inside, outside = library._engines.get().snapshot().features.vectors, library.snapshot().features.vectors
     assert isinstance(inside, Packed) == (size == "large") and (outside == features.as_stored(outside)).all()
