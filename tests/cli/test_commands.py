@@ -105,6 +105,8 @@ def test_search_prints_the_first_results_before_it_has_estimated_the_last(run, p
     monkeypatch.setattr("tagbrowser.cli.questions._ESTIMATED_AT_ONCE", 4)
     monkeypatch.setattr(Library, "estimates", noting)
     last = run.rows("search", photos, "")
+    for row in (*printed, *last, *whole):
+        row["estimated"]["keywords"].sort()  # rounding orders words that tie
     assert len(last) == 2 and printed + last == whole and any(row["estimated"]["keywords"] for row in whole)
 
 
