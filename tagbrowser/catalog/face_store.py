@@ -56,12 +56,13 @@ class FaceStore:
         """The very same table if nothing differs, as after a star or a caption."""
         old, sql = self._table, f"SELECT photo FROM face_scans WHERE model = ? AND photo {IN_LIST} ORDER BY photo"
         scanned = _ids(connection, sql, self._model.id, as_list(fresh))
-        before = (old.photo, old.ids, old.group, old.boxes, old.vectors), (old.scanned,), old.regions
-        read = _faces(connection, scanned, self._model.dimensions), (scanned,), _regions(connection, fresh)
-        after = [_with_rows(columns, stale, new) for columns, new in zip(before, read, strict=True)]
-        if all(new is columns for new, columns in zip(after, before, strict=True)):
+        old_faces = old.photo, old.ids, old.group, old.boxes, old.vectors
+        found = _with_rows(old_faces, stale, _faces(connection, scanned, self._model.dimensions))
+        (scanned,) = _with_rows([old.scanned], stale, [scanned])
+        named = _with_rows(old.regions, stale, _regions(connection, fresh))
+        if found is old_faces and scanned is old.scanned and named is old.regions:
             return old
-        (photo, ids, group, boxes, vectors), (scanned,), named = after
+        photo, ids, group, boxes, vectors = found
         return FaceTable(ids, photo, group, boxes, vectors, scanned, RegionTable(*named))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tagbrowser.catalog import features
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.core.regions import Found
-from tagbrowser.core.snapshot import UNGROUPED
+from tagbrowser.core.snapshot import UNGROUPED, positions
 
 STORED = np.dtype("<f2")
 _SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
@@ -70,15 +70,13 @@ def vectors(rows: Sequence[tuple], dimensions: int) -> np.ndarray:
 def vectors_of(connection: Connection, ids: np.ndarray, dimensions: int) -> np.ndarray:
     """Zeros for a face that is gone. One pass over all is quicker than looking up so many."""
     found, order = np.zeros((len(ids), dimensions), np.float32), np.argsort(ids)
-    ascending = np.append(ids[order], np.iinfo(np.int64).max)
+    ascending = ids[order]
     cursor = connection.execute(
         "SELECT id, vector FROM faces WHERE length(vector) = ?", (dimensions * STORED.itemsize,)
     )
     while rows := cursor.fetchmany(_CHUNK):
-        there = np.array([row[0] for row in rows])
-        places = np.searchsorted(ascending, there)
-        is_wanted = ascending[places] == there
-        found[order[places[is_wanted]]] = vectors(rows, dimensions)[is_wanted]
+        places = positions(ascending, [row[0] for row in rows])
+        found[order[places[places >= 0]]] = vectors(rows, dimensions)[places >= 0]
     return found
 
 

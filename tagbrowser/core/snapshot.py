@@ -23,6 +23,15 @@ EmbedTexts = Callable[[Sequence[str]], np.ndarray]
 UNGROUPED, IGNORED = 0, -1  # in place of a face's group
 
 
+def positions(ascending: np.ndarray, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Where each of `ids` is in `ascending`, or -1."""
+    wanted = np.asarray(ids, dtype=np.int64)
+    if not len(ascending):
+        return np.full(len(wanted), -1)
+    found = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
+    return np.where(ascending[found] == wanted, found, -1)
+
+
 def read_only(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
@@ -73,11 +82,7 @@ class PhotoTable:
 
     def positions(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
         """The row of each of `ids`, or -1."""
-        wanted = np.asarray(ids, dtype=np.int64)
-        if not len(self):
-            return np.full(len(wanted), -1)
-        found = np.minimum(np.searchsorted(self.ids, wanted), len(self) - 1)
-        return np.where(self.ids[found] == wanted, found, -1)
+        return positions(self.ids, ids)
 
     def rows(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
         """The rows of those of `ids` that are in the table, in their order."""

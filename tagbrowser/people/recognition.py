@@ -138,11 +138,6 @@ class People:
             self._refused[keyword] = self.faces.vectors[rows[cosines >= _POSSIBLE][-_MOST_REFUSED:]]
         return self._refused[keyword]
 
-    def is_of(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> bool:
-        """Of the photos, only which there are and when they were taken matters."""
-        is_same = photos.ids is self.photos.ids and photos.taken is self.photos.taken
-        return is_same and table is self.table and faces is self.faces
-
     @cached_property
     def everywhere(self) -> Mapping[int, list[Match]]:
         return self.matches(np.union1d(self.faces.photo, self.confirmed.photo))
@@ -158,6 +153,6 @@ class Recogniser:
     def people(self, photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> People:
         with self._lock:
             last = self._last
-            if not (last and last.is_of(photos, table, faces)):
+            if not (last and last.table is table and last.faces is faces and last.photos.has_same_shots(photos)):
                 last = self._last = People(photos, table, faces, self._reader)
             return last

@@ -65,5 +65,5 @@ def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Conf
         # The first that holds: a spelling that the photo has, a rejection, or else the usual spelling.
         choice = np.column_stack([has, refused.any(axis=1), np.ones(len(rows))]).argmax(axis=1)
         meant[rows] = np.array([*paths, None, usual], object)[choice]
-    counts = meant.astype(bool)
-    return Confirmed(regions.photo[counts], _faces_under(faces)[counts], regions.boxes[counts], meant[counts])
+    kept = meant.astype(bool)
+    return Confirmed(regions.photo[kept], _faces_under(faces)[kept], regions.boxes[kept], meant[kept])

@@ -143,11 +143,11 @@ class Suggester:
 
     def backing(self, snapshot: Snapshot, rows: np.ndarray, keyword: str | None, count: int) -> list[np.ndarray]:
         """For each of `rows`, those of the most similar photos that have the keyword, or with None any keyword."""
-        found = [near for near, _ in self._similar(snapshot, rows, keyword, count)]
-        if keyword and (people := self.people(snapshot)):
-            by_face = (names.backing(people, row, keyword) for row in rows.tolist())
-            return [near if faces is None else faces[:count] for near, faces in zip(found, by_face, strict=True)]
-        return found
+        people = self.people(snapshot) if keyword else None
+        by_face = [names.backing(people, row, keyword) if people and keyword else None for row in rows.tolist()]
+        others = rows[[found is None for found in by_face]]
+        similar = iter(self._similar(snapshot, others, keyword, count) if len(others) else ())
+        return [next(similar)[0] if found is None else found[:count] for found in by_face]
 
     def graph(self, snapshot: Snapshot, row: int, options: SuggestOptions) -> TagGraph:
         """The photo's similar photos, its own and suggested keywords, and which of them have which."""

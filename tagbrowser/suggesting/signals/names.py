@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from tagbrowser.core.snapshot import positions
 from tagbrowser.people.recognition import Match, People
 from tagbrowser.records import Suggestion
 
 
 def _searched(people: People, ids: np.ndarray) -> np.ndarray:
-    scanned = people.faces.scanned
-    return np.append(scanned, -1)[np.searchsorted(scanned, ids)] == ids
+    return positions(people.faces.scanned, ids) >= 0
 
 
 def _open(people: People, matches: Sequence[Match]) -> Mapping[str, float]:
