@@ -157,7 +157,7 @@ class Builder:
             jpegs[fingerprint] = self._sources.jpegs[shoot.originals[at]]
             values = {"taken": moments.at(times[at]), "rating": str(id_ % 6), "orientation": "1", **position}
             row = (id_, folder_id, group.images[0].encode(), revision, fingerprint, facts.width, facts.height)
-            row += (*astuple(facts.exposure), facts.camera, facts.lens, *field_values.as_row(values))
+            row += (*astuple(facts.exposure), facts.camera, facts.lens, None, None, None, *field_values.as_row(values))
             columns = f"id, folder, name, revision, fingerprint, {RECORDED}, {field_values.COLUMNS}"
             connection.execute(f"INSERT INTO photos ({columns}) VALUES ({', '.join('?' * len(row))})", row)
             sql = "INSERT INTO readings (photo, stamp, files, shot, sources) VALUES (?, ?, ?, ?, '{\".jpg\": {}}')"

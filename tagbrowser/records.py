@@ -34,6 +34,9 @@ class Facts:
     lens: str | None = None
     rating: int | None = None  # -1 (rejected) to 5
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # by their names in `core.fields`
+    subsecond: float | None = None  # the fraction of a second that the camera recorded with its time
+    turn: int | None = None  # as an EXIF orientation, for a format that turns its own pixels and has no such field
+    translations: str | None = None  # the title and caption in other languages, one a line
 
     @property
     def title(self) -> str | None:

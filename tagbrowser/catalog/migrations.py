@@ -176,7 +176,18 @@ CREATE TABLE step_members (
 CREATE TABLE chromas (fingerprint TEXT PRIMARY KEY, value REAL NOT NULL) WITHOUT ROWID
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5)
+# More of what the files record. Every file is read again at the next refresh; none is analysed.
+_FORMAT_6 = """
+ALTER TABLE photos ADD COLUMN subsecond REAL;
+ALTER TABLE photos ADD COLUMN turn INTEGER;
+ALTER TABLE photos ADD COLUMN translations TEXT;
+DROP INDEX photos_by_folder;
+CREATE INDEX photos_by_folder ON photos (folder, missing, taken, subsecond, name);
+UPDATE readings SET stamp = NULL;
+UPDATE folders SET stamp = NULL
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6)
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -36,7 +36,8 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
     """`table` with the photos that were added or changed after `revision`."""
     changed = "AND photos.id IN (SELECT id FROM photos WHERE revision > ?)" if len(table) else "AND revision > ?"
     cursor = connection.execute(
-        "SELECT photos.id, name, path, camera, lens, place, captions, mentions, taken_until,"
+        "SELECT photos.id, name, path, camera, lens, place,"
+        " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
         f" {_field('label')}, {_field('flag')}, coalesce(rating, 0),"
         " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",

@@ -12,7 +12,7 @@ from tagbrowser.catalog.troubles import CURRENT, WAITING
 from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
-RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens"
+RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations"
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",
@@ -23,8 +23,9 @@ _VIEWS = {
 
 
 def _facts(row: Sequence[Any]) -> Facts:
-    upright = Facts(row[0], row[1], exposure=Exposure(*row[2:6]), camera=row[6], lens=row[7])
-    return precedence.described(upright, json.loads(row[8]))
+    names = RECORDED.split(", ")[6:]
+    upright = Facts(row[0], row[1], exposure=Exposure(*row[2:6]), **dict(zip(names, row[6:-1], strict=True)))
+    return precedence.described(upright, json.loads(row[-1]))
 
 
 def _matching(scope: Scope) -> tuple[str, Sequence[object]]:
@@ -40,9 +41,8 @@ def _matching(scope: Scope) -> tuple[str, Sequence[object]]:
 def ids(connection: Connection, scope: Scope) -> list[int]:
     """Oldest first; photos with no date come last, by path."""
     clause, values = _matching(scope)
-    return [
-        row[0] for row in connection.execute(f"SELECT photos.id {clause} ORDER BY taken NULLS LAST, path, name", values)
-    ]
+    sql = f"SELECT photos.id {clause} ORDER BY taken NULLS LAST, subsecond, path, name"
+    return [row[0] for row in connection.execute(sql, values)]
 
 
 def count(connection: Connection, scope: Scope) -> int:

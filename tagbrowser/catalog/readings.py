@@ -31,7 +31,7 @@ from tagbrowser.records import Problem, Reading
 
 _COLUMNS = f"folder, name, fingerprint, {photos.RECORDED}, {field_values.COLUMNS}"
 _BLANKS = ", ".join("?" for _ in _COLUMNS.split(","))
-_OF_THE_PICTURE = slice(2, 11)
+_OF_THE_PICTURE = slice(2, 3 + len(photos.RECORDED.split()))
 _HANDED_OVER = 2  # of `missing`: a copy has its decisions
 
 
@@ -105,7 +105,8 @@ def _row(connection: Connection, reading: Reading, values: Values, photo: int | 
     size = (stored.height, stored.width) if precedence.orientation(values) > 4 else (stored.width, stored.height)
     place = (folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint_at(values))
     described = field_values.as_row(values, field_values.known_place(connection, photo) if photo else (None, None))
-    return [*place, *size, *astuple(stored.exposure), stored.camera, stored.lens, *described]
+    others = (stored.camera, stored.lens, stored.subsecond, stored.turn, stored.translations)
+    return [*place, *size, *astuple(stored.exposure), *others, *described]
 
 
 def insert(connection: Connection, seen: Seen) -> int:

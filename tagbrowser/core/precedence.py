@@ -88,7 +88,17 @@ def recorded(each: Sequence[Facts]) -> Facts:
     """What the camera recorded, from the first that knows it. The size is the first one's."""
     exposure = Exposure(*(_first(getattr(facts.exposure, name) for facts in each) for name in EXPOSURE_FIELDS))
     camera, lens = (_first(getattr(facts, name) for facts in each) for name in ("camera", "lens"))
-    return Facts(each[0].width, each[0].height, exposure=exposure, camera=camera, lens=lens)
+    lines = (line for facts in each for line in (facts.translations or "").splitlines())
+    return Facts(
+        each[0].width,
+        each[0].height,
+        exposure=exposure,
+        camera=camera,
+        lens=lens,
+        subsecond=next((facts.subsecond for facts in each if facts.subsecond is not None), None),
+        turn=each[0].turn,
+        translations="\n".join(dict.fromkeys(lines)) or None,
+    )
 
 
 def as_read(reading: Reading, sources: Sequence[Source]) -> Reading:

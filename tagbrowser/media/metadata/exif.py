@@ -72,6 +72,7 @@ def facts(exif: Exif) -> Facts:
         ),
         camera=equipment.camera_name(exif.main.text(0x10F), exif.main.text(0x110)),
         lens=equipment.lens_name(exif.details.text(0xA434)),
+        subsecond=fields.number(f"0.{digits}") if (digits := exif.details.text(0x9291) or "").isdecimal() else None,
     )
 
 

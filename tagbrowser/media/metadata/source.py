@@ -88,6 +88,7 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
     lists = keyword_fields.without_housekeeping(lists, KEYWORDS in emptied)
     stated = _stated(container, properties, datasets, is_in_step)
     recorded = precedence.recorded([exif.facts(container.exif), xmp_fields.facts(properties)])
+    recorded = replace(recorded, turn=container.turn)
     width, height = container.upright_size if container.turn else (container.width, container.height)
     return Source(
         name,

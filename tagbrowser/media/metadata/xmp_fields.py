@@ -64,7 +64,14 @@ def facts(properties: Properties) -> Facts:
         ),
         camera=equipment.camera_name(properties.text("tiff:Make"), properties.text("tiff:Model")),
         lens=equipment.lens_name(properties.text("exifEX:LensModel", "aux:Lens")),
+        translations="\n".join(_translations(properties)) or None,
     )
+
+
+def _translations(properties: Properties) -> list[str]:
+    names = (field.xmp[0] for field in FIELDS.values() if field.kind == "prose" and field.search == "caption")
+    languages = ([fields.plain(text) for text in properties.items(name) or ()] for name in names)
+    return [text for texts in languages for text in texts[1:] if text and text != texts[0]]
 
 
 def changes(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
