@@ -10,7 +10,9 @@ from packaging.utils import canonicalize_name
 # Distributions disagree on the name of the library behind _bz2.
 _UNUSED_MODULES = ("_bz2", "_curses", "readline", "tkinter", "PySide6.QtNetwork")
 # imagecodecs loads each codec by name. These are the ones in use, of some sixty.
-CODECS = tuple(f"imagecodecs._{name}" for name in ("brotli", "imcd", "jpegxl", "shared", "shared_cython", "tiff"))
+CODECS = tuple(
+    f"imagecodecs._{name}" for name in ("brotli", "cms", "imcd", "jpegxl", "shared", "shared_cython", "tiff")
+)
 _UNUSED_FILES = re.compile(
     r"""
       PySide6/(Qt/)?translations/

@@ -10,10 +10,11 @@ from typing import Any, BinaryIO
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import colour, deep, names
+from tagbrowser.media import colour, colour_spaces, deep, names
 from tagbrowser.media.files import TRUNCATED, Span, opened
 from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.detect import Format, format_of
+from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
 
 _TURNS = {
@@ -56,8 +57,10 @@ def decode(
             span = Span.of(file)
             kind = format_of(span, names.is_raw(path))
             if kind.name == "RAW":
-                is_turned = orientation is not None and orientation != kind.read(span).orientation
-                return _decode_raw(path, file, size, slack, orientation if is_turned else None, preview)
+                container = kind.read(span)
+                turn = None if orientation == container.orientation else orientation
+                profile = colour_spaces.of_preview(container.exif)
+                return _decode_raw(path, file, size, slack, turn, preview, profile)
             return _decode_picture(span, kind, size, slack, orientation)
         except MediaError:
             raise
@@ -83,14 +86,15 @@ def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orie
     if kind.name == "HEIF":
         _register_heif()
     file.file.seek(0)
-    image = Image.open(file.file)
+    image = _opened(file.file, container.exif)
     if kind.name == "TIFF":  # Pillow turns it
         if turn == container.orientation:
             return _finish(image, size, slack, 1)
         back = {6: 8, 8: 6}.get(container.orientation, container.orientation)
         return _turned(_finish(image, size, slack, back), turn)
+    is_upright = image.format == "HEIF" and not container.is_turn_from_exif  # libheif turns it
     try:
-        return _finish(image, size, slack, 1 if image.format == "HEIF" else turn, codes)  # libheif turns it
+        return _finish(image, size, slack, 1 if is_upright else turn, codes)
     except OSError:
         file.file.seek(0)
         if not (
@@ -99,7 +103,19 @@ def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orie
             and jpeg.with_end_marker(file.file.read())
         ):
             raise
-        return _finish(Image.open(BytesIO(mended)), size, slack, turn)
+        return _finish(_opened(BytesIO(mended), container.exif), size, slack, turn)
+
+
+def _opened(file: BinaryIO, exif: Exif) -> Image.Image:
+    """With a profile for the colour space that it only names."""
+    image = Image.open(file)
+    if image.format == "PNG" and image.info.keys() & {"gamma", "chromaticity", "srgb"}:
+        named = colour_spaces.of_png(image.info, is_grey=image.mode.startswith(("L", "I", "1")))
+    else:
+        named = colour_spaces.of_exif(exif)
+    if named and not image.info.get("icc_profile"):
+        image.info["icc_profile"] = named
+    return image
 
 
 @cache
@@ -110,8 +126,9 @@ def _register_heif() -> None:
 
 
 def _decode_raw(
-    path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None, least: int
+    path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None, least: int, profile: bytes | None
 ) -> Image.Image:
+    """`profile` is for a preview that has none. What is developed is sRGB."""
     try:
         import rawpy
     except ImportError:
@@ -125,6 +142,8 @@ def _decode_raw(
             with suppress(rawpy.LibRawError, UnidentifiedImageError):
                 data = raw.extract_thumb().data
                 preview = Image.open(BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
+                own = colour_spaces.of_exif(Exif.parse(preview.info.get("exif", b"")))
+                preview.info.setdefault("icc_profile", own or profile)
             nearly_whole = max(_NEARLY * max(raw.sizes.width, raw.sizes.height), _USEFUL_PREVIEW)
             if preview is None or max(preview.size) < min(size or least, least, nearly_whole):
                 with suppress(rawpy.LibRawError) if preview else nullcontext():

@@ -1,4 +1,4 @@
-"""The pictures that Pillow cannot decode: JPEG XL, TIFF in floating point, and most of Photoshop's."""
+"""The pictures that Pillow cannot decode: JPEG XL, TIFF in floating point or deep Lab, and most of Photoshop's."""
 
 import numpy as np
 from PIL import Image
@@ -6,10 +6,11 @@ from PIL import Image
 from tagbrowser.media import colour
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import psd
-from tagbrowser.media.formats.directories import first_directory
+from tagbrowser.media.formats.directories import Directory, first_directory
 
 _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _SAMPLE_FORMAT, _FLOAT, _PLANAR = 339, 3, 284
+_PHOTOMETRIC, _CIELAB, _ICCLAB = 262, 8, 9
 _BAND = 256  # rows at a time, to spare memory
 
 
@@ -22,16 +23,34 @@ def decoded(file: Span, format_name: str) -> Image.Image | None:
 
         samples = jpegxl_decode(_whole(file), index=0)
         return _image(samples[0] if samples.ndim == 4 else samples, is_linear=False)
-    if (
-        format_name == "TIFF"
-        and (main := first_directory(file)).integer(_SAMPLE_FORMAT) == _FLOAT
-        and (main.integer(277) > 1 or main.integer(258) != 32)
-    ):
-        from imagecodecs import tiff_decode
-
-        samples = tiff_decode(_whole(file), index=0)
-        return _image(np.moveaxis(samples, 0, -1) if main.integer(_PLANAR) == 2 and samples.ndim == 3 else samples)
+    if format_name == "TIFF":
+        main = first_directory(file)
+        channels, bits = main.integer(277), main.integer(258)
+        if main.integer(_SAMPLE_FORMAT) == _FLOAT and (channels > 1 or bits != 32):
+            return _image(_tiff_samples(file, main))
+        if main.integer(_PHOTOMETRIC) in (_CIELAB, _ICCLAB) and channels >= 3 and bits in (8, 16):
+            return _lab(_tiff_samples(file, main), is_signed=main.integer(_PHOTOMETRIC) == _CIELAB)
     return None
+
+
+def _tiff_samples(file: Span, main: Directory) -> np.ndarray:
+    from imagecodecs import tiff_decode
+
+    samples = tiff_decode(_whole(file), index=0)
+    return np.moveaxis(samples, 0, -1) if main.integer(_PLANAR) == 2 and samples.ndim == 3 else samples
+
+
+def _lab(samples: np.ndarray, is_signed: bool) -> Image.Image:
+    """Pillow's a and b have 8 bits, with 128 for grey."""
+    bands = []
+    for channel in range(3):
+        band = samples[:, :, channel].view(f"u{samples.itemsize}")
+        if channel and is_signed:
+            band = band ^ (1 << 8 * samples.itemsize - 1)
+        if samples.itemsize == 2:
+            band = (np.minimum(band, 0xFF00) + 128) >> 8
+        bands.append(Image.fromarray(band.astype(np.uint8)))
+    return Image.merge("LAB", bands)
 
 
 def _whole(file: Span) -> bytes:

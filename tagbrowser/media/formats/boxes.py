@@ -128,9 +128,10 @@ def _properties(iprp: Span | None, primary: int) -> list[tuple[bytes, Span]]:
 
 
 def _apply_properties(container: Container, iprp: Span | None, primary: int) -> None:
-    """These, and not EXIF, say how the picture is turned."""
+    """These say how the picture is turned. EXIF counts only where they are silent."""
     turns = mirrored = 0
-    for name, box in _properties(iprp, primary):
+    properties = _properties(iprp, primary)
+    for name, box in properties:
         if name == b"ispe" and not container.width:
             container.width, container.height = box.unpack(">II", 4)
         elif name == b"clap":
@@ -145,6 +146,15 @@ def _apply_properties(container: Container, iprp: Span | None, primary: int) -> 
             mirrored = 1
             turns += 0 if box.unpack("B")[0] & 1 else 2
     container.turn = _ORIENTATIONS[mirrored][turns % 4]
+    if not any(name in (b"irot", b"imir") for name, _ in properties) and not _was_turned_upright(container):
+        container.turn, container.is_turn_from_exif = container.exif.orientation, True
+
+
+def _was_turned_upright(container: Container) -> bool:
+    """By a converter that kept the old EXIF: the pixels are tall, where a sensor's or the recorded size is wide."""
+    exif = container.exif
+    was_wide = exif.details.integer(0xA002) > exif.details.integer(0xA003) or exif.main.text(0x110) is not None
+    return exif.orientation > 4 and container.height > container.width and was_wide
 
 
 def read_cr3(file: Span) -> Container:

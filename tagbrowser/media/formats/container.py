@@ -35,6 +35,7 @@ class Container:
     turn: int | None = (
         None  # an EXIF orientation, where the format has its own way to say it, which no sidecar overrides
     )
+    is_turn_from_exif: bool = False  # in a HEIC, whose decoder then does not apply it
     exif: Exif = field(default_factory=Exif)
     xmp: Span | None = None
     extended_xmp: list[Span] = field(default_factory=list)
