@@ -1,6 +1,5 @@
 """The faces as columns, kept current by reading only the photos whose faces or fields have changed."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ import numpy as np
 from tagbrowser.catalog import faces
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.database import IN_LIST, Connection, Database, as_list
-from tagbrowser.core import regions
+from tagbrowser.core import framing
 from tagbrowser.core.models import Model
 from tagbrowser.core.snapshot import FaceTable, PhotoTable, RegionTable, read_only
 from tagbrowser.errors import CatalogError
@@ -79,9 +78,8 @@ def _faces(connection: Connection, photos: np.ndarray, dimensions: int) -> Seque
 
 
 def _regions(connection: Connection, photos: np.ndarray) -> RegionTable:
-    sql = f"SELECT id, fields FROM photos WHERE id {IN_LIST} AND instr(fields, 'regions\":') ORDER BY id"
-    rows = connection.execute(sql, (as_list(photos),))
-    return RegionTable.of([(id_, region) for id_, values in rows for region in regions.named(json.loads(values))])
+    rows = faces.framed(connection, faces.with_names(connection, photos))
+    return RegionTable.of([(id_, region) for id_, values, picture in rows for region in framing.named(values, picture)])
 
 
 def _with_rows(columns: Sequence[np.ndarray], stale: np.ndarray, new: Sequence[np.ndarray]) -> Sequence[np.ndarray]:

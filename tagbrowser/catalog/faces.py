@@ -3,18 +3,25 @@
 A photo's faces count while it has a scan, whose revision tells a snapshot that any of them has changed.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from tagbrowser.catalog import features
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
-from tagbrowser.core.regions import Found
+from tagbrowser.core import names
+from tagbrowser.core.fields import Values
+from tagbrowser.core.framing import Picture
+from tagbrowser.core.regions import Box, Found
 from tagbrowser.core.snapshot import UNGROUPED, positions
 
 STORED = np.dtype("<f2")
 _SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
 _CHUNK = 4096
+_HAS_NAMES = f"""(instr(fields, 'regions":') OR instr(fields, '"{names.PEOPLE}":'))"""
 
 
 def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
@@ -36,6 +43,35 @@ def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) 
 def doubt(connection: Connection, photo: int) -> None:
     """Its picture has changed."""
     connection.execute("DELETE FROM face_scans WHERE photo = ?", (photo,))
+
+
+def with_names(connection: Connection, photos: Iterable[int]) -> list[int]:
+    """Those of the photos that have regions, or a list of the people shown."""
+    sql = f"SELECT id FROM photos WHERE id {IN_LIST} AND {_HAS_NAMES}"
+    return [photo for (photo,) in connection.execute(sql, (as_list(photos),))]
+
+
+def mentioning(connection: Connection, keys: Collection[str]) -> list[int]:
+    """The photos in which those may have one of these names, as `names.key` spells them."""
+    is_wanted = cache(lambda line: any(names.key(name) in keys for name in (line, *line.split(";"))))
+    rows = (
+        connection.execute(f"SELECT id, mentions FROM photos WHERE mentions NOT NULL AND {_HAS_NAMES}") if keys else ()
+    )
+    return [photo for photo, lines in rows if any(map(is_wanted, lines.split("\n")))]
+
+
+def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iterator[tuple[int, Values, Picture]]:
+    """Each photo whose size is known, in order, with its fields and what its regions are measured against."""
+    boxes, listed = defaultdict(list), (as_list(photos),)
+    sql = (
+        f"SELECT photo, box_left, box_top, width, height FROM faces JOIN face_scans USING (photo) WHERE photo {IN_LIST}"
+    )
+    for photo, *box in connection.execute(sql, listed):
+        boxes[photo].append(Box(*box))
+    sql = f"SELECT id, width, height, turn, fields FROM photos WHERE id {IN_LIST} AND width AND height ORDER BY id"
+    for photo, width, height, turn, stored in connection.execute(sql, listed):
+        values = json.loads(stored)
+        yield photo, values, Picture.of(width, height, turn, values, boxes[photo])
 
 
 def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:

@@ -1,21 +1,10 @@
-"""Faces' boxes, and the regions in which files keep their names.
+"""Faces' boxes. One here is of the upright picture; `framing` relates it to the areas that files give."""
 
-A box here is of the upright picture. A region in a file is of the pixels as stored, before the orientation turns them.
-"""
-
-import json
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tagbrowser.core import fields, precedence
-from tagbrowser.core.fields import Values
-
-FIELD = "regions"  # the one that is written
-_LIST, _NAME, _AREA, _EXTENSIONS = (f"mwg-rs:{name}" for name in ("RegionList", "Name", "Area", "Extensions"))
-_OURS = "tagbrowser:Confirmed"
 _UNDONE_BY = {6: 8, 8: 6}  # every other orientation undoes itself
 
 
@@ -60,6 +49,9 @@ class Box(NamedTuple):
         left = 1 - left - width if orientation in (2, 3, 6, 7) else left
         return Box(left, 1 - top - height if orientation in (3, 4, 7, 8) else top, width, height)
 
+    def turned_back(self, orientation: int) -> "Box":
+        return self.turned(_UNDONE_BY.get(orientation, orientation))
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
@@ -74,112 +66,3 @@ class Found:
 class Region:
     box: Box
     name: str
-
-
-def named(values: Values) -> tuple[Region, ...]:
-    """The named faces of the Metadata Working Group's list, and then the others of Windows'."""
-    orientation, found = precedence.orientation(values), list[Region]()
-    for box, name in (*_mwg_faces(values), *_windows_faces(values)):
-        if box and name and isinstance(name, str) and (name := fields.plain(name)):
-            upright = box.turned(orientation)
-            if not any(upright.is_same_face(other.box) for other in found):
-                found.append(Region(upright, name))
-    return tuple(found)
-
-
-def _structure(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _loaded(values: Values, field: str) -> dict[str, Any]:
-    return _structure(json.loads(values.get(field) or "{}"))
-
-
-def _members(array: Any) -> list[Any]:
-    return next((members for members in _structure(array).values() if isinstance(members, list)), [])
-
-
-def _numbers(*texts: Any) -> list[float]:
-    """Empty unless all are numbers. Some programs write their own country's decimal comma."""
-    numbers = [fields.number(text.replace(",", ".")) if isinstance(text, str) else None for text in texts]
-    return [number for number in numbers if number is not None] if None not in numbers else []
-
-
-def _stored_box(whole: dict[str, Any], region: Any) -> Box | None:
-    """None for a pet, a barcode, a focus point, or an area that cannot be read."""
-    area = _structure(_structure(region).get(_AREA))
-    if (
-        not (numbers := _numbers(*(area.get(f"stArea:{name}") for name in "xywh")))
-        or region.get("mwg-rs:Type", "Face") != "Face"
-    ):
-        return None
-    if max(numbers) > 2:  # in pixels
-        size = _numbers(*(_structure(whole.get("mwg-rs:AppliedToDimensions")).get(f"stDim:{name}") for name in "wh"))
-        if not (size and all(size)):
-            return None
-        numbers = [number / side for number, side in zip(numbers, size * 2, strict=True)]
-    x, y, width, height = numbers
-    box = Box.between(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-    return box if box.area else None
-
-
-def _mwg_faces(values: Values) -> Iterator[tuple[Box | None, Any]]:
-    whole = _loaded(values, FIELD)
-    return ((_stored_box(whole, region), _structure(region).get(_NAME)) for region in _members(whole.get(_LIST)))
-
-
-def _windows_faces(values: Values) -> Iterator[tuple[Box | None, Any]]:
-    for region in map(_structure, _members(_loaded(values, "windows_regions").get("MPRI:Regions"))):
-        if len(numbers := _numbers(*str(region.get("MPReg:Rectangle")).split(","))) == 4:
-            left, top, width, height = numbers
-            box = Box.between(left, top, left + width, top + height)
-            yield box if box.area else None, region.get("MPReg:PersonDisplayName")
-
-
-def _dumped(whole: dict[str, Any], regions: list[Any]) -> str:
-    kind = next(iter(_structure(whole.get(_LIST))), "rdf:Bag")
-    return fields.structure(whole | {_LIST: {kind: regions}} if regions else "")
-
-
-def with_name(values: Values, size: tuple[int, int], box: Box, name: str) -> str:
-    """The field, with this name on the face at `box` and on no other. `size` is the upright picture's.
-
-    A region that is there already keeps its area and all else. With no name, it stays as an unnamed one.
-    """
-    whole, orientation = _loaded(values, FIELD), precedence.orientation(values)
-    box, regions, is_placed = box.turned(_UNDONE_BY.get(orientation, orientation)), [], not name
-    for region in _members(whole.get(_LIST)):
-        there = _stored_box(whole, region)
-        is_this = there is not None and there.is_same_face(box)
-        if is_this and not is_placed:
-            regions.append(region | {_NAME: name})
-            is_placed = True
-        elif not (is_this or (there and name and region.get(_NAME) == name)):
-            regions.append(region)
-        elif not _is_ours(region):
-            regions.append({key: value for key, value in region.items() if key != _NAME})
-    if not is_placed:
-        numbers = zip("xywh", (*box.centre, box.width, box.height), strict=True)
-        area = {f"stArea:{key}": f"{number:.5f}" for key, number in numbers} | {"stArea:unit": "normalized"}
-        regions.append({_NAME: name, "mwg-rs:Type": "Face", _AREA: area, _EXTENSIONS: {_OURS: "True"}})
-        width, height = size[::-1] if orientation > 4 else size
-        whole.setdefault(
-            "mwg-rs:AppliedToDimensions", {"stDim:w": str(width), "stDim:h": str(height), "stDim:unit": "pixel"}
-        )
-    return values.get(FIELD, "") if regions == _members(whole.get(_LIST)) else _dumped(whole, regions)
-
-
-def renamed(values: Values, new_names: Mapping[str, str]) -> str:
-    """The field, with its faces' names changed. Where the new one is "", a region of ours goes and another's stays."""
-    whole, regions = _loaded(values, FIELD), []
-    for region in _members(whole.get(_LIST)):
-        old = region.get(_NAME) if _stored_box(whole, region) else None
-        if not isinstance(old, str):
-            regions.append(region)
-        elif (name := new_names.get(old, old)) or not _is_ours(region):
-            regions.append(region | {_NAME: name or old})
-    return values.get(FIELD, "") if regions == _members(whole.get(_LIST)) else _dumped(whole, regions)
-
-
-def _is_ours(region: dict[str, Any]) -> bool:
-    return _OURS in _structure(region.get(_EXTENSIONS))

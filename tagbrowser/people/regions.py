@@ -49,11 +49,12 @@ def _faces_under(faces: FaceTable) -> np.ndarray:
 
 
 def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Confirmed:
-    """A name that the owner has taken off a photo no longer counts there."""
+    """A name that the owner has taken off a photo no longer counts there, and a face has only one."""
     regions, spelled = faces.regions, defaultdict(list)
     for column in np.argsort(-table.counts, kind="stable").tolist() if len(regions.photo) else ():
         spelled[keywords.leaf(table.entries[column].path).casefold()].append(column)
     places, meant = photos.positions(regions.photo), np.full(len(regions.photo), None)
+    is_keyword = np.zeros(len(regions.photo), bool)
     for name, rows in _rows_by_text(regions.names).items():
         columns = spelled.get(name.casefold(), [])
         paths = [table.entries[column].path for column in columns]
@@ -65,5 +66,11 @@ def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Conf
         # The first that holds: a spelling that the photo has, a rejection, or else the usual spelling.
         choice = np.column_stack([has, refused.any(axis=1), np.ones(len(rows))]).argmax(axis=1)
         meant[rows] = np.array([*paths, None, usual], object)[choice]
-    kept = meant.astype(bool)
-    return Confirmed(regions.photo[kept], _faces_under(faces)[kept], regions.boxes[kept], meant[kept])
+        is_keyword[rows] = has.any(axis=1)
+    under, counting = _faces_under(faces), np.flatnonzero(meant.astype(bool))
+    # A program that changes one form of regions leaves the old name in another, and keeps the keywords current.
+    counting = counting[np.argsort(~is_keyword[counting], kind="stable")]
+    kept = np.sort(
+        counting[np.unique(np.where(under[counting] < 0, -1 - counting, under[counting]), return_index=True)[1]]
+    )
+    return Confirmed(regions.photo[kept], under[kept], regions.boxes[kept], meant[kept])

@@ -66,8 +66,6 @@ def test_other_programs_regions_teach_and_stay(people, folder, exiftool, regions
     assert [face.guess for face in people.faces([other])] == ["Granny", "Carl"]
     assert people.search("person:granny").by_estimate.tolist().count(False) == 1
     people.name_faces(people.faces([photo])[:1], "Anna")
-    people.add([photo], ["Granny"])
-    people.remove([photo], ["Granny"])
     people.save(options=SaveOptions(embed=embed))
     *kept, ours = regions(path if embed else f"{path}.xmp")["RegionList"]
     assert (kept, ours["Name"]) == (before, "Anna")
