@@ -11,9 +11,8 @@ from tagbrowser.media import atomic, names
 from tagbrowser.media.files import Span, opened, read_sidecar
 from tagbrowser.media.formats import splices
 from tagbrowser.media.formats.detect import format_of
-from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.limits import MAX_EMBED_BYTES, MEGABYTE
-from tagbrowser.media.metadata import source, update, xmp
+from tagbrowser.media.metadata import copies, source, update, xmp
 from tagbrowser.records import Problem, Reading, Source, Wanted
 from tagbrowser.settings import SaveOptions
 
@@ -179,9 +178,9 @@ def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: S
         container = kind.read(Span.of(data))
         old = source.blocks_of(container)
         before = source.of_image(held.name, container, old)
-        tags = container.exif if kind.name == "JPEG" else Exif(container.exif.main) if kind.name == "TIFF" else Exif()
-        new = update.embedded(before, old, wanted, reading.sources, tags)
-        changes = sorted(each for each in kind.splices(data, old, new) if data[each.start : each.stop] != each.new)
+        new = update.embedded(before, old, wanted, reading.sources, container.exif)
+        found = kind.splices(data, old, new, copies.InStep.of(before, wanted))
+        changes = sorted(each for each in found if data[each.start : each.stop] != each.new)
     except MediaError as error:
         raise _Unsafe(str(error)) from error
     if (before.lists, before.stated) != (held.lists, held.stated):

@@ -100,7 +100,6 @@ def test_other_formats_take_keywords_keep_their_pixels_and_can_be_reverted(tmp_p
     with Image.open(path) as after:
         assert after.tobytes() == Image.open(io.BytesIO(original)).tobytes()
         assert b"even" in after.info["xmp"]
-    assert kind != "tif" or path.read_bytes()[16:].startswith(original[16:])
     assert write.plan_revert(str(path), records).content == original
 
 
@@ -128,7 +127,7 @@ def test_the_multi_picture_index_still_finds_the_second_picture(xmp_after_index)
     data = two_pictures(xmp=xmp(["old"]) if xmp_after_index else None)
     second = data[data.rindex(b"\xff\xd8\xff") :]
     assert (data.index(b"MPF\0") < data.find(XMP_HEADER)) == xmp_after_index
-    data = with_keywords(data, ("a much longer keyword than before",))
+    data = with_keywords(data, ("old", "a much longer keyword than before"))
     first_entry, second_entry = Image.open(io.BytesIO(data)).mpinfo[0xB002]
     assert data[data.index(b"MPF\0") + 4 + second_entry["DataOffset"] :] == second
     assert first_entry["Size"] == len(data) - len(second)

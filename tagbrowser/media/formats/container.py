@@ -3,12 +3,14 @@
 import hashlib
 import zlib
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Protocol
 
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats.directories import Edits, Exif
+from tagbrowser.media.formats.ranges import Range, Ranges
 from tagbrowser.media.limits import MEGABYTE
 
 _SAMPLES = 8
@@ -23,7 +25,28 @@ class Blocks:
     extended_xmp: bytes = b""  # only if it holds fields of ours. Mostly it is a depth map, not worth parsing.
     photoshop: bytes = b""  # image resources
     iptc: bytes = b""  # where the record is not among those
-    exif: Mapping[int, bytes] = field(default_factory=dict)  # new values for tags that the first directory has
+    exif: Edits = field(default_factory=dict)  # to the tags of `Container.exif`
+
+
+class Copies(Protocol):
+    """Brings into step what a file holds beside its `Blocks`. What needs no change comes back as it was."""
+
+    @property
+    def in_preview(self) -> "Copies":
+        """For a picture inside the file. It has no room to grow, so what has changed is only taken out."""
+
+    @property
+    def on_page(self) -> "Copies":
+        """For a later page, which may have a caption or a time of its own."""
+
+    def exif(self, tags: Exif) -> Edits: ...
+
+    def xmp(self, packet: bytes) -> bytes: ...
+
+    def iptc(self, record: bytes) -> bytes: ...
+
+    def text(self, key: str, text: str) -> str:
+        """A text chunk of a PNG, or a JPEG's comment. One that comes back empty is to go."""
 
 
 @dataclass
@@ -42,6 +65,7 @@ class Container:
     iptc: Span | None = None
     photoshop: list[Span] = field(default_factory=list)  # image resources, which hold IPTC and its digest
     picture: list[Span] = field(default_factory=list)  # the coded pixels, and no metadata
+    inner_metadata: list[Range] = field(default_factory=list)  # of further pictures in `picture`; a save changes it
     tables: bytes = b""  # whatever else decides the pixels, such as a palette
     is_uncompressed: bool = False  # so that retouching changes neither its length nor the bytes around the spot
     colour_codes: tuple[int, int] | None = None  # primaries and transfer function, as H.273 numbers them
@@ -61,8 +85,17 @@ class Container:
             return ()
         starts = [n * (total - _SAMPLE_BYTES) // (_SAMPLES - 1) for n in range(_SAMPLES)]
         stretches = [(at, at + _SAMPLE_BYTES) for at in starts] if total > _SAMPLES * _SAMPLE_BYTES else [(0, total)]
-        sampled = self.tables + b"".join(_read_across(self.picture, ends, *stretch) for stretch in stretches)
+        samples = [_read_across(self.picture, ends, *stretch) for stretch in stretches]
+        sampled = self.tables + b"".join(samples)
         versions = [sampled]
+        if self.inner_metadata:
+            inner, origin = Ranges(self.inner_metadata), self.picture[0].start
+            coded = b"".join(
+                sample[start - origin - at : stop - origin - at]
+                for sample, (at, until) in zip(samples, stretches, strict=True)
+                for start, stop in inner.outside((origin + at, origin + until))
+            )
+            versions = list(dict.fromkeys([self.tables + coded, sampled]))  # older catalogues know it by the second
         if self.is_uncompressed and len(stretches) > 1:
             checksum = 0
             for at in range(0, total, MEGABYTE):

@@ -5,8 +5,21 @@ from dataclasses import dataclass
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats import bitmaps, boxes, jpeg, jpeg_embed, later_jpegs, png, psd, raw, tiff, webp
-from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.formats import (
+    bitmaps,
+    boxes,
+    jpeg,
+    jpeg_embed,
+    later_jpegs,
+    mpf,
+    png,
+    png_embed,
+    psd,
+    raw,
+    tiff,
+    webp,
+)
+from tagbrowser.media.formats.container import Blocks, Container, Copies
 from tagbrowser.media.formats.splices import Splice
 
 
@@ -15,14 +28,14 @@ class Format:
     name: str
     read: Callable[[Span], Container]
     # From the file, its blocks and the new ones. It raises MediaError wherever the change could harm the file.
-    splices: Callable[[bytes, Blocks, Blocks], list[Splice]] | None = None
+    splices: Callable[[bytes, Blocks, Blocks, Copies], list[Splice]] | None = None
 
 
 _TIFF = Format("TIFF", tiff.read, tiff.splices)
 # Each with where its signature stands, and the signatures.
 _SIGNED: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
-    (0, (jpeg.START,), Format("JPEG", jpeg.read, jpeg_embed.splices)),
-    (0, (png.START,), Format("PNG", png.read, png.splices)),
+    (0, (jpeg.START,), Format("JPEG", mpf.read_jpeg, jpeg_embed.splices)),
+    (0, (png.START,), Format("PNG", png.read, png_embed.splices)),
     (8, (b"WEBP",), Format("WebP", webp.read, webp.splices)),
     (4, (b"ftypcrx ",), Format("RAW", boxes.read_cr3)),
     (4, (b"ftyp",), Format("HEIF", boxes.read_heif)),

@@ -7,10 +7,13 @@ original inside is most of the file.
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
+from typing import Literal
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
+from tagbrowser.media.formats import charset
 from tagbrowser.media.limits import MAX_PARTS
 
 # By TIFF type: the struct code, and how many of it make one value.
@@ -22,6 +25,23 @@ _TYPES = {
 }
 _MAX_ENTRIES = 4096
 _MAX_TEXT = 65536
+DETAILS, GPS = 0x8769, 0x8825  # the tags that point to those directories
+
+
+@dataclass(frozen=True)
+class Value:
+    kind: int  # the TIFF type
+    data: bytes  # in the byte order of its directory
+
+
+Part = Literal["main", "details", "gps"]
+Edits = Mapping[tuple[Part, int], Value | None]  # None removes the tag, and a directory that it points to
+
+
+def value_size(kind: int) -> int:
+    """0 for a type that is not known."""
+    code, repeat = _TYPES.get(kind, ("B", 0))
+    return struct.calcsize("<" + code) * repeat
 
 
 @dataclass(frozen=True)
@@ -33,26 +53,27 @@ class Directory:
     big: bool = False
     entries: Mapping[int, tuple[int, int, int, int]] = field(default_factory=dict)  # type, count, value, position
     following: int = 0
+    offset: int = 0
+
+    @cached_property
+    def layouts(self) -> tuple[struct.Struct, struct.Struct, struct.Struct]:
+        """Of the number of rows, of a row, and of an offset."""
+        count, row, link = ("Q", "HHQ8s", "Q") if self.big else ("H", "HHI4s", "I")
+        return struct.Struct(self.order + count), struct.Struct(self.order + row), struct.Struct(self.order + link)
 
     def span(self, tag: int) -> Span | None:
         kind, count, value, position = self.entries.get(tag, (0, 0, 0, 0))
         if kind not in _TYPES:
             return None
-        code, repeat = _TYPES[kind]
-        size = struct.calcsize("<" + code) * repeat * count
+        size = value_size(kind) * count
         return self.data.part(position if size <= (8 if self.big else 4) else value, size)
-
-    def entry(self, tag: int) -> Span:
-        """The tag's own twelve or twenty bytes."""
-        before, size = (12, 20) if self.big else (8, 12)
-        return self.data.part(self.entries[tag][3] - before, size)
 
     def text_bytes(self, tag: int) -> bytes:
         span = self.span(tag)
         return span.read(0, _MAX_TEXT) if span else b""
 
     def text(self, tag: int) -> str | None:
-        return self.text_bytes(tag).partition(b"\0")[0].decode("utf-8", "replace").strip() or None
+        return charset.decoded(self.text_bytes(tag).partition(b"\0")[0]).strip() or None
 
     def numbers(self, tag: int, most: int = MAX_PARTS) -> list[float]:
         if not (span := self.span(tag)):
@@ -89,7 +110,7 @@ class Directory:
         entries = {row[0]: (row[1], row[2], row[3], inline + n * size) for n, row in enumerate(islice(rows, count))}
         link = table[count * size :][: 8 if self.big else 4]
         following = int.from_bytes(link, "little" if self.order == "<" else "big")
-        return Directory(self.data, self.order, self.big, entries, following)
+        return Directory(self.data, self.order, self.big, entries, following, offset)
 
 
 def first_directory(data: Span) -> Directory:
@@ -114,7 +135,7 @@ class Exif:
 
     @classmethod
     def under(cls, main: Directory) -> "Exif":
-        return cls(main, main.child(0x8769), main.child(0x8825))
+        return cls(main, main.child(DETAILS), main.child(GPS))
 
     @classmethod
     def parse(cls, block: bytes) -> "Exif":
@@ -124,20 +145,3 @@ class Exif:
     def orientation(self) -> int:
         value = self.main.integer(0x112)
         return value if 1 <= value <= 8 else 1
-
-
-def with_values(directory: Directory, values: Mapping[int, bytes]) -> tuple[dict[int, bytes], bytes]:
-    """The entries that give tags new values, and the bytes to append to the directory's data for them."""
-    pointer, room = ("Q", 8) if directory.big else ("I", 4)
-    entries, tail = {}, bytearray(directory.data.size % 2)
-    for tag, value in values.items():
-        kind = directory.entries[tag][0] if tag in directory.entries and directory.entries[tag][0] in _TYPES else 1
-        width = struct.calcsize("<" + _TYPES[kind][0]) * _TYPES[kind][1]
-        value += bytes(-len(value) % width)
-        if directory.data.size + len(tail) + len(value) >= 1 << 8 * room:
-            raise MediaError("The file would outgrow its format.")
-        place = struct.pack(directory.order + pointer, directory.data.size + len(tail))
-        entries[tag] = struct.pack(f"{directory.order}HH{pointer}", tag, kind, len(value) // width)
-        entries[tag] += place if len(value) > room else value.ljust(room, b"\0")
-        tail += value + bytes(len(value) % 2) if len(value) > room else b""
-    return entries, bytes(tail)

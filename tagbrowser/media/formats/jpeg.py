@@ -19,8 +19,10 @@ Kind = tuple[int, bytes]
 EXIF: Kind = (APP1, b"Exif\0")
 XMP: Kind = (APP1, b"http://ns.adobe.com/xap/1.0/\0")
 EXTENDED_XMP: Kind = (APP1, b"http://ns.adobe.com/xmp/extension/\0")
+COMMENT: Kind = (0xFE, b"")
 MPF: Kind = (APP2, b"MPF\0")
 PHOTOSHOP: Kind = (APP13, b"Photoshop 3.0\0")
+DESCRIPTIVE = (EXIF, XMP, PHOTOSHOP, COMMENT)
 
 _SCAN, _QUANTISATION = 0xDA, 0xDB
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -94,7 +96,10 @@ def build(kind: Kind, body: bytes) -> bytes:
 
 
 def read(file: Span) -> Container:
-    found = segments(file)
+    return container_of(file, segments(file))
+
+
+def container_of(file: Span, found: list[Segment]) -> Container:
     container = Container(photoshop=bodies(file, found, PHOTOSHOP), extended_xmp=extended_xmp(file, found))
     container.xmp = next(iter(bodies(file, found, XMP)), None)
     if blocks := bodies(file, found, EXIF):

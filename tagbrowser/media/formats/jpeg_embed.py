@@ -1,28 +1,32 @@
 """Replacing the metadata segments of a JPEG, and no other byte but the index that moves."""
 
-from itertools import takewhile
+import hashlib
+import struct
+from itertools import groupby, takewhile
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
-from tagbrowser.media.formats import jpeg, mpf
-from tagbrowser.media.formats.container import Blocks
-from tagbrowser.media.formats.directories import Exif, with_values
+from tagbrowser.media.formats import charset, further, jpeg, mpf
+from tagbrowser.media.formats.container import Blocks, Copies
+from tagbrowser.media.formats.directories import Edits
 from tagbrowser.media.formats.splices import Splice
 
 
-def splices(data: bytes, old: Blocks, new: Blocks) -> list[Splice]:
+def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splice]:
     file = Span.of(data)
     found = jpeg.segments(file)
     index = mpf.read_index(file, found)
     _check_trailer(data, found[-1].stop, index)
     if any(segment.marker == jpeg.APP11 and b"c2pa" in segment.body(file).read(0, 100) for segment in found):
         raise MediaError(SIGNED)
-    changes = [_xmp(found, new.xmp)]
-    changes += _resources(found, new.photoshop) if new.photoshop != old.photoshop else []
-    changes += [_exif(file, found, new)] if new.exif else []
+    packet, changes = _extended_xmp(file, found, new.xmp, copies)
+    resources = further.in_resources(new.photoshop, copies)
+    changes += [_xmp(found, packet), *_exif(file, found, new.exif, copies), *_comments(file, found, copies)]
+    changes += _resources(found, resources) if resources != old.photoshop else []
     if index:
         grown, grown_after = sum(s.growth for s in changes), sum(s.growth for s in changes if s.start > index.origin)
         changes += [Splice(at, at + len(entry), entry) for at, entry in index.corrections(grown, grown_after)]
+        changes += [each for place in index.further_pictures() for each in further.in_jpeg(data, place, copies)]
     return changes
 
 
@@ -61,17 +65,44 @@ def _resources(found: list[jpeg.Segment], block: bytes) -> list[Splice]:
     return [Splice(first.start, first.stop, new), *(Splice(other.start, other.stop, b"") for other in others)]
 
 
-def _exif(file: Span, found: list[jpeg.Segment], new: Blocks) -> Splice:
-    """The new values go at the end of the block, so that no offset inside the maker's notes moves."""
-    segment = next(segment for segment in found if segment.is_a(jpeg.EXIF))
-    block = bytearray(segment.body(file, len(jpeg.EXIF[1]) + 1).read())
-    left = dict(new.exif)
-    for which in ("details", "gps", "main"):
-        directory = getattr(Exif.parse(bytes(block)), which)
-        entries, tail = with_values(directory, {tag: left.pop(tag) for tag in list(left) if tag in directory.entries})
-        for tag, entry in entries.items():
-            for span, content in ((directory.span(tag), b""), (directory.entry(tag), entry)):
-                if span:
-                    block[span.start : span.start + span.size] = content.ljust(span.size, b"\0")
-        block += tail if entries else b""
-    return Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, b"\0" + block))
+def _exif(file: Span, found: list[jpeg.Segment], edits: Edits, copies: Copies) -> list[Splice]:
+    """Some programs add a second block, and some run one block on into a second segment."""
+    held = [(each, each.body(file, len(jpeg.EXIF[1])).read()) for each in found if each.is_a(jpeg.EXIF)]
+    runs_on = any(block[1:3] not in (b"II", b"MM") for _, block in held[1:])
+    changes = []
+    for n, (segment, block) in enumerate(held):
+        new = block[:1] + further.exif(block[1:], copies, None if n else edits)
+        if runs_on and new != block:
+            raise MediaError("Its EXIF is spread over several segments.")
+        changes += [Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, new))] if new != block else []
+    return changes
+
+
+def _comments(file: Span, found: list[jpeg.Segment], copies: Copies) -> list[Splice]:
+    """digiKam and others repeat the caption there."""
+    changes = []
+    for segment in (each for each in found if each.is_a(jpeg.COMMENT)):
+        text = charset.decoded(segment.body(file).read().rstrip(b"\0"))
+        if (new := copies.text("Comment", text)) != text:
+            changes.append(Splice(segment.start, segment.stop, jpeg.build(jpeg.COMMENT, new.encode()) if new else b""))
+    return changes
+
+
+def _extended_xmp(file: Span, found: list[jpeg.Segment], packet: bytes, copies: Copies) -> tuple[bytes, list[Splice]]:
+    """With the main packet, which names its extension by a digest."""
+    label, changes = len(jpeg.EXTENDED_XMP[1]), []
+    pieces = sorted(
+        (each.body(file, label).read(), each.start, each.stop) for each in found if each.is_a(jpeg.EXTENDED_XMP)
+    )
+    for name, group in groupby(pieces, key=lambda piece: piece[0][:32]):
+        parts = list(group)
+        old = b"".join(body[40:] for body, _, _ in parts)
+        if (new := copies.xmp(old)) != old:
+            digest = hashlib.md5(new, usedforsecurity=False).hexdigest().upper().encode()
+            packet, room = packet.replace(name, digest), jpeg.MAX_PAYLOAD - label - 40
+            bodies = (
+                digest + struct.pack(">II", len(new), at) + new[at : at + room] for at in range(0, len(new), room)
+            )
+            changes.append(Splice(*parts[0][1:], b"".join(jpeg.build(jpeg.EXTENDED_XMP, body) for body in bodies)))
+            changes += [Splice(start, stop, b"") for _, start, stop in parts[1:]]
+    return packet, changes

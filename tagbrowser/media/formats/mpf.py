@@ -2,14 +2,17 @@
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg
+from tagbrowser.media.formats.container import Container
 from tagbrowser.media.formats.directories import first_directory
 
 _ENTRIES, _ENTRY_BYTES = 0xB002, 16
+_MAX_PICTURES = 16
 _DAMAGED = "The multi-picture index is damaged."
 
 
@@ -33,6 +36,19 @@ class Index:
                 raise MediaError(_DAMAGED)
             found.append((self.table + n * _ENTRY_BYTES + 4, struct.pack(self.order + "II", *entry)))
         return found
+
+
+def read_jpeg(file: Span) -> Container:
+    """With where the further pictures keep metadata of their own."""
+    found = jpeg.segments(file)
+    container = jpeg.container_of(file, found)
+    with suppress(MediaError):
+        index = read_index(file, found)
+        for start, stop in index.further_pictures()[:_MAX_PICTURES] if index else ():
+            picture = file.part(start, stop - start)
+            described = (each for each in jpeg.segments(picture) if any(map(each.is_a, jpeg.DESCRIPTIVE)))
+            container.inner_metadata += [(picture.start + each.start, picture.start + each.stop) for each in described]
+    return container
 
 
 def read_index(file: Span, found: list[jpeg.Segment]) -> Index | None:

@@ -1,27 +1,25 @@
 """PNG."""
 
-import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
-from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats.container import Container
 from tagbrowser.media.formats.directories import Exif
-from tagbrowser.media.formats.splices import Splice
 from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size, check_parts
 
 START = b"\x89PNG\r\n\x1a\n"
 
-_XMP, _XMP_PROFILE = b"XML:com.adobe.xmp", b"Raw profile type xmp"
-_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
+XMP, XMP_PROFILE = b"XML:com.adobe.xmp", b"Raw profile type xmp"
+TEXTS = (b"tEXt", b"zTXt", b"iTXt")
 # ImageMagick and exiv2 keep metadata in text chunks, as hexadecimal.
-_PROFILES = {b"Raw profile type " + kind for kind in (b"exif", b"APP1", b"xmp", b"iptc", b"8bim")}
+PROFILES = {b"Raw profile type " + kind for kind in (b"exif", b"APP1", b"xmp", b"iptc", b"8bim")}
 
 
-def _chunks(file: Span) -> Iterator[tuple[bytes, Span]]:
+def chunks(file: Span) -> Iterator[tuple[bytes, Span]]:
     at = len(START)
     for step in count():
         check_parts(step)
@@ -34,7 +32,7 @@ def _chunks(file: Span) -> Iterator[tuple[bytes, Span]]:
         at += size + 12
 
 
-def _key(text: Span) -> bytes:
+def key_of(text: Span) -> bytes:
     return text.read(0, 80).partition(b"\0")[0]
 
 
@@ -42,7 +40,7 @@ def read(file: Span) -> Container:
     container = Container()
     container.width, container.height = file.unpack(">II", 16)
     texts: dict[bytes, tuple[bytes, Span]] = {}
-    for name, body in _chunks(file):
+    for name, body in chunks(file):
         if name == b"IDAT":
             container.picture.append(body)
         elif name == b"PLTE":
@@ -51,17 +49,17 @@ def read(file: Span) -> Container:
             container.colour_codes = body.unpack("BB")
         elif name == b"eXIf" and not container.exif.main.entries:
             container.exif = Exif.parse(body.read())
-        elif name in _TEXTS:
-            texts.setdefault(_key(body), (name, body.part(len(_key(body)) + 1)))
-    for key in sorted(_PROFILES & texts.keys()):
+        elif name in TEXTS:
+            texts.setdefault(key_of(body), (name, body.part(len(key_of(body)) + 1)))
+    for key in sorted(PROFILES & texts.keys()):
         with suppress(ValueError):
-            _add_profile(container, key.split()[-1], _text(*texts[key]))
-    if _XMP in texts:
-        container.xmp = Span.of(_text(*texts[_XMP]))
+            _add_profile(container, key.split()[-1], profile_in(text_of(*texts[key])))
+    if XMP in texts:
+        container.xmp = Span.of(text_of(*texts[XMP]))
     return container
 
 
-def _text(name: bytes, body: Span) -> bytes:
+def text_of(name: bytes, body: Span) -> bytes:
     data = body.read()
     if name == b"tEXt":
         return data
@@ -76,9 +74,13 @@ def _text(name: bytes, body: Span) -> bytes:
     return text
 
 
-def _add_profile(container: Container, kind: bytes, text: bytes) -> None:
+def profile_in(text: bytes) -> bytes:
+    """Raises ValueError if it is damaged."""
     _name, length, digits = text.lstrip().split(b"\n", 2)
-    block = bytes.fromhex(digits.translate(None, b" \r\n")[: 2 * int(length)].decode("ascii"))
+    return bytes.fromhex(digits.translate(None, b" \r\n")[: 2 * int(length)].decode("ascii"))
+
+
+def _add_profile(container: Container, kind: bytes, block: bytes) -> None:
     if kind == b"xmp":
         container.xmp = Span.of(block)
     elif block.startswith(b"8BIM"):
@@ -87,28 +89,3 @@ def _add_profile(container: Container, kind: bytes, text: bytes) -> None:
         container.iptc = Span.of(block)
     elif not container.exif.main.entries:
         container.exif = Exif.parse(block)
-
-
-def splices(data: bytes, old: Blocks, new: Blocks) -> list[Splice]:
-    """Only the XMP is written. IPTC has no place of its own in a PNG."""
-    chunks = list(_chunks(Span.of(data)))
-    names = [name for name, _ in chunks]
-    if names[:1] != [b"IHDR"] or names[-1] != b"IEND":
-        raise MediaError(TRUNCATED)
-    if b"caBX" in names:
-        raise MediaError(SIGNED)
-    keys = [_key(body) if name in _TEXTS else b"" for name, body in chunks]
-    held = [at for at, key in enumerate(keys) if key in (_XMP, _XMP_PROFILE)]
-    if len(held) > 1:
-        raise MediaError(TWO_PACKETS)
-    if held and b"iDOT" in names[: held[0]] and b"IDAT" in names[held[0] :]:
-        raise MediaError("Apple's index of the picture would no longer match.")
-    if _XMP_PROFILE in keys:
-        digits = new.xmp.hex("\n", -36).encode()
-        chunk = b"zTXt" + _XMP_PROFILE + bytes(2) + zlib.compress(b"\nxmp\n%8d\n%b\n" % (len(new.xmp), digits))
-    else:
-        chunk = b"iTXt" + _XMP + bytes(5) + new.xmp
-    body = chunks[held[0] if held else 0][1]
-    stop = body.start + body.size + 4
-    encoded = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-    return [Splice(body.start - 8 if held else stop, stop, encoded)]

@@ -1,14 +1,16 @@
 """TIFF and DNG."""
 
-import struct
+from collections.abc import Iterable
+from functools import partial
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, Span
-from tagbrowser.media.formats.container import Blocks, Container
-from tagbrowser.media.formats.directories import Directory, Exif, first_directory, with_values
+from tagbrowser.media.formats import directory_edit, directory_map, further
+from tagbrowser.media.formats.container import Blocks, Container, Copies
+from tagbrowser.media.formats.directories import Directory, Edits, Exif, Part, Value, first_directory, value_size
+from tagbrowser.media.formats.directory_map import PICTURE_TAGS, Table
 from tagbrowser.media.formats.splices import Splice
 
-_PICTURE_TAGS = ((273, 279), (324, 325), (513, 514))  # offsets and lengths of strips, tiles, or a JPEG
 _XMP, _IPTC, _PHOTOSHOP, _DNG_VERSION, _CREDENTIALS = 700, 33723, 34377, 50706, 0xCD41
 _PLAIN_OR_PACKBITS = (0, 1, 32773)
 
@@ -37,34 +39,51 @@ def container_of(main: Directory, pixels: Directory | None = None) -> Container:
 
 
 def picture(directory: Directory) -> list[Span]:
-    for offsets, lengths in _PICTURE_TAGS:
+    for offsets, lengths in PICTURE_TAGS:
         if offsets in directory.entries:
             pairs = zip(directory.integers(offsets), directory.integers(lengths), strict=False)
             return [directory.data.part(offset, length) for offset, length in pairs]
     return []
 
 
-def splices(data: bytes, old: Blocks, new: Blocks) -> list[Splice]:
-    """The new blocks and a new first directory are appended, and the header points there. No old offset moves."""
-    main = first_directory(Span.of(data))
-    pointer, number, link = ("Q", "Q", 8) if main.big else ("I", "H", 4)
-    (count,) = main.data.unpack(main.order + number, main.data.unpack(main.order + pointer, link)[0])
+def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splice]:
+    tables = directory_map.tables(data)
+    if not (first := next(iter(tables.values()), None)):
+        raise MediaError(TRUNCATED)
+    main = first.directory
     is_preview = main.integer(254) & 1 and _DNG_VERSION not in main.entries
     if data[2:4] not in (b"*\0", b"\0*", b"+\0", b"\0+") or data[8:10] in (b"CR", b"II", b"MM") or is_preview:
         raise MediaError("It is a camera's own RAW format.")
     if _CREDENTIALS in main.entries:
         raise MediaError(SIGNED)
     # What is appended to a file that was cut short would pass for the part that is missing.
-    offsets = next((tags for tags in _PICTURE_TAGS if tags[0] in main.entries), (0, 0))
-    ends = [sum(pair) for pair in zip(*map(main.integers, offsets), strict=False)]
-    if count != len(main.entries) or max(ends, default=0) > len(data):
+    ends = [stop for table in tables.values() for _, stop in table.picture()]
+    if not first.is_whole or len(first.rows) != len(main.entries) or max(ends, default=0) > len(data):
         raise MediaError(TRUNCATED)
-    blocks = ((_XMP, old.xmp, new.xmp), (_IPTC, old.iptc, new.iptc), (_PHOTOSHOP, old.photoshop, new.photoshop))
-    entries, tail = with_values(main, {tag: now for tag, was, now in blocks if now != was} | dict(new.exif))
-    if not entries:
-        return []
-    rows = (entries.get(tag) or main.entry(tag).read() for tag in sorted({*main.entries, *entries}))
-    directory = struct.pack(main.order + number, len({*main.entries, *entries})) + b"".join(rows)
-    directory += struct.pack(main.order + pointer, main.following)
-    header = struct.pack(main.order + pointer, len(data) + len(tail))
-    return [Splice(link, link + len(header), header), Splice(len(data), len(data), tail + directory)]
+
+    def edits_for(table: Table) -> Edits:
+        if table is not first:
+            return _further(table.directory, copies.on_page if table.role == "page" else copies.in_preview)
+        resources = further.in_resources(new.photoshop, copies)
+        blocks = ((_XMP, old.xmp, new.xmp), (_IPTC, old.iptc, new.iptc), (_PHOTOSHOP, old.photoshop, resources))
+        return {**_block_edits(main, blocks), **new.exif}
+
+    former = directory_map.former_tables(data, tables)
+    return directory_edit.splices(data, tables, edits_for, former) + further.in_previews(data, tables, copies)
+
+
+def _further(directory: Directory, copies: Copies) -> Edits:
+    revisers = ((_XMP, copies.xmp), (_IPTC, copies.iptc), (_PHOTOSHOP, partial(further.resources, copies=copies)))
+    held = ((tag, span.read(), revised) for tag, revised in revisers if (span := directory.span(tag)))
+    blocks = ((tag, was, revised(was)) for tag, was, revised in held)
+    return {**_block_edits(directory, blocks), **copies.exif(Exif.under(directory))}
+
+
+def _block_edits(directory: Directory, blocks: Iterable[tuple[int, bytes, bytes]]) -> Edits:
+    """From each block's tag, what it was and what it is now. It keeps its type: IPTC is mostly counted in longs."""
+    found: dict[tuple[Part, int], Value | None] = {}
+    for tag, was, now in blocks:
+        if now != was:
+            kind = directory.entries[tag][0] if directory.span(tag) else 1
+            found["main", tag] = Value(kind, now + bytes(-len(now) % value_size(kind))) if now else None
+    return found

@@ -6,7 +6,8 @@ from itertools import count
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
-from tagbrowser.media.formats.container import Blocks, Container
+from tagbrowser.media.formats import further
+from tagbrowser.media.formats.container import Blocks, Container, Copies
 from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.formats.splices import Splice
 from tagbrowser.media.limits import check_parts
@@ -52,7 +53,7 @@ def _size(name: bytes, body: Span) -> tuple[int, int]:
     return width & 0x3FFF, height & 0x3FFF
 
 
-def splices(data: bytes, old: Blocks, new: Blocks) -> list[Splice]:
+def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splice]:
     file = Span.of(data)
     chunks = list(_chunks(file))
     if not chunks or chunks[0][0] not in _SIZED or file.unpack("<I", 4)[0] + 8 != len(data) or len(data) % 2:
@@ -64,6 +65,11 @@ def splices(data: bytes, old: Blocks, new: Blocks) -> list[Splice]:
         raise MediaError(TWO_PACKETS)
     start, stop = (present[0].start - 8, present[0].start + present[0].size) if present else (len(data), len(data))
     found = [_announcing_xmp(*chunks[0]), Splice(start, stop + stop % 2, _chunk(b"XMP ", new.xmp))]
+    first = read(file).exif.main.data.read()
+    for body in (body for name, body in chunks if name == b"EXIF"):
+        block, stop = body.read(), body.start + body.size
+        if (edited := further.exif(block, copies, new.exif if first and block.endswith(first) else None)) != block:
+            found.append(Splice(body.start - 8, stop + stop % 2, _chunk(b"EXIF", edited)))
     return [Splice(4, 8, struct.pack("<I", len(data) - 8 + sum(splice.growth for splice in found))), *found]
 
 

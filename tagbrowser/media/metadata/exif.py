@@ -1,16 +1,27 @@
-"""What EXIF records."""
+"""What EXIF records, and the edits that keep it in step."""
 
 import struct
 
-from tagbrowser.core import fields, moments
+from tagbrowser.core import fields, moments, precedence
 from tagbrowser.core.fields import FIELDS, Field, Values
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats import charset
+from tagbrowser.media.formats.directories import GPS, Directory, Exif, Part, Value
 from tagbrowser.media.metadata import equipment
 from tagbrowser.records import Exposure, Facts
 
 _WINDOWS_KEYWORDS, _WINDOWS_TEXTS, _COMMENT = 0x9C9E, range(0x9C9B, 0x9CA0), 0x9286
-_RATIONAL = 5
-_ZONES = {0x9003: 0x9011, 0x9004: 0x9012}
+_BYTE, _ASCII, _SHORT, _RATIONAL, _UNDEFINED = 1, 2, 3, 5, 7
+_PLAIN, _UNICODE = b"ASCII\0\0\0", b"UNICODE\0"  # how a comment names its encoding
+_TAKEN, _WHOLE_HOURS = 0x9003, 0x882A  # the second is TIFF/EP's zone
+_ZONES, _FRACTIONS = {_TAKEN: 0x9011, 0x9004: 0x9012}, {_TAKEN: 0x9291, 0x9004: 0x9292}
+_VERSION, _VERSION_WITH_ZONES = 0x9000, b"0231"
+_RATING, _RATING_PERCENT, _PERCENTS = 0x4746, 0x4749, (0, 1, 25, 50, 75, 99)  # as Windows writes them
+_ALSO = {"title": (0xA436,)}  # EXIF 3's ImageTitle
+_REPEATS = {"caption": (0x9C9F,), "creator": (0xA437,)}  # XPSubject and Photographer, which may say something else
+# Of the GPS tags, these hold wherever the photo was taken: the version, the time, the movement and the direction.
+_NOT_OF_THE_PLACE, _DATUM = frozenset({0, 7, 12, 13, 14, 15, 16, 17, 29}), 18
+
+_Edits = dict[tuple[Part, int], Value | None]
 
 
 def stated(exif: Exif) -> dict[str, str]:
@@ -19,7 +30,7 @@ def stated(exif: Exif) -> dict[str, str]:
         candidates = [value for tag in field.exif if (value := _read(exif, field, tag)) is not None]
         if candidates:
             found[field.name] = next(filter(None, candidates), "")
-    if position := fields.position(_degrees(exif, 1, "S"), _degrees(exif, 3, "W")):
+    if position := _position(exif):
         found["position"] = position
     return found
 
@@ -32,13 +43,26 @@ def _read(exif: Exif, field: Field, tag: int) -> str | None:
         return fields.spelled(field, [str(directory.number(tag))])
     if tag in _WINDOWS_TEXTS:
         text = _windows_text(exif, tag)
-    elif tag == _COMMENT:  # its first eight bytes name its encoding. Without one, it is a maker's binary data.
-        data, order = directory.text_bytes(tag), "le" if directory.order == "<" else "be"
-        encoding = {b"ASCII\0\0\0": "utf-8", b"UNICODE\0": f"utf-16-{order}"}.get(data[:8])
-        text = data[8:].decode(encoding, "replace").partition("\0")[0] if encoding else ""
+    elif tag == _COMMENT:
+        text = _comment(directory)
     else:
         text = (directory.text(tag) or "") + ((exif.details.text(_ZONES[tag]) or "") if tag in _ZONES else "")
     return fields.spelled(field, text.split(";") if field.kind == "sequence" else [text])
+
+
+def _comment(directory: Directory) -> str:
+    """Its first eight bytes name its encoding. Where they are zeros it is text from exiv2, or a maker's binary data."""
+    data = directory.text_bytes(_COMMENT)
+    if data.startswith(_UNICODE):
+        return data[8:].decode(_utf16(directory), "replace").partition("\0")[0]
+    if data.startswith(_PLAIN):
+        return charset.decoded(data[8:].partition(b"\0")[0])
+    text = charset.decoded(data[8:].rstrip(b"\0 "))
+    return text if not any(data[:8]) and "".join(text.split()).isprintable() else ""
+
+
+def _utf16(directory: Directory) -> str:
+    return "utf-16-le" if directory.order == "<" else "utf-16-be"
 
 
 def windows_keywords(exif: Exif) -> list[str] | None:
@@ -47,6 +71,10 @@ def windows_keywords(exif: Exif) -> list[str] | None:
 
 def _windows_text(exif: Exif, tag: int) -> str:
     return exif.main.text_bytes(tag).decode("utf-16-le", "ignore").partition("\0")[0]
+
+
+def _position(exif: Exif) -> str | None:
+    return fields.position(_degrees(exif, 1, "S"), _degrees(exif, 3, "W"))
 
 
 def _degrees(exif: Exif, tag: int, negative: str) -> float | None:
@@ -76,28 +104,95 @@ def facts(exif: Exif) -> Facts:
     )
 
 
-def with_windows_keywords(words: list[str]) -> dict[int, bytes]:
-    return {_WINDOWS_KEYWORDS: f"{';'.join(words)}\0".encode("utf-16-le")}
+def with_windows_keywords(words: list[str]) -> dict[tuple[Part, int], Value | None]:
+    return {("main", _WINDOWS_KEYWORDS): _text_value(Directory(), _WINDOWS_KEYWORDS, ";".join(words))}
 
 
-def in_step(exif: Exif, changed: Values) -> dict[int, bytes]:
-    """New values for those of its tags that would otherwise contradict these fields."""
-    found = {}
+def in_step(exif: Exif, changed: Values) -> dict[tuple[Part, int], Value | None]:
+    """The edits after which none of its tags contradicts these fields, or holds what they were."""
+    found: _Edits = {}
     for name, value in changed.items():
         field = FIELDS[name]
-        for tag in (tag for tag in field.exif if tag in exif.main.entries or tag in exif.details.entries):
-            if field.kind == "moment" and moments.has_clock(value):
-                found[tag] = f"{value[:10].replace('-', ':')} {value[11:19]}\0".encode()
-            elif field.kind in ("prose", "sequence") and tag != _COMMENT:
-                found[tag] = f"{value}\0".encode("utf-16-le" if tag in _WINDOWS_TEXTS else "utf-8")
-    if "position" in changed and all(exif.gps.entries.get(tag, (0,))[0] == _RATIONAL for tag in (2, 4)):
-        found |= dict.fromkeys((2, 4), b"")
-        for tag, letters, degrees in zip(
-            (1, 3), ("NS", "EW"), filter(None, changed["position"].split(",")), strict=False
-        ):
-            minutes, millionths = divmod(round(abs(float(degrees)) * 3600e6), 60_000_000)
-            found[tag + 1] = struct.pack(
-                f"{exif.gps.order}6I", minutes // 60, 1, minutes % 60, 1, millionths, 1_000_000
-            )
-            found |= {tag: f"{letters[float(degrees) < 0]}\0".encode()} if tag in exif.gps.entries else {}
+        if field.kind == "position":
+            found |= _position_edits(exif, value)
+        elif field.kind == "moment":
+            for tag in field.exif:
+                found |= _moment_edits(exif, tag, value)
+        elif name == "rating":
+            found |= _rating_edits(exif, value)
+        elif field.kind != "integer":
+            found |= _text_edits(exif, field, value)
+    return found
+
+
+def _holding(exif: Exif, *tags: int) -> list[tuple[Part, int]]:
+    """Programs do not agree on which directory a tag belongs in."""
+    parts: dict[Part, Directory] = {"main": exif.main, "details": exif.details}
+    return [(part, tag) for tag in tags for part, directory in parts.items() if tag in directory.entries]
+
+
+def _ascii(text: str) -> Value:
+    """In UTF-8, as the Metadata Working Group advises."""
+    return Value(_ASCII, f"{text}\0".encode())
+
+
+def _text_edits(exif: Exif, field: Field, value: str) -> _Edits:
+    was = {_read(exif, field, tag) for tag in field.exif} - {None, ""}
+    repeating = [tag for tag in _REPEATS.get(field.name, ()) if _read(exif, field, tag) in was]
+    places = _holding(exif, *field.exif, *_ALSO.get(field.name, ()), *repeating)
+    # One that says so already stays in its own encoding.
+    stale = [(part, tag) for part, tag in places if _read(Exif(getattr(exif, part)), field, tag) != value]
+    return {(part, tag): _text_value(exif.main, tag, value) if value else None for part, tag in stale}
+
+
+def _text_value(directory: Directory, tag: int, text: str) -> Value:
+    if tag in _WINDOWS_TEXTS:
+        return Value(_BYTE, f"{text}\0".encode("utf-16-le"))
+    if tag == _COMMENT:
+        return Value(
+            _UNDEFINED, _PLAIN + text.encode() if text.isascii() else _UNICODE + text.encode(_utf16(directory))
+        )
+    return _ascii(text)
+
+
+def _rating_edits(exif: Exif, value: str) -> _Edits:
+    """EXIF has no rejection, so a rejected photo has no stars there."""
+    stars = max(int(value or 0), 0)
+    numbers = {_RATING: stars, _RATING_PERCENT: _PERCENTS[stars]}
+    return {
+        (part, tag): Value(_SHORT, struct.pack(exif.main.order + "H", numbers[tag])) if value else None
+        for part, tag in _holding(exif, *numbers)
+    }
+
+
+def _moment_edits(exif: Exif, tag: int, value: str) -> _Edits:
+    """EXIF has no way to give only a year or a day that other programs read rightly, so such a time is left to XMP."""
+    zones = (_ZONES[tag], _WHOLE_HOURS) if tag == _TAKEN else (_ZONES[tag],)
+    if not moments.has_clock(value):
+        return dict.fromkeys(_holding(exif, tag, _FRACTIONS[tag], *zones))
+    if _read(exif, FIELDS["taken"], tag) == value:
+        return {}
+    # A capture time that was once taken out comes back.
+    places = _holding(exif, tag) or ([("details", tag)] if tag == _TAKEN and exif.details.entries else [])
+    found: _Edits = dict.fromkeys(_holding(exif, *zones))
+    found |= dict.fromkeys(places, _ascii(f"{value[:10].replace('-', ':')} {value[11:19]}"))
+    if (zone := value[19:].replace("Z", "+00:00")) and places and exif.details.entries:
+        found["details", _ZONES[tag]] = _ascii(zone)
+        if b"" < exif.details.text_bytes(_VERSION) < _VERSION_WITH_ZONES:
+            found["details", _VERSION] = Value(_UNDEFINED, _VERSION_WITH_ZONES)
+    return found
+
+
+def _position_edits(exif: Exif, value: str) -> _Edits:
+    if not value:
+        return {("main", GPS): None} if GPS in exif.main.entries else {}
+    if not exif.gps.entries or precedence.is_same("position", value, _position(exif) or ""):
+        return {}
+    found: _Edits = {("gps", tag): None for tag in exif.gps.entries if tag not in _NOT_OF_THE_PLACE}
+    for tag, letters, degrees in zip((1, 3), ("NS", "EW"), map(float, value.split(",")), strict=True):
+        minutes, millionths = divmod(round(abs(degrees) * 3600e6), 60_000_000)
+        parts = struct.pack(f"{exif.gps.order}6I", minutes // 60, 1, minutes % 60, 1, millionths, 1_000_000)
+        found |= {("gps", tag): _ascii(letters[degrees < 0]), ("gps", tag + 1): Value(_RATIONAL, parts)}
+    if _DATUM in exif.gps.entries:
+        found["gps", _DATUM] = _ascii("WGS-84")
     return found

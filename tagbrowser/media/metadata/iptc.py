@@ -9,7 +9,7 @@ from tagbrowser.core import fields
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.core.keywords import clean
 from tagbrowser.errors import MediaError
-from tagbrowser.media.formats import resources
+from tagbrowser.media.formats import charset, resources
 from tagbrowser.media.limits import check_parts
 
 RECORD, DIGEST = 0x404, 0x425  # numbers of image resources
@@ -23,8 +23,6 @@ _BINARY = {(2, 0), (2, 125), (2, 200), (2, 201), (2, 202)}
 _LIMITS = {KEYWORD_BYTES, *(field.iptc[1] for field in FIELDS.values() if field.iptc)}
 _UTF8 = b"\x1b%G"
 _DAMAGED = "The IPTC metadata is damaged."
-# Windows reads the five bytes that cp1252 leaves out as control characters.
-_CP1252 = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
 
 
 def datasets(record: bytes) -> list[Dataset]:
@@ -158,12 +156,7 @@ def _is_text(tag: Tag) -> bool:
 
 def _text(value: bytes) -> str:
     """UTF-8 or cp1252, whatever the marker says: programs leave it out, and write cp1252 under it."""
-    try:
-        return value.decode()
-    except UnicodeDecodeError as error:
-        if error.reason == "unexpected end of data" and (len(value) in _LIMITS and not value[: error.start].isascii()):
-            return value[: error.start].decode()  # UTF-8 that was cut inside a character
-        return value.decode("latin-1").translate(_CP1252)
+    return charset.decoded(value, may_be_cut=len(value) in _LIMITS)
 
 
 def _digest(record: bytes) -> bytes:

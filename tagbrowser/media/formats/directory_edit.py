@@ -1,0 +1,219 @@
+"""Changing tags in a TIFF file or an EXIF block.
+
+What is replaced is zeroed. A new value takes the place of the old one if it fits, and goes to the end otherwise. The
+directories and texts at the end are laid out afresh each time, so that saving again and again leaves no holes there.
+Nothing else moves: maker's notes count their offsets from the start of the block, and may use bytes that no tag claims.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media.files import TRUNCATED
+from tagbrowser.media.formats.directories import DETAILS, GPS, Edits, Value, value_size
+from tagbrowser.media.formats.directory_map import MAKER_NOTE, Row, Table
+from tagbrowser.media.formats.ranges import Range, Ranges
+from tagbrowser.media.formats.splices import Splice
+
+_TEXT_KINDS = (2, 129)
+# XMP, IPTC, Photoshop's resources, the comment and the texts of Windows
+_DESCRIPTIVE = frozenset({700, 33723, 34377, 0x9286, *range(0x9C9B, 0x9CA0)})
+_MARGIN = 8  # the longest number
+_OVERLAP = "Its EXIF tags overlap other data, so they cannot be changed safely."
+_FIRST_LINK = {False: 4, True: 8}  # where the header points to the first directory, by whether it is a BigTIFF
+
+_Changes = dict[int, dict[int, Value | None]]  # by a directory's offset, and by tag
+_Key = tuple[int, int]  # a directory's offset, and the number of one of its new rows, or _ITSELF
+_ITSELF = -1
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A directory, or a value that is too long for its row."""
+
+    old: Range | None
+    size: int
+    is_changed: bool
+    can_move: bool
+
+
+def splices(
+    data: bytes, tables: Mapping[int, Table], edits_for: Callable[[Table], Edits], dead: Iterable[Table] = ()
+) -> list[Splice]:
+    """`edits_for` is asked about each picture's directory. The `dead` directories go, with their texts."""
+    changes = _changes(tables, edits_for)
+    left_over = [place for table in dead for place in (table.place, *_places(table, _can_move))]
+    if not changes and not left_over:
+        return []
+    if not all(tables[offset].is_whole for offset in changes):
+        raise MediaError(TRUNCATED)
+    kept = _reachable(tables, changes)
+    rows = {offset: _new_rows(table, changes.get(offset, {})) for offset, table in kept.items()}
+    pieces = {key: piece for offset in kept for key, piece in _pieces(kept[offset], rows[offset], offset in changes)}
+    first = next(iter(tables.values())).directory
+    header = (0, 2 * _FIRST_LINK[first.big])
+    pictures = [place for table in kept.values() for place in table.picture() if place[1] <= len(data)]
+
+    freed = [place for offset in tables.keys() - kept.keys() for place in tables[offset].places()]
+    for offset in changes.keys() & kept.keys():
+        freed += [kept[offset].place, *_places(kept[offset], lambda table, row: row.tag in changes[table.place[0]])]
+    notes = [place for table in kept.values() for place in _places(table, lambda _, row: row.tag == MAKER_NOTE)]
+    opaque = Ranges([header, *pictures, *notes])
+    if any(opaque.overlaps(place) and data[slice(*place)].strip(b"\0 ") for place in freed):
+        raise MediaError(_OVERLAP)
+
+    staying = [piece for piece in pieces.values() if not piece.is_changed]
+    # Editors cut maker's notes short, and their last value then runs on into the zeros that follow.
+    margins = [(stop, stop + _MARGIN) for _, stop in notes if data[stop + 1 : stop + _MARGIN] == bytes(_MARGIN - 1)]
+    fixed = Ranges([header, *pictures, *margins, *(piece.old for piece in staying if piece.old and not piece.can_move)])
+    pinned = [piece.old for piece in pieces.values() if piece.old and not piece.can_move]
+    movable = [piece.old for piece in staying if piece.old and piece.can_move]
+    tail = _tail(data, [*freed, *left_over], movable, Ranges([*fixed.parts, *pinned]))
+    used = Ranges([*fixed.parts, *movable])
+    # What is appended must not pass for the link of a directory that ends without one.
+    links = [table.stop for offset, table in kept.items() if not pieces[offset, _ITSELF].can_move]
+    offsets, end = _laid_out(pieces, used, tail, max([tail, *links]))
+    if end >= 1 << 8 * first.layouts[2].size:
+        raise MediaError("The file would outgrow its format.")
+
+    zeroed = [part for place in Ranges([*freed, *left_over]).parts for part in used.outside(place)]
+    writes = [(_FIRST_LINK[first.big], first.layouts[2].pack(offsets[first.offset, _ITSELF]))]
+    for offset, table in kept.items():
+        writes += _written(data, table, rows[offset], pieces, offsets)
+    return _as_splices(data, zeroed, writes, tail, end)
+
+
+def _changes(tables: Mapping[int, Table], edits_for: Callable[[Table], Edits]) -> _Changes:
+    """Without those that change nothing."""
+    found: _Changes = {}
+    pictures = [table.directory for table in tables.values() if table.is_picture]
+    for picture in pictures:
+        offsets = {"main": picture.offset, "details": picture.integer(DETAILS), "gps": picture.integer(GPS)}
+        for (part, tag), value in edits_for(tables[picture.offset]).items():
+            if table := tables.get(offsets[part]):
+                held, span = table.directory.entries.get(tag), table.directory.span(tag)
+                is_same = value and held and span and (held[0], span.size) == (value.kind, len(value.data))
+                if (held or value) and not (value and span and is_same and span.read() == value.data):
+                    found.setdefault(offsets[part], {}).setdefault(tag, value)
+    for picture in pictures:  # a directory with no tags is not valid
+        changed = found.get(offset := picture.integer(DETAILS), {})
+        if changed and not any(changed.values()) and changed.keys() == tables[offset].directory.entries.keys():
+            found.setdefault(picture.offset, {})[DETAILS] = None
+    return found
+
+
+def _reachable(tables: Mapping[int, Table], changes: _Changes) -> dict[int, Table]:
+    found, waiting = {}, [next(iter(tables))]
+    while waiting:
+        if (offset := waiting.pop()) in tables and offset not in found:
+            found[offset] = tables[offset]
+            waiting += [child for tag, child, _ in tables[offset].children() if tag not in changes.get(offset, {})]
+    return found
+
+
+def _can_move(table: Table, row: Row) -> bool:
+    return row.kind in _TEXT_KINDS or row.tag in _DESCRIPTIVE or table.role == "gps"
+
+
+def _places(table: Table, is_chosen: Callable[[Table, Row], bool]) -> list[Range]:
+    return [place for row in table.rows if is_chosen(table, row) and (place := table.place_of(row))]
+
+
+def _new_rows(table: Table, changed: Mapping[int, Value | None]) -> list[tuple[Row, Value | None]]:
+    """Each with its new value, if it has one. A row that is new has no old value to point to."""
+    found: list[tuple[Row, Value | None]] = [(row, None) for row in table.rows if row.tag not in changed]
+    for tag, value in changed.items():
+        if value:
+            blank = Row(tag, value.kind, 0, bytes(table.directory.layouts[2].size))
+            at = next((n for n, (row, _) in enumerate(found) if row.tag > tag), len(found))
+            found.insert(at, (next((row for row in table.rows if row.tag == tag), blank), value))
+    return found
+
+
+def _pieces(table: Table, rows: list[tuple[Row, Value | None]], is_changed: bool) -> list[tuple[_Key, _Piece]]:
+    offset, (count, layout, link) = table.directory.offset, table.directory.layouts
+    # Only these have one pointer to them, which is known.
+    can_move = table.role in ("first", "details", "gps") and table.is_whole
+    size = count.size + len(rows) * layout.size + link.size
+    size = table.place[1] - offset if len(rows) == len(table.rows) and not can_move else size
+    found = [((offset, _ITSELF), _Piece(table.place, size, is_changed, can_move))]
+    for n, (row, value) in enumerate(rows):
+        place = table.place_of(row)
+        if value and len(value.data) > link.size:
+            found.append(((offset, n), _Piece(place, len(value.data), True, True)))
+        elif place and not value:
+            found.append(((offset, n), _Piece(place, place[1] - place[0], False, _can_move(table, row))))
+    return found
+
+
+def _tail(data: bytes, freed: list[Range], movable: list[Range], fixed: Ranges) -> int:
+    """Where the stretch begins that runs to the end and holds only what is freed or can move."""
+    padded = ((start, stop + (stop % 2 and data[stop : stop + 1] == b"\0")) for start, stop in (*freed, *movable))
+    start, stop = (Ranges(padded).parts or [(0, 0)])[-1]
+    if stop < len(data):
+        return len(data)
+    start = max(start, fixed.parts[-1][1])
+    for place in sorted(movable):
+        start = place[1] if place[0] < start < place[1] else start
+    return start
+
+
+def _laid_out(pieces: Mapping[_Key, _Piece], used: Ranges, tail: int, end: int) -> tuple[dict[_Key, int], int]:
+    """The offset of each piece, and the new length of the whole. What does not fit before `tail` goes to `end`."""
+    offsets, taken, appended = {}, 0, []
+    for key, piece in sorted(pieces.items(), key=lambda item: item[1].old or (tail, tail)):
+        start, stop = piece.old or (tail, tail)
+        if not piece.can_move and piece.is_changed and (piece.size > stop - start or used.overlaps((start, stop))):
+            raise MediaError(_OVERLAP)
+        fits = taken <= start and start + piece.size <= min(stop, tail) and not used.overlaps((start, stop))
+        if not piece.can_move or (fits if piece.is_changed else start < tail):
+            offsets[key], taken = start, max(taken, start + piece.size) if piece.is_changed else taken
+        else:
+            appended.append(key)
+    for key in appended:
+        offsets[key] = end + end % 2
+        end = offsets[key] + pieces[key].size
+    return offsets, end + end % 2 if appended else tail
+
+
+def _written(
+    data: bytes,
+    table: Table,
+    rows: list[tuple[Row, Value | None]],
+    pieces: Mapping[_Key, _Piece],
+    offsets: Mapping[_Key, int],
+) -> list[tuple[int, bytes]]:
+    """A directory and those of its values that are new or can move, each with its offset."""
+    directory, (count, layout, link) = table.directory, table.directory.layouts
+    found, packed = [], []
+    for n, (row, value) in enumerate(rows):
+        if value:
+            row = Row(row.tag, value.kind, len(value.data) // value_size(value.kind), value.data)
+        if (key := (directory.offset, n)) in pieces:
+            row = row._replace(field=link.pack(offsets[key]))
+            if pieces[key].can_move:
+                found.append((offsets[key], value.data if value else data[slice(*pieces[key].old or (0, 0))]))
+        elif row.tag in (DETAILS, GPS):
+            was = directory.integer(row.tag)
+            if (now := offsets.get((was, _ITSELF), was)) != was:
+                row = Row(row.tag, 16 if directory.big else 4, 1, link.pack(now))
+        packed.append(layout.pack(*row))
+    piece, offset = pieces[directory.offset, _ITSELF], offsets[directory.offset, _ITSELF]
+    stored = count.pack(len(rows)) + b"".join(packed) + link.pack(directory.following if table.is_picture else 0)
+    # One that stays as long as it was may have no link of its own.
+    is_as_long = offset == directory.offset and len(rows) == len(table.rows)
+    whole = stored[: table.place[1] - offset if is_as_long else piece.size]
+    return [*found, (offset, whole)] if table.is_whole else found
+
+
+def _as_splices(data: bytes, zeroed: list[Range], writes: list[tuple[int, bytes]], tail: int, end: int) -> list[Splice]:
+    """The writes are laid over the zeros, and all from `tail` on is replaced."""
+    content = bytearray(memoryview(data)[:tail]) + bytes(end - tail)
+    for start, stop in zeroed:
+        content[start : min(stop, tail)] = bytes(max(min(stop, tail) - start, 0))
+    for start, new in writes:
+        content[start : start + len(new)] = new
+    touched = Ranges([*zeroed, *((start, start + len(new)) for start, new in writes)])
+    found = [Splice(a, min(b, tail), bytes(content[a : min(b, tail)])) for a, b in touched.parts if a < tail]
+    found.append(Splice(tail, len(data), bytes(content[tail:])))
+    return [each for each in found if data[each.start : each.stop] != each.new]

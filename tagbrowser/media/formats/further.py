@@ -1,0 +1,95 @@
+"""Reaching the metadata that lies inside other metadata, or inside a preview."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats import charset, directory_edit, directory_map, jpeg, splices
+from tagbrowser.media.formats import resources as image_resources
+from tagbrowser.media.formats.container import Copies
+from tagbrowser.media.formats.directories import Edits, Exif
+from tagbrowser.media.formats.directory_map import MAKER_NOTE, Table
+from tagbrowser.media.formats.ranges import Range, Ranges
+from tagbrowser.media.formats.splices import Splice
+
+_LABEL = b"Exif\0\0"
+_IPTC, _EXIF, _XMP = 0x404, (0x422, 0x423), 0x424  # numbers of image resources
+_JPEG_WITH_METADATA = re.compile(rb"\xff\xd8\xff[\xe0-\xef\xfe]")
+
+
+def exif(block: bytes, copies: Copies, edits: Edits | None = None, with_previews: bool = True) -> bytes:
+    """An EXIF block with these edits, or with those that `copies` has for it."""
+    data = block.removeprefix(_LABEL)
+    tables = directory_map.tables(data)
+
+    def edits_for(table: Table) -> Edits:
+        if table.role != "first":
+            return copies.in_preview.exif(Exif.under(table.directory))
+        return copies.exif(Exif.under(table.directory)) if edits is None else edits
+
+    changes = directory_edit.splices(data, tables, edits_for)
+    changes += in_previews(data, tables, copies) if with_previews else []
+    return block[: len(block) - len(data)] + splices.apply(data, sorted(changes))
+
+
+def resources(block: bytes, copies: Copies) -> bytes:
+    """Photoshop's resources other than those of the file's `Blocks`."""
+    return _revised(in_resources(block, copies), {_IPTC: copies.iptc})
+
+
+def in_resources(block: bytes, copies: Copies) -> bytes:
+    """Photoshop repeats the EXIF and the XMP among its resources."""
+    return _revised(
+        block, {_XMP: copies.xmp, **dict.fromkeys(_EXIF, partial(exif, copies=copies, with_previews=False))}
+    )
+
+
+def _revised(block: bytes, revisers: Mapping[int, Callable[[bytes], bytes]]) -> bytes:
+    found = image_resources.parse(block)
+    pieces = [
+        image_resources.encode(item.number, new)
+        if item.number and item.number in revisers and (new := revisers[item.number](item.data)) != item.data
+        else item.encoded
+        for item in found
+    ]
+    return block if pieces == [item.encoded for item in found] else b"".join(pieces)
+
+
+def in_previews(data: bytes, tables: Mapping[int, Table], copies: Copies) -> list[Splice]:
+    """In the JPEGs of thumbnails, previews and maker's notes."""
+    places: list[Range] = []
+    for table in tables.values():
+        if table.role == "preview" or (table.role == "first" and table.directory.integer(254) & 1):
+            places += table.picture()[:1]
+        places += [place for row in table.rows if row.tag == MAKER_NOTE and (place := table.place_of(row))]
+    found: list[Splice] = []
+    for start, stop in Ranges(places).parts:
+        while match := _JPEG_WITH_METADATA.search(data, start, stop):
+            found += (changes := in_jpeg(data, (match.start(), stop), copies))
+            start = max([match.end(), *(each.stop for each in changes)])
+    return found
+
+
+def in_jpeg(data: bytes, place: Range, copies: Copies) -> list[Splice]:
+    """In a JPEG inside the file. Each segment keeps its length, since there is no knowing what points past it."""
+    file, copies = Span.of(data).part(place[0], place[1] - place[0]), copies.in_preview
+    try:
+        segments = jpeg.segments(file)
+    except MediaError:
+        return []
+    revisers: dict[jpeg.Kind, tuple[Callable[[bytes], bytes], bytes]] = {
+        jpeg.EXIF: (lambda old: old[:1] + exif(old[1:], copies, with_previews=False), b"\0"),
+        jpeg.XMP: (copies.xmp, b" "),
+        jpeg.PHOTOSHOP: (partial(resources, copies=copies), b"\0"),
+        jpeg.COMMENT: (lambda old: old if copies.text("Comment", charset.decoded(old.rstrip(b"\0"))) else b"", b"\0"),
+    }
+    found = []
+    for kind, (revised, padding) in revisers.items():
+        for body in jpeg.bodies(file, segments, kind):
+            old = body.read()
+            if len(new := revised(old).ljust(body.size, padding)) > body.size:
+                raise MediaError("A preview inside it has metadata of its own, which cannot be changed safely.")
+            found += [Splice(body.start, body.start + body.size, new)] if new != old else []
+    return found

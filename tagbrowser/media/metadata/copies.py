@@ -1,0 +1,132 @@
+"""Keeping in step what a file repeats outside its main blocks: in a second block, a text chunk, a page or a preview."""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tagbrowser.core import fields, keywords, moments, precedence
+from tagbrowser.core.fields import FIELDS, Values
+from tagbrowser.errors import MediaError
+from tagbrowser.media.formats.directories import Edits, Exif
+from tagbrowser.media.metadata import exif, iptc, keyword_fields, xmp, xmp_edit, xmp_fields
+from tagbrowser.media.metadata.keyword_fields import KEYWORD_FIELDS
+from tagbrowser.records import Source, Wanted
+
+# The fields that a text chunk may repeat, by its key.
+_TEXTS = {
+    "title": ("title",),
+    "description": ("caption",),
+    "caption": ("caption",),
+    "author": ("creator",),
+    "artist": ("creator",),
+    "copyright": ("copyright",),
+    "comment": ("comment", "caption", "title"),
+    "creation time": ("taken",),
+}
+_KEYWORD_TEXTS = ("keywords", "subject", "dc:subject")
+# ImageMagick writes each EXIF tag that it read as a chunk, under such names.
+_EXIF_TEXTS = {
+    "position": "GPS.*",
+    "title": "WinXP-Title",
+    "caption": "ImageDescription",
+    "creator": "Artist|WinXP-Author",
+    "copyright": "Copyright",
+    "comment": "UserComment|WinXP-Comments",
+    "rating": "Rating.*",
+    "taken": "(Date|Offset|SubSec)TimeOriginal",
+    "digitised": "(Date|Offset|SubSec)TimeDigitized",
+}
+
+
+@dataclass(frozen=True)
+class InStep:
+    """The `Copies` of one save."""
+
+    changed: Values
+    was: Mapping[str, Set[str]]  # what the file said of each of those fields, anywhere
+    removed: Set[str]  # keywords, as paths and as levels
+    place: Literal["picture", "page", "preview"] = "picture"
+
+    @classmethod
+    def of(cls, before: Source, wanted: Wanted) -> "InStep":
+        changed = {name: wanted.values.get(name, "") for name in wanted.changed}
+        was = {name: {each[name] for each in before.stated.values() if each.get(name)} for name in changed}
+        had = _words(path for paths in before.lists.values() for path in paths)
+        return cls(changed, was, had - _words([*wanted.keywords, *wanted.overruled]))
+
+    @property
+    def in_preview(self) -> "InStep":
+        return replace(self, place="preview")
+
+    @property
+    def on_page(self) -> "InStep":
+        return replace(self, place="page")
+
+    def exif(self, tags: Exif) -> Edits:
+        edits = exif.in_step(tags, self._changes(exif.stated(tags)))
+        words = exif.windows_keywords(tags) or []
+        return edits | exif.with_windows_keywords(kept) if (kept := self._kept(words)) != words else edits
+
+    def xmp(self, packet: bytes) -> bytes:
+        try:
+            properties = xmp.properties_of(packet)
+            lists = keyword_fields.from_xmp(properties)
+        except MediaError:
+            return self._unless_telling(packet)
+        changes: dict[str, xmp.Value | None] = {}
+        stated = {name: value for place in xmp_fields.stated(properties) for name, value in place.items()}
+        for name, value in self._changes(stated).items():
+            new = xmp_fields.changes(properties, FIELDS[name], value)
+            changes |= {key: new[key] if value else None for key in new if key in properties.names}
+        for name, words in lists.items():
+            if (kept := self._kept(words)) != list(words):
+                changes[KEYWORD_FIELDS[name].xmp_name] = KEYWORD_FIELDS[name].write(kept) if kept else None
+        return xmp_edit.edited(packet, changes) if changes else packet
+
+    def iptc(self, record: bytes) -> bytes:
+        try:
+            datasets = iptc.datasets(record)
+        except MediaError:
+            return self._unless_telling(record)
+        stated = iptc.stated(datasets, {name: max(values, key=len) for name, values in self.was.items() if values})
+        changes = {name: value for name, value in self._changes(stated).items() if name in stated}
+        words = map(keywords.clean, iptc.keywords(datasets, self.removed) or ())
+        return iptc.edited(record, self._kept(words), self.removed, changes)
+
+    def text(self, key: str, text: str) -> str:
+        if key.startswith("exif:"):
+            names = [_EXIF_TEXTS[name] for name in self.changed.keys() & _EXIF_TEXTS.keys()]
+            names += ["WinXP-Keywords"] if self.removed else []
+            return "" if any(re.fullmatch(name, key.rpartition(":")[2]) for name in names) else text
+        if key.lower() in _KEYWORD_TEXTS:
+            words = [word.strip() for word in re.split("[;,]", text)]
+            return text if (kept := self._kept(words)) == words else ("; " if ";" in text else ", ").join(kept)
+        # Nobody has seen such a text here unless it repeats a field.
+        for name in (*_TEXTS.get(key.lower(), ()), *(name for name in self.changed if key in FIELDS[name].xmp)):
+            said = moments.parsed(text) if FIELDS[name].kind == "moment" else fields.plain(text)
+            if name in self.changed and self._repeats(name, said):
+                return "" if self.place == "preview" else self.changed[name]
+        return text
+
+    def _changes(self, stated: Values) -> Values:
+        if self.place == "page":
+            return {name: value for name, value in self.changed.items() if self._repeats(name, stated.get(name))}
+        return dict.fromkeys(self.changed, "") if self.place == "preview" else self.changed
+
+    def _repeats(self, name: str, said: str | None) -> bool:
+        return any(precedence.is_same(name, said, each) for each in self.was[name]) if said else False
+
+    def _kept(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if keywords.clean(word) not in self.removed]
+
+    def _unless_telling(self, damaged: bytes) -> bytes:
+        """A damaged block is left alone, unless it shows what is to be gone."""
+        gone = {*self.removed, *(text for name, texts in self.was.items() for text in texts if FIELDS[name].search)}
+        if any(text.encode() in damaged for text in gone) or ("position" in self.changed and b"GPS" in damaged):
+            raise MediaError("A damaged part of its metadata holds what was removed.")
+        return damaged
+
+
+def _words(paths: Iterable[str]) -> set[str]:
+    return {word for path in paths for word in (*keywords.lineage(path), *keywords.levels(path))}
