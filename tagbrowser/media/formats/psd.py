@@ -31,7 +31,7 @@ def read(file: Span) -> Container:
     picture = file.part(at + struct.calcsize(length) + file.unpack(length, at)[0])
     found = resources.parse(block.read())
     packet, exif = resources.find(found, _XMP), Exif.parse(resources.find(found, _EXIF) or b"")
-    container = Container(width, height, 1, exif, photoshop=[block], picture=[picture], is_uncompressed=True)
+    container = Container(width, height, 1, exif=exif, photoshop=[block], picture=[picture], is_uncompressed=True)
     container.xmp = Span.of(packet) if packet else None
     return container
 
