@@ -112,7 +112,9 @@ class InStep:
     def _changes(self, stated: Values) -> Values:
         if self.place == "page":
             return {name: value for name, value in self.changed.items() if self._repeats(name, stated.get(name))}
-        return dict.fromkeys(self.changed, "") if self.place == "preview" else self.changed
+        if self.place == "preview":
+            return {name: "" for name, value in self.changed.items() if not value or value != stated.get(name)}
+        return self.changed
 
     def _repeats(self, name: str, said: str | None) -> bool:
         return any(precedence.is_same(name, said, each) for each in self.was[name]) if said else False
