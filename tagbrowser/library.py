@@ -189,6 +189,11 @@ class Library:
         """Without its text tower it suggests, but cannot search by what photos show."""
         return bool((texts := self._engines.get().texts) and texts.has_tower)
 
+    @property
+    def model_needs_mending(self) -> bool:
+        """Version 0.1.0 installed it, and it is slightly wrong on many processors. `install_model` mends it."""
+        return self._engines.needs_mending
+
     def install_model(
         self, source: AnyPath | None = None, job: Job = UNWATCHED, on_usable: Callable[[], None] = lambda: None
     ) -> None:

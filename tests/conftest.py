@@ -118,3 +118,11 @@ def towers(monkeypatch):
     for name in ("install_image_tower", "install_text_tower", "is_installed"):
         monkeypatch.setattr(engines.install, name, getattr(model, name))
     return model
+
+
+@pytest.fixture
+def flawed_towers(towers, monkeypatch):
+    """`towers`, as version 0.1.0 installed them."""
+    towers.image_tower, towers.has_text_tower = "sound", True
+    monkeypatch.setattr("tagbrowser.runtime.engines.flaws.is_flawed", lambda folder: not towers.replaced)
+    return towers

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from tagbrowser.catalog import outdated_vectors
 from tagbrowser.catalog.database import Connection, as_list, next_revision, within
 
 _STORED = np.dtype("<f2")
@@ -45,8 +46,9 @@ def lacking(connection: Connection, model: str, folder: str | None, retry: bool,
     rows = connection.execute(
         f"SELECT photos.id FROM folders CROSS JOIN photos ON folders.id = folder WHERE missing = 0 AND NOT offline"
         f" AND {condition} AND photos.id NOT IN (SELECT photo FROM troubles WHERE stage IN {failed})"
-        f" AND NOT EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND model = ?)",
-        (*values, model),
+        f" AND (NOT EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND model = ?)"
+        f" OR photos.id IN ({outdated_vectors.PHOTOS}))",
+        (*values, model, model, model),
     )
     return [photo for (photo,) in rows]
 

@@ -10,6 +10,11 @@ from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Scope
 
+_MEND = (
+    "Version 0.1.0 installed the model in a way that makes suggestions and search slightly worse on many processors. "
+    "`tagbrowser model install` mends it, and `tagbrowser index` then analyses the photos again."
+)
+
 
 def _tell(folder: str, report: IndexReport) -> int:
     status = output.status(report.problems)
@@ -30,6 +35,8 @@ def index(args: Namespace, library: Library, job: Job) -> int:
         library.warm_up(job)
     if count := library.incomplete_sidecars():
         output.note(f"{formatting.incomplete_sidecars(count)} `tagbrowser save` completes them.")
+    if library.model_needs_mending:
+        output.note(_MEND)
     return status
 
 
@@ -85,7 +92,10 @@ def model(args: Namespace, library: Library, job: Job) -> int:
     if args.which:
         return _face_models(args, library, job)
     if args.action == "install":
+        is_mending = library.model_needs_mending
         library.install_model(args.source, job)
+        if is_mending:
+            output.note("The model is mended. Index your folders to analyse their photos again.")
     elif args.action == "remove":
         library.uninstall_model()
     if library.has_model:
@@ -93,6 +103,8 @@ def model(args: Namespace, library: Library, job: Job) -> int:
         output.line(f"The model is installed in {library.locations.model} ({megabytes:,.0f} MB).")
         if not library.has_whole_model:
             output.line(NO_TEXT_TOWER)
+        if library.model_needs_mending:
+            output.line(_MEND)
     else:
         output.line("The model is not installed.")
     return output.DONE

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from PIL import Image
 
+from tagbrowser.catalog import outdated_vectors
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.turns import turn
-from tagbrowser.errors import ModelError, TagbrowserError
+from tagbrowser.errors import CatalogError, ModelError, TagbrowserError
 from tagbrowser.indexing import analysers
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.indexing.text_vectors import TextVectors
@@ -27,7 +28,7 @@ from tagbrowser.searching.searcher import Searcher
 from tagbrowser.suggesting.shared import SharedSuggester
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.unfinished import Unfinished
-from tagbrowser.vision.siglip import install
+from tagbrowser.vision.siglip import flaws, install, publisher
 from tagbrowser.vision.siglip.encoder import Encoder
 
 
@@ -83,6 +84,9 @@ class Engines:
         self.stopping, self.learns_later = threading.Event(), threading.Event()
         self.unfinished, self._lock = Unfinished(), threading.Lock()
         self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
+        self.needs_mending = False
+        if self.encoder and not encoder:
+            self._look_for_flaws()
 
     def get(self, kind: str | None = None) -> Engine:
         """With no `kind`, the best that there is."""
@@ -118,19 +122,34 @@ class Engines:
         self._snapshots.keep()
 
     def install(self, source: Path | None, job: Job, on_usable: Callable[[], None]) -> None:
-        """A sound tower is kept, and a damaged one replaced."""
+        """A sound tower is kept, and a damaged or flawed one replaced."""
         encoder = Encoder(self._folder)
-        if not _works(lambda: encoder.embed_pictures([Image.new("RGB", (8, 8))])):
+        if flaws.is_flawed(self._folder) or not _works(lambda: encoder.embed_pictures([Image.new("RGB", (8, 8))])):
             install.install_image_tower(self._folder, source, job)
         self._use(encoder)
+        self._look_for_flaws()
         if not _works(lambda: encoder.embed_texts(["test"])):
             on_usable()
             install.install_text_tower(self._folder, source, job)
 
     def uninstall(self) -> None:
         self._use(None)
+        self.needs_mending = False
         gc.collect()  # Windows cannot delete the token table while it is mapped
         install.uninstall(self._folder)
+
+    def _look_for_flaws(self) -> None:
+        """Each catalogue finds out for itself: the model may have been mended from another."""
+        model, self.needs_mending = publisher.MODEL.id, flaws.is_flawed(self._folder)
+        with self._database.read() as connection:
+            was_flawed = outdated_vectors.is_model_flawed(connection, model)
+        if was_flawed is None and not self.needs_mending:
+            was_flawed = flaws.was_mended(self._folder)
+        if self.needs_mending != bool(was_flawed):
+            note = outdated_vectors.note_flawed if self.needs_mending else outdated_vectors.note_mended
+            with suppress(CatalogError), self._database.write(is_news=False) as connection:  # or else next time
+                note(connection, model)
+            Cache(self._database).clear()
 
     def _use(self, encoder: Encodes | None) -> None:
         best = [analysers.of_encoder(encoder)] if encoder else []

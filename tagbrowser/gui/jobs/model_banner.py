@@ -34,6 +34,12 @@ class Offer:
 
 
 def main_offer(library: Library) -> Offer:
+    if library.model_needs_mending:
+        why = (
+            "Version 0.1.0 installed the model in a way that makes suggestions and search slightly worse on many "
+            "processors. Mend it, and your photos are then analysed again."
+        )
+        return Offer(siglip.MODEL.files, why, "Mend", library.install_model, False)
     if library.has_model and not library.has_whole_model:
         why = "Install the rest of the model, to search by what photos show and for better suggestions in your words."
         return Offer(siglip.text_files(), why, "Install the rest", library.install_model, False)

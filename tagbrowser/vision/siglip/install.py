@@ -3,12 +3,13 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tagbrowser.errors import Cancelled, ModelError
 from tagbrowser.progress import Job
 from tagbrowser.vision import model_files
-from tagbrowser.vision.siglip import layout, publisher
+from tagbrowser.vision.siglip import flaws, layout, publisher
 
 WORKING_BYTES = 700_000_000  # the installation, with a float32 graph beside it during the check
 
@@ -42,7 +43,9 @@ def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
             places = model_files.verified(
                 publisher.MODEL.files if source else publisher.image_files(), source, downloads, job
             )
-            layout.write_manifest(folder, prepare_image_tower(places, layout.new_subfolder(folder), job))
+            manifest = prepare_image_tower(places, layout.new_subfolder(folder), job)
+            follows_flawed = flaws.is_flawed(folder) or flaws.was_mended(folder)
+            layout.write_manifest(folder, replace(manifest, follows_flawed=follows_flawed))
         except (Cancelled, KeyboardInterrupt):
             shutil.rmtree(downloads, ignore_errors=True)
             raise

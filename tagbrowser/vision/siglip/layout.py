@@ -39,6 +39,7 @@ class Manifest:
     accelerator: str | None  # the ONNX Runtime provider that runs ACCELERATED_GRAPH
     model: str = MODEL.id
     format: int = FORMAT
+    follows_flawed: bool = False  # see `flaws`
 
     @property
     def has_text_tower(self) -> bool:
