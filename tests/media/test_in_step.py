@@ -287,8 +287,14 @@ def test_exiftool_reads_the_new_values_and_finds_no_new_fault(tmp_path, exiftool
     for path in paths:
         save(path, ["sea"], comment="Grüße", taken="1999-12-31T23:00:00-03:30", position="1.5,2.5")
     assert {line for line in output("-validate", "-warning").splitlines() if not line[0].isdigit()} <= before | {"OK"}
-    values = output("-n", "-EXIF:UserComment", "-SubSecDateTimeOriginal", "-EXIF:GPSLatitude").splitlines()
-    assert values == ["Grüße", "1999:12:31 23:00:00.25-03:30", "1.5"] * len(paths)
+    values = output("-n", "-EXIF:UserComment", "-SubSecDateTimeOriginal").splitlines()
+    assert values == ["Grüße", "1999:12:31 23:00:00.25-03:30"] * len(paths)
+    assert set(output("-n", "-GPS:GPSLatitude").split()) == {"1.5"}  # it does not read a BigTIFF's
+
+
+def test_a_bigtiff_that_claims_countless_tags_is_read_without_them(tmp_path):
+    data = build(page() | {0x110: text("A camera"), DETAILS: b"\xff" * 8}, big=True)
+    assert reading_of(stored(tmp_path / "a.tif", data)).stored.camera == "A camera"
 
 
 @settings(max_examples=150, deadline=None)

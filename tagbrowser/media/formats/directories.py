@@ -104,7 +104,9 @@ class Directory:
         if offset <= 0 or first > self.data.size:
             return Directory()
         (count,) = self.data.unpack(self.order + count_code, offset)
-        table = self.data.read(first, count * size + 8)[: _MAX_ENTRIES * size] if count <= _MAX_ENTRIES else b""
+        if count > _MAX_ENTRIES:
+            return Directory()
+        table = self.data.read(first, count * size + 8)[: _MAX_ENTRIES * size]
         rows = struct.iter_unpack(f"{self.order}HH{pointer}{pointer}", table[: len(table) - len(table) % size])
         inline = first + (12 if self.big else 8)
         entries = {row[0]: (row[1], row[2], row[3], inline + n * size) for n, row in enumerate(islice(rows, count))}
