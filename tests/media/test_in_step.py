@@ -16,6 +16,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media import write
 from tagbrowser.media.formats import directory_edit, directory_map, splices
 from tagbrowser.media.formats.directories import Value
+from tagbrowser.media.metadata import iptc
 from tagbrowser.records import Wanted
 from tagbrowser.settings import SaveOptions
 from tests import pictures
@@ -152,6 +153,17 @@ def test_no_part_of_the_old_time_contradicts_the_new(tmp_path, taken, left):
     assert reading_of(path).values["taken"].replace("+00:00", "Z") == taken
     save(path, taken="2001-02-03T04:05:06")
     assert tags_in(exif_of(path))[0][0x9003] == "2001:02:03 04:05:06"
+
+
+@pytest.mark.parametrize(
+    ("was", "zone", "now"),
+    [(b"120000+0200", "-03:30", b"040506-0330"), (b"120000+0200", "", None), (b"120000", "", b"040506")],
+)
+def test_iptc_gains_no_time_that_would_pass_for_utc(was, zone, now):
+    record = iptc.edited(
+        struct.pack(">BBBH", 0x1C, 2, 60, len(was)) + was, (), (), {"taken": "2001-02-03T04:05:06" + zone}
+    )
+    assert [dict(iptc.datasets(record)).get((2, number)) for number in (55, 60)] == [b"20010203", now]
 
 
 def test_a_rejected_photo_has_no_stars_in_exif(tmp_path):

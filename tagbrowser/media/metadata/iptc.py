@@ -107,7 +107,7 @@ def edited(record: bytes, words: Sequence[str], known: Collection[str], changed:
         as_written.setdefault(clean(_meant(value, KEYWORD_BYTES, known)), []).append(value)
     encoded = (value for word in words for value in as_written.get(word) or [_cut(word, KEYWORD_BYTES)])
     new = {_KEYWORD: list(dict.fromkeys(encoded))}
-    new |= _datasets_for(changed)
+    new |= _datasets_for(changed, found)
     kept = [dataset for dataset in found if dataset[0] not in new]
     old = {value for _, value in found}
     if any(not value.isascii() for each in new.values() for value in each if value not in old):
@@ -124,14 +124,16 @@ def edited(record: bytes, words: Sequence[str], known: Collection[str], changed:
     return record if sorted(kept) == sorted(found) else b"".join(map(_encode_dataset, kept))
 
 
-def _datasets_for(changed: Values) -> Mapping[Tag, list[bytes]]:
+def _datasets_for(changed: Values, found: Sequence[Dataset]) -> Mapping[Tag, list[bytes]]:
     new = {}
     for field, value in ((FIELDS[name], value) for name, value in changed.items()):
         if field.iptc and field.kind == "moment":
             day, _, time = value.partition("T")
             clock = time.replace(":", "").replace("Z", "+0000")
             new[2, field.iptc[0]] = [day.replace("-", "").ljust(8, "0").encode()] if day else []
-            new[2, _TIME_OF[field.iptc[0]]] = [clock.encode()] if clock else []
+            # IPTC's time must have a zone, and exiv2 takes none for UTC. Only a record that does without goes on so.
+            lengths = {len("120000+0200"), *map(len, _raw(found, (2, _TIME_OF[field.iptc[0]])))}
+            new[2, _TIME_OF[field.iptc[0]]] = [clock.encode()] if clock and len(clock) in lengths else []
         elif field.iptc:
             new[2, field.iptc[0]] = [_cut(item, field.iptc[1]) for item in fields.items(field, value)]
     return new
