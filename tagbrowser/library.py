@@ -61,6 +61,7 @@ from tagbrowser.records import (
     PhotoCollection,
     Problem,
     Queues,
+    Repairs,
     Results,
     SaveReport,
     Scope,
@@ -73,6 +74,7 @@ from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
 from tagbrowser.saving import saves
+from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
 from tagbrowser.suggesting.tag_graph import TagGraph
@@ -258,10 +260,13 @@ class Library:
         return roots.known_spelling(self._database, folder)
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        report = scanning.scan(self._database, self.folder_path(folder), job)
+        report = scanning.scan(self._database, self.folder_path(folder), job, self._follow_folder)
         if report.gone:
             analysis.drop_unused_thumbnails(self._database, self._thumbnails)
         return report
+
+    def _follow_folder(self, old: str, new: str) -> None:
+        collection_edits.follow_for_good(self._database, lambda query: rewriting.after_folder_move(query, old, new))
 
     def analyse(
         self,
@@ -300,11 +305,16 @@ class Library:
 
     def relocate(self, old: AnyPath, new: AnyPath, job: Job = UNWATCHED) -> IndexReport:
         with self.only_indexer():
-            roots.relocate(self._database, self.folder_path(old), self.folder_path(new))
+            old, new = self.folder_path(old), self.folder_path(new)
+            roots.relocate(self._database, old, new)
+            self._follow_folder(old, new)
             return self.scan(new, job)
 
     def forget(self, folder: AnyPath, *, discard_unsaved: bool = False) -> int:
-        """Remove a folder from the catalogue. Its files are not touched."""
+        """Remove a folder from the catalogue. Its files are not touched.
+
+        Without `discard_unsaved`, it is refused if that would lose unsaved edits or take photos out of a collection.
+        """
         with self.only_indexer():
             count = roots.forget(self._database, self.folder_path(folder), discard_unsaved)
         analysis.drop_unused_thumbnails(self._database, self._thumbnails)
@@ -315,6 +325,11 @@ class Library:
         """How many photos `forget` would lose keywords of, those whose files are gone included."""
         with self._database.read() as connection:
             return photos.count_unsaved_even_if_missing(connection, self.folder_path(folder))
+
+    def collections_in(self, folder: AnyPath) -> list[str]:
+        """The names of the collections that `forget` would take photos out of."""
+        with self._database.read() as connection:
+            return collections.reaching(connection, self.folder_path(folder))
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
         with self._database.read() as connection:
@@ -334,6 +349,11 @@ class Library:
         """How many photos are unsaved because their sidecar hides some of their metadata from other programs."""
         with self._database.read() as connection:
             return troubles.count(connection, "hiding")
+
+    def repairs(self) -> Repairs:
+        """What earlier versions have left for the owner to put right."""
+        with self._database.read() as connection:
+            return Repairs(troubles.count(connection, "shifting"), collections.of_suspects(connection))
 
     # Photos
 
@@ -538,14 +558,15 @@ class Library:
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
     def add(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
+        keywords = edits.listed(keywords)
         given = dict.fromkeys(map(self.known_keyword, keywords), ids) if self.finds_faces else {}
         return edits.add(self._database, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        return edits.remove(self._database, ids, keywords)
+        return edits.remove(self._database, ids, edits.listed(keywords))
 
     def reject(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        return self.decide({}, dict.fromkeys(keywords, ids))
+        return self.decide({}, dict.fromkeys(edits.listed(keywords), ids))
 
     def decide(
         self, accepted: Mapping[str, Collection[int]], rejected: Mapping[str, Collection[int]] | None = None
@@ -568,10 +589,13 @@ class Library:
         self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
     ) -> Step | None:
         """By their names in the table of fields. An empty text clears one. `shift` corrects a camera's clock."""
+        saves.catch_up(self._database, ids)
         return field_edits.set_fields(self._database, ids, values, shift)
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Make facts of these photos' estimated dates and positions. A date becomes as vague as its range."""
+        saves.catch_up(self._database, ids)
+        names = edits.listed(names) if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
         label = f"Accept the estimated {' and '.join(FIELDS[name].label for name in names)}"
         return field_edits.edit(self._database, label, found, lambda photo, old: found[photo])
@@ -621,7 +645,7 @@ class Library:
         return collection_edits.save_search(self._database, name, query)
 
     def rename_collection(self, old: str, new: str) -> Step | None:
-        return collection_edits.rename(self._database, old, new)
+        return collection_edits.rename(self._database, old, new, rewriting.after_collection_rename)
 
     def delete_collection(self, name: str) -> Step | None:
         return collection_edits.delete(self._database, name)
@@ -656,8 +680,8 @@ class Library:
         return self.move_keywords({old: new})
 
     def move_keywords(self, moves: Mapping[str, str]) -> Step | None:
-        """Many renames as one step. A word that is merged into another stays as its synonym."""
-        return tree.move(self._database, moves)
+        """Many renames as one step. A word that is merged into another stays as a synonym that is not sent."""
+        return tree.move(self._database, moves, rewriting.after_keyword_moves)
 
     def propose_hierarchy(self, job: Job = UNWATCHED) -> list[Nesting]:
         """Parents for the keywords that have none. `nest` carries them out."""
@@ -668,7 +692,7 @@ class Library:
         return self.move_keywords(hierarchy.moves(nestings))
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
-        return tree.delete(self._database, branches)
+        return tree.delete(self._database, edits.listed(branches))
 
     def describe_keyword(self, entry: Keyword, *more: Keyword) -> Step | None:
         return tree.describe(self._database, [entry, *more])
@@ -711,6 +735,7 @@ class Library:
     ) -> DeliveryReport:
         """Copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
         target = str(Path(folder).expanduser().absolute())
+        saves.catch_up(self._database, ids, job)
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:

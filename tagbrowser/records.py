@@ -72,11 +72,12 @@ class Source:
     properties: frozenset[str] = frozenset()  # the names of its other XMP properties
     readable: bool = True  # False if its metadata could not be parsed, so that not all of it is known
     ending: str = ""  # the end of its name, such as ".jpg.xmp", which a rename leaves alone
+    modified: int = 0  # in nanoseconds
     # Of a sidecar.
     describes: tuple[str, ...] = ()  # the names of its own images
     is_ours: bool = False  # made by tagbrowser, and not rewritten by another program since
+    toolkit: str = ""  # the library that wrote it last
     digest: str = ""
-    modified: int = 0
     disowns: tuple[str, ...] = ()  # the digests of sidecars beside it that are about another photo
 
     @property
@@ -120,6 +121,8 @@ class Wanted:
     overruled: frozenset[str] = frozenset()  # keywords to leave where they are
     categories: frozenset[str] = frozenset()
     private: frozenset[str] = frozenset()
+    withheld: frozenset[str] = frozenset()  # keywords that an earlier save, and no other program, kept out
+    mends_times: bool = False  # rewrite a sidecar's times in the form that no program shifts
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,12 @@ class PhotoCollection:
     name: str
     query: str | None = None  # of a saved search
     photos: int | None = None  # None for a saved search
+
+
+@dataclass(frozen=True)
+class Repairs:
+    shifting: int = 0  # photos that are unsaved because other programs would shift the time in their sidecars
+    suspects: PhotoCollection | None = None  # rejected photos that may have that from a deleted duplicate
 
 
 @dataclass(frozen=True)
@@ -196,6 +205,11 @@ class Keyword:
     is_category: bool = False  # Lightroom's [category]: it only holds other keywords
     listed: bool = False  # imported or set up by the owner, so theirs even while it is on no photo
     is_private: bool = False  # kept out of exported files, with all below it
+    merged: tuple[str, ...] = ()  # those of the synonyms that are former names. They may be slips, and are not sent.
+
+    @property
+    def public_synonyms(self) -> tuple[str, ...]:
+        return tuple(word for word in self.synonyms if word not in self.merged)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+from tagbrowser.catalog import preferences
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision, within
+from tagbrowser.catalog.marks import IS_REJECTED
 from tagbrowser.core.text import caseless
 from tagbrowser.records import PhotoCollection
 
@@ -36,6 +38,39 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, list[str]
 def reserve(connection: Connection, query: str | None) -> int:
     """The id for a new one, which exists once it has a name."""
     return connection.execute("INSERT INTO collections (query) VALUES (?) RETURNING id", (query,)).fetchall()[0][0]
+
+
+def searches(connection: Connection) -> list[tuple[int, str | None, str]]:
+    """The id, name and query of every saved search, and of those that an undo can bring back."""
+    return connection.execute("SELECT id, name, query FROM collections WHERE query NOT NULL").fetchall()
+
+
+def set_query(connection: Connection, collection: int, query: str) -> None:
+    connection.execute("UPDATE collections SET query = ? WHERE id = ?", (query, collection))
+    next_revision(connection)
+
+
+def reaching(connection: Connection, folder: str) -> list[str]:
+    """The names of the collections that have photos in a folder, or below it."""
+    condition, values = within(folder)
+    rows = connection.execute(
+        "SELECT DISTINCT collections.name FROM collections JOIN members ON collection = collections.id"
+        " JOIN photos ON photos.id = photo JOIN folders ON folders.id = folder"
+        f" WHERE collections.name NOT NULL AND NOT missing AND {condition}",
+        values,
+    )
+    return sorted((name for (name,) in rows), key=caseless)
+
+
+def of_suspects(connection: Connection) -> PhotoCollection | None:
+    """The collection that format 6 makes of photos that may have inherited a rejection, while any is still rejected."""
+    row = connection.execute(
+        "SELECT collections.id, collections.name, NULL, count(*) FROM collections"
+        " JOIN members ON collection = collections.id JOIN photos ON photos.id = photo"
+        f" WHERE collections.id = ? AND collections.name NOT NULL AND NOT missing AND {IS_REJECTED} GROUP BY 1",
+        (preferences.get(connection, "suspects"),),
+    ).fetchone()
+    return row and PhotoCollection(*row)
 
 
 def set_names(connection: Connection, rows: Collection[tuple[int, str | None]]) -> None:

@@ -72,7 +72,7 @@ def unsaved(connection: Connection, photo: int) -> dict[str, str]:
 
 
 def standing(connection: Connection, photo: int) -> Standing:
-    return Standing(of_photos(connection, [photo])[photo], unsaved(connection, photo))
+    return Standing(of_photos(connection, [photo])[photo], unsaved(connection, photo), edited(connection, photo))
 
 
 def edited(connection: Connection, photo: int) -> set[str]:
@@ -82,11 +82,11 @@ def edited(connection: Connection, photo: int) -> set[str]:
     }
 
 
-def set_unsaved(connection: Connection, photo: int, on_disk: Values) -> None:
-    connection.execute("DELETE FROM field_marks WHERE photo = ? AND NOT is_edited", (photo,))
-    connection.execute("UPDATE field_marks SET on_disk = NULL WHERE photo = ?", (photo,))
-    sql = "INSERT INTO field_marks VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET on_disk = excluded.on_disk"
-    connection.executemany(sql, [(photo, *item) for item in on_disk.items()])
+def set_marks(connection: Connection, photo: int, on_disk: Values, edited: Collection[str]) -> None:
+    """Say which of a photo's fields are unsaved, and which the owner has set."""
+    connection.execute("DELETE FROM field_marks WHERE photo = ?", (photo,))
+    rows = [(photo, name, on_disk.get(name), name in edited) for name in {*on_disk, *edited}]
+    connection.executemany("INSERT INTO field_marks VALUES (?, ?, ?, ?)", rows)
 
 
 def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -> None:

@@ -4,12 +4,17 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
-from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks
-from tagbrowser.catalog.database import Connection
+from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks, withholding
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.records import Keyword, Step
 
 STEPS_KEPT = 5000
+_OF_PHOTOS = {
+    "step_marks": "keyword, before, after",
+    "step_values": "field, before, after, was_edited",
+    "step_members": "collection, before, after",
+}
 _NO_MARKS: Mapping[int, Marks] = {}
 
 
@@ -46,24 +51,45 @@ def apply(
     ]
     if not (changes or redescribed or values or groups or names or members):
         return None
-    connection.execute("DELETE FROM steps WHERE undone")
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
     photos |= {row[0] for rows in (values, members) for row in rows}
-    sql = "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?)"
-    step = connection.execute(sql, (label, len(photos), time.time())).lastrowid
+    step = begin(connection, label, len(photos))
     journalled: dict[str, Collection[tuple[object, ...]]] = {
         "marks": [(photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
-        "values": values,
+        "values": [(*row, False) for row in values],
         "faces": groups,
         "keywords": redescribed,
         "names": names,
         "members": members,
     }
     for table, rows in journalled.items():
-        if first := next(iter(rows), None):
-            connection.executemany(f"INSERT INTO step_{table} VALUES ({step}{', ?' * len(first)})", rows)
-    connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
+        add_rows(connection, step, table, rows)
+    connection.execute(
+        "UPDATE step_values SET was_edited = 1 WHERE step = ? AND EXISTS (SELECT 1 FROM field_marks"
+        " WHERE photo = step_values.photo AND field = step_values.field AND is_edited)",
+        (step,),
+    )
     return _replay(connection, history(connection, 1)[0], undo=False)
+
+
+def begin(connection: Connection, label: str, photos: int) -> int:
+    """Start an empty step, and return its id. What was undone can no longer be redone."""
+    connection.execute("DELETE FROM steps WHERE undone")
+    sql = "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?) RETURNING id"
+    ((step,),) = connection.execute(sql, (label, photos, time.time())).fetchall()
+    connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
+    return step
+
+
+def add_rows(connection: Connection, step: int, table: str, rows: Collection[tuple[object, ...]]) -> None:
+    if first := next(iter(rows), None):
+        connection.executemany(f"INSERT INTO step_{table} VALUES ({step}{', ?' * len(first)})", rows)
+
+
+def touch(connection: Connection, ids: Iterable[int]) -> None:
+    """Note that these photos have changed just now."""
+    sql = f"UPDATE lives SET changed = ? WHERE photo {IN_LIST}"
+    connection.execute(sql, (next_revision(connection), as_list(ids)))
 
 
 def undo(connection: Connection) -> Step | None:
@@ -78,9 +104,9 @@ def redo(connection: Connection) -> Step | None:
 
 def share(connection: Connection, photo: int, heir: int) -> None:
     """The steps that changed a photo now also change the one that took over its decisions."""
-    for table, subject in (("step_marks", "keyword"), ("step_values", "field"), ("step_members", "collection")):
+    for table, columns in _OF_PHOTOS.items():
         connection.execute(
-            f"INSERT OR IGNORE INTO {table} SELECT step, ?, {subject}, before, after FROM {table}"
+            f"INSERT OR IGNORE INTO {table} SELECT step, ?, {columns} FROM {table}"
             " WHERE step IN (SELECT id FROM steps) AND photo = ?",
             (heir, photo),
         )
@@ -110,13 +136,24 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
         f" WHERE step = ? AND coalesce(json_extract(fields, '$.' || field), '') = {other_side}"
     )
     field_values.set_values(connection, connection.execute(sql, (step.id,)).fetchall())
-    sql = f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
+    if undo:
+        connection.execute(
+            "DELETE FROM field_marks WHERE on_disk IS NULL"
+            " AND (photo, field) IN (SELECT photo, field FROM step_values WHERE step = ? AND NOT was_edited)",
+            (step.id,),
+        )
+    rules, sql = withholding.rules(connection), f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
+    withholding.follow(connection, rules)
     sql = f"SELECT face, {side} FROM step_faces WHERE step = ?"
     faces.set_groups(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT collection, {side} FROM step_names WHERE step = ?"
     collections.set_names(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT photo, collection, {side} FROM step_members JOIN photos ON id = photo WHERE step = ?"
     collections.set_members(connection, connection.execute(sql, (step.id,)).fetchall())
+    of_step = " UNION ALL ".join(f"SELECT photo FROM {table} WHERE step = ?2" for table in _OF_PHOTOS)
+    connection.execute(
+        f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})", (next_revision(connection), step.id)
+    )
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
     return Step(step.id, step.label, step.photos, step.when, undo)

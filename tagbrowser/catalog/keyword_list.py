@@ -18,7 +18,7 @@ def entry(path: str, stored: str) -> Keyword:
     if stored == _PLAIN:
         return Keyword(path)
     values = json.loads(stored)
-    return Keyword(path, **{**values, "synonyms": tuple(values.get("synonyms", ()))})
+    return Keyword(path, **{**values, **{name: tuple(values.get(name, ())) for name in ("synonyms", "merged")}})
 
 
 def ids(connection: Connection, keywords: Iterable[str]) -> dict[str, int]:
@@ -42,6 +42,12 @@ def described(connection: Connection) -> list[Keyword]:
     return [
         entry(*row) for row in connection.execute("SELECT path, details FROM keywords WHERE details != ?", (_PLAIN,))
     ]
+
+
+def within(connection: Connection, branch: str) -> list[str]:
+    """This keyword, and all below it."""
+    sql = "SELECT path FROM keywords WHERE path = ?1 OR (path > ?1 || '|' AND path < ?1 || '}')"
+    return [path for (path,) in connection.execute(sql, (branch,))]
 
 
 def in_use(connection: Connection) -> list[str]:

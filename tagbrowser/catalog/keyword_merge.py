@@ -12,7 +12,8 @@ from tagbrowser.catalog.memory import Memory, Remembered
 from tagbrowser.core import keywords
 from tagbrowser.records import Reading, Source
 
-FLAT = frozenset({"subject", "iptc", "windows"})
+_LEGACY = frozenset({"iptc", "windows"})
+FLAT = _LEGACY | {"subject"}
 _MAY_BE_CUT = 60  # bytes; IPTC holds 64
 
 
@@ -27,12 +28,19 @@ def _entries(lists: Mapping[str, Iterable[str]]) -> set[str]:
     return {entry for each in lists.values() for entry in each}
 
 
-def _edits(old: Remembered, source: Source) -> tuple[set[str], set[str]]:
-    """What one file gained and lost. A field that has vanished loses nothing."""
+def _emptied(old: Remembered, source: Source) -> list[str]:
+    """The fields that were deleted with their last keyword. Programs also drop a hierarchy that they do not keep."""
+    vanished = [name for name in old.lists if name not in source.lists and old.is_edited_in(source, name)]
+    return vanished if source.lists.keys() <= _LEGACY else [name for name in vanished if name in FLAT]
+
+
+def _edits(old: Remembered, source: Source, is_redrawn: bool) -> tuple[set[str], set[str]]:
+    """What one file gained and lost. A picture that was exported anew loses nothing with a field."""
     before, now = set(old.keywords or ()), set(source.keywords or ())
     known = before | _entries(old.lists)
     gained, lost, lost_words, confirmed = (set[str]() for _ in range(4))
-    for name, entries in source.lists.items():
+    emptied = dict.fromkeys([] if is_redrawn and not source.is_sidecar else _emptied(old, source), ())
+    for name, entries in {**source.lists, **emptied}.items():
         was = set(old.lists.get(name, ()))
         gained |= set(entries) - (was if name in old.lists else known | keywords.implied(known))
         (lost_words if name in FLAT else lost).update(was - set(entries))
@@ -52,26 +60,30 @@ def _as_written_back(keyword: str) -> list[set[str]]:
     return [form for form in ({keyword.replace("/", "\\")}, pieces) if form and keyword not in form]
 
 
-def _news(memory: Memory, reading: Reading, is_ours: Callable[[Source], bool]) -> tuple[set[str], set[str], bool]:
+def _news(
+    memory: Memory, reading: Reading, is_ours: Callable[[Source], bool], is_redrawn: bool
+) -> tuple[set[str], set[str], bool]:
     """What was gained and lost, and whether a sidecar speaks of keywords for the first time."""
     gained, lost, has_new_voice = set[str](), set[str](), False
     for source in reading.sources:
         if source.readable and not is_ours(source):
             old = memory.get(source.ending)
             if old and (old.keywords is not None or not source.is_sidecar):
-                more, fewer = _edits(old, source)
+                more, fewer = _edits(old, source, is_redrawn)
                 gained, lost = gained | more, lost | fewer
             else:
                 has_new_voice |= source.is_sidecar and source.keywords is not None
     return gained, lost - gained, has_new_voice
 
 
-def merge(before: Standing, memory: Memory, reading: Reading, is_ours: Callable[[Source], bool]) -> Standing:
+def merge(
+    before: Standing, memory: Memory, reading: Reading, is_ours: Callable[[Source], bool], is_redrawn: bool
+) -> Standing:
     """`is_ours` names the files that we have just written. One that has vanished or cannot be parsed takes nothing."""
     had, fresh = set(held(before.marks)), set(reading.keywords)
     rejected, overruled = (_with(before.marks, state) for state in (State.REJECTED, State.OVERRULED))
     counted = _with(before.on_disk, OnDisk.COUNTED)
-    gained, lost, has_new_voice = _news(memory, reading, is_ours)
+    gained, lost, has_new_voice = _news(memory, reading, is_ours, is_redrawn)
     gained -= counted & rejected  # only copied from one field to another
     is_decided = any(source.is_sidecar and source.keywords is not None for source in reading.sources)
     is_known = all(s.readable for s in reading.sources if s.is_sidecar or not is_decided) or not (memory or counted)

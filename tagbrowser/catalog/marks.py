@@ -11,13 +11,20 @@ from enum import IntEnum
 
 from tagbrowser.catalog import keyword_list
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+from tagbrowser.core import culling
 
 _PENDING = "(state > 0) != on_disk AND state != -2"  # spelled as in the index marks_unsaved, so that SQLite uses it
-_EDITS = (("marks", _PENDING), ("field_marks", "on_disk NOT NULL"))
-_CAUSES = (*_EDITS, ("troubles", "stage IN ('partial', 'hiding', 'leaking')"))
-IN_EDITED, IN_UNSAVED = (
-    f"IN ({' UNION '.join(f'SELECT photo FROM {table} WHERE {test}' for table, test in causes)})"
-    for causes in (_EDITS, _CAUSES)
+_CAUSES = (
+    ("marks", _PENDING),
+    ("field_marks", "on_disk NOT NULL"),
+    ("troubles", "stage IN ('partial', 'hiding', 'leaking', 'shifting')"),
+)
+IN_UNSAVED = f"IN ({' UNION '.join(f'SELECT photo FROM {table} WHERE {test}' for table, test in _CAUSES)})"
+IS_REJECTED = "(coalesce(rating, 0) = -1 OR coalesce(json_extract(fields, '$.flag'), '') = 'reject')"
+# With edits that are worth keeping once its file is gone. Deleting a photo carries its rejection out.
+IN_EDITED = (
+    f"IN (SELECT photo FROM marks WHERE {_PENDING} UNION SELECT photo FROM field_marks CROSS JOIN photos ON id = photo"
+    f" WHERE on_disk NOT NULL AND NOT (field IN {culling.REJECTION} AND {IS_REJECTED}))"
 )
 # The same test for a few photos, without listing every unsaved one.
 IS_UNSAVED = " OR ".join(

@@ -6,6 +6,20 @@ from dataclasses import dataclass, field
 
 from tagbrowser.records import Reading, Source
 
+_OURS = "tagbrowser"
+_BLOCKS = {"iptc": "iptc", "exif": "exif", "windows": "exif"}  # by place or keyword field. All others are in XMP.
+
+
+def _contents(lists: Mapping[str, object], stated: Mapping[str, Mapping[str, str]], place: str) -> set[str]:
+    """The names of the fields that are in the same block as `place`."""
+    block = _BLOCKS.get(place)
+    names = {name for where, values in stated.items() if _BLOCKS.get(where) == block for name in values}
+    return (names | {f"{name} keywords" for name in lists if _BLOCKS.get(name) == block}) - {"orientation"}
+
+
+def _namespaces(source: Source) -> tuple[str, ...]:
+    return tuple(sorted({name.partition("}" if name[0] == "{" else ":")[0] for name in source.properties}))
+
 
 @dataclass(frozen=True)
 class Remembered:
@@ -18,6 +32,18 @@ class Remembered:
     digest: str = ""
     modified: int = 0
     is_stray: bool = False
+    namespaces: Sequence[str] = ()  # of its properties that belong to no field
+
+    def is_edited_in(self, source: Source, place: str) -> bool:
+        """Whether the block that holds this place is the one that was read before, and not lost or replaced."""
+        if place in _BLOCKS:
+            return bool(_contents(self.lists, self.stated or {}, place) & _contents(source.lists, source.stated, place))
+        kept = set(self.namespaces) & set(_namespaces(source))
+        if _OURS in self.namespaces:
+            return _OURS in kept
+        if self.namespaces:
+            return 2 * len(kept) >= len(self.namespaces)
+        return bool(_contents(self.lists, self.stated or {}, "xmp") & _contents(source.lists, source.stated, "xmp"))
 
     def is_file(self, sidecar: Source) -> bool:
         """Whether it is of this very sidecar, untouched since. A catalogue of format 1 knew only the keywords."""
@@ -30,7 +56,8 @@ Memory = Mapping[str, Remembered]  # by `Source.ending`
 
 
 def of_source(source: Source) -> Remembered:
-    return Remembered(source.lists, source.keywords, source.stated, source.values, source.digest, source.modified)
+    said = (source.lists, source.keywords, source.stated, source.values)
+    return Remembered(*said, source.digest, source.modified if source.is_sidecar else 0, namespaces=_namespaces(source))
 
 
 def after(reading: Reading, before: Memory) -> Memory:

@@ -176,15 +176,47 @@ CREATE TABLE step_members (
 CREATE TABLE chromas (fingerprint TEXT PRIMARY KEY, value REAL NOT NULL) WITHOUT ROWID
 """
 
-# More of what the files record. Every file is read again at the next refresh; none is analysed.
+# More of what the files record, and what it takes to tell a move from the deletion of a duplicate.
+# Every file is read again at the next refresh, since its stamp has a new form; none is analysed.
 _FORMAT_6 = """
 ALTER TABLE photos ADD COLUMN subsecond REAL;
 ALTER TABLE photos ADD COLUMN turn INTEGER;
 ALTER TABLE photos ADD COLUMN translations TEXT;
 DROP INDEX photos_by_folder;
 CREATE INDEX photos_by_folder ON photos (folder, missing, taken, subsecond, name);
-UPDATE readings SET stamp = NULL;
-UPDATE folders SET stamp = NULL
+ALTER TABLE readings ADD COLUMN modified INTEGER;
+ALTER TABLE readings ADD COLUMN withheld TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE step_values ADD COLUMN was_edited INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX field_marks_of_positions ON field_marks (photo) WHERE field = 'position' AND is_edited;
+CREATE INDEX keywords_withheld ON keywords (path)
+    WHERE instr(details, '"is_private"') OR instr(details, '"is_category"');
+
+-- The revisions at which a photo arrived and was last changed. 0 is never.
+CREATE TABLE lives (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, arrived INTEGER NOT NULL, changed INTEGER NOT NULL);
+INSERT INTO lives SELECT id, 0, (SELECT revision FROM counters) FROM photos;
+
+-- A merge made a synonym of the old name.
+UPDATE keywords SET details = json_set(details, '$.merged', json(former.names)) FROM (
+    SELECT keyword, json_group_array(DISTINCT value) AS names
+    FROM steps JOIN step_keywords ON step = steps.id, json_each(after, '$.synonyms')
+    WHERE NOT undone AND (label LIKE 'Merge %' OR label LIKE 'Move %')
+        AND value NOT IN (SELECT value FROM json_each(before, '$.synonyms'))
+        AND value IN (SELECT replace(path, rtrim(path, replace(path, '|', '')), '') FROM keywords)
+    GROUP BY keyword) AS former
+WHERE id = former.keyword;
+
+-- Deleting a rejected duplicate used to reject the photo that was kept.
+CREATE TEMP TABLE suspects AS SELECT id FROM photos
+WHERE missing != 2 AND (rating = -1 OR json_extract(fields, '$.flag') = 'reject')
+    AND id IN (SELECT photo FROM field_marks WHERE field IN ('flag', 'rating') AND is_edited)
+    AND fingerprint IN (
+        SELECT fingerprint FROM photos
+        WHERE missing = 2 AND (rating = -1 OR json_extract(fields, '$.flag') = 'reject'));
+INSERT INTO collections (name) SELECT 'Perhaps rejected by mistake' FROM suspects LIMIT 1;
+INSERT OR REPLACE INTO preferences SELECT 'suspects', (SELECT max(id) FROM collections) FROM suspects LIMIT 1;
+INSERT INTO members SELECT (SELECT max(id) FROM collections), id FROM suspects;
+DROP TABLE suspects
 """
 
 MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6)

@@ -25,6 +25,8 @@ EMPTY = PhotoTable(
     texts={},
 )
 _CHUNK = 20_000
+_SET_HERE = "SELECT photo FROM field_marks WHERE field = 'position' AND is_edited"
+_IS_UNPLACED = f"nullif(latitude IS NULL AND photos.id IN ({_SET_HERE}), 0)"
 
 
 def _field(name: str) -> str:
@@ -38,7 +40,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
     cursor = connection.execute(
         "SELECT photos.id, name, path, camera, lens, place,"
         " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
-        f" {_field('label')}, {_field('flag')}, coalesce(rating, 0),"
+        f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED},"
         " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
@@ -49,9 +51,8 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 
 
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
-    ids, names, folders, cameras, lenses, places, captions, mentions, untils, colours, flags, ratings, *numbers = zip(
-        *photos, strict=True
-    )
+    ids, names, folders, cameras, lenses, places, captions, mentions, untils, *rest = zip(*photos, strict=True)
+    colours, flags, ratings, unplaced, *numbers = rest
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
     rows = np.searchsorted(all_ids, ids)
     values = np.array(numbers, float).T
@@ -95,4 +96,5 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         taken_until=sparse(table.taken_until, untils),
         labels=sparse(table.labels, colours),
         flags=sparse(table.flags, flags),
+        unplaced=sparse(table.unplaced, unplaced),
     )

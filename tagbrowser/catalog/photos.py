@@ -8,7 +8,7 @@ from typing import Any, cast
 from tagbrowser.catalog import collections, marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
 from tagbrowser.catalog.marks import IN_UNSAVED, IS_UNSAVED, State
-from tagbrowser.catalog.troubles import CURRENT, WAITING
+from tagbrowser.catalog.troubles import CURRENT, OUTDATED, WAITING
 from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
@@ -90,7 +90,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
         f" {IS_UNSAVED},"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('read', 'decode', 'away')),"
-        " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('hiding', 'leaking')),"
+        f" (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN {OUTDATED}),"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('save', 'partial')"
         " ORDER BY stage DESC),"
         f" {RECORDED}, fields FROM photos JOIN folders ON folders.id = folder"

@@ -6,13 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from tagbrowser.catalog import (
-    collections,
     copies,
     faces,
     features,
     field_values,
     folders,
-    journal,
     keyword_merge,
     marks,
     memory,
@@ -20,8 +18,10 @@ from tagbrowser.catalog import (
     strays,
     troubles,
     value_merge,
+    withholding,
     writes,
 )
+from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.memory import Memory
@@ -32,7 +32,6 @@ from tagbrowser.records import Problem, Reading
 _COLUMNS = f"folder, name, fingerprint, {photos.RECORDED}, {field_values.COLUMNS}"
 _BLANKS = ", ".join("?" for _ in _COLUMNS.split(","))
 _OF_THE_PICTURE = slice(2, 3 + len(photos.RECORDED.split()))
-_HANDED_OVER = 2  # of `missing`: a copy has its decisions
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,8 @@ class Known:
     missing: bool
     stamp: str | None  # None: read them again
     inode: str | None
+    modified: int | None  # of its first file, in nanoseconds
+    is_rejected: bool
 
     def is_same_moment(self, reading: Reading) -> bool:
         """Whether the camera left its time in both, and it is the same."""
@@ -66,6 +67,10 @@ class Seen:
     inode: str | None
 
     @property
+    def modified(self) -> int:
+        return self.reading.sources[0].modified
+
+    @property
     def is_complete(self) -> bool:
         """An unreadable file is tried again, since mending its permissions leaves its stamp alone."""
         return all(source.readable for source in self.reading.sources)
@@ -73,13 +78,14 @@ class Seen:
 
 def _known(connection: Connection, condition: str, values: Sequence[object]) -> list[Known]:
     rows = connection.execute(
-        "SELECT photos.id, path, files, fingerprint, shot, missing, readings.stamp, inode FROM photos"
+        "SELECT photos.id, path, files, fingerprint, shot, missing, readings.stamp, inode, modified,"
+        f" {marks.IS_REJECTED} FROM photos"
         f" JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id WHERE {condition} ORDER BY photos.id",
         values,
     )
     return [
-        Known(id_, os.fsdecode(path), tuple(json.loads(files)), fingerprint, shot, bool(missing), stamp, inode)
-        for id_, path, files, fingerprint, shot, missing, stamp, inode in rows
+        Known(id_, os.fsdecode(path), tuple(json.loads(files)), print_, shot, bool(gone), stamp, inode, time, bool(no))
+        for id_, path, files, print_, shot, gone, stamp, inode, time, no in rows
     ]
 
 
@@ -115,12 +121,17 @@ def insert(connection: Connection, seen: Seen) -> int:
     photo = connection.execute(sql, (next_revision(connection), *_row(connection, reading, reading.values))).lastrowid
     assert photo is not None
     connection.execute("INSERT INTO readings (photo, files, sources) VALUES (?, '[]', '{}')", (photo,))
+    connection.execute("INSERT INTO lives SELECT ?, revision, 0 FROM counters", (photo,))
     features.copy_from_twin(connection, photo, reading.fingerprint)
-    _merge_keywords(connection, photo, replace(seen, reading=reading), {}, keyword_merge.Standing({}, {}, frozenset()))
+    if "position" not in reading.values and any("position" in source.values for source in reading.sources):
+        field_values.set_marks(connection, photo, {}, ["position"])  # it was cleared, and is not to be estimated
+    nothing = keyword_merge.Standing({}, {}, frozenset())
+    _store_keywords(connection, photo, nothing, keyword_merge.merge(nothing, {}, reading, lambda source: False, False))
+    _remember(connection, photo, replace(seen, reading=reading), {}, is_mending=False)
     return photo
 
 
-def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
+def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals) -> Reading | None:
     """Returns the reading as it counts. None, with nothing changed, if a newer one was recorded since `known`."""
     sql = f"SELECT stamp, sources, dropped, missing, {_COLUMNS} FROM photos JOIN readings ON photo = id WHERE id = ?"
     stamp, stored, dropped, is_missing, *old_row = connection.execute(sql, (known.id,)).fetchone() or [None] * 4
@@ -133,7 +144,14 @@ def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
     if has_moved:
         strays.leave(connection, known.id, old_path, remembered, reading)
 
-    row = _row(connection, reading, _merge_values(connection, known, reading, remembered), known.id)
+    is_ours, is_redrawn = writes.is_ours(connection, known.id), not known.shows(reading)
+    # Where files are as an older version last saw them, only our reading of them can have changed.
+    is_upgrade = known.stamp == seen.stamp.partition(" ")[0]
+    fields = field_values.standing(connection, known.id)
+    merged = value_merge.merge(fields, remembered, reading, lambda source: is_upgrade or is_ours(source), is_redrawn)
+    if (merged.unsaved, merged.edited) != (fields.unsaved, fields.edited):
+        field_values.set_marks(connection, known.id, merged.unsaved, merged.edited)
+    row = _row(connection, reading, merged.values, known.id)
     if not reading.fingerprints and known.fingerprint:  # it is still the picture that it was
         row[_OF_THE_PICTURE] = old_row[_OF_THE_PICTURE]
     if is_missing:
@@ -153,7 +171,14 @@ def update(connection: Connection, known: Known, seen: Seen) -> Reading | None:
             troubles.record(connection, known.id, "save", ())
     states, on_disk = marks.of_photos(connection, [known.id])[known.id], marks.on_disk(connection, known.id)
     before = keyword_merge.Standing(states, on_disk, frozenset(json.loads(dropped)))
-    _merge_keywords(connection, known.id, replace(seen, reading=reading), remembered, before)
+    after = keyword_merge.merge(before, remembered, reading, is_ours, is_redrawn)
+    changed = _store_keywords(connection, known.id, before, after)
+    was_unread = any(each.stated is None and not each.is_stray for each in remembered.values())
+    arrived = [] if is_upgrade else _differences(fields, merged.values, fields.edited if was_unread else FIELDS)
+    arrivals.record(connection, known.id, os.path.basename(reading.path), changed, arrived)
+    was_saved_here = bool(fields.edited) or any(state > State.FILE for state in states.values())
+    is_mending = (is_upgrade and was_saved_here) or troubles.has(connection, known.id, "shifting")
+    _remember(connection, known.id, replace(seen, reading=reading), remembered, is_mending)
     return reading
 
 
@@ -162,43 +187,51 @@ def _is_same_view(reading: Reading, old: str, new: str) -> bool:
     return old in reading.fingerprints and (reading.fingerprints.index(old) - reading.fingerprints.index(new)) % 8 == 0
 
 
-def _merge_values(connection: Connection, known: Known, reading: Reading, remembered: Memory) -> Values:
-    before = field_values.standing(connection, known.id)
-    is_ours = writes.is_ours(connection, known.id)
-    after = value_merge.merge(before, remembered, reading, is_ours, is_redrawn=not known.shows(reading))
-    edited = before.unsaved.keys() & field_values.edited(connection, known.id) if before.unsaved else ()
-    pairs = ((name, before.values.get(name, ""), after.values.get(name, "")) for name in sorted(edited))
-    if replaced := [(known.id, *pair) for pair in pairs if not precedence.is_same(*pair)]:
-        # The owner's unsaved value is one undo away.
-        label = f"Take the {FIELDS[replaced[0][1]].label} that another program gave {known.files[0]}"
-        journal.apply(connection, folders.storable(label), values=replaced)
-    if replaced or after.unsaved != before.unsaved:
-        field_values.set_unsaved(connection, known.id, after.unsaved)
-    return after.values
+def _differences(before: value_merge.Standing, after: Values, among: Collection[str]) -> list[tuple[str, str, str]]:
+    """A turn is a change to the picture, which no undo could take back."""
+    names = sorted(name for name in {*before.values, *after} if name in among and name != "orientation")
+    return [(name, old, new) for name in names if (old := before.values.get(name, "")) != (new := after.get(name, ""))]
 
 
-def _merge_keywords(
-    connection: Connection, photo: int, seen: Seen, remembered: Memory, before: keyword_merge.Standing
-) -> None:
-    """And remember the reading."""
-    reading = seen.reading
-    after = keyword_merge.merge(before, remembered, reading, writes.is_ours(connection, photo))
+def _store_keywords(
+    connection: Connection, photo: int, before: keyword_merge.Standing, after: keyword_merge.Standing
+) -> dict[str, tuple[State, State]]:
+    """Returns the keywords that the photo gained or lost, with their states before and after."""
     changed = sorted({keyword for keyword, _ in before.marks.items() ^ after.marks.items()})
-    marks.assign(connection, photo, {keyword: after.marks.get(keyword, State.NONE) for keyword in changed})
+    states = {word: (before.marks.get(word, State.NONE), after.marks.get(word, State.NONE)) for word in changed}
+    marks.assign(connection, photo, {keyword: new for keyword, (_, new) in states.items()})
     if after.on_disk != before.on_disk:
         marks.set_on_disk(connection, photo, after.on_disk)
+    if after.dropped != before.dropped:
+        connection.execute(
+            "UPDATE readings SET dropped = ? WHERE photo = ?", (json.dumps(sorted(after.dropped)), photo)
+        )
+    return {keyword: (old, new) for keyword, (old, new) in states.items() if (old > 0) != (new > 0)}
+
+
+def _remember(connection: Connection, photo: int, seen: Seen, remembered: Memory, is_mending: bool) -> None:
+    """Keep the reading, and what is wrong with its files.
+
+    With `is_mending`, a sidecar that darktable made may have had its times from an older tagbrowser.
+    """
+    reading = seen.reading
     names = json.dumps([os.path.basename(path) for path in reading.files])
-    held, dropped = memory.dumps(memory.after(reading, remembered)), json.dumps(sorted(after.dropped))
+    held = memory.dumps(memory.after(reading, remembered))
     connection.execute(
-        "UPDATE readings SET (stamp, inode, shot, files, sources, dropped) = (?, ?, coalesce(?, shot), ?, ?, ?)"
+        "UPDATE readings SET (stamp, inode, modified, shot, files, sources) = (?, ?, ?, coalesce(?, shot), ?, ?)"
         " WHERE photo = ?",
-        (seen.stamp if seen.is_complete else None, seen.inode, reading.shot, names, held, dropped, photo),
+        (seen.stamp if seen.is_complete else None, seen.inode, seen.modified, reading.shot, names, held, photo),
     )
-    troubles.record(connection, photo, "read", reading.problems)
-    troubles.record(connection, photo, "away", ())
-    troubles.record(
-        connection, photo, "hiding", [Problem(s.name, troubles.HIDING) for s in precedence.hiding(reading)[:1]]
-    )
+    ours = (each for each in reading.sources if each.is_ours or (is_mending and "Exiv2" in each.toolkit))
+    found: dict[troubles.Stage, Sequence[Problem]] = {
+        "read": reading.problems,
+        "away": (),
+        "hiding": [Problem(each.name, troubles.HIDING) for each in precedence.hiding(reading)[:1]],
+        "shifting": [Problem(each.name, troubles.SHIFTING) for each in ours if precedence.shifting(each)][:1],
+    }
+    for stage, problems in found.items():
+        troubles.record(connection, photo, stage, problems)
+    withholding.review(connection, [photo])
 
 
 def last_read(connection: Connection, ids: Iterable[int]) -> dict[int, Memory]:
@@ -206,13 +239,10 @@ def last_read(connection: Connection, ids: Iterable[int]) -> dict[int, Memory]:
     return {photo: memory.loads(stored) for photo, stored in rows}
 
 
-def giving_out(connection: Connection, ids: Iterable[int], words: Collection[str]) -> list[int]:
-    """Those of the photos whose files have any of these words in a field that travels with exported pictures."""
-    return [
-        photo
-        for photo, files in last_read(connection, ids).items()
-        if any(w in words for file in files.values() for name in keyword_merge.FLAT for w in file.lists.get(name, ()))
-    ]
+def outdated(connection: Connection, ids: Iterable[int]) -> list[int]:
+    """Those of the photos that have not been read since the catalogue's format began to hold their other fields."""
+    sql = f"SELECT photo FROM readings WHERE photo {IN_LIST} AND stamp IS NULL AND NOT instr(sources, '\"stated\"')"
+    return [photo for (photo,) in connection.execute(sql, (as_list(ids),))]
 
 
 def mark_away(connection: Connection, known: Known, problem: Problem) -> None:
@@ -231,35 +261,3 @@ def mark_missing(connection: Connection, gone: Iterable[Known]) -> int:
     if count:
         next_generation(connection)
     return count
-
-
-def inherit(connection: Connection, heir: int, other: int) -> bool:
-    """What the owner decided about `other` holds for `heir` too, where they have decided nothing. True if any did."""
-    own = marks.decisions(connection, heir)
-    taken_over = {keyword: state for keyword, state in marks.decisions(connection, other).items() if keyword not in own}
-    marks.assign(connection, heir, taken_over)
-    values, own_fields = field_values.of_photos(connection, [heir, other]), field_values.edited(connection, heir)
-    fields = field_values.edited(connection, other) - own_fields
-    field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in sorted(fields)])
-    return collections.inherit(connection, heir, other) or bool(taken_over or fields)
-
-
-def hand_to_copy(connection: Connection, known: Known) -> bool:
-    """A photo that was copied and then deleted has moved. Its record stays, in case it is the copy that was spare."""
-    twins = with_fingerprint(connection, [known.fingerprint]) if known.fingerprint else []
-    there = [twin for twin in twins if twin.id != known.id and not twin.missing]
-    if there:
-        heir = max(there, key=lambda twin: (twin.files[0] == known.files[0], twin.id))
-        if inherit(connection, heir.id, known.id):
-            journal.share(connection, known.id, heir.id)
-        connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, known.id))
-    return bool(there)
-
-
-def absorb(connection: Connection, keep: int, other: int) -> None:
-    """Two rows turn out to be one photo."""
-    if inherit(connection, keep, other):
-        journal.share(connection, other, keep)
-    connection.execute("UPDATE restores SET photo = ? WHERE photo = ?", (keep, other))
-    connection.execute("DELETE FROM photos WHERE id = ?", (other,))
-    next_generation(connection)

@@ -9,14 +9,18 @@ from tagbrowser.catalog.folders import storable
 from tagbrowser.catalog.marks import IN_EDITED, IN_UNSAVED
 from tagbrowser.records import A_VIDEO, Problem
 
-# away: a cloud placeholder or a broken link. The last three make a photo unsaved: a save reached only some of its
-# files; its sidecar lacks some of its metadata; its files give out a word that is now private or a category.
-Stage = Literal["read", "decode", "save", "away", "partial", "hiding", "leaking"]
+# away: a cloud placeholder or a broken link. The last four make a photo unsaved: a save reached only some of its files;
+# its sidecar lacks some of its metadata; its files do not follow the marks of private words and categories; its
+# sidecar has a time that other programs shift.
+Stage = Literal["read", "decode", "save", "away", "partial", "hiding", "leaking", "shifting"]
+OUTDATED = "('hiding', 'leaking', 'shifting')"
 HIDING = "Its sidecar lacks some of its metadata, which digiKam and darktable then do not see. Saving completes it."
 LEAKING = "Its files give out a keyword that is now private or a category. Saving keeps it out of exported pictures."
+WITHHOLDING = "Its files still hold back a keyword that is no longer private or a category. Saving puts it back."
+SHIFTING = "Its sidecar has the time in a form that digiKam and darktable shift. Saving mends it."
 
 # A failed save stops mattering once the edit is undone.
-CURRENT = f"(stage NOT IN ('hiding', 'leaking') AND (stage != 'save' OR troubles.photo {IN_UNSAVED}))"
+CURRENT = f"(stage NOT IN {OUTDATED} AND (stage != 'save' OR troubles.photo {IN_UNSAVED}))"
 WAITING = f"missing = 1 AND photos.id {IN_EDITED}"
 _GONE = "The file is gone. Its unsaved keywords are kept, and follow it if it turns up. See Missing photos."
 

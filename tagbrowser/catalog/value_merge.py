@@ -1,10 +1,14 @@
-"""The three-way merge of the other fields. One that has vanished is an accident; one that was emptied is an edit."""
+"""The three-way merge of the fields other than keywords.
 
-from collections.abc import Callable, Iterator
+Each property is compared with what it held at the last reading, and whichever changed speaks for its field. One that
+has vanished from a packet that is otherwise still there was cleared. One that only echoes a known value says nothing.
+"""
+
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
 from tagbrowser.catalog.memory import Memory, Remembered
-from tagbrowser.core import precedence
+from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.records import Reading, Source
 
@@ -13,66 +17,182 @@ from tagbrowser.records import Reading, Source
 class Standing:
     values: Values  # the photo's
     unsaved: Values  # where the files say something else, what they say
+    edited: Set[str] = frozenset()  # the fields whose values the owner gave here
+
+    def on_disk(self, name: str) -> str:
+        return self.unsaved.get(name, self.values.get(name, ""))
 
 
-def _edit(name: str, old: Remembered, source: Source) -> str | None:
-    """The file's new value, if someone gave it one. Copying it from one of the file's places to another is no edit."""
-    was, now = old.values.get(name, ""), source.values.get(name, "")
-    edits = [
-        value
-        for place, stated in source.stated.items()
-        if (value := stated.get(name)) is not None
-        and value != (old.stated or {}).get(place, {}).get(name, "")
-        and not precedence.is_same(name, value, was)
-    ]
-    return now if any(precedence.is_same(name, value, now) for value in edits) else next(iter(edits), None)
+@dataclass(frozen=True)
+class _Merge:
+    before: Standing
+    memory: Memory
+    reading: Reading
+    is_redrawn: bool
 
-
-def _news(
-    name: str, on_disk: str, memory: Memory, reading: Reading, sources: list[Source], is_redrawn: bool
-) -> Iterator[str]:
-    """The last one counts."""
-    fresh = reading.values.get(name, "")
-    for source in sources:
-        old = memory.get(source.ending)
-        if not precedence.counts(name, source, reading.sources):
-            continue
-        if not old or old.stated is None or source.role == "takeout" or (source.is_sidecar and name not in old.values):
+    def news(self, name: str, sources: list[Source]) -> Iterator[str]:
+        """The values that other programs have given the field. The last one counts."""
+        fresh = self.reading.values.get(name, "")
+        for source in (each for each in sources if precedence.counts(name, each, self.reading.sources)):
+            old = self.memory.get(source.ending)
+            if (
+                old
+                and old.stated is not None
+                and source.role != "takeout"
+                and (name in old.values or not source.is_sidecar)
+            ):
+                yield from self._edit(name, old, source)
             # What speaks for the first time is measured against what the others amounted to.
-            if name in source.values and not precedence.is_same(name, fresh, on_disk):
+            elif (
+                name in source.values
+                and not precedence.is_same(name, fresh, self.before.on_disk(name))
+                and not (self._is_echo(name, fresh, source) or self._was_typed_unread(name, old))
+            ):
                 yield fresh
-        elif (edit := _edit(name, old, source)) is not None:
-            yield edit
-        elif (
-            not (FIELDS[name].is_restored or source.is_sidecar or is_redrawn)
-            and name in old.values.keys() - source.values
-        ):
-            yield ""
+
+    def _was_typed_unread(self, name: str, old: Remembered | None) -> bool:
+        """Whether the owner set a field that format 1 did not read, before the file was read again."""
+        is_unread = old is not None and old.stated is None and not self.before.on_disk(name)
+        return is_unread and name in self.before.edited and FIELDS[name].kind != "structure"
+
+    def _edit(self, name: str, old: Remembered, source: Source) -> list[str]:
+        """The file's new value, if someone gave it one. Copying it from one of its places to another is no edit."""
+        was, now = old.values.get(name, ""), source.values.get(name, "")
+        changes = self._changes(name, old, source)
+        if precedence.TYPED in changes:
+            return [changes[precedence.TYPED]]
+        edits = [
+            v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v, source))
+        ]
+        if edits:
+            return [now if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[0]]
+        is_stripped = was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn)
+        return [""] if is_stripped else []
+
+    def _changes(self, name: str, old: Remembered, source: Source) -> dict[str, str]:
+        """By place, what it says of the field that it did not say before."""
+        before, found = old.stated or {}, {}
+        for place in {**source.stated, **before}:
+            was, now = before.get(place, {}).get(name), source.stated.get(place, {}).get(name)
+            if now is None:
+                if was and self._was_cleared(name, place, old, source):
+                    found[place] = "" if FIELDS[name].is_copied else self.reading.values.get(name, "")
+            elif now != (was or "") and (
+                place in (*before, precedence.TYPED) or all(now != each.get(name) for each in before.values())
+            ):
+                found[place] = now
+        return found
+
+    def _was_cleared(self, name: str, place: str, old: Remembered, source: Source) -> bool:
+        """Whether a property that has vanished was deleted on purpose."""
+        if self.is_redrawn and not source.is_sidecar:
+            return False
+        if FIELDS[name].kind == "moment":  # programs move a time between properties as they please
+            return name not in self.reading.values and old.is_edited_in(source, place)
+        # Programs drop a second name for a field while they keep the first.
+        return (place != "other xmp" or name not in source.values) and old.is_edited_in(source, place)
+
+    def _is_echo(self, name: str, value: str, source: Source) -> bool:
+        """Whether a program has only copied, padded or converted a value that the photo had all along."""
+        field, before = FIELDS[name], self.before
+        if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
+            return True
+        if not value or name in (*culling.REJECTION, "label", "orientation"):
+            return False
+        if field.kind == "moment" and value in self._conversions(name):
+            return True
+        images = (self.memory.get(each.ending) for each in self.reading.sources if each.role == "image")
+        held = (
+            stated.get(name, "")
+            for image in filter(None, images)
+            for place, stated in (image.stated or {}).items()
+            if name in before.edited or (place == "exif" and field.kind in ("moment", "position"))
+        )
+        return source.is_sidecar and any(precedence.is_same(name, value, each) for each in held)
+
+    def _conversions(self, name: str) -> set[str]:
+        written = [(each.stated or {}).get("xmp", {}).get(name) for each in self.memory.values()]
+        known = filter(None, (*written, self.before.values.get(name)))
+        padded = {moments.clock(moment) for moment in known if not moments.has_clock(moment)}
+        return padded | {moments.as_exiv2_reads(v) for v in filter(None, written) if v != moments.clock(v)}
+
+    def contradiction(self, name: str, value: str) -> str | None:
+        """What a property still says against the field's value, where the next save would bring it into line."""
+        field, sources = FIELDS[name], [each for each in self.reading.sources if each.readable]
+        sidecars = [each for each in sources if each.is_sidecar and name in each.values]
+        for source in sidecars or (each for each in sources if each.role == "image"):
+            for place, stated in source.stated.items():
+                codes, said = field.codes.get(place), stated.get(name, value)
+                if codes is not None:
+                    is_stale = said != value and (said != "" or value in codes.values())
+                elif source.is_sidecar or (place, name) == ("exif", "position"):
+                    is_padded = field.kind == "moment" and value != "" and said == moments.clock(value)
+                    is_stale = said != "" and not (is_padded or precedence.is_same(name, said, value))
+                else:
+                    is_stale = False
+                if is_stale and field.is_copied:
+                    return said
+        return None
+
+
+def _with_rejection(before: Standing, news: Values) -> dict[str, str]:
+    """A rejection is in the flag and in the stars, and a program changes only the one that it knows."""
+    verdict = {
+        name: news[name] for name in ("flag", "rating") if news.get(name, before.on_disk(name)) != before.on_disk(name)
+    }
+    if verdict and culling.is_rejected(before.values) and before.on_disk("rating") != culling.REJECTED:
+        verdict.setdefault("flag", "reject")  # where the stars stood beside the flag, new stars leave it alone
+    return (
+        culling.completed(before.values, verdict)
+        | {name: v for name, v in news.items() if name not in culling.REJECTION}
+        | {name: news[name] for name in culling.REJECTION if name in news and (not verdict or name == "stars_before")}
+    )
 
 
 def merge(
-    before: Standing, memory: Memory, reading: Reading, is_ours: Callable[[Source], bool], is_redrawn: bool
+    before: Standing, memory: Memory, reading: Reading, is_known_already: Callable[[Source], bool], is_redrawn: bool
 ) -> Standing:
-    """Where both sides have changed a field, the file wins: a save must not take what the owner has not seen."""
+    """Where both sides have changed a field, the file wins: a save must not take what the owner has not seen.
+
+    `is_known_already` names the files in which no other program can have changed anything.
+    """
     if not (memory or before.unsaved):
         return Standing({**before.values, **reading.values}, {})
-    sources = [source for source in reading.sources if source.readable and not is_ours(source)]
+    state = _Merge(before, memory, reading, is_redrawn)
+    sources = [source for source in reading.sources if source.readable and not is_known_already(source)]
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in memory)
-    values, unsaved = dict[str, str](), dict[str, str]()
-    for name in {**before.values, **reading.values, **before.unsaved}:
+    names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
+    heard = {name: found[-1] for name in names if (found := list(state.news(name, sources)))}
+    news = _with_rejection(before, heard)
+    values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
+    for name in {**names, **news}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")
-        on_disk = before.unsaved.get(name, value)
-        news = list(_news(name, on_disk, memory, reading, sources, is_redrawn))
-        was_stated = any(name in each.values for each in memory.values())
-        is_other_image = name == "orientation" and reading.sources[0].ending != next(iter(memory), "")
-        if news:
-            value = value if precedence.is_same(name, news[-1], value) and name in before.unsaved else news[-1]
-        elif is_known and (is_other_image or not (was_stated or name in before.unsaved)):
+        is_held = name in before.unsaved or name in before.edited
+        if name in news:
+            if not (is_held and news[name] == value):
+                value = news[name]
+                # A position that was cleared anywhere is the owner's decision, which no estimate may undo.
+                edited = edited | {name} if (name, value) == ("position", "") else edited - {name}
+        elif is_known and _follows_files(name, is_held, memory, reading, sources):
             value = fresh
-        on_disk = fresh if is_known else news[-1] if news else on_disk
-        if precedence.is_same(name, value, on_disk):
+        on_disk = fresh if is_known else heard.get(name, before.on_disk(name))
+        if (
+            not (is_held or name in news)
+            and not precedence.is_equal(name, value, on_disk)
+            and precedence.is_same(name, value, on_disk)
+        ):
             value = on_disk
-        else:
+        if not precedence.is_equal(name, value, on_disk):
             unsaved[name] = on_disk
+        elif (is_held or name in news) and is_known and (stale := state.contradiction(name, value)) is not None:
+            unsaved[name] = stale
         values |= {name: value} if value else {}
-    return Standing(values, unsaved)
+    return Standing(values, unsaved, edited)
+
+
+def _follows_files(name: str, is_held: bool, memory: Memory, reading: Reading, changed: list[Source]) -> bool:
+    """Whether a field that no program has edited is simply what the files say, and not something that they lost."""
+    if name == "orientation" and reading.sources[0].ending != next(iter(memory), ""):
+        return True
+    could_lose = {source.ending for source in changed} | (memory.keys() - {each.ending for each in reading.sources})
+    return not is_held and not any(name in memory[ending].values for ending in could_lose & memory.keys())

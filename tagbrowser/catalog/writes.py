@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from tagbrowser.catalog.database import Connection
 from tagbrowser.records import Source
 
+_MOST_TWINS = 8
+
 
 def _content(source: Source) -> str:
     return json.dumps([source.lists, source.stated], sort_keys=True)
@@ -54,5 +56,19 @@ def drop_restores(connection: Connection, photo: int, is_raw: bool) -> None:
     connection.execute("DELETE FROM restores WHERE photo = ? AND is_raw = ?", (photo, is_raw))
 
 
+def restores_of_lost_twins(connection: Connection, photo: int, is_raw: bool) -> list[list[bytes]]:
+    """Those of each photo with the same picture whose file is gone. This photo may be a copy of one."""
+    rows = connection.execute(
+        "SELECT id FROM photos WHERE missing AND EXISTS (SELECT 1 FROM restores WHERE photo = photos.id)"
+        " AND fingerprint = (SELECT nullif(fingerprint, '') FROM photos WHERE id = ?) ORDER BY id LIMIT ?",
+        (photo, _MOST_TWINS),
+    )
+    return list(filter(None, (restores(connection, twin, is_raw) for (twin,) in rows.fetchall())))
+
+
 def revertible(connection: Connection) -> set[int]:
-    return {photo for (photo,) in connection.execute("SELECT DISTINCT photo FROM restores")}
+    rows = connection.execute(
+        "SELECT photo FROM restores UNION SELECT id FROM photos WHERE fingerprint IN"
+        " (SELECT fingerprint FROM photos WHERE missing AND fingerprint > '' AND id IN (SELECT photo FROM restores))"
+    )
+    return {photo for (photo,) in rows}

@@ -149,7 +149,9 @@ def _add_upkeep(commands: Any) -> None:
     relocate.add_argument("new", metavar="NEW")
     forget = _command(commands, "forget", "Remove a folder from the catalogue. Its files stay.")
     forget.add_argument("folder", metavar="FOLDER")
-    forget.add_argument("--discard-unsaved", action="store_true", help="even if it has unsaved keywords")
+    forget.add_argument(
+        "--discard-unsaved", action="store_true", help="even if it has unsaved edits, or photos in collections"
+    )
     restore = _command(commands, "restore", "Replace a damaged catalogue by its backup.").add_mutually_exclusive_group()
     restore.add_argument("--from", dest="backup", type=Path, metavar="FILE", help="this backup, not the newest")
     restore.add_argument("--empty", action="store_true", help="start an empty catalogue instead")

@@ -35,6 +35,11 @@ def index(args: Namespace, library: Library, job: Job) -> int:
         library.warm_up(job)
     if count := library.incomplete_sidecars():
         output.note(f"{formatting.incomplete_sidecars(count)} `tagbrowser save` completes them.")
+    repairs = library.repairs()
+    if repairs.shifting:
+        output.note(f"{formatting.shifting_sidecars(repairs.shifting)} `tagbrowser save` mends them.")
+    if repairs.suspects:
+        output.note(formatting.suspect_rejections(repairs.suspects.photos or 0, repairs.suspects.name))
     if library.model_needs_mending:
         output.note(_MEND)
     return status

@@ -1,9 +1,10 @@
 """Stars, labels and flags. Most programs keep a rejection in place of the stars, and Lightroom beside them."""
 
-from tagbrowser.core.fields import Values
+from tagbrowser.core.fields import COLOURS, Values
 
-LABELS = ("Red", "Yellow", "Green", "Blue", "Purple")
+LABELS = COLOURS
 REJECTED = "-1"
+REJECTION = ("flag", "rating", "stars_before")  # the fields that a rejection sets
 
 
 def is_rejected(values: Values) -> bool:

@@ -54,8 +54,9 @@ class Field:
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
     sent: Literal["yes", "located"] | None = None  # in the copies for other people; "located": only if asked
     bounds: tuple[int, int] = (0, 0)  # of an integer
-    # Properties that hold it as a number: for each, what the numbers mean. One that a file has is kept in step.
+    # Properties that hold it as a code: for each, what the codes mean. One that a file has is kept in step.
     codes: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict, hash=False)
+    mirrors: tuple[str, ...] = ()  # properties that are not read. One that repeats the field is kept in step.
 
     @property
     def label(self) -> str:
@@ -66,16 +67,39 @@ def _numbered(words: str) -> dict[str, str]:
     return {str(number): word for number, word in enumerate(words.split(","))}
 
 
+COLOURS = ("Red", "Yellow", "Green", "Blue", "Purple")
+# Lightroom and Bridge name a label in their own language.
+_LABEL_NAMES = {
+    name.casefold(): colour
+    for colour, names in zip(
+        COLOURS,
+        (
+            "Rot Rouge Rojo Rosso Rood Röd Vermelho Czerwony Красный レッド 赤 红色 紅色 빨강 สีแดง",
+            "Gelb Jaune Amarillo Giallo Geel Gul Amarelo Żółty Желтый イエロー 黄 黄色 黃色 노랑 สีเหลือง",
+            "Grün Vert Verde Groen Grön Zielony Зеленый グリーン 緑 绿色 綠色 초록 녹색 สีเขียว",
+            "Blau Bleu Azul Blu Blauw Blå Niebieski Синий ブルー 青 蓝色 藍色 파랑 สีน้ำเงิน",
+            "Lila Violett Violet Morado Púrpura Viola Porpora Paars Roxo Fioletowy Лиловый Фиолетовый "
+            "パープル 紫 紫色 자주 สีม่วง",
+        ),
+        strict=True,
+    )
+    for name in (colour, *names.split())
+}
+_NO_LABEL = ("nocolor", "no color", "none")
 _LABELS = {
     "darktable:colorlabels": _numbered("Red,Yellow,Green,Blue,Purple"),
     "digiKam:ColorLabel": _numbered(",Red,Orange,Yellow,Green,Blue,Purple,Gray,Black,White"),
+    "photoshop:LabelColor": {colour.lower(): colour for colour in COLOURS},
 }
 _FLAGS = {
     "xmpDM:pick": {"0": "", "1": "pick", "-1": "reject"},
+    "xmpDM:good": {"True": "pick", "False": "reject"},
     "digiKam:PickLabel": {"0": "", "1": "reject", "3": "pick"},
 }
 _ROWS = (
-    Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption", sent="yes"),
+    Field(
+        "title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption", sent="yes", mirrors=("acdsee:caption",)
+    ),
     Field(
         "caption",
         "prose",
@@ -84,9 +108,18 @@ _ROWS = (
         (0x10E,),
         search="caption",
         sent="yes",
+        mirrors=("acdsee:notes",),
     ),
     Field("headline", "text", ("photoshop:Headline",), (105, 256), search="caption", sent="yes"),
-    Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D), sent="yes"),
+    Field(
+        "creator",
+        "sequence",
+        ("dc:creator",),
+        (80, 32),
+        (0x13B, 0x9C9D),
+        sent="yes",
+        mirrors=("tiff:Artist", "acdsee:author"),
+    ),
     Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,), sent="yes"),
     Field("rating", "integer", ("xmp:Rating",), exif=(0x4746,), bounds=(-1, 5)),
     Field("stars_before", "integer", ("tagbrowser:StarsBefore",), bounds=(1, 5)),  # while the rating says rejected
@@ -155,6 +188,8 @@ def spelled(field: Field, texts: Sequence[str]) -> str | None:
         return str(round(value)) if value is not None and field.bounds[0] <= value <= field.bounds[1] else None
     if field.kind == "position":
         return position(*map(number, texts[0].partition(",")[::2]))
+    if field.name == "label":
+        return None if texts[0].casefold() in _NO_LABEL else _LABEL_NAMES.get(texts[0].casefold(), texts[0])
     return None if field.name == "caption" and _STOCK_CAPTION.fullmatch(texts[0]) else texts[0]
 
 
@@ -174,6 +209,7 @@ def checked(name: str, typed: str) -> str:
     typed = next(
         (word for codes in field.codes.values() for word in codes.values() if word.lower() == typed.lower()), typed
     )
+    typed = "" if name == "label" and typed.casefold() in _NO_LABEL else typed
     value = spelled(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
     if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
         form = _FORMS.get(field.kind, "That is what cameras write when there is none.").format(*field.bounds)

@@ -1,5 +1,7 @@
 """Wording that both front ends use: counts, and exposure as photographers write it."""
 
+from collections.abc import Sequence
+
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import Values
 from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Range
@@ -46,6 +48,25 @@ def guess(field: str, estimate: Range) -> str:
 
 def counted(count: int, noun: str = "photo") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_collections(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+    return f"the collection{'s' * (len(names) > 1)} {', '.join(f'“{name}”' for name in names[:3])}{more}"
+
+
+def shifting_sidecars(count: int) -> str:
+    return (
+        f"An earlier tagbrowser gave the sidecars of {counted(count)} a form of the time "
+        "that digiKam and darktable shift by some hours."
+    )
+
+
+def suspect_rejections(count: int, collection: str) -> str:
+    return (
+        f"{counted(count)} may be rejected only because an earlier tagbrowser passed on the rejection of a deleted "
+        f"duplicate. Look through the collection “{collection}” before you delete your rejects, and then delete it."
+    )
 
 
 def incomplete_sidecars(count: int) -> str:

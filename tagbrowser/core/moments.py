@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from tagbrowser.errors import InputError
 
@@ -57,6 +58,29 @@ def in_folder(levels: Sequence[str]) -> str | None:
 
 def has_clock(moment: str) -> bool:
     return len(moment) >= _CLOCK
+
+
+def has_zone(moment: str) -> bool:
+    return len(moment) > _CLOCK
+
+
+def clock(moment: str) -> str:
+    """Its first second, with no zone: `1987` is `1987-01-01T00:00:00`."""
+    return start(moment).isoformat()
+
+
+def as_exiv2_reads(moment: str) -> str:
+    """The clock that digiKam and darktable, on this computer, make of it when a sidecar has it as the date created.
+
+    They convert all but a plain clock to the computer's zone, and count an unknown month or day as number 0.
+    """
+    with suppress(OverflowError, OSError, ValueError):
+        if has_zone(moment):
+            return clock(datetime.fromisoformat(moment).astimezone().isoformat())
+        if not has_clock(moment):
+            early = timedelta(days={len("1987"): 32, len("1987-06"): 1}.get(len(moment), 0))
+            return clock((start(moment) - early).replace(tzinfo=UTC).astimezone().isoformat())
+    return clock(moment)
 
 
 def shifted(moment: str, by: timedelta) -> str:

@@ -11,6 +11,7 @@ from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Reading, Source
 
 SAME_SHOT_SECONDS = 2  # some cameras stamp each file of a pair as they write it
+TYPED = "typed"  # among a source's places: times as the owner gave them, which count even if they restate the camera's
 _SAME_PLACE_DEGREES = 1e-6  # formats round differently
 _NAMING = {"Name", "PersonDisplayName", "LocationName", "Sublocation", "City", "ProvinceState", "CountryName"}
 
@@ -32,7 +33,13 @@ def first_stated(name: str, candidates: Sequence[str], camera: str | None = None
     """The first value; or the camera's, or a more exact one, if the first only restates that."""
     first = candidates[0]
     exact = (other for other in candidates if is_same(name, first, other) and not is_same(name, other, first))
-    return camera if camera and is_same(name, first, camera) else next(exact, first)
+    zoned = (other for other in candidates if FIELDS[name].kind == "moment" and other[: len(first)] == first != other)
+    return camera if camera and is_same(name, first, camera) else next(exact, next(zoned, first) if first else first)
+
+
+def is_equal(name: str, value: str, other: str) -> bool:
+    """Whether they differ by no more than a format's rounding."""
+    return value == other or (FIELDS[name].kind == "position" and is_same(name, value, other))
 
 
 def is_same(name: str, value: str, known: str) -> bool:
@@ -50,7 +57,8 @@ def values_of(sources: Sequence[Source]) -> dict[str, str]:
     for name in {name: None for source in sources for name in source.values}:
         offered = [(source, value) for source in sources for value in _offered(name, source, sources)]
         ranked = [value for _, value in sorted(offered, key=lambda pair: _rank(*pair))]
-        if ranked and (value := first_stated(name, ranked)):
+        typed = (value for source, value in offered if value == source.stated.get(TYPED, {}).get(name))
+        if ranked and (value := ranked[0] if ranked[0] in typed else first_stated(name, ranked)):
             found[name] = value
     return found
 
@@ -71,7 +79,7 @@ def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
     """A sidecar's copy of its image's value adds nothing. It has two places for a time, and one may be such a copy."""
     if name not in source.values or not counts(name, source, sources):
         return []
-    if not source.is_sidecar:
+    if not source.is_sidecar or name in source.stated.get(TYPED, ()):
         return [source.values[name]]
     places = source.stated.values() if name == "taken" and source.values[name] else ()
     values = [source.values[name], *filter(None, (place.get(name) for place in places))]
@@ -128,6 +136,12 @@ def hiding(reading: Reading) -> list[Source]:
 
     ours = (source for source in reading.sources if source.is_ours)
     return [source for source in ours if any(hides(source, image) for image in _images_of(source, reading.sources)[:1])]
+
+
+def shifting(source: Source) -> list[str]:
+    """The times that digiKam and darktable would read differently from this sidecar than it means them."""
+    stated = source.stated.get("xmp", {}) if source.is_sidecar else {}
+    return [name for name, v in stated.items() if v and FIELDS[name].kind == "moment" and v != moments.clock(v)]
 
 
 def _first(values: Iterable[Any]) -> Any:

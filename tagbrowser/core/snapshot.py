@@ -71,6 +71,7 @@ class PhotoTable:
     taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
     flags: Mapping[int, str] = field(default_factory=dict)  # "pick" or "reject", by row
+    unplaced: Mapping[int, int] = field(default_factory=dict)  # has the rows whose position the owner has cleared
 
     @cached_property
     def has_clock(self) -> np.ndarray:

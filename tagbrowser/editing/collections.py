@@ -1,6 +1,6 @@
 """Edits to collections and saved searches."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from tagbrowser.catalog import collections, journal, photos
 from tagbrowser.catalog.database import Connection, Database
@@ -9,6 +9,7 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import PhotoCollection, Scope, Step
 
 MAX_NAME = 200
+Rewrite = Callable[[str], str]  # of a saved search's query
 
 
 def checked(typed: str) -> str:
@@ -61,12 +62,32 @@ def save_search(database: Database, name: str, query: str) -> Step | None:
         return journal.apply(connection, f"Save the search “{name}”", names=names)
 
 
-def rename(database: Database, old: str, new: str) -> Step | None:
+def following(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str | None, str | None]]:
+    """The names for `journal.apply` that replace each saved search whose query `rewrite` changes."""
+    rows: list[tuple[int, str | None, str | None]] = []
+    for id_, name, query in collections.searches(connection):
+        if name is not None and (new := rewrite(query)) != query:
+            rows += [(collections.reserve(connection, new), None, name), (id_, name, None)]
+    return rows
+
+
+def follow_for_good(database: Database, rewrite: Rewrite) -> None:
+    """Rewrite the saved searches for a change that has no undo."""
+    with database.write() as connection:
+        for id_, _, query in collections.searches(connection):
+            if (new := rewrite(query)) != query:
+                collections.set_query(connection, id_, new)
+
+
+def rename(database: Database, old: str, new: str, rewrite: Callable[[str, str, str], str]) -> Step | None:
     with database.write() as connection:
         target, other = _existing(connection, old), collections.named(connection, new := checked(new))
         if other and other.id != target.id:
             raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
-        names = [(target.id, target.name, new)] if new != target.name else []
+        others = following(
+            connection, lambda query: query if query == target.query else rewrite(query, target.name, new)
+        )
+        names = [(target.id, target.name, new), *others] if new != target.name else []
         return journal.apply(connection, f"Rename “{target.name}” to “{new}”", names=names)
 
 

@@ -1,7 +1,9 @@
 """Edits to the fields of chosen photos, other than their keywords."""
 
+import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 from tagbrowser.catalog import field_values, journal, marks
 from tagbrowser.catalog.database import Connection, Database
@@ -15,13 +17,32 @@ from tagbrowser.records import Step
 YEAR = "{year}"  # in a copyright, each photo's own
 
 
+def _without_coordinates(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_coordinates(inner) for name, inner in value.items() if not name.startswith("exif:GPS")}
+    return list(map(_without_coordinates, value)) if isinstance(value, list) else value
+
+
+def _with_copies(old: Values, new: Values) -> Values:
+    """An edit, with the other fields that only repeat what it replaces."""
+    copies = {}
+    if "caption" in new and old.get("caption") and old.get("comment") == old["caption"]:
+        copies["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
+    if new.get("position", old.get("position")) != old.get("position"):
+        places = ["location_created"] if new["position"] else ["location_created", "locations_shown"]
+        copies |= {
+            name: fields.structure(_without_coordinates(json.loads(old[name]))) for name in places if name in old
+        }
+    return {**copies, **new}
+
+
 def _rows(
     connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]
 ) -> list[tuple[int, str, str, str]]:
     return [
         (photo, name, old.get(name, ""), value)
         for photo, old in field_values.of_photos(connection, ids).items()
-        for name, value in culling.completed(old, change(photo, old)).items()
+        for name, value in _with_copies(old, culling.completed(old, change(photo, old))).items()
         if not (name == "rating" and value == "0" and not old.get(name))
     ]
 

@@ -31,6 +31,11 @@ def _named(words: Collection[str]) -> str:
     return ", ".join(f"“{keywords.leaf(word)}”" for word in words) if len(words) <= 3 else f"{len(words)} keywords"
 
 
+def listed(words: Sequence[str]) -> Sequence[str]:
+    """A text is a sequence of letters too, but means one keyword."""
+    return [words] if isinstance(words, str) else words
+
+
 def writable(text: str) -> str:
     keyword = keywords.checked(text)
     if keywords.is_housekeeping(keyword):

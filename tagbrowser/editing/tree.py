@@ -1,25 +1,30 @@
 """Edits to the keyword list, which reach every photo."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from tagbrowser.catalog import journal, keyword_list, marks, readings, troubles
+from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
-from tagbrowser.core import keywords
-from tagbrowser.editing import changes, regions
+from tagbrowser.core import keywords, privacy
+from tagbrowser.editing import changes, collections, regions
 from tagbrowser.editing.photos import writable
 from tagbrowser.errors import InputError
-from tagbrowser.records import Keyword, Problem, Step
+from tagbrowser.records import Keyword, Step
+
+Rewrite = Callable[[str, Mapping[str, str], Collection[str]], str]
 
 
 def _joined(entry: Keyword, other: Keyword) -> Keyword:
     """`entry`, with what was said about `other` as well."""
-    new = (word for word in other.synonyms if word.casefold() != keywords.leaf(entry.path).casefold())
+    new = [word for word in other.synonyms if word.casefold() != keywords.leaf(entry.path).casefold()]
+    merged = (word for word in (*entry.merged, *other.merged) if word in (*entry.synonyms, *new))
+    public = {*entry.public_synonyms, *other.public_synonyms}
     return replace(
         entry,
         synonyms=tuple(dict.fromkeys((*entry.synonyms, *new))),
+        merged=tuple(dict.fromkeys(word for word in merged if word not in public)),
         never_suggest=entry.never_suggest or other.never_suggest,
         is_category=entry.is_category or other.is_category,
         listed=entry.listed or other.listed,
@@ -27,8 +32,11 @@ def _joined(entry: Keyword, other: Keyword) -> Keyword:
     )
 
 
-def move(database: Database, moves: Mapping[str, str]) -> Step | None:
-    """Rename keywords and all below them. A name that exists merges the two; a longer path nests it."""
+def move(database: Database, moves: Mapping[str, str], rewrite: Rewrite) -> Step | None:
+    """Rename keywords and all below them. A name that exists merges the two; a longer path nests it.
+
+    `rewrite` gives a saved search's new query from its old one, the moves and the keywords in use.
+    """
     moves = {keywords.checked(old): writable(new) for old, new in moves.items()}
     with database.write() as connection:
         entries = keyword_list.entries(connection)
@@ -42,18 +50,21 @@ def move(database: Database, moves: Mapping[str, str]) -> Step | None:
             }
             for path in sorted(states.keys() & names):
                 changes.carry(after[photo], names[path], states[path])
-        used = {each for path in keyword_list.in_use(connection) for each in keywords.lineage(path)}
+        in_use = keyword_list.in_use(connection)
+        used = {each for path in in_use for each in keywords.lineage(path)}
         arrivals = Counter(moves.values())
         merged = [old for old, new in moves.items() if new != old and (new in used or arrivals[new] > 1)]
         described = {path: Keyword(path) for path in names}
-        others = ((moves[old], Keyword(old, (keywords.leaf(old),))) for old in merged)
+        others = ((moves[old], Keyword(old, (keywords.leaf(old),), merged=(keywords.leaf(old),))) for old in merged)
         for name, entry in (*((name, entries[path]) for path, name in names.items()), *others):
             described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entry)
         _keep_private(entries, names, described)
         hidden = {path for path, entry in (entries | described).items() if entry.is_private}
         new_names = {path: "" if hidden.intersection(keywords.lineage(name)) else name for path, name in names.items()}
-        values = regions.renamed(connection, dict.fromkeys(before, new_names))
-        return journal.apply(connection, _label(moves, bool(merged)), before, after, described.values(), False, values)
+        values = regions.renamed(connection, dict.fromkeys([*before, *regions.naming(connection, names)], new_names))
+        searches = collections.following(connection, lambda query: rewrite(query, moves, in_use))
+        label = _label(moves, bool(merged))
+        return journal.apply(connection, label, before, after, described.values(), False, values, names=searches)
 
 
 def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
@@ -95,7 +106,9 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
             for photo, states in before.items()
         }
         label = f"Delete “{branches[0]}”" if len(branches) == 1 else f"Delete {len(branches)} keywords"
-        values = regions.following(connection, before, after)
+        values = regions.renamed(
+            connection, dict.fromkeys([*before, *regions.naming(connection, doomed)], dict.fromkeys(doomed, ""))
+        )
         return journal.apply(connection, label, before, after, map(Keyword, doomed), values=values)
 
 
@@ -107,6 +120,12 @@ def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
     ]
     named = f"“{keywords.leaf(entries[0].path)}”" if len(entries) == 1 else f"{len(entries):,} keywords"
     with database.write() as connection:
+        old = keyword_list.entries(connection)
+        former = [old.get(entry.path, entry).merged for entry in entries]
+        entries = [
+            replace(entry, merged=tuple(word for word in names if word in entry.synonyms))
+            for entry, names in zip(entries, former, strict=True)
+        ]
         return _store(connection, f"Change {named}", entries)
 
 
@@ -135,17 +154,10 @@ def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | No
 
 
 def _store(connection: Connection, label: str, changed: Sequence[Keyword]) -> Step | None:
-    """A photo whose files give out a word that is now withheld becomes unsaved."""
+    """A name that becomes private leaves the faces and the people of every photo."""
     entries = keyword_list.entries(connection)
-    pairs = [(entry, entries.get(entry.path) or Keyword(entry.path)) for entry in changed]
-    private = {new.path for new, old in pairs if new.is_private > old.is_private}
-    withheld = private | {new.path for new, old in pairs if new.is_category > old.is_category}
-    below = [path for path in entries if not withheld.isdisjoint(keywords.lineage(path))]
-    words = set(
-        map(keywords.leaf, [*withheld, *(path for path in below if not private.isdisjoint(keywords.lineage(path)))])
-    )
-    for photo in readings.giving_out(connection, marks.photos_marked(connection, below), words):
-        troubles.record(connection, photo, "leaking", [Problem("", troubles.LEAKING)])
-    hidden = {path: "" for path in below if not private.isdisjoint(keywords.lineage(path))}
-    values = regions.renamed(connection, dict.fromkeys(marks.photos_marked(connection, hidden), hidden))
+    private = {new.path for new in changed if new.is_private > entries.get(new.path, Keyword(new.path)).is_private}
+    hidden = {path: "" for path in entries if privacy.is_private(path, private)}
+    photos = [*marks.photos_marked(connection, hidden), *regions.naming(connection, hidden)]
+    values = regions.renamed(connection, dict.fromkeys(photos, hidden))
     return journal.apply(connection, label, entries=changed, values=values)

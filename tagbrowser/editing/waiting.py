@@ -5,6 +5,7 @@ from collections.abc import Collection
 from tagbrowser.catalog import field_values, journal, marks, photos
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import Marks, OnDisk, State
+from tagbrowser.core import culling
 from tagbrowser.editing import changes
 from tagbrowser.errors import InputError
 from tagbrowser.records import Step
@@ -45,6 +46,7 @@ def move(database: Database, missing: int, target: int) -> Step | None:
         after[target] = dict(before[target])
         for keyword, state in before[missing].items():
             changes.carry(after[target], keyword, state)
-        edited = sorted(field_values.edited(connection, missing))
+        verdict = culling.REJECTION if culling.is_rejected(old[missing]) else ()  # which was on that file alone
+        edited = sorted(field_values.edited(connection, missing) - set(verdict))
         values += [(target, name, old[target].get(name, ""), old[missing].get(name, "")) for name in edited]
         return journal.apply(connection, "Move the edits of a missing photo", before, after, values=values)

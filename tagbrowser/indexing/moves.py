@@ -1,8 +1,10 @@
 """Telling a moved photo from a copy. It is a move only when the old place no longer holds the picture."""
 
 import os
-from collections.abc import Container, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
@@ -11,6 +13,37 @@ from tagbrowser.media import places
 from tagbrowser.media.read import read_group
 from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
 from tagbrowser.records import Reading
+
+_MOST_TRIED = 8
+
+
+def _is_very_file(known: Known, seen: Seen) -> bool:
+    """A file system gives a deleted file's inode to the next new one, so that alone says little."""
+    return known.inode is not None and known.inode == seen.inode and known.modified in (None, seen.modified)
+
+
+class _Twins:
+    """The photos with one fingerprint that may have left their places, indexed so that thousands stay quick."""
+
+    def __init__(self, twins: Sequence[Known], may_have_left: Callable[[Known], bool]) -> None:
+        leavers = [twin for twin in twins if may_have_left(twin)]
+        self.has_stayer = len(leavers) < len(twins)
+        self._by_clue: dict[object, deque[Known]] = defaultdict(deque)
+        for twin in sorted(leavers, key=lambda twin: (twin.missing, twin.is_rejected)):
+            for clue in self._clues(twin.inode, twin.modified, twin.files[0]):
+                self._by_clue[clue].append(twin)
+
+    @staticmethod
+    def _clues(inode: str | None, modified: int | None, name: str) -> list[object]:
+        return [("inode", inode), (modified, name), modified, name, ()]
+
+    def like(self, seen: Seen, taken: Container[int]) -> Iterator[Known]:
+        """The first few that share each clue with it."""
+        for clue in self._clues(seen.inode, seen.modified, os.path.basename(seen.reading.path)):
+            queue = self._by_clue.get(clue, deque())
+            while queue and queue[0].id in taken:
+                queue.popleft()
+            yield from (twin for twin in islice(queue, _MOST_TRIED) if twin.id not in taken)
 
 
 class Moves:
@@ -22,31 +55,45 @@ class Moves:
             inodes = folders.roots(connection)
         self._offline = [root for root in offline if not places.has_left_its_drive(root, inodes.get(root))]
         self._deleted = [root for root in offline if root not in self._offline]
-        self._leavers: dict[str, list[Known]] = {}
+        self._twins: dict[str, _Twins] = {}
         self._groups = cache(_groups_by_name)
 
-    def origin(self, seen: Seen, taken: Container[int]) -> Known | None:
-        """The photo that `seen` was before it moved, if any. Those in `taken` are accounted for."""
-        fingerprint = seen.reading.fingerprint
-        if not fingerprint:
-            return None
-        if fingerprint not in self._leavers:
-            twins = self._with_fingerprint(seen.reading)
-            if not twins:
-                return None
-            self._leavers[fingerprint] = [twin for twin in twins if twin.id not in taken and self._may_have_left(twin)]
-        name = os.path.basename(seen.reading.path)
+    def origin(self, seen: Seen, here: Sequence[Known], taken: Container[int]) -> Known | None:
+        """The photo that `seen` was, if any: one of those that had this picture `here`, or one that has moved.
 
-        def is_renamed(known: Known) -> bool:
-            return known.inode is not None and known.inode == seen.inode
+        Those in `taken` are accounted for.
+        """
+        name, fingerprint = os.path.basename(seen.reading.path), seen.reading.fingerprint
+        if not fingerprint or (here and not here[0].missing and _is_very_file(here[0], seen)):
+            return next(iter(here), None)
+        if fingerprint not in self._twins and (twins := self._with_fingerprint(seen.reading)):
+            self._twins[fingerprint] = _Twins(twins, lambda twin: twin.id not in taken and self._may_have_left(twin))
+        if (found := self._twins.get(fingerprint)) is None:
+            return next(iter(here), None)
 
-        # Out of reach is not gone: this may be the backup of an unplugged drive. Only the very same file will do.
-        candidates = [
-            known
-            for known in self._leavers[fingerprint]
-            if known.id not in taken and (known.missing or is_renamed(known) or not self._is_offline(known))
-        ]
-        return max(candidates, key=lambda known: (is_renamed(known), known.files[0] == name), default=None)
+        def is_possible(known: Known) -> bool:
+            if not known.missing:
+                # Out of reach is not gone: this may be the backup of an unplugged drive.
+                return (known.inode is not None and known.inode == seen.inode) or not self._is_offline(known)
+            # While a twin is still in its place, this is more likely a copy of that than a deleted photo come back.
+            is_plausible = known.files[0] == name and not known.is_rejected
+            return not found.has_stayer or is_plausible or _is_very_file(known, seen)
+
+        def likelihood(known: Known) -> tuple[bool, ...]:
+            """Where nothing tells two apart, it is the rejected one that was deleted."""
+            is_as_old = known.modified == seen.modified
+            return (
+                _is_very_file(known, seen) and (known in here or not known.missing),
+                not known.missing,
+                is_as_old,
+                is_as_old and not known.is_rejected,
+                known in here,
+                known.inode is not None and known.inode == seen.inode,
+                known.files[0] == name,
+                not known.is_rejected,
+            )
+
+        return max([*here, *filter(is_possible, found.like(seen, taken))], key=likelihood, default=None)
 
     def edited_origin(self, seen: Seen, taken: Container[int]) -> Known | None:
         """The photo that `seen` was before it was both edited and moved, as by a lossless turn on its way."""
@@ -89,6 +136,18 @@ class Moves:
             return False
         # A new picture of the same moment is the photo itself, edited, with a copy of the original kept elsewhere.
         return not known.is_same_moment(occupant) or bool(self._with_fingerprint(occupant))
+
+
+def moved_folders(ways: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """From the folders that photos left and reached: each that is gone, with where all of it went. Innermost first."""
+    targets = defaultdict(set)
+    for old, new in ways:
+        while places.is_gone(old):
+            targets[old].add(new)
+            if os.path.basename(old) != os.path.basename(new):
+                break
+            old, new = os.path.dirname(old), os.path.dirname(new)
+    return [(old, min(targets[old])) for old in sorted(targets, key=len, reverse=True) if len(targets[old]) == 1]
 
 
 def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:

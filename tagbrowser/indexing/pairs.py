@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tagbrowser.catalog import readings
+from tagbrowser.catalog import heirs, readings
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.readings import Known
 from tagbrowser.core.precedence import SAME_SHOT_SECONDS
@@ -44,11 +44,11 @@ class Pairs:
         """Let the owner's decisions follow each RAW. Returns those of `gone` that are now part of another photo."""
         for name, known in self._left:
             if heir := self._home(connection, name, known):
-                readings.inherit(connection, heir, known.id)
+                heirs.inherit(connection, heir, known.id)
         absorbed = set()
         for known in gone:
             if not known.missing and (heir := self._home(connection, known.files[0], known)):
-                readings.absorb(connection, heir, known.id)
+                heirs.absorb(connection, heir, known.id)
                 absorbed.add(known.id)
         return absorbed
 

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable
 
-from tagbrowser.catalog import folders, photos, readings
+from tagbrowser.catalog import collections, folders, heirs, photos, readings
 from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.core import formatting
 from tagbrowser.errors import InputError
 from tagbrowser.media import places
 from tagbrowser.records import Scope
@@ -93,7 +94,7 @@ def relocate(database: Database, old: str, new: str) -> None:
             }
             for photo in readings.in_folder(connection, path):
                 if twin := there.pop((photo.files[0], photo.fingerprint), None):
-                    readings.absorb(connection, photo.id, twin.id)
+                    heirs.absorb(connection, photo.id, twin.id)
             folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))
             folders.drop_root(connection, path)
     open_root(database, new)
@@ -108,6 +109,11 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
         if unsaved and not discard_unsaved:
             raise InputError(
                 f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save them, or use --discard-unsaved."
+            )
+        if (gathered := collections.reaching(connection, folder)) and not discard_unsaved:
+            raise InputError(
+                f"{folder} has photos in {formatting.some_collections(gathered)}, which no file records. "
+                "If it has moved, relocate it. To remove it anyway, use --discard-unsaved."
             )
         count = photos.count(connection, Scope(folder))
         folders.remove(connection, folder)

@@ -3,15 +3,16 @@
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from tagbrowser.catalog import folders, photos, readings, troubles
+from tagbrowser.catalog import folders, heirs, photos, readings, troubles
+from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.errors import InputError
 from tagbrowser.indexing import roots
-from tagbrowser.indexing.moves import Moves
+from tagbrowser.indexing.moves import Moves, moved_folders
 from tagbrowser.indexing.pairs import Pairs, is_same_shot
 from tagbrowser.media import places
 from tagbrowser.media.read import read_group
@@ -29,8 +30,11 @@ class _Match:
     joined: Sequence[Known] = ()  # a RAW that was a photo of its own until its JPEG came
 
 
-def scan(database: Database, folder: str, job: Job) -> IndexReport:
-    """Safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed."""
+def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str], None]) -> IndexReport:
+    """Safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed.
+
+    `on_moved` is told the old and the new path of each folder that turns out to have been moved or renamed.
+    """
     offline = roots.check_drives(database)
     _refuse_if_absent(database, folder, offline)
     roots.open_root(database, folder)
@@ -58,6 +62,8 @@ def scan(database: Database, folder: str, job: Job) -> IndexReport:
     }
     counts = reader.finish(vanished)
     roots.drop_deserted(database, unplugged)
+    for old, new in moved_folders(reader.ways):
+        on_moved(old, new)
     with database.read() as connection:
         problems = tuple(troubles.listed(connection, folder))
         return IndexReport(photos.count(connection, Scope(folder)), problems=problems, **counts)
@@ -84,7 +90,7 @@ class _Reader:
         self._database, self._job = database, job
         self._out_of_reach = out_of_reach
         self._moves = Moves(database, out_of_reach)
-        self._pairs = Pairs()
+        self._pairs, self._arrivals = Pairs(), Arrivals()
         self._matched: set[int] = set()
         self._unmatched: list[Known] = []
         self._batch: list[_Match] = []
@@ -93,6 +99,7 @@ class _Reader:
         self._replaced: list[tuple[Seen, list[Known]]] = []
         self._read: dict[str, tuple[str | None, Sequence[Problem]]] = {}
         self._counts: Counter[str] = Counter()
+        self.ways: set[tuple[str, str]] = set()  # the folders that photos have moved from and to
 
     def read(self, listing: Listing) -> None:
         self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems)
@@ -134,8 +141,7 @@ class _Reader:
 
     def _match(self, seen: Seen, here: list[Known]) -> None:
         free = [photo for photo in here if photo.id not in self._matched]
-        same = next((photo for photo in free if photo.shows(seen.reading)), None)
-        known = same or self._moves.origin(seen, self._matched)
+        known = self._moves.origin(seen, [photo for photo in free if photo.shows(seen.reading)], self._matched)
         if known or not (free or self._moves.edited_origin(seen, self._matched)):
             self._add(seen, known, free)
         else:
@@ -159,11 +165,11 @@ class _Reader:
                     self._matched.add(photo)
                     self._pairs.note(photo, None, seen.reading)
                     self._counts["added"] += 1
-                elif readings.update(connection, known, seen):
+                elif readings.update(connection, known, seen, self._arrivals):
                     self._count(known, seen)
                     self._pairs.note(known.id, known, seen.reading)
                     for other in match.joined:
-                        readings.absorb(connection, known.id, other.id)
+                        heirs.absorb(connection, known.id, other.id)
                 if not seen.is_complete:
                     self._read[folder] = (None, self._read[folder][1])
         self._last_commit = time.monotonic()
@@ -171,6 +177,7 @@ class _Reader:
     def _count(self, known: Known, seen: Seen) -> None:
         if not any(os.path.join(known.folder, name) in seen.reading.files for name in known.files):
             self._counts["moved"] += 1
+            self.ways.add((known.folder, os.path.dirname(seen.reading.path)))
         elif known.missing:
             self._counts["added"] += 1
         elif known.stamp is not None or seen.is_complete:
@@ -189,8 +196,7 @@ class _Reader:
             gone = [photo for photo in gone if photo.id not in joined and not photo.missing]
             gone += self._moves.copied_from_deleted_roots(connection)
             self._counts["gone"] = readings.mark_missing(connection, gone)
-            for photo in gone:
-                readings.hand_to_copy(connection, photo)
+            heirs.hand_to_copies(connection, gone)
             folders.drop_empty(connection, vanished.values())
             for path, (stamp, problems) in self._read.items():
                 folders.finish(connection, folders.ensure(connection, path), stamp, problems)

@@ -82,7 +82,7 @@ def write(file: TextIO, entries: Iterable[Keyword]) -> list[str]:
         entry = by_path.get(keyword) or Keyword(keyword)
         indent, name = "\t" * keyword.count(keywords.SEPARATOR), keywords.leaf(keyword)
         file.write(f"{indent}[{name}]\n" if entry.is_category else f"{indent}{_line(name)}\n")
-        file.writelines(f"{indent}\t{{{synonym}}}\n" for synonym in entry.synonyms)
+        file.writelines(f"{indent}\t{{{synonym}}}\n" for synonym in entry.public_synonyms)
     unheld = {
         "Left out, since they are private": private,
         "Left out, since a list would take their brackets for a category or a synonym": bracketed,

@@ -98,6 +98,7 @@ def _image(path: str) -> _File:
                 found = _salvaged(name, container)
                 reasons.append(str(error))
             prints = _fingerprints(span, container)
+            found = replace(found, modified=os.fstat(file.fileno()).st_mtime_ns)
     except MediaError as error:
         return _File(Source(name, "image", readable=False), (Problem(path, str(error)),))
     try:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from tagbrowser.media.files import IN_THE_CLOUD, is_placeholder, reason
 from tagbrowser.progress import Job
 from tagbrowser.records import A_VIDEO, Problem
 
-Entry = tuple[str, int, int]  # name, size, modification time in nanoseconds
+Entry = tuple[str, int, int, int]  # name, size, and the times of modification and of any change, in nanoseconds
 
 _WANTED = names.IMAGES | {names.SIDECAR, names.TAKEOUT}
 _LITTER_FOLDERS = frozenset(
@@ -140,6 +141,11 @@ def _group(folder: str, images: list[Entry], sidecars: list[Entry], takeout: lis
     return FileGroup(folder, image_names, sidecar_names, _stamp(images + sidecars + takeout), takeout_names)
 
 
+def _entry_of(name: str, status: os.stat_result) -> Entry:
+    """`exiftool -P` can keep the size and the modification time. Each new hard link would count as a change too."""
+    return name, status.st_size, status.st_mtime_ns, status.st_ctime_ns if status.st_nlink <= 1 else 0
+
+
 def _entry(folder: str, name: str) -> Entry | None:
     """As `list_folder` would give it."""
     try:
@@ -149,8 +155,8 @@ def _entry(folder: str, name: str) -> Entry | None:
     else:
         in_the_cloud = is_placeholder(status)
         if stat.S_ISREG(status.st_mode) and not in_the_cloud:
-            return name, status.st_size, status.st_mtime_ns
-    return (name, -1, -1) if in_the_cloud and names.extension(name) == names.SIDECAR else None
+            return _entry_of(name, status)
+    return (name, -1, -1, -1) if in_the_cloud and names.extension(name) == names.SIDECAR else None
 
 
 @dataclass
@@ -177,7 +183,7 @@ class _Found:
             if not stat.S_ISREG(status.st_mode):
                 self.problems.append(Problem(entry.path, "This is not a regular file."))
             elif not is_placeholder(status):
-                self.entries.append((name, status.st_size, status.st_mtime_ns))
+                self.entries.append(_entry_of(name, status))
             else:
                 self._add_placeholder(entry.path)
 
@@ -198,7 +204,7 @@ class _Found:
             self.problems.append(Problem(path, IN_THE_CLOUD))
         if names.extension(path) == names.SIDECAR:
             # It stays with its photo, as unreadable: left out, its keywords would seem to have been removed.
-            self.entries.append((os.path.basename(path), -1, -1))
+            self.entries.append((os.path.basename(path), -1, -1, -1))
 
 
 def _bundle(path: str) -> Problem:
@@ -215,6 +221,8 @@ def _identity(folder: str) -> tuple[int, int] | str:
 
 
 def _stamp(entries: list[Entry], problems: Iterable[Problem] = ()) -> str:
-    lines = [f"{name}/{size}/{time}" for name, size, time in entries]
+    """Two digests. Catalogues before format 6 kept only the first."""
+    lines = [f"{name}/{size}/{time}" for name, size, time, _ in entries]
     lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems]
-    return hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
+    visible = hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
+    return f"{visible} {zlib.crc32(repr([entry[3] for entry in entries]).encode()):x}"

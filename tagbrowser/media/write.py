@@ -26,6 +26,10 @@ class FileWrite:
     restore: bytes | None = field(default=None, repr=False)  # for `plan_revert`, when an image is written into
     images: tuple[str, ...] = ()  # of a sidecar, which nobody may read who cannot read these
 
+    @property
+    def changes_file(self) -> bool:
+        return splices.digest(self.content) != self.expected
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -55,7 +59,7 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
     strays = [each for each in reading.disowned if names.folded(each.name) in taken or not (new or sidecars)]
     writes += [_create_sidecar(reading, name, image, wanted, strays) for name, image in new.items()]
     return Plan(
-        [write for write in (*writes, *embeds) if splices.digest(write.content) != write.expected],
+        [write for write in (*writes, *embeds) if write.changes_file],
         [_beside(reading, each.name) for each in strays],
         fallbacks,
     )
@@ -63,7 +67,7 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
 
 def commit(write: FileWrite, writer: str) -> None:
     """Atomic, and read back first. On any failure the file is as it was, and nothing is left beside it."""
-    if splices.digest(write.content) != write.expected:
+    if write.changes_file:
         atomic.replace_file(write.path, write.content, write.expected, writer, write.images)
 
 

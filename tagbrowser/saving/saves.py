@@ -8,18 +8,21 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from tagbrowser.catalog import field_values, keyword_list, locks, marks, photos, readings, troubles, writes
+from tagbrowser.catalog import field_values, locks, marks, photos, readings, troubles, withholding, writes
+from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.core import names as person_names
 from tagbrowser.errors import Busy, FileChanged, MediaError
 from tagbrowser.media import atomic, names, places, write
+from tagbrowser.media.metadata import update
 from tagbrowser.media.read import read_group
 from tagbrowser.media.scan import FileGroup, list_folder, regroup, stem_groups
-from tagbrowser.media.write import Plan
+from tagbrowser.media.write import FileWrite, Plan
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
 from tagbrowser.settings import SaveOptions
@@ -27,8 +30,18 @@ from tagbrowser.settings import SaveOptions
 _PARTIAL = "Only some of its files were written. Save again."
 _RETRIES = 3  # when another program writes a file between our reading it and our replacing it
 
-# Does one photo, and returns what it wrote.
-_Action = Callable[[Database, int, FileGroup], Plan]
+
+@dataclass(frozen=True)
+class _Turn:
+    """One photo of a run."""
+
+    database: Database
+    photo: int
+    group: FileGroup
+    arrivals: Arrivals
+
+
+_Action = Callable[[_Turn], Plan]  # returns what it wrote
 
 
 def save(database: Database, scope: Scope, options: SaveOptions, again: bool, job: Job) -> SaveReport:
@@ -39,15 +52,7 @@ def save(database: Database, scope: Scope, options: SaveOptions, again: bool, jo
             ids = photos.ids(connection, replace(scope, view="unsaved"))
             if again:
                 ids = list({*ids, *photos.with_sidecar_keywords(connection, photos.ids(connection, scope))})
-            entries = keyword_list.described(connection)
-        withheld = Wanted(
-            (),
-            categories=frozenset(entry.path for entry in entries if entry.is_category),
-            private=frozenset(entry.path for entry in entries if entry.is_private),
-        )
-        return _for_each(
-            database, ids, partial(_save_one, withheld=withheld, options=options, again=again), "Saving", job
-        )
+        return _for_each(database, ids, partial(_save_one, options=options, again=again), "Saving", job)
 
 
 def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
@@ -57,6 +62,13 @@ def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
         with database.read() as connection:
             written = writes.revertible(connection)
         return _for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)
+
+
+def catch_up(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
+    """Read those of the photos that an upgrade has left without their fields. One out of reach is passed over."""
+    with database.read() as connection:
+        outdated = readings.outdated(connection, ids)
+    _for_each(database, outdated, _read_one, "Reading", job)
 
 
 def recover(database: Database) -> None:
@@ -90,6 +102,7 @@ def _by_folder(database: Database, ids: Iterable[int]) -> dict[str, list[Known]]
 
 def _for_each(database: Database, ids: Sequence[int], action: _Action, stage: str, job: Job) -> SaveReport:
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
+    arrivals = Arrivals()
     for folder, held in _by_folder(database, ids).items():
         listing = list_folder(folder)
         groups = {name: group for group in stem_groups(listing) for name in group.images}
@@ -101,7 +114,7 @@ def _for_each(database: Database, ids: Sequence[int], action: _Action, stage: st
             try:
                 if known.files[0] not in groups:
                     raise MediaError(reasons.get(known.files[0], absent))
-                plan = _retried(action, database, known.id, groups[known.files[0]])
+                plan = _retried(action, _Turn(database, known.id, groups[known.files[0]], arrivals))
                 written += bool(plan.writes)
                 embedded += any(not file.source.is_sidecar for file in plan.writes)
                 fallbacks += plan.fallbacks
@@ -118,16 +131,17 @@ def _for_each(database: Database, ids: Sequence[int], action: _Action, stage: st
     return SaveReport(written, embedded, tuple(problems), tuple(fallbacks))
 
 
-def _retried(action: _Action, database: Database, photo: int, group: FileGroup) -> Plan:
+def _retried(action: _Action, turn: _Turn) -> Plan:
     for _ in range(_RETRIES):
         with suppress(FileChanged):
-            return action(database, photo, group)
-    return action(database, photo, group)
+            return action(turn)
+    return action(turn)
 
 
 @contextmanager
-def _refreshed(database: Database, photo: int, group: FileGroup) -> Iterator[tuple[Connection, Reading]]:
+def _refreshed(turn: _Turn) -> Iterator[tuple[Connection, Reading]]:
     """A transaction that has merged in whatever the files hold now, so that no other program's edit is written over."""
+    database, photo, group = turn.database, turn.photo, turn.group
     while True:
         with database.read() as connection:
             known = next(iter(readings.with_ids(connection, [photo])), None)
@@ -142,7 +156,7 @@ def _refreshed(database: Database, photo: int, group: FileGroup) -> Iterator[tup
         with database.write(durable=False) as connection:
             if not _is_still(connection, known, reading):
                 raise MediaError("The picture has changed since it was last read. Refresh its folder, then save again.")
-            if merged := readings.update(connection, known, seen):
+            if merged := readings.update(connection, known, seen, turn.arrivals):
                 yield connection, merged
                 return
 
@@ -156,73 +170,110 @@ def _is_still(connection: Connection, known: Known, reading: Reading) -> bool:
     return is_same_files and is_unheard_of and known.is_same_moment(reading)
 
 
-def _settle(database: Database, photo: int, group: FileGroup) -> Plan:
+def _read_one(turn: _Turn) -> Plan:
+    with _refreshed(turn):
+        return Plan(())
+
+
+def _settle(turn: _Turn) -> Plan:
     """Record how far a write got."""
-    with _refreshed(database, photo, group) as (connection, reading):
-        reached = writes.end(connection, photo, reading.sources)
+    with _refreshed(turn) as (connection, reading):
+        reached = writes.end(connection, turn.photo, reading.sources)
         if any(reached) and not all(reached):
-            troubles.record(connection, photo, "partial", [Problem(reading.path, _PARTIAL)])
+            troubles.record(connection, turn.photo, "partial", [Problem(reading.path, _PARTIAL)])
     return Plan(())
 
 
-def _commit(database: Database, photo: int, group: FileGroup, plan: Plan) -> None:
-    with database.write() as connection:
-        writes.begin(connection, photo, {file.path: file.source for file in plan.writes})
+def _commit(turn: _Turn, plan: Plan) -> None:
+    with turn.database.write() as connection:
+        writes.begin(connection, turn.photo, {file.path: file.source for file in plan.writes})
         for file in plan.writes:
             if file.restore is not None:
-                writes.keep_restore(connection, photo, names.is_raw(file.path), file.restore)
+                writes.keep_restore(connection, turn.photo, names.is_raw(file.path), file.restore)
     try:
         for path in plan.strays:
             atomic.set_aside(path)
         for file in plan.writes:
-            write.commit(file, _writer(database))
+            write.commit(file, _writer(turn.database))
     finally:
-        _settle(database, photo, group)
+        _settle(turn)
 
 
-def _wanted(connection: Connection, photo: int, reading: Reading, withheld: Wanted, again: bool) -> Wanted:
+def _wanted(connection: Connection, photo: int, reading: Reading, again: bool) -> Wanted:
     states, fields = marks.of_photos(connection, [photo])[photo], field_values.standing(connection, photo)
-    has = set(marks.held(states))
-    return replace(
-        withheld,
+    has, rules = set(marks.held(states)), withholding.rules(connection)
+    return Wanted(
         # The owner's order stays; what is new comes after it.
         keywords=(*(keyword for keyword in reading.keywords if keyword in has), *sorted(has - set(reading.keywords))),
         values=fields.values,
-        changed=frozenset(fields.unsaved.keys() | (field_values.edited(connection, photo) if again else set())),
+        changed=frozenset({*fields.unsaved, *(fields.edited if again else ())}),
         overruled=frozenset(keyword for keyword, state in states.items() if state == State.OVERRULED),
+        categories=rules.categories,
+        private=rules.private,
+        withheld=withholding.withheld(connection, [photo])[photo],
+        mends_times=troubles.has(connection, photo, "shifting"),
     )
 
 
-def _save_one(
-    database: Database, photo: int, group: FileGroup, withheld: Wanted, options: SaveOptions, again: bool
-) -> Plan:
-    with _refreshed(database, photo, group) as (connection, reading):
-        wanted = _wanted(connection, photo, reading, withheld, again)
+def _withheld(wanted: Wanted, reading: Reading) -> set[str]:
+    """The keywords that would travel with the picture, were they not private or categories."""
+    files, unruled = (
+        [each.lists for each in reading.sources],
+        replace(wanted, private=frozenset(), categories=frozenset()),
+    )
+    return set(update.travelling(unruled, files)) - set(update.travelling(wanted, files))
+
+
+def _drop_private_names(connection: Connection, photo: int) -> None:
+    """Another program may have put one on a face since the owner made it private. The keyword itself stays."""
+    if secret := withholding.private_names(connection, [photo], withholding.rules(connection)).get(photo):
+        changes = person_names.without(field_values.of_photos(connection, [photo])[photo], secret)
+        field_values.set_values(connection, [(photo, *change) for change in changes.items()])
+
+
+def _save_one(turn: _Turn, options: SaveOptions, again: bool) -> Plan:
+    photo = turn.photo
+    with _refreshed(turn) as (connection, reading):
+        _drop_private_names(connection, photo)
+        wanted = _wanted(connection, photo, reading, again)
         if not (again or photos.is_unsaved(connection, photo)):
             return Plan(())
     plan = write.plan(reading, wanted, options)
-    _commit(database, photo, group, plan)
-    with database.write(durable=False) as connection:
+    _commit(turn, plan)
+    with turn.database.write(durable=False) as connection:
         troubles.record(connection, photo, "partial", ())
-        troubles.record(connection, photo, "leaking", ())
         marks.close_overruled(connection, photo, but=wanted.overruled)
+        if (withheld := _withheld(wanted, reading)) != wanted.withheld:
+            withholding.set_withheld(connection, photo, withheld)
+            withholding.review(connection, [photo])
     return plan
 
 
-def _revert_one(database: Database, photo: int, group: FileGroup) -> Plan:
-    with _refreshed(database, photo, group) as (connection, reading):
+def _revert_one(turn: _Turn) -> Plan:
+    with _refreshed(turn) as (connection, reading):
         written = [path for path in reading.files if names.extension(path) in names.EMBEDDABLE]
-        records = {path: writes.restores(connection, photo, names.is_raw(path)) for path in written}
-    files, failure = [], None
-    for path in filter(records.get, records):
+        own = {path: writes.restores(connection, turn.photo, names.is_raw(path)) for path in written}
+        earlier = {path: writes.restores_of_lost_twins(connection, turn.photo, names.is_raw(path)) for path in written}
+    files, failure = list[FileWrite](), None
+    for path in written:
         try:
-            files.append(write.plan_revert(path, records[path]))
+            files += filter(None, [_plan_revert(path, own[path], earlier[path])])
         except MediaError as error:
             failure = error  # the other half of a pair can still have its bytes back
-    _commit(database, photo, group, Plan(files))
-    with database.write() as connection:
+    _commit(turn, Plan(files))
+    with turn.database.write() as connection:
         for file in files:
-            writes.drop_restores(connection, photo, names.is_raw(file.path))
+            writes.drop_restores(connection, turn.photo, names.is_raw(file.path))
     if failure:
         raise failure
     return Plan(files)
+
+
+def _plan_revert(path: str, own: Sequence[bytes], earlier: Iterable[Sequence[bytes]]) -> FileWrite | None:
+    """A copy of a file that we wrote into holds that write too. A record applies only to the bytes that it made."""
+    for records in earlier:
+        with suppress(MediaError):
+            planned = write.plan_revert(path, [*records, *own])
+            if own or planned.changes_file:
+                return planned
+    return write.plan_revert(path, own) if own else None

@@ -133,6 +133,14 @@ def terms(query: str, finds: Finds = lambda term: False) -> list[Term]:
     return found
 
 
+def located(query: str, finds: Finds = lambda term: False) -> list[tuple[_Token, int, int]]:
+    """Each word, filter and operator, with where it starts and stops."""
+    tokens, starts = _tokens(query, finds)
+    return [
+        (token, at, len(query[:stop].rstrip())) for token, at, stop in zip(tokens, starts, starts[1:], strict=False)
+    ]
+
+
 def _tokens(query: str, finds: Finds) -> tuple[deque[_Token], list[int]]:
     """With where each starts, and then the query's end."""
     tokens: deque[_Token] = deque()

@@ -61,7 +61,9 @@ class Whereabouts:
         photos, count = self.photos, len(self.photos)
         places, km, sources = np.zeros((count, 2)), np.full(count, np.nan), np.zeros((count, 2), np.intp)
         is_placed = ~np.isnan(photos.position[:, 0])
-        anchors, rows = (np.flatnonzero(photos.has_clock & mask) for mask in (is_placed, ~is_placed))
+        is_wanted = ~is_placed
+        is_wanted[list(photos.unplaced)] = False  # an estimate would give away what the owner took off
+        anchors, rows = (np.flatnonzero(photos.has_clock & mask) for mask in (is_placed, is_wanted))
         if not len(anchors):
             return places, km, sources
         anchors = anchors[np.argsort(photos.taken[anchors], kind="stable")]

@@ -137,20 +137,21 @@ def test_a_keyword_nested_by_another_program_replaces_the_flat_one(case):
     assert case.refreshed() == ("bp|a", False)
 
 
-def test_undo_leaves_alone_what_another_program_added_since(case, library):
-    library.reject(case.ids, ["t"])
-    retag(case.jpeg, ["a", "b", "t"])
-    assert case.refreshed() == ("abt", False)
-    library.undo()
-    assert case.refreshed() == ("abt", False)
+def test_another_programs_edit_is_a_step_that_can_be_undone(case, library):
+    retag(case.jpeg, ["b", "t"], caption="Theirs")
+    assert case.refreshed() == ("bt", False)
+    assert library.undo().label == "Another program changed caption, “a”, “t” in x.jpg"
+    assert case.refreshed() == ("ab", True) and photo_at(library, case.jpeg).facts.caption is None
+    library.redo()
+    assert case.refreshed() == ("bt", False) and len(library.history()) == 1
 
 
 def test_undo_cannot_leave_a_photo_that_no_save_would_settle(case, library):
     library.remove(case.ids, ["a"])
     retag(case.jpeg, ["p|a", "b"])
     case.refreshed()
-    library.undo()
-    assert case.saved() == "abp|a"
+    library.undo(), library.undo()
+    assert case.saved() == "ab"
 
 
 def test_iptc_keywords_beside_broken_xmp_are_read_and_saved(library, folder):

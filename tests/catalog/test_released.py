@@ -83,7 +83,8 @@ def test_format_1(source, folder, tmp_path):
         assert {path: set(photo_at(library, path).keywords) for path in expected} == expected
         assert "sidecar lacks" in photo_at(library, saved).outdated and library.incomplete_sidecars() == 1
         assert library.count(Scope(view="unsaved")) == 3
-        assert library.undo().label == "Add “mine”" and library.redo()
+        assert "“theirs”" in library.undo().label
+        assert library.undo().label == "Add “mine”" and library.redo() and library.redo()
         assert library.revert(library.scope(embedded)).photos == 1 and embedded.read_bytes() == original
         library.save(options=SaveOptions())
         assert library.count(Scope(view="unsaved")) == 0

@@ -25,6 +25,7 @@ class OtherProgram:
 
     def __init__(self, folder):
         self.paths, self.clock = {"jpeg": folder / "a.jpg", "sidecar": folder / "a.jpg.xmp"}, 10**18
+        self.legacy_caption = None
 
     def read(self):
         files = {}
@@ -32,7 +33,9 @@ class OtherProgram:
             files["sidecar"] = self._fields(self.paths["sidecar"].read_bytes())
         with Image.open(io.BytesIO(self.paths["jpeg"].read_bytes())) as image:
             files["jpeg"] = self._fields(image.info["xmp"])
-            if words := (IptcImagePlugin.getiptcinfo(image) or {}).get((2, 25)):
+            record = IptcImagePlugin.getiptcinfo(image) or {}
+            self.legacy_caption = record.get((2, 120), b"").decode()
+            if words := record.get((2, 25)):
                 files["jpeg"]["iptc"] = [word.decode() for word in (words if isinstance(words, list) else [words])]
         return files
 
@@ -51,7 +54,10 @@ class OtherProgram:
         if file == "jpeg":
             data = pictures.encode(pictures.picture(), packet=data)
             data = pictures.with_segments(
-                data, *[pictures.iptc(fields["iptc"], digest=digest)] if "iptc" in fields else ()
+                data,
+                *[pictures.iptc(fields["iptc"], digest=digest, caption=self.legacy_caption)]
+                if "iptc" in fields
+                else (),
             )
         self.paths[file].write_bytes(data)
         self.clock += 10**9
@@ -127,7 +133,9 @@ class Story:
         self.caption = word if is_news else self.photo().facts.caption
 
     def they_strip(self, place):
-        self._accident(lambda: self._change(place[0], lambda fields: [fields.pop(n, 0) for n in (place[1], "caption")]))
+        """All of a file's XMP, or its IPTC."""
+        names = ["iptc"] if place[1] == "iptc" else [*XMP, "caption"]
+        self._accident(lambda: self._change(place[0], lambda fields: [fields.pop(name, 0) for name in names]))
 
     def they_lose_the_sidecar(self):
         self._accident(lambda: (self.other.paths["sidecar"].unlink(missing_ok=True), self.library.scan(self.folder)))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from tagbrowser.gui.app.full_screen import FullScreen
 from tagbrowser.gui.app.location import VIEWS, Location
+from tagbrowser.gui.app.repairs import RepairNotices
 from tagbrowser.gui.app.session import LaneName, Notice, Session
 from tagbrowser.gui.app.status_bar import StatusBar
 from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS, Toolbar
@@ -55,6 +56,7 @@ class Window(QMainWindow):
         self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
         self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)
         self.status = StatusBar(session, workspace, self.indexer, self.deliverer)
+        self.repairs = RepairNotices(session, self.saver.save, workspace.show_everywhere)
         self.inspector = Inspector(session, workspace)
         self._seen_revision: int | None = None
         self._is_closing = False
@@ -198,7 +200,7 @@ class Window(QMainWindow):
 
     def _show_counts(self, counts: Counts) -> None:
         self.saver.show_count(counts.unsaved)
-        self.saver.show_incomplete(counts.incomplete)
+        self.repairs.show(counts)
         self.status.show_counts(counts)
         self.workspace.problems.show_problems(counts.problems)
 
@@ -256,10 +258,14 @@ class Window(QMainWindow):
             self.session.noticed.emit(Notice(f"Closing when the {lanes[busy]} is done.", busy, "Close now", self.close))
             event.ignore()
             return
+        self.workspace.review.stop()
+        if not self.session.lanes["edits"].finish():  # the owner must see that their last edit was not made
+            self._is_closing = False
+            event.ignore()
+            return
         if self.isVisible():
             self.full_screen.leave()
             self._remember()
         self.hide()
-        self.workspace.review.stop()
         self.session.stop()
         super().closeEvent(event)

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
+from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.dialogs.prompts import confirm
 from tagbrowser.gui.jobs.indexer import Indexer
@@ -71,18 +73,28 @@ class Folders(QObject):
             self._indexer.run(partial(self._session.library.relocate, folder, new))
 
     def remove(self, folder: str) -> None:
-        library = self._session.library
-        unsaved = library.unsaved_in(folder)
-        loss = (
-            f"The unsaved keywords of {counted(unsaved)} will be lost"
-            if unsaved
-            else "Its rejections will be forgotten"
-        )
+        """It discards only what the question names: if anything has been edited since, it must be asked again."""
+        session, library = self._session, self._session.library
+        session.after_edits()
+        asked_at, unsaved, gathered = library.history(1), library.unsaved_in(folder), library.collections_in(folder)
+        losses = [f"The unsaved edits of {counted(unsaved)} will be lost."] * bool(unsaved)
+        losses += [f"Its photos will leave {formatting.some_collections(gathered)}."] * bool(gathered)
 
-        def forget() -> None:
-            self._session.memory.put("recent", [other for other in self.recent() if other != folder])
+        def forget(job: Job) -> None:
+            session.after_edits()
+            is_as_asked = library.history(1) == asked_at
+            if not is_as_asked and (library.unsaved_in(folder) or library.collections_in(folder)):
+                raise InputError(f"{folder} was not removed, since there have been edits after you asked. Ask again.")
+            library.forget(folder, discard_unsaved=is_as_asked and bool(losses))
+            session.lanes["indexing"].post(unlist)
+
+        def unlist() -> None:
+            session.memory.put("recent", [other for other in self.recent() if other != folder])
+
+        def start() -> None:
             self.opened.emit(None)
-            self._indexer.run(lambda job: library.forget(folder, discard_unsaved=unsaved > 0))
+            self._indexer.run(forget)
 
-        text = f"Remove {folder} from the catalogue? No file is deleted or changed.\n\n{loss}. This cannot be undone."
-        confirm(self._window, "Remove folder", text, "Remove", forget)
+        always = "Its rejected suggestions will be forgotten, and saves inside its photos can no longer be reverted."
+        text = f"Remove {folder} from the catalogue? No file is deleted or changed.\n\n{' '.join([*losses, always])}"
+        confirm(self._window, "Remove folder", f"{text} This cannot be undone.", "Remove", start)

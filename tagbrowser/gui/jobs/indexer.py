@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from tagbrowser.core.formatting import counted
-from tagbrowser.errors import InputError
+from tagbrowser.errors import Cancelled, InputError
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Job, Progress
@@ -91,6 +91,11 @@ class Indexer(QWidget):
                 chore(job)
             except InputError as error:
                 self._lane.post(partial(self._session.report, error))
+            except Cancelled:
+                raise  # by a new request, after which it goes on
+            except Exception as error:
+                # What was refused must not run unasked, at some later time when it means something else.
+                self._lane.post(partial(self._refuse, chore, error))
             self._chores.remove(chore)
             job.check()
         self._lane.post(self._have_read)
@@ -101,6 +106,10 @@ class Indexer(QWidget):
         self._lane.post(partial(self._have_learned, library.learn_keywords(job)))
         library.back_up()
         return analysed
+
+    def _refuse(self, chore: Callable[[Job], object], error: Exception) -> None:
+        text = f"That was not done. {self._session.explain(error)}"
+        self._session.noticed.emit(Notice(text, "chore", "Try again", partial(self.run, chore)))
 
     def _have_read(self) -> None:
         self._session.photos_changed.emit()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QThread, Signal, Slot
 
 from tagbrowser.core.turns import tidily
 from tagbrowser.errors import Cancelled
@@ -29,6 +29,7 @@ class _Task:
     key: Hashable
     cancelled: threading.Event = field(default_factory=threading.Event)
     reported: float = 0
+    has_failed: bool = False
 
 
 class Lane(QThread):
@@ -86,6 +87,15 @@ class Lane(QThread):
         with self._changed:
             self._changed.wait_for(lambda: not self._queue and self._running is None)
 
+    def finish(self) -> bool:
+        """On the GUI thread: wait for every task, hear from each, and return whether all of them succeeded."""
+        has_succeeded = True
+        while (tasks := list(self._open)) and not self._stopping:
+            self.wait_until_idle()
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
+            has_succeeded &= not any(task.has_failed for task in tasks)
+        return has_succeeded
+
     def begin_stopping(self, finish: bool) -> None:
         """Follow this with `wait`. With `finish`, what was submitted is still done."""
         with self._changed:
@@ -118,6 +128,7 @@ class Lane(QThread):
         except Cancelled:
             return None
         except Exception as error:
+            task.has_failed = True
             return partial(task.failed, error)
         return partial(task.done, result) if task.done else None
 

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton
 
-from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.dialogs import save_choice
@@ -26,7 +25,6 @@ class Saver(QPushButton):
         self.setProperty("primary", True)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Save 8,888 photos") + 36)
         self._session, self._lane = session, session.lanes["saving"]
-        self._incomplete = 0
         self.setToolTip("Write the unsaved keywords of every folder to files")
         self.clicked.connect(lambda: self.save())
         self.show_count(0)
@@ -56,13 +54,6 @@ class Saver(QPushButton):
 
     def save_selected(self) -> None:
         self.save(scope=Scope(ids=tuple(self._session.selection.tolist())))
-
-    def show_incomplete(self, count: int) -> None:
-        """Says why photos that nobody has edited are unsaved."""
-        if count != self._incomplete and not self._lane.is_busy():
-            self._incomplete = count
-            text = f"{formatting.incomplete_sidecars(count)} Saving completes the sidecars." if count else ""
-            self._session.noticed.emit(Notice(text, "sidecars", "Save", self.save))
 
     def save_again(self) -> None:
         text = "Write every photo’s keywords as Preferences now says, saved or not? Use this after changing programs."

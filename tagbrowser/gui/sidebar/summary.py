@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +13,7 @@ from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
-from tagbrowser.records import Facet, Folder, Keyword, PhotoCollection, Problem, Scope
+from tagbrowser.records import Facet, Folder, Keyword, PhotoCollection, Problem, Repairs, Scope
 from tagbrowser.searching import facets
 from tagbrowser.suggesting.words.lexicon import ones_table
 
@@ -41,6 +41,7 @@ class Counts:
     folder_nodes: Sequence[Node]
     collections: Sequence[PhotoCollection] = ()
     videos: int = 0
+    repairs: Repairs = field(default_factory=Repairs)
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def counts(library: Library, folder: str | None) -> Counts:
         folder_nodes(folders),
         library.collections(),
         library.videos(folder),
+        library.repairs(),
     )
 
 
@@ -126,13 +128,14 @@ def _branches(table: KeywordTable, paths: Sequence[str]) -> csr_array:
 
 
 def _about(entry: Keyword) -> str:
-    synonyms = f"Synonyms: {', '.join(entry.synonyms)}" if entry.synonyms else ""
+    synonyms = f"Synonyms: {', '.join(entry.public_synonyms)}" if entry.public_synonyms else ""
+    former = f"Also found as {', '.join(entry.merged)}" if entry.merged else ""
     flags = {
         "Never suggested": entry.never_suggest,
         "Kept out of exported files": entry.is_private,
         "A category": entry.is_category,
     }
-    return "\n".join(filter(None, (wording.path_of(entry.path), synonyms, *filter(flags.get, flags))))
+    return "\n".join(filter(None, (wording.path_of(entry.path), synonyms, former, *filter(flags.get, flags))))
 
 
 def _node(entry: Keyword, count: int) -> Node:

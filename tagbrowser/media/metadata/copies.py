@@ -75,7 +75,7 @@ class InStep:
         except MediaError:
             return self._unless_telling(packet)
         changes: dict[str, xmp.Value | None] = {}
-        stated = {name: value for place in xmp_fields.stated(properties) for name, value in place.items()}
+        stated = {name: value for place in xmp_fields.stated(properties).values() for name, value in place.items()}
         for name, value in self._changes(stated).items():
             new = xmp_fields.changes(properties, FIELDS[name], value)
             changes |= {key: new[key] if value else None for key in new if key in properties.names}

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from tagbrowser.core import keywords, precedence
+from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import MediaError
 from tagbrowser.media.formats import resources
 from tagbrowser.media.formats.container import Blocks, Container
@@ -17,7 +18,10 @@ from tagbrowser.records import Source
 FOR_EXTENSION = "photoshop:SidecarForExtension"
 KEYWORDS = "keywords"  # among the emptied fields
 _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
-IN_TABLES = keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION}
+IN_TABLES = (
+    keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
+)
+_IN_STEP = {name for field in FIELDS.values() for name in (*field.codes, *field.mirrors)}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
 
 
@@ -48,21 +52,21 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
     properties = xmp.properties_of(data)
     emptied = set(properties.items(xmp.EMPTIED) or ())
     lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), KEYWORDS in emptied)
-    main, other = xmp_fields.stated(properties)
-    stated = {"xmp": main, "other xmp": other}
-    is_ours = any(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
+    stated, toolkit = xmp_fields.stated(properties), next((packet.toolkit for packet in properties.packets), "")
     # Ours copy a photo's blank fields, and other programs write a blank time or position when they know of none.
-    emptied |= set() if is_ours else main.keys() - {"taken", "digitised", "position"}
+    blank = set() if toolkit == xmp.TOOLKIT else stated["xmp"].keys() - {"taken", "digitised", "position"}
     source = Source(
         name,
         "sidecar",
         lists,
         stated,
         *keyword_fields.joined(lists),
-        values=_resolved(stated, emptied),
+        # digiKam drops the blank property of a field that we emptied.
+        values=dict.fromkeys(sorted(emptied & FIELDS.keys()), "") | _resolved(stated, emptied | blank),
         facts=xmp_fields.facts(properties),
-        properties=frozenset(properties.names - IN_TABLES),
-        is_ours=is_ours,
+        properties=_others(properties),
+        is_ours=toolkit == xmp.TOOLKIT,
+        toolkit=toolkit,
         digest=hashlib.sha256(data).hexdigest()[:32],
         disowns=tuple(properties.items(xmp.DISOWNS) or ()),
     )
@@ -100,20 +104,27 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         facts=replace(recorded, width=width, height=height)
         if 0 < min(width, height) <= max(width, height) < 2**31
         else recorded,
-        properties=frozenset(properties.names - IN_TABLES),
+        properties=_others(properties),
     )
+
+
+def _others(properties: xmp.Properties) -> frozenset[str]:
+    """The names of the properties that come and go with no field."""
+    return frozenset(name for name in properties.names - IN_TABLES - _IN_STEP if not xmp_fields.locates(name))
 
 
 def _stated(
     container: Container, properties: xmp.Properties, datasets: list[iptc.Dataset], is_in_step: bool | None
 ) -> dict[str, dict[str, str]]:
     """In the order in which they count. The owner's word comes before the camera's."""
-    main, other = xmp_fields.stated(properties)
-    legacy, camera = iptc.stated(datasets, other | main), exif.stated(container.exif)
+    places = xmp_fields.stated(properties)
+    typed = {precedence.TYPED: places.pop(precedence.TYPED)} if precedence.TYPED in places else {}
+    main = places.pop("xmp")
+    legacy, camera = iptc.stated(datasets, places["other xmp"] | main), exif.stated(container.exif)
     main.pop("orientation", None)  # no decoder heeds it there
     camera |= {} if container.turn else {"orientation": str(container.orientation)}
-    stated = {"iptc": legacy, "xmp": main} if is_in_step is False else {"xmp": main, "iptc": legacy}
-    return stated | {"exif": camera, "other xmp": other}
+    stated = {"iptc": legacy, **typed, "xmp": main} if is_in_step is False else {**typed, "xmp": main, "iptc": legacy}
+    return stated | {"exif": camera} | places
 
 
 def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -> dict[str, str]:
@@ -123,7 +134,8 @@ def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -
         for name, value in place.items():
             if value or name in may_be_empty:
                 candidates.setdefault(name, []).append(value)
+    typed, camera = stated.get(precedence.TYPED, {}), stated.get("exif", {})
     return {
-        name: precedence.first_stated(name, values, stated.get("exif", {}).get(name))
+        name: values[0] if values[0] == typed.get(name) else precedence.first_stated(name, values, camera.get(name))
         for name, values in candidates.items()
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from tagbrowser.core import fields, keywords, moments, precedence
+from tagbrowser.core import fields, keywords, moments, precedence, privacy
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
 from tagbrowser.media.formats.container import Blocks, Container
@@ -16,6 +16,7 @@ from tagbrowser.records import Source, Wanted
 Changes = dict[str, Value | None]
 # A developer's settings are one whole, and are never mixed with another set.
 _SETTINGS = ("crs:", "darktable:")
+_MODIFIED = "xmp:ModifyDate"
 _WORDED = ("text", "prose", "sequence", "bag")
 
 
@@ -25,6 +26,7 @@ class Inside:
 
     properties: Properties = field(default_factory=Properties)
     texts: Mapping[str, str] = field(default_factory=dict)  # of EXIF, by their names in XMP
+    position: str = ""
 
     @classmethod
     def of(cls, container: Container) -> "Inside":
@@ -32,11 +34,11 @@ class Inside:
         # digiKam erases these too from a photo whose sidecar lacks them.
         texts = {
             "tiff:Software": fields.plain(main.text(0x131) or ""),
-            "xmp:ModifyDate": moments.parsed(main.text(0x132) or ""),
+            _MODIFIED: moments.parsed(main.text(0x132) or ""),
         }
-        return cls(
-            xmp.properties_of(blocks.xmp, blocks.extended_xmp), {name: text for name, text in texts.items() if text}
-        )
+        properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
+        position = (exif.stated(container.exif) | xmp_fields.stated(properties)["xmp"]).get("position", "")
+        return cls(properties, {name: text for name, text in texts.items() if text}, position)
 
 
 def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) -> list[str]:
@@ -46,15 +48,12 @@ def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) ->
 
 def travelling(wanted: Wanted, files: Sequence[Mapping[str, Sequence[str]]], had: Sequence[str] = ()) -> list[str]:
     """The keywords, and their parents, that other people may see."""
-    kept_out = {level for lists in files for level in _kept_out(lists)} - set(had)
+    kept_out = {level for lists in files for level in _kept_out(lists)} - {*had, *map(keywords.leaf, wanted.withheld)}
     in_files = {path for lists in files for paths in lists.values() for path in paths}
     return [
         branch
-        for keyword in wanted.keywords
-        if wanted.private.isdisjoint(keywords.lineage(keyword))
-        for branch in (*keywords.ancestors(keyword), keyword)
-        if branch not in wanted.categories
-        and (keywords.leaf(branch) not in kept_out or (branch == keyword and keyword not in in_files))
+        for branch, keyword in privacy.public_branches(wanted.keywords, wanted.private, wanted.categories)
+        if keywords.leaf(branch) not in kept_out or (branch == keyword and keyword not in in_files)
     ]
 
 
@@ -83,12 +82,16 @@ def _keyword_changes(old: Lists, wanted: Wanted, sources: Sequence[Source], over
     return changes
 
 
-def _value_changes(properties: Properties, new: Values, has_no_keywords: bool) -> Changes:
-    changes: Changes = {}
+def _value_changes(properties: Properties, new: Values, wanted: Wanted, is_sidecar: bool) -> Changes:
+    is_ours = all(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
+    changes: Changes = {xmp.SAVED: "True"} if is_ours else {}
     for name, value in new.items():
-        changes |= xmp_fields.changes(properties, FIELDS[name], value)
+        changes |= xmp_fields.changes(properties, FIELDS[name], value, is_sidecar)
+        if name in xmp_fields.TYPED:
+            is_exact = value and (name in wanted.changed or not moments.has_clock(value))
+            changes[xmp_fields.TYPED[name]] = value if is_exact else None
     emptied = {name for name in properties.items(xmp.EMPTIED) or () if name != source.KEYWORDS and name not in new}
-    emptied |= {name for name, value in new.items() if not value} | ({source.KEYWORDS} if has_no_keywords else set())
+    emptied |= {name for name, value in new.items() if not value} | (set() if wanted.keywords else {source.KEYWORDS})
     return changes | {xmp.EMPTIED: {"rdf:Bag": sorted(emptied)} if emptied else None}
 
 
@@ -109,13 +112,20 @@ def sidecar(
     }
     copies: Changes = {name: text for name, text in image.texts.items() if name not in present.names}
     copies |= _copies(inside, present, before.is_ours or not present.packets, lacking)
+    if "position" in wanted.changed or not precedence.is_equal(
+        "position", wanted.values.get("position", ""), image.position
+    ):
+        copies = {name: value for name, value in copies.items() if not xmp_fields.locates(name)}
+    if isinstance(text := copies.get(_MODIFIED), str) and (modified := moments.parsed(text)):
+        copies[_MODIFIED] = moments.clock(modified)  # exiv2 would shift this one too
     data = xmp_edit.edited(data, copies | extra, xmp_edit.prefixes_in(inside))
 
     present, held = xmp.properties_of(data), keyword_fields.from_xmp(present)
     # Immich lays the sidecar over the photo field by field, so each of the photo's keyword fields is needed.
     old = {name: () if held else entries for name, entries in keyword_fields.from_xmp(inside).items()} | held
-    new = lacking | {name: wanted.values.get(name, "") for name in wanted.changed}
-    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, not wanted.keywords)
+    new = {name: before.values[name] for name in precedence.shifting(before) if wanted.mends_times} | lacking
+    new |= {name: wanted.values.get(name, "") for name in wanted.changed}
+    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted, is_sidecar=True)
     return xmp_edit.edited(data, changes) + b"\n"
 
 
@@ -144,7 +154,7 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
     properties = xmp.properties_of(blocks.xmp)
     old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, wanted.overruled)
-    changes |= _value_changes(properties, new, not wanted.keywords)
+    changes |= _value_changes(properties, new, wanted, is_sidecar=False)
     if not changes.keys().isdisjoint(xmp.properties_of(blocks.extended_xmp).names):
         raise MediaError("Its keywords are in extended XMP.")
 

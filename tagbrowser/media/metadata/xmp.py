@@ -58,6 +58,8 @@ ARRAYS = ("rdf:Bag", "rdf:Seq", "rdf:Alt")
 TOOLKIT = "tagbrowser"
 # Our own properties: the fields that are empty on purpose, and the sidecars that are about another photo.
 EMPTIED, DISOWNS = "tagbrowser:Emptied", "tagbrowser:Disowns"
+# In the packets that we make. A program that edits one keeps this, and one that replaces it does not.
+SAVED = "tagbrowser:Saved"
 
 _PREFIXES = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
 _SYNTAX = {"rdf:about", "rdf:ID", "rdf:nodeID", "rdf:parseType", "rdf:datatype", "about"}

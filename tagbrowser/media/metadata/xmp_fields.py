@@ -3,7 +3,7 @@
 import json
 import re
 
-from tagbrowser.core import fields
+from tagbrowser.core import fields, moments, precedence
 from tagbrowser.core.fields import FIELDS, Field
 from tagbrowser.media.metadata import equipment, xmp
 from tagbrowser.media.metadata.xmp import Properties, Value
@@ -16,32 +16,45 @@ NAMES = frozenset(name for field in FIELDS.values() for name in field.xmp) | {
     "exif:GPSLatitudeRef",
     "exif:GPSLongitudeRef",
 }
+TYPED = {field.name: f"tagbrowser:{field.name.title()}" for field in FIELDS.values() if field.kind == "moment"}
+_OF_A_POSITION = re.compile(r"[:}][^:}]*(?:GPS|Latitude|Longt?itude|Altitude)[^:}]*$", re.IGNORECASE)
+# Other spellings of the stars, from 0 to 5. They are kept in step, and not read.
+_PERCENT = ("0", "1", "25", "50", "75", "99")
+_STARS = {"acdsee:rating": tuple("012345"), "MicrosoftPhoto:Rating": _PERCENT, "MicrosoftPhoto_1_:Rating": _PERCENT}
 
 
-def stated(properties: Properties) -> list[dict[str, str]]:
-    """The values under each field's first name, and those under its second."""
-    found: list[dict[str, str]] = [{}, {}]
+def stated(properties: Properties) -> dict[str, dict[str, str]]:
+    """The values by place, in the order in which they count. Each property that holds a code is a place of its own."""
+    found: dict[str, dict[str, str]] = {"xmp": {}, "other xmp": {}}
     for field in FIELDS.values():
-        for at, name in enumerate(field.xmp[:1] if field.kind == "position" else field.xmp):
+        names = field.xmp[:1] if field.kind == "position" else field.xmp
+        places = dict(zip(field.codes, field.codes, strict=True)) | dict(zip(names, ("xmp", "other xmp"), strict=False))
+        for name, place in places.items():
             if name in properties.names and (value := _read(properties, field, name)) is not None:
-                found[at][field.name] = value
-        # Each program updates only its own, so one that says something else than the rest is the news.
-        coded = [
-            _read(properties, field, name) for name in field.codes if name in properties.names and name not in field.xmp
-        ]
-        if known := [value for value in coded if value is not None]:
-            found[1][field.name] = next((value for value in known if value != found[0].get(field.name, "")), known[0])
-    return found
+                found.setdefault(place, {})[field.name] = value
+    # Our note of a time holds only for as long as no other program has changed that time.
+    notes = ((name, moments.parsed(properties.text(note) or "")) for name, note in TYPED.items())
+    typed = {name: v for name, v in notes if v and found["xmp"].get(name) in (v, moments.clock(v))}
+    return {precedence.TYPED: typed} | found if typed else found
+
+
+def locates(name: str) -> bool:
+    """Whether a property is part of a position, as a drone's own latitude or the altitude is."""
+    return _OF_A_POSITION.search(name) is not None
 
 
 def _read(properties: Properties, field: Field, name: str) -> str | None:
     if name in field.codes:
-        return field.codes[name].get(items[0].strip()) if (items := properties.items(name)) else ""
+        meanings = {code.lower(): meaning for code, meaning in field.codes[name].items()}
+        return meanings.get(text.lower()) if (text := properties.text(name)) else ""
     if field.kind == "structure":
         return fields.structure(properties.values(name)[0])
     if field.kind == "position":
         return fields.position(*(_degrees(properties, each) for each in field.xmp)) if properties.text(name) else ""
-    return fields.spelled(field, properties.items(name) or ())
+    value = fields.spelled(field, properties.items(name) or ())
+    if field.name == "label" and value and value not in fields.COLOURS:  # the owner's own name for a colour
+        return _read(properties, field, "photoshop:LabelColor") or value
+    return value
 
 
 def _degrees(properties: Properties, name: str) -> float | None:
@@ -74,27 +87,50 @@ def _translations(properties: Properties) -> list[str]:
     return [text for texts in languages for text in texts[1:] if text and text != texts[0]]
 
 
-def changes(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
+def changes(properties: Properties, field: Field, value: str, is_sidecar: bool = False) -> dict[str, Value | None]:
     """The properties that give a packet this value."""
     if field.kind == "position":
-        sides = zip(map(float, value.split(",")), ("NS", "EW"), strict=True) if value else ()
-        spelled = [f"{int(abs(each))},{abs(each) % 1 * 60:.7f}{letters[each < 0]}" for each, letters in sides]
-        found: dict[str, Value | None] = dict(zip(field.xmp, spelled or ("", ""), strict=True))
-        return found | {name + "Ref": None for name in field.xmp}
-    # Programs differ in which name of a time they read.
-    names = [name for name in field.xmp if name == field.xmp[0] or name in properties.names or field.name == "taken"]
+        return _position_changes(properties, field, value)
+    if field.kind == "moment":
+        # exiv2 would convert a zone under the first name to the computer's, and in a sidecar take 1987 for 1986.
+        first = moments.clock(value) if value and (is_sidecar or moments.has_clock(value)) else value
+        is_needed = field.name == "taken" or first != value or field.xmp[1] in properties.names
+        return dict(zip(field.xmp, (first, value) if is_needed else (first,), strict=False))
+    names = [name for name in field.xmp if name == field.xmp[0] or name in properties.names]
+    if field.name == "label" and value and _read(properties, field, names[0]) == value:
+        names = []  # it keeps the name that it has in the owner's language
     # No property for a flag is read by every program, so all are written.
     coded = {
         name: _coded(field, name, value)
         for name in field.codes
         if name in properties.names or field.xmp[0] in field.codes
     }
-    return {name: _written(field, value, properties.values(name)) for name in names} | coded
+    written = {name: _written(field, value, properties.values(name)) for name in names}
+    return written | coded | _mirrored(properties, field, value)
+
+
+def _position_changes(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
+    sides = zip(map(float, value.split(",")), ("NS", "EW"), strict=True) if value else ()
+    spelled = [f"{int(abs(each))},{abs(each) % 1 * 60:.7f}{letters[each < 0]}" for each, letters in sides]
+    old = _read(properties, field, field.xmp[0])
+    has_moved = not value or (old is not None and not precedence.is_equal(field.name, value, old or value))
+    stale = filter(locates, properties.names) if has_moved else (name + "Ref" for name in field.xmp)
+    return dict.fromkeys(stale) | dict(zip(field.xmp, spelled or ("", ""), strict=True))
+
+
+def _mirrored(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
+    if field.name == "rating":
+        return {name: steps[max(int(value or 0), 0)] for name, steps in _STARS.items() if name in properties.names}
+    old = {_read(properties, field, name) for name in field.xmp} - {""} if field.mirrors else ()
+    return {name: value for name in field.mirrors if _read(properties, field, name) in old}
 
 
 def _coded(field: Field, name: str, value: str) -> Value | None:
-    numbers = [number for number, meaning in field.codes[name].items() if meaning == value]
-    return {"rdf:Seq": numbers} if "" not in field.codes[name].values() else next(iter(numbers), "0")
+    meanings = field.codes[name]
+    codes = [code for code, meaning in meanings.items() if meaning == value]
+    if name == "darktable:colorlabels":
+        return {"rdf:Seq": codes}
+    return next(iter(codes), "0" if meanings.get("0") == "" else None)
 
 
 def _written(field: Field, value: str, old: list[Value]) -> Value:

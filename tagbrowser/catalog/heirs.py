@@ -1,0 +1,93 @@
+"""The owner's work on one photo passing to another: when two rows are one photo, or a photo has in effect moved."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from tagbrowser.catalog import collections, field_values, journal, marks, readings
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation
+from tagbrowser.catalog.memory import Memory
+from tagbrowser.catalog.readings import Known
+
+_HANDED_OVER = 2  # of `missing`: a copy has its decisions
+_MOST_TRIED = 8  # copies of one photo, so that thousands of identical files take no quadratic time
+
+
+def inherit(connection: Connection, heir: int, other: int) -> bool:
+    """What the owner decided about `other` holds for `heir` too, where they have decided nothing. True if any did."""
+    own = marks.decisions(connection, heir)
+    taken_over = {keyword: state for keyword, state in marks.decisions(connection, other).items() if keyword not in own}
+    marks.assign(connection, heir, taken_over)
+    values, own_fields = field_values.of_photos(connection, [heir, other]), field_values.edited(connection, heir)
+    fields = field_values.edited(connection, other) - own_fields
+    field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in sorted(fields)])
+    if has_inherited := collections.inherit(connection, heir, other) or bool(taken_over or fields):
+        journal.touch(connection, [heir])
+    return has_inherited
+
+
+def absorb(connection: Connection, keep: int, other: int) -> None:
+    """Two rows turn out to be one photo."""
+    if inherit(connection, keep, other):
+        journal.share(connection, other, keep)
+    connection.execute("UPDATE restores SET photo = ? WHERE photo = ?", (keep, other))
+    connection.execute("DELETE FROM photos WHERE id = ?", (other,))
+    next_generation(connection)
+
+
+def hand_to_copies(connection: Connection, gone: Iterable[Known]) -> None:
+    """A photo that was copied and then deleted has moved, and its work follows it.
+
+    That is so only if the copy arrived after the last change to the photo, and has had no life of its own. Otherwise
+    they were two photos to the owner, and deleting one leaves the other alone.
+    """
+    gone = [known for known in gone if known.fingerprint]
+    sql = f"SELECT photo, changed FROM lives WHERE changed AND photo {IN_LIST}"
+    changed = dict(connection.execute(sql, (as_list(known.id for known in gone),)))
+    unchanged = _unchanged_copies(connection, {known.fingerprint for known in gone if known.id in changed})
+    for known in (known for known in gone if known.id in changed):
+        namesakes, everyone = unchanged[known.fingerprint, known.files[0]], unchanged[known.fingerprint, ""]
+        newer = [id_ for some in (namesakes, everyone) for id_ in _newest(some, changed[known.id])]
+        files = readings.last_read(connection, [known.id, *newer])
+        if heir := next((id_ for id_ in newer if _is_copy_of(files[id_], files[known.id])), None):
+            _follow(connection, heir, known.id)
+            (name,) = (each.files[0] for each in readings.with_ids(connection, [heir]))
+            del unchanged[known.fingerprint, name][heir], everyone[heir]
+
+
+def _unchanged_copies(connection: Connection, fingerprints: Iterable[str]) -> dict[tuple[str, str], dict[int, int]]:
+    """When each arrived, oldest first: by fingerprint and name, and by fingerprint and ""."""
+    found: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    rows = connection.execute(
+        "SELECT fingerprint, files, id, arrived FROM photos JOIN lives ON lives.photo = id"
+        " JOIN readings ON readings.photo = id"
+        f" WHERE NOT missing AND NOT changed AND fingerprint {IN_LIST} ORDER BY id",
+        (json.dumps(list(fingerprints)),),
+    )
+    for fingerprint, files, id_, arrived in rows:
+        found[fingerprint, json.loads(files)[0]][id_] = found[fingerprint, ""][id_] = arrived
+    return found
+
+
+def _newest(arrived: dict[int, int], after: int) -> Sequence[int]:
+    return [id_ for id_, _ in zip(reversed(arrived), range(_MOST_TRIED), strict=False) if arrived[id_] > after]
+
+
+def _is_copy_of(copy: Memory, original: Memory) -> bool:
+    """Whether each of its files says just what one of the original's does. A sidecar may have stayed behind."""
+    said = [(each.lists, each.stated) for each in original.values()]
+    return all(each.is_stray or (each.lists, each.stated) in said for each in copy.values())
+
+
+def _follow(connection: Connection, heir: int, other: int) -> None:
+    """As after a move, the heir has all that the photo had, whether or not its files hold it."""
+    states = marks.of_photos(connection, [heir, other])
+    marks.assign(connection, heir, dict.fromkeys(marks.held(states[heir]), marks.State.NONE) | states[other])
+    values = field_values.of_photos(connection, [heir, other])
+    names = sorted((values[heir].keys() | values[other].keys()) - {"orientation"})
+    differing = [name for name in names if values[heir].get(name) != values[other].get(name)]
+    field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in differing])
+    inherit(connection, heir, other)
+    journal.touch(connection, [heir])
+    journal.share(connection, other, heir)
+    connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, other))

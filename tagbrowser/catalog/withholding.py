@@ -1,0 +1,106 @@
+"""Private keywords and categories. A photo is unsaved while its files give one out, or still hold back a former one."""
+
+import json
+from collections.abc import Collection, Iterable, Set
+from dataclasses import dataclass
+
+from tagbrowser.catalog import faces, field_values, keyword_list, marks, memory, troubles
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list
+from tagbrowser.catalog.keyword_merge import FLAT
+from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.catalog.memory import Memory
+from tagbrowser.core import keywords, names, privacy
+from tagbrowser.records import Problem
+
+# Spelled as in the index keywords_withheld, so that SQLite uses it.
+_WITHHELD = """instr(details, '"is_private"') OR instr(details, '"is_category"')"""
+
+
+@dataclass(frozen=True)
+class Rules:
+    private: frozenset[str]
+    categories: frozenset[str]
+
+
+def rules(connection: Connection) -> Rules:
+    entries = [
+        keyword_list.entry(*row) for row in connection.execute(f"SELECT path, details FROM keywords WHERE {_WITHHELD}")
+    ]
+    return Rules(
+        frozenset(entry.path for entry in entries if entry.is_private),
+        frozenset(entry.path for entry in entries if entry.is_category),
+    )
+
+
+def withheld(connection: Connection, ids: Iterable[int]) -> dict[int, frozenset[str]]:
+    """By photo, the keywords that its last save kept out of the fields that travel."""
+    rows = connection.execute(f"SELECT photo, withheld FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
+    return {photo: frozenset(json.loads(stored)) for photo, stored in rows}
+
+
+def set_withheld(connection: Connection, photo: int, branches: Iterable[str]) -> None:
+    connection.execute("UPDATE readings SET withheld = ? WHERE photo = ?", (json.dumps(sorted(branches)), photo))
+
+
+def follow(connection: Connection, old: Rules) -> None:
+    """Review the photos that a change of the rules bears on."""
+    new = rules(connection)
+    if changed := (old.private ^ new.private) | (old.categories ^ new.categories):
+        below = [path for path in keyword_list.entries(connection) if not changed.isdisjoint(keywords.lineage(path))]
+        review(
+            connection,
+            {
+                *marks.photos_marked(connection, below),
+                *faces.mentioning(connection, {names.key(keywords.leaf(path)) for path in below}),
+            },
+        )
+
+
+def review(connection: Connection, ids: Collection[int]) -> None:
+    """Record, or withdraw, that these photos need saving for the sake of the rules."""
+    now, held_back = rules(connection), withheld(connection, ids)
+    connection.execute(f"DELETE FROM troubles WHERE stage = 'leaking' AND photo {IN_LIST}", (as_list(ids),))
+    if not (now.private or now.categories or any(held_back.values())):
+        return
+    states, with_names = marks.of_photos(connection, ids), private_names(connection, ids, now)
+    for photo, stored in connection.execute(
+        f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),)
+    ).fetchall():
+        reason = (
+            troubles.LEAKING
+            if photo in with_names
+            else _reason(states[photo], memory.loads(stored), held_back[photo], now)
+        )
+        if reason:
+            troubles.record(connection, photo, "leaking", [Problem("", reason)])
+
+
+def private_names(connection: Connection, ids: Collection[int], now: Rules) -> dict[int, list[str]]:
+    """By photo, the private names among its faces and people. A name that is also a public keyword of it means that."""
+    named = faces.with_names(connection, ids) if now.private else []
+    if not named:
+        return {}
+    below = (path for branch in now.private for path in keyword_list.within(connection, branch))
+    secret, states, found = {names.key(keywords.leaf(path)) for path in below}, marks.of_photos(connection, named), {}
+    for photo, values in field_values.of_photos(connection, named).items():
+        public = {
+            names.key(keywords.leaf(k)) for k in marks.held(states[photo]) if not privacy.is_private(k, now.private)
+        }
+        found[photo] = [
+            name for name in names.listed(values) if names.key(name) in secret and names.key(name) not in public
+        ]
+    return {photo: each for photo, each in found.items() if each}
+
+
+def _reason(states: Marks, files: Memory, held_back: Set[str], now: Rules) -> str | None:
+    has = marks.held(states)
+    public = {branch for branch, _ in privacy.public_branches(has, now.private, now.categories)}
+    branches = {branch for keyword in has for branch in keywords.lineage(keyword)}
+    secret = {each for each in branches if each in now.categories or privacy.is_private(each, now.private)}
+    overruled = keywords.all_levels(keyword for keyword, state in states.items() if state == State.OVERRULED)
+    words = set(map(keywords.leaf, secret)) - {*map(keywords.leaf, public), *overruled}
+    # A save to a sidecar cannot change what the photo itself holds.
+    deciding = [each for ending, each in files.items() if ending.endswith(".xmp") and each.lists] or files.values()
+    if any(not words.isdisjoint(file.lists.get(name, ())) for file in deciding for name in FLAT):
+        return troubles.LEAKING
+    return troubles.WITHHOLDING if held_back & public else None
