@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tagbrowser.clustering.face_groups import grouped
 from tagbrowser.clustering.linkage import means
 from tagbrowser.core.snapshot import UNGROUPED
-from tagbrowser.indexing.face_groups import grouped
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.settings import locations

@@ -574,9 +574,12 @@ class Library:
         """Accept and reject suggestions, each keyword on its own photos."""
         return edits.decide(self._database, accepted, rejected or {}, self._recognised(accepted))
 
-    def name_faces(self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = ()) -> Step | None:
+    def name_faces(
+        self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = (), replace: bool = False
+    ) -> Step | None:
         """Their photos get the keyword and a region. The `wrong` faces leave their group, and are not offered it."""
-        return face_edits.name(self._database, right, keyword, wrong)
+        table = self._people().faces if wrong and self.finds_faces else None
+        return face_edits.name(self._database, right, keyword, wrong, table, replace)
 
     def group_faces(self, chosen: Collection[Face]) -> Step | None:
         """Make them one new group: to merge groups, split one, or stop ignoring."""

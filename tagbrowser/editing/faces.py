@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
+
 from tagbrowser.catalog import faces, journal, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
+from tagbrowser.clustering.face_groups import grouped
 from tagbrowser.core import keywords
-from tagbrowser.core.snapshot import IGNORED
+from tagbrowser.core.snapshot import IGNORED, UNGROUPED, FaceTable
 from tagbrowser.editing import changes, regions
 from tagbrowser.editing.photos import known
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Face, Step
 
 
@@ -17,10 +21,27 @@ def _moves(connection: Connection, groups: Mapping[int | None, int]) -> list[tup
     return [(face, group, groups[face]) for face, group in old.items() if group != groups[face]]
 
 
-def name(database: Database, right: Sequence[Face], typed: str, wrong: Sequence[Face]) -> Step | None:
+def _by_likeness(table: FaceTable, leaving: Sequence[Face], unused: int) -> dict[int | None, int]:
+    """Each goes with those that it is like, in any group but the ones that they leave."""
+    is_leaving = np.isin(table.ids, [face.id for face in leaving if face.id])
+    is_closed = (table.group == UNGROUPED) | np.isin(table.group, table.group[is_leaving])
+    groups = np.where(is_leaving, UNGROUPED, np.where(is_closed, IGNORED, table.group))
+    found = grouped(groups, table.photo, table.vectors, unused, UNWATCHED)
+    return dict(zip(table.ids[is_leaving].tolist(), found[is_leaving].tolist(), strict=True))
+
+
+def name(
+    database: Database,
+    right: Sequence[Face],
+    typed: str,
+    wrong: Sequence[Face],
+    table: FaceTable | None,
+    replace: bool,
+) -> Step | None:
     """Give the `right` faces a name. The `wrong` ones leave their group, and are not offered it again.
 
-    Of two faces in one photo, the last gets it.
+    Of two faces in one photo, the last gets it. A photo loses the name that a region gave the face; with `replace`,
+    also one that was only taken to mean it.
     """
     keyword = known(database, typed)
     with database.write() as connection:
@@ -28,13 +49,13 @@ def name(database: Database, right: Sequence[Face], typed: str, wrong: Sequence[
         after = {photo: dict(states) for photo, states in before.items()}
         right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
         for face in right:
-            if face.is_confirmed and face.name and face.name != keyword:
+            if (face.is_confirmed or replace) and face.name and face.name != keyword:
                 changes.take(after[face.photo], face.name)
             changes.give(after[face.photo], keyword, State.TYPED)
         unused, named = faces.unused_group(connection), {face.photo for face in right}
         groups = {face.id: unused for face in right if face.is_ignored}
+        groups |= _by_likeness(table, wrong, unused + 1) if table and wrong else {}
         for face in wrong:
-            groups[face.id] = unused + 1 + len(groups)
             if face.photo in named or face.name != keyword:
                 changes.refuse(after[face.photo], keyword)
             elif face.is_confirmed:

@@ -35,6 +35,61 @@ def test_groups_are_named_one_after_another_by_typing(user):
     assert listed(user) == [(False, 3), (False, 2), ("Greta", 3), (False, 1)]
 
 
+def keywords_of(user):
+    return {entry.path: count for entry, count in user.library.keywords().items() if entry.path != "sea"}
+
+
+def choose(user, name):
+    page = user.workspace.people
+    click_item(user, page.list, [group.name for group in page.groups].index(name))
+    return page
+
+
+def test_another_name_renames_the_keyword_even_where_no_face_was_found(launch, people, folder):
+    album(people, folder, *[("red", "People|Anna")] * 3, ("", "People|Anna"))
+    user = launch(people, folder)
+    user.press("Ctrl+8")
+    page = choose(user, "People|Anna")
+    user.type("Anne")
+    assert page.name_button.text() == "Rename everywhere"
+    user.press("Return")
+    assert keywords_of(user) == {"People|Anne": 4} and listed(user) == [("People|Anne", 3)]
+    user.type("An")
+    user.press("Tab", "Ctrl+Z", "Ctrl+Z")
+    assert page.entry.text() == "People > Anne" and keywords_of(user) == {"People|Anne": 4}
+    user.press("Ctrl+Z")
+    assert keywords_of(user) == {"People|Anna": 4} and page.entry.text() == "People > Anna"
+    user.press("Ctrl+Shift+Z")
+    assert keywords_of(user) == {"People|Anne": 4}
+
+
+def test_in_a_folder_another_name_replaces_the_old_one_only_there(launch, people, folder):
+    for name in ("here", "there"):
+        for number in range(2):
+            toy_faces.photo(folder / name / f"{name}{number}.jpg", "red", ["Anna"])
+    people.index(folder)
+    user = launch(people, folder / "here")
+    user.press("Ctrl+8")
+    choose(user, "Anna")
+    user.type("Bea")
+    user.press("Return")
+    assert keywords_of(user) == {"Anna": 2, "Bea": 2}
+
+
+def test_faces_that_are_not_this_person_are_grouped_by_likeness(launch, people, folder):
+    ids = album(people, folder, *[("red",)] * 4, *[("blue",)] * 3, *[("lime",)] * 3)
+    people.group_faces(people.faces(ids[:9]))
+    people.name_faces(people.faces(ids[:9]), "Anna")
+    user = launch(people, folder)
+    user.press("Ctrl+8")
+    page = choose(user, "Anna")
+    for row, face in enumerate(page.faces.portraits.faces):
+        if face.photo in ids[4:]:
+            click_item(user, page.faces, row)
+    user.click_button("Not this person")
+    assert listed(user) == [(False, 3), (False, 3), ("Anna", 4)]
+
+
 def test_merging_splitting_and_ignoring(user):
     user.press("Ctrl+8")
     page = user.workspace.people

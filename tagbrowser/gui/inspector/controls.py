@@ -52,6 +52,7 @@ class ParameterForm(QWidget):
             return box
         is_whole = isinstance(parameter.default, int)
         spin = QDoubleSpinBox(decimals=0 if is_whole else 3)
+        spin.setLineEdit(kit.Entry())
         spin.setKeyboardTracking(False)
         spin.setMaximumWidth(110)
         spin.setRange(parameter.low, parameter.high)

@@ -13,6 +13,7 @@ from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import one_keyword
 from tagbrowser.gui.jobs.model_banner import ModelBanner, faces_offer
+from tagbrowser.gui.people import renaming
 from tagbrowser.gui.people.portraits import FaceGrid, Portraits
 from tagbrowser.gui.widgets import drawing, kit, wording
 from tagbrowser.gui.widgets.completion import Completions
@@ -43,6 +44,7 @@ class PeoplePage(QWidget):
         super().__init__()
         self._session, library = session, session.library
         self.groups: list[FaceGroup] = []
+        self._whole: set[str] = set()  # the people who are in no other folder
         self.banner = ModelBanner(session, faces_offer)
         self.list, self._covers = QListView(uniformItemSizes=True), Portraits(library, self)
         kit.flatten(self.list, "Groups of faces")
@@ -67,6 +69,8 @@ class PeoplePage(QWidget):
         self.banner.installed.connect(self.setFocus)
         self.list.activated.connect(lambda: self.entry.setFocus())
         self.faces.selectionModel().selectionChanged.connect(self._show_buttons)
+        self.entry.textEdited.connect(self._show_buttons)
+        self.entry.completed.connect(self._show_buttons)
         self.entry.entered.connect(self.name)
         self.entry.dismissed.connect(self.list.setFocus)
         session.keywords_changed.connect(self.load)
@@ -80,18 +84,20 @@ class PeoplePage(QWidget):
         session, folder = self._session, self._session.location.folder
         self.banner.setVisible(not session.library.finds_faces)
 
-        def work(job: Job) -> tuple[list[FaceGroup], str]:
+        def work(job: Job) -> tuple[list[FaceGroup], str, set[str]]:
             session.after_edits()
             if not session.library.finds_faces:
-                return [], ""
+                return [], "", set()
             found = _listed(session.library.face_groups(Scope(folder)))
             is_early = not found and session.library.unanalysed()
-            return found, "Faces appear here as the photos are analysed." if is_early else "No face was found here."
+            message = "Faces appear here as the photos are analysed." if is_early else "No face was found here."
+            return found, message, renaming.wholly_within(session.library, folder, found)
 
-        def done(answer: tuple[list[FaceGroup], str]) -> None:
+        def done(answer: tuple[list[FaceGroup], str, set[str]]) -> None:
+            groups, message, self._whole = answer
             # What the user is judging must not change under their hands.
             if not (self.entry.isModified() or self.faces.selectionModel().hasSelection()):
-                self._show(*answer)
+                self._show(groups, message)
 
         if self.isVisible():
             session.lanes["studies"].submit(work, done, key=self)
@@ -126,7 +132,9 @@ class PeoplePage(QWidget):
     def _show_buttons(self) -> None:
         chosen, (right, wrong) = self._chosen(), self.faces.parted()
         name = chosen[0].name if len(chosen) == 1 else None
-        self.name_button.setText(f"{'Confirm' if name else 'Name'} {counted(len(right), 'face')}")
+        verb = "Confirm" if name and self._is_typed(name) else "Name"
+        renames = f"{'Rename' if name else 'Merge as one'} everywhere"
+        self.name_button.setText(renames if self._renamed() else f"{verb} {counted(len(right), 'face')}")
         self.name_button.setEnabled(bool(right))
         self.wrong_button.setText("Not this person" if name else "Split off")
         self.wrong_button.setEnabled(bool(wrong))
@@ -136,6 +144,15 @@ class PeoplePage(QWidget):
         self.ignore_button.setEnabled(are_unnamed)
         guessed = " ≈ marks a face that was worked out from its photo’s keywords." if name else ""
         self.hint.setText(f"Click the faces that are someone else.{guessed}")
+
+    def _is_typed(self, name: str) -> bool:
+        return self.entry.text().strip() in (wording.as_typed(name), keywords.leaf(name))
+
+    def _renamed(self) -> list[str]:
+        """The keywords that the typed name is to replace on every photo, also where no face was found."""
+        names = [group.name or "" for group in self._chosen()]
+        is_whole = self._whole.issuperset(names) and not self.faces.selectionModel().hasSelection()
+        return names if is_whole and not all(map(self._is_typed, names)) else []
 
     def _edit(self, change: Callable[[], Step | None], go_on: bool) -> None:
         """With `go_on`, the next group is shown at once, so that the next name that is typed is meant for it."""
@@ -152,8 +169,17 @@ class PeoplePage(QWidget):
             self.hint.setText(str(error))
             self.entry.setFocus()
         else:
-            is_unnamed = not any(group.name for group in self._chosen())
-            self._edit(partial(self._session.library.name_faces, right, keyword, wrong), is_unnamed)
+            library, renamed = self._session.library, self._renamed()
+            old = [group.name for group in self._chosen() if group.name]
+            kept = next(filter(self._is_typed, old), None)
+
+            def change() -> Step | None:
+                new = kept or renaming.meant(library, keyword, old)
+                if renamed:
+                    return library.move_keywords({name: new for name in renamed if name != new})
+                return library.name_faces(right, new, wrong, replace=True)
+
+            self._edit(change, not old)
 
     def _take_out(self) -> None:
         library, chosen, wrong = self._session.library, self._chosen(), self.faces.parted()[1]

@@ -1,6 +1,6 @@
 """A line for typing keywords, with completion."""
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
@@ -43,14 +43,17 @@ class KeywordEntry(kit.Entry):
     def _offer(self) -> None:
         self._finished, found = self.offers()
         self._offered.setStringList(found)
-        if found:
+        if found and self.isUndoAvailable():  # with all typing undone, the list must let go of the keyboard
             self._completer.complete()
             self.popup.setCurrentIndex(self.popup.rootIndex())
         else:
             self.popup.hide()
 
     def _complete(self, keyword: str) -> None:
-        self.setText(self._finished + keyword)
+        text = self._finished + keyword
+        with QSignalBlocker(self):  # as typing, which can be undone, but with no new offer
+            self.selectAll()
+            self.insert(text)
         self.popup.hide()
         self.completed.emit()
 

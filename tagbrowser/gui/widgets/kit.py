@@ -24,7 +24,6 @@ from PySide6.QtWidgets import (
 
 from tagbrowser.gui.widgets import icons
 
-_UNDOING = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 DELAYED = "delayed"
 Box = TypeVar("Box", bound=QBoxLayout)
 # A number is a stretch; a pair is a widget with its stretch.
@@ -52,14 +51,23 @@ class ElidedLabel(QLabel):
 
 
 class Entry(QLineEdit):
-    """While it is empty, Ctrl+Z is the window's."""
+    """Undo and Redo are the window's, unless there is typing here that they would undo or redo."""
+
+    def clear(self) -> None:
+        """For good: Qt's own can be undone, as if the user had done it."""
+        self.setText("")
 
     def event(self, event: QEvent) -> bool:
         is_shortcut = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if is_shortcut and not self.text() and any(map(cast(QKeyEvent, event).matches, _UNDOING)):
+        if is_shortcut and self._is_for_the_window(cast(QKeyEvent, event)):
             event.ignore()
             return True
         return super().event(event)
+
+    def _is_for_the_window(self, event: QKeyEvent) -> bool:
+        if event.matches(QKeySequence.StandardKey.Undo):
+            return not self.isUndoAvailable()
+        return event.matches(QKeySequence.StandardKey.Redo) and not self.isRedoAvailable()
 
 
 class SearchField(Entry):
