@@ -7,12 +7,13 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tagbrowser.catalog import features
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
-from tagbrowser.core import names
+from tagbrowser.core import framing, names, region_forms
 from tagbrowser.core.fields import Values
 from tagbrowser.core.framing import Picture
 from tagbrowser.core.regions import Box, Found
@@ -22,6 +23,14 @@ STORED = np.dtype("<f2")
 _SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
 _CHUNK = 4096
 _HAS_NAMES = f"""(instr(fields, 'regions":') OR instr(fields, '"{names.PEOPLE}":'))"""
+
+
+class Former(NamedTuple):
+    """A face of the picture as it was before it changed."""
+
+    name: str  # "" if no region named it
+    box: Box
+    vector: np.ndarray
 
 
 def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
@@ -34,7 +43,7 @@ def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) 
         same = next((row for row in alike if np.frombuffer(row[2], STORED) @ face.vector > _SAME_PICTURE), None)
         old = [row for row in old if row is not same]
         kept = same[:2] if same else (None, UNGROUPED)
-        sql = "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        sql = "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
         id_ = connection.execute(sql, (*kept, photo, *face.box, vector.tobytes())).lastrowid
         connection.execute("INSERT INTO portraits VALUES (?, ?)", (id_, face.portrait))
     connection.execute("INSERT OR REPLACE INTO face_scans VALUES (?, ?, ?)", (photo, model, next_revision(connection)))
@@ -43,6 +52,26 @@ def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) 
 def doubt(connection: Connection, photo: int) -> None:
     """Its picture has changed."""
     connection.execute("DELETE FROM face_scans WHERE photo = ?", (photo,))
+
+
+def remember_names(connection: Connection, photo: int, new: Values) -> None:
+    """Just before a photo gets other pixels and these fields. Regions that stay as they are may then be stale."""
+    for _, values, picture in framed(connection, with_names(connection, [photo])):
+        if any(values.get(form.field) != new.get(form.field) for form in region_forms.FORMS):
+            connection.execute("UPDATE faces SET former_name = NULL WHERE photo = ?", (photo,))
+            continue
+        regions = framing.named(values, picture)
+        for box in picture.faces:
+            name = next((region.name for region in regions if region.box.is_same_face(box)), "")
+            sql = "UPDATE faces SET former_name = ? WHERE photo = ? AND box_left = ? AND box_top = ?"
+            connection.execute(sql, (name, photo, box.left, box.top))
+
+
+def former(connection: Connection, photo: int) -> list[Former]:
+    """Those that `remember_names` noted, until the next `put`."""
+    columns = "former_name, box_left, box_top, width, height, vector"
+    rows = connection.execute(f"SELECT {columns} FROM faces WHERE photo = ? AND former_name NOT NULL", (photo,))
+    return [Former(name, Box(*box), np.frombuffer(vector, STORED)) for name, *box, vector in rows]
 
 
 def with_names(connection: Connection, photos: Iterable[int]) -> list[int]:

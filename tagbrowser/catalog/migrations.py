@@ -182,6 +182,7 @@ _FORMAT_6 = """
 ALTER TABLE photos ADD COLUMN subsecond REAL;
 ALTER TABLE photos ADD COLUMN turn INTEGER;
 ALTER TABLE photos ADD COLUMN translations TEXT;
+ALTER TABLE faces ADD COLUMN former_name TEXT;
 DROP INDEX photos_by_folder;
 CREATE INDEX photos_by_folder ON photos (folder, missing, taken, subsecond, name);
 ALTER TABLE readings ADD COLUMN modified INTEGER;

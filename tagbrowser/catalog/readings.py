@@ -154,6 +154,8 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
     row = _row(connection, reading, merged.values, known.id)
     if not reading.fingerprints and known.fingerprint:  # it is still the picture that it was
         row[_OF_THE_PICTURE] = old_row[_OF_THE_PICTURE]
+    if not known.shows(reading):
+        faces.remember_names(connection, known.id, json.loads(str(row[-1])))
     if is_missing:
         next_generation(connection)
     if is_missing or row != old_row:

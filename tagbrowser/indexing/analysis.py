@@ -15,7 +15,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.regions import Found
 from tagbrowser.errors import MediaError
-from tagbrowser.indexing import face_groups
+from tagbrowser.indexing import face_groups, face_names
 from tagbrowser.indexing.analysers import Analyser
 from tagbrowser.media import places, read
 from tagbrowser.media.decode import decode, read_ahead, shrunk
@@ -132,7 +132,7 @@ def _commit(database: Database, store: Thumbnails, work: Work, outcomes: Sequenc
             if outcome.vector is not None:
                 features.put(connection, work.analyser.model.id, photo.id, outcome.vector)
             if work.finder and outcome.faces is not None:
-                faces.put(connection, work.finder.model.id, photo.id, outcome.faces)
+                face_names.put(connection, work.finder.model.id, photo.id, photo.path, outcome.faces)
 
 
 def _next(queue: dict[int, None], first: Iterable[int], count: int) -> list[int]:

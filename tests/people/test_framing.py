@@ -109,3 +109,55 @@ def test_a_heics_regions_are_of_its_stored_pixels(people, folder, tmp_path, exif
     area, size = tags["RegionInfo"]["RegionList"][1]["Area"], tags["RegionInfo"]["AppliedToDimensions"]
     assert (size["W"], size["H"]) == stored.size
     assert stored.getpixel((area["X"] * size["W"], area["Y"] * size["H"])) == pytest.approx((0, 0, 255), abs=20)
+
+
+def redrawn(library, folder, change):
+    path = folder / "a.jpg"
+    with Image.open(path) as image:
+        changed = change(image.copy())
+    changed.save(path, quality=95)
+    library.index(folder)
+
+
+@pytest.fixture
+def two_named(people, folder):
+    toy_faces.photo(folder / "a.jpg", "red lime blue")
+    people.index(folder)
+    for face, name in zip(people.faces(people.ids()), ("Anna", "Ben"), strict=False):
+        people.name_faces([face], name)
+    people.save()
+    return people
+
+
+def shifted(image):
+    """Each stands where a neighbour did, in a picture of the same size."""
+    image.paste(image.crop((60, 0, 260, 100)))
+    return image
+
+
+@pytest.mark.parametrize(
+    ("change", "found"),
+    [
+        (lambda image: image.transpose(Image.FLIP_LEFT_RIGHT), {"Anna": 2, "Ben": 1}),
+        (lambda image: image.crop((60, 0, 200, 100)), {"Ben": 0}),
+        (lambda image: image.crop((0, 0, 120, 60)), {"Anna": 0, "Ben": 2}),
+        (shifted, {"Ben": 0}),
+    ],
+)
+def test_names_follow_their_faces_in_a_changed_picture(two_named, folder, afresh, change, found):
+    redrawn(two_named, folder, change)
+    assert marked.confirmed(two_named) == afresh() == found
+    assert "Anna" in two_named.photos(two_named.ids())[0].facts.fields["regions"]
+    assert "a.jpg" in two_named.history()[0].label
+
+
+@pytest.mark.parametrize("change", [lambda image: image.resize((400, 200)), lambda image: image.point(lambda v: v - 9)])
+def test_a_picture_whose_faces_stay_needs_no_saving(two_named, folder, change):
+    redrawn(two_named, folder, change)
+    assert marked.confirmed(two_named) == {"Anna": 0, "Ben": 1} and not two_named.photos(two_named.ids())[0].unsaved
+
+
+def test_regions_that_came_with_the_new_picture_are_the_other_programs_word(two_named, folder):
+    (folder / "a.jpg.xmp").write_bytes(marked.packet(marked.mwg(("Anna", box(1))), ["Anna"]))
+    redrawn(two_named, folder, shifted)
+    assert marked.confirmed(two_named) == {"Anna": 1}
