@@ -97,10 +97,13 @@ def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iter
     )
     for photo, *box in connection.execute(sql, listed):
         boxes[photo].append(Box(*box))
-    sql = f"SELECT id, width, height, turn, fields FROM photos WHERE id {IN_LIST} AND width AND height ORDER BY id"
-    for photo, width, height, turn, stored in connection.execute(sql, listed):
+    sql = (
+        "SELECT id, width, height, turn, fields, json_array_length(files) > 1 FROM photos JOIN readings ON photo = id"
+        f" WHERE id {IN_LIST} AND width AND height ORDER BY id"
+    )
+    for photo, width, height, turn, stored, is_paired in connection.execute(sql, listed):
         values = json.loads(stored)
-        yield photo, values, Picture.of(width, height, turn, values, boxes[photo])
+        yield photo, values, Picture.of(width, height, turn, values, boxes[photo], bool(is_paired))
 
 
 def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tagbrowser.core import names, precedence, region_forms
 from tagbrowser.core.fields import Values
-from tagbrowser.core.region_forms import MWG, WINDOWS, Form, RegionList, Size
+from tagbrowser.core.region_forms import ACDSEE, MWG, WINDOWS, Form, RegionList, Size
 from tagbrowser.core.regions import Box, Region
 
 _MARGIN = 0.02  # of a side: programs differ in how much of a sensor's edge they count
@@ -25,12 +25,19 @@ class Picture(NamedTuple):
     size: Size  # as stored
     orientation: int
     faces: Sequence[Box]  # those that were found
+    is_paired: bool = False  # it is the JPEG of a RAW, and the regions may be those of the RAW
 
     @classmethod
-    def of(cls, width: int, height: int, turn: int | None, values: Values, faces: Sequence[Box]) -> "Picture":
+    def of(
+        cls, width: int, height: int, turn: int | None, values: Values, faces: Sequence[Box], is_paired: bool
+    ) -> "Picture":
         """From the upright size, and the turn of a format that has its own."""
         orientation = turn or precedence.orientation(values)
-        return cls((height, width) if orientation > 4 else (width, height), orientation, faces)
+        return cls((height, width) if orientation > 4 else (width, height), orientation, faces, is_paired)
+
+    def is_other_half(self, size: Size | None) -> bool:
+        """Whether regions that state this size may be right for the RAW, though they are not for its JPEG."""
+        return self.is_paired and size is not None and not _is_shape(size, self.size)
 
 
 @dataclass(frozen=True)
@@ -120,10 +127,10 @@ def _twins(windows: RegionList, mwg: Placed) -> dict[int, Box | None]:
 def placed(values: Values, picture: Picture) -> dict[Form, Placed]:
     """The Metadata Working Group's list, even if it is empty, and the others that the photo has."""
     found = {MWG: _placed(RegionList(MWG, values), picture, {})}
-    for regions in (
-        RegionList(form, values) for form in region_forms.FORMS if form is not MWG and values.get(form.field)
-    ):
-        found[regions.form] = _placed(regions, picture, _twins(regions, found[MWG]) if regions.form is WINDOWS else {})
+    for form in (WINDOWS, ACDSEE):
+        if values.get(form.field):
+            regions = RegionList(form, values)
+            found[form] = _placed(regions, picture, _twins(regions, found[MWG]) if form is WINDOWS else {})
     return found
 
 

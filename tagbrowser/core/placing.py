@@ -1,11 +1,11 @@
 """Putting a name on a face, in every form of regions that a photo has. Each returns the fields that it changes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from tagbrowser.core import framing, names, region_forms
 from tagbrowser.core.fields import Values
 from tagbrowser.core.framing import Picture, Placed
-from tagbrowser.core.region_forms import ACDSEE, Entry
+from tagbrowser.core.region_forms import ACDSEE, MWG, Entry
 from tagbrowser.core.regions import Box
 
 
@@ -23,14 +23,13 @@ def _reframed(placed: Placed, picture: Picture) -> list[Entry]:
     return entries
 
 
-def _with_name(placed: Placed, picture: Picture, box: Box, name: str) -> tuple[dict[str, str], list[str]]:
-    """And the names that the face had."""
+def _with_name(
+    placed: Placed, picture: Picture, box: Box, name: str, turns: Sequence[int] | None
+) -> tuple[dict[str, str], list[str]]:
+    """And the names that the face had. The list keeps the frame that `turns` gives, or else gets the picture's."""
     regions = placed.regions
-    # One list has one frame. Which one ACDSee expects is not published, so its list keeps the one that it has.
-    is_reframed = bool(name) and regions.form is not ACDSEE
-    before, turns = (
-        (_reframed(placed, picture), [picture.orientation]) if is_reframed else (regions.entries, placed.turns)
-    )
+    before, size = (_reframed(placed, picture), picture.size) if turns is None else (regions.entries, None)
+    turns = [picture.orientation] if turns is None else turns
     entries, displaced, homeless, is_placed = list[Entry](), list[str](), list[Entry](), not name
     for entry, there in zip(before, placed.boxes, strict=True):
         is_face = regions.is_face(entry)
@@ -49,7 +48,7 @@ def _with_name(placed: Placed, picture: Picture, box: Box, name: str) -> tuple[d
         entries.append(regions.at(entry, box.turned_back(turns[0])))
     elif not is_placed:
         entries += homeless
-    return regions.changed(entries, picture.size if is_reframed else None), displaced
+    return regions.changed(entries, size), displaced
 
 
 def with_name(values: Values, picture: Picture, box: Box, name: str) -> dict[str, str]:
@@ -58,8 +57,11 @@ def with_name(values: Values, picture: Picture, box: Box, name: str) -> dict[str
     A region that is there already keeps its area and all else.
     """
     changes, displaced = dict[str, str](), list[str]()
-    for placed in framing.placed(values, picture).values():
-        changed, had = _with_name(placed, picture, box, name)
+    lists = framing.placed(values, picture)
+    kept = lists[MWG].turns if not name or picture.is_other_half(lists[MWG].regions.size) else None
+    for form, placed in lists.items():
+        # Which frame ACDSee expects is not published, so its list keeps the one that it has.
+        changed, had = _with_name(placed, picture, box, name, placed.turns if form is ACDSEE else kept)
         changes |= changed
         displaced += had
     changes |= names.with_person(values, name) if name else {}

@@ -34,6 +34,8 @@ def put(connection: Connection, model: str, photo: int, path: str, found: Sequen
     before = faces.former(connection, photo)
     faces.put(connection, model, photo, found)
     for _, values, picture in faces.framed(connection, [photo]) if before else ():
+        if picture.is_paired:  # a JPEG that was exported anew leaves the regions right for its RAW
+            continue
         again, listed = _found_again(before, found), names.listed(values)
         right = {before[at].name: box for at, box in again.items() if before[at].name in listed}
         has_moved = any(before[at].box.overlap(box) < _IN_PLACE for at, box in again.items())

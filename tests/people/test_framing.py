@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from datetime import datetime
 
 import pillow_heif
 import pytest
@@ -161,3 +162,18 @@ def test_regions_that_came_with_the_new_picture_are_the_other_programs_word(two_
     (folder / "a.jpg.xmp").write_bytes(marked.packet(marked.mwg(("Anna", box(1))), ["Anna"]))
     redrawn(two_named, folder, shifted)
     assert marked.confirmed(two_named) == {"Anna": 1}
+
+
+@pytest.mark.parametrize(("size", "found"), [((100, 200), {"Anna": 0, "Cleo": 2}), ((100, 300), {})])
+def test_a_raws_regions_stay_right_for_it_beside_an_exported_jpeg(people, folder, exiftool, size, found):
+    taken, sidecar = datetime(2020, 5, 1), folder / "a.xmp"
+    pictures.raw(folder / "a.dng", size=size, orientation=6, taken=taken)
+    toy_faces.photo(folder / "a.jpg", "red lime blue", taken=taken)
+    sidecar.write_bytes(marked.packet(both(box(0).turned_back(6), size)))
+    people.index(folder)
+    people.name_faces(people.faces(people.ids())[2:], "Cleo")
+    people.save()
+    assert len(people.ids()) == 1 and marked.confirmed(people) == found
+    (tags,) = json.loads(subprocess.check_output([exiftool, "-j", "-n", "-struct", "-RegionInfo", sidecar]))
+    centres = [region["Area"][key] for region in tags["RegionInfo"]["RegionList"] for key in "XY"]
+    assert centres == pytest.approx([0.3, 0.85, 0.3, 0.25][: 4 if found else 2], abs=0.02)
