@@ -3,6 +3,7 @@
     xvfb-run python -m benchmarks.digikam_faces
 
 Each is saved once to a sidecar and once into its JPEG. Exits with 1 if any is more than two pixels out.
+Then faces that are written as digiKam writes them are edited here, and it must see just the names that are left.
 """
 
 import re
@@ -45,9 +46,42 @@ def misplaced(scratch: Path) -> int:
     return wrong
 
 
+def _as_digikam(path: Path, size: tuple[int, int], *faces: tuple[str, float]) -> None:
+    """Each face is a name, and the left edge of its box."""
+    areas = (f"{{Area={{X={x + 0.1},Y=0.3,W=0.2,H=0.2,Unit=normalized}},Name={name},Type=Face}}" for name, x in faces)
+    rectangles = (f"{{PersonDisplayName={name},Rectangle={x}|, 0.2|, 0.2|, 0.2}}" for name, x in faces)
+    Image.effect_noise(UPRIGHT, 20).save(path)
+    tags = (
+        f"-RegionInfo={{AppliedToDimensions={{W={size[0]},H={size[1]},Unit=pixel}},RegionList=[{','.join(areas)}]}}",
+        f"-RegionInfoMP={{Regions=[{','.join(rectangles)}]}}",
+        *(f"-XMP:Subject={name}" for name, _ in faces),
+    )
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *tags, path], check=True)
+
+
+def misnamed(scratch: Path) -> int:
+    (photos := scratch / "photos").mkdir(parents=True)
+    _as_digikam(photos / "renamed.jpg", UPRIGHT, ("Ada", 0.1))
+    _as_digikam(photos / "removed.jpg", UPRIGHT, ("Bea", 0.1), ("Carl", 0.6))
+    _as_digikam(photos / "cropped.jpg", (900, 400), ("Dora", 0.1))
+    with Library(scratch / "catalog.sqlite") as library:
+        library.scan(photos)
+        library.rename_keyword("Ada", "Adele")
+        library.delete_keywords(["Bea"])
+        library.name_faces([Face(None, library.ids(library.scope(photos / "cropped.jpg"))[0], BOX)], "Emil")
+        library.save()
+    digikam = DigiKam(scratch / "home", photos)
+    digikam.faces(3)
+    sql = "SELECT name FROM ImageTagProperties JOIN Tags ON id = tagid WHERE property = 'tagRegion'"
+    placed = sorted(str(name) for (name,) in digikam.ask(sql))
+    tagged = {name for (name,) in digikam.ask("SELECT name FROM ImageTags JOIN Tags ON id = tagid")}
+    print("Faces:", *placed, "\nCame back:", *tagged & {"Ada", "Bea"})
+    return (placed != ["Adele", "Carl", "Emil"]) + len(tagged & {"Ada", "Bea"})
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen("openbox", stderr=subprocess.DEVNULL) as desktop:
         try:
-            sys.exit(bool(misplaced(Path(folder))))
+            sys.exit(bool(misplaced(Path(folder)) + misnamed(Path(folder, "names"))))
         finally:
             desktop.terminate()

@@ -8,7 +8,8 @@ from tagbrowser.catalog import faces, journal, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.clustering.face_groups import grouped
-from tagbrowser.core import keywords
+from tagbrowser.core import framing, keywords, names
+from tagbrowser.core.regions import Box
 from tagbrowser.core.snapshot import IGNORED, UNGROUPED, FaceTable
 from tagbrowser.editing import changes, regions
 from tagbrowser.editing.photos import known
@@ -30,6 +31,23 @@ def _by_likeness(table: FaceTable, leaving: Sequence[Face], unused: int) -> dict
     return dict(zip(table.ids[is_leaving].tolist(), found[is_leaving].tolist(), strict=True))
 
 
+def _free(connection: Connection, right: Sequence[Face], keyword: str, wrong: Sequence[Face]) -> list[Face]:
+    """Those in whose photo no other face has the name. Naming a group is no verdict on faces that it does not show."""
+    key, struck = names.key(keywords.leaf(keyword)), {face.photo for face in wrong if face.name == keyword}
+    photos = faces.with_names(connection, {face.photo for face in right} - struck)
+    taken = {
+        photo: region.box
+        for photo, values, picture in faces.framed(connection, photos)
+        for region in framing.named(values, picture)
+        if names.key(region.name) == key
+    }
+    return [
+        face
+        for face in right
+        if face.photo not in taken or face.name == keyword or taken[face.photo].is_same_face(Box(*face.box))
+    ]
+
+
 def name(
     database: Database,
     right: Sequence[Face],
@@ -48,6 +66,7 @@ def name(
         before = marks.of_photos(connection, {face.photo for face in (*right, *wrong)})
         after = {photo: dict(states) for photo, states in before.items()}
         right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
+        right = _free(connection, right, keyword, wrong) if len(right) > 1 else right
         for face in right:
             if (face.is_confirmed or replace) and face.name and face.name != keyword:
                 changes.take(after[face.photo], face.name)

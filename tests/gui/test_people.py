@@ -87,7 +87,7 @@ def test_faces_that_are_not_this_person_are_grouped_by_likeness(launch, people, 
         if face.photo in ids[4:]:
             click_item(user, page.faces, row)
     user.click_button("Not this person")
-    assert listed(user) == [(False, 3), (False, 3), ("Anna", 4)]
+    assert listed(user) == [(False, 3), (False, 3), ("Anna", 4)] and page.entry.text() == "Anna"
 
 
 def test_merging_splitting_and_ignoring(user):

@@ -175,5 +175,5 @@ def test_a_raws_regions_stay_right_for_it_beside_an_exported_jpeg(people, folder
     people.save()
     assert len(people.ids()) == 1 and marked.confirmed(people) == found
     (tags,) = json.loads(subprocess.check_output([exiftool, "-j", "-n", "-struct", "-RegionInfo", sidecar]))
-    centres = [region["Area"][key] for region in tags["RegionInfo"]["RegionList"] for key in "XY"]
+    centres = [float(region["Area"][key]) for region in tags["RegionInfo"]["RegionList"] for key in "XY"]
     assert centres == pytest.approx([0.3, 0.85, 0.3, 0.25][: 4 if found else 2], abs=0.02)

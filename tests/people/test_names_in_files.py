@@ -105,3 +105,11 @@ def test_where_forms_disagree_the_keyword_decides_and_then_windows(people, folde
 def test_only_what_acdsees_user_said_is_a_fact(people, folder, assigned, found):
     opened(people, folder, marked.acdsee(("Anna", box(0)), assigned=assigned), [])
     assert marked.confirmed(people) == found
+
+
+def test_naming_a_group_takes_no_name_from_a_face_outside_it(people, folder):
+    together, alone = toy_faces.album(people, folder, ("red blue",), ("blue",))
+    red, *blue = people.faces([together, alone])
+    people.name_faces([red], "Anna")
+    people.name_faces(blue, "Anna")
+    assert [face.is_confirmed for face in people.faces([together, alone])] == [True, False, True]

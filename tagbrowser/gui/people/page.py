@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
@@ -108,7 +109,9 @@ class PeoplePage(QWidget):
     def _show(self, groups: list[FaceGroup], message: str = "") -> None:
         """The same group stays chosen if it is still there, and otherwise the one that took its place."""
         row, was = max(self.list.currentIndex().row(), 0), {group.faces[-1].id for group in self._chosen()[:1]}
-        same = (at for at, group in enumerate(groups) if was and not was.isdisjoint(face.id for face in group.faces))
+        holding = (at for at, group in enumerate(groups) if was and not was.isdisjoint(face.id for face in group.faces))
+        names = {group.name for group in self._chosen()[:1] if group.name}
+        same = chain((at for at, group in enumerate(groups) if group.name in names), holding)
         self.groups = groups
         labels = [f"{_title(group)}\n{counted(len(group.faces), 'face')}" for group in groups]
         self._covers.show([group.faces[-1] for group in groups], labels)
