@@ -268,9 +268,19 @@ class Position:
 
 
 @dataclass(frozen=True)
+class CopyFile:
+    """What tells one copy's file from another's."""
+
+    size: int | None = None  # in bytes. None, like the drive, while the file is out of reach.
+    drive: str | None = None  # its mount point, or its letter
+    is_link: bool = False  # only another name for a file of the same group
+
+
+@dataclass(frozen=True)
 class Duplicates:
     kind: Literal["identical", "copy", "burst"]
-    ids: tuple[int, ...]  # the one to keep first
+    ids: tuple[int, ...]  # the one to keep first; the rest of a burst in the order taken
+    files: tuple[CopyFile, ...] = ()  # of copies, one for each of `ids`
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ EMPTY = PhotoTable(
     names=[],
     folder=_NO_LABELS,
     taken=np.zeros(0),
+    subsecond=np.zeros(0, np.float32),
     exposure=np.zeros((0, 4)),
     position=np.zeros((0, 2)),
     camera=_NO_LABELS,
@@ -41,7 +42,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
         "SELECT photos.id, name, path, camera, lens, place,"
         " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
         f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED},"
-        " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height"
+        " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height, coalesce(subsecond, 0)"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
     )
@@ -84,6 +85,7 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         names=table.names if all_names == table.names else all_names,
         folder=labels(table.folder, folders),
         taken=column(table.taken, values[:, 0]),
+        subsecond=column(table.subsecond, values[:, 8]),
         exposure=column(table.exposure, values[:, 1:5]),
         position=column(table.position, values[:, 5:7]),
         aspect=column(table.aspect, values[:, 7]),

@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from tagbrowser.cli import output
 from tagbrowser.core import formatting, moments, precedence
-from tagbrowser.core.formatting import counted
+from tagbrowser.core.formatting import counted, sizes
 from tagbrowser.errors import Busy, InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.records import Estimate, Photo, Results, Suggestion
+from tagbrowser.records import CopyFile, Estimate, Photo, Results, Suggestion
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
@@ -140,11 +140,17 @@ def duplicates(args: Namespace, library: Library, job: Job) -> int:
     for number, group in enumerate(groups, 1):
         if not args.json:
             output.line(f"{group.kind} · {len(group.ids)}")
+        files = dict(zip(group.ids, group.files, strict=False))
         for at, photo in enumerate(library.photos(group.ids)):
+            file, facts = files.get(photo.id, CopyFile()), photo.facts
             if args.json:
-                output.json_line({"path": photo.path, "group": number, "kind": group.kind, "keep": not at})
+                row = {"path": photo.path, "group": number, "kind": group.kind, "keep": not at, "link": file.is_link}
+                output.json_line(
+                    row | {"width": facts.width, "height": facts.height, "bytes": file.size, "drive": file.drive}
+                )
             else:
-                output.line(f"  {'    ' if at else 'keep'} {photo.path}")
+                role = "link" if file.is_link else "    " if at else "keep"
+                output.line(f"  {role} {photo.path}  {sizes(facts, file.size)}")
     if not groups:
         output.note("No copies and no bursts were found.")
     return output.DONE

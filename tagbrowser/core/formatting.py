@@ -105,6 +105,13 @@ def marks(values: Values) -> str:
     return ", ".join(filter(None, (counted(stars, "star") if stars else "", flag, label and f"{label} label")))
 
 
+def sizes(facts: Facts, count: int | None) -> str:
+    """In pixels, and in bytes if their `count` is known."""
+    pixels = f"{facts.width} × {facts.height}" if facts.width else ""
+    weight = "" if not count else f"{count / 1e6:,.1f} MB" if count >= 999_500 else f"{max(count / 1e3, 1):.0f} kB"
+    return " · ".join(filter(None, (pixels, weight)))
+
+
 def unsaved_originals(count: int) -> str:
     return f"The files of {counted(count)} lack edits that you have not saved." if count else ""
 

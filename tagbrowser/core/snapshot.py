@@ -59,6 +59,7 @@ class PhotoTable:
     names: Sequence[str]  # file names
     folder: Labels  # absolute
     taken: np.ndarray  # seconds since 1970 on the camera's clock; NaN if unknown
+    subsecond: np.ndarray  # the fraction of a second that goes with it; 0 if unknown
     exposure: np.ndarray  # (photos, 4) in the order of EXPOSURE_FIELDS; NaN if unknown
     position: np.ndarray  # (photos, 2) latitude and longitude; NaN if unknown
     camera: Labels
@@ -89,6 +90,18 @@ class PhotoTable:
         """The rows of those of `ids` that are in the table, in their order."""
         found = self.positions(ids)
         return found[found >= 0]
+
+    def in_time(self, rows: np.ndarray) -> np.ndarray:
+        """Positions in `rows`, in the order taken. The names settle a tie on the clock. Undated photos come last."""
+        order = np.lexsort((self.subsecond[rows] * ~np.isnan(self.taken[rows]), self.taken[rows]))
+        found = rows[order]
+        is_tied = (np.diff(self.taken[found]) == 0) & (np.diff(self.subsecond[found]) == 0) & self.has_clock[found[1:]]
+        if is_tied.any():
+            tied = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+            runs = np.cumsum(np.append(True, ~is_tied))[tied].tolist()
+            keys = [(run, self.names[row]) for run, row in zip(runs, found[tied].tolist(), strict=True)]
+            order[tied] = order[tied[sorted(range(len(keys)), key=keys.__getitem__)]]
+        return order
 
     def has_same_shots(self, other: "PhotoTable") -> bool:
         """Whether only what the owner thinks and says of the photos differs, as after a star or a caption."""

@@ -15,27 +15,32 @@ _A_SHOOT = 3000  # up to this many new photos are each compared with every other
 _PAIRS_AT_ONCE = 2_000_000
 
 
-def _nearest(cosines: np.ndarray, rows: np.ndarray, among: np.ndarray, shot: np.ndarray) -> list[np.ndarray]:
+def _nearest(
+    cosines: np.ndarray, rows: np.ndarray, among: np.ndarray, shot: np.ndarray, picture: np.ndarray
+) -> list[np.ndarray]:
     """Rows, their neighbours and their cosines. Two times from a camera's clock are two exposures."""
-    cosines[(rows[:, None] == among) | (np.abs(shot[rows, None] - shot[among]) > 0)] = -1
+    cosines[(picture[rows, None] == picture[among]) | (np.abs(shot[rows, None] - shot[among]) > 0)] = -1
     best = np.argpartition(-cosines, min(_NEAREST, len(among)) - 1, axis=1)[:, :_NEAREST]
     return [np.repeat(rows, best.shape[1]), among[best].ravel(), np.take_along_axis(cosines, best, 1).ravel()]
 
 
-def pairs(features: Features, new: np.ndarray, shot: np.ndarray, job: Job) -> np.ndarray:
-    """(pairs, 2) rows, of which at least one is among `new`. `shot` is each row's time as its camera wrote it."""
+def pairs(features: Features, new: np.ndarray, shot: np.ndarray, picture: np.ndarray, job: Job) -> np.ndarray:
+    """(pairs, 2) rows, of which at least one is among `new`.
+
+    `shot` is each row's time as its camera wrote it. Rows with one number in `picture` are known to be identical.
+    """
     everyone, found = np.flatnonzero(features.present), []
     vectors = features.vectors if features.model.is_embedding else unit(features.comparable(np.arange(len(shot))))
     if len(new) <= _A_SHOOT:
         for rows in np.array_split(new, min(len(new), len(new) * len(shot) // _PAIRS_AT_ONCE + 1)):
             job.check()
-            found.append(_nearest(products(vectors[rows], vectors)[:, everyone], rows, everyone, shot))
+            found.append(_nearest(products(vectors[rows], vectors)[:, everyone], rows, everyone, shot, picture))
     else:
         random = np.random.default_rng(0)
         for cell in (cell for _ in range(_ROUNDS) for cell in cells(vectors, everyone, random)):
             job.check()
             rows = cell[np.isin(cell, new)]
-            found.append(_nearest(vectors[rows] @ vectors[cell].T, rows, cell, shot))
+            found.append(_nearest(vectors[rows] @ vectors[cell].T, rows, cell, shot, picture))
     if not found:
         return np.zeros((0, 2), np.int64)
     rows, others, cosines = map(np.concatenate, zip(*found, strict=True))

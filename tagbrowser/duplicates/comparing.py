@@ -1,7 +1,8 @@
 """Comparing the photos that have not been, and measuring how sharp those in bursts are. The catalogue keeps both."""
 
 import io
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
@@ -14,10 +15,11 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.clustering.bursts import Bursts
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.duplicates import candidates, correlation
-from tagbrowser.duplicates.groups import are_distinct
+from tagbrowser.duplicates import candidates, judging, keeping
+from tagbrowser.duplicates.groups import are_distinct, size
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing import analysis
+from tagbrowser.media import names
 from tagbrowser.progress import Job
 from tagbrowser.records import Photo
 from tagbrowser.vision.runtime import workers
@@ -45,22 +47,34 @@ def compare_new(database: Database, store: Thumbnails, snapshot: Snapshot, job: 
     with database.read() as connection:
         new = np.setdiff1d(np.flatnonzero(snapshot.features.present), table.rows(copies.compared(connection, model)))
         shots = copies.shots(connection) if len(new) else {}
+        twins = copies.pictures(connection) if len(new) else {}
     if not len(new):
         return
-    pairs = candidates.pairs(
-        snapshot.features, new, np.array([shots.get(id_) for id_ in table.ids.tolist()], float), job
-    )
+    with database.write(durable=False) as connection:
+        copies.forget_outdated(connection)
+    ids = table.ids.tolist()
+    shot, picture = np.array([shots.get(id_) for id_ in ids], float), np.array([twins.get(id_, id_) for id_ in ids])
     partners: dict[int, list[int]] = {id_: [] for id_ in table.ids[new].tolist()}
-    for one, other in table.ids[pairs].tolist():
+    for one, other in table.ids[candidates.pairs(snapshot.features, new, shot, picture, job)].tolist():
         partners[one if one in partners else other].append(other if one in partners else one)
+    judged: dict[tuple[str, str], float] = {}
+
+    def thumbnail(photo: Photo) -> Image.Image:
+        return Image.open(io.BytesIO(analysis.thumbnail(database, store, photo)))
 
     def likeness(one: Photo, other: Photo) -> float | None:
-        if one.fingerprint == other.fingerprint or are_distinct(one, other, shots):
+        if are_distinct(one, other, shots):
             return 0
         with suppress(MediaError):
-            return correlation.likeness(
-                *(Image.open(io.BytesIO(analysis.thumbnail(database, store, each))) for each in (one, other))
-            )
+            if (key := (one.fingerprint, other.fingerprint)) not in judged:
+                job.check()
+                judged[key] = judging.likeness(
+                    (thumbnail(one), thumbnail(other)),
+                    lambda side: (analysis.picture(database, one, side), analysis.picture(database, other, side)),
+                    are_screens=all(map(_is_screenshot, (one, other))),
+                    may_be_frames=_may_be_frames(one, other, shots),
+                )
+            return judged[key]
         return None
 
     with ThreadPoolExecutor(workers(), thread_name_prefix="comparing") as pool:
@@ -69,9 +83,21 @@ def compare_new(database: Database, store: Thumbnails, snapshot: Snapshot, job: 
             asked = [(known[a], known[b]) for a in some for b in partners[a] if a in known and b in known]
             scores = list(zip(asked, pool.map(lambda pair: likeness(*pair), asked), strict=True))
             unread = {pair[0].id for pair, score in scores if score is None}
-            found = [(a.id, b.id, score) for (a, b), score in scores if score and score >= correlation.SAME]
+            found = [(a.id, b.id, score) for (a, b), score in scores if score]
             with database.write(durable=False) as connection:
                 copies.record(connection, model, [id_ for id_ in some if id_ not in unread], found)
+
+
+def _is_screenshot(photo: Photo) -> bool:
+    return not photo.facts.camera and names.is_screenshot(os.path.basename(photo.path))
+
+
+def _may_be_frames(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
+    """Both are as the camera might have left them, so what only one shows is no watermark."""
+    if one.id not in shots or other.id not in shots or size(one) != size(other):
+        return False
+    shorter, longer = sorted((names.stem(os.path.basename(each.path)) for each in (one, other)), key=len)
+    return shorter not in longer and not any(keeping.is_derived(each) for each in (one, other))
 
 
 def sharpness(picture: Image.Image, faces: Sequence[Sequence[float]]) -> float:

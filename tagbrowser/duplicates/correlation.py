@@ -3,6 +3,7 @@
 Detail is what grading, a change to grey and compression leave alone, and what a second exposure does not repeat.
 """
 
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -13,6 +14,16 @@ _COARSE, _FINE = 40, 96  # pixels a side
 _WORTH_REFINING = 0.4
 _SHARES = 0.95 ** np.arange(14)  # of the largest crop of that shape, down to a half
 Area = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Match:
+    """How two pictures fit best."""
+
+    likeness: float  # from SAME up, they show one scene from one spot
+    turn: Image.Transpose | None = None  # of the whole one
+    area: tuple[float, ...] = (0, 0, 1, 1)  # of the whole one, that the other shows: its edges, in fractions
+    is_other_whole: bool = True
 
 
 def _detail(picture: Image.Image, size: tuple[int, int], area: Area | None = None) -> np.ndarray:
@@ -58,7 +69,7 @@ def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
     return best
 
 
-def _refined(whole: Image.Image, part: Image.Image, area: Area) -> float:
+def _refined(whole: Image.Image, part: Image.Image, area: Area) -> tuple[float, np.ndarray]:
     """Move each edge of the crop for as long as that helps, in ever smaller steps."""
     size = _fitted(part.size, _FINE)
     template, edges = _detail(part, size), np.array(area)
@@ -68,18 +79,28 @@ def _refined(whole: Image.Image, part: Image.Image, area: Area) -> float:
             moved = np.clip(edges + sign * step * (np.arange(4) == edge), 0, whole.size * 2)
             if best < SAME + 0.1 and (score := _correlation(template, _detail(whole, size, tuple(moved)))) > best:
                 best, edges = score, moved
-    return best
+    return best, edges
 
 
-def likeness(one: Image.Image, other: Image.Image) -> float:
-    """Of two thumbnails; from SAME up, they are one exposure."""
+def match(one: Image.Image, other: Image.Image) -> Match:
+    """Of two thumbnails."""
     one, other = (picture.convert("L").convert("F") for picture in (one, other))
     square = (_FINE, _FINE)
-    first, second = _detail(one, square), _detail(other, square)
-    turned = max(_correlation(first, np.rot90(side, turns)) for side in (second, second[::-1]) for turns in range(4))
-    if turned >= SAME:
+    first, second = _detail(one, square), Image.fromarray(_detail(other, square))
+    turned = max(
+        (Match(_correlation(first, np.asarray(turned_by(second, turn))), turn) for turn in (None, *Image.Transpose)),
+        key=lambda each: each.likeness,
+    )
+    if turned.likeness >= SAME:
         return turned
     small = [picture.reduce(max(max(picture.size) // (2 * _FINE), 1)) for picture in (one, other)]
     crops = [(*_best_crop(whole, part), whole, part) for whole, part in (small, small[::-1])]
     score, area, whole, part = max(crops, key=lambda each: each[0])
-    return max(turned, _refined(whole, part, area) if score >= _WORTH_REFINING else 0)
+    if score < _WORTH_REFINING:
+        return turned
+    score, edges = _refined(whole, part, area)
+    return Match(score, None, tuple((edges / (whole.size * 2)).tolist()), is_other_whole=whole is small[1])
+
+
+def turned_by(picture: Image.Image, turn: Image.Transpose | None) -> Image.Image:
+    return picture if turn is None else picture.transpose(turn)

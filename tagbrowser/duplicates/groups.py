@@ -1,18 +1,18 @@
-"""From pairs of copies to groups, and which of each to keep."""
+"""From pairs of copies to groups."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping
+from functools import cache
 from itertools import product
 
 from tagbrowser.catalog import copies, photos
 from tagbrowser.catalog.database import Database
-from tagbrowser.core import culling
-from tagbrowser.media import names
+from tagbrowser.duplicates import keeping
+from tagbrowser.media import names, places
 from tagbrowser.records import Duplicates, Photo
 
-_NUMBERED = re.compile(r"(\D*)(\d{3,})")
+_COUNTER = re.compile(r"(\d{3,})")
 
 
 def are_distinct(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
@@ -21,45 +21,60 @@ def are_distinct(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
         return True
     if one.id not in shots or other.id not in shots or one.fingerprint == other.fingerprint:
         return False
-    first, second = (_NUMBERED.fullmatch(names.stem(os.path.basename(each.path))) for each in (one, other))
-    is_next = bool(first and second and first[1] == second[1] and 0 < abs(int(first[2]) - int(second[2])) < 100)
-    is_as_shot = (one.facts.width, one.facts.height) == (other.facts.width, other.facts.height)
-    return shots[one.id] != shots[other.id] or one.facts.exposure != other.facts.exposure or (is_next and is_as_shot)
+    fractions = {one.facts.subsecond, other.facts.subsecond} - {None}
+    exposures = zip(*(vars(each.facts.exposure).values() for each in (one, other)), strict=True)
+    return (
+        shots[one.id] != shots[other.id]
+        or len(fractions) > 1
+        or any(a and b and abs(a / b - 1) > 0.05 for a, b in exposures)  # programs round them, or drop some
+        or (size(one) == size(other) and _are_numbered_in_turn(one, other))
+    )
 
 
-def _merit(photo: Photo) -> tuple[object, ...]:
-    """The owner's flag comes first. An edit loses the camera's record, pixels or bytes."""
-    facts, size = photo.facts, 0
-    with suppress(OSError):
-        size = os.path.getsize(photo.path)
-    wanted = {"pick": 1, "reject": -1}.get(culling.flag(facts.fields), 0)
-    return wanted, len(photo.files), bool(facts.camera), (facts.width or 0) * (facts.height or 0), size
+def size(photo: Photo) -> tuple[int, int]:
+    return photo.facts.width or 0, photo.facts.height or 0
 
 
-def _best_first(members: Sequence[Photo]) -> list[Photo]:
-    by_owner = sorted(members, key=lambda photo: (-len(photo.keywords), len(os.path.basename(photo.path)), photo.id))
-    is_identical = len({photo.fingerprint for photo in members}) == 1
-    return sorted(by_owner, key=lambda photo: _merit(photo)[: 3 if is_identical else None], reverse=True)
+def _are_numbered_in_turn(one: Photo, other: Photo) -> bool:
+    first, second = (_COUNTER.split(names.stem(os.path.basename(each.path))) for each in (one, other))
+    steps = (abs(int(a) - int(b)) for a, b in zip(first[1::2], second[1::2], strict=True))
+    return first[::2] == second[::2] and any(0 < step < 100 for step in steps)
 
 
-def copy_groups(database: Database) -> list[Duplicates]:
-    """The likest pairs are joined first. A copy without metadata resembles all of a burst, and must not unite it."""
+def copy_groups(database: Database, reaching: Collection[int] | None = None) -> list[Duplicates]:
+    """The likest pairs are joined first.
+
+    A small copy without metadata resembles all of a burst, or every page of one layout, and must not unite them.
+    """
     with database.read() as connection:
-        pairs = copies.pairs(connection)
+        pairs, unlike = copies.pairs(connection), copies.told_apart(connection)
         known = {photo.id: photo for photo in photos.fetch(connection, {id_ for pair in pairs for id_ in pair})}
         shots = copies.shots(connection, known)
-    group = {id_: [photo] for id_, photo in known.items()}
-    for one, other in pairs:
-        large, small = sorted((group[one], group[other]), key=len, reverse=True)
-        kinds = ({photo.fingerprint: photo for photo in some}.values() for some in (large, small))
-        is_identical = known[one].fingerprint == known[other].fingerprint
-        if large is not small and (is_identical or not any(are_distinct(a, b, shots) for a, b in product(*kinds))):
-            large += small
-            group.update(dict.fromkeys((photo.id for photo in small), large))
-    found = [
-        _best_first(members) for id_, members in sorted(group.items()) if len(members) > 1 and members[0].id == id_
-    ]
-    return [
-        Duplicates("identical" if len({p.fingerprint for p in members}) == 1 else "copy", tuple(p.id for p in members))
-        for members in found
-    ]
+    apart = {frozenset((known[a].fingerprint, known[b].fingerprint)) for a, b in unlike if a in known and b in known}
+    group = {id_: _Group(photo, shots) for id_, photo in known.items()}
+    has_source: set[str] = set()
+
+    def conflict(a: Photo, b: Photo) -> bool:
+        return are_distinct(a, b, shots) or frozenset((a.fingerprint, b.fingerprint)) in apart
+
+    for pair in pairs:
+        small, large = sorted((group[id_] for id_ in pair), key=lambda each: len(each.members))
+        lesser, greater = sorted((known[id_] for id_ in pair), key=keeping.pixels)
+        is_reduced = keeping.pixels(lesser) < keeping.pixels(greater)
+        if large is small or (is_reduced and lesser.fingerprint in has_source):
+            continue
+        kinds = product(large.kinds.values(), small.kinds.values())
+        if lesser.fingerprint == greater.fingerprint or not any(conflict(a, b) for a, b in kinds):
+            large.members += small.members
+            large.kinds |= small.kinds
+            group.update(dict.fromkeys((photo.id for photo in small.members), large))
+            has_source |= {lesser.fingerprint} if is_reduced else set()
+    found = (each.members for each in dict.fromkeys(group[id_] for id_ in sorted(group)) if len(each.members) > 1)
+    drive = cache(places.drive)
+    return [keeping.ranked(some, drive) for some in found if reaching is None or any(p.id in reaching for p in some)]
+
+
+class _Group:
+    def __init__(self, photo: Photo, shots: Mapping[int, float]) -> None:
+        self.members = [photo]
+        self.kinds = {(photo.fingerprint, shots.get(photo.id)): photo}  # identical ones are checked once

@@ -1,8 +1,9 @@
 """Bursts as stacks, each under its cover."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,30 +12,46 @@ from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.records import Results, Stack
 
 
-def best_first(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[float, bool]]) -> list[list[int]]:
-    """The ids of each burst. The owner's flags and stars decide, and otherwise sharpness does."""
+class Burst(NamedTuple):
+    best_first: list[int]
+    as_taken: list[int]
+
+    def under_cover(self, keep: Callable[[int], bool]) -> tuple[int, ...]:
+        """The best of those to `keep`, and then the rest in the order taken."""
+        cover = list(islice(filter(keep, self.best_first), 1))
+        return (*cover, *(id_ for id_ in self.as_taken if keep(id_) and id_ not in cover))
+
+
+def ranked(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[float, bool]]) -> list[Burst]:
+    """The owner's flags and stars decide which is best, and otherwise sharpness does."""
     rows = np.flatnonzero(bursts.first >= 0)
+    rows = rows[photos.in_time(rows)]
+    rows = rows[np.argsort(bursts.first[rows], kind="stable")]
     flags = np.array([{"pick": 1, "reject": -1}.get(photos.flags.get(row, ""), 0) for row in rows.tolist()])
     sharp = np.array([sharpness.get(id_, (0,))[0] for id_ in photos.ids[rows].tolist()])
     stars = photos.rating[rows]
-    rows = rows[np.lexsort((-sharp, -stars, -np.where(stars < 0, -1, flags), bursts.first[rows]))]
+    best = photos.ids[rows[np.lexsort((-sharp, -stars, -np.where(stars < 0, -1, flags), bursts.first[rows]))]].tolist()
     ids, starts = photos.ids[rows].tolist(), np.flatnonzero(np.diff(bursts.first[rows], prepend=-1)).tolist()
-    return [ids[start:stop] for start, stop in zip(starts, [*starts[1:], len(ids)], strict=False)]
+    return [Burst(best[start:stop], ids[start:stop]) for start, stop in pairwise([*starts, len(ids)])]
 
 
-def stacked(results: Results, bursts: Sequence[Sequence[int]], opened: Collection[int] = ()) -> Results:
-    """Each burst lies where its first member did. Only its best is shown, unless it has one of `opened`."""
+def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] = ()) -> Results:
+    """Each burst lies where its first member did. Only its best is shown.
+
+    One that has any of `opened` is shown whole, in the order taken.
+    """
     results = results.whole or results
-    among = np.flatnonzero(np.isin(results.ids, list(chain.from_iterable(bursts))))
+    among = np.flatnonzero(np.isin(results.ids, list(chain.from_iterable(each.as_taken for each in bursts))))
     position, wanted = dict(zip(results.ids[among].tolist(), among.tolist(), strict=True)), set(opened)
-    place, stacks = np.arange(len(results.ids)), dict[int, Stack]()
-    for ids in (tuple(id_ for id_ in burst if id_ in position) for burst in bursts):
-        if len(ids) > 1:
+    place, frame, stacks = np.arange(len(results.ids)), np.zeros(len(results.ids), int), dict[int, Stack]()
+    for burst in bursts:
+        if len(ids := burst.under_cover(position.__contains__)) > 1:
             stack, first = Stack(ids, not wanted.isdisjoint(ids)), min(map(position.__getitem__, ids))
-            for id_ in ids:
+            for number, id_ in enumerate(filter(position.__contains__, burst.as_taken)):
+                frame[position[id_]] = number
                 place[position[id_]] = first if stack.is_open or id_ == ids[0] else -1
             stacks |= dict.fromkeys(ids if stack.is_open else ids[:1], stack)
-    shown = np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]
+    shown = np.lexsort((frame, place))[np.count_nonzero(place < 0) :]
     bounds = np.searchsorted(place[shown], [(each.start, each.stop) for each in results.sections]).tolist()
     return replace(
         results,

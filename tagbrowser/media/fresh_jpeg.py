@@ -13,6 +13,7 @@ from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg, resources
+from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.metadata import iptc, update, xmp, xmp_edit, xmp_fields
 from tagbrowser.records import Facts
 
@@ -20,6 +21,14 @@ _QUALITY, _DPI = 92, 300
 _LONGEST_SIDE = 65_500
 _IPTC_VERSION = b"\x1c\x02\x00\x00\x02\x00\x04"
 Tag, GPS = ExifTags.Base, ExifTags.GPS
+_SOFTWARE = "tagbrowser"
+_LAYOUT = {
+    Tag.XResolution: IFDRational(_DPI),
+    Tag.YResolution: IFDRational(_DPI),
+    Tag.ResolutionUnit: 2,
+    Tag.YCbCrPositioning: 1,
+}
+_DIRECTORIES = (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo)
 
 
 def encoded(picture: Image.Image, words: Sequence[str], values: Values, camera: Facts) -> bytes:
@@ -37,6 +46,17 @@ def encoded(picture: Image.Image, words: Sequence[str], values: Values, camera: 
     data = out.getvalue()
     at = next(each.stop for each in jpeg.segments(Span.of(data)) if each.is_a(jpeg.EXIF))
     return data[:at] + extra + data[at:]
+
+
+def is_ours(exif: Exif) -> bool:
+    """Whether this is the EXIF of such a JPEG. Those of version 0.1.0 do not name us, but have just these tags."""
+    tags, details = exif.main.entries.keys(), exif.details
+    is_unsigned = {*_LAYOUT} <= tags <= {*_LAYOUT, Tag.Model, Tag.Artist, Tag.Copyright, *_DIRECTORIES}
+    return exif.main.text(Tag.Software) == _SOFTWARE or (
+        is_unsigned
+        and (details.text(Tag.ExifVersion), exif.main.number(Tag.XResolution)) == ("0232", _DPI)
+        and Tag.ComponentsConfiguration not in details.entries
+    )
 
 
 @cache
@@ -69,10 +89,8 @@ def _exif(values: Values, camera: Facts, size: tuple[int, int]) -> Image.Exif:
         Tag.LensModel: text(camera.lens),
     }
     main: dict[int, Any] = {
-        Tag.XResolution: IFDRational(_DPI),
-        Tag.YResolution: IFDRational(_DPI),
-        Tag.ResolutionUnit: 2,  # inches
-        Tag.YCbCrPositioning: 1,
+        **_LAYOUT,
+        Tag.Software: _SOFTWARE,
         Tag.Model: text(camera.camera),
         Tag.Artist: text(values.get("creator")),
         Tag.Copyright: text(values.get("copyright")),

@@ -19,6 +19,9 @@ VIDEOS = frozenset({"3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "m
 # Pixel phones name the halves of a pair PXL_….RAW-01.COVER.jpg and PXL_….RAW-02.ORIGINAL.dng.
 _PIXEL = re.compile(r"pxl_\d{8}_\d{9}(?=(?:\.[\w-]+)+$)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?)(\(\d+\))?")
+_SCREENSHOT = re.compile(
+    r"screen ?(shot|cap)|bildschirm|capture d|captura de|schermafbeelding|スクリーン|截", re.IGNORECASE
+)
 _TAKEOUT_LENGTH = 46  # before the number and ".json"
 
 
@@ -49,6 +52,11 @@ def takeout_names(name: str) -> list[str]:
 
 def is_raw(name: str) -> bool:
     return extension(name) in RAW
+
+
+def is_screenshot(name: str) -> bool:
+    """If the file names no camera."""
+    return extension(name) == "png" or bool(_SCREENSHOT.search(name))
 
 
 def folded(name: str) -> str:

@@ -90,6 +90,12 @@ def is_volume(folder: str) -> bool:
     return os.path.ismount(folder) or os.path.islink(folder)
 
 
+def drive(folder: str) -> str:
+    """Where the drive that really holds this folder is mounted."""
+    real = Path(os.path.realpath(folder))
+    return str(next((each for each in (real, *real.parents) if os.path.ismount(each)), real.anchor))
+
+
 def is_gone(path: str) -> bool:
     """Known not to exist, which is more than being unreadable."""
     try:

@@ -9,7 +9,8 @@ from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.clustering.bursts import Bursts, bursts
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.turns import turn
-from tagbrowser.duplicates import comparing, groups, stacks
+from tagbrowser.duplicates import comparing, groups
+from tagbrowser.duplicates.stacks import Burst, ranked
 from tagbrowser.progress import Job
 from tagbrowser.records import Duplicates
 
@@ -28,15 +29,17 @@ class Comparer:
             comparing.measure_bursts(self._database, snapshot, self._bursts(snapshot), job)
             comparing.compare_new(self._database, self._thumbnails, snapshot, job)
 
-    def stacks(self, snapshot: Snapshot) -> list[list[int]]:
+    def stacks(self, snapshot: Snapshot) -> list[Burst]:
         with self._database.read() as connection:
             sharpness = copies.sharpness(connection)
-        return stacks.best_first(snapshot.photos, self._bursts(snapshot), sharpness)
+        return ranked(snapshot.photos, self._bursts(snapshot), sharpness)
 
     def groups(self, snapshot: Snapshot | None, reaching: Collection[int]) -> list[Duplicates]:
         """Bursts too, with a snapshot. A copy has its original's time, but is no exposure of its own."""
-        found = groups.copy_groups(self._database)
+        found = groups.copy_groups(self._database, None if snapshot else reaching)
         lesser = {id_ for group in found for id_ in group.ids[1:]}
-        series = (tuple(id_ for id_ in ids if id_ not in lesser) for ids in (self.stacks(snapshot) if snapshot else ()))
+        series = (
+            each.under_cover(lambda id_: id_ not in lesser) for each in (self.stacks(snapshot) if snapshot else ())
+        )
         found += [Duplicates("burst", ids) for ids in series if len(ids) > 1]
         return [group for group in found if any(id_ in reaching for id_ in group.ids)]

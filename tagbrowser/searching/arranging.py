@@ -31,19 +31,29 @@ def _name_order(names: Sequence[str]) -> list[int]:
 
 
 def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
-    """Positions in `rows`; ties keep their order. `best` leaves them all as they are. Undated photos come last."""
+    """Positions in `rows`. `best` leaves them as they are. Equal marks go by time, and undated photos come last."""
     if order == "name":
         return np.array(_name_order([photos.names[row] for row in rows.tolist()]), dtype=np.int64)
     if order == "rating":
-        return np.argsort(-photos.rating[rows].astype(np.int64), kind="stable")
+        return _then_in_time(photos, rows, -photos.rating.astype(np.int64))
     if order in ("label", "flag"):
         marks, known = (photos.labels, culling.LABELS) if order == "label" else (photos.flags, ("pick", "", "reject"))
         rank = np.full(len(photos), len(known) + 1 if order == "label" else 1)
         rank[list(marks)] = [known.index(mark) if mark in known else len(known) for mark in marks.values()]
-        return np.argsort(np.where((photos.rating < 0) & (order == "flag"), 2, rank)[rows], kind="stable")
+        return _then_in_time(photos, rows, np.where((photos.rating < 0) & (order == "flag"), 2, rank))
     if order == "best":
         return np.arange(len(rows))
-    return np.argsort(photos.taken[rows] * (-1 if order == "newest" else 1), kind="stable")
+    found = photos.in_time(rows)
+    if order == "newest":  # those with only a date have no order to turn round
+        turned = np.flatnonzero(photos.has_clock[rows[found]])
+        found[turned] = found[turned[::-1]]
+        return found[np.argsort(-photos.taken[rows[found]], kind="stable")]
+    return found
+
+
+def _then_in_time(photos: PhotoTable, rows: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    found = photos.in_time(rows)
+    return found[np.argsort(ranks[rows[found]], kind="stable")]
 
 
 def by_day(photos: PhotoTable, rows: np.ndarray, newest_first: bool) -> Groups:

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagbrowser.core import gazetteer, moments
 from tagbrowser.core.snapshot import PhotoTable, Snapshot
+from tagbrowser.media.names import is_screenshot
 from tagbrowser.records import Estimate, Position, Range
 
 _BETWEEN_SECONDS = 2 * 3600  # to the photos before and after
@@ -21,9 +22,6 @@ _WALKING = 4 / 3600  # km a second
 _FIX_KM = 0.05
 _FURTHEST_NUMBER = 200
 _LONGEST_SECONDS = 366 * 86_400
-_SCREENSHOT = re.compile(
-    r"screen ?(shot|cap)|bildschirm|capture d|captura de|schermafbeelding|スクリーン|截", re.IGNORECASE
-)
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 
 
@@ -87,7 +85,7 @@ class Whereabouts:
 
     def _is_screenshot(self, row: int) -> bool:
         name = self.photos.names[row]
-        return not self.photos.camera.codes[row] and (name.lower().endswith(".png") or bool(_SCREENSHOT.search(name)))
+        return not self.photos.camera.codes[row] and is_screenshot(name)
 
     @cached_property
     def dates(self) -> dict[int, Dating]:

@@ -41,8 +41,8 @@ def groups(library, folder):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_is_alike_and_another_picture_is_not(edit):
-    assert correlation.likeness(pictures.scene(1), EDITS[edit](pictures.scene(1))) >= correlation.SAME
-    assert correlation.likeness(pictures.scene(2), EDITS[edit](pictures.scene(1))) < 0.5
+    assert correlation.match(pictures.scene(1), EDITS[edit](pictures.scene(1))).likeness >= correlation.SAME
+    assert correlation.match(pictures.scene(2), EDITS[edit](pictures.scene(1))).likeness < 0.5
 
 
 def test_identical_files_and_edits_share_a_group_and_the_original_is_kept(library, folder):
@@ -77,8 +77,8 @@ def test_a_new_shoot_is_compared_without_redoing_the_rest(library, folder, monke
         pictures.written(folder / f"{seed}.jpg", pictures.scene(seed))
         pictures.written(folder / f"{seed} small.jpg", pictures.scene(seed).reduce(2))
     assert len(groups(library, folder)) == 4
-    sizes, likeness = [], correlation.likeness
-    monkeypatch.setattr(correlation, "likeness", lambda a, b: sizes.append({a.size, b.size}) or likeness(a, b))
+    sizes, match = [], correlation.match
+    monkeypatch.setattr(correlation, "match", lambda a, b: sizes.append({a.size, b.size}) or match(a, b))
     pictures.written(folder / "new" / "late.jpg", pictures.scene(0).resize((200, 150)))
     assert ("copy", ["0.jpg", "late.jpg", "0 small.jpg"]) in groups(library, folder)
     assert sizes and all((200, 150) in pair for pair in sizes)

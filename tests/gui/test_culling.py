@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 from datetime import datetime, timedelta
@@ -191,3 +192,17 @@ def test_one_click_accepts_an_estimate_for_a_photo_or_a_selection(launch, librar
     assert chips.chips[0].text == "2 positions"
     user.click(chips.viewport(), chips.visualItemRect(chips.item(0)).center())
     assert len(values(user, "position")) == 4
+
+
+def test_duplicates_show_their_files_and_a_link_is_not_rejected(launch, library, folder):
+    real = pictures.written(folder / "real.jpg", pictures.scene(1))
+    os.link(real, folder / "real again.jpg")
+    pictures.written(folder / "small.jpg", pictures.scene(1).reduce(2))
+    user = launch(library, folder)
+    user.press("Ctrl+9")
+    user.click_photo("real.jpg")
+    assert (
+        f"Keep: {folder}. 320 × 240 · {real.stat().st_size / 1000:.0f} kB. On the drive" in user.grid.accessibleName()
+    )
+    user.press("Shift+K")
+    assert marks(user) == {"small.jpg": "rejected"}

@@ -132,6 +132,7 @@ class Album:
             lens=labels([""] * count),
             rating=np.zeros(count, np.int8),
             aspect=np.ones(count),
+            subsecond=np.zeros(count, np.float32),
             texts={},
             place=labels([""] * count),
         )

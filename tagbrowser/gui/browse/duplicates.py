@@ -12,7 +12,7 @@ from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
-from tagbrowser.records import Duplicates, Results, Section
+from tagbrowser.records import Duplicates, Results, Scope, Section
 
 _KINDS = {"identical": "Identical pictures", "copy": "Edited copies"}
 
@@ -55,9 +55,9 @@ class DuplicatesBar(QFrame):
     def _mark_first(self) -> None:
         self._session.lanes["counts"].cancel(self)
         results = self._grid.results
-        self._grid.keepers = (
-            frozenset(results.ids[[s.start for s in results.sections]].tolist()) if self.is_on else None
-        )
+        firsts = frozenset(results.ids[[s.start for s in results.sections]].tolist()) if self.is_on else None
+        self._grid.show_copies(firsts, self._grid.copy_files if self.is_on else {})
+        self._choose_again()
 
     def _choose_again(self) -> None:
         """A flag changes which is kept. The photos stay where they are."""
@@ -68,8 +68,8 @@ class DuplicatesBar(QFrame):
             return session.library.duplicates(scope, bursts=False)
 
         def done(groups: list[Duplicates]) -> None:
-            self._grid.keepers = frozenset(group.ids[0] for group in groups)
-            self._grid.viewport().update()
+            files = {id_: file for group in groups for id_, file in zip(group.ids, group.files, strict=True)}
+            self._grid.show_copies(frozenset(group.ids[0] for group in groups), files)
 
         if self.is_on:
             session.lanes["counts"].submit(work, done, key=self)
@@ -86,19 +86,29 @@ class DuplicatesBar(QFrame):
         for button in self.buttons:
             button.setEnabled(chosen > 0)
 
-    def _keeper_first(self, chosen: list[set[int]]) -> list[list[int]]:
-        """As the catalogue has it now, since a flag may have been set a moment ago."""
-        rank = {id_: at for each in self._session.library.duplicates(bursts=False) for at, id_ in enumerate(each.ids)}
-        return [ids for group in chosen if (ids := sorted(group & rank.keys(), key=rank.__getitem__))]
+    def _keeper_first(self, chosen: list[set[int]], links: bool = True) -> list[list[int]]:
+        """As the catalogue has it now, since a flag may have been set a moment ago. Only photos that were shown."""
+        shown = set[int]().union(*chosen)
+        groups = self._session.library.duplicates(Scope(ids=tuple(shown)), bursts=False)
+        members = (
+            [
+                id_
+                for id_, file in zip(each.ids, each.files, strict=True)
+                if id_ in shown and (links or not file.is_link)
+            ]
+            for each in groups
+        )
+        return [ids for ids in members if ids]
 
     def gather(self) -> None:
         chosen = self._chosen()
         self._session.edit(lambda: self._session.library.gather(self._keeper_first(chosen)))
 
     def reject(self) -> None:
+        """Not links: a flag that is saved into one would land in the file to keep."""
         chosen, library = self._chosen(), self._session.library
         self._session.edit(
             lambda: library.set_fields(
-                [id_ for ids in self._keeper_first(chosen) for id_ in ids[1:]], {"flag": "reject"}
+                [id_ for ids in self._keeper_first(chosen, links=False) for id_ in ids[1:]], {"flag": "reject"}
             )
         )

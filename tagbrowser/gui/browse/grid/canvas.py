@@ -15,7 +15,7 @@ from tagbrowser.gui.browse.grid.geometry import Geometry
 from tagbrowser.gui.browse.grid.spoken import SpokenTiles
 from tagbrowser.gui.jobs.images import Images
 from tagbrowser.gui.widgets import drawing, theme
-from tagbrowser.records import Results, Section
+from tagbrowser.records import CopyFile, Results, Section
 
 DEFAULT_TILE = 180
 _MOST_LINES = 8
@@ -55,6 +55,7 @@ class GridCanvas(QAbstractScrollArea):
         self.left_out: set[int] = set()  # of a review: neither accepted nor struck out
         self.scores: Mapping[int, float] = {}
         self.keepers: frozenset[int] | None = None  # a set while copies are shown
+        self.copy_files: Mapping[int, CopyFile] = {}
         self._highlighted: frozenset[int] = frozenset()
         self.verdicts: Mapping[int, Sequence[Marks]] = {}
         self._has_facts, self._verdict_lines = True, 0
@@ -68,7 +69,14 @@ class GridCanvas(QAbstractScrollArea):
 
     @property
     def caption(self) -> int:
-        return tiles.caption_height(self.font(), self._verdict_lines)
+        return tiles.caption_height(self.font(), self._verdict_lines, has_copies=self.keepers is not None)
+
+    def show_copies(self, keepers: frozenset[int] | None, files: Mapping[int, CopyFile]) -> None:
+        """None for photos that are not groups of copies."""
+        caption, self.keepers, self.copy_files = self.caption, keepers, files
+        if caption != self.caption:
+            self._lay_out(self._anchor())
+        self.viewport().update()
 
     def show_verdicts(self, verdicts: Mapping[int, Sequence[Marks]]) -> None:
         """By photo, those of one or two methods."""
@@ -158,6 +166,7 @@ class GridCanvas(QAbstractScrollArea):
             verdicts=self.verdicts.get(photo, ()),
             stack=self.results.stacks.get(photo),
             is_keeper=None if self.keepers is None else photo in self.keepers,
+            file=self.copy_files.get(photo, CopyFile()),
         )
 
     def release(self) -> None:

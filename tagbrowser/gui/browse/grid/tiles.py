@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap
@@ -12,7 +12,7 @@ from tagbrowser.evaluation.verdicts import Marks
 from tagbrowser.gui.browse.grid import verdicts
 from tagbrowser.gui.widgets import drawing, icons, marks, wording
 from tagbrowser.gui.widgets.theme import Colours
-from tagbrowser.records import Estimate, Photo, Section, Stack
+from tagbrowser.records import CopyFile, Estimate, Photo, Section, Stack
 
 ADD_TO_ALL = "Add keyword to all"
 LEFT_OUT = "Left out as unlikely"
@@ -37,6 +37,7 @@ class Tile:
     score: float | None = None
     stack: Stack | None = None
     is_keeper: bool | None = None  # among copies
+    file: CopyFile = field(default_factory=CopyFile)
     verdicts: Sequence[Marks] = ()  # of one or two methods, while a run is open
     is_in_target: bool = False  # the collection that one key fills
 
@@ -47,9 +48,9 @@ def small_font(font: QFont) -> QFont:
     return small
 
 
-def caption_height(font: QFont, verdict_lines: int = 0) -> int:
+def caption_height(font: QFont, verdict_lines: int = 0, has_copies: bool = False) -> int:
     line = QFontMetrics(small_font(font)).height()
-    return max(2 * (line + 4), verdict_lines * (line + 1)) + 4
+    return max((3 if has_copies else 2) * (line + 4), verdict_lines * (line + 1)) + 4
 
 
 def picture_box(cell: QRect, caption: int) -> QRect:
@@ -79,6 +80,12 @@ def stack_words(photo: int, stack: Stack | None) -> str:
     return f"{'The best of' if photo == stack.ids[0] else 'One of'} a burst of {len(stack.ids)}"
 
 
+def _about_copy(tile: Tile, photo: Photo) -> list[str]:
+    role = "Keep" if tile.is_keeper else "Another name for the same file" if tile.file.is_link else "A copy"
+    drive = f"On the drive {tile.file.drive}" if tile.file.drive else ""
+    return [f"{role}: {os.path.dirname(photo.path)}", formatting.sizes(photo.facts, tile.file.size), drive]
+
+
 def describe(tile: Tile) -> list[str]:
     """For tooltips and screen readers."""
     photo = tile.photo
@@ -89,7 +96,7 @@ def describe(tile: Tile) -> list[str]:
     names = [keywords.leaf(keyword) for keyword in tile.words]
     lines = [
         " + ".join(map(os.path.basename, photo.files)),
-        "" if tile.is_keeper is None else f"{'Keep' if tile.is_keeper else 'A copy'}: {os.path.dirname(photo.path)}",
+        *(() if tile.is_keeper is None else _about_copy(tile, photo)),
         formatting.marks(photo.facts.fields),
         stack_words(photo.id, tile.stack),
         *verdicts.spoken(tile.verdicts),
@@ -182,14 +189,15 @@ def _paint_stack(painter: QPainter, box: QRect, stack: Stack, colours: Colours) 
 def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
     """Nothing that is estimated lies on the picture."""
     guesses = [keywords.leaf(keyword) for keyword in guessed_keywords(photo, tile.estimate)]
-    second = marks.paint(painter, second, photo.facts.fields, colours)
     if tile.is_keeper is not None:
-        size = f"{photo.facts.width} × {photo.facts.height}"
-        drawing.text(
-            painter, first, "Keep · " * tile.is_keeper + size, colours.good if tile.is_keeper else colours.text
-        )
-        drawing.text(painter, second, os.sep.join(photo.path.split(os.sep)[-2:]), colours.dim)
+        name = ("Keep · " if tile.is_keeper else "Link · " * tile.file.is_link) + os.path.basename(photo.path)
+        third = second.translated(0, second.y() - first.y())
+        first = marks.paint(painter, first, photo.facts.fields, colours)
+        drawing.text(painter, first, name, colours.good if tile.is_keeper else colours.text)
+        drawing.text(painter, second, formatting.sizes(photo.facts, tile.file.size), colours.text)
+        drawing.text(painter, third, _whereabouts(painter.fontMetrics(), third.width(), photo, tile.file), colours.dim)
         return
+    second = marks.paint(painter, second, photo.facts.fields, colours)
     if (tile.by_estimate and tile.among_facts) or tile.score is not None:
         second = _paint_estimates(
             painter, second, ["match" if tile.score is None else wording.percent(tile.score)], colours
@@ -205,6 +213,15 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         _paint_estimates(painter, second, below, colours)
     else:
         drawing.text(painter, second, os.path.basename(photo.path), colours.dim)
+
+
+def _whereabouts(metrics: QFontMetrics, width: int, photo: Photo, file: CopyFile) -> str:
+    """The drive's name, and as much of the folder's end as fits."""
+    folder, drive = os.path.dirname(photo.path), file.drive or ""
+    name = os.path.basename(drive) or drive.rstrip(os.sep)  # none for the system's own
+    start = f"{name} › " if name else ""
+    rest = folder.removeprefix(drive).lstrip(os.sep) if name else folder
+    return start + metrics.elidedText(rest, Qt.TextElideMode.ElideLeft, width - metrics.horizontalAdvance(start))
 
 
 def _paint_estimates(painter: QPainter, line: QRect, guesses: list[str], colours: Colours) -> QRect:

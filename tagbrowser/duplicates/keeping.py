@@ -1,0 +1,90 @@
+"""Which of some copies to keep."""
+
+import os
+import re
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
+
+from tagbrowser.core import culling
+from tagbrowser.media import names, places, provenance
+from tagbrowser.records import CopyFile, Duplicates, Photo
+
+# As phones and editors mark an edit in its name, and as messengers name what they have compressed.
+_EDIT = re.compile(
+    r"(?<=^img_)e(?=\d)|~\d+$|[-_ ]+\(?(edit(ed|ado|ada)?|bearbeitet|modifi[ée]|modificat[oa]|bewerkt|redigerad"
+    r"|enhanced|upscaled|retouched|effects)(?![a-z]).*"
+)
+_MESSAGE = re.compile(r"img-\d{8}-wa\d|whatsapp image|(signal-|photo[-_])\d{4}-\d\d|(received|fb_img)_\d|mmexport\d")
+_ENLARGED = 4  # an edit has at most this many times its original's pixels
+
+
+def ranked(members: Sequence[Photo], drive: Callable[[str], str]) -> Duplicates:
+    """A link comes last whatever its flag: without its target it is nothing."""
+    is_identical = len({photo.fingerprint for photo in members}) == 1
+    sizes = {photo.id: _size(photo) for photo in members}
+    stems, most = {_stem(photo) for photo in members}, max(map(pixels, members))
+
+    def merit(photo: Photo) -> tuple[object, ...]:
+        is_there = photo.offline or sizes[photo.id] is not None
+        wanted = {"pick": 1, "reject": -1}.get(culling.flag(photo.facts.fields), 0)
+        picture = () if is_identical else (*_originality(photo, stems, most), sizes[photo.id] or 0)
+        owner = not os.path.islink(photo.path), len(photo.keywords), -len(os.path.basename(photo.path)), -photo.id
+        return is_there, wanted, len(photo.files), bool(photo.facts.camera), *picture, *owner
+
+    best = sorted(members, key=merit, reverse=True)
+    links = _links(best)
+    best.sort(key=lambda photo: photo.id in links)
+    files = (
+        CopyFile(sizes[p.id], drive(os.path.dirname(p.path)), p.id in links) if sizes[p.id] else CopyFile()
+        for p in best
+    )
+    return Duplicates("identical" if is_identical else "copy", tuple(photo.id for photo in best), tuple(files))
+
+
+def is_derived(photo: Photo, stems: Set[str] = frozenset()) -> bool:
+    """Whether it shows that it was made from another file, such as one with any of `stems`.
+
+    An editor's name counts only against a camera's file. Every scan has one, and a small copy of it may not.
+    """
+    made, stem = provenance.of(photo.path), _stem(photo)
+    unedited = _EDIT.sub("", stem)
+    is_edit = (made.is_edited or unedited != stem) if photo.facts.camera else (unedited != stem and unedited in stems)
+    return is_edit or made.is_delivered or bool(_MESSAGE.match(stem))
+
+
+def _originality(photo: Photo, stems: Set[str], most_pixels: int) -> tuple[int, ...]:
+    """Pixels and bytes say little by themselves: an edit often has more of either."""
+    made, stem = provenance.of(photo.path), _stem(photo)
+    return (
+        not is_derived(photo, stems) and pixels(photo) * _ENLARGED >= most_pixels,
+        pixels(photo),
+        not made.is_delivered,
+        made.has_maker_note,
+        not made.is_resaved,
+        not any(stem[:at] in stems for at in range(1, len(stem)) if not stem[at].isalnum()),
+        names.extension(photo.path) in names.HEIF,  # phones convert it to a larger JPEG for sharing
+    )
+
+
+def _links(best_first: Sequence[Photo]) -> frozenset[int]:
+    """Those that are only another name for a file in the group."""
+    seen, found = set[str | None](), set[int]()
+    for photo in sorted(best_first, key=lambda photo: os.path.islink(photo.path)):
+        if (inode := places.inode(photo.path)) and inode in seen:
+            found.add(photo.id)
+        seen.add(inode)
+    return frozenset(found)
+
+
+def _stem(photo: Photo) -> str:
+    return names.folded(names.stem(os.path.basename(photo.path)))
+
+
+def pixels(photo: Photo) -> int:
+    return (photo.facts.width or 0) * (photo.facts.height or 0)
+
+
+def _size(photo: Photo) -> int | None:
+    with suppress(OSError):
+        return os.path.getsize(photo.path)
+    return None
