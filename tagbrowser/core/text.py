@@ -7,15 +7,27 @@ from functools import cache
 from anyascii import anyascii
 
 _ACCENTS = re.compile("(?<![\u0400-\u052f])[\u0300-\u036f]+|(?<=\u0435)\u0308")  # й is a letter of its own, unlike ё
+# Marks that writers may leave out. Those of Indic scripts, Thai and Japanese make another letter, and stay.
+_OPTIONAL = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew points
+    "\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u08d3-\u08ff"  # Arabic vowels and hamza
+    "\u0640\u0711\u0730-\u074a"  # tatweel, and Syriac points
+    "\u00ad\u061c\u200e\u200f\ufe00-\ufe0f]+"  # soft hyphens, and marks of direction or of a glyph's variant
+    "|(?<=[аеиоуыэюяіє])\u0301|(?<=і\u0308)\u0301"  # Cyrillic stress
+)
+# Alef wasla, alef maksura, teh marbuta, and the Persian forms of yeh and kaf, as the letters that people type for them.
+_ARABIC_FORMS = {"\u0671": "\u0627", "\u0649": "\u064a", "\u0629": "\u0647", "\u06cc": "\u064a", "\u06a9": "\u0643"}
+_ARABIC_FORM = re.compile(f"[{''.join(_ARABIC_FORMS)}]")
 _LATIN_LETTER = re.compile("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af\u1e00-\u1eff]")
 _plain = cache(lambda letter: anyascii(letter).lower())
 
 
 def fold(text: str) -> str:
-    """Without case or accents, and with ł, ø, ı or æ as plain letters. Other scripts are not transliterated."""
+    """Without case, accents or optional marks, and with ł, ø, ı or æ as plain letters. Nothing is transliterated."""
     if text.isascii():
         return text.lower()
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    bare = _ACCENTS.sub("", _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    bare = _ARABIC_FORM.sub(lambda match: _ARABIC_FORMS[match[0]], unicodedata.normalize("NFC", bare))
     return _LATIN_LETTER.sub(lambda match: _plain(match[0]), bare)
 
 

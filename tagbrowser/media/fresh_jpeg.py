@@ -22,7 +22,7 @@ _LONGEST_SIDE = 65_500
 _IPTC_VERSION = b"\x1c\x02\x00\x00\x02\x00\x04"
 Tag, GPS = ExifTags.Base, ExifTags.GPS
 _SOFTWARE = "tagbrowser"
-_LAYOUT = {
+_LAYOUT: dict[int, Any] = {
     Tag.XResolution: IFDRational(_DPI),
     Tag.YResolution: IFDRational(_DPI),
     Tag.ResolutionUnit: 2,

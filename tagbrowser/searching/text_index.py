@@ -14,7 +14,9 @@ from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.records import Keyword
 
 _T = TypeVar("_T")
-_PUNCTUATION = re.compile(r"[\x01-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+")
+_PUNCTUATION = re.compile(
+    r"[\x01-/:-@\[-`{-\xbf\u05be\u05c3\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u206f\u3000-\u3003\u3008-\u3011]+"
+)
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _END = "\x00"
 _BLOCK = 5000

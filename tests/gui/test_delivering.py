@@ -1,8 +1,10 @@
+import csv
 import os
 import sys
 import threading
 from datetime import datetime
 
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -232,3 +234,16 @@ def test_undo_reaches_the_catalogue_from_an_empty_field(user):
     user.add("gull")
     user.press("Ctrl+L", "Ctrl+Z")
     assert "gull" not in user.window.sidebar.keywords.nodes
+
+
+def test_exports_are_of_the_photos_on_screen(user, library, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, name, kind: (str(tmp_path / name), ""))
+    user.press("B")
+    user.click_photo("red1.jpg")
+    user.press("B")
+    user.search(f'collection:"{next(iter(collections(user)))}"')
+    user.menu("File", "Export photos")
+    user.menu("File", "Export features")
+    rows = list(csv.DictReader((tmp_path / "keywords.csv").read_text("utf-8-sig").splitlines()))
+    assert sorted(row["file"] for row in rows) == ["blue0.jpg", "red1.jpg"]
+    assert sorted(map(os.path.basename, np.load(tmp_path / "features.npz")["paths"])) == ["blue0.jpg", "red1.jpg"]

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import wording
 from tagbrowser.progress import Job
+from tagbrowser.records import Scope
 
 _LIST = "Lightroom keyword list (*.txt)"
 
@@ -38,28 +40,38 @@ def _export(
 ) -> None:
     """`write` may return remarks on what it left out."""
 
+    def work(job: Job) -> list[str] | None:
+        session.after_edits()
+        return write(path, job)
+
     def done(remarks: list[str] | None) -> None:
         session.told.emit(f"Wrote {path}")
         session.noticed.emit(Notice(" ".join(remarks or ()), "export"))
 
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
-        session.lanes["studies"].submit(partial(write, path), done)
+        session.lanes["studies"].submit(work, done)
 
 
 def export_list(session: Session, parent: QWidget) -> None:
     _export(session, parent, "keywords.txt", _LIST, lambda path, job: session.library.export_keywords(path))
 
 
-def export_csv(session: Session, parent: QWidget) -> None:
-    scope = session.location.scope
+def _shown(session: Session, grid: PhotoGrid) -> Scope:
+    """With the photos under the covers of stacks."""
+    at, results = session.location, grid.results
+    return Scope(ids=tuple(results.unstacked(results.ids).tolist())) if at.shows_photos else at.scope
+
+
+def export_csv(session: Session, grid: PhotoGrid) -> None:
+    scope, parent = _shown(session, grid), grid.window()
     _export(session, parent, "keywords.csv", "CSV (*.csv)", lambda path, job: session.library.export_csv(path, scope))
 
 
-def export_features(session: Session, parent: QWidget) -> None:
-    scope, kind, library = session.location.scope, session.suggest_options.features, session.library
+def export_features(session: Session, grid: PhotoGrid) -> None:
+    scope, kind, library = _shown(session, grid), session.suggest_options.features, session.library
     _export(
         session,
-        parent,
+        grid.window(),
         "features.npz",
         "NumPy (*.npz)",
         lambda path, job: library.export_features(path, scope, kind, job),

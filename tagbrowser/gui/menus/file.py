@@ -15,7 +15,7 @@ from tagbrowser.gui.menus.parts import Parts
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, window, folders, banner = parts.session, parts.window, parts.folders, parts.workspace.banner
-    chosen = parts.sidebar.folders.current_key
+    chosen, grid = parts.sidebar.folders.current_key, parts.workspace.grid
 
     def refresh() -> None:
         parts.workspace.browser.follow_next_change()
@@ -74,9 +74,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver),
             Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
             Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
-            Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, window)),
+            Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid)),
             Command("open-run", "Open a run of an evaluation…", parts.inspector.errors.choose),
-            Command("export-features", "Export features…", partial(exchange.export_features, session, window)),
+            Command("export-features", "Export features…", partial(exchange.export_features, session, grid)),
         ],
         [
             Command("install", "Install the &model", banner.install, when=lacks_model),
