@@ -242,7 +242,7 @@ def test_exports_are_of_the_photos_on_screen(user, library, tmp_path, monkeypatc
     user.click_photo("red1.jpg")
     user.press("B")
     user.search(f'collection:"{next(iter(collections(user)))}"')
-    user.menu("File", "Export photos")
+    user.menu("File", "Export photos’ keywords as CSV")
     user.menu("File", "Export features")
     rows = list(csv.DictReader((tmp_path / "keywords.csv").read_text("utf-8-sig").splitlines()))
     assert sorted(row["file"] for row in rows) == ["blue0.jpg", "red1.jpg"]
