@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from tagbrowser.core import fields, keywords, region_forms
 from tagbrowser.core.fields import Values
+from tagbrowser.core.region_forms import RegionList
 
 PEOPLE = "people"
 FIELDS = (*(form.field for form in region_forms.FORMS), PEOPLE)
@@ -50,3 +51,21 @@ def with_person(values: Values, name: str) -> dict[str, str]:
     people = _people(values)
     is_lacking = people and key(name) not in map(key, people)
     return {PEOPLE: fields.ITEM_SEPARATOR.join([*people, name])} if is_lacking else {}
+
+
+def carried_over(values: Values, on_disk: Values, news: Values) -> dict[str, str]:
+    """What follows for the other forms when a program renames or removes a face in the one that it knows.
+
+    `news` has the fields that it changed from `on_disk`. A list that vanished whole says nothing about the others.
+    """
+    new_names = {}
+    for now in region_forms.lists(news):
+        was, faces = RegionList(now.form, on_disk), [(now.box(entry), now.name(entry)) for entry in now.entries]
+        for entry in was.entries:
+            if (old := was.name(entry)) and (box := was.box(entry)):
+                there = [name for other, name in faces if other and name and other.is_same_face(box)]
+                has_only_moved = not there and any(name == old for _, name in faces)
+                if old not in there and not has_only_moved:
+                    new_names[old] = next(iter(there), "")
+    others = {form.field: values.get(form.field, "") for form in region_forms.FORMS if form.field not in news}
+    return renamed(others, new_names) if new_names else {}
