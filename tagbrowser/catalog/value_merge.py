@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tagbrowser.catalog.memory import Memory, Remembered
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
+from tagbrowser.core.names import carried_over
 from tagbrowser.records import Reading, Source
 
 
@@ -163,7 +164,7 @@ def merge(
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in memory)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
     heard = {name: found[-1] for name in names if (found := list(state.news(name, sources)))}
-    news = _with_rejection(before, heard)
+    news = _with_rejection(before, heard) | carried_over(before.values, {**before.values, **before.unsaved}, heard)
     values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
     for name in {**names, **news}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")

@@ -113,3 +113,15 @@ def test_naming_a_group_takes_no_name_from_a_face_outside_it(people, folder):
     people.name_faces([red], "Anna")
     people.name_faces(blue, "Anna")
     assert [face.is_confirmed for face in people.faces([together, alone])] == [True, False, True]
+
+
+@pytest.mark.parametrize(("edited", "stale"), [(marked.mwg, marked.windows), (marked.windows, marked.mwg)])
+@pytest.mark.parametrize("left", [[("Cleo", box(0)), TWO[1]], [TWO[1]], [("Ben", box(0)), ("Anna", box(1))]])
+def test_another_programs_edit_of_one_form_reaches_the_other(people, folder, edited, stale, left):
+    toy_faces.photo(folder / "a.jpg", "red lime")
+    for body in (edited(*TWO), edited(*left)):
+        (folder / "a.jpg.xmp").write_bytes(marked.packet(body + stale(*TWO), ["Anna", "Ben"]))
+        people.index(folder)
+    assert marked.confirmed(people) == {name: [box(0), box(1)].index(at) for name, at in left}
+    assert people.save().photos == 1 and not people.count(Scope(view="unsaved"))
+    assert by_field(people)[:2] == [sorted(name for name, _ in left)] * 2
