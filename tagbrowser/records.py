@@ -118,6 +118,7 @@ class Wanted:
     keywords: tuple[str, ...]
     values: Mapping[str, str] = field(default_factory=dict)
     changed: frozenset[str] = frozenset()  # the fields to write even over another value
+    edited: frozenset[str] = frozenset()  # those that the owner has set, saved or not
     overruled: frozenset[str] = frozenset()  # keywords to leave where they are
     categories: frozenset[str] = frozenset()
     private: frozenset[str] = frozenset()

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from tagbrowser.catalog import collections, field_values, journal, marks, readings
+from tagbrowser.catalog import collections, field_values, journal, marks, readings, withholding
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation
 from tagbrowser.catalog.memory import Memory
 from tagbrowser.catalog.readings import Known
@@ -88,6 +88,7 @@ def _follow(connection: Connection, heir: int, other: int) -> None:
     differing = [name for name in names if values[heir].get(name) != values[other].get(name)]
     field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in differing])
     inherit(connection, heir, other)
+    withholding.set_withheld(connection, heir, withholding.withheld(connection, [other])[other])
     journal.touch(connection, [heir])
     journal.share(connection, other, heir)
     connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, other))

@@ -85,6 +85,11 @@ def merge(
     counted = _with(before.on_disk, OnDisk.COUNTED)
     gained, lost, has_new_voice = _news(memory, reading, is_ours, is_redrawn)
     gained -= counted & rejected  # only copied from one field to another
+    if any(
+        ending.endswith(".xmp") and each.keywords is not None and not each.keywords for ending, each in memory.items()
+    ):
+        # Where a sidecar has no keywords, digiKam falls back on the photo's IPTC, and then writes those into it.
+        gained -= {*before.dropped, *map(keywords.leaf, before.dropped)}
     is_decided = any(source.is_sidecar and source.keywords is not None for source in reading.sources)
     is_known = all(s.readable for s in reading.sources if s.is_sidecar or not is_decided) or not (memory or counted)
 

@@ -47,7 +47,7 @@ class _Merge:
             elif (
                 name in source.values
                 and not precedence.is_same(name, fresh, self.before.on_disk(name))
-                and not (self._is_echo(name, fresh, source) or self._was_typed_unread(name, old))
+                and not (self._is_echo(name, fresh) or self._was_typed_unread(name, old))
             ):
                 yield fresh
 
@@ -60,15 +60,12 @@ class _Merge:
         """The file's new value, if someone gave it one. Copying it from one of its places to another is no edit."""
         was, now = old.values.get(name, ""), source.values.get(name, "")
         changes = self._changes(name, old, source)
-        if precedence.TYPED in changes:
-            return [changes[precedence.TYPED]]
-        edits = [
-            v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v, source))
-        ]
-        if edits:
-            return [now if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[0]]
-        is_stripped = was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn)
-        return [""] if is_stripped else []
+        if (typed := changes.get(precedence.TYPED)) is not None:
+            return [typed] if typed != self.before.on_disk(name) else []
+        if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn):
+            changes[""] = ""
+        edits = [v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v))]
+        return [now] if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[:1]
 
     def _changes(self, name: str, old: Remembered, source: Source) -> dict[str, str]:
         """By place, what it says of the field that it did not say before."""
@@ -86,21 +83,28 @@ class _Merge:
 
     def _was_cleared(self, name: str, place: str, old: Remembered, source: Source) -> bool:
         """Whether a property that has vanished was deleted on purpose."""
-        if self.is_redrawn and not source.is_sidecar:
+        if not source.is_sidecar and (self.is_redrawn or self._was_written_from_sidecar(name)):
             return False
         if FIELDS[name].kind == "moment":  # programs move a time between properties as they please
             return name not in self.reading.values and old.is_edited_in(source, place)
         # Programs drop a second name for a field while they keep the first.
         return (place != "other xmp" or name not in source.values) and old.is_edited_in(source, place)
 
-    def _is_echo(self, name: str, value: str, source: Source) -> bool:
+    def _was_written_from_sidecar(self, name: str) -> bool:
+        """digiKam writes a photo together with its sidecar, and erases from the photo whatever the sidecar lacked."""
+        pairs = ((each, self.memory.get(each.ending)) for each in self.reading.sources if each.is_sidecar)
+        return any(old and old.digest != now.digest and name not in old.values for now, old in pairs)
+
+    def _is_echo(self, name: str, value: str) -> bool:
         """Whether a program has only copied, padded or converted a value that the photo had all along."""
         field, before = FIELDS[name], self.before
         if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
             return True
         if not value or name in (*culling.REJECTION, "label", "orientation"):
             return False
-        if field.kind == "moment" and value in self._conversions(name):
+        if field.kind == "moment" and (
+            moments.clock(value) in self._conversions(name) or moments.restates(value, before.values.get(name, ""))
+        ):
             return True
         images = (self.memory.get(each.ending) for each in self.reading.sources if each.role == "image")
         held = (
@@ -109,7 +113,7 @@ class _Merge:
             for place, stated in (image.stated or {}).items()
             if name in before.edited or (place == "exif" and field.kind in ("moment", "position"))
         )
-        return source.is_sidecar and any(precedence.is_same(name, value, each) for each in held)
+        return any(precedence.is_same(name, value, each) for each in held)
 
     def _conversions(self, name: str) -> set[str]:
         written = [(each.stated or {}).get("xmp", {}).get(name) for each in self.memory.values()]
@@ -138,16 +142,13 @@ class _Merge:
 
 def _with_rejection(before: Standing, news: Values) -> dict[str, str]:
     """A rejection is in the flag and in the stars, and a program changes only the one that it knows."""
-    verdict = {
-        name: news[name] for name in ("flag", "rating") if news.get(name, before.on_disk(name)) != before.on_disk(name)
-    }
-    if verdict and culling.is_rejected(before.values) and before.on_disk("rating") != culling.REJECTED:
+    verdict = {name: news[name] for name in ("flag", "rating") if name in news and news[name] != before.on_disk(name)}
+    if not verdict:
+        return dict(news)
+    if culling.is_rejected(before.values) and before.on_disk("rating") != culling.REJECTED:
         verdict.setdefault("flag", "reject")  # where the stars stood beside the flag, new stars leave it alone
-    return (
-        culling.completed(before.values, verdict)
-        | {name: v for name, v in news.items() if name not in culling.REJECTION}
-        | {name: news[name] for name in culling.REJECTION if name in news and (not verdict or name == "stars_before")}
-    )
+    others = {name: value for name, value in news.items() if name not in ("flag", "rating")}
+    return culling.completed(before.values, verdict) | others
 
 
 def merge(
@@ -169,19 +170,14 @@ def merge(
     for name in {**names, **news}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")
         is_held = name in before.unsaved or name in before.edited
-        if name in news:
-            if not (is_held and news[name] == value):
-                value = news[name]
-                # A position that was cleared anywhere is the owner's decision, which no estimate may undo.
-                edited = edited | {name} if (name, value) == ("position", "") else edited - {name}
-        elif is_known and _follows_files(name, is_held, memory, reading, sources):
-            value = fresh
+        if name in news and not (is_held and precedence.is_equal(name, news[name], value)):
+            value, is_held = news[name], False
+            # A position that was cleared anywhere is the owner's decision, which no estimate may undo.
+            edited = edited | {name} if (name, value) == ("position", "") else edited - {name}
+        elif name not in news and is_known and _follows_files(name, is_held, memory, reading, sources):
+            value = value if precedence.is_equal(name, value, fresh) else fresh
         on_disk = fresh if is_known else heard.get(name, before.on_disk(name))
-        if (
-            not (is_held or name in news)
-            and not precedence.is_equal(name, value, on_disk)
-            and precedence.is_same(name, value, on_disk)
-        ):
+        if not is_held and FIELDS[name].kind == "moment" and moments.restates(value, on_disk):
             value = on_disk
         if not precedence.is_equal(name, value, on_disk):
             unsaved[name] = on_disk

@@ -48,7 +48,7 @@ class Field:
     kind: Kind
     xmp: tuple[str, ...]  # The first that is present is read. The first is always written, and the others if present.
     iptc: tuple[int, int] | None = None  # the dataset's number in record 2, and its most bytes
-    exif: tuple[int, ...] = ()  # tags; one that a file has is kept in step, and none is added
+    exif: tuple[int, ...] = ()  # tags; those that a file has are kept in step
     search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
     is_copied: bool = True  # into a sidecar that lacks it
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was

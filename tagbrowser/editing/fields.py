@@ -28,6 +28,12 @@ def _with_copies(old: Values, new: Values) -> Values:
     copies = {}
     if "caption" in new and old.get("caption") and old.get("comment") == old["caption"]:
         copies["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
+    if (
+        new.get("taken") == ""
+        and "digitised" in old
+        and moments.restates(old["digitised"], precedence.capture_time(old) or "")
+    ):
+        copies["digitised"] = ""  # which would show as the capture time
     if new.get("position", old.get("position")) != old.get("position"):
         places = ["location_created"] if new["position"] else ["location_created", "locations_shown"]
         copies |= {

@@ -168,6 +168,10 @@ def _said_by(path: str, data: bytes) -> Source:
 
 
 def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
+    # An earlier save may have reached only the sidecar, and left in the photo what the owner replaced.
+    said = ((name, value) for place in held.stated.values() for name, value in place.items() if name in wanted.edited)
+    stale = {name for name, value in said if value and not precedence.is_same(name, value, wanted.values.get(name, ""))}
+    wanted = replace(wanted, changed=wanted.changed | stale)
     with opened(path) as file:
         status = os.fstat(file.fileno())
         if status.st_nlink > 1:

@@ -207,6 +207,7 @@ def _wanted(connection: Connection, photo: int, reading: Reading, again: bool) -
         keywords=(*(keyword for keyword in reading.keywords if keyword in has), *sorted(has - set(reading.keywords))),
         values=fields.values,
         changed=frozenset({*fields.unsaved, *(fields.edited if again else ())}),
+        edited=frozenset(fields.edited),
         overruled=frozenset(keyword for keyword, state in states.items() if state == State.OVERRULED),
         categories=rules.categories,
         private=rules.private,

@@ -12,7 +12,7 @@ from tagbrowser.media.formats import resources
 from tagbrowser.media.formats.container import Blocks, Container
 from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size
 from tagbrowser.media.metadata import exif, iptc, keyword_fields, xmp, xmp_fields
-from tagbrowser.media.metadata.keyword_fields import IPTC, WINDOWS, Lists
+from tagbrowser.media.metadata.keyword_fields import IPTC, SUBJECT, WINDOWS, Lists
 from tagbrowser.records import Source
 
 FOR_EXTENSION = "photoshop:SidecarForExtension"
@@ -21,7 +21,7 @@ _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
 IN_TABLES = (
     keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
-_IN_STEP = {name for field in FIELDS.values() for name in (*field.codes, *field.mirrors)}
+_IN_STEP = {"lr:weightedFlatSubject", *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
 
 
@@ -52,6 +52,7 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
     properties = xmp.properties_of(data)
     emptied = set(properties.items(xmp.EMPTIED) or ())
     lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), KEYWORDS in emptied)
+    lists = lists or ({SUBJECT: ()} if KEYWORDS in emptied else {})  # programs drop a field that is empty
     stated, toolkit = xmp_fields.stated(properties), next((packet.toolkit for packet in properties.packets), "")
     # Ours copy a photo's blank fields, and other programs write a blank time or position when they know of none.
     blank = set() if toolkit == xmp.TOOLKIT else stated["xmp"].keys() - {"taken", "digitised", "position"}

@@ -16,7 +16,7 @@ from tagbrowser.records import Source, Wanted
 Changes = dict[str, Value | None]
 # A developer's settings are one whole, and are never mixed with another set.
 _SETTINGS = ("crs:", "darktable:")
-_MODIFIED = "xmp:ModifyDate"
+_MODIFIED, _WEIGHTED = "xmp:ModifyDate", "lr:weightedFlatSubject"
 _WORDED = ("text", "prose", "sequence", "bag")
 
 
@@ -82,6 +82,13 @@ def _keyword_changes(old: Lists, wanted: Wanted, sources: Sequence[Source], over
     return changes
 
 
+def _weighted_changes(properties: Properties, changes: Changes) -> Changes:
+    """Lightroom repeats dc:subject in another order. What has left the one leaves the other."""
+    staying, had = set(xmp.texts(changes[KEYWORD_FIELDS[SUBJECT].xmp_name])), properties.items(_WEIGHTED) or []
+    kept = [word for word in had if keywords.clean(word) in staying]
+    return {} if kept == had else {_WEIGHTED: {"rdf:Bag": kept} if kept else None}
+
+
 def _value_changes(properties: Properties, new: Values, wanted: Wanted, is_sidecar: bool) -> Changes:
     is_ours = all(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
     changes: Changes = {xmp.SAVED: "True"} if is_ours else {}
@@ -126,7 +133,7 @@ def sidecar(
     new = {name: before.values[name] for name in precedence.shifting(before) if wanted.mends_times} | lacking
     new |= {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted, is_sidecar=True)
-    return xmp_edit.edited(data, changes) + b"\n"
+    return xmp_edit.edited(data, changes | _weighted_changes(present, changes)) + b"\n"
 
 
 def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Values) -> Changes:
@@ -150,11 +157,11 @@ def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Val
 
 
 def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[Source], tags: Exif) -> Blocks:
-    """The blocks to put into an image. `tags` is as much of its EXIF as its format can rewrite."""
+    """The blocks to put into an image, whose EXIF is `tags`."""
     properties = xmp.properties_of(blocks.xmp)
     old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, wanted.overruled)
-    changes |= _value_changes(properties, new, wanted, is_sidecar=False)
+    changes |= _value_changes(properties, new, wanted, is_sidecar=False) | _weighted_changes(properties, changes)
     if not changes.keys().isdisjoint(xmp.properties_of(blocks.extended_xmp).names):
         raise MediaError("Its keywords are in extended XMP.")
 
