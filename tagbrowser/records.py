@@ -368,6 +368,15 @@ class DeliveryReport:
     unsaved: int = 0  # originals whose files lack some of their edits
     smaller: int = 0  # than the size that was asked for
     numbered: int = 0  # since their names were taken
+    # These are among `files`.
+    lacking_text: tuple[str, ...] = ()  # copies from which a text was left out, since it names a private keyword
+    with_old_position: tuple[str, ...] = ()  # originals that still hold a position that was cleared or moved,
+    with_removed: tuple[str, ...] = ()  # or a keyword, a name or a text that was removed,
+    with_private: tuple[str, ...] = ()  # or a private keyword
+
+    @property
+    def gives_away(self) -> bool:
+        return bool(self.with_old_position or self.with_removed or self.with_private)
 
 
 @dataclass(frozen=True)

@@ -57,5 +57,6 @@ def deliver(args: Namespace, library: Library, job: Job) -> int:
     for path in report.files if args.json else ():
         output.json_line({"path": path})
     status = output.status(report.problems)
-    output.note(delivered(report, args.folder))
+    for line in delivered(report, args.folder).split("\n"):
+        output.note(line)
     return status

@@ -1,5 +1,6 @@
 """Wording that both front ends use: counts, and exposure as photographers write it."""
 
+import os
 from collections.abc import Sequence
 
 from tagbrowser.core import culling, moments, precedence
@@ -123,4 +124,17 @@ def delivered(report: DeliveryReport, folder: str) -> str:
         f"Numbered, since a file there has the name already: {report.numbered:,}." * bool(report.numbered),
         unsaved_originals(report.unsaved),
     )
-    return " ".join(filter(None, remarks))
+    about_some = {
+        "A text that names a private keyword was left out of": report.lacking_text,
+        "A position that you removed or changed is still in": report.with_old_position,
+        "A keyword, name or caption that you removed is still in": report.with_removed,
+        "A private keyword is in": report.with_private,
+    }
+    lines = [f"{words} {counted(len(paths))}: {some_names(paths)}." for words, paths in about_some.items() if paths]
+    advice = ["Originals go as they are. To leave that out, deliver JPEG copies instead."] * report.gives_away
+    return "\n".join([" ".join(filter(None, remarks)), *lines, *advice])
+
+
+def some_names(paths: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return ", ".join(map(os.path.basename, paths[:most])) + more

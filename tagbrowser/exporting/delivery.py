@@ -1,34 +1,39 @@
 """Copies for other people. They are new files: nothing in the folder is ever replaced."""
 
 import os
-import shutil
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from typing import BinaryIO
 
-from PIL import Image
-
-from tagbrowser.catalog import keyword_list, photos, readings
+from tagbrowser.catalog import keyword_list, photos, readings, withholding
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.memory import Memory
-from tagbrowser.core import keywords
-from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.media import fresh_jpeg, names, read
-from tagbrowser.media.decode import decode, shrunk
+from tagbrowser.exporting import copying, discretion
+from tagbrowser.media import names, read
 from tagbrowser.media.files import reason
-from tagbrowser.media.metadata import update
 from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
 from tagbrowser.progress import Job
-from tagbrowser.records import DeliveryReport, Keyword, Photo, Problem, Wanted
+from tagbrowser.records import DeliveryReport, Photo, Problem, Source
 from tagbrowser.settings import DeliveryOptions
 
 _BATCH = 256
-_WHOLE = 2**31
+
+
+@dataclass(frozen=True)
+class _Delivered:
+    """One photo, with what the report says of it."""
+
+    path: str
+    is_numbered: bool
+    is_smaller: bool = False
+    is_unsaved: bool = False
+    lacks_text: bool = False
+    has_old_position: bool = False
+    has_removed: bool = False
+    has_private: bool = False
 
 
 class _Stems:
@@ -57,103 +62,78 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
     except OSError as error:
         raise InputError(f"Cannot write into {folder}: {error.strerror}.") from error
     with database.read() as connection:
-        listed = _KeywordList(keyword_list.described(connection))
+        listed = discretion.KeywordList(keyword_list.entries(connection).values())
     groups = cache(lambda source: {name: each for each in stem_groups(list_folder(source)) for name in each.images})
 
-    def one(photo: Photo, memory: Memory, stem: str) -> str | Problem:
+    def one(photo: Photo, stem: str, memory: Memory, withheld: frozenset[str]) -> _Delivered | Problem:
+        target, is_numbered = os.path.join(folder, stem), stem != _stem(photo, options.originals)
+        secrets = listed.secrets(photo)
         try:
             if options.originals:
-                return _copy_original(photo, os.path.join(folder, stem), groups)
-            return _write_jpeg(photo, os.path.join(folder, stem), listed.words(photo, memory), options)
+                files = _files(photo, memory, groups)
+                return _Delivered(
+                    copying.copy_originals(photo, files, target),
+                    is_numbered,
+                    is_unsaved=photo.unsaved,
+                    has_old_position=discretion.has_old_position(photo, files),
+                    has_removed=discretion.has_removed(photo, files),
+                    has_private=discretion.has_private(secrets, files),
+                )
+            picture, path = copying.picture_of(photo, options.size), f"{target}.jpg"
+            files, words = _files(photo, memory, groups), listed.words(photo, memory, withheld)
+            lacks_text = copying.write_jpeg(path, picture, photo, files, words, secrets, options)
+            return _Delivered(path, is_numbered, max(picture.size) < (options.size or 0), lacks_text=lacks_text)
         except MediaError as error:
             return Problem(photo.path, str(error))
         except OSError as error:
             return Problem(photo.path, f"Its copy cannot be written. {reason(error)}")
 
-    outcomes, remarks, ids = list[str | Problem](), Counter[str](), list(dict.fromkeys(map(int, ids)))
+    outcomes, ids = list[_Delivered | Problem](), list(dict.fromkeys(map(int, ids)))
     pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="delivering")
     try:
         for start in range(0, len(ids), _BATCH):
             job.report("Delivering", start, len(ids))
             with database.read() as connection:
                 some = photos.fetch(connection, ids[start : start + _BATCH])
-                memories = readings.last_read(connection, [photo.id for photo in some])
+                there = [photo.id for photo in some]
+                memories, withheld = readings.last_read(connection, there), withholding.withheld(connection, there)
             named = [stems.take(_stem(photo, options.originals)) for photo in some]
-            for at, outcome in enumerate(pool.map(one, some, [memories[photo.id] for photo in some], named)):
+            for outcome in pool.map(
+                one, some, named, map(memories.__getitem__, there), map(withheld.__getitem__, there)
+            ):
                 outcomes.append(outcome)
-                remarks.update(_remarks(some[at], named[at], options) if isinstance(outcome, str) else {})
                 job.report("Delivering", len(outcomes), len(ids))
     finally:
         pool.shutdown(cancel_futures=True)
-    files = tuple(each for each in outcomes if isinstance(each, str))
-    return DeliveryReport(files, tuple(each for each in outcomes if isinstance(each, Problem)), **remarks)
+    return _report(outcomes)
 
 
-def _remarks(photo: Photo, stem: str, options: DeliveryOptions) -> dict[str, int]:
-    return {
-        "unsaved": int(options.originals and photo.unsaved),
-        "smaller": int(0 < max(photo.facts.width or 0, photo.facts.height or 0) < (options.size or 0)),
-        "numbered": int(stem != _stem(photo, options.originals)),
-    }
+def _report(outcomes: Sequence[_Delivered | Problem]) -> DeliveryReport:
+    done = [each for each in outcomes if isinstance(each, _Delivered)]
+    return DeliveryReport(
+        tuple(each.path for each in done),
+        tuple(each for each in outcomes if isinstance(each, Problem)),
+        unsaved=sum(each.is_unsaved for each in done),
+        smaller=sum(each.is_smaller for each in done),
+        numbered=sum(each.is_numbered for each in done),
+        lacking_text=tuple(each.path for each in done if each.lacks_text),
+        with_old_position=tuple(each.path for each in done if each.has_old_position),
+        with_removed=tuple(each.path for each in done if each.has_removed),
+        with_private=tuple(each.path for each in done if each.has_private),
+    )
 
 
 def _stem(photo: Photo, with_pair: bool) -> str:
     return (names.shared_stem if with_pair else names.stem)(os.path.basename(photo.path))
 
 
-class _KeywordList:
-    def __init__(self, entries: Sequence[Keyword]) -> None:
-        self._synonyms = {entry.path: entry.synonyms for entry in entries}
-        self._categories = frozenset(entry.path for entry in entries if entry.is_category)
-        self._private = frozenset(entry.path for entry in entries if entry.is_private)
-
-    def words(self, photo: Photo, memory: Memory) -> list[str]:
-        """Flat, since a hierarchy would give away the levels that are withheld."""
-        wanted = Wanted(tuple(photo.keywords), categories=self._categories, private=self._private)
-        paths = update.travelling(wanted, [file.lists for file in memory.values() if not file.is_stray])
-        return list(dict.fromkeys(w for path in paths for w in (keywords.leaf(path), *self._synonyms.get(path, ()))))
-
-
-@contextmanager
-def _new_file(path: str) -> Iterator[BinaryIO]:
-    file = open(path, "xb")  # noqa: SIM115  # outside the try, since a file that is there must not be removed
-    try:
-        with file:
-            yield file
-    except BaseException:
-        with suppress(OSError):
-            os.remove(path)
-        raise
-
-
-def _write_jpeg(photo: Photo, stem: str, words: Sequence[str], options: DeliveryOptions) -> str:
-    size, turn = options.size, photo.facts.fields.get("orientation")
-    # From twice the size, since the decoders' own ways of shrinking are soft.
-    picture = decode(photo.path, size and 2 * size, orientation=int(turn) if turn else None, preview=size or _WHOLE)
-    read.check_is_still(photo)
-    allowed = ("yes", "located") if options.keep_location else ("yes",)
-    values = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
-    data = fresh_jpeg.encoded(shrunk(picture, size or _WHOLE, Image.Resampling.LANCZOS), words, values, photo.facts)
-    with _new_file(f"{stem}.jpg") as file:
-        file.write(data)
-    return f"{stem}.jpg"
-
-
-def _copy_original(photo: Photo, stem: str, groups: Callable[[str], Mapping[str, FileGroup]]) -> str:
-    """All of its files, or none."""
+def _files(photo: Photo, memory: Memory, groups: Callable[[str], Mapping[str, FileGroup]]) -> list[Source]:
+    """As they are now, without a sidecar that is about another photo."""
     folder, first = os.path.split(photo.path)
     read.check_is_still(photo)
     group = groups(folder).get(first)
     reading = next((each for each in read.read_group(group) if photo.path in each.files), None) if group else None
     if reading is None:
         raise MediaError("The file is no longer there.")
-    length = len(names.shared_stem(first))
-    copies = {each.name: stem + each.name[length:] for each in reading.sources if each.role != "takeout"}
-    with ExitStack() as written:
-        for name, target in copies.items():
-            with open(os.path.join(folder, name), "rb") as source:
-                shutil.copyfileobj(source, file := written.enter_context(_new_file(target)))
-            file.flush()
-            with suppress(OSError):
-                shutil.copystat(source.name, target)
-    return copies[first]
+    strays = {each.digest for each in memory.values() if each.is_stray}
+    return [each for each in reading.sources if not (each.is_sidecar and each.digest in strays)]

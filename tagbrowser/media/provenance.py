@@ -9,7 +9,7 @@ from functools import lru_cache
 from PIL.ExifTags import Base as Tag
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import fresh_jpeg, names
+from tagbrowser.media import fresh_exif, names
 from tagbrowser.media.files import Span, opened
 from tagbrowser.media.formats.container import Container
 from tagbrowser.media.formats.detect import format_of
@@ -49,7 +49,7 @@ def _read(path: str, version: tuple[int, ...]) -> Provenance:
         is_resized = min(recorded) > 0 and recorded != sorted((container.width, container.height))
         changed, taken = main.text(Tag.DateTime), details.text(Tag.DateTimeOriginal)
         return Provenance(
-            is_delivered=fresh_jpeg.is_ours(container.exif),
+            is_delivered=fresh_exif.is_ours(container.exif),
             is_edited=is_resized or bool(_EDITOR.search(f"{main.text(Tag.Software)} {_creator_tool(container)}")),
             has_maker_note=Tag.MakerNote in details.entries,
             is_resaved=bool(changed and taken and changed > taken),

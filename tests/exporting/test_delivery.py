@@ -52,7 +52,7 @@ def test_a_copy_has_the_current_metadata_and_no_more(library, folder, out, exift
     assert read["XMP:Rights"] == read["EXIF:Copyright"] == "© Ann Smith"
     assert (read["EXIF:DateTimeOriginal"], read["EXIF:ExposureTime"]) == ("2020:06:01 12:00:00", 0.004)
     assert Image.open(copy).size == (150, 200) and "sRGB" in read["ICC_Profile:ProfileDescription"]
-    assert read["ExifTool:Validate"].startswith("0 ")  # errors
+    assert read["ExifTool:Validate"] == "0 0 0"
     assert not [word for word in (b"SECRET", b"Anna", b"Family", b"Places", b"gone") if word in data]
     assert (b"Our house" in data) == (b"GPS" in data) == ("EXIF:GPSLatitude" in read) == keep_location
     assert not keep_location or read["Composite:GPSLongitude"] == pytest.approx(-5.47)

@@ -247,3 +247,17 @@ def test_exports_are_of_the_photos_on_screen(user, library, tmp_path, monkeypatc
     rows = list(csv.DictReader((tmp_path / "keywords.csv").read_text("utf-8-sig").splitlines()))
     assert sorted(row["file"] for row in rows) == ["blue0.jpg", "red1.jpg"]
     assert sorted(map(os.path.basename, np.load(tmp_path / "features.npz")["paths"])) == ["blue0.jpg", "red1.jpg"]
+
+
+def test_the_window_says_what_delivered_originals_still_hold(launch, library, folder, tmp_path):
+    pictures.photo(folder / "home.jpg", gps=(56.4, -5.4))
+    library.index(folder)
+    library.set_fields(library.ids(), {"position": ""})
+    library.save()
+    user = launch(library, folder)
+    user.press("Ctrl+Shift+E")
+    user.dialog.form.setCurrentIndex(user.dialog.form.findData("originals"))
+    user.press("Ctrl+A")
+    user.type(str(tmp_path / "out"))
+    user.press("Return")
+    assert "A position that you removed or changed is still in 1 photo: home.jpg." in user.notice()

@@ -23,12 +23,12 @@ _FORMS = {
     "originals": "The originals, with sidecars",
 }
 _COPIES = (
-    "Upright and in sRGB, with the current keywords, synonyms, caption and copyright, saved or not. "
+    "Upright and in sRGB, with the current keywords, synonyms, caption and rights, saved or not. "
     "No serial number, face region or private keyword goes along."
 )
 _ORIGINALS = (
-    "The files as they are: with any position, serial number, face region and private keyword, "
-    "and without edits that you have not saved."
+    "The files as they are: with any position, serial number, face region and private keyword, and with what you "
+    "removed only in a sidecar. Edits that you have not saved are left out."
 )
 
 

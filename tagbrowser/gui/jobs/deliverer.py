@@ -6,18 +6,18 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from tagbrowser.core.formatting import counted, delivered
+from tagbrowser.core.formatting import counted, delivered, some_names
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.widgets import file_manager, kit
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import DeliveryReport
 from tagbrowser.settings import DeliveryOptions
 
-_NAMED = 5
+_REASONS = 5
 
 
 class Deliverer(QWidget):
-    finished = Signal(bool)  # whether every photo was delivered
+    finished = Signal(bool)  # False if the owner must read how it went
 
     def __init__(self, session: Session) -> None:
         super().__init__(visible=False)
@@ -51,11 +51,10 @@ class Deliverer(QWidget):
         lines = [delivered(report, self._folder)]
         by_reason: dict[str, list[str]] = {}
         for problem in report.problems:
-            by_reason.setdefault(problem.reason, []).append(os.path.basename(problem.path))
-        for reason, names in list(by_reason.items())[:_NAMED]:
-            some = ", ".join(names[:_NAMED]) + ", …" * (len(names) > _NAMED)
-            lines.append(f"Not delivered, {counted(len(names))}: {some}. {reason}")
-        self._end("\n".join(lines), not report.problems)
+            by_reason.setdefault(problem.reason, []).append(problem.path)
+        for reason, names in list(by_reason.items())[:_REASONS]:
+            lines.append(f"Not delivered, {counted(len(names))}: {some_names(names)}. {reason}")
+        self._end("\n".join(lines), not (report.problems or report.gives_away))
 
     def _fail(self, error: Exception) -> None:
         self._end(f"The delivery has stopped. {self._session.explain(error)}", False)

@@ -1,0 +1,125 @@
+"""Delivering one photo, as a new JPEG or as its own files."""
+
+import filecmp
+import os
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO
+
+from PIL import Image
+
+from tagbrowser.core.fields import FIELDS
+from tagbrowser.errors import MediaError
+from tagbrowser.exporting.discretion import Secrets
+from tagbrowser.media import fresh_exif, fresh_jpeg, names
+from tagbrowser.media.decode import decode, shrunk
+from tagbrowser.media.files import Span, opened, read_sidecar
+from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.metadata import passed_on, source, xmp
+from tagbrowser.records import Photo, Source
+from tagbrowser.settings import DeliveryOptions
+
+_WHOLE = 2**31
+_one_record = threading.Lock()
+
+
+@contextmanager
+def _new_file(path: str) -> Iterator[BinaryIO]:
+    file = open(path, "xb")  # noqa: SIM115  # outside the try, since a file that is there must not be removed
+    try:
+        with file:
+            yield file
+    except BaseException:
+        with suppress(OSError):
+            os.remove(path)
+        raise
+
+
+def picture_of(photo: Photo, size: int | None) -> Image.Image:
+    turn = photo.facts.fields.get("orientation")
+    # From twice the size, since the decoders' own ways of shrinking are soft.
+    picture = decode(photo.path, size and 2 * size, orientation=int(turn) if turn else None, preview=size or _WHOLE)
+    picture = shrunk(picture, size or _WHOLE, Image.Resampling.LANCZOS)
+    fresh_jpeg.check_size(picture.size)
+    return picture
+
+
+def write_jpeg(
+    path: str,
+    picture: Image.Image,
+    photo: Photo,
+    files: Sequence[Source],
+    words: Sequence[str],
+    secrets: Secrets,
+    options: DeliveryOptions,
+) -> bool:
+    """Returns whether a text was left out because it names a private keyword."""
+    allowed, left_out = ("yes", "located") if options.keep_location else ("yes",), list[bool]()
+
+    def may_go(is_telling: bool) -> bool:
+        left_out.append(is_telling)
+        return not is_telling
+
+    sent = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
+    values = {name: value for name, value in sent.items() if may_go(secrets.are_in_field(name, value))}
+    packets = _packets(os.path.dirname(photo.path), files)
+    rights = passed_on.rights(packets).items()
+    properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(secrets.are_in(value))}
+    properties |= passed_on.translated(packets, values, lambda name, text: may_go(secrets.are_in_field(name, text)))
+    properties |= passed_on.sphere(packets, picture.size)
+    with opened(photo.path) as original:
+        span = Span.of(original)
+        tags = format_of(span, names.is_raw(photo.path)).read(span).exif
+        exif = fresh_exif.encoded(values, photo.facts, tags, picture.size)
+    data = fresh_jpeg.encoded(picture, [w for w in words if may_go(secrets.are_in(w))], values, properties, exif)
+    with _new_file(path) as file:
+        file.write(data)
+    return any(left_out)
+
+
+def _packets(folder: str, files: Sequence[Source]) -> list[xmp.Properties]:
+    """The newest sidecar's first, and the images' last."""
+    found = []
+    for each in sorted(files, key=lambda each: (not each.is_sidecar, -each.modified * each.is_sidecar)):
+        path = os.path.join(folder, each.name)
+        with suppress(MediaError):  # indexing has reported it
+            if each.is_sidecar:
+                found.append(xmp.properties_of(read_sidecar(path)))
+            elif each.role == "image":
+                with opened(path) as file:
+                    span = Span.of(file)
+                    blocks = source.blocks_of(format_of(span, names.is_raw(path)).read(span))
+                found.append(xmp.properties_of(blocks.xmp, blocks.extended_xmp))
+    return found
+
+
+def copy_originals(photo: Photo, files: Sequence[Source], stem: str) -> str:
+    """All of its files, or none."""
+    folder, first = os.path.split(photo.path)
+    length = len(names.shared_stem(first))
+    copy = stem + first[length:]
+    with ExitStack() as written:
+
+        def write(name: str, target: str) -> None:
+            with open(os.path.join(folder, name), "rb") as original:
+                shutil.copyfileobj(original, file := written.enter_context(_new_file(target)))
+            file.flush()
+            with suppress(OSError):
+                shutil.copystat(original.name, target)
+
+        for each in (each for each in files if each.role != "takeout"):
+            write(each.name, stem + each.name[length:])
+        for each in (each for each in files if each.role == "takeout"):
+            target = os.path.join(os.path.dirname(stem), _record_name(each.name, first, os.path.basename(copy)))
+            with _one_record:  # Takeout cuts long names short, so a photo and its edit may share one
+                if not (os.path.isfile(target) and filecmp.cmp(os.path.join(folder, each.name), target, False)):
+                    write(each.name, target)
+    return copy
+
+
+def _record_name(record: str, original: str, copy: str) -> str:
+    """Takeout's own if it can stay. That of an edit's original cannot: another photo may get that name."""
+    is_its_own = record.startswith(names.stem(original).partition("(")[0])
+    return record if copy == original and is_its_own else names.takeout_names(copy)[1]
