@@ -47,7 +47,7 @@ class _Merge:
             elif (
                 name in source.values
                 and not precedence.is_same(name, fresh, self.before.on_disk(name))
-                and not (self._is_echo(name, fresh) or self._was_typed_unread(name, old))
+                and not (self._is_echo(name, fresh, source) or self._was_typed_unread(name, old))
             ):
                 yield fresh
 
@@ -64,7 +64,9 @@ class _Merge:
             return [typed] if typed != self.before.on_disk(name) else []
         if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn):
             changes[""] = ""
-        edits = [v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v))]
+        edits = [
+            v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v, source))
+        ]
         return [now] if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[:1]
 
     def _changes(self, name: str, old: Remembered, source: Source) -> dict[str, str]:
@@ -95,16 +97,14 @@ class _Merge:
         pairs = ((each, self.memory.get(each.ending)) for each in self.reading.sources if each.is_sidecar)
         return any(old and old.digest != now.digest and name not in old.values for now, old in pairs)
 
-    def _is_echo(self, name: str, value: str) -> bool:
+    def _is_echo(self, name: str, value: str, source: Source) -> bool:
         """Whether a program has only copied, padded or converted a value that the photo had all along."""
         field, before = FIELDS[name], self.before
         if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
             return True
         if not value or name in (*culling.REJECTION, "label", "orientation"):
             return False
-        if field.kind == "moment" and (
-            moments.clock(value) in self._conversions(name) or moments.restates(value, before.values.get(name, ""))
-        ):
+        if field.kind == "moment" and self._is_conversion(name, value, source):
             return True
         images = (self.memory.get(each.ending) for each in self.reading.sources if each.role == "image")
         held = (
@@ -115,11 +115,15 @@ class _Merge:
         )
         return any(precedence.is_same(name, value, each) for each in held)
 
-    def _conversions(self, name: str) -> set[str]:
-        written = [(each.stated or {}).get("xmp", {}).get(name) for each in self.memory.values()]
-        known = filter(None, (*written, self.before.values.get(name)))
-        padded = {moments.clock(moment) for moment in known if not moments.has_clock(moment)}
-        return padded | {moments.as_exiv2_reads(v) for v in filter(None, written) if v != moments.clock(v)}
+    def _is_conversion(self, name: str, moment: str, source: Source) -> bool:
+        """Whether a time is only the photo's own: padded, vaguer, in another zone, or as exiv2 misreads a sidecar."""
+        own = self.before.values.get(name, "")
+        if moments.restates(moment, own) or (own and moments.clock(moment) == moments.clock(own)):
+            return True
+        sidecars = (each.stated or {} for ending, each in self.memory.items() if ending.endswith(".xmp"))
+        instants = (moments.as_exiv2_reads(said) for each in sidecars if (said := each.get("xmp", {}).get(name)))
+        # A real correction changes the sidecar too.
+        return any(moments.is_clock_of(moment, each, not source.is_sidecar) for each in instants if each)
 
     def contradiction(self, name: str, value: str) -> str | None:
         """What a property still says against the field's value, where the next save would bring it into line."""

@@ -69,18 +69,28 @@ def clock(moment: str) -> str:
     return start(moment).isoformat()
 
 
-def as_exiv2_reads(moment: str) -> str:
-    """The clock that digiKam and darktable, on this computer, make of it when a sidecar has it as the date created.
+def as_exiv2_reads(moment: str) -> datetime | None:
+    """The instant that digiKam and darktable take it for in a sidecar, and then show on the computer's own clock.
 
-    They convert all but a plain clock to the computer's zone, and count an unknown month or day as number 0.
+    They leave only a plain clock alone, and count an unknown month or day as number 0.
     """
-    with suppress(OverflowError, OSError, ValueError):
+    with suppress(OverflowError):
         if has_zone(moment):
-            return clock(datetime.fromisoformat(moment).astimezone().isoformat())
+            return datetime.fromisoformat(moment).astimezone(UTC)
         if not has_clock(moment):
             early = timedelta(days={len("1987"): 32, len("1987-06"): 1}.get(len(moment), 0))
-            return clock((start(moment) - early).replace(tzinfo=UTC).astimezone().isoformat())
-    return clock(moment)
+            return (start(moment) - early).replace(tzinfo=UTC)
+    return None
+
+
+def is_clock_of(moment: str, instant: datetime, anywhere: bool) -> bool:
+    """Whether it is what this computer's clock showed at that instant, or with `anywhere` that of any zone."""
+    offset = start(moment) - instant.replace(tzinfo=None)
+    if anywhere:
+        return abs(offset) <= _FURTHEST_ZONE and not offset % _QUARTER_HOUR
+    with suppress(OverflowError, OSError, ValueError):
+        return offset == instant.astimezone().utcoffset()
+    return False
 
 
 def shifted(moment: str, by: timedelta) -> str:

@@ -92,6 +92,12 @@ def _rank(source: Source, value: str) -> int:
     return 0 if source.is_sidecar else 3 if source.role == "takeout" else 1 + (value in ("", "0"))
 
 
+def were_digitised_together(images: Sequence[Source]) -> bool:
+    """By the camera's second record of the time, which stays when the capture time of one of a pair is corrected."""
+    times = [moments.span(time)[0] for each in images if (time := each.stated.get("exif", {}).get("digitised"))]
+    return len(times) == len(images) and max(times) - min(times) <= SAME_SHOT_SECONDS
+
+
 def recorded(each: Sequence[Facts]) -> Facts:
     """What the camera recorded, from the first that knows it. The size is the first one's."""
     exposure = Exposure(*(_first(getattr(facts.exposure, name) for facts in each) for name in EXPOSURE_FIELDS))

@@ -131,7 +131,8 @@ def _belongs_with(image: _File, photo: _Photo) -> bool:
 
 
 def _disagree(a: _File, b: _File) -> bool:
-    if a.shot and b.shot and abs(a.shot - b.shot) > precedence.SAME_SHOT_SECONDS:
+    is_apart = a.shot and b.shot and abs(a.shot - b.shot) > precedence.SAME_SHOT_SECONDS
+    if is_apart and not precedence.were_digitised_together([a.source, b.source]):
         return True
     if not a.source.facts.camera or not b.source.facts.camera:
         return False

@@ -167,10 +167,16 @@ def _said_by(path: str, data: bytes) -> Source:
     return Source(name, "image", readable=False)
 
 
+def _lacks(image: Source, name: str, value: str) -> bool:
+    """Whether an image does not have this value, or has another beside it."""
+    others = filter(None, (place.get(name) for place in image.stated.values()))
+    is_held = precedence.is_equal(name, image.values.get(name, ""), value)
+    return not is_held or not all(precedence.is_same(name, other, value) for other in others)
+
+
 def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
     # An earlier save may have reached only the sidecar, and left in the photo what the owner replaced.
-    said = ((name, value) for place in held.stated.values() for name, value in place.items() if name in wanted.edited)
-    stale = {name for name, value in said if value and not precedence.is_same(name, value, wanted.values.get(name, ""))}
+    stale = {name for name in wanted.edited if _lacks(held, name, wanted.values.get(name, ""))}
     wanted = replace(wanted, changed=wanted.changed | stale)
     with opened(path) as file:
         status = os.fstat(file.fileno())

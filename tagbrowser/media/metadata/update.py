@@ -169,8 +169,9 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
         had = before.lists.get(name, ())
         return list(dict.fromkeys([*flat_words(wanted, sources, had), *_staying(had, wanted.overruled, True)]))
 
-    # The camera's time is what ties the halves of a pair together.
-    is_pair = sum(each.role == "image" for each in sources) > 1
+    # The camera's time is what ties the halves of a pair together, unless they record it twice.
+    images = [each for each in sources if each.role == "image"]
+    is_pair = len(images) > 1 and (bool(new.get("digitised")) or not precedence.were_digitised_together(images))
     in_exif = exif.in_step(tags, {name: value for name, value in new.items() if name != "taken" or not is_pair})
     edited = replace(blocks, xmp=xmp_edit.edited(blocks.xmp, changes), exif=in_exif)
     if WINDOWS in before.lists and set(words := [w for w in flat(WINDOWS) if ";" not in w]) != set(

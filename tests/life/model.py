@@ -1,0 +1,135 @@
+"""What the owner believes about their library, in plain dictionaries. It shares no code with the product.
+
+`facts` is flat, so that an undo step is just the entries that it changed:
+
+    (photo, "keyword", path): True      (photo, "field", name): value     (photo, "in", collection): True
+    (photo, "face", colour): name       ("collection", number): name      ("search", name): keyword
+    ("private", keyword): True          ("cleared", photo): True, for a position
+"""
+
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+FIELDS = ("title", "caption", "copyright", "stars", "label", "flag", "taken", "position")
+
+
+def leaf(keyword):
+    return keyword.rpartition("|")[2]
+
+
+@dataclass
+class Life:
+    """Of one photo on the disk."""
+
+    path: Path
+    picture: int  # shared by identical copies
+    arrived: int
+    changed: int = 0
+    is_adopted: bool = False  # its files were written for another photo, or for another catalogue
+    is_cropped: bool = False
+    removed: set = field(default_factory=set)  # texts that the owner took off it
+
+
+class Model:
+    def __init__(self):
+        self.facts, self.lives, self.gone = {}, {}, {}
+        self.done, self.undone = [], []  # each step is {key: (before, after)}
+        self.words = []  # every keyword that there has been
+        self.merged = set()
+        self.clock = count(1)
+
+    def new_word(self, stem):
+        """One that is in no file by chance, and is no part of another."""
+        return f"{stem}{next(self.clock):03}x"
+
+    def arrive(self, path, picture=None, **more):
+        photo = next(self.clock)
+        self.lives[photo] = Life(path, picture or photo, photo, **more)
+        return photo
+
+    def of(self, photo, kind):
+        return {key[2]: value for key, value in self.facts.items() if key[:2] == (photo, kind)}
+
+    def listed(self, kind):
+        return {key[1]: value for key, value in self.facts.items() if key[0] == kind}
+
+    def having(self, keyword):
+        """Photos that are gone too, since an edit of the keyword list reaches them."""
+        return [key[0] for key in self.facts if key[1:] == ("keyword", keyword)]
+
+    def belief(self, photo):
+        names = self.listed("collection")
+        return {
+            "keywords": set(self.of(photo, "keyword")),
+            **self.of(photo, "field"),
+            "collections": {names[each] for each in self.of(photo, "in") if each in names},
+        }
+
+    def taking_on(self, photo, seen):
+        """The changes that give a photo these keywords and fields."""
+        changes = {(photo, "keyword", word): None for word in self.of(photo, "keyword")}
+        changes |= {(photo, "keyword", word): True for word in seen["keywords"]}
+        return changes | {(photo, "field", name): seen.get(name) for name in FIELDS}
+
+    def setting(self, photo, name, value):
+        """Stars take back a rejection, and a rejection keeps the stars."""
+        changes = {(photo, "field", name): value or None}
+        if name == "stars" and self.facts.get((photo, "field", "flag")) == "reject":
+            changes[photo, "field", "flag"] = None
+        if name == "position" and (value or (photo, "field", name) in self.facts):
+            changes["cleared", photo] = not value or None
+        return changes
+
+    def losing(self, photo, keyword):
+        """A name leaves a face with its keyword."""
+        faces = {(photo, "face", colour): None for colour, name in self.of(photo, "face").items() if name == keyword}
+        return {(photo, "keyword", keyword): None} | faces
+
+    def apply(self, changes):
+        """None removes an entry. Returns what did change."""
+        step = {key: (self.facts.get(key), value) for key, value in changes.items() if self.facts.get(key) != value}
+        for key, (_, value) in step.items():
+            self.facts[key] = value
+            if value is None:
+                del self.facts[key]
+        return step
+
+    def record(self, step):
+        self.done.append(step)
+        self.undone.clear()
+        self.touch(step)
+
+    def touch(self, step):
+        for photo in {key[0] for key in step} & self.lives.keys():
+            self.lives[photo].changed = next(self.clock)
+
+    def replay(self, undo):
+        source, target = (self.done, self.undone) if undo else (self.undone, self.done)
+        target.append(step := source.pop())
+        self.apply({key: pair[not undo] for key, pair in step.items()})
+        self.touch(step)
+
+    def may_inherit(self, photo):
+        """The copies to which a deleted photo may in effect have moved: newer than its work, with none of their own."""
+        gone = self.gone[photo]
+        twins = ((other, life) for other, life in self.lives.items() if life.picture == gone.picture)
+        return [other for other, life in twins if life.arrived > gone.changed > 0 and not life.changed]
+
+    def inherit(self, heir, photo):
+        def passed_on(entries):
+            return {(heir, *key[1:]): value for key, value in entries.items() if key[0] == photo}
+
+        self.apply({key: None for key in self.facts if key[0] == heir} | passed_on(self.facts))
+        for step in (*self.done, *self.undone):
+            step |= passed_on(step)
+        self.lives[heir].changed = next(self.clock)
+
+    def start_over(self, photo):
+        """The catalogue has met it anew, so no step of the history is about it."""
+        for step in (*self.done, *self.undone):
+            for key in [key for key in step if photo in key[:2]]:
+                del step[key]
+        self.facts = {key: value for key, value in self.facts.items() if key[:2] != (photo, "in")}
+        self.lives[photo].arrived, self.lives[photo].changed = next(self.clock), 0
+        self.lives[photo].is_adopted = True

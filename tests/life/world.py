@@ -1,0 +1,113 @@
+"""The photos that every life starts with, and the product as the owner sees it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from tagbrowser.library import Library
+from tagbrowser.runtime import faces
+from tests import pictures, toy_faces
+from tests.life.programs import ExifTool
+
+ROOTS = ("home", "drive")
+_SYDNEY = (
+    "-GPSLatitude=33.8568",
+    "-GPSLatitudeRef=S",
+    "-GPSLongitude=151.2153",
+    "-GPSLongitudeRef=E",
+    "-OffsetTimeOriginal=+10:00",
+)
+# Run by a released version, on the photos below.
+_RELEASED = """
+import sys
+from tagbrowser.library import Library
+with Library(sys.argv[1]) as library:
+    for root in sys.argv[2:]:
+        library.scan(root)
+    ids = library.ids()
+    library.add(ids[::2], ["earlierx"]), library.set_fields(ids[1:3], {"caption": "earlier captionx", "rating": "2"})
+    library.save()
+    library.add(ids[-2:], ["unsavedx"]), library.add_to_collection("Earlier", ids[:2])
+"""
+
+
+def _make_photos(folder, exiftool):
+    """Each format that is written into, a RAW+JPEG pair, an undated scan, and two identical files."""
+    home, drive = (folder / root for root in ROOTS)
+    made = [home / "a.jpg", home / "b.tif", home / "trip" / "c.png", drive / "d.webp", drive / "pair.jpg"]
+    for minute, path in enumerate(made):
+        taken = datetime(2019, 7, 14, 20, 50 + minute)
+        toy_faces.photo(path, "red blue", ["harbourx", "Placesx|Obanx"], taken=taken, camera="Test camera")
+        exiftool.write(path, *_SYDNEY, "-XMP:Description=first captionx", "-EXIF:ImageDescription=first captionx")
+    pictures.raw(drive / "pair.dng", taken=taken)
+    exiftool.write(pictures.raw(drive / "e.dng", taken=datetime(2019, 7, 14, 20, 58)), *_SYDNEY)
+    toy_faces.photo(home / "trip" / "scan.jpg", "red blue")
+    shutil.copy2(home / "a.jpg", drive / "a.jpg")
+
+
+class World:
+    """A place for one life after another. `released` is the source of a released version, to upgrade from."""
+
+    def __init__(self, folder, exiftool, released=None):
+        self.folder, self.exiftool = folder / "now", exiftool
+        self.catalog, self.starts = self.folder / "data" / "catalog.sqlite", {"new": folder / "new"}
+        _make_photos(self.folder, exiftool)
+        shutil.copytree(self.folder, self.starts["new"])
+        if released:
+            call = [sys.executable, "-c", _RELEASED, self.catalog, *(self.folder / root for root in ROOTS)]
+            subprocess.run(call, cwd=released, env={**os.environ, "PYTHONPATH": str(released)}, check=True)
+            self.starts["upgraded"] = shutil.copytree(self.folder, folder / "upgraded")
+
+    def reset(self, start):
+        shutil.rmtree(self.folder)
+        shutil.copytree(self.starts[start], self.folder)
+        return [self.folder / root for root in ROOTS]
+
+
+@contextmanager
+def world(folder, released=None):
+    """With the toy finder in place of the face models."""
+    stand_ins = toy_faces.installer()
+    real = {name: getattr(faces, name) for name in stand_ins}
+    vars(faces).update(stand_ins)
+    try:
+        with ExifTool() as exiftool:
+            yield World(Path(folder), exiftool, released)
+    finally:
+        vars(faces).update(real)
+
+
+def seen(photo):
+    """A photo as the window shows it, in the model's terms."""
+    values = photo.facts.fields
+    is_minus_one = values.get("rating") == "-1"
+    fields = {name: values.get(name) for name in ("title", "caption", "copyright", "label", "taken")} | {
+        "stars": int(values.get("stars_before" if is_minus_one else "rating") or 0),
+        "flag": "reject" if is_minus_one else values.get("flag"),
+        "position": "position" in values and tuple(round(float(each), 4) for each in values["position"].split(",")),
+    }
+    shown = {name: value for name, value in fields.items() if value}
+    return {"keywords": set(photo.keywords), **shown, "collections": set(photo.collections)}
+
+
+def everything(library):
+    return {Path(photo.path): seen(photo) for photo in library.photos(library.ids())}
+
+
+def in_a_new_catalogue(catalog, roots):
+    shutil.rmtree(catalog.parent, ignore_errors=True)
+    with Library(catalog) as library:
+        for root in roots:
+            library.scan(root)
+        return everything(library)
+
+
+def colour_at(library, photo, box):
+    """Whose face is in the middle of a box, if anyone's."""
+    picture = library.picture(photo)
+    red, _, blue = picture.getpixel(((box[0] + box[2] / 2) * picture.width, (box[1] + box[3] / 2) * picture.height))
+    return "red" if red - blue > 150 else "blue" if blue - red > 150 else None
