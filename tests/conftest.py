@@ -1,7 +1,11 @@
 """Fixtures for every test: private data folders, and the optional outside things with their skips."""
 
+import io
 import os
 import shutil
+import subprocess
+import tarfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -20,6 +24,7 @@ INSTALLED_MODEL = locations().model
 QT_OBSTACLE = obstacle({"QT_QPA_PLATFORM": "offscreen"})
 pytest_plugins = [] if QT_OBSTACLE else ["pytestqt.plugin"]
 collect_ignore = ["gui"] if QT_OBSTACLE else []
+RELEASES = {1: "c37f268abb2a266c8983ac272e2abeb397a00338", 5: "7ddc71f7c482a6421eebc0e43075d2eac6363c48"}
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -106,6 +111,29 @@ def model_folder():
 @pytest.fixture(scope="session")
 def exiftool():
     return shutil.which("exiftool") or pytest.skip("exiftool is not installed")
+
+
+@pytest.fixture(scope="session")
+def exiv2():
+    return shutil.which("exiv2") or pytest.skip("exiv2 is not installed")
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """Gives the source of the released version that made a format of the catalogue."""
+
+    @cache
+    def source(catalog_format):
+        if not shutil.which("git"):
+            pytest.skip("git is not installed")
+        call = ["git", "archive", RELEASES[catalog_format], "tagbrowser", "resources"]
+        if (archive := subprocess.run(call, cwd=Path(__file__).parents[1], capture_output=True)).returncode:
+            pytest.skip("this clone lacks the released commit")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder := tmp_path_factory.mktemp("released"), filter="data")
+        return folder
+
+    return source
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ class Known:
     missing: bool
     stamp: str | None  # None: read them again
     inode: str | None
-    modified: int | None  # of its first file, in nanoseconds
+    modified: int | None  # of its first file, in nanoseconds. None if it has not been read since format 6.
     is_rejected: bool
 
     def is_same_moment(self, reading: Reading) -> bool:
@@ -179,7 +179,7 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
     arrived = [] if is_upgrade else _differences(fields, merged.values, fields.edited if was_unread else FIELDS)
     arrivals.record(connection, known.id, os.path.basename(reading.path), changed, arrived)
     was_saved_here = bool(fields.edited) or any(state > State.FILE for state in states.values())
-    is_mending = (is_upgrade and was_saved_here) or troubles.has(connection, known.id, "shifting")
+    is_mending = (known.modified is None and was_saved_here) or troubles.has(connection, known.id, "shifting")
     _remember(connection, known.id, replace(seen, reading=reading), remembered, is_mending)
     return reading
 
@@ -214,7 +214,7 @@ def _store_keywords(
 def _remember(connection: Connection, photo: int, seen: Seen, remembered: Memory, is_mending: bool) -> None:
     """Keep the reading, and what is wrong with its files.
 
-    With `is_mending`, a sidecar that darktable made may have had its times from an older tagbrowser.
+    With `is_mending`, any sidecar but Adobe's may have had its times from an older tagbrowser.
     """
     reading = seen.reading
     names = json.dumps([os.path.basename(path) for path in reading.files])
@@ -224,7 +224,7 @@ def _remember(connection: Connection, photo: int, seen: Seen, remembered: Memory
         " WHERE photo = ?",
         (seen.stamp if seen.is_complete else None, seen.inode, seen.modified, reading.shot, names, held, photo),
     )
-    ours = (each for each in reading.sources if each.is_ours or (is_mending and "Exiv2" in each.toolkit))
+    ours = (each for each in reading.sources if each.is_ours or (is_mending and "Adobe" not in each.toolkit))
     found: dict[troubles.Stage, Sequence[Problem]] = {
         "read": reading.problems,
         "away": (),

@@ -1,39 +1,20 @@
 """A catalogue that a released version really made opens whole."""
 
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 from datetime import datetime
 from pathlib import Path
 
-import pytest
 from PIL import Image
 
 from tagbrowser.library import Library
-from tagbrowser.records import Scope
+from tagbrowser.records import Repairs, Scope
 from tagbrowser.settings import SaveOptions
 from tests import pictures
 from tests.toys import as_a_stranger, photo_at, retag
-
-FORMAT_1 = "c37f268abb2a266c8983ac272e2abeb397a00338"
-
-
-@pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    if not shutil.which("git"):
-        pytest.skip("git is not installed")
-    archive = subprocess.run(
-        ["git", "archive", FORMAT_1, "tagbrowser", "resources"], cwd=Path(__file__).parents[2], capture_output=True
-    )
-    if archive.returncode:
-        pytest.skip("this clone lacks the released commit")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder := tmp_path_factory.mktemp("released"), filter="data")
-    return folder
 
 
 def command_line(code, catalog):
@@ -51,9 +32,10 @@ def command_line(code, catalog):
     return run
 
 
-def test_format_1(source, folder, tmp_path):
+def test_format_1(released, folder, tmp_path):
+    source = released(1)
     catalog, noon = tmp_path / "old.sqlite", datetime(2020, 5, 1, 12)
-    released, current = command_line(source, catalog), command_line(Path(__file__).parents[2], catalog)
+    old, current = command_line(source, catalog), command_line(Path(__file__).parents[2], catalog)
     saved = pictures.photo(
         folder / "saved.jpg", ["old"], taken=noon, caption="Low; tide", gps=(56.4123, -5.47), rating=2
     )
@@ -61,7 +43,7 @@ def test_format_1(source, folder, tmp_path):
     hidden, original = pictures.photo(folder / "hidden.jpg", ["heron"]), embedded.read_bytes()
     pictures.sidecar(folder / "hidden.jpg.xmp", ["darktable|format|jpg"])
     Image.effect_noise((400, 400), 60).save(scan := folder / "scan.tif")
-    before = released(
+    before = old(
         ["index", folder], ["add", saved, "Places|Mull"], ["remove", saved, "old"], ["save", saved],
         ["add", embedded, "c"], ["save", embedded, "--embed"], ["reject", edited, "cat"], ["add", scan, "unsaved"],
         ["add", edited, "mine"], ["list", folder, "--json"],
@@ -90,3 +72,61 @@ def test_format_1(source, folder, tmp_path):
         assert library.count(Scope(view="unsaved")) == 0
     assert b"Low; tide" in (folder / "saved.jpg.xmp").read_bytes()
     assert as_a_stranger(folder) == {path.name: words for path, words in expected.items()}
+
+
+def test_fields_are_set_and_delivered_before_the_first_refresh(released, folder, tmp_path):
+    catalog = tmp_path / "old.sqlite"
+    body = "<dc:rights>Theirs</dc:rights><dc:creator>Studio</dc:creator>"
+    paths = [pictures.photo(folder / f"{name}.jpg", packet=pictures.xmp(body=body)) for name in ("set", "away", "sent")]
+    command_line(released(1), catalog)(["index", folder])
+    with Library(catalog) as library:
+        first, away, sent = (photo_at(library, path).id for path in paths)
+        (copy,) = library.deliver([sent], tmp_path / "client").files
+        library.set_fields([first], {"copyright": "Mine", "creator": ""})
+        folder.rename(tmp_path / "unplugged")
+        library.set_fields([away], {"copyright": "Mine"})
+        (tmp_path / "unplugged").rename(folder)
+        library.index(folder)
+        fields = [photo.facts.fields for photo in library.photos([first, away])]
+    assert [(each["copyright"], each.get("creator")) for each in fields] == [("Mine", None), ("Mine", "Studio")]
+    assert b"Theirs" in Path(copy).read_bytes()
+
+
+def test_format_5_opens_whole_and_shows_what_needs_repair(released, folder, tmp_path):
+    catalog, source = tmp_path / "old.sqlite", released(5)
+    old, current = command_line(source, catalog), command_line(Path(__file__).parents[2], catalog)
+    zoned = pictures.xmp(body="<photoshop:DateCreated>2019-07-14T20:55:00+10:00</photoshop:DateCreated>")
+    sydney, kept = (
+        pictures.photo(folder / "sydney.jpg", packet=zoned),
+        pictures.photo(folder / "kept.jpg", ["Scottland"]),
+    )
+    spare, blurred = Path(shutil.copy(kept, folder / "spare.jpg")), pictures.photo(folder / "blurred.jpg", ["Scotland"])
+    german = pictures.photo(folder / "german.jpg", packet=pictures.xmp(body="<xmp:Label>Rot</xmp:Label>"))
+    placed = pictures.photo(folder / "placed.png", gps=(56.41, -5.47))
+    old(
+        ["index", folder], ["add", sydney, "opera"], ["save", sydney], ["set", german, "--label", "Green"],
+        ["set", placed, "--gps="], ["save", placed, "--embed-all"], ["collection", "add", "Best", sydney],
+        ["set", spare, "--flag", "reject"], ["set", blurred, "--flag", "reject"],
+    )  # fmt: skip
+    merge = f"from tagbrowser.library import Library; Library({str(catalog)!r}).rename_keyword('Scottland', 'Scotland')"
+    subprocess.run([sys.executable, "-c", merge], cwd=source, check=True)
+    spare.unlink()
+    before = old(["index", folder], ["list", folder, "--json"])
+    for then, now in zip(before, current(["list", folder, "--json"]), strict=True):
+        assert {name: now[name] for name in then} | {"collections": then["collections"]} == then
+
+    with Library(catalog) as library:
+        steps = library.history()
+        assert library.index(folder).analysed == 0 and library.history() == steps
+        repairs = library.repairs()
+        assert list(library.search(f'collection:"{repairs.suspects.name}"').ids) == [photo_at(library, kept).id]
+        assert repairs.shifting == 1 and "shift" in photo_at(library, sydney).outdated
+        assert photo_at(library, german).facts.fields["label"] == "Green" and photo_at(library, placed).unsaved
+        assert [entry.merged for entry in library.keywords() if entry.path == "Scotland"] == [("Scottland",)]
+        library.set_fields([photo_at(library, kept).id], {"flag": ""})
+        library.save(options=SaveOptions(embed_all=True))
+        assert library.repairs() == Repairs() and library.count(Scope(view="unsaved")) == 0
+        assert photo_at(library, sydney).facts.fields["taken"] == "2019-07-14T20:55:00+10:00"
+    assert b">2019-07-14T20:55:00</photoshop:DateCreated>" in (folder / "sydney.jpg.xmp").read_bytes()
+    with Image.open(placed) as image:
+        assert not image.getexif().get_ifd(0x8825)

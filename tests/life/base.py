@@ -160,6 +160,8 @@ class Life(RuleBasedStateMachine):
             == belief["keywords"]
         ), path
         assert words >= public or self.model.lives[number].is_adopted, f"{path} holds back {public - words}"
+        if self.model.lives[number].is_adopted and (path.suffix != ".xmp" or not tags.get("XMP-tagbrowser:Saved")):
+            return  # it may hold values that its sidecar overrules, and that this catalogue has never shown
         for name, tag in (("title", "Title"), ("caption", "Description"), ("copyright", "Rights")):
             assert tags.get(f"XMP-dc:{tag}") == belief.get(name) or path.suffix == ".dng", (path, name)
         stars = -1 if belief.get("flag") == "reject" else belief.get("stars", 0)

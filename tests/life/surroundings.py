@@ -133,6 +133,9 @@ class Disk(Life):
         self.unplugged.mkdir()  # its mount point
         self.noticing(self.refresh, {})
 
+    def relocate(self, old, new):
+        self.library.relocate(old, new)
+
     @precondition(lambda self: self.unplugged)
     @rule(under_another_name=st.booleans())
     def plug_in(self, under_another_name):
@@ -141,7 +144,7 @@ class Disk(Life):
         old.rmdir()
         (self.world.folder / "on the shelf").rename(new)
         if under_another_name:
-            self.library.relocate(old, new)
+            self.relocate(old, new)
             for life in (*self.model.lives.values(), *self.model.gone.values()):
                 life.path = new / life.path.relative_to(old) if life.path.is_relative_to(old) else life.path
             self.bin.clear()
@@ -209,6 +212,11 @@ class Process(Life):
     def index(self):
         """Until now, edits came before the analysis."""
         self.noticing(lambda: [self.library.index(root) for root in self.plugged_in()], {})
+
+    @rule()
+    def turn_people_off_and_on(self):
+        self.library.uninstall_faces()
+        self.library.install_faces()
 
     @rule(what=st.sampled_from(["save", "index", "forget"]))
     def be_refused(self, what):
