@@ -73,7 +73,7 @@ def are_copies(one: Image.Image, other: Image.Image) -> bool:
         return shrunk(one, side), shrunk(other, side)
 
     first, second = (compressed(each, 78) for each in at(THUMBNAIL_SIZE))
-    return judging.likeness((first, second), at) > 0
+    return judging.likeness((first, second), at, have_one_size=one.size == other.size) > 0
 
 
 def pages() -> None:

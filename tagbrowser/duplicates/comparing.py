@@ -71,6 +71,7 @@ def compare_new(database: Database, store: Thumbnails, snapshot: Snapshot, job: 
                 judged[key] = judging.likeness(
                     (thumbnail(one), thumbnail(other)),
                     lambda side: (analysis.picture(database, one, side), analysis.picture(database, other, side)),
+                    have_one_size=size(one) == size(other),
                     are_screens=all(map(_is_screenshot, (one, other))),
                     may_be_frames=_may_be_frames(one, other, shots),
                 )

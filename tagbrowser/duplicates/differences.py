@@ -4,17 +4,27 @@ They are laid over each other and brought to the same tones. Each edge that is l
 adds edges to one picture only; whatever moves leaves some in both. `benchmarks.copies` shows what the limits here do.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image
 
 from tagbrowser.duplicates.correlation import Match, turned_by
 
-EDGE = 10.0  # grey levels a pixel
 _FEW = 6  # pixels of edge
-_MINORITY = 0.25
+_MINORITY = 0.15
 _PAPER = 0.55
 _MARGIN = 3
 _ALIGNED_AT = (100, 200, 400, 800)
+
+
+class Scrutiny(NamedTuple):
+    blur: float  # in pixels
+    edge: float  # the least that counts, in grey levels a pixel
+
+
+OF_PHOTOS = Scrutiny(0.9, 10)
+OF_PRINT = Scrutiny(1.9, 2.8)  # each way of resampling draws thin strokes differently
 
 
 def is_document(thumbnail: Image.Image) -> bool:
@@ -25,27 +35,38 @@ def is_document(thumbnail: Image.Image) -> bool:
     return bool(np.sort(tones)[-5:].sum() > _PAPER * is_blank.size)
 
 
-def differ(one: Image.Image, other: Image.Image, match: Match, may_be_marked: bool) -> bool:
-    """A mark also hides a few of the edges under it."""
-    fewer, more = _own_edges(one, other, match)
-    return fewer >= max(_FEW, _MINORITY * (fewer + more)) if may_be_marked else fewer + more >= _FEW
+def differ(
+    one: Image.Image, other: Image.Image, match: Match, may_be_marked: bool, scrutiny: Scrutiny = OF_PHOTOS
+) -> bool:
+    """With `may_be_marked`, only if each has edges of its own."""
+    from scipy.ndimage import maximum_filter
+
+    is_changed, slopes = _changed_edges(one, other, match, scrutiny)
+    if not may_be_marked:
+        return bool(np.count_nonzero(is_changed) >= _FEW)
+    # A mark hides some edges, but those lie right beside its own.
+    fewer, more = sorted(np.count_nonzero(is_changed & (a > maximum_filter(b, 3))) for a, b in (slopes, slopes[::-1]))
+    return bool(fewer >= max(_FEW, _MINORITY * (fewer + more)))
 
 
-def _own_edges(one: Image.Image, other: Image.Image, match: Match) -> tuple[int, int]:
-    """How many pixels of edge each has that the other lacks, the lower count first."""
+def _changed_edges(
+    one: Image.Image, other: Image.Image, match: Match, scrutiny: Scrutiny
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The mask of where an edge is in one picture only, and the strength of the edges of each."""
     part, whole = (one, other) if match.is_other_whole else (other, one)
-    first, second, is_shared = _overlaid(part.convert("L"), turned_by(whole.convert("L"), match.turn), match.area)
+    first, second, is_shared = _overlaid(
+        part.convert("L"), turned_by(whole.convert("L"), match.turn), match.area, scrutiny.blur
+    )
     pairs = ((first, _in_tones_of(first, second)), (_in_tones_of(second, first), second))
     # Highlights that one has lost cannot be brought back, but the other can lose them too.
     first, second = min(pairs, key=lambda pair: float(np.square(pair[0] - pair[1]).mean() / (pair[0].var() + 1)))
     slopes = [np.hypot(*np.gradient(each)) for each in (first, second)]
     # Sharpening and resampling change an edge by a share of its strength.
-    is_changed = is_shared & (np.hypot(*np.gradient(first - second)) > EDGE + 2 * np.minimum(*slopes))
-    fewer, more = sorted(int(np.count_nonzero(is_changed & (a > b))) for a, b in (slopes, slopes[::-1]))
-    return fewer, more
+    is_changed = is_shared & (np.hypot(*np.gradient(first - second)) > scrutiny.edge + 2 * np.minimum(*slopes))
+    return is_changed, slopes
 
 
-def _overlaid(part: Image.Image, whole: Image.Image, area: tuple[float, ...]) -> tuple[np.ndarray, ...]:
+def _overlaid(part: Image.Image, whole: Image.Image, area: tuple[float, ...], blur: float) -> tuple[np.ndarray, ...]:
     """Both at the coarser one's resolution, a little blurred, and the mask of where both have pixels."""
     start, extent = np.array(area[:2], float), np.subtract(area[2:], area[:2], dtype=float)
     finest = np.minimum(part.size, extent * whole.size)
@@ -55,19 +76,19 @@ def _overlaid(part: Image.Image, whole: Image.Image, area: tuple[float, ...]) ->
         for _ in range(2):
             shift, growth = _misfit(fixed, _cut(moving, start, extent, fixed.shape))
             start, extent = start + shift * extent, extent * (1 + growth)
-    fixed = _smooth(part, finest)
+    fixed = _smooth(part, finest, blur)
     across, down = (
         (np.minimum(at, at[::-1]) > _MARGIN) & (np.abs(left + at / len(at) * span - 0.5) < 0.5 - _MARGIN / len(at))
         for at, left, span in zip((np.arange(n) + 0.5 for n in fixed.shape[::-1]), start, extent, strict=True)
     )
-    return fixed, _cut(_smooth(whole, finest / extent), start, extent, fixed.shape), np.outer(down, across)
+    return fixed, _cut(_smooth(whole, finest / extent, blur), start, extent, fixed.shape), np.outer(down, across)
 
 
-def _smooth(picture: Image.Image, size: np.ndarray) -> np.ndarray:
+def _smooth(picture: Image.Image, size: np.ndarray, blur: float = OF_PHOTOS.blur) -> np.ndarray:
     from scipy.ndimage import gaussian_filter
 
     width, height = np.maximum(size.round(), 4).astype(int).tolist()
-    return gaussian_filter(np.asarray(picture.resize((width, height), Image.Resampling.LANCZOS), np.float32), 0.9)
+    return gaussian_filter(np.asarray(picture.resize((width, height), Image.Resampling.LANCZOS), np.float32), blur)
 
 
 def _cut(pixels: np.ndarray, start: np.ndarray, extent: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -10,10 +10,16 @@ from tagbrowser.media.decode import shrunk
 
 Pair = tuple[Image.Image, Image.Image]
 _READABLE = 2000  # pixels on the long side, at which the small print of a page can be told apart
+_UNTOUCHED = 0.97  # a likeness that leaves room for little but small print
 
 
 def likeness(
-    thumbnails: Pair, enlarged: Callable[[int], Pair], *, are_screens: bool = False, may_be_frames: bool = False
+    thumbnails: Pair,
+    enlarged: Callable[[int], Pair],
+    *,
+    have_one_size: bool,
+    are_screens: bool = False,
+    may_be_frames: bool = False,
 ) -> float:
     """Above 0 for copies, APART for those that only look it, and otherwise 0.
 
@@ -22,12 +28,15 @@ def likeness(
     match = correlation.match(*thumbnails)
     if match.likeness < correlation.SAME:
         return 0
-    are_pages = are_screens or all(map(differences.is_document, thumbnails))
-    if differences.differ(*thumbnails, match, may_be_marked=not (are_pages or may_be_frames)):
+    if differences.differ(*thumbnails, match, may_be_marked=not may_be_frames):
         return APART
-    if are_pages:
-        one, other = (picture.convert("L") for picture in enlarged(_READABLE))
-        for side in (_READABLE // 2, _READABLE):
-            if differences.differ(shrunk(one, side), shrunk(other, side), match, may_be_marked=False):
+    are_pages = are_screens or all(map(differences.is_document, thumbnails))
+    if are_pages or (have_one_size and match.likeness >= _UNTOUCHED):  # a ticket may be printed over a picture
+        # The decoders' own ways of shrinking move thin strokes.
+        one, other = (picture.convert("L") for picture in enlarged(2 * _READABLE if are_pages else _READABLE))
+        scrutiny = differences.OF_PRINT if are_pages else differences.OF_PHOTOS
+        for side in (side for side in (_READABLE // 2, _READABLE) if side == _READABLE or side < max(one.size)):
+            first, second = (shrunk(each, side, Image.Resampling.LANCZOS) for each in (one, other))
+            if differences.differ(first, second, match, not are_pages, scrutiny):
                 return APART
     return match.likeness

@@ -58,7 +58,7 @@ def _originality(photo: Photo, stems: Set[str], most_pixels: int) -> tuple[int, 
     return (
         not is_derived(photo, stems) and pixels(photo) * _ENLARGED >= most_pixels,
         pixels(photo),
-        not made.is_delivered,
+        not (made.is_delivered or _EDIT.search(stem)),
         made.has_maker_note,
         not made.is_resaved,
         not any(stem[:at] in stems for at in range(1, len(stem)) if not stem[at].isalnum()),

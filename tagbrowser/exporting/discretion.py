@@ -96,10 +96,10 @@ def has_old_position(photo: Photo, files: Sequence[Source]) -> bool:
 def has_removed(photo: Photo, files: Sequence[Source]) -> bool:
     """A keyword, a name, or the text of a field that is now empty."""
     now = photo.facts.fields
-    words = set(map(text.caseless, keywords.all_levels(photo.keywords)))
+    words = _parts(keywords.all_levels(photo.keywords))
     people = {names.key(name) for name in names.listed(now)}
     return (
-        any(text.caseless(word) not in words for word in _words(files))
+        not _parts(_words(files)) <= words
         or any(names.key(each) not in people for name, value in _stated(files) for each in names.listed({name: value}))
         or any(
             FIELDS[name].kind in ("text", "prose") and FIELDS[name].search and not now.get(name)
@@ -110,6 +110,11 @@ def has_removed(photo: Photo, files: Sequence[Source]) -> bool:
 
 def has_private(secrets: Secrets, files: Sequence[Source]) -> bool:
     return secrets.are_in(_words(files)) or any(secrets.are_in_field(*pair) for pair in _stated(files))
+
+
+def _parts(words: Iterable[str]) -> set[str]:
+    """Some programs join keywords with commas, and others cut them there."""
+    return {text.caseless(part) for word in words for part in word.split(",")}
 
 
 def _words(files: Sequence[Source]) -> list[str]:

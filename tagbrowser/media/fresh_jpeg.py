@@ -41,9 +41,10 @@ def check_size(size: tuple[int, int]) -> None:
 
 
 def _for_iptc(values: Values) -> Values:
-    """IPTC has no time without a zone, and none is made up."""
+    """IPTC has no time without a zone, and no country code of two letters. Those are left to XMP."""
+    found = {name: value for name, value in values.items() if name != "country_code" or len(value) == 3}
     taken = values.get("taken", "")
-    return {**values, "taken": taken.partition("T")[0]} if taken and taken == moments.clock(taken) else values
+    return found if moments.has_zone(taken) else found | {"taken": taken.partition("T")[0]}
 
 
 @cache

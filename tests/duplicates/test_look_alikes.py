@@ -90,3 +90,10 @@ def test_what_an_earlier_method_found_is_not_shown_and_is_compared_again(library
         connection.execute("REPLACE INTO copies VALUES (?, ?, 0.99)", library.ids())
     assert library.duplicates() == []
     assert copies(library, folder) == []
+
+
+def test_tickets_printed_over_one_picture_are_no_copies(library, folder):
+    for name, seat in (("a", "Row 4, seat 17"), ("b", "Row 9, seat 52")):
+        ImageDraw.Draw(ticket := SCENE.resize((1600, 1200))).text((900, 900), seat, "white", font_size=30)
+        saved(folder / f"{name}.jpg", ticket, 90, camera=None)
+    assert copies(library, folder) == []

@@ -61,7 +61,7 @@ def test_equipment_time_and_rights_go_along_and_other_clients_do_not(library, fo
 def test_a_copy_is_valid_however_its_time_is_known(library, folder, exiftool, taken):
     pictures.photo(folder / "a.png", ["sea"])
     library.index(folder)
-    library.set_fields(library.ids(), {"taken": taken, "creator": "Åse; Bo"})
+    library.set_fields(library.ids(), {"taken": taken, "creator": "Åse; Bo", "country_code": "NO"})
     (copy,) = deliver(library, folder).files
     read = tags(exiftool, copy)
     assert read["ExifTool:Validate"] == "0 0 0", read["ExifTool:Warning"]
