@@ -4,7 +4,7 @@ import filecmp
 import os
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
@@ -52,10 +52,11 @@ def write_jpeg(
     photo: Photo,
     files: Sequence[Source],
     words: Sequence[str],
+    replaced: Set[str],
     secrets: Secrets,
     options: DeliveryOptions,
 ) -> bool:
-    """Returns whether a text was left out because it names a private keyword."""
+    """Returns whether a text was left out because it names a private keyword. `replaced` go untranslated."""
     allowed, left_out = ("yes", "located") if options.keep_location else ("yes",), list[bool]()
 
     def may_go(is_telling: bool) -> bool:
@@ -67,7 +68,8 @@ def write_jpeg(
     packets = _packets(os.path.dirname(photo.path), files)
     rights = passed_on.rights(packets).items()
     properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(secrets.are_in(value))}
-    properties |= passed_on.translated(packets, values, lambda name, text: may_go(secrets.are_in_field(name, text)))
+    as_found = {name: value for name, value in values.items() if name not in replaced}
+    properties |= passed_on.translated(packets, as_found, lambda name, text: may_go(secrets.are_in_field(name, text)))
     properties |= passed_on.sphere(packets, picture.size)
     with opened(photo.path) as original:
         span = Span.of(original)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from tagbrowser.catalog import keyword_list, photos, readings, withholding
+from tagbrowser.catalog import keyword_list, photos, readings, rewording, withholding
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.memory import Memory
 from tagbrowser.errors import InputError, MediaError
@@ -65,7 +65,9 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
         listed = discretion.KeywordList(keyword_list.entries(connection).values())
     groups = cache(lambda source: {name: each for each in stem_groups(list_folder(source)) for name in each.images})
 
-    def one(photo: Photo, stem: str, memory: Memory, withheld: frozenset[str]) -> _Delivered | Problem:
+    def one(
+        photo: Photo, stem: str, memory: Memory, withheld: frozenset[str], replaced: set[str]
+    ) -> _Delivered | Problem:
         target, is_numbered = os.path.join(folder, stem), stem != _stem(photo, options.originals)
         secrets = listed.secrets(photo)
         try:
@@ -81,7 +83,7 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
                 )
             picture, path = copying.picture_of(photo, options.size), f"{target}.jpg"
             files, words = _files(photo, memory, groups), listed.words(photo, memory, withheld)
-            lacks_text = copying.write_jpeg(path, picture, photo, files, words, secrets, options)
+            lacks_text = copying.write_jpeg(path, picture, photo, files, words, replaced, secrets, options)
             return _Delivered(path, is_numbered, max(picture.size) < (options.size or 0), lacks_text=lacks_text)
         except MediaError as error:
             return Problem(photo.path, str(error))
@@ -97,10 +99,10 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
                 some = photos.fetch(connection, ids[start : start + _BATCH])
                 there = [photo.id for photo in some]
                 memories, withheld = readings.last_read(connection, there), withholding.withheld(connection, there)
+                replaced = rewording.replaced(connection, there)
             named = [stems.take(_stem(photo, options.originals)) for photo in some]
-            for outcome in pool.map(
-                one, some, named, map(memories.__getitem__, there), map(withheld.__getitem__, there)
-            ):
+            known = ([each[id_] for id_ in there] for each in (memories, withheld, replaced))
+            for outcome in pool.map(one, some, named, *known):
                 outcomes.append(outcome)
                 job.report("Delivering", len(outcomes), len(ids))
     finally:

@@ -75,14 +75,16 @@ def in_languages(name, default, french):
     return f"<{name}><rdf:Alt>{items}</rdf:Alt></{name}>"
 
 
-@pytest.mark.parametrize("is_saved", [False, True])
-def test_translations_go_only_with_the_text_that_they_translate(library, folder, is_saved):
+@pytest.mark.parametrize("save", [None, SaveOptions(), SaveOptions(embed=True)])
+def test_translations_go_only_with_the_text_that_they_translate(library, folder, save):
     texts = {"dc:title": ("Dawn", "Aube"), "dc:description": ("A gull", "Mouette"), "dc:rights": ("Mine", "Le mien")}
     pictures.photo(folder / "a.jpg", packet=pictures.xmp(body="".join(in_languages(k, *v) for k, v in texts.items())))
     library.index(folder)
     library.set_fields(library.ids(), {"caption": "A tern", "copyright": ""})
-    if is_saved:
-        library.save()
+    library.set_fields(library.ids(), {"title": "Dusk"})
+    library.undo()
+    if save:
+        library.save(options=save)
     found = properties(deliver(library, folder))
     assert [found.items(name) for name in texts] == [["Dawn", "Aube"], ["A tern"], None]
 
