@@ -64,15 +64,16 @@ def having(connection: Connection, ids: Iterable[int], name: str) -> dict[int, d
     return of_photos(connection, [photo for (photo,) in connection.execute(sql, (as_list(ids), name))])
 
 
-def unsaved(connection: Connection, photo: int) -> dict[str, str]:
-    """What the files say, where that is something else."""
-    return dict(
-        connection.execute("SELECT field, on_disk FROM field_marks WHERE photo = ? AND on_disk NOT NULL", (photo,))
-    )
-
-
 def standing(connection: Connection, photo: int) -> Standing:
-    return Standing(of_photos(connection, [photo])[photo], unsaved(connection, photo), edited(connection, photo))
+    rows = connection.execute(
+        "SELECT field, on_disk, is_edited, cleared FROM field_marks WHERE photo = ?", (photo,)
+    ).fetchall()
+    return Standing(
+        of_photos(connection, [photo])[photo],
+        {name: on_disk for name, on_disk, _, _ in rows if on_disk is not None},
+        {name for name, _, is_edited, _ in rows if is_edited},
+        {name: cleared for name, _, is_edited, cleared in rows if is_edited and cleared},
+    )
 
 
 def edited(connection: Connection, photo: int) -> set[str]:
@@ -84,9 +85,12 @@ def edited(connection: Connection, photo: int) -> set[str]:
 
 def set_marks(connection: Connection, photo: int, on_disk: Values, edited: Collection[str]) -> None:
     """Say which of a photo's fields are unsaved, and which the owner has set."""
-    connection.execute("DELETE FROM field_marks WHERE photo = ?", (photo,))
-    rows = [(photo, name, on_disk.get(name), name in edited) for name in {*on_disk, *edited}]
-    connection.executemany("INSERT INTO field_marks VALUES (?, ?, ?, ?)", rows)
+    names = sorted({*on_disk, *edited})
+    connection.execute(f"DELETE FROM field_marks WHERE photo = ? AND field NOT {IN_LIST}", (photo, json.dumps(names)))
+    connection.executemany(
+        "INSERT INTO field_marks VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET on_disk = ?3, is_edited = ?4",
+        [(photo, name, on_disk.get(name), name in edited) for name in names],
+    )
 
 
 def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -> None:
@@ -95,8 +99,8 @@ def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -
         return
     photos = of_photos(connection, {row[0] for row in rows})
     connection.executemany(
-        "INSERT INTO field_marks VALUES (?1, ?2, nullif(?3, ?4), 1)"
-        " ON CONFLICT DO UPDATE SET on_disk = nullif(coalesce(on_disk, ?3), ?4), is_edited = 1",
+        "INSERT INTO field_marks VALUES (?1, ?2, nullif(?3, ?4), 1, iif(?4 = '', ?3, NULL)) ON CONFLICT DO UPDATE"
+        " SET on_disk = nullif(coalesce(on_disk, ?3), ?4), is_edited = 1, cleared = excluded.cleared",
         [(photo, name, photos[photo].get(name, ""), value) for photo, name, value in rows],
     )
     for photo, name, value in rows:

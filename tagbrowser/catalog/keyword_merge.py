@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from tagbrowser.catalog.marks import Marks, OnDisk, State, held
 from tagbrowser.catalog.memory import Memory, Remembered
-from tagbrowser.core import keywords
+from tagbrowser.core import keywords, precedence
 from tagbrowser.records import Reading, Source
 
 _LEGACY = frozenset({"iptc", "windows"})
@@ -56,8 +56,9 @@ def _edits(old: Remembered, source: Source, is_redrawn: bool) -> tuple[set[str],
 
 def _as_written_back(keyword: str) -> list[set[str]]:
     """digiKam makes AC\\DC of AC/DC, and darktable cuts a keyword at each comma."""
-    pieces = {keywords.clean(piece) for piece in keyword.split(",")} - {""}
-    return [form for form in ({keyword.replace("/", "\\")}, pieces) if form and keyword not in form]
+    pieces = [piece for piece in map(keywords.clean, keyword.split(",")) if piece]
+    forms = ({keyword.replace("/", "\\")}, set(pieces[:1]), set(pieces))
+    return [form for form in forms if form and keyword not in form]
 
 
 def _news(
@@ -95,7 +96,9 @@ def merge(
 
     in_files = {entry for source in reading.sources for entry in _entries(source.lists)}
     left_out = (had & counted & in_files) - fresh if has_new_voice and is_known else set()
-    garbled = {k: form for k in had & (lost | left_out) for form in _as_written_back(k) if form <= fresh - had}
+    # darktable may keep the whole keyword from one field, and cut it from another.
+    suspects = had if any(map(precedence.is_darktables, reading.sources)) else had & (lost | left_out)
+    garbled = {k: form for k in suspects for form in _as_written_back(k) if form <= fresh - had}
     debris = set().union(*garbled.values())
     has = ((had | gained) - debris - lost - left_out) | garbled.keys()
 

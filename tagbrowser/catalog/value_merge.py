@@ -4,6 +4,7 @@ Each property is compared with what it held at the last reading, and whichever c
 has vanished from a packet that is otherwise still there was cleared. One that only echoes a known value says nothing.
 """
 
+import dataclasses
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ class Standing:
     values: Values  # the photo's
     unsaved: Values  # where the files say something else, what they say
     edited: Set[str] = frozenset()  # the fields whose values the owner gave here
+    cleared: Values = dataclasses.field(default_factory=dict)  # of those that they cleared, the values before
 
     def on_disk(self, name: str) -> str:
         return self.unsaved.get(name, self.values.get(name, ""))
@@ -105,6 +107,9 @@ class _Merge:
         if not value or name in (*culling.REJECTION, "label", "orientation"):
             return False
         if field.kind == "moment" and self._is_conversion(name, value, source):
+            return True
+        # darktable cannot unlearn a position or a time, and writes it again.
+        if field.kind in ("moment", "position") and precedence.is_same(name, value, before.cleared.get(name, "")):
             return True
         images = (self.memory.get(each.ending) for each in self.reading.sources if each.role == "image")
         held = (

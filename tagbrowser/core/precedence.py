@@ -23,6 +23,19 @@ def deciding(sources: Sequence[Source]) -> list[Source]:
     return [source for source in speaking if source.name not in overruled]
 
 
+def is_darktables(source: Source) -> bool:
+    return source.is_sidecar and any(name.startswith("darktable:") for name in source.properties)
+
+
+def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
+    """darktable makes a keyword of each IPTC word, even if that is only a level of one of the photo's paths."""
+    if not (sidecar.keywords and is_darktables(sidecar)):
+        return sidecar
+    levels = {word for image in images for word in image.lists.get("iptc", ()) if word not in image.listed}
+    listed = sidecar.listed - (levels & keywords.implied(sidecar.keywords))
+    return replace(sidecar, listed=listed, keywords=keywords.collapse(sidecar.keywords, listed))
+
+
 def keywords_of(sources: Sequence[Source]) -> tuple[str, ...]:
     files = deciding(sources)
     listed = {keyword for source in files for keyword in source.listed}

@@ -188,6 +188,7 @@ def ending(name: str, photo: str) -> str:
 def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     first, files = photo.images[0], tuple(os.path.join(group.folder, name) for name in photo.names)
     sidecars = [replace(file.source, describes=_described(file, photo.names)) for file in photo.sidecars]
+    sidecars = [precedence.without_echoes(each, [image.source for image in photo.images]) for each in sidecars]
     sources = [
         replace(each, ending=ending(each.name, photo.names[0]))
         for each in (*(i.source for i in photo.images), *sidecars)

@@ -115,7 +115,7 @@ class WindowLife(Disk, OtherPrograms):
         """If it is refused, nothing comes of it, then or later. Otherwise the folder is opened again."""
         root = pick(self.roots, number)
         self.user.click_row(self.user.window.sidebar.folders, os.fspath(root))
-        self.user.menu("File", "Remove folder from the catalogue…")
+        self.user.menu("File", "Remove folder from the catalogue")
         self.user.click_button("Remove")
         if self.is_locked:
             assert "already indexing" in self.user.notice()

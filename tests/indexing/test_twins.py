@@ -1,0 +1,92 @@
+"""A copy is a photo of its own. Work follows it only where the photo has in effect moved."""
+
+import shutil
+
+import pytest
+
+from tagbrowser.core import culling
+from tagbrowser.records import Scope
+from tagbrowser.settings import SaveOptions
+from tests import pictures
+from tests.toys import photo_at, retag
+
+
+@pytest.fixture
+def twins(folder):
+    original = pictures.photo(folder / "kept" / "a.jpg")
+    (folder / "spare").mkdir()
+    return original, folder / "spare" / "a.jpg"
+
+
+def verdicts(library):
+    return [
+        (dict(each.keywords), culling.flag(each.facts.fields), each.facts.rating)
+        for each in library.photos(library.ids())
+    ]
+
+
+@pytest.mark.parametrize("values", [{"flag": "reject"}, {"rating": "1"}])
+@pytest.mark.parametrize("deleted", [0, 1])
+@pytest.mark.parametrize("arrives_later", [False, True])
+def test_deleting_one_of_two_leaves_the_other_alone(library, folder, twins, arrives_later, deleted, values):
+    if arrives_later:
+        library.scan(folder)
+    shutil.copy2(*twins)
+    library.scan(folder)
+    library.set_fields([photo_at(library, twins[deleted]).id], values)
+    twins[deleted].unlink()
+    library.scan(folder)
+    assert verdicts(library) == [({}, "", None)]
+    assert bool(library.missing()) == ("rating" in values)  # deleting a photo has carried its rejection out
+
+
+@pytest.mark.parametrize("refresh_between", [False, True])
+@pytest.mark.parametrize("how", ["move elsewhere", "move over it", "copy over it and delete"])
+def test_the_kept_one_is_not_taken_for_the_deleted_reject(library, folder, twins, how, refresh_between):
+    kept, spare = twins
+    shutil.copy2(kept, spare)
+    library.scan(folder)
+    library.add([photo_at(library, kept).id], "mine")
+    library.set_fields([photo_at(library, spare).id], {"flag": "reject"})
+    spare.rename(folder.parent / "in the bin")
+    if refresh_between:
+        library.scan(folder)
+    target = folder / "a.jpg" if how == "move elsewhere" else spare
+    kept.rename(target) if how.startswith("move") else (shutil.copy2(kept, target), kept.unlink())
+    library.scan(folder)
+    assert verdicts(library) == [({"mine": "typed"}, "", None)]
+
+
+def test_a_copy_with_a_life_of_its_own_inherits_nothing(library, folder, twins):
+    library.scan(folder)
+    library.set_fields(library.ids(), {"caption": "older"})
+    retag(twins[1], None, caption="newer")
+    library.scan(folder)
+    twins[0].unlink()
+    library.scan(folder)
+    assert photo_at(library, twins[1]).facts.caption == "newer" and len(library.missing()) == 1
+
+
+def test_a_copy_gets_its_original_bytes_back_once_the_original_is_gone(library, folder, twins):
+    before = twins[0].read_bytes()
+    library.scan(folder)
+    library.add(library.ids(), "sea"), library.save(options=SaveOptions(embed=True))
+    shutil.copy(*twins)
+    library.scan(folder)
+    library.add([photo_at(library, twins[1]).id], "boat"), library.save(options=SaveOptions(embed=True))
+    twins[0].unlink()
+    library.scan(folder)
+    assert library.revert(Scope()).photos == 1 and twins[1].read_bytes() == before
+
+
+def test_each_of_many_identical_files_hands_its_work_to_its_namesake(library, folder):
+    for number in range(20):
+        pictures.photo(folder / "old" / f"{number}.jpg", seed=0)
+    library.scan(folder)
+    for photo in library.photos(library.ids()):
+        library.set_fields([photo.id], {"title": photo.path.rpartition("old")[2][1:]})
+    shutil.copytree(folder / "old", folder / "new")
+    library.scan(folder)
+    shutil.rmtree(folder / "old")
+    library.scan(folder)
+    assert all(photo.path.endswith(photo.facts.title) for photo in library.photos(library.ids()))
