@@ -29,6 +29,16 @@ def drop_root(connection: Connection, path: str) -> None:
     connection.execute("DELETE FROM roots WHERE path = ?", (os.fsencode(path),))
 
 
+def excluded(connection: Connection) -> set[str]:
+    """The subfolders of opened folders that the owner has removed."""
+    return {os.fsdecode(path) for (path,) in connection.execute("SELECT path FROM excluded")}
+
+
+def set_excluded(connection: Connection, path: str, is_excluded: bool) -> None:
+    sql = "INSERT OR IGNORE INTO excluded VALUES (?)" if is_excluded else "DELETE FROM excluded WHERE path = ?"
+    connection.execute(sql, (os.fsencode(path),))
+
+
 def known(connection: Connection, folder: str | None) -> dict[str, KnownFolder]:
     condition, values = within(folder)
     rows = connection.execute(f"SELECT path, id, stamp, offline FROM folders WHERE {condition}", values)
@@ -94,6 +104,7 @@ def remove(connection: Connection, folder: str) -> None:
     """Forget a folder, those below it and all their photos."""
     condition, values = within(folder)
     connection.execute(f"DELETE FROM strays AS folders WHERE {condition}", values)
+    connection.execute(f"DELETE FROM excluded AS folders WHERE {condition}", values)
     connection.execute(f"DELETE FROM roots AS folders WHERE {condition}", values)
     connection.execute(f"DELETE FROM folders WHERE {condition}", values)
     next_generation(connection)

@@ -28,11 +28,13 @@ def _spellings(connection: Connection, path: str | os.PathLike[str]) -> list[str
     return [*spellings, *places.by_way_of(spellings[-1], _roots_now(connection))]
 
 
-def is_elsewhere(database: Database) -> Callable[[str], bool]:
-    """A test of whether the catalogue has a folder under another path, and not under this one."""
+def is_left_out(database: Database) -> Callable[[str], bool]:
+    """A test of whether the owner has removed a folder, or the catalogue has it under another path and not this one."""
     with database.read() as connection:
-        roots, known = _roots_now(connection), folders.known(connection, None)
-    return lambda folder: folder not in known and not known.keys().isdisjoint(places.by_way_of(folder, roots))
+        roots, known, removed = _roots_now(connection), folders.known(connection, None), folders.excluded(connection)
+    return lambda folder: (
+        folder in removed or (folder not in known and not known.keys().isdisjoint(places.by_way_of(folder, roots)))
+    )
 
 
 def check_drives(database: Database) -> list[str]:
@@ -49,11 +51,13 @@ def check_drives(database: Database) -> list[str]:
 
 
 def open_root(database: Database, folder: str) -> None:
-    """Remember a folder as opened, unless it is part of one that is."""
+    """Remember a folder as opened, unless it is part of one that is. That takes back its removal."""
     inode = places.inode(folder)
     with database.write() as connection:
         roots = folders.roots(connection)
         folders.ensure(connection, folder)
+        for removed in (each for each in folders.excluded(connection) if places.is_inside(folder, each)):
+            folders.set_excluded(connection, removed, False)
         if folder in roots or places.is_volume(folder) or not any(places.is_inside(folder, root) for root in roots):
             folders.add_root(connection, folder, inode)
         for root, known_inode in roots.items():
@@ -97,6 +101,9 @@ def relocate(database: Database, old: str, new: str) -> None:
                     heirs.absorb(connection, photo.id, twin.id)
             folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))
             folders.drop_root(connection, path)
+        for removed in (each for each in folders.excluded(connection) if places.is_inside(each, old)):
+            folders.set_excluded(connection, removed, False)
+            folders.set_excluded(connection, os.path.join(new, os.path.relpath(removed, old)), True)
     open_root(database, new)
 
 
@@ -117,6 +124,9 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
             )
         count = photos.count(connection, Scope(folder))
         folders.remove(connection, folder)
+        folders.set_excluded(
+            connection, folder, any(places.is_inside(folder, root) for root in folders.roots(connection))
+        )
     return count
 
 

@@ -44,7 +44,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
     out_of_reach = list(unplugged)
     reader = _Reader(database, out_of_reach, job)
     try:
-        for listing in walk(folder, job, roots.is_elsewhere(database)):
+        for listing in walk(folder, job, roots.is_left_out(database)):
             if listing.folder in unplugged:  # the empty mount point of a drive
                 continue
             before = unvisited.pop(listing.folder, None)

@@ -49,10 +49,10 @@ class FileGroup:
     takeout: tuple[str, ...] = ()
 
 
-def walk(root: str, job: Job, is_elsewhere: Callable[[str], bool] = lambda folder: False) -> Iterator[Listing]:
+def walk(root: str, job: Job, is_left_out: Callable[[str], bool] = lambda folder: False) -> Iterator[Listing]:
     """Every directory under `root`, once. Links wait until last, so that a folder is met in its real place.
 
-    Those that the catalogue has under another path are left out.
+    A folder that `is_left_out` is passed over, with all below it.
     """
     real, linked = [root], deque[str]()
     # A link to a folder above the root is a loop too, and would pull in everything beside the root.
@@ -61,7 +61,7 @@ def walk(root: str, job: Job, is_elsewhere: Callable[[str], bool] = lambda folde
         job.check()
         folder = real.pop() if real else linked.popleft()
         identity = _identity(folder)
-        if folder != root and (identity in seen or is_elsewhere(folder)):
+        if folder != root and (identity in seen or is_left_out(folder)):
             continue
         seen.add(identity)
         listing = list_folder(folder)

@@ -156,3 +156,10 @@ def test_forgetting_asks_about_unsaved_keywords_and_leaves_the_files(library, ed
     library.undo()
     assert library.forget(edited) == 12
     assert (library.folders(), library.keywords(), contents(edited)) == ([], {}, before)
+
+
+def test_a_removed_subfolder_stays_out_until_it_is_opened(library, shoots, tmp_path):
+    library.forget(shoots / "red")
+    assert library.scan(shoots).photos == 12
+    assert library.relocate(shoots, moved := shoots.rename(tmp_path / "moved")).photos == 12
+    assert library.scan(moved / "red").photos == 6 and library.scan(moved).photos == 18
