@@ -92,3 +92,21 @@ def _follow(connection: Connection, heir: int, other: int) -> None:
     journal.touch(connection, [heir])
     journal.share(connection, other, heir)
     connection.execute("UPDATE photos SET missing = ? WHERE id = ?", (_HANDED_OVER, other))
+    sql = "UPDATE lives SET (heir, handed) = (?1, (SELECT changed FROM lives WHERE photo = ?1)) WHERE photo = ?2"
+    connection.execute(sql, (heir, other))
+
+
+def take_back(connection: Connection, photo: int) -> None:
+    """A photo has turned up after all. A copy that was taken for it, if unchanged since, is as its files say again."""
+    sql = "SELECT photo FROM lives WHERE (photo, changed) IN (SELECT heir, handed FROM lives WHERE photo = ?)"
+    for (heir,) in connection.execute(sql, (photo,)).fetchall():
+        states = dict.fromkeys(marks.of_photos(connection, [heir])[heir], marks.State.NONE)
+        marks.assign(connection, heir, states | marks.as_last_read(connection, heir))
+        field_values.set_values(
+            connection, [(heir, *each) for each in field_values.standing(connection, heir).unsaved.items()]
+        )
+        field_values.set_marks(connection, heir, {}, ())
+        connection.execute("DELETE FROM members WHERE photo = ?", (heir,))
+        journal.unshare(connection, heir)
+        connection.execute("UPDATE lives SET changed = 0 WHERE photo = ?", (heir,))
+    connection.execute("UPDATE lives SET (heir, handed) = (NULL, NULL) WHERE photo = ?", (photo,))

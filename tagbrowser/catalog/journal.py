@@ -1,5 +1,6 @@
 """Edits, each applied in the transaction that records how to take it back."""
 
+import json
 import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
@@ -7,6 +8,7 @@ from datetime import datetime
 from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks, withholding
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.core.names import FIELDS as NAMING_FIELDS
 from tagbrowser.records import Keyword, Step
 
 STEPS_KEPT = 5000
@@ -112,6 +114,12 @@ def share(connection: Connection, photo: int, heir: int) -> None:
         )
 
 
+def unshare(connection: Connection, heir: int) -> None:
+    """No step changes this photo any more."""
+    for table in _OF_PHOTOS:
+        connection.execute(f"DELETE FROM {table} WHERE step IN (SELECT id FROM steps) AND photo = ?", (heir,))
+
+
 def history(connection: Connection, limit: int) -> list[Step]:
     """Newest first."""
     return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")
@@ -144,7 +152,11 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
         )
     rules, sql = withholding.rules(connection), f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
     keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
-    withholding.follow(connection, rules)
+    sql = f"SELECT DISTINCT photo FROM step_values WHERE step = ? AND field {IN_LIST}"
+    renamed = (
+        [photo for (photo,) in connection.execute(sql, (step.id, json.dumps(NAMING_FIELDS)))] if rules.private else []
+    )
+    withholding.follow(connection, rules, renamed)
     sql = f"SELECT face, {side} FROM step_faces WHERE step = ?"
     faces.set_groups(connection, connection.execute(sql, (step.id,)).fetchall())
     sql = f"SELECT collection, {side} FROM step_names WHERE step = ?"

@@ -77,6 +77,18 @@ def _news(
     return gained, lost - gained, has_new_voice
 
 
+def _echoes(before: Standing, memory: Memory, reading: Reading) -> set[str]:
+    """Keywords that were taken off, and that a program may only have copied from one field or file to another."""
+    counted, echoes = _with(before.on_disk, OnDisk.COUNTED), set[str]()
+    for now, old in ((each, memory[each.ending]) for each in reading.sources if each.ending in memory):
+        if now.is_sidecar and now.digest != old.digest:
+            # digiKam copies a sidecar into its photo as it writes both, and an empty one takes the photo's IPTC.
+            echoes |= (counted & set(old.keywords or ()) & set(now.keywords or ())) - set(held(before.marks))
+            if old.keywords is not None and not old.keywords:
+                echoes |= {*before.dropped, *map(keywords.leaf, before.dropped)}
+    return echoes | (counted & _with(before.marks, State.REJECTED))
+
+
 def merge(
     before: Standing, memory: Memory, reading: Reading, is_ours: Callable[[Source], bool], is_redrawn: bool
 ) -> Standing:
@@ -85,12 +97,7 @@ def merge(
     rejected, overruled = (_with(before.marks, state) for state in (State.REJECTED, State.OVERRULED))
     counted = _with(before.on_disk, OnDisk.COUNTED)
     gained, lost, has_new_voice = _news(memory, reading, is_ours, is_redrawn)
-    gained -= counted & rejected  # only copied from one field to another
-    if any(
-        ending.endswith(".xmp") and each.keywords is not None and not each.keywords for ending, each in memory.items()
-    ):
-        # Where a sidecar has no keywords, digiKam falls back on the photo's IPTC, and then writes those into it.
-        gained -= {*before.dropped, *map(keywords.leaf, before.dropped)}
+    gained -= _echoes(before, memory, reading)
     is_decided = any(source.is_sidecar and source.keywords is not None for source in reading.sources)
     is_known = all(s.readable for s in reading.sources if s.is_sidecar or not is_decided) or not (memory or counted)
 

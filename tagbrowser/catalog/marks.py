@@ -73,9 +73,21 @@ def photos_marked(connection: Connection, keywords: Iterable[str]) -> set[int]:
     return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
 
 
+def photos_on_disk(connection: Connection, keywords: Iterable[str]) -> set[int]:
+    """The photos whose files hold any of these keywords."""
+    sql = "SELECT photo FROM marks JOIN keywords ON id = keyword WHERE path = ? AND on_disk"
+    return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
+
+
 def on_disk(connection: Connection, photo: int) -> dict[str, OnDisk]:
     sql = "SELECT path, on_disk FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND on_disk"
     return {path: OnDisk(flag) for path, flag in connection.execute(sql, (photo,))}
+
+
+def as_last_read(connection: Connection, photo: int) -> Marks:
+    """Its marks without the owner's unsaved edits."""
+    states = {OnDisk.COUNTED: State.FILE, OnDisk.OVERRULED: State.OVERRULED}
+    return {keyword: states[flag] for keyword, flag in on_disk(connection, photo).items()}
 
 
 def set_on_disk(connection: Connection, photo: int, flags: Mapping[str, OnDisk]) -> None:

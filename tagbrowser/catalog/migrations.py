@@ -194,10 +194,11 @@ CREATE INDEX field_marks_of_positions ON field_marks (photo) WHERE field = 'posi
 CREATE INDEX keywords_withheld ON keywords (path)
     WHERE instr(details, '"is_private"') OR instr(details, '"is_category"');
 
--- The revisions at which a photo arrived and was last changed. 0 is never.
+-- The revisions at which a photo arrived, was last changed (0 is never), and handed its work to a copy.
 CREATE TABLE lives (
-    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, arrived INTEGER NOT NULL, changed INTEGER NOT NULL);
-INSERT INTO lives SELECT id, 0, (SELECT revision FROM counters) FROM photos;
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, arrived INTEGER NOT NULL, changed INTEGER NOT NULL,
+    heir INTEGER, handed INTEGER);
+INSERT INTO lives (photo, arrived, changed) SELECT id, 0, (SELECT revision FROM counters) FROM photos;
 
 -- A merge made a synonym of the old name.
 UPDATE keywords SET details = json_set(details, '$.merged', json(former.names)) FROM (

@@ -121,7 +121,7 @@ def insert(connection: Connection, seen: Seen) -> int:
     photo = connection.execute(sql, (next_revision(connection), *_row(connection, reading, reading.values))).lastrowid
     assert photo is not None
     connection.execute("INSERT INTO readings (photo, files, sources) VALUES (?, '[]', '{}')", (photo,))
-    connection.execute("INSERT INTO lives SELECT ?, revision, 0 FROM counters", (photo,))
+    connection.execute("INSERT INTO lives (photo, arrived, changed) SELECT ?, revision, 0 FROM counters", (photo,))
     features.copy_from_twin(connection, photo, reading.fingerprint)
     if "position" not in reading.values and any("position" in source.values for source in reading.sources):
         field_values.set_marks(connection, photo, {}, ["position"])  # it was cleared, and is not to be estimated

@@ -42,18 +42,15 @@ def set_withheld(connection: Connection, photo: int, branches: Iterable[str]) ->
     connection.execute("UPDATE readings SET withheld = ? WHERE photo = ?", (json.dumps(sorted(branches)), photo))
 
 
-def follow(connection: Connection, old: Rules) -> None:
-    """Review the photos that a change of the rules bears on."""
-    new = rules(connection)
+def follow(connection: Connection, old: Rules, renamed: Iterable[int]) -> None:
+    """Review the photos that a change of the rules bears on, and those whose faces or people were `renamed`."""
+    new, photos = rules(connection), set(renamed)
     if changed := (old.private ^ new.private) | (old.categories ^ new.categories):
-        below = [path for path in keyword_list.entries(connection) if not changed.isdisjoint(keywords.lineage(path))]
-        review(
-            connection,
-            {
-                *marks.photos_marked(connection, below),
-                *faces.mentioning(connection, {names.key(keywords.leaf(path)) for path in below}),
-            },
-        )
+        below = [path for branch in changed for path in keyword_list.within(connection, branch)]
+        photos |= marks.photos_on_disk(connection, below)
+        photos.update(faces.mentioning(connection, {names.key(keywords.leaf(path)) for path in below}))
+    if photos:
+        review(connection, photos)
 
 
 def review(connection: Connection, ids: Collection[int]) -> None:
@@ -93,14 +90,15 @@ def private_names(connection: Connection, ids: Collection[int], now: Rules) -> d
 
 
 def _reason(states: Marks, files: Memory, held_back: Set[str], now: Rules) -> str | None:
-    has = marks.held(states)
+    """It goes by the files' own keywords: a photo that has others is unsaved anyway."""
+    # A save to a sidecar cannot change what the photo itself holds.
+    deciding = [each for ending, each in files.items() if ending.endswith(".xmp") and each.lists] or files.values()
+    has = [keyword for file in deciding for keyword in file.keywords or ()]
     public = {branch for branch, _ in privacy.public_branches(has, now.private, now.categories)}
     branches = {branch for keyword in has for branch in keywords.lineage(keyword)}
     secret = {each for each in branches if each in now.categories or privacy.is_private(each, now.private)}
     overruled = keywords.all_levels(keyword for keyword, state in states.items() if state == State.OVERRULED)
     words = set(map(keywords.leaf, secret)) - {*map(keywords.leaf, public), *overruled}
-    # A save to a sidecar cannot change what the photo itself holds.
-    deciding = [each for ending, each in files.items() if ending.endswith(".xmp") and each.lists] or files.values()
     if any(not words.isdisjoint(file.lists.get(name, ())) for file in deciding for name in FLAT):
         return troubles.LEAKING
     return troubles.WITHHOLDING if held_back & public else None

@@ -4,20 +4,18 @@ from collections.abc import Collection
 
 from tagbrowser.catalog import field_values, journal, marks, photos
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.catalog.marks import Marks, OnDisk, State
+from tagbrowser.catalog.marks import Marks
 from tagbrowser.core import culling
 from tagbrowser.editing import changes
 from tagbrowser.errors import InputError
 from tagbrowser.records import Step
-
-_AS_READ = {OnDisk.COUNTED: State.FILE, OnDisk.OVERRULED: State.OVERRULED}
 
 
 def _as_last_read(
     connection: Connection, ids: Collection[int]
 ) -> tuple[dict[int, Marks], list[tuple[int, str, str, str]]]:
     """Their marks and their fields, as their files had them."""
-    states = {photo: {k: _AS_READ[flag] for k, flag in marks.on_disk(connection, photo).items()} for photo in ids}
+    states = {photo: marks.as_last_read(connection, photo) for photo in ids}
     fields = {photo: field_values.standing(connection, photo) for photo in ids}
     return states, [
         (p, name, each.values.get(name, ""), old) for p, each in fields.items() for name, old in each.unsaved.items()

@@ -27,7 +27,7 @@ class _Twins:
 
     def __init__(self, twins: Sequence[Known], may_have_left: Callable[[Known], bool]) -> None:
         leavers = [twin for twin in twins if may_have_left(twin)]
-        self.has_stayer = len(leavers) < len(twins)
+        self.staying = {twin.modified for twin in set(twins) - set(leavers)}  # the others' modification times
         self._by_clue: dict[object, deque[Known]] = defaultdict(deque)
         for twin in sorted(leavers, key=lambda twin: (twin.missing, twin.is_rejected)):
             for clue in self._clues(twin.inode, twin.modified, twin.files[0]):
@@ -76,8 +76,10 @@ class Moves:
                 # Out of reach is not gone: this may be the backup of an unplugged drive.
                 return (known.inode is not None and known.inode == seen.inode) or not self._is_offline(known)
             # While a twin is still in its place, this is more likely a copy of that than a deleted photo come back.
-            is_plausible = known.files[0] == name and not known.is_rejected
-            return not found.has_stayer or is_plausible or _is_very_file(known, seen)
+            is_as_old = known.modified in (None, seen.modified)
+            is_unlike_stayers = known.modified is not None and seen.modified not in found.staying
+            is_plausible = is_as_old and (is_unlike_stayers or not known.is_rejected)
+            return not found.staying or is_plausible or _is_very_file(known, seen)
 
         def likelihood(known: Known) -> tuple[bool, ...]:
             """Where nothing tells two apart, it is the rejected one that was deleted."""

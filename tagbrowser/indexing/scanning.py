@@ -167,6 +167,8 @@ class _Reader:
                     self._counts["added"] += 1
                 elif readings.update(connection, known, seen, self._arrivals):
                     self._count(known, seen)
+                    if known.missing:
+                        heirs.take_back(connection, known.id)
                     self._pairs.note(known.id, known, seen.reading)
                     for other in match.joined:
                         heirs.absorb(connection, known.id, other.id)

@@ -90,3 +90,16 @@ def test_each_of_many_identical_files_hands_its_work_to_its_namesake(library, fo
     shutil.rmtree(folder / "old")
     library.scan(folder)
     assert all(photo.path.endswith(photo.facts.title) for photo in library.photos(library.ids()))
+
+
+def test_a_copy_gives_the_work_back_when_its_original_turns_up(library, folder, twins, tmp_path):
+    library.scan(folder)
+    library.add(library.ids(), "mine"), library.add_to_collection("Best", library.ids())
+    shutil.copy(*twins)
+    library.scan(folder)
+    (other := tmp_path / "other").mkdir()
+    moved = twins[0].rename(other / "a.jpg")
+    library.scan(folder), library.scan(other)
+    original, copy = photo_at(library, moved), photo_at(library, twins[1])
+    assert (list(original.keywords), original.collections) == (["mine"], ("Best",))
+    assert (list(copy.keywords), copy.collections, copy.unsaved) == ([], (), False)

@@ -89,6 +89,8 @@ class Life(RuleBasedStateMachine):
         if step:
             self.model.record(changed)
         for (photo, *what), (old, _) in changed.items():
+            if photo in self.model.lives and what[0] == "field":
+                self.model.lives[photo].typed.add(what[1])
             if photo in self.model.lives and old and what[0] in ("keyword", "field"):
                 self.model.lives[photo].removed.add(leaf(what[1]) if what[0] == "keyword" else old)
 
@@ -99,6 +101,8 @@ class Life(RuleBasedStateMachine):
         new = [step for step in self.library.history() if step not in steps]
         changed = self.model.apply(changes)
         assert new or not changed, "another program's edit is no step in the history"
+        for photo, kind, name in (key for key in changed if len(key) == 3):
+            self.model.lives[photo].typed -= {name} if kind == "field" else set()
         for at in range(len(new)):  # one that the model cannot see, such as digiKam's copy of a caption, is empty
             self.model.record({} if at else changed)
 
@@ -160,12 +164,15 @@ class Life(RuleBasedStateMachine):
             == belief["keywords"]
         ), path
         assert words >= public or self.model.lives[number].is_adopted, f"{path} holds back {public - words}"
-        if self.model.lives[number].is_adopted and (path.suffix != ".xmp" or not tags.get("XMP-tagbrowser:Saved")):
-            return  # it may hold values that its sidecar overrules, and that this catalogue has never shown
-        for name, tag in (("title", "Title"), ("caption", "Description"), ("copyright", "Rights")):
-            assert tags.get(f"XMP-dc:{tag}") == belief.get(name) or path.suffix == ".dng", (path, name)
+        # What another program put in the sidecar need not reach the photo, nor one half of a pair the other.
+        is_whole = path.suffix == ".xmp" and path.stem == self.model.lives[number].path.name
         stars = -1 if belief.get("flag") == "reject" else belief.get("stars", 0)
-        assert tags.get("XMP-xmp:Rating", 0) == stars or path.suffix == ".dng", (path, "stars")
+        for name, tag in (("title", "Title"), ("caption", "Description"), ("copyright", "Rights")):
+            if is_whole or name in self.model.lives[number].typed:
+                assert tags.get(f"XMP-dc:{tag}") == belief.get(name), (path, name)
+        assert not is_whole or tags.get("XMP-xmp:Rating", 0) == stars, (path, "stars")
+        if self.model.lives[number].is_adopted and not tags.get("XMP-tagbrowser:Saved"):
+            return  # nothing shows that this sidecar's time is from an earlier tagbrowser
         if path.suffix == ".xmp" and (taken := belief.get("taken")) and (clock := programs.clock_in_exiv2(path)):
             expected = taken[:19].replace("-", ":").replace("T", " ")
             assert clock.startswith(expected), f"exiv2 reads {clock} for {taken}"

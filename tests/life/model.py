@@ -28,6 +28,8 @@ class Life:
     changed: int = 0
     is_adopted: bool = False  # its files were written for another photo, or for another catalogue
     is_cropped: bool = False
+    id: int | None = None  # the product's, once it is gone
+    typed: set = field(default_factory=set)  # the fields whose values the owner gave here
     removed: set = field(default_factory=set)  # texts that the owner took off it
 
 
@@ -109,6 +111,8 @@ class Model:
         target.append(step := source.pop())
         self.apply({key: pair[not undo] for key, pair in step.items()})
         self.touch(step)
+        for key in (key for key in step if key[0] in self.lives):
+            self.lives[key[0]].typed.discard(key[2])
 
     def may_inherit(self, photo):
         """The copies to which a deleted photo may in effect have moved: newer than its work, with none of their own."""
@@ -117,12 +121,8 @@ class Model:
         return [other for other, life in twins if life.arrived > gone.changed > 0 and not life.changed]
 
     def inherit(self, heir, photo):
-        def passed_on(entries):
-            return {(heir, *key[1:]): value for key, value in entries.items() if key[0] == photo}
-
-        self.apply({key: None for key in self.facts if key[0] == heir} | passed_on(self.facts))
-        for step in (*self.done, *self.undone):
-            step |= passed_on(step)
+        passed_on = {(heir, *key[1:]): value for key, value in self.facts.items() if key[0] == photo}
+        self.apply({key: None for key in self.facts if key[0] == heir} | passed_on)
         self.lives[heir].changed = next(self.clock)
 
     def start_over(self, photo):
@@ -132,4 +132,4 @@ class Model:
                 del step[key]
         self.facts = {key: value for key, value in self.facts.items() if key[:2] != (photo, "in")}
         self.lives[photo].arrived, self.lives[photo].changed = next(self.clock), 0
-        self.lives[photo].is_adopted = True
+        self.lives[photo].is_adopted, self.lives[photo].typed, self.lives[photo].removed = True, set(), set()

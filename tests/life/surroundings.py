@@ -26,6 +26,7 @@ _PROGRAMS = {
 
 class Disk(Life):
     def begin(self, start):
+        self.is_upgraded = start == "upgraded"
         self.bin = {}  # by photo, where each of its files was
         super().begin(start)
 
@@ -48,7 +49,22 @@ class Disk(Life):
             for path, target in targets.items():
                 (shutil.copy2 if keep_time else shutil.copyfile)(path, target)
             self.noticing(self.refresh, {})
-            self.adopt(self.model.arrive(targets[life.path], life.picture, is_adopted=True))
+            self.adopt(copy := self.model.arrive(targets[life.path], life.picture, is_adopted=True))
+            self._allow_return(copy, keep_time)
+
+    def _allow_return(self, copy, is_as_old):
+        """Nothing tells a copy that kept its time from a twin that was away. A rejected one is not assumed back."""
+        record = self.photo(copy)
+        for photo in [photo for photo, life in self.model.gone.items() if life.id == record.id]:
+            assert is_as_old or self.is_upgraded, "a new file is taken for a deleted one"
+            assert self.model.of(photo, "field").get("flag") != "reject", "a copy is taken for a deleted reject"
+            self.model.apply({(copy, "in", each): True for each in self.model.of(photo, "in")})
+            self.model.lives[copy].changed = next(self.model.clock)
+            self.forget_the_past()
+
+    def forget_the_past(self):
+        """Where the product may rightly have gone either of two ways, the model stops following what that bears on."""
+        self.model.done.clear(), self.model.undone.clear(), self.bin.clear()
 
     def _move(self, photo, root, rename, with_sidecar):
         life = self.model.lives[photo]
@@ -69,6 +85,7 @@ class Disk(Life):
             root = next(root for root in self.roots if self.model.lives[photo].path.is_relative_to(root))
             if sum(life.path.is_relative_to(root) for life in self.model.lives.values()) > 1:
                 (folder := self.world.folder / "bin" / str(next(self.model.clock))).mkdir(parents=True)
+                self.model.lives[photo].id = self.photo(photo).id
                 self.bin[photo] = {path: path.rename(folder / path.name) for path in self.files(photo)}
                 self.model.gone[photo] = self.model.lives.pop(photo)
                 yield photo
@@ -79,12 +96,7 @@ class Disk(Life):
             for heir in self.model.may_inherit(photo):
                 if shown.get(self.model.lives[heir].path) == self.model.belief(photo) != self.model.belief(heir):
                     self.model.inherit(heir, photo)
-                self.model.lives[heir].changed = self.model.lives[heir].changed or self.has_inherited(heir, photo)
-
-    def has_inherited(self, heir, photo):
-        """Where the two were alike, nothing shows whether the history now reaches the copy. Its undo would."""
-        self.model.done.clear(), self.model.undone.clear()
-        return 0
+                self.forget_the_past()
 
     @rule(number=ANY, rejects=st.booleans(), and_move=st.none() | ANY)
     def delete(self, number, rejects, and_move):

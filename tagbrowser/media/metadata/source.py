@@ -51,8 +51,10 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
     """With the extension of the image that it says it belongs to."""
     properties = xmp.properties_of(data)
     emptied = set(properties.items(xmp.EMPTIED) or ())
-    lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), KEYWORDS in emptied)
-    lists = lists or ({SUBJECT: ()} if KEYWORDS in emptied else {})  # programs drop a field that is empty
+    # We always write a keyword field, and programs drop one that is empty.
+    decides = KEYWORDS in emptied or xmp.SAVED in properties.names
+    lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), decides)
+    lists = lists or ({SUBJECT: ()} if decides else {})
     stated, toolkit = xmp_fields.stated(properties), next((packet.toolkit for packet in properties.packets), "")
     # Ours copy a photo's blank fields, and other programs write a blank time or position when they know of none.
     blank = set() if toolkit == xmp.TOOLKIT else stated["xmp"].keys() - {"taken", "digitised", "position"}
