@@ -85,7 +85,7 @@ def _echoes(before: Standing, memory: Memory, reading: Reading) -> set[str]:
             # digiKam copies a sidecar into its photo as it writes both, and an empty one takes the photo's IPTC.
             echoes |= (counted & set(old.keywords or ()) & set(now.keywords or ())) - set(held(before.marks))
             if old.keywords is not None and not old.keywords:
-                echoes |= {*before.dropped, *map(keywords.leaf, before.dropped)}
+                echoes |= {*before.dropped, *keywords.implied(before.dropped)}
     return echoes | (counted & _with(before.marks, State.REJECTED))
 
 

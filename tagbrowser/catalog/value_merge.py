@@ -149,13 +149,17 @@ class _Merge:
         return None
 
 
-def _with_rejection(before: Standing, news: Values) -> dict[str, str]:
+def _with_rejection(before: Standing, news: Values, reading: Reading) -> dict[str, str]:
     """A rejection is in the flag and in the stars, and a program changes only the one that it knows."""
     verdict = {name: news[name] for name in ("flag", "rating") if name in news and news[name] != before.on_disk(name)}
     if not verdict:
         return dict(news)
-    if culling.is_rejected(before.values) and before.on_disk("rating") != culling.REJECTED:
-        verdict.setdefault("flag", "reject")  # where the stars stood beside the flag, new stars leave it alone
+    if culling.is_rejected(before.values):
+        was_in_stars = before.on_disk("rating") == culling.REJECTED
+        if was_in_stars and verdict.get("rating") in ("", "0"):  # that program never knew the stars
+            verdict["rating"] = str(culling.stars(before.values))
+        if not was_in_stars or precedence.is_rated_by_digikam(reading.sources):
+            verdict.setdefault("flag", "reject")  # where stars stand beside the flag, new stars leave it alone
     others = {name: value for name, value in news.items() if name not in ("flag", "rating")}
     return culling.completed(before.values, verdict) | others
 
@@ -174,7 +178,9 @@ def merge(
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in memory)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
     heard = {name: found[-1] for name in names if (found := list(state.news(name, sources)))}
-    news = _with_rejection(before, heard) | carried_over(before.values, {**before.values, **before.unsaved}, heard)
+    news = _with_rejection(before, heard, reading) | carried_over(
+        before.values, {**before.values, **before.unsaved}, heard
+    )
     values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
     for name in {**names, **news}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")

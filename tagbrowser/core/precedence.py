@@ -27,6 +27,12 @@ def is_darktables(source: Source) -> bool:
     return source.is_sidecar and any(name.startswith("darktable:") for name in source.properties)
 
 
+def is_rated_by_digikam(sources: Sequence[Source]) -> bool:
+    """Whether the stars can be put down to digiKam, which writes them for ACDSee too, and has a flag of its own."""
+    has_its_ways = any("acdsee:rating" in each.properties and "digiKam:PickLabel" in each.stated for each in sources)
+    return has_its_ways and not any(map(is_darktables, sources))
+
+
 def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
     """darktable makes a keyword of each IPTC word, even if that is only a level of one of the photo's paths."""
     if not (sidecar.keywords and is_darktables(sidecar)):

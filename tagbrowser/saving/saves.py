@@ -28,6 +28,7 @@ from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
 from tagbrowser.settings import SaveOptions
 
 _PARTIAL = "Only some of its files were written. Save again."
+_ALIAS = "It is a link to another photo of the library, which writing into it would change too."
 _RETRIES = 3  # when another program writes a file between our reading it and our replacing it
 
 
@@ -232,6 +233,14 @@ def _drop_private_names(connection: Connection, photo: int) -> None:
         field_values.set_values(connection, [(photo, *change) for change in changes.items()])
 
 
+def _is_alias(connection: Connection, photo: int, reading: Reading) -> bool:
+    """Whether it is a link to the file of another photo of the library, which a write through it would change."""
+    if not os.path.islink(reading.path):
+        return False
+    twins, inode = readings.with_fingerprint(connection, reading.fingerprints), places.inode(reading.path)
+    return any(twin.id != photo and twin.inode == inode and not twin.missing for twin in twins)
+
+
 def _save_one(turn: _Turn, options: SaveOptions, again: bool) -> Plan:
     photo = turn.photo
     with _refreshed(turn) as (connection, reading):
@@ -239,7 +248,9 @@ def _save_one(turn: _Turn, options: SaveOptions, again: bool) -> Plan:
         wanted = _wanted(connection, photo, reading, again)
         if not (again or photos.is_unsaved(connection, photo)):
             return Plan(())
-    plan = write.plan(reading, wanted, options)
+        is_alias = (options.embed or options.embed_all) and _is_alias(connection, photo, reading)
+    plan = write.plan(reading, wanted, replace(options, embed=False, embed_all=False) if is_alias else options)
+    plan = replace(plan, fallbacks=[Problem(reading.path, _ALIAS)]) if is_alias else plan
     _commit(turn, plan)
     with turn.database.write(durable=False) as connection:
         troubles.record(connection, photo, "partial", ())

@@ -199,3 +199,10 @@ def test_darktables_import_makes_no_keywords_of_levels_and_pieces(library, folde
     assert set(photo_at(library, path).keywords) == {"People|Anna", "Lee, Ann"} and not library.history()
     library.save()
     assert not photo_at(library, path).unsaved
+
+
+@pytest.mark.parametrize(("pick", "expected"), [(1, "reject"), (0, ""), (3, "pick")])
+def test_digikam_writes_no_stars_for_a_rejected_photo_and_means_nothing_by_it(case, pick, expected):
+    case.saved(rating="3"), case.saved(flag="reject")
+    fields = case.after(case.sidecar, "-XMP-xmp:Rating=0", "-XMP-acdsee:Rating=0", f"-XMP-digiKam:PickLabel={pick}")
+    assert (culling.flag(fields), culling.stars(fields)) == (expected, 3)

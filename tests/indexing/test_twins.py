@@ -103,3 +103,12 @@ def test_a_copy_gives_the_work_back_when_its_original_turns_up(library, folder, 
     original, copy = photo_at(library, moved), photo_at(library, twins[1])
     assert (list(original.keywords), original.collections) == (["mine"], ("Best",))
     assert (list(copy.keywords), copy.collections, copy.unsaved) == ([], (), False)
+
+
+def test_a_links_rejection_is_not_written_into_its_target(library, folder, twins):
+    twins[1].symlink_to(twins[0])
+    library.scan(folder)
+    library.set_fields([each.id for each in library.photos(library.ids()) if "spare" in each.path], {"flag": "reject"})
+    assert "link" in library.save(options=SaveOptions(embed=True)).fallbacks[0].reason
+    library.scan(folder)
+    assert [flag for _, flag, _ in verdicts(library)] == ["", "reject"]

@@ -13,6 +13,7 @@ _WINDOWS_KEYWORDS, _WINDOWS_TEXTS, _COMMENT = 0x9C9E, range(0x9C9B, 0x9CA0), 0x9
 _BYTE, _ASCII, _SHORT, _RATIONAL, _UNDEFINED = 1, 2, 3, 5, 7
 _PLAIN, _UNICODE = b"ASCII\0\0\0", b"UNICODE\0"  # how a comment names its encoding
 _TAKEN, _WHOLE_HOURS = 0x9003, 0x882A  # the second is TIFF/EP's zone
+_MODIFIED, _MODIFIED_ZONE, _MODIFIED_FRACTION = 0x132, 0x9010, 0x9290
 _ZONES, _FRACTIONS = {_TAKEN: 0x9011, 0x9004: 0x9012}, {_TAKEN: 0x9291, 0x9004: 0x9292}
 _VERSION, _VERSION_WITH_ZONES = 0x9000, b"0231"
 _RATING, _RATING_PERCENT, _PERCENTS = 0x4746, 0x4749, (0, 1, 25, 50, 75, 99)  # as Windows writes them
@@ -165,17 +166,25 @@ def _rating_edits(exif: Exif, value: str) -> _Edits:
     }
 
 
+def _clock(moment: str) -> Value:
+    return _ascii(f"{moment[:10].replace('-', ':')} {moment[11:19]}")
+
+
 def _moment_edits(exif: Exif, tag: int, value: str) -> _Edits:
-    """EXIF has no way to give only a year or a day that other programs read rightly, so such a time is left to XMP."""
+    """EXIF cannot hold a year alone. A tag that is there gets its first second, or programs would show another time."""
     zones = (_ZONES[tag], _WHOLE_HOURS) if tag == _TAKEN else (_ZONES[tag],)
     if not moments.has_clock(value):
-        return dict.fromkeys(_holding(exif, tag, _FRACTIONS[tag], *zones))
+        # Cameras give their time as that of the last change too, and digiKam falls back on that.
+        is_repeated = exif.main.text(_MODIFIED) in (exif.details.text(tag), exif.main.text(tag))
+        repeats = (_MODIFIED, _MODIFIED_ZONE, _MODIFIED_FRACTION) if is_repeated and not value else ()
+        gone: _Edits = dict.fromkeys(_holding(exif, tag, _FRACTIONS[tag], *zones, *repeats))
+        return gone | dict.fromkeys(_holding(exif, tag), _clock(moments.clock(value))) if value else gone
     if _read(exif, FIELDS["taken"], tag) == value:
         return {}
     # A capture time that was once taken out comes back.
     places = _holding(exif, tag) or ([("details", tag)] if tag == _TAKEN and exif.details.entries else [])
     found: _Edits = dict.fromkeys(_holding(exif, *zones))
-    found |= dict.fromkeys(places, _ascii(f"{value[:10].replace('-', ':')} {value[11:19]}"))
+    found |= dict.fromkeys(places, _clock(value))
     if (zone := value[19:].replace("Z", "+00:00")) and places and exif.details.entries:
         found["details", _ZONES[tag]] = _ascii(zone)
         if b"" < exif.details.text_bytes(_VERSION) < _VERSION_WITH_ZONES:

@@ -89,11 +89,11 @@ def _weighted_changes(properties: Properties, changes: Changes) -> Changes:
     return {} if kept == had else {_WEIGHTED: {"rdf:Bag": kept} if kept else None}
 
 
-def _value_changes(properties: Properties, new: Values, wanted: Wanted, is_sidecar: bool) -> Changes:
+def _value_changes(properties: Properties, new: Values, wanted: Wanted) -> Changes:
     is_ours = all(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
     changes: Changes = {xmp.SAVED: "True"} if is_ours else {}
     for name, value in new.items():
-        changes |= xmp_fields.changes(properties, FIELDS[name], value, is_sidecar)
+        changes |= xmp_fields.changes(properties, FIELDS[name], value, pads=True)
         if name in xmp_fields.TYPED:
             is_exact = value and (name in wanted.changed or not moments.has_clock(value))
             changes[xmp_fields.TYPED[name]] = value if is_exact else None
@@ -132,7 +132,7 @@ def sidecar(
     old = {name: () if held else entries for name, entries in keyword_fields.from_xmp(inside).items()} | held
     new = {name: before.values[name] for name in precedence.shifting(before) if wanted.mends_times} | lacking
     new |= {name: wanted.values.get(name, "") for name in wanted.changed}
-    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted, is_sidecar=True)
+    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted)
     return xmp_edit.edited(data, changes | _weighted_changes(present, changes)) + b"\n"
 
 
@@ -161,7 +161,7 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
     properties = xmp.properties_of(blocks.xmp)
     old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, wanted.overruled)
-    changes |= _value_changes(properties, new, wanted, is_sidecar=False) | _weighted_changes(properties, changes)
+    changes |= _value_changes(properties, new, wanted) | _weighted_changes(properties, changes)
     if not changes.keys().isdisjoint(xmp.properties_of(blocks.extended_xmp).names):
         raise MediaError("Its keywords are in extended XMP.")
 

@@ -87,14 +87,14 @@ def _translations(properties: Properties) -> list[str]:
     return [text for texts in languages for text in texts[1:] if text and text != texts[0]]
 
 
-def changes(properties: Properties, field: Field, value: str, is_sidecar: bool = False) -> dict[str, Value | None]:
-    """The properties that give a packet this value."""
+def changes(properties: Properties, field: Field, value: str, pads: bool = False) -> dict[str, Value | None]:
+    """The properties that give a packet this value. With `pads`, a year alone is also given as its first second."""
     if field.kind == "position":
         return _position_changes(properties, field, value)
     if field.kind == "moment":
-        # exiv2 would convert a zone under the first name to the computer's, and in a sidecar take 1987 for 1986.
-        first = moments.clock(value) if value and (is_sidecar or moments.has_clock(value)) else value
-        is_needed = field.name == "taken" or first != value or field.xmp[1] in properties.names
+        # exiv2 would convert a zone under the first name to the computer's, and take 1987 for 1986.
+        first = moments.clock(value) if value and (pads or moments.has_clock(value)) else value
+        is_needed = field.name == "taken" or field.xmp[1] in properties.names
         return dict(zip(field.xmp, (first, value) if is_needed else (first,), strict=False))
     names = [name for name in field.xmp if name == field.xmp[0] or name in properties.names]
     if field.name == "label" and value and _read(properties, field, names[0]) == value:
