@@ -12,6 +12,7 @@ exiftool reads it, and in tagbrowser after a refresh. At the end so is every oth
 control that tagbrowser never sees, on which exiftool makes the edits “here”. A difference that the control has too is
 the program's own, and is listed apart; but it is ours if tagbrowser takes it for an edit. Exits with 1 if any is ours.
 Beside a photo stands the step that first showed it: the round, and a to d for saved, read, written and edited.
+With `--cameras`, real JPEGs also get a keyword in each round, and must keep all else. Their controls are not edited.
 
 digiKam    The keyword goes on by its shortcut. Edits are made in its database while it is closed, and written
            by its Item › Write Metadata to File, rights and place names as templates. It cannot clear a time.

@@ -2,6 +2,7 @@ import argparse
 import shutil
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
@@ -54,8 +55,9 @@ def report(findings: Findings, is_own: bool) -> int:
         print("The program's own, since the control has them too:" if is_own else "DIFFERENCES:")
     for item, photos in sorted(listed.items(), key=lambda pair: (pair[0].field, pair[0].witness)):
         names = [f"{name} [{when}]" for name, when in photos.items()]
+        found, expected = (textwrap.shorten(text, 250) for text in (item.found, item.expected))
         more = f"; and {len(names) - 6} more" * (len(names) > 6)
-        print(f"  {item.field} in {item.witness}: “{item.found}”, not “{item.expected}”")
+        print(f"  {item.field} in {item.witness}: “{found}”, not “{expected}”")
         print(f"      {'; '.join(names[:6])}{more}")
     return len(listed)
 

@@ -69,6 +69,7 @@ class Darktable:
 
     def shown(self) -> dict[Path, Values]:
         with closing(connect(self._folder / "library.db")) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")  # it stores Latin-1 as it finds it
             database.execute("ATTACH ? AS data", [str(self._folder / "data.db")])
             photos = database.execute("SELECT i.id, folder, filename FROM images i JOIN film_rolls f ON f.id = film_id")
             return {Path(folder, name): _shown(database, photo) for photo, folder, name in photos.fetchall()}
@@ -105,7 +106,8 @@ class Darktable:
     def _is_up_to_date(self) -> bool:
         sql = "SELECT folder, filename, write_timestamp FROM images JOIN film_rolls ON film_rolls.id = film_id"
         rows = peek(self._folder / "library.db", sql)
-        return all(Path(folder, f"{name}.xmp").stat().st_mtime < known + 2 for folder, name, known in rows)
+        sidecars = ((Path(folder, f"{name}.xmp"), known) for folder, name, known in rows)
+        return all(path.stat().st_mtime < known + 2 for path, known in sidecars if known and path.exists())
 
 
 def _quoted(text: str) -> str:

@@ -1,7 +1,6 @@
 """exiftool makes the photos, makes on each control the edits that tagbrowser makes on its twin, and reads EXIF."""
 
 import json
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -25,19 +24,28 @@ _TEXTS = {
     "state": ("XMP-photoshop:State", "IPTC:Province-State"),
     "country": ("XMP-photoshop:Country", "IPTC:Country-PrimaryLocationName"),
 }
+_OTHER_KEYWORDS = (
+    "TagsList",
+    "LastKeywordXMP",
+    "LastKeywordIPTC",
+    "CatalogSets",
+    "XMP-acdsee:Categories",
+    "IFD0:XPKeywords",
+    "WeightedFlatSubject",
+)
 # What nobody edits.
 _OTHERS = (
     *("-IPTC:CodedCharacterSet=UTF8", "-IPTC:Headline=Fair", "-XMP-plus:LicensorName=Agency"),
     *("-XMP-photoshop:Headline=Fair", "-IPTC:OriginalTransmissionReference=Job 7"),
+    *("-Make=Maker", "-Model=One", "-EXIF:ISO=200", "-EXIF:LensModel=35mm", "-EXIF:ExposureTime=1/250"),
 )
-_CAMERA = ("-Make=Maker", "-Model=One", "-EXIF:ISO=200", "-EXIF:LensModel=35mm", "-EXIF:ExposureTime=1/250")
 
 
 def _run(commands: Iterable[list[str]]) -> None:
     lines = [line for command in commands for line in (*command, "-execute")][:-1]
     call = ["exiftool", "-@", "-", "-common_args", "-q", "-q", "-m", "-n", "-overwrite_original"]
     if lines:
-        subprocess.run(call, input="\n".join(lines).encode(), check=True)
+        subprocess.run(call, input="\n".join(lines).encode(), check=False)  # it may refuse a camera's file
 
 
 def _time(moment: str, in_xmp: bool) -> list[str]:
@@ -57,14 +65,14 @@ def _position(value: str, in_xmp: bool) -> list[str]:
     return tags
 
 
-def _region(name: str, size: tuple[int, int]) -> str:
+def _region(name: str) -> str:
     left, top, width, height = BOX
     area = f"Area={{X={left + width / 2},Y={top + height / 2},W={width},H={height},Unit=normalized}}"
-    frame = f"AppliedToDimensions={{W={size[0]},H={size[1]},Unit=pixel}}"
+    frame = f"AppliedToDimensions={{W={SIZE[0]},H={SIZE[1]},Unit=pixel}}"
     return name and f"{{{frame},RegionList=[{{{area},Name={name},Type=Face}}]}}"
 
 
-def _arguments(values: Values, names: Iterable[str], is_edit: bool, size: tuple[int, int] = SIZE) -> list[str]:
+def _arguments(values: Values, names: Iterable[str], is_edit: bool) -> list[str]:
     """An edit also goes into the properties that the programs add."""
     tags = []
     for name in names:
@@ -77,30 +85,28 @@ def _arguments(values: Values, names: Iterable[str], is_edit: bool, size: tuple[
             pick, code = {"": ("", ""), "pick": ("1", "3"), "reject": ("-1", "1")}[values[name]]
             tags += [f"-XMP-digiKam:PickLabel={code}", f"-XMP-xmp:Rating={pick if pick == '-1' else values['rating']}"]
         elif name == "face":
-            tags += [f"-XMP-mwg-rs:RegionInfo={_region(values[name], size)}", "-XMP-MP:RegionInfoMP="]
+            tags += [f"-XMP-mwg-rs:RegionInfo={_region(values[name])}", "-XMP-MP:RegionInfoMP="]
     if {"keywords", "face"} & set(names):
         paths = stories.keywords(values) or [""]
         tags += [f"-XMP-lr:HierarchicalSubject={path}" for path in paths]
         for word in dict.fromkeys(word for path in paths for word in path.split("|")):
             tags += [f"-XMP-dc:Subject={word}", f"-IPTC:Keywords={word}"]
-        tags += ["-XMP-digiKam:TagsList=", "-LastKeywordXMP=", "-CatalogSets=", "-XMP-acdsee:Categories="]
+        tags += [f"-{tag}=" for tag in _OTHER_KEYWORDS]
     return tags
 
 
 def make(folder: Path, all_stories: list[Story]) -> None:
-    """No two pictures are alike, or the programs would take one for a copy of the other."""
+    """No two files are alike, or the programs would take one for a copy of the other."""
     noise, commands = np.random.default_rng(0), []
     for story in all_stories:
         for is_control in (False, True):
             (path := folder / story.file(is_control)).parent.mkdir(parents=True, exist_ok=True)
             if story.picture:
-                shutil.copyfile(story.picture, path)
+                path.write_bytes(story.picture.read_bytes())
+                commands.append([f"-Comment={story.file(is_control)}", str(path)])
             else:
                 Image.fromarray(noise.integers(256, size=(4, 5, 3), dtype=np.uint8)).resize(SIZE).save(path)
-            with Image.open(path) as picture:
-                given = _arguments(story.start, list(story.start), False, picture.size)
-            own = [f"-ImageUniqueID={noise.bytes(16).hex()}", "-IFD0:Orientation=1"] if story.picture else _CAMERA
-            commands.append([*given, *_OTHERS, *own, str(path)])
+                commands.append([*_arguments(story.start, list(story.start), False), *_OTHERS, str(path)])
     _run(commands)
 
 
@@ -122,7 +128,9 @@ def edit(changes: Iterable[tuple[Path, bool, Values, Values]]) -> None:
 
 def names(fields: Iterable[str]) -> set[str]:
     """Of the tags that hold these fields, without their groups."""
-    return {tag.partition("=")[0].rpartition(":")[2] for tag in _arguments(stories.USUAL, list(fields), True)}
+    return {
+        tag.partition("=")[0].lstrip("-").rpartition(":")[2] for tag in _arguments(stories.USUAL, list(fields), True)
+    }
 
 
 class Reader:

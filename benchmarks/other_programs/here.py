@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from benchmarks.other_programs import stories
-from benchmarks.other_programs.stories import BOX, PEOPLE, SEPARATOR, USUAL, Values
+from benchmarks.other_programs.stories import ADDED, BOX, PEOPLE, SEPARATOR, USUAL, Values
 from tagbrowser.core import culling, precedence
 from tagbrowser.library import Library
 from tagbrowser.records import Face, Photo, Scope
@@ -28,7 +28,9 @@ class Here:
         for path, changed in changes.items():
             ids, held = [photos[path].id], set(photos[path].keywords)
             people = {keyword for keyword in held if keyword.startswith(f"{PEOPLE}|")}
-            if "keywords" in changed:
+            if ADDED in changed:
+                library.add(ids, [changed[ADDED]])
+            elif "keywords" in changed:
                 wanted = set(filter(None, changed["keywords"].split(SEPARATOR)))
                 for change, keywords in ((library.remove, held - people - wanted), (library.add, wanted - held)):
                     if keywords:

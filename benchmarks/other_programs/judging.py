@@ -88,10 +88,19 @@ def against_control(witness: str, ours: list[Wrong], control: list[Wrong]) -> li
 def lost_tags(before: Mapping[str, object], after: Mapping[str, object], edited: set[str]) -> list[Wrong]:
     """Those that changed although nobody edited them."""
     return [
-        (tag, str(value), str(after.get(tag, "")))
+        (tag, _gist(tag, value), _gist(tag, after.get(tag, "")))
         for tag, value in before.items()
-        if after.get(tag, "") != value and not _is_bookkeeping(tag) and not _is_edited(tag, edited)
+        if _gist(tag, value) not in ("", _gist(tag, after.get(tag, "")))
+        and not _is_bookkeeping(tag)
+        and not _is_edited(tag, edited)
     ]
+
+
+def _gist(tag: str, value: object) -> str:
+    """Without spacing or order. Of a date in XMP only the clock, since the programs would shift one that had a zone."""
+    text = " ".join(str(sorted(map(str, value)) if isinstance(value, list) else value).split())
+    is_date = tag.startswith("XMP") and "Date" in tag
+    return (text + " 00:00:00")[:CLOCK] if is_date and text else text
 
 
 def _is_bookkeeping(tag: str) -> bool:

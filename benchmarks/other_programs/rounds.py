@@ -11,7 +11,7 @@ from benchmarks.other_programs.darktable import Darktable
 from benchmarks.other_programs.digikam import DigiKam
 from benchmarks.other_programs.here import Here
 from benchmarks.other_programs.judging import Difference
-from benchmarks.other_programs.stories import ALL_ROUNDS, Story
+from benchmarks.other_programs.stories import ALL_ROUNDS, SEPARATOR, Story, Values
 
 Program = DigiKam | Darktable
 
@@ -28,6 +28,7 @@ class Rounds:
         self._program, self._here, self._photos, self._steps = program, here, photos, steps
         self._pairs = [(story, photos / story.file(False), photos / story.file(True)) for story in stories]
         self._findings, self._reader = Findings(), exiftool.Reader(photos)
+        self._first: dict[Path, Values] = {}
 
     def play(self) -> Findings:
         born = self._reader.tags()
@@ -45,7 +46,7 @@ class Rounds:
         self._judge_other_tags(born)
         return self._findings
 
-    def _changes(self, number: int, is_here: bool) -> dict[Path, tuple[Mapping[str, str], Mapping[str, str]]]:
+    def _changes(self, number: int, is_here: bool) -> dict[Path, tuple[Values, Values]]:
         return {
             path: (story.after(story.made(number, not is_here)), edit.values)
             for story, *paths in self._pairs
@@ -63,7 +64,7 @@ class Rounds:
         exiftool.edit(
             (control, story.saving == "inside", *changes[control])
             for story, _, control in self._pairs
-            if control in changes
+            if control in changes and not story.picture
         )
 
     def _judge(self, number: int, step: str, shown: bool = True, is_after_there: bool = False) -> None:
@@ -74,6 +75,9 @@ class Rounds:
         held, shows = self._here.held(), self._program.shown() if shown else {}
         in_exif = {path: exiftool.exif_values(tags) for path, tags in self._reader.tags().items()}
         for story, ours, control in self._pairs:
+            if story.picture:
+                self._judge_camera(ours, held[ours], when)
+                continue
             edits, found, own = story.made(number, is_after_there), [], []
             if shows:
                 mine, own = (
@@ -88,6 +92,17 @@ class Rounds:
             found += judging.against_control("tagbrowser", judging.wrongly_held(story, edits, held[ours]), own)
             self._findings.compared += sum(len(values.get(ours, ())) for values in (held, shows, in_exif))
             self._note(found, ours, when)
+
+    def _judge_camera(self, photo: Path, held: Values, when: str) -> None:
+        """All that we first read in it stays, and keywords are only added. Its faces are judged by its tags."""
+        first, names = self._first.setdefault(photo, held), sorted(held.keys() - {"keywords", "face"})
+        self._findings.compared += len(names)
+        changed = [(name, first[name], held[name]) for name in names if held[name] != first[name]]
+        # digiKam files the keyword of a face under People.
+        leaves = {path.rpartition("|")[2] for path in held["keywords"].split(SEPARATOR)}
+        gone = {path for path in first["keywords"].split(SEPARATOR) if path and path.rpartition("|")[2] not in leaves}
+        changed += [("keyword", word, "") for word in sorted(gone)]
+        self._note(judging.against_control("tagbrowser", changed, []), photo, when)
 
     def _visible(self, wrong: list[judging.Wrong]) -> list[judging.Wrong]:
         return [item for item in wrong if item != ("flag", "pick", "") or self._program.can_edit("flag", "", "pick")]

@@ -13,6 +13,7 @@ SEPARATOR = "; "
 PLACE_NAMES = ("sublocation", "city", "state", "country")
 ALL_ROUNDS = (*ROUNDS, 3)  # the last has no edits, and shows what came of the others
 SEEN = {number: f"seen {number}" for number in ALL_ROUNDS}  # a program adds it, so that it writes every photo
+ADDED = "added keyword"  # in place of a field, for a photo whose other keywords stay
 PEOPLE = "People"
 SIZE, BOX = (100, 80), (0.1, 0.2, 0.3, 0.4)  # of a picture, and of its face as left, top, width and height
 CLOCK = len("2019-07-14T20:55:10")
@@ -61,12 +62,13 @@ PLOTS = {
     "changed here later": "1 - here:2",
     "cleared here later": "1 - here:0",
 }
+_TWICE = {"changed here twice": "1 here:2 here:2"}  # so that the program reads the control again too
 _FROM_NONE = tuple(name for name, plot in PLOTS.items() if plot.startswith("0"))
 _CHANGED_HERE = ("changed here", "changed here later")
 SUBJECTS = (
     # Without a face, so that clearing leaves no keyword at all.
     replace(_usual("keywords", "Places|Österreich|Wien; harbour; night"), others={"face": ""}),
-    Subject("odd keywords", {"keywords": "harbour"}, {"keywords": "Bands|AC/DC; Lee, Ann"}, ("changed here",)),
+    Subject("odd keywords", {"keywords": "harbour"}, {"keywords": "Bands|AC/DC; Lee, Ann"}, tuple(_TWICE)),
     _usual("rating", "5"),
     _usual("label", "Green"),
     Subject("pick", {"flag": "pick"}, {"flag": "reject"}),
@@ -103,7 +105,7 @@ class Story:
     saving: Saving
     start: Values
     edits: tuple[Edit, ...]
-    picture: Path | None = None  # a camera's JPEG, in place of a drawn one
+    picture: Path | None = None  # a camera's JPEG, which keeps its own values, in place of a drawn one
 
     def file(self, is_control: bool) -> Path:
         """Those that the program edits in one round share a folder, so that it can select them."""
@@ -144,7 +146,7 @@ def face(name: str, box: tuple[float, ...]) -> str:
 def _story(subject: Subject, plot: str, can_edit: CanEdit) -> Story | None:
     """It ends before an edit there that the program cannot make."""
     values = {"0": dict.fromkeys(subject.first, ""), "1": subject.first, "2": subject.second}
-    start, *moves = PLOTS[plot].split()
+    start, *moves = (PLOTS | _TWICE)[plot].split()
     now, edits = values[start], list[Edit]()
     for number, move in zip(ROUNDS, moves, strict=True):
         who, _, which = move.partition(":")
@@ -166,7 +168,7 @@ def _story(subject: Subject, plot: str, can_edit: CanEdit) -> Story | None:
 def stories(can_edit: CanEdit, pictures: Iterable[Path] = ()) -> list[Story]:
     """Each once with saves to a sidecar, and once with saves inside the photo."""
     told = (_story(subject, plot, can_edit) for subject in SUBJECTS for plot in subject.plots or PLOTS)
-    twice = tuple(Edit(number, True, {"keywords": f"harbour; save {number}"}) for number in ROUNDS)
+    twice = tuple(Edit(number, True, {ADDED: f"Bands|live {number}"}) for number in ROUNDS)
     cameras = [Story(f"camera {path.stem}", "sidecar", USUAL, twice, path) for path in pictures]
     distinct = {story.name: story for story in (*told, *cameras) if story}
     return [replace(story, saving=saving) for story in distinct.values() for saving in ("sidecar", "inside")]
