@@ -11,7 +11,7 @@ from benchmarks.other_programs.darktable import Darktable
 from benchmarks.other_programs.digikam import DigiKam
 from benchmarks.other_programs.here import Here
 from benchmarks.other_programs.judging import Difference
-from benchmarks.other_programs.stories import ALL_ROUNDS, SEPARATOR, Story, Values
+from benchmarks.other_programs.stories import ALL_ROUNDS, SEEN, SEPARATOR, Story, Values
 
 Program = DigiKam | Darktable
 
@@ -40,6 +40,7 @@ class Rounds:
             self._judge(number, "b read")
             self._program.write(number)
             self._judge(number, "c written")
+            self._judge_writing(number)
             if changes := self._changes(number, is_here=False):
                 self._program.edit(changes)
                 self._judge(number, "d edited", is_after_there=True)
@@ -106,6 +107,16 @@ class Rounds:
 
     def _visible(self, wrong: list[judging.Wrong]) -> list[judging.Wrong]:
         return [item for item in wrong if item != ("flag", "pick", "") or self._program.can_edit("flag", "", "pick")]
+
+    def _judge_writing(self, number: int) -> None:
+        """A program may read a sidecar of ours, and then fail in silence to write it."""
+
+        def lacking(photo: Path) -> list[judging.Wrong]:
+            files = (file for file in (Path(f"{photo}.xmp"), photo) if file.exists())
+            return [] if any(SEEN[number].encode() in file.read_bytes() for file in files) else [("write", "done", "")]
+
+        for _, ours, control in self._pairs:
+            self._note(judging.against_control(self._program.name, lacking(ours), lacking(control)), ours, f"{number}c")
 
     def _judge_other_tags(self, born: Mapping[Path, exiftool.Tags]) -> None:
         now = self._reader.tags()
