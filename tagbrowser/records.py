@@ -119,6 +119,7 @@ class Wanted:
     values: Mapping[str, str] = field(default_factory=dict)
     changed: frozenset[str] = frozenset()  # the fields to write even over another value
     edited: frozenset[str] = frozenset()  # those that the owner has set, saved or not
+    revised: frozenset[str] = frozenset()  # those, and the ones that another program has changed
     overruled: frozenset[str] = frozenset()  # keywords to leave where they are
     categories: frozenset[str] = frozenset()
     private: frozenset[str] = frozenset()
@@ -359,6 +360,7 @@ class IndexReport:
     analysed: int = 0
     problems: tuple[Problem, ...] = ()
     videos: int = 0  # passed over
+    edited_elsewhere: int = field(default=0, compare=False)  # photos that took another program's edits
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class Arrivals:
 
     def __init__(self) -> None:
         self._step: tuple[int, str] | None = None  # its id and label
+        self.count = 0  # of the photos that changed
         self._photos: dict[int, str] = {}
         self._fields: dict[str, None] = {}
         self._keywords: dict[str, None] = {}
@@ -45,6 +46,7 @@ class Arrivals:
         )
         journal.add_rows(connection, step, "values", [(photo, *row, True) for row in values])
         journal.touch(connection, [photo])
+        self.count += 1
         self._photos[photo] = name
         self._fields |= dict.fromkeys("flag" if row[0] == "stars_before" else row[0] for row in values)
         self._keywords |= dict.fromkeys(marks)

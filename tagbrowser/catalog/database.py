@@ -7,9 +7,10 @@ import sqlite3
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from tagbrowser.catalog import locks
 from tagbrowser.errors import Busy, CatalogError
 
 Connection = sqlite3.Connection
@@ -53,6 +54,7 @@ class Database:
         self.is_new = not os.path.exists(path)
         self._on_corruption = on_corruption
         self._idle: list[Connection] = []
+        self._pins = ExitStack()
         self._writer = threading.Lock()  # queues our own threads, which SQLite would make poll
 
     @contextmanager
@@ -106,7 +108,12 @@ class Database:
     def disk_use(self) -> int:
         return sum(path.stat().st_size for path in self.files() if path.exists())
 
+    def pin(self) -> None:
+        """Until `close`, let no other process take this catalogue for unused, and delete its log."""
+        self._pins.enter_context(locks.pinned(self.path))
+
     def close(self) -> None:
+        self._pins.close()
         while self._idle:
             self._idle.pop().close()
 

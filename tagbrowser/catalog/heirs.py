@@ -39,9 +39,9 @@ def hand_to_copies(connection: Connection, gone: Iterable[Known]) -> None:
     """A photo that was copied and then deleted has moved, and its work follows it.
 
     That is so only if the copy arrived after the last change to the photo, and has had no life of its own. Otherwise
-    they were two photos to the owner, and deleting one leaves the other alone.
+    they were two photos to the owner, and deleting one leaves the other alone. So does deleting a rejected photo.
     """
-    gone = [known for known in gone if known.fingerprint]
+    gone = [known for known in gone if known.fingerprint and not known.is_rejected]
     sql = f"SELECT photo, changed FROM lives WHERE changed AND photo {IN_LIST}"
     changed = dict(connection.execute(sql, (as_list(known.id for known in gone),)))
     unchanged = _unchanged_copies(connection, {known.fingerprint for known in gone if known.id in changed})

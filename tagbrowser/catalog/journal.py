@@ -120,6 +120,12 @@ def unshare(connection: Connection, heir: int) -> None:
         connection.execute(f"DELETE FROM {table} WHERE step IN (SELECT id FROM steps) AND photo = ?", (heir,))
 
 
+def changed_fields(connection: Connection, photo: int) -> list[str]:
+    """The fields of a photo that the steps which stand have changed."""
+    sql = "SELECT DISTINCT field FROM step_values JOIN steps ON id = step WHERE photo = ? AND NOT undone"
+    return [name for (name,) in connection.execute(sql, (photo,))]
+
+
 def history(connection: Connection, limit: int) -> list[Step]:
     """Newest first."""
     return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")

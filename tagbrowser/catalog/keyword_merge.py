@@ -97,7 +97,8 @@ def merge(
     rejected, overruled = (_with(before.marks, state) for state in (State.REJECTED, State.OVERRULED))
     counted = _with(before.on_disk, OnDisk.COUNTED)
     gained, lost, has_new_voice = _news(memory, reading, is_ours, is_redrawn)
-    gained -= _echoes(before, memory, reading)
+    echoes = gained & _echoes(before, memory, reading)
+    gained -= echoes
     is_decided = any(source.is_sidecar and source.keywords is not None for source in reading.sources)
     is_known = all(s.readable for s in reading.sources if s.is_sidecar or not is_decided) or not (memory or counted)
 
@@ -110,7 +111,7 @@ def merge(
     has = ((had | gained) - debris - lost - left_out) | garbled.keys()
 
     reverted = {e for s in reading.sources if is_ours(s) for e in _entries(s.lists)}
-    removed = ((lost | set(before.on_disk)) - has - left_out | debris | reverted) - overruled - has
+    removed = ((lost | set(before.on_disk)) - has - left_out | debris | reverted | echoes) - overruled - has
     dropped = ((before.dropped | removed | keywords.implied(removed)) - has - overruled) & in_files
     if not is_known:
         counted = (counted | gained) - lost

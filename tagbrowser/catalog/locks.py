@@ -1,7 +1,10 @@
 """Jobs that only one process may do on a catalogue at a time. A lock ends with its process."""
 
+import os
+import struct
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -34,4 +37,22 @@ def exclusive(catalog: Path, activity: str) -> Iterator[None]:
 @contextmanager
 def queued(catalog: Path, name: str) -> Iterator[None]:
     with _held(catalog, name, 120, f"Another tagbrowser is holding this catalogue ({catalog}). Try again later."):
+        yield
+
+
+@contextmanager
+def pinned(catalog: Path) -> Iterator[None]:
+    """Hold the read locks that SQLite holds on an open database, in a form that this process cannot drop by accident.
+
+    Closing any handle of a file drops a process's ordinary locks on it, and Qt's own file dialog, which only Linux
+    uses, opens each file that it lists.
+    """
+    with ExitStack() as files:
+        if sys.platform == "linux":
+            import fcntl
+
+            for path, start, length in ((catalog, 0x40000002, 510), (f"{catalog}-shm", 128, 1)):
+                with suppress(OSError):  # some file systems have no such locks
+                    request = struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, start, length, 0)
+                    fcntl.fcntl(files.enter_context(open(path, "rb")), fcntl.F_OFD_SETLK, request)
         yield

@@ -186,10 +186,12 @@ ALTER TABLE faces ADD COLUMN former_name TEXT;
 DROP INDEX photos_by_folder;
 CREATE INDEX photos_by_folder ON photos (folder, missing, taken, subsecond, name);
 ALTER TABLE readings ADD COLUMN modified INTEGER;
+ALTER TABLE readings ADD COLUMN gone REAL;
 ALTER TABLE readings ADD COLUMN withheld TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE step_values ADD COLUMN was_edited INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE field_marks ADD COLUMN cleared TEXT;
 CREATE TABLE excluded (path BLOB PRIMARY KEY);
+CREATE INDEX step_values_by_photo ON step_values (photo);
 CREATE INDEX field_marks_of_positions ON field_marks (photo) WHERE field = 'position' AND is_edited;
 CREATE INDEX keywords_withheld ON keywords (path)
     WHERE instr(details, '"is_private"') OR instr(details, '"is_category"');

@@ -30,6 +30,7 @@ def _open(path: Path, scripts: Sequence[str]) -> Database:
             raise backups.damage_report(path)
         try:
             _prepare(database, scripts)
+            database.pin()
         except (DamagedCatalog, UnicodeDecodeError) as error:  # the second, when SQLite quotes a garbled schema
             database.close()
             # With no backup, this may be some other file that was named by mistake: leave it be.

@@ -2,8 +2,10 @@
 
 import json
 import os
+import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 from tagbrowser.catalog import (
     copies,
@@ -48,6 +50,7 @@ class Known:
     inode: str | None
     modified: int | None  # of its first file, in nanoseconds. None if it has not been read since format 6.
     is_rejected: bool
+    gone: float | None  # if it is missing, when that was noticed
 
     def is_same_moment(self, reading: Reading) -> bool:
         """Whether the camera left its time in both, and it is the same."""
@@ -79,14 +82,17 @@ class Seen:
 def _known(connection: Connection, condition: str, values: Sequence[object]) -> list[Known]:
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint, shot, missing, readings.stamp, inode, modified,"
-        f" {marks.IS_REJECTED} FROM photos"
+        f" {marks.IS_REJECTED}, iif(missing, coalesce(gone, 0), NULL) FROM photos"
         f" JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id WHERE {condition} ORDER BY photos.id",
         values,
     )
-    return [
-        Known(id_, os.fsdecode(path), tuple(json.loads(files)), print_, shot, bool(gone), stamp, inode, time, bool(no))
-        for id_, path, files, print_, shot, gone, stamp, inode, time, no in rows
-    ]
+    return [_as_known(*row) for row in rows]
+
+
+def _as_known(
+    id_: int, path: bytes, files: str, fingerprint: str, shot: float | None, missing: int, *rest: Any
+) -> Known:
+    return Known(id_, os.fsdecode(path), tuple(json.loads(files)), fingerprint, shot, bool(missing), *rest)
 
 
 def in_folder(connection: Connection, folder: str) -> list[Known]:
@@ -192,7 +198,8 @@ def _is_same_view(reading: Reading, old: str, new: str) -> bool:
 def _differences(before: value_merge.Standing, after: Values, among: Collection[str]) -> list[tuple[str, str, str]]:
     """A turn is a change to the picture, which no undo could take back."""
     names = sorted(name for name in {*before.values, *after} if name in among and name != "orientation")
-    return [(name, old, new) for name in names if (old := before.values.get(name, "")) != (new := after.get(name, ""))]
+    rows = ((name, before.values.get(name, ""), after.get(name, "")) for name in names)
+    return [(name, old, new) for name, old, new in rows if old != new and (name, old, new) != ("rating", "", "0")]
 
 
 def _store_keywords(
@@ -260,6 +267,8 @@ def mark_missing(connection: Connection, gone: Iterable[Known]) -> int:
     for known in gone:
         sql = "UPDATE photos SET missing = 1 WHERE id = ? AND missing = 0"
         count += connection.execute(sql, (known.id,)).rowcount
+        connection.execute("UPDATE readings SET gone = ? WHERE photo = ?", (time.time(), known.id))
+        folders.read_again(connection, known.folder)  # it may come back just as it was
     if count:
         next_generation(connection)
     return count

@@ -64,6 +64,11 @@ class _Merge:
         changes = self._changes(name, old, source)
         if (typed := changes.get(precedence.TYPED)) is not None:
             return [typed] if typed != self.before.on_disk(name) else []
+        if FIELDS[name].kind == "moment" and moments.zone(changes.get("exif", "")) not in (
+            "",
+            moments.zone((old.stated or {}).get("exif", {}).get(name, "")),
+        ):
+            return [changes["exif"]]  # no program changes the camera's zone unasked
         if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn):
             changes[""] = ""
         edits = [
@@ -79,7 +84,7 @@ class _Merge:
             if now is None:
                 if was and self._was_cleared(name, place, old, source):
                     found[place] = "" if FIELDS[name].is_copied else self.reading.values.get(name, "")
-            elif now != (was or "") and (
+            elif now != (was or ("0" if (name, now) == ("rating", "0") else "")) and (
                 place in (*before, precedence.TYPED) or all(now != each.get(name) for each in before.values())
             ):
                 found[place] = now
@@ -97,13 +102,16 @@ class _Merge:
     def _was_written_from_sidecar(self, name: str) -> bool:
         """digiKam writes a photo together with its sidecar, and erases from the photo whatever the sidecar lacked."""
         pairs = ((each, self.memory.get(each.ending)) for each in self.reading.sources if each.is_sidecar)
-        return any(old and old.digest != now.digest and name not in old.values for now, old in pairs)
+        written = (old for now, old in pairs if old and (old.digest != now.digest or not (now.values or now.lists)))
+        return any(name not in old.values for old in written)
 
     def _is_echo(self, name: str, value: str, source: Source) -> bool:
         """Whether a program has only copied, padded or converted a value that the photo had all along."""
         field, before = FIELDS[name], self.before
         if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
             return True
+        if name == "rating" and before.on_disk(name) in ("", "0") and name in before.edited:
+            return value == "0" or (value == "1" and self._is_darktables_import(source))
         if not value or name in (*culling.REJECTION, "label", "orientation"):
             return False
         if field.kind == "moment" and self._is_conversion(name, value, source):
@@ -120,15 +128,22 @@ class _Merge:
         )
         return any(precedence.is_same(name, value, each) for each in held)
 
+    def _is_darktables_import(self, source: Source) -> bool:
+        """Which gives one star to a photo that has none."""
+        old = self.memory.get(source.ending)
+        return precedence.is_darktables(source) and not (old and "darktable" in old.namespaces)
+
     def _is_conversion(self, name: str, moment: str, source: Source) -> bool:
         """Whether a time is only the photo's own: padded, vaguer, in another zone, or as exiv2 misreads a sidecar."""
         own = self.before.values.get(name, "")
         if moments.restates(moment, own) or (own and moments.clock(moment) == moments.clock(own)):
             return True
-        sidecars = (each.stated or {} for ending, each in self.memory.items() if ending.endswith(".xmp"))
-        instants = (moments.as_exiv2_reads(said) for each in sidecars if (said := each.get("xmp", {}).get(name)))
-        # A real correction changes the sidecar too.
-        return any(moments.is_clock_of(moment, each, not source.is_sidecar) for each in instants if each)
+        for ending, old in self.memory.items():
+            instant = (said := (old.stated or {}).get("xmp", {}).get(name)) and moments.as_exiv2_reads(said)
+            # A real correction changes the sidecar too.
+            if instant and moments.is_clock_of(moment, instant, ending.endswith(".xmp") and not source.is_sidecar):
+                return True
+        return False
 
     def contradiction(self, name: str, value: str) -> str | None:
         """What a property still says against the field's value, where the next save would bring it into line."""
@@ -193,7 +208,8 @@ def merge(
             value = value if precedence.is_equal(name, value, fresh) else fresh
         on_disk = fresh if is_known else heard.get(name, before.on_disk(name))
         if not is_held and FIELDS[name].kind == "moment" and moments.restates(value, on_disk):
-            value = on_disk
+            # Programs drop a zone, and make one up.
+            value = on_disk = value if name not in news and moments.restates(on_disk, value) else on_disk
         if not precedence.is_equal(name, value, on_disk):
             unsaved[name] = on_disk
         elif (is_held or name in news) and is_known and (stale := state.contradiction(name, value)) is not None:

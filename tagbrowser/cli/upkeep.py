@@ -24,6 +24,8 @@ def _tell(folder: str, report: IndexReport) -> int:
         output.note(f"{counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
     else:
         output.note(f"There are no photos in {folder}.")
+    if report.edited_elsewhere:
+        output.note(formatting.edited_elsewhere(report.edited_elsewhere))
     if report.videos:
         output.note(f"Passed over {counted(report.videos, 'video')}.")
     return status

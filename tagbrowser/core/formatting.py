@@ -56,6 +56,10 @@ def some_collections(names: Sequence[str]) -> str:
     return f"the collection{'s' * (len(names) > 1)} {', '.join(f'“{name}”' for name in names[:3])}{more}"
 
 
+def edited_elsewhere(count: int) -> str:
+    return f"Took other programs’ edits of {counted(count)}. They are in the history, and can be undone."
+
+
 def shifting_sidecars(count: int) -> str:
     return (
         f"An earlier tagbrowser gave the sidecars of {counted(count)} a form of the time "
@@ -66,7 +70,8 @@ def shifting_sidecars(count: int) -> str:
 def suspect_rejections(count: int, collection: str) -> str:
     return (
         f"{counted(count)} may be rejected only because an earlier tagbrowser passed on the rejection of a deleted "
-        f"duplicate. Look through the collection “{collection}” before you delete your rejects, and then delete it."
+        f"duplicate. Before you delete your rejects, look through the collection “{collection}”, "
+        "and take the flag off those to keep (U in the window)."
     )
 
 

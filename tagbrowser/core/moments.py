@@ -60,8 +60,8 @@ def has_clock(moment: str) -> bool:
     return len(moment) >= _CLOCK
 
 
-def has_zone(moment: str) -> bool:
-    return len(moment) > _CLOCK
+def zone(moment: str) -> str:
+    return moment[_CLOCK:]
 
 
 def clock(moment: str) -> str:
@@ -75,7 +75,7 @@ def as_exiv2_reads(moment: str) -> datetime | None:
     They leave only a plain clock alone, and count an unknown month or day as number 0.
     """
     with suppress(OverflowError):
-        if has_zone(moment):
+        if zone(moment):
             return datetime.fromisoformat(moment).astimezone(UTC)
         if not has_clock(moment):
             early = timedelta(days={len("1987"): 32, len("1987-06"): 1}.get(len(moment), 0))

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from tagbrowser.core import keywords, moments
@@ -34,12 +35,19 @@ def is_rated_by_digikam(sources: Sequence[Source]) -> bool:
 
 
 def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
-    """darktable makes a keyword of each IPTC word, even if that is only a level of one of the photo's paths."""
-    if not (sidecar.keywords and is_darktables(sidecar)):
+    """A sidecar without what darktable makes up as it imports a photo.
+
+    It makes a keyword of each IPTC word, even if that is only a level of one of the photo's paths, and gives a photo
+    that has no time that of its file.
+    """
+    if not is_darktables(sidecar):
         return sidecar
+    times = {datetime.fromtimestamp(image.modified // 10**9).isoformat() for image in images if image.modified > 0}
+    if sidecar.values.get("taken") in times and "taken" not in sidecar.stated["xmp"]:
+        sidecar = replace(sidecar, values={name: value for name, value in sidecar.values.items() if name != "taken"})
     levels = {word for image in images for word in image.lists.get("iptc", ()) if word not in image.listed}
-    listed = sidecar.listed - (levels & keywords.implied(sidecar.keywords))
-    return replace(sidecar, listed=listed, keywords=keywords.collapse(sidecar.keywords, listed))
+    listed = sidecar.listed - (levels & keywords.implied(sidecar.keywords or ()))
+    return replace(sidecar, listed=listed, keywords=sidecar.keywords and keywords.collapse(sidecar.keywords, listed))
 
 
 def keywords_of(sources: Sequence[Source]) -> tuple[str, ...]:
@@ -102,7 +110,9 @@ def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
         return [source.values[name]]
     places = source.stated.values() if name == "taken" and source.values[name] else ()
     values = [source.values[name], *filter(None, (place.get(name) for place in places))]
-    own = [image.values[name] for image in _images_of(source, sources) if name in image.values]
+    images = _images_of(source, sources)
+    held = (place for image in images for place in (image.values, *(image.stated.values() if places else ())))
+    own = [place[name] for place in held if name in place]
     return [value for value in values if not any(is_same(name, value, known) for known in own)]
 
 

@@ -1,7 +1,7 @@
 """Edits to the fields of chosen photos, other than their keywords."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -15,30 +15,35 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Step
 
 YEAR = "{year}"  # in a copyright, each photo's own
+_IN_A_LOCATION = {
+    "sublocation": "Iptc4xmpExt:Sublocation",
+    "city": "Iptc4xmpExt:City",
+    "state": "Iptc4xmpExt:ProvinceState",
+    "country": "Iptc4xmpExt:CountryName",
+}
 
 
-def _without_coordinates(value: Any) -> Any:
+def _without(value: Any, replaced: Mapping[str, str], coordinates: bool) -> Any:
+    """A structure without these members, and perhaps without its coordinates."""
     if isinstance(value, dict):
-        return {name: _without_coordinates(inner) for name, inner in value.items() if not name.startswith("exif:GPS")}
-    return list(map(_without_coordinates, value)) if isinstance(value, list) else value
+        kept = (
+            name for name in value if replaced.get(name) != value[name] and not (coordinates and "exif:GPS" in name)
+        )
+        return {name: _without(value[name], replaced, coordinates) for name in kept}
+    return [_without(each, replaced, coordinates) for each in value] if isinstance(value, list) else value
 
 
 def _with_copies(old: Values, new: Values) -> Values:
     """An edit, with the other fields that only repeat what it replaces."""
-    copies = {}
-    if "caption" in new and old.get("caption") and old.get("comment") == old["caption"]:
+    replaced, copies = {name: old[name] for name in new.keys() & old.keys() if new[name] != old[name]}, {}
+    if "caption" in replaced and old.get("comment") == old["caption"]:
         copies["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
-    if (
-        new.get("taken") == ""
-        and "digitised" in old
-        and moments.restates(old["digitised"], precedence.capture_time(old) or "")
-    ):
+    if new.get("taken") == "" and "digitised" in old:
         copies["digitised"] = ""  # which would show as the capture time
-    if new.get("position", old.get("position")) != old.get("position"):
-        places = ["location_created"] if new["position"] else ["location_created", "locations_shown"]
-        copies |= {
-            name: fields.structure(_without_coordinates(json.loads(old[name]))) for name in places if name in old
-        }
+    members = {member: replaced[name] for name, member in _IN_A_LOCATION.items() if name in replaced}
+    for name in old.keys() & ("location_created", "locations_shown"):
+        has_moved = "position" in replaced and (name == "location_created" or not new["position"])
+        copies[name] = fields.structure(_without(json.loads(old[name]), members, has_moved))
     return {**copies, **new}
 
 

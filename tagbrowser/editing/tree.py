@@ -126,7 +126,8 @@ def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
             replace(entry, merged=tuple(word for word in names if word in entry.synonyms))
             for entry, names in zip(entries, former, strict=True)
         ]
-        return _store(connection, f"Change {named}", entries)
+        is_privacy = len(entries) == 1 and entries[0].is_private != old.get(entries[0].path, Keyword("")).is_private
+        return _store(connection, _privacy_label(entries[0]) if is_privacy else f"Change {named}", entries)
 
 
 def set_private(database: Database, keyword: str, is_private: bool) -> Step | None:
@@ -134,12 +135,13 @@ def set_private(database: Database, keyword: str, is_private: bool) -> Step | No
         entries = keyword_list.entries(connection)
         if not any(keywords.is_within(path, keyword) for path in entries):
             raise InputError(f"There is no keyword “{keyword}”.")
-        label = (
-            f"Keep “{keywords.leaf(keyword)}” out of exported files"
-            if is_private
-            else f"Export “{keywords.leaf(keyword)}”"
-        )
-        return _store(connection, label, [replace(entries.get(keyword) or Keyword(keyword), is_private=is_private)])
+        entry = replace(entries.get(keyword) or Keyword(keyword), is_private=is_private)
+        return _store(connection, _privacy_label(entry), [entry])
+
+
+def _privacy_label(entry: Keyword) -> str:
+    word = keywords.leaf(entry.path)
+    return f"Keep “{word}” out of exported files" if entry.is_private else f"Export “{word}”"
 
 
 def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | None:

@@ -9,6 +9,7 @@ from itertools import islice
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.core import culling
 from tagbrowser.media import places
 from tagbrowser.media.read import read_group
 from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
@@ -27,7 +28,8 @@ class _Twins:
 
     def __init__(self, twins: Sequence[Known], may_have_left: Callable[[Known], bool]) -> None:
         leavers = [twin for twin in twins if may_have_left(twin)]
-        self.staying = {twin.modified for twin in set(twins) - set(leavers)}  # the others' modification times
+        self.has_stayer = len(leavers) < len(twins)
+        self.kept = {twin.modified for twin in twins if not twin.is_rejected}  # their modification times
         self._by_clue: dict[object, deque[Known]] = defaultdict(deque)
         for twin in sorted(leavers, key=lambda twin: (twin.missing, twin.is_rejected)):
             for clue in self._clues(twin.inode, twin.modified, twin.files[0]):
@@ -71,16 +73,6 @@ class Moves:
         if (found := self._twins.get(fingerprint)) is None:
             return next(iter(here), None)
 
-        def is_possible(known: Known) -> bool:
-            if not known.missing:
-                # Out of reach is not gone: this may be the backup of an unplugged drive.
-                return (known.inode is not None and known.inode == seen.inode) or not self._is_offline(known)
-            # While a twin is still in its place, this is more likely a copy of that than a deleted photo come back.
-            is_as_old = known.modified in (None, seen.modified)
-            is_unlike_stayers = known.modified is not None and seen.modified not in found.staying
-            is_plausible = is_as_old and (is_unlike_stayers or not known.is_rejected)
-            return not found.staying or is_plausible or _is_very_file(known, seen)
-
         def likelihood(known: Known) -> tuple[bool, ...]:
             """Where nothing tells two apart, it is the rejected one that was deleted."""
             is_as_old = known.modified == seen.modified
@@ -95,7 +87,25 @@ class Moves:
                 not known.is_rejected,
             )
 
-        return max([*here, *filter(is_possible, found.like(seen, taken))], key=likelihood, default=None)
+        possible = (
+            known for known in (*here, *found.like(seen, taken)) if self._may_be(known, seen, found, known in here)
+        )
+        return max(possible, key=likelihood, default=None)
+
+    def _may_be(self, known: Known, seen: Seen, twins: _Twins, is_here: bool) -> bool:
+        if is_here and not known.missing:
+            return True
+        if not known.missing and self._is_offline(known) and (known.inode is None or known.inode != seen.inode):
+            return False  # out of reach is not gone: this may be the backup of an unplugged drive
+        is_as_old = known.modified in (None, seen.modified)
+        if known.is_rejected and twins.kept and not culling.is_rejected(seen.reading.values):
+            # A rejected duplicate is there to be deleted. A copy of the one that was kept must not pass for it.
+            is_unlike_kept = known.modified is not None and twins.kept.isdisjoint((None, seen.modified))
+            was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
+            is_restored = is_here and twins.has_stayer
+            return (is_as_old and is_unlike_kept) or (_is_very_file(known, seen) and (was_there or is_restored))
+        # While a twin is still in its place, a newer file is a copy of that, and no deleted photo come back.
+        return is_here or not known.missing or not twins.has_stayer or is_as_old
 
     def edited_origin(self, seen: Seen, taken: Container[int]) -> Known | None:
         """The photo that `seen` was before it was both edited and moved, as by a lossless turn on its way."""

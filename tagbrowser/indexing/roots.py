@@ -96,7 +96,7 @@ def relocate(database: Database, old: str, new: str) -> None:
             there = {
                 (photo.files[0], photo.fingerprint): photo for photo in readings.in_folder(connection, targets[path])
             }
-            for photo in readings.in_folder(connection, path):
+            for photo in sorted(readings.in_folder(connection, path), key=lambda photo: photo.missing):
                 if twin := there.pop((photo.files[0], photo.fingerprint), None):
                     heirs.absorb(connection, photo.id, twin.id)
             folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))

@@ -191,6 +191,7 @@ class _Reader:
             known = next((photo for photo in free if is_same_shot(photo, seen.reading)), None)
             self._add(seen, known or self._moves.edited_origin(seen, self._matched), free)
         self.commit()
+        self._counts["edited_elsewhere"] = self._arrivals.count
         with self._database.write() as connection:
             gone = [*self._unmatched, *(photo for path in vanished for photo in readings.in_folder(connection, path))]
             gone = [photo for photo in gone if photo.id not in self._matched]

@@ -1,5 +1,6 @@
 """Where things are on disk: one spelling for each path, and which places can be unplugged."""
 
+import math
 import os
 import sys
 import unicodedata
@@ -50,6 +51,14 @@ def inode(path: str) -> str | None:
     except OSError:
         return None
     return f"{status.st_dev}:{status.st_ino}" if status.st_ino else None
+
+
+def changed(path: str) -> float:
+    """When a file was last made, moved or written, in seconds from 1970. No program can set that back."""
+    try:
+        return os.stat(path).st_ctime
+    except OSError:
+        return math.inf
 
 
 def is_folder(path: str) -> bool:

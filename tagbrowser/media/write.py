@@ -175,8 +175,8 @@ def _lacks(image: Source, name: str, value: str) -> bool:
 
 
 def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
-    # An earlier save may have reached only the sidecar, and left in the photo what the owner replaced.
-    stale = {name for name in wanted.edited if _lacks(held, name, wanted.values.get(name, ""))}
+    # An earlier edit may have reached only the sidecar, and left in the photo what it replaced.
+    stale = {name for name in wanted.revised if _lacks(held, name, wanted.values.get(name, ""))}
     wanted = replace(wanted, changed=wanted.changed | stale)
     with opened(path) as file:
         status = os.fstat(file.fileno())

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tagbrowser.catalog import field_values, locks, marks, photos, readings, troubles, withholding, writes
+from tagbrowser.catalog import field_values, journal, locks, marks, photos, readings, troubles, withholding, writes
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.marks import State
@@ -209,6 +209,7 @@ def _wanted(connection: Connection, photo: int, reading: Reading, again: bool) -
         values=fields.values,
         changed=frozenset({*fields.unsaved, *(fields.edited if again else ())}),
         edited=frozenset(fields.edited),
+        revised=frozenset({*fields.edited, *journal.changed_fields(connection, photo)}),
         overruled=frozenset(keyword for keyword, state in states.items() if state == State.OVERRULED),
         categories=rules.categories,
         private=rules.private,

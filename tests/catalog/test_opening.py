@@ -1,7 +1,9 @@
 """Damaged, newer and foreign catalogues, backups, and migrations."""
 
+import os
 import random
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from datetime import date, timedelta
@@ -185,3 +187,13 @@ def test_a_write_that_the_system_refuses_for_lack_of_room_says_so(library, shoot
             library.add(library.ids(), ["sea"])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a file dialog run inside the process")
+def test_the_log_outlasts_a_file_dialog_that_peeks_at_the_catalogue(library, shoots):
+    for path in library.locations.catalog.parent.glob("catalog.sqlite*"):
+        if path.is_file():
+            path.read_bytes()
+    command = "import sqlite3, sys; (c := sqlite3.connect(sys.argv[1])).execute('PRAGMA user_version'); c.close()"
+    subprocess.run([sys.executable, "-c", command, library.locations.catalog], check=True)
+    assert os.path.exists(f"{library.locations.catalog}-wal")

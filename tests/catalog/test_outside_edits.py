@@ -1,6 +1,7 @@
 """Fields that other programs change, clear or only copy about, property by property."""
 
 import os
+from datetime import datetime
 
 import pytest
 
@@ -173,13 +174,20 @@ def test_a_whole_refresh_is_one_step(library, shoots):
 def test_what_was_removed_leaves_its_copies_in_other_properties(case):
     copies = ("-XMP-drone-dji:GpsLatitude=48.85", "-XMP:GPSAltitude=31", "-XMP-acdsee:Notes=Clinic visit")
     place = "-XMP:LocationCreated={City=Paris,GPSLatitude=48.85}"
-    case.tool.write(case.jpeg, *copies, place, "-XMP:Description=Clinic visit", "-XMP-lr:WeightedFlatSubject=sea")
+    case.tool.write(
+        case.jpeg,
+        *copies,
+        place,
+        "-XMP:Description=Clinic visit",
+        "-XMP-lr:WeightedFlatSubject=sea",
+        "-XMP-pdf:Keywords=sea",
+    )
     case.library.scan(case.folder)
     case.library.remove(case.library.ids(), "sea")
     case.saved(position="", caption="")
     case.saved(True, rating="1")
     for path in (case.sidecar, case.jpeg):
-        assert not case.tool.read(path, "-*GPSL*", "-GPSAltitude", "-WeightedFlatSubject")
+        assert not case.tool.read(path, "-*GPSL*", "-GPSAltitude", "-WeightedFlatSubject", "-Keywords")
         assert b"Clinic" not in path.read_bytes() and b"Paris" in path.read_bytes()
 
 
@@ -206,3 +214,49 @@ def test_digikam_writes_no_stars_for_a_rejected_photo_and_means_nothing_by_it(ca
     case.saved(rating="3"), case.saved(flag="reject")
     fields = case.after(case.sidecar, "-XMP-xmp:Rating=0", "-XMP-acdsee:Rating=0", f"-XMP-digiKam:PickLabel={pick}")
     assert (culling.flag(fields), culling.stars(fields)) == (expected, 3)
+
+
+def test_a_zone_that_is_corrected_in_exif_is_no_echo(case):
+    case.saved(rating="1")
+    fields = case.after(case.jpeg, "-EXIF:DateTimeOriginal=2019:07:14 12:55:00", "-OffsetTimeOriginal=+02:00")
+    assert fields["taken"] == "2019-07-14T12:55:00+02:00"
+
+
+def test_only_the_owners_edit_replaces_the_cameras_time(case):
+    case.tool.write(case.jpeg, "-XMP:DateCreated=2020:01:02")
+    case.library.scan(case.folder)
+    pictures.sidecar(case.sidecar, body="<exif:DateTimeOriginal>2019-07-14T20:55:00</exif:DateTimeOriginal>")
+    case.saved(True, rating="1")
+    case.after(case.sidecar, "-XMP:DateCreated=2021:01:01 10:00:00")
+    case.saved(True, rating="2")
+    assert case.tool.read(case.jpeg, "-EXIF:DateTimeOriginal") == {"ExifIFD:DateTimeOriginal": "2019:07:14 20:55:00"}
+
+
+def test_other_programs_defaults_do_not_replace_the_owners_stars(case):
+    case.library.scan(case.folder)
+    case.library.set_fields(case.library.ids(), {"rating": "5"})
+    pictures.sidecar(case.sidecar, rating=1, body="<darktable:xmp_version>5</darktable:xmp_version>")
+    case.saved()
+    assert case.after(case.jpeg, "-XMP:Rating=0")["rating"] == "5"
+
+
+def test_the_time_of_a_file_does_not_become_a_fact_through_darktable(library, folder):
+    path = pictures.photo(folder / "scan.jpg")
+    time = f"{datetime.fromtimestamp(int(path.stat().st_mtime)):%Y:%m:%d %H:%M:%S}.000"
+    body = f"<darktable:xmp_version>5</darktable:xmp_version><exif:DateTimeOriginal>{time}</exif:DateTimeOriginal>"
+    pictures.sidecar(folder / "scan.jpg.xmp", body=body)
+    library.scan(folder)
+    assert photo_at(library, path).facts.taken is None
+
+
+def test_a_sidecar_with_only_the_start_of_a_packet_is_filled(case):
+    case.sidecar.write_text('<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n', encoding="utf-8")
+    case.saved(rating="4")
+    assert case.to_a_stranger()["rating"] == "4"
+
+
+def test_an_edit_of_the_sidecar_reaches_the_photo_when_that_is_written(case):
+    case.saved(rating="1")
+    case.after(case.sidecar, "-XMP:GPSLatitude=10")
+    case.saved(True, rating="2")
+    assert set(case.tool.read(case.jpeg, "-GPSLatitude").values()) == {10}

@@ -13,10 +13,11 @@ def test_a_removal_that_was_refused_takes_no_later_keywords(user, library, shoot
         user.click_button("Remove")
     user.click_photo("blue1.jpg")
     user.add("later")
-    user.press("F5")
-    assert library.count(Scope(view="unsaved")) == 2 and "not done" in user.notice()
+    assert "not done" in user.notice()
     user.click_button("Try again")
-    assert library.count(Scope(view="unsaved")) == 2 and "Ask again" in user.notice()
+    assert "Ask again" in user.notice()
+    user.press("F5")
+    assert library.count(Scope(view="unsaved")) == 2
 
 
 def test_the_question_names_the_collections_that_would_lose_photos(user, library, shoots):

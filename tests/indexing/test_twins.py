@@ -1,6 +1,7 @@
 """A copy is a photo of its own. Work follows it only where the photo has in effect moved."""
 
 import shutil
+import time
 
 import pytest
 
@@ -112,3 +113,31 @@ def test_a_links_rejection_is_not_written_into_its_target(library, folder, twins
     assert "link" in library.save(options=SaveOptions(embed=True)).fallbacks[0].reason
     library.scan(folder)
     assert [flag for _, flag, _ in verdicts(library)] == ["", "reject"]
+
+
+@pytest.mark.parametrize("keeper_goes", [False, True])
+def test_a_later_copy_of_the_kept_one_is_not_the_deleted_reject(library, folder, twins, keeper_goes):
+    kept, spare = twins
+    shutil.copy2(kept, spare)
+    library.scan(folder)
+    library.set_fields([photo_at(library, spare).id], {"flag": "reject"})
+    spare.unlink()  # which frees its inode for the next new file
+    library.scan(folder)
+    time.sleep(0.02)  # file times are coarse
+    shutil.copy2(kept, folder / "a.jpg")
+    library.scan(folder)
+    if keeper_goes:
+        kept.unlink()
+        library.scan(folder)
+    assert {flag for _, flag, _ in verdicts(library)} == {""}
+
+
+def test_a_folder_that_was_taken_for_deleted_comes_back(library, tmp_path):
+    path = pictures.photo(tmp_path / "drive" / "card" / "a.jpg")
+    library.scan(path.parent), library.add(library.ids(), "mine")
+    library.scan(backup := shutil.copytree(path.parent, tmp_path / "backup"))
+    (tmp_path / "drive").rename(tmp_path / "away")
+    library.scan(backup)
+    (tmp_path / "away").rename(tmp_path / "drive")
+    assert library.scan(path.parent).photos == 1 and list(photo_at(library, path).keywords) == ["mine"]
+    assert not photo_at(library, backup / "a.jpg").keywords

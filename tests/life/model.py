@@ -117,6 +117,8 @@ class Model:
     def may_inherit(self, photo):
         """The copies to which a deleted photo may in effect have moved: newer than its work, with none of their own."""
         gone = self.gone[photo]
+        if self.facts.get((photo, "field", "flag")) == "reject":
+            return []
         twins = ((other, life) for other, life in self.lives.items() if life.picture == gone.picture)
         return [other for other, life in twins if life.arrived > gone.changed > 0 and not life.changed]
 

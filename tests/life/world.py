@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -65,6 +66,12 @@ class World:
     def reset(self, start):
         shutil.rmtree(self.folder)
         shutil.copytree(self.starts[start], self.folder)
+        if start == "upgraded":  # as if these were the very files that the released version read
+            with closing(sqlite3.connect(self.catalog)) as database, database:
+                rows = database.execute("SELECT photos.id, path, name FROM photos JOIN folders ON folders.id = folder")
+                for photo, status in [(photo, os.stat(os.path.join(*path))) for photo, *path in rows]:
+                    inode = f"{status.st_dev}:{status.st_ino}"
+                    database.execute("UPDATE readings SET inode = ? WHERE photo = ?", (inode, photo))
         return [self.folder / root for root in ROOTS]
 
 

@@ -61,7 +61,10 @@ def test_a_merged_word_stays_as_a_synonym_and_a_private_one_stays_private(folder
         library.set_private("Family")
         library.move_keywords({"ocean": "sea", "Sea": "sea", "Family|Anna": "People|Anna"})
         entries = {entry.path: (entry, count) for entry, count in library.keywords().items()}
-        assert entries["sea"] == (Keyword("sea", ("ocean",)), 3) and entries["People|Anna"][0].is_private
+        assert (
+            entries["sea"] == (Keyword("sea", ("ocean",), merged=("ocean",)), 3)
+            and entries["People|Anna"][0].is_private
+        )
         assert len(library.search("keyword:ocean").ids) == 3
 
 

@@ -62,8 +62,13 @@ class Folders(QObject):
             with library.only_indexer():
                 library.check_drives()
                 roots = [each.path for each in library.folders() if each.is_root and not each.offline]
-                for path in roots if folder is None else [folder]:
-                    library.scan(path, job)
+                count = sum(
+                    library.scan(path, job).edited_elsewhere for path in (roots if folder is None else [folder])
+                )
+            if count:
+                self._session.lanes["indexing"].post(
+                    partial(self._session.told.emit, formatting.edited_elsewhere(count))
+                )
 
         self._indexer.run(scan)
 
@@ -90,11 +95,10 @@ class Folders(QObject):
 
         def unlist() -> None:
             session.memory.put("recent", [other for other in self.recent() if other != folder])
-
-        def start() -> None:
             self.opened.emit(None)
-            self._indexer.run(forget)
 
         always = "Its rejected suggestions will be forgotten, and saves inside its photos can no longer be reverted."
         text = f"Remove {folder} from the catalogue? No file is deleted or changed.\n\n{' '.join([*losses, always])}"
-        confirm(self._window, "Remove folder", f"{text} This cannot be undone.", "Remove", start)
+        confirm(
+            self._window, "Remove folder", f"{text} This cannot be undone.", "Remove", lambda: self._indexer.run(forget)
+        )

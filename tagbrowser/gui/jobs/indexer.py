@@ -85,6 +85,7 @@ class Indexer(QWidget):
             return outer.cancelled()
 
         library, job = self._session.library, Job(outer.on_progress, cancelled)
+        has_failed = False
         while self._chores:
             chore = self._chores[0]
             try:
@@ -96,9 +97,12 @@ class Indexer(QWidget):
             except Exception as error:
                 # What was refused must not run unasked, at some later time when it means something else.
                 self._lane.post(partial(self._refuse, chore, error))
+                has_failed = True
             self._chores.remove(chore)
             job.check()
         self._lane.post(self._have_read)
+        if has_failed:
+            return 0
         with library.only_indexer():
             analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
             analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
@@ -109,7 +113,7 @@ class Indexer(QWidget):
 
     def _refuse(self, chore: Callable[[Job], object], error: Exception) -> None:
         text = f"That was not done. {self._session.explain(error)}"
-        self._session.noticed.emit(Notice(text, "chore", "Try again", partial(self.run, chore)))
+        self._session.noticed.emit(Notice(text, "indexing", "Try again", partial(self.run, chore)))
 
     def _have_read(self) -> None:
         self._session.photos_changed.emit()

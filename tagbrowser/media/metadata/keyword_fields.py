@@ -119,6 +119,8 @@ _ROWS = (
 )
 KEYWORD_FIELDS = {field.name: field for field in _ROWS}
 NAMES = frozenset(field.xmp_name for field in _ROWS)
+# Each with whether it is a list, and not one text.
+REPEATS = {"lr:weightedFlatSubject": True, "{http://ns.adobe.com/pdf/1.3/}Keywords": False, "xmp:Keywords": False}
 
 
 def cleaned(texts: Iterable[str]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
 IN_TABLES = (
     keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
-_IN_STEP = {"lr:weightedFlatSubject", *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
+_IN_STEP = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
 
 

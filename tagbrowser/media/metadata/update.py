@@ -1,5 +1,6 @@
 """A file's metadata as a save leaves it. Nothing goes that the owner has not seen and removed."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +17,7 @@ from tagbrowser.records import Source, Wanted
 Changes = dict[str, Value | None]
 # A developer's settings are one whole, and are never mixed with another set.
 _SETTINGS = ("crs:", "darktable:")
-_MODIFIED, _WEIGHTED = "xmp:ModifyDate", "lr:weightedFlatSubject"
+_MODIFIED = "xmp:ModifyDate"
 _WORDED = ("text", "prose", "sequence", "bag")
 
 
@@ -27,6 +28,7 @@ class Inside:
     properties: Properties = field(default_factory=Properties)
     texts: Mapping[str, str] = field(default_factory=dict)  # of EXIF, by their names in XMP
     position: str = ""
+    camera: Values = field(default_factory=dict)  # what its EXIF says
 
     @classmethod
     def of(cls, container: Container) -> "Inside":
@@ -37,8 +39,9 @@ class Inside:
             _MODIFIED: moments.parsed(main.text(0x132) or ""),
         }
         properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
-        position = (exif.stated(container.exif) | xmp_fields.stated(properties)["xmp"]).get("position", "")
-        return cls(properties, {name: text for name, text in texts.items() if text}, position)
+        camera = exif.stated(container.exif)
+        position = (camera | xmp_fields.stated(properties)["xmp"]).get("position", "")
+        return cls(properties, {name: text for name, text in texts.items() if text}, position, camera)
 
 
 def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) -> list[str]:
@@ -82,20 +85,35 @@ def _keyword_changes(old: Lists, wanted: Wanted, sources: Sequence[Source], over
     return changes
 
 
-def _weighted_changes(properties: Properties, changes: Changes) -> Changes:
-    """Lightroom repeats dc:subject in another order. What has left the one leaves the other."""
-    staying, had = set(xmp.texts(changes[KEYWORD_FIELDS[SUBJECT].xmp_name])), properties.items(_WEIGHTED) or []
-    kept = [word for word in had if keywords.clean(word) in staying]
-    return {} if kept == had else {_WEIGHTED: {"rdf:Bag": kept} if kept else None}
+def _repeat_changes(properties: Properties, wanted: Wanted, sources: Sequence[Source]) -> Changes:
+    """Some properties only repeat the flat keywords, and are not read. A word that has left those leaves them too."""
+    if properties.names.isdisjoint(keyword_fields.REPEATS):
+        return {}
+    flat = {word for each in sources for name in (SUBJECT, IPTC) for word in each.lists.get(name, ())}
+    gone = {word for each in sources for word in source.words_in(each.lists)} - set(
+        keywords.all_levels(wanted.keywords)
+    )
+    gone = (gone | flat) - {*flat_words(wanted, sources, list(flat)), *keywords.all_levels(wanted.overruled)}
+    changes: Changes = {}
+    for name, is_list in keyword_fields.REPEATS.items():
+        had = [
+            word.strip()
+            for text in properties.items(name) or ()
+            for word in ([text] if is_list else re.split("[;,]", text))
+        ]
+        if (kept := [word for word in had if keywords.clean(word) not in gone]) != had:
+            changes[name] = ({"rdf:Bag": kept} if is_list else ", ".join(kept)) if kept else None
+    return changes
 
 
-def _value_changes(properties: Properties, new: Values, wanted: Wanted) -> Changes:
+def _value_changes(properties: Properties, new: Values, wanted: Wanted, camera: Values) -> Changes:
     is_ours = all(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
     changes: Changes = {xmp.SAVED: "True"} if is_ours else {}
     for name, value in new.items():
         changes |= xmp_fields.changes(properties, FIELDS[name], value, pads=True)
         if name in xmp_fields.TYPED:
-            is_exact = value and (name in wanted.changed or not moments.has_clock(value))
+            is_plain = moments.has_clock(value) and value in (moments.clock(value), camera.get(name))
+            is_exact = value and (name in wanted.changed or not is_plain)
             changes[xmp_fields.TYPED[name]] = value if is_exact else None
     emptied = {name for name in properties.items(xmp.EMPTIED) or () if name != source.KEYWORDS and name not in new}
     emptied |= {name for name, value in new.items() if not value} | (set() if wanted.keywords else {source.KEYWORDS})
@@ -132,8 +150,8 @@ def sidecar(
     old = {name: () if held else entries for name, entries in keyword_fields.from_xmp(inside).items()} | held
     new = {name: before.values[name] for name in precedence.shifting(before) if wanted.mends_times} | lacking
     new |= {name: wanted.values.get(name, "") for name in wanted.changed}
-    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted)
-    return xmp_edit.edited(data, changes | _weighted_changes(present, changes)) + b"\n"
+    changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted, image.camera)
+    return xmp_edit.edited(data, changes | _repeat_changes(present, wanted, sources)) + b"\n"
 
 
 def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Values) -> Changes:
@@ -161,7 +179,7 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
     properties = xmp.properties_of(blocks.xmp)
     old, new = keyword_fields.from_xmp(properties), {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, wanted.overruled)
-    changes |= _value_changes(properties, new, wanted) | _weighted_changes(properties, changes)
+    changes |= _value_changes(properties, new, wanted, {}) | _repeat_changes(properties, wanted, sources)
     if not changes.keys().isdisjoint(xmp.properties_of(blocks.extended_xmp).names):
         raise MediaError("Its keywords are in extended XMP.")
 
@@ -172,7 +190,11 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
     # The camera's time is what ties the halves of a pair together, unless they record it twice.
     images = [each for each in sources if each.role == "image"]
     is_pair = len(images) > 1 and (bool(new.get("digitised")) or not precedence.were_digitised_together(images))
-    in_exif = exif.in_step(tags, {name: value for name, value in new.items() if name != "taken" or not is_pair})
+    # Where another time hides it, the owner has never seen it, so only their own edit replaces it.
+    times = ((name, before.stated["exif"].get(name), before.values.get(name)) for name in xmp_fields.TYPED)
+    hidden = {name for name, own, shown in times if own and shown and moments.clock(own) != moments.clock(shown)}
+    kept = (hidden - wanted.edited) | ({"taken"} if is_pair else set())
+    in_exif = exif.in_step(tags, {name: value for name, value in new.items() if name not in kept})
     edited = replace(blocks, xmp=xmp_edit.edited(blocks.xmp, changes), exif=in_exif)
     if WINDOWS in before.lists and set(words := [w for w in flat(WINDOWS) if ";" not in w]) != set(
         before.lists[WINDOWS]

@@ -64,6 +64,7 @@ SAVED = "tagbrowser:Saved"
 _PREFIXES = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
 _SYNTAX = {"rdf:about", "rdf:ID", "rdf:nodeID", "rdf:parseType", "rdf:datatype", "about"}
 _MEMBER = re.compile(r"rdf:(?:li|_\d+)")
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\0 \t\r\n]++|<\?[^>]*+>)*+")
 _TOO_DEEP = "/*" * (MAX_XMP_DEPTH + 1)
 _NESTED = f"The XMP is nested more than {MAX_XMP_DEPTH} deep."
 
@@ -204,7 +205,8 @@ def properties_of(*packets: bytes) -> Properties:
 
 
 def is_blank(data: bytes) -> bool:
-    return not data.removeprefix(b"\xef\xbb\xbf").strip(b"\0 \t\r\n")
+    """digiKam can leave a sidecar with nothing but the start of a packet."""
+    return _BLANK.fullmatch(data) is not None
 
 
 def parse(data: bytes) -> Packet:
