@@ -604,7 +604,7 @@ class Library:
         return field_edits.edit(self._database, label, found, lambda photo, old: found[photo])
 
     def gather(self, groups: Sequence[Sequence[int]]) -> Step | None:
-        """Give the first of each group of copies the others' keywords, and their stars if they have more."""
+        """Give the first of each group of copies the others' keywords, collections, stars and missing fields."""
         return field_edits.gather(self._database, groups)
 
     def move_waiting(self, missing: int, target: int) -> Step | None:

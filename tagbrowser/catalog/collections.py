@@ -1,5 +1,6 @@
 """Collections and saved searches. They are in the catalogue only."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from tagbrowser.catalog import preferences
@@ -32,6 +33,15 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, list[str]
     found: dict[int, list[str]] = {}
     for photo, name in connection.execute(sql, (as_list(ids),)):
         found.setdefault(photo, []).append(name)
+    return found
+
+
+def ids_of(connection: Connection, ids: Iterable[int]) -> defaultdict[int, set[int]]:
+    """By photo, the collections that it is in."""
+    sql = f"SELECT photo, id FROM members JOIN collections ON id = collection WHERE name NOT NULL AND photo {IN_LIST}"
+    found = defaultdict[int, set[int]](set)
+    for photo, collection in connection.execute(sql, (as_list(ids),)):
+        found[photo].add(collection)
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from tagbrowser.catalog import field_values, journal, marks
+from tagbrowser.catalog import collections, field_values, journal, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State, held
 from tagbrowser.core import culling, fields, moments, precedence
@@ -15,6 +15,7 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Step
 
 YEAR = "{year}"  # in a copyright, each photo's own
+_GATHERED = ("title", "caption", "creator", "copyright", "label", "position", "sublocation", "city", "state", "country")
 _IN_A_LOCATION = {
     "sublocation": "Iptc4xmpExt:Sublocation",
     "city": "Iptc4xmpExt:City",
@@ -86,18 +87,28 @@ def set_fields(database: Database, ids: Collection[int], typed: Values, shift: t
     return edit(database, f"{verb} the {named}" + f" to {mark}" * bool(mark), ids, change)
 
 
+def _gathered(own: Values, others: Sequence[Values]) -> Values:
+    lacking = (name for name in _GATHERED if name not in own)
+    found = {name: value for name in lacking if (value := next((each[name] for each in others if name in each), ""))}
+    most = max(map(culling.stars, others), default=0)
+    return found | ({"rating": str(most)} if most > culling.stars(own) else {})
+
+
 def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:
-    """Give the first of each group the others' keywords, and their stars if they have more."""
+    """Give the first of each group the others' keywords and collections, the most stars, and the fields it lacks."""
     with database.write() as connection:
         everyone = {photo for group in groups for photo in group}
         before, values = marks.of_photos(connection, everyone), field_values.of_photos(connection, everyone)
-        after, stars = {}, {}
+        collected, after, new, members = collections.ids_of(connection, everyone), {}, {}, []
         for best, *others in (group for group in groups if group[0] in before):
             after[best], others = dict(before[best]), [other for other in others if other in before]
             for keyword in (word for other in others for word in held(before[other])):
                 if after[best].get(keyword) != State.REJECTED:
                     changes.give(after[best], keyword, State.TYPED)
-            most = max((culling.stars(values[other]) for other in others), default=0)
-            stars[best] = {"rating": str(most)} if most > culling.stars(values[best]) else {}
-        rows = _rows(connection, stars, lambda photo, old: stars[photo])
-        return journal.apply(connection, "Gather the copies’ keywords and stars", before, after, values=rows)
+            cleared = field_values.edited(connection, best) - values[best].keys()
+            new[best] = _gathered(dict.fromkeys(cleared, "") | values[best], [values[other] for other in others])
+            joining = {each for other in others for each in collected[other]} - collected[best]
+            members += [(best, each, False, True) for each in sorted(joining)]
+        rows = _rows(connection, new, lambda photo, old: new[photo])
+        label = "Gather the copies’ keywords and stars"
+        return journal.apply(connection, label, before, after, values=rows, members=members)

@@ -44,7 +44,7 @@ def _for_iptc(values: Values) -> Values:
     """IPTC has no time without a zone, and no country code of two letters. Those are left to XMP."""
     found = {name: value for name, value in values.items() if name != "country_code" or len(value) == 3}
     taken = values.get("taken", "")
-    return found if moments.has_zone(taken) else found | {"taken": taken.partition("T")[0]}
+    return found if moments.zone(taken) else found | {"taken": taken.partition("T")[0]}
 
 
 @cache

@@ -260,3 +260,10 @@ def test_an_edit_of_the_sidecar_reaches_the_photo_when_that_is_written(case):
     case.after(case.sidecar, "-XMP:GPSLatitude=10")
     case.saved(True, rating="2")
     assert set(case.tool.read(case.jpeg, "-GPSLatitude").values()) == {10}
+
+
+def test_windows_stars_are_not_copied_beside_their_other_spelling(case):
+    case.tool.write(case.jpeg, "-XMP-microsoft:RatingPercent=50")
+    pictures.sidecar(case.sidecar, body="<MicrosoftPhoto:Rating>50</MicrosoftPhoto:Rating>")
+    case.saved(title="Harbour")
+    assert case.sidecar.read_text(encoding="utf-8").count(">50<") == 1

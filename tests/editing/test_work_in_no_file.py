@@ -112,3 +112,19 @@ def test_a_cleared_position_is_not_estimated_back(library, folder, tmp_path):
 def test_a_text_is_one_keyword(library, shoots):
     ids = library.ids()[:1]
     assert library.add(ids, "tiger").label == "Add “tiger”" and library.remove(ids, "tiger").label == "Remove “tiger”"
+
+
+def test_gathering_saves_what_only_a_duplicate_has(library, folder):
+    pictures.photo(folder / "a.jpg", seed=0, title="Own", gps=(1, 2))
+    pictures.photo(folder / "b.jpg", seed=0, title="Other", caption="Gran", gps=(1, 2))
+    library.scan(folder)
+    kept, other = library.ids()
+    library.set_fields([kept], {"position": ""}), library.add_to_collection("Best", [other])
+    library.gather([[kept, other]])
+    (photo,) = library.photos([kept])
+    assert (photo.facts.title, photo.facts.caption, photo.facts.latitude, photo.collections) == (
+        "Own",
+        "Gran",
+        None,
+        ("Best",),
+    )

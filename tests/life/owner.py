@@ -158,7 +158,17 @@ class Describing(Life):
         groups = [group.ids for group in self.library.duplicates(bursts=False)]
         numbers = {self.photo(photo).id: photo for photo in self.model.lives}
         if gather:
-            self.edit(lambda: self.library.gather(groups), lambda: self.as_shown(numbers[ids[0]] for ids in groups))
+            pairs = ((numbers[ids[0]], numbers[id_]) for ids in groups for id_ in ids[1:])
+            names = self.model.listed("collection")
+            joined = {
+                (kept, "in", each): True
+                for kept, other in pairs
+                for each in self.model.of(other, "in")
+                if each in names
+            }
+            self.edit(
+                lambda: self.library.gather(groups), lambda: joined | self.as_shown(numbers[ids[0]] for ids in groups)
+            )
         else:
             others = [id_ for ids in groups for id_ in ids[1:]]
             changes = {(numbers[id_], "field", "flag"): "reject" for id_ in others}

@@ -113,7 +113,9 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
 
 def _others(properties: xmp.Properties) -> frozenset[str]:
     """The names of the properties that come and go with no field."""
-    return frozenset(name for name in properties.names - IN_TABLES - _IN_STEP if not xmp_fields.locates(name))
+    return frozenset(
+        xmp.usual_name(name) for name in properties.names - IN_TABLES - _IN_STEP if not xmp_fields.locates(name)
+    )
 
 
 def _stated(

@@ -157,6 +157,7 @@ def sidecar(
 def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Values) -> Changes:
     """Fields of the table are among them for their translations, and so are blank ones."""
     settled = tuple(prefix for prefix in _SETTINGS if not is_ours and any(n.startswith(prefix) for n in present.names))
+    there = set(map(xmp.usual_name, present.names))
     worded = {
         name
         for each in FIELDS.values()
@@ -166,7 +167,7 @@ def _copies(inside: Properties, present: Properties, is_ours: bool, lacking: Val
     copies: Changes = {
         name: inside.values(name)[0]
         for name in inside.names
-        if name not in present.names
+        if xmp.usual_name(name) not in there
         and not name.startswith(settled)
         and (name in worded or name not in source.IN_TABLES)
     }

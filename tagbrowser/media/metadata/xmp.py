@@ -75,6 +75,11 @@ def name_of(tag: str) -> str:
     return f"{_PREFIXES[namespace]}:{local}" if namespace in _PREFIXES else tag
 
 
+def usual_name(name: str) -> str:
+    """Other programs take both of Windows' namespaces for one, and refuse a file that has a property in each."""
+    return name.replace("MicrosoftPhoto_1_:", "MicrosoftPhoto:")
+
+
 def tag_of(name: str) -> str:
     prefix, _, local = name.partition(":")
     return f"{{{NAMESPACES[prefix]}}}{local}" if prefix in NAMESPACES else name
