@@ -23,6 +23,11 @@ def _is_very_file(known: Known, seen: Seen) -> bool:
     return known.inode is not None and known.inode == seen.inode and known.modified in (None, seen.modified)
 
 
+def may_be_edited(known: Known, reading: Reading) -> bool:
+    """Whether this may be a new picture of the photo. A rejected one that is gone has been deleted."""
+    return not known.shows(reading) and not (known.missing and known.is_rejected)
+
+
 class _Twins:
     """The photos with one fingerprint that may have left their places, indexed so that thousands stay quick."""
 
@@ -98,12 +103,12 @@ class Moves:
         if not known.missing and self._is_offline(known) and (known.inode is None or known.inode != seen.inode):
             return False  # out of reach is not gone: this may be the backup of an unplugged drive
         is_as_old = known.modified in (None, seen.modified)
-        if known.is_rejected and twins.kept and not culling.is_rejected(seen.reading.values):
-            # A rejected duplicate is there to be deleted. A copy of the one that was kept must not pass for it.
-            is_unlike_kept = known.modified is not None and twins.kept.isdisjoint((None, seen.modified))
+        if known.is_rejected and (known.missing or twins.kept) and not culling.is_rejected(seen.reading.values):
+            # A rejected photo is there to be deleted. No other copy of its picture may pass for it.
+            if not known.missing and known.modified is not None and twins.kept.isdisjoint((None, seen.modified)):
+                return is_as_old
             was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
-            is_restored = is_here and twins.has_stayer
-            return (is_as_old and is_unlike_kept) or (_is_very_file(known, seen) and (was_there or is_restored))
+            return _is_very_file(known, seen) and (was_there or not twins.kept or (is_here and twins.has_stayer))
         # While a twin is still in its place, a newer file is a copy of that, and no deleted photo come back.
         return is_here or not known.missing or not twins.has_stayer or is_as_old
 
@@ -113,6 +118,7 @@ class Moves:
             return None
         with self._database.read() as connection:
             shots = readings.shot_at(connection, seen.reading.shot, os.path.basename(seen.reading.path), seen.inode)
+        shots = [known for known in shots if may_be_edited(known, seen.reading)]
         free = (known for known in shots if known.id not in taken and (known.missing or not self._is_offline(known)))
         return next((known for known in free if known.missing or self._is_vacant(known)), None)
 

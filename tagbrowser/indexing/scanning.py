@@ -12,7 +12,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.errors import InputError
 from tagbrowser.indexing import roots
-from tagbrowser.indexing.moves import Moves, moved_folders
+from tagbrowser.indexing.moves import Moves, may_be_edited, moved_folders
 from tagbrowser.indexing.pairs import Pairs, is_same_shot
 from tagbrowser.media import places
 from tagbrowser.media.read import read_group
@@ -188,7 +188,10 @@ class _Reader:
     def finish(self, vanished: dict[str, int]) -> Counter[str]:
         for seen, here in self._replaced:
             free = [photo for photo in here if photo.id not in self._matched]
-            known = next((photo for photo in free if is_same_shot(photo, seen.reading)), None)
+            known = next(
+                (photo for photo in free if may_be_edited(photo, seen.reading) and is_same_shot(photo, seen.reading)),
+                None,
+            )
             self._add(seen, known or self._moves.edited_origin(seen, self._matched), free)
         self.commit()
         self._counts["edited_elsewhere"] = self._arrivals.count

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from datetime import datetime
 
 import pytest
 
@@ -11,10 +12,12 @@ from tagbrowser.settings import SaveOptions
 from tests import pictures
 from tests.toys import photo_at, retag
 
+NOON = datetime(2020, 5, 1, 12)
+
 
 @pytest.fixture
 def twins(folder):
-    original = pictures.photo(folder / "kept" / "a.jpg")
+    original = pictures.photo(folder / "kept" / "a.jpg", taken=NOON)
     (folder / "spare").mkdir()
     return original, folder / "spare" / "a.jpg"
 
@@ -61,7 +64,7 @@ def test_the_kept_one_is_not_taken_for_the_deleted_reject(library, folder, twins
 def test_a_copy_with_a_life_of_its_own_inherits_nothing(library, folder, twins):
     library.scan(folder)
     library.set_fields(library.ids(), {"caption": "older"})
-    retag(twins[1], None, caption="newer")
+    retag(twins[1], None, caption="newer", taken=NOON)
     library.scan(folder)
     twins[0].unlink()
     library.scan(folder)
@@ -141,3 +144,11 @@ def test_a_folder_that_was_taken_for_deleted_comes_back(library, tmp_path):
     (tmp_path / "away").rename(tmp_path / "drive")
     assert library.scan(path.parent).photos == 1 and list(photo_at(library, path).keywords) == ["mine"]
     assert not photo_at(library, backup / "a.jpg").keywords
+
+
+def test_an_archive_that_is_opened_later_does_not_take_a_deleted_photos_rejection(library, twins):
+    shutil.copy2(*twins)
+    library.scan(twins[0].parent), library.set_fields(library.ids(), {"flag": "reject"})
+    twins[0].unlink()
+    library.scan(twins[0].parent), library.scan(twins[1].parent)
+    assert verdicts(library) == [({}, "", None)]
