@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import product
 
-from tagbrowser.catalog import copies, photos
+from tagbrowser.catalog import copies, photos, troubles
 from tagbrowser.catalog.database import Database
-from tagbrowser.duplicates import keeping
-from tagbrowser.media import names, places
+from tagbrowser.duplicates import keeping, owners_work, soundness
+from tagbrowser.media import names, pages, places
 from tagbrowser.records import Duplicates, Photo
 
 _COUNTER = re.compile(r"(\d{3,})")
@@ -41,7 +41,9 @@ def _are_numbered_in_turn(one: Photo, other: Photo) -> bool:
     return first[::2] == second[::2] and any(0 < step < 100 for step in steps)
 
 
-def copy_groups(database: Database, reaching: Collection[int] | None = None) -> list[Duplicates]:
+def copy_groups(
+    database: Database, findings: soundness.Findings, reaching: Collection[int] | None = None
+) -> list[Duplicates]:
     """The likest pairs are joined first.
 
     A small copy without metadata resembles all of a burst, or every page of one layout, and must not unite them.
@@ -50,6 +52,7 @@ def copy_groups(database: Database, reaching: Collection[int] | None = None) -> 
         pairs, unlike = copies.pairs(connection), copies.told_apart(connection)
         known = {photo.id: photo for photo in photos.fetch(connection, {id_ for pair in pairs for id_ in pair})}
         shots = copies.shots(connection, known)
+        undecodable = {id_ for id_, photo in known.items() if photo.problem and troubles.has(connection, id_, "decode")}
     apart = {frozenset((known[a].fingerprint, known[b].fingerprint)) for a, b in unlike if a in known and b in known}
     group = {id_: _Group(photo, shots) for id_, photo in known.items()}
     has_source: set[str] = set()
@@ -69,9 +72,25 @@ def copy_groups(database: Database, reaching: Collection[int] | None = None) -> 
             large.kinds |= small.kinds
             group.update(dict.fromkeys((photo.id for photo in small.members), large))
             has_source |= {lesser.fingerprint} if is_reduced else set()
-    found = (each.members for each in dict.fromkeys(group[id_] for id_ in sorted(group)) if len(each.members) > 1)
-    drive = cache(places.drive)
-    return [keeping.ranked(some, drive) for some in found if reaching is None or any(p.id in reaching for p in some)]
+    found = (each.members for each in dict.fromkeys(group[id_] for id_ in sorted(group)))
+    drive, listed, inspection = cache(places.drive), cache(owners_work.listing), soundness.Inspection(findings)
+
+    def is_wanted(some: list[Photo]) -> bool:
+        return len(some) > 1 and (reaching is None or any(photo.id in reaching for photo in some))
+
+    def ranked(some: list[Photo]) -> Duplicates:
+        damaged = inspection.damaged(some) | {photo.id for photo in some if photo.id in undecodable}
+        return keeping.ranked(some, damaged, drive, listed)
+
+    return [ranked(some) for alike in filter(is_wanted, found) for some in filter(is_wanted, _by_later_pages(alike))]
+
+
+def _by_later_pages(alike: list[Photo]) -> list[list[Photo]]:
+    """Documents with one cover, and animations with one first frame, are copies only if the rest is the same."""
+    found: dict[int | None, list[Photo]] = {}
+    for photo in alike:
+        found.setdefault(pages.digest(photo.path), []).append(photo)
+    return list(found.values())
 
 
 class _Group:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 
 from tagbrowser.core import culling
+from tagbrowser.duplicates import owners_work
 from tagbrowser.media import names, places, provenance
 from tagbrowser.records import CopyFile, Duplicates, Photo
 
@@ -15,21 +16,31 @@ _EDIT = re.compile(
     r"|enhanced|upscaled|retouched|effects)(?![a-z]).*"
 )
 _MESSAGE = re.compile(r"img-\d{8}-wa\d|whatsapp image|(signal-|photo[-_])\d{4}-\d\d|(received|fb_img)_\d|mmexport\d")
+_CAMERAS_NAME = re.compile(r"(img|dsc|dji|gopr|pxl|pict|imgp|cimg|sam|_[a-z]{2,3}|p)[a-z_]?\d[\d_]{3,}")
 _ENLARGED = 4  # an edit has at most this many times its original's pixels
 
 
-def ranked(members: Sequence[Photo], drive: Callable[[str], str]) -> Duplicates:
+def ranked(
+    members: Sequence[Photo], damaged: Set[int], drive: Callable[[str], str], listed: Callable[[str], dict[str, str]]
+) -> Duplicates:
     """A link comes last whatever its flag: without its target it is nothing."""
     is_identical = len({photo.fingerprint for photo in members}) == 1
     sizes = {photo.id: _size(photo) for photo in members}
     stems, most = {_stem(photo) for photo in members}, max(map(pixels, members))
+    largest = [photo for photo in members if pixels(photo) == most]
+    pictures: dict[str, tuple[int, ...]] = {}  # identical ones stand together, and the owner's work decides among them
+    for photo in () if is_identical else members:
+        own = (*_originality(photo, stems, largest), sizes[photo.id] or 0)
+        pictures[photo.fingerprint] = max(own, pictures.get(photo.fingerprint, own))
 
     def merit(photo: Photo) -> tuple[object, ...]:
-        is_there = photo.offline or sizes[photo.id] is not None
+        is_there = sizes[photo.id] is not None and not photo.offline
+        # One that is out of reach may well be whole.
+        state = (is_there and photo.id not in damaged, photo.offline, is_there)
         wanted = {"pick": 1, "reject": -1}.get(culling.flag(photo.facts.fields), 0)
-        picture = () if is_identical else (*_originality(photo, stems, most), sizes[photo.id] or 0)
-        owner = not os.path.islink(photo.path), len(photo.keywords), -len(os.path.basename(photo.path)), -photo.id
-        return is_there, wanted, len(photo.files), bool(photo.facts.camera), *picture, *owner
+        work = bool(photo.facts.camera), *owners_work.amount(photo, listed), not photo.problem
+        place = not os.path.islink(photo.path), -owners_work.backup_depth(photo), -len(os.path.basename(photo.path))
+        return state, wanted, len(photo.files), pictures.get(photo.fingerprint), work, place, -photo.id
 
     best = sorted(members, key=merit, reverse=True)
     links = _links(best)
@@ -52,12 +63,27 @@ def is_derived(photo: Photo, stems: Set[str] = frozenset()) -> bool:
     return is_edit or made.is_delivered or bool(_MESSAGE.match(stem))
 
 
-def _originality(photo: Photo, stems: Set[str], most_pixels: int) -> tuple[int, ...]:
+def _may_be_enlarged(photo: Photo, larger: Photo) -> bool:
+    """Whether anything shows that `larger` was made from it. Otherwise it is an export that bears no editor's name."""
+    stem, other = _stem(photo), _stem(larger)
+    is_named_by_camera = bool(photo.facts.camera and _CAMERAS_NAME.fullmatch(stem) and stem != other)
+    is_named_as_edit = _EDIT.sub("", other) == stem != other or bool(_MESSAGE.match(other))
+    return pixels(photo) * _ENLARGED >= pixels(larger) and (
+        provenance.of(photo.path).has_maker_note or is_named_by_camera or is_named_as_edit
+    )
+
+
+def _originality(photo: Photo, stems: Set[str], largest: Sequence[Photo]) -> tuple[int, ...]:
     """Pixels and bytes say little by themselves: an edit often has more of either."""
-    made, stem = provenance.of(photo.path), _stem(photo)
+    made, stem, has_record = provenance.of(photo.path), _stem(photo), bool(photo.facts.camera)
+    is_largest = pixels(photo) == pixels(largest[0])
+    is_original = not is_derived(photo, stems) and (is_largest or all(_may_be_enlarged(photo, p) for p in largest))
     return (
-        not is_derived(photo, stems) and pixels(photo) * _ENLARGED >= most_pixels,
+        has_record and is_original,
+        has_record and is_largest,
+        is_original,
         pixels(photo),
+        has_record,
         not (made.is_delivered or _EDIT.search(stem)),
         made.has_maker_note,
         not made.is_resaved,

@@ -9,7 +9,7 @@ from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.clustering.bursts import Bursts, bursts
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.turns import turn
-from tagbrowser.duplicates import comparing, groups
+from tagbrowser.duplicates import comparing, groups, soundness
 from tagbrowser.duplicates.stacks import Burst, ranked
 from tagbrowser.progress import Job
 from tagbrowser.records import Duplicates
@@ -19,6 +19,7 @@ class Comparer:
     def __init__(self, database: Database, thumbnails: Thumbnails) -> None:
         self._database, self._thumbnails, self._lock = database, thumbnails, threading.Lock()
         self._last: Bursts | None = None
+        self._findings: soundness.Findings = {}
 
     def _bursts(self, snapshot: Snapshot) -> Bursts:
         found = self._last = bursts(snapshot.photos, snapshot.features, self._last)
@@ -36,7 +37,7 @@ class Comparer:
 
     def groups(self, snapshot: Snapshot | None, reaching: Collection[int]) -> list[Duplicates]:
         """Bursts too, with a snapshot. A copy has its original's time, but is no exposure of its own."""
-        found = groups.copy_groups(self._database, None if snapshot else reaching)
+        found = groups.copy_groups(self._database, self._findings, None if snapshot else reaching)
         lesser = {id_ for group in found for id_ in group.ids[1:]}
         series = (
             each.under_cover(lambda id_: id_ not in lesser) for each in (self.stacks(snapshot) if snapshot else ())

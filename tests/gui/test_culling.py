@@ -206,3 +206,15 @@ def test_duplicates_show_their_files_and_a_link_is_not_rejected(launch, library,
     )
     user.press("Shift+K")
     assert marks(user) == {"small.jpg": "rejected"}
+
+
+def test_an_original_that_is_out_of_reach_is_not_rejected_for_its_small_copy(launch, library, folder):
+    best = pictures.written(folder / "best.jpg", pictures.scene(1))
+    pictures.written(folder / "small.jpg", pictures.scene(1).reduce(2))
+    shutil.copy(folder / "small.jpg", folder / "small again.jpg")
+    user = launch(library, folder)
+    user.press("Ctrl+9")
+    user.click_photo("small.jpg")
+    best.unlink()
+    user.press("Shift+K")
+    assert marks(user) == {"small again.jpg": "rejected"}

@@ -12,7 +12,7 @@ from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
-from tagbrowser.records import Duplicates, Results, Scope, Section
+from tagbrowser.records import CopyFile, Duplicates, Results, Scope, Section
 
 _KINDS = {"identical": "Identical pictures", "copy": "Edited copies"}
 
@@ -23,6 +23,11 @@ def as_results(groups: Sequence[Duplicates]) -> Results:
         np.array([id_ for group in groups for id_ in group.ids]),
         *(Section(_KINDS[each.kind], stop - len(each.ids), stop) for each, stop in zip(groups, stops, strict=True)),
     )
+
+
+def _is_spared(group: Duplicates, file: CopyFile) -> bool:
+    """A flag that is saved into a link would land in the file to keep. One out of reach may be the better picture."""
+    return file.is_link or (file.size is None and group.kind != "identical")
 
 
 class DuplicatesBar(QFrame):
@@ -86,7 +91,7 @@ class DuplicatesBar(QFrame):
         for button in self.buttons:
             button.setEnabled(chosen > 0)
 
-    def _keeper_first(self, chosen: list[set[int]], links: bool = True) -> list[list[int]]:
+    def _keeper_first(self, chosen: list[set[int]], to_reject: bool = False) -> list[list[int]]:
         """As the catalogue has it now, since a flag may have been set a moment ago. Only photos that were shown."""
         shown = set[int]().union(*chosen)
         groups = self._session.library.duplicates(Scope(ids=tuple(shown)), bursts=False)
@@ -94,7 +99,7 @@ class DuplicatesBar(QFrame):
             [
                 id_
                 for id_, file in zip(each.ids, each.files, strict=True)
-                if id_ in shown and (links or not file.is_link)
+                if id_ in shown and not (to_reject and _is_spared(each, file))
             ]
             for each in groups
         )
@@ -105,10 +110,9 @@ class DuplicatesBar(QFrame):
         self._session.edit(lambda: self._session.library.gather(self._keeper_first(chosen)))
 
     def reject(self) -> None:
-        """Not links: a flag that is saved into one would land in the file to keep."""
         chosen, library = self._chosen(), self._session.library
         self._session.edit(
             lambda: library.set_fields(
-                [id_ for ids in self._keeper_first(chosen, links=False) for id_ in ids[1:]], {"flag": "reject"}
+                [id_ for ids in self._keeper_first(chosen, to_reject=True) for id_ in ids[1:]], {"flag": "reject"}
             )
         )

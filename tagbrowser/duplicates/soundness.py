@@ -1,0 +1,43 @@
+"""Which of some copies are damaged."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from tagbrowser.media import damage
+from tagbrowser.media.damage import Condition
+from tagbrowser.media.files import is_placeholder
+from tagbrowser.media.limits import MEGABYTE
+from tagbrowser.records import Photo
+
+_AT_A_TIME = 256 * MEGABYTE  # a second or two of a hard disk
+Findings = dict[tuple[object, ...], Condition]
+
+
+class Inspection:
+    """Reads as many files through as nobody waits for, and the ends of the rest. The next goes on from `findings`."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings, self._left = findings, _AT_A_TIME
+
+    def damaged(self, members: Sequence[Photo]) -> set[int]:
+        versions = {photo.id: version for photo in members if (version := _version(photo.path))}
+        unread = sum(each[1] for each in versions.values() if (*each, True) not in self._findings)
+        if is_thorough := self._left > 0 or not unread:
+            self._left -= unread
+        elif len({photo.fingerprint for photo in members}) == 1:  # which covers their ends
+            return set()
+        found = {}
+        for id_, version in versions.items():
+            if (key := (*version, is_thorough)) not in self._findings:
+                self._findings[key] = damage.condition(version[0], is_thorough)
+            found[id_] = self._findings[key]
+        fewest = {each.coding: each.zeroed for each in sorted(found.values(), key=lambda each: -each.zeroed)}
+        return {id_ for id_, each in found.items() if each.is_broken or each.zeroed > fewest[each.coding]}
+
+
+def _version(path: str) -> tuple[str, int, int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return None if is_placeholder(status) else (path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return None

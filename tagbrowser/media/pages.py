@@ -1,0 +1,70 @@
+"""The pages of a document and the frames of an animation, of which only the first is shown and compared."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from PIL import GifImagePlugin
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media import names
+from tagbrowser.media.damage import checksum
+from tagbrowser.media.files import Span, opened
+from tagbrowser.media.formats import png, tiff
+from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.formats.directories import Directory, first_directory
+
+_SINGLE = names.JPEG | names.RAW | {"bmp", "psd", "psb"}
+_SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101
+
+
+def digest(path: str) -> int | None:
+    """The same for files whose later pictures are the same. None for a single picture, or a file out of reach."""
+    if names.extension(path) not in _SINGLE:
+        with suppress(OSError, MediaError):
+            status = os.stat(path)
+            return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+    return None
+
+
+@lru_cache(maxsize=200_000)
+def _digest(path: str, version: tuple[int, ...]) -> int | None:
+    with opened(path) as file:
+        value = None
+        for part in _with_later_pictures(Span.of(file)):
+            value = checksum(part, value or 0)
+        return value
+
+
+def _with_later_pictures(file: Span) -> list[Span]:
+    kind = format_of(file, is_raw=False)
+    if kind.name == "TIFF":
+        later = (
+            each for each in _following(first_directory(file)) if not each.integer(_SUBFILE_TYPE) & _PREVIEW_OR_MASK
+        )
+        return [part for page in later for part in tiff.picture(page)]
+    if kind.name == "PNG":
+        return [body for name, body in png.chunks(file) if name == b"fdAT"]
+    if kind.name == "HEIF":
+        brands = file.read(8, min(file.unpack(">I")[0], 256) - 8)
+        return [file] if b"avis" in brands or b"msf1" in brands else []
+    is_animated = (kind.name == "GIF" and _is_animated_gif(file)) or (
+        kind.name == "WebP" and file.read(12, 4) == b"VP8X" and file.unpack("B", 20)[0] & 2
+    )
+    return kind.read(file).picture if is_animated else []
+
+
+def _following(directory: Directory) -> Iterator[Directory]:
+    seen = {directory.offset}
+    while (directory := directory.at(directory.following)).entries and directory.offset not in seen:
+        seen.add(directory.offset)
+        yield directory
+
+
+def _is_animated_gif(file: Span) -> bool:
+    file.file.seek(0)
+    try:
+        return bool(GifImagePlugin.GifImageFile(file.file).is_animated)
+    except Exception:  # Pillow has many ways to fail on a damaged file, which may have had more frames
+        return True
