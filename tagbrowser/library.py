@@ -73,7 +73,7 @@ from tagbrowser.runtime.duplicates import Comparer
 from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
-from tagbrowser.saving import saves
+from tagbrowser.saving import reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
@@ -98,7 +98,7 @@ class Library:
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._comparer = Comparer(self._database, self._thumbnails)
-        saves.recover(self._database)
+        runs.recover(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -592,12 +592,12 @@ class Library:
         self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
     ) -> Step | None:
         """By their names in the table of fields. An empty text clears one. `shift` corrects a camera's clock."""
-        saves.catch_up(self._database, ids)
+        runs.catch_up(self._database, ids)
         return field_edits.set_fields(self._database, ids, values, shift)
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Make facts of these photos' estimated dates and positions. A date becomes as vague as its range."""
-        saves.catch_up(self._database, ids)
+        runs.catch_up(self._database, ids)
         names = edits.listed(names) if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
         label = f"Accept the estimated {' and '.join(FIELDS[name].label for name in names)}"
@@ -731,14 +731,14 @@ class Library:
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Give photos that were saved into their original bytes back. The keywords stay here, as unsaved."""
-        return saves.revert(self._database, self.ids(scope), job)
+        return reverts.revert(self._database, self.ids(scope), job)
 
     def deliver(
         self, ids: Sequence[int], folder: AnyPath, options: DeliveryOptions | None = None, job: Job = UNWATCHED
     ) -> DeliveryReport:
         """Copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
         target = str(Path(folder).expanduser().absolute())
-        saves.catch_up(self._database, ids, job)
+        runs.catch_up(self._database, ids, job)
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:

@@ -134,6 +134,8 @@ def insert(connection: Connection, seen: Seen) -> int:
     nothing = keyword_merge.Standing({}, {}, frozenset())
     _store_keywords(connection, photo, nothing, keyword_merge.merge(nothing, {}, reading, lambda source: False, False))
     _remember(connection, photo, replace(seen, reading=reading), {}, is_mending=False)
+    if withholding.rules(connection) != withholding.NO_RULES:
+        withholding.review(connection, [photo])
     return photo
 
 
@@ -187,6 +189,7 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
     was_saved_here = bool(fields.edited) or any(state > State.FILE for state in states.values())
     is_mending = (known.modified is None and was_saved_here) or troubles.has(connection, known.id, "shifting")
     _remember(connection, known.id, replace(seen, reading=reading), remembered, is_mending)
+    withholding.review(connection, [known.id])
     return reading
 
 
@@ -240,7 +243,6 @@ def _remember(connection: Connection, photo: int, seen: Seen, remembered: Memory
     }
     for stage, problems in found.items():
         troubles.record(connection, photo, stage, problems)
-    withholding.review(connection, [photo])
 
 
 def last_read(connection: Connection, ids: Iterable[int]) -> dict[int, Memory]:

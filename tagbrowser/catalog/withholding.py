@@ -22,6 +22,9 @@ class Rules:
     categories: frozenset[str]
 
 
+NO_RULES = Rules(frozenset(), frozenset())
+
+
 def rules(connection: Connection) -> Rules:
     entries = [
         keyword_list.entry(*row) for row in connection.execute(f"SELECT path, details FROM keywords WHERE {_WITHHELD}")

@@ -10,7 +10,7 @@ from tagbrowser.library import Library
 from tagbrowser.media import atomic, write
 from tagbrowser.progress import Job
 from tagbrowser.records import SaveReport, Scope
-from tagbrowser.saving import saves
+from tagbrowser.saving import runs
 from tagbrowser.settings import SaveOptions
 from tests import pictures
 from tests.media.helpers import said_by
@@ -137,7 +137,7 @@ def test_a_killed_save_is_cleared_up_at_the_next_start(library, jpeg, monkeypatc
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(write, "commit", commit_or_die)
-        patch.setattr(saves, "_settle", die)
+        patch.setattr(runs, "_settle", die)
         library.save(options=EMBED)
     library.undo()  # our own write must not pass for another program adding the keyword
     with Library() as restarted:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 from tagbrowser.core import fields, moments, precedence
 from tagbrowser.core.fields import FIELDS, Field
@@ -23,21 +24,28 @@ _PERCENT = ("0", "1", "25", "50", "75", "99")
 _STARS = {"acdsee:rating": tuple("012345"), "MicrosoftPhoto:Rating": _PERCENT, "MicrosoftPhoto_1_:Rating": _PERCENT}
 
 
+def _places(field: Field) -> dict[str, str]:
+    names = field.xmp[:1] if field.kind == "position" else field.xmp
+    return dict(zip(field.codes, field.codes, strict=True)) | dict(zip(names, ("xmp", "other xmp"), strict=False))
+
+
+_PLACES = [(name, field, place) for field in FIELDS.values() for name, place in _places(field).items()]
+_TRANSLATED = [field.xmp[0] for field in FIELDS.values() if field.kind == "prose" and field.search == "caption"]
+
+
 def stated(properties: Properties) -> dict[str, dict[str, str]]:
     """The values by place, in the order in which they count. Each property that holds a code is a place of its own."""
     found: dict[str, dict[str, str]] = {"xmp": {}, "other xmp": {}}
-    for field in FIELDS.values():
-        names = field.xmp[:1] if field.kind == "position" else field.xmp
-        places = dict(zip(field.codes, field.codes, strict=True)) | dict(zip(names, ("xmp", "other xmp"), strict=False))
-        for name, place in places.items():
-            if name in properties.names and (value := _read(properties, field, name)) is not None:
-                found.setdefault(place, {})[field.name] = value
+    for name, field, place in _PLACES:
+        if name in properties.names and (value := _read(properties, field, name)) is not None:
+            found.setdefault(place, {})[field.name] = value
     # Our note of a time holds only for as long as no other program has changed that time.
     notes = ((name, moments.parsed(properties.text(note) or "")) for name, note in TYPED.items())
     typed = {name: v for name, v in notes if v and found["xmp"].get(name) in (v, moments.clock(v))}
     return {precedence.TYPED: typed} | found if typed else found
 
 
+@lru_cache(maxsize=4096)
 def locates(name: str) -> bool:
     """Whether a property is part of a position, as a drone's own latitude or the altitude is."""
     return _OF_A_POSITION.search(name) is not None
@@ -82,8 +90,7 @@ def facts(properties: Properties) -> Facts:
 
 
 def _translations(properties: Properties) -> list[str]:
-    names = (field.xmp[0] for field in FIELDS.values() if field.kind == "prose" and field.search == "caption")
-    languages = ([fields.plain(text) for text in properties.items(name) or ()] for name in names)
+    languages = ([fields.plain(text) for text in properties.items(name) or ()] for name in _TRANSLATED)
     return [text for texts in languages for text in texts[1:] if text and text != texts[0]]
 
 

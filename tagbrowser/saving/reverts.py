@@ -1,0 +1,52 @@
+"""Taking back what was written into photos."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from tagbrowser.catalog import locks, writes
+from tagbrowser.catalog.database import Database
+from tagbrowser.errors import MediaError
+from tagbrowser.media import names, write
+from tagbrowser.media.write import FileWrite, Plan
+from tagbrowser.progress import Job
+from tagbrowser.records import SaveReport
+from tagbrowser.saving.runs import Turn, clear_up, commit, for_each, refreshed
+
+
+def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
+    """Give photos the bytes that they had before we first wrote into them. Their keywords are then unsaved."""
+    with locks.exclusive(database.path, "saving"):
+        clear_up(database)
+        with database.read() as connection:
+            written = writes.revertible(connection)
+        return for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)
+
+
+def _revert_one(turn: Turn) -> Plan:
+    with refreshed(turn) as (connection, reading):
+        written = [path for path in reading.files if names.extension(path) in names.EMBEDDABLE]
+        own = {path: writes.restores(connection, turn.photo, names.is_raw(path)) for path in written}
+        earlier = {path: writes.restores_of_lost_twins(connection, turn.photo, names.is_raw(path)) for path in written}
+    files, failure = list[FileWrite](), None
+    for path in written:
+        try:
+            files += filter(None, [_plan_revert(path, own[path], earlier[path])])
+        except MediaError as error:
+            failure = error  # the other half of a pair can still have its bytes back
+    commit(turn, Plan(files))
+    with turn.database.write() as connection:
+        for file in files:
+            writes.drop_restores(connection, turn.photo, names.is_raw(file.path))
+    if failure:
+        raise failure
+    return Plan(files)
+
+
+def _plan_revert(path: str, own: Sequence[bytes], earlier: Iterable[Sequence[bytes]]) -> FileWrite | None:
+    """A copy of a file that we wrote into holds that write too. A record applies only to the bytes that it made."""
+    for records in earlier:
+        with suppress(MediaError):
+            planned = write.plan_revert(path, [*records, *own])
+            if own or planned.changes_file:
+                return planned
+    return write.plan_revert(path, own) if own else None
