@@ -375,6 +375,7 @@ class DeliveryReport:
     with_old_position: tuple[str, ...] = ()  # originals that still hold a position that was cleared or moved,
     with_removed: tuple[str, ...] = ()  # or a keyword, a name or a text that was removed,
     with_private: tuple[str, ...] = ()  # or a private keyword
+    with_private_name: tuple[str, ...] = ()  # copies or originals whose file name has a private keyword
 
     @property
     def gives_away(self) -> bool:

@@ -134,6 +134,7 @@ def delivered(report: DeliveryReport, folder: str) -> str:
         "A position that you removed or changed is still in": report.with_old_position,
         "A keyword, name or caption that you removed is still in": report.with_removed,
         "A private keyword is in": report.with_private,
+        "Rename before you send: a private keyword is in the file name of": report.with_private_name,
     }
     lines = [f"{words} {counted(len(paths))}: {some_names(paths)}." for words, paths in about_some.items() if paths]
     advice = ["Originals go as they are. To leave that out, deliver JPEG copies instead."] * report.gives_away

@@ -54,7 +54,7 @@ class Deliverer(QWidget):
             by_reason.setdefault(problem.reason, []).append(problem.path)
         for reason, names in list(by_reason.items())[:_REASONS]:
             lines.append(f"Not delivered, {counted(len(names))}: {some_names(names)}. {reason}")
-        self._end("\n".join(lines), not (report.problems or report.gives_away))
+        self._end("\n".join(lines), not (report.problems or report.gives_away or report.with_private_name))
 
     def _fail(self, error: Exception) -> None:
         self._end(f"The delivery has stopped. {self._session.explain(error)}", False)
