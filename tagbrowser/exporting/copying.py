@@ -75,7 +75,9 @@ def write_jpeg(
         span = Span.of(original)
         tags = format_of(span, names.is_raw(photo.path)).read(span).exif
         exif = fresh_exif.encoded(values, photo.facts, tags, picture.size)
-    data = fresh_jpeg.encoded(picture, [w for w in words if may_go(secrets.are_in(w))], values, properties, exif)
+    data = fresh_jpeg.encoded(
+        picture, [w for w in words if may_go(secrets.are_in_keyword(w))], values, properties, exif
+    )
     with _new_file(path) as file:
         file.write(data)
     return any(left_out)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from tagbrowser.catalog import keyword_list, photos, readings, rewording, withholding
+from tagbrowser.catalog import field_values, keyword_list, photos, readings, rewording, withholding
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.memory import Memory
 from tagbrowser.errors import InputError, MediaError
@@ -34,6 +34,7 @@ class _Delivered:
     has_old_position: bool = False
     has_removed: bool = False
     has_private: bool = False
+    has_private_name: bool = False
 
 
 class _Stems:
@@ -66,10 +67,11 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
     groups = cache(lambda source: {name: each for each in stem_groups(list_folder(source)) for name in each.images})
 
     def one(
-        photo: Photo, stem: str, memory: Memory, withheld: frozenset[str], replaced: set[str]
+        photo: Photo, stem: str, memory: Memory, withheld: frozenset[str], replaced: set[str], edited: set[str]
     ) -> _Delivered | Problem:
         target, is_numbered = os.path.join(folder, stem), stem != _stem(photo, options.originals)
         secrets = listed.secrets(photo)
+        has_private_name = secrets.are_in_file_name(stem)
         try:
             if options.originals:
                 files = _files(photo, memory, groups)
@@ -77,14 +79,21 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
                     copying.copy_originals(photo, files, target),
                     is_numbered,
                     is_unsaved=photo.unsaved,
-                    has_old_position=discretion.has_old_position(photo, files),
+                    has_old_position=discretion.has_old_position(photo, files, "position" in edited),
                     has_removed=discretion.has_removed(photo, files),
                     has_private=discretion.has_private(secrets, files),
+                    has_private_name=has_private_name,
                 )
             picture, path = copying.picture_of(photo, options.size), f"{target}.jpg"
-            files, words = _files(photo, memory, groups), listed.words(photo, memory, withheld)
+            files, words = _files(photo, memory, groups), listed.words(photo, memory, withheld, options.keep_location)
             lacks_text = copying.write_jpeg(path, picture, photo, files, words, replaced, secrets, options)
-            return _Delivered(path, is_numbered, max(picture.size) < (options.size or 0), lacks_text=lacks_text)
+            return _Delivered(
+                path,
+                is_numbered,
+                max(picture.size) < (options.size or 0),
+                lacks_text=lacks_text or bool(listed.flat_twins(photo)),
+                has_private_name=has_private_name,
+            )
         except MediaError as error:
             return Problem(photo.path, str(error))
         except OSError as error:
@@ -100,8 +109,9 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
                 there = [photo.id for photo in some]
                 memories, withheld = readings.last_read(connection, there), withholding.withheld(connection, there)
                 replaced = rewording.replaced(connection, there)
+                edited = {id_: field_values.edited(connection, id_) for id_ in there}
             named = [stems.take(_stem(photo, options.originals)) for photo in some]
-            known = ([each[id_] for id_ in there] for each in (memories, withheld, replaced))
+            known = ([each[id_] for id_ in there] for each in (memories, withheld, replaced, edited))
             for outcome in pool.map(one, some, named, *known):
                 outcomes.append(outcome)
                 job.report("Delivering", len(outcomes), len(ids))
@@ -122,6 +132,7 @@ def _report(outcomes: Sequence[_Delivered | Problem]) -> DeliveryReport:
         with_old_position=tuple(each.path for each in done if each.has_old_position),
         with_removed=tuple(each.path for each in done if each.has_removed),
         with_private=tuple(each.path for each in done if each.has_private),
+        with_private_name=tuple(each.path for each in done if each.has_private_name),
     )
 
 

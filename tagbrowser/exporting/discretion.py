@@ -9,23 +9,13 @@ from typing import Any
 from tagbrowser.catalog.memory import Memory
 from tagbrowser.core import keywords, names, precedence, privacy, text
 from tagbrowser.core.fields import FIELDS
+from tagbrowser.exporting import geotags, mentions
 from tagbrowser.media.metadata import update
 from tagbrowser.records import Keyword, Photo, Source, Wanted
 
 # The owner signs with these on purpose, and may well be a private keyword on the family's photos.
 _CREDITS = ("creator", "copyright", "credit", "contact")
-_UNSPACED = "\u0e00"  # from here on, many scripts put nothing between words
-_LETTER = r"[^\W_\u0e00-\U0010ffff]"
-
-
-def _pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds them as whole words, the longest first. A number or a lone letter, such as a grade, names nothing."""
-    telling = (name for name in names if sum(map(str.isalpha, name)) > 1 or name >= _UNSPACED)
-    ends = (
-        re.escape(name) + (f"(?!{_LETTER})" if name[-1] < _UNSPACED else "")
-        for name in sorted(telling, key=len, reverse=True)
-    )
-    return re.compile(f"(?:(?<!{_LETTER})|(?=[{_UNSPACED}-\U0010ffff]))(?:{'|'.join(ends) or '(?!)'})")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[.+]")  # in a file's name
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -41,14 +31,25 @@ class Secrets:
 
     own: re.Pattern[str]  # its own private keywords, folded: they count however they are written
     others: re.Pattern[str]  # the rest count only as they are spelled, so that a Rose does not hide a rose
-    public: frozenset[str]  # those of the rest that are also the name of a public keyword of it
+    in_any_case: re.Pattern[str]  # the rest again, folded
+    public: frozenset[str]  # the levels of its public keywords, folded: on this photo, a namesake means those
 
     def are_in(self, value: Any) -> bool:
         """`value` is a text, or any nesting of them."""
-        return any(
-            self.own.search(text.fold(each)) or not self.public.issuperset(self.others.findall(each))
-            for each in _texts(value)
-        )
+        return any(self.own.search(text.fold(each)) or self._has_other(self.others, each) for each in _texts(value))
+
+    def are_in_keyword(self, word: str) -> bool:
+        """Places|Paris goes, even beside a private People|Paris."""
+        folded = text.fold(word)
+        is_namesake = folded in self.public and self.in_any_case.fullmatch(folded)
+        return not is_namesake and self.are_in(word)
+
+    def are_in_file_name(self, stem: str) -> bool:
+        ways = {text.fold(each) for each in (stem, _WORD_BREAK.sub(" ", stem))}
+        return any(self.own.search(each) or self._has_other(self.in_any_case, each) for each in ways)
+
+    def _has_other(self, pattern: re.Pattern[str], words: str) -> bool:
+        return any(not mentions.pattern(self.public).fullmatch(text.fold(each)) for each in pattern.findall(words))
 
     def are_in_field(self, name: str, value: str) -> bool:
         is_worded = FIELDS[name].kind not in ("integer", "moment", "position")
@@ -66,29 +67,49 @@ class KeywordList:
         self._categories = frozenset(path for path, entry in self._entries.items() if entry.is_category)
         self._private = frozenset(path for path, entry in self._entries.items() if entry.is_private)
         branches = {branch for path in self._entries for branch in keywords.lineage(path)} if self._private else ()
-        self._names = _pattern({name for path in branches if self._is_private(path) for name in self._called(path)})
+        called = {form for path in branches if self._is_private(path) for form in self._forms(path)}
+        self._folded = frozenset(map(text.fold, called))
+        self._names = mentions.pattern(
+            way for name in called for way in ((name,) if " " in name else (name, name.upper(), name.title()))
+        )
+        self._in_any_case = mentions.pattern(self._folded)
 
     def _is_private(self, path: str) -> bool:
         return privacy.is_private(path, self._private)
 
-    def _called(self, path: str) -> tuple[str, ...]:
-        return keywords.leaf(path), *self._entries.get(path, Keyword(path)).synonyms
+    def _forms(self, path: str) -> set[str]:
+        called = keywords.leaf(path), *self._entries.get(path, Keyword(path)).synonyms
+        return {form for name in called for form in mentions.forms(name)}
+
+    def flat_twins(self, photo: Photo) -> list[str]:
+        """Its keywords that are a private one without the parents, as a program that knows no hierarchy writes it."""
+        flat = (path for path in photo.keywords if keywords.SEPARATOR not in path and not self._is_private(path))
+        return [path for path in flat if text.fold(path) in self._folded]
 
     def secrets(self, photo: Photo) -> Secrets:
-        own = {text.fold(name) for path in filter(self._is_private, photo.keywords) for name in self._called(path)}
-        public = frozenset(keywords.all_levels(path for path in photo.keywords if not self._is_private(path)))
-        return Secrets(_pattern(own), self._names, public)
+        hidden = {*filter(self._is_private, photo.keywords), *self.flat_twins(photo)}
+        public = frozenset(map(text.fold, keywords.all_levels(photo.keywords.keys() - hidden)))
+        own = {text.fold(form) for path in hidden for form in self._forms(path)}
+        own |= {text.fold(name) for path in hidden for name in mentions.given_name(keywords.leaf(path))} - public
+        return Secrets(mentions.pattern(own, is_expected=True), self._names, self._in_any_case, public)
 
-    def words(self, photo: Photo, memory: Memory, withheld: frozenset[str]) -> list[str]:
+    def words(self, photo: Photo, memory: Memory, withheld: frozenset[str], keep_location: bool) -> list[str]:
         """Flat, since a hierarchy would give away the levels that are withheld."""
-        wanted = Wanted(tuple(photo.keywords), categories=self._categories, private=self._private, withheld=withheld)
+        left_out = set(self.flat_twins(photo))
+        if not (keep_location and geotags.agree(keywords.all_levels(photo.keywords), photo.facts)):
+            left_out |= {path for path in photo.keywords if any(map(geotags.is_one, keywords.all_levels([path])))}
+        sent = tuple(path for path in photo.keywords if path not in left_out)
+        wanted = Wanted(sent, categories=self._categories, private=self._private, withheld=withheld)
         paths = update.travelling(wanted, [file.lists for file in memory.values() if not file.is_stray])
         entries = (self._entries.get(path, Keyword(path)) for path in paths)
         return list(dict.fromkeys(w for each in entries for w in (keywords.leaf(each.path), *each.public_synonyms)))
 
 
-def has_old_position(photo: Photo, files: Sequence[Source]) -> bool:
+def has_old_position(photo: Photo, files: Sequence[Source], was_edited: bool) -> bool:
     """One that the owner has cleared or moved."""
+    tags = list(filter(geotags.is_one, _words(files)))
+    if was_edited and any(":" in tag for tag in tags) and not geotags.agree(tags, photo.facts):
+        return True
     now = photo.facts.fields.get("position", "")
     return any(name == "position" and not precedence.is_same(name, value, now) for name, value in _stated(files))
 

@@ -102,7 +102,9 @@ def test_a_sphere_is_scaled_with_its_picture_unless_that_was_cropped(library, fo
 
 def test_a_private_name_goes_out_in_no_field_but_the_credits(library, folder):
     body = in_languages("dc:title", "A rose", "Une rose pour Morag")
-    pictures.photo(folder / "a.jpg", packet=pictures.xmp(["Kin|Ishbel", "Ishbel's boat", "sea", "Oban"], body=body))
+    pictures.photo(
+        folder / "a.jpg", packet=pictures.xmp(["Kin|Ishbel", "Ishbel's boat", "sea", "Towns|Oban"], body=body)
+    )
     pictures.photo(folder / "b.jpg", ["Kin|Morag", "Kin|Rose", "Kin|Oban", "Kin|Ann", "Kin|太郎"])
     library.index(folder)
     library.set_private("Kin")
@@ -112,7 +114,7 @@ def test_a_private_name_goes_out_in_no_field_but_the_credits(library, folder):
     report = deliver(library, folder)
     found = properties(report)
     said = {text for name in found.names for text in found.items(name)}
-    assert said == {"sea", "Oban", "A rose", "An Annex", "© Ann"}
+    assert said == {"sea", "Towns", "Oban", "A rose", "An Annex", "© Ann"}
     assert b"ishbel" not in Path(report.files[0]).read_bytes().lower() and report.lacking_text == report.files[:1]
 
 
