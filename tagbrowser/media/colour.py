@@ -7,7 +7,9 @@ import numpy as np
 from PIL import Image, ImageCms, ImageFilter
 
 _BACKGROUND = (255, 255, 255)
-_PQ, _HLG = 16, 18
+_BT709, _LINEAR, _SRGB, _PQ, _DCI, _HLG = 1, 8, 13, 16, 17, 18
+_SRGB_CORNERS = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # the x and y of white, red, green and blue
+_BRADFORD = np.array(((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)))
 _TO_SRGB = {  # in linear light, from BT.2020 and from Display P3
     9: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
     12: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
@@ -51,8 +53,28 @@ def encoded(linear: np.ndarray) -> np.ndarray:
     return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
+def converted(signal: np.ndarray, corners: tuple[float, ...], transfer: int, gamma: float | None) -> np.ndarray:
+    """Rows of red, green and blue as sRGB values, both from 0 to 1. Unlike `to_srgb`, it loses no deep shadows."""
+    signal = signal.clip(0, 1 if transfer in (_PQ, _HLG) else None)
+    light = signal**gamma if gamma else _linear(signal, transfer)
+    matrix = np.linalg.solve(_to_cones(_SRGB_CORNERS), _to_cones(corners))
+    return encoded(_tone_mapped(light @ matrix.T.astype(np.float32), transfer))
+
+
+def _to_cones(corners: tuple[float, ...]) -> np.ndarray:
+    """From linear light to the eye's response, adapted to the space's own white."""
+    x, y = np.reshape(corners, (4, 2)).T
+    cones = _BRADFORD @ np.array([x, y, 1 - x - y])
+    white, primaries = cones[:, 0], cones[:, 1:]
+    return primaries * np.linalg.solve(primaries, white) / white[:, None]
+
+
 def _linear(signal: np.ndarray, transfer: int) -> np.ndarray:
-    """The formulas of BT.2100, and of sRGB."""
+    """The formulas of H.273. Any other is taken for that of sRGB."""
+    if transfer in (_LINEAR, _DCI):
+        return signal if transfer == _LINEAR else signal**2.6
+    if transfer == _BT709:
+        return np.where(signal < 0.081, signal / 4.5, ((signal + 0.099) / 1.099) ** (1 / 0.45))
     if transfer == _PQ:
         root = signal ** (1 / 78.84375)
         return (
@@ -67,11 +89,16 @@ def _linear(signal: np.ndarray, transfer: int) -> np.ndarray:
 @lru_cache(maxsize=4)
 def _lookup(primaries: int, transfer: int) -> ImageFilter.Color3DLUT:
     signal = np.indices((_LOOKUP_STEPS,) * 3).reshape(3, -1)[::-1].T / (_LOOKUP_STEPS - 1)
+    transfer = _SRGB if transfer == _BT709 else transfer  # as viewers show a HEIC that names it
     light = _linear(signal, transfer) @ np.transpose(_TO_SRGB.get(primaries, np.eye(3)))
+    return ImageFilter.Color3DLUT(_LOOKUP_STEPS, encoded(_tone_mapped(light, transfer)).astype(np.float32).ravel())
+
+
+def _tone_mapped(light: np.ndarray, transfer: int) -> np.ndarray:
     if transfer in (_PQ, _HLG):  # by the brightest channel, which keeps the hue
         peak = np.maximum(light.max(axis=1, keepdims=True), _KNEE)
         light *= (1 - (1 - _KNEE) ** 2 / (peak + 1 - 2 * _KNEE)) / peak
-    return ImageFilter.Color3DLUT(_LOOKUP_STEPS, encoded(light).astype(np.float32).ravel())
+    return light
 
 
 def _grey_to_8_bits(image: Image.Image) -> Image.Image:

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from tagbrowser.media import colour
+from tagbrowser.media import colour, jxl_profile
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats import psd
+from tagbrowser.media.formats import jxl_header, later_jpegs, psd
 from tagbrowser.media.formats.directories import Directory, first_directory
 
 _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
@@ -19,10 +19,7 @@ def decoded(file: Span, format_name: str) -> Image.Image | None:
     if format_name == "PSD" and (flat := psd.flattened(file)):
         return _image(flat.samples, flat.mode, flat.profile)
     if format_name == "JPEG XL":
-        from imagecodecs import jpegxl_decode
-
-        samples = jpegxl_decode(_whole(file), index=0)
-        return _image(samples[0] if samples.ndim == 4 else samples, is_linear=False)
+        return _jpeg_xl(file)
     if format_name == "TIFF":
         main = first_directory(file)
         channels, bits = main.integer(277), main.integer(258)
@@ -31,6 +28,26 @@ def decoded(file: Span, format_name: str) -> Image.Image | None:
         if main.integer(_PHOTOMETRIC) in (_CIELAB, _ICCLAB) and channels >= 3 and bits in (8, 16):
             return _lab(_tiff_samples(file, main), is_signed=main.integer(_PHOTOMETRIC) == _CIELAB)
     return None
+
+
+def _jpeg_xl(file: Span) -> Image.Image:
+    """The decoder gives the pixels in the file's own colour space."""
+    from imagecodecs import jpegxl_decode
+
+    data, encoding = _whole(file), later_jpegs.header_of(later_jpegs.read_jpeg_xl(file)).encoding
+    samples = jpegxl_decode(data, index=0)
+    samples = samples[0] if samples.ndim == 4 else samples
+    image = _image(samples, is_linear=False, encoding=None if encoding == jxl_header.Encoding() else encoding)
+    image.info["icc_profile"] = None if encoding else jxl_profile.of(data)
+    return image
+
+
+def _convert(band: np.ndarray, encoding: jxl_header.Encoding) -> None:
+    """In place. Transparency stays as it is."""
+    colours = band[:, :, : 3 if band.shape[2] >= 3 else 1]
+    rows = np.broadcast_to(colours, (*band.shape[:2], 3)).reshape(-1, 3)
+    rows = colour.converted(rows, encoding.corners, encoding.transfer, encoding.gamma)
+    colours[:] = np.nan_to_num(rows[:, : colours.shape[2]]).reshape(colours.shape)
 
 
 def _tiff_samples(file: Span, main: Directory) -> np.ndarray:
@@ -58,16 +75,23 @@ def _whole(file: Span) -> bytes:
     return file.file.read()
 
 
-def _image(samples: np.ndarray, mode: str = "", profile: bytes | None = None, is_linear: bool = True) -> Image.Image:
+def _image(
+    samples: np.ndarray,
+    mode: str = "",
+    profile: bytes | None = None,
+    is_linear: bool = True,
+    encoding: jxl_header.Encoding | None = None,
+) -> Image.Image:
     """Floating point is linear light, as editors write it, with 1 for white."""
     samples = np.atleast_3d(samples)[:, :, :4]
     mode, is_float = mode or _MODES[samples.shape[2]], samples.dtype.kind == "f"
     result = np.empty(samples.shape, np.uint8)
     for top in range(0, len(samples), _BAND):
         band: np.ndarray = np.nan_to_num(samples[top : top + _BAND].astype(np.float32))
-        band = (
-            (colour.encoded(band) if is_linear else band.clip(0, 1)) if is_float else band / np.iinfo(samples.dtype).max
-        )
+        band = (colour.encoded(band) if is_linear else band) if is_float else band / np.iinfo(samples.dtype).max
+        if encoding:
+            _convert(band, encoding)
+        band = band.clip(0, 1)
         result[top : top + _BAND] = (
             1 - band if mode == "CMYK" else band
         ) * 255 + 0.5  # Photoshop stores the paper left

@@ -11,7 +11,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media import names
 from tagbrowser.media.damage import checksum
 from tagbrowser.media.files import Span, opened
-from tagbrowser.media.formats import png, tiff
+from tagbrowser.media.formats import later_jpegs, png, tiff
 from tagbrowser.media.formats.detect import format_of
 from tagbrowser.media.formats.directories import Directory, first_directory
 
@@ -46,6 +46,9 @@ def _with_later_pictures(file: Span) -> list[Span]:
         return [part for page in later for part in tiff.picture(page)]
     if kind.name == "PNG":
         return [body for name, body in png.chunks(file) if name == b"fdAT"]
+    if kind.name == "JPEG XL":
+        container = kind.read(file)
+        return container.picture if later_jpegs.header_of(container).is_animated else []
     if kind.name == "HEIF":
         brands = file.read(8, min(file.unpack(">I")[0], 256) - 8)
         return [file] if b"avis" in brands or b"msf1" in brands else []

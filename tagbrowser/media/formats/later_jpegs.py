@@ -2,7 +2,7 @@
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import TRUNCATED, Span
-from tagbrowser.media.formats import boxes
+from tagbrowser.media.formats import boxes, jxl_header
 from tagbrowser.media.formats.container import Container
 from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.limits import MAX_METADATA_BYTES
@@ -11,7 +11,7 @@ JPEG_2000 = (b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  ")
 JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 
 _EXIF, _IPTC = b"JpgTiffExif->JP2", bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38")
-_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
+_HEADER_BYTES = 4096
 
 
 def read_jpeg_2000(file: Span) -> Container:
@@ -36,9 +36,13 @@ def read_jpeg_xl(file: Span) -> Container:
             container.exif = Exif.parse(box.read(4 + box.unpack(">I")[0]))
         elif name == b"xml ":
             container.xmp = box
-    header = b"".join(part.read(0, 16) for part in container.picture[:4])[2:]
-    container.width, container.height, container.turn = _size_and_turn(int.from_bytes(header, "little"))
+    header = header_of(container)
+    container.width, container.height, container.turn = header.width, header.height, header.turn
     return container
+
+
+def header_of(jpeg_xl: Container) -> jxl_header.Header:
+    return jxl_header.parsed(b"".join(part.read(0, _HEADER_BYTES) for part in jpeg_xl.picture[:4]))
 
 
 def _inflated(data: bytes) -> bytes:
@@ -48,18 +52,3 @@ def _inflated(data: bytes) -> bytes:
         return bytes(brotli_decode(data, out=MAX_METADATA_BYTES))
     except BrotliError:
         raise MediaError("The metadata is damaged.") from None
-
-
-def _size_and_turn(bits: int) -> tuple[int, int, int]:
-    def take(count: int) -> int:
-        nonlocal bits
-        bits, taken = divmod(bits, 1 << count)
-        return taken
-
-    def side() -> int:
-        return (take(5) + 1) * 8 if is_small else take((9, 13, 18, 30)[take(2)]) + 1
-
-    is_small = take(1)
-    height, ratio = side(), take(3)
-    width = height * _RATIOS[ratio - 1][0] // _RATIOS[ratio - 1][1] if ratio else side()
-    return width, height, take(3) + 1 if not take(1) and take(1) else 1
