@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tagbrowser.core import precedence
 from tagbrowser.records import Reading, Source
 
 _OURS = "tagbrowser"
@@ -58,6 +59,22 @@ Memory = Mapping[str, Remembered]  # by `Source.ending`
 def of_source(source: Source) -> Remembered:
     said = (source.lists, source.keywords, source.stated, source.values)
     return Remembered(*said, source.digest, source.modified if source.is_sidecar else 0, namespaces=_namespaces(source))
+
+
+def without_echoes(reading: Reading, before: Memory) -> Reading:
+    """A time that darktable took from the photo's file stays no fact once the file has another."""
+
+    def is_echo(source: Source) -> bool:
+        old = before.get(source.ending) if "taken" in source.values and precedence.is_darktables(source) else None
+        if old is None or "taken" in old.values or "taken" in source.stated["xmp"]:
+            return False
+        return (old.stated or {}).get("other xmp", {}).get("taken") == source.values["taken"]
+
+    if not any(map(is_echo, reading.sources)):
+        return reading
+    return precedence.as_read(
+        reading, [precedence.untimed(each) if is_echo(each) else each for each in reading.sources]
+    )
 
 
 def after(reading: Reading, before: Memory) -> Memory:

@@ -148,7 +148,7 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
     remembered, old_path = memory.loads(stored), os.path.join(known.folder, known.files[0])
     has_moved = old_path not in seen.reading.files
     foreign = strays.among(connection, known.id, remembered, seen.reading, has_moved or known.missing)
-    reading = precedence.disowning(seen.reading, foreign)
+    reading = memory.without_echoes(precedence.disowning(seen.reading, foreign), remembered)
     if has_moved:
         strays.leave(connection, known.id, old_path, remembered, reading)
 

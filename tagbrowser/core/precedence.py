@@ -34,6 +34,10 @@ def is_rated_by_digikam(sources: Sequence[Source]) -> bool:
     return has_its_ways and not any(map(is_darktables, sources))
 
 
+def untimed(source: Source) -> Source:
+    return replace(source, values={name: value for name, value in source.values.items() if name != "taken"})
+
+
 def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
     """A sidecar without what darktable makes up as it imports a photo.
 
@@ -44,7 +48,7 @@ def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
         return sidecar
     times = {datetime.fromtimestamp(image.modified // 10**9).isoformat() for image in images if image.modified > 0}
     if sidecar.values.get("taken") in times and "taken" not in sidecar.stated["xmp"]:
-        sidecar = replace(sidecar, values={name: value for name, value in sidecar.values.items() if name != "taken"})
+        sidecar = untimed(sidecar)
     levels = {word for image in images for word in image.lists.get("iptc", ()) if word not in image.listed}
     listed = sidecar.listed - (levels & keywords.implied(sidecar.keywords or ()))
     return replace(sidecar, listed=listed, keywords=sidecar.keywords and keywords.collapse(sidecar.keywords, listed))
@@ -60,7 +64,9 @@ def first_stated(name: str, candidates: Sequence[str], camera: str | None = None
     """The first value; or the camera's, or a more exact one, if the first only restates that."""
     first = candidates[0]
     exact = (other for other in candidates if is_same(name, first, other) and not is_same(name, other, first))
-    zoned = (other for other in candidates if FIELDS[name].kind == "moment" and other[: len(first)] == first != other)
+    # exiv2 gives +00:00 to an IPTC time that has no zone.
+    zones = (moments.zone(other) for other in candidates if FIELDS[name].kind == "moment" and other.startswith(first))
+    zoned = (first + zone for zone in zones if zone not in ("", "+00:00", moments.zone(first)))
     return camera if camera and is_same(name, first, camera) else next(exact, next(zoned, first) if first else first)
 
 

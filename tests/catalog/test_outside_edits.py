@@ -247,6 +247,9 @@ def test_the_time_of_a_file_does_not_become_a_fact_through_darktable(library, fo
     pictures.sidecar(folder / "scan.jpg.xmp", body=body)
     library.scan(folder)
     assert photo_at(library, path).facts.taken is None
+    os.utime(path, (10**9, 10**9))
+    library.add(library.ids(), "sea"), library.save(options=SaveOptions(embed=True))
+    assert photo_at(library, path).facts.taken is None and not photo_at(library, path).unsaved
 
 
 def test_a_sidecar_with_only_the_start_of_a_packet_is_filled(case):
