@@ -41,7 +41,9 @@ class DuplicatesBar(QFrame):
             kit.button("Gather keywords and stars", self.gather),
             kit.button("Reject the others", self.reject),
         )
-        self.buttons[0].setToolTip("Give the one to keep the others’ keywords, and their stars if they have more")
+        self.buttons[0].setToolTip(
+            "Give the one to keep the others’ keywords, stars and collections, and what else it lacks"
+        )
         self.buttons[1].setToolTip("Flag them as rejected. No file is deleted.")
         words = kit.holder(kit.column(self.title, self.hint, spacing=0))
         self.setLayout(kit.row((words, 1), *self.buttons, margin=8))
