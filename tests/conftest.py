@@ -16,6 +16,7 @@ from tagbrowser.settings import locations
 from tests import toy_faces, toys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the test processes, which share the cores
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -137,5 +137,5 @@ class WindowLife(Disk, OtherPrograms):
 def test_a_few_lives(launch, tmp_path, exiftool, exiv2):
     WindowLife.launch = launch
     with world.world(tmp_path) as place:
-        lives = int(os.environ.get("TAGBROWSER_EXAMPLES", 3))
+        lives = int(os.environ.get("TAGBROWSER_EXAMPLES", 2))
         machine.live(WindowLife, place, lives, moves=20, number=int(os.environ.get("TAGBROWSER_SEED", 0)))

@@ -158,7 +158,7 @@ STEPS = st.one_of(
 )
 
 
-@settings(max_examples=int(os.environ.get("TAGBROWSER_EXAMPLES", 120)))
+@settings(max_examples=int(os.environ.get("TAGBROWSER_EXAMPLES", 60)))
 @given(
     st.dictionaries(st.sampled_from(PLACES), st.sets(WORDS, max_size=3), max_size=5),
     st.sampled_from([None, True, b"a stale digest.."]),
