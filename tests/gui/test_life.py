@@ -69,6 +69,7 @@ class WindowLife(Disk, OtherPrograms):
         changes = [self.model.setting(photo, *KEYS[key]) for photo in self.select(number)]
         self.by_hand(lambda: self.user.press(key), {key: value for each in changes for key, value in each.items()})
 
+    @precondition(lambda self: not self.unplugged)  # the command passes over copies that it cannot look at
     @rule()
     def reject_the_duplicates(self):
         self.show("duplicates")
@@ -96,6 +97,8 @@ class WindowLife(Disk, OtherPrograms):
     @rule()
     def close_and_open(self):
         self.user.window.close()
+        self.library.close()
+        self.library = self.open()
         self.user = type(self).launch(self.library)
 
     def let_go(self):
