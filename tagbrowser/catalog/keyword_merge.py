@@ -61,6 +61,15 @@ def _as_written_back(keyword: str) -> list[set[str]]:
     return [form for form in forms if form and keyword not in form]
 
 
+def _only_withheld(source: Source, reading: Reading) -> set[str]:
+    """A photo's keywords that its sidecar keeps out of the flat fields. digiKam copies those fields into the photo."""
+    sidecars = (each for each in reading.sources if source.name in each.describes)
+    withheld = (
+        k for each in sidecars for k in each.keywords or () if keywords.leaf(k) not in each.lists.get("subject", ())
+    )
+    return set(withheld) & set(source.keywords or ())
+
+
 def _news(
     memory: Memory, reading: Reading, is_ours: Callable[[Source], bool], is_redrawn: bool
 ) -> tuple[set[str], set[str], bool]:
@@ -71,7 +80,7 @@ def _news(
             old = memory.get(source.ending)
             if old and (old.keywords is not None or not source.is_sidecar):
                 more, fewer = _edits(old, source, is_redrawn)
-                gained, lost = gained | more, lost | fewer
+                gained, lost = gained | more, lost | (fewer - _only_withheld(source, reading))
             else:
                 has_new_voice |= source.is_sidecar and source.keywords is not None
     return gained, lost - gained, has_new_voice

@@ -270,3 +270,10 @@ def test_windows_stars_are_not_copied_beside_their_other_spelling(case):
     pictures.sidecar(case.sidecar, body="<MicrosoftPhoto:Rating>50</MicrosoftPhoto:Rating>")
     case.saved(title="Harbour")
     assert case.sidecar.read_text(encoding="utf-8").count(">50<") == 1
+
+
+def test_a_private_keyword_outlasts_digikams_copy_of_the_sidecar(case, exiv2):
+    case.library.scan(case.folder), case.library.set_private("sea"), case.saved()
+    programs.digikam_writes(case.tool, case.jpeg)
+    case.library.scan(case.folder)
+    assert list(case.photo().keywords) == ["sea"]
