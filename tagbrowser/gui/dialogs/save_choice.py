@@ -46,8 +46,8 @@ PROGRAMS = {
     "digiKam": Program(
         SaveOptions(),
         _FULL,
-        "In digiKam’s metadata settings, turn on “Read from sidecar files” and “Rescan file when files are modified”. "
-        "Without the second, it misses a save made here, and later writes its old keywords over it.",
+        "In digiKam’s metadata settings, turn on “Read from sidecar files”, “Rescan file when files are modified” "
+        "and “Clean up the metadata from the database when rescan files”, or it writes its old keywords over yours.",
     ),
 }
 
