@@ -133,7 +133,7 @@ def merge(
     unseen = set(keywords.collapse(fresh | in_files, listed | fresh)) - has - dropped
     has |= (unseen & fresh) - (keywords.implied(has) - listed)
     return _standing(
-        before, has, unseen - fresh - keywords.implied(has), fresh, in_files, dropped - keywords.implied(has)
+        before, has, unseen - fresh - keywords.implied(has), fresh, in_files, dropped - (keywords.implied(has) - listed)
     )
 
 

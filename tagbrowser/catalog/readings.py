@@ -51,6 +51,7 @@ class Known:
     modified: int | None  # of its first file, in nanoseconds. None if it has not been read since format 6.
     is_rejected: bool
     gone: float | None  # if it is missing, when that was noticed
+    has_heir: bool  # it is missing, and its work has followed a copy
 
     def is_same_moment(self, reading: Reading) -> bool:
         """Whether the camera left its time in both, and it is the same."""
@@ -82,7 +83,7 @@ class Seen:
 def _known(connection: Connection, condition: str, values: Sequence[object]) -> list[Known]:
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint, shot, missing, readings.stamp, inode, modified,"
-        f" {marks.IS_REJECTED}, iif(missing, coalesce(gone, 0), NULL) FROM photos"
+        f" {marks.IS_REJECTED}, iif(missing, coalesce(gone, 0), NULL), missing > 1 FROM photos"
         f" JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id WHERE {condition} ORDER BY photos.id",
         values,
     )

@@ -103,11 +103,13 @@ class Moves:
         if not known.missing and self._is_offline(known) and (known.inode is None or known.inode != seen.inode):
             return False  # out of reach is not gone: this may be the backup of an unplugged drive
         is_as_old = known.modified in (None, seen.modified)
+        was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
+        if known.has_heir and not is_here:  # a new copy must not take the work from the one that has it now
+            return was_there and _is_very_file(known, seen)
         if known.is_rejected and (known.missing or twins.kept) and not culling.is_rejected(seen.reading.values):
             # A rejected photo is there to be deleted. No other copy of its picture may pass for it.
             if not known.missing and known.modified is not None and twins.kept.isdisjoint((None, seen.modified)):
                 return is_as_old
-            was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
             return _is_very_file(known, seen) and (was_there or not twins.kept or (is_here and twins.has_stayer))
         # While a twin is still in its place, a newer file is a copy of that, and no deleted photo come back.
         return is_here or not known.missing or not twins.has_stayer or is_as_old

@@ -152,3 +152,15 @@ def test_an_archive_that_is_opened_later_does_not_take_a_deleted_photos_rejectio
     twins[0].unlink()
     library.scan(twins[0].parent), library.scan(twins[1].parent)
     assert verdicts(library) == [({}, "", None)]
+
+
+def test_a_later_backup_does_not_take_the_work_from_a_photo_that_has_moved(library, folder, twins):
+    library.scan(folder), library.add(library.ids(), "mine")
+    shutil.copy2(*twins)
+    library.scan(folder)
+    twins[0].unlink()
+    library.scan(folder)
+    time.sleep(0.02)  # file times are coarse
+    shutil.copy2(twins[1], folder / "backup.jpg")
+    library.scan(folder)
+    assert [list(photo_at(library, path).keywords) for path in (twins[1], folder / "backup.jpg")] == [["mine"], []]
