@@ -114,7 +114,7 @@ def comparing(catalog: Path) -> float:
         with closing(sqlite3.connect(catalog)) as connection, connection:
             connection.execute(f"DELETE FROM compared {forgotten}")
         with Library(catalog, encoder=NoiseEncoder()) as library:
-            library.has_analysed([])  # loads the vectors
+            library.indexing.any_analysed([])  # loads the vectors
             started = time.perf_counter()
             library.compare()
             times.append(time.perf_counter() - started)

@@ -44,7 +44,7 @@ def with_long_list(catalog: Path, scratch: Path) -> None:
     with Library(catalog, encoder=NoiseEncoder()) as library:
         library.import_keywords(long_list(scratch))
         library.learn_keywords()
-        library.warm_up()
+        library.model.warm_up()
 
 
 def copy_shoot(library: Library, folder: Path) -> None:
@@ -88,7 +88,7 @@ def shoot_commands(catalog: Path, scratch: Path) -> Cells:
     """A new shoot's way through the library. Each runs on the shoot, unless it names another path."""
     seconds, shoot = partial(command_seconds, catalog), scratch / "shoot"
     with Library(catalog) as library:
-        everything, finds_faces = library.folders()[0].path, library.finds_faces
+        everything, finds_faces = library.folders()[0].path, library.indexing.finds_faces
         copy_shoot(library, shoot)
         library.index(shoot)
         library.compare()
@@ -116,7 +116,7 @@ def shoot_commands(catalog: Path, scratch: Path) -> Cells:
 
 def people_calls(catalog: Path, scratch: Path) -> Cells:
     with Library(catalog) as library:
-        if library.finds_faces:
+        if library.indexing.finds_faces:
             library.suggest(library.ids()[:1])
             yield "List all people", duration(timed(library.face_groups))
             faces = library.face_groups()[0].faces
@@ -134,10 +134,10 @@ def calls(catalog: Path, scratch: Path) -> Cells:
             "Search for a new phrase": lambda: library.search("vertical water at dusk"),
             "Find similar photos": lambda: library.search(f"similar:{ids[0]}"),
             "Count every filter's choices": lambda: [library.facets(name) for name in facets.NAMES],
-            "Fold the bursts": lambda: library.stacked(library.browse()),
+            "Fold the bursts": lambda: library.stacked(library.catalog.browse()),
             "List the duplicates": library.duplicates,
             "Estimates for a screenful": lambda: library.estimates(shoot[:40]),
-            "The queues of To review": library.queues,
+            "The queues of To review": library.review.queues,
             f"Check the keywords of {SHOOT}": lambda: library.audit(Scope(ids=tuple(shoot))),
             "Propose a hierarchy": library.propose_hierarchy,
             "Star a photo, and suggest for the next": lambda: (

@@ -26,9 +26,9 @@ def script(window: Window, folder: str, install: bool) -> Script:
         yield from until(window.is_settled)
         start = time.perf_counter()
         window.workspace.banner.install()
-        yield from until(lambda: library.has_model)
+        yield from until(lambda: library.model.is_installed)
         print(f"The image tower is installed: {duration(time.perf_counter() - start)}")
-    yield from until(lambda: window.session.current and library.has_analysed([window.session.current]))
+    yield from until(lambda: window.session.current and library.indexing.any_analysed([window.session.current]))
     window.session.selection_changed.emit()  # away with the suggestions from before the analysis
     yield from until(lambda: window.panel.offers.list.offers)
     print(f"The selected photo has suggestions: {duration(time.perf_counter() - start)}")

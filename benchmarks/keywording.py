@@ -165,7 +165,7 @@ class Owner:
 def bare_copy(dataset: Path, work: Path, scratch: Path) -> Library:
     """A catalogue of the dataset's photos with every keyword taken off. No file is changed."""
     with Library(work / "catalog.sqlite") as library:
-        if not library.has_model:
+        if not library.model.is_installed:
             raise SystemExit("This needs the model: run `tagbrowser model install`.")
         library.index(dataset / "photos")
     library = Library(shutil.copyfile(work / "catalog.sqlite", scratch / "catalog.sqlite"))

@@ -26,7 +26,7 @@ MOST_IN_A_PHOTO = 8
 
 def add_faces(catalog: Path, source: Path) -> None:
     with Library(source) as library:
-        if (people := library.new_engine().people()) is None:
+        if (people := library.model.new_engine().people()) is None:
             raise SystemExit("Finding people is off.")
         portraits = [library.portrait(face) for face in people.faces.ids.tolist()]
     with Library(catalog, encoder=NoiseEncoder()) as library:

@@ -50,7 +50,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalog", type=Path)
     with Library(parser.parse_args().catalog, encoder=NoiseEncoder()) as library, threadpool_limits(1):
-        indexes = NeighbourIndex(library.snapshot().features), NeighbourIndex(library.new_engine().snapshot().features)
+        indexes = (
+            NeighbourIndex(library.snapshot().features),
+            NeighbourIndex(library.model.new_engine().snapshot().features),
+        )
         true = None
         for name, found, seconds in searches(*indexes):
             true = found if true is None else true

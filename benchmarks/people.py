@@ -80,7 +80,7 @@ def indexing(folder: Path) -> None:
             started = time.perf_counter()
             with Library(Path(scratch, f"{run}.sqlite")) as library:
                 library.index(folder)
-                times[library.finds_faces].append(time.perf_counter() - started)
+                times[library.indexing.finds_faces].append(time.perf_counter() - started)
     on, off = min(times[True]), min(times[False])
     print(f"Indexing: {on:.2f} s with faces, {off:.2f} s without: {on / off:.2f} times")
 
@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?")
     arguments = parser.parse_args()
     with Library(arguments.catalog) as library:
-        if (people := library.new_engine().people()) is None:
+        if (people := library.model.new_engine().people()) is None:
             raise SystemExit("Finding people is off.")
     small, large = (grouping(people.faces.vectors, people.faces.group, count) for count in (10_000, 100_000))
     print(f"Ten times the faces: {large / small:.1f} times as long")

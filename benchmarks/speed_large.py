@@ -34,7 +34,7 @@ class Timings:
         self._clock = clock
         start = clock()
         self._library = library = Library(catalog)
-        self._ids = library.browse().ids
+        self._ids = library.catalog.browse().ids
         library.photos(self._ids[:60])
         self.seconds = {"open": clock() - start}
 
@@ -88,8 +88,8 @@ class Timings:
         library, adds, undos = self._library, [], []
         for turn in range(3):
             some = self._ids[turn * 5000 :][:10_000].tolist()
-            adds.append(self._time(lambda some=some: (library.add(some, ["Bulk|keyword"]), library.tables())))
-            undos.append(self._time(lambda: (library.undo(), library.tables())))
+            adds.append(self._time(lambda some=some: (library.add(some, ["Bulk|keyword"]), library.catalog.tables())))
+            undos.append(self._time(lambda: (library.undo(), library.catalog.tables())))
         self.seconds |= {"add": median(adds), "undo": median(undos)}
 
     def whole(self) -> None:
@@ -100,7 +100,7 @@ class Timings:
 
     def memory(self) -> None:
         """Both towers loaded, beside whatever the other timings have left."""
-        self._library.new_engine().analyser.describe(Image.new("RGB", (400, 300)))
+        self._library.model.new_engine().analyser.describe(Image.new("RGB", (400, 300)))
         self._library.search("both towers", options=SearchOptions(limit=1000))
         self._library.search()
 

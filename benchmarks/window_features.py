@@ -114,7 +114,7 @@ def finding(timed: Stopwatch) -> Cells:
 
 def naming(timed: Stopwatch) -> Cells:
     workspace = timed.window.workspace
-    if timed.window.session.library.finds_faces:
+    if timed.window.session.library.indexing.finds_faces:
         yield timed("People", lambda: workspace.show_view(PEOPLE))
         yield timed.typed("Name the largest group, until the list is renewed", workspace.people.entry, "Timed")
 
@@ -134,7 +134,7 @@ def features(catalog: Path, folder: Path) -> Iterator[tuple[str, str]]:
         copy_shoot(library, folder)
         library.index(folder)
         library.compare()
-        library.set_save_options(SaveOptions())
+        library.preferences.set_save_options(SaveOptions())
         yield from (("Photos", f"{library.count():,}"), ("---", "---"))
         window = Window(library)
         window.start(None)

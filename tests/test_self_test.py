@@ -62,11 +62,11 @@ def test_a_damaged_catalogue_a_damaged_model_and_a_missing_library_are_each_name
 
 
 def test_the_owners_catalogue_is_counted_and_left_as_it_was(no_window, shoots, library, capsys):
-    before = library.revision()
+    before = library.catalog.revision()
     assert self_test.run(None) == 0
     assert "18 photos" in capsys.readouterr().out
     with Library() as reopened:
-        assert reopened.revision() == before
+        assert reopened.catalog.revision() == before
 
 
 def test_the_installed_model_is_run(model_folder, monkeypatch):

@@ -69,7 +69,7 @@ class Source:
 
 def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:
     library = Library(work / dataset.name / "catalog.sqlite")
-    if not library.has_model:
+    if not library.model.is_installed:
         raise SystemExit("This needs the model: run `tagbrowser model install`.")
     library.index(dataset / "photos")
     embed = cache(lambda texts: library.embed_texts(texts))

@@ -42,7 +42,7 @@ def trial(dataset: Path, beside: Path | None, work: Path, options: SuggestOption
     truth = read_truth(dataset, first=10**9)
     catalog = work / "+".join(folder.name for folder in (dataset, beside) if folder) / "catalog.sqlite"
     with Library(catalog) as library:
-        if not library.has_model:
+        if not library.model.is_installed:
             raise SystemExit("This needs the model: run `tagbrowser model install`.")
         for folder in filter(None, (dataset, beside)):
             library.index(folder / "photos")

@@ -50,7 +50,7 @@ def redo(args: Namespace, library: Library, job: Job) -> int:
 
 
 def save(args: Namespace, library: Library, job: Job) -> int:
-    sidecar_name = args.sidecar_name or (library.save_options() or SaveOptions()).sidecar_name
+    sidecar_name = args.sidecar_name or (library.preferences.save_options() or SaveOptions()).sidecar_name
     options, embeds = SaveOptions(args.embed, sidecar_name, args.embed_all), args.embed or args.embed_all
     report = library.save(library.scope(args.path), options, job, again=args.again)
     status = output.status(report.problems)
@@ -75,7 +75,7 @@ def revert(args: Namespace, library: Library, job: Job) -> int:
 
 
 def missing(args: Namespace, library: Library, job: Job) -> int:
-    where = library.folder_path(args.path) if args.path else None
+    where = library.indexing.folder_path(args.path) if args.path else None
     photos = [photo for photo in library.missing() if not where or any(places.is_inside(f, where) for f in photo.files)]
     if args.move_to:
         targets = library.scope(args.move_to).ids

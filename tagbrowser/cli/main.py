@@ -72,7 +72,7 @@ def _run(args: argparse.Namespace) -> int:
     if args.command == "restore":
         return upkeep.restore(args)
     with Library(args.catalog) as library, closing(output.progress_bar) as bar:
-        if backup := library.orphaned_backup():
+        if backup := library.catalog.orphaned_backup():
             output.note(
                 "The catalogue was missing, so an empty one has been started. Its unsaved keywords are in a backup. "
                 f"To bring that back: tagbrowser restore --from {shlex.quote(str(backup))}"

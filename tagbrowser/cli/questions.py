@@ -26,8 +26,8 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
 def catch_up(library: Library, job: Job) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
-        if library.unanalysed():
-            with library.only_indexer():
+        if library.indexing.count_unanalysed():
+            with library.indexing.lock():
                 library.analyse(job=job)
     except Busy:
         output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
@@ -111,14 +111,14 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
                     + " (its own)" * (args.all and suggestion.keyword in photo.keywords)
                 )
     if ids and not any(found.values()):
-        advice = "" if library.has_model else ", or run `tagbrowser model install` for a starter vocabulary"
+        advice = "" if library.model.is_installed else ", or run `tagbrowser model install` for a starter vocabulary"
         output.note(f"Nothing to suggest. Add keywords to a few similar photos{advice}.")
     return output.DONE
 
 
 def faces(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
-    if library.finds_faces:
+    if library.indexing.finds_faces:
         catch_up(library, job)
     found = library.faces(ids)
     paths = {photo.id: photo.path for photo in _photos(library, list({face.photo for face in found}))}

@@ -7,6 +7,7 @@ from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import NO_TEXT_TOWER, DamagedCatalog, InputError
 from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Scope
 
@@ -34,21 +35,21 @@ def _tell(folder: str, report: IndexReport) -> int:
 def index(args: Namespace, library: Library, job: Job) -> int:
     status = _tell(args.folder, report := library.index(args.folder, job))
     if report.added or report.changed or report.analysed or report.gone:
-        library.warm_up(job)
-    if count := library.incomplete_sidecars():
+        library.model.warm_up(job)
+    if count := library.indexing.count_incomplete_sidecars():
         output.note(f"{formatting.incomplete_sidecars(count)} `tagbrowser save` completes them.")
     repairs = library.repairs()
     if repairs.shifting:
         output.note(f"{formatting.shifting_sidecars(repairs.shifting)} `tagbrowser save` mends them.")
     if repairs.suspects:
         output.note(formatting.suspect_rejections(repairs.suspects.photos or 0, repairs.suspects.name))
-    if library.model_needs_mending:
+    if library.model.needs_repair:
         output.note(_MEND)
     return status
 
 
 def folders(args: Namespace, library: Library, job: Job) -> int:
-    library.check_drives()
+    library.indexing.check_drives()
     for folder in library.folders():
         if folder.is_root:
             count = counted(library.count(Scope(folder.path)))
@@ -79,7 +80,7 @@ def restore(args: Namespace) -> int:
             backup = damage.backup
         else:
             raise InputError("The catalogue is not damaged. To go back to a backup anyway, name it with --from.")
-    Library.restore(args.catalog, backup)
+    Catalog.restore(args.catalog, backup)
     done = f"Restored {backup}" if backup else "Started an empty catalogue"
     output.note(f"{done}. The old one is kept beside it. Index your folders to read in what was saved since.")
     return output.DONE
@@ -91,7 +92,7 @@ def _face_models(args: Namespace, library: Library, job: Job) -> int:
     elif args.action == "remove":
         library.uninstall_faces()
         output.note(f"Every face was erased from {library.locations.catalog} and its backups.")
-    output.line(f"Finding people is {'on' if library.finds_faces else 'off'}.")
+    output.line(f"Finding people is {'on' if library.indexing.finds_faces else 'off'}.")
     return output.DONE
 
 
@@ -99,18 +100,18 @@ def model(args: Namespace, library: Library, job: Job) -> int:
     if args.which:
         return _face_models(args, library, job)
     if args.action == "install":
-        is_mending = library.model_needs_mending
-        library.install_model(args.source, job)
+        is_mending = library.model.needs_repair
+        library.model.install(args.source, job)
         if is_mending:
             output.note("The model is mended. Index your folders to analyse their photos again.")
     elif args.action == "remove":
-        library.uninstall_model()
-    if library.has_model:
-        megabytes = library.disk_use()["model"] / 1e6
+        library.model.uninstall()
+    if library.model.is_installed:
+        megabytes = library.model.disk_use() / 1e6
         output.line(f"The model is installed in {library.locations.model} ({megabytes:,.0f} MB).")
-        if not library.has_whole_model:
+        if not library.model.has_text_tower:
             output.line(NO_TEXT_TOWER)
-        if library.model_needs_mending:
+        if library.model.needs_repair:
             output.line(_MEND)
     else:
         output.line("The model is not installed.")

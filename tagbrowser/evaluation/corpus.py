@@ -32,12 +32,12 @@ class Corpus:
         self, dataset: Dataset, scratch: Library, users: Library, job: Job, vectors: Sequence[Vectors] = ()
     ) -> None:
         self.is_own_folder, self.has_own_labels = dataset.items is None, dataset.has_own_labels
-        self.best: FeatureKind = "model" if scratch.has_model else "hsv"  # what `auto` would use
+        self.best: FeatureKind = "model" if scratch.model.is_installed else "hsv"  # what `auto` would use
         self._folder, self._scratch, self._users, self._job = dataset.photos, scratch, users, job
-        with scratch.only_indexer():
+        with scratch.indexing.lock():
             scratch.scan(dataset.photos, job)
         found, known = self._photos_in(scratch), {photo.path: photo for photo in self._photos_in(users)}
-        root = scratch.folder_path(dataset.photos)
+        root = scratch.indexing.folder_path(dataset.photos)
         by_file = {file_key(os.path.relpath(path, root)): photo for photo in found for path in photo.files}
         # The user's catalogue also has the keywords that are not saved yet.
         self.items = dataset.items or tuple(
@@ -58,7 +58,7 @@ class Corpus:
         self._ids = np.array([photo.id for photo in self._photos])
         twins = ((known.get(photo.path), photo.fingerprint) for photo in self._photos)
         self._users_ids = np.array([twin.id if twin and twin.fingerprint == same else -1 for twin, same in twins])
-        scanned = scratch.new_engine().snapshot().photos
+        scanned = scratch.model.new_engine().snapshot().photos
         self.table = take(scanned, scanned.rows(self._ids))
         for row, item in enumerate(self.items):
             if item.exposure:
@@ -86,7 +86,7 @@ class Corpus:
         return hashlib.sha256(ascii(held).encode()).hexdigest()
 
     def _photos_in(self, library: Library) -> list[Photo]:
-        return library.photos(library.ids(Scope(library.folder_path(self._folder))))
+        return library.photos(library.ids(Scope(library.indexing.folder_path(self._folder))))
 
     def features(self, kind: str) -> Features:
         if kind not in self._whole:
@@ -98,18 +98,18 @@ class Corpus:
         if whole := self._whole.get(name):
             return Features(whole.model, whole.vectors[rows], whole.present[rows])
         kind = cast(FeatureKind, name)
-        model = self._scratch.new_engine(kind).analyser.model
+        model = self._scratch.model.new_engine(kind).analyser.model
         found = Features(model, np.zeros((len(rows), model.dimensions), np.float32), np.zeros(len(rows), bool))
         if (self._users_ids[rows] >= 0).any():
-            _fill(found, self._users.new_engine(kind).snapshot(pinned=True), self._users_ids[rows])
+            _fill(found, self._users.model.new_engine(kind).snapshot(pinned=True), self._users_ids[rows])
         if lacking := set(self._ids[rows[~found.present]].tolist()):
             self._scratch.analyse(self._folder, self._job, features=kind, only=lacking)
-            _fill(found, self._scratch.new_engine(kind).snapshot(pinned=True), self._ids[rows])
+            _fill(found, self._scratch.model.new_engine(kind).snapshot(pinned=True), self._ids[rows])
         return found
 
     def engine(self) -> Engine:
         """The product's own suggester and searcher, having learned nothing."""
-        return self._scratch.new_engine(self.best)
+        return self._scratch.model.new_engine(self.best)
 
     def pictures(self, rows: Iterable[int]) -> dict[int, tuple[str, bytes]]:
         """The name and a small JPEG, without metadata, of each photo that can be decoded."""

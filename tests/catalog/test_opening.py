@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import date, timedelta
+from operator import attrgetter
 
 import pytest
 
@@ -15,6 +16,7 @@ from tagbrowser.catalog.migrations import MIGRATIONS
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.errors import Busy, CatalogError, DamagedCatalog
 from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tagbrowser.records import Scope
 from tests.toys import keywords_by_name
 
@@ -57,7 +59,7 @@ def test_a_damaged_catalogue_is_set_aside_and_its_backup_offered(catalog, damage
     for _ in range(2):  # no empty catalogue is started meanwhile
         with pytest.raises(DamagedCatalog, match="set aside") as raised:
             Library()
-    Library.restore(catalog, raised.value.backup)
+    Catalog.restore(catalog, raised.value.backup)
     assert unsaved(catalog) == 18
     assert [path.read_bytes() for path in catalog.parent.glob("*.damaged-*")] == [damaged]
 
@@ -72,7 +74,7 @@ def test_damage_in_a_large_catalogue_is_met_in_use_and_never_reaches_the_backup(
         library.undo()
     with pytest.raises(DamagedCatalog, match="set aside") as raised:
         Library()
-    Library.restore(catalog, raised.value.backup)
+    Catalog.restore(catalog, raised.value.backup)
     assert unsaved(catalog) == 18
 
 
@@ -81,7 +83,7 @@ def test_a_damaged_backup_is_passed_over(catalog):
     sound.with_name("2999-01-01.sqlite").write_bytes(sound.read_bytes()[:PAGE])
     assert backups.newest(catalog) == sound
     with pytest.raises(CatalogError, match="not a sound backup"):
-        Library.restore(catalog, sound.with_name("2999-01-01.sqlite"))
+        Catalog.restore(catalog, sound.with_name("2999-01-01.sqlite"))
     assert unsaved(catalog) == 18
 
 
@@ -98,7 +100,7 @@ def test_a_new_catalogue_does_not_write_over_the_backups_of_a_deleted_one(catalo
     with Library() as library:
         library.scan(shoots)
     (kept,) = catalog.parent.glob("*.backups-*/*.sqlite")
-    Library.restore(catalog, kept)
+    Catalog.restore(catalog, kept)
     assert unsaved(catalog) == 18
 
 
@@ -110,16 +112,16 @@ def test_a_restored_catalogue_reads_in_what_was_saved_since(catalog, shoots, tmp
         library.remove(library.ids(), ["sea"])
         library.save()
         expected = keywords_by_name(library)
-    Library.restore(catalog, older)
+    Catalog.restore(catalog, older)
     with Library() as library:
         library.scan(shoots)
         assert keywords_by_name(library) == expected
 
 
-@pytest.mark.parametrize("activity", ["only_window", "only_indexer"])
+@pytest.mark.parametrize("activity", ["catalog.window_lock", "indexing.lock"])
 def test_a_catalogue_in_use_is_not_restored(catalog, activity):
-    with Library() as library, getattr(library, activity)(), pytest.raises(Busy):
-        Library.restore(catalog, backups.newest(catalog))
+    with Library() as library, attrgetter(activity)(library)(), pytest.raises(Busy):
+        Catalog.restore(catalog, backups.newest(catalog))
 
 
 def test_a_newer_catalogue_is_refused_untouched(catalog):

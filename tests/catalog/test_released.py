@@ -63,7 +63,9 @@ def test_format_1(released, folder, tmp_path):
             scan: {"unsaved"},
         }
         assert {path: set(photo_at(library, path).keywords) for path in expected} == expected
-        assert "sidecar lacks" in photo_at(library, saved).outdated and library.incomplete_sidecars() == 1
+        assert (
+            "sidecar lacks" in photo_at(library, saved).outdated and library.indexing.count_incomplete_sidecars() == 1
+        )
         assert library.count(Scope(view="unsaved")) == 3
         assert "“theirs”" in library.undo().label
         assert library.undo().label == "Add “mine”" and library.redo() and library.redo()

@@ -93,8 +93,8 @@ def test_keywords_given_here_are_told_from_those_in_files(library, shoots):
     assert not library.snapshot().keywords.given_here.nnz
     library.decide({"accepted": [first, second]})
     library.add([first], ["typed"])
-    table, rows = library.keyword_table(), library.snapshot().photos.rows([first, second])
+    table, rows = library.catalog.keyword_table(), library.snapshot().photos.rows([first, second])
     assert (table.typed[rows].sum(axis=1).tolist(), table.accepted[rows].sum(axis=1).tolist()) == ([1, 0], [1, 1])
     assert table.edited[rows[0]] > table.edited[rows[1]]
     library.undo()
-    assert library.keyword_table().given_here.nnz == 2
+    assert library.catalog.keyword_table().given_here.nnz == 2

@@ -188,7 +188,7 @@ def test_the_catalogue_option_goes_before_or_after_the_command(run, photos, tmp_
 
 
 def test_a_second_indexer_is_refused_and_questions_still_work(run, photos):
-    with Library() as first, first.only_indexer():
+    with Library() as first, first.indexing.lock():
         assert run("index", photos) == 1 and "already indexing" in run.err
         assert len(run.rows("suggest", photos)) == 18
 

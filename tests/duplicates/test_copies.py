@@ -119,7 +119,7 @@ def test_a_burst_counts_once_as_evidence(library, folder):
         pictures.sidecar(folder / f"burst{number}.jpg.xmp", ["gull", "pier"] if number < 4 else ["seal", "rock"])
     library.index(folder)
     frames = [photo_at(library, folder / f"burst{number}.jpg").id for number in range(6)]
-    with library.new_engine().suggester() as (suggester, snapshot):
+    with library.model.new_engine().suggester() as (suggester, snapshot):
         suggester.suggest(snapshot, np.arange(1), SuggestOptions(), UNWATCHED)
         assert suggester._statistics.labelled[snapshot.photos.rows(frames)].sum() == 2
 

@@ -67,7 +67,7 @@ def test_the_fraction_of_a_second_tells_still_frames_apart_and_orders_them(libra
         return [photo.path[-5:] for photo in library.photos(results.ids)]
 
     assert groups(library, folder) == [("burst", ["b.jpg", "c.jpg", "a.jpg"])]
-    assert shown(library.browse()) == names
+    assert shown(library.catalog.browse()) == names
     for order in ("best", "oldest", "newest", "rating", "flag", "label", "name"):
         found = library.search(options=SearchOptions(order=order, grouping="none"))
         assert shown(found) == {"newest": names[::-1], "name": sorted(names)}.get(order, names)

@@ -4,6 +4,7 @@ import pytest
 
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tests.toys import contents, photo_at
 
 
@@ -39,9 +40,9 @@ def test_it_follows_a_moved_photo_and_is_in_the_backup(library, shoots, copied_f
     old.unlink()
     library.index(shoots)
     assert photo_at(library, new).collections == ("Best",) and listed(library) == {"Best": 1}
-    library.back_up()
+    library.catalog.back_up()
     (backup,) = (path for path in library.locations.catalog.parent.glob("*backups*/*"))
-    Library.restore(tmp_path / "restored.sqlite", backup)
+    Catalog.restore(tmp_path / "restored.sqlite", backup)
     with Library(tmp_path / "restored.sqlite") as restored:
         assert listed(restored) == {"Best": 1}
 

@@ -122,4 +122,4 @@ def test_a_parent_is_known_by_its_last_levels_too(library, bare):
     library.add(bare, ["Travel|Scotland|Skye", "Birds|sea"])
     typed = ["Scotland", "Scotland|Skye", "Travel", "sea", "land"]
     meant = ["Travel|Scotland", "Travel|Scotland|Skye", "Travel", "sea", "land"]
-    assert list(map(library.known_keyword, typed)) == meant
+    assert list(map(library.catalog.resolve_keyword, typed)) == meant

@@ -136,11 +136,11 @@ def test_a_long_day_never_hides_most_of_the_photos(days, how, seed):
 def test_the_users_features_and_unsaved_keywords_are_used_and_left_alone(folder, library, tmp_path):
     library.index(folder)
     library.add(library.ids(), ["holiday"])
-    revision, stages = library.revision(), set()
+    revision, stages = library.catalog.revision(), set()
     report = evaluate(folder, tmp_path, library, SUGGESTIONS, job=Job(lambda progress: stages.add(progress.stage)))
     assert "Analysing" not in stages
     assert all("holiday" in sample.reference for sample in report.findings.ranked)
-    assert library.revision() == revision
+    assert library.catalog.revision() == revision
 
 
 def test_kept_features_give_the_same_figures_with_no_analysis(folder, library, tmp_path):

@@ -25,7 +25,7 @@ def test_overruled_keywords_are_taken_or_dropped_with_one_click(launch, library,
 
 
 def test_only_the_selection_is_saved(user, library, shoots):
-    library.set_save_options(SaveOptions())
+    library.preferences.set_save_options(SaveOptions())
     user.press("Ctrl+A")
     user.add("job")
     user.click_photo("red0.jpg")
@@ -40,7 +40,7 @@ def test_the_lightroom_choice_writes_into_a_png_and_names_what_it_could_not(laun
     (unsafe := pictures.photo(folder / "b.jpg")).write_bytes(unsafe.read_bytes() + b"a video")
     user = launch(library, folder)
     if chosen_before:  # when that meant JPEGs alone
-        library.set_save_options(SaveOptions(embed=True, sidecar_name="stem"))
+        library.preferences.set_save_options(SaveOptions(embed=True, sidecar_name="stem"))
         user.window.session.memory.put("program", "Lightroom Classic")
     user.press("Ctrl+A")
     user.add("job")
@@ -56,7 +56,7 @@ def test_the_window_says_why_an_incomplete_sidecar_needs_saving(launch, library,
     (folder / "a.jpg.xmp").write_bytes(
         pictures.xmp(["sea"]).replace(b"<x:xmpmeta ", b'<x:xmpmeta x:xmptk="tagbrowser" ')
     )
-    library.set_save_options(SaveOptions())
+    library.preferences.set_save_options(SaveOptions())
     user = launch(library, folder)
     assert "sidecars of 1 photo lack" in user.notice()
     user.click_button("Save", user.workspace.notices)

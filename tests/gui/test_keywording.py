@@ -226,7 +226,7 @@ def test_a_backing_photo_can_be_looked_at_without_losing_ones_place(user):
 
 
 def test_to_review_is_ready_before_it_is_opened(user):
-    queues = user.library.queues()
+    queues = user.library.review.queues()
     assert queues.is_whole and len(queues.photos["forest"]) == 2
 
 

@@ -23,7 +23,7 @@ class WindowLife(Disk, OtherPrograms):
     def start(self):
         self.user, self.other_process, self.is_locked = None, ExitStack(), False
         self.begin("new")
-        self.library.set_save_options(SaveOptions())
+        self.library.preferences.set_save_options(SaveOptions())
         self.user = type(self).launch(self.library)
 
     def teardown(self):

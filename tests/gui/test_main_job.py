@@ -131,7 +131,7 @@ def test_the_download_can_be_cancelled_and_a_failure_is_explained(launch, folder
 
     with Library() as library:
         tries = [failing, endless]
-        monkeypatch.setattr(library, "install_model", lambda source, job, on_usable: tries.pop()(source, job))
+        monkeypatch.setattr(library.model, "install", lambda source, job, on_usable: tries.pop()(source, job))
         user = launch(library)
         banner = user.workspace.banner
         qtbot.mouseClick(banner.install_button, LEFT)
@@ -148,7 +148,13 @@ def test_suggestions_come_before_the_text_tower_and_the_rest_is_offered_again(la
         user = launch(library, toys.shoots(folder))
         banner = user.workspace.banner
         qtbot.mouseClick(banner.install_button, LEFT)
-        qtbot.waitUntil(lambda: library.has_model and not library.unanalysed() and "work now" in banner.text.text())
+        qtbot.waitUntil(
+            lambda: (
+                library.model.is_installed
+                and not library.indexing.count_unanalysed()
+                and "work now" in banner.text.text()
+            )
+        )
         user.click(banner.cancel_button)
         user.click_photo("green5.jpg")
         assert "forest" in [offer.keyword for offer in user.panel.offers.list.offers] and not towers.texts

@@ -97,7 +97,7 @@ def test_with_no_display_there_is_a_message_and_no_abort(environment):
 
 
 def test_a_second_window_is_refused_plainly():
-    with Library() as library, library.only_window():
+    with Library() as library, library.catalog.window_lock():
         done = run_window(QT_QPA_PLATFORM="offscreen")
     assert done.returncode == 1 and "already open" in done.stderr
 

@@ -139,4 +139,4 @@ def test_it_is_turned_on_in_the_view_and_off_in_the_preferences(launch, library,
     user.press("Ctrl+,")
     user.click_button("Turn off")
     user.click_button("Erase")
-    assert not library.finds_faces and listed(user) == [] and user.workspace.people.banner.isVisible()
+    assert not library.indexing.finds_faces and listed(user) == [] and user.workspace.people.banner.isVisible()

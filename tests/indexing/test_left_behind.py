@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tagbrowser.records import Scope
 from tests import pictures
 from tests.toys import as_a_stranger, contents, keywords_by_name, photo_at, retag
@@ -139,11 +140,11 @@ def test_a_sidecar_turns_the_picture_until_the_photo_itself_is_turned(library, f
 
 
 def test_a_deleted_catalogue_points_to_its_backup(library, inbox):
-    assert library.orphaned_backup() is None
+    assert library.catalog.orphaned_backup() is None
     library.close()
     library.locations.catalog.unlink()
     with Library() as empty:
-        backup = empty.orphaned_backup()
-    Library.restore(None, backup)
+        backup = empty.catalog.orphaned_backup()
+    Catalog.restore(None, backup)
     with Library() as restored:
-        assert (restored.count(Scope(view="unsaved")), restored.orphaned_backup()) == (1, None)
+        assert (restored.count(Scope(view="unsaved")), restored.catalog.orphaned_backup()) == (1, None)

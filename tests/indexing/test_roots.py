@@ -148,7 +148,7 @@ def test_relocating_to_the_wrong_place_changes_nothing(library, edited, tmp_path
 
 def test_forgetting_asks_about_unsaved_keywords_and_leaves_the_files(library, edited):
     before = contents(edited)
-    assert library.unsaved_in(edited / "red") == 6
+    assert library.indexing.count_unsaved(edited / "red") == 6
     with pytest.raises(InputError, match="unsaved keywords on 6"):
         library.forget(edited / "red")
     assert library.forget(edited / "red", discard_unsaved=True) == 6

@@ -34,9 +34,9 @@ def test_a_folder_is_read_with_its_facts_and_left_as_it_was(library, folder):
 
 
 def test_a_second_run_reads_nothing_and_changes_nothing(library, shoots, encoder, reads):
-    revision = library.revision()
+    revision = library.catalog.revision()
     assert library.index(shoots) == IndexReport(photos=18)
-    assert (reads, len(encoder.pictures), library.revision()) == ([], 18, revision)
+    assert (reads, len(encoder.pictures), library.catalog.revision()) == ([], 18, revision)
 
 
 def test_a_second_run_touches_only_what_changed(library, shoots, reads):
@@ -96,7 +96,7 @@ def test_a_file_that_was_still_being_copied_is_analysed_once_it_is_whole(library
 
 
 def test_only_one_process_indexes_at_a_time(library, shoots):
-    with Library() as second, library.only_indexer():
+    with Library() as second, library.indexing.lock():
         with pytest.raises(Busy, match="already indexing"):
             second.index(shoots)
         assert second.add(second.ids()[:1], ["still editable"])

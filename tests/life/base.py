@@ -78,7 +78,7 @@ class Life(RuleBasedStateMachine):
         self.model.words += sorted(shown["keywords"] - set(self.model.words))
 
     def refresh(self):
-        self.library.check_drives()
+        self.library.indexing.check_drives()
         for root in self.plugged_in():
             self.library.scan(root)
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tagbrowser.catalog import locks
 from tagbrowser.errors import Busy, InputError
-from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tagbrowser.records import Scope
 from tests.life import programs, world
 from tests.life.base import ANY, Life, pick
@@ -214,10 +214,10 @@ class Process(Life):
 
     @rule()
     def restore_the_backup(self):
-        self.library.back_up()
+        self.library.catalog.back_up()
         self.library.close()
         copy = shutil.copy(self.world.catalog, self.world.folder / "backup.sqlite")
-        Library.restore(self.world.catalog, Path(copy))
+        Catalog.restore(self.world.catalog, Path(copy))
         self.library = self.open()
 
     @rule()

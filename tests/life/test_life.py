@@ -10,23 +10,35 @@ from tests.life import machine, world
 
 # The methods that change no photo, no file of the owner's and no decision. Every other one needs a move.
 NO_MOVE = {
-    "interrupt", "close", "orphaned_backup", "only_window", "only_indexer", "revision", "disk_use", "clear_thumbnails",
-    "save_options", "set_save_options", "preset", "set_preset", "offers_technical", "set_offers_technical",
-    "has_model", "has_whole_model", "model_needs_mending", "install_model", "uninstall_model", "learn_keywords",
-    "learn_later", "expect_words", "warm_up", "new_engine", "folder_path", "unanalysed", "folders", "unsaved_in",
-    "collections_in", "problems", "videos", "incomplete_sidecars", "repairs", "scope", "common_fields", "thumbnail",
-    "snapshot", "embed_texts", "suggest", "rank_keywords", "rank_all", "backing", "graph", "likely", "waiting",
-    "queues", "review_steps", "audit", "finds_faces", "face_groups", "portrait", "compare", "stacked", "browse",
-    "facets", "narrowed", "estimates", "similarity_map", "tables", "keyword_table", "has_analysed", "known_keyword",
-    "starter_keywords", "propose_hierarchy",
+    "close", "preset", "set_preset", "learn_keywords", "folders", "problems", "videos", "repairs", "scope",
+    "common_fields", "thumbnail", "snapshot", "embed_texts", "suggest", "rank_keywords", "rank_all", "backing",
+    "likely", "waiting", "audit", "face_groups", "portrait", "compare", "stacked", "facets", "narrowed", "estimates",
+    "similarity_map", "propose_hierarchy",
+    "catalog.orphaned_backup", "catalog.window_lock", "catalog.disk_use", "catalog.clear_thumbnails",
+    "catalog.revision", "catalog.browse", "catalog.tables", "catalog.keyword_table", "catalog.resolve_keyword",
+    "preferences.get", "preferences.put", "preferences.save_options", "preferences.set_save_options",
+    "preferences.suggests_technical", "preferences.set_suggests_technical",
+    "model.is_installed", "model.has_text_tower", "model.needs_repair", "model.install", "model.uninstall",
+    "model.disk_use", "model.defer_learning", "model.load_text_tower", "model.warm_up", "model.interrupt",
+    "model.new_engine",
+    "indexing.finds_faces", "indexing.lock", "indexing.folder_path", "indexing.count_unanalysed",
+    "indexing.any_analysed", "indexing.count_incomplete_sidecars", "indexing.count_unsaved", "indexing.collections_in",
+    "review.queues", "review.steps", "review.graph",
 }  # fmt: skip
 
 
-def test_every_operation_has_a_move():
+def public(thing):
+    return {name for name in vars(thing) if not name.startswith("_")}
+
+
+def test_every_operation_has_a_move(library):
+    parts = public(library) - {"locations"}
+    operations = public(Library) | {f"{part}.{name}" for part in parts for name in public(type(getattr(library, part)))}
     nodes = (node for path in Path(__file__).parent.glob("*.py") for node in ast.walk(ast.parse(path.read_text())))
-    used = {n.attr for n in nodes if isinstance(n, ast.Attribute) and ast.unparse(n.value).lower().endswith("library")}
-    assert {name for name in vars(Library) if not name.startswith("_")} - NO_MOVE - used == set()
-    assert vars(Library).keys() >= NO_MOVE
+    # `self.library.catalog.back_up` is "catalog.back_up", and the static `Catalog.restore` is "catalog.restore".
+    used = {ast.unparse(node).lower().rpartition("library.")[2] for node in nodes if isinstance(node, ast.Attribute)}
+    assert operations - NO_MOVE - used == set()
+    assert operations >= NO_MOVE
 
 
 @pytest.fixture(scope="module")

@@ -45,19 +45,19 @@ def test_a_library_catches_up_without_analysing_again(library, folder, encoder, 
     with pytest.raises(ModelError, match="model install faces"):
         library.face_groups()
     request.getfixturevalue("people")
-    assert (library.unanalysed(), library.analyse(), len(encoder.pictures)) == (2, 2, 2)
+    assert (library.indexing.count_unanalysed(), library.analyse(), len(encoder.pictures)) == (2, 2, 2)
     assert sizes(library) == [(2, False)]
 
 
 def test_no_face_reaches_a_file_and_turning_it_off_erases_every_copy(people, folder):
     album(people, folder, ("red", "Anna"), ("red blue",))
     faces = people.faces(people.ids())
-    vectors = people.new_engine().people().faces.vectors.astype("<f2")
+    vectors = people.model.new_engine().people().faces.vectors.astype("<f2")
     traces = [*(vector.tobytes() for vector in vectors), *(people.portrait(face.id) for face in faces)]
     people.name_faces(faces[1:2], "Anna")
     people.save()
     people.export_features(folder / "features.npz")
-    people.back_up()
+    people.catalog.back_up()
 
     def holding(top):
         return [path for path in top.rglob("*") if path.is_file() and any(t in path.read_bytes() for t in traces)]

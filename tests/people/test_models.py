@@ -68,7 +68,7 @@ def test_the_download(library, face_models, tmp_path, monkeypatch):
         try:
             with pytest.raises(ModelError, match="checksum"):
                 library.install_faces()
-            assert not library.finds_faces
+            assert not library.indexing.finds_faces
             for path in tmp_path.rglob("*.onnx"):
                 shutil.copyfile(face_models / path.name, path)
             library.install_faces()

@@ -34,7 +34,7 @@ def answers():
     with start() as library:
         ids = library.ids()
         offers = {id_: {s.keyword: s.score for s in some} for id_, some in library.suggest(ids).items()}
-        photos, table = library.tables()
+        photos, table = library.catalog.tables()
         keywords = [[table.entries[column].path for column in table.on(row)] for row in range(len(photos))]
         return offers, list(photos.names), keywords, library.search("red").ids.tolist()
 
@@ -178,7 +178,7 @@ def test_a_cache_can_run_no_code(library, tmp_path):
 def test_no_face_is_kept(size, people, folder):
     toy_faces.photo(folder / "a.jpg", "red", ["Anna"])
     people.index(folder)
-    people.warm_up()
+    people.model.warm_up()
     vector = people._engines.get().snapshot().faces.vectors[0].tobytes()
     people.close()
     assert entries(people) and not any(vector in path.read_bytes() for path in entries(people))

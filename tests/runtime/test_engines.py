@@ -16,11 +16,11 @@ from tests.toys import ToyEncoder
 def test_installing_switches_to_the_model_and_mends_only_a_damaged_one(towers):
     with Library() as library:
         assert library.snapshot().features.kind == "hsv"
-        library.install_model()
-        library.install_model()
+        library.model.install()
+        library.model.install()
         assert (library.snapshot().features.kind, towers.replaced) == ("model", ["absent"])
         towers.image_tower = "damaged"
-        library.install_model()
+        library.model.install()
         assert towers.replaced == ["absent", "damaged"]
 
 
@@ -42,7 +42,7 @@ def test_without_the_text_tower_it_suggests_and_says_what_a_search_lacks(towers,
 
     with Library() as library:
         seen = []
-        library.install_model(on_usable=try_it)
+        library.model.install(on_usable=try_it)
         assert seen[0] == "forest" and "rest of the model" in seen[1]
         assert not library.search("forest").note
 
@@ -58,7 +58,7 @@ def test_keywords_are_embedded_once_and_queries_are_not_stored(library, shoots):
 
 
 def test_closing_need_not_wait_for_the_text_tower(library):
-    library.interrupt()
+    library.model.interrupt()
     with pytest.raises(Cancelled):
         library.embed_texts(["never embedded"])
 
@@ -75,7 +75,7 @@ def test_indexing_learns_the_owners_keywords_with_progress(library, folder, enco
 
 def test_learning_later_holds_up_no_answer_and_comes_to_the_same(library, shoots, encoder):
     library.add(library.ids()[:2], [f"word {n}" for n in range(40)])
-    library.learn_later()
+    library.model.defer_learning()
     early = library.suggest(library.ids())
     assert any(early.values()) and not any("word 7" in text for text in encoder.texts)
     assert library.learn_keywords() and "word 7" in encoder.texts

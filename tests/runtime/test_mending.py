@@ -10,20 +10,24 @@ def test_mending_has_each_catalogues_photos_analysed_again_once(flawed_towers, f
         other.index(folder)
     with Library() as library:
         library.index(folder)
-        assert (library.model_needs_mending, library.unanalysed()) == (True, 0)
+        assert (library.model.needs_repair, library.indexing.count_unanalysed()) == (True, 0)
         flawed_towers.texts.clear()
-        library.install_model()
-        assert (library.model_needs_mending, flawed_towers.replaced, library.unanalysed()) == (False, ["sound"], 6)
+        library.model.install()
+        assert (library.model.needs_repair, flawed_towers.replaced, library.indexing.count_unanalysed()) == (
+            False,
+            ["sound"],
+            6,
+        )
         assert library.snapshot().features.present.all()  # the old ones serve meanwhile
         assert library.index(folder).analysed == 6 and flawed_towers.texts
     with Library() as library, Library(tmp_path / "other.sqlite") as other:
-        assert (library.unanalysed(), other.unanalysed()) == (0, 6)
+        assert (library.indexing.count_unanalysed(), other.indexing.count_unanalysed()) == (0, 6)
 
 
 def test_removing_and_installing_mends_too(flawed_towers, folder):
     with Library() as library:
         library.index(toys.shoots(folder, each=1))
-        library.uninstall_model()
-        assert not library.model_needs_mending
-        library.install_model()
-        assert library.unanalysed() == 3
+        library.model.uninstall()
+        assert not library.model.needs_repair
+        library.model.install()
+        assert library.indexing.count_unanalysed() == 3

@@ -34,7 +34,7 @@ def test_a_photo_that_is_gone_has_no_answers(library, blue):
 
 def test_scopes(library, blue, shoots):
     for scope, expected in [(Scope(str(shoots / "blue"), "untagged"), blue[3:]), (Scope(ids=(blue[1],)), blue[1:2])]:
-        assert library.browse(scope).ids.tolist() == sorted(library.search("", scope).ids) == expected
+        assert library.catalog.browse(scope).ids.tolist() == sorted(library.search("", scope).ids) == expected
 
 
 def test_long_questions_come_in_turns_that_can_be_cancelled(library, blue, monkeypatch):

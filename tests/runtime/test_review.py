@@ -17,37 +17,37 @@ def listed(queues):
 
 
 def looked_at(library, everything=False):
-    return max((progress.done for progress in library.review_steps(everything=everything)), default=0)
+    return max((progress.done for progress in library.review.steps(everything=everything)), default=0)
 
 
 def test_they_are_those_of_a_full_search_and_outlast_the_process(library, shoots, encoder):
-    assert not library.queues().is_whole
+    assert not library.review.queues().is_whole
     assert looked_at(library) == 18
-    queues = library.queues()
+    queues = library.review.queues()
     at_once = questions.waiting(library._engines.get(), library.ids(), CONFIDENT, True, "pictured", UNWATCHED)
     assert queues.is_whole and listed(queues) == at_once
-    assert "forest" not in library.queues(Scope(str(shoots / "red"))).photos
+    assert "forest" not in library.review.queues(Scope(str(shoots / "red"))).photos
     library.close()
     with Library(encoder=encoder) as restarted:
         assert (
-            restarted.queues().is_whole
-            and listed(restarted.queues()) == at_once
+            restarted.review.queues().is_whole
+            and listed(restarted.review.queues()) == at_once
             and not looked_at(restarted, everything=True)
         )
 
 
 def test_what_is_answered_barred_or_renamed_leaves_at_once(library, shoots):
     looked_at(library)
-    first, second = library.queues().photos["forest"]
+    first, second = library.review.queues().photos["forest"]
     library.reject([first], ["forest"])
-    assert listed(library.queues())["forest"] == [second]
+    assert listed(library.review.queues())["forest"] == [second]
     library.add([second], ["forest"])
-    assert {"boat", "sunset"} <= library.queues().photos.keys()
+    assert {"boat", "sunset"} <= library.review.queues().photos.keys()
     library.describe_keyword(replace(Keyword("boat"), never_suggest=True))
     library.rename_keyword("sunset", "dusk")
-    assert not {"forest", "boat", "sunset"} & library.queues().photos.keys()
+    assert not {"forest", "boat", "sunset"} & library.review.queues().photos.keys()
     looked_at(library)
-    assert len(library.queues().photos["dusk"]) == 2
+    assert len(library.review.queues().photos["dusk"]) == 2
 
 
 def test_only_new_photos_and_keyworded_folders_are_looked_at_again_unasked(library, shoots):
@@ -64,4 +64,4 @@ def test_only_new_photos_and_keyworded_folders_are_looked_at_again_unasked(libra
 def test_turns_grow_only_while_they_are_quick(library, shoots, monkeypatch, seconds, steps):
     monkeypatch.setattr(review, "_FEWEST_A_TURN", 2)
     monkeypatch.setattr(review.Review, "_look", lambda *_: seconds)
-    assert [progress.done for progress in library.review_steps(everything=False)] == steps
+    assert [progress.done for progress in library.review.steps(everything=False)] == steps

@@ -47,7 +47,7 @@ def test_removing_a_photo_keeps_what_was_fitted(library, shoots, calls):
 
 
 def test_an_older_snapshot_is_answered_without_fitting_again(library, shoots, calls):
-    fitted, shared = calls("first_statistics"), library.new_engine()._shared
+    fitted, shared = calls("first_statistics"), library.model.new_engine()._shared
     older = library.snapshot()
     library.add(library.ids()[:1], ["later"])
     for snapshot in (library.snapshot(), older, library.snapshot()):

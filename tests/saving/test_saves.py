@@ -68,7 +68,7 @@ def test_only_the_scope_is_saved(library, shoots):
 
 
 def test_the_chosen_sidecar_name_is_remembered_but_embedding_is_never_assumed(library, jpeg):
-    library.set_save_options(SaveOptions(embed=True, sidecar_name="stem"))
+    library.preferences.set_save_options(SaveOptions(embed=True, sidecar_name="stem"))
     library.save()
     assert sorted(contents(jpeg.parent)) == ["a.jpg", "a.xmp"]
     assert embedded(jpeg) == {"old"}

@@ -22,6 +22,7 @@ from tagbrowser.gui.browse.welcome import icon
 from tagbrowser.gui.dialogs import recovery
 from tagbrowser.gui.widgets import theme
 from tagbrowser.library import Library
+from tagbrowser.library.catalog import Catalog
 from tagbrowser.settings import locations
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -84,15 +85,15 @@ def open_library(catalog: Path | None) -> Library | None:
     """None if the catalogue is damaged and the user would rather leave it so."""
     try:
         library = Library(catalog)
-        if not (backup := library.orphaned_backup()) or recovery.deleted(backup).exec() != recovery.RESTORE:
+        if not (backup := library.catalog.orphaned_backup()) or recovery.deleted(backup).exec() != recovery.RESTORE:
             return library
         library.close()
-        Library.restore(catalog, backup)
+        Catalog.restore(catalog, backup)
     except DamagedCatalog as error:
         choice = recovery.damage(error).exec()
         if choice == recovery.QUIT:
             return None
-        Library.restore(catalog, error.backup if choice == recovery.RESTORE else None)
+        Catalog.restore(catalog, error.backup if choice == recovery.RESTORE else None)
     return Library(catalog)
 
 
@@ -112,7 +113,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
             if (library := open_library(catalog)) is None:
                 return 1
             stack.enter_context(library)
-            stack.enter_context(library.only_window())
+            stack.enter_context(library.catalog.window_lock())
             window = Window(library)
             stack.callback(window.session.stop)
             sys.excepthook = lambda kind, error, trace: window.session.report(error)

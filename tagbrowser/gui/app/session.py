@@ -127,7 +127,7 @@ class Session(QObject):
         return any(lane.is_busy() for lane in self.lanes.values())
 
     def stop(self) -> None:
-        self.library.interrupt()
+        self.library.model.interrupt()
         for name, lane in self.lanes.items():
             lane.begin_stopping(finish=name == "edits")
         for lane in self.lanes.values():

@@ -38,9 +38,9 @@ class Window(QMainWindow):
         self.setWindowIcon(icon())
         self.setAcceptDrops(True)
         session = self.session = Session(library, self)
-        library.learn_later()
+        library.model.defer_learning()
         if library.folders():  # while the window is being built. If it fails, so will the first question.
-            session.lanes["panel"].submit(library.warm_up, failed=lambda error: None)
+            session.lanes["panel"].submit(library.model.warm_up, failed=lambda error: None)
             session.lanes["panel"].submit(lambda job: gaussian_process.warm_up())
         try:
             self._build(session)
@@ -170,7 +170,7 @@ class Window(QMainWindow):
     def _expect_words(self, typed: str) -> None:
         library, lane = self.session.library, self.session.lanes["learning"]
         if len(typed) == 1:  # whatever fails here is told when the words come
-            lane.submit(lambda job: library.expect_words(), key=self, failed=lambda error: None)
+            lane.submit(lambda job: library.model.load_text_tower(), key=self, failed=lambda error: None)
 
     def _show_opened(self, folder: str | None) -> None:
         self.session.is_reading = True
@@ -238,7 +238,7 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         """The command line may have edited the catalogue while the user was elsewhere."""
         if event.type() == QEvent.Type.ActivationChange and self.isVisible():
-            revision = self.session.library.revision()
+            revision = self.session.library.catalog.revision()
             if self.isActiveWindow() and self._seen_revision not in (None, revision):
                 self.session.keywords_changed.emit()
             self._seen_revision = revision

@@ -142,7 +142,7 @@ class Browser(QObject):
         self._grid.forget_selection()
         if at_once and not (at.query or at.picked) and at.view != DUPLICATES:
             self._grid.empty_text = ""
-            self._lane.submit(lambda job: self._session.library.browse(at.scope), self._show, key=self._grid)
+            self._lane.submit(lambda job: self._session.library.catalog.browse(at.scope), self._show, key=self._grid)
             self._lane.submit(lambda job: self._session.lanes["panel"].wait_until_idle())  # its suggestions go first
         self._search(self._offer if at_once else self._show)
 
@@ -155,7 +155,7 @@ class Browser(QObject):
         """While a folder is read, new photos join at the end."""
         at = self._session.location
         if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or self._lane.is_busy()):
-            self._lane.submit(lambda job: self._session.library.browse(at.scope), self._append, key=self._grid)
+            self._lane.submit(lambda job: self._session.library.catalog.browse(at.scope), self._append, key=self._grid)
 
     def go_to_next_needing_work(self) -> None:
         """The next in Needs work; when there is none, the next with a confident suggestion."""

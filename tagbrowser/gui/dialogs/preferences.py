@@ -33,22 +33,22 @@ class Preferences(Dialog):
         self.theme = kit.choices("Theme", _THEMES, self._set_theme)
         self.theme.setCurrentIndex(self.theme.findData(session.memory.get("theme", "system")))
         self.technical = QCheckBox("Suggest technical keywords that I use, such as camera names")
-        self.technical.setChecked(library.offers_technical())
+        self.technical.setChecked(library.preferences.suggests_technical())
         self.technical.toggled.connect(self._set_technical)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
         model_button = kit.button("Install", partial(self._switch, model.on))
-        if library.has_model:
+        if library.model.is_installed:
             remove = partial(confirm, self, "Remove the model", _NO_MODEL, "Remove", partial(self._switch, model.off))
             model_button = kit.button("Remove…", remove)
         people_button = kit.button("Turn on", partial(self._switch, people.on))
-        if library.finds_faces:
+        if library.indexing.finds_faces:
             erase = partial(
                 confirm, self, "Stop finding people", _NO_PEOPLE, "Erase", partial(self._switch, people.off)
             )
             people_button = kit.button("Turn off…", erase)
         finding = kit.label(
-            "Faces are found" if library.finds_faces else "Off. Turning it on downloads two small models"
+            "Faces are found" if library.indexing.finds_faces else "Off. Turning it on downloads two small models"
         )
         show = kit.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
@@ -69,14 +69,15 @@ class Preferences(Dialog):
 
     def _fill(self) -> None:
         library = self._session.library
-        use, options = library.disk_use(), library.save_options()
+        use, options = library.catalog.disk_use(), library.preferences.save_options()
         where = (
             "Inside photos, otherwise to sidecars"
             if options and (options.embed or options.embed_all)
             else "To sidecars"
         )
         self.saving.setText(where if options else "You are asked at the first save")
-        self.model.setText(f"SigLIP 2, {wording.size(use['model'])}" if library.has_model else "Not installed")
+        size = wording.size(library.model.disk_use())
+        self.model.setText(f"SigLIP 2, {size}" if library.model.is_installed else "Not installed")
         self.thumbnails.setText(f"{wording.size(use['thumbnails'])}, made again when needed")
         self.catalogue.setText(wording.size(use["catalogue"]))
 
@@ -85,7 +86,7 @@ class Preferences(Dialog):
         theme.apply(choice)
 
     def _set_technical(self, offered: bool) -> None:
-        self._session.library.set_offers_technical(offered)
+        self._session.library.preferences.set_suggests_technical(offered)
         self._session.method_changed.emit()
 
     def _choose_saving(self) -> None:
@@ -95,7 +96,9 @@ class Preferences(Dialog):
 
     def _clear_thumbnails(self) -> None:
         library = self._session.library
-        self._session.lanes["studies"].submit(lambda job: library.clear_thumbnails(), lambda _: self._fill(), key=self)
+        self._session.lanes["studies"].submit(
+            lambda job: library.catalog.clear_thumbnails(), lambda _: self._fill(), key=self
+        )
 
     def _switch(self, action: Callable[[], None]) -> None:
         self.accept()

@@ -87,6 +87,6 @@ class SaveChoice(Dialog):
         self.choices[self._name()].setAccessibleDescription(self.text.text())
 
     def accept(self) -> None:
-        self._session.library.set_save_options(PROGRAMS[self._name()].options)
+        self._session.library.preferences.set_save_options(PROGRAMS[self._name()].options)
         self._session.memory.put("program", self._name())
         super().accept()

@@ -104,7 +104,7 @@ class Controls(QScrollArea):
     def _new_method(self, method: str) -> None:
         from tagbrowser.ranking.paper import parameter_table
 
-        tagged = int(np.count_nonzero(np.diff(self._session.library.keyword_table().assigned.indptr)))
+        tagged = int(np.count_nonzero(np.diff(self._session.library.catalog.keyword_table().assigned.indptr)))
         is_paper = method not in ("auto", "vote")
         self.ranking_form.show_parameters(
             parameter_table(method, None if self.paper.isChecked() else tagged) if is_paper else ()

@@ -68,7 +68,7 @@ class Errors(QWidget):
 
     def _known(self, run: Run) -> dict[str, int]:
         library, wanted = self._session.library, {file for task in run.tasks for file in task.files}
-        root = library.folder_path(run.folder)
+        root = library.indexing.folder_path(run.folder)
         found = (
             (file_key(os.path.relpath(f, root)), p.id)
             for p in library.photos(library.ids(Scope(root)))

@@ -37,7 +37,8 @@ class Graph(Page):
         self.note.setText("Select a photo.")
         if self.session.current is not None:
             self.ask(
-                partial(self.session.library.graph, self.session.current, self.session.suggest_options), self._show
+                partial(self.session.library.review.graph, self.session.current, self.session.suggest_options),
+                self._show,
             )
 
     def _show(self, graph: TagGraph) -> None:

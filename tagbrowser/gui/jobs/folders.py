@@ -45,7 +45,7 @@ class Folders(QObject):
     def open(self, path: str) -> bool:
         """A photo stands for its folder."""
         library = self._session.library
-        folder = library.folder_path(os.path.dirname(os.path.abspath(path)) if os.path.isfile(path) else path)
+        folder = library.indexing.folder_path(os.path.dirname(os.path.abspath(path)) if os.path.isfile(path) else path)
         if not os.path.isdir(folder) and not library.count(Scope(folder)):
             self._session.noticed.emit(Notice(f"There is no folder {folder}."))
             return False
@@ -59,8 +59,8 @@ class Folders(QObject):
         library = self._session.library
 
         def scan(job: Job) -> None:
-            with library.only_indexer():
-                library.check_drives()
+            with library.indexing.lock():
+                library.indexing.check_drives()
                 roots = [each.path for each in library.folders() if each.is_root and not each.offline]
                 count = sum(
                     library.scan(path, job).edited_elsewhere for path in (roots if folder is None else [folder])
@@ -81,14 +81,18 @@ class Folders(QObject):
         """It discards only what the question names: if anything has been edited since, it must be asked again."""
         session, library = self._session, self._session.library
         session.after_edits()
-        asked_at, unsaved, gathered = library.history(1), library.unsaved_in(folder), library.collections_in(folder)
+        asked_at, unsaved, gathered = (
+            library.history(1),
+            library.indexing.count_unsaved(folder),
+            library.indexing.collections_in(folder),
+        )
         losses = [f"The unsaved edits of {counted(unsaved)} will be lost."] * bool(unsaved)
         losses += [f"Its photos will leave {formatting.some_collections(gathered)}."] * bool(gathered)
 
         def forget(job: Job) -> None:
             session.after_edits()
             is_as_asked = library.history(1) == asked_at
-            if not is_as_asked and (library.unsaved_in(folder) or library.collections_in(folder)):
+            if not is_as_asked and (library.indexing.count_unsaved(folder) or library.indexing.collections_in(folder)):
                 raise InputError(f"{folder} was not removed, since there have been edits after you asked. Ask again.")
             library.forget(folder, discard_unsaved=is_as_asked and bool(losses))
             session.lanes["indexing"].post(unlist)

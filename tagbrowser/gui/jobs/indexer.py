@@ -103,12 +103,12 @@ class Indexer(QWidget):
         self._lane.post(self._have_read)
         if has_failed:
             return 0
-        with library.only_indexer():
+        with library.indexing.lock():
             analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
             analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
         library.compare(job)
         self._lane.post(partial(self._have_learned, library.learn_keywords(job)))
-        library.back_up()
+        library.catalog.back_up()
         return analysed
 
     def _refuse(self, chore: Callable[[Job], object], error: Exception) -> None:

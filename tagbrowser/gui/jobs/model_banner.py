@@ -34,17 +34,17 @@ class Offer:
 
 
 def main_offer(library: Library) -> Offer:
-    if library.model_needs_mending:
+    if library.model.needs_repair:
         why = (
             "Version 0.1.0 installed the model in a way that makes suggestions and search slightly worse on many "
             "processors. Mend it, and your photos are then analysed again."
         )
-        return Offer(siglip.MODEL.files, why, "Mend", library.install_model, False)
-    if library.has_model and not library.has_whole_model:
+        return Offer(siglip.MODEL.files, why, "Mend", library.model.install, False)
+    if library.model.is_installed and not library.model.has_text_tower:
         why = "Install the rest of the model, to search by what photos show and for better suggestions in your words."
-        return Offer(siglip.text_files(), why, "Install the rest", library.install_model, False)
+        return Offer(siglip.text_files(), why, "Install the rest", library.model.install, False)
     why = "Install the SigLIP 2 model for far better suggestions, and to search by what photos show."
-    return Offer(siglip.MODEL.files, why, "Install", library.install_model, library.has_model)
+    return Offer(siglip.MODEL.files, why, "Install", library.model.install, library.model.is_installed)
 
 
 def faces_offer(library: Library) -> Offer:
@@ -54,7 +54,7 @@ def faces_offer(library: Library) -> Offer:
         why,
         "Find people",
         lambda source, job, _: library.install_faces(source, job),
-        library.finds_faces,
+        library.indexing.finds_faces,
     )
 
 

@@ -10,7 +10,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.dialogs import save_choice
 from tagbrowser.gui.dialogs.prompts import confirm
-from tagbrowser.library import EVERYTHING
+from tagbrowser.library.scopes import EVERYTHING
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import SaveReport, Scope
 
@@ -37,7 +37,7 @@ class Saver(QPushButton):
     def save(self, again: bool = False, scope: Scope = EVERYTHING) -> None:
         """With `again`, also what is saved already, so that it reaches the place that the user now prefers."""
         session = self._session
-        options = session.library.save_options()
+        options = session.library.preferences.save_options()
         if not save_choice.is_settled(session, options):
             choice = save_choice.SaveChoice(session, self.window())
             choice.accepted.connect(lambda: self.save(again, scope))

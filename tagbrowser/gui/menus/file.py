@@ -22,7 +22,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         folders.refresh(chosen() or None)
 
     def preferences() -> None:
-        model = Switch(banner.install, partial(parts.indexer.run, lambda job: session.library.uninstall_model()))
+        model = Switch(banner.install, partial(parts.indexer.run, lambda job: session.library.model.uninstall()))
         people = Switch(find_people, partial(parts.indexer.run, lambda job: session.library.uninstall_faces()))
         Preferences(session, window, model, people).open()
 
@@ -41,10 +41,10 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         return session.location.shows_results and len(parts.workspace.grid.results.ids) > 0
 
     def lacks_faces() -> bool:
-        return not session.library.finds_faces
+        return not session.library.indexing.finds_faces
 
     def lacks_model() -> bool:
-        return not session.library.has_model
+        return not session.library.model.is_installed
 
     commands.fill(menu, [Command("open", "&Open folder…", folders.choose, ["Ctrl+O"])])
     recent = menu.addMenu("Open &recent")

@@ -23,7 +23,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             "Review a keyword",
             question,
             tree.words.completions,
-            lambda typed: workspace.start_review(session.library.known_keyword(typed)),
+            lambda typed: workspace.start_review(session.library.catalog.resolve_keyword(typed)),
         )
 
     def accept_all() -> None:

@@ -49,7 +49,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
                 "Faces in the large view",
                 boxes.toggle,
                 ["O"],
-                lambda: session.library.finds_faces,
+                lambda: session.library.indexing.finds_faces,
                 lambda: boxes.is_on,
             ),
             Command(

@@ -104,7 +104,7 @@ def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) ->
 
 def keyword_counts(library: Library, ids: np.ndarray) -> dict[str, int]:
     """The commonest first."""
-    photos, table = library.tables()
+    photos, table = library.catalog.tables()
     counts = np.bincount(table.assigned[photos.rows(ids)].indices, minlength=len(table.entries))
     order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_KEYWORDS)]
     return {table.entries[column].path: int(counts[column]) for column in order}
@@ -118,11 +118,11 @@ def why_nothing(library: Library, ids: Sequence[int]) -> str:
     """Why there are no suggestions, and what to do."""
     if len(ids) > MOST_SUGGESTED_FOR:
         return f"Suggestions are shown for up to {MOST_SUGGESTED_FOR:,} photos at a time. For more, use To review."
-    if not library.has_analysed(ids):
+    if not library.indexing.any_analysed(ids):
         if all(photo.problem or photo.offline for photo in library.photos(ids[:20])):
             return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."
         return NOT_ANALYSED
-    if not library.keyword_table().assigned.nnz and not library.has_model:
+    if not library.catalog.keyword_table().assigned.nnz and not library.model.is_installed:
         return (
             "There are no keywords to learn from yet. Type one above, and it is offered on similar photos. "
             "Or install the model, which knows everyday subjects from the start."

@@ -156,7 +156,7 @@ class Offers(QWidget):
 
         def work(job: Job) -> tuple[list[Offer], str, bool]:
             session.after_edits()
-            is_analysed = session.library.has_analysed(ids)
+            is_analysed = session.library.indexing.any_analysed(ids)
             suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MOST_SUGGESTED_FOR else {}
             offers = contents.carried_over(
                 contents.with_states(session.library, ids, shown), contents.offers(suggested)

@@ -34,7 +34,7 @@ class FaceBoxes(QObject):
 
     @property
     def is_on(self) -> bool:
-        return self.is_wanted and self._session.library.finds_faces
+        return self.is_wanted and self._session.library.indexing.finds_faces
 
     def toggle(self) -> None:
         self.is_wanted = not self.is_wanted
@@ -50,7 +50,7 @@ class FaceBoxes(QObject):
 
         def work(job: Job) -> list[Face]:
             session.after_edits()
-            return session.library.faces([photo]) if session.library.finds_faces else []
+            return session.library.faces([photo]) if session.library.indexing.finds_faces else []
 
         def done(faces: list[Face]) -> None:
             self.faces = faces

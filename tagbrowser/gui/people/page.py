@@ -78,19 +78,19 @@ class PeoplePage(QWidget):
         session.photos_changed.connect(self.load)
 
     def start_over(self) -> None:
-        self._show([], "Looking for people…" if self._session.library.finds_faces else "")
+        self._show([], "Looking for people…" if self._session.library.indexing.finds_faces else "")
         self.load()
 
     def load(self) -> None:
         session, folder = self._session, self._session.location.folder
-        self.banner.setVisible(not session.library.finds_faces)
+        self.banner.setVisible(not session.library.indexing.finds_faces)
 
         def work(job: Job) -> tuple[list[FaceGroup], str, set[str]]:
             session.after_edits()
-            if not session.library.finds_faces:
+            if not session.library.indexing.finds_faces:
                 return [], "", set()
             found = _listed(session.library.face_groups(Scope(folder)))
-            is_early = not found and session.library.unanalysed()
+            is_early = not found and session.library.indexing.count_unanalysed()
             message = "Faces appear here as the photos are analysed." if is_early else "No face was found here."
             return found, message, renaming.wholly_within(session.library, folder, found)
 

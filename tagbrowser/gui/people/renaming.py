@@ -9,7 +9,7 @@ from tagbrowser.records import FaceGroup, Scope
 
 def wholly_within(library: Library, folder: str | None, groups: Sequence[FaceGroup]) -> set[str]:
     """The people whose keyword is on no photo elsewhere. Of any other, only the faces on screen may change."""
-    photos, table = library.tables()
+    photos, table = library.catalog.tables()
     columns = {group.name: table.column[group.name] for group in groups if group.name and group.name in table.column}
     here = table.assigned[photos.rows(library.ids(Scope(folder)))].sum(axis=0) if folder else table.counts
     return {name for name, column in columns.items() if 0 < table.counts[column] == here[column]}
@@ -17,6 +17,6 @@ def wholly_within(library: Library, folder: str | None, groups: Sequence[FaceGro
 
 def meant(library: Library, typed: str, old: Sequence[str]) -> str:
     """A new name takes the place of the old one under its parent: `People|Anna` becomes `People|Anne`."""
-    keyword = library.known_keyword(typed)
+    keyword = library.catalog.resolve_keyword(typed)
     is_new = keywords.SEPARATOR not in keyword and keyword not in {each.path for each in library.keywords()}
     return keywords.SEPARATOR.join([*keywords.levels(old[0])[:-1], keyword]) if old and is_new else keyword

@@ -96,13 +96,13 @@ class ToReview(QListWidget):
         def work(job: Job) -> Queues:
             session.after_edits()
             shown_at = time.monotonic()
-            lane.post(partial(self._meanwhile, job, session.library.queues(scope)))
-            for progress in session.library.review_steps(scope, job, everything=True):
+            lane.post(partial(self._meanwhile, job, session.library.review.queues(scope)))
+            for progress in session.library.review.steps(scope, job, everything=True):
                 job.report(progress.stage, progress.done, progress.total)
                 if time.monotonic() - shown_at > _SHOWN_EVERY:
-                    lane.post(partial(self._meanwhile, job, session.library.queues(scope)))
+                    lane.post(partial(self._meanwhile, job, session.library.review.queues(scope)))
                     shown_at = time.monotonic()
-            return session.library.queues(scope)
+            return session.library.review.queues(scope)
 
         self._say(Progress("Looking for suggestions", 0, 0))
         lane.submit(work, self._finish, key=self, progress=self._say)
@@ -119,7 +119,7 @@ class ToReview(QListWidget):
 
     def _look_unseen(self, job: Job) -> None:
         """Each step has the suggester to itself, so they wait for a lull in the user's own work."""
-        for progress in self._session.library.review_steps(job=job, everything=False):
+        for progress in self._session.library.review.steps(job=job, everything=False):
             while progress.done < progress.total and (time.monotonic() < self._busy_until or self._is_awaited()):
                 job.check()
                 time.sleep(0.05)
@@ -144,7 +144,7 @@ class ToReview(QListWidget):
 
     def _finish(self, queues: Queues) -> None:
         self._update(queues)
-        advice = "Keyword" if self._session.library.has_model else "Install the model, keyword"
+        advice = "Keyword" if self._session.library.model.is_installed else "Install the model, keyword"
         self._message = (
             f"No confident suggestion is waiting.\n{advice} a few photos, or choose Keywords › Review a keyword."
         )

@@ -119,7 +119,7 @@ class KeywordTree(CountTree):
         self._ask("Nest keywords", f"Put {_named(paths)} under:", partial(self.nest, paths))
 
     def _ask(self, title: str, question: str, then: Callable[[str], None]) -> None:
-        known = self._session.library.known_keyword
+        known = self._session.library.catalog.resolve_keyword
         ask_keyword(self, title, question, self.words.completions, lambda typed: then(known(typed)))
 
     def edit_synonyms(self) -> None:

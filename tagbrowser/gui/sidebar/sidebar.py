@@ -115,14 +115,15 @@ class Sidebar(QWidget):
         lane.submit(lambda job: summary.counts(library, folder), self._show_counts)
         lane.submit(lambda job: summary.words(library, self.keywords.words), done)
         lane.submit(
-            lambda job: summary.filter_values(library.tables()[0], library.collections()), self.values_changed.emit
+            lambda job: summary.filter_values(library.catalog.tables()[0], library.collections()),
+            self.values_changed.emit,
         )
         for name, tree in self.browsed.items():
             if self._pages.currentWidget() is tree:
                 lane.submit(partial(self._browse, name), partial(self._show_browsed, tree))
 
     def _browse(self, name: str, job: Job) -> list[Node] | None:
-        before, self._browsed_from[name] = self._browsed_from.get(name), self._session.library.tables()[0]
+        before, self._browsed_from[name] = self._browsed_from.get(name), self._session.library.catalog.tables()[0]
         if before is self._browsed_from[name]:
             return None
         return summary.facet_nodes(self._session.library.facets(name, job=job))

@@ -16,6 +16,7 @@ from tagbrowser.library import Library
 from tagbrowser.records import Facet, Folder, Keyword, PhotoCollection, Problem, Repairs, Scope
 from tagbrowser.searching import facets
 from tagbrowser.suggesting.words.lexicon import ones_table
+from tagbrowser.suggesting.words.vocabulary import starter_keywords
 
 ALL_FOLDERS = ""
 
@@ -72,7 +73,7 @@ def counts(library: Library, folder: str | None) -> Counts:
     return Counts(
         views,
         library.count(Scope(view="unsaved")),
-        library.incomplete_sidecars(),
+        library.indexing.count_incomplete_sidecars(),
         problems,
         folders,
         folder_nodes(folders),
@@ -151,7 +152,7 @@ def _node(entry: Keyword, count: int) -> Node:
 
 def words(library: Library, before: Words = NO_WORDS) -> Words:
     """`before` itself if nothing has changed. Most edits change only counts, which is quick however long the list."""
-    table, old = library.keyword_table(), before.table
+    table, old = library.catalog.keyword_table(), before.table
     if table is old:
         return before
     uses = dict(zip(table.column, table.counts.tolist(), strict=True))
@@ -163,7 +164,7 @@ def words(library: Library, before: Words = NO_WORDS) -> Words:
         entries = {parent: Keyword(parent) for entry in own for parent in keywords.ancestors(entry.path)}
         entries |= {entry.path: entry for entry in own}
         paths = keywords.in_tree_order(entries)
-        branches, completing = _branches(table, paths), completions(own, library.starter_keywords())
+        branches, completing = _branches(table, paths), completions(own, starter_keywords())
     # A photo counts once for a branch, however many of its keywords it has.
     counts = np.bincount((table.assigned @ branches).indices, minlength=len(paths)).tolist()
     nodes = [

@@ -1,8 +1,7 @@
 """The one facade: what the window and the command line use, and the Python API."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Self
@@ -10,26 +9,14 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import (
-    backups,
-    collections,
-    database,
-    faces,
-    field_values,
-    folders,
-    journal,
-    locks,
-    photos,
-    preferences,
-    troubles,
-)
+from tagbrowser.catalog import collections, faces, field_values, folders, journal, photos, troubles
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.files import AnyPath
-from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.duplicates import stacks
 from tagbrowser.editing import collections as collection_edits
 from tagbrowser.editing import faces as face_edits
@@ -41,10 +28,16 @@ from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
 from tagbrowser.exporting import delivery, tables
 from tagbrowser.indexing import analysis, chroma, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
+from tagbrowser.library.catalog import Catalog
+from tagbrowser.library.indexing import Indexing
+from tagbrowser.library.model import Model
+from tagbrowser.library.preferences import Preferences
+from tagbrowser.library.review import Review
+from tagbrowser.library.scopes import EVERYTHING, Scopes
 from tagbrowser.media import lightroom_list
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
-from tagbrowser.progress import UNWATCHED, Job, Progress
+from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import (
     DeliveryReport,
     Duplicates,
@@ -60,7 +53,6 @@ from tagbrowser.records import (
     Photo,
     PhotoCollection,
     Problem,
-    Queues,
     Repairs,
     Results,
     SaveReport,
@@ -77,11 +69,7 @@ from tagbrowser.saving import reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
-from tagbrowser.suggesting.tag_graph import TagGraph
-from tagbrowser.suggesting.words import vocabulary
-from tagbrowser.vision.siglip import install, publisher
-
-EVERYTHING = Scope()
+from tagbrowser.vision.siglip import publisher
 
 
 class Library:
@@ -98,6 +86,12 @@ class Library:
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
         self._faces = Faces(self._database, self._snapshots, self.locations.model)
         self._comparer = Comparer(self._database, self._thumbnails)
+        self._scopes = Scopes(self._database, self._snapshots, self._engines)
+        self.catalog = Catalog(self._database, self._thumbnails, self._snapshots, self._scopes)
+        self.preferences = Preferences(self._database, self._engines)
+        self.model = Model(self._engines, self.locations.model)
+        self.indexing = Indexing(self._database, self._engines, self._faces)
+        self.review = Review(self._ready_engine, self._scopes, self.preferences)
         runs.recover(self._database)
 
     def __enter__(self) -> Self:
@@ -106,107 +100,18 @@ class Library:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def interrupt(self) -> None:
-        """Ahead of `close`: make long work that takes no Job end soon, with `Cancelled`."""
-        self._engines.stopping.set()
-
     def close(self) -> None:
         self._engines.keep()
-        self.back_up()
+        self.catalog.back_up()
         self._thumbnails.close()
         self._database.close()
 
-    # The catalogue
-
-    def back_up(self) -> None:
-        """Refresh today's backup if anything has changed. A failure is only logged."""
-        backups.refresh(self._database)
-
-    def orphaned_backup(self) -> Path | None:
-        """If this catalogue has just been started in the place of a deleted one, the newest backup of that."""
-        return backups.newest_orphan(self.locations.catalog) if self._database.is_new else None
-
-    @staticmethod
-    def restore(catalog: AnyPath | None, backup: Path | None) -> None:
-        """Put a backup in place of a catalogue that is not open; with None, start afresh. The old one is kept."""
-        backups.restore(locations(catalog).catalog, backup)
-
-    def only_window(self) -> AbstractContextManager[None]:
-        """Held by the window, so that a second one on this catalogue gets `Busy`."""
-        return locks.exclusive(self.locations.catalog, "showing")
-
-    def revision(self) -> int:
-        """Grows whenever any process changes photos, keywords or features, or ends a save."""
-        with self._database.read() as connection:
-            return database.revision(connection)
-
-    def save_options(self) -> SaveOptions | None:
-        """None until the user has chosen."""
-        with self._database.read() as connection:
-            stored = preferences.get(connection, "save")
-        return SaveOptions(**stored) if stored else None
-
-    def set_save_options(self, options: SaveOptions) -> None:
-        with self._database.write() as connection:
-            preferences.put(connection, "save", asdict(options))
-
     def preset(self) -> dict[str, str]:
         """The owner's name and copyright, for `set_fields`."""
-        with self._database.read() as connection:
-            return preferences.get(connection, "preset") or {}
+        return self.preferences.get("preset") or {}
 
     def set_preset(self, values: Mapping[str, str]) -> None:
-        with self._database.write() as connection:
-            preferences.put(connection, "preset", dict(values))
-
-    def offers_technical(self) -> bool:
-        """Whether technical keywords that the owner habitually uses, such as a camera's name, are suggested."""
-        with self._database.read() as connection:
-            return preferences.get(connection, "technical") is not False
-
-    def set_offers_technical(self, offered: bool) -> None:
-        with self._database.write() as connection:
-            preferences.put(connection, "technical", offered)
-        self._engines.get().review.start_over()
-
-    def disk_use(self) -> dict[str, int]:
-        """Bytes taken by the model, the thumbnails and the catalogue."""
-        return {
-            "model": install.disk_use(self.locations.model),
-            "thumbnails": self._thumbnails.disk_use(),
-            "catalogue": self._database.disk_use() + self._cache.disk_use(),
-        }
-
-    def clear_thumbnails(self) -> None:
-        self._thumbnails.keep_only(())
-
-    # The model
-
-    @property
-    def has_model(self) -> bool:
-        return self._engines.encoder is not None
-
-    @property
-    def has_whole_model(self) -> bool:
-        """Without its text tower it suggests, but cannot search by what photos show."""
-        return bool((texts := self._engines.get().texts) and texts.has_tower)
-
-    @property
-    def model_needs_mending(self) -> bool:
-        """Version 0.1.0 installed it, and it is slightly wrong on many processors. `install_model` mends it."""
-        return self._engines.needs_mending
-
-    def install_model(
-        self, source: AnyPath | None = None, job: Job = UNWATCHED, on_usable: Callable[[], None] = lambda: None
-    ) -> None:
-        """The only use of the network, and none with `source`. Photos then need `analyse`.
-
-        They can have it from `on_usable` on, which is called when only the text tower is still to come.
-        """
-        self._engines.install(Path(source) if source else None, job, on_usable)
-
-    def uninstall_model(self) -> None:
-        self._engines.uninstall()
+        self.preferences.put("preset", dict(values))
 
     def learn_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
         """Show the model each keyword that is new to it, and return whether suggestions may now be better.
@@ -215,28 +120,10 @@ class Library:
         """
         return self._engines.get().learn(job, long_lists)
 
-    def learn_later(self) -> None:
-        """From now on no answer waits for that. Answers improve once `learn_keywords` has been called."""
-        self._engines.learns_later.set()
-
-    def expect_words(self) -> None:
-        """Load the text tower, which takes a second, since a new keyword or phrase may be about to come."""
-        if (texts := self._engines.get().texts) and texts.has_tower:
-            texts.warm_up()
-
-    def warm_up(self, job: Job = UNWATCHED) -> None:
-        """Fit what suggestions need. `close` keeps it for the next process."""
-        with self._engines.get().suggester(job) as (suggester, snapshot):
-            suggester.fitted(snapshot, len(snapshot.photos))
-
-    def new_engine(self, kind: FeatureKind | None = None) -> Engine:
-        """A suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
-        return self._engines.new(kind)
-
     def _ready_engine(self, kind: FeatureKind | None, job: Job, scope: Scope = EVERYTHING) -> Engine:
         """Indexing computes only the default features. Others are computed when they are first asked for."""
         engine = self._engines.get(kind)
-        if engine is not self._engines.get():
+        if kind and engine is not self._engines.get():
             self.analyse(scope.folder, job, features=kind)
         return engine
 
@@ -244,23 +131,15 @@ class Library:
 
     def index(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
         """Add or refresh a folder: `scan`, then `analyse`."""
-        with self.only_indexer():
+        with self.indexing.lock():
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
                 self.learn_keywords(job, long_lists=False)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
-    def only_indexer(self) -> AbstractContextManager[None]:
-        """Hold this around `scan`, so that a second process gets `Busy`."""
-        return locks.exclusive(self.locations.catalog, "indexing")
-
-    def folder_path(self, folder: AnyPath) -> str:
-        """The catalogue's spelling of a folder, as `Scope` needs it."""
-        return roots.known_spelling(self._database, folder)
-
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        report = scanning.scan(self._database, self.folder_path(folder), job, self._follow_folder)
+        report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
         if report.gone:
             analysis.drop_unused_thumbnails(self._database, self._thumbnails)
         return report
@@ -288,24 +167,16 @@ class Library:
             chroma.catch_up(self._database, self._thumbnails, job)
         return analysed
 
-    def unanalysed(self) -> int:
-        """How many photos `analyse` would work on."""
-        return len(analysis.lacking(self._database, self._engines.get().analyser, self._faces.finder, None, False).ids)
-
     def _within(self, folder: AnyPath | None) -> str | None:
-        return None if folder is None else self.folder_path(folder)
+        return None if folder is None else self.indexing.folder_path(folder)
 
     def folders(self) -> list[Folder]:
         with self._database.read() as connection:
             return folders.listed(connection)
 
-    def check_drives(self) -> None:
-        """Bring `offline` up to date."""
-        roots.check_drives(self._database)
-
     def relocate(self, old: AnyPath, new: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        with self.only_indexer():
-            old, new = self.folder_path(old), self.folder_path(new)
+        with self.indexing.lock():
+            old, new = self.indexing.folder_path(old), self.indexing.folder_path(new)
             roots.relocate(self._database, old, new)
             self._follow_folder(old, new)
             return self.scan(new, job)
@@ -315,21 +186,11 @@ class Library:
 
         Without `discard_unsaved`, it is refused if that would lose unsaved edits or take photos out of a collection.
         """
-        with self.only_indexer():
-            count = roots.forget(self._database, self.folder_path(folder), discard_unsaved)
+        with self.indexing.lock():
+            count = roots.forget(self._database, self.indexing.folder_path(folder), discard_unsaved)
         analysis.drop_unused_thumbnails(self._database, self._thumbnails)
         self._cache.clear()
         return count
-
-    def unsaved_in(self, folder: AnyPath) -> int:
-        """How many photos `forget` would lose keywords of, those whose files are gone included."""
-        with self._database.read() as connection:
-            return photos.count_unsaved_even_if_missing(connection, self.folder_path(folder))
-
-    def collections_in(self, folder: AnyPath) -> list[str]:
-        """The names of the collections that `forget` would take photos out of."""
-        with self._database.read() as connection:
-            return collections.reaching(connection, self.folder_path(folder))
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
         with self._database.read() as connection:
@@ -345,11 +206,6 @@ class Library:
         with self._database.read() as connection:
             return photos.waiting(connection, self._within(folder))
 
-    def incomplete_sidecars(self) -> int:
-        """How many photos are unsaved because their sidecar hides some of their metadata from other programs."""
-        with self._database.read() as connection:
-            return troubles.count(connection, "hiding")
-
     def repairs(self) -> Repairs:
         """What earlier versions have left for the owner to put right."""
         with self._database.read() as connection:
@@ -363,21 +219,12 @@ class Library:
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
         """Oldest first."""
-        scope = self._listed(scope)
-        with self._database.read() as connection:
-            return photos.ids(connection, scope)
+        return self._scopes.ids(scope)
 
     def count(self, scope: Scope = EVERYTHING) -> int:
-        scope = self._listed(scope)
+        scope = self._scopes.for_sql(scope)
         with self._database.read() as connection:
             return photos.count(connection, scope)
-
-    def _listed(self, scope: Scope) -> Scope:
-        """The same photos, in terms that the catalogue knows: which are unfinished is an estimate."""
-        if scope.view != "unfinished":
-            return scope
-        ids = self._engines.unfinished.ids(*self._snapshots.tables())
-        return Scope(scope.folder, ids=tuple((ids if scope.ids is None else np.intersect1d(ids, scope.ids)).tolist()))
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
         with self._database.read() as connection:
@@ -428,48 +275,30 @@ class Library:
         return {id_: sorted([*own.get(id_, ()), *new[id_]], key=lambda each: -each.score)[: top or None] for id_ in new}
 
     def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
-        options = replace(options, technical=options.technical and self.offers_technical())
+        options = replace(options, technical=options.technical and self.preferences.suggests_technical())
         return questions.rank(self._ready_engine(options.features, job), ids, options, job, own)
 
     def backing(self, photo: int, keyword: str | None = None, count: int = 6, job: Job = UNWATCHED) -> list[int]:
         """The photos most like this one that have the keyword, or any keyword."""
         return questions.backing(self._engines.get(), photo, keyword, count, job)
 
-    def graph(self, photo: int, options: SuggestOptions, job: Job = UNWATCHED) -> TagGraph:
-        return questions.graph(self._ready_engine(options.features, job), photo, options, job)
-
     def likely(
         self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05, job: Job = UNWATCHED
     ) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
-        return questions.likely(self._engines.get(), keyword, self._among(scope), floor, job)
+        return questions.likely(self._engines.get(), keyword, self._scopes.among(scope), floor, job)
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
         """For each keyword, the photos where it is suggested at least this strongly: the surest and longest first."""
         return questions.waiting(
-            self._engines.get(), self.ids(scope), threshold, self.offers_technical(), "wanted", job
+            self._engines.get(), self.ids(scope), threshold, self.preferences.suggests_technical(), "wanted", job
         )
-
-    def queues(self, scope: Scope = EVERYTHING) -> Queues:
-        """The confident suggestions as `review_steps` last found them, less those answered since. It is quick."""
-        snapshot = (engine := self._engines.get()).snapshot()
-        return engine.review.queues(snapshot, questions.rows_of(snapshot, self._among(scope)))
-
-    def review_steps(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED, *, everything: bool) -> Iterator[Progress]:
-        """Each looks at a few photos: new ones, those of folders that were keyworded since, and then `everything`."""
-        snapshot = (engine := self._engines.get()).snapshot()
-        rows = questions.rows_of(snapshot, self._among(scope))
-        return engine.review.steps(snapshot, rows, everything, self.offers_technical(), job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Proposals only: `fix` carries them out."""
-        return questions.audit(self._engines.get(), self._among(scope), job)
+        return questions.audit(self._engines.get(), self._scopes.among(scope), job)
 
     # People
-
-    @property
-    def finds_faces(self) -> bool:
-        return self._faces.finder is not None
 
     def install_faces(self, source: AnyPath | None = None, job: Job = UNWATCHED) -> None:
         """Turn finding people on. It is a download, unless `source` has the files. Photos then need `analyse`."""
@@ -477,7 +306,7 @@ class Library:
 
     def uninstall_faces(self) -> None:
         """Turn it off, and erase every face from this catalogue and its backups. Keywords and regions stay."""
-        with self.only_indexer():
+        with self.indexing.lock():
             self._faces.uninstall()
         self._engines.get().review.start_over()  # it knows who was recognised where
         self._cache.clear()
@@ -500,7 +329,7 @@ class Library:
         return people
 
     def _recognised(self, given: Mapping[str, Collection[int]]) -> Placed:
-        return recognised(self._engines.get().people(), given) if given and self.finds_faces else ()
+        return recognised(self._engines.get().people(), given) if given and self.indexing.finds_faces else ()
 
     # Copies and bursts
 
@@ -518,21 +347,17 @@ class Library:
 
     # Search
 
-    def browse(self, scope: Scope = EVERYTHING) -> Results:
-        """Every photo, oldest first, in one section. It needs no features, so it is ready at once."""
-        return questions.unranked(self.revision(), self.ids(scope))
-
     def search(
         self, query: str = "", scope: Scope = EVERYTHING, options: SearchOptions | None = None, job: Job = UNWATCHED
     ) -> Results:
         options = options or SearchOptions()
         return questions.search(
-            self._ready_engine(options.features, job, scope), query, self._among(scope), options, job
+            self._ready_engine(options.features, job, scope), query, self._scopes.among(scope), options, job
         )
 
     def facets(self, name: str, query: str = "", scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Facet]:
         """The choices for one filter, such as `camera` or `date`, with how many photos each would find."""
-        return questions.facets(self._engines.get(), name, query, self._among(scope), job)
+        return questions.facets(self._engines.get(), name, query, self._scopes.among(scope), job)
 
     def narrowed(self, query: str, name: str, choice: str = "", job: Job = UNWATCHED) -> str:
         """The query with `choice`, a facet's term, in the place of what it says about that filter."""
@@ -552,14 +377,11 @@ class Library:
         """A place in the unit square for each photo, with similar ones close together."""
         return questions.similarity_map(self._ready_engine(features, job), ids)
 
-    def _among(self, scope: Scope) -> questions.Among:
-        return scope.folder if scope.view == "all" and scope.ids is None else self.ids(scope)
-
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
     def add(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
         keywords = edits.listed(keywords)
-        given = dict.fromkeys(map(self.known_keyword, keywords), ids) if self.finds_faces else {}
+        given = dict.fromkeys(map(self.catalog.resolve_keyword, keywords), ids) if self.indexing.finds_faces else {}
         return edits.add(self._database, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
@@ -578,7 +400,7 @@ class Library:
         self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = (), replace: bool = False
     ) -> Step | None:
         """Their photos get the keyword and a region. The `wrong` faces leave their group, and are not offered it."""
-        table = self._people().faces if wrong and self.finds_faces else None
+        table = self._people().faces if wrong and self.indexing.finds_faces else None
         return face_edits.name(self._database, right, keyword, wrong, table, replace)
 
     def group_faces(self, chosen: Collection[Face]) -> Step | None:
@@ -657,26 +479,7 @@ class Library:
 
     def keywords(self) -> dict[Keyword, int]:
         """The owner's keywords, and any other that they have said something about, with how many photos have each."""
-        return self.keyword_table().owners()
-
-    def tables(self) -> tuple[PhotoTable, KeywordTable]:
-        """Those parts of `snapshot`, without the wait for features."""
-        return self._snapshots.tables()
-
-    def keyword_table(self) -> KeywordTable:
-        return self.tables()[1]
-
-    def has_analysed(self, ids: Sequence[int]) -> bool:
-        """Whether any of these photos has its features."""
-        snapshot = self._engines.get().snapshot()
-        return bool(snapshot.features.present[snapshot.photos.rows(ids)].any())
-
-    def known_keyword(self, typed: str) -> str:
-        """The keyword that `add` would take this for: `Mull` is `Places|Mull` if the owner has no other Mull."""
-        return edits.known(self._database, typed)
-
-    def starter_keywords(self) -> list[str]:
-        return vocabulary.starter_keywords()
+        return self.catalog.keyword_table().owners()
 
     def rename_keyword(self, old: str, new: str) -> Step | None:
         """Also merges, if `new` exists, and nests, if `new` is a longer path. Children go along."""
@@ -702,7 +505,7 @@ class Library:
 
     def set_private(self, keyword: str, is_private: bool = True) -> Step | None:
         """Keep a keyword, and all below it, out of exported files."""
-        return tree.set_private(self._database, self.known_keyword(keyword), is_private)
+        return tree.set_private(self._database, self.catalog.resolve_keyword(keyword), is_private)
 
     def import_keywords(self, path: AnyPath) -> Step | None:
         """From a Lightroom keyword list."""
@@ -726,8 +529,8 @@ class Library:
 
         `again` also writes those that are already in sidecars, for when the user has changed `options`.
         """
-        options = options or replace(self.save_options() or SaveOptions(), embed=False, embed_all=False)
-        return saves.save(self._database, self._listed(scope), options, again, job)
+        options = options or replace(self.preferences.save_options() or SaveOptions(), embed=False, embed_all=False)
+        return saves.save(self._database, self._scopes.for_sql(scope), options, again, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Give photos that were saved into their original bytes back. The keywords stay here, as unsaved."""
@@ -742,10 +545,10 @@ class Library:
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
-        tables.keywords_csv(self._database, self._listed(scope), Path(path))
+        tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path))
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> None:
         snapshot = self.snapshot(features, job)
-        tables.features_npz(snapshot, questions.rows_of(snapshot, self._among(scope)), Path(path))
+        tables.features_npz(snapshot, questions.rows_of(snapshot, self._scopes.among(scope)), Path(path))

@@ -1,0 +1,56 @@
+"""`library.indexing`: the state of scanning and analysis, and what forgetting a folder would lose."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from tagbrowser.catalog import collections, locks, photos, troubles
+from tagbrowser.catalog.database import Database
+from tagbrowser.core.files import AnyPath
+from tagbrowser.indexing import analysis, roots
+from tagbrowser.runtime.engines import Engines
+from tagbrowser.runtime.faces import Faces
+
+
+class Indexing:
+    def __init__(self, database: Database, engines: Engines, faces: Faces) -> None:
+        self._database, self._engines, self._faces = database, engines, faces
+
+    @property
+    def finds_faces(self) -> bool:
+        return self._faces.finder is not None
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Return the lock to hold around `Library.scan`, so that a second process gets `Busy`."""
+        return locks.exclusive(self._database.path, "indexing")
+
+    def folder_path(self, folder: AnyPath) -> str:
+        """Return the catalogue's spelling of a folder, as `Scope` needs it."""
+        return roots.known_spelling(self._database, folder)
+
+    def check_drives(self) -> None:
+        """Check which folders are offline, and record it."""
+        roots.check_drives(self._database)
+
+    def count_unanalysed(self) -> int:
+        """Count the photos that `Library.analyse` would work on."""
+        return len(analysis.lacking(self._database, self._engines.get().analyser, self._faces.finder, None, False).ids)
+
+    def any_analysed(self, ids: Sequence[int]) -> bool:
+        """Tell whether any of these photos has its features."""
+        snapshot = self._engines.get().snapshot()
+        return bool(snapshot.features.present[snapshot.photos.rows(ids)].any())
+
+    def count_incomplete_sidecars(self) -> int:
+        """Count the photos that are unsaved because their sidecar hides some of their metadata from other programs."""
+        with self._database.read() as connection:
+            return troubles.count(connection, "hiding")
+
+    def count_unsaved(self, folder: AnyPath) -> int:
+        """Count the photos whose edits `Library.forget` would lose, including those whose files are gone."""
+        with self._database.read() as connection:
+            return photos.count_unsaved_even_if_missing(connection, self.folder_path(folder))
+
+    def collections_in(self, folder: AnyPath) -> list[str]:
+        """Name the collections that `Library.forget` would take photos out of."""
+        with self._database.read() as connection:
+            return collections.reaching(connection, self.folder_path(folder))

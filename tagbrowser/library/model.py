@@ -1,0 +1,66 @@
+"""`library.model`: installing the image and text model, and controlling the work that it does."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tagbrowser.core.files import AnyPath
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.runtime.engines import Engine, Engines
+from tagbrowser.settings import FeatureKind
+from tagbrowser.vision.siglip import install
+
+
+class Model:
+    def __init__(self, engines: Engines, folder: Path) -> None:
+        self._engines, self._folder = engines, folder
+
+    @property
+    def is_installed(self) -> bool:
+        return self._engines.encoder is not None
+
+    @property
+    def has_text_tower(self) -> bool:
+        """Without its text tower the model suggests keywords, but cannot search by what photos show."""
+        return bool((texts := self._engines.get().texts) and texts.has_tower)
+
+    @property
+    def needs_repair(self) -> bool:
+        """A model that version 0.1.0 installed is slightly wrong on many processors. `install` repairs it."""
+        return self._engines.needs_mending
+
+    def install(
+        self, source: AnyPath | None = None, job: Job = UNWATCHED, on_usable: Callable[[], None] = lambda: None
+    ) -> None:
+        """Download the model, or take its files from the folder `source`. Photos then need `Library.analyse`.
+
+        `on_usable` is called as soon as photos can be analysed, while the text tower is still to come.
+        """
+        self._engines.install(Path(source) if source else None, job, on_usable)
+
+    def uninstall(self) -> None:
+        self._engines.uninstall()
+
+    def disk_use(self) -> int:
+        return install.disk_use(self._folder)
+
+    def defer_learning(self) -> None:
+        """Stop answers from waiting for new keywords to be embedded. They improve after `Library.learn_keywords`."""
+        self._engines.learns_later.set()
+
+    def load_text_tower(self) -> None:
+        """Load the text tower ahead of a new keyword or phrase, since loading takes a second."""
+        if (texts := self._engines.get().texts) and texts.has_tower:
+            texts.warm_up()
+
+    def warm_up(self, job: Job = UNWATCHED) -> None:
+        """Fit what suggestions need. `Library.close` stores the fit for the next process."""
+        with self._engines.get().suggester(job) as (suggester, snapshot):
+            suggester.fitted(snapshot, len(snapshot.photos))
+
+    def interrupt(self) -> None:
+        """Make long work that takes no `Job` raise `Cancelled` soon. Call it ahead of `Library.close`."""
+        self._engines.stopping.set()
+
+    def new_engine(self, kind: FeatureKind | None = None) -> Engine:
+        """Return a suggester and a searcher that have learned nothing, for experiments on altered snapshots."""
+        return self._engines.new(kind)
