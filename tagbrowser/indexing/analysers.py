@@ -15,7 +15,7 @@ from tagbrowser.vision.siglip import publisher
 
 
 class Encodes(Protocol):
-    """It may also have a `model`, which says what its vectors are, and a `rest`, which frees memory."""
+    """It may also have a `model`, which says what its vectors are, and an `unload`, which frees memory."""
 
     @property
     def workers(self) -> int: ...

@@ -163,7 +163,7 @@ class Library:
         work = analysis.lacking(self._database, chosen, finder, self._within(folder), retry, only)
         analysed = analysis.analyse(self._database, self._thumbnails, work, job, first)
         if only is None:
-            self._engines.rest()
+            self._engines.unload()
             chroma.catch_up(self._database, self._thumbnails, job)
         return analysed
 

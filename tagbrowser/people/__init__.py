@@ -1,1 +1,1 @@
-"""Who is who: which keywords are people, which face each means, and where else that face is."""
+"""Recognising people: which keywords are people, which face each means, and where else that face appears."""

@@ -1,4 +1,4 @@
-"""Faces as records: those of some photos, and all of them by group."""
+"""Listing faces as records, by photo or by group."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ _LIKELY = 0.5
 
 
 def faces_in(people: People, ids: Sequence[int]) -> list[Face]:
-    """In the order of `ids`, and from left to right. A named region is a face even where the model found none."""
+    """List faces in the order of `ids`, from left to right. A named region counts even if no face was found in it."""
     found = _records(people, people.faces.rows_of(ids), people.matches(ids))
     found += [
         Face(None, photo, Box._make(box), name=keyword, is_confirmed=True)
@@ -30,23 +30,23 @@ def _records(people: People, rows: np.ndarray, matches: Mapping[int, list[Match]
     by_face = {match.face: match for some in matches.values() for match in reversed(some)}
     columns = (rows, table.ids[rows], table.photo[rows], table.group[rows], table.boxes[rows])
     for row, id_, photo, group, box in zip(*(column.tolist() for column in columns), strict=True):
-        name, is_confirmed, guess = _reading(people, by_face[row]) if row in by_face else (None, False, None)
+        name, is_confirmed, guess = _naming(people, by_face[row]) if row in by_face else (None, False, None)
         number = group if group > UNGROUPED else None
         found.append(Face(id_, photo, Box._make(box), number, name, is_confirmed, guess, group == IGNORED))
     return found
 
 
-def _reading(people: People, match: Match) -> tuple[str | None, bool, str | None]:
-    """A face's name, whether that is confirmed, and its guess."""
+def _naming(people: People, match: Match) -> tuple[str | None, bool, str | None]:
+    """Return a face's name, whether the name is confirmed, and the guess for a face without a name."""
     if match.is_confirmed or (match.is_on_photo and people.is_person(match.keyword)):
         return match.keyword, match.is_confirmed, None
     return None, False, match.keyword if match.probability >= _LIKELY else None
 
 
 def groups(people: People, ids: np.ndarray) -> list[FaceGroup]:
-    """The unnamed groups, largest first; then each person; then the ignored. Each starts with its oddest face."""
+    """List unnamed groups, largest first, then people, then ignored faces. Each starts with its least typical face."""
     rows, members = people.faces.rows_of(ids), defaultdict(list)
-    for row, face in zip(rows.tolist(), _records(people, rows, people.everywhere), strict=True):
+    for row, face in zip(rows.tolist(), _records(people, rows, people.all_matches), strict=True):
         if key := face.name or (IGNORED if face.is_ignored else face.group):
             members[key].append((row, face))
     found = []

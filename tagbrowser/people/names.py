@@ -1,10 +1,9 @@
-"""Whether a keyword reads like a person's name. It is a matter of the word alone, never of a face."""
+"""Judging whether a keyword reads like a person's name, from the word alone and never from a face."""
 
 import re
 from collections.abc import Callable, Container, Sequence
 from enum import IntEnum
-from functools import cached_property
-from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,60 +16,70 @@ _NOT_OF_PEOPLE = re.compile(r"places?|locations?|events?|where|when|what|orte|li
 _RIDGE = 0.03
 
 
-class Reads(IntEnum):
-    OTHERWISE = 0
-    EITHER_WAY = 1  # as Florence does
-    AS_A_NAME = 2
+class Verdict(IntEnum):
+    NOT_A_NAME = 0
+    AMBIGUOUS = 1  # such as Florence
+    NAME = 2
+
+
+class NameScore(NamedTuple):
+    verdict: Verdict
+    margin: float  # higher for a word that is more like a name; 0 if only its spelling was judged
 
 
 def examples() -> list[list[str]]:
-    """Names, and other words."""
+    """Return the classifier's training words: a list of names, and a list of other words."""
     paragraphs = resource("names.txt").read_text(encoding="utf-8").lower().split("\n\n")[1:]
     return [[word.strip() for word in paragraph.split(",")] for paragraph in paragraphs]
 
 
 class NameReader:
+    """Scores keywords as names. Threads need no lock: it memoises only final results, which each computes alike."""
+
     def __init__(self, embed_texts: EmbedTexts | None, everyday: Callable[[], Container[str]]) -> None:
-        """`everyday` gives words for things, in lower case."""
-        self._embed, self._everyday, self._known = embed_texts, everyday, dict[str, tuple[Reads, float]]()
+        """`everyday` returns the common nouns, in lower case."""
+        self._embed, self._everyday = embed_texts, everyday
+        self._final: dict[str, NameScore] = {}
+        self._classifier: tuple[np.ndarray, np.ndarray] | None = None
 
-    def read(self, paths: Sequence[str]) -> list[tuple[Reads, float]]:
-        """Each with a number that is higher the more it is like a name."""
-        new = [path for path in paths if path not in self._known]
-        plain = {path: self._by_form(path) for path in new}
-        self._known |= {path: (found, 2) for path, found in plain.items() if found is not None}
-        if self._embed and (unclear := [path for path in new if plain[path] is None]):
-            centre, direction = self._rule
-            vectors = self._embed([keywords.leaf(path).lower() for path in unclear])
-            margins = zip(unclear, ((vectors - centre) @ direction).tolist(), strict=True)
-            # Names were fitted to 1, and other words to -1.
-            self._known |= {
-                path: (Reads((margin > -0.5) + (margin > 0)), margin)
-                for path, margin in compress(margins, map(np.any, vectors))
-            }
-        return [self._known.get(path) or (self._by_spelling(path), 0) for path in paths]
+    def read(self, paths: Sequence[str]) -> list[NameScore]:
+        """Score each keyword by rule, or else by its text vector. Until it has a vector, its spelling decides."""
+        ruled = {path: self._by_rule(path) for path in paths if path not in self._final}
+        self._final.update({path: NameScore(verdict, 2) for path, verdict in ruled.items() if verdict is not None})
+        if self._embed and (unclear := [path for path, verdict in ruled.items() if verdict is None]):
+            self._final.update(self._by_vector(unclear, self._embed))
+        return [self._final.get(path) or NameScore(self._by_spelling(path), 0) for path in paths]
 
-    def _by_form(self, path: str) -> Reads | None:
+    def _by_rule(self, path: str) -> Verdict | None:
         *parents, word = keywords.levels(path)
         if re.search(r"\d\d", word) or word in self._everyday():
-            return Reads.OTHERWISE
+            return Verdict.NOT_A_NAME
         if any(_NOT_OF_PEOPLE.fullmatch(parent.lower()) for parent in parents):
-            return Reads.OTHERWISE
+            return Verdict.NOT_A_NAME
         is_filed = any(_OF_PEOPLE.fullmatch(parent.lower()) for parent in parents)
-        return Reads.AS_A_NAME if is_filed and word.lower() not in self._everyday() else None
+        return Verdict.NAME if is_filed and word.lower() not in self._everyday() else None
 
-    def _by_spelling(self, path: str) -> Reads:
+    def _by_spelling(self, path: str) -> Verdict:
         word = keywords.leaf(path)
         if word.lower().split()[-1] in self._everyday():
-            return Reads.OTHERWISE
-        return Reads.EITHER_WAY if word.islower() else Reads.AS_A_NAME
+            return Verdict.NOT_A_NAME
+        return Verdict.AMBIGUOUS if word.islower() else Verdict.NAME
 
-    @cached_property
-    def _rule(self) -> tuple[np.ndarray, np.ndarray]:
-        """Ridge regression on the examples' text vectors."""
-        assert self._embed
-        names, others = examples()
-        vectors, targets = self._embed(names + others), np.repeat([1.0, -1.0], [len(names), len(others)])
-        centred = vectors - vectors.mean(axis=0)
-        weights = np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(targets)), targets)
-        return vectors.mean(axis=0), weights @ centred
+    def _by_vector(self, paths: Sequence[str], embed: EmbedTexts) -> dict[str, NameScore]:
+        if not (classifier := self._classifier or _fit_classifier(embed)):
+            return {}
+        centre, direction = self._classifier = classifier
+        vectors = zip(paths, embed([keywords.leaf(path).lower() for path in paths]), strict=True)
+        margins = {path: float((vector - centre) @ direction) for path, vector in vectors if vector.any()}
+        return {path: NameScore(Verdict((margin > -0.5) + (margin > 0)), margin) for path, margin in margins.items()}
+
+
+def _fit_classifier(embed: EmbedTexts) -> tuple[np.ndarray, np.ndarray] | None:
+    """Fit a ridge regression from text vectors to 1 for names and -1 for other words. None until all have vectors."""
+    names, others = examples()
+    vectors, targets = embed(names + others), np.repeat([1.0, -1.0], [len(names), len(others)])
+    if not vectors.any(axis=1).all():
+        return None
+    centred = vectors - vectors.mean(axis=0)
+    weights = np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(targets)), targets)
+    return vectors.mean(axis=0), weights @ centred

@@ -1,4 +1,4 @@
-"""Which keyword, and which of the faces that were found, each named region means."""
+"""Matching each named region to a keyword and to a detected face."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from tagbrowser.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Confirmed:
-    """A row for each named region that counts, by photo."""
+    """The named regions that are in force, one a row, sorted by photo."""
 
     photo: np.ndarray
     face: np.ndarray  # its row, or -1 if the model found no face there
@@ -38,7 +38,7 @@ def _rows_by_text(column: np.ndarray) -> Mapping[str, list[int]]:
 
 
 def _faces_under(faces: FaceTable) -> np.ndarray:
-    """For each region, the row of the leftmost face that it frames, or -1."""
+    """Return for each region the row of the leftmost face that it frames, or -1."""
     regions, found = faces.regions, np.full(len(faces.regions.photo), -1)
     counts = np.searchsorted(faces.photo, regions.photo, "right") - np.searchsorted(faces.photo, regions.photo)
     region, face = np.repeat(np.arange(len(counts)), counts), faces.rows_of(regions.photo)
@@ -49,7 +49,7 @@ def _faces_under(faces: FaceTable) -> np.ndarray:
 
 
 def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Confirmed:
-    """A name that the owner has taken off a photo no longer counts there, and a face has only one."""
+    """Resolve the named regions. A name that the owner took off a photo is dropped, and a face keeps only one name."""
     regions, spelled = faces.regions, defaultdict(list)
     for column in np.argsort(-table.counts, kind="stable").tolist() if len(regions.photo) else ():
         spelled[keywords.leaf(table.entries[column].path).casefold()].append(column)
@@ -62,15 +62,13 @@ def confirmed(photos: PhotoTable, table: KeywordTable, faces: FaceTable) -> Conf
             usual = paths[0] if columns and table.counts[columns[0]] else keywords.checked(name)
         except InputError:
             continue
-        has, refused = (matrix[places[rows]][:, columns].toarray() for matrix in (table.assigned, table.rejected))
-        # The first that holds: a spelling that the photo has, a rejection, or else the usual spelling.
-        choice = np.column_stack([has, refused.any(axis=1), np.ones(len(rows))]).argmax(axis=1)
+        has, rejected = (matrix[places[rows]][:, columns].toarray() for matrix in (table.assigned, table.rejected))
+        # Choose the first that applies: a spelling that the photo has, a rejection, or else the usual spelling.
+        choice = np.column_stack([has, rejected.any(axis=1), np.ones(len(rows))]).argmax(axis=1)
         meant[rows] = np.array([*paths, None, usual], object)[choice]
         is_keyword[rows] = has.any(axis=1)
-    under, counting = _faces_under(faces), np.flatnonzero(meant.astype(bool))
-    # A program that changes one form of regions leaves the old name in another, and keeps the keywords current.
-    counting = counting[np.argsort(~is_keyword[counting], kind="stable")]
-    kept = np.sort(
-        counting[np.unique(np.where(under[counting] < 0, -1 - counting, under[counting]), return_index=True)[1]]
-    )
+    under, valid = _faces_under(faces), np.flatnonzero(meant.astype(bool))
+    # Prefer a name that is a keyword of the photo: a program may rename a face in only one form of regions.
+    valid = valid[np.argsort(~is_keyword[valid], kind="stable")]
+    kept = np.sort(valid[np.unique(np.where(under[valid] < 0, -1 - valid, under[valid]), return_index=True)[1]])
     return Confirmed(regions.photo[kept], under[kept], regions.boxes[kept], meant[kept])

@@ -110,9 +110,9 @@ class Engines:
         )
         return Engine(self._snapshots, shared, CatalogLookups(self._database, self._thumbnails, analyser), cache)
 
-    def rest(self) -> None:
-        if rest := getattr(self.encoder, "rest", None):
-            rest()
+    def unload(self) -> None:
+        if unload := getattr(self.encoder, "unload", None):
+            unload()
 
     def keep(self) -> None:
         """Leave what has been worked out for the next process. It is never worth a failure."""

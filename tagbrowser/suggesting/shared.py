@@ -119,7 +119,7 @@ class SharedSuggester:
         return [
             path
             for path, (reads, margin) in zip(paths, self._names.read(paths), strict=True)
-            if (reads == names.Reads.AS_A_NAME and margin > 0) or (people and people.is_person(path))
+            if (reads == names.Verdict.NAME and margin > 0) or (people and people.is_person(path))
         ]
 
     def starter(self, job: Job) -> tuple[Sequence[str], np.ndarray]:

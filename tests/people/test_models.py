@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from tagbrowser.errors import ModelError
-from tagbrowser.people.names import NameReader, Reads
+from tagbrowser.people.names import NameReader, Verdict
 from tagbrowser.vision.faces import publisher
 from tagbrowser.vision.siglip.encoder import Encoder
 from tests.cli.test_commands import Terminal
@@ -79,5 +79,5 @@ def test_the_download(library, face_models, tmp_path, monkeypatch):
 
 def test_the_text_tower_tells_names_from_occasions_that_it_was_not_shown(model_folder):
     reader = NameReader(Encoder(model_folder).embed_texts, frozenset)
-    assert {reads for reads, _ in reader.read(["Siobhan", "Kwame", "Oma", "Ingrid Holm"])} == {Reads.AS_A_NAME}
-    assert Reads.AS_A_NAME not in {reads for reads, _ in reader.read(["Hochzeit", "Ardnamurchan", "Smith wedding"])}
+    assert {reads for reads, _ in reader.read(["Siobhan", "Kwame", "Oma", "Ingrid Holm"])} == {Verdict.NAME}
+    assert Verdict.NAME not in {reads for reads, _ in reader.read(["Hochzeit", "Ardnamurchan", "Smith wedding"])}

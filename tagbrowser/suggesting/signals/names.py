@@ -34,7 +34,7 @@ def with_names(
         for keyword in filter(people.is_person, listed) if is_searched else ():
             suggestion, word = listed[keyword]
             listed[keyword] = (
-                replace(suggestion, score=suggestion.score * float(people.without_face(keyword)), in_picture=None),
+                replace(suggestion, score=suggestion.score * float(people.hidden_face_share(keyword)), in_picture=None),
                 word,
             )
         for keyword, chance in _open(people, matches.get(photo, ())).items():
@@ -47,8 +47,8 @@ def with_names(
 
 def likelihood(people: People, keyword: str, scores: np.ndarray) -> np.ndarray:
     """`scores`, of every row, with what the faces say."""
-    scores = scores * np.where(_searched(people, people.photos.ids), np.float32(people.without_face(keyword)), 1)
-    matches = people.matches(people.perhaps_showing(keyword))
+    scores = scores * np.where(_searched(people, people.photos.ids), np.float32(people.hidden_face_share(keyword)), 1)
+    matches = people.matches(people.candidate_photos(keyword))
     for row, found in zip(people.photos.positions(list(matches)).tolist(), matches.values(), strict=True):
         scores[row] = max(scores[row], _open(people, found).get(keyword, 0))
     return scores

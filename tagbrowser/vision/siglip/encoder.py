@@ -50,7 +50,7 @@ class Encoder:
             vectors.append(session.embed(tokens.rows(text)))
         return _rows(vectors)
 
-    def rest(self) -> None:
+    def unload(self) -> None:
         """Free the image tower's memory until it is next needed."""
         with self._image_lock:
             self._image = None
