@@ -309,6 +309,7 @@ class Section:
     start: int
     stop: int
     estimated: bool = False  # the label has words that are guesses, not keywords on these photos
+    unanalysed: bool = False  # these photos could not be clustered, since they have no features yet
 
 
 @dataclass(frozen=True)

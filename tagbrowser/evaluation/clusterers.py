@@ -11,7 +11,7 @@ from tagbrowser.core.snapshot import Features, PhotoTable
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation import metrics
 from tagbrowser.evaluation.corpus import snapshot_of, tag_matrix
-from tagbrowser.evaluation.methods import AUTO, MOST_USED, ONE_CLUSTER, PRESET, Method
+from tagbrowser.evaluation.methods import AUTO, ONE_CLUSTER, Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.queries import Query
 from tagbrowser.progress import UNWATCHED
@@ -44,7 +44,7 @@ class Outcome:
 def clustered(method: Method, result: Result, options: Options) -> Outcome:
     if method.base == ONE_CLUSTER:
         return Outcome(np.zeros(len(result.keywords), int))
-    result = _filled_with_most_used(result) if method.name.endswith(MOST_USED) else result
+    result = _filled_with_most_used(result) if method.fills_most_used else result
     (names, tags), features = tag_matrix(result.keywords), result.features
     if method.base == AUTO:
         features = replace(features, vectors=unit(features.vectors[:])) if features.model.is_embedding else features
@@ -58,7 +58,7 @@ def clustered(method: Method, result: Result, options: Options) -> Outcome:
             raise InputError(f"{method.name} must return one label for each photo. {error}") from error
         return Outcome(np.asarray(labels))
     seeded = {"seed": (options.seed + int(result.query.rows.sum())) % 1_000_000, **method.parameters}
-    paper = options.paper or method.name == PRESET
+    paper = options.paper or method.is_unscaled
     found = cluster_photos(result.appearance, tags, result.exposure, method.base, paper=paper, parameters=seeded)
     guesses = np.split(found.estimates.tags.indices, found.estimates.tags.indptr[1:-1])
     return Outcome(found.labels, [{names[at] for at in each} for each in guesses])
@@ -70,7 +70,7 @@ def resolved(method: Method, photos: int, options: Options) -> dict[str, Value]:
         return {**method.base.defaults, **method.parameters}
     if method.base in (AUTO, ONE_CLUSTER):
         return {}
-    table = parameter_table(method.base, None if options.paper or method.name == PRESET else photos)
+    table = parameter_table(method.base, None if options.paper or method.is_unscaled else photos)
     return {**{each.name: each.default for each in table if each.name != "seed"}, **method.parameters}
 
 

@@ -11,7 +11,7 @@ from tagbrowser.clustering.paper import Appearance
 from tagbrowser.evaluation import metrics
 from tagbrowser.evaluation.clusterers import Result, clustered, resolved
 from tagbrowser.evaluation.corpus import Corpus, take, without_folders
-from tagbrowser.evaluation.methods import AUTO, ESTIMATORS, MOST_USED, Method
+from tagbrowser.evaluation.methods import AUTO, Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.queries import RESULT_SIZE, Queries, Query, draw_queries
 from tagbrowser.evaluation.tables import ClusteredSample, Findings, Plot, Table, Task, row_name
@@ -31,7 +31,7 @@ def clustering(
         need = f"{RESULT_SIZE} keyworded photos in two or more themes, folders or days, or --groupings"
         return Findings(notes=(f"Clustering was not measured: it needs {need}.",))
     usable = {
-        lost: [each for each in methods[lost] if drawn.with_exposure or each.name != "CAGG, kNN by exposure"]
+        lost: [each for each in methods[lost] if drawn.with_exposure or not _needs_exposure(each)]
         for lost in (("tags", "exposure") if drawn.with_exposure else ("tags",))
     }
     sizes = sorted({len(query.rows) for query in drawn.queries})
@@ -56,6 +56,10 @@ def clustering(
             for labels, found in zip(whole, experiment.whole, strict=True) if lost == "tags" else ():
                 labels.update(found)
     return findings + _samples(corpus, drawn, whole, corpus.best if corpus.best in kinds else kinds[0])
+
+
+def _needs_exposure(method: Method) -> bool:
+    return method.is_ranked and method.parameters.get("tags_by") == "exposure"
 
 
 def _results(corpus: Corpus, drawn: Queries, kind: str) -> list[Result]:
@@ -121,10 +125,9 @@ class _Experiment:
         self, results: list[Result], methods: Sequence[Method], kind: str, lost: str, options: Options, job: Job
     ) -> None:
         self._results, self._kind, self._lost, self._options = results, kind, lost, options
-        self._methods, self._removed = (
-            [each.name for each in methods],
-            [*range(0, RESULT_SIZE, options.step), RESULT_SIZE],
-        )
+        self._methods = [each.name for each in methods]
+        self._ranked = [at for at, each in enumerate(methods) if each.is_ranked]
+        self._removed = [*range(0, RESULT_SIZE, options.step), RESULT_SIZE]
         # By result, method and step: the mean, the best and the worst over the assessors, of each measure.
         self._scores = np.zeros((len(results), len(methods), len(self._removed), 3, len(MEASURES)))
         self._estimates: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(4))
@@ -143,7 +146,7 @@ class _Experiment:
                     costs = each * _AS_COSTS
                     self._scores[done, at, step] = each.mean(0), costs.min(0) * _AS_COSTS, costs.max(0) * _AS_COSTS
                     self.whole[done].setdefault((method.name, kind), found.labels)
-                    if lost == "tags" and found.estimated and not gone.all() and not method.name.endswith(MOST_USED):
+                    if lost == "tags" and found.estimated and not gone.all() and not method.fills_most_used:
                         self._count_estimates(method.name, whole, gone, found.estimated)
 
     def _count_estimates(self, method: str, whole: Result, gone: np.ndarray, estimated: Sequence[set[str]]) -> None:
@@ -154,8 +157,7 @@ class _Experiment:
 
     def tables(self, note: str) -> tuple[Table, ...]:
         lost, kind, means = self._lost, self._kind, self._scores[..., 0, :].mean(axis=0)
-        ranked = [at for at, name in enumerate(self._methods) if name.removeprefix("CAGG, ") in ESTIMATORS[lost]]
-        ranks = dict(zip(ranked, average_ranks(means[ranked] * _AS_COSTS).tolist(), strict=True))
+        ranks = dict(zip(self._ranked, average_ranks(means[self._ranked] * _AS_COSTS).tolist(), strict=True))
         summary = Table(
             re.sub(r"[^\w.]+", "-", f"hirota-{lost}-{kind}"),
             f"Clustering as {lost} go{'es' * (lost == 'exposure')} missing, on {kind} (Hirota et al.)",

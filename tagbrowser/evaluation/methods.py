@@ -12,7 +12,7 @@ from tagbrowser.ranking import paper as li
 from tagbrowser.ranking.graph import Stage1
 
 AUTO, IN_PICTURE, MOST_USED, ONE_CLUSTER = "auto", "auto, in the picture", "most used", "one cluster"
-OWNERS, UNFILTERED, PRESET = "owner's order", "owner's order, unfiltered", "CAGG, the paper's preset"
+OWNERS, UNFILTERED = "owner's order", "owner's order, unfiltered"
 _NO_REMOVAL = {"alpha": 0, "beta": 0}
 # The five ways of estimating that Hirota et al. rank against each other, the one that they found best first.
 ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
@@ -38,6 +38,9 @@ class Method:
     name: str
     base: str | Own  # one of the papers', by its key
     parameters: Mapping[str, Value] = field(default_factory=dict)
+    is_ranked: bool = False  # one of ESTIMATORS, which are ranked against each other
+    is_unscaled: bool = False  # uses the paper's parameters, whatever the number of photos
+    fills_most_used: bool = False  # a photo without tags is first given the most used ones
 
 
 @dataclass(frozen=True)
@@ -85,9 +88,9 @@ def _published(lost: str, paper: bool) -> list[Method]:
     best = next(iter(estimators))
     return [
         Method(AUTO, AUTO),
-        *(Method(f"CAGG, {name}", "cagg", parameters) for name, parameters in estimators.items()),
-        Method(f"CAGG, {MOST_USED}", "cagg", _NO_REMOVAL),
-        *([] if paper else [Method(PRESET, "cagg")]),
+        *(Method(f"CAGG, {name}", "cagg", parameters, is_ranked=True) for name, parameters in estimators.items()),
+        Method(f"CAGG, {MOST_USED}", "cagg", _NO_REMOVAL, fills_most_used=True),
+        *([] if paper else [Method("CAGG, the paper's preset", "cagg", is_unscaled=True)]),
         Method(f"AGG, {best}", "agg", estimators[best]),
         Method("AGG, random", "agg", estimators["random"]),
         Method("Maxmin", "maxmin", _NO_REMOVAL),

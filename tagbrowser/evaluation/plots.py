@@ -6,6 +6,7 @@ from html import escape
 from typing import NamedTuple
 
 from tagbrowser.core import fields
+from tagbrowser.evaluation.methods import AUTO, IN_PICTURE
 from tagbrowser.evaluation.tables import Cell, Plot, Table, shown
 
 # Okabe and Ito's colours, which stay distinct for the colour-blind; dashes tell further lines apart.
@@ -20,15 +21,20 @@ class _Point(NamedTuple):
     y: float
     low: float
     high: float
+    is_highlighted: bool
 
 
 def svg(table: Table, plot: Plot) -> str:
     """It stands as a file, and inside a page."""
+    low, high = plot.span or (plot.y, plot.y)
     points = [
         _Point(
             ", ".join(str(row[name]) for name in plot.by if row[name] is not None),
             row.get(plot.x),
-            *(float(row[name] or 0) for name in (plot.y, *(plot.span or (plot.y, plot.y)))),
+            float(row[plot.y] or 0),
+            low=float(row[low] or 0),
+            high=float(row[high] or 0),
+            is_highlighted=row.get("method") in (AUTO, IN_PICTURE),
         )
         for row in table.records()
         if row[plot.y] is not None
@@ -56,8 +62,8 @@ def _text(x: float, y: float, text: str, anchor: str = "start", bold: bool = Fal
 def _bars(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
     scale, left = 280 / (max(point.high for point in points) or 1), 10 + 7 * max(len(point.label) for point in points)
     shapes = []
-    for at, (label, _, y, low, high) in enumerate(points):
-        line, colour = 26 + 20 * at, _COLOURS[label.startswith("auto")]
+    for at, (label, _, y, low, high, is_highlighted) in enumerate(points):
+        line, colour = 26 + 20 * at, _COLOURS[is_highlighted]
         shapes += [
             _text(left - 6, line + 11, label, "end"),
             f'<rect x="{left}" y="{line}" width="{scale * max(y, 0):.1f}" height="14" fill="{colour}"/>',
@@ -147,7 +153,7 @@ def _grid(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
     shapes = [_text(40, 36, plot.by[0], "end"), _text(50 + 25 * len(columns), 20, plot.x, "middle")]
     shapes += [_text(40, 60 + 26 * at, row, "end") for at, row in enumerate(rows)]
     shapes += [_text(75 + 50 * at, 36, column, "middle") for at, column in enumerate(columns)]
-    for row, column, y, _, _ in points:
+    for row, column, y, *_ in points:
         left, top = 50 + 50 * columns.index(str(column)), 43 + 26 * rows.index(row)
         shade = 0.05 + 0.55 * (y - low) / (high - low or 1)
         shapes += [

@@ -22,6 +22,7 @@ class Groups:
     member: np.ndarray
     labels: Sequence[str]
     guessed: frozenset[int] = frozenset()  # the labels that have words which are not keywords of those photos
+    unanalysed: int | None = None  # the group of the photos that have no features yet
 
 
 def _name_order(names: Sequence[str]) -> list[int]:

@@ -19,9 +19,6 @@ from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.shared import SharedSuggester
 from tagbrowser.suggesting.words.spelling import word_key
 
-OTHERS = "Other photos"
-NOT_ANALYSED = "Not analysed"
-
 
 def by_cluster(
     snapshot: Snapshot,
@@ -52,7 +49,7 @@ def by_cluster(
     member = np.full(len(ranked), len(labels) + 1)
     member[analysed] = len(labels)
     member[analysed[inside]] = found
-    return Groups(member, [*labels, OTHERS, NOT_ANALYSED], guessed), estimates
+    return Groups(member, [*labels, "Other photos", "Not analysed"], guessed, len(labels) + 1), estimates
 
 
 def automatic_labels(snapshot: Snapshot, job: Job) -> np.ndarray:

@@ -108,7 +108,7 @@ def _sections(groups: Groups) -> tuple[Section, ...]:
     sizes = np.bincount(groups.member, minlength=len(groups.labels)).tolist()
     stops = np.cumsum(sizes).tolist()
     return tuple(
-        Section(label, stops[at] - sizes[at], stops[at], at in groups.guessed)
+        Section(label, stops[at] - sizes[at], stops[at], at in groups.guessed, at == groups.unanalysed)
         for at, label in enumerate(groups.labels)
         if sizes[at]
     )

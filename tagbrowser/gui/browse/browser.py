@@ -17,7 +17,6 @@ from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.progress import Job
 from tagbrowser.records import Results, Scope, Section
-from tagbrowser.searching.clusters import NOT_ANALYSED
 from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.priors import CONFIDENT
 
@@ -35,7 +34,7 @@ _LOOKED_AHEAD = 500
 
 def _outdated(results: Results) -> Results:
     """For photos that stay where they are, though they may well have been analysed by now."""
-    sections = (replace(s, label="Not arranged yet") if s.label == NOT_ANALYSED else s for s in results.sections)
+    sections = (replace(s, label="Not arranged yet") if s.unanalysed else s for s in results.sections)
     return replace(results, sections=tuple(sections), whole=results.whole and _outdated(results.whole))
 
 

@@ -1,14 +1,16 @@
 """Text whose encoding is not stated, as in EXIF and IPTC."""
 
+import codecs
+from contextlib import suppress
+
 # Windows reads the five bytes that cp1252 leaves out as control characters.
 _CP1252 = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
 
 
 def decoded(value: bytes, may_be_cut: bool = False) -> str:
     """As UTF-8 if it is that, and otherwise as cp1252. A value that fills its field may be cut inside a character."""
-    try:
-        return value.decode()
-    except UnicodeDecodeError as error:
-        if may_be_cut and error.reason == "unexpected end of data" and not value[: error.start].isascii():
-            return value[: error.start].decode()
-        return value.decode("latin-1").translate(_CP1252)
+    with suppress(UnicodeDecodeError):
+        text, length = codecs.utf_8_decode(value, "strict", not may_be_cut)
+        if length == len(value) or not text.isascii():
+            return text
+    return value.decode("latin-1").translate(_CP1252)
