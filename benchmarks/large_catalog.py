@@ -145,7 +145,7 @@ class Builder:
             os.link(self._originals / f"{row}.jpg", folder / f"IMG_{id_:07}.jpg")
         listing = list_folder(str(folder))
         folder_id, revision = folders.ensure(connection, str(folder)), database.next_revision(connection)
-        folders.finish(connection, folder_id, listing.stamp, ())
+        folders.finish(connection, folder_id, listing.stamp, (), 0)
         vectors = self._sources.vectors[shoot.originals] + noise(rng, 1, SHOOT_NOISE) + noise(rng, size, PHOTO_NOISE)
         vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
         times = (shoot.start + np.cumsum(rng.exponential(60, size)).round()).tolist()

@@ -8,7 +8,16 @@ from typing import Literal
 import numpy as np
 
 Origin = Literal["file", "typed", "accepted"]
-A_VIDEO = "Videos are not read."  # as the reason for skipping a file, it is counted and not listed
+ItemKind = Literal["still", "still_with_companions"]  # a companion is a RAW partner, a sidecar or Takeout's JSON
+# What a step of the undo history did. "text" is a step from before catalogue format 7, which stored only a sentence.
+ActionKind = Literal[
+    "text", "add", "remove", "accept", "reject", "review", "fix", "rename_keyword", "merge_keyword", "move_keywords",
+    "merge_keywords", "delete_keywords", "describe_keywords", "import_keywords", "make_private", "make_public",
+    "set_fields", "shift_time", "clear_fields", "accept_estimates", "gather", "name_faces", "reject_faces",
+    "group_faces", "ignore_faces", "move_regions", "start_collection", "add_to_collection", "remove_from_collection",
+    "rename_collection", "delete_collection", "save_search", "drop_missing_edits", "move_missing_edits",
+    "outside_edit", "move_files",
+]  # fmt: skip
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
 
@@ -102,6 +111,11 @@ class Reading:
     shares_stem: bool = False  # with an unrelated file, so that IMG.xmp would be ambiguous
     disowned: tuple[Source, ...] = ()  # sidecars under its name that are about another photo
     problems: tuple[Problem, ...] = ()
+    neighbours: tuple[str, ...] = ()  # the names of other items' images that have its stem or its Takeout JSON
+
+    @property
+    def kind(self) -> ItemKind:
+        return "still_with_companions" if len(self.sources) > 1 else "still"
 
     @property
     def fingerprint(self) -> str:
@@ -145,6 +159,7 @@ class Photo:
     overruled: tuple[str, ...] = ()  # in one of its files, where a sidecar or a later field decides against them
     outdated: str | None = None  # why its files need saving, if that is not for an edit
     collections: tuple[str, ...] = ()
+    kind: ItemKind = "still"
 
 
 @dataclass(frozen=True)
@@ -341,6 +356,18 @@ class Results:
 
 
 @dataclass(frozen=True)
+class Action:
+    """What a step did. `core.actions` puts it into words."""
+
+    kind: ActionKind
+    names: tuple[str, ...] = ()  # of keywords or collections; for a rename, the old one and the new
+    count: int = 0  # of keywords or faces
+    fields: tuple[str, ...] = ()  # by their names in `core.fields`
+    value: str = ""  # the rating, label or flag that was set
+    file: str = ""  # the name of a file or folder
+
+
+@dataclass(frozen=True)
 class Step:
     """One entry of the undo history."""
 
@@ -348,7 +375,8 @@ class Step:
     label: str
     photos: int
     when: datetime
-    undone: bool = False
+    undone: bool
+    action: Action
 
 
 @dataclass(frozen=True)

@@ -59,8 +59,8 @@ def ensure(connection: Connection, path: str) -> int:
     return connection.execute("SELECT id FROM folders WHERE path = ?", (os.fsencode(path),)).fetchone()[0]
 
 
-def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem]) -> None:
-    connection.execute("UPDATE folders SET stamp = ?, offline = 0 WHERE id = ?", (stamp, folder))
+def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem], videos: int) -> None:
+    connection.execute("UPDATE folders SET stamp = ?, offline = 0, videos = ? WHERE id = ?", (stamp, videos, folder))
     connection.execute("DELETE FROM skipped WHERE folder = ?", (folder,))
     rows = [(folder, os.fsencode(problem.path), storable(problem.reason)) for problem in skipped]
     connection.executemany("INSERT INTO skipped VALUES (?, ?, ?)", rows)
@@ -85,7 +85,8 @@ def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
     """Of folders that are gone, keep only those whose photos may turn up again."""
     listing = (as_list(ids),)
     connection.execute(f"DELETE FROM skipped WHERE folder {IN_LIST}", listing)
-    connection.execute(f"UPDATE folders SET stamp = NULL WHERE stamp NOT NULL AND id {IN_LIST}", listing)
+    sql = f"UPDATE folders SET stamp = NULL, videos = 0 WHERE (stamp NOT NULL OR videos) AND id {IN_LIST}"
+    connection.execute(sql, listing)
     sql = f"DELETE FROM folders WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM photos WHERE folder = folders.id)"
     connection.execute(sql, listing)
 

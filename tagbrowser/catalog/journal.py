@@ -3,13 +3,15 @@
 import json
 import time
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks, withholding
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.catalog.marks import Marks, State
+from tagbrowser.core import actions
 from tagbrowser.core.names import FIELDS as NAMING_FIELDS
-from tagbrowser.records import Keyword, Step
+from tagbrowser.records import Action, Keyword, Step
 
 STEPS_KEPT = 5000
 _OF_PHOTOS = {
@@ -22,7 +24,7 @@ _NO_MARKS: Mapping[int, Marks] = {}
 
 def apply(
     connection: Connection,
-    label: str,
+    action: Action,
     before: Mapping[int, Marks] = _NO_MARKS,
     after: Mapping[int, Marks] = _NO_MARKS,
     entries: Iterable[Keyword] = (),
@@ -55,7 +57,7 @@ def apply(
         return None
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
     photos |= {row[0] for rows in (values, members) for row in rows}
-    step = begin(connection, label, len(photos))
+    step = begin(connection, action, len(photos))
     journalled: dict[str, Collection[tuple[object, ...]]] = {
         "marks": [(photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
         "values": [(*row, False) for row in values],
@@ -74,13 +76,28 @@ def apply(
     return _replay(connection, history(connection, 1)[0], undo=False)
 
 
-def begin(connection: Connection, label: str, photos: int) -> int:
+def begin(connection: Connection, action: Action, photos: int) -> int:
     """Start an empty step, and return its id. What was undone can no longer be redone."""
     connection.execute("DELETE FROM steps WHERE undone")
-    sql = "INSERT INTO steps (label, photos, made) VALUES (?, ?, ?) RETURNING id"
-    ((step,),) = connection.execute(sql, (label, photos, time.time())).fetchall()
+    sql = "INSERT INTO steps (action, photos, made) VALUES (?, ?, ?) RETURNING id"
+    ((step,),) = connection.execute(sql, (_dumps(action), photos, time.time())).fetchall()
     connection.execute(f"DELETE FROM steps WHERE id <= (SELECT id FROM steps ORDER BY id DESC LIMIT {STEPS_KEPT}, 1)")
     return step
+
+
+def is_newest(connection: Connection, step: int, action: Action) -> bool:
+    """Return whether a step is the last, and not undone. The id alone is not enough: a rollback frees it for reuse."""
+    return [(each.id, each.action, each.undone) for each in history(connection, 1)] == [(step, action, False)]
+
+
+def amend(connection: Connection, step: int, action: Action, photos: int) -> None:
+    """Update a step that has grown."""
+    sql = "UPDATE steps SET (action, photos, made) = (?, ?, ?) WHERE id = ?"
+    connection.execute(sql, (_dumps(action), photos, time.time(), step))
+
+
+def _dumps(action: Action) -> str:
+    return json.dumps({name: value for name, value in vars(action).items() if value})
 
 
 def add_rows(connection: Connection, step: int, table: str, rows: Collection[tuple[object, ...]]) -> None:
@@ -132,8 +149,13 @@ def history(connection: Connection, limit: int) -> list[Step]:
 
 
 def _steps(connection: Connection, clause: str) -> list[Step]:
-    rows = connection.execute(f"SELECT id, label, photos, made, undone FROM steps {clause}")
-    return [Step(id_, label, count, datetime.fromtimestamp(made), bool(off)) for id_, label, count, made, off in rows]
+    return [_step(*row) for row in connection.execute(f"SELECT id, action, photos, made, undone FROM steps {clause}")]
+
+
+def _step(id_: int, stored: str, photos: int, made: float, undone: int) -> Step:
+    values = json.loads(stored)
+    action = Action(**values | {name: tuple(values.get(name, ())) for name in ("names", "fields")})
+    return Step(id_, actions.label(action), photos, datetime.fromtimestamp(made), bool(undone), action)
 
 
 def _replay(connection: Connection, step: Step, undo: bool) -> Step:
@@ -174,4 +196,4 @@ def _replay(connection: Connection, step: Step, undo: bool) -> Step:
         f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})", (next_revision(connection), step.id)
     )
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
-    return Step(step.id, step.label, step.photos, step.when, undo)
+    return replace(step, undone=undo)

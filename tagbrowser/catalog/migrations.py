@@ -225,7 +225,31 @@ INSERT INTO members SELECT (SELECT max(id) FROM collections), id FROM suspects;
 DROP TABLE suspects
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6)
+# Typed actions in the history, kinds of item, and operations on files. No file is read again.
+_FORMAT_7 = """
+ALTER TABLE steps RENAME COLUMN label TO action;
+UPDATE steps SET action = json_object('kind', 'text', 'names', json_array(action));
+
+ALTER TABLE folders ADD COLUMN videos INTEGER NOT NULL DEFAULT 0;
+UPDATE folders SET videos = (SELECT count(*) FROM skipped WHERE folder = id AND reason = 'Videos are not read.');
+DELETE FROM skipped WHERE reason = 'Videos are not read.';
+
+ALTER TABLE photos ADD COLUMN kind TEXT NOT NULL DEFAULT 'still';
+UPDATE photos SET kind = 'still_with_companions' WHERE id IN (
+    SELECT photo FROM readings WHERE json_array_length(files) > 1
+        OR (SELECT count(*) FROM json_each(sources) WHERE json_extract(value, '$.is_stray') IS NULL) > 1);
+
+CREATE TABLE step_files (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    operation TEXT NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL, PRIMARY KEY (step, photo)) WITHOUT ROWID;
+CREATE INDEX step_files_by_photo ON step_files (photo);
+CREATE TABLE transfers (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE, position INTEGER NOT NULL,
+    operation TEXT NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL, PRIMARY KEY (photo, position)) WITHOUT ROWID
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7)
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -86,7 +86,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
     wanted = [int(id_) for id_ in wanted]
     states, collected = marks.of_photos(connection, wanted), collections.of_photos(connection, wanted)
     rows = connection.execute(
-        "SELECT photos.id, path, files, fingerprint,"
+        "SELECT photos.id, kind, path, files, fingerprint,"
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
         f" {IS_UNSAVED},"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('read', 'decode', 'away')),"
@@ -98,7 +98,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
         (missing, as_list(wanted)),
     )
     found = {}
-    for id_, folder, names, fingerprint, offline, unsaved, problem, outdated, save_error, *facts in rows:
+    for id_, kind, folder, names, fingerprint, offline, unsaved, problem, outdated, save_error, *facts in rows:
         files = tuple(os.path.join(os.fsdecode(folder), name) for name in json.loads(names))
         own = sorted(states[id_].items(), key=lambda mark: mark[0].casefold())
         found[id_] = Photo(
@@ -116,6 +116,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
             overruled=tuple(keyword for keyword, state in own if state == State.OVERRULED),
             outdated=outdated,
             collections=tuple(collected.get(id_, ())),
+            kind=kind,
         )
     return [found[id_] for id_ in wanted if id_ in found]
 

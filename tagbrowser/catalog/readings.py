@@ -235,6 +235,7 @@ def _remember(connection: Connection, photo: int, seen: Seen, remembered: Memory
         " WHERE photo = ?",
         (seen.stamp if seen.is_complete else None, seen.inode, seen.modified, reading.shot, names, held, photo),
     )
+    connection.execute("UPDATE photos SET kind = ?1 WHERE id = ?2 AND kind != ?1", (reading.kind, photo))
     ours = (each for each in reading.sources if each.is_ours or (is_mending and "Adobe" not in each.toolkit))
     found: dict[troubles.Stage, Sequence[Problem]] = {
         "read": reading.problems,

@@ -7,7 +7,7 @@ from typing import Literal
 from tagbrowser.catalog.database import Connection, within
 from tagbrowser.catalog.folders import storable
 from tagbrowser.catalog.marks import IN_EDITED, IN_UNSAVED
-from tagbrowser.records import A_VIDEO, Problem
+from tagbrowser.records import Problem
 
 # away: a cloud placeholder or a broken link. The last four make a photo unsaved: a save reached only some of its files;
 # its sidecar lacks some of its metadata; its files do not follow the marks of private words and categories; its
@@ -42,19 +42,16 @@ def count(connection: Connection, stage: Stage) -> int:
 
 
 def videos(connection: Connection, folder: str | None) -> int:
+    """Count the video files that were skipped."""
     condition, values = within(folder)
-    sql = f"SELECT count(*) FROM skipped JOIN folders ON id = folder WHERE reason = ? AND {condition}"
-    return connection.execute(sql, (A_VIDEO, *values)).fetchone()[0]
+    return connection.execute(f"SELECT coalesce(sum(videos), 0) FROM folders WHERE {condition}", values).fetchone()[0]
 
 
 def listed(connection: Connection, folder: str | None) -> list[Problem]:
     """One problem a file, by path."""
     condition, values = within(folder)
-    skipped = connection.execute(
-        f"SELECT skipped.path, reason FROM skipped JOIN folders ON id = folder WHERE reason != ? AND {condition}",
-        (A_VIDEO, *values),
-    )
-    found = {os.fsdecode(path): reason for path, reason in skipped}
+    sql = f"SELECT skipped.path, reason FROM skipped JOIN folders ON id = folder WHERE {condition}"
+    found = {os.fsdecode(path): reason for path, reason in connection.execute(sql, values)}
     of_photos = connection.execute(
         "SELECT path, troubles.name, iif(stage = 'save', 'The last save failed. ', '') || reason, stage = 'partial'"
         " FROM troubles CROSS JOIN photos ON photos.id = photo"

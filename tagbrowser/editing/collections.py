@@ -6,7 +6,7 @@ from tagbrowser.catalog import collections, journal, photos
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.core import fields
 from tagbrowser.errors import InputError
-from tagbrowser.records import PhotoCollection, Scope, Step
+from tagbrowser.records import Action, PhotoCollection, Scope, Step
 
 MAX_NAME = 200
 Rewrite = Callable[[str], str]  # of a saved search's query
@@ -38,7 +38,7 @@ def add(database: Database, name: str, ids: Collection[int]) -> Step | None:
         new = set(photos.ids(connection, Scope(ids=tuple(ids)))) - _members(connection, target)
         return journal.apply(
             connection,
-            f"Add to “{target.name}”" if new else f"Start the collection “{name}”",
+            Action("add_to_collection" if new else "start_collection", (target.name,)),
             names=[] if old else [(target.id, None, name)],
             members=[(photo, target.id, False, True) for photo in new],
         )
@@ -48,7 +48,7 @@ def remove(database: Database, name: str, ids: Collection[int]) -> Step | None:
     with database.write() as connection:
         target = _existing(connection, name)
         leaving = [(photo, target.id, True, False) for photo in _members(connection, target) & set(map(int, ids))]
-        return journal.apply(connection, f"Take out of “{target.name}”", members=leaving)
+        return journal.apply(connection, Action("remove_from_collection", (target.name,)), members=leaving)
 
 
 def save_search(database: Database, name: str, query: str) -> Step | None:
@@ -59,7 +59,7 @@ def save_search(database: Database, name: str, query: str) -> Step | None:
             raise InputError(f"There is a collection “{old.name}” already. Choose another name.")
         new = (collections.reserve(connection, fields.plain(query)), None, name)
         names = [new, (old.id, old.name, None)] if old else [new]
-        return journal.apply(connection, f"Save the search “{name}”", names=names)
+        return journal.apply(connection, Action("save_search", (name,)), names=names)
 
 
 def following(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str | None, str | None]]:
@@ -88,12 +88,11 @@ def rename(database: Database, old: str, new: str, rewrite: Callable[[str, str, 
             connection, lambda query: query if query == target.query else rewrite(query, target.name, new)
         )
         names = [(target.id, target.name, new), *others] if new != target.name else []
-        return journal.apply(connection, f"Rename “{target.name}” to “{new}”", names=names)
+        return journal.apply(connection, Action("rename_collection", (target.name, new)), names=names)
 
 
 def delete(database: Database, name: str) -> Step | None:
     with database.write() as connection:
         target = _existing(connection, name)
-        return journal.apply(
-            connection, f"Delete the collection “{target.name}”", names=[(target.id, target.name, None)]
-        )
+        names = [(target.id, target.name, None)]
+        return journal.apply(connection, Action("delete_collection", (target.name,)), names=names)

@@ -8,13 +8,13 @@ from tagbrowser.catalog import faces, journal, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.clustering.face_groups import grouped
-from tagbrowser.core import framing, keywords, names
+from tagbrowser.core import actions, framing, keywords, names
 from tagbrowser.core.regions import Box
 from tagbrowser.core.snapshot import IGNORED, UNGROUPED, FaceTable
 from tagbrowser.editing import changes, regions
 from tagbrowser.editing.photos import known
 from tagbrowser.progress import UNWATCHED
-from tagbrowser.records import Face, Step
+from tagbrowser.records import Action, Face, Step
 
 
 def _moves(connection: Connection, groups: Mapping[int | None, int]) -> list[tuple[int, int, int]]:
@@ -84,9 +84,9 @@ def name(
                 groups[face.id] = IGNORED
         placed = [(face.photo, face.box, "") for face in wrong if face.is_confirmed and face.name == keyword]
         placed += [(face.photo, face.box, keyword) for face in right]
-        label = f"Name “{keywords.leaf(keyword)}”" if right else f"Not “{keywords.leaf(keyword)}”"
+        action = actions.on_keywords("name_faces" if right else "reject_faces", [keyword])
         values = regions.following(connection, before, after, placed)
-        return journal.apply(connection, label, before, after, values=values, groups=_moves(connection, groups))
+        return journal.apply(connection, action, before, after, values=values, groups=_moves(connection, groups))
 
 
 def regroup(database: Database, chosen: Collection[Face], ignore: bool) -> Step | None:
@@ -94,5 +94,5 @@ def regroup(database: Database, chosen: Collection[Face], ignore: bool) -> Step 
     with database.write() as connection:
         group = IGNORED if ignore else faces.unused_group(connection)
         moves = _moves(connection, {face.id: group for face in chosen})
-        label = f"{'Ignore' if ignore else 'Group'} {len(moves):,} face{'s' * (len(moves) != 1)}"
-        return journal.apply(connection, label, groups=moves)
+        action = Action("ignore_faces" if ignore else "group_faces", count=len(moves))
+        return journal.apply(connection, action, groups=moves)

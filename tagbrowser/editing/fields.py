@@ -12,7 +12,7 @@ from tagbrowser.core import culling, fields, moments, precedence
 from tagbrowser.core.fields import Values
 from tagbrowser.editing import changes
 from tagbrowser.errors import InputError
-from tagbrowser.records import Step
+from tagbrowser.records import Action, ActionKind, Step
 
 YEAR = "{year}"  # in a copyright, each photo's own
 _GATHERED = ("title", "caption", "creator", "copyright", "label", "position", "sublocation", "city", "state", "country")
@@ -59,10 +59,11 @@ def _rows(
     ]
 
 
-def edit(database: Database, label: str, ids: Iterable[int], change: Callable[[int, Values], Values]) -> Step | None:
-    """`change` gives a photo's new values from its id and its old ones."""
+def accept_estimates(database: Database, names: Iterable[str], estimates: Mapping[int, Values]) -> Step | None:
+    """Store each photo's estimated values of the named fields as facts."""
     with database.write() as connection:
-        return journal.apply(connection, label, values=_rows(connection, ids, change))
+        rows = _rows(connection, estimates, lambda photo, old: estimates[photo])
+        return journal.apply(connection, Action("accept_estimates", fields=tuple(names)), values=rows)
 
 
 def set_fields(database: Database, ids: Collection[int], typed: Values, shift: timedelta | None = None) -> Step | None:
@@ -80,11 +81,11 @@ def set_fields(database: Database, ids: Collection[int], typed: Values, shift: t
             own["copyright"] = own["copyright"].replace(YEAR if year else f"{YEAR} ", year).replace(YEAR, "").strip()
         return own
 
-    named = ", ".join(fields.FIELDS[name].label for name in [*new, *["taken"] * bool(shift)])
-    verb = "Set" if any(new.values()) else "Change" if shift else "Clear"
-    mark = "".join(new.values()) if named in ("rating", "label", "flag") else ""
-    mark = "rejected" if mark == culling.REJECTED else mark
-    return edit(database, f"{verb} the {named}" + f" to {mark}" * bool(mark), ids, change)
+    names = (*new, "taken") if shift else tuple(new)
+    kind: ActionKind = "set_fields" if any(new.values()) else "shift_time" if shift else "clear_fields"
+    value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""
+    with database.write() as connection:
+        return journal.apply(connection, Action(kind, fields=names, value=value), values=_rows(connection, ids, change))
 
 
 def _gathered(own: Values, others: Sequence[Values]) -> Values:
@@ -110,5 +111,4 @@ def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:
             joining = {each for other in others for each in collected[other]} - collected[best]
             members += [(best, each, False, True) for each in sorted(joining)]
         rows = _rows(connection, new, lambda photo, old: new[photo])
-        label = "Gather the copies’ keywords and stars"
-        return journal.apply(connection, label, before, after, values=rows, members=members)
+        return journal.apply(connection, Action("gather"), before, after, values=rows, members=members)

@@ -6,17 +6,18 @@ from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.core import keywords
+from tagbrowser.core.actions import on_keywords
 from tagbrowser.editing import changes, regions
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import InputError
-from tagbrowser.records import Finding, Step
+from tagbrowser.records import Action, ActionKind, Finding, Step
 
 PhotosByKeyword = Mapping[str, Collection[int]]
 
 
 def _edit(
     connection: Connection,
-    label: str,
+    action: Action,
     ids: Iterable[int],
     change: Callable[[dict[int, Marks]], None],
     placed: Placed = (),
@@ -24,11 +25,7 @@ def _edit(
     before = marks.of_photos(connection, ids)
     after = {photo: dict(states) for photo, states in before.items()}
     change(after)
-    return journal.apply(connection, label, before, after, values=regions.following(connection, before, after, placed))
-
-
-def _named(words: Collection[str]) -> str:
-    return ", ".join(f"“{keywords.leaf(word)}”" for word in words) if len(words) <= 3 else f"{len(words)} keywords"
+    return journal.apply(connection, action, before, after, values=regions.following(connection, before, after, placed))
 
 
 def listed(words: Sequence[str]) -> Sequence[str]:
@@ -68,7 +65,7 @@ def add(database: Database, ids: Collection[int], typed: Sequence[str], placed: 
                 for word, meant in words.items():
                     changes.give(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
 
-        return _edit(connection, f"Add {_named(words.values())}", ids, change, placed)
+        return _edit(connection, on_keywords("add", words.values()), ids, change, placed)
 
 
 def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
@@ -83,7 +80,7 @@ def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> St
                 changes.take(states, keyword)
 
     with database.write() as connection:
-        return _edit(connection, f"Remove {_named(words)}", ids, change)
+        return _edit(connection, on_keywords("remove", words), ids, change)
 
 
 def _loosely(word: str, in_use: Iterable[str]) -> list[str]:
@@ -108,10 +105,10 @@ def decide(
             for photo in photos.keys() & map(int, ids):
                 changes.refuse(photos[photo], word)
 
-    verb = "Review" if accepted and rejected else "Accept" if accepted else "Reject"
+    kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
     involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
     with database.write() as connection:
-        return _edit(connection, f"{verb} {_named({**accepted, **rejected})}", involved, change, placed)
+        return _edit(connection, on_keywords(kind, accepted | rejected), involved, change, placed)
 
 
 def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
@@ -128,5 +125,5 @@ def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
                 changes.take(states, finding.keyword)
 
     with database.write() as connection:
-        label = f"Fix {_named(dict.fromkeys(finding.keyword for finding in findings))}"
-        return _edit(connection, label, {finding.photo for finding in findings}, change)
+        action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
+        return _edit(connection, action, {finding.photo for finding in findings}, change)

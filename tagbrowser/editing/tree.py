@@ -8,10 +8,11 @@ from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import keywords, privacy
+from tagbrowser.core.actions import on_keywords
 from tagbrowser.editing import changes, collections, regions
 from tagbrowser.editing.photos import writable
 from tagbrowser.errors import InputError
-from tagbrowser.records import Keyword, Step
+from tagbrowser.records import Action, Keyword, Step
 
 Rewrite = Callable[[str, Mapping[str, str], Collection[str]], str]
 
@@ -63,8 +64,8 @@ def move(database: Database, moves: Mapping[str, str], rewrite: Rewrite) -> Step
         new_names = {path: "" if hidden.intersection(keywords.lineage(name)) else name for path, name in names.items()}
         values = regions.renamed(connection, dict.fromkeys([*before, *regions.naming(connection, names)], new_names))
         searches = collections.following(connection, lambda query: rewrite(query, moves, in_use))
-        label = _label(moves, bool(merged))
-        return journal.apply(connection, label, before, after, described.values(), False, values, names=searches)
+        action = _move_action(moves, bool(merged))
+        return journal.apply(connection, action, before, after, described.values(), False, values, names=searches)
 
 
 def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
@@ -87,11 +88,10 @@ def _keep_private(entries: Mapping[str, Keyword], names: Mapping[str, str], desc
             now[name] = described[name] = replace(described[name], is_private=True)
 
 
-def _label(moves: Mapping[str, str], is_merging: bool) -> str:
+def _move_action(moves: Mapping[str, str], is_merging: bool) -> Action:
     if len(moves) != 1:
-        return f"{'Merge' if len(set(moves.values())) == 1 else 'Move'} {len(moves):,} keywords"
-    ((old, new),) = moves.items()
-    return f"Merge “{old}” into “{new}”" if is_merging else f"Rename “{old}” to “{new}”"
+        return Action("merge_keywords" if len(set(moves.values())) == 1 else "move_keywords", count=len(moves))
+    return Action("merge_keyword" if is_merging else "rename_keyword", next(iter(moves.items())))
 
 
 def delete(database: Database, branches: Sequence[str]) -> Step | None:
@@ -105,11 +105,11 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
             photo: {path: state for path, state in states.items() if state < 0 or path not in doomed}
             for photo, states in before.items()
         }
-        label = f"Delete “{branches[0]}”" if len(branches) == 1 else f"Delete {len(branches)} keywords"
+        action = Action("delete_keywords", tuple(branches) if len(branches) == 1 else (), len(branches))
         values = regions.renamed(
             connection, dict.fromkeys([*before, *regions.naming(connection, doomed)], dict.fromkeys(doomed, ""))
         )
-        return journal.apply(connection, label, before, after, map(Keyword, doomed), values=values)
+        return journal.apply(connection, action, before, after, map(Keyword, doomed), values=values)
 
 
 def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
@@ -118,7 +118,7 @@ def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
         replace(each, path=writable(each.path), synonyms=tuple(dict.fromkeys(map(keywords.checked, each.synonyms))))
         for each in described
     ]
-    named = f"“{keywords.leaf(entries[0].path)}”" if len(entries) == 1 else f"{len(entries):,} keywords"
+    action = on_keywords("describe_keywords", [entry.path for entry in entries], most=1)
     with database.write() as connection:
         old = keyword_list.entries(connection)
         former = [old.get(entry.path, entry).merged for entry in entries]
@@ -127,7 +127,7 @@ def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
             for entry, names in zip(entries, former, strict=True)
         ]
         is_privacy = len(entries) == 1 and entries[0].is_private != old.get(entries[0].path, Keyword("")).is_private
-        return _store(connection, _privacy_label(entries[0]) if is_privacy else f"Change {named}", entries)
+        return _store(connection, _privacy_action(entries[0]) if is_privacy else action, entries)
 
 
 def set_private(database: Database, keyword: str, is_private: bool) -> Step | None:
@@ -136,12 +136,11 @@ def set_private(database: Database, keyword: str, is_private: bool) -> Step | No
         if not any(keywords.is_within(path, keyword) for path in entries):
             raise InputError(f"There is no keyword “{keyword}”.")
         entry = replace(entries.get(keyword) or Keyword(keyword), is_private=is_private)
-        return _store(connection, _privacy_label(entry), [entry])
+        return _store(connection, _privacy_action(entry), [entry])
 
 
-def _privacy_label(entry: Keyword) -> str:
-    word = keywords.leaf(entry.path)
-    return f"Keep “{word}” out of exported files" if entry.is_private else f"Export “{word}”"
+def _privacy_action(entry: Keyword) -> Action:
+    return on_keywords("make_private" if entry.is_private else "make_public", [entry.path])
 
 
 def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | None:
@@ -152,14 +151,14 @@ def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | No
             for entry in imported
             if not keywords.is_housekeeping(entry.path)
         ]
-        return _store(connection, f"Import a list of {len(joined):,} keywords", joined)
+        return _store(connection, Action("import_keywords", count=len(joined)), joined)
 
 
-def _store(connection: Connection, label: str, changed: Sequence[Keyword]) -> Step | None:
+def _store(connection: Connection, action: Action, changed: Sequence[Keyword]) -> Step | None:
     """A name that becomes private leaves the faces and the people of every photo."""
     entries = keyword_list.entries(connection)
     private = {new.path for new in changed if new.is_private > entries.get(new.path, Keyword(new.path)).is_private}
     hidden = {path: "" for path in entries if privacy.is_private(path, private)}
     photos = [*marks.photos_marked(connection, hidden), *regions.naming(connection, hidden)]
     values = regions.renamed(connection, dict.fromkeys(photos, hidden))
-    return journal.apply(connection, label, entries=changed, values=values)
+    return journal.apply(connection, action, entries=changed, values=values)

@@ -8,7 +8,7 @@ from tagbrowser.catalog.marks import Marks
 from tagbrowser.core import culling
 from tagbrowser.editing import changes
 from tagbrowser.errors import InputError
-from tagbrowser.records import Step
+from tagbrowser.records import Action, Step
 
 
 def _as_last_read(
@@ -26,9 +26,8 @@ def drop(database: Database, ids: Collection[int]) -> Step | None:
     with database.write() as connection:
         ids = [photo.id for photo in photos.fetch(connection, ids, missing=True)]
         states, values = _as_last_read(connection, ids)
-        return journal.apply(
-            connection, "Drop the edits of missing photos", marks.of_photos(connection, ids), states, values=values
-        )
+        before = marks.of_photos(connection, ids)
+        return journal.apply(connection, Action("drop_missing_edits"), before, states, values=values)
 
 
 def move(database: Database, missing: int, target: int) -> Step | None:
@@ -47,4 +46,4 @@ def move(database: Database, missing: int, target: int) -> Step | None:
         verdict = culling.REJECTION if culling.is_rejected(old[missing]) else ()  # which was on that file alone
         edited = sorted(field_values.edited(connection, missing) - set(verdict))
         values += [(target, name, old[target].get(name, ""), old[missing].get(name, "")) for name in edited]
-        return journal.apply(connection, "Move the edits of a missing photo", before, after, values=values)
+        return journal.apply(connection, Action("move_missing_edits"), before, after, values=values)

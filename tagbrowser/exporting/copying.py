@@ -13,12 +13,13 @@ from PIL import Image
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import MediaError
 from tagbrowser.exporting.discretion import Secrets
-from tagbrowser.media import fresh_exif, fresh_jpeg, names
+from tagbrowser.media import fresh_exif, fresh_jpeg, items, names
 from tagbrowser.media.decode import decode, shrunk
 from tagbrowser.media.files import Span, opened, read_sidecar
 from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.items import ItemFile
 from tagbrowser.media.metadata import passed_on, source, xmp
-from tagbrowser.records import Photo, Source
+from tagbrowser.records import Photo
 from tagbrowser.settings import DeliveryOptions
 
 _WHOLE = 2**31
@@ -50,7 +51,7 @@ def write_jpeg(
     path: str,
     picture: Image.Image,
     photo: Photo,
-    files: Sequence[Source],
+    files: Sequence[ItemFile],
     words: Sequence[str],
     replaced: Set[str],
     secrets: Secrets,
@@ -65,7 +66,7 @@ def write_jpeg(
 
     sent = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
     values = {name: value for name, value in sent.items() if may_go(secrets.are_in_field(name, value))}
-    packets = _packets(os.path.dirname(photo.path), files)
+    packets = _packets(files)
     rights = passed_on.rights(packets).items()
     properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(secrets.are_in(value))}
     as_found = {name: value for name, value in values.items() if name not in replaced}
@@ -83,43 +84,42 @@ def write_jpeg(
     return any(left_out)
 
 
-def _packets(folder: str, files: Sequence[Source]) -> list[xmp.Properties]:
+def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
     """The newest sidecar's first, and the images' last."""
     found = []
-    for each in sorted(files, key=lambda each: (not each.is_sidecar, -each.modified * each.is_sidecar)):
-        path = os.path.join(folder, each.name)
+    for each in sorted(files, key=lambda each: (0, -each.source.modified) if each.role in items.SIDECARS else (1, 0)):
         with suppress(MediaError):  # indexing has reported it
-            if each.is_sidecar:
-                found.append(xmp.properties_of(read_sidecar(path)))
-            elif each.role == "image":
-                with opened(path) as file:
+            if each.role in items.SIDECARS:
+                found.append(xmp.properties_of(read_sidecar(each.path)))
+            elif each.role in items.IMAGES:
+                with opened(each.path) as file:
                     span = Span.of(file)
-                    blocks = source.blocks_of(format_of(span, names.is_raw(path)).read(span))
+                    blocks = source.blocks_of(format_of(span, names.is_raw(each.path)).read(span))
                 found.append(xmp.properties_of(blocks.xmp, blocks.extended_xmp))
     return found
 
 
-def copy_originals(photo: Photo, files: Sequence[Source], stem: str) -> str:
+def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
     """All of its files, or none."""
-    folder, first = os.path.split(photo.path)
+    first = os.path.basename(photo.path)
     length = len(names.shared_stem(first))
     copy = stem + first[length:]
     with ExitStack() as written:
 
-        def write(name: str, target: str) -> None:
-            with open(os.path.join(folder, name), "rb") as original:
+        def write(path: str, target: str) -> None:
+            with open(path, "rb") as original:
                 shutil.copyfileobj(original, file := written.enter_context(_new_file(target)))
             file.flush()
             with suppress(OSError):
                 shutil.copystat(original.name, target)
 
         for each in (each for each in files if each.role != "takeout"):
-            write(each.name, stem + each.name[length:])
+            write(each.path, stem + each.source.name[length:])
         for each in (each for each in files if each.role == "takeout"):
-            target = os.path.join(os.path.dirname(stem), _record_name(each.name, first, os.path.basename(copy)))
+            target = os.path.join(os.path.dirname(stem), _record_name(each.source.name, first, os.path.basename(copy)))
             with _one_record:  # Takeout cuts long names short, so a photo and its edit may share one
-                if not (os.path.isfile(target) and filecmp.cmp(os.path.join(folder, each.name), target, False)):
-                    write(each.name, target)
+                if not (os.path.isfile(target) and filecmp.cmp(each.path, target, False)):
+                    write(each.path, target)
     return copy
 
 

@@ -1,7 +1,7 @@
 """Copies for other people. They are new files: nothing in the folder is ever replaced."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -12,11 +12,11 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.memory import Memory
 from tagbrowser.errors import InputError, MediaError
 from tagbrowser.exporting import copying, discretion
-from tagbrowser.media import names, read
+from tagbrowser.media import items, names, read
 from tagbrowser.media.files import reason
-from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
+from tagbrowser.media.items import FolderItems, ItemFile
 from tagbrowser.progress import Job
-from tagbrowser.records import DeliveryReport, Photo, Problem, Source
+from tagbrowser.records import DeliveryReport, Photo, Problem
 from tagbrowser.settings import DeliveryOptions
 
 _BATCH = 256
@@ -64,7 +64,7 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
         raise InputError(f"Cannot write into {folder}: {error.strerror}.") from error
     with database.read() as connection:
         listed = discretion.KeywordList(keyword_list.entries(connection).values())
-    groups = cache(lambda source: {name: each for each in stem_groups(list_folder(source)) for name in each.images})
+    listings = cache(FolderItems)
 
     def one(
         photo: Photo, stem: str, memory: Memory, withheld: frozenset[str], replaced: set[str], edited: set[str]
@@ -74,18 +74,19 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
         has_private_name = secrets.are_in_file_name(stem)
         try:
             if options.originals:
-                files = _files(photo, memory, groups)
+                files = _files(photo, memory, listings)
+                sources = [file.source for file in files]
                 return _Delivered(
                     copying.copy_originals(photo, files, target),
                     is_numbered,
                     is_unsaved=photo.unsaved,
-                    has_old_position=discretion.has_old_position(photo, files, "position" in edited),
-                    has_removed=discretion.has_removed(photo, files),
-                    has_private=discretion.has_private(secrets, files),
+                    has_old_position=discretion.has_old_position(photo, sources, "position" in edited),
+                    has_removed=discretion.has_removed(photo, sources),
+                    has_private=discretion.has_private(secrets, sources),
                     has_private_name=has_private_name,
                 )
             picture, path = copying.picture_of(photo, options.size), f"{target}.jpg"
-            files, words = _files(photo, memory, groups), listed.words(photo, memory, withheld, options.keep_location)
+            files, words = _files(photo, memory, listings), listed.words(photo, memory, withheld, options.keep_location)
             lacks_text = copying.write_jpeg(path, picture, photo, files, words, replaced, secrets, options)
             return _Delivered(
                 path,
@@ -140,13 +141,10 @@ def _stem(photo: Photo, with_pair: bool) -> str:
     return (names.shared_stem if with_pair else names.stem)(os.path.basename(photo.path))
 
 
-def _files(photo: Photo, memory: Memory, groups: Callable[[str], Mapping[str, FileGroup]]) -> list[Source]:
+def _files(photo: Photo, memory: Memory, listings: Callable[[str], FolderItems]) -> list[ItemFile]:
     """As they are now, without a sidecar that is about another photo."""
     folder, first = os.path.split(photo.path)
     read.check_is_still(photo)
-    group = groups(folder).get(first)
-    reading = next((each for each in read.read_group(group) if photo.path in each.files), None) if group else None
-    if reading is None:
-        raise MediaError("The file is no longer there.")
-    strays = {each.digest for each in memory.values() if each.is_stray}
-    return [each for each in reading.sources if not (each.is_sidecar and each.digest in strays)]
+    files = items.files_of(items.read_item(listings(folder).group(first), first))
+    strays = {each.digest for each in memory.values() if each.is_stray and each.digest}
+    return [file for file in files if file.role != "stray" and file.source.digest not in strays]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagbrowser.catalog import faces, folders, journal
+from tagbrowser.catalog import faces, journal
 from tagbrowser.catalog.database import Connection
 from tagbrowser.clustering.face_groups import SAME_PERSON
 from tagbrowser.core import framing, names, placing
 from tagbrowser.core.regions import Box, Found
+from tagbrowser.records import Action
 
 _IN_PLACE = 0.5  # the overlap of two findings of a face that has not moved
 
@@ -48,5 +49,5 @@ def put(connection: Connection, model: str, photo: int, path: str, found: Sequen
             has_moved or (each.name in lost and any(map(each.box.is_same_face, picture.faces))) for each in others
         ):
             changes = placing.moved(values, picture, right)
-            label = folders.storable(f"Move the names in {os.path.basename(path)} with its changed picture")
-            journal.apply(connection, label, values=[(photo, f, values.get(f, ""), new) for f, new in changes.items()])
+            action = Action("move_regions", file=os.path.basename(path))
+            journal.apply(connection, action, values=[(photo, f, values.get(f, ""), new) for f, new in changes.items()])

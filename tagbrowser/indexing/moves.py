@@ -11,8 +11,8 @@ from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.core import culling
 from tagbrowser.media import places
-from tagbrowser.media.read import read_group
-from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
+from tagbrowser.media.items import FolderItems, read_item
+from tagbrowser.media.scan import FileGroup
 from tagbrowser.records import Reading
 
 _MOST_TRIED = 8
@@ -150,8 +150,7 @@ class Moves:
         group = groups[known.files[0]] if groups else None
         if group is None or group.stamp == known.stamp:
             return False
-        path = os.path.join(known.folder, known.files[0])
-        occupant = next(reading for reading in read_group(group) if path in reading.files)
+        occupant = read_item(group, known.files[0])
         if known.shows(occupant):
             return False
         # A new picture of the same moment is the photo itself, edited, with a copy of the original kept elsewhere.
@@ -172,10 +171,7 @@ def moved_folders(ways: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:
     """Empty if the folder is gone. None stands for a folder or file that is there, but out of reach."""
-    listing = list_folder(folder)
-    if not listing.readable:
+    listed = FolderItems(folder)
+    if not listed.listing.readable:
         return {} if places.is_gone(folder) else None
-    if places.spelled(folder) != folder:
-        return {}
-    away = dict.fromkeys(os.path.basename(problem.path) for problem in listing.problems)
-    return away | {name: group for group in stem_groups(listing) for name in group.images}
+    return dict.fromkeys(listed.out_of_reach) | listed.groups if places.spelled(folder) == folder else {}

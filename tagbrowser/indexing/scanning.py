@@ -97,12 +97,12 @@ class _Reader:
         self._last_commit = time.monotonic()
         # Another picture under a known name, or of a known shot: an edit, unless the old picture turns up elsewhere.
         self._replaced: list[tuple[Seen, list[Known]]] = []
-        self._read: dict[str, tuple[str | None, Sequence[Problem]]] = {}
+        self._read: dict[str, tuple[str | None, Sequence[Problem], int]] = {}  # by folder: stamp, problems, videos
         self._counts: Counter[str] = Counter()
         self.ways: set[tuple[str, str]] = set()  # the folders that photos have moved from and to
 
     def read(self, listing: Listing) -> None:
-        self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems)
+        self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems, listing.videos)
         if not listing.readable:
             return
         by_name = defaultdict(list)
@@ -173,7 +173,7 @@ class _Reader:
                     for other in match.joined:
                         heirs.absorb(connection, known.id, other.id)
                 if not seen.is_complete:
-                    self._read[folder] = (None, self._read[folder][1])
+                    self._read[folder] = (None, *self._read[folder][1:])
         self._last_commit = time.monotonic()
 
     def _count(self, known: Known, seen: Seen) -> None:
@@ -204,8 +204,8 @@ class _Reader:
             self._counts["gone"] = readings.mark_missing(connection, gone)
             heirs.hand_to_copies(connection, gone)
             folders.drop_empty(connection, vanished.values())
-            for path, (stamp, problems) in self._read.items():
-                folders.finish(connection, folders.ensure(connection, path), stamp, problems)
+            for path, (stamp, problems, videos) in self._read.items():
+                folders.finish(connection, folders.ensure(connection, path), stamp, problems, videos)
                 if path not in self._out_of_reach and places.is_volume(path):
                     folders.add_root(connection, path, places.inode(path))
             for path in self._out_of_reach:

@@ -14,7 +14,6 @@ from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
-from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.duplicates import stacks
@@ -422,8 +421,7 @@ class Library:
         runs.catch_up(self._database, ids)
         names = edits.listed(names) if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
-        label = f"Accept the estimated {' and '.join(FIELDS[name].label for name in names)}"
-        return field_edits.edit(self._database, label, found, lambda photo, old: found[photo])
+        return field_edits.accept_estimates(self._database, names, found)
 
     def gather(self, groups: Sequence[Sequence[int]]) -> Step | None:
         """Give the first of each group of copies the others' keywords, collections, stars and missing fields."""

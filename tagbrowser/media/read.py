@@ -197,6 +197,7 @@ def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     problems = tuple(problem for file in (*photo.images, *photo.sidecars, *records) for problem in file.problems)
     shot = next((image.shot for image in photo.images if image.shot is not None), None)
     reading = Reading(files[0], files, first.fingerprints, shot=shot, shares_stem=shares_stem, problems=problems)
-    reading = precedence.as_read(reading, sources + [file.source for file in records])
+    others = tuple(name for name in dict.fromkeys(group.images + group.neighbours) if name not in photo.names)
+    reading = precedence.as_read(replace(reading, neighbours=others), sources + [file.source for file in records])
     disowned = {digest for each in sidecars for digest in each.disowns}
     return precedence.disowning(reading, [each for each in sources if each.digest in disowned])

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import zlib
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -12,7 +12,7 @@ from pathlib import PurePath
 from tagbrowser.media import names
 from tagbrowser.media.files import IN_THE_CLOUD, is_placeholder, reason
 from tagbrowser.progress import Job
-from tagbrowser.records import A_VIDEO, Problem
+from tagbrowser.records import Problem
 
 Entry = tuple[str, int, int, int]  # name, size, and the times of modification and of any change, in nanoseconds
 
@@ -36,6 +36,7 @@ class Listing:
     readable: bool = True
     subfolders: tuple[str, ...] = ()
     linked_folders: tuple[str, ...] = ()
+    videos: int = 0  # they are counted, and not read
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class FileGroup:
     sidecars: tuple[str, ...]
     stamp: str
     takeout: tuple[str, ...] = ()
+    neighbours: tuple[str, ...] = ()  # the images whose Takeout JSON is one of these, in any group
 
 
 def walk(root: str, job: Job, is_left_out: Callable[[str], bool] = lambda folder: False) -> Iterator[Listing]:
@@ -89,11 +91,12 @@ def list_folder(folder: str) -> Listing:
     problems_found = tuple(sorted(found.problems, key=lambda problem: problem.path))
     return Listing(
         folder,
-        _stamp(found.entries, problems_found),
+        _stamp(found.entries, problems_found, found.videos),
         tuple(found.entries),
         problems_found,
         subfolders=tuple(sorted(found.subfolders)),
         linked_folders=tuple(sorted(found.linked_folders)),
+        videos=found.videos,
     )
 
 
@@ -115,11 +118,18 @@ def stem_groups(listing: Listing) -> list[FileGroup]:
     for described, entry in loose:
         sidecars.setdefault(stem_of.get(described, described), []).append(entry)
 
-    def takeout(members: list[Entry]) -> list[Entry]:
-        wanted = (name for member in members for name in names.takeout_names(names.folded(member[0])))
-        return sorted({records[name] for name in wanted if name in records}) if records else []
+    takeout, users = defaultdict[str, set[Entry]](set), defaultdict[Entry, list[str]](list)
+    for stem, image in ((stem, entry[0]) for stem, members in images.items() for entry in members) if records else ():
+        if found := [records[name] for name in names.takeout_names(names.folded(image)) if name in records]:
+            takeout[stem].update(found)
+            users[found[0]].append(image)
 
-    return [_group(listing.folder, each, sidecars.get(stem, []), takeout(each)) for stem, each in images.items()]
+    def group(stem: str) -> FileGroup:
+        own = sorted(takeout.get(stem, ()))
+        neighbours = tuple(image for record in own for image in users[record])
+        return _group(listing.folder, images[stem], sidecars.get(stem, []), own, neighbours)
+
+    return list(map(group, images))
 
 
 def regroup(group: FileGroup) -> FileGroup:
@@ -133,12 +143,14 @@ def regroup(group: FileGroup) -> FileGroup:
         if entry and not any(names.folded(name) == names.folded(e[0]) and entry[1:] == e[1:] for e in sidecars):
             sidecars.append(entry)
     records = [entry for name in group.takeout if (entry := _entry(group.folder, name))]
-    return _group(group.folder, sorted(images), sorted(sidecars), records)
+    return _group(group.folder, sorted(images), sorted(sidecars), records, group.neighbours)
 
 
-def _group(folder: str, images: list[Entry], sidecars: list[Entry], takeout: list[Entry]) -> FileGroup:
+def _group(
+    folder: str, images: list[Entry], sidecars: list[Entry], takeout: list[Entry], neighbours: tuple[str, ...]
+) -> FileGroup:
     image_names, sidecar_names, takeout_names = (tuple(e[0] for e in each) for each in (images, sidecars, takeout))
-    return FileGroup(folder, image_names, sidecar_names, _stamp(images + sidecars + takeout), takeout_names)
+    return FileGroup(folder, image_names, sidecar_names, _stamp(images + sidecars + takeout), takeout_names, neighbours)
 
 
 def _entry_of(name: str, status: os.stat_result) -> Entry:
@@ -165,6 +177,7 @@ class _Found:
     problems: list[Problem] = field(default_factory=list)
     subfolders: list[str] = field(default_factory=list)
     linked_folders: list[str] = field(default_factory=list)
+    videos: int = 0
 
     def add(self, entry: os.DirEntry[str]) -> None:
         name = entry.name
@@ -175,7 +188,7 @@ class _Found:
         elif entry.is_dir():
             self._add_folder(entry, kind)
         elif kind in names.VIDEOS:
-            self.problems.append(Problem(entry.path, A_VIDEO))
+            self.videos += 1
         elif entry.is_symlink() and not os.path.exists(entry.path):
             self.problems.append(Problem(entry.path, "The link leads nowhere."))
         elif kind in _WANTED:
@@ -220,9 +233,9 @@ def _identity(folder: str) -> tuple[int, int] | str:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
 
 
-def _stamp(entries: list[Entry], problems: Iterable[Problem] = ()) -> str:
+def _stamp(entries: list[Entry], problems: Iterable[Problem] = (), videos: int = 0) -> str:
     """Two digests. Catalogues before format 6 kept only the first."""
     lines = [f"{name}/{size}/{time}" for name, size, time, _ in entries]
-    lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems]
+    lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems] + ["video"] * videos
     visible = hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
     return f"{visible} {zlib.crc32(repr([entry[3] for entry in entries]).encode()):x}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from tagbrowser.core import precedence
 from tagbrowser.errors import FileChanged, MediaError
-from tagbrowser.media import atomic, names
+from tagbrowser.media import atomic, items, names
 from tagbrowser.media.files import Span, opened, read_sidecar
 from tagbrowser.media.formats import splices
 from tagbrowser.media.formats.detect import format_of
@@ -42,11 +42,11 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
     """The writes after which the photo's files say `wanted`. Files that need no change are left out."""
     if missing := [path for path in reading.files if not os.path.exists(path)]:
         raise MediaError(f"{os.path.basename(missing[0])} is no longer there.")
-    sidecars = [each for each in reading.sources if each.is_sidecar]
+    sidecars = [file.source for file in items.files_of(reading, *items.SIDECARS)]
     writes = [_update_sidecar(reading, each, wanted) for each in sidecars]
     kinds = names.EMBEDDABLE if options.embed_all else names.JPEG if options.embed else frozenset()
     embeds, fallbacks, lacking = [], [], []
-    for path, image in zip(reading.files, reading.sources, strict=False):
+    for path, image in ((file.path, file.source) for file in items.files_of(reading, *items.IMAGES)):
         try:
             if names.extension(path) in kinds:
                 embeds.append(_embed(path, image, reading, wanted, options))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tagbrowser.catalog import locks, writes
 from tagbrowser.catalog.database import Database
 from tagbrowser.errors import MediaError
-from tagbrowser.media import names, write
+from tagbrowser.media import items, names, write
 from tagbrowser.media.write import FileWrite, Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import SaveReport
@@ -24,7 +24,8 @@ def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
 
 def _revert_one(turn: Turn) -> Plan:
     with refreshed(turn) as (connection, reading):
-        written = [path for path in reading.files if names.extension(path) in names.EMBEDDABLE]
+        images = items.files_of(reading, *items.IMAGES)
+        written = [file.path for file in images if names.extension(file.path) in names.EMBEDDABLE]
         own = {path: writes.restores(connection, turn.photo, names.is_raw(path)) for path in written}
         earlier = {path: writes.restores_of_lost_twins(connection, turn.photo, names.is_raw(path)) for path in written}
     files, failure = list[FileWrite](), None

@@ -16,8 +16,8 @@ from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import Known, Seen
 from tagbrowser.errors import Busy, FileChanged, MediaError
 from tagbrowser.media import atomic, names, places, write
-from tagbrowser.media.read import read_group
-from tagbrowser.media.scan import FileGroup, list_folder, regroup, stem_groups
+from tagbrowser.media.items import FolderItems, read_item
+from tagbrowser.media.scan import FileGroup, regroup
 from tagbrowser.media.write import Plan
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Problem, Reading, SaveReport
@@ -79,17 +79,12 @@ def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
     arrivals = Arrivals()
     for folder, held in _by_folder(database, ids).items():
-        listing = list_folder(folder)
-        groups = {name: group for group in stem_groups(listing) for name in group.images}
-        absent = "The file is no longer there." if listing.readable else "Its folder is offline or cannot be read."
-        reasons = {os.path.basename(problem.path): problem.reason for problem in listing.problems}
+        listed = FolderItems(folder)
         for known in held:
             job.report(stage, done, len(ids))
             failure = []
             try:
-                if known.files[0] not in groups:
-                    raise MediaError(reasons.get(known.files[0], absent))
-                plan = _retried(action, Turn(database, known.id, groups[known.files[0]], arrivals))
+                plan = _retried(action, Turn(database, known.id, listed.group(known.files[0]), arrivals))
                 written += bool(plan.writes)
                 embedded += any(not file.source.is_sidecar for file in plan.writes)
                 fallbacks += plan.fallbacks
@@ -123,10 +118,9 @@ def refreshed(turn: Turn) -> Iterator[tuple[Connection, Reading]]:
         if known is None:
             raise MediaError("The photo was removed from the catalogue.")
         group = regroup(group)
-        path = os.path.join(known.folder, known.files[0])
-        reading = next((reading for reading in read_group(group) if path in reading.files), None)
-        if reading is None:
+        if known.folder != group.folder:  # a scan has found it elsewhere since the run began
             raise MediaError("The file is no longer there.")
+        reading = read_item(group, known.files[0])
         seen = Seen(reading, group.stamp, places.inode(reading.path))
         with database.write(durable=False) as connection:
             if not _is_still(connection, known, reading):

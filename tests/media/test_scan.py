@@ -36,7 +36,7 @@ def test_reports_videos_bundles_and_icloud_stubs(tmp_path):
     touch(tmp_path, "clip.MOV", "Photos.photoslibrary/originals/a.jpg", ".away.jpg.icloud", ".letter.doc.icloud")
     images, problems = found(tmp_path)
     assert images == []
-    assert sorted(problems) == ["Photos.photoslibrary", "away.jpg", "clip.MOV"]
+    assert sorted(problems) == ["Photos.photoslibrary", "away.jpg"] and scan.list_folder(str(tmp_path)).videos == 1
     assert "cloud" in problems["away.jpg"]
     assert found(tmp_path / "Photos.photoslibrary")[0] == []
 

@@ -1,0 +1,82 @@
+"""Which files make up an item. Saving, reverting, delivering and moving all ask `files_of`."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+from tagbrowser.errors import MediaError
+from tagbrowser.media import names
+from tagbrowser.media.read import read_group
+from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
+from tagbrowser.records import Reading, Source
+
+Role = Literal[
+    "main",  # the file that is decoded
+    "partner",  # another image of the same shot, such as a JPEG's RAW
+    "sidecar",  # IMG.jpg.xmp
+    "stem_sidecar",  # IMG.xmp
+    "takeout",  # Google Takeout's JSON
+    "stray",  # a sidecar that has the item's name, but describes another photo
+]
+IMAGES: tuple[Role, ...] = ("main", "partner")
+SIDECARS: tuple[Role, ...] = ("sidecar", "stem_sidecar")
+_GONE = "The file is no longer there."
+
+
+@dataclass(frozen=True)
+class ItemFile:
+    path: str
+    role: Role
+    source: Source  # the metadata in it
+    shared_with: tuple[str, ...]  # the paths of other items' images, which its name fits as well
+
+
+def files_of(reading: Reading, *roles: Role) -> list[ItemFile]:
+    """List an item's files, the main one first. With `roles`, list only the files that have one of them."""
+    folder, files = os.path.dirname(reading.path), []
+    for source in (*reading.sources, *reading.disowned):
+        role = _role(reading, source)
+        others = tuple(os.path.join(folder, name) for name in reading.neighbours if _fits(source.name, role, name))
+        files.append(ItemFile(os.path.join(folder, source.name), role, source, others))
+    return [file for file in files if file.role in roles or not roles]
+
+
+def _role(reading: Reading, source: Source) -> Role:
+    if source.role == "image":
+        return "main" if source.name == os.path.basename(reading.path) else "partner"
+    if source.role == "takeout":
+        return "takeout"
+    if source in reading.disowned:
+        return "stray"
+    return "sidecar" if names.folded(names.stem(source.name)) in map(names.folded, source.describes) else "stem_sidecar"
+
+
+def _fits(companion: str, role: Role, image: str) -> bool:
+    companion, image = names.folded(companion), names.folded(image)
+    if role == "takeout":
+        return companion in names.takeout_names(image)
+    return role == "stem_sidecar" and names.stem(companion) == names.stem(image)
+
+
+class FolderItems:
+    """Finds items by the name of an image, in one listing of their folder."""
+
+    def __init__(self, folder: str) -> None:
+        self.listing = list_folder(folder)
+        self.groups = {name: group for group in stem_groups(self.listing) for name in group.images}
+        self.out_of_reach = {os.path.basename(problem.path): problem.reason for problem in self.listing.problems}
+
+    def group(self, name: str) -> FileGroup:
+        """Return the group that holds an image, or raise MediaError with the reason why there is none."""
+        if name not in self.groups:
+            absent = _GONE if self.listing.readable else "Its folder is offline or cannot be read."
+            raise MediaError(self.out_of_reach.get(name, absent))
+        return self.groups[name]
+
+
+def read_item(group: FileGroup, name: str) -> Reading:
+    """Read the files of the item that has an image of this name."""
+    for reading in read_group(group):
+        if os.path.join(group.folder, name) in reading.files:
+            return reading
+    raise MediaError(_GONE)
