@@ -1,4 +1,4 @@
-"""Any pixels to 8-bit sRGB."""
+"""Converts pixels of any depth and colour space to 8-bit sRGB."""
 
 from functools import lru_cache
 from io import BytesIO
@@ -20,7 +20,7 @@ _LOOKUP_STEPS = 52  # every fifth of the 256 values
 
 
 def resizable(image: Image.Image) -> Image.Image:
-    """In a mode of 8 bits a channel that Pillow can resample."""
+    """Convert to a mode with 8 bits a channel that Pillow can resample."""
     if image.mode.startswith("I") or image.mode == "F":
         return _grey_to_8_bits(image)
     if image.mode in ("P", "PA") or "transparency" in image.info:
@@ -29,9 +29,9 @@ def resizable(image: Image.Image) -> Image.Image:
 
 
 def to_srgb(image: Image.Image, profile: bytes | None, codes: tuple[int, int] | None = None) -> Image.Image:
-    """Transparent parts become white. A profile that is damaged, or not for these pixels, is ignored.
+    """Convert to sRGB, with white behind transparency. A damaged or mismatched profile is ignored.
 
-    `codes` are the primaries and the transfer function, for a picture that gives them in place of a profile.
+    `codes` are the H.273 primaries and transfer function, for a picture that gives them in place of a profile.
     """
     alpha = None
     if image.mode in ("RGBA", "LA"):
@@ -48,13 +48,13 @@ def to_srgb(image: Image.Image, profile: bytes | None, codes: tuple[int, int] | 
 
 
 def encoded(linear: np.ndarray) -> np.ndarray:
-    """Light, with 1 for white, as sRGB values from 0 to 1."""
+    """Encode linear light, with 1 for white, as sRGB values from 0 to 1."""
     light = np.clip(linear, 0, 1)
     return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def converted(signal: np.ndarray, corners: tuple[float, ...], transfer: int, gamma: float | None) -> np.ndarray:
-    """Rows of red, green and blue as sRGB values, both from 0 to 1. Unlike `to_srgb`, it loses no deep shadows."""
+    """Convert rows of red, green and blue to sRGB, both from 0 to 1. Unlike `to_srgb`, this loses no deep shadows."""
     signal = signal.clip(0, 1 if transfer in (_PQ, _HLG) else None)
     light = signal**gamma if gamma else _linear(signal, transfer)
     matrix = np.linalg.solve(_to_cones(_SRGB_CORNERS), _to_cones(corners))
@@ -62,7 +62,7 @@ def converted(signal: np.ndarray, corners: tuple[float, ...], transfer: int, gam
 
 
 def _to_cones(corners: tuple[float, ...]) -> np.ndarray:
-    """From linear light to the eye's response, adapted to the space's own white."""
+    """Return the matrix from linear RGB to Bradford cone responses, adapted to the space's own white."""
     x, y = np.reshape(corners, (4, 2)).T
     cones = _BRADFORD @ np.array([x, y, 1 - x - y])
     white, primaries = cones[:, 0], cones[:, 1:]
@@ -70,16 +70,15 @@ def _to_cones(corners: tuple[float, ...]) -> np.ndarray:
 
 
 def _linear(signal: np.ndarray, transfer: int) -> np.ndarray:
-    """The formulas of H.273. Any other is taken for that of sRGB."""
+    """Decode to linear light by the formulas of H.273. An unknown transfer function is taken for sRGB's."""
     if transfer in (_LINEAR, _DCI):
         return signal if transfer == _LINEAR else signal**2.6
     if transfer == _BT709:
         return np.where(signal < 0.081, signal / 4.5, ((signal + 0.099) / 1.099) ** (1 / 0.45))
     if transfer == _PQ:
         root = signal ** (1 / 78.84375)
-        return (
-            (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610) * 10_000 / _WHITE_NITS
-        )
+        nits = (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610) * 10_000
+        return nits / _WHITE_NITS
     if transfer == _HLG:
         scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         return scene * (scene @ (0.2627, 0.678, 0.0593))[:, None] ** 0.2 * _HLG_PEAK_NITS / _WHITE_NITS
@@ -102,14 +101,13 @@ def _tone_mapped(light: np.ndarray, transfer: int) -> np.ndarray:
 
 
 def _grey_to_8_bits(image: Image.Image) -> Image.Image:
-    """`convert` would clip everything above 255 to white. In bands, to spare memory on a large scan."""
+    """Scale deep greys to 8 bits, where `convert` would clip them. Works in bands, to spare memory on a large scan."""
     if image.mode.startswith("I;16"):
         white = 65535.0
     else:
         brightest = float(np.nan_to_num(image.getextrema()[1]))
-        white = next(
-            top for top in (1.0 if image.mode == "F" else 255.0, 255.0, 65535.0, brightest) if brightest <= top
-        )
+        scales = (1.0 if image.mode == "F" else 255.0, 255.0, 65535.0, brightest)
+        white = next(top for top in scales if brightest <= top)
     grey = Image.new("L", image.size)
     for top in range(0, image.height, 256):
         band = np.asarray(image.crop((0, top, image.width, min(top + 256, image.height))), dtype=np.float32)
@@ -119,14 +117,12 @@ def _grey_to_8_bits(image: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """Building one costs more than applying it, and a library has few profiles. None if there is nothing to do."""
+    """Build a transform to sRGB, or None if none applies. Cached: building costs more than applying it."""
     try:
         source = ImageCms.ImageCmsProfile(BytesIO(profile))
         if mode == "RGB" and (source.profile.profile_description or "").startswith("sRGB IEC61966"):
             return None
-        # Without its cache of one pixel, a transform can be shared between threads.
-        return ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
-        )
+        flags = ImageCms.Flags.NOCACHE  # without its cache of one pixel, a transform can be shared between threads
+        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=flags)
     except (OSError, ValueError, ImageCms.PyCMSError):
         return None

@@ -1,4 +1,4 @@
-"""A profile for a picture that names its colour space without embedding one."""
+"""Makes an ICC profile for a picture that names its colour space without embedding a profile."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -18,7 +18,7 @@ _DNG_PREVIEWS = {3: (_ADOBE_RGB, _USUAL_GAMMA), 4: (_PROPHOTO, 1.8)}
 
 
 def of_exif(exif: Exif) -> bytes | None:
-    """Cameras mark Adobe RGB as "uncalibrated" with the index R03, and a few as colour space 2.
+    """Return an Adobe RGB profile if the EXIF names that space: as "uncalibrated" with the index R03, or as space 2.
 
     An editor that converts to sRGB says so, and may leave the index.
     """
@@ -28,7 +28,7 @@ def of_exif(exif: Exif) -> bytes | None:
 
 
 def of_preview(exif: Exif) -> bytes | None:
-    """From a RAW's own EXIF. A converter renders a DNG's preview anew, whatever the camera was set to."""
+    """Return the profile of a RAW's preview. A converter renders a DNG's anew, whatever the camera's setting."""
     if _DNG_PREVIEW in exif.main.entries:
         space = _DNG_PREVIEWS.get(exif.main.integer(_DNG_PREVIEW))
         return _profile(*space) if space else None
@@ -39,7 +39,7 @@ def of_preview(exif: Exif) -> bytes | None:
 
 
 def of_png(info: Mapping[Any, Any], is_grey: bool) -> bytes | None:
-    """From its gAMA and cHRM chunks, as Pillow reads them. Programs write a gamma of 2.2 to mean sRGB."""
+    """Return a profile for a PNG's gAMA and cHRM chunks. Programs write a gamma of 2.2 to mean sRGB."""
     gamma = 1 / info["gamma"] if 0.1 <= info.get("gamma", 0) <= 10 else _USUAL_GAMMA
     corners = tuple(info.get("chromaticity", ()))
     if len(corners) != len(_SRGB) or min(corners[1::2]) <= 0:
@@ -51,7 +51,7 @@ def of_png(info: Mapping[Any, Any], is_grey: bool) -> bytes | None:
 
 @lru_cache(maxsize=16)
 def _profile(corners: tuple[float, ...], gamma: float, is_grey: bool = False) -> bytes | None:
-    """None if these are not the corners of any space."""
+    """Build a profile, or return None if the chromaticities describe no colour space."""
     from imagecodecs import CmsError, cms_profile
 
     try:

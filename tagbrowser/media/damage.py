@@ -1,4 +1,4 @@
-"""Damage that a decoder passes over in silence: what a failing disk or a broken copy leaves in a picture."""
+"""Detects the damage that a failing disk or a broken copy leaves in a picture, and that decoders do not report."""
 
 import re
 import zlib
@@ -21,15 +21,15 @@ _BETWEEN_SCANS = frozenset({_HUFFMAN, 0xCC, _SCAN, 0xDB, 0xDC, 0xDD, 0xFE, *rang
 
 @dataclass(frozen=True)
 class Condition:
-    """Zeros may be a black sky. They are a hole if another file with the same `coding` has fewer."""
+    """What a check found. Zeroed sectors may be a black sky; they are damage if a file of equal `coding` has fewer."""
 
     is_broken: bool = False
     coding: tuple[int, int] | None = None  # the picture's length, and a checksum of its start
-    zeroed: int = 0  # sectors
+    zeroed: int = 0  # the number of sectors that hold only zeros
 
 
 def condition(path: str, is_thorough: bool) -> Condition:
-    """Of the whole picture, or else of its end, which is where most damage is."""
+    """Check the whole picture if `is_thorough`, and otherwise its end, which is where most damage is."""
     try:
         with opened(path) as file:
             span = Span.of(file)
@@ -66,11 +66,11 @@ def _is_broken_png(file: Span, is_thorough: bool) -> bool:
 
 
 def _is_broken_jpeg(file: Span, is_thorough: bool) -> bool:
-    """Its coded data stop short, hold what is no marker, or hold a blank sector that its codes cannot mean."""
+    """Tell whether the coded data stops short, has an invalid marker, or has a blank sector that cannot be picture."""
     header = jpeg.segments(file)
     markers, start = {each.marker for each in header}, header[-1].start
     tables = [each.body(file).read() for each in header if each.marker == _HUFFMAN]
-    has_no_zeros = not markers.isdisjoint(_SEQUENTIAL) and any(map(_has_no_blank_code, tables))
+    has_no_zeros = not markers.isdisjoint(_SEQUENTIAL) and any(map(_zeros_mean_detail, tables))
     if not is_thorough:
         end = file.read(max(start, file.size - _END_BYTES))
         # Zeros further back may be in a trailer, such as a video.
@@ -81,7 +81,7 @@ def _is_broken_jpeg(file: Span, is_thorough: bool) -> bool:
         if marker not in _BETWEEN_SCANS or not (following := _MARKER.search(data, stop)):
             return not data.endswith(b"SEFT")  # Samsung's panoramas run straight into their trailer
         if marker == _SCAN:
-            # A progressive scan of detail codes a blank area as one count. One of averages spends a zero on each block.
+            # A progressive AC scan codes a flat area as one run length, whereas a DC scan spends a zero on each block.
             is_dense = has_no_zeros or (_PROGRESSIVE in markers and data[stop - 3] > 0)
             for blank in (_SECTOR, b"\xff" * len(_SECTOR)) if is_dense else ():
                 if data.find(blank, stop, following.start()) >= 0:
@@ -90,8 +90,8 @@ def _is_broken_jpeg(file: Span, is_thorough: bool) -> bool:
     return False
 
 
-def _has_no_blank_code(tables: bytes) -> bool:
-    """Whether a run of zero bits means detail. In tables that were fitted to a plain picture it means a flat area."""
+def _zeros_mean_detail(tables: bytes) -> bool:
+    """Tell whether zero bits mean detail in these Huffman tables. In a plain picture's own, they mean a flat area."""
     while len(tables) > 17:
         if tables[0] >> 4 and tables[17]:
             return True

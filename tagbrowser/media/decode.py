@@ -1,4 +1,4 @@
-"""From a file to upright sRGB pixels, as cheaply as the wanted size allows."""
+"""Decodes a file to upright sRGB pixels, as cheaply as the wanted size allows."""
 
 import threading
 import warnings
@@ -17,7 +17,7 @@ from tagbrowser.media.formats.detect import Format, format_of
 from tagbrowser.media.formats.directories import Exif
 from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
 
-_TURNS = {
+_TRANSPOSES = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -31,7 +31,7 @@ _LIBRAW_ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 _HEIF_THUMBNAIL_SHARE = 0.7
 # A RAW whose preview is smaller than this, and than what was asked for, is developed instead.
 _USEFUL_PREVIEW = 640
-_NEARLY = 0.9  # a full-size preview lacks the margins of the sensor
+_FULL_SIZE_SHARE = 0.9  # a full-size preview lacks the margins of the sensor
 # Pictures larger than this are decoded one at a time, so that a folder of panoramas does not fill the memory.
 _LARGE_PIXELS = 100_000_000
 _one_large_picture = threading.Lock()
@@ -47,9 +47,9 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 def decode(
     path: str, size: int | None, slack: int = 1, orientation: int | None = None, preview: int = _USEFUL_PREVIEW
 ) -> Image.Image:
-    """Mode RGB, with the long side at most `size` and never enlarged. None is full size.
+    """Decode to mode RGB, with the long side at most `size` (None for full size) and never enlarged.
 
-    With `slack`, it may be up to that many times larger, if that is how it comes out of the decoder.
+    With `slack`, the result may be up to that many times larger, if that is how it comes out of the decoder.
     `orientation` takes the place of the file's own. A RAW is developed if its preview is shorter than `preview`.
     """
     with opened(path) as file:
@@ -72,9 +72,8 @@ def decode(
             if isinstance(error, OSError) and error.errno:
                 raise
             detail = " ".join(str(error).split()).rstrip(".")
-            raise MediaError(
-                TRUNCATED if "truncated" in detail else f"The picture cannot be decoded: {detail}."
-            ) from error
+            reason = TRUNCATED if "truncated" in detail else f"The picture cannot be decoded: {detail}."
+            raise MediaError(reason) from error
 
 
 def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orientation: int | None) -> Image.Image:
@@ -86,28 +85,25 @@ def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orie
     if kind.name == "HEIF":
         _register_heif()
     file.file.seek(0)
-    image = _opened(file.file, container.exif)
+    image = _open_image(file.file, container.exif)
     if kind.name == "TIFF":  # Pillow turns it
         if turn == container.orientation:
             return _finish(image, size, slack, 1)
-        back = {6: 8, 8: 6}.get(container.orientation, container.orientation)
-        return _turned(_finish(image, size, slack, back), turn)
+        inverse = {6: 8, 8: 6}.get(container.orientation, container.orientation)
+        return _oriented(_finish(image, size, slack, inverse), turn)
     is_upright = image.format == "HEIF" and not container.is_turn_from_exif  # libheif turns it
     try:
         return _finish(image, size, slack, 1 if is_upright else turn, codes)
     except OSError:
         file.file.seek(0)
-        if not (
-            mended := kind.name == "JPEG"
-            and not image.info.get("progressive")
-            and jpeg.with_end_marker(file.file.read())
-        ):
+        is_sequential_jpeg = kind.name == "JPEG" and not image.info.get("progressive")
+        if not (repaired := is_sequential_jpeg and jpeg.with_end_marker(file.file.read())):
             raise
-        return _finish(_opened(BytesIO(mended), container.exif), size, slack, turn)
+        return _finish(_open_image(BytesIO(repaired), container.exif), size, slack, turn)
 
 
-def _opened(file: BinaryIO, exif: Exif) -> Image.Image:
-    """With a profile for the colour space that it only names."""
+def _open_image(file: BinaryIO, exif: Exif) -> Image.Image:
+    """Open an image, and give it a profile if it names a colour space without embedding one."""
     image = Image.open(file)
     if image.format == "PNG" and image.info.keys() & {"gamma", "chromaticity", "srgb"}:
         named = colour_spaces.of_png(image.info, is_grey=image.mode.startswith(("L", "I", "1")))
@@ -126,9 +122,15 @@ def _register_heif() -> None:
 
 
 def _decode_raw(
-    path: str, file: BinaryIO, size: int | None, slack: int, orientation: int | None, least: int, profile: bytes | None
+    path: str,
+    file: BinaryIO,
+    size: int | None,
+    slack: int,
+    orientation: int | None,
+    min_preview: int,
+    profile: bytes | None,
 ) -> Image.Image:
-    """`profile` is for a preview that has none. What is developed is sRGB."""
+    """Decode a RAW's preview, or develop it as sRGB if that is too small. `profile` is for a preview that has none."""
     try:
         import rawpy
     except ImportError:
@@ -144,8 +146,8 @@ def _decode_raw(
                 preview = Image.open(BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
                 own = colour_spaces.of_exif(Exif.parse(preview.info.get("exif", b"")))
                 preview.info.setdefault("icc_profile", own or profile)
-            nearly_whole = max(_NEARLY * max(raw.sizes.width, raw.sizes.height), _USEFUL_PREVIEW)
-            if preview is None or max(preview.size) < min(size or least, least, nearly_whole):
+            nearly_whole = max(_FULL_SIZE_SHARE * max(raw.sizes.width, raw.sizes.height), _USEFUL_PREVIEW)
+            if preview is None or max(preview.size) < min(size or min_preview, min_preview, nearly_whole):
                 with suppress(rawpy.LibRawError) if preview else nullcontext():
                     preview = _develop(raw, size)
             assert preview is not None
@@ -164,7 +166,7 @@ def _develop(raw: Any, size: int | None) -> Image.Image:
 def _finish(
     image: Image.Image, size: int | None, slack: int, orientation: int, codes: tuple[int, int] | None = None
 ) -> Image.Image:
-    """Shrink first: turning and converting colours then cost little."""
+    """Load, shrink, convert and rotate. Shrinking comes first, so that the other steps cost little."""
     check_pixels(*image.size)
     profile = image.info.get("icc_profile")
     is_large = image.width * image.height > _LARGE_PIXELS
@@ -175,14 +177,14 @@ def _finish(
         image = colour.resizable(image)
         if size:
             image = shrunk(image, size * slack)
-    image = _turned(colour.to_srgb(image, profile, codes), orientation)
+    image = _oriented(colour.to_srgb(image, profile, codes), orientation)
     image = image.copy() if image.format else image  # a plain image, with no tie to the file
     image.info = {}
     return image
 
 
-def _turned(image: Image.Image, orientation: int) -> Image.Image:
-    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
+def _oriented(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TRANSPOSES[orientation]) if orientation in _TRANSPOSES else image
 
 
 def shrunk(image: Image.Image, size: int, method: Image.Resampling = Image.Resampling.HAMMING) -> Image.Image:
@@ -199,7 +201,7 @@ def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:
 def read_ahead(path: str) -> None:
     """Bring a file into the system's cache, so that `decode` need not wait for a slow disk.
 
-    Only formats that are decoded from end to end: of a RAW or a HEIC, little more than the preview is read.
+    Only formats that are decoded from end to end are read: of a RAW or a HEIC, little more than the preview is read.
     """
     if names.extension(path) in _READ_WHOLE:
         with suppress(MediaError), opened(path) as file:

@@ -1,4 +1,4 @@
-"""The pictures that Pillow cannot decode: JPEG XL, TIFF in floating point or deep Lab, and most of Photoshop's."""
+"""Decodes the pictures that Pillow cannot: JPEG XL, TIFF in floating point or Lab, and most Photoshop files."""
 
 import numpy as np
 from PIL import Image
@@ -15,7 +15,7 @@ _BAND = 256  # rows at a time, to spare memory
 
 
 def decoded(file: Span, format_name: str) -> Image.Image | None:
-    """None where Pillow will do."""
+    """Decode the picture, or return None if Pillow can."""
     if format_name == "PSD" and (flat := psd.flattened(file)):
         return _image(flat.samples, flat.mode, flat.profile)
     if format_name == "JPEG XL":
@@ -31,10 +31,10 @@ def decoded(file: Span, format_name: str) -> Image.Image | None:
 
 
 def _jpeg_xl(file: Span) -> Image.Image:
-    """The decoder gives the pixels in the file's own colour space."""
+    """Decode a JPEG XL. The decoder gives the pixels in the file's own colour space."""
     from imagecodecs import jpegxl_decode
 
-    data, encoding = _whole(file), later_jpegs.header_of(later_jpegs.read_jpeg_xl(file)).encoding
+    data, encoding = _read_all(file), later_jpegs.header_of(later_jpegs.read_jpeg_xl(file)).encoding
     samples = jpegxl_decode(data, index=0)
     samples = samples[0] if samples.ndim == 4 else samples
     image = _image(samples, is_linear=False, encoding=None if encoding == jxl_header.Encoding() else encoding)
@@ -43,7 +43,7 @@ def _jpeg_xl(file: Span) -> Image.Image:
 
 
 def _convert(band: np.ndarray, encoding: jxl_header.Encoding) -> None:
-    """In place. Transparency stays as it is."""
+    """Convert the colour channels to sRGB in place. Transparency stays as it is."""
     colours = band[:, :, : 3 if band.shape[2] >= 3 else 1]
     rows = np.broadcast_to(colours, (*band.shape[:2], 3)).reshape(-1, 3)
     rows = colour.converted(rows, encoding.corners, encoding.transfer, encoding.gamma)
@@ -53,12 +53,12 @@ def _convert(band: np.ndarray, encoding: jxl_header.Encoding) -> None:
 def _tiff_samples(file: Span, main: Directory) -> np.ndarray:
     from imagecodecs import tiff_decode
 
-    samples = tiff_decode(_whole(file), index=0)
+    samples = tiff_decode(_read_all(file), index=0)
     return np.moveaxis(samples, 0, -1) if main.integer(_PLANAR) == 2 and samples.ndim == 3 else samples
 
 
 def _lab(samples: np.ndarray, is_signed: bool) -> Image.Image:
-    """Pillow's a and b have 8 bits, with 128 for grey."""
+    """Convert to Pillow's LAB mode, whose a and b have 8 bits, with 128 for grey."""
     bands = []
     for channel in range(3):
         band = samples[:, :, channel].view(f"u{samples.itemsize}")
@@ -70,7 +70,7 @@ def _lab(samples: np.ndarray, is_signed: bool) -> Image.Image:
     return Image.merge("LAB", bands)
 
 
-def _whole(file: Span) -> bytes:
+def _read_all(file: Span) -> bytes:
     file.file.seek(0)
     return file.file.read()
 
@@ -82,7 +82,7 @@ def _image(
     is_linear: bool = True,
     encoding: jxl_header.Encoding | None = None,
 ) -> Image.Image:
-    """Floating point is linear light, as editors write it, with 1 for white."""
+    """Convert samples to an 8-bit image. Floating point is linear light, as editors write it, with 1 for white."""
     samples = np.atleast_3d(samples)[:, :, :4]
     mode, is_float = mode or _MODES[samples.shape[2]], samples.dtype.kind == "f"
     result = np.empty(samples.shape, np.uint8)
@@ -92,9 +92,8 @@ def _image(
         if encoding:
             _convert(band, encoding)
         band = band.clip(0, 1)
-        result[top : top + _BAND] = (
-            1 - band if mode == "CMYK" else band
-        ) * 255 + 0.5  # Photoshop stores the paper left
+        band = 1 - band if mode == "CMYK" else band  # Photoshop stores CMYK inverted
+        result[top : top + _BAND] = band * 255 + 0.5
     image = Image.merge(mode, [Image.fromarray(result[:, :, channel]) for channel in range(len(mode))])
     image.info["icc_profile"] = None if is_float else profile
     return image

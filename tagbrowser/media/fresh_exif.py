@@ -1,4 +1,4 @@
-"""The EXIF of a delivered copy, made from nothing. Pillow's writer cannot give the lens's name as UTF-8 text."""
+"""Builds the EXIF of a delivered copy from scratch. Pillow's writer cannot store the lens's name as UTF-8 text."""
 
 import struct
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ Tags = Mapping[int, Value | None]
 
 
 def encoded(values: Values, camera: Facts, original: Exif, size: tuple[int, int]) -> bytes:
-    """Of `original`, only the makers' names, the model and the fraction of the second are used."""
+    """Build the EXIF block. From `original` come only the makers' names, the model and the fraction of the second."""
     taken, exposure = values.get("taken", ""), camera.exposure
     details: dict[int, Value | None] = {
         Tag.ExifVersion: Value(_UNDEFINED, _VERSION.encode()),
@@ -58,7 +58,7 @@ def encoded(values: Values, camera: Facts, original: Exif, size: tuple[int, int]
 
 
 def is_ours(exif: Exif) -> bool:
-    """Whether this is a delivered copy's. Those of version 0.1.0 do not name us, but have just these tags."""
+    """Tell whether this is a delivered copy's EXIF. Those of version 0.1.0 do not name us, but have just these tags."""
     tags, details = exif.main.entries.keys(), exif.details
     return exif.main.text(Tag.Software) == _SOFTWARE or (
         _LAYOUT <= tags <= {*_LAYOUT, Tag.Model, Tag.Artist, Tag.Copyright, IFD.Exif, IFD.GPSInfo}
@@ -98,22 +98,22 @@ def _sexagesimal(degrees: float) -> Value | None:
 
 
 def _block(main: Tags, children: Mapping[int, Tags]) -> bytes:
-    """The main directory is measured first, since it points past itself to the others."""
+    """Encode IFD0 and its child IFDs. IFD0 is measured first, since it points past itself to the others."""
     pointers = dict.fromkeys(children, Value(_LONG, bytes(4)))
-    start, rest = len(_HEADER) + len(_directory({**main, **pointers}, 0)), b""
+    start, rest = len(_HEADER) + len(_encode_ifd({**main, **pointers}, 0)), b""
     for tag, child in children.items():
         pointers[tag] = Value(_LONG, struct.pack(">I", start + len(rest)))
-        rest += _directory(child, start + len(rest))
-    return b"Exif\0\0" + _HEADER + _directory({**main, **pointers}, len(_HEADER)) + rest
+        rest += _encode_ifd(child, start + len(rest))
+    return b"Exif\0\0" + _HEADER + _encode_ifd({**main, **pointers}, len(_HEADER)) + rest
 
 
-def _directory(tags: Tags, start: int) -> bytes:
+def _encode_ifd(tags: Tags, start: int) -> bytes:
     present = {tag: value for tag in sorted(tags) if (value := tags[tag])}
-    rows, tail = struct.pack(">H", len(present)), b""
+    entries, tail = struct.pack(">H", len(present)), b""
     for tag, value in present.items():
         place = value.data
         if len(value.data) > 4:
             place = struct.pack(">I", start + 2 + 12 * len(present) + 4 + len(tail))
             tail += value.data + bytes(len(value.data) % 2)
-        rows += struct.pack(">HHI4s", tag, value.kind, len(value.data) // value_size(value.kind), place)
-    return rows + bytes(4) + tail
+        entries += struct.pack(">HHI4s", tag, value.kind, len(value.data) // value_size(value.kind), place)
+    return entries + bytes(4) + tail

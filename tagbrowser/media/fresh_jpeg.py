@@ -1,4 +1,4 @@
-"""A new JPEG that holds a picture and the metadata that it is given, and nothing else of the file that it came from."""
+"""Builds the JPEG of a delivered copy from a picture and given metadata, with nothing else of the original file."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ _IPTC_VERSION = b"\x1c\x02\x00\x00\x02\x00\x04"
 def encoded(
     picture: Image.Image, words: Sequence[str], values: Values, properties: Mapping[str, xmp.Value], exif: bytes
 ) -> bytes:
-    """`picture` is upright sRGB. `properties` go into the XMP as they are, over those for `values`."""
+    """Encode `picture`, which is upright sRGB. `properties` go into the XMP as they are, and override `values`."""
     changes: update.Changes = {"dc:subject": {"rdf:Bag": list(words)}} if words else {}
     for name, value in values.items():
         changes |= {key: new for key, new in xmp_fields.changes(xmp.Properties(), FIELDS[name], value).items() if new}
@@ -41,7 +41,7 @@ def check_size(size: tuple[int, int]) -> None:
 
 
 def _for_iptc(values: Values) -> Values:
-    """IPTC has no time without a zone, and no country code of two letters. Those are left to XMP."""
+    """Leave to XMP what IPTC cannot hold: a time without a zone, and a country code of two letters."""
     found = {name: value for name, value in values.items() if name != "country_code" or len(value) == 3}
     taken = values.get("taken", "")
     return found if moments.zone(taken) else found | {"taken": taken.partition("T")[0]}

@@ -1,4 +1,4 @@
-"""The ICC profile of a JPEG XL's decoded pixels. It is compressed, and imagecodecs does not pass it on."""
+"""Reads the ICC profile of a JPEG XL through libjxl. It is stored compressed, and imagecodecs does not expose it."""
 
 import ctypes
 from functools import cache
@@ -6,17 +6,17 @@ from importlib import import_module
 
 from tagbrowser.media.limits import MAX_METADATA_BYTES
 
-_COLOUR_ENCODING, _OF_THE_PIXELS = 0x100, 1
-_LEAST_VERSION = 9000  # 0.9 changed the arguments
+_COLOUR_ENCODING, _TARGET_DATA = 0x100, 1
+_MIN_VERSION = 9000  # 0.9 changed the arguments
 
 
 @cache
 def _libjxl() -> ctypes.CDLL | None:
-    """The one that imagecodecs has loaded. None where it is linked in without its names."""
+    """Return the libjxl that imagecodecs has loaded, or None if it is too old or its symbols are not exported."""
     try:
         library = ctypes.CDLL(import_module("imagecodecs._jpegxl").__file__)
         library.JxlDecoderCreate.restype = ctypes.c_void_p
-        return library if library.JxlDecoderVersion() >= _LEAST_VERSION else None
+        return library if library.JxlDecoderVersion() >= _MIN_VERSION else None
     except (ImportError, OSError, AttributeError):
         return None
 
@@ -30,11 +30,11 @@ def of(data: bytes) -> bytes | None:
         library.JxlDecoderSetInput(decoder, data, ctypes.c_size_t(len(data)))
         if (
             library.JxlDecoderProcessInput(decoder) != _COLOUR_ENCODING
-            or library.JxlDecoderGetICCProfileSize(decoder, _OF_THE_PIXELS, ctypes.byref(size))
+            or library.JxlDecoderGetICCProfileSize(decoder, _TARGET_DATA, ctypes.byref(size))
             or size.value > MAX_METADATA_BYTES
         ):
             return None
         profile = ctypes.create_string_buffer(size.value)
-        return None if library.JxlDecoderGetColorAsICCProfile(decoder, _OF_THE_PIXELS, profile, size) else profile.raw
+        return None if library.JxlDecoderGetColorAsICCProfile(decoder, _TARGET_DATA, profile, size) else profile.raw
     finally:
         library.JxlDecoderDestroy(decoder)

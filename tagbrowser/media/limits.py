@@ -1,4 +1,4 @@
-"""Past these, a file is refused. The limits on one keyword are in `tagbrowser.keywords`."""
+"""The limits past which a file is refused. Those on one keyword are in `core/keywords.py`."""
 
 from tagbrowser.errors import MediaError
 

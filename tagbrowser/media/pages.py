@@ -1,4 +1,4 @@
-"""The pages of a document and the frames of an animation, of which only the first is shown and compared."""
+"""Checksums a document's later pages and an animation's later frames, since only the first is shown and compared."""
 
 import os
 from collections.abc import Iterator
@@ -15,13 +15,13 @@ from tagbrowser.media.formats import later_jpegs, png, tiff
 from tagbrowser.media.formats.detect import format_of
 from tagbrowser.media.formats.directories import Directory, first_directory
 
-_SINGLE = names.JPEG | names.RAW | {"bmp", "psd", "psb"}
+_SINGLE_PICTURE = names.JPEG | names.RAW | {"bmp", "psd", "psb"}
 _SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101
 
 
 def digest(path: str) -> int | None:
-    """The same for files whose later pictures are the same. None for a single picture, or a file out of reach."""
-    if names.extension(path) not in _SINGLE:
+    """Checksum the pictures after the first. Return None for a single picture, or a file that cannot be read."""
+    if names.extension(path) not in _SINGLE_PICTURE:
         with suppress(OSError, MediaError):
             status = os.stat(path)
             return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns))
@@ -32,12 +32,12 @@ def digest(path: str) -> int | None:
 def _digest(path: str, version: tuple[int, ...]) -> int | None:
     with opened(path) as file:
         value = None
-        for part in _with_later_pictures(Span.of(file)):
+        for part in _later_pictures(Span.of(file)):
             value = checksum(part, value or 0)
         return value
 
 
-def _with_later_pictures(file: Span) -> list[Span]:
+def _later_pictures(file: Span) -> list[Span]:
     kind = format_of(file, is_raw=False)
     if kind.name == "TIFF":
         later = (

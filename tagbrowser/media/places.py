@@ -1,4 +1,4 @@
-"""Where things are on disk: one spelling for each path, and which places can be unplugged."""
+"""Paths and drives: one spelling for each path, and whether a folder is deleted or only unplugged."""
 
 import math
 import os
@@ -19,7 +19,7 @@ def _folded(name: str) -> str:
 
 
 def spelled(path: str) -> str:
-    """An absolute path as the disk spells it. Windows and macOS accept any letter case."""
+    """Return an absolute path in the letter case that the disk has. Windows and macOS accept any case."""
     found, *names = Path(path).parts
     for name in names:
         try:
@@ -33,7 +33,7 @@ def spelled(path: str) -> str:
 
 
 def spellings(path: str | os.PathLike[str]) -> list[str]:
-    """The path as given, made absolute; then with its folder's links resolved; then with all of them resolved."""
+    """Return the path made absolute; then with its folder's links resolved; then with all links resolved."""
     if not os.fspath(path):  # an unset shell variable must not come to mean every photo below here
         raise InputError("The path is empty.")
     if sys.platform == "win32":  # PowerShell completes a folder as 'D:\My photos\', which arrives ending in a quote
@@ -45,7 +45,7 @@ def spellings(path: str | os.PathLike[str]) -> list[str]:
 
 
 def inode(path: str) -> str | None:
-    """What a rename keeps and a copy does not. None where the file system has no such number."""
+    """Return "device:inode", which a rename keeps and a copy does not, or None if the file has no such number."""
     try:
         status = os.stat(path)
     except OSError:
@@ -54,7 +54,7 @@ def inode(path: str) -> str | None:
 
 
 def changed(path: str) -> float:
-    """When a file was last made, moved or written, in seconds from 1970. No program can set that back."""
+    """Return when a file was last made, moved or written, in seconds from 1970. No program can set that back."""
     try:
         return os.stat(path).st_ctime
     except OSError:
@@ -66,7 +66,7 @@ def is_folder(path: str) -> bool:
 
 
 def is_reachable(root: str, known_inode: str | None) -> bool:
-    """An unplugged drive leaves nothing, or an empty mount point that is not the folder we knew."""
+    """Tell whether a root is plugged in. An unplugged drive leaves nothing, or an empty folder with another inode."""
     try:
         with os.scandir(root) as entries:
             return any(entries) or inode(root) == known_inode
@@ -75,7 +75,7 @@ def is_reachable(root: str, known_inode: str | None) -> bool:
 
 
 def has_left_its_drive(root: str, known_inode: str | None) -> bool:
-    """The folder is gone, though the drive that it was on is here."""
+    """Tell whether a folder is gone although the drive that it was on is still mounted."""
     if known_inode is None or os.path.lexists(root) or not is_gone(root):
         return False
     nearest = next(filter(None, (inode(str(parent)) for parent in Path(root).parents)), "")
@@ -83,7 +83,7 @@ def has_left_its_drive(root: str, known_inode: str | None) -> bool:
 
 
 def by_way_of(path: str, roots: Mapping[str, str | None]) -> list[str]:
-    """The same place under each of the `roots`, given with their inodes, that a link or a second mount leads to."""
+    """Return the same place under each of the `roots` (given with inodes) that a link or a second mount leads to."""
     real = Path(os.path.realpath(path))
     above = {inode(str(folder)): folder for folder in (real, *real.parents)}
     ways = (
@@ -95,22 +95,20 @@ def by_way_of(path: str, roots: Mapping[str, str | None]) -> list[str]:
 
 
 def is_volume(folder: str) -> bool:
-    """Whether this folder can vanish on its own, while its parent stays."""
+    """Tell whether this folder can vanish on its own, while its parent stays."""
     return os.path.ismount(folder) or os.path.islink(folder)
 
 
 def drive(folder: str) -> str:
-    """Where the drive that really holds this folder is mounted."""
+    """Return the mount point of the drive that really holds this folder."""
     real = Path(os.path.realpath(folder))
     return str(next((each for each in (real, *real.parents) if os.path.ismount(each)), real.anchor))
 
 
 def is_gone(path: str) -> bool:
-    """Known not to exist, which is more than being unreadable."""
+    """Tell whether a path is known not to exist, and is not just unreadable."""
     try:
         os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return True
-    except OSError:
-        return False
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False

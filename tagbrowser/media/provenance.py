@@ -1,4 +1,4 @@
-"""What an image file shows of how it was made."""
+"""Reads the signs of how an image file was made: by a camera, an editor or our own delivery."""
 
 import os
 import re
@@ -32,7 +32,7 @@ class Provenance:
 
 
 def of(path: str) -> Provenance:
-    """A file that cannot be read shows nothing."""
+    """Read a file's provenance. A file that cannot be read shows no signs."""
     with suppress(OSError, MediaError):
         status = os.stat(path)
         return _read(path, (status.st_ino, status.st_size, status.st_mtime_ns))

@@ -1,4 +1,4 @@
-"""From files that share a stem to the photos that they are."""
+"""Reads a group of files that share a stem, and sorts them into photos with their sidecars."""
 
 import os
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class _File:
 
     @property
     def shot(self) -> float | None:
-        """By the camera's clock, if it left its time."""
+        """The capture time by the camera's clock, in seconds, if the file records one."""
         places = [self.source.stated.get(place, {}) for place in ("exif", "other xmp", "xmp")]
         times = (place.get(name) for place in places for name in ("taken", "digitised"))
         return moments.span(moment)[0] if (moment := next(filter(None, times), None)) else None
@@ -44,22 +44,22 @@ class _Photo:
 
 
 def read_group(group: FileGroup) -> list[Reading]:
-    """One reading for each photo. A bad file gives problems, never an exception. No pixels are decoded."""
+    """Return one reading for each photo. A bad file gives problems, never an exception. No pixels are decoded."""
     photos: list[_Photo] = []
-    for name in sorted(group.images, key=_preference):
-        image = _image(os.path.join(group.folder, name))
+    for name in sorted(group.images, key=_display_order):
+        image = _read_image(os.path.join(group.folder, name))
         if partner := next((photo for photo in photos if _belongs_with(image, photo)), None):
             partner.images.append(image)
         else:
             photos.append(_Photo([image]))
     for name in group.sidecars if photos else ():
-        sidecar = _sidecar(os.path.join(group.folder, name))
+        sidecar = _read_sidecar(os.path.join(group.folder, name))
         max(photos, key=lambda photo: _claim(photo, sidecar)).sidecars.append(sidecar)
     return [_reading(group, photo, shares_stem=len(photos) > 1) for photo in photos]
 
 
 def check_is_still(photo: Photo) -> None:
-    """Files can be renamed after a scan."""
+    """Raise MediaError if the photo's path now holds another picture. Files can be renamed after a scan."""
     if photo.fingerprint not in fingerprints(photo.path):
         raise MediaError("The picture has changed since it was last read. Refresh its folder.")
 
@@ -76,7 +76,7 @@ def _fingerprints(file: Span, container: Container) -> tuple[str, ...]:
     return container.fingerprints()
 
 
-def _sidecar(path: str) -> _File:
+def _read_sidecar(path: str) -> _File:
     name = os.path.basename(path)
     try:
         with opened(path) as file:
@@ -86,7 +86,7 @@ def _sidecar(path: str) -> _File:
         return _File(Source(name, "sidecar", readable=False), (Problem(path, str(error)),))
 
 
-def _image(path: str) -> _File:
+def _read_image(path: str) -> _File:
     name, reasons = os.path.basename(path), []
     try:
         with opened(path) as file:
@@ -97,7 +97,7 @@ def _image(path: str) -> _File:
             except MediaError as error:
                 found = _salvaged(name, container)
                 reasons.append(str(error))
-            prints = _fingerprints(span, container)
+            digests = _fingerprints(span, container)
             found = replace(found, modified=os.fstat(file.fileno()).st_mtime_ns)
     except MediaError as error:
         return _File(Source(name, "image", readable=False), (Problem(path, str(error)),))
@@ -105,24 +105,24 @@ def _image(path: str) -> _File:
         check_pixels(max(container.width, 0), container.height)
     except MediaError as error:
         reasons.append(str(error))
-    return _File(found, tuple(Problem(path, reason) for reason in reasons + [TRUNCATED] * (not prints)), prints)
+    return _File(found, tuple(Problem(path, reason) for reason in reasons + [TRUNCATED] * (not digests)), digests)
 
 
 def _salvaged(name: str, container: Container) -> Source:
-    """What an image whose XMP cannot be read says in IPTC and EXIF, or else in EXIF alone."""
+    """Read an image whose XMP is unreadable from its IPTC and EXIF, or else from its EXIF alone."""
     with suppress(MediaError):
         blocks = source.blocks_of(replace(container, xmp=None, extended_xmp=[]))
         return replace(source.of_image(name, container, blocks), readable=False)
     return replace(source.of_image(name, container, Blocks()), readable=False)
 
 
-def _preference(name: str) -> tuple[bool, bool, bool, str]:
+def _display_order(name: str) -> tuple[bool, bool, bool, str]:
     kind = names.extension(name)
     return kind in names.RAW, kind not in names.JPEG, kind not in names.HEIF, name
 
 
 def _belongs_with(image: _File, photo: _Photo) -> bool:
-    """A RAW joins a JPEG or HEIC unless their metadata disagree, and another RAW only if their times agree."""
+    """Tell whether a RAW joins a photo: a JPEG or HEIC unless their metadata disagree, a RAW only if times agree."""
     if not names.is_raw(image.source.name) or any(_disagree(image, other) for other in photo.images):
         return False
     if raws := [other for other in photo.images if names.is_raw(other.source.name)]:
@@ -142,7 +142,7 @@ def _disagree(a: _File, b: _File) -> bool:
 
 
 def _claim(photo: _Photo, sidecar: _File) -> tuple[bool, ...]:
-    """How strong a photo's right to a sidecar is. With no other evidence IMG.xmp is the RAW's, as in Lightroom."""
+    """Rank a photo's claim to a sidecar. With no other evidence IMG.xmp is the RAW's, as in Lightroom."""
     described = names.stem(sidecar.source.name)
     return (
         described in photo.names,
@@ -154,8 +154,8 @@ def _claim(photo: _Photo, sidecar: _File) -> tuple[bool, ...]:
     )
 
 
-def _described(sidecar: _File, images: Sequence[str]) -> tuple[str, ...]:
-    """Which of a pair a sidecar is for."""
+def _described_images(sidecar: _File, images: Sequence[str]) -> tuple[str, ...]:
+    """Choose which images of a pair a sidecar is for."""
     stem = names.folded(names.stem(sidecar.source.name))
     namesakes = [name for name in images if names.folded(names.stem(name)) == stem] or images
     choices = (
@@ -187,7 +187,7 @@ def ending(name: str, photo: str) -> str:
 
 def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     first, files = photo.images[0], tuple(os.path.join(group.folder, name) for name in photo.names)
-    sidecars = [replace(file.source, describes=_described(file, photo.names)) for file in photo.sidecars]
+    sidecars = [replace(file.source, describes=_described_images(file, photo.names)) for file in photo.sidecars]
     sidecars = [precedence.without_echoes(each, [image.source for image in photo.images]) for each in sidecars]
     sources = [
         replace(each, ending=ending(each.name, photo.names[0]))

@@ -1,4 +1,4 @@
-"""Saving, in two steps: plan the new bytes of each file, then commit them."""
+"""Saves in two steps: plan the new bytes of each file, then commit them."""
 
 import os
 from collections.abc import Sequence
@@ -21,10 +21,10 @@ from tagbrowser.settings import SaveOptions
 class FileWrite:
     path: str
     content: bytes = field(repr=False)
-    source: Source  # what the file will say
+    source: Source  # the metadata that the file will hold
     expected: bytes | None = field(repr=False)  # a digest of the file when this was planned; None if there was none
     restore: bytes | None = field(default=None, repr=False)  # for `plan_revert`, when an image is written into
-    images: tuple[str, ...] = ()  # of a sidecar, which nobody may read who cannot read these
+    images: tuple[str, ...] = ()  # for a sidecar: its images, whose read permissions it must not exceed
 
     @property
     def changes_file(self) -> bool:
@@ -39,7 +39,7 @@ class Plan:
 
 
 def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
-    """The writes after which the photo's files say `wanted`. Files that need no change are left out."""
+    """Plan the writes after which the photo's files hold `wanted`. Files that need no change are left out."""
     if missing := [path for path in reading.files if not os.path.exists(path)]:
         raise MediaError(f"{os.path.basename(missing[0])} is no longer there.")
     sidecars = [file.source for file in items.files_of(reading, *items.SIDECARS)]
@@ -49,9 +49,9 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
     for path, image in ((file.path, file.source) for file in items.files_of(reading, *items.IMAGES)):
         try:
             if names.extension(path) in kinds:
-                embeds.append(_embed(path, image, reading, wanted, options))
+                embeds.append(_plan_embed(path, image, reading, wanted, options))
                 continue
-        except _Unsafe as error:
+        except _CannotEmbed as error:
             fallbacks.append(Problem(path, str(error)))
         lacking.append(image)
     new = _new_sidecars(lacking, sidecars, wanted, options, reading.shares_stem)
@@ -66,21 +66,21 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
 
 
 def commit(write: FileWrite, writer: str) -> None:
-    """Atomic, and read back first. On any failure the file is as it was, and nothing is left beside it."""
+    """Write a file atomically, after reading it back. On any failure it is as it was, and nothing is left beside it."""
     if write.changes_file:
         atomic.replace_file(write.path, write.content, write.expected, writer, write.images)
 
 
 def plan_revert(path: str, restores: Sequence[bytes]) -> FileWrite:
-    """Back to the bytes from before the first of `restores`, which are oldest first."""
+    """Plan a return to the bytes from before the first of `restores`, which are oldest first."""
     with opened(path) as file:
         data = file.read(2 * MAX_EMBED_BYTES)
     content = splices.restored(data, restores)
-    return FileWrite(path, content, _said_by(path, content), splices.digest(data))
+    return FileWrite(path, content, _parse_image(path, content), splices.digest(data))
 
 
-class _Unsafe(MediaError):
-    """A sidecar is the safe way."""
+class _CannotEmbed(MediaError):
+    """The image cannot be written into safely, so it gets a sidecar."""
 
 
 def _beside(reading: Reading, name: str) -> str:
@@ -90,7 +90,7 @@ def _beside(reading: Reading, name: str) -> str:
 def _new_sidecars(
     images: Sequence[Source], sidecars: Sequence[Source], wanted: Wanted, options: SaveOptions, shares_stem: bool
 ) -> dict[str, str]:
-    """The names of the sidecars to create, each with its image. darktable and digiKam want one for each of a pair."""
+    """Name the sidecars to create, each with its image. darktable and digiKam want one for each file of a pair."""
     existing = {names.folded(names.stem(each.name)) for each in sidecars}
     new = {}
     for image in sorted(images, key=lambda each: not names.is_raw(each.name)):  # a shared name goes to the RAW
@@ -102,50 +102,50 @@ def _new_sidecars(
             new[f"{stem if short else name}.xmp"] = name
             existing.add(names.folded(stem if short else name))
         elif not has_own and not set(image.keywords or ()) <= set(wanted.keywords):
-            new[f"{name}.xmp"] = name  # the other half's sidecar cannot take a keyword from this one
+            new[f"{name}.xmp"] = name  # the other image's sidecar cannot remove a keyword from this one
     return dict(sorted(new.items()))
 
 
-def _update_sidecar(reading: Reading, held: Source, wanted: Wanted) -> FileWrite:
-    path = _beside(reading, held.name)
+def _update_sidecar(reading: Reading, known: Source, wanted: Wanted) -> FileWrite:
+    path = _beside(reading, known.name)
     try:
         data = read_sidecar(path)
-        now, _ = source.of_sidecar(held.name, data)
+        now, _ = source.of_sidecar(known.name, data)
     except MediaError as error:
-        raise MediaError(f"The sidecar {held.name} cannot be read, so it was left as it is. {error}") from error
-    if now.digest != held.digest:
+        raise MediaError(f"The sidecar {known.name} cannot be read, so it was left as it is. {error}") from error
+    if now.digest != known.digest:
         raise FileChanged
-    return replace(_sidecar(reading, path, data, held.describes[0], wanted, {}), expected=splices.digest(data))
+    return replace(_plan_sidecar(reading, path, data, known.describes[0], wanted, {}), expected=splices.digest(data))
 
 
 def _create_sidecar(reading: Reading, name: str, image: str, wanted: Wanted, strays: Sequence[Source]) -> FileWrite:
     path = _beside(reading, name)
     if os.path.lexists(path) and not any(names.folded(each.name) == names.folded(name) for each in strays):
-        raise (
-            FileChanged
-            if os.path.isfile(path)
-            else MediaError(f"{name} is in the way of the new sidecar, and was left as it is.")
-        )
+        if os.path.isfile(path):
+            raise FileChanged
+        raise MediaError(f"{name} is in the way of the new sidecar, and was left as it is.")
     extra: update.Changes = {}
     if names.stem(name) != image:
         extra[source.FOR_EXTENSION] = names.extension(image).upper()  # for when a file with the same stem arrives
     if staying := [each.digest for each in reading.disowned if each not in strays]:
         extra[xmp.DISOWNS] = {"rdf:Bag": staying}
-    return _sidecar(reading, path, b"", image, wanted, extra)
+    return _plan_sidecar(reading, path, b"", image, wanted, extra)
 
 
-def _sidecar(reading: Reading, path: str, data: bytes, image: str, wanted: Wanted, extra: update.Changes) -> FileWrite:
+def _plan_sidecar(
+    reading: Reading, path: str, data: bytes, image: str, wanted: Wanted, extra: update.Changes
+) -> FileWrite:
     mine = [each for each in reading.sources if image in (each.name, *each.describes)]
     own = {**mine[0].values, **precedence.values_of(mine)}
-    inside = _inside(_beside(reading, image), mine[0])
-    content = update.sidecar(data, inside, {name: v for name, v in own.items() if v}, wanted, reading.sources, extra)
+    metadata = _image_metadata(_beside(reading, image), mine[0])
+    content = update.sidecar(data, metadata, {name: v for name, v in own.items() if v}, wanted, reading.sources, extra)
     after, _ = source.of_sidecar(os.path.basename(path), content)
-    if not _says(after, wanted, frozenset()):
+    if not _holds_wanted(after, wanted, frozenset()):
         raise MediaError("The sidecar would not be read back as it was written.")
     return FileWrite(path, content, after, None, images=reading.files)
 
 
-def _inside(path: str, image: Source) -> update.Inside:
+def _image_metadata(path: str, image: Source) -> update.Inside:
     if not image.readable:
         return update.Inside()
     with opened(path) as file:
@@ -153,13 +153,13 @@ def _inside(path: str, image: Source) -> update.Inside:
         return update.Inside.of(format_of(span, names.is_raw(path)).read(span))
 
 
-def _says(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
+def _holds_wanted(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
     values = ((name, wanted.values.get(name, ""), after.values.get(name, "")) for name in wanted.changed)
     is_listed = set(wanted.keywords) <= set(after.keywords or ()) <= set(wanted.keywords) | overruled
     return is_listed and all(precedence.is_same(*each) for each in values)
 
 
-def _said_by(path: str, data: bytes) -> Source:
+def _parse_image(path: str, data: bytes) -> Source:
     name, file = os.path.basename(path), Span.of(data)
     with suppress(MediaError):
         container = format_of(file, names.is_raw(name)).read(file)
@@ -168,22 +168,22 @@ def _said_by(path: str, data: bytes) -> Source:
 
 
 def _lacks(image: Source, name: str, value: str) -> bool:
-    """Whether an image does not have this value, or has another beside it."""
+    """Tell whether an image does not have this value, or also has a different one."""
     others = filter(None, (place.get(name) for place in image.stated.values()))
     is_held = precedence.is_equal(name, image.values.get(name, ""), value)
     return not is_held or not all(precedence.is_same(name, other, value) for other in others)
 
 
-def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
+def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
     # An earlier edit may have reached only the sidecar, and left in the photo what it replaced.
-    stale = {name for name in wanted.revised if _lacks(held, name, wanted.values.get(name, ""))}
+    stale = {name for name in wanted.revised if _lacks(known, name, wanted.values.get(name, ""))}
     wanted = replace(wanted, changed=wanted.changed | stale)
     with opened(path) as file:
         status = os.fstat(file.fileno())
         if status.st_nlink > 1:
-            raise _Unsafe("It has hard links, which replacing it would part it from.")
+            raise _CannotEmbed("It has hard links, which replacing it would part it from.")
         if status.st_size > MAX_EMBED_BYTES:
-            raise _Unsafe(f"It is larger than {MAX_EMBED_BYTES // MEGABYTE} MB.")
+            raise _CannotEmbed(f"It is larger than {MAX_EMBED_BYTES // MEGABYTE} MB.")
         data = file.read()
     try:
         kind = format_of(Span.of(data), names.is_raw(path))
@@ -191,16 +191,16 @@ def _embed(path: str, held: Source, reading: Reading, wanted: Wanted, options: S
             raise MediaError(f"Its content is {kind.name}, whatever its name says.")
         container = kind.read(Span.of(data))
         old = source.blocks_of(container)
-        before = source.of_image(held.name, container, old)
+        before = source.of_image(known.name, container, old)
         new = update.embedded(before, old, wanted, reading.sources, container.exif)
         found = kind.splices(data, old, new, copies.InStep.of(before, wanted))
         changes = sorted(each for each in found if data[each.start : each.stop] != each.new)
     except MediaError as error:
-        raise _Unsafe(str(error)) from error
-    if (before.lists, before.stated) != (held.lists, held.stated):
+        raise _CannotEmbed(str(error)) from error
+    if (before.lists, before.stated) != (known.lists, known.stated):
         raise FileChanged
     content = splices.apply(data, changes)
-    after = _said_by(path, content)
-    if not after.readable or not _says(after, wanted, wanted.overruled):
-        raise _Unsafe("Its metadata would not be read back as it was written.")
+    after = _parse_image(path, content)
+    if not after.readable or not _holds_wanted(after, wanted, wanted.overruled):
+        raise _CannotEmbed("Its metadata would not be read back as it was written.")
     return FileWrite(path, content, after, splices.digest(data), splices.restore_record(data, content, changes))

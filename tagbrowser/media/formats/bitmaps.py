@@ -1,4 +1,4 @@
-"""GIF and BMP."""
+"""Reads the size, the pixel data and any XMP of GIF and BMP files."""
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import TRUNCATED, Span
@@ -7,7 +7,7 @@ from tagbrowser.media.limits import MAX_METADATA_BYTES, check_parts
 
 _EXTENSION, _IMAGE = 0x21, 0x2C
 _XMP = b"\xff\x0bXMP DataXMP"
-_AFTER_XMP = b"\x01\xff\xfe"  # starts the bytes that let any decoder step over the packet
+_AFTER_XMP = b"\x01\xff\xfe"  # starts the trailer that lets any GIF decoder skip the packet
 
 
 def read_gif(file: Span) -> Container:

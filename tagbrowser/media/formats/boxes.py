@@ -1,4 +1,4 @@
-"""HEIC, AVIF and Canon's CR3: files made of nested boxes (ISO base media)."""
+"""Reads files made of nested boxes (ISO base media): HEIC, AVIF, JPEG 2000 and Canon's CR3."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -11,12 +11,12 @@ from tagbrowser.media.limits import check_parts
 
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
-_CODED = (b"hvc1", b"av01", b"avc1", b"vvc1", b"jpeg", b"unci")
+_IMAGE_ITEMS = (b"hvc1", b"av01", b"avc1", b"vvc1", b"jpeg", b"unci")
 _ORIENTATIONS = ((1, 8, 3, 6), (2, 7, 4, 5))  # by mirroring, then by quarter turns to the left
 
 
 def each(parent: Span) -> Iterator[tuple[bytes, Span]]:
-    """A `uuid` box goes by its identifier."""
+    """Yield the type and payload of each box in `parent`. A `uuid` box has its UUID in place of a type."""
     at = 0
     for step in count():
         check_parts(step)
@@ -33,12 +33,12 @@ def each(parent: Span) -> Iterator[tuple[bytes, Span]]:
 
 
 def inside(parent: Span | None, skip: int = 0) -> dict[bytes, Span]:
-    """The first box of each name."""
+    """Return the payload of the first box of each type in `parent`, after its first `skip` bytes."""
     return dict(reversed(list(each(parent.part(skip))))) if parent else {}
 
 
 class _Cursor:
-    """Big-endian numbers, one after another, from a box that starts with a version and flags."""
+    """A reader of consecutive big-endian numbers in a full box, which starts with a version and flags."""
 
     def __init__(self, box: Span) -> None:
         self.data, self.at, self.steps = box.read(), 0, 0
@@ -62,10 +62,10 @@ def read_heif(file: Span) -> Container:
     cursor = _Cursor(meta[b"pitm"])
     primary = cursor.take(4 if cursor.version else 2)
     blocks: dict[str, Span] = {}
-    described = _described(meta.get(b"iref"))
+    described = _descriptions(meta.get(b"iref"))
     for item, kind, details in sorted(_items(meta[b"iinf"])):
         spans = extents.get(item)
-        if spans and kind in _CODED:
+        if spans and kind in _IMAGE_ITEMS:
             container.picture += spans
         elif not spans or primary not in described.get(item, {primary}):
             continue  # a depth or gain map has metadata of its own
@@ -81,13 +81,14 @@ def read_heif(file: Span) -> Container:
 
 
 def _items(iinf: Span) -> Iterator[tuple[int, bytes, bytes]]:
+    """Yield the id, the type and the rest of each item info entry."""
     for _, entry in each(iinf.part(6 if iinf.read(0, 1) == b"\0" else 8)):
         item, kind = entry.unpack(">I2x4s" if entry.read(0, 1) == b"\3" else ">H2x4s", 4)
         yield item, kind, entry.read(12, 200)
 
 
-def _described(iref: Span | None) -> dict[int, set[int]]:
-    """The pictures that each block of metadata is about."""
+def _descriptions(iref: Span | None) -> dict[int, set[int]]:
+    """Map each metadata item to the image items that it describes."""
     found: dict[int, set[int]] = {}
     for name, box in each(iref.part(4)) if iref else ():
         if iref and name == b"cdsc":
@@ -98,18 +99,19 @@ def _described(iref: Span | None) -> dict[int, set[int]]:
 
 
 def _extents(iloc: _Cursor, file: Span, idat: Span) -> dict[int, list[Span]]:
+    """Map each item to the places where its data is stored."""
     offset_size, length_size = divmod(iloc.take(1), 16)
     base_size, index_size = divmod(iloc.take(1), 16)
-    wide = 4 if iloc.version == 2 else 2
+    id_size = 4 if iloc.version == 2 else 2
     found: dict[int, list[Span]] = {}
-    for _ in range(iloc.take(wide)):
-        spans = found[iloc.take(wide)] = []
-        home = idat if iloc.version and iloc.take(2) & 15 == 1 else file
+    for _ in range(iloc.take(id_size)):
+        spans = found[iloc.take(id_size)] = []
+        origin = idat if iloc.version and iloc.take(2) & 15 == 1 else file
         iloc.take(2)
         base = iloc.take(base_size)
         for _ in range(iloc.take(2)):
             iloc.take(index_size if iloc.version else 0)
-            spans.append(home.part(base + iloc.take(offset_size), iloc.take(length_size) or None))
+            spans.append(origin.part(base + iloc.take(offset_size), iloc.take(length_size) or None))
     return found
 
 
@@ -128,7 +130,7 @@ def _properties(iprp: Span | None, primary: int) -> list[tuple[bytes, Span]]:
 
 
 def _apply_properties(container: Container, iprp: Span | None, primary: int) -> None:
-    """These say how the picture is turned. EXIF counts only where they are silent."""
+    """Set size, colour and orientation from the item properties. EXIF's orientation counts only if they have none."""
     turns = mirrored = 0
     properties = _properties(iprp, primary)
     for name, box in properties:
@@ -146,12 +148,12 @@ def _apply_properties(container: Container, iprp: Span | None, primary: int) -> 
             mirrored = 1
             turns += 0 if box.unpack("B")[0] & 1 else 2
     container.turn = _ORIENTATIONS[mirrored][turns % 4]
-    if not any(name in (b"irot", b"imir") for name, _ in properties) and not _was_turned_upright(container):
+    if not any(name in (b"irot", b"imir") for name, _ in properties) and not _was_rotated_upright(container):
         container.turn, container.is_turn_from_exif = container.exif.orientation, True
 
 
-def _was_turned_upright(container: Container) -> bool:
-    """By a converter that kept the old EXIF: the pixels are tall, where a sensor's or the recorded size is wide."""
+def _was_rotated_upright(container: Container) -> bool:
+    """Detect pixels that a converter rotated under old EXIF: tall, though the sensor or recorded size is wide."""
     exif = container.exif
     was_wide = exif.details.integer(0xA002) > exif.details.integer(0xA003) or exif.main.text(0x110) is not None
     return exif.orientation > 4 and container.height > container.width and was_wide

@@ -1,4 +1,4 @@
-"""Text whose encoding is not stated, as in EXIF and IPTC."""
+"""Decodes text whose encoding is not stated, as in EXIF and IPTC."""
 
 import codecs
 from contextlib import suppress
@@ -8,7 +8,7 @@ _CP1252 = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x8
 
 
 def decoded(value: bytes, may_be_cut: bool = False) -> str:
-    """As UTF-8 if it is that, and otherwise as cp1252. A value that fills its field may be cut inside a character."""
+    """Decode as UTF-8 if valid, and otherwise as cp1252. With `may_be_cut`, a truncated last character is dropped."""
     with suppress(UnicodeDecodeError):
         text, length = codecs.utf_8_decode(value, "strict", not may_be_cut)
         if length == len(value) or not text.isascii():

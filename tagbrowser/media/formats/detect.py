@@ -1,4 +1,4 @@
-"""Telling formats apart by content, since phones and browsers put any format under `.jpg`."""
+"""Detects a file's format from its content, since phones and browsers put any format under `.jpg`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,13 +27,13 @@ from tagbrowser.media.formats.splices import Splice
 class Format:
     name: str
     read: Callable[[Span], Container]
-    # From the file, its blocks and the new ones. It raises MediaError wherever the change could harm the file.
+    # Computes the splices that replace a file's old blocks with new ones, or raises MediaError if they could harm it.
     splices: Callable[[bytes, Blocks, Blocks, Copies], list[Splice]] | None = None
 
 
 _TIFF = Format("TIFF", tiff.read, tiff.splices)
-# Each with where its signature stands, and the signatures.
-_SIGNED: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
+# The offset of the signature, the possible signatures, and their format.
+_SIGNATURES: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
     (0, (jpeg.START,), Format("JPEG", mpf.read_jpeg, jpeg_embed.splices)),
     (0, (png.START,), Format("PNG", png.read, png_embed.splices)),
     (8, (b"WEBP",), Format("WebP", webp.read, webp.splices)),
@@ -48,10 +48,10 @@ _SIGNED: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
 
 
 def format_of(file: Span, is_raw: bool) -> Format:
-    """Only the name tells a RAW from a TIFF."""
+    """Detect the format. `is_raw` comes from the file's name, since only that tells a RAW from a TIFF."""
     if not (head := file.read(0, 16)):
         raise MediaError("The file is empty.")
-    if found := next((kind for at, signatures, kind in _SIGNED if head.startswith(signatures, at)), None):
+    if found := next((kind for at, signatures, kind in _SIGNATURES if head.startswith(signatures, at)), None):
         return found
     if is_raw:
         return Format("RAW", raw.read, tiff.splices if head.startswith((b"II", b"MM")) else None)

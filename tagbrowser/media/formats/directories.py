@@ -1,6 +1,6 @@
-"""TIFF directories, the structure of EXIF and of most RAW files.
+"""Reads image file directories (IFDs): the tables of tags that TIFF files, EXIF and most RAW files are made of.
 
-Values are read only when asked for. Pillow loads every tag of a directory, which in a layered TIFF or a DNG with its
+Values are read only when asked for. Pillow loads every tag of an IFD, which in a layered TIFF or a DNG with its
 original inside is most of the file.
 """
 
@@ -25,28 +25,28 @@ _TYPES = {
 }
 _MAX_ENTRIES = 4096
 _MAX_TEXT = 65536
-DETAILS, GPS = 0x8769, 0x8825  # the tags that point to those directories
+DETAILS, GPS = 0x8769, 0x8825  # the tags that point to the Exif IFD and the GPS IFD
 
 
 @dataclass(frozen=True)
 class Value:
     kind: int  # the TIFF type
-    data: bytes  # in the byte order of its directory
+    data: bytes  # in the byte order of its IFD
 
 
 Part = Literal["main", "details", "gps"]
-Edits = Mapping[tuple[Part, int], Value | None]  # None removes the tag, and a directory that it points to
+Edits = Mapping[tuple[Part, int], Value | None]  # None removes the tag, and any IFD that it points to
 
 
 def value_size(kind: int) -> int:
-    """0 for a type that is not known."""
+    """Return the size in bytes of one value of a TIFF type, or 0 if the type is unknown."""
     code, repeat = _TYPES.get(kind, ("B", 0))
     return struct.calcsize("<" + code) * repeat
 
 
 @dataclass(frozen=True)
 class Directory:
-    """A damaged or absent directory is an empty one, and a damaged value an absent one."""
+    """One IFD. A damaged or absent IFD reads as empty, and a damaged value as absent."""
 
     data: Span = field(default_factory=lambda: Span.of(b""))
     order: str = "<"
@@ -57,11 +57,12 @@ class Directory:
 
     @cached_property
     def layouts(self) -> tuple[struct.Struct, struct.Struct, struct.Struct]:
-        """Of the number of rows, of a row, and of an offset."""
-        count, row, link = ("Q", "HHQ8s", "Q") if self.big else ("H", "HHI4s", "I")
-        return struct.Struct(self.order + count), struct.Struct(self.order + row), struct.Struct(self.order + link)
+        """The binary layouts of the entry count, of an entry, and of an offset."""
+        count, entry, link = ("Q", "HHQ8s", "Q") if self.big else ("H", "HHI4s", "I")
+        return struct.Struct(self.order + count), struct.Struct(self.order + entry), struct.Struct(self.order + link)
 
     def span(self, tag: int) -> Span | None:
+        """Locate the bytes of a tag's value, which are in its entry if they fit."""
         kind, count, value, position = self.entries.get(tag, (0, 0, 0, 0))
         if kind not in _TYPES:
             return None
@@ -75,18 +76,21 @@ class Directory:
     def text(self, tag: int) -> str | None:
         return charset.decoded(self.text_bytes(tag).partition(b"\0")[0]).strip() or None
 
-    def numbers(self, tag: int, most: int = MAX_PARTS) -> list[float]:
+    def numbers(self, tag: int, limit: int = MAX_PARTS) -> list[float]:
         if not (span := self.span(tag)):
             return []
         code, repeat = _TYPES[self.entries[tag][0]]
         width = struct.calcsize("<" + code) * repeat
-        values = span.unpack(f"{self.order}{min(span.size // width, most) * repeat}{code}")
+        values = span.unpack(f"{self.order}{min(span.size // width, limit) * repeat}{code}")
         if repeat == 1:
             return list(values)
-        return [top / bottom if bottom else 0.0 for top, bottom in zip(values[::2], values[1::2], strict=True)]
+        return [
+            numerator / denominator if denominator else 0.0
+            for numerator, denominator in zip(values[::2], values[1::2], strict=True)
+        ]
 
-    def integers(self, tag: int, most: int = MAX_PARTS) -> list[int]:
-        return [int(value) for value in self.numbers(tag, most) if abs(value) < 2**64]
+    def integers(self, tag: int, limit: int = MAX_PARTS) -> list[int]:
+        return [int(value) for value in self.numbers(tag, limit) if abs(value) < 2**64]
 
     def number(self, tag: int) -> float | None:
         return next(iter(self.numbers(tag, 1)), None)
@@ -98,7 +102,7 @@ class Directory:
         return self.at(self.integer(tag))
 
     def at(self, offset: int) -> "Directory":
-        """Another directory of the same file."""
+        """Read the IFD at this offset of the same file."""
         count_code, pointer, size = ("Q", "Q", 20) if self.big else ("H", "I", 12)
         first = offset + (8 if self.big else 2)
         if offset <= 0 or first > self.data.size:
@@ -107,16 +111,18 @@ class Directory:
         if count > _MAX_ENTRIES:
             return Directory()
         table = self.data.read(first, count * size + 8)[: _MAX_ENTRIES * size]
-        rows = struct.iter_unpack(f"{self.order}HH{pointer}{pointer}", table[: len(table) - len(table) % size])
+        stored = struct.iter_unpack(f"{self.order}HH{pointer}{pointer}", table[: len(table) - len(table) % size])
         inline = first + (12 if self.big else 8)
-        entries = {row[0]: (row[1], row[2], row[3], inline + n * size) for n, row in enumerate(islice(rows, count))}
+        entries = {
+            entry[0]: (entry[1], entry[2], entry[3], inline + n * size) for n, entry in enumerate(islice(stored, count))
+        }
         link = table[count * size :][: 8 if self.big else 4]
         following = int.from_bytes(link, "little" if self.order == "<" else "big")
         return Directory(self.data, self.order, self.big, entries, following, offset)
 
 
 def first_directory(data: Span) -> Directory:
-    """The number after the byte order is not checked: Olympus and Panasonic have their own."""
+    """Read IFD0. The magic number after the byte order is not checked: Olympus and Panasonic have their own."""
     order = {b"II": "<", b"MM": ">"}.get(data.read(0, 2))
     if not order:
         return Directory()
@@ -131,8 +137,8 @@ def first_directory(data: Span) -> Directory:
 
 @dataclass(frozen=True)
 class Exif:
-    main: Directory = field(default_factory=Directory)
-    details: Directory = field(default_factory=Directory)
+    main: Directory = field(default_factory=Directory)  # IFD0
+    details: Directory = field(default_factory=Directory)  # the Exif IFD
     gps: Directory = field(default_factory=Directory)
 
     @classmethod

@@ -1,8 +1,8 @@
-"""Changing tags in a TIFF file or an EXIF block.
+"""Changes tags in a TIFF file or an EXIF block.
 
 What is replaced is zeroed. A new value takes the place of the old one if it fits, and goes to the end otherwise. The
-directories and texts at the end are laid out afresh each time, so that saving again and again leaves no holes there.
-Nothing else moves: maker's notes count their offsets from the start of the block, and may use bytes that no tag claims.
+IFDs and texts at the end are laid out afresh each time, so that saving again and again leaves no holes there.
+Nothing else moves: maker notes count their offsets from the start of the block, and may use bytes that no tag claims.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -16,20 +16,20 @@ from tagbrowser.media.formats.ranges import Range, Ranges
 from tagbrowser.media.formats.splices import Splice
 
 _TEXT_KINDS = (2, 129)
-# XMP, IPTC, Photoshop's resources, the comment and the texts of Windows
+# XMP, IPTC, Photoshop's resources, UserComment and Windows' XP tags
 _DESCRIPTIVE = frozenset({700, 33723, 34377, 0x9286, *range(0x9C9B, 0x9CA0)})
-_MARGIN = 8  # the longest number
+_MARGIN = 8  # the size of the largest TIFF number
 _OVERLAP = "Its EXIF tags overlap other data, so they cannot be changed safely."
-_FIRST_LINK = {False: 4, True: 8}  # where the header points to the first directory, by whether it is a BigTIFF
+_FIRST_LINK = {False: 4, True: 8}  # where the header points to IFD0, by whether it is a BigTIFF
 
-_Changes = dict[int, dict[int, Value | None]]  # by a directory's offset, and by tag
-_Key = tuple[int, int]  # a directory's offset, and the number of one of its new rows, or _ITSELF
+_Changes = dict[int, dict[int, Value | None]]  # by an IFD's offset, and by tag
+_Key = tuple[int, int]  # an IFD's offset, and the index of one of its new entries, or _ITSELF for the IFD
 _ITSELF = -1
 
 
 @dataclass(frozen=True)
 class _Piece:
-    """A directory, or a value that is too long for its row."""
+    """Something that needs a place in the file: an IFD, or a value that is too long for its entry."""
 
     old: Range | None
     size: int
@@ -38,17 +38,17 @@ class _Piece:
 
 
 def splices(
-    data: bytes, tables: Mapping[int, Table], edits_for: Callable[[Table], Edits], dead: Iterable[Table] = ()
+    data: bytes, tables: Mapping[int, Table], edits_for: Callable[[Table], Edits], orphans: Iterable[Table] = ()
 ) -> list[Splice]:
-    """`edits_for` is asked about each picture's directory. The `dead` directories go, with their texts."""
+    """Compute the splices that apply `edits_for` to each image's IFD, and erase the `orphans` with their texts."""
     changes = _changes(tables, edits_for)
-    left_over = [place for table in dead for place in (table.place, *_places(table, _can_move))]
-    if not changes and not left_over:
+    orphaned = [place for table in orphans for place in (table.place, *_value_ranges(table, _can_move))]
+    if not changes and not orphaned:
         return []
     if not all(tables[offset].is_whole for offset in changes):
         raise MediaError(TRUNCATED)
     kept = _reachable(tables, changes)
-    rows = {offset: _new_rows(table, changes.get(offset, {})) for offset, table in kept.items()}
+    rows = {offset: _new_entries(table, changes.get(offset, {})) for offset, table in kept.items()}
     pieces = {key: piece for offset in kept for key, piece in _pieces(kept[offset], rows[offset], offset in changes)}
     first = next(iter(tables.values())).directory
     header = (0, 2 * _FIRST_LINK[first.big])
@@ -56,46 +56,51 @@ def splices(
 
     freed = [place for offset in tables.keys() - kept.keys() for place in tables[offset].places()]
     for offset in changes.keys() & kept.keys():
-        freed += [kept[offset].place, *_places(kept[offset], lambda table, row: row.tag in changes[table.place[0]])]
-    notes = [place for table in kept.values() for place in _places(table, lambda _, row: row.tag == MAKER_NOTE)]
+        freed += [
+            kept[offset].place,
+            *_value_ranges(kept[offset], lambda table, row: row.tag in changes[table.place[0]]),
+        ]
+    notes = [place for table in kept.values() for place in _value_ranges(table, lambda _, row: row.tag == MAKER_NOTE)]
     opaque = Ranges([header, *pictures, *notes])
     if any(opaque.overlaps(place) and data[slice(*place)].strip(b"\0 ") for place in freed):
         raise MediaError(_OVERLAP)
 
-    staying = [piece for piece in pieces.values() if not piece.is_changed]
-    # Editors cut maker's notes short, and their last value then runs on into the zeros that follow.
+    unchanged = [piece for piece in pieces.values() if not piece.is_changed]
+    # Editors cut maker notes short, and their last value then runs on into the zeros that follow.
     margins = [(stop, stop + _MARGIN) for _, stop in notes if data[stop + 1 : stop + _MARGIN] == bytes(_MARGIN - 1)]
-    fixed = Ranges([header, *pictures, *margins, *(piece.old for piece in staying if piece.old and not piece.can_move)])
+    fixed = Ranges(
+        [header, *pictures, *margins, *(piece.old for piece in unchanged if piece.old and not piece.can_move)]
+    )
     pinned = [piece.old for piece in pieces.values() if piece.old and not piece.can_move]
-    movable = [piece.old for piece in staying if piece.old and piece.can_move]
-    tail = _tail(data, [*freed, *left_over], movable, Ranges([*fixed.parts, *pinned]))
+    movable = [piece.old for piece in unchanged if piece.old and piece.can_move]
+    tail = _tail_start(data, [*freed, *orphaned], movable, Ranges([*fixed.parts, *pinned]))
     used = Ranges([*fixed.parts, *movable])
-    # What is appended must not pass for the link of a directory that ends without one.
+    # What is appended must not be mistaken for the next-IFD link of an IFD that ends without one.
     links = [table.stop for offset, table in kept.items() if not pieces[offset, _ITSELF].can_move]
-    offsets, end = _laid_out(pieces, used, tail, max([tail, *links]))
+    offsets, end = _lay_out(pieces, used, tail, max([tail, *links]))
     if end >= 1 << 8 * first.layouts[2].size:
         raise MediaError("The file would outgrow its format.")
 
-    zeroed = [part for place in Ranges([*freed, *left_over]).parts for part in used.outside(place)]
+    zeroed = [part for place in Ranges([*freed, *orphaned]).parts for part in used.outside(place)]
     writes = [(_FIRST_LINK[first.big], first.layouts[2].pack(offsets[first.offset, _ITSELF]))]
     for offset, table in kept.items():
-        writes += _written(data, table, rows[offset], pieces, offsets)
+        writes += _encode(data, table, rows[offset], pieces, offsets)
     return _as_splices(data, zeroed, writes, tail, end)
 
 
 def _changes(tables: Mapping[int, Table], edits_for: Callable[[Table], Edits]) -> _Changes:
-    """Without those that change nothing."""
+    """Collect the edits by IFD, leaving out those that change nothing."""
     found: _Changes = {}
     pictures = [table.directory for table in tables.values() if table.is_picture]
     for picture in pictures:
         offsets = {"main": picture.offset, "details": picture.integer(DETAILS), "gps": picture.integer(GPS)}
         for (part, tag), value in edits_for(tables[picture.offset]).items():
             if table := tables.get(offsets[part]):
-                held, span = table.directory.entries.get(tag), table.directory.span(tag)
-                is_same = value and held and span and (held[0], span.size) == (value.kind, len(value.data))
-                if (held or value) and not (value and span and is_same and span.read() == value.data):
+                entry, span = table.directory.entries.get(tag), table.directory.span(tag)
+                is_same = value and entry and span and (entry[0], span.size) == (value.kind, len(value.data))
+                if (entry or value) and not (value and span and is_same and span.read() == value.data):
                     found.setdefault(offsets[part], {}).setdefault(tag, value)
-    for picture in pictures:  # a directory with no tags is not valid
+    for picture in pictures:  # an IFD with no tags is not valid
         changed = found.get(offset := picture.integer(DETAILS), {})
         if changed and not any(changed.values()) and changed.keys() == tables[offset].directory.entries.keys():
             found.setdefault(picture.offset, {})[DETAILS] = None
@@ -103,11 +108,12 @@ def _changes(tables: Mapping[int, Table], edits_for: Callable[[Table], Edits]) -
 
 
 def _reachable(tables: Mapping[int, Table], changes: _Changes) -> dict[int, Table]:
-    found, waiting = {}, [next(iter(tables))]
-    while waiting:
-        if (offset := waiting.pop()) in tables and offset not in found:
+    """Return the IFDs that are still reachable from IFD0 after the changes."""
+    found, pending = {}, [next(iter(tables))]
+    while pending:
+        if (offset := pending.pop()) in tables and offset not in found:
             found[offset] = tables[offset]
-            waiting += [child for tag, child, _ in tables[offset].children() if tag not in changes.get(offset, {})]
+            pending += [child for tag, child, _ in tables[offset].children() if tag not in changes.get(offset, {})]
     return found
 
 
@@ -115,12 +121,12 @@ def _can_move(table: Table, row: Row) -> bool:
     return row.kind in _TEXT_KINDS or row.tag in _DESCRIPTIVE or table.role == "gps"
 
 
-def _places(table: Table, is_chosen: Callable[[Table, Row], bool]) -> list[Range]:
+def _value_ranges(table: Table, is_chosen: Callable[[Table, Row], bool]) -> list[Range]:
     return [place for row in table.rows if is_chosen(table, row) and (place := table.place_of(row))]
 
 
-def _new_rows(table: Table, changed: Mapping[int, Value | None]) -> list[tuple[Row, Value | None]]:
-    """Each with its new value, if it has one. A row that is new has no old value to point to."""
+def _new_entries(table: Table, changed: Mapping[int, Value | None]) -> list[tuple[Row, Value | None]]:
+    """List the entries after the changes, each with its new value, if any. An added entry points to no old value."""
     found: list[tuple[Row, Value | None]] = [(row, None) for row in table.rows if row.tag not in changed]
     for tag, value in changed.items():
         if value:
@@ -132,7 +138,7 @@ def _new_rows(table: Table, changed: Mapping[int, Value | None]) -> list[tuple[R
 
 def _pieces(table: Table, rows: list[tuple[Row, Value | None]], is_changed: bool) -> list[tuple[_Key, _Piece]]:
     offset, (count, layout, link) = table.directory.offset, table.directory.layouts
-    # Only these have one pointer to them, which is known.
+    # Only these IFDs have exactly one pointer to them, in a known place.
     can_move = table.role in ("first", "details", "gps") and table.is_whole
     size = count.size + len(rows) * layout.size + link.size
     size = table.place[1] - offset if len(rows) == len(table.rows) and not can_move else size
@@ -146,8 +152,8 @@ def _pieces(table: Table, rows: list[tuple[Row, Value | None]], is_changed: bool
     return found
 
 
-def _tail(data: bytes, freed: list[Range], movable: list[Range], fixed: Ranges) -> int:
-    """Where the stretch begins that runs to the end and holds only what is freed or can move."""
+def _tail_start(data: bytes, freed: list[Range], movable: list[Range], fixed: Ranges) -> int:
+    """Find the start of the range at the end of the data that holds only freed or movable bytes."""
     padded = ((start, stop + (stop % 2 and data[stop : stop + 1] == b"\0")) for start, stop in (*freed, *movable))
     start, stop = (Ranges(padded).parts or [(0, 0)])[-1]
     if stop < len(data):
@@ -158,8 +164,8 @@ def _tail(data: bytes, freed: list[Range], movable: list[Range], fixed: Ranges) 
     return start
 
 
-def _laid_out(pieces: Mapping[_Key, _Piece], used: Ranges, tail: int, end: int) -> tuple[dict[_Key, int], int]:
-    """The offset of each piece, and the new length of the whole. What does not fit before `tail` goes to `end`."""
+def _lay_out(pieces: Mapping[_Key, _Piece], used: Ranges, tail: int, end: int) -> tuple[dict[_Key, int], int]:
+    """Return each piece's offset and the new total length. What does not fit before `tail` is appended at `end`."""
     offsets, taken, appended = {}, 0, []
     for key, piece in sorted(pieces.items(), key=lambda item: item[1].old or (tail, tail)):
         start, stop = piece.old or (tail, tail)
@@ -176,14 +182,14 @@ def _laid_out(pieces: Mapping[_Key, _Piece], used: Ranges, tail: int, end: int) 
     return offsets, end + end % 2 if appended else tail
 
 
-def _written(
+def _encode(
     data: bytes,
     table: Table,
     rows: list[tuple[Row, Value | None]],
     pieces: Mapping[_Key, _Piece],
     offsets: Mapping[_Key, int],
 ) -> list[tuple[int, bytes]]:
-    """A directory and those of its values that are new or can move, each with its offset."""
+    """Encode an IFD and those of its values that are new or movable, each with its offset."""
     directory, (count, layout, link) = table.directory, table.directory.layouts
     found, packed = [], []
     for n, (row, value) in enumerate(rows):
@@ -200,14 +206,14 @@ def _written(
         packed.append(layout.pack(*row))
     piece, offset = pieces[directory.offset, _ITSELF], offsets[directory.offset, _ITSELF]
     stored = count.pack(len(rows)) + b"".join(packed) + link.pack(directory.following if table.is_picture else 0)
-    # One that stays as long as it was may have no link of its own.
-    is_as_long = offset == directory.offset and len(rows) == len(table.rows)
-    whole = stored[: table.place[1] - offset if is_as_long else piece.size]
+    # An IFD that keeps its place and length may lack a next-IFD link, and then must not gain one.
+    is_same_length = offset == directory.offset and len(rows) == len(table.rows)
+    whole = stored[: table.place[1] - offset if is_same_length else piece.size]
     return [*found, (offset, whole)] if table.is_whole else found
 
 
 def _as_splices(data: bytes, zeroed: list[Range], writes: list[tuple[int, bytes]], tail: int, end: int) -> list[Splice]:
-    """The writes are laid over the zeros, and all from `tail` on is replaced."""
+    """Turn the zeroed ranges, and the writes over them, into splices. Everything from `tail` on is replaced."""
     content = bytearray(memoryview(data)[:tail]) + bytes(end - tail)
     for start, stop in zeroed:
         content[start : min(stop, tail)] = bytes(max(min(stop, tail) - start, 0))

@@ -1,4 +1,4 @@
-"""Which bytes of a TIFF file or an EXIF block belong to which directory."""
+"""Finds which bytes of a TIFF file or an EXIF block belong to which IFD."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ PICTURE_TAGS = ((273, 279), (324, 325), (513, 514))  # offsets and lengths of st
 MAKER_NOTE = 0x927C
 Role = Literal["first", "page", "preview", "details", "gps", "other"]
 
-_SUB_PICTURES = 330
-_CHILDREN: dict[int, Role] = {DETAILS: "details", GPS: "gps", _SUB_PICTURES: "preview", 0xA005: "other"}
+_SUB_IFDS = 330
+_CHILDREN: dict[int, Role] = {DETAILS: "details", GPS: "gps", _SUB_IFDS: "preview", 0xA005: "other"}
 
 
 class Row(NamedTuple):
@@ -27,12 +27,12 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A directory as it is stored, with any tags that it repeats."""
+    """An IFD as it is stored, including any entries that repeat a tag."""
 
     directory: Directory
     role: Role
     rows: tuple[Row, ...]
-    is_whole: bool
+    is_whole: bool  # False if the data ends before its last entry
 
     @classmethod
     def of(cls, directory: Directory, role: Role) -> "Table":
@@ -48,24 +48,25 @@ class Table:
 
     @property
     def stop(self) -> int:
-        """Of its link, whether or not it has one."""
+        """The offset just past the next-IFD link, whether or not the IFD has one."""
         count, row, link = self.directory.layouts
         return self.directory.offset + count.size + len(self.rows) * row.size + link.size
 
     @property
     def place(self) -> Range:
-        """With the link to the next directory, which some programs leave out where there can be none."""
+        """The IFD's own bytes, with the next-IFD link if present. Some programs omit it where no IFD can follow."""
         link = self.directory.layouts[2]
         stop = self.stop - link.size
         stored = self.directory.data.read(stop, link.size)
         return self.directory.offset, stop + (len(stored) if self.is_picture or not any(stored) else 0)
 
     def place_of(self, row: Row) -> Range | None:
-        """None for a value that is in the row itself, or lies beyond the end."""
+        """Locate an entry's value. Return None if it is in the entry itself, or lies beyond the end of the data."""
         (start,), size = self.directory.layouts[2].unpack(row.field), value_size(row.kind) * row.length
         return (start, start + size) if len(row.field) < size <= self.directory.data.size - start else None
 
     def picture(self) -> list[Range]:
+        """Locate the strips, tiles or JPEG of the image that this IFD describes."""
         pairs = (zip(*map(self.directory.integers, tags), strict=False) for tags in PICTURE_TAGS if self.is_picture)
         return [(start, start + size) for each in pairs for start, size in each]
 
@@ -73,48 +74,48 @@ class Table:
         return [self.place, *filter(None, map(self.place_of, self.rows)), *self.picture()]
 
     def children(self) -> Iterator[tuple[int, int, Role]]:
-        """The tag that leads to each, or 0 for the link, with its offset."""
+        """Yield the tag that points to each child IFD (0 for the next-IFD link), its offset and its role."""
         for tag, role in _CHILDREN.items() if self.role not in ("gps", "other") else ():
-            offsets = self.directory.integers(tag) if tag == _SUB_PICTURES else [self.directory.integer(tag)]
+            offsets = self.directory.integers(tag) if tag == _SUB_IFDS else [self.directory.integer(tag)]
             yield from ((tag, offset, role) for offset in offsets)
         if self.is_picture:
             yield 0, self.directory.following, "page"
 
 
 def tables(data: bytes) -> dict[int, Table]:
-    """Every directory that can be reached, by its offset. The first comes first."""
+    """Find every reachable IFD, by offset. IFD0 comes first."""
     first = first_directory(Span.of(data))
     found: dict[int, Table] = {}
-    waiting: deque[tuple[int, Role]] = deque([(first.offset, "first")])
+    pending: deque[tuple[int, Role]] = deque([(first.offset, "first")])
     parts = 0
-    while waiting:
-        offset, role = waiting.popleft()
-        if offset not in found and (directory := first.at(offset)).offset and _is_table(directory):
+    while pending:
+        offset, role = pending.popleft()
+        if offset not in found and (directory := first.at(offset)).offset and _exists(directory):
             is_reduced = role == "page" and (directory.integer(254) & 1 or 256 not in directory.entries)
             found[offset] = table = Table.of(directory, "preview" if is_reduced else role)
-            waiting += (child[1:] for child in table.children())
-            check_parts((parts := parts + len(table.rows)) + len(waiting))
+            pending += (child[1:] for child in table.children())
+            check_parts((parts := parts + len(table.rows)) + len(pending))
     return found
 
 
-def _is_table(directory: Directory) -> bool:
-    """Some programs leave an empty one."""
+def _exists(directory: Directory) -> bool:
+    """Tell whether an IFD is really stored here. Some programs leave one with no entries."""
     return bool(directory.entries) or not any(directory.data.read(directory.offset, directory.layouts[0].size))
 
 
 def former_tables(data: bytes, live: dict[int, Table]) -> list[Table]:
-    """First directories that a save left behind when it appended a new one.
+    """Find the old copies of IFD0 that a save left behind when it appended a new one.
 
-    Such a one lies where nothing points, starts with the same row, and locates the picture with the very same rows.
+    Such a copy lies where nothing points, starts with the same entry, and locates the picture with the same entries.
     """
     first = next(iter(live.values()))
     count, row, _ = first.directory.layouts
     locating = {each for each in first.rows if any(each.tag in tags for tags in PICTURE_TAGS)}
-    opening, found = row.pack(*min(first.rows)), []
+    first_entry, found = row.pack(*min(first.rows)), []
     used = Ranges(place for table in live.values() for place in table.places())
     for start, stop in used.outside((0, len(data))) if locating else ():
         at = start + count.size - 1
-        while (at := data.find(opening, at + 1, stop)) >= 0:
+        while (at := data.find(first_entry, at + 1, stop)) >= 0:
             if (directory := first.directory.at(at - count.size)).entries:
                 table = Table.of(directory, "first")
                 found += [table] if table.place[1] <= stop and locating <= set(table.rows) else []

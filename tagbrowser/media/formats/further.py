@@ -1,4 +1,4 @@
-"""Reaching the metadata that lies inside other metadata, or inside a preview."""
+"""Revises the metadata that is nested inside other metadata, or inside an embedded preview."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,14 +14,14 @@ from tagbrowser.media.formats.directory_map import MAKER_NOTE, Table
 from tagbrowser.media.formats.ranges import Range, Ranges
 from tagbrowser.media.formats.splices import Splice
 
-_LABEL = b"Exif\0\0"
+_EXIF_HEADER = b"Exif\0\0"
 _IPTC, _EXIF, _XMP = 0x404, (0x422, 0x423), 0x424  # numbers of image resources
 _JPEG_WITH_METADATA = re.compile(rb"\xff\xd8\xff[\xe0-\xef\xfe]")
 
 
 def exif(block: bytes, copies: Copies, edits: Edits | None = None, with_previews: bool = True) -> bytes:
-    """An EXIF block with these edits, or with those that `copies` has for it."""
-    data = block.removeprefix(_LABEL)
+    """Return the EXIF block with `edits` applied or, without those, the reviser's."""
+    data = block.removeprefix(_EXIF_HEADER)
     tables = directory_map.tables(data)
 
     def edits_for(table: Table) -> Edits:
@@ -35,22 +35,22 @@ def exif(block: bytes, copies: Copies, edits: Edits | None = None, with_previews
 
 
 def resources(block: bytes, copies: Copies) -> bytes:
-    """Photoshop's resources other than those of the file's `Blocks`."""
+    """Revise image resources other than those of the file's `Blocks`, IPTC record included."""
     return _revised(in_resources(block, copies), {_IPTC: copies.iptc})
 
 
 def in_resources(block: bytes, copies: Copies) -> bytes:
-    """Photoshop repeats the EXIF and the XMP among its resources."""
+    """Revise the EXIF and the XMP that Photoshop repeats among its image resources."""
     return _revised(
         block, {_XMP: copies.xmp, **dict.fromkeys(_EXIF, partial(exif, copies=copies, with_previews=False))}
     )
 
 
-def _revised(block: bytes, revisers: Mapping[int, Callable[[bytes], bytes]]) -> bytes:
+def _revised(block: bytes, handlers: Mapping[int, Callable[[bytes], bytes]]) -> bytes:
     found = image_resources.parse(block)
     pieces = [
         image_resources.encode(item.number, new)
-        if item.number and item.number in revisers and (new := revisers[item.number](item.data)) != item.data
+        if item.number and item.number in handlers and (new := handlers[item.number](item.data)) != item.data
         else item.encoded
         for item in found
     ]
@@ -58,7 +58,7 @@ def _revised(block: bytes, revisers: Mapping[int, Callable[[bytes], bytes]]) -> 
 
 
 def in_previews(data: bytes, tables: Mapping[int, Table], copies: Copies) -> list[Splice]:
-    """In the JPEGs of thumbnails, previews and maker's notes."""
+    """Revise the JPEGs in thumbnails, previews and maker notes."""
     places: list[Range] = []
     for table in tables.values():
         if table.role == "preview" or (table.role == "first" and table.directory.integer(254) & 1):
@@ -73,20 +73,20 @@ def in_previews(data: bytes, tables: Mapping[int, Table], copies: Copies) -> lis
 
 
 def in_jpeg(data: bytes, place: Range, copies: Copies) -> list[Splice]:
-    """In a JPEG inside the file. Each segment keeps its length, since there is no knowing what points past it."""
+    """Revise a JPEG embedded in the file. Each segment keeps its length, since unknown offsets may point past it."""
     file, copies = Span.of(data).part(place[0], place[1] - place[0]), copies.in_preview
     try:
         segments = jpeg.segments(file)
     except MediaError:
         return []
-    revisers: dict[jpeg.Kind, tuple[Callable[[bytes], bytes], bytes]] = {
+    handlers: dict[jpeg.Kind, tuple[Callable[[bytes], bytes], bytes]] = {
         jpeg.EXIF: (lambda old: old[:1] + exif(old[1:], copies, with_previews=False), b"\0"),
         jpeg.XMP: (copies.xmp, b" "),
         jpeg.PHOTOSHOP: (partial(resources, copies=copies), b"\0"),
         jpeg.COMMENT: (lambda old: old if copies.text("Comment", charset.decoded(old.rstrip(b"\0"))) else b"", b"\0"),
     }
     found = []
-    for kind, (revised, padding) in revisers.items():
+    for kind, (revised, padding) in handlers.items():
         for body in jpeg.bodies(file, segments, kind):
             old = body.read()
             if len(new := revised(old).ljust(body.size, padding)) > body.size:

@@ -1,4 +1,4 @@
-"""The segments of a JPEG."""
+"""Reads and builds the segments of a JPEG."""
 
 import re
 from dataclasses import dataclass
@@ -26,9 +26,9 @@ DESCRIPTIVE = (EXIF, XMP, PHOTOSHOP, COMMENT)
 
 _SCAN, _QUANTISATION = 0xDA, 0xDB
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_BARE = frozenset({0x01, *range(0xD0, 0xD9)})  # markers with no length
+_STANDALONE = frozenset({0x01, *range(0xD0, 0xD9)})  # markers with no length
 _LABEL_BYTES = 36
-_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # what cannot stand inside coded data
+_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # a marker, which cannot occur inside coded data
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Segment:
 
 
 def segments(file: Span) -> list[Segment]:
-    """Those before the picture data. The last is the header of the first scan."""
+    """List the segments before the coded picture data. The last is the header of the first scan."""
     if file.read(0, 2) != START:
         raise MediaError("This is not a JPEG.")
     found: list[Segment] = []
@@ -55,8 +55,8 @@ def segments(file: Span) -> list[Segment]:
         check_parts(step)
         if len(head := file.read(at, 4 + _LABEL_BYTES)) < 4:
             break
-        if head[0] != 0xFF or head[1] in (0, 0xFF) or head[1] in _BARE:
-            # Decoders step over fill bytes and litter between segments.
+        if head[0] != 0xFF or head[1] in (0, 0xFF) or head[1] in _STANDALONE:
+            # Decoders step over fill bytes and stray bytes between segments.
             following = head.find(b"\xff", 1)
             at += following if following > 0 else len(head)
             continue
@@ -71,7 +71,7 @@ def segments(file: Span) -> list[Segment]:
 
 
 def picture_end(file: Span, scan: int) -> int | None:
-    """Just past the first end marker, which coded data cannot contain. None if the picture is cut short."""
+    """Find the offset just past the first end marker, which coded data cannot contain, or None if it is missing."""
     for at in range(scan, file.size, MEGABYTE):
         if (found := file.read(at, MEGABYTE + 1).find(END)) >= 0:
             return at + found + 2
@@ -83,7 +83,7 @@ def bodies(file: Span, found: list[Segment], kind: Kind) -> list[Span]:
 
 
 def extended_xmp(file: Span, found: list[Segment]) -> list[Span]:
-    """The pieces in order. Each starts with an identifier of 32 bytes, the whole length and its own offset."""
+    """List the pieces of extended XMP in order. Each has a header: a 32-byte GUID, the total length and its offset."""
     pieces = sorted(bodies(file, found, EXTENDED_XMP), key=lambda piece: piece.read(0, 40))
     return [piece.part(40) for piece in pieces if piece.read(0, 32) == pieces[0].read(0, 32)]
 
@@ -112,11 +112,11 @@ def container_of(file: Span, found: list[Segment]) -> Container:
 
 
 def without_trailer(scan: Span) -> Span:
-    """Some programs keep their tags after the picture. Only a file with a trailer is read through to find its end."""
+    """Cut off what follows the end marker, where some programs keep tags. Only a file with a trailer is searched."""
     return scan if scan.read(scan.size - 2) == END else scan.part(0, picture_end(scan, 0))
 
 
 def with_end_marker(data: bytes) -> bytes | None:
-    """A picture that runs straight into other data, as Samsung's panoramas do, cut off there. None if it does not."""
+    """End a picture that runs straight into other data, as Samsung's panoramas do. Otherwise return None."""
     marker = _MARKER.search(data, segments(Span.of(data))[-1].stop)
     return data[: marker.start()] + END if marker and marker[0] != END else None

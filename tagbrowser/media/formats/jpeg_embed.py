@@ -1,4 +1,4 @@
-"""Replacing the metadata segments of a JPEG, and no other byte but the index that moves."""
+"""Replaces the metadata segments of a JPEG. No other byte changes, except offsets in the multi-picture index."""
 
 import hashlib
 import struct
@@ -31,12 +31,12 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
 
 
 def _check_trailer(data: bytes, scan: int, index: mpf.Index | None) -> None:
-    """Only padding and indexed pictures may follow. An offset that points at anything else would go stale."""
+    """Refuse anything after the picture but padding and indexed pictures: an offset to it would go stale."""
     at = data.find(jpeg.END, scan) + 2
     if at < scan:
         raise MediaError(TRUNCATED)
     gaps = []
-    # Editors often drop the further pictures and leave their index.
+    # Editors often drop the secondary images and leave their index.
     for start, stop in index.further_pictures() if index and at < len(data) else ():
         if start < at or not data.startswith(jpeg.START, start):
             raise MediaError("The multi-picture index does not match the file.")
@@ -66,20 +66,20 @@ def _resources(found: list[jpeg.Segment], block: bytes) -> list[Splice]:
 
 
 def _exif(file: Span, found: list[jpeg.Segment], edits: Edits, copies: Copies) -> list[Splice]:
-    """Some programs add a second block, and some run one block on into a second segment."""
-    held = [(each, each.body(file, len(jpeg.EXIF[1])).read()) for each in found if each.is_a(jpeg.EXIF)]
-    runs_on = any(block[1:3] not in (b"II", b"MM") for _, block in held[1:])
+    """Edit each EXIF segment. Some programs add a second block, and some continue one block in a second segment."""
+    blocks = [(each, each.body(file, len(jpeg.EXIF[1])).read()) for each in found if each.is_a(jpeg.EXIF)]
+    is_continued = any(block[1:3] not in (b"II", b"MM") for _, block in blocks[1:])
     changes = []
-    for n, (segment, block) in enumerate(held):
+    for n, (segment, block) in enumerate(blocks):
         new = block[:1] + further.exif(block[1:], copies, None if n else edits)
-        if runs_on and new != block:
+        if is_continued and new != block:
             raise MediaError("Its EXIF is spread over several segments.")
         changes += [Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, new))] if new != block else []
     return changes
 
 
 def _comments(file: Span, found: list[jpeg.Segment], copies: Copies) -> list[Splice]:
-    """digiKam and others repeat the caption there."""
+    """Revise the comment segments, in which digiKam and others repeat the caption."""
     changes = []
     for segment in (each for each in found if each.is_a(jpeg.COMMENT)):
         text = charset.decoded(segment.body(file).read().rstrip(b"\0"))
@@ -89,7 +89,7 @@ def _comments(file: Span, found: list[jpeg.Segment], copies: Copies) -> list[Spl
 
 
 def _extended_xmp(file: Span, found: list[jpeg.Segment], packet: bytes, copies: Copies) -> tuple[bytes, list[Splice]]:
-    """With the main packet, which names its extension by a digest."""
+    """Revise the extended XMP. Also return the main packet, which refers to its extension by a digest."""
     label, changes = len(jpeg.EXTENDED_XMP[1]), []
     pieces = sorted(
         (each.body(file, label).read(), each.start, each.stop) for each in found if each.is_a(jpeg.EXTENDED_XMP)

@@ -12,7 +12,7 @@ _PRIMARIES = {9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046), 11: (0.68, 0.32, 0.2
 
 @dataclass(frozen=True)
 class Encoding:
-    """sRGB by default."""
+    """A colour encoding. The default is sRGB."""
 
     corners: tuple[float, ...] = _D65 + _SRGB  # the x and y of white, red, green and blue
     transfer: int = 13  # as H.273 numbers them
@@ -29,7 +29,7 @@ class Header:
 
 
 class _Bits:
-    """Past the end come zeros."""
+    """A reader of bits, least significant first. Past the end it reads zeros."""
 
     def __init__(self, data: bytes) -> None:
         self._rest = int.from_bytes(data, "little")
@@ -38,12 +38,12 @@ class _Bits:
         taken, self._rest = self._rest & (1 << count) - 1, self._rest >> count
         return taken
 
-    def number(self, *ways: tuple[int, int]) -> int:
-        """Two bits choose among four ways, each a least value and a number of bits to add to it."""
-        least, count = ways[self.take(2)]
-        return least + self.take(count)
+    def number(self, *forms: tuple[int, int]) -> int:
+        """Read a U32 field: two bits choose one of four forms, each a base value and a number of bits to add to it."""
+        base, count = forms[self.take(2)]
+        return base + self.take(count)
 
-    def choice(self) -> int:
+    def enum(self) -> int:
         return self.number((0, 0), (1, 0), (2, 4), (18, 6))
 
     def coordinates(self, count: int) -> tuple[float, ...]:
@@ -54,9 +54,9 @@ class _Bits:
 def parsed(codestream: bytes) -> Header:
     bits = _Bits(codestream[2:])
     width, height = _size(bits)
-    if bits.take():  # all is as by default
+    if bits.take():  # the all_default flag
         return Header(width, height)
-    turn, is_animated = _extras(bits) if bits.take() else (1, False)
+    turn, is_animated = _extra_fields(bits) if bits.take() else (1, False)
     _skip_depth(bits)
     bits.take()
     for _ in range(bits.number((0, 0), (1, 0), (2, 4), (1, 12))):
@@ -74,15 +74,15 @@ def _size(bits: _Bits) -> tuple[int, int]:
     return height * _RATIOS[ratio - 1][0] // _RATIOS[ratio - 1][1] if ratio else side(), height
 
 
-def _extras(bits: _Bits) -> tuple[int, bool]:
+def _extra_fields(bits: _Bits) -> tuple[int, bool]:
     turn = bits.take(3) + 1
     if bits.take():  # the size to show it at
         _size(bits)
     if bits.take():  # the size of a preview
-        ways = ((16, 0), (32, 0), (1, 5), (33, 9)) if bits.take() else ((1, 6), (65, 8), (321, 10), (1345, 12))
-        bits.number(*ways)
+        forms = ((16, 0), (32, 0), (1, 5), (33, 9)) if bits.take() else ((1, 6), (65, 8), (321, 10), (1345, 12))
+        bits.number(*forms)
         if not bits.take(3):
-            bits.number(*ways)
+            bits.number(*forms)
     if is_animated := bool(bits.take()):
         bits.number((100, 0), (1000, 0), (1, 10), (1, 30))
         bits.number((1, 0), (1001, 0), (1, 8), (1, 10))
@@ -100,7 +100,7 @@ def _skip_depth(bits: _Bits) -> None:
 def _skip_channel(bits: _Bits) -> None:
     if bits.take():
         return
-    kind = bits.choice()
+    kind = bits.enum()
     _skip_depth(bits)
     bits.number((0, 0), (3, 0), (4, 0), (1, 3))
     bits.take(8 * bits.number((0, 0), (0, 4), (16, 5), (48, 10)))  # its name
@@ -114,11 +114,11 @@ def _encoding(bits: _Bits) -> Encoding | None:
         return Encoding()
     if bits.take():
         return None
-    if (space := bits.choice()) == _XYB:
+    if (space := bits.enum()) == _XYB:
         return Encoding()
-    white = bits.coordinates(2) if (code := bits.choice()) == _CUSTOM else _WHITES.get(code, _D65)
-    code = 1 if space == _GREY else bits.choice()
+    white = bits.coordinates(2) if (code := bits.enum()) == _CUSTOM else _WHITES.get(code, _D65)
+    code = 1 if space == _GREY else bits.enum()
     corners = white + (bits.coordinates(6) if code == _CUSTOM else _PRIMARIES.get(code, _SRGB))
     if bits.take():
         return Encoding(corners, gamma=1e7 / max(bits.take(24), 1))
-    return Encoding(corners, bits.choice())
+    return Encoding(corners, bits.enum())

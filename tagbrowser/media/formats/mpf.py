@@ -1,4 +1,4 @@
-"""The multi-picture index of a JPEG, which locates the gain maps and previews that follow the picture."""
+"""Reads a JPEG's multi-picture (MPF) index, which locates the gain maps and previews that follow the picture."""
 
 import struct
 from collections.abc import Sequence
@@ -24,11 +24,11 @@ class Index:
     entries: Sequence[tuple[int, int]]  # size and offset. The first picture's offset is 0.
 
     def further_pictures(self) -> list[tuple[int, int]]:
-        """Where each starts and stops in the file."""
+        """List where each secondary image starts and stops in the file."""
         return sorted((self.origin + offset, self.origin + offset + size) for size, offset in self.entries if offset)
 
     def corrections(self, grown: int, grown_after_index: int) -> list[tuple[int, bytes]]:
-        """Bytes to overwrite, and their places in the file, once the first picture has grown."""
+        """Return the file offset and the new bytes of each entry, for when the first picture has grown."""
         found = []
         for n, (size, offset) in enumerate(self.entries):
             entry = (size + grown if size and n == 0 else size, offset + grown_after_index if offset else 0)
@@ -39,7 +39,7 @@ class Index:
 
 
 def read_jpeg(file: Span) -> Container:
-    """With where the further pictures keep metadata of their own."""
+    """Read a JPEG, and locate the metadata segments of its secondary images."""
     found = jpeg.segments(file)
     container = jpeg.container_of(file, found)
     with suppress(MediaError):

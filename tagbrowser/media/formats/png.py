@@ -1,4 +1,4 @@
-"""PNG."""
+"""Reads the chunks of a PNG."""
 
 import zlib
 from collections.abc import Iterator
@@ -60,6 +60,7 @@ def read(file: Span) -> Container:
 
 
 def text_of(name: bytes, body: Span) -> bytes:
+    """Return the text of a tEXt, zTXt or iTXt chunk, decompressed. `body` starts after the key."""
     data = body.read()
     if name == b"tEXt":
         return data
@@ -75,7 +76,7 @@ def text_of(name: bytes, body: Span) -> bytes:
 
 
 def profile_in(text: bytes) -> bytes:
-    """Raises ValueError if it is damaged."""
+    """Decode the hexadecimal text of a "Raw profile" chunk. Raise ValueError if it is damaged."""
     _name, length, digits = text.lstrip().split(b"\n", 2)
     return bytes.fromhex(digits.translate(None, b" \r\n")[: 2 * int(length)].decode("ascii"))
 

@@ -1,4 +1,4 @@
-"""Replacing the chunks of a PNG that hold metadata."""
+"""Replaces the chunks of a PNG that hold metadata."""
 
 import struct
 import zlib
@@ -19,36 +19,36 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
         raise MediaError(TRUNCATED)
     if b"caBX" in names:
         raise MediaError(SIGNED)
-    held = [(png.key_of(body) if name in png.TEXTS else b"", name, body) for name, body in chunks]
-    packets = [(key, body) for key, _, body in held if key in (png.XMP, png.XMP_PROFILE)]
+    keyed = [(png.key_of(body) if name in png.TEXTS else b"", name, body) for name, body in chunks]
+    packets = [(key, body) for key, _, body in keyed if key in (png.XMP, png.XMP_PROFILE)]
     if len(packets) > 1:
         raise MediaError(TWO_PACKETS)
     changes = [_xmp(packets, chunks[0][1], new.xmp)]
     revised = partial(_revised, old, new, png.read(file).exif.main.data.read(), copies)
-    for key, name, body in held:
+    for key, name, body in keyed:
         if name in (b"eXIf", b"exIf") and (block := revised(b"exif", body.read())) != body.read():
-            changes.append(_replacing(body, _chunk(name, block)))
+            changes.append(_replace_chunk(body, _chunk(name, block)))
         elif key and key not in (png.XMP, png.XMP_PROFILE) and (text := _text(name, body.part(len(key) + 1))):
             if key not in png.PROFILES:
                 was = charset.decoded(text)
                 if (now := copies.text(charset.decoded(key), was)) != was:
-                    changes.append(_replacing(body, _text_chunk(key, now.encode()) if now else b""))
-            elif (before := _block(text)) and (block := revised(key.split()[-1], before)) != before:
-                changes.append(_replacing(body, _profile(key, block) if block else b""))
+                    changes.append(_replace_chunk(body, _text_chunk(key, now.encode()) if now else b""))
+            elif (before := _profile_block(text)) and (block := revised(key.split()[-1], before)) != before:
+                changes.append(_replace_chunk(body, _profile_chunk(key, block) if block else b""))
     _check_index(chunks, changes)
     return changes
 
 
 def _xmp(packets: list[tuple[bytes, Span]], header: Span, packet: bytes) -> Splice:
     if not packets:
-        after = _replacing(header, b"").stop
+        after = _replace_chunk(header, b"").stop
         return Splice(after, after, _text_chunk(png.XMP, packet))
     key, body = packets[0]
-    return _replacing(body, _text_chunk(key, packet) if key == png.XMP else _profile(key, packet))
+    return _replace_chunk(body, _text_chunk(key, packet) if key == png.XMP else _profile_chunk(key, packet))
 
 
 def _revised(old: Blocks, new: Blocks, first_exif: bytes, copies: Copies, kind: bytes, block: bytes) -> bytes:
-    """A block of EXIF or IPTC, whether it is the one that was read or a further one."""
+    """Return the new form of an EXIF or IPTC block, whether it is the primary one or a further copy."""
     if block.startswith(b"8BIM"):
         is_first = block == old.photoshop
         return further.in_resources(new.photoshop, copies) if is_first else further.resources(block, copies)
@@ -58,7 +58,7 @@ def _revised(old: Blocks, new: Blocks, first_exif: bytes, copies: Copies, kind: 
 
 
 def _check_index(chunks: list[tuple[bytes, Span]], changes: list[Splice]) -> None:
-    """Apple's index counts from itself to the parts of the picture."""
+    """Refuse changes that would shift the picture data, which Apple's iDOT chunk locates relative to itself."""
     index = next((body.start for name, body in chunks if name == b"iDOT"), None)
     last = max((body.start for name, body in chunks if name == b"IDAT"), default=0)
     if index and any(index < each.start < last and each.growth for each in changes):
@@ -66,21 +66,21 @@ def _check_index(chunks: list[tuple[bytes, Span]], changes: list[Splice]) -> Non
 
 
 def _text(name: bytes, body: Span) -> bytes:
-    """Nothing from one that no program could read."""
+    """Return a chunk's text, or nothing if it is too damaged for any program to read."""
     try:
         return png.text_of(name, body)
     except MediaError:
         return b""
 
 
-def _block(text: bytes) -> bytes:
+def _profile_block(text: bytes) -> bytes:
     try:
         return png.profile_in(text)
     except ValueError:
         return b""
 
 
-def _replacing(body: Span, new: bytes) -> Splice:
+def _replace_chunk(body: Span, new: bytes) -> Splice:
     return Splice(body.start - 8, body.start + body.size + 4, new)
 
 
@@ -94,6 +94,6 @@ def _text_chunk(key: bytes, text: bytes) -> bytes:
     return _chunk(b"iTXt", key + bytes(5) + text)
 
 
-def _profile(key: bytes, block: bytes) -> bytes:
+def _profile_chunk(key: bytes, block: bytes) -> bytes:
     text = b"\n%b\n%8d\n%b\n" % (key.split()[-1], len(block), block.hex("\n", -36).encode())
     return _chunk(b"zTXt", key + bytes(2) + zlib.compress(text))

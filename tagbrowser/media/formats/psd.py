@@ -1,4 +1,4 @@
-"""Photoshop's PSD and PSB. What is shown is the flattened copy of the picture at the file's end."""
+"""Reads Photoshop's PSD and PSB. The picture that is shown is the flattened copy at the end of the file."""
 
 import struct
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def read(file: Span) -> Container:
 
 
 def flattened(file: Span) -> Flattened | None:
-    """None for a bitmap or indexed colours, which Pillow reads. It reads neither 16 bits nor PSB."""
+    """Decode the flattened picture, since Pillow reads neither 16 bits nor PSB. Bitmap and indexed modes give None."""
     from imagecodecs import packbits_decode
 
     version, channels, height, width, depth, mode = file.unpack(">H6xHIIHH", 4)

@@ -1,4 +1,4 @@
-"""Sets of places in a file."""
+"""Sets of byte ranges in a file."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ Range = tuple[int, int]  # start and stop
 
 
 class Ranges:
-    """Kept in order, with those that touch joined."""
+    """A set of ranges, kept in order, with those that touch or overlap merged."""
 
     def __init__(self, ranges: Iterable[Range] = ()) -> None:
         self.parts: list[Range] = []
@@ -22,7 +22,7 @@ class Ranges:
         return at < len(self.parts) and self.parts[at][0] < place[1]
 
     def outside(self, place: Range) -> list[Range]:
-        """The parts of `place` that are not in the set."""
+        """Return the parts of `place` that are not in the set."""
         (start, stop), found = place, []
         at = self._first_past(start)
         while at < len(self.parts) and self.parts[at][0] < stop:

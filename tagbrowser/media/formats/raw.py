@@ -1,4 +1,4 @@
-"""Camera RAW files, other than Canon's CR3. Most are built on TIFF."""
+"""Reads camera RAW files, other than Canon's CR3. Most are built on TIFF."""
 
 from dataclasses import replace
 

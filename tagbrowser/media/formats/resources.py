@@ -1,4 +1,4 @@
-"""Photoshop's image resources, which carry IPTC in JPEG, TIFF and PSD files."""
+"""Reads and encodes Photoshop's image resources, which carry IPTC in JPEG, TIFF and PSD files."""
 
 import struct
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _DAMAGED = "Photoshop's metadata is damaged."
 
 @dataclass(frozen=True)
 class Resource:
-    number: int | None  # None for another program's, whose numbers mean other things
+    number: int | None  # the resource ID; None under another signature than 8BIM, where IDs mean other things
     data: bytes
     encoded: bytes
 

@@ -1,4 +1,4 @@
-"""Replacing stretches of a file, and the records that take such a change back."""
+"""Replaces byte ranges of a file, and makes and applies the records that undo such a change."""
 
 import hashlib
 import struct
@@ -27,7 +27,7 @@ def digest(data: bytes) -> bytes:
 
 
 def apply(data: bytes, splices: Sequence[Splice]) -> bytes:
-    """`splices` are in order and do not overlap."""
+    """Return `data` with the splices applied. They must be in order and must not overlap."""
     view, at = memoryview(data), 0
     pieces: list[bytes | memoryview] = []
     for splice in splices:
@@ -37,7 +37,7 @@ def apply(data: bytes, splices: Sequence[Splice]) -> bytes:
 
 
 def restore_record(before: bytes, after: bytes, splices: Sequence[Splice]) -> bytes:
-    """Catalogues keep these for good, so the layout must stay readable."""
+    """Encode what turns `after` back into `before`. Catalogues keep these for good, so the layout must not change."""
     pieces, shift = [_DIGESTS.pack(digest(before), digest(after))], 0
     for splice in splices:
         old, start = before[splice.start : splice.stop], splice.start + shift
@@ -47,7 +47,7 @@ def restore_record(before: bytes, after: bytes, splices: Sequence[Splice]) -> by
 
 
 def restored(data: bytes, records: Sequence[bytes]) -> bytes:
-    """Undo `records`, which are oldest first. One whose write never happened is passed over."""
+    """Undo `records`, which are oldest first. A record whose write never happened is skipped."""
     current, original = digest(data), None
     for record in reversed(records):
         original, after, splices = _unpack(record)

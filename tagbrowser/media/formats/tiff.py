@@ -1,4 +1,4 @@
-"""TIFF and DNG."""
+"""Reads TIFF and DNG files, and replaces their metadata."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -23,6 +23,7 @@ def read(file: Span) -> Container:
 
 
 def container_of(main: Directory, pixels: Directory | None = None) -> Container:
+    """Describe a file from its IFD0. `pixels` is the IFD of its picture, if that is another one."""
     if not main.entries:
         raise MediaError(TRUNCATED)
     pixels = pixels or main
@@ -56,31 +57,31 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
         raise MediaError("It is a camera's own RAW format.")
     if _CREDENTIALS in main.entries:
         raise MediaError(SIGNED)
-    # What is appended to a file that was cut short would pass for the part that is missing.
+    # What is appended to a file that was cut short would be mistaken for the part that is missing.
     ends = [stop for table in tables.values() for _, stop in table.picture()]
     if not first.is_whole or len(first.rows) != len(main.entries) or max(ends, default=0) > len(data):
         raise MediaError(TRUNCATED)
 
     def edits_for(table: Table) -> Edits:
         if table is not first:
-            return _further(table.directory, copies.on_page if table.role == "page" else copies.in_preview)
+            return _secondary_edits(table.directory, copies.on_page if table.role == "page" else copies.in_preview)
         resources = further.in_resources(new.photoshop, copies)
         blocks = ((_XMP, old.xmp, new.xmp), (_IPTC, old.iptc, new.iptc), (_PHOTOSHOP, old.photoshop, resources))
         return {**_block_edits(main, blocks), **new.exif}
 
-    former = directory_map.former_tables(data, tables)
-    return directory_edit.splices(data, tables, edits_for, former) + further.in_previews(data, tables, copies)
+    orphans = directory_map.former_tables(data, tables)
+    return directory_edit.splices(data, tables, edits_for, orphans) + further.in_previews(data, tables, copies)
 
 
-def _further(directory: Directory, copies: Copies) -> Edits:
-    revisers = ((_XMP, copies.xmp), (_IPTC, copies.iptc), (_PHOTOSHOP, partial(further.resources, copies=copies)))
-    held = ((tag, span.read(), revised) for tag, revised in revisers if (span := directory.span(tag)))
-    blocks = ((tag, was, revised(was)) for tag, was, revised in held)
+def _secondary_edits(directory: Directory, copies: Copies) -> Edits:
+    handlers = ((_XMP, copies.xmp), (_IPTC, copies.iptc), (_PHOTOSHOP, partial(further.resources, copies=copies)))
+    present = ((tag, span.read(), revised) for tag, revised in handlers if (span := directory.span(tag)))
+    blocks = ((tag, was, revised(was)) for tag, was, revised in present)
     return {**_block_edits(directory, blocks), **copies.exif(Exif.under(directory))}
 
 
 def _block_edits(directory: Directory, blocks: Iterable[tuple[int, bytes, bytes]]) -> Edits:
-    """From each block's tag, what it was and what it is now. It keeps its type: IPTC is mostly counted in longs."""
+    """Make edits from each block's tag, old bytes and new bytes. A tag keeps its type: IPTC is usually of longs."""
     found: dict[tuple[Part, int], Value | None] = {}
     for tag, was, now in blocks:
         if now != was:

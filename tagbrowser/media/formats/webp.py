@@ -1,4 +1,4 @@
-"""WebP."""
+"""Reads the chunks of a WebP, and replaces those that hold metadata."""
 
 import struct
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
     if len(present) > 1:
         raise MediaError(TWO_PACKETS)
     start, stop = (present[0].start - 8, present[0].start + present[0].size) if present else (len(data), len(data))
-    found = [_announcing_xmp(*chunks[0]), Splice(start, stop + stop % 2, _chunk(b"XMP ", new.xmp))]
+    found = [_set_xmp_flag(*chunks[0]), Splice(start, stop + stop % 2, _chunk(b"XMP ", new.xmp))]
     first = read(file).exif.main.data.read()
     for body in (body for name, body in chunks if name == b"EXIF"):
         block, stop = body.read(), body.start + body.size
@@ -73,8 +73,8 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
     return [Splice(4, 8, struct.pack("<I", len(data) - 8 + sum(splice.growth for splice in found))), *found]
 
 
-def _announcing_xmp(name: bytes, first: Span) -> Splice:
-    """A file of the simple form gains the header of the extended one."""
+def _set_xmp_flag(name: bytes, first: Span) -> Splice:
+    """Set the XMP flag in the VP8X chunk. A file in the simple format gains that chunk."""
     if name == b"VP8X":
         return Splice(first.start, first.start + 1, bytes([first.unpack("B")[0] | _HAS_XMP]))
     has_alpha = name == b"VP8L" and first.unpack("<I", 1)[0] >> 28 & 1

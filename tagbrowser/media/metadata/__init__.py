@@ -1,1 +1,1 @@
-"""XMP, IPTC, EXIF and Takeout: what they say, and how they are changed."""
+"""Interprets and edits XMP, IPTC, EXIF and Takeout's JSON."""

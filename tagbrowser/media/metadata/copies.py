@@ -1,4 +1,4 @@
-"""Keeping in step what a file repeats outside its main blocks: in a second block, a text chunk, a page or a preview."""
+"""Applies a save to what a file repeats outside its primary blocks: in a second block, text chunk, page or preview."""
 
 import re
 from collections.abc import Iterable, Mapping, Set
@@ -41,19 +41,19 @@ _EXIF_TEXTS = {
 
 @dataclass(frozen=True)
 class InStep:
-    """The `Copies` of one save."""
+    """The `Reviser` for one save."""
 
     changed: Values
-    was: Mapping[str, Set[str]]  # what the file said of each of those fields, anywhere
+    old_values: Mapping[str, Set[str]]  # every value that the file held for each changed field
     removed: Set[str]  # keywords, as paths and as levels
     place: Literal["picture", "page", "preview"] = "picture"
 
     @classmethod
     def of(cls, before: Source, wanted: Wanted) -> "InStep":
         changed = {name: wanted.values.get(name, "") for name in wanted.changed}
-        was = {name: {each[name] for each in before.stated.values() if each.get(name)} for name in changed}
-        had = _words(path for paths in before.lists.values() for path in paths)
-        return cls(changed, was, had - _words([*wanted.keywords, *wanted.overruled]))
+        old_values = {name: {each[name] for each in before.stated.values() if each.get(name)} for name in changed}
+        had = _paths_and_levels(path for paths in before.lists.values() for path in paths)
+        return cls(changed, old_values, had - _paths_and_levels([*wanted.keywords, *wanted.overruled]))
 
     @property
     def in_preview(self) -> "InStep":
@@ -66,21 +66,21 @@ class InStep:
     def exif(self, tags: Exif) -> Edits:
         edits = exif.in_step(tags, self._changes(exif.stated(tags)))
         words = exif.windows_keywords(tags) or []
-        return edits | exif.with_windows_keywords(kept) if (kept := self._kept(words)) != words else edits
+        return edits | exif.with_windows_keywords(kept) if (kept := self._without_removed(words)) != words else edits
 
     def xmp(self, packet: bytes) -> bytes:
         try:
             properties = xmp.properties_of(packet)
             lists = keyword_fields.from_xmp(properties)
         except MediaError:
-            return self._unless_telling(packet)
+            return self._keep_damaged(packet)
         changes: dict[str, xmp.Value | None] = {}
         stated = {name: value for place in xmp_fields.stated(properties).values() for name, value in place.items()}
         for name, value in self._changes(stated).items():
             new = xmp_fields.changes(properties, FIELDS[name], value)
             changes |= {key: new[key] if value else None for key in new if key in properties.names}
         for name, words in lists.items():
-            if (kept := self._kept(words)) != list(words):
+            if (kept := self._without_removed(words)) != list(words):
                 changes[KEYWORD_FIELDS[name].xmp_name] = KEYWORD_FIELDS[name].write(kept) if kept else None
         return xmp_edit.edited(packet, changes) if changes else packet
 
@@ -88,11 +88,13 @@ class InStep:
         try:
             datasets = iptc.datasets(record)
         except MediaError:
-            return self._unless_telling(record)
-        stated = iptc.stated(datasets, {name: max(values, key=len) for name, values in self.was.items() if values})
+            return self._keep_damaged(record)
+        stated = iptc.stated(
+            datasets, {name: max(values, key=len) for name, values in self.old_values.items() if values}
+        )
         changes = {name: value for name, value in self._changes(stated).items() if name in stated}
         words = map(keywords.clean, iptc.keywords(datasets, self.removed) or ())
-        return iptc.edited(record, self._kept(words), self.removed, changes)
+        return iptc.edited(record, self._without_removed(words), self.removed, changes)
 
     def text(self, key: str, text: str) -> str:
         if key.startswith("exif:"):
@@ -101,34 +103,46 @@ class InStep:
             return "" if any(re.fullmatch(name, key.rpartition(":")[2]) for name in names) else text
         if key.lower() in _KEYWORD_TEXTS:
             words = [word.strip() for word in re.split("[;,]", text)]
-            return text if (kept := self._kept(words)) == words else ("; " if ";" in text else ", ").join(kept)
-        # Nobody has seen such a text here unless it repeats a field.
+            return (
+                text if (kept := self._without_removed(words)) == words else ("; " if ";" in text else ", ").join(kept)
+            )
+        # The owner has never been shown such a text, so it changes only if it repeats a field.
         for name in (*_TEXTS.get(key.lower(), ()), *(name for name in self.changed if key in FIELDS[name].xmp)):
-            said = moments.parsed(text) if FIELDS[name].kind == "moment" else fields.plain(text)
-            if name in self.changed and self._repeats(name, said):
+            stated_value = moments.parsed(text) if FIELDS[name].kind == "moment" else fields.plain(text)
+            if name in self.changed and self._repeats_old_value(name, stated_value):
                 return "" if self.place == "preview" else self.changed[name]
         return text
 
     def _changes(self, stated: Values) -> Values:
+        """Choose the changes for a block with these values. A page follows only where it repeats the picture."""
         if self.place == "page":
-            return {name: value for name, value in self.changed.items() if self._repeats(name, stated.get(name))}
+            return {
+                name: value for name, value in self.changed.items() if self._repeats_old_value(name, stated.get(name))
+            }
         if self.place == "preview":
             return {name: "" for name, value in self.changed.items() if not value or value != stated.get(name)}
         return self.changed
 
-    def _repeats(self, name: str, said: str | None) -> bool:
-        return any(precedence.is_same(name, said, each) for each in self.was[name]) if said else False
+    def _repeats_old_value(self, name: str, stated_value: str | None) -> bool:
+        return (
+            any(precedence.is_same(name, stated_value, each) for each in self.old_values[name])
+            if stated_value
+            else False
+        )
 
-    def _kept(self, words: Iterable[str]) -> list[str]:
+    def _without_removed(self, words: Iterable[str]) -> list[str]:
         return [word for word in words if keywords.clean(word) not in self.removed]
 
-    def _unless_telling(self, damaged: bytes) -> bytes:
-        """A damaged block is left alone, unless it shows what is to be gone."""
-        gone = {*self.removed, *(text for name, texts in self.was.items() for text in texts if FIELDS[name].search)}
+    def _keep_damaged(self, damaged: bytes) -> bytes:
+        """Return a damaged block unchanged, or refuse if it still contains something that the save removes."""
+        gone = {
+            *self.removed,
+            *(text for name, texts in self.old_values.items() for text in texts if FIELDS[name].search),
+        }
         if any(text.encode() in damaged for text in gone) or ("position" in self.changed and b"GPS" in damaged):
             raise MediaError("A damaged part of its metadata holds what was removed.")
         return damaged
 
 
-def _words(paths: Iterable[str]) -> set[str]:
+def _paths_and_levels(paths: Iterable[str]) -> set[str]:
     return {word for path in paths for word in (*keywords.lineage(path), *keywords.levels(path))}

@@ -1,4 +1,4 @@
-"""The exposure and the equipment, as cameras record them."""
+"""Cleans up the exposure values and equipment names that cameras record."""
 
 import math
 
@@ -8,12 +8,12 @@ def positive(value: float | None) -> float | None:
 
 
 def sensitivity(*candidates: float | None) -> float | None:
-    """The oldest tag has 16 bits. At their limit it says only that the ISO was at least that."""
+    """Return the first usable ISO. 65535 is skipped: in the old 16-bit tag it means only "at least that"."""
     return next((iso for iso in map(positive, candidates) if iso and iso != 65535), None)
 
 
 def camera_name(make: str | None, model: str | None) -> str | None:
-    """The model, with the brand in front unless it is there already: "NIKON CORPORATION" makes the "NIKON D70"."""
+    """Put the brand before the model, unless it is there already: "NIKON CORPORATION" makes the "NIKON D70"."""
     brand = next(iter((make or "").replace(",", " ").split()), "")
     if not model or any(word.lower() in model.lower().split() for word in (make or "").split()):
         return model or make
@@ -21,5 +21,5 @@ def camera_name(make: str | None, model: str | None) -> str | None:
 
 
 def lens_name(text: str | None) -> str | None:
-    """Cameras record dashes or zeros for a lens without contacts."""
+    """Return the name, or None for the dashes or zeros that cameras record for a lens without contacts."""
     return text if text and text.strip("-0. mf/") else None

@@ -1,4 +1,4 @@
-"""What EXIF records, and the edits that keep it in step."""
+"""Reads field values from EXIF, and computes the tag edits that follow a change to them."""
 
 import struct
 
@@ -11,21 +11,22 @@ from tagbrowser.records import Exposure, Facts
 
 _WINDOWS_KEYWORDS, _WINDOWS_TEXTS, _COMMENT = 0x9C9E, range(0x9C9B, 0x9CA0), 0x9286
 _BYTE, _ASCII, _SHORT, _RATIONAL, _UNDEFINED = 1, 2, 3, 5, 7
-_PLAIN, _UNICODE = b"ASCII\0\0\0", b"UNICODE\0"  # how a comment names its encoding
+_ASCII_PREFIX, _UNICODE_PREFIX = b"ASCII\0\0\0", b"UNICODE\0"  # how a comment names its encoding
 _TAKEN, _WHOLE_HOURS = 0x9003, 0x882A  # the second is TIFF/EP's zone
 _MODIFIED, _MODIFIED_ZONE, _MODIFIED_FRACTION = 0x132, 0x9010, 0x9290
 _ZONES, _FRACTIONS = {_TAKEN: 0x9011, 0x9004: 0x9012}, {_TAKEN: 0x9291, 0x9004: 0x9292}
 _VERSION, _VERSION_WITH_ZONES = 0x9000, b"0231"
 _RATING, _RATING_PERCENT, _PERCENTS = 0x4746, 0x4749, (0, 1, 25, 50, 75, 99)  # as Windows writes them
-_ALSO = {"title": (0xA436,)}  # EXIF 3's ImageTitle
-_REPEATS = {"caption": (0x9C9F,), "creator": (0xA437,)}  # XPSubject and Photographer, which may say something else
-# Of the GPS tags, these hold wherever the photo was taken: the version, the time, the movement and the direction.
-_NOT_OF_THE_PLACE, _DATUM = frozenset({0, 7, 12, 13, 14, 15, 16, 17, 29}), 18
+_EXTRA_TAGS = {"title": (0xA436,)}  # EXIF 3's ImageTitle
+_MIRRORS = {"caption": (0x9C9F,), "creator": (0xA437,)}  # XPSubject and Photographer, which may say something else
+# These GPS tags stay valid when the position changes: the version, the time, the movement and the direction.
+_GPS_TAGS_KEPT, _DATUM = frozenset({0, 7, 12, 13, 14, 15, 16, 17, 29}), 18
 
 _Edits = dict[tuple[Part, int], Value | None]
 
 
 def stated(exif: Exif) -> dict[str, str]:
+    """Return the value of each field that the EXIF has a tag for."""
     found = {}
     for field in FIELDS.values():
         candidates = [value for tag in field.exif if (value := _read(exif, field, tag)) is not None]
@@ -52,11 +53,11 @@ def _read(exif: Exif, field: Field, tag: int) -> str | None:
 
 
 def _comment(directory: Directory) -> str:
-    """Its first eight bytes name its encoding. Where they are zeros it is text from exiv2, or a maker's binary data."""
+    """Read UserComment. Its first eight bytes name its encoding; after zeros comes exiv2's text or a maker's binary."""
     data = directory.text_bytes(_COMMENT)
-    if data.startswith(_UNICODE):
+    if data.startswith(_UNICODE_PREFIX):
         return data[8:].decode(_utf16(directory), "replace").partition("\0")[0]
-    if data.startswith(_PLAIN):
+    if data.startswith(_ASCII_PREFIX):
         return charset.decoded(data[8:].partition(b"\0")[0])
     text = charset.decoded(data[8:].rstrip(b"\0 "))
     return text if not any(data[:8]) and "".join(text.split()).isprintable() else ""
@@ -85,6 +86,8 @@ def _degrees(exif: Exif, tag: int, negative: str) -> float | None:
 
 
 def facts(exif: Exif) -> Facts:
+    """Read the exposure, the equipment and the fraction of the second."""
+
     def value(tag: int) -> float | None:
         return equipment.positive(exif.details.number(tag)) or equipment.positive(exif.main.number(tag))
 
@@ -110,7 +113,7 @@ def with_windows_keywords(words: list[str]) -> dict[tuple[Part, int], Value | No
 
 
 def in_step(exif: Exif, changed: Values) -> dict[tuple[Part, int], Value | None]:
-    """The edits after which none of its tags contradicts these fields, or holds what they were."""
+    """Return the edits after which no tag contradicts the changed fields, or keeps their old values."""
     found: _Edits = {}
     for name, value in changed.items():
         field = FIELDS[name]
@@ -126,22 +129,22 @@ def in_step(exif: Exif, changed: Values) -> dict[tuple[Part, int], Value | None]
     return found
 
 
-def _holding(exif: Exif, *tags: int) -> list[tuple[Part, int]]:
-    """Programs do not agree on which directory a tag belongs in."""
+def _locate(exif: Exif, *tags: int) -> list[tuple[Part, int]]:
+    """Find the IFDs that hold these tags. Programs do not agree on which IFD a tag belongs in."""
     parts: dict[Part, Directory] = {"main": exif.main, "details": exif.details}
     return [(part, tag) for tag in tags for part, directory in parts.items() if tag in directory.entries]
 
 
 def _ascii(text: str) -> Value:
-    """In UTF-8, as the Metadata Working Group advises."""
+    """Encode an ASCII tag. Its text is in fact UTF-8, as the Metadata Working Group advises."""
     return Value(_ASCII, f"{text}\0".encode())
 
 
 def _text_edits(exif: Exif, field: Field, value: str) -> _Edits:
     was = {_read(exif, field, tag) for tag in field.exif} - {None, ""}
-    repeating = [tag for tag in _REPEATS.get(field.name, ()) if _read(exif, field, tag) in was]
-    places = _holding(exif, *field.exif, *_ALSO.get(field.name, ()), *repeating)
-    # One that says so already stays in its own encoding.
+    mirrors = [tag for tag in _MIRRORS.get(field.name, ()) if _read(exif, field, tag) in was]
+    places = _locate(exif, *field.exif, *_EXTRA_TAGS.get(field.name, ()), *mirrors)
+    # A tag that already has the value is left alone, in its own encoding.
     stale = [(part, tag) for part, tag in places if _read(Exif(getattr(exif, part)), field, tag) != value]
     return {(part, tag): _text_value(exif.main, tag, value) if value else None for part, tag in stale}
 
@@ -151,40 +154,41 @@ def _text_value(directory: Directory, tag: int, text: str) -> Value:
         return Value(_BYTE, f"{text}\0".encode("utf-16-le"))
     if tag == _COMMENT:
         return Value(
-            _UNDEFINED, _PLAIN + text.encode() if text.isascii() else _UNICODE + text.encode(_utf16(directory))
+            _UNDEFINED,
+            _ASCII_PREFIX + text.encode() if text.isascii() else _UNICODE_PREFIX + text.encode(_utf16(directory)),
         )
     return _ascii(text)
 
 
 def _rating_edits(exif: Exif, value: str) -> _Edits:
-    """EXIF has no rejection, so a rejected photo has no stars there."""
+    """Edit the rating tags that exist. EXIF has no value for "rejected", so such a photo has no stars there."""
     stars = max(int(value or 0), 0)
     numbers = {_RATING: stars, _RATING_PERCENT: _PERCENTS[stars]}
     return {
         (part, tag): Value(_SHORT, struct.pack(exif.main.order + "H", numbers[tag])) if value else None
-        for part, tag in _holding(exif, *numbers)
+        for part, tag in _locate(exif, *numbers)
     }
 
 
-def _clock(moment: str) -> Value:
+def _date_time(moment: str) -> Value:
     return _ascii(f"{moment[:10].replace('-', ':')} {moment[11:19]}")
 
 
 def _moment_edits(exif: Exif, tag: int, value: str) -> _Edits:
-    """EXIF cannot hold a year alone. A tag that is there gets its first second, or programs would show another time."""
+    """Edit a time. EXIF cannot hold a year alone: an existing tag gets its first second, lest it show another time."""
     zones = (_ZONES[tag], _WHOLE_HOURS) if tag == _TAKEN else (_ZONES[tag],)
     if not moments.has_clock(value):
         # Cameras give their time as that of the last change too, and digiKam falls back on that.
         is_repeated = exif.main.text(_MODIFIED) in (exif.details.text(tag), exif.main.text(tag))
         repeats = (_MODIFIED, _MODIFIED_ZONE, _MODIFIED_FRACTION) if is_repeated and not value else ()
-        gone: _Edits = dict.fromkeys(_holding(exif, tag, _FRACTIONS[tag], *zones, *repeats))
-        return gone | dict.fromkeys(_holding(exif, tag), _clock(moments.clock(value))) if value else gone
+        gone: _Edits = dict.fromkeys(_locate(exif, tag, _FRACTIONS[tag], *zones, *repeats))
+        return gone | dict.fromkeys(_locate(exif, tag), _date_time(moments.clock(value))) if value else gone
     if _read(exif, FIELDS["taken"], tag) == value:
         return {}
-    # A capture time that was once taken out comes back.
-    places = _holding(exif, tag) or ([("details", tag)] if tag == _TAKEN and exif.details.entries else [])
-    found: _Edits = dict.fromkeys(_holding(exif, *zones))
-    found |= dict.fromkeys(places, _clock(value))
+    # A capture time is added even if its tag is absent, since an earlier save may have removed it.
+    places = _locate(exif, tag) or ([("details", tag)] if tag == _TAKEN and exif.details.entries else [])
+    found: _Edits = dict.fromkeys(_locate(exif, *zones))
+    found |= dict.fromkeys(places, _date_time(value))
     if (zone := value[19:].replace("Z", "+00:00")) and places and exif.details.entries:
         found["details", _ZONES[tag]] = _ascii(zone)
         if b"" < exif.details.text_bytes(_VERSION) < _VERSION_WITH_ZONES:
@@ -197,7 +201,7 @@ def _position_edits(exif: Exif, value: str) -> _Edits:
         return {("main", GPS): None} if GPS in exif.main.entries else {}
     if not exif.gps.entries or precedence.is_same("position", value, _position(exif) or ""):
         return {}
-    found: _Edits = {("gps", tag): None for tag in exif.gps.entries if tag not in _NOT_OF_THE_PLACE}
+    found: _Edits = {("gps", tag): None for tag in exif.gps.entries if tag not in _GPS_TAGS_KEPT}
     for tag, letters, degrees in zip((1, 3), ("NS", "EW"), map(float, value.split(",")), strict=True):
         minutes, millionths = divmod(round(abs(degrees) * 3600e6), 60_000_000)
         parts = struct.pack(f"{exif.gps.order}6I", minutes // 60, 1, minutes % 60, 1, millionths, 1_000_000)

@@ -1,4 +1,4 @@
-"""IPTC records."""
+"""Reads and edits IPTC records (IIM), which are lists of numbered datasets."""
 
 import hashlib
 import re
@@ -43,29 +43,30 @@ def datasets(record: bytes) -> list[Dataset]:
     return found
 
 
-def _raw(found: Sequence[Dataset], tag: Tag) -> list[bytes]:
+def _values_of(found: Sequence[Dataset], tag: Tag) -> list[bytes]:
     return [value.rstrip(b"\0") for key, value in found if key == tag]
 
 
 def keywords(found: Sequence[Dataset], known: Collection[str]) -> list[str] | None:
-    """`known` are the words in XMP, which has them whole and in the right letters."""
-    return [_meant(value, KEYWORD_BYTES, known) for value in _raw(found, _KEYWORD)] or None
+    """Read the keywords, or None. `known` are the words in XMP, which has them uncut and in the right encoding."""
+    return [_recovered(value, KEYWORD_BYTES, known) for value in _values_of(found, _KEYWORD)] or None
 
 
 def stated(found: Sequence[Dataset], known: Values) -> dict[str, str]:
+    """Return the value of each field that the record has a dataset for. `known` are the values in XMP."""
     result = {}
     for field in FIELDS.values() if found else ():
-        if field.iptc and (raw := _raw(found, (2, field.iptc[0]))):
-            texts = [_meant(each, field.iptc[1], fields.items(field, known.get(field.name, ""))) for each in raw]
+        if field.iptc and (raw := _values_of(found, (2, field.iptc[0]))):
+            texts = [_recovered(each, field.iptc[1], fields.items(field, known.get(field.name, ""))) for each in raw]
             if field.kind == "moment":
-                texts = [" ".join([texts[0], *map(_text, _raw(found, (2, _TIME_OF[field.iptc[0]]))[:1])])]
+                texts = [" ".join([texts[0], *map(_text, _values_of(found, (2, _TIME_OF[field.iptc[0]]))[:1])])]
             if (value := fields.spelled(field, texts)) is not None:
                 result[field.name] = value
     return result
 
 
-def _meant(value: bytes, limit: int, known: Collection[str]) -> str:
-    """The known text that this is a poor copy of: cut short, in some other code page, or with ? for its letters."""
+def _recovered(value: bytes, limit: int, known: Collection[str]) -> str:
+    """Decode a value, or return the known text that it garbles: cut short, in another code page, or with ? in it."""
     text, is_full = fields.plain(_text(value)), len(value) > limit - 4
     if text in known or not (is_full or "?" in text or not _is_utf8(value)):
         return text
@@ -79,9 +80,9 @@ def _meant(value: bytes, limit: int, known: Collection[str]) -> str:
 
 
 def is_in_step(record: bytes, digest: bytes | None) -> bool | None:
-    """Programs that write XMP store a digest of the IPTC beside it. One that knows only IPTC leaves that stale.
+    """Tell whether the record matches its digest, or return None if there is no digest.
 
-    None if there is no digest.
+    Programs that write XMP store a digest of the IPTC beside it. A program that knows only IPTC leaves that stale.
     """
     if not digest or len(digest) != 16 or not any(digest):
         return None
@@ -89,7 +90,7 @@ def is_in_step(record: bytes, digest: bytes | None) -> bool | None:
 
 
 def with_record(block: bytes, record: bytes, refresh_digest: bool) -> bytes:
-    """The image resources, with this in place of the record that they hold, if they hold one."""
+    """Return the image resources with `record` in place of their IPTC record, if they have one."""
     found = resources.parse(block)
     if sum(item.number == RECORD for item in found) > 1:
         raise MediaError("The file has more than one IPTC record.")
@@ -100,20 +101,19 @@ def with_record(block: bytes, record: bytes, refresh_digest: bool) -> bytes:
 
 
 def edited(record: bytes, words: Sequence[str], known: Collection[str], changed: Values) -> bytes:
-    """The record with these keywords and values. Bytes that we did not write are never converted."""
+    """Return the record with these keywords and values. Bytes that we did not write are never converted."""
     found = datasets(record)
     as_written: dict[str, list[bytes]] = {}
-    for value in _raw(found, _KEYWORD):
-        as_written.setdefault(clean(_meant(value, KEYWORD_BYTES, known)), []).append(value)
-    encoded = (value for word in words for value in as_written.get(word) or [_cut(word, KEYWORD_BYTES)])
+    for value in _values_of(found, _KEYWORD):
+        as_written.setdefault(clean(_recovered(value, KEYWORD_BYTES, known)), []).append(value)
+    encoded = (value for word in words for value in as_written.get(word) or [_truncated(word, KEYWORD_BYTES)])
     new = {_KEYWORD: list(dict.fromkeys(encoded))}
     new |= _datasets_for(changed, found)
     kept = [dataset for dataset in found if dataset[0] not in new]
     old = {value for _, value in found}
     if any(not value.isascii() for each in new.values() for value in each if value not in old):
-        staying = [value for key, value in kept if _is_text(key)] + [
-            v for each in new.values() for v in each if v in old
-        ]
+        staying = [value for key, value in kept if _is_text(key)]
+        staying += [value for each in new.values() for value in each if value in old]
         if not all(map(_is_utf8, staying)):
             raise MediaError("Its IPTC text is in a code page that cannot hold the new text.")
         # A record in UTF-8 that does not say so is left that way: the marker would change how its other text is read.
@@ -131,15 +131,15 @@ def _datasets_for(changed: Values, found: Sequence[Dataset]) -> Mapping[Tag, lis
             day, _, time = value.partition("T")
             clock = time.replace(":", "").replace("Z", "+0000")
             new[2, field.iptc[0]] = [day.replace("-", "").ljust(8, "0").encode()] if day else []
-            # IPTC's time must have a zone, and exiv2 takes none for UTC. Only a record that does without goes on so.
-            lengths = {len("120000+0200"), *map(len, _raw(found, (2, _TIME_OF[field.iptc[0]])))}
+            # IPTC's time must have a zone, and exiv2 takes none for UTC. It is omitted only if the record did so.
+            lengths = {len("120000+0200"), *map(len, _values_of(found, (2, _TIME_OF[field.iptc[0]])))}
             new[2, _TIME_OF[field.iptc[0]]] = [clock.encode()] if clock and len(clock) in lengths else []
         elif field.iptc:
-            new[2, field.iptc[0]] = [_cut(item, field.iptc[1]) for item in fields.items(field, value)]
+            new[2, field.iptc[0]] = [_truncated(item, field.iptc[1]) for item in fields.items(field, value)]
     return new
 
 
-def _cut(text: str, limit: int) -> bytes:
+def _truncated(text: str, limit: int) -> bytes:
     return text.encode()[:limit].decode("utf-8", "ignore").encode()
 
 
@@ -157,7 +157,7 @@ def _is_text(tag: Tag) -> bool:
 
 
 def _text(value: bytes) -> str:
-    """UTF-8 or cp1252, whatever the marker says: programs leave it out, and write cp1252 under it."""
+    """Decode as UTF-8 or cp1252, ignoring the charset marker: programs omit it, and write cp1252 under it."""
     return charset.decoded(value, may_be_cut=len(value) in _LIMITS)
 
 

@@ -1,4 +1,4 @@
-"""The table of keyword fields: how each program spells a hierarchy, and what one file's fields amount to."""
+"""The table of keyword fields: how each program stores a hierarchy, and how one file's fields are combined."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -31,12 +31,12 @@ def _tree(paths: Sequence[str]) -> _Tree:
 
 
 def _slashed(path: str) -> str:
-    """As digiKam spells it, with AC\\DC for AC/DC."""
+    """Spell a path as digiKam does, with slashes between levels and a backslash for a slash in a name."""
     return path.replace("/", "\\").replace(SEPARATOR, "/")
 
 
 def _from_categories(value: Value) -> Iterator[str]:
-    """ACDSee's tree is XML inside the text of a property. digiKam writes it too, and does not escape an &."""
+    """Read ACDSee's tree, which is XML inside the text of a property. digiKam writes it too, without escaping &."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
     for text in filter(str.strip, xmp.texts(value)):
         try:
@@ -52,15 +52,16 @@ def _from_categories(value: Value) -> Iterator[str]:
 
 
 def _to_categories(paths: Sequence[str]) -> Value:
-    def grow(parent: xmp.Element, tree: _Tree) -> xmp.Element:
+    def add_children(parent: xmp.Element, tree: _Tree) -> xmp.Element:
         for level, (is_assigned, below) in tree.items():
-            grow(etree.SubElement(parent, "Category", Assigned=str(int(is_assigned))), below).text = level
+            add_children(etree.SubElement(parent, "Category", Assigned=str(int(is_assigned))), below).text = level
         return parent
 
-    return etree.tostring(grow(etree.Element("Categories"), _tree(paths)), encoding="unicode")
+    return etree.tostring(add_children(etree.Element("Categories"), _tree(paths)), encoding="unicode")
 
 
 def _from_mwg(value: Value, above: str = "") -> Iterator[str]:
+    """Read the assigned paths from the Metadata Working Group's nested structures."""
     below = value.get("mwg-kw:Children" if above else "mwg-kw:Hierarchy") if isinstance(value, dict) else None
     for node in (node for node in xmp.members(below) if isinstance(node, dict)):
         path = above + "".join(xmp.texts(node.get("mwg-kw:Keyword")))
@@ -90,7 +91,7 @@ class KeywordField:
     xmp_name: str
     read: Callable[[Value], Iterable[str]] = xmp.texts
     write: Callable[[Sequence[str]], Value] = _bag
-    is_flat: bool = False  # It holds levels, and travels with exported pictures. The others hold paths.
+    is_flat: bool = False  # it holds single levels, not paths, and other programs put it into exported pictures
     is_slashed: bool = False
     is_hierarchy: bool = False  # a word that it lists on its own is a keyword of its own
 
@@ -119,7 +120,7 @@ _ROWS = (
 )
 KEYWORD_FIELDS = {field.name: field for field in _ROWS}
 NAMES = frozenset(field.xmp_name for field in _ROWS)
-# Each with whether it is a list, and not one text.
+# Properties that only repeat the flat keywords, each with whether it is a list, and not one text.
 REPEATS = {"lr:weightedFlatSubject": True, "{http://ns.adobe.com/pdf/1.3/}Keywords": False, "xmp:Keywords": False}
 
 
@@ -136,7 +137,7 @@ def cleaned(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def from_xmp(properties: Properties) -> dict[str, tuple[str, ...]]:
-    """Each field that is present, housekeeping included."""
+    """Read each keyword field that is present, including other programs' housekeeping tags."""
     lists: dict[str, tuple[str, ...]] = {}
     for field in (field for field in _ROWS if field.xmp_name in properties.names):
         found = cleaned(text for value in properties.values(field.xmp_name) for text in field.read(value))
@@ -145,6 +146,7 @@ def from_xmp(properties: Properties) -> dict[str, tuple[str, ...]]:
 
 
 def _unslashed(texts: Sequence[str], others: Lists) -> tuple[str, ...]:
+    """Convert slashed paths to ours. The other fields tell which slashes are part of a name."""
     known = [path for paths in reversed(list(others.values())) for path in paths]
     spellings = {text: path for path in known for text in (path.replace(SEPARATOR, "/"), _slashed(path))}
     levels = {_slashed(level): level for level in keywords.all_levels(known)}
@@ -160,9 +162,9 @@ def housekeeping(lists: Lists) -> list[str]:
 
 
 def without_housekeeping(lists: Lists, is_emptied: bool) -> dict[str, tuple[str, ...]]:
-    """A field that holds nothing else says nothing, unless we emptied it."""
+    """Remove housekeeping tags. If nothing else is left, the fields count as absent, unless we emptied them."""
     tags = housekeeping(lists)
-    # The flat parts of darktable's tags go, but "exported" listed as a path of its own is the owner's word.
+    # The single levels of darktable's tags go too, but "exported" listed as a path of its own is the owner's word.
     own = keywords.all_levels(path for path in lists.get(HIERARCHY, ()) if path not in tags)
     noise = {*tags, *keywords.all_levels(tags)} - set(own)
     shown = {name: tuple(word for word in words if word not in noise) for name, words in lists.items()}
@@ -170,6 +172,6 @@ def without_housekeeping(lists: Lists, is_emptied: bool) -> dict[str, tuple[str,
 
 
 def joined(lists: Lists) -> tuple[tuple[str, ...] | None, frozenset[str]]:
-    """The keywords of these fields together, and those of them that a hierarchy lists on their own."""
+    """Return the keywords of all these fields together, and those that a hierarchy lists on their own."""
     listed = frozenset(path for field in _ROWS if field.is_hierarchy for path in lists.get(field.name, ()))
     return (keywords.collapse((path for paths in lists.values() for path in paths), listed) if lists else None), listed

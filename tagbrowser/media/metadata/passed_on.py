@@ -1,4 +1,4 @@
-"""What a delivered copy takes from its photo's XMP beyond the table of fields. Only what is named here goes."""
+"""Selects the XMP that a delivered copy takes from its photo beyond the table of fields: only what is listed here."""
 
 from collections.abc import Callable, Sequence
 
@@ -45,12 +45,12 @@ _VIEW = _names(
     " InitialViewPitchDegrees InitialViewRollDegrees InitialHorizontalFOVDegrees InitialVerticalFOVDegrees"
     " InitialCameraDolly",
 )
-_ACROSS = _names(_PANO, "CroppedAreaImageWidthPixels FullPanoWidthPixels CroppedAreaLeftPixels")
-_DOWN = _names(_PANO, "CroppedAreaImageHeightPixels FullPanoHeightPixels CroppedAreaTopPixels")
+_HORIZONTAL = _names(_PANO, "CroppedAreaImageWidthPixels FullPanoWidthPixels CroppedAreaLeftPixels")
+_VERTICAL = _names(_PANO, "CroppedAreaImageHeightPixels FullPanoHeightPixels CroppedAreaTopPixels")
 
 
 def rights(files: Sequence[Properties]) -> dict[str, Value]:
-    """The first of `files` that has a property gives it."""
+    """Return the rights and licensing properties, each from the first of `files` that has it."""
     return _first(files, _RIGHTS)
 
 
@@ -60,36 +60,38 @@ def _first(files: Sequence[Properties], names: Sequence[str]) -> dict[str, Value
 
 
 def sphere(files: Sequence[Properties], size: tuple[int, int]) -> dict[str, Value]:
-    """For a picture of this size. Nothing if it has been cropped out of the shape that they describe."""
+    """Return the panorama properties scaled to `size`, or none if the picture was cropped to another shape."""
     found = _first(files, _VIEW)
-    pixels = {name: fields.number(str(value)) for name, value in _first(files, _ACROSS + _DOWN).items()}
-    width, height = pixels.get(_ACROSS[0]), pixels.get(_DOWN[0])
+    pixels = {name: fields.number(str(value)) for name, value in _first(files, _HORIZONTAL + _VERTICAL).items()}
+    width, height = pixels.get(_HORIZONTAL[0]), pixels.get(_VERTICAL[0])
     if width and height and abs(size[0] * height / width - size[1]) > 1 + size[1] / 100:
         return {}
-    for names, side in zip((_ACROSS, _DOWN), size, strict=True):
-        # Without the size of the part, the picture is the whole.
-        if (was := pixels.get(names[0]) or pixels.get(names[1]) or 0) >= 1:
+    for names, side in zip((_HORIZONTAL, _VERTICAL), size, strict=True):
+        # With no cropped size, the picture is the full panorama.
+        if (old_side := pixels.get(names[0]) or pixels.get(names[1]) or 0) >= 1:
             known = {name: value for name in names if (value := pixels.get(name)) is not None and abs(value) < 2**31}
-            found |= {name: str(round(value * side / was)) for name, value in known.items()}
+            found |= {name: str(round(value * side / old_side)) for name, value in known.items()}
     return found
 
 
-def translated(files: Sequence[Properties], values: Values, may_go: Callable[[str, str], bool]) -> dict[str, Value]:
-    """Those of `values` that have translations. One that a file gives for another text is of that text."""
+def translated(files: Sequence[Properties], values: Values, is_allowed: Callable[[str, str], bool]) -> dict[str, Value]:
+    """Return the `values` that have translations, with those. A translation of another default text is left out."""
     found: dict[str, Value] = {}
     for name, value in values.items():
         if FIELDS[name].kind == "prose":
-            held = [_languages(file, FIELDS[name].xmp[0]) for file in files if FIELDS[name].xmp[0] in file.names]
-            stale = {pair for default, others in held if default != value for pair in others.items()}
-            current = next((others for default, others in held if default == value), {})
-            if kept := {tag: text for tag, text in current.items() if (tag, text) not in stale and may_go(name, text)}:
+            versions = [_languages(file, FIELDS[name].xmp[0]) for file in files if FIELDS[name].xmp[0] in file.names]
+            stale = {pair for default, others in versions if default != value for pair in others.items()}
+            current = next((others for default, others in versions if default == value), {})
+            if kept := {
+                tag: text for tag, text in current.items() if (tag, text) not in stale and is_allowed(name, text)
+            }:
                 texts = {"x-default": value} | kept
                 found[FIELDS[name].xmp[0]] = {"rdf:Alt": [{"rdf:value": texts[tag], "xml:lang": tag} for tag in texts]}
     return found
 
 
 def _languages(file: Properties, name: str) -> tuple[str, dict[str, str]]:
-    """The default text, and the others by language."""
+    """Return a property's default text, and its other texts by language."""
     members = [
         (xmp.language(each), fields.plain("".join(xmp.texts(each)))) for each in xmp.members(file.values(name)[0])
     ]

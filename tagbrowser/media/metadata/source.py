@@ -1,4 +1,4 @@
-"""What one image file or sidecar says."""
+"""Reads the keywords and field values of one image file or sidecar into a `Source`."""
 
 import hashlib
 import re
@@ -16,12 +16,12 @@ from tagbrowser.media.metadata.keyword_fields import IPTC, SUBJECT, WINDOWS, Lis
 from tagbrowser.records import Source
 
 FOR_EXTENSION = "photoshop:SidecarForExtension"
-KEYWORDS = "keywords"  # among the emptied fields
+KEYWORDS = "keywords"  # the name of the keywords in the list of emptied fields
 _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
 IN_TABLES = (
     keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
-_IN_STEP = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
+_MIRRORS = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
 
 
@@ -37,7 +37,7 @@ def blocks_of(container: Container) -> Blocks:
 
 
 def iptc_of(blocks: Blocks) -> tuple[bytes, bool | None]:
-    """The record, and whether XMP was written after it."""
+    """Return the IPTC record, and whether it matches its digest, which means that XMP was written after it."""
     found = resources.parse(blocks.photoshop)
     record = blocks.iptc or resources.find(found, iptc.RECORD) or b""
     return record, iptc.is_in_step(record, resources.find(found, iptc.DIGEST))
@@ -48,15 +48,15 @@ def words_in(lists: Lists) -> dict[str, None]:
 
 
 def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
-    """With the extension of the image that it says it belongs to."""
+    """Read a sidecar. Also return the extension of the image that it says it belongs to."""
     properties = xmp.properties_of(data)
     emptied = set(properties.items(xmp.EMPTIED) or ())
     # We always write a keyword field, and programs drop one that is empty.
-    decides = KEYWORDS in emptied or xmp.SAVED in properties.names
-    lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), decides)
-    lists = lists or ({SUBJECT: ()} if decides else {})
+    has_keyword_field = KEYWORDS in emptied or xmp.SAVED in properties.names
+    lists = keyword_fields.without_housekeeping(keyword_fields.from_xmp(properties), has_keyword_field)
+    lists = lists or ({SUBJECT: ()} if has_keyword_field else {})
     stated, toolkit = xmp_fields.stated(properties), next((packet.toolkit for packet in properties.packets), "")
-    # Ours copy a photo's blank fields, and other programs write a blank time or position when they know of none.
+    # A blank is no deliberate value in our sidecars, which copy a photo's blanks, nor in anyone's time or position.
     blank = set() if toolkit == xmp.TOOLKIT else stated["xmp"].keys() - {"taken", "digitised", "position"}
     source = Source(
         name,
@@ -67,7 +67,7 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
         # digiKam drops the blank property of a field that we emptied.
         values=dict.fromkeys(sorted(emptied & FIELDS.keys()), "") | _resolved(stated, emptied | blank),
         facts=xmp_fields.facts(properties),
-        properties=_others(properties),
+        properties=_other_properties(properties),
         is_ours=toolkit == xmp.TOOLKIT,
         toolkit=toolkit,
         digest=hashlib.sha256(data).hexdigest()[:32],
@@ -80,20 +80,20 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
     properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
     lists, emptied = keyword_fields.from_xmp(properties), set(properties.items(xmp.EMPTIED) or ())
     try:
-        record, is_in_step = iptc_of(blocks)
+        record, matches_digest = iptc_of(blocks)
         datasets = iptc.datasets(record)
     except MediaError:
         if not lists:
             raise
-        datasets, is_in_step = [], None
-    overruled = {IPTC} if is_in_step and lists else set()
+        datasets, matches_digest = [], None
+    overruled = {IPTC} if matches_digest and lists else set()
     if datasets and (words := iptc.keywords(datasets, words_in(lists))):
         lists[IPTC] = keyword_fields.cleaned(words)
     if (words := exif.windows_keywords(container.exif)) is not None:
         overruled |= {WINDOWS} if lists else set()
         lists[WINDOWS] = keyword_fields.cleaned(words)
     lists = keyword_fields.without_housekeeping(lists, KEYWORDS in emptied)
-    stated = _stated(container, properties, datasets, is_in_step)
+    stated = _stated(container, properties, datasets, matches_digest)
     recorded = precedence.recorded([exif.facts(container.exif), xmp_fields.facts(properties)])
     recorded = replace(recorded, turn=container.turn)
     width, height = container.upright_size if container.turn else (container.width, container.height)
@@ -107,40 +107,44 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         facts=replace(recorded, width=width, height=height)
         if 0 < min(width, height) <= max(width, height) < 2**31
         else recorded,
-        properties=_others(properties),
+        properties=_other_properties(properties),
     )
 
 
-def _others(properties: xmp.Properties) -> frozenset[str]:
-    """The names of the properties that come and go with no field."""
+def _other_properties(properties: xmp.Properties) -> frozenset[str]:
+    """Return the names of the properties that belong to no field, and that no edit adds or removes."""
     return frozenset(
-        xmp.usual_name(name) for name in properties.names - IN_TABLES - _IN_STEP if not xmp_fields.locates(name)
+        xmp.usual_name(name) for name in properties.names - IN_TABLES - _MIRRORS if not xmp_fields.locates(name)
     )
 
 
 def _stated(
-    container: Container, properties: xmp.Properties, datasets: list[iptc.Dataset], is_in_step: bool | None
+    container: Container, properties: xmp.Properties, datasets: list[iptc.Dataset], matches_digest: bool | None
 ) -> dict[str, dict[str, str]]:
-    """In the order in which they count. The owner's word comes before the camera's."""
+    """Return the field values by block, in order of precedence. What the owner typed comes before the camera's."""
     places = xmp_fields.stated(properties)
     typed = {precedence.TYPED: places.pop(precedence.TYPED)} if precedence.TYPED in places else {}
     main = places.pop("xmp")
-    legacy, camera = iptc.stated(datasets, places["other xmp"] | main), exif.stated(container.exif)
+    from_iptc, from_exif = iptc.stated(datasets, places["other xmp"] | main), exif.stated(container.exif)
     main.pop("orientation", None)  # no decoder heeds it there
-    camera |= {} if container.turn else {"orientation": str(container.orientation)}
-    stated = {"iptc": legacy, **typed, "xmp": main} if is_in_step is False else {**typed, "xmp": main, "iptc": legacy}
-    return stated | {"exif": camera} | places
+    from_exif |= {} if container.turn else {"orientation": str(container.orientation)}
+    stated = (
+        {"iptc": from_iptc, **typed, "xmp": main}
+        if matches_digest is False
+        else {**typed, "xmp": main, "iptc": from_iptc}
+    )
+    return stated | {"exif": from_exif} | places
 
 
 def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -> dict[str, str]:
-    """One value for each field. Programs leave empty fields about, so those count only in `may_be_empty`."""
+    """Choose one value for each field. Programs leave stray empty fields, so those count only in `may_be_empty`."""
     candidates: dict[str, list[str]] = {}
     for place in stated.values():
         for name, value in place.items():
             if value or name in may_be_empty:
                 candidates.setdefault(name, []).append(value)
-    typed, camera = stated.get(precedence.TYPED, {}), stated.get("exif", {})
+    typed, from_exif = stated.get(precedence.TYPED, {}), stated.get("exif", {})
     return {
-        name: values[0] if values[0] == typed.get(name) else precedence.first_stated(name, values, camera.get(name))
+        name: values[0] if values[0] == typed.get(name) else precedence.first_stated(name, values, from_exif.get(name))
         for name, values in candidates.items()
     }

@@ -1,4 +1,4 @@
-"""Parsing XMP into plain values, whatever its prefixes and whichever of RDF's forms it is written in.
+"""Parses XMP into plain values, whatever its prefixes and whichever of RDF's forms it is written in.
 
 A name is `prefix:name` for the namespaces below, and `{namespace}name` for others. A value is a text, or a dict from
 names to values. An array is a dict with one of ARRAYS for its key and a list under it.
@@ -58,7 +58,7 @@ ARRAYS = ("rdf:Bag", "rdf:Seq", "rdf:Alt")
 TOOLKIT = "tagbrowser"
 # Our own properties: the fields that are empty on purpose, and the sidecars that are about another photo.
 EMPTIED, DISOWNS = "tagbrowser:Emptied", "tagbrowser:Disowns"
-# In the packets that we make. A program that edits one keeps this, and one that replaces it does not.
+# Marks the packets that we make. A program that edits one keeps this, and one that replaces it does not.
 SAVED = "tagbrowser:Saved"
 
 _PREFIXES = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
@@ -71,12 +71,13 @@ _NESTED = f"The XMP is nested more than {MAX_XMP_DEPTH} deep."
 
 @lru_cache(maxsize=4096)
 def name_of(tag: str) -> str:
+    """Convert lxml's `{namespace}name` to `prefix:name`, if the namespace is a known one."""
     namespace, _, local = tag[1:].partition("}")
     return f"{_PREFIXES[namespace]}:{local}" if namespace in _PREFIXES else tag
 
 
 def usual_name(name: str) -> str:
-    """Other programs take both of Windows' namespaces for one, and refuse a file that has a property in each."""
+    """Merge Windows' two namespaces. Other programs take them for one, and refuse a file with a property in both."""
     return name.replace("MicrosoftPhoto_1_:", "MicrosoftPhoto:")
 
 
@@ -87,7 +88,7 @@ def tag_of(name: str) -> str:
 
 @dataclass(frozen=True)
 class Packet:
-    """Only the photo's own properties count, never those nested in a face region or a placed file."""
+    """One parsed XMP packet. Only top-level properties count, never those in a face region or a placed file."""
 
     root: Element
     rdf: Element
@@ -98,7 +99,7 @@ class Packet:
 
     @cached_property
     def _nodes(self) -> dict[str | None, Element]:
-        """Those that stand at the top only so that a property can refer to them."""
+        """The top-level nodes that exist only for a property to refer to, by node ID."""
         named = {node.get(RDF + "nodeID"): node for node in _children(self.rdf) if node.get(RDF + "nodeID")}
         used = {inner.get(RDF + "nodeID") for node in self.rdf for inner in node.iterdescendants("*")} if named else ()
         return {name: node for name, node in named.items() if name in used}
@@ -107,7 +108,7 @@ class Packet:
         return [node for node in _children(self.rdf) if node.get(RDF + "nodeID") not in self._nodes]
 
     def properties(self) -> dict[str, list[Element | str]]:
-        """Each may be an element or an attribute, and may be repeated."""
+        """Return the occurrences of each property. It may be an element or an attribute, and may be repeated."""
         found: dict[str, list[Element | str]] = {}
         for description in self.descriptions():
             for tag, text in description.items():
@@ -117,31 +118,31 @@ class Packet:
                 found.setdefault(name_of(child.tag), []).append(child)
         return found
 
-    def value(self, held: Element | str) -> Value:
-        return held if isinstance(held, str) else self._of_property(held, 0, count())
+    def value(self, occurrence: Element | str) -> Value:
+        return occurrence if isinstance(occurrence, str) else self._property_value(occurrence, 0, count())
 
-    def _of_property(self, element: Element, depth: int, steps: Iterator[int]) -> Value:
+    def _property_value(self, element: Element, depth: int, steps: Iterator[int]) -> Value:
         if depth > MAX_XMP_DEPTH or next(steps) > MAX_XMP_NODES:  # nodes can refer to each other
             raise MediaError(_NESTED)
         children, form = _children(element), element.get(RDF + "parseType")
         if form == "Collection":
-            return {"rdf:Seq": [self._of_node(child, depth, steps) for child in children]}
+            return {"rdf:Seq": [self._node_value(child, depth, steps) for child in children]}
         if form == "Resource" or (
             not children and not _text(element).strip() and _attributes(element).keys() - {"xml:lang"}
         ):
-            return self._of_node(element, depth, steps)
+            return self._node_value(element, depth, steps)
         node = children[0] if children and not form else self._nodes.get(element.get(RDF + "nodeID"))
         if node is not None:
-            return self._of_node(node, depth, steps)
+            return self._node_value(node, depth, steps)
         language = element.get(tag_of("xml:lang"))
         return {"rdf:value": _text(element), "xml:lang": language} if language else _text(element)
 
-    def _of_node(self, node: Element, depth: int, steps: Iterator[int]) -> Value:
+    def _node_value(self, node: Element, depth: int, steps: Iterator[int]) -> Value:
         found: dict[str, Any] = _attributes(node)
         found |= {name_of(child.tag): None for child in _children(node)}
         members = [value for name, value in found.items() if value is not None and _MEMBER.fullmatch(name)]
         for child in _children(node):
-            name, value = name_of(child.tag), self._of_property(child, depth + 1, steps)
+            name, value = name_of(child.tag), self._property_value(child, depth + 1, steps)
             found[name] = value
             members += [value] if _MEMBER.fullmatch(name) else []
         found = {name: value for name, value in found.items() if not _MEMBER.fullmatch(name)}
@@ -159,12 +160,12 @@ def _attributes(element: Element) -> dict[str, Any]:
 
 
 def _text(element: Element) -> str:
-    """All of it, on either side of a comment too."""
+    """Return all of an element's text, from both sides of any comment."""
     return (element.text or "") if not len(element) else str(element.xpath("string()"))
 
 
 def members(value: Value | None) -> list[Value]:
-    """Those of an array, with the default language first. Any other value is its own only member."""
+    """List an array's members, with the default language first. Any other value is its own only member."""
     while isinstance(value, dict) and "rdf:value" in value:
         value = value["rdf:value"]
     for kind in ARRAYS if isinstance(value, dict) else ():
@@ -184,21 +185,21 @@ def texts(value: Value | None) -> list[str]:
 
 
 class Properties:
-    """Of one or more packets. The first that has a property gives it."""
+    """The properties of one or more packets. Each is taken from the first packet that has it."""
 
     def __init__(self, *packets: Packet) -> None:
         self.packets = packets
         self._found = {
-            name: (packet, held) for packet in reversed(packets) for name, held in packet.properties().items()
+            name: (packet, found) for packet in reversed(packets) for name, found in packet.properties().items()
         }
         self.names = self._found.keys()
 
     def values(self, name: str) -> list[Value]:
-        packet, held = self._found.get(name, (None, ()))
-        return [packet.value(each) for each in held if packet]
+        packet, occurrences = self._found.get(name, (None, ()))
+        return [packet.value(each) for each in occurrences if packet]
 
     def items(self, name: str) -> list[str] | None:
-        """None if the property is absent."""
+        """List a property's texts, or return None if it is absent."""
         return [text for value in self.values(name) for text in texts(value)] if name in self._found else None
 
     def text(self, *names: str) -> str | None:
@@ -210,7 +211,7 @@ def properties_of(*packets: bytes) -> Properties:
 
 
 def is_blank(data: bytes) -> bool:
-    """digiKam can leave a sidecar with nothing but the start of a packet."""
+    """Tell whether the data has no XML elements. digiKam can leave a sidecar with only the start of a packet."""
     return _BLANK.fullmatch(data) is not None
 
 

@@ -1,4 +1,4 @@
-"""Changing some properties of an XMP packet, and nothing else in it."""
+"""Changes some properties of an XMP packet, and leaves the rest of it as it is."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -22,7 +22,7 @@ _AS_ATTRIBUTES = ("xml:lang", "rdf:resource")
 
 
 def edited(data: bytes, changes: Mapping[str, Value | None], prefixes: Mapping[str, str] | None = None) -> bytes:
-    """`data`, or a new packet if that is blank, with these properties. None removes one.
+    """Return `data`, or a new packet if that is blank, with these properties set. None removes a property.
 
     `prefixes` are for namespaces that we have no prefix of our own for.
     """
@@ -36,13 +36,13 @@ def edited(data: bytes, changes: Mapping[str, Value | None], prefixes: Mapping[s
 
 
 def prefixes_in(properties: xmp.Properties) -> dict[str, str]:
-    """By namespace."""
+    """Map each namespace that the packets declare to its prefix."""
     elements = (element for packet in properties.packets for element in packet.root.iter("*"))
     return {namespace: prefix for element in elements for prefix, namespace in element.nsmap.items() if prefix}
 
 
 def _set(packet: Packet, name: str, value: Value | None, prefixes: Mapping[str, str]) -> None:
-    """Repeats and the attribute form are dropped."""
+    """Write a property as one element, and drop any repeats and attribute forms of it."""
     tag = xmp.tag_of(name)
     descriptions = packet.descriptions() or [etree.SubElement(packet.rdf, RDF + "Description", {RDF + "about": ""})]
     old = [element for description in descriptions for element in description.iterchildren(tag)]
@@ -50,8 +50,8 @@ def _set(packet: Packet, name: str, value: Value | None, prefixes: Mapping[str, 
         description.attrib.pop(tag, "")
     if value is not None:
         namespace = etree.QName(tag).namespace
-        home = next((each for each in descriptions if namespace in each.nsmap.values()), descriptions[0])
-        element = _appended(old[0].getparent() if old else home, name, value, prefixes)  # type: ignore[arg-type]
+        parent = next((each for each in descriptions if namespace in each.nsmap.values()), descriptions[0])
+        element = _append_property(old[0].getparent() if old else parent, name, value, prefixes)  # type: ignore[arg-type]
         if old:
             old[0].addprevious(element)
             element.tail = old[0].tail
@@ -61,15 +61,15 @@ def _set(packet: Packet, name: str, value: Value | None, prefixes: Mapping[str, 
         element.getparent().remove(element)  # type: ignore[union-attr]
 
 
-def _appended(home: Element, name: str, value: Value, prefixes: Mapping[str, str]) -> Element:
+def _append_property(parent: Element, name: str, value: Value, prefixes: Mapping[str, str]) -> Element:
     used = {etree.QName(xmp.tag_of(each)).namespace for each in (name, *_names(value))}
-    undeclared = used - {None, xmp.NAMESPACES["xml"], *home.nsmap.values()}
+    undeclared = used - {None, xmp.NAMESPACES["xml"], *parent.nsmap.values()}
     declared = {prefixes[each]: each for each in sorted(map(str, undeclared)) if each in prefixes}
-    if len(home):
-        home[-1].tail = "\n   "
+    if len(parent):
+        parent[-1].tail = "\n   "
     else:
-        home.text = "\n   "
-    element = etree.SubElement(home, xmp.tag_of(name), nsmap=declared)
+        parent.text = "\n   "
+    element = etree.SubElement(parent, xmp.tag_of(name), nsmap=declared)
     element.tail = "\n  "
     return element
 
@@ -101,7 +101,7 @@ def _fill(element: Element, value: Value) -> None:
 
 
 def _serialise(root: Element, declared: bool) -> bytes:
-    """With the instructions and comments around the root, each on its line."""
+    """Encode the root with the processing instructions and comments around it, each on its own line."""
     nodes: list[Any] = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]
     lines = ['<?xml version="1.0" encoding="UTF-8"?>'] if declared else []
     return "\n".join(lines + [etree.tostring(node, encoding="unicode", with_tail=False) for node in nodes]).encode()

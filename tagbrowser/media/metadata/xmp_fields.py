@@ -1,4 +1,4 @@
-"""The table of fields, as XMP holds it."""
+"""Reads and writes the fields of `core/fields.py` as XMP properties."""
 
 import json
 import re
@@ -18,8 +18,8 @@ NAMES = frozenset(name for field in FIELDS.values() for name in field.xmp) | {
     "exif:GPSLongitudeRef",
 }
 TYPED = {field.name: f"tagbrowser:{field.name.title()}" for field in FIELDS.values() if field.kind == "moment"}
-_OF_A_POSITION = re.compile(r"[:}][^:}]*(?:GPS|Latitude|Longt?itude|Altitude)[^:}]*$", re.IGNORECASE)
-# Other spellings of the stars, from 0 to 5. They are kept in step, and not read.
+_POSITION_NAME = re.compile(r"[:}][^:}]*(?:GPS|Latitude|Longt?itude|Altitude)[^:}]*$", re.IGNORECASE)
+# Other programs' properties for 0 to 5 stars. They are updated, but never read.
 _PERCENT = ("0", "1", "25", "50", "75", "99")
 _STARS = {"acdsee:rating": tuple("012345"), "MicrosoftPhoto:Rating": _PERCENT, "MicrosoftPhoto_1_:Rating": _PERCENT}
 
@@ -34,12 +34,12 @@ _TRANSLATED = [field.xmp[0] for field in FIELDS.values() if field.kind == "prose
 
 
 def stated(properties: Properties) -> dict[str, dict[str, str]]:
-    """The values by place, in the order in which they count. Each property that holds a code is a place of its own."""
+    """Return the field values by place, in order of precedence. Each property that holds a code is its own place."""
     found: dict[str, dict[str, str]] = {"xmp": {}, "other xmp": {}}
     for name, field, place in _PLACES:
         if name in properties.names and (value := _read(properties, field, name)) is not None:
             found.setdefault(place, {})[field.name] = value
-    # Our note of a time holds only for as long as no other program has changed that time.
+    # Our record of a time that the owner typed is valid only until another program changes that time.
     notes = ((name, moments.parsed(properties.text(note) or "")) for name, note in TYPED.items())
     typed = {name: v for name, v in notes if v and found["xmp"].get(name) in (v, moments.clock(v))}
     return {precedence.TYPED: typed} | found if typed else found
@@ -47,8 +47,8 @@ def stated(properties: Properties) -> dict[str, dict[str, str]]:
 
 @lru_cache(maxsize=4096)
 def locates(name: str) -> bool:
-    """Whether a property is part of a position, as a drone's own latitude or the altitude is."""
-    return _OF_A_POSITION.search(name) is not None
+    """Tell whether a property is part of a position, as the altitude or a drone's own latitude is."""
+    return _POSITION_NAME.search(name) is not None
 
 
 def _read(properties: Properties, field: Field, name: str) -> str | None:
@@ -66,7 +66,7 @@ def _read(properties: Properties, field: Field, name: str) -> str | None:
 
 
 def _degrees(properties: Properties, name: str) -> float | None:
-    """XMP ends it in a letter. Apple Photos gives that letter a property of its own, and others give a sign."""
+    """Parse a coordinate. XMP ends it in N, S, E or W; Apple Photos stores that letter apart, and others use a sign."""
     if not (match := _COORDINATE.fullmatch((properties.text(name) or "")[:100])):
         return None
     degrees = sum(float(part or 0) / 60**n for n, part in enumerate(match.groups()[1:4]))
@@ -95,7 +95,7 @@ def _translations(properties: Properties) -> list[str]:
 
 
 def changes(properties: Properties, field: Field, value: str, pads: bool = False) -> dict[str, Value | None]:
-    """The properties that give a packet this value. With `pads`, a year alone is also given as its first second."""
+    """Return the properties that give a field this value. With `pads`, a bare year is also given its first second."""
     if field.kind == "position":
         return _position_changes(properties, field, value)
     if field.kind == "moment":
@@ -112,8 +112,8 @@ def changes(properties: Properties, field: Field, value: str, pads: bool = False
         for name in field.codes
         if name in properties.names or field.xmp[0] in field.codes
     }
-    written = {name: _written(field, value, properties.values(name)) for name in names}
-    return written | coded | _mirrored(properties, field, value)
+    written = {name: _encoded(field, value, properties.values(name)) for name in names}
+    return written | coded | _mirror_changes(properties, field, value)
 
 
 def _position_changes(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
@@ -125,7 +125,7 @@ def _position_changes(properties: Properties, field: Field, value: str) -> dict[
     return dict.fromkeys(stale) | dict(zip(field.xmp, spelled or ("", ""), strict=True))
 
 
-def _mirrored(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
+def _mirror_changes(properties: Properties, field: Field, value: str) -> dict[str, Value | None]:
     if field.name == "rating":
         return {name: steps[max(int(value or 0), 0)] for name, steps in _STARS.items() if name in properties.names}
     old = {_read(properties, field, name) for name in field.xmp} - {""} if field.mirrors else ()
@@ -140,7 +140,7 @@ def _coded(field: Field, name: str, value: str) -> Value | None:
     return next(iter(codes), "0" if meanings.get("0") == "" else None)
 
 
-def _written(field: Field, value: str, old: list[Value]) -> Value:
+def _encoded(field: Field, value: str, old: list[Value]) -> Value:
     if field.kind == "structure":
         return json.loads(value) if value else ""
     if field.kind in ("sequence", "bag"):
