@@ -15,8 +15,8 @@ from tagbrowser.errors import MediaError
 from tagbrowser.exporting.discretion import Secrets
 from tagbrowser.media import fresh_exif, fresh_jpeg, items, names
 from tagbrowser.media.decode import decode, shrunk
-from tagbrowser.media.files import Span, opened, read_sidecar
-from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.files import opened, read_sidecar
+from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.items import ItemFile
 from tagbrowser.media.metadata import passed_on, source, xmp
 from tagbrowser.records import Photo
@@ -73,8 +73,7 @@ def write_jpeg(
     properties |= passed_on.translated(packets, as_found, lambda name, text: may_go(secrets.are_in_field(name, text)))
     properties |= passed_on.sphere(packets, picture.size)
     with opened(photo.path) as original:
-        span = Span.of(original)
-        tags = format_of(span, names.is_raw(photo.path)).read(span).exif
+        tags = read_container(original, photo.path).exif
         exif = fresh_exif.encoded(values, photo.facts, tags, picture.size)
     data = fresh_jpeg.encoded(
         picture, [w for w in words if may_go(secrets.are_in_keyword(w))], values, properties, exif
@@ -93,8 +92,7 @@ def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
                 found.append(xmp.properties_of(read_sidecar(each.path)))
             elif each.role in items.IMAGES:
                 with opened(each.path) as file:
-                    span = Span.of(file)
-                    blocks = source.blocks_of(format_of(span, names.is_raw(each.path)).read(span))
+                    blocks = source.blocks_of(read_container(file, each.path))
                 found.append(xmp.properties_of(blocks.xmp, blocks.extended_xmp))
     return found
 

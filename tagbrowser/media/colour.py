@@ -8,7 +8,7 @@ from PIL import Image, ImageCms, ImageFilter
 
 _BACKGROUND = (255, 255, 255)
 _BT709, _LINEAR, _SRGB, _PQ, _DCI, _HLG = 1, 8, 13, 16, 17, 18
-_SRGB_CORNERS = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # the x and y of white, red, green and blue
+SRGB_CORNERS = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # chromaticities: x and y of white, red, green, blue
 _BRADFORD = np.array(((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)))
 _TO_SRGB = {  # in linear light, from BT.2020 and from Display P3
     9: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
@@ -57,7 +57,7 @@ def converted(signal: np.ndarray, corners: tuple[float, ...], transfer: int, gam
     """Convert rows of red, green and blue to sRGB, both from 0 to 1. Unlike `to_srgb`, this loses no deep shadows."""
     signal = signal.clip(0, 1 if transfer in (_PQ, _HLG) else None)
     light = signal**gamma if gamma else _linear(signal, transfer)
-    matrix = np.linalg.solve(_to_cones(_SRGB_CORNERS), _to_cones(corners))
+    matrix = np.linalg.solve(_to_cones(SRGB_CORNERS), _to_cones(corners))
     return encoded(_tone_mapped(light @ matrix.T.astype(np.float32), transfer))
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from tagbrowser.media.formats.directories import Exif, first_directory
+from tagbrowser.media.colour import SRGB_CORNERS
+from tagbrowser.media.formats.ifds import INTEROPERABILITY, Exif, Tag, first_ifd
 
-# The x and y of white, red, green and blue.
-_SRGB = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)
+# Chromaticities: the x and y of white, red, green and blue.
 _ADOBE_RGB = (0.3127, 0.329, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
 _PROPHOTO = (0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001)
 _USUAL_GAMMA = 2.2
-_COLOUR_SPACE, _INTEROPERABILITY, _MAKER_NOTE, _NIKON_COLOUR_SPACE, _DNG_PREVIEW = 0xA001, 0xA005, 0x927C, 0x1E, 50970
+_NIKON_COLOUR_SPACE, _DNG_PREVIEW = 0x1E, 50970  # tags
 _DNG_PREVIEWS = {3: (_ADOBE_RGB, _USUAL_GAMMA), 4: (_PROPHOTO, 1.8)}
 
 
@@ -22,8 +22,8 @@ def of_exif(exif: Exif) -> bytes | None:
 
     An editor that converts to sRGB says so, and may leave the index.
     """
-    space = exif.details.integer(_COLOUR_SPACE)
-    is_adobe = space == 2 or (space != 1 and exif.details.child(_INTEROPERABILITY).text(1) == "R03")
+    space = exif.details.integer(Tag.ColorSpace)
+    is_adobe = space == 2 or (space != 1 and exif.details.child(INTEROPERABILITY).text(1) == "R03")
     return _profile(_ADOBE_RGB, _USUAL_GAMMA) if is_adobe else None
 
 
@@ -32,8 +32,8 @@ def of_preview(exif: Exif) -> bytes | None:
     if _DNG_PREVIEW in exif.main.entries:
         space = _DNG_PREVIEWS.get(exif.main.integer(_DNG_PREVIEW))
         return _profile(*space) if space else None
-    note = exif.details.span(_MAKER_NOTE)
-    if note and note.read(0, 6) == b"Nikon\0" and first_directory(note.part(10)).integer(_NIKON_COLOUR_SPACE) == 2:
+    note = exif.details.span(Tag.MakerNote)
+    if note and note.read(0, 6) == b"Nikon\0" and first_ifd(note.part(10)).integer(_NIKON_COLOUR_SPACE) == 2:
         return _profile(_ADOBE_RGB, _USUAL_GAMMA)
     return of_exif(exif)
 
@@ -42,9 +42,9 @@ def of_png(info: Mapping[Any, Any], is_grey: bool) -> bytes | None:
     """Return a profile for a PNG's gAMA and cHRM chunks. Programs write a gamma of 2.2 to mean sRGB."""
     gamma = 1 / info["gamma"] if 0.1 <= info.get("gamma", 0) <= 10 else _USUAL_GAMMA
     corners = tuple(info.get("chromaticity", ()))
-    if len(corners) != len(_SRGB) or min(corners[1::2]) <= 0:
-        corners = _SRGB
-    if "srgb" in info or np.allclose((gamma, *corners), (_USUAL_GAMMA, *_SRGB), rtol=0.01):
+    if len(corners) != len(SRGB_CORNERS) or min(corners[1::2]) <= 0:
+        corners = SRGB_CORNERS
+    if "srgb" in info or np.allclose((gamma, *corners), (_USUAL_GAMMA, *SRGB_CORNERS), rtol=0.01):
         return None
     return _profile(corners, gamma, is_grey)
 

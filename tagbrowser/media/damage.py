@@ -1,6 +1,5 @@
 """Detects the damage that a failing disk or a broken copy leaves in a picture, and that decoders do not report."""
 
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,9 +13,8 @@ from tagbrowser.media.limits import MEGABYTE
 
 _SECTOR = bytes(512)
 _END_BYTES = 65_536
-_HUFFMAN, _SCAN, _SEQUENTIAL, _PROGRESSIVE = 0xC4, 0xDA, (0xC0, 0xC1), 0xC2
-_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
-_BETWEEN_SCANS = frozenset({_HUFFMAN, 0xCC, _SCAN, 0xDB, 0xDC, 0xDD, 0xFE, *range(0xE0, 0xF0)})
+_HUFFMAN, _SEQUENTIAL, _PROGRESSIVE = 0xC4, (0xC0, 0xC1), 0xC2  # JPEG markers
+_BETWEEN_SCANS = frozenset({_HUFFMAN, 0xCC, jpeg.SCAN, 0xDB, 0xDC, 0xDD, 0xFE, *range(0xE0, 0xF0)})
 
 
 @dataclass(frozen=True)
@@ -78,9 +76,9 @@ def _is_broken_jpeg(file: Span, is_thorough: bool) -> bool:
     data, at = b"".join(blocks(file.part(start))), 0
     while data[at : at + 2] != jpeg.END:
         marker, stop = data[at + 1], at + 2 + int.from_bytes(data[at + 2 : at + 4], "big")
-        if marker not in _BETWEEN_SCANS or not (following := _MARKER.search(data, stop)):
+        if marker not in _BETWEEN_SCANS or not (following := jpeg.MARKER.search(data, stop)):
             return not data.endswith(b"SEFT")  # Samsung's panoramas run straight into their trailer
-        if marker == _SCAN:
+        if marker == jpeg.SCAN:
             # A progressive AC scan codes a flat area as one run length, whereas a DC scan spends a zero on each block.
             is_dense = has_no_zeros or (_PROGRESSIVE in markers and data[stop - 3] > 0)
             for blank in (_SECTOR, b"\xff" * len(_SECTOR)) if is_dense else ():

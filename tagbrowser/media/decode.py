@@ -10,11 +10,11 @@ from typing import Any, BinaryIO
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import colour, colour_spaces, deep, names
+from tagbrowser.media import colour, colour_spaces, extra_decoders, names
 from tagbrowser.media.files import TRUNCATED, Span, opened
 from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.detect import Format, format_of
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats.ifds import Exif
 from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
 
 _TRANSPOSES = {
@@ -80,7 +80,7 @@ def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orie
     container = kind.read(file)
     check_pixels(container.width, container.height)
     turn, codes = container.turn or orientation or container.orientation, container.colour_codes
-    if image := deep.decoded(file, kind.name):
+    if image := extra_decoders.decoded(file, kind.name):
         return _finish(image, size, slack, 1 if container.turn else turn)
     if kind.name == "HEIF":
         _register_heif()

@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from PIL.ExifTags import GPS, IFD
-from PIL.ExifTags import Base as Tag
 
 from tagbrowser.core import moments
 from tagbrowser.core.fields import Values
-from tagbrowser.media.formats.directories import Exif, Value, value_size
+from tagbrowser.media.formats.ifds import ASCII, BYTE, LONG, RATIONAL, SHORT, UNDEFINED, Exif, Tag, Value, value_size
 from tagbrowser.records import Facts
 
 _SOFTWARE, _VERSION, _DPI = "tagbrowser", "0232", 300
-_BYTE, _ASCII, _SHORT, _LONG, _RATIONAL, _UNDEFINED = 1, 2, 3, 4, 5, 7
 _HEADER = b"MM\0*\0\0\0\x08"
 _LAYOUT = {Tag.XResolution, Tag.YResolution, Tag.ResolutionUnit, Tag.YCbCrPositioning}
 Tags = Mapping[int, Value | None]
@@ -23,9 +21,9 @@ def encoded(values: Values, camera: Facts, original: Exif, size: tuple[int, int]
     """Build the EXIF block. From `original` come only the makers' names, the model and the fraction of the second."""
     taken, exposure = values.get("taken", ""), camera.exposure
     details: dict[int, Value | None] = {
-        Tag.ExifVersion: Value(_UNDEFINED, _VERSION.encode()),
-        Tag.FlashPixVersion: Value(_UNDEFINED, b"0100"),
-        Tag.ComponentsConfiguration: Value(_UNDEFINED, b"\1\2\3\0"),  # YCbCr
+        Tag.ExifVersion: Value(UNDEFINED, _VERSION.encode()),
+        Tag.FlashPixVersion: Value(UNDEFINED, b"0100"),
+        Tag.ComponentsConfiguration: Value(UNDEFINED, b"\1\2\3\0"),  # YCbCr
         Tag.ColorSpace: _short(1),  # sRGB
         Tag.ExifImageWidth: _short(size[0]),
         Tag.ExifImageHeight: _short(size[1]),
@@ -70,7 +68,7 @@ def is_ours(exif: Exif) -> bool:
 def _gps(position: str) -> Tags:
     latitude, longitude = map(float, position.split(","))
     return {
-        GPS.GPSVersionID: Value(_BYTE, b"\2\3\0\0"),
+        GPS.GPSVersionID: Value(BYTE, b"\2\3\0\0"),
         GPS.GPSLatitudeRef: _text("NS"[latitude < 0]),
         GPS.GPSLatitude: _sexagesimal(latitude),
         GPS.GPSLongitudeRef: _text("EW"[longitude < 0]),
@@ -79,17 +77,17 @@ def _gps(position: str) -> Tags:
 
 
 def _text(value: str | None) -> Value | None:
-    return Value(_ASCII, value.encode()[:2000].decode(errors="ignore").encode() + b"\0") if value else None
+    return Value(ASCII, value.encode()[:2000].decode(errors="ignore").encode() + b"\0") if value else None
 
 
 def _short(value: int) -> Value:
-    return Value(_SHORT, struct.pack(">H", value))
+    return Value(SHORT, struct.pack(">H", value))
 
 
 def _rationals(*values: float | None) -> Value | None:
     fractions = [Fraction(each).limit_denominator(2**16) for each in values if each is not None and each < 2**16]
     data = b"".join(struct.pack(">II", *each.as_integer_ratio()) for each in fractions)
-    return Value(_RATIONAL, data) if data else None
+    return Value(RATIONAL, data) if data else None
 
 
 def _sexagesimal(degrees: float) -> Value | None:
@@ -99,10 +97,10 @@ def _sexagesimal(degrees: float) -> Value | None:
 
 def _block(main: Tags, children: Mapping[int, Tags]) -> bytes:
     """Encode IFD0 and its child IFDs. IFD0 is measured first, since it points past itself to the others."""
-    pointers = dict.fromkeys(children, Value(_LONG, bytes(4)))
+    pointers = dict.fromkeys(children, Value(LONG, bytes(4)))
     start, rest = len(_HEADER) + len(_encode_ifd({**main, **pointers}, 0)), b""
     for tag, child in children.items():
-        pointers[tag] = Value(_LONG, struct.pack(">I", start + len(rest)))
+        pointers[tag] = Value(LONG, struct.pack(">I", start + len(rest)))
         rest += _encode_ifd(child, start + len(rest))
     return b"Exif\0\0" + _HEADER + _encode_ifd({**main, **pointers}, len(_HEADER)) + rest
 

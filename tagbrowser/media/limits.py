@@ -1,5 +1,8 @@
 """The limits past which a file is refused. Those on one keyword are in `core/keywords.py`."""
 
+from collections.abc import Iterator
+from itertools import count
+
 from tagbrowser.errors import MediaError
 
 MEGABYTE = 1 << 20
@@ -34,6 +37,11 @@ def check_metadata_size(size: int) -> None:
         raise MediaError(f"The metadata is larger than {MAX_METADATA_BYTES // MEGABYTE} MB.")
 
 
-def check_parts(count: int) -> None:
-    if count > MAX_PARTS:
+def limited_steps() -> Iterator[None]:
+    """Drive a loop over a file's parts, and raise MediaError once it has taken too many steps."""
+    return map(check_parts, count())
+
+
+def check_parts(number: int) -> None:
+    if number > MAX_PARTS:
         raise MediaError(f"The file is made of more than {MAX_PARTS:,} parts.")

@@ -11,12 +11,12 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media import names
 from tagbrowser.media.damage import checksum
 from tagbrowser.media.files import Span, opened
-from tagbrowser.media.formats import later_jpegs, png, tiff
+from tagbrowser.media.formats import jxl, png, tiff
 from tagbrowser.media.formats.detect import format_of
-from tagbrowser.media.formats.directories import Directory, first_directory
+from tagbrowser.media.formats.ifds import Ifd, Tag, first_ifd
 
 _SINGLE_PICTURE = names.JPEG | names.RAW | {"bmp", "psd", "psb"}
-_SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101
+_PREVIEW_OR_MASK = 0b101  # bits of NewSubfileType
 
 
 def digest(path: str) -> int | None:
@@ -40,15 +40,13 @@ def _digest(path: str, version: tuple[int, ...]) -> int | None:
 def _later_pictures(file: Span) -> list[Span]:
     kind = format_of(file, is_raw=False)
     if kind.name == "TIFF":
-        later = (
-            each for each in _following(first_directory(file)) if not each.integer(_SUBFILE_TYPE) & _PREVIEW_OR_MASK
-        )
+        later = (ifd for ifd in _later_ifds(first_ifd(file)) if not ifd.integer(Tag.NewSubfileType) & _PREVIEW_OR_MASK)
         return [part for page in later for part in tiff.picture(page)]
     if kind.name == "PNG":
         return [body for name, body in png.chunks(file) if name == b"fdAT"]
     if kind.name == "JPEG XL":
         container = kind.read(file)
-        return container.picture if later_jpegs.header_of(container).is_animated else []
+        return container.picture if jxl.header_of(container).is_animated else []
     if kind.name == "HEIF":
         brands = file.read(8, min(file.unpack(">I")[0], 256) - 8)
         return [file] if b"avis" in brands or b"msf1" in brands else []
@@ -58,11 +56,11 @@ def _later_pictures(file: Span) -> list[Span]:
     return kind.read(file).picture if is_animated else []
 
 
-def _following(directory: Directory) -> Iterator[Directory]:
-    seen = {directory.offset}
-    while (directory := directory.at(directory.following)).entries and directory.offset not in seen:
-        seen.add(directory.offset)
-        yield directory
+def _later_ifds(ifd: Ifd) -> Iterator[Ifd]:
+    seen = {ifd.offset}
+    while (ifd := ifd.at(ifd.next_offset)).entries and ifd.offset not in seen:
+        seen.add(ifd.offset)
+        yield ifd
 
 
 def _is_animated_gif(file: Span) -> bool:

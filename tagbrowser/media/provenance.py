@@ -6,13 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PIL.ExifTags import Base as Tag
-
 from tagbrowser.errors import MediaError
-from tagbrowser.media import fresh_exif, names
-from tagbrowser.media.files import Span, opened
+from tagbrowser.media import fresh_exif
+from tagbrowser.media.files import opened
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.formats.detect import read_container
+from tagbrowser.media.formats.ifds import Tag
 from tagbrowser.media.metadata import xmp
 
 # Cameras and phones put their firmware into the same tag, and programs that only keyword a photo their own names.
@@ -42,8 +41,7 @@ def of(path: str) -> Provenance:
 @lru_cache(maxsize=50_000)
 def _read(path: str, version: tuple[int, ...]) -> Provenance:
     with opened(path) as file:
-        span = Span.of(file)
-        container = format_of(span, names.is_raw(path)).read(span)
+        container = read_container(file, path)
         main, details = container.exif.main, container.exif.details
         recorded = sorted(map(details.integer, (Tag.ExifImageWidth, Tag.ExifImageHeight)))
         is_resized = min(recorded) > 0 and recorded != sorted((container.width, container.height))

@@ -11,7 +11,7 @@ from tagbrowser.media import names
 from tagbrowser.media.files import TRUNCATED, Span, opened
 from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.container import Blocks, Container
-from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.limits import check_pixels
 from tagbrowser.media.metadata import source, takeout
 from tagbrowser.media.scan import FileGroup
@@ -60,14 +60,9 @@ def read_group(group: FileGroup) -> list[Reading]:
 
 def check_is_still(photo: Photo) -> None:
     """Raise MediaError if the photo's path now holds another picture. Files can be renamed after a scan."""
-    if photo.fingerprint not in fingerprints(photo.path):
-        raise MediaError("The picture has changed since it was last read. Refresh its folder.")
-
-
-def fingerprints(path: str) -> tuple[str, ...]:
-    with opened(path) as file:
-        span = Span.of(file)
-        return _fingerprints(span, format_of(span, names.is_raw(path)).read(span))
+    with opened(photo.path) as file:
+        if photo.fingerprint not in _fingerprints(Span.of(file), read_container(file, photo.path)):
+            raise MediaError("The picture has changed since it was last read. Refresh its folder.")
 
 
 def _fingerprints(file: Span, container: Container) -> tuple[str, ...]:
@@ -90,14 +85,13 @@ def _read_image(path: str) -> _File:
     name, reasons = os.path.basename(path), []
     try:
         with opened(path) as file:
-            span = Span.of(file)
-            container = format_of(span, names.is_raw(name)).read(span)
+            container = read_container(file, name)
             try:
                 found = source.of_image(name, container, source.blocks_of(container))
             except MediaError as error:
                 found = _salvaged(name, container)
                 reasons.append(str(error))
-            digests = _fingerprints(span, container)
+            digests = _fingerprints(Span.of(file), container)
             found = replace(found, modified=os.fstat(file.fileno()).st_mtime_ns)
     except MediaError as error:
         return _File(Source(name, "image", readable=False), (Problem(path, str(error)),))

@@ -10,9 +10,9 @@ from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media import atomic, items, names
 from tagbrowser.media.files import Span, opened, read_sidecar
 from tagbrowser.media.formats import splices
-from tagbrowser.media.formats.detect import format_of
+from tagbrowser.media.formats.detect import format_of, read_container
 from tagbrowser.media.limits import MAX_EMBED_BYTES, MEGABYTE
-from tagbrowser.media.metadata import copies, source, update, xmp
+from tagbrowser.media.metadata import reviser, source, update, xmp
 from tagbrowser.records import Problem, Reading, Source, Wanted
 from tagbrowser.settings import SaveOptions
 
@@ -145,12 +145,11 @@ def _plan_sidecar(
     return FileWrite(path, content, after, None, images=reading.files)
 
 
-def _image_metadata(path: str, image: Source) -> update.Inside:
+def _image_metadata(path: str, image: Source) -> update.ImageMetadata:
     if not image.readable:
-        return update.Inside()
+        return update.ImageMetadata()
     with opened(path) as file:
-        span = Span.of(file)
-        return update.Inside.of(format_of(span, names.is_raw(path)).read(span))
+        return update.ImageMetadata.of(read_container(file, path))
 
 
 def _holds_wanted(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
@@ -160,9 +159,9 @@ def _holds_wanted(after: Source, wanted: Wanted, overruled: frozenset[str]) -> b
 
 
 def _parse_image(path: str, data: bytes) -> Source:
-    name, file = os.path.basename(path), Span.of(data)
+    name = os.path.basename(path)
     with suppress(MediaError):
-        container = format_of(file, names.is_raw(name)).read(file)
+        container = read_container(data, name)
         return source.of_image(name, container, source.blocks_of(container))
     return Source(name, "image", readable=False)
 
@@ -193,7 +192,7 @@ def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, opti
         old = source.blocks_of(container)
         before = source.of_image(known.name, container, old)
         new = update.embedded(before, old, wanted, reading.sources, container.exif)
-        found = kind.splices(data, old, new, copies.InStep.of(before, wanted))
+        found = kind.splices(data, old, new, reviser.SaveReviser.of(before, wanted))
         changes = sorted(each for each in found if data[each.start : each.stop] != each.new)
     except MediaError as error:
         raise _CannotEmbed(str(error)) from error

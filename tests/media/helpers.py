@@ -11,7 +11,7 @@ from tagbrowser.core import keywords, precedence
 from tagbrowser.media import read, scan, write
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg, jpeg_embed, splices
-from tagbrowser.media.metadata import copies, source, update
+from tagbrowser.media.metadata import reviser, source, update
 from tagbrowser.records import Wanted
 from tagbrowser.settings import SaveOptions
 
@@ -51,7 +51,7 @@ def embedded(data, keywords):
     old = source.blocks_of(container)
     before = source.of_image("", container, old)
     new = update.embedded(before, old, Wanted(tuple(keywords)), [before], container.exif)
-    changes = sorted(jpeg_embed.splices(data, old, new, copies.InStep.of(before, Wanted(tuple(keywords)))))
+    changes = sorted(jpeg_embed.splices(data, old, new, reviser.SaveReviser.of(before, Wanted(tuple(keywords)))))
     return splices.apply(data, changes), changes
 
 

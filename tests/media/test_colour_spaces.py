@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from tagbrowser.media import colour_spaces
 from tagbrowser.media.decode import decode
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats.ifds import Exif
 from tests import pictures
 from tests.media.test_decode import ADOBE_RGB, PROPHOTO, decoded, difference, profile
 

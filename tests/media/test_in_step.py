@@ -14,8 +14,8 @@ from PIL import Image
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media import write
-from tagbrowser.media.formats import directory_edit, directory_map, splices
-from tagbrowser.media.formats.directories import Value
+from tagbrowser.media.formats import ifd_edit, ifd_layout, splices
+from tagbrowser.media.formats.ifds import Value
 from tagbrowser.media.metadata import iptc
 from tagbrowser.records import Wanted
 from tagbrowser.settings import SaveOptions
@@ -318,9 +318,9 @@ def test_a_damaged_block_is_edited_or_refused_and_its_picture_never_changes(dama
         data[-at] = byte
     new = Value(2, b"n" * length + b"\0")
     edits = {("main", 0x10E): new, ("details", 0x9011): new, ("main", GPS) if clears else ("gps", 6): None}
-    tables = directory_map.tables(data := bytes(data))
+    tables = ifd_layout.tables(data := bytes(data))
     try:
-        after = splices.apply(data, directory_edit.splices(data, tables, lambda table: edits))
+        after = splices.apply(data, ifd_edit.splices(data, tables, lambda table: edits))
     except MediaError:
         return
     for start, stop in (place for table in list(tables.values())[:1] for place in table.picture()):

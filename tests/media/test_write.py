@@ -123,7 +123,7 @@ def test_the_last_keyword_stays_removed_for_a_fresh_reader(tmp_path, embed):
 )
 def test_any_keywords_come_back_from_a_packet(first, second, body):
     def with_keywords(packet, wanted):
-        return update.sidecar(packet, update.Inside(), {}, Wanted(wanted), [], {})
+        return update.sidecar(packet, update.ImageMetadata(), {}, Wanted(wanted), [], {})
 
     packet = original = xmp(body=body)
     for wanted in (first, second):

@@ -1,25 +1,25 @@
 """Reads files made of nested boxes (ISO base media): HEIC, AVIF, JPEG 2000 and Canon's CR3."""
 
 from collections.abc import Iterator
-from itertools import count
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import TRUNCATED, Span
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.directories import Exif, first_directory
-from tagbrowser.media.limits import check_parts
+from tagbrowser.media.formats.ifds import Exif, Tag, first_ifd
+from tagbrowser.media.limits import check_parts, limited_steps
 
+JPEG_2000 = (b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  ")  # the signatures of a bare codestream, and of one in boxes
+_JP2_EXIF, _JP2_IPTC = b"JpgTiffExif->JP2", bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38")
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
-XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _IMAGE_ITEMS = (b"hvc1", b"av01", b"avc1", b"vvc1", b"jpeg", b"unci")
 _ORIENTATIONS = ((1, 8, 3, 6), (2, 7, 4, 5))  # by mirroring, then by quarter turns to the left
 
 
-def each(parent: Span) -> Iterator[tuple[bytes, Span]]:
+def children(parent: Span) -> Iterator[tuple[bytes, Span]]:
     """Yield the type and payload of each box in `parent`. A `uuid` box has its UUID in place of a type."""
     at = 0
-    for step in count():
-        check_parts(step)
+    for _ in limited_steps():
         if at + 8 > parent.size:
             return
         size, name = parent.unpack(">I4s", at)
@@ -32,9 +32,9 @@ def each(parent: Span) -> Iterator[tuple[bytes, Span]]:
         at += size
 
 
-def inside(parent: Span | None, skip: int = 0) -> dict[bytes, Span]:
+def by_type(parent: Span | None, skip: int = 0) -> dict[bytes, Span]:
     """Return the payload of the first box of each type in `parent`, after its first `skip` bytes."""
-    return dict(reversed(list(each(parent.part(skip))))) if parent else {}
+    return dict(reversed(list(children(parent.part(skip))))) if parent else {}
 
 
 class _Cursor:
@@ -54,7 +54,7 @@ class _Cursor:
 
 
 def read_heif(file: Span) -> Container:
-    meta = inside(inside(file).get(b"meta"), 4)
+    meta = by_type(by_type(file).get(b"meta"), 4)
     if not {b"iinf", b"iloc", b"pitm"} <= meta.keys():
         raise MediaError(TRUNCATED)
     container = Container(turn=1)
@@ -82,7 +82,7 @@ def read_heif(file: Span) -> Container:
 
 def _items(iinf: Span) -> Iterator[tuple[int, bytes, bytes]]:
     """Yield the id, the type and the rest of each item info entry."""
-    for _, entry in each(iinf.part(6 if iinf.read(0, 1) == b"\0" else 8)):
+    for _, entry in children(iinf.part(6 if iinf.read(0, 1) == b"\0" else 8)):
         item, kind = entry.unpack(">I2x4s" if entry.read(0, 1) == b"\3" else ">H2x4s", 4)
         yield item, kind, entry.read(12, 200)
 
@@ -90,7 +90,7 @@ def _items(iinf: Span) -> Iterator[tuple[int, bytes, bytes]]:
 def _descriptions(iref: Span | None) -> dict[int, set[int]]:
     """Map each metadata item to the image items that it describes."""
     found: dict[int, set[int]] = {}
-    for name, box in each(iref.part(4)) if iref else ():
+    for name, box in children(iref.part(4)) if iref else ():
         if iref and name == b"cdsc":
             code = "H" if iref.read(0, 1) == b"\0" else "I"
             item, targets = box.unpack(f">{code}H")
@@ -116,10 +116,10 @@ def _extents(iloc: _Cursor, file: Span, idat: Span) -> dict[int, list[Span]]:
 
 
 def _properties(iprp: Span | None, primary: int) -> list[tuple[bytes, Span]]:
-    parts = inside(iprp)
+    parts = by_type(iprp)
     if not {b"ipco", b"ipma"} <= parts.keys():
         return []
-    properties, ipma = list(each(parts[b"ipco"])), _Cursor(parts[b"ipma"])
+    properties, ipma = list(children(parts[b"ipco"])), _Cursor(parts[b"ipma"])
     size, mask = (2, 0x7FFF) if ipma.flags & 1 else (1, 0x7F)
     for _ in range(ipma.take(4)):
         item = ipma.take(4 if ipma.version else 2)
@@ -155,18 +155,25 @@ def _apply_properties(container: Container, iprp: Span | None, primary: int) -> 
 def _was_rotated_upright(container: Container) -> bool:
     """Detect pixels that a converter rotated under old EXIF: tall, though the sensor or recorded size is wide."""
     exif = container.exif
-    was_wide = exif.details.integer(0xA002) > exif.details.integer(0xA003) or exif.main.text(0x110) is not None
+    width, height = map(exif.details.integer, (Tag.ExifImageWidth, Tag.ExifImageHeight))
+    was_wide = width > height or exif.main.text(Tag.Model) is not None
     return exif.orientation > 4 and container.height > container.width and was_wide
 
 
 def read_cr3(file: Span) -> Container:
-    top = inside(file)
-    canon = inside(inside(top.get(b"moov")).get(_CANON))
-    main, details, gps = (first_directory(canon.get(name, file.part(0, 0))) for name in (b"CMT1", b"CMT2", b"CMT4"))
-    return Container(
-        main.integer(256),
-        main.integer(257),
-        exif=Exif(main, details, gps),
-        xmp=top.get(XMP),
-        picture=[top[b"mdat"]] if b"mdat" in top else [],
-    )
+    top = by_type(file)
+    canon = by_type(by_type(top.get(b"moov")).get(_CANON))
+    main, details, gps = (first_ifd(canon.get(name, file.part(0, 0))) for name in (b"CMT1", b"CMT2", b"CMT4"))
+    width, height = main.integer(Tag.ImageWidth), main.integer(Tag.ImageLength)
+    picture = [top[b"mdat"]] if b"mdat" in top else []
+    return Container(width, height, exif=Exif(main, details, gps), xmp=top.get(_XMP), picture=picture)
+
+
+def read_jpeg_2000(file: Span) -> Container:
+    top = {b"jp2c": file} if file.read(0, 4) == JPEG_2000[0] else by_type(file)
+    if b"jp2c" not in top:
+        raise MediaError(TRUNCATED)
+    right, bottom, left, upper = top[b"jp2c"].unpack(">4I", 8)
+    exif = Exif.parse(top[_JP2_EXIF].read()) if _JP2_EXIF in top else Exif()
+    width, height = right - left, bottom - upper
+    return Container(width, height, exif=exif, xmp=top.get(_XMP), iptc=top.get(_JP2_IPTC), picture=[top[b"jp2c"]])

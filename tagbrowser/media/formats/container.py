@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Protocol
 
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats.directories import Edits, Exif
+from tagbrowser.media.formats.ifds import Edits, Exif
 from tagbrowser.media.formats.ranges import Range, Ranges
 from tagbrowser.media.limits import MEGABYTE
 
@@ -28,15 +28,15 @@ class Blocks:
     exif: Edits = field(default_factory=dict)  # changes to the tags of `Container.exif`
 
 
-class Copies(Protocol):
+class Reviser(Protocol):
     """Applies a save to the metadata that a file repeats outside its `Blocks`. Unaffected data is returned as is."""
 
     @property
-    def in_preview(self) -> "Copies":
+    def in_preview(self) -> "Reviser":
         """The reviser for an embedded preview. That has no room to grow, so changed values are only removed."""
 
     @property
-    def on_page(self) -> "Copies":
+    def on_page(self) -> "Reviser":
         """The reviser for a later page, which may have a caption or a time of its own."""
 
     def exif(self, tags: Exif) -> Edits: ...

@@ -2,24 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from tagbrowser.errors import MediaError
+from tagbrowser.media import names
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats import (
-    bitmaps,
-    boxes,
-    jpeg,
-    jpeg_embed,
-    later_jpegs,
-    mpf,
-    png,
-    png_embed,
-    psd,
-    raw,
-    tiff,
-    webp,
-)
-from tagbrowser.media.formats.container import Blocks, Container, Copies
+from tagbrowser.media.formats import bitmaps, boxes, jpeg, jpeg_embed, jxl, mpf, png, png_embed, psd, raw, tiff, webp
+from tagbrowser.media.formats.container import Blocks, Container, Reviser
 from tagbrowser.media.formats.splices import Splice
 
 
@@ -28,10 +17,9 @@ class Format:
     name: str
     read: Callable[[Span], Container]
     # Computes the splices that replace a file's old blocks with new ones, or raises MediaError if they could harm it.
-    splices: Callable[[bytes, Blocks, Blocks, Copies], list[Splice]] | None = None
+    splices: Callable[[bytes, Blocks, Blocks, Reviser], list[Splice]] | None = None
 
 
-_TIFF = Format("TIFF", tiff.read, tiff.splices)
 # The offset of the signature, the possible signatures, and their format.
 _SIGNATURES: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
     (0, (jpeg.START,), Format("JPEG", mpf.read_jpeg, jpeg_embed.splices)),
@@ -41,10 +29,16 @@ _SIGNATURES: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
     (4, (b"ftyp",), Format("HEIF", boxes.read_heif)),
     (0, (b"GIF87a", b"GIF89a"), Format("GIF", bitmaps.read_gif)),
     (0, (b"8BPS",), Format("PSD", psd.read)),
-    (0, later_jpegs.JPEG_2000, Format("JPEG 2000", later_jpegs.read_jpeg_2000)),
-    (0, later_jpegs.JPEG_XL, Format("JPEG XL", later_jpegs.read_jpeg_xl)),
+    (0, boxes.JPEG_2000, Format("JPEG 2000", boxes.read_jpeg_2000)),
+    (0, jxl.SIGNATURES, Format("JPEG XL", jxl.read)),
     (0, (b"BM",), Format("BMP", bitmaps.read_bmp)),
 )
+
+
+def read_container(file: BinaryIO | bytes, name: str) -> Container:
+    """Detect the format of a file with this name or path, and locate its parts."""
+    span = Span.of(file)
+    return format_of(span, names.is_raw(name)).read(span)
 
 
 def format_of(file: Span, is_raw: bool) -> Format:
@@ -56,5 +50,5 @@ def format_of(file: Span, is_raw: bool) -> Format:
     if is_raw:
         return Format("RAW", raw.read, tiff.splices if head.startswith((b"II", b"MM")) else None)
     if head.startswith((b"II", b"MM")):
-        return _TIFF
+        return Format("TIFF", tiff.read, tiff.splices)
     raise MediaError("This is not a picture in a format that tagbrowser reads.")

@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from itertools import count
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import TRUNCATED, Span
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.directories import Exif
-from tagbrowser.media.limits import MEGABYTE, check_parts
+from tagbrowser.media.formats.ifds import Exif
+from tagbrowser.media.limits import MEGABYTE, limited_steps
 
 START, END = b"\xff\xd8", b"\xff\xd9"
 APP0, APP1, APP2, APP11, APP13 = 0xE0, 0xE1, 0xE2, 0xEB, 0xED
@@ -24,11 +23,11 @@ MPF: Kind = (APP2, b"MPF\0")
 PHOTOSHOP: Kind = (APP13, b"Photoshop 3.0\0")
 DESCRIPTIVE = (EXIF, XMP, PHOTOSHOP, COMMENT)
 
-_SCAN, _QUANTISATION = 0xDA, 0xDB
+SCAN, _QUANTISATION = 0xDA, 0xDB
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _STANDALONE = frozenset({0x01, *range(0xD0, 0xD9)})  # markers with no length
 _LABEL_BYTES = 36
-_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # a marker, which cannot occur inside coded data
+MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # a marker, which cannot occur inside coded data
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +50,7 @@ def segments(file: Span) -> list[Segment]:
         raise MediaError("This is not a JPEG.")
     found: list[Segment] = []
     at = 2
-    for step in count():
-        check_parts(step)
+    for _ in limited_steps():
         if len(head := file.read(at, 4 + _LABEL_BYTES)) < 4:
             break
         if head[0] != 0xFF or head[1] in (0, 0xFF) or head[1] in _STANDALONE:
@@ -64,7 +62,7 @@ def segments(file: Span) -> list[Segment]:
         if length < 2 or at + 2 + length > file.size or head[:2] == END:
             break
         found.append(Segment(head[1], at, at + 2 + length, head[4 : 2 + length]))
-        if head[1] == _SCAN:
+        if head[1] == SCAN:
             return found
         at += 2 + length
     raise MediaError(TRUNCATED)
@@ -118,5 +116,5 @@ def without_trailer(scan: Span) -> Span:
 
 def with_end_marker(data: bytes) -> bytes | None:
     """End a picture that runs straight into other data, as Samsung's panoramas do. Otherwise return None."""
-    marker = _MARKER.search(data, segments(Span.of(data))[-1].stop)
+    marker = MARKER.search(data, segments(Span.of(data))[-1].stop)
     return data[: marker.start()] + END if marker and marker[0] != END else None

@@ -9,7 +9,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.directories import first_directory
+from tagbrowser.media.formats.ifds import first_ifd
 
 _ENTRIES, _ENTRY_BYTES = 0xB002, 16
 _MAX_PICTURES = 16
@@ -23,7 +23,7 @@ class Index:
     table: int  # the place in the file of the first entry
     entries: Sequence[tuple[int, int]]  # size and offset. The first picture's offset is 0.
 
-    def further_pictures(self) -> list[tuple[int, int]]:
+    def secondary_images(self) -> list[tuple[int, int]]:
         """List where each secondary image starts and stops in the file."""
         return sorted((self.origin + offset, self.origin + offset + size) for size, offset in self.entries if offset)
 
@@ -44,7 +44,7 @@ def read_jpeg(file: Span) -> Container:
     container = jpeg.container_of(file, found)
     with suppress(MediaError):
         index = read_index(file, found)
-        for start, stop in index.further_pictures()[:_MAX_PICTURES] if index else ():
+        for start, stop in index.secondary_images()[:_MAX_PICTURES] if index else ():
             picture = file.part(start, stop - start)
             described = (each for each in jpeg.segments(picture) if any(map(each.is_a, jpeg.DESCRIPTIVE)))
             container.inner_metadata += [(picture.start + each.start, picture.start + each.stop) for each in described]
@@ -55,15 +55,11 @@ def read_index(file: Span, found: list[jpeg.Segment]) -> Index | None:
     bodies = jpeg.bodies(file, found, jpeg.MPF)
     if not bodies:
         return None
-    directory = first_directory(bodies[0])
-    table = directory.span(_ENTRIES)
+    ifd = first_ifd(bodies[0])
+    table = ifd.span(_ENTRIES)
     if len(bodies) > 1 or (table and table.size % _ENTRY_BYTES):
         raise MediaError(_DAMAGED)
     if not table:
         return None
-    return Index(
-        directory.order,
-        bodies[0].start,
-        table.start,
-        list(struct.iter_unpack(directory.order + "4xII4x", table.read())),
-    )
+    entries = list(struct.iter_unpack(ifd.order + "4xII4x", table.read()))
+    return Index(ifd.order, bodies[0].start, table.start, entries)

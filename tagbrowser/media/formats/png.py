@@ -3,13 +3,12 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.directories import Exif
-from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size, check_parts
+from tagbrowser.media.formats.ifds import Exif
+from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size, limited_steps
 
 START = b"\x89PNG\r\n\x1a\n"
 
@@ -21,8 +20,7 @@ PROFILES = {b"Raw profile type " + kind for kind in (b"exif", b"APP1", b"xmp", b
 
 def chunks(file: Span) -> Iterator[tuple[bytes, Span]]:
     at = len(START)
-    for step in count():
-        check_parts(step)
+    for _ in limited_steps():
         if at + 8 > file.size:
             return
         size, name = file.unpack(">I4s", at)

@@ -6,12 +6,12 @@ from functools import partial
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
-from tagbrowser.media.formats import charset, further, png
-from tagbrowser.media.formats.container import Blocks, Copies
+from tagbrowser.media.formats import charset, nested, png
+from tagbrowser.media.formats.container import Blocks, Reviser
 from tagbrowser.media.formats.splices import Splice
 
 
-def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splice]:
+def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
     file = Span.of(data)
     chunks = list(png.chunks(file))
     names = [name for name, _ in chunks]
@@ -24,14 +24,14 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
     if len(packets) > 1:
         raise MediaError(TWO_PACKETS)
     changes = [_xmp(packets, chunks[0][1], new.xmp)]
-    revised = partial(_revised, old, new, png.read(file).exif.main.data.read(), copies)
+    revised = partial(_revised, old, new, png.read(file).exif.main.data.read(), reviser)
     for key, name, body in keyed:
         if name in (b"eXIf", b"exIf") and (block := revised(b"exif", body.read())) != body.read():
             changes.append(_replace_chunk(body, _chunk(name, block)))
         elif key and key not in (png.XMP, png.XMP_PROFILE) and (text := _text(name, body.part(len(key) + 1))):
             if key not in png.PROFILES:
                 was = charset.decoded(text)
-                if (now := copies.text(charset.decoded(key), was)) != was:
+                if (now := reviser.text(charset.decoded(key), was)) != was:
                     changes.append(_replace_chunk(body, _text_chunk(key, now.encode()) if now else b""))
             elif (before := _profile_block(text)) and (block := revised(key.split()[-1], before)) != before:
                 changes.append(_replace_chunk(body, _profile_chunk(key, block) if block else b""))
@@ -47,14 +47,14 @@ def _xmp(packets: list[tuple[bytes, Span]], header: Span, packet: bytes) -> Spli
     return _replace_chunk(body, _text_chunk(key, packet) if key == png.XMP else _profile_chunk(key, packet))
 
 
-def _revised(old: Blocks, new: Blocks, first_exif: bytes, copies: Copies, kind: bytes, block: bytes) -> bytes:
+def _revised(old: Blocks, new: Blocks, first_exif: bytes, reviser: Reviser, kind: bytes, block: bytes) -> bytes:
     """Return the new form of an EXIF or IPTC block, whether it is the primary one or a further copy."""
     if block.startswith(b"8BIM"):
         is_first = block == old.photoshop
-        return further.in_resources(new.photoshop, copies) if is_first else further.resources(block, copies)
+        return nested.in_resources(new.photoshop, reviser) if is_first else nested.resources(block, reviser)
     if kind == b"iptc":
-        return new.iptc if block == old.iptc else copies.iptc(block)
-    return further.exif(block, copies, new.exif if first_exif and block.endswith(first_exif) else None)
+        return new.iptc if block == old.iptc else reviser.iptc(block)
+    return nested.exif(block, reviser, new.exif if first_exif and block.endswith(first_exif) else None)
 
 
 def _check_index(chunks: list[tuple[bytes, Span]], changes: list[Splice]) -> None:

@@ -9,9 +9,9 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import resources
 from tagbrowser.media.formats.container import Container
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats.ifds import Exif
 
-_EXIF, _XMP, _PROFILE, _VERSION = 0x422, 0x424, 0x40F, 0x421
+_EXIF, _XMP, _PROFILE, _VERSION = 0x422, 0x424, 0x40F, 0x421  # IDs of image resources
 _MODES = {1: "L", 3: "RGB", 4: "CMYK", 8: "L", 9: "LAB"}  # 8 is duotone, which is stored as grey
 _SAMPLES = {8: ">u1", 16: ">u2", 32: ">f4"}
 
@@ -55,6 +55,5 @@ def flattened(file: Span) -> Flattened | None:
     file.file.seek(picture.start + start)
     data = file.file.read(min(size, picture.size))
     samples = np.frombuffer(packbits_decode(data) if is_packed else data, _SAMPLES[depth])
-    return Flattened(
-        _MODES[mode], samples.reshape(planes, height, width).transpose(1, 2, 0), resources.find(found, _PROFILE)
-    )
+    samples = samples.reshape(planes, height, width).transpose(1, 2, 0)
+    return Flattened(_MODES[mode], samples, resources.find(found, _PROFILE))

@@ -17,18 +17,18 @@ class Ranges:
             else:
                 self.parts.append((start, stop))
 
-    def overlaps(self, place: Range) -> bool:
-        at = self._first_past(place[0])
-        return at < len(self.parts) and self.parts[at][0] < place[1]
+    def overlaps(self, extent: Range) -> bool:
+        at = self._first_past(extent[0])
+        return at < len(self.parts) and self.parts[at][0] < extent[1]
 
-    def outside(self, place: Range) -> list[Range]:
-        """Return the parts of `place` that are not in the set."""
-        (start, stop), found = place, []
+    def outside(self, extent: Range) -> list[Range]:
+        """Return the parts of `extent` that are not in the set."""
+        (start, stop), found = extent, []
         at = self._first_past(start)
         while at < len(self.parts) and self.parts[at][0] < stop:
             found.append((start, self.parts[at][0]))
             start, at = self.parts[at][1], at + 1
         return [each for each in (*found, (start, stop)) if each[0] < each[1]]
 
-    def _first_past(self, place: int) -> int:
-        return bisect_right(self.parts, place, key=lambda part: part[1])
+    def _first_past(self, extent: int) -> int:
+        return bisect_right(self.parts, extent, key=lambda part: part[1])

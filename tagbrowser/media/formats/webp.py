@@ -2,15 +2,14 @@
 
 import struct
 from collections.abc import Iterator
-from itertools import count
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
-from tagbrowser.media.formats import further
-from tagbrowser.media.formats.container import Blocks, Container, Copies
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats import nested
+from tagbrowser.media.formats.container import Blocks, Container, Reviser
+from tagbrowser.media.formats.ifds import Exif
 from tagbrowser.media.formats.splices import Splice
-from tagbrowser.media.limits import check_parts
+from tagbrowser.media.limits import limited_steps
 
 _XMP = (b"XMP ", b"XMP\0")
 _SIZED = (b"VP8X", b"VP8 ", b"VP8L")
@@ -19,8 +18,7 @@ _HAS_XMP, _HAS_ALPHA = 0x04, 0x10
 
 def _chunks(file: Span) -> Iterator[tuple[bytes, Span]]:
     at = 12
-    for step in count():
-        check_parts(step)
+    for _ in limited_steps():
         if at + 8 > file.size:
             return
         name, size = file.unpack("<4sI", at)
@@ -53,7 +51,7 @@ def _size(name: bytes, body: Span) -> tuple[int, int]:
     return width & 0x3FFF, height & 0x3FFF
 
 
-def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splice]:
+def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
     file = Span.of(data)
     chunks = list(_chunks(file))
     if not chunks or chunks[0][0] not in _SIZED or file.unpack("<I", 4)[0] + 8 != len(data) or len(data) % 2:
@@ -68,7 +66,7 @@ def splices(data: bytes, old: Blocks, new: Blocks, copies: Copies) -> list[Splic
     first = read(file).exif.main.data.read()
     for body in (body for name, body in chunks if name == b"EXIF"):
         block, stop = body.read(), body.start + body.size
-        if (edited := further.exif(block, copies, new.exif if first and block.endswith(first) else None)) != block:
+        if (edited := nested.exif(block, reviser, new.exif if first and block.endswith(first) else None)) != block:
             found.append(Splice(body.start - 8, stop + stop % 2, _chunk(b"EXIF", edited)))
     return [Splice(4, 8, struct.pack("<I", len(data) - 8 + sum(splice.growth for splice in found))), *found]
 

@@ -5,12 +5,11 @@ import struct
 from tagbrowser.core import fields, moments, precedence
 from tagbrowser.core.fields import FIELDS, Field, Values
 from tagbrowser.media.formats import charset
-from tagbrowser.media.formats.directories import GPS, Directory, Exif, Part, Value
+from tagbrowser.media.formats.ifds import ASCII, BYTE, GPS, RATIONAL, SHORT, UNDEFINED, Exif, Ifd, Part, Tag, Value
 from tagbrowser.media.metadata import equipment
 from tagbrowser.records import Exposure, Facts
 
 _WINDOWS_KEYWORDS, _WINDOWS_TEXTS, _COMMENT = 0x9C9E, range(0x9C9B, 0x9CA0), 0x9286
-_BYTE, _ASCII, _SHORT, _RATIONAL, _UNDEFINED = 1, 2, 3, 5, 7
 _ASCII_PREFIX, _UNICODE_PREFIX = b"ASCII\0\0\0", b"UNICODE\0"  # how a comment names its encoding
 _TAKEN, _WHOLE_HOURS = 0x9003, 0x882A  # the second is TIFF/EP's zone
 _MODIFIED, _MODIFIED_ZONE, _MODIFIED_FRACTION = 0x132, 0x9010, 0x9290
@@ -22,6 +21,7 @@ _MIRRORS = {"caption": (0x9C9F,), "creator": (0xA437,)}  # XPSubject and Photogr
 # These GPS tags stay valid when the position changes: the version, the time, the movement and the direction.
 _GPS_TAGS_KEPT, _DATUM = frozenset({0, 7, 12, 13, 14, 15, 16, 17, 29}), 18
 
+_ISO_TAGS = (Tag.ISOSpeedRatings, Tag.RecommendedExposureIndex, Tag.StandardOutputSensitivity, Tag.ISOSpeed)
 _Edits = dict[tuple[Part, int], Value | None]
 
 
@@ -38,33 +38,33 @@ def stated(exif: Exif) -> dict[str, str]:
 
 
 def _read(exif: Exif, field: Field, tag: int) -> str | None:
-    directory = exif.details if tag in exif.details.entries else exif.main
-    if tag not in directory.entries:
+    ifd = exif.details if tag in exif.details.entries else exif.main
+    if tag not in ifd.entries:
         return None
     if field.kind == "integer":
-        return fields.spelled(field, [str(directory.number(tag))])
+        return fields.spelled(field, [str(ifd.number(tag))])
     if tag in _WINDOWS_TEXTS:
         text = _windows_text(exif, tag)
     elif tag == _COMMENT:
-        text = _comment(directory)
+        text = _comment(ifd)
     else:
-        text = (directory.text(tag) or "") + ((exif.details.text(_ZONES[tag]) or "") if tag in _ZONES else "")
+        text = (ifd.text(tag) or "") + ((exif.details.text(_ZONES[tag]) or "") if tag in _ZONES else "")
     return fields.spelled(field, text.split(";") if field.kind == "sequence" else [text])
 
 
-def _comment(directory: Directory) -> str:
+def _comment(ifd: Ifd) -> str:
     """Read UserComment. Its first eight bytes name its encoding; after zeros comes exiv2's text or a maker's binary."""
-    data = directory.text_bytes(_COMMENT)
+    data = ifd.text_bytes(_COMMENT)
     if data.startswith(_UNICODE_PREFIX):
-        return data[8:].decode(_utf16(directory), "replace").partition("\0")[0]
+        return data[8:].decode(_utf16(ifd), "replace").partition("\0")[0]
     if data.startswith(_ASCII_PREFIX):
         return charset.decoded(data[8:].partition(b"\0")[0])
     text = charset.decoded(data[8:].rstrip(b"\0 "))
     return text if not any(data[:8]) and "".join(text.split()).isprintable() else ""
 
 
-def _utf16(directory: Directory) -> str:
-    return "utf-16-le" if directory.order == "<" else "utf-16-be"
+def _utf16(ifd: Ifd) -> str:
+    return "utf-16-le" if ifd.order == "<" else "utf-16-be"
 
 
 def windows_keywords(exif: Exif) -> list[str] | None:
@@ -97,22 +97,22 @@ def facts(exif: Exif) -> Facts:
 
     return Facts(
         exposure=Exposure(
-            iso=equipment.sensitivity(*map(value, (0x8827, 0x8832, 0x8831, 0x8833))),
-            time=value(0x829A) or from_apex(0x9201, -1),
-            f_number=value(0x829D) or from_apex(0x9202, 0.5),
-            focal_length=value(0x920A),
+            iso=equipment.sensitivity(*map(value, _ISO_TAGS)),
+            time=value(Tag.ExposureTime) or from_apex(Tag.ShutterSpeedValue, -1),
+            f_number=value(Tag.FNumber) or from_apex(Tag.ApertureValue, 0.5),
+            focal_length=value(Tag.FocalLength),
         ),
-        camera=equipment.camera_name(exif.main.text(0x10F), exif.main.text(0x110)),
-        lens=equipment.lens_name(exif.details.text(0xA434)),
+        camera=equipment.camera_name(exif.main.text(Tag.Make), exif.main.text(Tag.Model)),
+        lens=equipment.lens_name(exif.details.text(Tag.LensModel)),
         subsecond=fields.number(f"0.{digits}") if (digits := exif.details.text(0x9291) or "").isdecimal() else None,
     )
 
 
-def with_windows_keywords(words: list[str]) -> dict[tuple[Part, int], Value | None]:
-    return {("main", _WINDOWS_KEYWORDS): _text_value(Directory(), _WINDOWS_KEYWORDS, ";".join(words))}
+def with_windows_keywords(words: list[str]) -> _Edits:
+    return {("main", _WINDOWS_KEYWORDS): _text_value(Ifd(), _WINDOWS_KEYWORDS, ";".join(words))}
 
 
-def in_step(exif: Exif, changed: Values) -> dict[tuple[Part, int], Value | None]:
+def edits_for(exif: Exif, changed: Values) -> _Edits:
     """Return the edits after which no tag contradicts the changed fields, or keeps their old values."""
     found: _Edits = {}
     for name, value in changed.items():
@@ -131,13 +131,13 @@ def in_step(exif: Exif, changed: Values) -> dict[tuple[Part, int], Value | None]
 
 def _locate(exif: Exif, *tags: int) -> list[tuple[Part, int]]:
     """Find the IFDs that hold these tags. Programs do not agree on which IFD a tag belongs in."""
-    parts: dict[Part, Directory] = {"main": exif.main, "details": exif.details}
-    return [(part, tag) for tag in tags for part, directory in parts.items() if tag in directory.entries]
+    parts: dict[Part, Ifd] = {"main": exif.main, "details": exif.details}
+    return [(part, tag) for tag in tags for part, ifd in parts.items() if tag in ifd.entries]
 
 
 def _ascii(text: str) -> Value:
     """Encode an ASCII tag. Its text is in fact UTF-8, as the Metadata Working Group advises."""
-    return Value(_ASCII, f"{text}\0".encode())
+    return Value(ASCII, f"{text}\0".encode())
 
 
 def _text_edits(exif: Exif, field: Field, value: str) -> _Edits:
@@ -149,14 +149,12 @@ def _text_edits(exif: Exif, field: Field, value: str) -> _Edits:
     return {(part, tag): _text_value(exif.main, tag, value) if value else None for part, tag in stale}
 
 
-def _text_value(directory: Directory, tag: int, text: str) -> Value:
+def _text_value(ifd: Ifd, tag: int, text: str) -> Value:
     if tag in _WINDOWS_TEXTS:
-        return Value(_BYTE, f"{text}\0".encode("utf-16-le"))
+        return Value(BYTE, f"{text}\0".encode("utf-16-le"))
     if tag == _COMMENT:
-        return Value(
-            _UNDEFINED,
-            _ASCII_PREFIX + text.encode() if text.isascii() else _UNICODE_PREFIX + text.encode(_utf16(directory)),
-        )
+        data = _ASCII_PREFIX + text.encode() if text.isascii() else _UNICODE_PREFIX + text.encode(_utf16(ifd))
+        return Value(UNDEFINED, data)
     return _ascii(text)
 
 
@@ -165,7 +163,7 @@ def _rating_edits(exif: Exif, value: str) -> _Edits:
     stars = max(int(value or 0), 0)
     numbers = {_RATING: stars, _RATING_PERCENT: _PERCENTS[stars]}
     return {
-        (part, tag): Value(_SHORT, struct.pack(exif.main.order + "H", numbers[tag])) if value else None
+        (part, tag): Value(SHORT, struct.pack(exif.main.order + "H", numbers[tag])) if value else None
         for part, tag in _locate(exif, *numbers)
     }
 
@@ -192,7 +190,7 @@ def _moment_edits(exif: Exif, tag: int, value: str) -> _Edits:
     if (zone := value[19:].replace("Z", "+00:00")) and places and exif.details.entries:
         found["details", _ZONES[tag]] = _ascii(zone)
         if b"" < exif.details.text_bytes(_VERSION) < _VERSION_WITH_ZONES:
-            found["details", _VERSION] = Value(_UNDEFINED, _VERSION_WITH_ZONES)
+            found["details", _VERSION] = Value(UNDEFINED, _VERSION_WITH_ZONES)
     return found
 
 
@@ -205,7 +203,7 @@ def _position_edits(exif: Exif, value: str) -> _Edits:
     for tag, letters, degrees in zip((1, 3), ("NS", "EW"), map(float, value.split(",")), strict=True):
         minutes, millionths = divmod(round(abs(degrees) * 3600e6), 60_000_000)
         parts = struct.pack(f"{exif.gps.order}6I", minutes // 60, 1, minutes % 60, 1, millionths, 1_000_000)
-        found |= {("gps", tag): _ascii(letters[degrees < 0]), ("gps", tag + 1): Value(_RATIONAL, parts)}
+        found |= {("gps", tag): _ascii(letters[degrees < 0]), ("gps", tag + 1): Value(RATIONAL, parts)}
     if _DATUM in exif.gps.entries:
         found["gps", _DATUM] = _ascii("WGS-84")
     return found

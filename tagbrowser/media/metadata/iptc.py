@@ -12,7 +12,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.formats import charset, resources
 from tagbrowser.media.limits import check_parts
 
-RECORD, DIGEST = 0x404, 0x425  # numbers of image resources
+RECORD, DIGEST = 0x404, 0x425  # IDs of image resources
 KEYWORD_BYTES = 64
 
 Tag = tuple[int, int]
@@ -79,7 +79,7 @@ def _recovered(value: bytes, limit: int, known: Collection[str]) -> str:
     return next((other for other in known if (is_full and other.startswith(text)) or matches(other)), text)
 
 
-def is_in_step(record: bytes, digest: bytes | None) -> bool | None:
+def matches_digest(record: bytes, digest: bytes | None) -> bool | None:
     """Tell whether the record matches its digest, or return None if there is no digest.
 
     Programs that write XMP store a digest of the IPTC beside it. A program that knows only IPTC leaves that stale.

@@ -46,9 +46,8 @@ def _from_categories(value: Value) -> Iterator[str]:
             continue
         for node in root.iter("Category"):
             if node.get("Assigned") == "1" or not len(node):
-                yield SEPARATOR.join(
-                    each.text or "" for each in [*reversed(list(node.iterancestors("Category"))), node]
-                )
+                lineage = [*reversed(list(node.iterancestors("Category"))), node]
+                yield SEPARATOR.join(each.text or "" for each in lineage)
 
 
 def _to_categories(paths: Sequence[str]) -> Value:

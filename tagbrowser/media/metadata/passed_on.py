@@ -74,7 +74,7 @@ def sphere(files: Sequence[Properties], size: tuple[int, int]) -> dict[str, Valu
     return found
 
 
-def translated(files: Sequence[Properties], values: Values, is_allowed: Callable[[str, str], bool]) -> dict[str, Value]:
+def translated(files: Sequence[Properties], values: Values, allows: Callable[[str, str], bool]) -> dict[str, Value]:
     """Return the `values` that have translations, with those. A translation of another default text is left out."""
     found: dict[str, Value] = {}
     for name, value in values.items():
@@ -82,9 +82,7 @@ def translated(files: Sequence[Properties], values: Values, is_allowed: Callable
             versions = [_languages(file, FIELDS[name].xmp[0]) for file in files if FIELDS[name].xmp[0] in file.names]
             stale = {pair for default, others in versions if default != value for pair in others.items()}
             current = next((others for default, others in versions if default == value), {})
-            if kept := {
-                tag: text for tag, text in current.items() if (tag, text) not in stale and is_allowed(name, text)
-            }:
+            if kept := {tag: text for tag, text in current.items() if (tag, text) not in stale and allows(name, text)}:
                 texts = {"x-default": value} | kept
                 found[FIELDS[name].xmp[0]] = {"rdf:Alt": [{"rdf:value": texts[tag], "xml:lang": tag} for tag in texts]}
     return found

@@ -18,11 +18,11 @@ from tagbrowser.records import Source
 FOR_EXTENSION = "photoshop:SidecarForExtension"
 KEYWORDS = "keywords"  # the name of the keywords in the list of emptied fields
 _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
-IN_TABLES = (
+FIELD_PROPERTIES = (
     keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
 _MIRRORS = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
-_WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in IN_TABLES).encode())
+_WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in FIELD_PROPERTIES).encode())
 
 
 def blocks_of(container: Container) -> Blocks:
@@ -40,7 +40,7 @@ def iptc_of(blocks: Blocks) -> tuple[bytes, bool | None]:
     """Return the IPTC record, and whether it matches its digest, which means that XMP was written after it."""
     found = resources.parse(blocks.photoshop)
     record = blocks.iptc or resources.find(found, iptc.RECORD) or b""
-    return record, iptc.is_in_step(record, resources.find(found, iptc.DIGEST))
+    return record, iptc.matches_digest(record, resources.find(found, iptc.DIGEST))
 
 
 def words_in(lists: Lists) -> dict[str, None]:
@@ -97,6 +97,7 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
     recorded = precedence.recorded([exif.facts(container.exif), xmp_fields.facts(properties)])
     recorded = replace(recorded, turn=container.turn)
     width, height = container.upright_size if container.turn else (container.width, container.height)
+    is_size_valid = 0 < min(width, height) <= max(width, height) < 2**31
     return Source(
         name,
         "image",
@@ -104,18 +105,15 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         stated,
         *keyword_fields.joined({field: each for field, each in lists.items() if field not in overruled}),
         values=_resolved(stated, emptied),
-        facts=replace(recorded, width=width, height=height)
-        if 0 < min(width, height) <= max(width, height) < 2**31
-        else recorded,
+        facts=replace(recorded, width=width, height=height) if is_size_valid else recorded,
         properties=_other_properties(properties),
     )
 
 
 def _other_properties(properties: xmp.Properties) -> frozenset[str]:
     """Return the names of the properties that belong to no field, and that no edit adds or removes."""
-    return frozenset(
-        xmp.usual_name(name) for name in properties.names - IN_TABLES - _MIRRORS if not xmp_fields.locates(name)
-    )
+    others = properties.names - FIELD_PROPERTIES - _MIRRORS
+    return frozenset(xmp.canonical_name(name) for name in others if not xmp_fields.is_position(name))
 
 
 def _stated(
@@ -128,12 +126,8 @@ def _stated(
     from_iptc, from_exif = iptc.stated(datasets, places["other xmp"] | main), exif.stated(container.exif)
     main.pop("orientation", None)  # no decoder heeds it there
     from_exif |= {} if container.turn else {"orientation": str(container.orientation)}
-    stated = (
-        {"iptc": from_iptc, **typed, "xmp": main}
-        if matches_digest is False
-        else {**typed, "xmp": main, "iptc": from_iptc}
-    )
-    return stated | {"exif": from_exif} | places
+    edited_last = {"iptc": from_iptc} if matches_digest is False else {}
+    return edited_last | typed | {"xmp": main, "iptc": from_iptc, "exif": from_exif} | places
 
 
 def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -> dict[str, str]:

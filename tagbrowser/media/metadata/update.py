@@ -8,7 +8,7 @@ from tagbrowser.core import fields, keywords, moments, precedence, privacy
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
 from tagbrowser.media.formats.container import Blocks, Container
-from tagbrowser.media.formats.directories import Exif
+from tagbrowser.media.formats.ifds import Exif, Tag
 from tagbrowser.media.metadata import exif, iptc, keyword_fields, source, xmp, xmp_edit, xmp_fields
 from tagbrowser.media.metadata.keyword_fields import HIERARCHY, IPTC, KEYWORD_FIELDS, SUBJECT, WINDOWS, Lists
 from tagbrowser.media.metadata.xmp import Properties, Value
@@ -22,7 +22,7 @@ _TEXT_KINDS = ("text", "prose", "sequence", "bag")
 
 
 @dataclass(frozen=True)
-class Inside:
+class ImageMetadata:
     """The metadata of an image that its sidecar is to repeat, beyond the table of fields."""
 
     properties: Properties = field(default_factory=Properties)
@@ -31,12 +31,12 @@ class Inside:
     camera: Values = field(default_factory=dict)  # the field values in its EXIF
 
     @classmethod
-    def of(cls, container: Container) -> "Inside":
+    def of(cls, container: Container) -> "ImageMetadata":
         blocks, main = source.blocks_of(container), container.exif.main
         # digiKam erases these too from a photo whose sidecar lacks them.
         texts = {
-            "tiff:Software": fields.plain(main.text(0x131) or ""),
-            _MODIFIED: moments.parsed(main.text(0x132) or ""),
+            "tiff:Software": fields.plain(main.text(Tag.Software) or ""),
+            _MODIFIED: moments.parsed(main.text(Tag.DateTime) or ""),
         }
         properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
         camera = exif.stated(container.exif)
@@ -51,10 +51,8 @@ def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) ->
 
 def travelling(wanted: Wanted, files: Sequence[Mapping[str, Sequence[str]]], had: Sequence[str] = ()) -> list[str]:
     """List the keywords, and their parents, that other people may see."""
-    excluded = {level for lists in files for level in _excluded_levels(lists)} - {
-        *had,
-        *map(keywords.leaf, wanted.withheld),
-    }
+    excluded = {level for lists in files for level in _excluded_levels(lists)}
+    excluded -= {*had, *map(keywords.leaf, wanted.withheld)}
     in_files = {path for lists in files for paths in lists.values() for path in paths}
     return [
         branch
@@ -101,11 +99,8 @@ def _repeat_changes(properties: Properties, wanted: Wanted, sources: Sequence[So
     gone = (gone | flat) - {*flat_words(wanted, sources, list(flat)), *keywords.all_levels(wanted.overruled)}
     changes: Changes = {}
     for name, is_list in keyword_fields.REPEATS.items():
-        had = [
-            word.strip()
-            for text in properties.items(name) or ()
-            for word in ([text] if is_list else re.split("[;,]", text))
-        ]
+        texts = properties.items(name) or ()
+        had = [word.strip() for text in texts for word in ([text] if is_list else re.split("[;,]", text))]
         if (kept := [word for word in had if keywords.clean(word) not in gone]) != had:
             changes[name] = ({"rdf:Bag": kept} if is_list else ", ".join(kept)) if kept else None
     return changes
@@ -126,7 +121,7 @@ def _value_changes(properties: Properties, new: Values, wanted: Wanted, camera: 
 
 
 def sidecar(
-    data: bytes, image: Inside, own: Values, wanted: Wanted, sources: Sequence[Source], extra: Changes
+    data: bytes, image: ImageMetadata, own: Values, wanted: Wanted, sources: Sequence[Source], extra: Changes
 ) -> bytes:
     """Return the sidecar `data` (blank for a new one) with `wanted`, and with what it lacks of its image's metadata.
 
@@ -144,7 +139,7 @@ def sidecar(
     copies |= _missing_properties(in_image, present, before.is_ours or not present.packets, lacking)
     position = wanted.values.get("position", "")
     if "position" in wanted.changed or not precedence.is_equal("position", position, image.position):
-        copies = {name: value for name, value in copies.items() if not xmp_fields.locates(name)}
+        copies = {name: value for name, value in copies.items() if not xmp_fields.is_position(name)}
     if isinstance(text := copies.get(_MODIFIED), str) and (modified := moments.parsed(text)):
         copies[_MODIFIED] = moments.clock(modified)  # exiv2 would shift this one too
     data = xmp_edit.edited(data, copies | extra, xmp_edit.prefixes_in(in_image))
@@ -160,10 +155,8 @@ def sidecar(
 
 def _missing_properties(in_image: Properties, present: Properties, is_ours: bool, lacking: Values) -> Changes:
     """Choose the image's properties to copy to its sidecar. Fields are included for their translations, or if blank."""
-    foreign_settings = tuple(
-        prefix for prefix in _SETTINGS if not is_ours and any(n.startswith(prefix) for n in present.names)
-    )
-    existing = set(map(xmp.usual_name, present.names))
+    skipped = tuple(prefix for prefix in _SETTINGS if not is_ours and any(n.startswith(prefix) for n in present.names))
+    existing = set(map(xmp.canonical_name, present.names))
     text_fields = {
         name
         for each in FIELDS.values()
@@ -173,9 +166,9 @@ def _missing_properties(in_image: Properties, present: Properties, is_ours: bool
     copies: Changes = {
         name: in_image.values(name)[0]
         for name in in_image.names
-        if xmp.usual_name(name) not in existing
-        and not name.startswith(foreign_settings)
-        and (name in text_fields or name not in source.IN_TABLES)
+        if xmp.canonical_name(name) not in existing
+        and not name.startswith(skipped)
+        and (name in text_fields or name not in source.FIELD_PROPERTIES)
     }
     # An exported picture has its history applied already. darktable would apply it a second time.
     return copies | ({"darktable:history_end": "0"} if "darktable:history" in copies else {})
@@ -201,7 +194,7 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
     times = ((name, before.stated["exif"].get(name), before.values.get(name)) for name in xmp_fields.TYPED)
     hidden = {name for name, own, shown in times if own and shown and moments.clock(own) != moments.clock(shown)}
     kept = (hidden - wanted.edited) | ({"taken"} if is_pair else set())
-    in_exif = exif.in_step(tags, {name: value for name, value in new.items() if name not in kept})
+    in_exif = exif.edits_for(tags, {name: value for name, value in new.items() if name not in kept})
     if WINDOWS in before.lists:
         words = [word for word in flat(WINDOWS) if ";" not in word]
         in_exif |= exif.with_windows_keywords(words) if set(words) != set(before.lists[WINDOWS]) else {}

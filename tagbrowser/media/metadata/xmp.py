@@ -76,7 +76,7 @@ def name_of(tag: str) -> str:
     return f"{_PREFIXES[namespace]}:{local}" if namespace in _PREFIXES else tag
 
 
-def usual_name(name: str) -> str:
+def canonical_name(name: str) -> str:
     """Merge Windows' two namespaces. Other programs take them for one, and refuse a file with a property in both."""
     return name.replace("MicrosoftPhoto_1_:", "MicrosoftPhoto:")
 
@@ -189,9 +189,7 @@ class Properties:
 
     def __init__(self, *packets: Packet) -> None:
         self.packets = packets
-        self._found = {
-            name: (packet, found) for packet in reversed(packets) for name, found in packet.properties().items()
-        }
+        self._found = {name: (each, found) for each in reversed(packets) for name, found in each.properties().items()}
         self.names = self._found.keys()
 
     def values(self, name: str) -> list[Value]:

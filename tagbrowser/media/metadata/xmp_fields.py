@@ -13,10 +13,8 @@ from tagbrowser.records import Exposure, Facts
 _COORDINATE = re.compile(r"([-+]?)(\d+(?:\.\d*)?)(?:,(\d+(?:\.\d*)?))?(?:,(\d+(?:\.\d*)?))?\s*([NSEW]?)")
 _ISO = ("exif:ISOSpeedRatings", "exifEX:PhotographicSensitivity", "exifEX:RecommendedExposureIndex")
 _ISO_PAST_16_BITS = ("exifEX:StandardOutputSensitivity", "exifEX:ISOSpeed", "exif:RecommendedExposureIndex")
-NAMES = frozenset(name for field in FIELDS.values() for name in field.xmp) | {
-    "exif:GPSLatitudeRef",
-    "exif:GPSLongitudeRef",
-}
+_HEMISPHERES = {"exif:GPSLatitudeRef", "exif:GPSLongitudeRef"}
+NAMES = frozenset(name for field in FIELDS.values() for name in field.xmp) | _HEMISPHERES
 TYPED = {field.name: f"tagbrowser:{field.name.title()}" for field in FIELDS.values() if field.kind == "moment"}
 _POSITION_NAME = re.compile(r"[:}][^:}]*(?:GPS|Latitude|Longt?itude|Altitude)[^:}]*$", re.IGNORECASE)
 # Other programs' properties for 0 to 5 stars. They are updated, but never read.
@@ -46,7 +44,7 @@ def stated(properties: Properties) -> dict[str, dict[str, str]]:
 
 
 @lru_cache(maxsize=4096)
-def locates(name: str) -> bool:
+def is_position(name: str) -> bool:
     """Tell whether a property is part of a position, as the altitude or a drone's own latitude is."""
     return _POSITION_NAME.search(name) is not None
 
@@ -121,7 +119,7 @@ def _position_changes(properties: Properties, field: Field, value: str) -> dict[
     spelled = [f"{int(abs(each))},{abs(each) % 1 * 60:.7f}{letters[each < 0]}" for each, letters in sides]
     old = _read(properties, field, field.xmp[0])
     has_moved = not value or (old is not None and not precedence.is_equal(field.name, value, old or value))
-    stale = filter(locates, properties.names) if has_moved else (name + "Ref" for name in field.xmp)
+    stale = filter(is_position, properties.names) if has_moved else (name + "Ref" for name in field.xmp)
     return dict.fromkeys(stale) | dict(zip(field.xmp, spelled or ("", ""), strict=True))
 
 

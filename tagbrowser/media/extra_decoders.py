@@ -5,12 +5,11 @@ from PIL import Image
 
 from tagbrowser.media import colour, jxl_profile
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats import jxl_header, later_jpegs, psd
-from tagbrowser.media.formats.directories import Directory, first_directory
+from tagbrowser.media.formats import jxl, psd
+from tagbrowser.media.formats.ifds import Ifd, Tag, first_ifd
 
 _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
-_SAMPLE_FORMAT, _FLOAT, _PLANAR = 339, 3, 284
-_PHOTOMETRIC, _CIELAB, _ICCLAB = 262, 8, 9
+_FLOAT, _CIELAB, _ICCLAB = 3, 8, 9  # a TIFF sample format, and two photometric interpretations
 _BAND = 256  # rows at a time, to spare memory
 
 
@@ -21,12 +20,12 @@ def decoded(file: Span, format_name: str) -> Image.Image | None:
     if format_name == "JPEG XL":
         return _jpeg_xl(file)
     if format_name == "TIFF":
-        main = first_directory(file)
-        channels, bits = main.integer(277), main.integer(258)
-        if main.integer(_SAMPLE_FORMAT) == _FLOAT and (channels > 1 or bits != 32):
+        main = first_ifd(file)
+        channels, bits = main.integer(Tag.SamplesPerPixel), main.integer(Tag.BitsPerSample)
+        if main.integer(Tag.SampleFormat) == _FLOAT and (channels > 1 or bits != 32):
             return _image(_tiff_samples(file, main))
-        if main.integer(_PHOTOMETRIC) in (_CIELAB, _ICCLAB) and channels >= 3 and bits in (8, 16):
-            return _lab(_tiff_samples(file, main), is_signed=main.integer(_PHOTOMETRIC) == _CIELAB)
+        if main.integer(Tag.PhotometricInterpretation) in (_CIELAB, _ICCLAB) and channels >= 3 and bits in (8, 16):
+            return _lab(_tiff_samples(file, main), is_signed=main.integer(Tag.PhotometricInterpretation) == _CIELAB)
     return None
 
 
@@ -34,15 +33,15 @@ def _jpeg_xl(file: Span) -> Image.Image:
     """Decode a JPEG XL. The decoder gives the pixels in the file's own colour space."""
     from imagecodecs import jpegxl_decode
 
-    data, encoding = _read_all(file), later_jpegs.header_of(later_jpegs.read_jpeg_xl(file)).encoding
+    data, encoding = _read_all(file), jxl.header_of(jxl.read(file)).encoding
     samples = jpegxl_decode(data, index=0)
     samples = samples[0] if samples.ndim == 4 else samples
-    image = _image(samples, is_linear=False, encoding=None if encoding == jxl_header.Encoding() else encoding)
+    image = _image(samples, is_linear=False, encoding=None if encoding == jxl.Encoding() else encoding)
     image.info["icc_profile"] = None if encoding else jxl_profile.of(data)
     return image
 
 
-def _convert(band: np.ndarray, encoding: jxl_header.Encoding) -> None:
+def _convert(band: np.ndarray, encoding: jxl.Encoding) -> None:
     """Convert the colour channels to sRGB in place. Transparency stays as it is."""
     colours = band[:, :, : 3 if band.shape[2] >= 3 else 1]
     rows = np.broadcast_to(colours, (*band.shape[:2], 3)).reshape(-1, 3)
@@ -50,11 +49,11 @@ def _convert(band: np.ndarray, encoding: jxl_header.Encoding) -> None:
     colours[:] = np.nan_to_num(rows[:, : colours.shape[2]]).reshape(colours.shape)
 
 
-def _tiff_samples(file: Span, main: Directory) -> np.ndarray:
+def _tiff_samples(file: Span, main: Ifd) -> np.ndarray:
     from imagecodecs import tiff_decode
 
     samples = tiff_decode(_read_all(file), index=0)
-    return np.moveaxis(samples, 0, -1) if main.integer(_PLANAR) == 2 and samples.ndim == 3 else samples
+    return np.moveaxis(samples, 0, -1) if main.integer(Tag.PlanarConfiguration) == 2 and samples.ndim == 3 else samples
 
 
 def _lab(samples: np.ndarray, is_signed: bool) -> Image.Image:
@@ -80,7 +79,7 @@ def _image(
     mode: str = "",
     profile: bytes | None = None,
     is_linear: bool = True,
-    encoding: jxl_header.Encoding | None = None,
+    encoding: jxl.Encoding | None = None,
 ) -> Image.Image:
     """Convert samples to an 8-bit image. Floating point is linear light, as editors write it, with 1 for white."""
     samples = np.atleast_3d(samples)[:, :, :4]

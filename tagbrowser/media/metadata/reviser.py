@@ -8,7 +8,7 @@ from typing import Literal
 from tagbrowser.core import fields, keywords, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
-from tagbrowser.media.formats.directories import Edits, Exif
+from tagbrowser.media.formats.ifds import Edits, Exif
 from tagbrowser.media.metadata import exif, iptc, keyword_fields, xmp, xmp_edit, xmp_fields
 from tagbrowser.media.metadata.keyword_fields import KEYWORD_FIELDS
 from tagbrowser.records import Source, Wanted
@@ -40,31 +40,31 @@ _EXIF_TEXTS = {
 
 
 @dataclass(frozen=True)
-class InStep:
+class SaveReviser:
     """The `Reviser` for one save."""
 
     changed: Values
-    old_values: Mapping[str, Set[str]]  # every value that the file held for each changed field
+    old: Mapping[str, Set[str]]  # every value that the file held for each changed field
     removed: Set[str]  # keywords, as paths and as levels
     place: Literal["picture", "page", "preview"] = "picture"
 
     @classmethod
-    def of(cls, before: Source, wanted: Wanted) -> "InStep":
+    def of(cls, before: Source, wanted: Wanted) -> "SaveReviser":
         changed = {name: wanted.values.get(name, "") for name in wanted.changed}
-        old_values = {name: {each[name] for each in before.stated.values() if each.get(name)} for name in changed}
+        old = {name: {each[name] for each in before.stated.values() if each.get(name)} for name in changed}
         had = _paths_and_levels(path for paths in before.lists.values() for path in paths)
-        return cls(changed, old_values, had - _paths_and_levels([*wanted.keywords, *wanted.overruled]))
+        return cls(changed, old, had - _paths_and_levels([*wanted.keywords, *wanted.overruled]))
 
     @property
-    def in_preview(self) -> "InStep":
+    def in_preview(self) -> "SaveReviser":
         return replace(self, place="preview")
 
     @property
-    def on_page(self) -> "InStep":
+    def on_page(self) -> "SaveReviser":
         return replace(self, place="page")
 
     def exif(self, tags: Exif) -> Edits:
-        edits = exif.in_step(tags, self._changes(exif.stated(tags)))
+        edits = exif.edits_for(tags, self._changes(exif.stated(tags)))
         words = exif.windows_keywords(tags) or []
         return edits | exif.with_windows_keywords(kept) if (kept := self._without_removed(words)) != words else edits
 
@@ -89,9 +89,7 @@ class InStep:
             datasets = iptc.datasets(record)
         except MediaError:
             return self._keep_damaged(record)
-        stated = iptc.stated(
-            datasets, {name: max(values, key=len) for name, values in self.old_values.items() if values}
-        )
+        stated = iptc.stated(datasets, {name: max(values, key=len) for name, values in self.old.items() if values})
         changes = {name: value for name, value in self._changes(stated).items() if name in stated}
         words = map(keywords.clean, iptc.keywords(datasets, self.removed) or ())
         return iptc.edited(record, self._without_removed(words), self.removed, changes)
@@ -103,42 +101,32 @@ class InStep:
             return "" if any(re.fullmatch(name, key.rpartition(":")[2]) for name in names) else text
         if key.lower() in _KEYWORD_TEXTS:
             words = [word.strip() for word in re.split("[;,]", text)]
-            return (
-                text if (kept := self._without_removed(words)) == words else ("; " if ";" in text else ", ").join(kept)
-            )
+            kept = self._without_removed(words)
+            return text if kept == words else ("; " if ";" in text else ", ").join(kept)
         # The owner has never been shown such a text, so it changes only if it repeats a field.
         for name in (*_TEXTS.get(key.lower(), ()), *(name for name in self.changed if key in FIELDS[name].xmp)):
-            stated_value = moments.parsed(text) if FIELDS[name].kind == "moment" else fields.plain(text)
-            if name in self.changed and self._repeats_old_value(name, stated_value):
+            value = moments.parsed(text) if FIELDS[name].kind == "moment" else fields.plain(text)
+            if name in self.changed and self._is_old_value(name, value):
                 return "" if self.place == "preview" else self.changed[name]
         return text
 
     def _changes(self, stated: Values) -> Values:
         """Choose the changes for a block with these values. A page follows only where it repeats the picture."""
         if self.place == "page":
-            return {
-                name: value for name, value in self.changed.items() if self._repeats_old_value(name, stated.get(name))
-            }
+            return {name: value for name, value in self.changed.items() if self._is_old_value(name, stated.get(name))}
         if self.place == "preview":
             return {name: "" for name, value in self.changed.items() if not value or value != stated.get(name)}
         return self.changed
 
-    def _repeats_old_value(self, name: str, stated_value: str | None) -> bool:
-        return (
-            any(precedence.is_same(name, stated_value, each) for each in self.old_values[name])
-            if stated_value
-            else False
-        )
+    def _is_old_value(self, name: str, value: str | None) -> bool:
+        return any(precedence.is_same(name, value, each) for each in self.old[name]) if value else False
 
     def _without_removed(self, words: Iterable[str]) -> list[str]:
         return [word for word in words if keywords.clean(word) not in self.removed]
 
     def _keep_damaged(self, damaged: bytes) -> bytes:
         """Return a damaged block unchanged, or refuse if it still contains something that the save removes."""
-        gone = {
-            *self.removed,
-            *(text for name, texts in self.old_values.items() for text in texts if FIELDS[name].search),
-        }
+        gone = {*self.removed, *(text for name, texts in self.old.items() for text in texts if FIELDS[name].search)}
         if any(text.encode() in damaged for text in gone) or ("position" in self.changed and b"GPS" in damaged):
             raise MediaError("A damaged part of its metadata holds what was removed.")
         return damaged

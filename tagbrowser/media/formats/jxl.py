@@ -1,7 +1,16 @@
-"""The image header of a JPEG XL (ISO/IEC 18181-1), as far as its colour encoding."""
+"""Reads JPEG XL (ISO/IEC 18181): its boxes, and its image header as far as the colour encoding."""
 
 from dataclasses import dataclass
 
+from tagbrowser.errors import MediaError
+from tagbrowser.media.files import Span
+from tagbrowser.media.formats import boxes
+from tagbrowser.media.formats.container import Container
+from tagbrowser.media.formats.ifds import Exif
+from tagbrowser.media.limits import MAX_METADATA_BYTES
+
+SIGNATURES = (b"\xff\x0a", b"\0\0\0\x0cJXL ")  # of a bare codestream, and of one in boxes
+_HEADER_BYTES = 4096
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 _GREY, _XYB, _CUSTOM = 1, 2, 2
 _ALPHA, _SPOT_COLOUR, _FILTER_ARRAY = 0, 2, 5
@@ -51,8 +60,33 @@ class _Bits:
         return tuple((each >> 1 ^ -(each & 1)) / 1e6 for each in packed)
 
 
-def parsed(codestream: bytes) -> Header:
-    bits = _Bits(codestream[2:])
+def read(file: Span) -> Container:
+    container = Container()
+    for name, box in [(b"jxlc", file)] if file.read(0, 2) == SIGNATURES[0] else boxes.children(file):
+        if name == b"brob" and box.read(0, 4) in (b"Exif", b"xml "):
+            name, box = box.read(0, 4), Span.of(_inflated(box.read(4)))
+        if name in (b"jxlc", b"jxlp"):
+            container.picture.append(box.part(4 if name == b"jxlp" else 0))
+        elif name == b"Exif":
+            container.exif = Exif.parse(box.read(4 + box.unpack(">I")[0]))
+        elif name == b"xml ":
+            container.xmp = box
+    header = header_of(container)
+    container.width, container.height, container.turn = header.width, header.height, header.turn
+    return container
+
+
+def _inflated(data: bytes) -> bytes:
+    from imagecodecs import BrotliError, brotli_decode
+
+    try:
+        return bytes(brotli_decode(data, out=MAX_METADATA_BYTES))
+    except BrotliError:
+        raise MediaError("The metadata is damaged.") from None
+
+
+def header_of(container: Container) -> Header:
+    bits = _Bits(b"".join(part.read(0, _HEADER_BYTES) for part in container.picture[:4])[2:])
     width, height = _size(bits)
     if bits.take():  # the all_default flag
         return Header(width, height)

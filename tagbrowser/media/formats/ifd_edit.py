@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import TRUNCATED
-from tagbrowser.media.formats.directories import DETAILS, GPS, Edits, Value, value_size
-from tagbrowser.media.formats.directory_map import MAKER_NOTE, Row, Table
+from tagbrowser.media.formats.ifd_layout import Entry, IfdTable
+from tagbrowser.media.formats.ifds import DETAILS, GPS, Edits, Tag, Value, value_size
 from tagbrowser.media.formats.ranges import Range, Ranges
 from tagbrowser.media.formats.splices import Splice
 
@@ -24,6 +24,7 @@ _FIRST_LINK = {False: 4, True: 8}  # where the header points to IFD0, by whether
 
 _Changes = dict[int, dict[int, Value | None]]  # by an IFD's offset, and by tag
 _Key = tuple[int, int]  # an IFD's offset, and the index of one of its new entries, or _ITSELF for the IFD
+_Tables = Mapping[int, IfdTable]  # by offset
 _ITSELF = -1
 
 
@@ -38,41 +39,36 @@ class _Piece:
 
 
 def splices(
-    data: bytes, tables: Mapping[int, Table], edits_for: Callable[[Table], Edits], orphans: Iterable[Table] = ()
+    data: bytes, tables: _Tables, edits_for: Callable[[IfdTable], Edits], orphans: Iterable[IfdTable] = ()
 ) -> list[Splice]:
     """Compute the splices that apply `edits_for` to each image's IFD, and erase the `orphans` with their texts."""
     changes = _changes(tables, edits_for)
-    orphaned = [place for table in orphans for place in (table.place, *_value_ranges(table, _can_move))]
+    orphaned = [extent for table in orphans for extent in (table.extent, *_movable_extents(table))]
     if not changes and not orphaned:
         return []
     if not all(tables[offset].is_whole for offset in changes):
         raise MediaError(TRUNCATED)
     kept = _reachable(tables, changes)
-    rows = {offset: _new_entries(table, changes.get(offset, {})) for offset, table in kept.items()}
-    pieces = {key: piece for offset in kept for key, piece in _pieces(kept[offset], rows[offset], offset in changes)}
-    first = next(iter(tables.values())).directory
+    entries = {offset: _new_entries(table, changes.get(offset, {})) for offset, table in kept.items()}
+    pieces = {key: piece for offset in kept for key, piece in _pieces(kept[offset], entries[offset], offset in changes)}
+    first = next(iter(tables.values())).ifd
     header = (0, 2 * _FIRST_LINK[first.big])
-    pictures = [place for table in kept.values() for place in table.picture() if place[1] <= len(data)]
+    pictures = [extent for table in kept.values() for extent in table.picture() if extent[1] <= len(data)]
 
-    freed = [place for offset in tables.keys() - kept.keys() for place in tables[offset].places()]
+    freed = [extent for offset in tables.keys() - kept.keys() for extent in tables[offset].extents()]
     for offset in changes.keys() & kept.keys():
-        freed += [
-            kept[offset].place,
-            *_value_ranges(kept[offset], lambda table, row: row.tag in changes[table.place[0]]),
-        ]
-    notes = [place for table in kept.values() for place in _value_ranges(table, lambda _, row: row.tag == MAKER_NOTE)]
+        freed += [kept[offset].extent, *kept[offset].value_extents(changes[offset])]
+    notes = [extent for table in kept.values() for extent in table.value_extents({Tag.MakerNote})]
     opaque = Ranges([header, *pictures, *notes])
-    if any(opaque.overlaps(place) and data[slice(*place)].strip(b"\0 ") for place in freed):
+    if any(opaque.overlaps(extent) and data[slice(*extent)].strip(b"\0 ") for extent in freed):
         raise MediaError(_OVERLAP)
 
-    unchanged = [piece for piece in pieces.values() if not piece.is_changed]
+    unchanged = [(piece.old, piece.can_move) for piece in pieces.values() if piece.old and not piece.is_changed]
     # Editors cut maker notes short, and their last value then runs on into the zeros that follow.
     margins = [(stop, stop + _MARGIN) for _, stop in notes if data[stop + 1 : stop + _MARGIN] == bytes(_MARGIN - 1)]
-    fixed = Ranges(
-        [header, *pictures, *margins, *(piece.old for piece in unchanged if piece.old and not piece.can_move)]
-    )
+    fixed = Ranges([header, *pictures, *margins, *(extent for extent, can_move in unchanged if not can_move)])
     pinned = [piece.old for piece in pieces.values() if piece.old and not piece.can_move]
-    movable = [piece.old for piece in unchanged if piece.old and piece.can_move]
+    movable = [extent for extent, can_move in unchanged if can_move]
     tail = _tail_start(data, [*freed, *orphaned], movable, Ranges([*fixed.parts, *pinned]))
     used = Ranges([*fixed.parts, *movable])
     # What is appended must not be mistaken for the next-IFD link of an IFD that ends without one.
@@ -81,33 +77,33 @@ def splices(
     if end >= 1 << 8 * first.layouts[2].size:
         raise MediaError("The file would outgrow its format.")
 
-    zeroed = [part for place in Ranges([*freed, *orphaned]).parts for part in used.outside(place)]
+    zeroed = [part for extent in Ranges([*freed, *orphaned]).parts for part in used.outside(extent)]
     writes = [(_FIRST_LINK[first.big], first.layouts[2].pack(offsets[first.offset, _ITSELF]))]
     for offset, table in kept.items():
-        writes += _encode(data, table, rows[offset], pieces, offsets)
+        writes += _encode(data, table, entries[offset], pieces, offsets)
     return _as_splices(data, zeroed, writes, tail, end)
 
 
-def _changes(tables: Mapping[int, Table], edits_for: Callable[[Table], Edits]) -> _Changes:
+def _changes(tables: _Tables, edits_for: Callable[[IfdTable], Edits]) -> _Changes:
     """Collect the edits by IFD, leaving out those that change nothing."""
     found: _Changes = {}
-    pictures = [table.directory for table in tables.values() if table.is_picture]
+    pictures = [table.ifd for table in tables.values() if table.is_picture]
     for picture in pictures:
         offsets = {"main": picture.offset, "details": picture.integer(DETAILS), "gps": picture.integer(GPS)}
         for (part, tag), value in edits_for(tables[picture.offset]).items():
             if table := tables.get(offsets[part]):
-                entry, span = table.directory.entries.get(tag), table.directory.span(tag)
-                is_same = value and entry and span and (entry[0], span.size) == (value.kind, len(value.data))
-                if (entry or value) and not (value and span and is_same and span.read() == value.data):
+                old, span = table.ifd.entries.get(tag), table.ifd.span(tag)
+                is_same = value and old and span and (old[0], span.size) == (value.kind, len(value.data))
+                if (old or value) and not (value and span and is_same and span.read() == value.data):
                     found.setdefault(offsets[part], {}).setdefault(tag, value)
     for picture in pictures:  # an IFD with no tags is not valid
         changed = found.get(offset := picture.integer(DETAILS), {})
-        if changed and not any(changed.values()) and changed.keys() == tables[offset].directory.entries.keys():
+        if changed and not any(changed.values()) and changed.keys() == tables[offset].ifd.entries.keys():
             found.setdefault(picture.offset, {})[DETAILS] = None
     return found
 
 
-def _reachable(tables: Mapping[int, Table], changes: _Changes) -> dict[int, Table]:
+def _reachable(tables: _Tables, changes: _Changes) -> dict[int, IfdTable]:
     """Return the IFDs that are still reachable from IFD0 after the changes."""
     found, pending = {}, [next(iter(tables))]
     while pending:
@@ -117,38 +113,38 @@ def _reachable(tables: Mapping[int, Table], changes: _Changes) -> dict[int, Tabl
     return found
 
 
-def _can_move(table: Table, row: Row) -> bool:
-    return row.kind in _TEXT_KINDS or row.tag in _DESCRIPTIVE or table.role == "gps"
+def _can_move(table: IfdTable, entry: Entry) -> bool:
+    return entry.kind in _TEXT_KINDS or entry.tag in _DESCRIPTIVE or table.role == "gps"
 
 
-def _value_ranges(table: Table, is_chosen: Callable[[Table, Row], bool]) -> list[Range]:
-    return [place for row in table.rows if is_chosen(table, row) and (place := table.place_of(row))]
+def _movable_extents(table: IfdTable) -> list[Range]:
+    return [extent for entry in table.entries if _can_move(table, entry) and (extent := table.extent_of(entry))]
 
 
-def _new_entries(table: Table, changed: Mapping[int, Value | None]) -> list[tuple[Row, Value | None]]:
+def _new_entries(table: IfdTable, changed: Mapping[int, Value | None]) -> list[tuple[Entry, Value | None]]:
     """List the entries after the changes, each with its new value, if any. An added entry points to no old value."""
-    found: list[tuple[Row, Value | None]] = [(row, None) for row in table.rows if row.tag not in changed]
+    found: list[tuple[Entry, Value | None]] = [(entry, None) for entry in table.entries if entry.tag not in changed]
     for tag, value in changed.items():
         if value:
-            blank = Row(tag, value.kind, 0, bytes(table.directory.layouts[2].size))
-            at = next((n for n, (row, _) in enumerate(found) if row.tag > tag), len(found))
-            found.insert(at, (next((row for row in table.rows if row.tag == tag), blank), value))
+            blank = Entry(tag, value.kind, 0, bytes(table.ifd.layouts[2].size))
+            at = next((n for n, (entry, _) in enumerate(found) if entry.tag > tag), len(found))
+            found.insert(at, (next((entry for entry in table.entries if entry.tag == tag), blank), value))
     return found
 
 
-def _pieces(table: Table, rows: list[tuple[Row, Value | None]], is_changed: bool) -> list[tuple[_Key, _Piece]]:
-    offset, (count, layout, link) = table.directory.offset, table.directory.layouts
+def _pieces(table: IfdTable, entries: list[tuple[Entry, Value | None]], is_changed: bool) -> list[tuple[_Key, _Piece]]:
+    offset, (count, layout, link) = table.ifd.offset, table.ifd.layouts
     # Only these IFDs have exactly one pointer to them, in a known place.
     can_move = table.role in ("first", "details", "gps") and table.is_whole
-    size = count.size + len(rows) * layout.size + link.size
-    size = table.place[1] - offset if len(rows) == len(table.rows) and not can_move else size
-    found = [((offset, _ITSELF), _Piece(table.place, size, is_changed, can_move))]
-    for n, (row, value) in enumerate(rows):
-        place = table.place_of(row)
+    size = count.size + len(entries) * layout.size + link.size
+    size = table.extent[1] - offset if len(entries) == len(table.entries) and not can_move else size
+    found = [((offset, _ITSELF), _Piece(table.extent, size, is_changed, can_move))]
+    for n, (entry, value) in enumerate(entries):
+        extent = table.extent_of(entry)
         if value and len(value.data) > link.size:
-            found.append(((offset, n), _Piece(place, len(value.data), True, True)))
-        elif place and not value:
-            found.append(((offset, n), _Piece(place, place[1] - place[0], False, _can_move(table, row))))
+            found.append(((offset, n), _Piece(extent, len(value.data), True, True)))
+        elif extent and not value:
+            found.append(((offset, n), _Piece(extent, extent[1] - extent[0], False, _can_move(table, entry))))
     return found
 
 
@@ -159,8 +155,8 @@ def _tail_start(data: bytes, freed: list[Range], movable: list[Range], fixed: Ra
     if stop < len(data):
         return len(data)
     start = max(start, fixed.parts[-1][1])
-    for place in sorted(movable):
-        start = place[1] if place[0] < start < place[1] else start
+    for extent in sorted(movable):
+        start = extent[1] if extent[0] < start < extent[1] else start
     return start
 
 
@@ -184,31 +180,31 @@ def _lay_out(pieces: Mapping[_Key, _Piece], used: Ranges, tail: int, end: int) -
 
 def _encode(
     data: bytes,
-    table: Table,
-    rows: list[tuple[Row, Value | None]],
+    table: IfdTable,
+    entries: list[tuple[Entry, Value | None]],
     pieces: Mapping[_Key, _Piece],
     offsets: Mapping[_Key, int],
 ) -> list[tuple[int, bytes]]:
     """Encode an IFD and those of its values that are new or movable, each with its offset."""
-    directory, (count, layout, link) = table.directory, table.directory.layouts
+    ifd, (count, layout, link) = table.ifd, table.ifd.layouts
     found, packed = [], []
-    for n, (row, value) in enumerate(rows):
+    for n, (entry, value) in enumerate(entries):
         if value:
-            row = Row(row.tag, value.kind, len(value.data) // value_size(value.kind), value.data)
-        if (key := (directory.offset, n)) in pieces:
-            row = row._replace(field=link.pack(offsets[key]))
+            entry = Entry(entry.tag, value.kind, len(value.data) // value_size(value.kind), value.data)
+        if (key := (ifd.offset, n)) in pieces:
+            entry = entry._replace(field=link.pack(offsets[key]))
             if pieces[key].can_move:
                 found.append((offsets[key], value.data if value else data[slice(*pieces[key].old or (0, 0))]))
-        elif row.tag in (DETAILS, GPS):
-            was = directory.integer(row.tag)
+        elif entry.tag in (DETAILS, GPS):
+            was = ifd.integer(entry.tag)
             if (now := offsets.get((was, _ITSELF), was)) != was:
-                row = Row(row.tag, 16 if directory.big else 4, 1, link.pack(now))
-        packed.append(layout.pack(*row))
-    piece, offset = pieces[directory.offset, _ITSELF], offsets[directory.offset, _ITSELF]
-    stored = count.pack(len(rows)) + b"".join(packed) + link.pack(directory.following if table.is_picture else 0)
+                entry = Entry(entry.tag, 16 if ifd.big else 4, 1, link.pack(now))
+        packed.append(layout.pack(*entry))
+    piece, offset = pieces[ifd.offset, _ITSELF], offsets[ifd.offset, _ITSELF]
+    stored = count.pack(len(entries)) + b"".join(packed) + link.pack(ifd.next_offset if table.is_picture else 0)
     # An IFD that keeps its place and length may lack a next-IFD link, and then must not gain one.
-    is_same_length = offset == directory.offset and len(rows) == len(table.rows)
-    whole = stored[: table.place[1] - offset if is_same_length else piece.size]
+    is_same_length = offset == ifd.offset and len(entries) == len(table.entries)
+    whole = stored[: table.extent[1] - offset if is_same_length else piece.size]
     return [*found, (offset, whole)] if table.is_whole else found
 
 
