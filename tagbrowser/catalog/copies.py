@@ -1,17 +1,15 @@
-"""What comparing the photos has found. All of it can be worked out again."""
+"""The results of comparing photos: pairs of copies, and the sharpness of bursts. All can be computed again."""
 
 from collections.abc import Iterable, Sequence
 
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
+from tagbrowser.records import Photo
 
-APART = -1.0  # in place of a likeness: they look alike, and were found to differ
-_METHOD = "2:"  # Change it with the way of comparing. What another way found is not shown, and is compared again.
+APART = -1.0  # the likeness of two pictures that look alike, but differ in some spot
+_METHOD = "2:"  # the version of the comparison. Results of another version are hidden, and computed again.
+IS_COMPARED = f"EXISTS (SELECT 1 FROM compared WHERE photo = photos.id AND model = '{_METHOD}' || ?)"
 _CURRENT = f"EXISTS (SELECT 1 FROM compared WHERE photo = one AND model GLOB '{_METHOD}*')"
 _BOTH_THERE = "JOIN photos AS a ON a.id = one JOIN photos AS b ON b.id = other WHERE NOT a.missing AND NOT b.missing"
-
-
-def compared(connection: Connection, model: str) -> list[int]:
-    return [photo for (photo,) in connection.execute("SELECT photo FROM compared WHERE model = ?", (_METHOD + model,))]
 
 
 def forget_outdated(connection: Connection) -> None:
@@ -19,6 +17,7 @@ def forget_outdated(connection: Connection) -> None:
 
 
 def shots(connection: Connection, among: Iterable[int] | None = None) -> dict[int, float]:
+    """Return by photo the time that its camera recorded."""
     sql = "SELECT photo, shot FROM readings WHERE shot NOT NULL"
     return dict(
         connection.execute(sql)
@@ -27,18 +26,15 @@ def shots(connection: Connection, among: Iterable[int] | None = None) -> dict[in
     )
 
 
-def record(connection: Connection, model: str, done: Sequence[int], found: Sequence[tuple[int, int, float]]) -> None:
-    """`found` has two photos and their likeness. Those that have left the catalogue meanwhile are passed over."""
-    connection.execute(
-        f"INSERT OR REPLACE INTO compared SELECT id, ? FROM photos WHERE id {IN_LIST}", (_METHOD + model, as_list(done))
-    )
-    sql = "REPLACE INTO copies SELECT a.id, b.id, ?3 FROM photos AS a, photos AS b WHERE a.id = ?1 AND b.id = ?2"
-    connection.executemany(sql, found)
-    if found:  # an undated one may now have a clue to its date
-        sql = f"UPDATE photos SET revision = ? WHERE taken IS NULL AND id {IN_LIST}"
-        connection.execute(
-            sql, (next_revision(connection), as_list(id_ for one, other, _ in found for id_ in (one, other)))
-        )
+def put(connection: Connection, model: str, photo: Photo, scores: Sequence[tuple[Photo, float | None]]) -> None:
+    """Store a photo's likeness to others. With a likeness of None, for an unreadable file, it is compared again."""
+    if all(likeness is not None for _, likeness in scores):
+        connection.execute("REPLACE INTO compared VALUES (?, ?)", (photo.id, _METHOD + model))
+    if found := [(photo.id, likeness, other.id, other.fingerprint) for other, likeness in scores if likeness]:
+        sql = "REPLACE INTO copies SELECT ?, id, ? FROM photos WHERE id = ? AND fingerprint = ?"
+        connection.executemany(sql, found)
+        sql = f"UPDATE photos SET revision = ? WHERE taken IS NULL AND id {IN_LIST}"  # a copy is a clue to the date
+        connection.execute(sql, (next_revision(connection), as_list([photo.id, *(row[2] for row in found)])))
 
 
 def _identical(connection: Connection) -> list[tuple[int, int]]:
@@ -52,7 +48,7 @@ def _identical(connection: Connection) -> list[tuple[int, int]]:
 
 
 def pairs(connection: Connection) -> list[tuple[int, int]]:
-    """The identical first, and then the likest."""
+    """List the pairs of copies: identical pictures first, and then by falling likeness."""
     alike = f"SELECT one, other FROM copies {_BOTH_THERE} AND likeness > 0 AND {_CURRENT} ORDER BY likeness DESC"
     return [*_identical(connection), *connection.execute(alike)]
 
@@ -61,21 +57,15 @@ def told_apart(connection: Connection) -> list[tuple[int, int]]:
     return connection.execute("SELECT one, other FROM copies WHERE likeness = ?", (APART,)).fetchall()
 
 
-def pictures(connection: Connection) -> dict[int, int]:
-    """For each photo that has identical ones, the first of them."""
+def first_identical(connection: Connection) -> dict[int, int]:
+    """Map each later copy of an identical picture to the first photo that has it."""
     return {id_: first for first, id_ in _identical(connection)}
 
 
 def sharpness(connection: Connection) -> dict[int, tuple[float, bool]]:
-    """With whether it is that of the faces."""
+    """Return by photo its sharpness, and whether that was measured on faces."""
     return {photo: (value, bool(on)) for photo, value, on in connection.execute("SELECT * FROM sharpness")}
 
 
-def put_sharpness(connection: Connection, rows: Iterable[tuple[int, float, bool]]) -> None:
-    connection.executemany("INSERT OR REPLACE INTO sharpness SELECT id, ?2, ?3 FROM photos WHERE id = ?1", rows)
-
-
-def doubt(connection: Connection, photo: int) -> None:
-    """Its picture has changed."""
-    for table, column in (("compared", "photo"), ("sharpness", "photo"), ("copies", "one"), ("copies", "other")):
-        connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (photo,))
+def put_sharpness(connection: Connection, version: str, photo: Photo, measured: tuple[float, bool]) -> None:
+    connection.execute("REPLACE INTO sharpness VALUES (?, ?, ?)", (photo.id, *measured))

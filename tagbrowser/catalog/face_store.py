@@ -25,7 +25,7 @@ class FaceStore:
 
     def current(self, connection: Connection, photos: PhotoTable, revision: int) -> FaceTable:
         if self._revision == _NEVER:
-            self._recall(connection, revision)
+            self._load_cached(connection, revision)
         if revision != self._revision:
             changed = _ids(connection, "SELECT id FROM photos WHERE revision > ?", self._revision)
             rescanned = _ids(connection, "SELECT photo FROM face_scans WHERE revision > ?", self._revision)
@@ -35,24 +35,24 @@ class FaceStore:
             self._revision, self._photos = revision, photos.ids
         return self._table
 
-    def _recall(self, connection: Connection, revision: int) -> None:
-        if (kept := self._cache.load(self._name)) and kept[0] <= revision and _are_there(connection, kept[2]):
+    def _load_cached(self, connection: Connection, revision: int) -> None:
+        if (kept := self._cache.load(self._name)) and kept[0] <= revision:
             self._revision, self._photos, table = kept
             self._table = replace(table, vectors=faces.vectors_of(connection, table.ids, self._model.dimensions))
 
     def keep(self, database: Database) -> None:
-        """Without the vectors, which are nowhere but in the catalogue."""
+        """Write the table to the cache, without the vectors, and not if another process has erased the faces."""
         if self._is_kept:
             return
         with suppress(CatalogError):
             with database.read() as connection:
-                is_sound = _are_there(connection, self._table)
-            if is_sound:
+                scans = faces.count_scans(connection)
+            if 0 < len(self._table.scanned) <= scans:
                 self._cache.save(self._name, (self._revision, self._photos, replace(self._table, vectors=np.zeros(0))))
         self._is_kept = True
 
     def _read(self, connection: Connection, stale: np.ndarray, fresh: np.ndarray) -> FaceTable:
-        """The very same table if nothing differs, as after a star or a caption."""
+        """Read the `stale` photos again. If nothing differs, as after a star, return the same table object."""
         old, sql = self._table, f"SELECT photo FROM face_scans WHERE model = ? AND photo {IN_LIST} ORDER BY photo"
         scanned = _ids(connection, sql, self._model.id, as_list(fresh))
         old_faces = old.photo, old.ids, old.group, old.boxes, old.vectors
@@ -63,11 +63,6 @@ class FaceStore:
             return old
         photo, ids, group, boxes, vectors = found
         return FaceTable(ids, photo, group, boxes, vectors, scanned, RegionTable(*named))
-
-
-def _are_there(connection: Connection, table: FaceTable) -> bool:
-    """Erasing the faces leaves no row whose revision could tell of it."""
-    return faces.count_scans(connection) >= len(table.scanned)
 
 
 def _faces(connection: Connection, photos: np.ndarray, dimensions: int) -> Sequence[np.ndarray]:
@@ -83,7 +78,7 @@ def _regions(connection: Connection, photos: np.ndarray) -> RegionTable:
 
 
 def _with_rows(columns: Sequence[np.ndarray], stale: np.ndarray, new: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
-    """With `new` rows for the `stale` photos. The first column is the photo, ascending. What is unchanged is shared."""
+    """Replace the rows of the `stale` photos by `new`, sharing unchanged columns. Column 0 is the photo, ascending."""
     rows = np.flatnonzero(np.isin(columns[0], stale))
     are_same = [np.array_equal(column[rows], values) for column, values in zip(columns, new, strict=True)]
     if all(are_same):

@@ -1,6 +1,6 @@
-"""The faces that were found, and their groups. Their names are in each photo's regions, with its other fields.
+"""The detected faces and their groups. Their names are stored in each photo's regions, with its other fields.
 
-A photo's faces count while it has a scan, whose revision tells a snapshot that any of them has changed.
+A photo's faces are valid only while it has a row in `face_scans`, whose revision grows when any of them changes.
 """
 
 import json
@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagbrowser.catalog import features
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
 from tagbrowser.core import framing, names, region_forms
 from tagbrowser.core.fields import Values
@@ -20,7 +19,7 @@ from tagbrowser.core.regions import Box, Found
 from tagbrowser.core.snapshot import UNGROUPED, positions
 
 STORED = np.dtype("<f2")
-_SAME_PICTURE = 0.8  # the cosine between two findings of one face in one photo
+_SAME_DETECTION = 0.8  # the least cosine between two detections of one face in one photo
 _CHUNK = 4096
 _HAS_NAMES = f"""(instr(fields, 'regions":') OR instr(fields, '"{names.PEOPLE}":'))"""
 
@@ -34,13 +33,13 @@ class Former(NamedTuple):
 
 
 def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
-    """A face that was found before keeps its id and its group."""
+    """Replace a photo's faces. A face that was detected before keeps its id and its group."""
     old = connection.execute("SELECT id, face_group, vector FROM faces WHERE photo = ?", (photo,)).fetchall()
     connection.execute("DELETE FROM faces WHERE photo = ?", (photo,))
     for face in found:
         vector = face.vector.astype(STORED)
         alike = (row for row in old if len(row[2]) == vector.nbytes)
-        same = next((row for row in alike if np.frombuffer(row[2], STORED) @ face.vector > _SAME_PICTURE), None)
+        same = next((row for row in alike if np.frombuffer(row[2], STORED) @ face.vector > _SAME_DETECTION), None)
         old = [row for row in old if row is not same]
         kept = same[:2] if same else (None, UNGROUPED)
         sql = "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
@@ -49,13 +48,8 @@ def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) 
     connection.execute("INSERT OR REPLACE INTO face_scans VALUES (?, ?, ?)", (photo, model, next_revision(connection)))
 
 
-def doubt(connection: Connection, photo: int) -> None:
-    """Its picture has changed."""
-    connection.execute("DELETE FROM face_scans WHERE photo = ?", (photo,))
-
-
 def remember_names(connection: Connection, photo: int, new: Values) -> None:
-    """Just before a photo gets other pixels and these fields. Regions that stay as they are may then be stale."""
+    """Note each face's name before a photo's picture changes, if its `new` fields leave the regions unmoved."""
     for _, values, picture in framed(connection, with_names(connection, [photo])):
         if any(values.get(form.field) != new.get(form.field) for form in region_forms.FORMS):
             connection.execute("UPDATE faces SET former_name = NULL WHERE photo = ?", (photo,))
@@ -68,20 +62,20 @@ def remember_names(connection: Connection, photo: int, new: Values) -> None:
 
 
 def former(connection: Connection, photo: int) -> list[Former]:
-    """Those that `remember_names` noted, until the next `put`."""
+    """Return the faces that `remember_names` noted since the last `put`."""
     columns = "former_name, box_left, box_top, width, height, vector"
     rows = connection.execute(f"SELECT {columns} FROM faces WHERE photo = ? AND former_name NOT NULL", (photo,))
     return [Former(name, Box(*box), np.frombuffer(vector, STORED)) for name, *box, vector in rows]
 
 
 def with_names(connection: Connection, photos: Iterable[int]) -> list[int]:
-    """Those of the photos that have regions, or a list of the people shown."""
+    """Select the photos that have regions, or a list of the people shown."""
     sql = f"SELECT id FROM photos WHERE id {IN_LIST} AND {_HAS_NAMES}"
     return [photo for (photo,) in connection.execute(sql, (as_list(photos),))]
 
 
 def mentioning(connection: Connection, keys: Collection[str]) -> list[int]:
-    """The photos in which those may have one of these names, as `names.key` spells them."""
+    """List the photos whose regions or people shown may have one of these names, as `names.key` spells them."""
     is_wanted = cache(lambda line: any(names.key(name) in keys for name in (line, *line.split(";"))))
     rows = (
         connection.execute(f"SELECT id, mentions FROM photos WHERE mentions NOT NULL AND {_HAS_NAMES}") if keys else ()
@@ -90,7 +84,7 @@ def mentioning(connection: Connection, keys: Collection[str]) -> list[int]:
 
 
 def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iterator[tuple[int, Values, Picture]]:
-    """Each photo whose size is known, in order, with its fields and what its regions are measured against."""
+    """Yield each photo whose size is known, by id, with its fields and the picture that its regions refer to."""
     boxes, listed = defaultdict(list), (as_list(photos),)
     sql = (
         f"SELECT photo, box_left, box_top, width, height FROM faces JOIN face_scans USING (photo) WHERE photo {IN_LIST}"
@@ -104,10 +98,6 @@ def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iter
     for photo, width, height, turn, stored, is_paired in connection.execute(sql, listed):
         values = json.loads(stored)
         yield photo, values, Picture.of(width, height, turn, values, boxes[photo], bool(is_paired))
-
-
-def lacking(connection: Connection, model: str, folder: str | None, retry: bool) -> list[int]:
-    return features.lacking(connection, model, folder, retry, "face_scans")
 
 
 def portrait(connection: Connection, face: int) -> bytes:
@@ -124,19 +114,19 @@ def count_ungrouped(connection: Connection) -> int:
 
 
 def for_grouping(connection: Connection, model: str, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
-    """The id, photo and group of each face, as three rows, and the faces' vectors."""
+    """Return the id, photo and group of each face as a (3, faces) array, and the faces' vectors."""
     sql = "SELECT id, photo, face_group, vector FROM faces JOIN face_scans USING (photo) WHERE model = ? ORDER BY id"
     rows = connection.execute(sql, (model,)).fetchall()
     return np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T, vectors(rows, dimensions)
 
 
 def vectors(rows: Sequence[tuple], dimensions: int) -> np.ndarray:
-    """From the last column."""
+    """Decode the vectors in the last column of these rows."""
     return np.frombuffer(b"".join(row[-1] for row in rows), STORED).reshape(-1, dimensions).astype(np.float32)
 
 
 def vectors_of(connection: Connection, ids: np.ndarray, dimensions: int) -> np.ndarray:
-    """Zeros for a face that is gone. One pass over all is quicker than looking up so many."""
+    """Read these faces' vectors, with zeros for any that is gone. One pass over the table is quicker than lookups."""
     found, order = np.zeros((len(ids), dimensions), np.float32), np.argsort(ids)
     ascending = ids[order]
     cursor = connection.execute(
@@ -153,26 +143,16 @@ def groups_of(connection: Connection, faces: Iterable[int]) -> dict[int, int]:
 
 
 def unused_group(connection: Connection) -> int:
-    """And every number above it. An undo may bring an emptied one back."""
+    """Return a number above that of every group, including an emptied group that an undo may bring back."""
     sql = "SELECT max(face_group) AS n FROM faces UNION ALL SELECT max(max(before, after)) FROM step_faces"
     return connection.execute(f"SELECT max(coalesce(max(n), 0), 0) + 1 FROM ({sql})").fetchone()[0]
 
 
 def set_groups(connection: Connection, rows: Collection[tuple[int, int]]) -> None:
-    """Each row is a face's id and its group."""
+    """Move faces into groups. Each row is a face's id and its group."""
     if rows:
         connection.executemany("UPDATE faces SET face_group = ?2 WHERE id = ?1", rows)
         connection.execute(
             f"UPDATE face_scans SET revision = ? WHERE photo IN (SELECT photo FROM faces WHERE id {IN_LIST})",
             (next_revision(connection), as_list(row[0] for row in rows)),
-        )
-
-
-def erase(connection: Connection) -> None:
-    """Outside any transaction. Nothing of them stays in the file's free pages, or in its log."""
-    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'faces'").fetchone():
-        tables = ("portraits", "step_faces", "face_scans", "faces")
-        connection.executescript(
-            f"BEGIN IMMEDIATE; {''.join(f'DELETE FROM {table};' for table in tables)}"
-            "UPDATE counters SET revision = revision + 1; COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
         )

@@ -1,11 +1,10 @@
-"""Vectors for photos and texts, by the id of what computed them. Stored as float16."""
+"""The vectors of photos and texts, stored as float16 under the id of the model that computed them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from tagbrowser.catalog import outdated_vectors
-from tagbrowser.catalog.database import Connection, as_list, next_revision, within
+from tagbrowser.catalog.database import Connection, as_list, next_revision
 
 _STORED = np.dtype("<f2")
 _CHUNK = 2048
@@ -16,7 +15,7 @@ def _pack(vector: np.ndarray) -> bytes:
 
 
 def as_stored(vector: np.ndarray) -> np.ndarray:
-    """What `vector` will be when it is read back."""
+    """Round a vector as storing it and reading it back would."""
     return vector.astype(_STORED).astype(np.float32)
 
 
@@ -25,12 +24,8 @@ def put(connection: Connection, model: str, photo: int, vector: np.ndarray) -> N
     connection.execute(sql, (photo, model, next_revision(connection), _pack(vector)))
 
 
-def forget(connection: Connection, photo: int) -> None:
-    connection.execute("DELETE FROM features WHERE photo = ?", (photo,))
-
-
 def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None:
-    """An identical picture needs no analysis of its own."""
+    """Give a photo the vectors of an identical picture, which spares analysing it."""
     if fingerprint:
         connection.execute(
             "INSERT OR IGNORE INTO features SELECT ?1, model, (SELECT revision FROM counters), vector FROM features"
@@ -39,24 +34,10 @@ def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None
         )
 
 
-def lacking(connection: Connection, model: str, folder: str | None, retry: bool, table: str = "features") -> list[int]:
-    """Photos within reach for which `table` has nothing of this model; with `retry`, undecodable ones too."""
-    condition, values = within(folder)
-    failed = "('away')" if retry else "('away', 'decode')"
-    rows = connection.execute(
-        f"SELECT photos.id FROM folders CROSS JOIN photos ON folders.id = folder WHERE missing = 0 AND NOT offline"
-        f" AND {condition} AND photos.id NOT IN (SELECT photo FROM troubles WHERE stage IN {failed})"
-        f" AND (NOT EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND model = ?)"
-        f" OR photos.id IN ({outdated_vectors.PHOTOS}))",
-        (*values, model, model, model),
-    )
-    return [photo for (photo,) in rows]
-
-
 def since(
     connection: Connection, model: str, revision: int, also: Iterable[int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Photo ids and their vectors, a few thousand at a time: those newer than `revision`, and those of `also`."""
+    """Yield chunks of photo ids and vectors: the vectors newer than `revision`, and those of the photos in `also`."""
     cursor = connection.execute(
         "SELECT photo, vector FROM features WHERE model = ?1 AND revision > ?2 UNION ALL SELECT photo, vector"
         " FROM json_each(?3) CROSS JOIN features ON photo = value WHERE model = ?1 AND revision <= ?2",
@@ -68,7 +49,7 @@ def since(
 
 
 def withdrawn(connection: Connection, model: str, revision: int) -> list[int]:
-    """The photos that have changed since `revision`, and have no vector."""
+    """List the photos that have changed since `revision` and have no vector."""
     sql = """SELECT id FROM photos WHERE revision > ?
         AND NOT EXISTS (SELECT 1 FROM features WHERE photo = id AND model = ?)"""
     return [photo for (photo,) in connection.execute(sql, (revision, model))]

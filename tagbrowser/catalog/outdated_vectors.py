@@ -1,15 +1,15 @@
-"""Vectors that a flawed installation of a model made. They serve until the mended one has made them again."""
+"""Tracking the vectors that a flawed installation of a model made. They are used until they are computed again."""
 
 from tagbrowser.catalog import preferences
 from tagbrowser.catalog.database import Connection, revision
 
-# The photos that have one, given the model's id twice.
+# Selects the photos with an outdated vector. Both parameters are the model's id.
 PHOTOS = """SELECT photo FROM features WHERE model = ?
     AND revision <= (SELECT CAST(value AS INTEGER) FROM preferences WHERE name = 'outdated until ' || ?)"""
 
 
 def is_model_flawed(connection: Connection, model: str) -> bool | None:
-    """As this catalogue last found it. None if it has never found it so, nor mended."""
+    """Return whether the model was flawed when this catalogue last checked, or None if it never was."""
     found: bool | None = preferences.get(connection, f"flawed {model}")
     return found
 
@@ -19,7 +19,7 @@ def note_flawed(connection: Connection, model: str) -> None:
 
 
 def note_mended(connection: Connection, model: str) -> None:
-    """All that it has made until now is outdated."""
+    """Record that the model was repaired, which outdates all vectors that it has made until now."""
     preferences.put(connection, f"flawed {model}", False)
     preferences.put(connection, f"outdated until {model}", revision(connection))
     connection.execute("DELETE FROM text_features WHERE model = ?", (model,))

@@ -126,6 +126,10 @@ def fingerprints(connection: Connection) -> set[str]:
     return {each for (each,) in connection.execute(f"SELECT fingerprint FROM photos WHERE NOT missing OR {WAITING}")}
 
 
+def fingerprints_by_id(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
+    return dict(connection.execute(f"SELECT id, fingerprint FROM photos WHERE id {IN_LIST}", (as_list(ids),)))
+
+
 def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[int]:
     rows = connection.execute(
         f"SELECT photo FROM readings WHERE photo {IN_LIST}"

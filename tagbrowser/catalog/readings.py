@@ -8,7 +8,6 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from tagbrowser.catalog import (
-    copies,
     faces,
     features,
     field_values,
@@ -17,6 +16,7 @@ from tagbrowser.catalog import (
     marks,
     memory,
     photos,
+    stores,
     strays,
     troubles,
     value_merge,
@@ -171,9 +171,7 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
         sql = f"UPDATE photos SET (missing, revision, {_COLUMNS}) = (0, ?, {_BLANKS}) WHERE id = ?"
         connection.execute(sql, (next_revision(connection), *row, known.id))
     if row[2] != known.fingerprint and not _is_same_view(reading, known.fingerprint, str(row[2])):
-        features.forget(connection, known.id)
-        faces.doubt(connection, known.id)
-        copies.doubt(connection, known.id)
+        stores.invalidate(connection, known.id)
         features.copy_from_twin(connection, known.id, str(row[2]))
     if seen.stamp != known.stamp or os.path.dirname(reading.path) != known.folder:
         folders.read_again(connection, known.folder)  # its listing could return to just what it was at the last scan

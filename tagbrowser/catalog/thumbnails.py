@@ -1,4 +1,4 @@
-"""Small JPEGs by fingerprint. They have a file of their own, which can be lost without harm."""
+"""Small JPEGs by fingerprint. They are stored in a file of their own, which can be lost without harm."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -13,26 +13,26 @@ class _Damaged(CatalogError):
 
 
 class Thumbnails:
-    """A failure here is a miss: the thumbnail is made again from the photo."""
+    """A cache of thumbnails. Any database error counts as a miss, after which the thumbnail is made again."""
 
     def __init__(self, catalog: Path) -> None:
         self._database = Database(catalog.with_name(f"{catalog.name}.thumbnails"), _Damaged)
         self._ready = False
 
     def get(self, fingerprint: str) -> bytes | None:
-        with self._forgiving(), self._database.connection() as connection:
+        with self._ignoring_errors(), self._database.connection() as connection:
             row = connection.execute("SELECT jpeg FROM thumbnails WHERE fingerprint = ?", (fingerprint,)).fetchone()
             return row[0] if row else None
         return None
 
     def put(self, jpegs: Mapping[str, bytes]) -> None:
-        with self._forgiving(), self._database.write(durable=False) as connection:
+        with self._ignoring_errors(), self._database.write(durable=False) as connection:
             rows = [row for row in jpegs.items() if row[0]]
             connection.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?)", rows)
 
     def keep_only(self, fingerprints: Collection[str]) -> None:
-        """Delete the rest, and give their space back."""
-        with self._forgiving():
+        """Delete all other thumbnails, and give their space back."""
+        with self._ignoring_errors():
             with self._database.write() as connection:
                 stored = connection.execute("SELECT fingerprint FROM thumbnails").fetchall()
                 unwanted = [row for row in stored if row[0] not in fingerprints]
@@ -47,7 +47,7 @@ class Thumbnails:
         self._database.close()
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _ignoring_errors(self) -> Iterator[None]:
         with suppress(CatalogError):
             self._create()
         try:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from tagbrowser.clustering import linkage
+from tagbrowser.core.regions import SAME_PERSON
 from tagbrowser.core.snapshot import UNGROUPED
 from tagbrowser.progress import Job
-
-SAME_PERSON = 0.43  # the mean cosine between two groups' faces
 
 
 def grouped(groups: np.ndarray, photos: np.ndarray, vectors: np.ndarray, unused: int, job: Job) -> np.ndarray:

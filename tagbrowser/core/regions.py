@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+SAME_PERSON = 0.43  # the least cosine between two faces of one person, or the mean between two groups
 _UNDONE_BY = {6: 8, 8: 6}  # every other orientation undoes itself
 
 

@@ -7,12 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagbrowser.clustering.bursts import Bursts
-from tagbrowser.core.snapshot import PhotoTable
+from tagbrowser.clustering.bursts import Bursts, bursts
+from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.records import Results, Stack
 
 
+class BurstCache:
+    """Memoises the bursts of the latest snapshot. Threads need no lock, since `bursts` checks what it is given."""
+
+    _last: Bursts | None = None
+
+    def of(self, snapshot: Snapshot) -> Bursts:
+        found = self._last = bursts(snapshot.photos, snapshot.features, self._last)
+        return found
+
+
 class Burst(NamedTuple):
+    """The ids of one burst's frames, in two orders."""
+
     best_first: list[int]
     as_taken: list[int]
 

@@ -1,1 +1,1 @@
-"""Keeping the catalogue in step with the disk, and computing what is known of each picture."""
+"""Keeping the catalogue in step with the disk, and analysing each picture."""

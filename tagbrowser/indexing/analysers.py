@@ -1,4 +1,4 @@
-"""The kinds of features, each as a model and one function of a picture."""
+"""The kinds of features. Each is a model and a function from a picture to its vector."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from tagbrowser.vision.siglip import publisher
 
 
 class Encodes(Protocol):
-    """It may also have a `model`, which says what its vectors are, and an `unload`, which frees memory."""
+    """Embeds pictures and texts. It may also have a `model` that describes it, and an `unload` that frees memory."""
 
     @property
     def workers(self) -> int: ...
@@ -50,7 +50,7 @@ def of_encoder(encoder: Encodes) -> Analyser:
 
 
 def _unnamed(encoder: Encodes) -> Model:
-    """Known by its class and by what it makes of one text, so that its vectors never mix with another's."""
+    """Name an encoder by its class and its vector of one text, so that its vectors never mix with another's."""
     probe = encoder.embed_texts(["a photo"])[0]
     name = "-".join(map(str, [type(encoder).__qualname__, len(probe), *np.argsort(probe)[-3:]]))
     return replace(publisher.MODEL, id=name, dimensions=len(probe), files=())

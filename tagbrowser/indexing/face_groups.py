@@ -1,4 +1,4 @@
-"""Putting new faces into groups. A face that has one never changes it, except by the owner's hand."""
+"""Putting new faces into groups. Only the owner moves a face that already has a group."""
 
 from tagbrowser.catalog import faces
 from tagbrowser.catalog.database import Database
@@ -7,10 +7,12 @@ from tagbrowser.core.models import Model
 from tagbrowser.core.snapshot import UNGROUPED
 from tagbrowser.progress import Job
 
+_AT_LEAST = 2000  # new faces are grouped during a long run too, so that the People view fills
 
-def group_new(database: Database, model: Model, job: Job, at_least: int = 1) -> None:
+
+def group_new(database: Database, model: Model, job: Job, is_last: bool = True) -> None:
     with database.read() as connection:
-        if faces.count_ungrouped(connection) < at_least:
+        if faces.count_ungrouped(connection) < (1 if is_last else _AT_LEAST):
             return
         (ids, photos, groups), vectors = faces.for_grouping(connection, model.id, model.dimensions)
         unused = faces.unused_group(connection)

@@ -13,6 +13,7 @@ from tagbrowser.catalog import collections, faces, field_values, folders, journa
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
+from tagbrowser.catalog.stores import Readable
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import Snapshot
@@ -25,7 +26,7 @@ from tagbrowser.editing import tree, waiting
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
 from tagbrowser.exporting import delivery, tables
-from tagbrowser.indexing import analysis, chroma, roots, scanning
+from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.library.catalog import Catalog
 from tagbrowser.library.indexing import Indexing
@@ -60,10 +61,11 @@ from tagbrowser.records import (
     Suggestion,
 )
 from tagbrowser.runtime import questions
-from tagbrowser.runtime.duplicates import Comparer
+from tagbrowser.runtime.duplicates import DuplicateLists
 from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
+from tagbrowser.runtime.stages import Stages
 from tagbrowser.saving import reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
@@ -83,13 +85,16 @@ class Library:
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots, self._cache = Snapshots(self._database), Cache(self._database)
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
-        self._faces = Faces(self._database, self._snapshots, self.locations.model)
-        self._comparer = Comparer(self._database, self._thumbnails)
+        self._faces = Faces(self._snapshots, self.locations.model)
+        self._stages = Stages(
+            self._database, self._thumbnails, lambda kind: self._engines.get(kind).analyser, self._faces.current
+        )
+        self._duplicates = DuplicateLists(self._database, self._stages.bursts)
         self._scopes = Scopes(self._database, self._snapshots, self._engines)
-        self.catalog = Catalog(self._database, self._thumbnails, self._snapshots, self._scopes)
+        self.catalog = Catalog(self._database, self._stages, self._snapshots, self._scopes)
         self.preferences = Preferences(self._database, self._engines)
         self.model = Model(self._engines, self.locations.model)
-        self.indexing = Indexing(self._database, self._engines, self._faces)
+        self.indexing = Indexing(self._database, self._engines, self._faces, self._stages)
         self.review = Review(self._ready_engine, self._scopes, self.preferences)
         runs.recover(self._database)
 
@@ -140,7 +145,7 @@ class Library:
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
         report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
         if report.gone:
-            analysis.drop_unused_thumbnails(self._database, self._thumbnails)
+            self._stages.prune()
         return report
 
     def _follow_folder(self, old: str, new: str) -> None:
@@ -157,13 +162,10 @@ class Library:
         first: Callable[[], Iterable[int]] = tuple,
     ) -> int:
         """Compute what is lacking, and return for how many photos. `first` gives the ids to put ahead of the rest."""
-        finder = None if features else self._faces.current()
-        chosen = self._engines.get(features).analyser
-        work = analysis.lacking(self._database, chosen, finder, self._within(folder), retry, only)
-        analysed = analysis.analyse(self._database, self._thumbnails, work, job, first)
+        analysed = self._stages.analyse(features, Readable(self._within(folder), retry), only, first, job)
         if only is None:
             self._engines.unload()
-            chroma.catch_up(self._database, self._thumbnails, job)
+            self._stages.measure_thumbnails(features, job)
         return analysed
 
     def _within(self, folder: AnyPath | None) -> str | None:
@@ -187,7 +189,7 @@ class Library:
         """
         with self.indexing.lock():
             count = roots.forget(self._database, self.indexing.folder_path(folder), discard_unsaved)
-        analysis.drop_unused_thumbnails(self._database, self._thumbnails)
+        self._stages.prune()
         self._cache.clear()
         return count
 
@@ -307,6 +309,7 @@ class Library:
         """Turn it off, and erase every face from this catalogue and its backups. Keywords and regions stay."""
         with self.indexing.lock():
             self._faces.uninstall()
+            self._stages.erase("faces")
         self._engines.get().review.start_over()  # it knows who was recognised where
         self._cache.clear()
 
@@ -334,15 +337,15 @@ class Library:
 
     def compare(self, job: Job = UNWATCHED) -> None:
         """Look for copies of the photos that are new since the last time, and for the sharpest of each burst."""
-        self._comparer.catch_up(self._engines.get().snapshot(), job)
+        self._stages.compare(self._engines.get().snapshot(), job)
 
     def duplicates(self, scope: Scope = EVERYTHING, bursts: bool = True) -> list[Duplicates]:
         """The groups that reach into `scope`, as far as `compare` has found them."""
-        return self._comparer.groups(self._engines.get().snapshot() if bursts else None, set(self.ids(scope)))
+        return self._duplicates.groups(self._engines.get().snapshot() if bursts else None, set(self.ids(scope)))
 
     def stacked(self, results: Results, opened: Collection[int] = ()) -> Results:
         """With each burst folded under its cover, except those that have one of `opened`."""
-        return stacks.stacked(results, self._comparer.stacks(self._engines.get().snapshot()), opened)
+        return stacks.stacked(results, self._duplicates.stacks(self._engines.get().snapshot()), opened)
 
     # Search
 

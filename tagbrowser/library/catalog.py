@@ -6,19 +6,19 @@ from pathlib import Path
 from tagbrowser.catalog import backups, database, locks
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.snapshots import Snapshots
-from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.editing import photos as edits
 from tagbrowser.library.scopes import EVERYTHING, Scopes
 from tagbrowser.records import Results, Scope
 from tagbrowser.runtime import questions
+from tagbrowser.runtime.stages import Stages
 from tagbrowser.settings import locations
 
 
 class Catalog:
-    def __init__(self, opened: database.Database, thumbnails: Thumbnails, snapshots: Snapshots, scopes: Scopes) -> None:
-        self._database, self._thumbnails, self._snapshots, self._scopes = opened, thumbnails, snapshots, scopes
+    def __init__(self, opened: database.Database, stages: Stages, snapshots: Snapshots, scopes: Scopes) -> None:
+        self._database, self._stages, self._snapshots, self._scopes = opened, stages, snapshots, scopes
 
     def back_up(self) -> None:
         """Refresh today's backup if anything has changed. A failure is only logged."""
@@ -40,10 +40,10 @@ class Catalog:
     def disk_use(self) -> dict[str, int]:
         """Return the bytes taken by the thumbnails, and by the catalogue with its cache."""
         catalogue = self._database.disk_use() + Cache(self._database).disk_use()
-        return {"thumbnails": self._thumbnails.disk_use(), "catalogue": catalogue}
+        return {**self._stages.disk_use(), "catalogue": catalogue}
 
     def clear_thumbnails(self) -> None:
-        self._thumbnails.keep_only(())
+        self._stages.erase("thumbnails")
 
     def revision(self) -> int:
         """Return a number that grows whenever any process changes photos, keywords or features, or ends a save."""

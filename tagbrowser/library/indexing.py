@@ -6,14 +6,15 @@ from contextlib import AbstractContextManager
 from tagbrowser.catalog import collections, locks, photos, troubles
 from tagbrowser.catalog.database import Database
 from tagbrowser.core.files import AnyPath
-from tagbrowser.indexing import analysis, roots
+from tagbrowser.indexing import roots
 from tagbrowser.runtime.engines import Engines
 from tagbrowser.runtime.faces import Faces
+from tagbrowser.runtime.stages import Stages
 
 
 class Indexing:
-    def __init__(self, database: Database, engines: Engines, faces: Faces) -> None:
-        self._database, self._engines, self._faces = database, engines, faces
+    def __init__(self, database: Database, engines: Engines, faces: Faces, stages: Stages) -> None:
+        self._database, self._engines, self._faces, self._stages = database, engines, faces, stages
 
     @property
     def finds_faces(self) -> bool:
@@ -33,7 +34,7 @@ class Indexing:
 
     def count_unanalysed(self) -> int:
         """Count the photos that `Library.analyse` would work on."""
-        return len(analysis.lacking(self._database, self._engines.get().analyser, self._faces.finder, None, False).ids)
+        return self._stages.count_lacking()
 
     def any_analysed(self, ids: Sequence[int]) -> bool:
         """Tell whether any of these photos has its features."""

@@ -1,10 +1,8 @@
-"""Finding people, while the owner has it turned on."""
+"""Turning finding people on and off, and confirming recognised faces."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tagbrowser.catalog import backups, faces
-from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.editing.regions import Placed
 from tagbrowser.people.recognition import People
@@ -15,14 +13,14 @@ from tagbrowser.vision.faces.finder import Finder
 
 
 class Faces:
-    def __init__(self, database: Database, snapshots: Snapshots, folder: Path) -> None:
-        self._database, self._snapshots, self._folder = database, snapshots, folder
+    def __init__(self, snapshots: Snapshots, folder: Path) -> None:
+        self._snapshots, self._folder = snapshots, folder
         self._use(Finder(folder) if install.is_installed(folder) else None)
 
     def current(self) -> Finder | None:
-        """Another process may have turned it off, after which no face may be stored."""
-        if self.finder and not install.is_installed(self._folder):
-            self._use(None)
+        """Return the finder, after checking whether another process has turned finding people on or off."""
+        if install.is_installed(self._folder) != bool(self.finder):
+            self._use(None if self.finder else Finder(self._folder))
         return self.finder
 
     def install(self, source: Path | None, job: Job) -> None:
@@ -30,11 +28,8 @@ class Faces:
         self._use(Finder(self._folder))
 
     def uninstall(self) -> None:
-        self._use(None)
         install.uninstall(self._folder)
-        with self._database.connection() as connection:
-            faces.erase(connection)
-        backups.change_all(self._database.path, faces.erase)
+        self._use(None)
 
     def _use(self, finder: Finder | None) -> None:
         self.finder = finder
@@ -42,7 +37,7 @@ class Faces:
 
 
 def recognised(people: People | None, given: Mapping[str, Iterable[int]]) -> Placed:
-    """The faces that these keywords confirm: those for which the name was, or would have been, a likely suggestion."""
+    """Return the faces that giving these keywords confirms: those for which the name is a likely suggestion."""
     if people is None:
         return []
     return [

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.catalog import chromas, collections, photos
+from tagbrowser.catalog import collections, photos, stores
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.indexing import analysis, chroma
+from tagbrowser.indexing import analysis
 from tagbrowser.indexing.analysers import Analyser
 from tagbrowser.media.decode import decode
 from tagbrowser.progress import Job
 from tagbrowser.records import PhotoCollection
+from tagbrowser.runtime.stages import Stages
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class CatalogLookups:
             return photos.second_files(connection)
 
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]:
-        chroma.catch_up(self.database, self.thumbnails, job)
+        Stages(self.database, self.thumbnails, lambda kind: self.analyser).measure_thumbnails(None, job)
         with self.database.read() as connection:
-            return chromas.of_photos(connection)
+            return stores.chromas(connection)
 
     def vector(self, path: str) -> np.ndarray:
         try:

@@ -1,4 +1,4 @@
-"""Names follow their faces when another program crops, turns or flips a picture and leaves its regions."""
+"""Moving names with their faces, after another program has cropped, turned or flipped a picture but not its regions."""
 
 import os
 from collections.abc import Sequence
@@ -7,16 +7,15 @@ import numpy as np
 
 from tagbrowser.catalog import faces, journal
 from tagbrowser.catalog.database import Connection
-from tagbrowser.clustering.face_groups import SAME_PERSON
 from tagbrowser.core import framing, names, placing
-from tagbrowser.core.regions import Box, Found
-from tagbrowser.records import Action
+from tagbrowser.core.regions import SAME_PERSON, Box, Found
+from tagbrowser.records import Action, Photo
 
-_IN_PLACE = 0.5  # the overlap of two findings of a face that has not moved
+_IN_PLACE = 0.5  # the least overlap between the old and the new box of a face that has not moved
 
 
 def _found_again(before: Sequence[faces.Former], found: Sequence[Found]) -> dict[int, Box]:
-    """By place in `before`. The likest pairs come first, so that nobody is taken for her sister."""
+    """Map indexes in `before` to new boxes. The closest pairs are matched first, so that relatives are not swapped."""
     pairs = [
         (float(old.vector @ new.vector), at, to)
         for at, old in enumerate(before)
@@ -30,11 +29,11 @@ def _found_again(before: Sequence[faces.Former], found: Sequence[Found]) -> dict
     return {at: found[to].box for at, to in matched.items()}
 
 
-def put(connection: Connection, model: str, photo: int, path: str, found: Sequence[Found]) -> None:
-    """Store a photo's faces. Where they are not where they were, its regions are corrected, as a step in History."""
-    before = faces.former(connection, photo)
-    faces.put(connection, model, photo, found)
-    for _, values, picture in faces.framed(connection, [photo]) if before else ():
+def put(connection: Connection, model: str, photo: Photo, found: Sequence[Found]) -> None:
+    """Store a photo's faces. If they have moved, correct its regions, as a step in History."""
+    before = faces.former(connection, photo.id)
+    faces.put(connection, model, photo.id, found)
+    for _, values, picture in faces.framed(connection, [photo.id]) if before else ():
         if picture.is_paired:  # a JPEG that was exported anew leaves the regions right for its RAW
             continue
         again, listed = _found_again(before, found), names.listed(values)
@@ -48,6 +47,6 @@ def put(connection: Connection, model: str, photo: int, path: str, found: Sequen
         if held < right.keys() or any(
             has_moved or (each.name in lost and any(map(each.box.is_same_face, picture.faces))) for each in others
         ):
-            changes = placing.moved(values, picture, right)
-            action = Action("move_regions", file=os.path.basename(path))
-            journal.apply(connection, action, values=[(photo, f, values.get(f, ""), new) for f, new in changes.items()])
+            changes = placing.moved(values, picture, right).items()
+            action = Action("move_regions", file=os.path.basename(photo.path))
+            journal.apply(connection, action, values=[(photo.id, f, values.get(f, ""), new) for f, new in changes])
