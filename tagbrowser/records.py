@@ -1,6 +1,6 @@
 """The values that pass between layers. Paths are absolute strings; keywords are as in `keywords`."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -9,6 +9,7 @@ import numpy as np
 
 Origin = Literal["file", "typed", "accepted"]
 ItemKind = Literal["still", "still_with_companions"]  # a companion is a RAW partner, a sidecar or Takeout's JSON
+OperationKind = Literal["move"]
 # What a step of the undo history did. "text" is a step from before catalogue format 7, which stored only a sentence.
 ActionKind = Literal[
     "text", "add", "remove", "accept", "reject", "review", "fix", "rename_keyword", "merge_keyword", "move_keywords",
@@ -377,6 +378,35 @@ class Step:
     when: datetime
     undone: bool
     action: Action
+    problems: tuple[Problem, ...] = ()  # photos whose files were left alone just now. The history does not keep these.
+
+
+@dataclass(frozen=True)
+class FileOperation:
+    """Work on files. In the history it names an item by its main file; as a transfer, it is about one file."""
+
+    kind: OperationKind
+    photo: int
+    before: str  # paths
+    after: str
+
+    def reversed(self) -> "FileOperation":
+        return FileOperation(self.kind, self.photo, self.after, self.before)
+
+
+@dataclass(frozen=True)
+class FileBatch:
+    """The unit that is done wholly or not at all: one item, or several that share a file."""
+
+    items: Sequence[FileOperation]
+    transfers: Sequence[FileOperation]  # one for each file
+
+
+@dataclass(frozen=True)
+class FilePlan:
+    batches: Sequence[FileBatch] = ()
+    obstacles: Sequence[Problem] = ()  # which the owner can remove
+    skipped: Sequence[Problem] = ()  # items to which the operation no longer applies
 
 
 @dataclass(frozen=True)

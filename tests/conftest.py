@@ -25,7 +25,11 @@ INSTALLED_MODEL = locations().model
 QT_OBSTACLE = obstacle({"QT_QPA_PLATFORM": "offscreen"})
 pytest_plugins = [] if QT_OBSTACLE else ["pytestqt.plugin"]
 collect_ignore = ["gui"] if QT_OBSTACLE else []
-RELEASES = {1: "c37f268abb2a266c8983ac272e2abeb397a00338", 5: "7ddc71f7c482a6421eebc0e43075d2eac6363c48"}
+RELEASES = {
+    1: "c37f268abb2a266c8983ac272e2abeb397a00338",
+    5: "7ddc71f7c482a6421eebc0e43075d2eac6363c48",
+    6: "973cebc1b0f5b334698771159b8887d5b5ff428c",
+}
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -121,7 +125,7 @@ def exiv2():
 
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
-    """Gives the source of the released version that made a format of the catalogue."""
+    """Gives the source of a version that made a format of the catalogue. Formats 1 and 5 were released."""
 
     @cache
     def source(catalog_format):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation, next_revision, within
 from tagbrowser.records import Folder, Problem
@@ -89,6 +90,24 @@ def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
     connection.execute(sql, listing)
     sql = f"DELETE FROM folders WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM photos WHERE folder = folders.id)"
     connection.execute(sql, listing)
+
+
+def move_photo(connection: Connection, photo: int, source: str, target: str) -> None:
+    """Record that a photo's files have been moved, and mark both folders to be read again."""
+    sql = "UPDATE photos SET folder = ?, revision = ? WHERE id = ?"
+    connection.execute(sql, (ensure(connection, target), next_revision(connection), photo))
+    read_again(connection, source)
+    read_again(connection, target)
+
+
+def relocate_operations(connection: Connection, old: str, new: str) -> None:
+    """Rewrite the paths of journalled and announced file operations, for a folder that is now at `new`."""
+    for table, column in product(("step_files", "transfers"), ("before", "after")):
+        connection.execute(
+            f"UPDATE {table} SET {column} = CAST(?2 || substr({column}, length(?1) + 1) AS BLOB)"
+            f" WHERE substr({column}, 1, length(?1)) = ?1",
+            [os.fsencode(os.path.join(each, "")) for each in (old, new)],
+        )
 
 
 def move_photos(connection: Connection, source: int, target: int) -> None:

@@ -1,6 +1,7 @@
 """Edits, each applied in the transaction that records how to take it back."""
 
 import json
+import os
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -11,7 +12,7 @@ from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revis
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.core import actions
 from tagbrowser.core.names import FIELDS as NAMING_FIELDS
-from tagbrowser.records import Action, Keyword, Step
+from tagbrowser.records import Action, FileOperation, Keyword, Step
 
 STEPS_KEPT = 5000
 _OF_PHOTOS = {
@@ -33,11 +34,12 @@ def apply(
     groups: Collection[tuple[int, int, int]] = (),
     names: Collection[tuple[int, str | None, str | None]] = (),
     members: Collection[tuple[int, int, bool, bool]] = (),
+    files: Collection[FileOperation] = (),
 ) -> Step | None:
     """Make the photos' marks `after`, and store `entries` and `values`, as one step. None if that changes nothing.
 
     A row ends with its state before and after. It starts with a photo and a field in `values`, a face in `groups`, a
-    collection in `names`, and a photo and a collection in `members`.
+    collection in `names`, and a photo and a collection in `members`. `files` are operations that the caller has done.
     """
     values = [row for row in values if row[2] != row[3]]
     changes = [
@@ -53,10 +55,10 @@ def apply(
         for path, now in described.items()
         if (was := keyword_list.stored_details(connection, ids[path])) != now
     ]
-    if not (changes or redescribed or values or groups or names or members):
+    if not (changes or redescribed or values or groups or names or members or files):
         return None
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
-    photos |= {row[0] for rows in (values, members) for row in rows}
+    photos |= {row[0] for rows in (values, members) for row in rows} | {each.photo for each in files}
     step = begin(connection, action, len(photos))
     journalled: dict[str, Collection[tuple[object, ...]]] = {
         "marks": [(photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
@@ -65,6 +67,7 @@ def apply(
         "keywords": redescribed,
         "names": names,
         "members": members,
+        "files": [(each.photo, each.kind, os.fsencode(each.before), os.fsencode(each.after)) for each in files],
     }
     for table, rows in journalled.items():
         add_rows(connection, step, table, rows)
@@ -73,7 +76,7 @@ def apply(
         " WHERE photo = step_values.photo AND field = step_values.field AND is_edited)",
         (step,),
     )
-    return _replay(connection, history(connection, 1)[0], undo=False)
+    return replay(connection, history(connection, 1)[0], undo=False)
 
 
 def begin(connection: Connection, action: Action, photos: int) -> int:
@@ -111,14 +114,17 @@ def touch(connection: Connection, ids: Iterable[int]) -> None:
     connection.execute(sql, (next_revision(connection), as_list(ids)))
 
 
-def undo(connection: Connection) -> Step | None:
-    steps = _steps(connection, "WHERE NOT undone ORDER BY id DESC LIMIT 1")
-    return _replay(connection, steps[0], undo=True) if steps else None
+def next_step(connection: Connection, undo: bool) -> Step | None:
+    """Return the step that an undo, or else a redo, would replay."""
+    clause = "WHERE NOT undone ORDER BY id DESC LIMIT 1" if undo else "WHERE undone ORDER BY id LIMIT 1"
+    return next(iter(_steps(connection, clause)), None)
 
 
-def redo(connection: Connection) -> Step | None:
-    steps = _steps(connection, "WHERE undone ORDER BY id LIMIT 1")
-    return _replay(connection, steps[0], undo=False) if steps else None
+def file_operations(connection: Connection, step: int, undo: bool) -> list[FileOperation]:
+    """Return the work on files that undoing, or else redoing, a step calls for."""
+    rows = connection.execute("SELECT operation, photo, before, after FROM step_files WHERE step = ?", (step,))
+    found = [FileOperation(kind, photo, *map(os.fsdecode, paths)) for kind, photo, *paths in rows]
+    return [each.reversed() for each in found] if undo else found
 
 
 def share(connection: Connection, photo: int, heir: int) -> None:
@@ -158,7 +164,8 @@ def _step(id_: int, stored: str, photos: int, made: float, undone: int) -> Step:
     return Step(id_, actions.label(action), photos, datetime.fromtimestamp(made), bool(undone), action)
 
 
-def _replay(connection: Connection, step: Step, undo: bool) -> Step:
+def replay(connection: Connection, step: Step, undo: bool) -> Step:
+    """Undo or redo a step's changes to the catalogue. Its `file_operations` are the caller's to do."""
     side, other_side = ("before", "after") if undo else ("after", "before")
     # Photos that have left the catalogue are passed over, and so is a keyword that another program has added since.
     sql = (

@@ -53,6 +53,10 @@ class Known:
     gone: float | None  # if it is missing, when that was noticed
     has_heir: bool  # it is missing, and its work has followed a copy
 
+    @property
+    def path(self) -> str:
+        return os.path.join(self.folder, self.files[0])
+
     def is_same_moment(self, reading: Reading) -> bool:
         """Whether the camera left its time in both, and it is the same."""
         return self.shot is not None and self.shot == reading.shot
@@ -146,7 +150,7 @@ def update(connection: Connection, known: Known, seen: Seen, arrivals: Arrivals)
     stamp, stored, dropped, is_missing, *old_row = connection.execute(sql, (known.id,)).fetchone() or [None] * 4
     if stored is None or stamp != known.stamp:
         return None
-    remembered, old_path = memory.loads(stored), os.path.join(known.folder, known.files[0])
+    remembered, old_path = memory.loads(stored), known.path
     has_moved = old_path not in seen.reading.files
     foreign = strays.among(connection, known.id, remembered, seen.reading, has_moved or known.missing)
     reading = memory.without_echoes(precedence.disowning(seen.reading, foreign), remembered)

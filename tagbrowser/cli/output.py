@@ -41,7 +41,7 @@ def note(text: str) -> None:
 def tell(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
     photos = f": {counted(step.photos)}" if step and step.photos else ""
     note(f"{prefix}{step.label}{photos}." if step else nothing)
-    return DONE
+    return status(step.problems if step else ())
 
 
 def status(problems: Iterable[Problem]) -> int:

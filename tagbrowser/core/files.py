@@ -62,6 +62,12 @@ def replacing(
             os.remove(temporary)
 
 
+def sync_folder(folder: str) -> None:
+    """Make the renames in a folder survive a power cut."""
+    with _holding(folder):
+        pass
+
+
 @contextmanager
 def _holding(folder: str) -> Iterator[None]:
     """Locks a folder, and makes its new names last. Windows and some network drives can do neither."""

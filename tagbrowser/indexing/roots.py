@@ -42,7 +42,7 @@ def check_drives(database: Database) -> list[str]:
     with database.read() as connection:
         roots = folders.roots(connection)
         known = {root: folders.known(connection, root).get(root) for root in roots}
-    offline = [root for root, inode in roots.items() if not places.is_reachable(root, inode)]
+    offline = places.unreachable(roots)
     if any(folder and folder.offline != (root in offline) for root, folder in known.items()):
         with database.write() as connection:
             for root in sorted(roots, key=len):  # a volume has the last word over the root that it is in
@@ -101,6 +101,7 @@ def relocate(database: Database, old: str, new: str) -> None:
                     heirs.absorb(connection, photo.id, twin.id)
             folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))
             folders.drop_root(connection, path)
+        folders.relocate_operations(connection, old, new)
         for removed in (each for each in folders.excluded(connection) if places.is_inside(each, old)):
             folders.set_excluded(connection, removed, False)
             folders.set_excluded(connection, os.path.join(new, os.path.relpath(removed, old)), True)

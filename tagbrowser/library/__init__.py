@@ -29,6 +29,7 @@ from tagbrowser.exporting import delivery, tables
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.library.catalog import Catalog
+from tagbrowser.library.files import Files
 from tagbrowser.library.indexing import Indexing
 from tagbrowser.library.model import Model
 from tagbrowser.library.preferences import Preferences
@@ -66,7 +67,7 @@ from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
 from tagbrowser.runtime.stages import Stages
-from tagbrowser.saving import reverts, runs, saves
+from tagbrowser.saving import operations, reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
@@ -96,7 +97,8 @@ class Library:
         self.model = Model(self._engines, self.locations.model)
         self.indexing = Indexing(self._database, self._engines, self._faces, self._stages)
         self.review = Review(self._ready_engine, self._scopes, self.preferences)
-        runs.recover(self._database)
+        self.files = Files(self._database)
+        operations.recover(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -143,7 +145,8 @@ class Library:
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
+        with operations.scanning(self._database):
+            report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
         if report.gone:
             self._stages.prune()
         return report
@@ -439,13 +442,11 @@ class Library:
     def fix(self, findings: Sequence[Finding]) -> Step | None:
         return edits.fix(self._database, findings)
 
-    def undo(self) -> Step | None:
-        with self._database.write() as connection:
-            return journal.undo(connection)
+    def undo(self, job: Job = UNWATCHED) -> Step | None:
+        return operations.replay(self._database, True, job)
 
-    def redo(self) -> Step | None:
-        with self._database.write() as connection:
-            return journal.redo(connection)
+    def redo(self, job: Job = UNWATCHED) -> Step | None:
+        return operations.replay(self._database, False, job)
 
     def history(self, limit: int = 200) -> list[Step]:
         """Newest first, with the steps that can be redone."""

@@ -16,6 +16,7 @@ from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media.files import opened, reason
 
 _MACOS_ACL_AND_XATTR = 1 | 4
+_AT_FDCWD, _RENAME_NOREPLACE, _MACOS_RENAME_EXCL = -100, 1, 4
 
 
 def replace_file(path: str, content: bytes, expected: bytes | None, writer: str, images: Sequence[str] = ()) -> None:
@@ -46,9 +47,42 @@ def replace_file(path: str, content: bytes, expected: bytes | None, writer: str,
 
 def set_aside(path: str) -> None:
     """Rename a sidecar so that no program takes it for one."""
-    free = (f"{path}.orphaned{number or ''}" for number in count())
     with _explained():
-        os.rename(path, next(name for name in free if not os.path.lexists(name)))
+        for number in count():
+            with suppress(FileExistsError):
+                _rename_exclusively(path, f"{path}.orphaned{number or ''}")
+                break
+
+
+def rename_without_replacing(source: str, target: str) -> None:
+    """Rename a file, and create the target's folder if need be. Raises MediaError if the name is taken."""
+    with _explained():
+        try:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            _rename_exclusively(source, target)
+        except FileExistsError:
+            raise MediaError(f"Another file is in the way of {target}.") from None
+
+
+def _rename_exclusively(source: str, target: str) -> None:
+    """Raise FileExistsError if `target` exists. The system checks that in the same step, so there is no race."""
+    if sys.platform == "win32":
+        return os.rename(source, target)
+    libc, old, new = ctypes.CDLL(None, use_errno=True), os.fsencode(source), os.fsencode(target)
+    ctypes.set_errno(errno.ENOSYS)
+    if hasattr(libc, "renameat2") and libc.renameat2(_AT_FDCWD, old, _AT_FDCWD, new, _RENAME_NOREPLACE) == 0:
+        return None
+    if hasattr(libc, "renamex_np") and libc.renamex_np(old, new, _MACOS_RENAME_EXCL) == 0:
+        return None
+    if (code := ctypes.get_errno()) not in (errno.ENOSYS, errno.EINVAL, errno.ENOTSUP):
+        raise OSError(code, os.strerror(code), source)
+    # This file system lacks those calls. Claim the name with an empty file, and replace only that.
+    open(target, "xb").close()
+    try:
+        return os.replace(source, target)
+    except OSError:
+        os.remove(target)
+        raise
 
 
 @contextmanager

@@ -74,6 +74,11 @@ def is_reachable(root: str, known_inode: str | None) -> bool:
         return False
 
 
+def unreachable(roots: Mapping[str, str | None]) -> list[str]:
+    """List the folders, given with their inodes, that are offline."""
+    return [root for root, known_inode in roots.items() if not is_reachable(root, known_inode)]
+
+
 def has_left_its_drive(root: str, known_inode: str | None) -> bool:
     """Tell whether a folder is gone although the drive that it was on is still mounted."""
     if known_inode is None or os.path.lexists(root) or not is_gone(root):

@@ -100,6 +100,12 @@ def list_folder(folder: str) -> Listing:
     )
 
 
+def is_scanned_folder(name: str) -> bool:
+    """Return whether a scan enters a subfolder of this name. It skips hidden ones, and those of other programs."""
+    is_a_programs = name.lower() in _LITTER_FOLDERS or names.extension(name) in _PREVIEW_FOLDERS | _BUNDLES
+    return not (name[0] == "." or is_a_programs)
+
+
 def stem_groups(listing: Listing) -> list[FileGroup]:
     """A sidecar with no image is left out."""
     images: dict[str, list[Entry]] = {}
@@ -203,7 +209,7 @@ class _Found:
     def _add_folder(self, entry: os.DirEntry[str], kind: str) -> None:
         if kind in _BUNDLES:
             self.problems.append(_bundle(entry.path))
-        elif kind not in _PREVIEW_FOLDERS and entry.name.lower() not in _LITTER_FOLDERS:
+        elif is_scanned_folder(entry.name):
             (self.linked_folders if entry.is_symlink() else self.subfolders).append(entry.path)
 
     def _add_stub(self, entry: os.DirEntry[str]) -> None:

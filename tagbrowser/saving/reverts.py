@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from tagbrowser.catalog import locks, writes
+from tagbrowser.catalog import writes
 from tagbrowser.catalog.database import Database
 from tagbrowser.errors import MediaError
 from tagbrowser.media import items, names, write
 from tagbrowser.media.write import FileWrite, Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import SaveReport
-from tagbrowser.saving.runs import Turn, clear_up, commit, for_each, refreshed
+from tagbrowser.saving import operations
+from tagbrowser.saving.runs import Turn, commit, for_each, refreshed
 
 
 def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
     """Give photos the bytes that they had before we first wrote into them. Their keywords are then unsaved."""
-    with locks.exclusive(database.path, "saving"):
-        clear_up(database)
+    with operations.saving(database):
         with database.read() as connection:
             written = writes.revertible(connection)
         return for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)

@@ -1,7 +1,7 @@
 """Working through photos' files one by one, each read again just before it is written.
 
-Each write is announced in the catalogue before a file is touched, so that after a kill `recover` can clear up
-and tell our own half-recorded work from another program's edit.
+Each write is announced in the catalogue before a file is touched, so that after a kill `finish_interrupted` can
+clean up, and tell our own half-recorded work from another program's edit.
 """
 
 import os
@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from tagbrowser.catalog import locks, readings, troubles, writes
+from tagbrowser.catalog import readings, troubles, writes
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import Known, Seen
-from tagbrowser.errors import Busy, FileChanged, MediaError
+from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media import atomic, names, places, write
 from tagbrowser.media.items import FolderItems, read_item
 from tagbrowser.media.scan import FileGroup, regroup
@@ -46,19 +46,11 @@ def catch_up(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> No
     for_each(database, outdated, _read_one, "Reading", job)
 
 
-def recover(database: Database) -> None:
-    with database.read() as connection:
-        interrupted = writes.unfinished(connection)
-    if interrupted:
-        with suppress(Busy), locks.exclusive(database.path, "saving"):
-            clear_up(database)
-
-
 def _writer(database: Database) -> str:
     return os.path.realpath(database.path)
 
 
-def clear_up(database: Database) -> None:
+def finish_interrupted(database: Database) -> None:
     with database.read() as connection:
         interrupted = writes.unfinished(connection)
     for paths in interrupted.values():
@@ -89,7 +81,7 @@ def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str
                 embedded += any(not file.source.is_sidecar for file in plan.writes)
                 fallbacks += plan.fallbacks
             except MediaError as error:
-                failure = [Problem(os.path.join(folder, known.files[0]), str(error))]
+                failure = [Problem(known.path, str(error))]
             with database.write() as connection:
                 if action is not _read_one and readings.with_ids(connection, [known.id]):
                     troubles.record(connection, known.id, "save", failure)

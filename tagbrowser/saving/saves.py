@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from tagbrowser.catalog import field_values, journal, locks, marks, photos, readings, troubles, withholding
+from tagbrowser.catalog import field_values, journal, marks, photos, readings, troubles, withholding
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import names as person_names
@@ -13,7 +13,8 @@ from tagbrowser.media.metadata import update
 from tagbrowser.media.write import Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
-from tagbrowser.saving.runs import Turn, clear_up, commit, for_each, refreshed
+from tagbrowser.saving import operations
+from tagbrowser.saving.runs import Turn, commit, for_each, refreshed
 from tagbrowser.settings import SaveOptions
 
 _ALIAS = "It is a link to another photo of the library, which writing into it would change too."
@@ -21,8 +22,7 @@ _ALIAS = "It is a link to another photo of the library, which writing into it wo
 
 def save(database: Database, scope: Scope, options: SaveOptions, again: bool, job: Job) -> SaveReport:
     """With `again`, keywords that are already in sidecars also go wherever else `options` would put them."""
-    with locks.exclusive(database.path, "saving"):
-        clear_up(database)
+    with operations.saving(database):
         with database.read() as connection:
             ids = photos.ids(connection, replace(scope, view="unsaved"))
             if again:

@@ -8,6 +8,7 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from tagbrowser.library import Library
@@ -18,10 +19,10 @@ from tests.toys import as_a_stranger, photo_at, retag
 
 
 def command_line(code, catalog):
-    def run(*commands):
+    def run(*commands, statuses=(0, None)):
         """Several in one process. Returns the JSON Lines that they print."""
         script = "import json, sys, tagbrowser.__main__ as m\n"
-        script += "for sys.argv[1:] in json.loads(sys.argv[1]): assert not m.main()"
+        script += f"for sys.argv[1:] in json.loads(sys.argv[1]): assert m.main() in {statuses}"
         call = [sys.executable, "-c", script, json.dumps(commands, default=str)]
         done = subprocess.run(
             call, cwd=code, env={**os.environ, "TAGBROWSER_CATALOG": str(catalog)}, capture_output=True
@@ -74,6 +75,27 @@ def test_format_1(released, folder, tmp_path):
         assert library.count(Scope(view="unsaved")) == 0
     assert b"Low; tide" in (folder / "saved.jpg.xmp").read_bytes()
     assert as_a_stranger(folder) == {path.name: words for path, words in expected.items()}
+
+
+@pytest.mark.parametrize("catalog_format", [1, 5, 6])
+def test_history_kinds_and_videos_reach_format_7(released, folder, tmp_path, catalog_format):
+    catalog, (saved, plain) = tmp_path / "old.sqlite", (pictures.photo(folder / name) for name in ("a.jpg", "b.jpg"))
+    pictures.photo(folder / "pair.jpg"), pictures.raw(folder / "pair.dng"), (folder / "clip.mov").write_bytes(b"")
+    old = command_line(released(catalog_format), catalog)
+    edits = ["add", saved, "{0} sea"], ["save", saved], ["add", plain, "boat"], ["undo"]
+    old(["index", folder], *edits, statuses=(0, 3))  # format 1 reported a video as a problem
+    with Library(catalog) as library:
+        assert [(step.label, step.undone) for step in library.history()] == [
+            ("Add “boat”", True),
+            ("Add “{0} sea”", False),
+        ]
+        kinds = {Path(photo.path).name: photo.kind for photo in library.photos(library.ids())}
+        assert kinds == {"a.jpg": "still_with_companions", "b.jpg": "still", "pair.jpg": "still_with_companions"}
+        assert (library.videos(), library.problems()) == (1, [])
+        assert library.redo().label == "Add “boat”" and library.files.move(library.ids(), folder / "new").photos == 3
+        report = library.index(folder)
+        assert (report.added, report.gone, report.analysed, report.videos) == (0, 0, 0, 1)
+        assert library.undo().photos == 3 and set(photo_at(library, plain).keywords) == {"boat"}
 
 
 def test_fields_are_set_and_delivered_before_the_first_refresh(released, folder, tmp_path):

@@ -22,6 +22,11 @@ def pick(items, number):
     return items[number % len(items)] if items else None
 
 
+def namesakes(path):
+    """The files beside a path that have its stem."""
+    return list(path.parent.glob(f"{path.name.partition('.')[0]}.*"))
+
+
 class Life(RuleBasedStateMachine):
     world = None  # set by whoever runs it
 

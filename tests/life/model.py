@@ -33,6 +33,13 @@ class Life:
     removed: set = field(default_factory=set)  # texts that the owner took off it
 
 
+class Moved(dict):
+    """A step that changed no fact, and moved files. `paths` has each photo's path before and after."""
+
+    def __init__(self, paths):
+        self.paths = paths
+
+
 class Model:
     def __init__(self):
         self.facts, self.lives, self.gone = {}, {}, {}
@@ -114,6 +121,15 @@ class Model:
         for key in (key for key in step if key[0] in self.lives):
             self.lives[key[0]].typed.discard(key[2])
 
+    def relocate(self, old, new):
+        def moved(path):
+            return new / path.relative_to(old) if path.is_relative_to(old) else path
+
+        for life in (*self.lives.values(), *self.gone.values()):
+            life.path = moved(life.path)
+        for step in (step for step in (*self.done, *self.undone) if isinstance(step, Moved)):
+            step.paths = {photo: tuple(map(moved, pair)) for photo, pair in step.paths.items()}
+
     def may_inherit(self, photo):
         """The copies to which a deleted photo may in effect have moved: newer than its work, with none of their own."""
         gone = self.gone[photo]
@@ -132,6 +148,7 @@ class Model:
         for step in (*self.done, *self.undone):
             for key in [key for key in step if photo in key[:2]]:
                 del step[key]
+            getattr(step, "paths", {}).pop(photo, None)
         self.facts = {key: value for key, value in self.facts.items() if key[:2] != (photo, "in")}
         self.lives[photo].arrived, self.lives[photo].changed = next(self.clock), 0
         self.lives[photo].is_adopted, self.lives[photo].typed, self.lives[photo].removed = True, set(), set()

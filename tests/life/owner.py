@@ -1,17 +1,19 @@
-"""The owner's moves: every edit, undo, save and delivery that `Library` has."""
+"""The owner's moves: every edit, undo, save, delivery and file operation that `Library` has."""
 
 import shutil
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
+from tagbrowser.errors import InputError
 from tagbrowser.records import Finding, Keyword, Nesting, Scope
 from tagbrowser.settings import DeliveryOptions, SaveOptions
 from tests.life import world
-from tests.life.base import ANY, SOME, Life, pick
-from tests.life.model import leaf
+from tests.life.base import ANY, SOME, Life, namesakes, pick
+from tests.life.model import Moved, leaf
 
 TIMES = ("1987", "2019-07", "2019-07-14T12:50:00+02:00", "2019-07-14T20:50:00+09:30", "2001-03-02T08:15:00", "")
 VALUES = {
@@ -226,14 +228,63 @@ class Undoing(Life):
     @precondition(lambda self: self.model.done)
     @rule()
     def undo(self):
-        assert self.library.undo()
-        self.model.replay(undo=True)
+        self.replay(self.library.undo, self.model.done[-1], undo=True)
 
     @precondition(lambda self: self.model.undone)
     @rule()
     def redo(self):
-        assert self.library.redo()
-        self.model.replay(undo=False)
+        self.replay(self.library.redo, self.model.undone[-1], undo=False)
+
+    def replay(self, call, step, undo):
+        """A photo's files follow if they are still where the step left them. An obstacle stops the whole step."""
+        lives, ways = self.model.lives, {p: way[:: -1 if undo else 1] for p, way in getattr(step, "paths", {}).items()}
+        due = {photo: new for photo, (old, new) in ways.items() if photo in lives and lives[photo].path == old}
+        is_away = self.unplugged and any(path.is_relative_to(self.unplugged) for photo in due for path in ways[photo])
+        may_be_refused, before = is_away or any(map(namesakes, due.values())), self.disk()
+        try:
+            with self.moving(due):
+                assert call()
+        except InputError:
+            assert may_be_refused and self.disk() == before
+        else:
+            assert not is_away
+            self.model.replay(undo)
+
+    def disk(self):
+        return {path: path.read_bytes() for root in self.plugged_in() for path in root.rglob("*.*")}
+
+    @contextmanager
+    def moving(self, targets):
+        """Check that all the files of these photos, and no others, go beside their target paths, unchanged."""
+        before = self.disk()
+        ways = {path: new.with_name(path.name) for photo, new in targets.items() for path in self.files(photo)}
+        yield
+        assert self.disk() == {ways.get(path, path): data for path, data in before.items()}
+        assert len(self.disk()) == len(before), "a file was overwritten"
+        for photo, path in targets.items():
+            self.model.lives[photo].path = path
+
+    @rule(some=SOME, to=ANY, refresh=st.booleans())
+    def move_files(self, some, to, refresh):
+        """Into a folder that has photos, or a new one."""
+        (photos, ids), lives, at_hand = self.chosen(some), self.model.lives, self.at_hand()
+        new = pick(self.plugged_in(), to) / self.model.new_word("moved")
+        folder = pick([*sorted({lives[photo].path.parent for photo in at_hand}), new, new], to)
+        leaving = [photo for photo in photos if photo in at_hand and lives[photo].path.parent != folder]
+        stems = [lives[photo].path.stem for photo in leaving]
+        ways = {
+            photo: (old, folder / old.name)
+            for photo in leaving
+            if stems.count((old := lives[photo].path).stem) == 1 and not namesakes(folder / old.name)
+        }
+        step = None
+        with self.moving({photo: new for photo, (_, new) in ways.items()}), suppress(InputError):
+            step = self.library.files.move(ids, folder)
+        assert (step.photos if step else 0) == len(ways)
+        if step:
+            self.model.record(Moved(ways))
+        if refresh:
+            self.noticing(self.refresh, {})
 
 
 class Writing(Life):

@@ -13,7 +13,7 @@ from tagbrowser.errors import Busy, InputError
 from tagbrowser.library.catalog import Catalog
 from tagbrowser.records import Scope
 from tests.life import programs, world
-from tests.life.base import ANY, Life, pick
+from tests.life.base import ANY, Life, namesakes, pick
 from tests.life.owner import VALUES
 from tests.life.programs import sidecar_of
 
@@ -112,6 +112,8 @@ class Disk(Life):
     @rule(number=ANY)
     def take_from_the_bin(self, number):
         photo = pick(self.bin, number)
+        if any(map(namesakes, self.bin[photo])):  # the owner has moved another photo there
+            return
         for path, held in self.bin.pop(photo).items():
             held.rename(path)
         self.model.lives[photo] = self.model.gone.pop(photo)
@@ -157,8 +159,7 @@ class Disk(Life):
         (self.world.folder / "on the shelf").rename(new)
         if under_another_name:
             self.relocate(old, new)
-            for life in (*self.model.lives.values(), *self.model.gone.values()):
-                life.path = new / life.path.relative_to(old) if life.path.is_relative_to(old) else life.path
+            self.model.relocate(old, new)
             self.bin.clear()
         self.noticing(self.refresh, {})
 

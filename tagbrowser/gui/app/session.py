@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from tagbrowser.core.formatting import counted
+from tagbrowser.core.formatting import counted, some_names
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.app.location import History, Location, Visit
 from tagbrowser.gui.app.memory import Memory
@@ -96,7 +96,8 @@ class Session(QObject):
 
         def done(step: Step | None) -> None:
             photos = f": {counted(step.photos)}" if step and step.photos else ""
-            self.told.emit(f"{prefix}{step.label}{photos}" if step else "Nothing changed")
+            skipped = f". Left alone: {some_names([p.path for p in step.problems])}" if step and step.problems else ""
+            self.told.emit(f"{prefix}{step.label}{photos}{skipped}" if step else "Nothing changed")
             self.keywords_changed.emit()
             if then:
                 then()
