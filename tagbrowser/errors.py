@@ -7,7 +7,7 @@ NO_TEXT_TOWER = "Only part of the model is installed. Finish that in the window,
 
 
 class TagbrowserError(Exception):
-    """Front ends show these as they are, with no traceback."""
+    """The base of the errors that front ends show as they are, with no traceback."""
 
 
 class Cancelled(TagbrowserError):

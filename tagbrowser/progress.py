@@ -16,7 +16,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Job:
-    """The caller's side of a long job. `cancelled` may block, which is how a job is paused."""
+    """The callbacks through which a long job reports and is cancelled. `cancelled` may block, which pauses the job."""
 
     on_progress: Callable[[Progress], None] = lambda progress: None
     cancelled: Callable[[], bool] = lambda: False

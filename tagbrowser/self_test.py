@@ -29,7 +29,7 @@ _SIZE = (96, 64)
 
 
 class _Skipped(Exception):
-    """Nothing is wrong, but there is nothing to check."""
+    """Raised by a check that has nothing to check."""
 
 
 def run(catalog: Path | None) -> int:
@@ -137,9 +137,8 @@ def _read_word_lists() -> str:
     from tagbrowser.core import gazetteer
     from tagbrowser.suggesting.words import vocabulary
 
-    _require(
-        any("France" in place.names for place in gazetteer.places_at(48.86, 2.35)), "Paris was not found in France."
-    )
+    places = gazetteer.places_at(48.86, 2.35)
+    _require(any("France" in place.names for place in places), "Paris was not found in France.")
     return f"place names, and {len(vocabulary.starter_keywords()):,} starter keywords"
 
 

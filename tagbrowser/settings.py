@@ -24,7 +24,7 @@ class Locations:
 
 
 def locations(catalog: str | os.PathLike[str] | None = None) -> Locations:
-    """The platform's folders, unless `catalog`, TAGBROWSER_CATALOG or TAGBROWSER_MODEL name others."""
+    """Return the platform's default paths, unless `catalog`, TAGBROWSER_CATALOG or TAGBROWSER_MODEL names others."""
     data = platformdirs.user_data_path("tagbrowser", appauthor=False)
     catalog = catalog or os.environ.get("TAGBROWSER_CATALOG") or data / "catalog.sqlite"
     model = os.environ.get("TAGBROWSER_MODEL") or data / "model"
@@ -33,7 +33,7 @@ def locations(catalog: str | os.PathLike[str] | None = None) -> Locations:
 
 
 def cache_folder() -> Path:
-    """For what belongs to no catalogue, and says nothing of the user."""
+    """Return the folder for cached data that belongs to no catalogue and is not personal."""
     return platformdirs.user_cache_path("tagbrowser", appauthor=False)
 
 

@@ -83,9 +83,8 @@ def missing(args: Namespace, library: Library, job: Job) -> int:
             raise InputError("To move keywords, name one missing photo, and after --move-to one photo that is there.")
         return output.tell(library.move_waiting(photos[0].id, targets[0]), "Nothing changed.")
     if args.drop:
-        return output.tell(
-            library.drop_waiting([photo.id for photo in photos]), "No missing photo there has unsaved keywords."
-        )
+        step = library.drop_waiting([photo.id for photo in photos])
+        return output.tell(step, "No missing photo there has unsaved keywords.")
     for photo in photos:
         if args.json:
             output.json_line(photo_row(photo))

@@ -21,7 +21,7 @@ def assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _whole(name: str) -> Callable[[str], int]:
+def _whole_number(name: str) -> Callable[[str], int]:
     def parse(text: str) -> int:
         low, high = LIMITS[name]
         if not text.isdecimal() or not low <= int(text) <= high:
@@ -32,7 +32,7 @@ def _whole(name: str) -> Callable[[str], int]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """An option that is not given stays None, so that a repeated run keeps what it had."""
+    """Declare the options. One that is not given stays None, so that a repeated run keeps its recorded value."""
     add, many = parser.add_argument, partial(parser.add_argument, action="append")
     add("folder", type=Path, metavar="FOLDER", help="photos, a dataset, or the results.json of a run to repeat")
     add("--out", type=Path, metavar="FOLDER", default="tagbrowser-evaluation", help="for the report (%(default)s)")
@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("queries", "results to cluster"),
         ("step", "remove metadata N photos at a time"),
     ):
-        add(f"--{name}", type=_whole(name), metavar="N", help=f"{about} ({getattr(Options, name)})")
+        add(f"--{name}", type=_whole_number(name), metavar="N", help=f"{about} ({getattr(Options, name)})")
     add("--relevance", type=Path, metavar="FILE", help="grades for NDCG: a CSV of file, keyword and relevance (0 to 4)")
     add("--wordnet", type=Path, metavar="FOLDER", help="WordNet, for the tag filter (default: the installed copy)")
     add("--no-tag-filter", dest="tag_filter", action="store_const", const=False, help="rank every tag, without WordNet")

@@ -1,4 +1,4 @@
-"""Commands that gather photos, and deliver them."""
+"""Commands for collections, and for delivering copies."""
 
 from argparse import Namespace
 
@@ -24,7 +24,7 @@ def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
 def collection(args: Namespace, library: Library, job: Job) -> int:
     match args.action:
         case "list":
-            return _list(args, library, job)
+            return _list(args, library)
         case "add":
             step = library.add_to_collection(args.name, _chosen(args, library, job))
         case "remove":
@@ -38,14 +38,14 @@ def collection(args: Namespace, library: Library, job: Job) -> int:
     return output.tell(step, "Nothing changed.")
 
 
-def _list(args: Namespace, library: Library, job: Job) -> int:
+def _list(args: Namespace, library: Library) -> int:
     for each in library.collections():
         if args.json:
             output.json_line({"name": each.name, "photos": each.photos, "query": each.query})
+        elif each.query is None:
+            output.line(f"{each.photos:7,}  {each.name}")
         else:
-            output.line(
-                f"{each.photos:7,}  {each.name}" if each.query is None else f" search  {each.name}: {each.query}"
-            )
+            output.line(f" search  {each.name}: {each.query}")
     return output.DONE
 
 

@@ -19,7 +19,7 @@ _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def _plain(text: str) -> str:
-    """A file's name must not be able to steer the terminal."""
+    """Replace control characters, so that a file's name cannot steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 
@@ -54,7 +54,7 @@ def status(problems: Iterable[Problem]) -> int:
 
 
 class _ProgressBar:
-    """One bar a stage. Where stderr is a file, it is redrawn only now and then. Any other output ends it."""
+    """Shows one bar for each stage, until any other output. Where stderr is a file, it is redrawn only now and then."""
 
     def __init__(self) -> None:
         self._bar: tqdm | None = None

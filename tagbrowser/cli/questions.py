@@ -65,9 +65,8 @@ def list_photos(args: Namespace, library: Library, job: Job) -> int:
         size = f"{facts.width}×{facts.height}" if facts.width else None
         about = " · ".join(filter(None, (taken, size, facts.camera, *formatting.exposure(facts.exposure))))
         overruled = f"In a file, but overruled: {', '.join(photo.overruled)}" if photo.overruled else ""
-        for text in filter(
-            None, (about, ", ".join(photo.keywords), overruled, photo.problem or photo.save_error or photo.outdated)
-        ):
+        problem = photo.problem or photo.save_error or photo.outdated
+        for text in filter(None, (about, ", ".join(photo.keywords), overruled, problem)):
             output.line(f"  {text}")
     return output.DONE
 
@@ -79,37 +78,26 @@ def _suggestion_text(suggestion: Suggestion) -> str:
 
 
 def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
-    seen = suggestion.in_picture and round(suggestion.in_picture, 4)
-    return {
-        "keyword": suggestion.keyword,
-        "score": round(suggestion.score, 4),
-        "new": suggestion.is_new,
-        "in_picture": seen,
-    }
+    score, seen = round(suggestion.score, 4), suggestion.in_picture and round(suggestion.in_picture, 4)
+    return {"keyword": suggestion.keyword, "score": score, "new": suggestion.is_new, "in_picture": seen}
 
 
 def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
     catch_up(library, job)
-    found = (library.rank_keywords if args.own else library.rank_all if args.all else library.suggest)(
-        ids, options, job
-    )
+    rank = library.rank_keywords if args.own else library.rank_all if args.all else library.suggest
+    found = rank(ids, options, job)
     for photo in _photos(library, ids):
         ranked = found.get(photo.id, [])
         if args.json:
-            rows = [
-                _suggestion_row(each) | {"own": each.keyword in photo.keywords} if args.all else _suggestion_row(each)
-                for each in ranked
-            ]
+            rows = [_suggestion_row(s) | ({"own": s.keyword in photo.keywords} if args.all else {}) for s in ranked]
             output.json_line({"path": photo.path, "suggestions": rows})
         else:
             output.line(photo.path)
             for suggestion in ranked:
-                output.line(
-                    f"  {_suggestion_text(suggestion)}"
-                    + " (its own)" * (args.all and suggestion.keyword in photo.keywords)
-                )
+                own = " (its own)" if args.all and suggestion.keyword in photo.keywords else ""
+                output.line(f"  {_suggestion_text(suggestion)}{own}")
     if ids and not any(found.values()):
         advice = "" if library.model.is_installed else ", or run `tagbrowser model install` for a starter vocabulary"
         output.note(f"Nothing to suggest. Add keywords to a few similar photos{advice}.")
@@ -145,9 +133,8 @@ def duplicates(args: Namespace, library: Library, job: Job) -> int:
             file, facts = files.get(photo.id, CopyFile()), photo.facts
             if args.json:
                 row = {"path": photo.path, "group": number, "kind": group.kind, "keep": not at, "link": file.is_link}
-                output.json_line(
-                    row | {"width": facts.width, "height": facts.height, "bytes": file.size, "drive": file.drive}
-                )
+                row |= {"width": facts.width, "height": facts.height, "bytes": file.size, "drive": file.drive}
+                output.json_line(row)
             else:
                 role = "link" if file.is_link else "    " if at else "keep"
                 output.line(f"  {role} {photo.path}  {sizes(facts, file.size)}")

@@ -11,13 +11,13 @@ from tagbrowser.library.catalog import Catalog
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Scope
 
-_MEND = (
+_REPAIR_ADVICE = (
     "Version 0.1.0 installed the model in a way that makes suggestions and search slightly worse on many processors. "
     "`tagbrowser model install` mends it, and `tagbrowser index` then analyses the photos again."
 )
 
 
-def _tell(folder: str, report: IndexReport) -> int:
+def _print_report(folder: str, report: IndexReport) -> int:
     status = output.status(report.problems)
     counts = {name: getattr(report, name) for name in ("added", "changed", "moved", "gone", "analysed")}
     changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
@@ -33,7 +33,7 @@ def _tell(folder: str, report: IndexReport) -> int:
 
 
 def index(args: Namespace, library: Library, job: Job) -> int:
-    status = _tell(args.folder, report := library.index(args.folder, job))
+    status = _print_report(args.folder, report := library.index(args.folder, job))
     if report.added or report.changed or report.analysed or report.gone:
         library.model.warm_up(job)
     if count := library.indexing.count_incomplete_sidecars():
@@ -44,7 +44,7 @@ def index(args: Namespace, library: Library, job: Job) -> int:
     if repairs.suspects:
         output.note(formatting.suspect_rejections(repairs.suspects.photos or 0, repairs.suspects.name))
     if library.model.needs_repair:
-        output.note(_MEND)
+        output.note(_REPAIR_ADVICE)
     return status
 
 
@@ -60,7 +60,7 @@ def folders(args: Namespace, library: Library, job: Job) -> int:
 def relocate(args: Namespace, library: Library, job: Job) -> int:
     report = library.relocate(args.old, args.new, job)
     output.note(f"Relocated {args.old} to {args.new}.")
-    return _tell(args.new, report)
+    return _print_report(args.new, report)
 
 
 def forget(args: Namespace, library: Library, job: Job) -> int:
@@ -100,9 +100,9 @@ def model(args: Namespace, library: Library, job: Job) -> int:
     if args.which:
         return _face_models(args, library, job)
     if args.action == "install":
-        is_mending = library.model.needs_repair
+        was_flawed = library.model.needs_repair
         library.model.install(args.source, job)
-        if is_mending:
+        if was_flawed:
             output.note("The model is mended. Index your folders to analyse their photos again.")
     elif args.action == "remove":
         library.model.uninstall()
@@ -112,7 +112,7 @@ def model(args: Namespace, library: Library, job: Job) -> int:
         if not library.model.has_text_tower:
             output.line(NO_TEXT_TOWER)
         if library.model.needs_repair:
-            output.line(_MEND)
+            output.line(_REPAIR_ADVICE)
     else:
         output.line("The model is not installed.")
     return output.DONE

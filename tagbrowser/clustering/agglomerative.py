@@ -6,11 +6,12 @@ Distances are finite (n, n) matrices. Time is O(n² log n) and memory O(n²).
 import math
 
 import numpy as np
-from scipy.sparse import csr_array
+
+from tagbrowser.clustering.sampling import membership
 
 
 def must_link_groups(distances: np.ndarray, links: int, largest: int) -> np.ndarray:
-    """Labels (n,) of the groups that the `links` closest pairs chain into; earlier pairs first, where they tie.
+    """Label the groups that result from joining the `links` closest pairs. Of tied pairs, the earlier is first.
 
     A link that would make a group of more than `largest` photos is left out.
     """
@@ -29,10 +30,10 @@ def must_link_groups(distances: np.ndarray, links: int, largest: int) -> np.ndar
 
 
 def group_average(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The merges of at least two photos, as SciPy's linkage matrix with each merge's number for its height.
+    """Cluster two or more photos, and return SciPy's linkage matrix with each merge's number as its height.
 
-    Those within `groups` come first; `np.arange(n)` gives plain clustering. After them, the two clusters
-    with the least mean distance between their photos merge next.
+    Merges within `groups` come first; `np.arange(n)` gives plain clustering. After them, the two clusters with the
+    least mean distance between their photos merge next.
     """
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
@@ -40,7 +41,7 @@ def group_average(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
     # Photos of one group are put at distance 0 and all others 1 further apart, which keeps the order of the means.
     pairs = squareform(distances, checks=False).astype(np.float64)
     if groups.max() + 1 < len(groups):
-        members = _members(groups)
+        members = membership(groups)
         sizes = np.bincount(groups)
         means = (members @ (members @ distances).T / np.outer(sizes, sizes) + 1).astype(np.float32)
         np.fill_diagonal(means, 0)
@@ -51,14 +52,14 @@ def group_average(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def cut(merges: np.ndarray, count: int) -> np.ndarray:
-    """Labels (n,) from 0, for exactly `count` clusters."""
+    """Cut the tree into exactly `count` clusters, and return the labels (n,), from 0."""
     from scipy.cluster.hierarchy import fcluster
 
     return fcluster(merges, len(merges) + 1 - count, "distance") - 1
 
 
 def best_count(merges: np.ndarray, distances: np.ndarray, most: int) -> int:
-    """The number of clusters, from 2 up to `most` and to 1.5 √n, at which being apart correlates best with distance.
+    """Choose the number of clusters, from 2 to `most` and 1.5 √n, at which separation best correlates with distance.
 
     This is Hubert's Γ. The better known silhouette is highest when one odd photo is split off from all the others.
     """
@@ -67,7 +68,7 @@ def best_count(merges: np.ndarray, distances: np.ndarray, most: int) -> int:
     one_of_each, sizes = np.unique(finest, return_index=True, return_counts=True)[1:]
     # Between the finest clusters, which coarser cuts only combine: the pairs, and their total distance.
     pairs = np.outer(sizes, sizes) - np.diag(sizes)
-    totals = (_members(finest) @ (_members(finest) @ distances).T).astype(np.float64)
+    totals = (membership(finest) @ (membership(finest) @ distances).T).astype(np.float64)
     above_mean = totals - pairs * totals.sum() / pairs.sum()
 
     def correlation(count: int) -> float:
@@ -79,11 +80,7 @@ def best_count(merges: np.ndarray, distances: np.ndarray, most: int) -> int:
 
 
 def offset_count(count: int, detail: int, most: int) -> int:
-    """Fewer or more clusters: each step of `detail` is a factor of 1.4, and at least one cluster."""
+    """Scale a number of clusters by 1.4 for each step of `detail`, and by at least one cluster a step."""
     scaled = round(count * 1.4**detail)
     moved = max(scaled, count + detail) if detail > 0 else min(scaled, count + detail)
     return min(max(moved, 1), most)
-
-
-def _members(labels: np.ndarray) -> csr_array:
-    return csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))

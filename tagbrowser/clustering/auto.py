@@ -16,23 +16,23 @@ from tagbrowser.progress import UNWATCHED, Job
 OTHER = -1
 
 _SAMPLE = 1000
-_AT_A_GLANCE = 12  # fewer photos need no groups
+_FEWEST_TO_CLUSTER = 12  # fewer photos can be taken in without groups
 _BLOCK = 2048
 _KEYWORD_WEIGHT = 0.25  # pictures weigh 1
 _CONDITION_WEIGHT = 0.04
-_LENDERS = 5
+_IMPUTING_NEIGHBOURS = 5
 _CUT = 0.9  # of the mean distance
 _ALIKE = 0.2  # photos this close, such as those of a burst, are parted only on request
 _REACH = 1.1  # a photo further than this many cuts from every cluster is in none
-_SHORTEST = 0.35  # a picture closer than this to the library's mean has no direction worth magnifying
+_SHORTEST = 0.35  # a picture closer than this to the library's mean is not scaled up to unit length
 _DETAIL_STEP = 1.45
 
-# The picture vectors of some of the photos, by position, less the mean of the whole library.
+# Returns the feature vectors of the photos at some positions, minus the mean of the whole library.
 Pictures = Callable[[np.ndarray], np.ndarray]
 
 
 def shooting_conditions(exposure: np.ndarray, taken: np.ndarray) -> np.ndarray:
-    """(photos, 3): light, focal length and date, scaled so that 1 is a clear difference. NaN where unknown."""
+    """Return (photos, 3) light, focal length and date, scaled so that 1 is a clear difference. Unknown is NaN."""
     iso, time, f_number, focal_length = np.log2(np.where(exposure > 0, exposure, np.nan)).T
     days = taken // 86400
     dated = np.unique(days[~np.isnan(days)])
@@ -44,23 +44,23 @@ def shooting_conditions(exposure: np.ndarray, taken: np.ndarray) -> np.ndarray:
 def cluster(
     pictures: Pictures, tags: csr_array, conditions: np.ndarray, detail: int = 0, job: Job = UNWATCHED
 ) -> np.ndarray:
-    """A cluster from 0, or OTHER, for each photo. `tags` is (photos, keywords); `detail` is -3 (fewer) to 3 (more).
+    """Label each photo from 0, or as OTHER. `tags` is (photos, keywords); `detail` is -3 (fewer) to 3 (more).
 
     A photo that lacks keywords or a condition borrows them from those that look most like it.
     """
     count = len(conditions)
-    if count < (2 if detail > 0 else _AT_A_GLANCE):
+    if count < (2 if detail > 0 else _FEWEST_TO_CLUSTER):
         return np.zeros(count, dtype=np.int64)
     words, word_weight = _weighted_words(tags)
     conditions = conditions * np.sqrt(_CONDITION_WEIGHT * np.mean(~np.isnan(conditions), axis=0))
     sample = spread(count, _SAMPLE)
     seen = _directions(pictures(sample))
-    looks = _half_squared(seen, seen)
-    sample_words = _lending(looks, np.diff(words.indptr)[sample] > 0) @ words[sample]
+    visual = _half_squared(seen, seen)
+    sample_words = _imputing(visual, np.diff(words.indptr)[sample] > 0) @ words[sample]
     sample_conditions = np.stack(
-        [_lending(looks, ~np.isnan(column)) @ np.nan_to_num(column) for column in conditions[sample].T], axis=1
+        [_imputing(visual, ~np.isnan(column)) @ np.nan_to_num(column) for column in conditions[sample].T], axis=1
     ).astype(np.float32)
-    distances = looks + _half_squared(sample_conditions, sample_conditions)
+    distances = visual + _half_squared(sample_conditions, sample_conditions)
     distances += word_weight - (sample_words @ sample_words.T).toarray()
     kept, reach = _cut_tree(distances, detail)
 
@@ -75,9 +75,9 @@ def cluster(
         job.check()
         block = rest[start : start + _BLOCK]
         apart = to_pictures(_directions(pictures(block)))
-        lender, own = apart.argmin(axis=1), words[block]
-        apart += word_weight - np.where(np.diff(own.indptr)[:, None] > 0, own @ word_columns, shared_words[lender])
-        apart += to_conditions(np.where(np.isnan(conditions[block]), condition_means[lender], conditions[block]))
+        source, own = apart.argmin(axis=1), words[block]
+        apart += word_weight - np.where(np.diff(own.indptr)[:, None] > 0, own @ word_columns, shared_words[source])
+        apart += to_conditions(np.where(np.isnan(conditions[block]), condition_means[source], conditions[block]))
         member[block] = _nearest(apart, reach)
     return member
 
@@ -87,12 +87,12 @@ def _directions(vectors: np.ndarray) -> np.ndarray:
 
 
 def _half_squared(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """Half the squared distances, which for unit vectors is 1 - cosine."""
+    """Return half the squared distances, which for unit vectors is 1 - cosine."""
     return ((these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1)) / 2 - these @ those.T
 
 
 def _mean_distance(sample: np.ndarray, means: csr_array) -> Callable[[np.ndarray], np.ndarray]:
-    """`_half_squared` averaged over each cluster, at the cost of a distance to its mean."""
+    """Return a function for `_half_squared` averaged over each cluster, at the cost of one distance a cluster."""
     centres, squares = means @ sample, means @ (sample**2).sum(axis=1)
     return lambda vectors: (np.einsum("ij,ij->i", vectors, vectors)[:, None] + squares) / 2 - vectors @ centres.T
 
@@ -102,38 +102,38 @@ def _nearest(distances: np.ndarray, reach: float) -> np.ndarray:
 
 
 def _weighted_words(tags: csr_array) -> tuple[csr_array, float]:
-    """Rows of one squared length, which is also returned. Rare keywords count for more, those on all for nothing."""
+    """Weight keywords by idf, and scale all rows to one squared length. Return the rows and that squared length."""
     uses = np.bincount(tags.indices, minlength=tags.shape[1])
     rarity = np.log((np.count_nonzero(np.diff(tags.indptr)) + 1) / (uses + 1)) * (uses > 1)
     words = csr_array(tags.multiply(rarity.astype(np.float32)))
     words.eliminate_zeros()
-    # A few keyworded photos should not speak for all the rest.
+    # A few keyworded photos must not decide the clusters of all the rest.
     weight = _KEYWORD_WEIGHT * float(np.mean(np.diff(words.indptr) > 0))
     lengths = np.maximum(np.sqrt((words**2).sum(axis=1)), 1e-9)
     return csr_array(diags_array(weight**0.5 / lengths) @ words), weight
 
 
-def _lending(distances: np.ndarray, having: np.ndarray) -> csr_array:
-    """The matrix that keeps the rows `having` marks, and fills each other with the mean of the nearest of them."""
-    lenders, lacking = np.flatnonzero(having), np.flatnonzero(~having)
-    count = min(_LENDERS, len(lenders))
+def _imputing(distances: np.ndarray, having: np.ndarray) -> csr_array:
+    """Return a matrix that keeps the rows in the mask `having`, and fills the others with their neighbours' mean."""
+    sources, lacking = np.flatnonzero(having), np.flatnonzero(~having)
+    count = min(_IMPUTING_NEIGHBOURS, len(sources))
     if not count:
         return csr_array(distances.shape, dtype=np.float32)
-    nearest = lenders[np.argpartition(distances[np.ix_(lacking, lenders)], count - 1, axis=1)[:, :count]]
-    weights = np.concatenate([np.ones(len(lenders)), np.full(nearest.size, 1 / count)])
-    places = np.concatenate([lenders, np.repeat(lacking, count)]), np.concatenate([lenders, nearest.ravel()])
+    nearest = sources[np.argpartition(distances[np.ix_(lacking, sources)], count - 1, axis=1)[:, :count]]
+    weights = np.concatenate([np.ones(len(sources)), np.full(nearest.size, 1 / count)])
+    places = np.concatenate([sources, np.repeat(lacking, count)]), np.concatenate([sources, nearest.ravel()])
     return csr_array((weights.astype(np.float32), places), shape=distances.shape)
 
 
 def _averaging(member: np.ndarray) -> csr_array:
-    """(clusters, photos): times a matrix, it gives each cluster's mean row."""
+    """Return the (clusters, photos) matrix that, multiplied by a matrix, gives each cluster's mean row."""
     inside = np.flatnonzero(member != OTHER)
     shares = (1 / np.bincount(member[inside]))[member[inside]].astype(np.float32)
     return csr_array((shares, (member[inside], inside)), shape=(member.max() + 1, len(member)))
 
 
 def _cut_tree(distances: np.ndarray, detail: int) -> tuple[np.ndarray, float]:
-    """Clusters, with OTHER for groups too small to be one, and how far a photo may be from the one that it joins."""
+    """Return cluster labels, with OTHER for groups that are too small, and the distance limit for joining a cluster."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
@@ -154,7 +154,7 @@ def _cut_tree(distances: np.ndarray, detail: int) -> tuple[np.ndarray, float]:
 
 
 def _adjusted(tree: np.ndarray, merges: int, smallest: int, detail: int) -> tuple[int, int]:
-    """The number of merges, and the smallest size of a cluster, that give so many steps more or fewer clusters."""
+    """Return the number of merges and the smallest cluster size that give `detail` steps more or fewer clusters."""
     sizes = np.concatenate([np.ones(len(tree) + 1), tree[:, 3]])
 
     def clusters_after_each(least: int) -> np.ndarray:

@@ -15,19 +15,19 @@ _BLOCK = 512
 @dataclass(frozen=True, eq=False)
 class Bursts:
     first: np.ndarray  # for each row, the row of its burst's first exposure; or -1
-    # What it was made from.
+    # The inputs, kept to tell whether this result is still current.
     present: np.ndarray
     moments: np.ndarray
 
     def members(self) -> list[np.ndarray]:
-        """The rows of each, in the order taken."""
+        """Return the rows of each burst, in the order taken."""
         rows = np.flatnonzero(self.first >= 0)
         rows = rows[np.lexsort((self.moments[0, rows], self.first[rows]))]
         return np.split(rows, np.flatnonzero(np.diff(self.first[rows])) + 1) if len(rows) else []
 
 
 def bursts(photos: PhotoTable, features: Features, last: Bursts | None = None) -> Bursts:
-    """`last` is returned if it still holds, as it does after a star or a caption."""
+    """Find the bursts. `last` is returned if its inputs are unchanged, as they are after a rating or a caption."""
     taken = np.where(photos.has_clock & features.present, photos.taken + photos.subsecond, np.nan)
     moments = np.array([taken, photos.camera.codes, photos.folder.codes])
     if last and last.present is features.present and np.array_equal(last.moments, moments, equal_nan=True):

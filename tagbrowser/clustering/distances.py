@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.clustering.sampling import unit
 from tagbrowser.core.parameters import Preset, choice
 from tagbrowser.descriptor_layout import DIMENSIONS, PARTS
 from tagbrowser.errors import InputError
@@ -24,13 +25,12 @@ class Light(Preset):
 
 
 def bhattacharyya(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """√(1 - Σ√(pq)), the form that stays finite for histograms with no bin in common."""
+    """Compute √(1 - Σ√(pq)), the form that stays finite for histograms with no bin in common."""
     return np.sqrt(cosine(np.sqrt(a), np.sqrt(b)))
 
 
 def cosine(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    a, b = (x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12) for x in (a, b))
-    return np.maximum(1 - a @ b.T, 0)
+    return np.maximum(1 - unit(a) @ unit(b).T, 0)
 
 
 def tanimoto(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -39,25 +39,25 @@ def tanimoto(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def layout(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The sum of the weighted Euclidean distances in Y, Cb and Cr."""
+    """Compute the Colour Layout distance: the sum of the weighted Euclidean distances in Y, Cb and Cr."""
     a, b = a * _LAYOUT_WEIGHTS, b * _LAYOUT_WEIGHTS
     y, cb, cr = (_cdist(a[:, part], b[:, part], "euclidean") for part in (slice(6), slice(6, 9), slice(9, 12)))
     return y + cb + cr
 
 
-def _cdist(a: np.ndarray, b: np.ndarray, metric: str, unit: float = 1) -> np.ndarray:
+def _cdist(a: np.ndarray, b: np.ndarray, metric: str, scale: float = 1) -> np.ndarray:
     from scipy.spatial.distance import cdist
 
-    return cdist(a / unit, b / unit, metric).astype(np.float32)
+    return cdist(a / scale, b / scale, metric).astype(np.float32)
 
 
 # Equation 2 divides by the variance, so it favours a distance in small units. These all run from 0 to about 1.
 DESCRIPTOR_METRICS: Mapping[str, Metric] = {
     "colour_histogram": bhattacharyya,
     "colour_layout": layout,
-    "scalable_colour": partial(_cdist, metric="cityblock", unit=8),
+    "scalable_colour": partial(_cdist, metric="cityblock", scale=8),
     "cedd": tanimoto,
-    "edge_histogram": partial(_cdist, metric="cityblock", unit=24),
+    "edge_histogram": partial(_cdist, metric="cityblock", scale=24),
     "tamura": partial(_cdist, metric="euclidean"),
 }
 _KINDS: Mapping[str, list[tuple[slice, Metric]]] = {
@@ -68,7 +68,7 @@ _KINDS: Mapping[str, list[tuple[slice, Metric]]] = {
 
 
 class ImageDistance:
-    """Equation 2: the mean of each descriptor's distance over its variance within the result, as `pairs`.
+    """The image distance of equation 2, in `pairs`: the mean of each descriptor's distance over its variance.
 
     `kind` is "descriptors" for the six, "hsv" for any one histogram, or "model" for any vectors that cosine suits.
     """
@@ -92,7 +92,7 @@ class ImageDistance:
         self.pairs[np.ix_(self.present, self.present)] = total
 
     def mean_from_average(self, rows: np.ndarray) -> float:
-        """The mean distance of some photos from their average photo, which is where Maxmin stops."""
+        """Return the mean distance of these photos from their average, which is Maxmin's threshold."""
         features = self._features[rows]
         average = features.mean(axis=0, keepdims=True)
         return float(
@@ -118,7 +118,7 @@ def _variance_of_pairs(distances: np.ndarray) -> float:
 
 
 def log_light(exposure: np.ndarray, parameters: Light = Light()) -> np.ndarray:
-    """Equation 3 with K = 1, from (n, 4) ISO, seconds, f-number and focal length: small in bright light.
+    """Compute equation 3 with K = 1, from (n, 4) ISO, seconds, f-number and focal length. Bright light is low.
 
     The aperture's area is in proportion to (focal length / f-number)², so with it the focal length cancels.
     """
@@ -129,13 +129,13 @@ def log_light(exposure: np.ndarray, parameters: Light = Light()) -> np.ndarray:
 
 
 def exposure_distances(exposure: np.ndarray, parameters: Light = Light()) -> np.ndarray:
-    """Equation 4."""
+    """Compute equation 4: the absolute difference in LogLight."""
     light = log_light(exposure, parameters).astype(np.float32)
     return np.abs(light[:, None] - light)
 
 
 def tag_distances(tags: csr_array) -> np.ndarray:
-    """One minus equation 7, the cosine of idf vectors, from (n, tags) ones.
+    """Compute one minus equation 7, the cosine of idf vectors, from (n, tags) ones.
 
     A photo with no tags, or only those that every photo has, shares nothing with any other and is at distance 1.
     If that is so of every photo, nothing is known.

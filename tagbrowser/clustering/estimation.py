@@ -21,7 +21,7 @@ class Estimation(Preset):
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Guesses only: what a photo records is not repeated here."""
+    """Estimated tags and exposure only. What a photo records is not repeated here."""
 
     tags: csr_array  # (n, tags) ones
     exposure: np.ndarray  # (n, 4); NaN where nothing is estimated
@@ -37,13 +37,13 @@ def estimate(
     parameters: Estimation,
     light: Light,
 ) -> Estimates:
-    """From (n, n) image distances, (n, tags) ones and (n, 4) exposure with NaN for unknown. Costs O(n² log n).
+    """Estimate from (n, n) image distances, (n, tags) ones and (n, 4) exposure with NaN for unknown, in O(n² log n).
 
     An untagged photo gets every tag of its k nearest tagged photos. A missing exposure value gets the geometric
     mean over the k nearest with exposure. The random baseline copies from one photo. Estimates feed no others.
     """
 
-    def lenders(by: str, lacking: np.ndarray, having: np.ndarray) -> dict[int, np.ndarray]:
+    def sources(by: str, lacking: np.ndarray, having: np.ndarray) -> dict[int, np.ndarray]:
         rows, candidates = np.flatnonzero(lacking), np.flatnonzero(having)
         if by == "none" or not len(rows):
             return {}
@@ -57,8 +57,8 @@ def estimate(
         return _nearest(distances[np.ix_(rows, candidates)], rows, candidates, parameters.neighbours)
 
     tagged = np.diff(tags.indptr) > 0
-    tags_from = lenders(parameters.tags_by, ~tagged, tagged)
-    found = lenders(parameters.exposure_by, np.isnan(exposure).any(axis=1), np.isfinite(log_light(exposure, light)))
+    tags_from = sources(parameters.tags_by, ~tagged, tagged)
+    found = sources(parameters.exposure_by, np.isnan(exposure).any(axis=1), np.isfinite(log_light(exposure, light)))
     guessed = np.full(exposure.shape, np.nan)
     for row, others in found.items():
         guessed[row] = np.where(np.isnan(exposure[row]), average_exposure(exposure[others]), np.nan)
@@ -67,7 +67,7 @@ def estimate(
 
 
 def average_exposure(exposure: np.ndarray) -> np.ndarray:
-    """The geometric mean of each column's known values, so that LogLight is averaged too. NaN where there are none."""
+    """Return each column's geometric mean, which averages LogLight too, or NaN if it has no known value."""
     known = np.isfinite(exposure).sum(axis=0)
     return np.exp(np.nansum(np.log(exposure), axis=0) / np.where(known, known, np.nan))
 
@@ -81,5 +81,5 @@ def _nearest(distances: np.ndarray, rows: np.ndarray, candidates: np.ndarray, co
 
 def _copied_tags(tags: csr_array, tags_from: Mapping[int, np.ndarray]) -> csr_array:
     pairs = np.array([(row, other) for row, others in tags_from.items() for other in others], np.intp).reshape(-1, 2)
-    lends = csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(tags.shape[0], tags.shape[0]))
-    return (lends @ tags).sign()
+    copying = csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(tags.shape[0], tags.shape[0]))
+    return (copying @ tags).sign()

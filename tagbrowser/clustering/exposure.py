@@ -24,13 +24,13 @@ _OTHER_BANDWIDTH = 1.0  # and at the others, which are chosen together with it
 _SAME_EQUIPMENT = 20.0
 _SHOOT_WEIGHT = 10.0  # of an identical picture from the same shoot, where the rest of the library weighs 1
 _SHOOT_SOFTNESS = 0.15
-_DOUBT = 0.1  # within this much weight of the weighted median, the value nearest the library's median is taken
+_MEDIAN_BAND = 0.1  # within this much weight of the weighted median, the value nearest the library's median is taken
 _TAILS = np.linspace(0.2, 0.01, 20)
 
 
 @dataclass(frozen=True, eq=False)
 class ExposureModel:
-    """For one setting."""
+    """The fitted model of one exposure setting."""
 
     values: np.ndarray  # (references,)
     median: float
@@ -45,7 +45,7 @@ class ExposureModel:
 def fit(
     vectors: np.ndarray, settings: np.ndarray, wanted: int, days: np.ndarray, equipment: np.ndarray
 ) -> ExposureModel:
-    """From at least FEWEST_REFERENCES photos that have the column `wanted`. Equal `days` are held out together."""
+    """Fit the column `wanted` on at least FEWEST_REFERENCES photos that have it. Equal `days` are held out together."""
     if len(np.unique(days)) < 4:
         days = np.arange(len(days))
     centre = vectors.mean(axis=0)
@@ -68,13 +68,13 @@ def fit(
 
 
 def _standardised(settings: np.ndarray) -> np.ndarray:
-    """In stops from the mean, at unit spread, with outliers drawn in. 0 where unknown."""
+    """Convert settings to z-scores of their stops, clipped to ±2, with 0 where unknown."""
     stops = np.ma.log2(np.ma.masked_invalid(settings))
     return np.clip(((stops - stops.mean(axis=0)) / (stops.std(axis=0) + 1e-3)).filled(0), -2, 2).astype(np.float64)
 
 
 def _calibrated_tail(model: ExposureModel, same_day: np.ndarray) -> float:
-    """The narrowest ranges that hold COVERAGE of the references, each guessed from other days and by picture alone."""
+    """Find the narrowest ranges that cover COVERAGE of the references, each guessed by picture from other days."""
     weights = _weights(model, model.guesses, np.zeros_like(model.equipment)) * ~same_day
     weights /= weights.sum(axis=1, keepdims=True)
     at_most = (weights * (model.values <= model.values[:, None])).sum(axis=1)
@@ -99,7 +99,7 @@ def guess(
     shoot_values: np.ndarray,
     same_shoot: float = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One photo's (value, low, high), and the weight of each reference and then of each photo of its shoot.
+    """Return one photo's (value, low, high), and the weights of the references followed by those of its shoot.
 
     `same_shoot` is how sure it is, from 0 to 1, that those photos are of its shoot.
     """
@@ -109,6 +109,6 @@ def guess(
     values, weights = np.concatenate([model.values, shoot_values]), np.concatenate([library, same_shoot * shoot])
     order = np.argsort(values)
     mass = np.cumsum(weights[order])
-    shares = np.array([model.tail, 0.5 - _DOUBT, 0.5 + _DOUBT, 1 - model.tail])
+    shares = np.array([model.tail, 0.5 - _MEDIAN_BAND, 0.5 + _MEDIAN_BAND, 1 - model.tail])
     low, below, above, high = values[order[np.searchsorted(mass, mass[-1] * shares)]]
     return np.array([min(max(model.median, below), above), low, high]), weights

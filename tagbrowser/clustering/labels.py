@@ -1,27 +1,27 @@
-"""Words that tell clusters apart: the keywords that their photos share, or else what their pictures show."""
+"""Finding the words that distinguish clusters: the keywords that their photos share, or what their pictures show."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.clustering.sampling import unit
+from tagbrowser.clustering.sampling import membership, unit
 
 _CANDIDATES = 16
 _TYPICAL = 0.3  # of a cluster's keyworded photos
 _REPRESENTED = 0.15  # of all its photos
-_TELLING = 0.3  # by how much more of them than of other photos
+_DISTINCTIVE = 0.3  # the least excess of that share over the share elsewhere
 _SAME_MEANING = 0.6
 _BREADTH_BONUS = 0.0025
 _RUNNER_UP = 0.008
 
 
-def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray, usual: np.ndarray) -> list[list[int]]:
-    """For each cluster, the columns of `tags` that are common in it and rarer elsewhere, best first.
+def distinctive_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray, usual: np.ndarray) -> list[list[int]]:
+    """Return each cluster's columns of `tags` that are common in it and rarer elsewhere, best first.
 
     Elsewhere is the other clusters, and the library, where each column has the share `usual`. Of two that do equally
     well, the deeper in the hierarchy comes first: it says more.
     """
     sizes = np.bincount(member)
-    inside = csr_array((np.ones(len(member), np.float32), (member, np.arange(len(member))))) @ tags
+    inside = membership(member) @ tags
     tagged = np.bincount(member, np.diff(tags.indptr) > 0)
     uses = inside.sum(axis=0)
     found = []
@@ -31,14 +31,14 @@ def telling_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray, us
         share = counts / max(tagged[cluster], 1)
         elsewhere = (uses[columns] - counts) / max(tagged.sum() - tagged[cluster], 1)
         scores = share - np.maximum(elsewhere, usual[columns])
-        usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > _TELLING)
+        usable = (share >= _TYPICAL) & (counts >= max(_REPRESENTED * size, min(size, 2))) & (scores > _DISTINCTIVE)
         order = np.lexsort((columns, -depths[columns], -scores))
         found.append(columns[order[usable[order]]].tolist())
     return found
 
 
-def telling_texts(means: np.ndarray, texts: np.ndarray, breadth: np.ndarray) -> list[list[int]]:
-    """For each cluster's mean picture, the rows of `texts` that fit it, and fit it better than the other clusters.
+def distinctive_texts(means: np.ndarray, texts: np.ndarray, breadth: np.ndarray) -> list[list[int]]:
+    """Return the rows of `texts` that fit each cluster's mean vector, and fit it better than the other clusters.
 
     `breadth` is how many things each text covers: the general word is the safer guess for a whole cluster.
     """

@@ -1,7 +1,7 @@
-"""Average linkage of unit vectors by cosine, at a cost that grows about as their number does.
+"""Approximate average linkage of unit vectors by cosine, in about linear time.
 
 The mean cosine between two groups is the dot product of their means. So exact linkage runs in small cells of a random
-partition, its groups become points, and further partitions bring together what the first one parted.
+partition, its groups become points, and further partitions join the groups that the first one separated.
 """
 
 from collections.abc import Iterator
@@ -18,13 +18,13 @@ _BLOCK = 256
 
 
 def means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Of each label from 0 up."""
+    """Return the mean vector of each label, from 0 up."""
     shares = 1 / np.bincount(labels).astype(np.float32)[labels]
     return csr_array((shares, (labels, np.arange(len(labels)))), (labels.max(initial=-1) + 1, len(labels))) @ vectors
 
 
 def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np.ndarray:
-    """Labels from 0 up. Two vectors with the same number in `apart` count as opposites."""
+    """Label the groups whose mean cosine is at least `least`. Vectors with equal `apart` count as opposites."""
     labels, random = np.arange(len(vectors)), np.random.default_rng(0)
     for _ in range(_ROUNDS if len(vectors) else 0):
         points, sizes = means(vectors, labels), np.bincount(labels)
@@ -32,7 +32,7 @@ def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np
         keys[labels] = np.where(sizes[labels] == 1, apart, -1 - labels)
         for cell in cells(points, np.arange(len(points)), random):
             job.check()
-            joined[cell] = cell[_exactly(points[cell], keys[cell], least)]
+            joined[cell] = cell[_exact_linkage(points[cell], keys[cell], least)]
         labels = np.unique(joined, return_inverse=True)[1][labels]
         if len(points) <= _CELL:
             break
@@ -40,7 +40,7 @@ def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np
 
 
 def cells(points: Vectors, rows: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """Cut across the direction in which a sample varies most, into parts that make cells of one size."""
+    """Split `rows` into cells of about equal size, cutting again and again across the direction of most variance."""
     if len(rows) <= _CELL:
         yield rows
         return
@@ -55,8 +55,8 @@ def cells(points: Vectors, rows: np.ndarray, random: np.random.Generator) -> Ite
         yield from cells(points, part, random)
 
 
-def _exactly(points: np.ndarray, apart: np.ndarray, least: float) -> np.ndarray:
-    """For each point, one point of its group."""
+def _exact_linkage(points: np.ndarray, apart: np.ndarray, least: float) -> np.ndarray:
+    """Return, for each point, the point that represents its group."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
@@ -72,7 +72,7 @@ def _exactly(points: np.ndarray, apart: np.ndarray, least: float) -> np.ndarray:
 
 
 def nearest(points: np.ndarray, others: np.ndarray, least: float, job: Job) -> np.ndarray:
-    """For each of `points`, the row of `others` with the greatest dot product, or -1 if that is below `least`."""
+    """Return each point's row of `others` with the greatest dot product, or -1 if that is below `least`."""
     found = np.full(len(points), -1)
     for start in range(0, len(points) if len(others) else 0, _BLOCK):
         job.check()

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def maxmin(distances: np.ndarray, rows: np.ndarray, threshold: float, first: int) -> np.ndarray:
-    """A label for each of `rows`, which index the (n, n) `distances`. `rows[first]` represents cluster 0.
+    """Return a cluster label for each of `rows`, which index the (n, n) `distances`. `rows[first]` starts cluster 0.
 
     The photo farthest from every representative becomes the next, until none is as far as `threshold`.
     Each photo joins its nearest representative. Costs O(rows x clusters).

@@ -1,4 +1,4 @@
-"""Algorithm 2 of Hirota et al. (2012): doubt the estimates on photos that look unlike the rest with that tag."""
+"""Algorithm 2 of Hirota et al. (2012): correct the estimates of photos that look unlike the others with a tag."""
 
 from dataclasses import dataclass
 
@@ -49,10 +49,10 @@ def remove_noise(
         guessed_tags.data[span] *= ~np.isin(guessed_tags.indices[span], rows[sizes < parameters.alpha * len(rows)])
         for at in np.flatnonzero((sizes < parameters.beta * len(rows)) & refinable[rows]):
             row, cluster = rows[at], rows[labels == labels[at]]
-            lenders = cluster[np.isfinite(exposure[cluster][:, guessed[row]]).all(axis=1)]
-            if len(lenders):
-                refined[row, guessed[row]] = average_exposure(exposure[lenders])[guessed[row]]
-                exposure_from[int(row)] = lenders
+            sources = cluster[np.isfinite(exposure[cluster][:, guessed[row]]).all(axis=1)]
+            if len(sources):
+                refined[row, guessed[row]] = average_exposure(exposure[sources])[guessed[row]]
+                exposure_from[int(row)] = sources
     guessed_tags.eliminate_zeros()
     kept = guessed_tags.tocsr()
     tags_from = {row: others for row, others in estimates.tags_from.items() if kept.indptr[row] < kept.indptr[row + 1]}

@@ -1,4 +1,4 @@
-"""The method of Hirota et al. (2012) by name: estimate what is missing, remove noise, then cluster."""
+"""The whole method of Hirota et al. (2012): estimate what is missing, remove noise, then cluster."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def cluster_photos(
     if detail not in range(-3, 4):
         raise InputError(f"detail must be a whole number from -3 to 3, not {detail}.")
     seed, estimation, noise, light, *own = _presets(method, None if paper else count, parameters or {})
-    tags, exposure = _recorded(count, tags, exposure)
+    tags, exposure = _checked_metadata(count, tags, exposure)
     image, random = appearance.distance, np.random.default_rng(seed.seed)
     first = random.random()
     estimates = estimate(image.pairs, tags, exposure, random, estimation, light)
@@ -117,7 +117,7 @@ def cluster_photos(
 
 
 def parameter_table(method: str, photos: int | None = None) -> tuple[Parameter, ...]:
-    """A method's parameters and their ranges. The defaults are the paper's, or those for a result of `photos`."""
+    """List a method's parameters and ranges. The defaults are the paper's, or scaled to a result of `photos`."""
     return tuple(parameter for record in _presets(method, photos, {}) for parameter in record.table())
 
 
@@ -127,7 +127,7 @@ def _presets(method: str, photos: int | None, overrides: Mapping[str, Value]) ->
     return presets((Seed, Estimation, Noise, Light, *METHODS[method]), photos, overrides, method.upper())
 
 
-def _recorded(count: int, tags: Any, exposure: np.ndarray | None) -> tuple[csr_array, np.ndarray]:
+def _checked_metadata(count: int, tags: Any, exposure: np.ndarray | None) -> tuple[csr_array, np.ndarray]:
     tags = arrays.ones(tags)
     exposure = np.full((count, 4), np.nan) if exposure is None else arrays.numbers(exposure, "exposure")
     if tags.ndim != 2 or tags.shape[0] != count or exposure.shape != (count, 4):
@@ -163,7 +163,7 @@ def _agglomerate(
 
 
 def _filled(distances: np.ndarray) -> np.ndarray | None:
-    """With unknown pairs at the mean distance, which neither joins nor parts them. None if it tells no pair apart."""
+    """Set unknown pairs to the mean distance, which is neutral. Return None if no known distance is above 0."""
     known = np.isfinite(distances)
     np.fill_diagonal(known, False)
     values = distances[known]
@@ -175,7 +175,7 @@ def _filled(distances: np.ndarray) -> np.ndarray | None:
 
 
 def _equalised(distances: np.ndarray) -> np.ndarray:
-    """In standard deviations, and at most one above the mean, so that one very odd photo cannot outweigh the rest."""
+    """Scale to standard deviations, capped at one above the mean so that one odd photo cannot outweigh the rest."""
     values = distances[~np.eye(len(distances), dtype=bool)]
     spread = max(values.std(), values.mean() / 100)
     return np.minimum(distances, values.mean() + spread) / spread

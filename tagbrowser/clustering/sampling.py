@@ -1,10 +1,11 @@
-"""Small tools for working on a sample of a large library."""
+"""Small array helpers that the clustering methods share."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 
 def spread(count: int, most: int) -> np.ndarray:
-    """At most `most` of range(count), ascending, and the same every time."""
+    """Return a sample of at most `most` numbers from range(count), ascending, and the same on every call."""
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
@@ -12,3 +13,8 @@ def spread(count: int, most: int) -> np.ndarray:
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def membership(labels: np.ndarray) -> csr_array:
+    """Return the (labels, items) matrix of ones. Multiplied by a matrix, it sums the rows of each label."""
+    return csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))

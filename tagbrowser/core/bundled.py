@@ -11,5 +11,5 @@ def resource(name: str) -> Path:
 
 
 def manual() -> Path:
-    """The folder that holds README.md and docs/."""
+    """Return the folder that holds README.md and docs/."""
     return resource("manual") if resource("manual").is_dir() else _PACKAGE.parent

@@ -1,4 +1,4 @@
-"""Stars, labels and flags. Most programs keep a rejection in place of the stars, and Lightroom beside them."""
+"""Stars, labels and flags. Most programs store a rejection as the rating -1; Lightroom uses a separate flag."""
 
 from tagbrowser.core.fields import COLOURS, Values
 
@@ -20,7 +20,7 @@ def stars(values: Values) -> int:
 
 
 def completed(old: Values, new: Values) -> dict[str, str]:
-    """An edit, with what it implies. A rejection is said in both ways, and taking it back returns the stars."""
+    """Add the changes that an edit implies. A rejection sets flag and rating, and ending it restores the stars."""
     if is_rejected(new):
         count = int(new["rating"]) if new.get("rating") not in (None, "", REJECTED) else stars(old)
         return {**new, "rating": REJECTED, "flag": "reject", "stars_before": str(count or "")}

@@ -52,7 +52,7 @@ class Field:
     search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
     is_copied: bool = True  # into a sidecar that lacks it
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
-    sent: Literal["yes", "located"] | None = None  # in the copies for other people; "located": only if asked
+    sent: Literal["yes", "located"] | None = None  # goes into delivered copies; "located": only with the position
     bounds: tuple[int, int] = (0, 0)  # of an integer
     # Properties that hold it as a code: for each, what the codes mean. One that a file has is kept in step.
     codes: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict, hash=False)
@@ -164,18 +164,18 @@ FIELDS = {row.name: row for row in _ROWS}
 
 
 def items(field: Field, value: str) -> list[str]:
-    """The texts that a value is made of."""
+    """Split a value into its texts. Only a sequence or a bag has more than one."""
     parts = value.split(ITEM_SEPARATOR) if field.kind in ("sequence", "bag") else [value]
     return [part for part in parts if part]
 
 
 def plain(text: str) -> str:
-    """Without what XML cannot hold."""
+    """Normalise a text's line ends and Unicode, and remove the characters that XML cannot hold."""
     return unicodedata.normalize("NFC", _NOT_IN_XML.sub("", re.sub("\r\n?", "\n", text))).strip()
 
 
 def spelled(field: Field, texts: Sequence[str]) -> str | None:
-    """The value that these texts give a field, whichever format they came from. None if they give it none."""
+    """Normalise the texts read for a field, from any format, into its value. Return None if they are invalid."""
     texts = [text for text in map(plain, texts) if text]
     if not texts:
         return ""
@@ -198,7 +198,7 @@ def structure(value: object) -> str:
 
 
 def checked(name: str, typed: str) -> str:
-    """The value that the owner means."""
+    """Turn what the owner typed into a field's value, or raise `InputError`."""
     field = FIELDS.get(name)
     if field is None or field.kind == "structure" or not field.is_copied:
         raise InputError(f"There is no field “{name}” that can be set.")
@@ -206,9 +206,8 @@ def checked(name: str, typed: str) -> str:
         raise InputError(f"The {field.label} is longer than {MAX_LENGTH:,} characters.")
     if field.xmp[0] in field.codes and typed not in (choices := field.codes[field.xmp[0]].values()):
         raise InputError(f"“{typed}” is no {field.label}. Give {' or '.join(filter(None, choices))}, or nothing.")
-    typed = next(
-        (word for codes in field.codes.values() for word in codes.values() if word.lower() == typed.lower()), typed
-    )
+    known = (word for codes in field.codes.values() for word in codes.values())
+    typed = next((word for word in known if word.lower() == typed.lower()), typed)
     typed = "" if name == "label" and typed.casefold() in _NO_LABEL else typed
     value = spelled(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
     if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
@@ -227,7 +226,7 @@ def number(text: str | None) -> float | None:
 
 
 def position(latitude: float | None, longitude: float | None) -> str | None:
-    """Cameras without a fix record 0, 0."""
+    """Format a position, or return None if it is invalid or 0, 0, which cameras without a fix record."""
     if latitude is None or longitude is None or not (abs(latitude) <= 90 and abs(longitude) <= 180):
         return None
     return f"{float(latitude)!r},{float(longitude)!r}" if latitude or longitude else None

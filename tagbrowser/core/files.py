@@ -15,7 +15,7 @@ _WINDOWS_PAUSES = (0.05, 0.2, 0.5)  # seconds
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """UTF-8, with any line ends."""
+    """Read a UTF-8 file with any line ends. Every failure is an `InputError`."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(max_bytes + 1)  # a pipe has no size to ask for
@@ -34,10 +34,10 @@ def read_text(path: Path, max_bytes: int) -> str:
 def replacing(
     path: AnyPath, temporary: AnyPath | None = None, check: Callable[[], None] | None = None, durable: bool = True
 ) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` once it is whole. A link stays one.
+    """Yield a file to write, which atomically replaces `path` when it is complete. A symbolic link stays a link.
 
-    `check` runs just before, and stops it by raising. No other tagbrowser replaces the file in between. Without
-    `durable` it is quicker, but a power cut may leave the file damaged.
+    `check` runs just before the replacement, and stops it by raising. No other tagbrowser replaces the file in between.
+    Without `durable` it is quicker, but a power cut may leave the file damaged.
     """
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -53,7 +53,7 @@ def replacing(
 
                 with suppress(OSError):
                     fcntl.fcntl(file, fcntl.F_FULLFSYNC)
-        with _holding(folder):
+        with _locked(folder):
             if check:
                 check()
             _rename(temporary, target)
@@ -64,13 +64,13 @@ def replacing(
 
 def sync_folder(folder: str) -> None:
     """Make the renames in a folder survive a power cut."""
-    with _holding(folder):
+    with _locked(folder):
         pass
 
 
 @contextmanager
-def _holding(folder: str) -> Iterator[None]:
-    """Locks a folder, and makes its new names last. Windows and some network drives can do neither."""
+def _locked(folder: str) -> Iterator[None]:
+    """Lock a folder, and sync its entries on leaving. Windows and some network drives can do neither."""
     descriptor = None
     if sys.platform != "win32":
         import fcntl
@@ -88,7 +88,7 @@ def _holding(folder: str) -> Iterator[None]:
 
 
 def _rename(source: AnyPath, destination: str) -> None:
-    """Windows refuses while a file is open elsewhere, as it briefly is in a virus scanner or for a thumbnail."""
+    """Rename, with retries on Windows, which refuses while a virus scanner or a thumbnailer has the file open."""
     for pause in _WINDOWS_PAUSES if sys.platform == "win32" else ():
         with suppress(PermissionError):
             return os.replace(source, destination)

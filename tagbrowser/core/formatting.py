@@ -38,7 +38,7 @@ def exposure(recorded: Exposure) -> list[str]:
 
 
 def guess(field: str, estimate: Range) -> str:
-    """The range, widened to values that cameras have, such as "ISO 100–400". The caller marks it as an estimate."""
+    """Format an estimated range, widened to values that cameras have: "ISO 100–400". The caller adds the mark ≈."""
     marked, low, high = _MARKED[field], estimate.low, estimate.high
     if low <= max(marked):
         low = max((value for value in marked if value <= low * _CLOSE), default=low)
@@ -83,7 +83,7 @@ def incomplete_sidecars(count: int) -> str:
 
 
 def taken(facts: Facts) -> str | None:
-    """As exactly as it is known."""
+    """Format the capture time as exactly as it is known."""
     if not facts.taken:
         return None
     forms = {4: "%Y", 7: "%b %Y", 10: f"{facts.taken.day} %b %Y"}  # by the length of the moment
@@ -91,7 +91,7 @@ def taken(facts: Facts) -> str | None:
 
 
 def period(estimate: Range) -> str:
-    """Of an estimated date."""
+    """Format the range of an estimated date."""
     whole = moments.covering(estimate.low, estimate.high)
     if whole and moments.span(whole) == (estimate.low, estimate.high):
         return whole.replace("T", " ")
@@ -105,14 +105,14 @@ def whereabouts(estimate: Position) -> str:
 
 
 def marks(values: Values) -> str:
-    """Stars, flag and label, in words."""
+    """Describe the stars, flag and label in words."""
     stars, label = culling.stars(values), values.get("label")
     flag = {"pick": "picked", "reject": "rejected"}.get(culling.flag(values))
     return ", ".join(filter(None, (counted(stars, "star") if stars else "", flag, label and f"{label} label")))
 
 
 def sizes(facts: Facts, count: int | None) -> str:
-    """In pixels, and in bytes if their `count` is known."""
+    """Format a photo's size in pixels, and in bytes if their `count` is known."""
     pixels = f"{facts.width} × {facts.height}" if facts.width else ""
     weight = "" if not count else f"{count / 1e6:,.1f} MB" if count >= 999_500 else f"{max(count / 1e3, 1):.0f} kB"
     return " · ".join(filter(None, (pixels, weight)))

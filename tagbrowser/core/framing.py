@@ -1,7 +1,7 @@
-"""Where in the upright picture a file's regions lie, if they still hold.
+"""Working out where a file's face regions lie in the upright picture, and whether they are still valid.
 
-They are meant to be of the pixels as stored. But programs crop and turn a picture and leave its regions, or give them
-for the upright one. The size that a list states shows some of that, and the faces that were found settle the rest.
+Regions are meant to refer to the pixels as stored. But programs crop and turn a picture and leave its regions, or give
+them for the upright picture. The size that a list states shows some of that, and detected faces settle the rest.
 """
 
 from collections.abc import Sequence
@@ -20,31 +20,31 @@ _OFF_CENTRE = 0.3  # of a side
 
 
 class Picture(NamedTuple):
-    """What regions are measured against."""
+    """The size, orientation and detected faces of the picture that regions are checked against."""
 
     size: Size  # as stored
     orientation: int
-    faces: Sequence[Box]  # those that were found
+    faces: Sequence[Box]  # as the model detected them
     is_paired: bool = False  # it is the JPEG of a RAW, and the regions may be those of the RAW
 
     @classmethod
     def of(
         cls, width: int, height: int, turn: int | None, values: Values, faces: Sequence[Box], is_paired: bool
     ) -> "Picture":
-        """From the upright size, and the turn of a format that has its own."""
+        """Build one from the upright size. `turn` is the orientation of a format that turns its own pixels."""
         orientation = turn or precedence.orientation(values)
         return cls((height, width) if orientation > 4 else (width, height), orientation, faces, is_paired)
 
     def is_other_half(self, size: Size | None) -> bool:
-        """Whether regions that state this size may be right for the RAW, though they are not for its JPEG."""
+        """Tell whether regions that state this size may be right for the RAW of a pair, though not for its JPEG."""
         return self.is_paired and size is not None and not _is_shape(size, self.size)
 
 
 @dataclass(frozen=True)
 class Placed:
     regions: RegionList
-    turns: Sequence[int]  # from the list's frame to the upright picture: one, or none if that cannot be told
-    boxes: Sequence[Box | None]  # for each entry; None if it has no area that holds
+    turns: Sequence[int]  # the one orientation from the list's frame to the upright picture; empty if unknown
+    boxes: Sequence[Box | None]  # for each entry; None if it has no valid area
 
 
 def _is_size(size: Size, other: Size) -> bool:
@@ -52,7 +52,7 @@ def _is_size(size: Size, other: Size) -> bool:
 
 
 def _is_shape(size: Size, other: Size) -> bool:
-    """Allowing for a pixel of rounding in the smaller."""
+    """Tell whether two sizes have the same aspect ratio, allowing for a pixel of rounding in the smaller."""
     return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= _MARGIN + 1 / min(*size, *other)
 
 
@@ -60,22 +60,20 @@ def _is_on_a_face(box: Box, picture: Picture) -> bool:
     return any(map(box.is_same_face, picture.faces))
 
 
-def _fitted(box: Box, picture: Picture) -> Box | None:
-    """The face that it frames too well for chance."""
+def _matching_face(box: Box, picture: Picture) -> Box | None:
+    """Return the detected face that the box frames too well for chance, if there is one."""
     (x, y), (least, most) = box.centre, _FACE_TO_REGION
     for face in picture.faces:
         across, down = abs(face.centre[0] - x), abs(face.centre[1] - y)
-        is_centred = across < _OFF_CENTRE * max(box.width, face.width) and down < _OFF_CENTRE * max(
-            box.height, face.height
-        )
+        is_centred = max(across / max(box.width, face.width), down / max(box.height, face.height)) < _OFF_CENTRE
         if is_centred and least <= face.area / box.area <= most and box.is_same_face(face):
             return face
     return None
 
 
-def _borne_out(areas: Sequence[Box], turns: Sequence[int], picture: Picture) -> list[int]:
-    """The turn that puts most areas, and at least half, on faces. None if another does as well with other faces."""
-    fits = {turn: [_fitted(area.turned(turn), picture) for area in areas] for turn in turns}
+def _confirmed_turns(areas: Sequence[Box], turns: Sequence[int], picture: Picture) -> list[int]:
+    """Return the turn that puts most areas, and at least half, on faces. A tie on other faces gives no turn."""
+    fits = {turn: [_matching_face(area.turned(turn), picture) for area in areas] for turn in turns}
     counts = {turn: sum(map(bool, faces)) for turn, faces in fits.items()}
     best = [turn for turn, count in counts.items() if count == max(counts.values()) and 2 * count >= len(areas)]
     return best[:1] if all(fits[turn] == fits[best[0]] for turn in best) else []
@@ -86,17 +84,17 @@ def _turns(size: Size | None, areas: Sequence[Box], is_ours: bool, picture: Pict
     if size is None or _is_size(size, picture.size):
         if stored == 1 or is_ours or any(_is_on_a_face(area.turned(stored), picture) for area in areas):
             return [stored]
-        return _borne_out(areas, [stored, 1], picture) or [stored]
+        return _confirmed_turns(areas, [stored, 1], picture) or [stored]
     if _is_shape(size, picture.size):  # resized, or cropped to the same shape
-        return _borne_out(areas, [stored, 1], picture) if picture.faces else [stored]
+        return _confirmed_turns(areas, [stored, 1], picture) if picture.faces else [stored]
     if _is_shape(size[::-1], picture.size):
         # digiKam turns the areas and not the size. Others give both for the upright picture, or turn only the pixels.
-        return _borne_out(areas, [stored, 1] if stored > 4 else [stored, 6, 8], picture)
+        return _confirmed_turns(areas, [stored, 1] if stored > 4 else [stored, 6, 8], picture)
     return []
 
 
 def _placed(regions: RegionList, picture: Picture, twins: dict[int, Box | None]) -> Placed:
-    """`twins` has the entries whose place is known already."""
+    """Locate one list's regions. `twins` has the boxes that are known already, by the number of the entry."""
     areas = {at: area for at, entry in enumerate(regions.entries) if at not in twins and (area := regions.box(entry))}
     faces = [area for at, area in areas.items() if regions.is_face(regions.entries[at])]
     turns = _turns(regions.size, faces, any(map(region_forms.is_ours, regions.entries)), picture)
@@ -105,13 +103,15 @@ def _placed(regions: RegionList, picture: Picture, twins: dict[int, Box | None])
         boxes = {
             at: box
             for at, box in boxes.items()
-            if not regions.is_face(regions.entries[at]) or _fitted(box, picture) or not _is_on_a_face(box, picture)
+            if not regions.is_face(regions.entries[at])
+            or _matching_face(box, picture)
+            or not _is_on_a_face(box, picture)
         }
     return Placed(regions, turns, [twins.get(at) or boxes.get(at) for at in range(len(regions.entries))])
 
 
 def _twins(windows: RegionList, mwg: Placed) -> dict[int, Box | None]:
-    """Windows' list states no size, so its regions share the fate of those that digiKam wrote with them."""
+    """Locate Windows' regions, whose list states no size, from the MWG regions that digiKam wrote with them."""
     if mwg.regions.entries and not mwg.turns:
         return dict.fromkeys(range(len(windows.entries)))
     known = [(mwg.regions.box(entry), box) for entry, box in zip(mwg.regions.entries, mwg.boxes, strict=True)]
@@ -125,7 +125,7 @@ def _twins(windows: RegionList, mwg: Placed) -> dict[int, Box | None]:
 
 
 def placed(values: Values, picture: Picture) -> dict[Form, Placed]:
-    """The Metadata Working Group's list, even if it is empty, and the others that the photo has."""
+    """Locate the regions of the MWG list, even if it is empty, and of each other list that the photo has."""
     found = {MWG: _placed(RegionList(MWG, values), picture, {})}
     for form in (WINDOWS, ACDSEE):
         if values.get(form.field):
@@ -135,7 +135,7 @@ def placed(values: Values, picture: Picture) -> dict[Form, Placed]:
 
 
 def named(values: Values, picture: Picture) -> list[Region]:
-    """The named faces that hold. Where the forms disagree about a face that was found, digiKam's choice is first."""
+    """Return the named faces that are still valid. If lists disagree about a detected face, digiKam's choice wins."""
     lists = placed(values, picture)
     claims = [
         (form, Region(box, name), _is_on_a_face(box, picture))

@@ -17,13 +17,13 @@ _TYPED_TOKEN = re.compile(r'\s*["“„](?P<quoted>[^"“”]*)["”“]\s*(?=[,
 
 
 def clean(text: str) -> str:
-    """The one spelling of a keyword: composed Unicode, single spaces, no empty levels. May be empty."""
+    """Normalise a keyword: composed Unicode, single spaces, no empty levels. The result may be empty."""
     parts = (_BLANK.sub(" ", part).strip() for part in unicodedata.normalize("NFC", text).split(SEPARATOR))
     return SEPARATOR.join(part for part in parts if part)
 
 
 def checked(text: str) -> str:
-    """`clean`, refusing what is empty or past the limits."""
+    """Clean a keyword, and raise `InputError` if it is empty or past the limits."""
     keyword = clean(text)
     if not keyword:
         raise InputError("A keyword cannot be empty.")
@@ -47,7 +47,7 @@ def leaf(keyword: str) -> str:
 
 
 def ancestors(keyword: str) -> list[str]:
-    """`a|b|c` gives `a` and `a|b`."""
+    """Return the paths above a keyword: `a|b|c` gives `a` and `a|b`."""
     parts = levels(keyword)
     return [SEPARATOR.join(parts[:depth]) for depth in range(1, len(parts))]
 
@@ -62,12 +62,12 @@ def is_within(keyword: str, branch: str) -> bool:
 
 
 def is_housekeeping(keyword: str) -> bool:
-    """darktable's own tags stay in files, and are never shown or learned from."""
+    """Tell whether this is one of darktable's own tags, which stay in files but are never shown or learned from."""
     return keyword.startswith("darktable" + SEPARATOR)
 
 
 def implied_by(keyword: str) -> set[str]:
-    """What a path already says: its ancestors, and each of its levels as a flat keyword."""
+    """Return the keywords that a path implies: its ancestors, and each of its levels as a flat keyword."""
     return {*ancestors(keyword), *levels(keyword)} if SEPARATOR in keyword else set()
 
 
@@ -83,7 +83,7 @@ def collapse(keywords: Iterable[str], listed: Container[str] = ()) -> tuple[str,
 
 
 def parse_typed(text: str) -> list[str]:
-    """Keywords as typed: commas separate, quotes keep a level whole, `>` or `|` nests from parent to child."""
+    """Parse typed keywords: commas separate them, quotes keep a level whole, and `>` or `|` separates levels."""
     typed = [""]
     for match in _TYPED_TOKEN.finditer(text):
         token = match[0]
@@ -99,5 +99,5 @@ def parse_typed(text: str) -> list[str]:
 
 
 def in_tree_order(paths: Iterable[str]) -> list[str]:
-    """Each parent just before its children, and siblings by name."""
+    """Sort paths with each parent just before its children, and siblings by name."""
     return sorted(paths, key=lambda path: [(level.casefold(), level) for level in levels(path)])

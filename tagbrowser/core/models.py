@@ -1,11 +1,11 @@
-"""A model is data: all that the rest of the program may know of what computes a photo's vector."""
+"""Descriptions of the models that compute photos' vectors: all that the rest of the program knows of them."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class File:
-    """One of a publisher's files, or a range of one, pinned."""
+    """A file to download, or a byte range of one, pinned by revision and hash."""
 
     repository: str
     revision: str
@@ -16,18 +16,18 @@ class File:
 
     @property
     def saved_as(self) -> str:
-        """Its name among the downloads."""
+        """The file's name in the downloads folder."""
         return self.name if self.start is None else f"{self.name}.{self.start}"
 
 
 @dataclass(frozen=True)
 class TextThresholds:
-    """For search by picture. They are cosines and their differences, so each model has its own."""
+    """The thresholds of search by picture. They are cosines and their differences, so each model has its own."""
 
-    familiar: float  # from here, words are near enough to known things to be understood
-    convincing: float  # from here, the best matches are more than chance
-    below_best: float  # relevance ends this far below the best margins,
-    cut_limits: tuple[float, float]  # and within these
+    familiar: float  # the least familiarity at which a text counts as understood
+    convincing: float  # the least strength at which the best matches are more than chance
+    below_best: float  # matches end this far below the best margins
+    cut_limits: tuple[float, float]  # the lowest and the highest margin at which matches may end
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
-"""Dates as people know them: `1987`, `1987-06`, `1987-06-14` or `1987-06-14T12:00:00`, which may have a zone."""
+"""Moments are dates of any precision: `1987`, `1987-06`, `1987-06-14`, or `1987-06-14T12:00:00` with any zone."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from tagbrowser.errors import InputError
 
@@ -19,7 +19,7 @@ _QUARTER_HOUR, _FURTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
 
 
 def parsed(text: str) -> str | None:
-    """From the spellings of EXIF, XMP and IPTC, which give an unknown month or day as 00."""
+    """Parse a date as EXIF, XMP or IPTC spells it. They give an unknown month or day as 00."""
     if not (match := _SPELLED.match(text.strip())):
         return None
     year, month, day, hour, minute, second, zone = match.groups()
@@ -38,19 +38,18 @@ def parsed(text: str) -> str | None:
 
 
 def is_whole(text: str) -> bool:
-    """Whether `parsed` would leave none of it unread."""
+    """Tell whether `parsed` would read all of the text."""
     return _SPELLED.fullmatch(text.strip()) is not None
 
 
 def in_name(name: str) -> str | None:
-    """The day that phones, scanners and messengers put into a file's name."""
-    return next(
-        filter(None, (parsed(f"{y}-{m}-{d}") for y, _, m, d in _IN_A_NAME.findall(name) if int(m) * int(d))), None
-    )
+    """Find the day that phones, scanners and messengers put into a file's name."""
+    days = (parsed(f"{y}-{m}-{d}") for y, _, m, d in _IN_A_NAME.findall(name) if int(m) * int(d))
+    return next(filter(None, days), None)
 
 
 def in_folder(levels: Sequence[str]) -> str | None:
-    """From folders such as `2015-05-19 Mull`, `2015-05`, `Mull 2015` or `2015/05/19`. The innermost counts."""
+    """Find a date in folders such as `2015-05-19 Mull`, `Mull 2015` or `2015/05/19`. The innermost counts."""
     found = _IN_A_PATH.findall("/".join(levels))
     year, month, day = found[-1] if found else ("", "", "")
     return in_name(levels[-1]) or parsed("-".join(filter(None, (year, month, day)))) or parsed(year)
@@ -65,14 +64,14 @@ def zone(moment: str) -> str:
 
 
 def clock(moment: str) -> str:
-    """Its first second, with no zone: `1987` is `1987-01-01T00:00:00`."""
+    """Return a moment's first second, with no zone: `1987` gives `1987-01-01T00:00:00`."""
     return start(moment).isoformat()
 
 
 def as_exiv2_reads(moment: str) -> datetime | None:
-    """The instant that digiKam and darktable take it for in a sidecar, and then show on the computer's own clock.
+    """Return the instant that digiKam and darktable read a sidecar's moment as, or None if they read it rightly.
 
-    They leave only a plain clock alone, and count an unknown month or day as number 0.
+    They show it in the computer's zone, unless it is a full time without a zone. An unknown month or day counts as 0.
     """
     with suppress(OverflowError):
         if zone(moment):
@@ -84,7 +83,7 @@ def as_exiv2_reads(moment: str) -> datetime | None:
 
 
 def is_clock_of(moment: str, instant: datetime, anywhere: bool) -> bool:
-    """Whether it is what this computer's clock showed at that instant, or with `anywhere` that of any zone."""
+    """Tell whether the moment is that instant in this computer's zone or, with `anywhere`, in any zone."""
     offset = start(moment) - instant.replace(tzinfo=None)
     if anywhere:
         return abs(offset) <= _FURTHEST_ZONE and not offset % _QUARTER_HOUR
@@ -101,7 +100,7 @@ def shifted(moment: str, by: timedelta) -> str:
 
 
 def duration(text: str) -> timedelta:
-    """`-01:30:00`, `+2:00`, or with days `365d` and `-1d 02:00`."""
+    """Parse a shift such as `-01:30:00`, `+2:00`, `365d` or `-1d 02:00`."""
     match = _DURATION.fullmatch(text.strip().replace("−", "-"))
     if not match or not any(match.groups()[1:]):
         raise InputError(f"“{text}” is no shift. Give it as -01:30:00, +2:00 or +365d 01:00.")
@@ -110,13 +109,13 @@ def duration(text: str) -> timedelta:
 
 
 def covering(low: float, high: float) -> str | None:
-    """The most exact moment that holds both: a second, a day, a month or a year."""
+    """Return the most exact moment that contains both times: a second, a day, a month or a year."""
     first, last = at(low), at(high)
     return next((first[:length] for length in (_CLOCK, 10, 7, 4) if first[:length] == last[:length]), None)
 
 
 def start(moment: str) -> datetime:
-    """Its first second, on the clock where it happened."""
+    """Return a moment's first second, on the clock where it happened."""
     return datetime.fromisoformat(moment[:_CLOCK] + "-01-01"[len(moment) - 4 :])
 
 
@@ -125,12 +124,16 @@ def seconds(clock: datetime) -> float:
 
 
 def at(count: float) -> str:
-    """The reverse of `seconds`."""
+    """Return the moment at this many seconds from 1970: the reverse of `seconds`."""
     return (_EPOCH + timedelta(seconds=count)).isoformat(timespec="seconds")
 
 
+def day_at(count: float) -> date:
+    return (_EPOCH + timedelta(days=count // 86400)).date()
+
+
 def span(moment: str) -> tuple[float, float]:
-    """Its first and its last second, counted from 1970."""
+    """Return a moment's first and last second, counted from 1970."""
     first = start(moment)
     if len(moment) >= _CLOCK or first.year == datetime.max.year:
         return seconds(first), seconds(first)
@@ -146,7 +149,7 @@ def is_partial(moment: str) -> bool:
 
 
 def restates(moment: str, known: str) -> bool:
-    """Whether it adds nothing to `known`: the same, only vaguer or in another zone."""
+    """Tell whether `moment` adds nothing to `known`: it is the same, only vaguer or in another zone."""
     if not moment or not known or min(len(moment), len(known)) < _CLOCK:
         return moment == known or (bool(moment) and known.startswith(moment))
     if moment[:_CLOCK] == known[:_CLOCK]:

@@ -22,13 +22,13 @@ def _people(values: Values) -> list[str]:
 
 
 def listed(values: Values) -> list[str]:
-    """Every name that these values give out."""
+    """Return every name in the regions and in the list of people shown."""
     in_regions = (each.name(entry) for each in region_forms.lists(values) for entry in each.entries)
     return list(dict.fromkeys(filter(None, (*in_regions, *_people(values)))))
 
 
 def renamed(values: Values, new_names: Mapping[str, str]) -> dict[str, str]:
-    """Where the new name is "", the old one is taken out; another program's area stays, unnamed."""
+    """Rename people. A new name of "" removes the old one, though another program's area stays, unnamed."""
     by_key, changes = {key(old): new for old, new in new_names.items()}, dict[str, str]()
     for regions in region_forms.lists(values):
         entries = list[region_forms.Entry]()
@@ -47,14 +47,14 @@ def without(values: Values, names: Iterable[str]) -> dict[str, str]:
 
 
 def with_person(values: Values, name: str) -> dict[str, str]:
-    """A list of the people shown gains this one. A photo that has no such list gets none."""
+    """Add a name to the list of people shown. A photo that has no such list gets none."""
     people = _people(values)
     is_lacking = people and key(name) not in map(key, people)
     return {PEOPLE: fields.ITEM_SEPARATOR.join([*people, name])} if is_lacking else {}
 
 
 def carried_over(values: Values, on_disk: Values, news: Values) -> dict[str, str]:
-    """What follows for the other forms when a program renames or removes a face in the one that it knows.
+    """Repeat in the other region lists what a program did to one of them: renaming or removing a face.
 
     `news` has the fields that it changed from `on_disk`. A list that vanished whole says nothing about the others.
     """

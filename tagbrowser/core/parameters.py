@@ -21,7 +21,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
 
     def checked(self, value: Value) -> Value:
-        """`value` in this parameter's type. Numbers may come as text, as they do from the command line."""
+        """Convert `value` to this parameter's type, or raise `InputError`. Numbers may be given as text."""
         if self.choices:
             if value not in self.choices:
                 raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not “{value}”.")
@@ -38,7 +38,7 @@ class Parameter:
 
 
 def number(default: float, low: float, high: float, help: str, scale: Callable[[int], float] | None = None) -> Any:
-    """A numeric field. `scale` gives its value for a number of photos, where the paper's does not carry over."""
+    """Declare a numeric field. `scale` computes it from the number of photos, where the paper's value does not fit."""
     return field(default=default, metadata={"scale": scale, "about": {"help": help, "low": low, "high": high}})
 
 
@@ -57,18 +57,18 @@ class Preset:
 
     @classmethod
     def scaled(cls, photos: int) -> Self:
-        """The preset fitted to a number of photos."""
+        """Return the preset with its values scaled to a number of photos."""
         return cls(**{entry.name: entry.metadata["scale"](photos) for entry in fields(cls) if entry.metadata["scale"]})
 
     def table(self) -> tuple[Parameter, ...]:
-        """Each parameter with its range, and with this record's value as its default."""
+        """List each parameter with its range, and with this record's value as its default."""
         return tuple(Parameter(f.name, getattr(self, f.name), **f.metadata["about"]) for f in fields(self))
 
 
 def presets(
     kinds: Sequence[type[Preset]], photos: int | None, overrides: Mapping[str, Value], method: str
 ) -> list[Any]:
-    """One record of each kind, scaled to `photos` unless that is None, with `overrides` applied by name."""
+    """Build one record of each kind, scaled to `photos` unless that is None, with `overrides` applied by name."""
     known = [entry.name for kind in kinds for entry in fields(kind)]
     for name in overrides:
         if name not in known:

@@ -1,4 +1,4 @@
-"""Putting a name on a face, in every form of regions that a photo has. Each returns the fields that it changes."""
+"""Naming a face in every list of regions that a photo has. Each edit returns only the fields that it changes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,12 +10,12 @@ from tagbrowser.core.regions import Box
 
 
 def _reframed(placed: Placed, picture: Picture) -> list[Entry]:
-    """For the pixels as they are stored now. Under their size, an area that no longer holds would seem to."""
+    """Convert entries to the pixels as stored now. Invalid areas are set aside, or the new size would revive them."""
     regions, entries = placed.regions, []
     is_as_stored = picture.orientation in placed.turns
     for entry, box in zip(regions.entries, placed.boxes, strict=True):
         area, stored = regions.box(entry), box and box.turned_back(picture.orientation)
-        if stored is None:  # a point or a circle has no box, and holds if the list does
+        if stored is None:  # a point or a circle has no box, and is valid if the list is
             entries.append(entry if is_as_stored and area is None else regions.set_aside(entry))
         else:
             is_same = area and area.overlap(stored) > 0.999 and regions.size in (None, picture.size)
@@ -26,11 +26,11 @@ def _reframed(placed: Placed, picture: Picture) -> list[Entry]:
 def _with_name(
     placed: Placed, picture: Picture, box: Box, name: str, turns: Sequence[int] | None
 ) -> tuple[dict[str, str], list[str]]:
-    """And the names that the face had. The list keeps the frame that `turns` gives, or else gets the picture's."""
+    """Name a face in one list, and also return its former names. Without `turns`, the list is reframed first."""
     regions = placed.regions
     before, size = (_reframed(placed, picture), picture.size) if turns is None else (regions.entries, None)
     turns = [picture.orientation] if turns is None else turns
-    entries, displaced, homeless, is_placed = list[Entry](), list[str](), list[Entry](), not name
+    entries, displaced, without_area, is_placed = list[Entry](), list[str](), list[Entry](), not name
     for entry, there in zip(before, placed.boxes, strict=True):
         is_face = regions.is_face(entry)
         if is_face and there and there.is_same_face(box):
@@ -42,17 +42,17 @@ def _with_name(
         elif there:
             entries += regions.unnamed(entry)
         else:
-            homeless.append(entry)
+            without_area.append(entry)
     if not is_placed and turns:
-        entry = regions.named(homeless[0], name) if homeless else regions.new(name)
+        entry = regions.named(without_area[0], name) if without_area else regions.new(name)
         entries.append(regions.at(entry, box.turned_back(turns[0])))
     elif not is_placed:
-        entries += homeless
+        entries += without_area
     return regions.changed(entries, size), displaced
 
 
 def with_name(values: Values, picture: Picture, box: Box, name: str) -> dict[str, str]:
-    """This name on the face at `box` and on no other. With no name, the face loses the one that it has.
+    """Put this name on the face at `box` and on no other face. An empty name takes the face's name off.
 
     A region that is there already keeps its area and all else.
     """
@@ -71,7 +71,7 @@ def with_name(values: Values, picture: Picture, box: Box, name: str) -> dict[str
 
 
 def moved(values: Values, picture: Picture, boxes: Mapping[str, Box]) -> dict[str, str]:
-    """For a picture that was changed under its regions. These names get these boxes, and the others keep no area."""
+    """Give these names these boxes, and take all other areas away, after a picture was edited but not its regions."""
     now = dict(values)
     for regions in region_forms.lists(values):
         now |= regions.changed([regions.set_aside(entry) for entry in regions.entries], picture.size)

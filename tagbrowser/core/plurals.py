@@ -28,7 +28,7 @@ def singular(key: str) -> str:
 
 
 def forms(word: str) -> set[str]:
-    """The word, with every other that has the same singular."""
+    """Return the word and every other word that has the same singular."""
     one = singular(word)
     candidates = {one, f"{one}s", f"{one}es", f"{one[:-1]}ies", *_IRREGULAR}
     return {word, *(form for form in candidates if singular(form) == one)}

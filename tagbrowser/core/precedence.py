@@ -1,4 +1,4 @@
-"""What a photo's files amount to, for a program that meets them for the first time."""
+"""Merging what a photo's image files and sidecars say, as a program that has never seen them before would."""
 
 import json
 import math
@@ -12,13 +12,13 @@ from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Reading, Source
 
 SAME_SHOT_SECONDS = 2  # some cameras stamp each file of a pair as they write it
-TYPED = "typed"  # among a source's places: times as the owner gave them, which count even if they restate the camera's
+TYPED = "typed"  # a key of `Source.stated`: times that the owner typed, which count even if they restate the camera's
 _SAME_PLACE_DEGREES = 1e-6  # formats round differently
 _NAMING = {"Name", "PersonDisplayName", "LocationName", "Sublocation", "City", "ProvinceState", "CountryName"}
 
 
 def deciding(sources: Sequence[Source]) -> list[Source]:
-    """A sidecar with a keyword field decides over its own image, and not over the other half of a pair."""
+    """Return the sources whose keywords count. A sidecar overrides its own image, not the other half of a pair."""
     speaking = [source for source in sources if source.keywords is not None]
     overruled = {name for source in speaking for name in source.describes}
     return [source for source in speaking if source.name not in overruled]
@@ -29,9 +29,9 @@ def is_darktables(source: Source) -> bool:
 
 
 def is_rated_by_digikam(sources: Sequence[Source]) -> bool:
-    """Whether the stars can be put down to digiKam, which writes them for ACDSee too, and has a flag of its own."""
-    has_its_ways = any("acdsee:rating" in each.properties and "digiKam:PickLabel" in each.stated for each in sources)
-    return has_its_ways and not any(map(is_darktables, sources))
+    """Tell whether digiKam wrote the rating. It also writes ACDSee's rating, and a pick label of its own."""
+    has_both = any("acdsee:rating" in each.properties and "digiKam:PickLabel" in each.stated for each in sources)
+    return has_both and not any(map(is_darktables, sources))
 
 
 def untimed(source: Source) -> Source:
@@ -39,9 +39,9 @@ def untimed(source: Source) -> Source:
 
 
 def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
-    """A sidecar without what darktable makes up as it imports a photo.
+    """Return a sidecar without the values that darktable invents when it imports a photo.
 
-    It makes a keyword of each IPTC word, even if that is only a level of one of the photo's paths, and gives a photo
+    darktable makes a keyword of each IPTC word, even one that is only a level of the photo's paths, and gives a photo
     that has no time that of its file.
     """
     if not is_darktables(sidecar):
@@ -61,7 +61,7 @@ def keywords_of(sources: Sequence[Source]) -> tuple[str, ...]:
 
 
 def first_stated(name: str, candidates: Sequence[str], camera: str | None = None) -> str:
-    """The first value; or the camera's, or a more exact one, if the first only restates that."""
+    """Return the first candidate, or the camera's value or a more exact one if the first only restates that."""
     first = candidates[0]
     exact = (other for other in candidates if is_same(name, first, other) and not is_same(name, other, first))
     # exiv2 gives +00:00 to an IPTC time that has no zone.
@@ -71,19 +71,19 @@ def first_stated(name: str, candidates: Sequence[str], camera: str | None = None
 
 
 def is_equal(name: str, value: str, other: str) -> bool:
-    """Whether they differ by no more than a format's rounding."""
+    """Tell whether two values of a field differ by no more than a format's rounding."""
     return value == other or (FIELDS[name].kind == "position" and is_same(name, value, other))
 
 
 def is_same(name: str, value: str, known: str) -> bool:
-    """Whether `value` adds nothing to `known`."""
+    """Tell whether `value` adds nothing to `known`. This is not symmetric: a year adds nothing to a day in it."""
     if value != known and value and known and FIELDS[name].kind == "position":
         return math.dist(_degrees(value), _degrees(known)) < _SAME_PLACE_DEGREES
     return moments.restates(value, known) if FIELDS[name].kind == "moment" else value == known
 
 
 def values_of(sources: Sequence[Source]) -> dict[str, str]:
-    """What a sidecar says beyond its own image; else what the images say; else what Takeout says."""
+    """Merge the fields. A sidecar wins where it differs from its image; then come the images; then Google Takeout."""
     if len(sources) == 1:
         return {name: value for name, value in sources[0].values.items() if value}
     found = {}
@@ -97,7 +97,7 @@ def values_of(sources: Sequence[Source]) -> dict[str, str]:
 
 
 def counts(name: str, source: Source, sources: Sequence[Source]) -> bool:
-    """An orientation is of the pixels that are shown. The other half of a pair may be stored the other way up."""
+    """Tell whether a source's value applies. An orientation does not if its image is stored another way up."""
     if name != "orientation":
         return True
     shown = sources[0].values.get(name)
@@ -109,7 +109,7 @@ def _images_of(source: Source, sources: Sequence[Source]) -> list[Source]:
 
 
 def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
-    """A sidecar's copy of its image's value adds nothing. It has two places for a time, and one may be such a copy."""
+    """Return a source's candidates for a field, less a sidecar's copies of its image's value. A time can have two."""
     if name not in source.values or not counts(name, source, sources):
         return []
     if not source.is_sidecar or name in source.stated.get(TYPED, ()):
@@ -123,18 +123,18 @@ def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
 
 
 def _rank(source: Source, value: str) -> int:
-    """Cameras write a rating of 0."""
+    """Rank sidecars first and Takeout last. An image's 0 ranks below other values: cameras write a rating of 0."""
     return 0 if source.is_sidecar else 3 if source.role == "takeout" else 1 + (value in ("", "0"))
 
 
 def were_digitised_together(images: Sequence[Source]) -> bool:
-    """By the camera's second record of the time, which stays when the capture time of one of a pair is corrected."""
+    """Tell whether images share their digitised time, which survives a correction of the capture time."""
     times = [moments.span(time)[0] for each in images if (time := each.stated.get("exif", {}).get("digitised"))]
     return len(times) == len(images) and max(times) - min(times) <= SAME_SHOT_SECONDS
 
 
 def recorded(each: Sequence[Facts]) -> Facts:
-    """What the camera recorded, from the first that knows it. The size is the first one's."""
+    """Merge what the camera recorded, taking each fact from the first file that has it, and the size from the first."""
     exposure = Exposure(*(_first(getattr(facts.exposure, name) for facts in each) for name in EXPOSURE_FIELDS))
     camera, lens = (_first(getattr(facts, name) for facts in each) for name in ("camera", "lens"))
     lines = (line for facts in each for line in (facts.translations or "").splitlines())
@@ -151,15 +151,14 @@ def recorded(each: Sequence[Facts]) -> Facts:
 
 
 def as_read(reading: Reading, sources: Sequence[Source]) -> Reading:
-    """`reading` with these sources, and with what they amount to."""
+    """Return `reading` with these sources, and with the keywords, values and facts that they merge to."""
     stored = recorded([source.facts for source in sources])
-    return replace(
-        reading, sources=tuple(sources), keywords=keywords_of(sources), values=values_of(sources), stored=stored
-    )
+    words, values = keywords_of(sources), values_of(sources)
+    return replace(reading, sources=tuple(sources), keywords=words, values=values, stored=stored)
 
 
 def disowning(reading: Reading, strays: Sequence[Source]) -> Reading:
-    """Without these sidecars, which are about another photo."""
+    """Return `reading` without these sidecars, which are about another photo."""
     if not strays:
         return reading
     rest = [source for source in reading.sources if source not in strays]
@@ -167,7 +166,7 @@ def disowning(reading: Reading, strays: Sequence[Source]) -> Reading:
 
 
 def hiding(reading: Reading) -> list[Source]:
-    """Those of our own sidecars that lack some of their image's metadata. Other programs read them in its place."""
+    """Return our sidecars that lack some of their image's metadata. Other programs read them instead of the image."""
 
     def hides(sidecar: Source, image: Source) -> bool:
         lacking = (name for name, value in image.values.items() if value and name not in sidecar.values)
@@ -180,7 +179,7 @@ def hiding(reading: Reading) -> list[Source]:
 
 
 def shifting(source: Source) -> list[str]:
-    """The times that digiKam and darktable would read differently from this sidecar than it means them."""
+    """Name the time fields of this sidecar that digiKam and darktable would misread."""
     stated = source.stated.get("xmp", {}) if source.is_sidecar else {}
     return [name for name, v in stated.items() if v and FIELDS[name].kind == "moment" and v != moments.clock(v)]
 
@@ -211,7 +210,7 @@ def capture_time(values: Values) -> str | None:
 
 
 def iso_time(facts: Facts) -> str | None:
-    """The capture time on the local clock; or just the year or month, where that is all that is known."""
+    """Format the capture time on the local clock, or just the year or month where that is all that is known."""
     if not (moment := capture_time(facts.fields)):
         return None
     return moment if moments.is_partial(moment) else moments.start(moment).isoformat()
@@ -222,7 +221,7 @@ def orientation(values: Values) -> int:
 
 
 def searched_text(values: Values, kind: str) -> str:
-    """The names and words that a search finds, one field a line."""
+    """Return the searchable text of the fields whose `search` is `kind`, one value a line."""
     lines: list[str] = []
     for name, value in values.items():
         if value and FIELDS[name].search == kind:

@@ -6,12 +6,12 @@ from tagbrowser.core import keywords
 
 
 def is_private(keyword: str, private: Set[str]) -> bool:
-    """A keyword below a private one is private too."""
+    """Tell whether the keyword, or any keyword above it, is private."""
     return not private.isdisjoint(keywords.lineage(keyword))
 
 
 def public_branches(paths: Iterable[str], private: Set[str], categories: Set[str]) -> list[tuple[str, str]]:
-    """The keywords and their parents that may travel with a picture, each with the keyword that it comes from."""
+    """Return the keywords and ancestors that may go into exported files, each with its original keyword."""
     return [
         (branch, keyword)
         for keyword in paths

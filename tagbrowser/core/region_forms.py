@@ -1,4 +1,4 @@
-"""The three forms in which files list regions: the Metadata Working Group's, Windows' and ACDSee's."""
+"""The three formats in which files list regions: the Metadata Working Group's (MWG), Windows' and ACDSee's."""
 
 import json
 from collections.abc import Sequence
@@ -14,13 +14,13 @@ Size = tuple[float, float]
 
 _EXTENSIONS, _OURS, _FORMER_AREA = "mwg-rs:Extensions", "tagbrowser:Confirmed", "tagbrowser:FormerArea"
 _ASSIGNED = "acdsee-rs:NameAssignType"
-# What else says who it is, and so goes with the name.
+# Other properties that identify the person, and so are removed with the name.
 _IDENTITY = ("MPReg:PersonEmailDigest", "MPReg:PersonLiveIdCID", "MPReg:PersonSourceID", _ASSIGNED)
 
 
 @dataclass(frozen=True)
 class Form:
-    """A field, and the names of its parts. Windows' has no type and no dimensions, and its area is one text."""
+    """One format's field and XMP property names. Windows' has no type or dimensions, and its area is one text."""
 
     field: str
     members: str
@@ -61,19 +61,18 @@ def _structure(value: Any) -> dict[str, Any]:
 
 
 def _numbers(*texts: Any) -> list[float]:
-    """Empty unless all are numbers. Some programs write their own country's decimal comma."""
+    """Parse numbers, or return none if any is invalid. Some programs write a decimal comma."""
     numbers = [fields.number(text.replace(",", ".")) if isinstance(text, str) else None for text in texts]
     return [number for number in numbers if number is not None] if None not in numbers else []
 
 
-def _parts(value: Any, names: str) -> list[float]:
-    """Numbers of a structure, in whichever namespace."""
-    by_name = {key.rpartition(":")[2].rpartition("}")[2]: part for key, part in _structure(value).items()}
-    return _numbers(*map(by_name.get, names))
+def _parts(value: Any) -> dict[str, Any]:
+    """Return the members of a structure by their names without the namespace."""
+    return {key.rpartition(":")[2].rpartition("}")[2]: part for key, part in _structure(value).items()}
 
 
 class RegionList:
-    """One form's regions in a photo's values. Its methods return new entries, and change nothing."""
+    """A photo's regions in one format. The methods return new entries, and change nothing."""
 
     def __init__(self, form: Form, values: Values) -> None:
         self.form, self._text = form, values.get(form.field, "")
@@ -81,7 +80,7 @@ class RegionList:
         arrays = _structure(self._whole.get(form.members)).items()
         self._kind, members = next(((kind, each) for kind, each in arrays if isinstance(each, list)), ("rdf:Bag", []))
         self.entries: list[Entry] = [member for member in members if isinstance(member, dict)]
-        size = _parts(self._whole.get(form.dimensions), "wh")
+        size = _numbers(*map(_parts(self._whole.get(form.dimensions)).get, "wh"))
         self.size: Size | None = (size[0], size[1]) if size and min(size) > 0 else None
 
     def name(self, entry: Entry) -> str:
@@ -90,13 +89,13 @@ class RegionList:
         return fields.plain(name) if isinstance(name, str) else ""
 
     def is_face(self, entry: Entry) -> bool:
-        """And not a pet, a barcode or a focus point."""
+        """Tell a face from a pet, a barcode or a focus point."""
         return entry.get(self.form.type, "Face") == "Face"
 
     def box(self, entry: Entry) -> Box | None:
-        """Its area, in the list's own frame. None if it has none that can be read."""
+        """Return an entry's area in the list's own frame, or None if it has no readable area."""
         area = entry.get(self.form.area)
-        numbers = _numbers(*str(area).split(",")) if self.form is WINDOWS else _parts(area, "xywh")
+        numbers = _numbers(*(str(area).split(",") if self.form is WINDOWS else map(_parts(area).get, "xywh")))
         if len(numbers) != 4:
             return None
         if self.form is not WINDOWS and max(numbers) > 2:  # in pixels
@@ -109,17 +108,17 @@ class RegionList:
         return box if box.area else None
 
     def new(self, name: str) -> Entry:
-        """A face that has no area yet."""
+        """Make an entry for a face that has no area yet."""
         entry: Entry = {self.form.type: "Face"} if self.form.type else {}
         return self.named(entry | ({_EXTENSIONS: {_OURS: "True"}} if self.form is MWG else {}), name)
 
     def named(self, entry: Entry, name: str) -> Entry:
-        """As the owner's word on who this is."""
+        """Return the entry with this name, marked as given by the owner."""
         own = entry if self.name(entry) == name else _without(entry, *_IDENTITY)
         return own | {self.form.name: name} | ({_ASSIGNED: "manual"} if self.form is ACDSEE else {})
 
     def unnamed(self, entry: Entry) -> list[Entry]:
-        """Another program's area stays. Of any other region nothing does."""
+        """Return the entry without its name if another program drew its area, and otherwise nothing."""
         is_kept = self.form.area in entry and not is_ours(entry)
         return [_without(entry, self.form.name, *_IDENTITY)] if is_kept else []
 
@@ -131,16 +130,16 @@ class RegionList:
         return entry | {self.form.area: area | ({"stArea:unit": "normalized"} if self.form is MWG else {})}
 
     def set_aside(self, entry: Entry) -> Entry:
-        """With its name, and with its area only as a note that no program takes for a place in the picture."""
+        """Return the entry with its area moved into a note, which no program reads as a place in the picture."""
         if (area := entry.get(self.form.area)) is None:
             return entry
-        parts = ", ".join(f"{key.rpartition(':')[2].rpartition('}')[2]}={n}" for key, n in _structure(area).items())
+        parts = ", ".join(f"{key}={n}" for key, n in _parts(area).items())
         note = {_FORMER_AREA: (parts or str(area)) + (" of {:g} by {:g}".format(*self.size) if self.size else "")}
         more = {_EXTENSIONS: _structure(entry.get(_EXTENSIONS)) | note} if self.form is MWG else note
         return _without(entry, self.form.area, "acdsee-rs:ALGArea") | more
 
     def changed(self, entries: Sequence[Entry], size: Size | None = None) -> dict[str, str]:
-        """The field with these regions, for a picture of this size. Empty if that is what it holds."""
+        """Return the field's new value for these entries and this picture size, or {} if nothing changes."""
         whole, prefix = self._whole, self.form.in_dimensions
         if size and size != self.size and self.form.dimensions:
             sides = {f"{prefix}{key}": f"{side:.0f}" for key, side in zip("wh", size, strict=True)}
@@ -149,13 +148,12 @@ class RegionList:
             return {}
         # digiKam stops reading at the first region without a name, and an iPhone writes such ones.
         ordered = sorted(entries, key=lambda entry: (not self.name(entry), self.form.area not in entry))
-        return {
-            self.form.field: fields.structure(whole | {self.form.members: {self._kind: ordered}} if entries else "")
-        }
+        whole = whole | {self.form.members: {self._kind: ordered}}
+        return {self.form.field: fields.structure(whole) if entries else ""}
 
 
 def lists(values: Values) -> list[RegionList]:
-    """Those that the photo has."""
+    """Return the region lists that the photo has."""
     return [RegionList(form, values) for form in FORMS if values.get(form.field)]
 
 
@@ -164,7 +162,7 @@ def is_ours(entry: Entry) -> bool:
 
 
 def is_guess(entry: Entry) -> bool:
-    """ACDSee also writes the names that it only suggests, and those that its user has denied."""
+    """Tell whether ACDSee only suggested the entry's name, or its user denied it."""
     return entry.get(_ASSIGNED, "manual") != "manual"
 
 

@@ -1,4 +1,4 @@
-"""Faces' boxes. One here is of the upright picture; `framing` relates it to the areas that files give."""
+"""The boxes of faces, in the upright picture. `framing` converts the areas that files give into these."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ _UNDONE_BY = {6: 8, 8: 6}  # every other orientation undoes itself
 
 
 class Box(NamedTuple):
-    """In fractions of the picture."""
+    """A rectangle, in fractions of the picture."""
 
     left: float
     top: float
@@ -19,7 +19,7 @@ class Box(NamedTuple):
 
     @classmethod
     def between(cls, x0: float, y0: float, x1: float, y1: float) -> "Box":
-        """From opposite corners, cut to the picture."""
+        """Build a box from opposite corners, clipped to the picture."""
         (left, right), (top, bottom) = (sorted(min(max(at, 0), 1) for at in pair) for pair in ((x0, x1), (y0, y1)))
         return cls(left, top, right - left, bottom - top)
 
@@ -32,13 +32,13 @@ class Box(NamedTuple):
         return self.left + self.width / 2, self.top + self.height / 2
 
     def overlap(self, other: "Box") -> float:
-        """Intersection over union."""
+        """Return the intersection over union."""
         width = min(self.left + self.width, other.left + other.width) - max(self.left, other.left)
         height = min(self.top + self.height, other.top + other.height) - max(self.top, other.top)
         return width * height / (self.area + other.area - width * height) if width > 0 and height > 0 else 0
 
     def is_same_face(self, other: "Box") -> bool:
-        """Programs differ in how much of the head they take in, but each box holds the other's centre.
+        """Tell whether each box holds the other's centre. Sizes say little: programs take in more or less head.
 
         Boxes of arrays give an array.
         """
@@ -56,7 +56,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A face that the model has found."""
+    """A face that the model has detected."""
 
     box: Box
     vector: np.ndarray

@@ -23,7 +23,7 @@ _plain = cache(lambda letter: anyascii(letter).lower())
 
 
 def fold(text: str) -> str:
-    """Without case, accents or optional marks, and with ł, ø, ı or æ as plain letters. Nothing is transliterated."""
+    """Remove case, accents and optional marks, and turn ł, ø, ı or æ into plain letters. Nothing is transliterated."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()))
@@ -32,5 +32,5 @@ def fold(text: str) -> str:
 
 
 def caseless(name: str) -> str:
-    """The same for names that differ only in letter case and spacing."""
+    """Return a key that is the same for names that differ only in letter case and spacing."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())

@@ -1,4 +1,4 @@
-"""Every method on one search result, with what is left of its metadata."""
+"""Running one clustering method on one search result, some of whose metadata may have been removed."""
 
 from dataclasses import dataclass, replace
 
@@ -65,7 +65,7 @@ def clustered(method: Method, result: Result, options: Options) -> Outcome:
 
 
 def resolved(method: Method, photos: int, options: Options) -> dict[str, Value]:
-    """Its parameters on a result of this size. The seed follows from the run's and from the result."""
+    """Return a method's parameters for a result of this size, without the seed, which differs for each result."""
     if not isinstance(method.base, str):
         return {**method.base.defaults, **method.parameters}
     if method.base in (AUTO, ONE_CLUSTER):
@@ -75,7 +75,7 @@ def resolved(method: Method, photos: int, options: Options) -> dict[str, Value]:
 
 
 def _filled_with_most_used(result: Result) -> Result:
-    """The result's most used keywords where a photo has none, and its median exposure."""
+    """Give photos without keywords the result's most used ones, and fill missing exposure with the median."""
     names, tags = tag_matrix(result.keywords)
     usual = tuple(names[at] for at in np.argsort(-tags.sum(axis=0), kind="stable")[:_MOST_USED_TAGS])
     median = np.ma.median(np.ma.masked_invalid(result.exposure), axis=0).filled(np.nan)

@@ -68,16 +68,11 @@ def _results(corpus: Corpus, drawn: Queries, kind: str) -> list[Result]:
     for query in drawn.queries:
         at, unknown = np.searchsorted(rows, query.rows), np.full((len(query.rows), 2), np.nan)
         features = replace(found, vectors=found.vectors[at], present=found.present[at])
-        results.append(
-            Result(
-                query,
-                Appearance(features.vectors[:], features.kind, features.present),
-                features,
-                replace(without_folders(take(corpus.table, query.rows)), taken=unknown[:, 0], position=unknown),
-                [corpus.items[row].keywords for row in query.rows],
-                np.where(drawn.with_exposure, corpus.table.exposure[query.rows], np.nan),
-            )
-        )
+        appearance = Appearance(features.vectors[:], features.kind, features.present)
+        table = replace(without_folders(take(corpus.table, query.rows)), taken=unknown[:, 0], position=unknown)
+        keywords = [corpus.items[row].keywords for row in query.rows]
+        exposure = np.where(drawn.with_exposure, corpus.table.exposure[query.rows], np.nan)
+        results.append(Result(query, appearance, features, table, keywords, exposure))
     return results
 
 
@@ -119,7 +114,7 @@ def _tag_frequency(corpus: Corpus, drawn: Queries) -> Table:
 
 
 class _Experiment:
-    """One kind of features, and one kind of metadata going missing. Each result loses the same share."""
+    """Scores every method on one kind of features, while each result loses more and more of one kind of metadata."""
 
     def __init__(
         self, results: list[Result], methods: Sequence[Method], kind: str, lost: str, options: Options, job: Job
@@ -134,17 +129,14 @@ class _Experiment:
         self.whole: list[dict[Key, np.ndarray]] = [{} for _ in results]
         random, steps = np.random.default_rng(options.seed), len(self._removed)
         for done, whole in enumerate(results):
-            turn = random.permutation(len(whole.keywords))
+            order, truths = random.permutation(len(whole.keywords)), whole.query.groups
             for step, count in enumerate(self._removed):
                 job.report(f"Clustering {kind} without {lost}", done * steps + step, len(results) * steps, "steps")
-                result = whole.without(lost, gone := turn < round(count * len(turn) / RESULT_SIZE))
+                result = whole.without(lost, gone := order < round(count * len(order) / RESULT_SIZE))
                 for at, method in enumerate(methods):
                     found = clustered(method, result, options)
-                    each = np.array(
-                        [[m(groups, found.labels) for m in MEASURES.values()] for groups in whole.query.groups]
-                    )
-                    costs = each * _AS_COSTS
-                    self._scores[done, at, step] = each.mean(0), costs.min(0) * _AS_COSTS, costs.max(0) * _AS_COSTS
+                    costs = _AS_COSTS * [[m(true, found.labels) for m in MEASURES.values()] for true in truths]
+                    self._scores[done, at, step] = _AS_COSTS * [costs.mean(0), costs.min(0), costs.max(0)]
                     self.whole[done].setdefault((method.name, kind), found.labels)
                     if lost == "tags" and found.estimated and not gone.all() and not method.fills_most_used:
                         self._count_estimates(method.name, whole, gone, found.estimated)
@@ -174,26 +166,15 @@ class _Experiment:
         scores: dict[Key, np.ndarray] = {
             (name, kind): self._scores[:, at, :, 0, ::-1].mean(axis=1) for at, name in enumerate(self._methods)
         }
-        baselines = (self._options.baseline, "CAGG, random")
-        tested = with_uncertainty(
-            summary,
-            scores,
-            _names(each.query for each in self._results),
-            list(MEASURES)[::-1],
-            baselines,
-            self._options.seed,
-        )
+        samples, baselines = _names(each.query for each in self._results), (self._options.baseline, "CAGG, random")
+        tested = with_uncertainty(summary, scores, samples, list(MEASURES)[::-1], baselines, self._options.seed)
         return (*tested, self._curves(summary.name), *([self._estimated_tags(summary.name)] if self._estimates else []))
 
     def _curves(self, name: str) -> Table:
         lost, count, means = self._lost, len(self._results), self._scores.mean(axis=0)
-        has_several = any(len(result.query.groups) > 1 for result in self._results)
-        if has_several:
-            ends, spans, what = (
-                ("best", "worst"),
-                means[:, :, 1:],
-                "from the best to the worst of the people's groupings",
-            )
+        if any(len(result.query.groups) > 1 for result in self._results):
+            ends, what = ("best", "worst"), "from the best to the worst of the people's groupings"
+            spans = means[:, :, 1:]
         else:
             found = bootstrap(self._scores[..., 0, :].reshape(count, -1), self._options.seed)
             ends, what = ("low", "high"), "its 95% interval"
@@ -233,7 +214,7 @@ class _Experiment:
 
 
 def average_ranks(costs: np.ndarray) -> np.ndarray:
-    """From (methods, steps, measures), each method's mean place (methods, measures). Ties share their places."""
+    """Turn (methods, steps, measures) costs into mean ranks (methods, measures). Ties share their ranks."""
     costs = costs.round(9)
     beaten, tied = ((compare(costs[:, None], costs)).sum(axis=1) for compare in (np.greater, np.equal))
     return (beaten + (tied + 1) / 2).mean(axis=1)

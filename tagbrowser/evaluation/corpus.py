@@ -26,7 +26,7 @@ _SAMPLE_SIZE = (240, 240)
 
 
 class Corpus:
-    """Row i is `items[i]`, in `table` and in every matrix. Features are computed when they are first asked for."""
+    """The photos of one evaluation. Row i of every table and matrix is `items[i]`. Features are computed lazily."""
 
     def __init__(
         self, dataset: Dataset, scratch: Library, users: Library, job: Job, vectors: Sequence[Vectors] = ()
@@ -80,7 +80,7 @@ class Corpus:
         return [self.items[row].file for row in rows]
 
     def digest(self) -> str:
-        """Of the pictures and all that is taken as true of them."""
+        """Hash the pictures and their labels."""
         pairs = zip(self.items, self._photos, strict=True)
         held = [(replace(item, where=""), photo.fingerprint) for item, photo in pairs]
         return hashlib.sha256(ascii(held).encode()).hexdigest()
@@ -94,7 +94,7 @@ class Corpus:
         return self._whole[kind]
 
     def features_of(self, name: str, rows: np.ndarray) -> Features:
-        """Those of the user's catalogue where it has the same picture; the rest are computed."""
+        """Return these rows' features, from the user's catalogue if it has the same picture, or else computed."""
         if whole := self._whole.get(name):
             return Features(whole.model, whole.vectors[rows], whole.present[rows])
         kind = cast(FeatureKind, name)
@@ -108,11 +108,11 @@ class Corpus:
         return found
 
     def engine(self) -> Engine:
-        """The product's own suggester and searcher, having learned nothing."""
+        """Return the product's own suggester and searcher, with nothing learned."""
         return self._scratch.model.new_engine(self.best)
 
     def pictures(self, rows: Iterable[int]) -> dict[int, tuple[str, bytes]]:
-        """The name and a small JPEG, without metadata, of each photo that can be decoded."""
+        """Return the name and a small JPEG, without metadata, of each of these photos that can be decoded."""
         pictures = {}
         for row in rows:
             try:
@@ -134,17 +134,17 @@ def _fill(features: Features, source: Snapshot, ids: np.ndarray) -> None:
 
 
 def take(table: PhotoTable, rows: np.ndarray) -> PhotoTable:
-    """A table of some rows, whose ids are their new row numbers."""
+    """Return a table of some rows, whose ids are their new row numbers."""
     return replace(table.take(rows), ids=np.arange(len(rows)))
 
 
 def without_folders(table: PhotoTable) -> PhotoTable:
-    """Nor captions. Where the labels are the researcher's, either may spell them out."""
+    """Remove folder names and captions, since either may give a researcher's labels away."""
     return replace(table, folder=Labels(np.zeros(len(table), int), ("",)), texts={})
 
 
 def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]:
-    """The names in order, and (photos, names) ones, from each photo's distinct keywords."""
+    """Turn each photo's distinct keywords into the sorted names and a (photos, names) matrix of ones."""
     names = sorted(set(chain.from_iterable(keywords)))
     column = {name: at for at, name in enumerate(names)}
     columns = np.array([at for held in keywords for at in sorted(map(column.__getitem__, held))], np.int32)
@@ -153,5 +153,5 @@ def tag_matrix(keywords: Sequence[Sequence[str]]) -> tuple[list[str], csr_array]
 
 
 def snapshot_of(table: PhotoTable, features: Features, names: Sequence[str], tags: csr_array) -> Snapshot:
-    """A library that has just these photos and keywords."""
+    """Build the snapshot of a library that has just these photos and keywords."""
     return Snapshot(0, table, features, KeywordTable.from_files(tuple(map(Keyword, names)), tags))

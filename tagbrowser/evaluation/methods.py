@@ -7,7 +7,7 @@ from tagbrowser.clustering import paper as hirota
 from tagbrowser.core.parameters import Value
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.options import Options
-from tagbrowser.evaluation.own import Own, Settings, loaded, variant
+from tagbrowser.evaluation.own import Own, Settings, loaded
 from tagbrowser.ranking import paper as li
 from tagbrowser.ranking.graph import Stage1
 
@@ -36,7 +36,7 @@ ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
 @dataclass(frozen=True)
 class Method:
     name: str
-    base: str | Own  # one of the papers', by its key
+    base: str | Own  # the key of a built-in method, or the researcher's function
     parameters: Mapping[str, Value] = field(default_factory=dict)
     is_ranked: bool = False  # one of ESTIMATORS, which are ranked against each other
     is_unscaled: bool = False  # uses the paper's parameters, whatever the number of photos
@@ -46,12 +46,12 @@ class Method:
 @dataclass(frozen=True)
 class Methods:
     rankers: Sequence[Method]
-    clusterers: Mapping[str, Sequence[Method]]  # by what goes missing
+    clusterers: Mapping[str, Sequence[Method]]  # by the kind of metadata that is removed
     sources: Mapping[str, list[str]]  # of the researcher's functions, by option
 
 
 def methods_of(options: Options) -> Methods:
-    """Refuses a parameter or a baseline that no method has."""
+    """List the methods that the options ask for. An unknown parameter or baseline raises `InputError`."""
     settings, rankers, clusterers = Settings(options.parameters), list[Method](), dict[str, list[Method]]()
     fixed = [AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, ONE_CLUSTER, "Maxmin", *map(str.upper, li.METHODS)]
     own = {name: loaded(getattr(options, name), fixed) for name in ("rankers", "clusterers")}
@@ -61,13 +61,11 @@ def methods_of(options: Options) -> Methods:
         for each in own["rankers"]:
             rankers += _with_variant(each.name, each, settings.of(each.name, Stage1().table()) | settings.of_own(each))
     if "clustering" in options.experiments:
-        names = {"cagg": "CAGG", "agg": "AGG", "maxmin": "Maxmin"}
-        more = [
-            m
-            for key in names
-            for m in _with_variant(names[key], key, settings.of(key, hirota.parameter_table(key)))[1:]
-        ]
-        more += [m for each in own["clusterers"] for m in _with_variant(each.name, each, settings.of_own(each))]
+        more = list[Method]()
+        for key, name in (("cagg", "CAGG"), ("agg", "AGG"), ("maxmin", "Maxmin")):
+            more += _with_variant(name, key, settings.of(key, hirota.parameter_table(key)))[1:]
+        for each in own["clusterers"]:
+            more += _with_variant(each.name, each, settings.of_own(each))
         clusterers = {lost: [*_published(lost, options.paper), *more] for lost in ESTIMATORS}
     settings.check()
     for name, used in (("rankers", rankers), ("clusterers", clusterers)):
@@ -80,7 +78,8 @@ def methods_of(options: Options) -> Methods:
 
 
 def _with_variant(name: str, base: str | Own, values: Mapping[str, Value]) -> list[Method]:
-    return [Method(name, base), *([Method(variant(name, values), base, values)] if values else [])]
+    variant = f"{name}, {' '.join(f'{key}={value}' for key, value in values.items())}"
+    return [Method(name, base), *([Method(variant, base, values)] if values else [])]
 
 
 def _published(lost: str, paper: bool) -> list[Method]:

@@ -12,8 +12,8 @@ Tag = TypeVar("Tag")
 Labels = Sequence[int] | Sequence[str] | np.ndarray
 
 
-def _places(ranking: Iterable[Tag]) -> dict[Tag, int]:
-    """From 1. A tag that comes again takes up a place, and earns nothing there."""
+def _ranks(ranking: Iterable[Tag]) -> dict[Tag, int]:
+    """Return each tag's first rank, from 1. A repeated tag takes up a rank, and earns nothing there."""
     places: dict[Tag, int] = {}
     for rank, tag in enumerate(ranking, 1):
         places.setdefault(tag, rank)
@@ -27,7 +27,7 @@ def _tags(reference: Collection[Tag]) -> set[Tag]:
 
 
 def _hits(ranking: Iterable[Tag], reference: Collection[Tag]) -> list[int]:
-    places = _places(ranking)
+    places = _ranks(ranking)
     return sorted(places[tag] for tag in _tags(reference) if tag in places)
 
 
@@ -55,7 +55,7 @@ def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
         return sum((2.0**level - 1) / math.log2(1 + rank) for rank, level in levels)
 
     best = gain(enumerate(sorted(grades.values(), reverse=True)[:k], 1))
-    return gain((rank, grades.get(tag, 0)) for tag, rank in _places(ranking[:k]).items()) / best if best else 0.0
+    return gain((rank, grades.get(tag, 0)) for tag, rank in _ranks(ranking[:k]).items()) / best if best else 0.0
 
 
 def fowlkes_mallows(a: Labels, b: Labels) -> float:
@@ -80,7 +80,7 @@ def variation_of_information(a: Labels, b: Labels) -> float:
 
 
 def _sizes(a: Labels, b: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of the clusters' intersections, of the clusters of `a`, and of those of `b`."""
+    """Return the sizes of the clusters' intersections, of the clusters of `a`, and of the clusters of `b`."""
     a, b = np.asarray(a), np.asarray(b)
     if a.shape != b.shape or a.ndim != 1 or not len(a):
         raise InputError(

@@ -1,4 +1,4 @@
-"""What an evaluation can be asked. As JSON, it is what a run is repeated from."""
+"""The options of an evaluation. They are saved as JSON, so that a run can be repeated."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -40,7 +40,7 @@ class Options:
 
 
 def checked(given: Mapping[str, Any]) -> Options:
-    """From loose values: a path may be a text, and a list may be just its one item."""
+    """Validate options given loosely: a path may be a text, and a list may be just its one item."""
     known = [each.name for each in fields(Options)]
     if unknown := given.keys() - known:
         raise InputError(f"There is no option “{min(unknown)}”. There are {', '.join(known)}.")

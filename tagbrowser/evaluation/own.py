@@ -18,6 +18,8 @@ from tagbrowser.evaluation.options import Function
 
 @dataclass(frozen=True)
 class Own:
+    """A researcher's function. Its failures are raised as `InputError`, with their file and line."""
+
     name: str
     source: str  # from which it can be loaded again
     function: Callable[..., Any]
@@ -37,16 +39,16 @@ def _failure(name: str, error: BaseException) -> InputError:
 
 
 def loaded(given: Sequence[Function], taken: Sequence[str]) -> list[Own]:
-    """Each is named after its function, and numbered if that name is `taken`."""
+    """Load the functions. Each is named after its function, and numbered if that name is `taken`."""
     found: list[Own] = []
     for each in given:
         function = _imported(each) if isinstance(each, str) else each
         if not callable(function):
             raise InputError(f"{each} is not a function.")
-        name = (
-            each.rpartition(":")[2] if isinstance(each, str) else getattr(function, "__name__", type(function).__name__)
-        )
-        module = each.rpartition(":")[0] if isinstance(each, str) else getattr(function, "__module__", "")
+        if isinstance(each, str):
+            module, _, name = each.rpartition(":")
+        else:
+            module, name = getattr(each, "__module__", ""), getattr(each, "__name__", type(each).__name__)
         module = str(Path(module).expanduser().absolute()) if module.endswith(".py") else module
         used = [*taken, *(other.name for other in found)]
         unique = next(n for n in (name, *(f"{name} {count}" for count in range(2, len(used) + 3))) if n not in used)
@@ -80,7 +82,7 @@ def _imported(text: str) -> Any:
 
 
 class Settings:
-    """What `--set` gave. A plain name goes to each method that has such a parameter and can take the value."""
+    """The values given with `--set`. One without METHOD. goes to each method that has that parameter and accepts it."""
 
     def __init__(self, given: Mapping[str, Value]) -> None:
         self._given, self._used = given, set[str]()
@@ -100,7 +102,7 @@ class Settings:
         return found
 
     def of_own(self, own: Own) -> dict[str, Value]:
-        """Its default tells a parameter's type."""
+        """Return the values for a researcher's function, with each parameter's type taken from its default."""
         texts = tuple(map(str, self._given.values()))
         table = [
             Parameter(n, v, "", -1e300, 1e300, texts if isinstance(v, str) else ()) for n, v in own.defaults.items()
@@ -109,11 +111,5 @@ class Settings:
 
     def check(self) -> None:
         for key in sorted(self._given.keys() - self._used):
-            known = ", ".join(sorted(self._known))
-            raise self._refusals.get(key) or InputError(
-                f"No method of this run has a parameter “{key}”. They have {known}."
-            )
-
-
-def variant(name: str, values: Mapping[str, Value]) -> str:
-    return f"{name}, {' '.join(f'{key}={value}' for key, value in values.items())}" if values else name
+            unknown = f"No method of this run has a parameter “{key}”. They have {', '.join(sorted(self._known))}."
+            raise self._refusals.get(key) or InputError(unknown)

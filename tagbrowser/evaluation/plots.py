@@ -25,7 +25,7 @@ class _Point(NamedTuple):
 
 
 def svg(table: Table, plot: Plot) -> str:
-    """It stands as a file, and inside a page."""
+    """Draw a plot as SVG that works both as a file and inside an HTML page."""
     low, high = plot.span or (plot.y, plot.y)
     points = [
         _Point(
@@ -75,7 +75,7 @@ def _bars(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """About five round values, the first and last of which enclose the range."""
+    """Choose about five round values, the first and last of which enclose the range."""
     rough = (high - low) / 5 or 0.1
     step = next(s for factor in (1, 2, 5, 10) if (s := factor * 10 ** math.floor(math.log10(rough))) >= rough)
     first = math.floor(low / step)
@@ -83,7 +83,7 @@ def _ticks(low: float, high: float) -> list[float]:
 
 
 class _Axes:
-    """Of one plot, in a box, with room for all of `points`."""
+    """The axes of one plot, fitted into a box and scaled to hold all of `points`."""
 
     def __init__(self, points: list[_Point], left: int, top: int, width: int, height: int) -> None:
         xs, ys = [float(each.x or 0) for each in points], [y for each in points for y in (each.y, each.low, each.high)]
@@ -132,15 +132,13 @@ def _lines(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
 
 
 def _panels(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
-    """On the same axes, each over the others in grey."""
+    """Draw each series in a panel of its own, on the same axes, with the other series in grey."""
     series, (width, height), shapes = _series(points), _PANEL, list[str]()
     for at, (label, line) in enumerate(series.items()):
         left, top = 40 + at % _PANELS_ACROSS * width, 46 + at // _PANELS_ACROSS * height
         axes = _Axes(points, left, top, width - 54, height - 56)
-        shapes += [
-            _text(left - 20, top - 11, label if len(label) < 34 else f"{label[:16]}…{label[-16:]}"),
-            *axes.frame(),
-        ]
+        title = label if len(label) < 34 else f"{label[:16]}…{label[-16:]}"
+        shapes += [_text(left - 20, top - 11, title), *axes.frame()]
         shapes += [axes.line(other, 'stroke="#888" stroke-opacity="0.35"') for other in series.values()]
         shapes += [axes.band(line, _COLOURS[0]), axes.line(line, f'stroke="{_COLOURS[0]}" stroke-width="2"')]
     bottom = 30 + math.ceil(len(series) / _PANELS_ACROSS) * height

@@ -1,6 +1,5 @@
 """What the methods may see, which photos they are asked about, and what counts as right."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -23,7 +22,7 @@ _STRICT_GRADE, _LOOSE_GRADE = 4, 2
 
 @dataclass(frozen=True, eq=False)
 class Protocol:
-    """Tags are compared by `word`, so that `Animals|Bird` counts as `bird`."""
+    """The visible tags and right answers of one experiment. Tags are compared by `word`: `Animals|Bird` is `bird`."""
 
     note: str
     table: PhotoTable
@@ -43,7 +42,7 @@ def word(tag: str) -> str:
 
 
 def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequence[str] = ()) -> Protocol:
-    """Some photos lose their keywords and captions, and the methods try to give the keywords back."""
+    """Build the protocol in which some photos lose their keywords and captions, and the methods guess the keywords."""
     items = corpus.items
     keyworded = np.array([bool(item.keywords) for item in items])
     if keyworded.sum() < FEWEST_KEYWORDED:
@@ -83,10 +82,9 @@ def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequenc
 
 
 def _hide(table: PhotoTable, keyworded: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, str]:
-    """About a fifth of the keyworded photos. Whole days, because a photo's twin from the same minute gives it away."""
-    days = np.unique(
-        np.where(np.isnan(table.taken), table.folder.codes + 0.5, table.taken // 86400), return_inverse=True
-    )[1]
+    """Choose about a fifth of the keyworded photos, by whole days, since a shot from the same minute gives one away."""
+    day_or_folder = np.where(np.isnan(table.taken), table.folder.codes + 0.5, table.taken // 86400)
+    days = np.unique(day_or_folder, return_inverse=True)[1]
     sizes = np.bincount(days, keyworded)
     shares, chosen, share = sizes / keyworded.sum(), [], 0.0
     for day in random.permutation(np.flatnonzero(sizes)):
@@ -100,7 +98,7 @@ def _hide(table: PhotoTable, keyworded: np.ndarray, random: np.random.Generator)
 
 
 def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool) -> Protocol:
-    """Li et al.'s own: every photo keeps its tags, and the annotators' concepts are right. No `nouns`, no filter."""
+    """Build Li et al.'s protocol: photos keep their tags, and annotated concepts are right. `nouns` filters tags."""
     items = corpus.items
     visible = [tuple(dict.fromkeys(map(spelling, item.keywords))) for item in items]
     names, tags = tag_matrix(visible)
@@ -142,24 +140,21 @@ def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool
 
 
 def _graded(item: Item, usable: set[str]) -> dict[str, int]:
-    grades = dict.fromkeys(map(spelling, item.concepts), _LOOSE_GRADE) | dict.fromkeys(
-        map(spelling, item.strict), _STRICT_GRADE
-    )
+    grades = dict.fromkeys(map(spelling, item.concepts), _LOOSE_GRADE)
+    grades |= dict.fromkeys(map(spelling, item.strict), _STRICT_GRADE)
     return {concept: grade for concept, grade in grades.items() if concept in usable}
 
 
 def with_grades(protocol: Protocol, graded: Mapping[int, Graded]) -> Protocol:
-    """With a CSV's grades in place of derived ones. A keyword that no method could rank is left out."""
+    """Replace the derived grades by a CSV's. A keyword that no method could rank is left out."""
     words = {spelling(name): word(name) for name in protocol.names}
-    grades, counts = {}, Counter[bool]()
+    grades, left_out, total = {}, 0, sum(len(each.grades) for each in graded.values())
     for row in sorted(graded):
         given = graded[row].grades
-        counts.update(name in words for name in given)
+        left_out += len(given.keys() - words.keys())
         if relevant := {words[name]: grade for name, grade in given.items() if grade and name in words}:
             grades[row] = relevant
     if not grades:
         raise InputError("No keyword with a relevance above 0 is among the tags that the methods rank.")
-    note = (
-        f"Relevance is from the CSV. Left out: {counts[False]:,} of its {counts.total():,} grades, for unranked tags."
-    )
+    note = f"Relevance is from the CSV. Left out: {left_out:,} of its {total:,} grades, for unranked tags."
     return replace(protocol, grades=grades, grades_note=note)

@@ -31,7 +31,7 @@ class Queries:
 
 
 def draw_queries(corpus: Corpus, count: int, random: np.random.Generator) -> Queries | None:
-    """None if too few keyworded photos have groups. Photos with exposure are preferred, if there are enough."""
+    """Draw random results, preferring photos with exposure. Return None if too few keyworded photos have groups."""
     groups, names, grouped_by = _groups(corpus)
     usable = (groups >= 0) & np.array([bool(item.keywords) for item in corpus.items])
     exposed = usable & (corpus.table.exposure[:, :3] > 0).all(axis=1)
@@ -62,7 +62,7 @@ def draw_queries(corpus: Corpus, count: int, random: np.random.Generator) -> Que
 
 
 def given_queries(corpus: Corpus, groupings: Groupings) -> Queries:
-    """The results that people have grouped. All who grouped one must have grouped the same photos."""
+    """Build the results that people have grouped. Everyone who grouped one must have grouped the same photos."""
     queries = []
     for keyword, by_assessor in groupings.items():
         placed = {
@@ -77,20 +77,18 @@ def given_queries(corpus: Corpus, groupings: Groupings) -> Queries:
             raise malformed(
                 places[rows[0]], f"A result needs from 2 to {MAX_PHOTOS:,} photos; “{keyword}” has {len(rows):,}."
             )
-        queries.append(
-            Query(keyword, np.array(rows), np.array([[each[row][0] for row in rows] for each in placed.values()]))
-        )
+        groups = np.array([[each[row][0] for row in rows] for each in placed.values()])
+        queries.append(Query(keyword, np.array(rows), groups))
     agreement = [adjusted_rand(*pair) for query in queries for pair in combinations(query.groups, 2)]
-    note = (
-        f"{len(queries)} results, as {len({name for each in groupings.values() for name in each})} people grouped them."
-    )
+    assessors = {name for each in groupings.values() for name in each}
+    note = f"{len(queries)} results, as {len(assessors)} people grouped them."
     note += f" They agree with each other with an ARI of {np.mean(agreement):.3f}." if agreement else ""
     exposed = (corpus.table.exposure[np.concatenate([query.rows for query in queries]), :3] > 0).all(axis=1)
     return Queries(tuple(queries), bool(exposed.mean() > 0.5), note)
 
 
 def _groups(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, str]:
-    """A number for each photo, or -1 where its group is unknown; the name of each number; and what the groups are."""
+    """Return each photo's group number (-1 if unknown), the groups' names, and "themes", "folders" or "days"."""
     table = corpus.table
     if any(item.group for item in corpus.items):
         names, kind = np.array([item.group or "" for item in corpus.items]), "themes"

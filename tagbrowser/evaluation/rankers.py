@@ -1,4 +1,4 @@
-"""Every method under one protocol, as ranked words for each photo."""
+"""Running every tag-ranking method under one protocol, to get ranked words for each photo."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -57,7 +57,7 @@ class Rankers:
         return distinct(self.words[np.argsort(-self._protocol.tags.sum(axis=0), kind="stable")])
 
     def auto(self, rows: Sequence[int], top: int, job: Job) -> Iterator[list[Suggestion]]:
-        """For each row as it is asked for, the best `top` suggestions and the photo's own keywords, merged by score."""
+        """Yield, for each row, the best `top` suggestions and the photo's own keywords, merged by score."""
         corpus, protocol = self._corpus, self._protocol
         snapshot = snapshot_of(protocol.table, corpus.features(corpus.best), protocol.names, protocol.tags)
         return self._offers(snapshot, rows, SuggestOptions(top=top), job)
@@ -73,7 +73,7 @@ class Rankers:
                     yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
 
     def graphs(self, kind: str, rows: Sequence[int]) -> Iterator[dict[Stage1, Graph]]:
-        """For each row, a graph of each size that a method wants."""
+        """Yield, for each row, its image-tag graph in each size that some method needs."""
         features, sizes = self._corpus.features(kind), list(dict.fromkeys(each.stage1 for each in self.rankers))
         collection = Collection(features.vectors[:], self._protocol.tags, features.present)
         for found in zip(*(graphs(collection, rows, size) for size in sizes), strict=True):
@@ -83,7 +83,7 @@ class Rankers:
         return presets([kind], self._tagged, {}, "")[0]
 
     def scores(self, ranker: Ranker, graph: Graph) -> np.ndarray:
-        """On a copy, so that no method gains from what another has cached, or suffers from what it has changed."""
+        """Score the tags on a copy of the graph, so that methods share neither caches nor changes."""
         fresh = replace(graph, similarity=graph.similarity.copy(), links=graph.links.copy())
         return ranker.score(fresh) if len(graph.tags) else np.zeros(0)
 

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ _MEASURES = {"MAP": metrics.average_precision, "MPFRR": metrics.first_relevant, 
 
 
 class _Scores:
-    """Rows of numbers, by key and in the order of first use."""
+    """Collects rows of numbers by key, with the keys in the order of first use."""
 
     def __init__(self) -> None:
         self._rows: dict[tuple[Any, ...], list[tuple[float, ...]]] = defaultdict(list)
@@ -77,7 +77,7 @@ class _Run:
                 self._score((IN_PICTURE, self._best), row, distinct(word(each.keyword) for each in offered))
 
     def published(self, kind: str) -> tuple[float, ...]:
-        """Returns the graphs' mean numbers of photos, tags and links."""
+        """Score the graph methods on one kind of features. Return the mean numbers of photos, tags and links."""
         usual, sizes = self.rankers.preset(Mmra), []
         deltas = [replace(usual, delta=delta) for delta in DELTAS]
         grid = [replace(usual, alpha=alpha, beta=beta) for alpha, beta in product(GRID, GRID)]
@@ -106,9 +106,7 @@ class _Run:
             own = set(map(word, protocol.visible[row]))
             modes = {"raw": ranking} if is_raw else {"all": ranking, "raw": [tag for tag in ranking if tag in own]}
             for mode in modes if protocol.has_raw else ("all",):
-                self.precision.add(
-                    (mode, *method), *(measure(modes[mode], reference) for measure in _MEASURES.values())
-                )
+                self.precision.add((mode, *method), *(each(modes[mode], reference) for each in _MEASURES.values()))
             if not is_raw:
                 self.best_ten[method].append(ranking[:10])
         if grades := protocol.grades.get(row):
@@ -167,16 +165,11 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
             run.times.means(),
         ),
     )
-    tested = (
-        with_uncertainty(
-            table, scores.arrays(), corpus.names(sorted(rows)), measures, (options.baseline, MOST_USED), options.seed
-        )
-        for table, scores, rows, measures in (
-            (precision, run.precision, protocol.references, list(_MEASURES)),
-            (gain, run.gain, protocol.grades, gain.header[2:]),
-        )
-    )
+    baselines = (options.baseline, MOST_USED)
+    scored, graded = corpus.names(sorted(protocol.references)), corpus.names(sorted(protocol.grades))
+    precisions = with_uncertainty(precision, run.precision.arrays(), scored, list(_MEASURES), baselines, options.seed)
+    gains = with_uncertainty(gain, run.gain.arrays(), graded, gain.header[2:], baselines, options.seed)
     return Findings(
-        (deltas, *chain.from_iterable(tested), times, *grids),
+        (deltas, *precisions, *gains, times, *grids),
         parameters={f"ranking: {each.name}": each.parameters for each in run.rankers.rankers},
     ) + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)

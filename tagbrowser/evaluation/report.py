@@ -87,7 +87,7 @@ def write_report(report: Report, folder: Path) -> None:
 
 
 def _last_files(folder: Path) -> set[str]:
-    """Those that an earlier run says it wrote here. Nobody else's are touched."""
+    """Return the files that an earlier run recorded writing here. No other file is ever deleted."""
     with suppress(InputError):
         last = read_json(folder / RESULTS, "tables")
         names = map(str, last.get("files") or (f"{table}.csv" for table in last["tables"]))
@@ -143,7 +143,7 @@ def _picture(report: Report, row: int) -> str:
 
 
 def as_text(table: Table) -> list[str]:
-    """Lines for a terminal."""
+    """Format a table as lines for a terminal."""
     rows = [table.header, *([shown(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [table.title, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]

@@ -36,6 +36,7 @@ from tagbrowser.ranking.tag_filter import read_nouns
 
 SCRATCH_NAME = "evaluation.sqlite"
 _NO_MODEL = "The model is not installed, so auto had only colours to go on."
+_RECORDED = ("settings", "split", "versions", "digests")  # the parts of results.json that a run is repeated from
 _PACKAGES = ("tagbrowser", "numpy", "scipy", "pillow", "onnxruntime")
 
 
@@ -55,11 +56,8 @@ def evaluate(
     """
     source, last = Path(folder).expanduser(), dict[str, Any]()
     if source.is_file():
-        last = read_json(source, "settings", "split", "versions", "digests")
-        if (
-            not all(isinstance(last[name], dict) for name in ("settings", "split", "versions", "digests"))
-            or "folder" not in last["settings"]
-        ):
+        last = read_json(source, *_RECORDED)
+        if not all(isinstance(last[name], dict) for name in _RECORDED) or "folder" not in last["settings"]:
             raise InputError(f"{source} does not say how it was run.")
         recorded = {name: value for name, value in last["settings"].items() if name in vars(Options())}
         # Another seed or other labels ask for another split.
@@ -84,17 +82,14 @@ def evaluate(
 
 
 def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Options, job: Job) -> Report:
-    # Whatever can be refused is read first, before minutes are spent on the pictures.
+    # Every input that can be invalid is read first, before minutes are spent on the pictures.
     dataset, methods = read_dataset(folder, options.photos, options.labels), methods_of(options)
     graded = read_relevance(options.relevance) if options.relevance else {}
     groupings = read_groupings(options.groupings) if options.groupings else None
     vectors = list(map(read_vectors, options.vectors))
     has_concepts = any(item.concepts or item.strict for item in dataset.items or ())
-    nouns = (
-        read_nouns(options.wordnet)
-        if has_concepts and options.tag_filter and "ranking" in options.experiments
-        else None
-    )
+    filters_tags = has_concepts and options.tag_filter and "ranking" in options.experiments
+    nouns = read_nouns(options.wordnet) if filters_tags else None
     try:
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
@@ -113,18 +108,17 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
     findings += Findings(notes=(*dataset.notes, *([] if model.text else [_NO_MODEL])))
     shown = [sample.photo for sample in findings.ranked]
     shown += [row for sample in findings.clustered for cluster in sample.clusters for row in cluster]
-    settings = json.loads(json.dumps(vars(options) | {"hidden": [], **methods.sources}, default=_plain))
+    settings = json.loads(json.dumps(vars(options) | {"hidden": [], **methods.sources}, default=_for_json))
     settings |= {"folder": str(folder.absolute()), "photos taken": len(corpus.items), "auto's features": corpus.best}
     versions = {name: version(name) for name in _PACKAGES} | {"python": platform.python_version(), "model": model.id}
     files = filter(None, (*options.vectors, options.relevance, options.groupings))
     digests = {"the photos and their labels": corpus.digest(), **{str(path): _digest(path) for path in files}}
     settings["version"] = versions["tagbrowser"]
-    return Report(
-        dataset.name, settings, findings, corpus.pictures(shown), corpus.problems(), corpus.root, versions, digests
-    )
+    pictures = corpus.pictures(shown)
+    return Report(dataset.name, settings, findings, pictures, corpus.problems(), corpus.root, versions, digests)
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else dict(value) if isinstance(value, Mapping) else str(value)
 
 
@@ -155,14 +149,12 @@ def _tag_experiments(
     findings = Findings()
     if "suggestions" in options.experiments or ("ranking" in options.experiments and not has_concepts):
         protocol = protocols.hidden_keywords(corpus, np.random.default_rng(options.seed), options.hidden)
-        findings += Findings(
-            split={"hidden": corpus.names(protocol.hidden), "scored": corpus.names(protocol.references)}
-        )
+        split = {"hidden": corpus.names(protocol.hidden), "scored": corpus.names(protocol.references)}
+        findings = Findings(split=split)
     if "suggestions" in options.experiments:
         findings += suggestions(corpus, protocol, methods, options, job)
     if "ranking" in options.experiments:
         protocol = protocols.annotated_concepts(corpus, nouns, options.paper) if has_concepts else protocol
-        findings += ranking(
-            corpus, protocols.with_grades(protocol, grades) if grades else protocol, methods, options, job
-        )
+        protocol = protocols.with_grades(protocol, grades) if grades else protocol
+        findings += ranking(corpus, protocol, methods, options, job)
     return findings

@@ -50,7 +50,7 @@ def suggestions(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], o
 
 
 def samples(name: str, corpus: Corpus, protocol: Protocol, given: Mapping[Key, list[list[str]]], seed: int) -> Findings:
-    """Every scored photo for the window, and a few for the report."""
+    """Record every scored photo's results for the window, and draw a few at random for the report."""
     rows, truth = list(protocol.references), [tuple(sorted(words)) for words in protocol.references.values()]
     lists = {row_name(key): each for key, each in given.items()}
     drawn = (

@@ -9,7 +9,7 @@ Cell = str | int | float | None
 
 @dataclass(frozen=True)
 class Plot:
-    """Columns of a table by name. `bars` has a bar for each row, labelled by the columns in `by`.
+    """How to plot a table, with its columns by name. `bars` has a bar for each row, labelled by the columns in `by`.
 
     `lines` has a line of `y` over `x` for each value of `by`. `panels` gives each such line a plot of its own.
     `grid` shades `y` over `x` and `by`. `span` names the two columns that bound `y`.
@@ -56,7 +56,7 @@ class ClusteredSample:
 
 @dataclass(frozen=True)
 class Task:
-    """What each method made of each photo, for looking at its errors. In a clustering, the one word is a group."""
+    """Each method's answer for each photo, for inspecting errors. In a clustering, the answer is one group's name."""
 
     name: str
     files: Sequence[str]
@@ -92,12 +92,6 @@ class Findings:
 
 
 def shown(cell: Cell) -> str:
-    return (
-        "–"
-        if cell is None
-        else "<0.001"
-        if isinstance(cell, float) and 0 < cell < 0.0005
-        else f"{cell:.3f}"
-        if isinstance(cell, float)
-        else str(cell)
-    )
+    if isinstance(cell, float):
+        return "<0.001" if 0 < cell < 0.0005 else f"{cell:.3f}"
+    return "–" if cell is None else str(cell)

@@ -10,27 +10,27 @@ from tagbrowser.evaluation.tables import Cell, Table
 
 RESAMPLES = 2000
 _BLOCK = 100
+_FIGURES = ("mean", "low", "high", "difference", "difference low", "difference high", "p", "p (Holm)")
 Key = tuple[str | None, ...]  # ends with the method's name and its features
 
 
 def bootstrap(values: np.ndarray, seed: int) -> np.ndarray:
-    """(2, columns): the 95% percentile interval of the mean of each column of (samples, columns)."""
+    """Return (2, columns): the 95% percentile interval of the mean of each column of (samples, columns)."""
     random, count = np.random.default_rng(seed), len(values)
     draws = (random.multinomial(count, np.full(count, 1 / count), _BLOCK) for _ in range(RESAMPLES // _BLOCK))
     return np.quantile(np.vstack([weights @ values / count for weights in draws]), (0.025, 0.975), axis=0)
 
 
 def sign_flip(differences: np.ndarray, seed: int) -> np.ndarray:
-    """For each column, the two-sided p of Fisher's randomisation test on paired differences."""
+    """Return each column's two-sided p in Fisher's randomisation test on paired differences."""
     random, seen = np.random.default_rng(seed), np.abs(differences.sum(axis=0)) - 1e-9
     flips = (random.choice((-1.0, 1.0), (_BLOCK, len(differences))) for _ in range(5 * RESAMPLES // _BLOCK))
-    return (1 + np.sum([(np.abs(signs @ differences) >= seen).sum(axis=0) for signs in flips], axis=0)) / (
-        5 * RESAMPLES + 1
-    )
+    as_extreme = np.sum([(np.abs(signs @ differences) >= seen).sum(axis=0) for signs in flips], axis=0)
+    return (as_extreme + 1) / (5 * RESAMPLES + 1)
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """Corrected for testing all of them."""
+    """Correct p-values for multiple testing, by Holm's method."""
     order, found = np.argsort(p, kind="stable"), np.zeros(len(p))
     found[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
     return found
@@ -44,9 +44,9 @@ def with_uncertainty(
     baselines: Sequence[str | None],
     seed: int,
 ) -> tuple[Table, Table, Table]:
-    """`table`, with an interval and a test for the first of `measures`; those for all; and each sample's scores.
+    """Return three tables: `table` with the first measure's interval and test, all intervals, and all samples.
 
-    `scores` has (samples, measures) for the key that each row starts with. The first of `baselines` in it counts.
+    `scores` has (samples, measures) for the key that each row starts with. The first of `baselines` in it is used.
     """
     keys, width = list(scores), len(next(iter(scores)))
     names = {str(key[-2]).casefold(): key[-2] for key in keys}
@@ -57,19 +57,15 @@ def with_uncertainty(
     own, gaps = (
         bootstrap(each.reshape(len(samples), -1), seed).reshape(2, len(keys), -1) for each in (values, differences)
     )
-    p, is_tested = (
-        sign_flip(differences.reshape(len(samples), -1), seed).reshape(len(keys), -1),
-        np.array([other is not None for other in against]),
-    )
+    p = sign_flip(differences.reshape(len(samples), -1), seed).reshape(len(keys), -1)
+    is_tested = np.array([other is not None for other in against])
     corrected = np.ones_like(p)
     corrected[is_tested] = np.apply_along_axis(holm, 0, p[is_tested]) if is_tested.any() else 1
 
     def figures(at: int, m: int) -> list[Cell]:
         tests = (differences[:, at, m].mean(), *gaps[:, at, m], p[at, m], corrected[at, m])
-        return [
-            *map(float, (values[:, at, m].mean(), *own[:, at, m])),
-            *(float(x) if is_tested[at] else None for x in tests),
-        ]
+        interval = (values[:, at, m].mean(), *own[:, at, m])
+        return [*map(float, interval), *(float(x) if is_tested[at] else None for x in tests)]
 
     first = {key: figures(at, 0) for at, key in enumerate(keys)}
     note = f" low and high bound {measures[0]} at 95%; p is its paired test against {baseline}, corrected by Holm."
@@ -81,18 +77,7 @@ def with_uncertainty(
             f"{table.name}-intervals",
             f"{table.title}: intervals and tests",
             f"From {RESAMPLES:,} resamples of the {len(samples):,} samples. The difference is from {baseline}.",
-            (
-                *head,
-                "measure",
-                "mean",
-                "low",
-                "high",
-                "difference",
-                "difference low",
-                "difference high",
-                "p",
-                "p (Holm)",
-            ),
+            (*head, "measure", *_FIGURES),
             [(*key, measure, *figures(at, m)) for at, key in enumerate(keys) for m, measure in enumerate(measures)],
             is_long=True,
         ),
@@ -108,7 +93,7 @@ def with_uncertainty(
 
 
 def _partner(key: Key, baseline: str | None, keys: Sequence[Key]) -> Key | None:
-    """The baseline in the same mode, and on the same features if it has been run on them."""
+    """Find the baseline's key in the same mode, and on the same features if it has been run on them."""
     rows = [other for other in keys if other[-2] == baseline and other[:-2] == key[:-2]]
     found = max(rows, key=lambda other: other[-1] == key[-1], default=None)
     return None if found == key else found

@@ -26,14 +26,12 @@ class Run:
 
 
 def read_run(path: Path) -> Run:
-    """From its folder, or any file in it."""
+    """Read a finished run, given its folder or any file in it."""
     path = (path if path.is_dir() else path.parent) / PHOTOS
     found = read_json(path, "folder", "tasks")
     try:
         tasks = [Task(**each) for each in found["tasks"]]
-        if tasks and all(
-            {len(each) for each in (task.truth, *task.given.values())} == {len(task.files)} for task in tasks
-        ):
+        if tasks and all(len(each) == len(task.files) for task in tasks for each in (task.truth, *task.given.values())):
             return Run(found["folder"], tasks)
     except (TypeError, AttributeError):
         pass
@@ -51,17 +49,14 @@ def _marks(given: Sequence[str], truth: Sequence[str]) -> Marks:
 
 
 def _named_clusters(truth: Sequence[Sequence[str]], given: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Clusters are matched one to one with the true groups, so that the most photos agree. Any others are extra."""
+    """Name each cluster after a true group, one to one, so that the most photos agree. Other clusters are "extra"."""
     from scipy.optimize import linear_sum_assignment
 
     (groups, group), (clusters, cluster) = (np.unique(np.ravel(each), return_inverse=True) for each in (truth, given))
     shared = np.zeros((len(clusters), len(groups)))
     np.add.at(shared, (cluster, group), 1)
-    names = {
-        one: str(groups[other])
-        for one, other in zip(*linear_sum_assignment(-shared), strict=True)
-        if shared[one, other]
-    }
+    matched = zip(*linear_sum_assignment(-shared), strict=True)
+    names = {one: str(groups[other]) for one, other in matched if shared[one, other]}
     return [[names.get(at, f"extra cluster {at + 1}")] for at in cluster.tolist()]
 
 
@@ -70,7 +65,7 @@ def words(marks: Marks, *verdicts: Verdict) -> list[str]:
 
 
 def quality(marks: Marks) -> float:
-    """Average precision, since a list of five must be mostly wrong on a photo that has one label."""
+    """Score a photo by average precision. Plain precision would punish five suggestions for a photo with one label."""
     return average_precision(words(marks, "right", "wrong"), words(marks, "right", "missed"))
 
 
@@ -79,14 +74,14 @@ def worst_first(marks: Sequence[Marks]) -> list[int]:
 
 
 def disagreeing(one: Sequence[Marks], other: Sequence[Marks]) -> list[int]:
-    """Where two methods gave different words, the widest gap in quality first."""
+    """Return the photos on which two methods gave different words, the widest gap in quality first."""
     given = ([set(words(marks, "right", "wrong")) for marks in each] for each in (one, other))
     different = [at for at, (a, b) in enumerate(zip(*given, strict=True)) if a != b]
     return sorted(different, key=lambda at: -abs(quality(one[at]) - quality(other[at])))
 
 
 def by_keyword(marks: Sequence[Marks]) -> Mapping[str, Mapping[Verdict, list[int]]]:
-    """The photos behind each count."""
+    """List the photos for each word and verdict."""
     found: dict[str, dict[Verdict, list[int]]] = defaultdict(lambda: {verdict: [] for verdict in VERDICTS})
     for at, each in enumerate(marks):
         for word, verdict in each:
@@ -95,7 +90,7 @@ def by_keyword(marks: Sequence[Marks]) -> Mapping[str, Mapping[Verdict, list[int
 
 
 def confusions(marks: Sequence[Marks]) -> Mapping[tuple[str, str], list[int]]:
-    """By a word that was missed and one that was wrongly given on the same photo. The commonest come first."""
+    """List the photos for each pair of a missed word and a wrongly given one, the commonest pair first."""
     found = defaultdict(list)
     for at, each in enumerate(marks):
         for pair in product(words(each, "missed"), words(each, "wrong")):

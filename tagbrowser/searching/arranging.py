@@ -1,13 +1,12 @@
-"""The order of results, and sections by day or folder."""
+"""Sorting search results, and grouping them by day or folder."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 
 import numpy as np
 
-from tagbrowser.core import culling
+from tagbrowser.core import culling, moments
 from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.searching.text_index import short_folders
 from tagbrowser.settings import Order
@@ -17,7 +16,7 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Result i is in the section `labels[member[i]]`. Those that are not empty are shown, in that order."""
+    """An assignment of results to sections: result i is in `labels[member[i]]`. Empty sections are not shown."""
 
     member: np.ndarray
     labels: Sequence[str]
@@ -26,13 +25,13 @@ class Groups:
 
 
 def _name_order(names: Sequence[str]) -> list[int]:
-    """As a file manager sorts: any case, and 9 before 10."""
+    """Return the order that sorts names as a file manager does: ignoring case, and with 9 before 10."""
     keys = [_DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
-    """Positions in `rows`. `best` leaves them as they are. Equal marks go by time, and undated photos come last."""
+    """Return the positions in `rows`, sorted. Ties go by time, undated photos come last, and `best` moves nothing."""
     if order == "name":
         return np.array(_name_order([photos.names[row] for row in rows.tolist()]), dtype=np.int64)
     if order == "rating":
@@ -45,9 +44,9 @@ def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
     if order == "best":
         return np.arange(len(rows))
     found = photos.in_time(rows)
-    if order == "newest":  # those with only a date have no order to turn round
-        turned = np.flatnonzero(photos.has_clock[rows[found]])
-        found[turned] = found[turned[::-1]]
+    if order == "newest":  # photos that have only a date keep their order
+        timed = np.flatnonzero(photos.has_clock[rows[found]])
+        found[timed] = found[timed[::-1]]
         return found[np.argsort(-photos.taken[rows[found]], kind="stable")]
     return found
 
@@ -60,11 +59,11 @@ def _then_in_time(photos: PhotoTable, rows: np.ndarray, ranks: np.ndarray) -> np
 def by_day(photos: PhotoTable, rows: np.ndarray, newest_first: bool) -> Groups:
     sign = -1 if newest_first else 1
     days, member = np.unique(sign * np.floor(photos.taken[rows] / 86400), return_inverse=True)
-    return Groups(member, ["No date" if np.isnan(day) else _day_label(int(sign * day)) for day in days])
+    return Groups(member, ["No date" if np.isnan(day) else _day_label(sign * day) for day in days])
 
 
-def _day_label(number: int) -> str:
-    day = date(1970, 1, 1) + timedelta(days=number)
+def _day_label(number: float) -> str:
+    day = moments.day_at(86400 * number)
     return f"{day:%A} {day.day} {day:%B} {day.year}"
 
 

@@ -1,4 +1,4 @@
-"""Results in clusters: by the default method or the paper's, and with a label for each."""
+"""Grouping search results into labelled clusters, by the default method or by the paper's."""
 
 from collections.abc import Mapping
 
@@ -28,7 +28,10 @@ def by_cluster(
     job: Job,
     best_first: bool,
 ) -> tuple[Groups, Mapping[int, Estimate] | None]:
-    """Groups of the rows `ranked`: that of the best match first, or else the largest. And the paper's own estimates."""
+    """Cluster the rows `ranked`. Also return the estimates that the paper's method made, if it was used.
+
+    With `best_first`, the cluster of the best match comes first. Otherwise the largest does.
+    """
     analysed = np.flatnonzero(snapshot.features.present[ranked])
     analysed = analysed[np.argsort(ranked[analysed])]  # so that the clusters do not depend on the order of display
     rows = ranked[analysed]
@@ -37,7 +40,7 @@ def by_cluster(
     if options.clustering == "auto":
         found = _automatic(snapshot, rows, tags, options, job)
     else:
-        found, estimates = _as_published(snapshot, rows, options)
+        found, estimates = _by_paper(snapshot, rows, options)
     job.check()
     inside = np.flatnonzero(found != auto.OTHER)
     found = found[inside]
@@ -53,7 +56,7 @@ def by_cluster(
 
 
 def automatic_labels(snapshot: Snapshot, job: Job) -> np.ndarray:
-    """Of every photo, without names. Those that fit no cluster, or have no features, are one more."""
+    """Return every photo's cluster number. Photos that fit no cluster or have no features share `auto.OTHER`."""
     rows, labels = np.flatnonzero(snapshot.features.present), np.full(len(snapshot.photos), auto.OTHER)
     labels[rows] = _automatic(snapshot, rows, _with_ancestors(snapshot.keywords, rows)[0], SearchOptions(), job)
     return labels
@@ -66,13 +69,13 @@ def _automatic(snapshot: Snapshot, rows: np.ndarray, tags: csr_array, options: S
         return rows
     features, photos = snapshot.features, snapshot.photos
     library = np.flatnonzero(features.present)
-    usual = features.comparable(library[spread(len(library), 2000)]).mean(axis=0)
+    library_mean = features.comparable(library[spread(len(library), 2000)]).mean(axis=0)
     conditions = auto.shooting_conditions(photos.exposure[rows], photos.taken[rows])
-    return auto.cluster(lambda at: features.comparable(rows[at]) - usual, tags, conditions, options.detail, job)
+    return auto.cluster(lambda at: features.comparable(rows[at]) - library_mean, tags, conditions, options.detail, job)
 
 
 def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, list[str]]:
-    """These photos' keywords and all above them, so that an osprey and a heron have Birds in common."""
+    """Return the photos' keyword matrix with ancestors added, so that osprey and heron share Birds, and its paths."""
     tags = table.assigned[rows]
     paths: dict[str, int] = {}
     links = [
@@ -85,9 +88,7 @@ def _with_ancestors(table: KeywordTable, rows: np.ndarray) -> tuple[csr_array, l
     return csr_array(tags @ implied).sign(), list(paths)
 
 
-def _as_published(
-    snapshot: Snapshot, rows: np.ndarray, options: SearchOptions
-) -> tuple[np.ndarray, dict[int, Estimate]]:
+def _by_paper(snapshot: Snapshot, rows: np.ndarray, options: SearchOptions) -> tuple[np.ndarray, dict[int, Estimate]]:
     if not len(rows):
         return rows, {}
     paper.check_size(len(rows))
@@ -102,27 +103,27 @@ def _as_published(
     )
     guesses = clusters.estimates
     estimates = {
-        int(snapshot.photos.ids[rows[at]]): _published_estimate(snapshot, rows, guesses, at)
+        int(snapshot.photos.ids[rows[at]]): _paper_estimate(snapshot, rows, guesses, at)
         for at in sorted({*guesses.tags_from, *guesses.exposure_from})
     }
     return clusters.labels, estimates
 
 
-def _published_estimate(snapshot: Snapshot, rows: np.ndarray, guesses: Estimates, at: int) -> Estimate:
-    """The paper gives single values, so a range spans the photos that the value came from."""
+def _paper_estimate(snapshot: Snapshot, rows: np.ndarray, guesses: Estimates, at: int) -> Estimate:
+    """Build one photo's `Estimate`. The paper gives single values, so a range spans the values' source photos."""
     table, photos = snapshot.keywords, snapshot.photos
-    refused = {_bare(table.entries[column].path) for column in table.rejected[[rows[at]]].indices}
+    refused = {_leaf_key(table.entries[column].path) for column in table.rejected[[rows[at]]].indices}
     entries = (table.entries[column] for column in guesses.tags[[at]].indices)
-    words = tuple(entry.path for entry in entries if not entry.never_suggest and _bare(entry.path) not in refused)
+    words = tuple(entry.path for entry in entries if not entry.never_suggest and _leaf_key(entry.path) not in refused)
     word_rows, exposure_rows = (rows[found.get(at, [])] for found in (guesses.tags_from, guesses.exposure_from))
     ranges = {}
-    for name, value, lent in zip(EXPOSURE_FIELDS, guesses.exposure[at], photos.exposure[exposure_rows].T, strict=True):
+    for name, value, seen in zip(EXPOSURE_FIELDS, guesses.exposure[at], photos.exposure[exposure_rows].T, strict=True):
         if not np.isnan(value):
-            span = np.append(lent[lent > 0], value)
+            span = np.append(seen[seen > 0], value)
             ranges[name] = Range(float(value), float(span.min()), float(span.max()))
     word_ids, exposure_ids = (tuple(photos.ids[found].tolist()) for found in (word_rows, exposure_rows))
     return Estimate(words, ranges, word_ids if words else (), exposure_ids)
 
 
-def _bare(keyword: str) -> str:
+def _leaf_key(keyword: str) -> str:
     return word_key(keywords.leaf(keyword))

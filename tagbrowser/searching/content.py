@@ -1,9 +1,9 @@
-"""What photos show: scores against a text or another photo, with 0 where relevance ends.
+"""Scoring photos by what they show, against a text or against other photos. A score of 0 or more is a match.
 
 The model's raw cosine says little alone, since some photos are close to every text. A photo's *margin* is how much
-better the words fit it than words that mean nothing. It does not depend on the other photos, so a library of dogs
-still finds its dogs. The best of thousands of margins is high by chance, however, so nothing is found unless the
-best are convincing: see `_strength`.
+better the words fit it than meaningless words do. It does not depend on the other photos, so a library of dogs still
+finds its dogs. The best of thousands of margins is high by chance, however, so nothing is found unless the best are
+convincing: see `_strength`.
 """
 
 from functools import cached_property
@@ -37,7 +37,7 @@ class Content:
         return (self._embed([text])[0] - self._meaningless).astype(np.float32)
 
     def _familiarity(self, text: str, job: Job) -> float:
-        """How near the words are to things that people photograph: about 0.4 for `Hund`, 0.2 for `Anna` or `hjkl`."""
+        """Measure how near the text is to things that people photograph: 0.4 for `Hund`, 0.2 for `Anna` or `hjkl`."""
         if self._known_things is None:
             vectors = self._suggester.starter(job)[1]
             self._known_things = unit(vectors - vectors.mean(axis=0)).astype(np.float32)
@@ -47,13 +47,13 @@ class Content:
         return self._familiarity(text, job) >= _thresholds(features).familiar
 
     def sees(self, features: Features, text: str, recorded: np.ndarray) -> bool:
-        """Do the photos that have these words show them? Not if Rose is a dog."""
+        """Tell whether the photos that have these words also show them. They do not if Rose is a dog."""
         rows = np.flatnonzero(recorded & features.present)
         rows = rows[spread(len(rows), 500)]
         return not len(rows) or float(np.mean(features.vectors[rows] @ self._direction(text))) > 0
 
     def scores(self, features: Features, text: str, recorded: np.ndarray, job: Job) -> np.ndarray:
-        """By row; -inf where a photo is not analysed. `recorded` marks the photos that have the words already."""
+        """Score each row, with -inf for an unanalysed photo. `recorded` marks the photos that have the words."""
         limits = _thresholds(features)
         scores = np.full(len(features.present), -np.inf, dtype=np.float32)
         rows = np.flatnonzero(features.present)
@@ -81,7 +81,7 @@ def _thresholds(features: Features) -> TextThresholds:
 
 
 def _strength(familiarity: float, best: np.ndarray, margins: np.ndarray) -> float:
-    """Words that mean something fit their best photos well, lie near known things, and tell photos apart."""
+    """Measure the evidence for a real match: high margins, a familiar text, and margins that differ between photos."""
     variation = min(float(margins.std()), 0.025)
     luck = variation * 0.25 * max(np.log(len(margins) / 2000), 0)  # how the best of many normal draws grows
     # Nonsense fits even its worst photos fairly well. So does "dog" among dogs, but that is a familiar word.
@@ -94,32 +94,32 @@ def _highest(values: np.ndarray, count: int) -> np.ndarray:
     return np.argpartition(values, -count)[-count:] if len(values) > count else np.arange(len(values))
 
 
-def _usual(features: Features, rows: np.ndarray) -> np.ndarray:
+def _sample_mean(features: Features, rows: np.ndarray) -> np.ndarray:
     return features.vectors[rows[spread(len(rows), 1000)]].mean(axis=0)
 
 
 def _with_feedback(features: Features, rows: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """Rocchio's feedback: half of the score is likeness to the best matches, each by how far it stands out."""
+    """Apply Rocchio's feedback: half of each score becomes the similarity to a weighted mean of the best matches."""
     top = _highest(margins, _FEEDBACK_PHOTOS)
     weights = margins[top] - margins[top].min()
     if len(rows) <= _FEEDBACK_PHOTOS or not weights.any():
         return margins
-    direction = weights @ features.vectors[rows[top]] / weights.sum() - _usual(features, rows)
+    direction = weights @ features.vectors[rows[top]] / weights.sum() - _sample_mean(features, rows)
     likeness = (features.vectors @ direction.astype(np.float32))[rows]
     return (margins + likeness * margins.std() / max(likeness.std(), 1e-9)) / 2
 
 
 def similar_scores(features: Features, examples: np.ndarray) -> np.ndarray:
-    """By the cosine to what the examples share, seen from the library's mean. The nearest few are always found."""
+    """Score each row by its cosine to the examples, centred on the library's mean. The nearest few always match."""
     scores = np.full(len(features.present), -np.inf, dtype=np.float32)
     vectors, rows = features.vectors, np.flatnonzero(features.present)
     if len(examples) and len(rows):
-        # The mean of a handful of photos is not what is usual, so it counts for less.
-        usual = _usual(features, rows) * np.float32(len(rows) / (len(rows) + 5))
-        direction = unit(unit(examples - usual).mean(axis=0)).astype(np.float32)
+        # The mean of a handful of photos is unreliable, so it is shrunk towards zero.
+        centre = _sample_mean(features, rows) * np.float32(len(rows) / (len(rows) + 5))
+        direction = unit(unit(examples - centre).mean(axis=0)).astype(np.float32)
         squares = 1 if features.model.is_embedding else np.einsum("ij,ij->i", vectors[:], vectors[:])
-        lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ usual) + usual @ usual, 1e-12))
-        cosines = ((vectors @ direction - usual @ direction) / lengths)[rows]
+        lengths = np.sqrt(np.maximum(squares - 2 * (vectors @ centre) + centre @ centre, 1e-12))
+        cosines = ((vectors @ direction - centre @ direction) / lengths)[rows]
         nearest = _highest(cosines, _FEWEST_SIMILAR + len(examples) - 1)
         scores[rows] = cosines - np.clip(cosines[nearest].min(), *_SIMILAR_LIMITS)
     return scores

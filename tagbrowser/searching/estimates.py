@@ -1,4 +1,4 @@
-"""Guesses at what photos lack: keywords for those that need work, and a range for each missing exposure setting."""
+"""Estimating what photos lack: keywords, a range for each missing exposure setting, the date and the position."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -23,17 +23,17 @@ _SAME_SHOOT_UNDATED = 0.25  # files side by side in a folder may be years apart
 
 
 class Estimator:
-    """Keeps what it has fitted from one snapshot to the next. Not for two threads at once."""
+    """Makes estimates, and reuses its fitted exposure models across snapshots. It is not thread-safe."""
 
     def __init__(self, suggester: SharedSuggester) -> None:
         self._suggester = suggester
-        self._exposure: ExposureGuesser | None = None
+        self._exposure: ExposureEstimator | None = None
 
     def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
-        """One for each row; empty where the photo lacks nothing, or the library has nothing to go on."""
+        """Return an estimate for each row. It is empty if the photo lacks nothing, or there is no evidence."""
         rows = np.asarray(rows, dtype=np.int64)
         if self._exposure is None or not self._exposure.is_for(snapshot):
-            self._exposure = ExposureGuesser(snapshot)
+            self._exposure = ExposureEstimator(snapshot)
         found = estimated_keywords(snapshot, self._suggester, rows, job)
         known, estimates = whereabouts(snapshot), []
         for row in rows.tolist():
@@ -46,7 +46,7 @@ class Estimator:
 def estimated_keywords(
     snapshot: Snapshot, suggester: SharedSuggester, rows: np.ndarray, job: Job
 ) -> dict[int, Estimate]:
-    """By row, for those of `rows` that have any."""
+    """Return likely keywords and the photos that support them, by row. Rows without any are left out."""
     likely = {row: some[:_MOST_KEYWORDS] for row, some in suggester.guesses(snapshot, rows, job).items() if some}
     by_keyword, sources = defaultdict(list), dict[int, np.ndarray]()
     for row, guesses in likely.items():
@@ -67,8 +67,8 @@ def _equipment(photos: PhotoTable, rows: np.ndarray | int) -> np.ndarray:
     return np.stack([photos.camera.codes[rows], photos.lens.codes[rows]], axis=-1)
 
 
-class ExposureGuesser:
-    """For one state of the photos and their features. Each setting is fitted when it is first needed."""
+class ExposureEstimator:
+    """Estimates exposure for one state of the photos and features. Each setting is fitted when first needed."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._photos = snapshot.photos
@@ -97,8 +97,8 @@ class ExposureGuesser:
             )
             ranges[EXPOSURE_FIELDS[column]] = Range(*(float(f"{value:.6g}") for value in quantiles))
             sources.append(np.concatenate([references, mates])[np.argsort(-weights)[: 4 * _SOURCES]])
-        weighty = np.unique(np.concatenate(sources))
-        nearest = weighty[np.argsort(-(vectors[weighty] @ vectors[row]))[:_SOURCES]]
+        heaviest = np.unique(np.concatenate(sources))
+        nearest = heaviest[np.argsort(-(vectors[heaviest] @ vectors[row]))[:_SOURCES]]
         return Estimate(exposure=ranges, exposure_from=tuple(self._photos.ids[nearest].tolist()))
 
     def _fitted(self, vectors: Vectors, column: int) -> tuple[np.ndarray, exposure.ExposureModel] | None:
@@ -108,15 +108,14 @@ class ExposureGuesser:
             self._models[column] = None
             if len(rows) >= exposure.FEWEST_REFERENCES:
                 # Where the day is unknown, the folder stands for it.
-                days = np.where(
-                    np.isnan(photos.taken[rows]), photos.folder.codes[rows] + 0.5, photos.taken[rows] // 86400
-                )
+                taken = photos.taken[rows]
+                days = np.where(np.isnan(taken), photos.folder.codes[rows] + 0.5, taken // 86400)
                 model = exposure.fit(vectors[rows], photos.exposure[rows], column, days, _equipment(photos, rows))
                 self._models[column] = rows, model
         return self._models[column]
 
     def _shoot(self, row: int) -> np.ndarray:
-        """The photos taken around this one or, if it has no date, those beside it in its folder."""
+        """Return the rows taken around the same time as this one or, if it has no date, beside it in its folder."""
         photos = self._photos
         if np.isnan(photos.taken[row]):
             near = np.arange(max(row - _SHOOT_NEIGHBOURS, 0), min(row + _SHOOT_NEIGHBOURS + 1, len(photos)))

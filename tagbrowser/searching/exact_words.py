@@ -1,4 +1,4 @@
-"""Words that the pixels answer exactly, where they are about the picture and not about something in it."""
+"""Turning words such as "vertical" or "black and white" into filters, where they describe the picture itself."""
 
 import re
 
@@ -7,7 +7,7 @@ from tagbrowser.searching.query import Filter, Phrase
 _PICTURE = r"(?:(?:photo(?:graph)?|picture|pic|image|shot|format|orientation|crop)s?)"
 _GREY = r"(?:black[ -]and[ -]white|b[&/]w|monochrome|gr[ae]yscale)"
 _SHAPE = r"(?:vertical|horizontal|square|panoram(?:a|as|ic))"
-# A town square and a black and white cat are things.
+# "Town square" and "black and white cat" describe subjects, and must not match.
 _MEANINGS = {
     Filter("tone", "bw"): rf"^{_GREY}$|in {_GREY}$|{_GREY}(?= (?:{_PICTURE}|{_SHAPE}|portraits?|landscapes?)\b)"
     r"|(?:in )?(?:b[&/]w|monochrome|gr[ae]yscale)",
@@ -21,7 +21,7 @@ _FRAMING = re.compile(rf"(?<!\S)(?:{_PICTURE}(?: of)?|^of)(?!\S)", re.IGNORECASE
 
 
 def split(phrase: Phrase) -> tuple[list[Filter], tuple[str, ...]]:
-    """The filters that a phrase asks for, and the words that are left."""
+    """Split a phrase into the filters that it implies and the words that are left."""
     text, found = " ".join(phrase.pieces), list[Filter]()
     # Twice, since taking one out can leave another alone: "vertical black and white".
     for term, pattern in () if phrase.has_quotes else 2 * list(_PATTERNS.items()):

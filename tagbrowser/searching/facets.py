@@ -1,4 +1,4 @@
-"""The choices that a filter has among some photos, each with how many it would find."""
+"""Facets: the values that a filter can take among some photos, each with the number of photos that it finds."""
 
 import calendar
 from collections import Counter
@@ -15,13 +15,9 @@ from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse, quote_filter
 from tagbrowser.searching.whereabouts import whereabouts
 
-# Those whose choices are the same in every library: the words for each, and its value.
+# The filters whose choices are the same in every library, with the label and the value of each choice.
 _FIXED = {
-    "rating": {
-        "★★★★★": "5",
-        **{f"{'★' * count} or more": f"{count}+" for count in (4, 3, 2, 1)},
-        "No stars": "0",
-    },
+    "rating": {"★★★★★": "5", **{f"{'★' * n} or more": f"{n}+" for n in (4, 3, 2, 1)}, "No stars": "0"},
     "flag": {"Picked": "pick", "Not flagged": "none", "Rejected": "reject"},
     "label": {**{label: label.lower() for label in culling.LABELS}, "No label": "none"},
     "orientation": {value.capitalize(): value for value in kinds.VALUES["orientation"]},
@@ -31,12 +27,12 @@ NAMES = (*_FIXED, "date", "place", "person", "camera", "lens", "type")
 
 
 def fixed(name: str) -> dict[str, str]:
-    """The words for each term."""
+    """Return the label of each search term, for a filter whose choices are the same in every library."""
     return {f"{name}:{value}": words for words, value in _FIXED.get(name, {}).items()}
 
 
 def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
-    """`among` is a mask. A parent comes before its children."""
+    """Count the choices of the filter `name` among the rows in the mask `among`. A parent precedes its children."""
     photos = matcher.snapshot.photos
     if name in kinds.VALUES:
         counts = {f"{name}:{kind}": int((mask & among).sum()) for kind, mask in matcher.by_kind(name).items()}
@@ -64,12 +60,10 @@ def _equipment(name: str, labels: Labels, among: np.ndarray) -> Iterator[Facet]:
 
 
 def _dates(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
-    """The newest year first. A photo counts for every month that it may be of."""
+    """Yield years, newest first, and their months. A photo with a vague date counts for every possible month."""
     first, last = filters.periods(snapshot)
     dated = among & ~np.isnan(first)
-    months = [
-        np.floor(each[dated]).astype("datetime64[s]").astype("datetime64[M]").astype(int) for each in (first, last)
-    ]
+    months = np.floor([first[dated], last[dated]]).astype("datetime64[s]").astype("datetime64[M]").astype(int)
     by_month = _covered(months[0], months[1])
     for year, count in reversed(_covered(months[0] // 12, months[1] // 12).items()):
         yield Facet((f"{1970 + year}",), f"date:{1970 + year:04}", count)
@@ -79,14 +73,14 @@ def _dates(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
 
 
 def _covered(starts: np.ndarray, ends: np.ndarray) -> dict[int, int]:
-    """How many of the ranges hold each number."""
+    """Count, for each whole number, the ranges that contain it."""
     low, size = starts.min(initial=0), ends.max(initial=0) - starts.min(initial=0) + 2
     counts = np.cumsum(np.bincount(starts - low, minlength=size) - np.bincount(ends - low + 1, minlength=size))
     return {int(at + low): int(counts[at]) for at in np.flatnonzero(counts)}
 
 
 def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
-    """A photo with an estimated position is wherever both of its sources are."""
+    """Yield places in tree order. A photo with an estimated position counts where both of its sources are."""
     places, (_, km, sources) = snapshot.photos.place, whereabouts(snapshot).positions
     codes, size = places.codes.astype(np.int64), len(places.names)
     between = np.where(np.isnan(km), 0, codes[sources] @ (size, 1))
@@ -100,7 +94,7 @@ def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
 
 
 def _people(matcher: Matcher, among: np.ndarray) -> Iterator[Facet]:
-    """By their keywords. `person:` also finds those where the name is likely."""
+    """Yield people, counted by their keywords. A search for `person:` also finds photos where the name is likely."""
     table = matcher.snapshot.keywords
     counts = (among.astype(np.float32) @ table.assigned).astype(int)
     uses = {table.entries[column].path: int(counts[column]) for column in np.flatnonzero(counts)}

@@ -1,4 +1,4 @@
-"""Filters: each is a mask over the library's rows, from recorded facts alone."""
+"""Evaluating filters. Each gives a mask over the library's rows, from recorded facts alone."""
 
 import os
 import re
@@ -29,7 +29,7 @@ def measured(photos: PhotoTable, measure: Measure) -> np.ndarray:
 
 
 def periods(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
-    """The first and last moment at which each photo may have been taken, estimates included."""
+    """Return the first and the last moment at which each photo may have been taken, estimates included."""
     first, last = snapshot.photos.taken.copy(), _taken_until(snapshot.photos)
     for row, clue in whereabouts(snapshot).dates.items():
         first[row], last[row] = clue.low, clue.high
@@ -44,13 +44,11 @@ def _taken_until(photos: PhotoTable) -> np.ndarray:
 
 def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndarray:
     photos = snapshot.photos
-    if term.name == "keyword":
-        return having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
-    if term.name == "person":
+    if term.name in ("keyword", "person"):
         has = having(snapshot.keywords.assigned, keyword_columns(snapshot.keywords, term.value))
-        return has | _in_regions(snapshot, term.value)
+        return has | _in_regions(snapshot, term.value) if term.name == "person" else has
     if term.name in ("label", "flag"):
-        return _marked(photos, term)
+        return _with_label_or_flag(photos, term)
     if term.name == "caption":
         return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
@@ -63,7 +61,7 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     return equipment(labels.names, term.value)[labels.codes]
 
 
-def _marked(photos: PhotoTable, term: Filter) -> np.ndarray:
+def _with_label_or_flag(photos: PhotoTable, term: Filter) -> np.ndarray:
     wanted = term.value.casefold()
     if term.name == "flag" and (wanted := _FLAGS.get(wanted, "")) == "":
         raise InputError(f"“{term.value}” is not a value for flag. Write flag:pick, flag:reject or flag:none.")
@@ -75,16 +73,16 @@ def _marked(photos: PhotoTable, term: Filter) -> np.ndarray:
 
 
 def _in_regions(snapshot: Snapshot, typed: str) -> np.ndarray:
-    """Their names are among a photo's mentions, one a line, unless the owner has taken that name off it."""
+    """Mask the photos whose `mentions` have this name on a line, unless the owner has rejected it there."""
     found, wanted = np.zeros(len(snapshot.photos), bool), text.fold(typed)
-    is_it = cache(lambda line: text.fold(line) == wanted)
-    found[[row for row, lines in snapshot.photos.mentions.items() if any(map(is_it, lines.split("\n")))]] = True
-    named = np.array([is_it(keywords.leaf(entry.path)) for entry in snapshot.keywords.entries], bool)
+    is_wanted = cache(lambda line: text.fold(line) == wanted)
+    found[[row for row, lines in snapshot.photos.mentions.items() if any(map(is_wanted, lines.split("\n")))]] = True
+    named = np.array([is_wanted(keywords.leaf(entry.path)) for entry in snapshot.keywords.entries], bool)
     return found & ~having(snapshot.keywords.rejected, named)
 
 
 def face_counts(snapshot: Snapshot) -> np.ndarray:
-    """NaN for a photo that has not been searched."""
+    """Count the faces in each photo, with NaN for a photo that has not been searched for faces."""
     if snapshot.faces is None:
         raise InputError(FACES_ARE_OFF)
     photos, faces = snapshot.photos, snapshot.faces
@@ -94,12 +92,12 @@ def face_counts(snapshot: Snapshot) -> np.ndarray:
 
 
 def having(table: csr_array, columns: np.ndarray) -> np.ndarray:
-    """The rows with any of the keywords in the mask `columns`."""
+    """Mask the rows that have any of the keywords in the mask `columns`."""
     return table @ columns.astype(np.float32) > 0 if columns.any() else np.zeros(table.shape[0], dtype=bool)
 
 
 def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
-    """A mask of the keywords with this path, level or synonym, in any case, and of all that are below them.
+    """Mask the keywords that have this path, level or synonym, ignoring case, and all keywords below them.
 
     Accents count only if some keyword has just those: año is not ano.
     """
@@ -116,7 +114,7 @@ def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
 
 
 def equipment(names: Sequence[str], typed: str) -> np.ndarray:
-    """Which names have every typed word, however they are spaced: 5dmarkii is the EOS 5D Mark II."""
+    """Mask the camera or lens names that contain every typed word, ignoring spaces: 5dmarkii is EOS 5D Mark II."""
     if typed.startswith("="):
         return np.array([name == typed[1:] for name in names])
     words = list(map(_squeezed, typed.split()))
@@ -129,37 +127,37 @@ def _squeezed(name: str) -> str:
 
 
 def _places(places: Labels, typed: str) -> np.ndarray:
-    """By code. A path from the top is just that: Georgia is also a region of the United States."""
+    """Mask the place codes that match. A match at the top level wins, since Georgia is also a US state."""
     wanted = text.fold(keywords.clean(typed.replace(">", keywords.SEPARATOR)))
     paths = [f"|{text.fold(path)}|" for path in places.names]
     from_top = np.array([path.startswith(f"|{wanted}|") for path in paths])
     return from_top if from_top.any() else np.array([f"|{wanted}|" in path for path in paths])
 
 
-def _comparable(path: str) -> PurePath:
+def _absolute(path: str) -> PurePath:
     return PurePath(os.path.abspath(os.path.expanduser(path)))
 
 
 def _folders(snapshot: Snapshot, text_index: TextIndex, typed: str) -> np.ndarray:
     if not os.path.isabs(os.path.expanduser(typed)):
         return text_index.folders(snapshot).containing(typed)
-    top = _comparable(typed)
+    top = _absolute(typed)
     return np.array([PurePath(folder).is_relative_to(top) for folder in snapshot.photos.folder.names])
 
 
 def examples(photos: PhotoTable, typed: str) -> list[int]:
-    """The rows that `similar:` names: by ids joined with +, by a path or by a file name that only one has.
+    """Return the rows that `similar:` names, by ids joined with +, by a path, or by a unique file name.
 
-    There are none for a file that is not in the library.
+    The list is empty for a file that is not in the library.
     """
     if re.fullmatch(r"\d{1,18}(\+\d{1,18})*", typed):
         rows = photos.rows(list(map(int, typed.split("+")))).tolist()
     else:
-        path = _comparable(typed)
+        path = _absolute(typed)
         rows = [row for row, name in enumerate(photos.names) if name == path.name]
         if os.path.dirname(typed) or len(rows) > 1:
             folders = (path.parent, Path(path.parent).resolve())
             rows = [row for row in rows if PurePath(photos.folder.names[photos.folder.codes[row]]) in folders]
-    if not rows and not os.path.isfile(_comparable(typed)):
+    if not rows and not os.path.isfile(_absolute(typed)):
         raise InputError(f"similar: needs the path of a picture or the id of a photo, and {typed} is neither.")
     return rows

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from tagbrowser.core import moments
 from tagbrowser.errors import InputError
 
 
@@ -21,7 +22,7 @@ class Interval:
     stop: float  # not included
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        """False for NaN: an unknown value matches no comparison."""
+        """Mask the values that lie in the interval. NaN, an unknown value, never does."""
         return (values >= self.start) & (values < self.stop)
 
 
@@ -29,7 +30,6 @@ _NUMBER = r"(\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9})"
 _COMPARISON = re.compile(r"(<=|>=|=<|=>|≤|≥|<|>|=)?(.*)", re.DOTALL)
 _NOMINAL = 0.035  # cameras record 1/256 s for 1/250, and f/5.66 for f/5.6
 _MONTHS = "january february march april may june july august september october november december"
-_EPOCH = datetime(1970, 1, 1)
 
 
 def _number(text: str) -> float:
@@ -93,11 +93,11 @@ def _date(text: str) -> Interval | None:
             stop = datetime(year, month + 1, 1) if len(numbers) == 2 and month < 12 else datetime(year + 1, 1, 1)
     except (ValueError, OverflowError):
         return None
-    return Interval((start - _EPOCH).total_seconds(), (stop - _EPOCH).total_seconds())
+    return Interval(moments.seconds(start), moments.seconds(stop))
 
 
 def _year_first(text: str) -> list[int] | None:
-    """The year, and the month and day if they are given."""
+    """Parse a date in any usual order into [year, month, day], leaving out the parts that are not given."""
     parts = re.split(r"[-/.:, ]+", text)
     months = [n for part in parts for n, name in enumerate(_MONTHS.split(), 1) if part[2:] and name.startswith(part)]
     digits = [part for part in parts if re.fullmatch(r"\d{1,2}|\d{4}", part)]
@@ -129,7 +129,7 @@ MEASURES = tuple(_READERS)
 
 
 def parse_interval(name: str, typed: str) -> Interval:
-    """What the filter `name`, one of MEASURES, accepts."""
+    """Parse a value, comparison or range for the filter `name`, which is one of MEASURES."""
     read, examples = _READERS[name]
     text = typed.strip().casefold()
     interval = _ranged(read, text) if ".." in text else _compared(read, text) or _ranged(read, text)
@@ -151,7 +151,7 @@ def _compared(read: Callable[[str], Interval | None], text: str) -> Interval | N
 
 
 def _ranged(read: Callable[[str], Interval | None], text: str) -> Interval | None:
-    # A hyphen may belong to a date, so each is tried as the middle of a range that has no other.
+    # A hyphen may belong to a date, so hyphens are tried as the separator only if there is no other.
     for middle in list(re.finditer(r"\.{2,3}|…|[–—]| to ", text)) or re.finditer("-", text):
         left, right = text[: middle.start()].strip(), text[middle.end() :].strip()
         first, last = read(left), read(right)

@@ -1,4 +1,4 @@
-"""The shape, tone and file type of each photo."""
+"""Masks of the photos by orientation, tone (colour or black and white) and file type."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ from tagbrowser.searching.query import Filter
 
 _SQUARE = 1.05  # a crop by hand is seldom exact
 _PANORAMA = 2.0
-_MOST_CHROMA = 7  # as far as a toned print goes
+_MOST_CHROMA = 7  # a sepia print still counts as black and white
 _SPELLINGS = {
     "orientation": {"portrait": "vertical", "landscape": "horizontal", "panoramic": "panorama", "pano": "panorama"},
     "tone": {"color": "colour", "b&w": "bw", "mono": "bw", "monochrome": "bw", "black and white": "bw"},
@@ -26,6 +26,7 @@ Masks = Mapping[str, np.ndarray]
 
 
 def meant(term: Filter) -> str:
+    """Return the standard spelling of a filter's value, or raise `InputError` if it has none."""
     typed = term.value.casefold().lstrip(".")
     if (value := _SPELLINGS[term.name].get(typed, typed)) not in VALUES[term.name]:
         choices = "jpeg, raw, heic or another ending" if term.name == "type" else " or ".join(VALUES[term.name])
@@ -46,13 +47,13 @@ def orientations(photos: PhotoTable) -> Masks:
 
 def tones(photos: PhotoTable, chromas: Sequence[tuple[int, float]]) -> Masks:
     ids, values = np.array(chromas).reshape(-1, 2).T
-    by_row = np.full(len(photos) + 1, np.nan)  # the last is for those that are not in the table
+    by_row = np.full(len(photos) + 1, np.nan)  # the extra entry takes the ids that are not in the table
     by_row[photos.positions(ids)] = values
     return {"colour": by_row[:-1] > _MOST_CHROMA, "bw": by_row[:-1] <= _MOST_CHROMA}
 
 
 def types(photos: PhotoTable, second_files: Sequence[tuple[int, str]]) -> Masks:
-    """A RAW+JPEG pair is of both, and a RAW also of its own kind."""
+    """Mask the photos by file type. A RAW+JPEG pair has both types, and a RAW is both `raw` and its extension."""
     rows = np.append(np.arange(len(photos)), photos.positions([photo for photo, _ in second_files]))
     codes: dict[str, int] = {}
     files = (*photos.names, *(name for _, name in second_files))

@@ -1,4 +1,4 @@
-"""From a parsed query to a score for every photo of the library."""
+"""Scoring every photo of the library against a parsed query."""
 
 import os
 from collections.abc import Iterable
@@ -20,12 +20,12 @@ from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
 _PROBABILITY_SCALE = 0.1  # brings a probability to the size of the model's margins
-_LONGEST_PARTED = 8  # words; a longer phrase is a sentence for the model
+_MOST_WORDS_SPLIT = 8  # words; a longer phrase is a sentence for the model
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """By row. A score of 0 or more is found; a lower one is shown only to fill a limit; -inf is never shown."""
+    """The result for each row. A score from 0 up matches, a lower one only fills a limit, and -inf is never shown."""
 
     scores: np.ndarray
     recorded: np.ndarray  # found with no help from an estimate
@@ -55,7 +55,7 @@ def _any(matches: Iterable[Match]) -> Match:
 
 @dataclass(frozen=True, eq=False)
 class _Words:
-    """Where a word or phrase is recorded."""
+    """A word or phrase, with masks of the rows where it is a keyword, is recorded anywhere, or was rejected."""
 
     text: str
     columns: np.ndarray  # mask of the keywords that hold it
@@ -70,7 +70,7 @@ def _each_recorded(words: list[_Words]) -> np.ndarray:
 
 @dataclass
 class Matcher:
-    """For one query."""
+    """Evaluates one query against one snapshot."""
 
     snapshot: Snapshot
     text_index: TextIndex
@@ -79,7 +79,7 @@ class Matcher:
     lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
-    _saved: dict[int, Match | None] = field(default_factory=dict)  # searches, by id; None while it is being matched
+    _saved: dict[int, Match | None] = field(default_factory=dict)  # saved searches by id; None while in progress
 
     def finds(self, term: Filter) -> bool:
         if term.name == "collection":
@@ -122,8 +122,10 @@ class Matcher:
         found = filters.filtered(self.snapshot, self.text_index, term)
         if term.name == "person":
             columns = filters.keyword_columns(self.snapshot.keywords, term.value)
-            return self._learned(_Words(term.value, columns, found, found, np.zeros_like(found)))
-        return _any([_exactly(found), _estimated(self._between(found))]) if term.name == "place" else _exactly(found)
+            return self._by_likelihood(_Words(term.value, columns, found, found, np.zeros_like(found)))
+        if term.name == "place":
+            return _any([_exactly(found), _estimated(self._estimated_at(found))])
+        return _exactly(found)
 
     def _mask(self, rows: np.ndarray | list[int]) -> np.ndarray:
         found = np.zeros(len(self.snapshot.photos), bool)
@@ -156,7 +158,7 @@ class Matcher:
             return _any([self.match(parts), _exactly(self._words(text).keyworded, 1 if rest else np.inf)])
         self.free_text.append(text)
         at_place = self.text_index.at_place(self.snapshot, text)
-        there = [_exactly(at_place, 1), _estimated(self._between(at_place), 0.5)] if at_place.any() else []
+        there = [_exactly(at_place, 1), _estimated(self._estimated_at(at_place), 0.5)] if at_place.any() else []
         return _any([self._phrase(phrase.pieces), *there])
 
     def _measure(self, node: Measure) -> Match:
@@ -167,8 +169,8 @@ class Matcher:
         first, last = filters.periods(self.snapshot)  # a photo of some time in 1987 may be one of June 1987
         return _any([recorded, _estimated((last >= node.interval.start) & (first < node.interval.stop))])
 
-    def _between(self, at_place: np.ndarray) -> np.ndarray:
-        """Those that were taken between two photos from there."""
+    def _estimated_at(self, at_place: np.ndarray) -> np.ndarray:
+        """Mask the photos whose position is estimated from two photos that are both at the place."""
         _, km, sources = whereabouts(self.snapshot).positions
         return ~np.isnan(km) & at_place[sources].all(axis=1)
 
@@ -191,30 +193,27 @@ class Matcher:
         if whole.keyworded.any():
             return self._single(replace(whole, recorded=whole.recorded | _each_recorded(words)))
         if self.content is None:
-            return _all(map(self._learned, words))
+            return _all(map(self._by_likelihood, words))
         # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
-        names = [word for word in words if len(words) <= _LONGEST_PARTED and self._is_name(word)]
+        names = [word for word in words if len(words) <= _MOST_WORDS_SPLIT and self._is_owners_term(word)]
         rest = [word for word in words if word not in names]
-        subject = [self._shown(" ".join(word.text for word in rest), rest)] if names and rest else []
-        if any(map(self._is_proper, names)):
-            return _all([*map(self._learned, names), *subject])
-        together = self._shown(whole.text, words)
+        subject = [self._by_picture(" ".join(word.text for word in rest), rest)] if names and rest else []
+        if any(map(self._is_proper_name, names)):
+            return _all([*map(self._by_likelihood, names), *subject])
+        together = self._by_picture(whole.text, words)
         named = [_all([*(_exactly(name.recorded, 1) for name in names), *subject])] if names else []
         return _any([_all([together, *subject]), *named])
 
-    def _is_proper(self, word: _Words) -> bool:
-        """Is it a keyword with a capital that means nothing to the model? Every woman looks a little like Anna."""
+    def _is_proper_name(self, word: _Words) -> bool:
+        """Tell whether this is a capitalised keyword unknown to the model. Any woman looks a little like `Anna`."""
         table = self.snapshot.keywords
         used = (table.entries[column].path for column in np.flatnonzero(word.columns & (table.counts > 0)))
-        has_capital = any(keywords.leaf(path)[0].isupper() for path in used)
-        return (
-            has_capital
-            and self.content is not None
-            and not self.content.understands(self.snapshot.features, word.text, self.job)
-        )
+        if self.content is None or not any(keywords.leaf(path)[0].isupper() for path in used):
+            return False
+        return not self.content.understands(self.snapshot.features, word.text, self.job)
 
-    def _is_name(self, word: _Words) -> bool:
-        """Is this the owner's word for something that the model does not see in it?"""
+    def _is_owners_term(self, word: _Words) -> bool:
+        """Tell whether this is the owner's own word for something that the model cannot see from the word alone."""
         if self.content is None or not word.recorded.any():
             return self.content is None
         return not (
@@ -222,8 +221,8 @@ class Matcher:
             and self.content.sees(self.snapshot.features, word.text, word.recorded)
         )
 
-    def _shown(self, text: str, words: list[_Words]) -> Match:
-        """By picture, or by having every word."""
+    def _by_picture(self, text: str, words: list[_Words]) -> Match:
+        """Match the photos that show the text, or that have every one of the words recorded."""
         assert self.content is not None
         recorded = _each_recorded(words)
         scores = self.content.scores(self.snapshot.features, text, recorded, self.job)
@@ -231,16 +230,16 @@ class Matcher:
         return Match(np.where(recorded, np.maximum(scores, np.float32(0)), scores), recorded)
 
     def _single(self, word: _Words) -> Match:
-        ways = [self._learned(word)] if self._is_name(word) else []
+        ways = [self._by_likelihood(word)] if self._is_owners_term(word) else []
         if self.content is not None and is_searchable(word.text):
-            shown = self._shown(word.text, [word])
-            if self._is_proper(word):
+            shown = self._by_picture(word.text, [word])
+            if self._is_proper_name(word):
                 shown = Match(np.minimum(shown.scores - _PROBABILITY_SCALE, np.float32(-1e-6)), shown.recorded)
             ways.append(shown)
         return _any([*ways, _exactly(word.recorded, 0)])
 
-    def _learned(self, word: _Words) -> Match:
-        """The photos that have the words come first, then those more likely than not to deserve such a keyword."""
+    def _by_likelihood(self, word: _Words) -> Match:
+        """Match the photos that have the word, and after them those that probably deserve it as a keyword."""
         table = self.snapshot.keywords
         scores = _exactly(word.recorded, 1).scores + word.keyworded
         used = np.flatnonzero(word.columns & (table.counts > 0))

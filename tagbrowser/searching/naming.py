@@ -1,15 +1,14 @@
-"""A different label for each cluster: the owner's keywords, or else a guess at what it shows, or else its dates."""
+"""Choosing a distinct label for each cluster: the owner's keywords, else a guess at its subject, else its dates."""
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, timedelta
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.clustering.labels import telling_keywords, telling_texts
-from tagbrowser.clustering.sampling import spread, unit
-from tagbrowser.core import keywords
+from tagbrowser.clustering.labels import distinctive_keywords, distinctive_texts
+from tagbrowser.clustering.sampling import membership, spread, unit
+from tagbrowser.core import keywords, moments
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.searching.text_index import fold
@@ -30,7 +29,7 @@ def name_clusters(
     paths: Sequence[str],
     job: Job,
 ) -> tuple[list[str], frozenset[int]]:
-    """The labels, and which of them are guesses. `tags` has a row for each of `rows` and a column for each path."""
+    """Return the labels, and the numbers of those that are guesses. `tags` has the shape (rows, paths)."""
     if not len(rows):
         return [], frozenset()
     photos = snapshot.photos
@@ -39,54 +38,50 @@ def name_clusters(
     categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
     depths = np.array([path.count(keywords.SEPARATOR) for path in paths])
     words, guessed = [], set()
-    for at, columns in enumerate(telling_keywords(tags, member, depths, _library_shares(snapshot.keywords, paths))):
+    for at, columns in enumerate(distinctive_keywords(tags, member, depths, _library_shares(snapshot.keywords, paths))):
         shares = tags[member == at].mean(axis=0)
         named = [column for column in columns if paths[column] not in categories]
         facts = _distinct([paths[column] for column in named if shares[column] >= _FACT_SHARE], equipment, _KEYWORDS)
         words.append(facts or _distinct([paths[column] for column in named], equipment, _GUESSES))
         guessed |= {at} if words[-1] and not facts else set()
-    uses = Counter(_names(chosen) for chosen in words)
-    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_names(chosen)] > 1]
+    uses = Counter(_leaves(chosen) for chosen in words)
+    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_leaves(chosen)] > 1]
     if unclear and suggester.texts:
-        starters, texts, breadth = _summed(*suggester.starter(job))
+        starters, texts, breadth = _word_vectors(*suggester.starter(job))
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
-        guesses = telling_texts(means, texts, breadth)
+        guesses = distinctive_texts(means, texts, breadth)
         for at in unclear:
             own = len(words[at])
-            words[at] = _distinct(
-                [*map(keywords.leaf, words[at]), *(starters[text] for text in guesses[at])],
-                set(),
-                max(own + 1, _GUESSES),
-            )
+            candidates = [*map(keywords.leaf, words[at]), *(starters[text] for text in guesses[at])]
+            words[at] = _distinct(candidates, set(), max(own + 1, _GUESSES))
             guessed |= {at} if len(words[at]) > own else set()
     labels = [", ".join(map(keywords.leaf, chosen)) for chosen in words]
-    return _told_apart(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
+    return _made_unique(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
 
 
-def _names(paths: list[str]) -> frozenset[str]:
+def _leaves(paths: list[str]) -> frozenset[str]:
     return frozenset(map(keywords.leaf, paths))
 
 
 def _library_shares(table: KeywordTable, paths: Sequence[str]) -> np.ndarray:
-    """Of the keyworded photos, about how many have each path or one below it. A few photos show nothing to be usual."""
+    """Return the share of keyworded photos at or below each path, shrunk towards 0 in a small library."""
     uses: Counter[str] = Counter()
     for column in np.flatnonzero(table.counts).tolist():
         uses.update(dict.fromkeys(keywords.lineage(table.entries[column].path), table.counts[column]))
     return np.array([uses[path] for path in paths]) / (np.count_nonzero(np.diff(table.assigned.indptr)) + 10)
 
 
-def _summed(text_paths: Sequence[str], texts: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Each word once, with one vector for all its texts, and how many words it covers."""
+def _word_vectors(text_paths: Sequence[str], texts: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Merge the text vectors of each word. Return the words, their vectors, and how many words each covers."""
     paths, of_text = np.unique(text_paths, return_inverse=True)
-    summing = csr_array((np.ones(len(of_text), np.float32), (of_text, np.arange(len(of_text)))))
     below = Counter(ancestor for path in paths for ancestor in keywords.ancestors(path))
     # A proper name counts for next to nothing: most peaks are not the Matterhorn.
     breadth = [0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in paths]
-    return paths.tolist(), unit(summing @ texts), np.array(breadth)
+    return paths.tolist(), unit(membership(of_text) @ texts), np.array(breadth)
 
 
 def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
-    """The first few, without camera names, repeats, plurals, or a parent beside its child."""
+    """Return the first `most` paths, skipping camera names, repeats, plurals, and relatives of an earlier one."""
     chosen: dict[str, str] = {}
     for path in paths:
         if len(chosen) == most:
@@ -104,7 +99,7 @@ def _dates(photos: PhotoTable, rows: np.ndarray) -> str:
     taken = photos.taken[rows]
     if np.isnan(taken).any():
         return ""
-    first, last = (date(1970, 1, 1) + timedelta(days=int(moment // 86400)) for moment in (taken.min(), taken.max()))
+    first, last = moments.day_at(taken.min()), moments.day_at(taken.max())
     if first == last:
         return f"{first.day} {first:%B} {first.year}"
     if first.year != last.year:
@@ -112,7 +107,7 @@ def _dates(photos: PhotoTable, rows: np.ndarray) -> str:
     return f"{first:%B} {first.year}" if first.month == last.month else f"{first:%B}–{last:%B} {first.year}"
 
 
-def _told_apart(labels: list[str], dates: list[str]) -> list[str]:
+def _made_unique(labels: list[str], dates: list[str]) -> list[str]:
     uses = Counter(labels)
     labels = [
         label if label and uses[label] == 1 else ", ".join(filter(None, (label, when)))

@@ -60,7 +60,7 @@ FILTERS = (
     "keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar",
     "orientation", "tone", "type", "place", "collection",
 )  # fmt: skip
-_SPACED = ("keyword", "person", "camera", "lens", "place", "collection")
+_MULTI_WORD_FILTERS = ("keyword", "person", "camera", "lens", "place", "collection")
 _MOST_UNQUOTED = 6
 _ALIASES = {
     "tag": "keyword", "tags": "keyword", "keywords": "keyword", "kw": "keyword", "taken": "date", "year": "date",
@@ -93,15 +93,17 @@ _UNNAMED_MEASURE = re.compile(
 )
 
 
+def quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
+
+
 def quote_filter(name: str, value: str) -> str:
-    """The filter as it would be typed, whatever `value` holds."""
-    if re.fullmatch(r"\w+", value):
-        return f"{name}:{value}"
-    return '{}:"{}"'.format(name, value.replace('"', '""'))
+    """Write a filter as it would be typed, quoting `value` if need be."""
+    return f"{name}:{value}" if re.fullmatch(r"\w+", value) else f"{name}:{quoted(value)}"
 
 
 def parse(query: str, finds: Finds = lambda term: False) -> Node:
-    """Raises InputError, saying what is wrong. The empty query is an AllOf with no parts.
+    """Parse a query into a tree, or raise `InputError`. The empty query is an `AllOf` with no parts.
 
     `finds` tells whether a filter matches anything, which lets `keyword:polar bear` do without its quotes.
     """
@@ -111,7 +113,7 @@ def parse(query: str, finds: Finds = lambda term: False) -> Node:
 
 @dataclass(frozen=True)
 class Term:
-    """One of the parts of a query that must all hold."""
+    """A top-level part of a query, with its text as typed. All the terms of a query must hold."""
 
     node: Node
     text: str
@@ -134,15 +136,16 @@ def terms(query: str, finds: Finds = lambda term: False) -> list[Term]:
 
 
 def located(query: str, finds: Finds = lambda term: False) -> list[tuple[_Token, int, int]]:
-    """Each word, filter and operator, with where it starts and stops."""
-    tokens, starts = _tokens(query, finds)
-    return [
-        (token, at, len(query[:stop].rstrip())) for token, at, stop in zip(tokens, starts, starts[1:], strict=False)
-    ]
+    """Return each word, filter and operator with its start and stop in the query; none if it is malformed."""
+    try:
+        tokens, starts = _tokens(query, finds)
+    except InputError:
+        return []
+    return [(token, starts[at], len(query[: starts[at + 1]].rstrip())) for at, token in enumerate(tokens)]
 
 
 def _tokens(query: str, finds: Finds) -> tuple[deque[_Token], list[int]]:
-    """With where each starts, and then the query's end."""
+    """Return the tokens, and the offset of each followed by the length of the query."""
     tokens: deque[_Token] = deque()
     at, starts = 0, []
     while (blank := _BLANK.match(query, at)) and blank.end() < len(query):
@@ -163,20 +166,20 @@ def _token(query: str, at: int, finds: Finds) -> tuple[_Token, int]:
             raise InputError(f"The filter {match[1]}: needs a value after it.")
         if name in MEASURES:
             return Measure(name, parse_interval(name, value)), end
-        if name in _SPACED and query[match.end() : end] == value:
+        if name in _MULTI_WORD_FILTERS and query[match.end() : end] == value:
             return _longest(query, name, match.end(), end, finds)
         return Filter(name, value), end
     if (match := _UNNAMED_MEASURE.match(query, at)) and match.lastgroup:
         try:
             return Measure(match.lastgroup, parse_interval(match.lastgroup, match[0]), match[0]), match.end()
         except InputError:
-            pass  # only looked like one, as the folder 2015-16 does
+            pass  # plain text that resembles a measure, such as the folder 2015-16
     text, end = _text(query, at, _WORD)
     return Phrase((unicodedata.normalize("NFC", text),), text != query[at:end]), end
 
 
 def _longest(query: str, name: str, start: int, end: int, finds: Finds) -> tuple[Filter, int]:
-    """A filter with as many of the words after it as name something together."""
+    """Extend a filter's unquoted value by as many following words as still match something."""
     ends = [end]
     while len(ends) < _MOST_UNQUOTED and (word := _NEXT_WORD.match(query, ends[-1])):
         ends.append(word.end())

@@ -6,31 +6,26 @@ from pathlib import PurePath
 
 from tagbrowser.core import keywords
 from tagbrowser.core.text import caseless
-from tagbrowser.errors import InputError
-from tagbrowser.searching.query import Filter, Finds, Phrase, located, quote_filter
+from tagbrowser.searching.query import Filter, Finds, Phrase, located, quote_filter, quoted
 
 _OF_KEYWORDS = ("keyword", "person")
 
 
 def _with_filters(query: str, change: Callable[[Filter], str | None], finds: Finds = lambda term: False) -> str:
-    try:
-        tokens = located(query, finds)
-    except InputError:
-        return query
-    for token, start, stop in reversed(tokens):
+    for token, start, stop in reversed(located(query, finds)):
         if isinstance(token, Filter) and (new := change(token)) is not None:
             query = query[:start] + new + query[stop:]
     return query
 
 
 def _ending_in(typed: str, paths: Collection[str]) -> list[str]:
-    """The branches that a filter names: by their last levels, in any letter case."""
+    """Return the paths whose last levels are `typed`, ignoring case."""
     ending = caseless(f"|{keywords.clean(typed.replace('>', keywords.SEPARATOR))}")
     return sorted(path for path in paths if caseless(f"|{path}").endswith(ending))
 
 
 def after_keyword_moves(query: str, moves: Mapping[str, str], in_use: Collection[str]) -> str:
-    """`moves` has the new paths of branches, and `in_use` the owner's keywords before the move."""
+    """Rewrite a query after keywords were moved. `moves` maps old branches to new, and `in_use` is from before."""
 
     def moved(path: str) -> str:
         branch = max(filter(moves.__contains__, keywords.lineage(path)), key=len, default=None)
@@ -53,11 +48,8 @@ def after_keyword_moves(query: str, moves: Mapping[str, str], in_use: Collection
 
 
 def _with_words(query: str, new_words: Mapping[str, str]) -> str:
-    """Free text that is just a renamed keyword, of one word or several, becomes the new name."""
-    try:
-        tokens = located(query)
-    except InputError:
-        return query
+    """Replace free text that is exactly a renamed keyword, of one word or several, by the new name."""
+    tokens = located(query)
     last = len(tokens)
     while last:
         first, pieces, found = last, list[str](), None
@@ -65,21 +57,17 @@ def _with_words(query: str, new_words: Mapping[str, str]) -> str:
             first, pieces = first - 1, [*token.pieces, *pieces]
             found = (first, new_words[key]) if (key := caseless(" ".join(pieces))) in new_words else found
         if found:
-            word = (
-                found[1]
-                if found[1].isalpha() and not found[1].isupper()
-                else '"{}"'.format(found[1].replace('"', '""'))
-            )
+            word = found[1] if found[1].isalpha() and not found[1].isupper() else quoted(found[1])
             query = query[: tokens[found[0]][1]] + word + query[tokens[last - 1][2] :]
         last = found[0] if found else last - 1
     return query
 
 
 def after_collection_rename(query: str, old: str, new: str) -> str:
-    def is_it(term: Filter) -> bool:
+    def is_renamed(term: Filter) -> bool:
         return term.name == "collection" and caseless(term.value) == caseless(old)
 
-    return _with_filters(query, lambda term: quote_filter(term.name, new) if is_it(term) else None, is_it)
+    return _with_filters(query, lambda term: quote_filter(term.name, new) if is_renamed(term) else None, is_renamed)
 
 
 def after_folder_move(query: str, old: str, new: str) -> str:
@@ -87,9 +75,8 @@ def after_folder_move(query: str, old: str, new: str) -> str:
         path = PurePath(os.path.expanduser(term.value))
         if term.name in ("folder", "similar") and path.is_relative_to(old):
             return quote_filter(term.name, str(new / path.relative_to(old)))
-        is_its_name = caseless(term.value) == caseless(os.path.basename(old)) and caseless(term.value) not in caseless(
-            new
-        )
+        name = caseless(term.value)
+        is_its_name = name == caseless(os.path.basename(old)) and name not in caseless(new)
         return quote_filter(term.name, new) if term.name == "folder" and is_its_name else None
 
     return _with_filters(query, change)

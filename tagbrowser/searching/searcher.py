@@ -1,4 +1,4 @@
-"""Searching, from a query to ordered sections of photos."""
+"""Running a search: from a query to ordered sections of photos."""
 
 import numpy as np
 
@@ -24,14 +24,14 @@ MAX_MAPPED = 10_000
 
 
 class Searcher:
-    """Keeps what it has prepared from one snapshot to the next. Not for two threads at once."""
+    """Answers searches, and reuses its text index across snapshots. It is not thread-safe."""
 
     def __init__(self, suggester: SharedSuggester, lookups: Lookups) -> None:
         self._suggester, self._lookups, self._text_index = suggester, lookups, TextIndex()
         self._content = Content(suggester) if suggester.texts else None
 
     def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
-        """The photos among `rows` that match. A malformed query raises InputError."""
+        """Find the photos among `rows` that match. A malformed query raises `InputError`."""
         if options.limit is not None and options.limit < 1:
             raise InputError(f"The limit must be 1 or more, not {options.limit}.")
         photos = snapshot.photos
@@ -68,7 +68,7 @@ class Searcher:
         )
 
     def facets(self, snapshot: Snapshot, rows: np.ndarray, name: str, query: str, job: Job) -> list[Facet]:
-        """Counted without what the query says about this filter, since a choice would take its place."""
+        """Count one filter's choices, ignoring the query's own terms for it, which a choice would replace."""
         matcher, among = self._matcher(snapshot, job), np.zeros(len(snapshot.photos), bool)
         rest = parse(narrowing.with_choice(query, name, finds=matcher.finds), matcher.finds)
         among[rows] = matcher.match(rest).scores[rows] >= 0
@@ -82,7 +82,7 @@ class Searcher:
         return Matcher(snapshot, self._text_index, content, self._suggester, self._lookups, job)
 
     def similarity_map(self, snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
-        """(rows, 2) in 0..1, whatever their order. Photos that are not analysed lie in a corner."""
+        """Lay out the rows as (rows, 2) points in 0..1, whatever their order. Unanalysed photos are at (0, 0)."""
         if len(rows) > MAX_MAPPED:
             raise InputError(f"The map shows at most {MAX_MAPPED:,} photos, not {len(rows):,}. Narrow the search.")
         distinct, positions = np.unique(np.asarray(rows, dtype=np.int64), return_inverse=True)
@@ -99,8 +99,8 @@ class Searcher:
         if free_text and matcher.content is None:
             why = "Until the rest of the model is installed" if self._content else "Without the model"
             notes.append(f"{why}, words are found in keywords, captions and names, not in the pictures.")
-        elif free_text and (waiting := np.count_nonzero(~snapshot.features.present[scope])):
-            notes.append(f"{waiting:,} of {len(scope):,} photos could not be searched by picture: not analysed yet.")
+        elif free_text and (pending := np.count_nonzero(~snapshot.features.present[scope])):
+            notes.append(f"{pending:,} of {len(scope):,} photos could not be searched by picture: not analysed yet.")
         return " ".join(notes)
 
 

@@ -32,7 +32,7 @@ _FILLERS = frozenset(
 
 
 def fold(text: str) -> str:
-    """Without case, accents or punctuation."""
+    """Remove case, accents and punctuation."""
     return _PUNCTUATION.sub(" ", plain.fold(text))
 
 
@@ -41,18 +41,17 @@ def is_filler(piece: str) -> bool:
 
 
 def is_searchable(piece: str) -> bool:
-    """By picture, that is: not the start of a word, nor punctuation alone."""
+    """Tell whether the model can look for this word: it is neither a prefix with * nor only punctuation."""
     return bool(fold(piece).strip()) and not piece.endswith("*")
 
 
 def _spellings(words: str) -> set[str]:
-    """With the last word in the singular and in the plural."""
+    """Return the words with the last one in both the singular and the plural."""
     start, space, last = words.rpartition(" ")
     return {start + space + form for form in plurals.forms(last)}
 
 
-def _shared_length(sequences: Iterable[Sequence[str]]) -> int:
-    """How many items they all start with."""
+def _common_prefix_length(sequences: Iterable[Sequence[str]]) -> int:
     return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
 
 
@@ -61,19 +60,19 @@ class FoldedTexts:
 
     def __init__(self, texts: Iterable[str]) -> None:
         pieces = [text.replace(_END, " ") for text in texts]
-        # In blocks, because one call on a whole library's names would hold the interpreter, and so the window.
+        # In blocks, because one call on a whole library's names would hold the GIL and freeze the window.
         blocks = (pieces[start : start + _BLOCK] for start in range(0, len(pieces), _BLOCK))
         folded = [fold(f" {f' {_END} '.join(block)} {_END}") for block in blocks]
         self._joined = "".join(folded)
         self._ends = np.cumsum([len(piece) + 1 for block in folded for piece in block.split(_END)[:-1]], dtype=np.int64)
 
     def with_word(self, piece: str) -> np.ndarray:
-        """Which texts have these whole words, in this order. A final * stands for any ending."""
+        """Mask the texts that have these whole words, in this order. A final * stands for any ending."""
         word = fold(piece).strip()
         if not word or _UNSPACED.search(word):
             return self.containing(piece)
         forms = {word} if piece.endswith("*") else _spellings(word)
-        stem = word[: _shared_length(forms)]
+        stem = word[: _common_prefix_length(forms)]
         endings = "|".join(re.escape(form[len(stem) :]) for form in sorted(forms))
         # A word ends at a space, or where letters meet digits (beach01). The stem comes first, as `re` scans for it.
         before, after = (r"\d" if letter.isdigit() else r"[^\d ]" for letter in (word[0], word[-1]))
@@ -92,12 +91,12 @@ class FoldedTexts:
 
 
 def short_folders(folders: Sequence[str]) -> list[str]:
-    """Without the levels above the library, so that `/home/anna` does not make every photo one of Anna."""
+    """Strip the levels above the library from each path, so that `/home/anna` does not match `Anna` everywhere."""
     parts = [PurePath(folder).parts for folder in folders]
     by_root: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     for levels in parts:
         by_root.setdefault(levels[:2], []).append(levels)
-    above = {root: max(_shared_length(paths) - 1, 0) for root, paths in by_root.items()}
+    above = {root: max(_common_prefix_length(paths) - 1, 0) for root, paths in by_root.items()}
     return ["/".join(levels[above[levels[:2]] :]) for levels in parts]
 
 
@@ -126,56 +125,55 @@ class TextIndex:
     """The library's texts, each prepared on first use and kept until that part of the snapshot changes."""
 
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[object, Any]] = {}
+        self._cache: dict[str, tuple[object, Any]] = {}
 
     def keywords(self, snapshot: Snapshot) -> FoldedTexts:
-        """By keyword column."""
-        return self._keep("keywords", snapshot.keywords.entries, _keyword_texts)
+        """Return the keywords' texts, one for each keyword column."""
+        return self._cached("keywords", snapshot.keywords.entries, _keyword_texts)
 
     def naming(self, snapshot: Snapshot, text: str) -> np.ndarray:
-        """A mask of the keywords whose last level, or a synonym of it, is exactly this text or its plural."""
-        table = self._keep("leaves", snapshot.keywords.entries, _columns_by_name)
+        """Mask the keywords whose last level, or a synonym of it, is exactly this text or its plural."""
+        table = self._cached("leaves", snapshot.keywords.entries, _columns_by_name)
         found = np.zeros(len(snapshot.keywords.entries), dtype=bool)
-        found[[column for form in _spellings(fold(keywords.leaf(text)).strip()) for column in table.get(form, ())]] = (
-            True
-        )
+        for form in _spellings(fold(keywords.leaf(text)).strip()):
+            found[table.get(form, [])] = True
         return found
 
     def names(self, snapshot: Snapshot) -> FoldedTexts:
-        """By row."""
-        return self._keep("names", snapshot.photos.names, FoldedTexts)
+        """Return the file names, one for each row."""
+        return self._cached("names", snapshot.photos.names, FoldedTexts)
 
     def folders(self, snapshot: Snapshot) -> FoldedTexts:
-        """By folder code."""
-        return self._keep("folders", snapshot.photos.folder.names, lambda names: FoldedTexts(short_folders(names)))
+        """Return the folders' short paths, one for each folder code."""
+        return self._cached("folders", snapshot.photos.folder.names, lambda names: FoldedTexts(short_folders(names)))
 
     def in_captions(self, snapshot: Snapshot, piece: str) -> np.ndarray:
-        return self._in_some(snapshot, "captions", snapshot.photos.texts, piece)
+        return self._in_texts(snapshot, "captions", snapshot.photos.texts, piece)
 
-    def _in_some(self, snapshot: Snapshot, name: str, by_row: Mapping[int, str], piece: str) -> np.ndarray:
-        rows, texts = self._keep(name, by_row, lambda held: (np.array(list(held), int), FoldedTexts(held.values())))
+    def _in_texts(self, snapshot: Snapshot, name: str, by_row: Mapping[int, str], piece: str) -> np.ndarray:
+        rows, texts = self._cached(name, by_row, lambda held: (np.array(list(held), int), FoldedTexts(held.values())))
         found = np.zeros(len(snapshot.photos), dtype=bool)
         found[rows[texts.with_word(piece)]] = True
         return found
 
     def at_place(self, snapshot: Snapshot, piece: str) -> np.ndarray:
-        """By a whole name: Long Beach is no beach."""
+        """Mask the rows whose country, region or town has exactly this name: `beach` does not find Long Beach."""
         places, wanted = snapshot.photos.place, fold(piece).strip()
-        levels = self._keep("places", places.names, lambda paths: [set(map(fold, keywords.levels(p))) for p in paths])
+        levels = self._cached("places", places.names, lambda paths: [set(map(fold, keywords.levels(p))) for p in paths])
         return np.array([bool(wanted) and wanted in each for each in levels])[places.codes]
 
     def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:
-        """The rows with these words in another field, their place, their file name or their folder."""
+        """Mask the rows that have these words in another field, their place, their file name or their folder."""
         names = self.names(snapshot)
         # People remember 1234 of DSC01234.
         in_name = names.containing(piece) if re.search(r"\d{3}", piece) else names.with_word(piece)
         in_folder = self.folders(snapshot).with_word(piece)[snapshot.photos.folder.codes]
-        mentioned = self._in_some(snapshot, "mentions", snapshot.photos.mentions, piece)
+        mentioned = self._in_texts(snapshot, "mentions", snapshot.photos.mentions, piece)
         return in_name | in_folder | self.in_captions(snapshot, piece) | mentioned | self.at_place(snapshot, piece)
 
-    def _keep(self, name: str, source: _T, prepare: Callable[[_T], Any]) -> Any:
-        kept = self._kept.get(name)
-        if kept is None or (kept[0] is not source and kept[0] != source):
-            kept = source, prepare(source)
-        self._kept[name] = source, kept[1]
-        return kept[1]
+    def _cached(self, name: str, source: _T, prepare: Callable[[_T], Any]) -> Any:
+        last, prepared = self._cache.get(name, (None, None))
+        if last is not source and last != source:
+            prepared = prepare(source)
+        self._cache[name] = source, prepared
+        return prepared

@@ -1,4 +1,4 @@
-"""Where and when a photo was probably taken, if it does not say."""
+"""Estimating the date and the position of photos that record none."""
 
 import os
 import re
@@ -26,7 +26,7 @@ _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 
 
 @dataclass(frozen=True)
-class Dating:
+class DateClue:
     low: float
     high: float
     why: str
@@ -34,7 +34,7 @@ class Dating:
 
 
 class Whereabouts:
-    """For one state of the photos. `copies` gives pairs of ids."""
+    """Estimates dates and positions for one state of the photos. `copies` returns the id pairs of known copies."""
 
     def __init__(self, photos: PhotoTable, copies: Callable[[], Sequence[tuple[int, int]]]) -> None:
         self.photos, self.copies = photos, copies
@@ -55,12 +55,12 @@ class Whereabouts:
 
     @cached_property
     def positions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """By row: the position, how far off it may be (NaN for no estimate), and the two rows that it came from."""
+        """Interpolate each row's position. Also return its error in km (NaN for none), and its two source rows."""
         photos, count = self.photos, len(self.photos)
         places, km, sources = np.zeros((count, 2)), np.full(count, np.nan), np.zeros((count, 2), np.intp)
         is_placed = ~np.isnan(photos.position[:, 0])
         is_wanted = ~is_placed
-        is_wanted[list(photos.unplaced)] = False  # an estimate would give away what the owner took off
+        is_wanted[list(photos.unplaced)] = False  # an estimate would reveal a position that the owner removed
         anchors, rows = (np.flatnonzero(photos.has_clock & mask) for mask in (is_placed, is_wanted))
         if not len(anchors):
             return places, km, sources
@@ -80,17 +80,16 @@ class Whereabouts:
         return places, km, sources
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        """Those that have an estimate."""
+        """Return the rows that have an estimated date or position."""
         return rows[~np.isnan(self.positions[1][rows]) | np.isin(rows, list(self.dates))]
 
     def _is_screenshot(self, row: int) -> bool:
-        name = self.photos.names[row]
-        return not self.photos.camera.codes[row] and is_screenshot(name)
+        return not self.photos.camera.codes[row] and is_screenshot(self.photos.names[row])
 
     @cached_property
-    def dates(self) -> dict[int, Dating]:
-        """By row. Of the clues, the narrowest counts."""
-        photos, found = self.photos, dict[int, Dating]()
+    def dates(self) -> dict[int, DateClue]:
+        """Return the narrowest clue to the date of each undated row that has one."""
+        photos, found = self.photos, dict[int, DateClue]()
         undated = np.flatnonzero(np.isnan(photos.taken)).tolist()
         for row, clue in (*self._by_copy(), *self._by_names(undated), *self._by_neighbours(undated)) if undated else ():
             if row not in found or clue.high - clue.low < found[row].high - found[row].low:
@@ -101,28 +100,27 @@ class Whereabouts:
         start = float(self.photos.taken[row])
         return start, self.photos.taken_until.get(row, start + 86_399 * (not self.photos.has_clock[row]))
 
-    def _by_copy(self) -> Iterator[tuple[int, Dating]]:
+    def _by_copy(self) -> Iterator[tuple[int, DateClue]]:
         for pair in self.photos.positions(np.ravel(self.copies())).reshape(-1, 2).tolist():
             for row, other in (pair, pair[::-1]) if min(pair) >= 0 else ():
                 if np.isnan(self.photos.taken[row]) and not np.isnan(self.photos.taken[other]):
-                    yield row, Dating(*self._span(other), f"its copy {self.photos.names[other]}", (other,))
+                    yield row, DateClue(*self._span(other), f"its copy {self.photos.names[other]}", (other,))
 
-    def _by_names(self, undated: Sequence[int]) -> Iterator[tuple[int, Dating]]:
+    def _by_names(self, undated: Sequence[int]) -> Iterator[tuple[int, DateClue]]:
         folders = [moments.in_folder(path.split(os.sep)[-3:]) for path in self.photos.folder.names]
-        spans = [moment and Dating(*moments.span(moment), "its folder’s name") for moment in folders]
+        spans = [moment and DateClue(*moments.span(moment), "its folder’s name") for moment in folders]
         for row, code in zip(undated, self.photos.folder.codes[undated].tolist(), strict=True):
             if day := moments.in_name(self.photos.names[row]):
-                yield row, Dating(*moments.span(day), "its file’s name")
+                yield row, DateClue(*moments.span(day), "its file’s name")
             elif clue := spans[code]:
                 yield row, clue
 
-    def _by_neighbours(self, undated: Sequence[int]) -> Iterator[tuple[int, Dating]]:
-        """IMG_0012 was taken between IMG_0011 and IMG_0014."""
+    def _by_neighbours(self, undated: Sequence[int]) -> Iterator[tuple[int, DateClue]]:
+        """Date photos by the numbers in their names: IMG_0012 was taken between IMG_0011 and IMG_0014."""
         photos, series = self.photos, defaultdict(list)
         codes, is_undated = photos.folder.codes, set(undated)
-        for row in np.flatnonzero(
-            np.isin(codes, np.intersect1d(codes[undated], codes[~np.isnan(photos.taken)]))
-        ).tolist():
+        mixed_folders = np.intersect1d(codes[undated], codes[~np.isnan(photos.taken)])
+        for row in np.flatnonzero(np.isin(codes, mixed_folders)).tolist():
             if match := _NUMBERED.fullmatch(os.path.splitext(photos.names[row])[0]):
                 series[codes[row], match[1]].append((int(match[2]), row))
         for members in series.values():
@@ -132,10 +130,8 @@ class Whereabouts:
                     (first, before), (last, after) = dated[at - 1 : at + 1]
                     low, high = self._span(before)[0], self._span(after)[1]
                     if last - first <= _FURTHEST_NUMBER and 0 <= high - low <= _LONGEST_SECONDS:
-                        yield (
-                            row,
-                            Dating(low, high, f"{photos.names[before]} and {photos.names[after]}", (before, after)),
-                        )
+                        why = f"{photos.names[before]} and {photos.names[after]}"
+                        yield row, DateClue(low, high, why, (before, after))
 
 
 _latest = lru_cache(maxsize=1)(Whereabouts)

@@ -10,7 +10,7 @@ from tagbrowser.evaluation.datasets.truth import read_truth
 
 
 def read_dataset(folder: Path, first: int, labels: str | None = None) -> Dataset:
-    """The first photos of a dataset, in whichever layout it has. Any other folder is taken whole."""
+    """Read the `first` photos of a dataset, in whichever layout it has. Any other folder is taken whole."""
     folder = folder.expanduser().resolve()
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")

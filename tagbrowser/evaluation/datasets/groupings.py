@@ -30,5 +30,5 @@ def read_groupings(path: Path) -> Groupings:
 
 
 def _one_spelling(name: str) -> str:
-    """Or a slip of the keyboard would start a group."""
+    """Normalise a name, so that a difference in case, spacing or a final dot does not start a new group."""
     return caseless(unicodedata.normalize("NFKC", name)).removesuffix(".0").rstrip(".")

@@ -1,4 +1,4 @@
-"""What every layout is read into."""
+"""The records that every dataset layout is read into."""
 
 import unicodedata
 from collections import defaultdict
@@ -34,7 +34,7 @@ class Dataset:
 
 
 def file_key(name: str) -> str:
-    """One spelling of a path below the photos' folder, whichever system wrote it."""
+    """Normalise a path below the photos' folder, whichever system wrote it."""
     return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).as_posix()
 
 
@@ -65,7 +65,6 @@ class Files:
 
     def require(self, path: str, where: str, among: str = "the evaluated photos") -> str:
         if (found := self.find(path, where)) is None:
-            raise malformed(
-                where, f"{path or 'An empty name'} is not among {among}, such as {min(self._all, default='none')}."
-            )
+            example = min(self._all, default="none")
+            raise malformed(where, f"{path or 'An empty name'} is not among {among}, such as {example}.")
         return found

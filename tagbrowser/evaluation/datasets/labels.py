@@ -46,11 +46,9 @@ def read_labels(folder: Path, labels: str, most: int) -> Dataset:
     else:
         items = list(_csv(path, files, f"the photos in {folder}"))
     if not (items := _joined(items)):
-        raise InputError(
-            f"No photo in {folder} is in a subfolder."
-            if labels == FOLDERS
-            else f"{path} names no photo that is in {folder}."
-        )
+        if labels == FOLDERS:
+            raise InputError(f"No photo in {folder} is in a subfolder.")
+        raise InputError(f"{path} names no photo that is in {folder}.")
     notes = [f"Left out: {counted(absent)} that {path.name} names, but the folder lacks."] * bool(absent)
     if len(items) > most:
         notes.append(f"{most:,} of the {len(items):,} labelled photos are taken, evenly spread. --photos takes more.")
@@ -59,7 +57,7 @@ def read_labels(folder: Path, labels: str, most: int) -> Dataset:
 
 
 def _joined(items: Iterable[Item]) -> list[Item]:
-    """A photo may have a row for each of its labels."""
+    """Merge the items of each photo, which may have a row for each of its labels."""
     found: dict[str, Item] = {}
     for item in items:
         first = found.setdefault(item.file, item)
@@ -77,7 +75,7 @@ def _words(texts: Iterable[str], where: str) -> tuple[str, ...]:
 
 
 def _by_folder(files: list[str]) -> Iterator[Item]:
-    """The folder that a photo lies in is its class. One that is called train or test, above that, is its split."""
+    """Label each photo by its folder's name. A folder called train or test further up gives its split."""
     for file in files:
         if parts := PurePosixPath(file).parts[:-1]:
             is_hidden = any(_SPLITS.get(part.lower()) for part in parts[:-1])
@@ -105,9 +103,8 @@ def _coco(path: Path, files: Files) -> Iterator[Item | None]:
     try:
         whole = json.loads(read_text(path, 5 * MAX_BYTES), object_hook=_without_shapes)
     except (ValueError, RecursionError) as error:
-        raise malformed(
-            f"{path}, line {getattr(error, 'lineno', 1)}", f"This is not JSON ({getattr(error, 'msg', 'too large')})."
-        ) from error
+        where = f"{path}, line {getattr(error, 'lineno', 1)}"
+        raise malformed(where, f"This is not JSON ({getattr(error, 'msg', 'too large')}).") from error
 
     def entries(name: str, *keys: str) -> Iterator[tuple[str, list[str]]]:
         if not isinstance(whole, dict) or not isinstance(whole.get(name), list):
@@ -131,14 +128,13 @@ def _coco(path: Path, files: Files) -> Iterator[Item | None]:
     held: dict[str, list[str]] = {id_: [] for id_ in images}
     for where, (image, category) in entries("annotations", "image_id", "category_id"):
         if image not in images or category not in categories:
-            raise malformed(
-                where, f"There is no image {image}." if image not in images else f"There is no category {category}."
-            )
+            unknown = f"image {image}" if image not in images else f"category {category}"
+            raise malformed(where, f"There is no {unknown}.")
         held[image].append(categories[category][0])
     for id_, (name, where) in images.items():
         yield Item(file, _words(dict.fromkeys(held[id_]), where), where) if (file := files.find(name, where)) else None
 
 
 def _without_shapes(entry: dict[str, object]) -> dict[str, object]:
-    """They are nine tenths of the memory."""
+    """Drop the outlines, which would take nine tenths of the memory."""
     return {key: value for key, value in entry.items() if key not in ("segmentation", "keypoints", "bbox")}

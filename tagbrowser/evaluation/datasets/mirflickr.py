@@ -32,7 +32,7 @@ def read_mirflickr(pictures: Path, first: int) -> Dataset:
 
 
 def _annotations(pictures: Path) -> Path:
-    """They come in an archive of their own, so they may be in or beside the pictures' folder, or one level below."""
+    """Find the annotations' folder. They come in their own archive, so look in and beside the pictures' folder."""
     for near in (pictures, pictures.parent):
         for folder in (near, *sorted(near.glob("*annotation*"))):
             if any(folder.glob("*_r1.txt")):

@@ -24,7 +24,7 @@ def is_tag_file(path: Path) -> bool:
 
 
 def read(path: Path, files: Sequence[str]) -> Iterator[Item | None]:
-    """None for a photo that is not among `files`."""
+    """Yield an item for each line, or None for a photo that is not among `files`."""
     if path.is_dir():
         path = _beside(path, "All_Tags.txt")
     lines = _lines(path)
@@ -63,7 +63,7 @@ def _from_table(path: Path, lines: list[tuple[str, str]]) -> Iterator[tuple[str,
 
 
 def _number(file: str) -> str:
-    """The pictures are named like 0001_2124494179.jpg."""
+    """Extract Flickr's number from a name such as 0001_2124494179.jpg."""
     return PurePosixPath(file_key(file)).stem.rpartition("_")[2]
 
 
@@ -79,7 +79,7 @@ def _parallel(path: Path, first: Path, count: int) -> list[tuple[str, str]]:
 
 
 def _near(folder: Path, pattern: str) -> list[Path]:
-    """The files come in several archives, which unpack side by side."""
+    """Find files in or beside a folder. The dataset comes in several archives, which unpack side by side."""
     places = (folder, folder.parent)
     below = ("", "Groundtruth/AllLabels/", "AllLabels/", "NUS_WID_Tags/", "ImageList/", "ConceptsList/")
     return next(filter(None, (sorted(place.glob(start + pattern)) for place in places for start in below)), [])

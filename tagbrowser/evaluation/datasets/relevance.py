@@ -1,6 +1,5 @@
 """Graded relevance for NDCG: a CSV with the columns file, keyword and relevance."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,20 +20,18 @@ class Graded:
 
 
 def read_relevance(path: Path) -> dict[str, Graded]:
-    """By `file_key`. Grades are the paper's: from 0, irrelevant, to 4, very relevant."""
-    grades: dict[str, dict[str, int]] = defaultdict(dict)
-    places: dict[str, str] = {}
+    """Read the grades, by `file_key`. They are the paper's: from 0, irrelevant, to 4, very relevant."""
+    found: dict[str, Graded] = {}
     for where, row in rows(path, COLUMNS):
         file, keyword, relevance = map(row.__getitem__, COLUMNS)
         if not file or not clean(keyword):
             raise malformed(where, "The file and the keyword cannot be empty.")
-        grade = _grade(relevance, where)
-        places.setdefault(file_key(file), where)
-        if grades[file_key(file)].setdefault(spelling(clean(keyword)), grade) != grade:
+        grade, grades = _grade(relevance, where), found.setdefault(file_key(file), Graded(where, {})).grades
+        if grades.setdefault(spelling(clean(keyword)), grade) != grade:
             raise malformed(where, f"“{keyword}” already has another relevance for {file}.")
-    if not grades:
+    if not found:
         raise InputError(f"{path} has no rows below its header.")
-    return {file: Graded(places[file], graded) for file, graded in grades.items()}
+    return found
 
 
 def _grade(text: str, where: str) -> int:

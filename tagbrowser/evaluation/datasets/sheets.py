@@ -15,7 +15,7 @@ _NO_ALIASES: Mapping[str, str] = {}
 def rows(
     path: Path, columns: Sequence[str], aliases: Mapping[str, str] = _NO_ALIASES, listing: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row by the names of its columns, with its place. The column `listing` has semicolons of its own."""
+    """Yield each row's file and line, and its cells by column. The column `listing` may contain semicolons."""
     lines = io.StringIO(read_text(path, MAX_BYTES)).readlines()
     skipped, delimiter, header = _header(path, lines, columns, aliases)
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -41,7 +41,7 @@ def rows(
 def _header(
     path: Path, lines: list[str], columns: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
-    """The number of the header's line, the separator that it uses, and its cells."""
+    """Find the header. Return its line number, the separator that it uses, and its cells."""
     for number, line in enumerate(lines[:_TITLE_LINES], 1):
         for delimiter in ",;\t|":
             cells = [cell.strip().strip('"').strip().casefold() for cell in line.split(delimiter)]

@@ -48,7 +48,7 @@ def read_vectors(path: Path) -> Vectors:
 
 
 def in_order(given: Vectors, rows: dict[str, int], files: Files, needed: Sequence[str]) -> Features:
-    """`rows` has the row of each file. Every method must be measured on the same photos, so none may be missing."""
+    """Arrange the vectors by `rows`. No file in `needed` may lack one: all methods are scored on the same photos."""
     count, width = max(rows.values()) + 1, given.vectors.shape[1]
     source = np.full(count, -1)
     for at, path in enumerate(given.paths):
