@@ -28,7 +28,7 @@ class Arrivals:
         marks: Mapping[str, tuple[State, State]],
         values: Sequence[tuple[str, str, str]],
     ) -> None:
-        """Journal changes already made to a photo: each keyword's and each field's state before and after."""
+        """Journal the changes already made to a photo, given as each keyword's and field's state before and after."""
         if not (marks or values):
             return
         is_growing = photo not in self._photos and journal.is_newest(connection, self._step, self._action)

@@ -1,4 +1,4 @@
-"""Rotating copies of the catalogue, and the way back from a damaged one."""
+"""Makes rotating backups of the catalogue, and restores one after damage."""
 
 import glob
 import logging
@@ -19,8 +19,8 @@ from tagbrowser.errors import CatalogError, DamagedCatalog
 DAYS_KEPT = 5
 _DAILY = "????-??-??.sqlite"
 _PARTIAL = "backup.partial"
-_CHEAP_BYTES = 8_000_000
-_BYTES_PER_SECOND_WAITED = 1_000_000  # so that a script's thousand edits do not copy a large file a thousand times
+_CHEAP_BYTES = 8_000_000  # up to this size, every change is backed up
+_BYTES_PER_SECOND_WAITED = 1_000_000  # a large catalogue is not copied again after each of a script's many edits
 _GARBLED = (
     "SELECT 1 FROM readings WHERE NOT json_valid(files) OR NOT json_valid(sources)"
     " UNION ALL SELECT 1 FROM keywords WHERE NOT json_valid(details)"
@@ -33,11 +33,11 @@ def folder(catalog: Path) -> Path:
 
 
 def suspect_mark(catalog: Path) -> Path:
-    """While this file exists, the catalogue is checked in full before it is opened."""
+    """Return the path of the marker file that makes the next start check the catalogue in full."""
     return catalog.with_name(f"{catalog.name}.suspect")
 
 
-def _aside(catalog: Path) -> Path:
+def _damaged_path(catalog: Path) -> Path:
     return catalog.with_name(f"{catalog.name}.damaged")
 
 
@@ -46,7 +46,7 @@ def _daily(catalog: Path) -> list[Path]:
 
 
 def is_sound(connection: Connection) -> bool:
-    """SQLite checks its pages, but not the values in them."""
+    """Check a catalogue for damage: its pages, and the stored values that SQLite's own check ignores."""
     if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         return False
     return not (migrations.version(connection) and connection.execute(_GARBLED).fetchone())
@@ -61,11 +61,12 @@ def _is_sound_file(path: Path) -> bool:
 
 
 def newest(catalog: Path) -> Path | None:
+    """Return the newest daily backup that is undamaged."""
     return next(filter(_is_sound_file, _daily(catalog)), None)
 
 
 def copy(connection: Connection, catalog: Path, name: str) -> None:
-    """Make a backup, unless the copy proves corrupt."""
+    """Write a backup under this name. If the copy proves corrupt, raise DamagedCatalog and keep the old backup."""
     target = folder(catalog) / f"{name}.sqlite"
     target.parent.mkdir(exist_ok=True)
     partial = target.with_name(_PARTIAL)
@@ -80,7 +81,7 @@ def copy(connection: Connection, catalog: Path, name: str) -> None:
 
 
 def back_up(database: Database, today: date) -> None:
-    """Refresh today's backup, and drop the oldest days."""
+    """Refresh today's backup, and delete the oldest days. A large catalogue is backed up less often."""
     catalog, target = database.path, folder(database.path) / f"{today}.sqlite"
     with locks.queued(catalog, "backup"):
         if target.exists():
@@ -94,7 +95,7 @@ def back_up(database: Database, today: date) -> None:
 
 
 def refresh(database: Database) -> None:
-    """Back up if anything has changed. A failure is logged: it must not undo the user's job."""
+    """Back up if anything has changed. A failure is only logged, so that it does not fail the owner's job."""
     if database.was_written:
         database.was_written = False
         try:
@@ -105,8 +106,8 @@ def refresh(database: Database) -> None:
 
 
 def change_all(catalog: Path, change: Callable[[Connection], None]) -> None:
-    """Every copy of the catalogue that was ever put beside it. Raises CatalogError, naming any that resist."""
-    name, resisting = glob.escape(catalog.name), []
+    """Apply `change` to every backup and set-aside copy. Raises CatalogError, naming any that are too damaged."""
+    name, unchanged = glob.escape(catalog.name), []
     patterns = (f"{name}.backups*/*.sqlite", f"{name}.damaged*", f"{name}.replaced-*")
     with locks.queued(catalog, "backup"):
         (folder(catalog) / _PARTIAL).unlink(missing_ok=True)
@@ -116,12 +117,13 @@ def change_all(catalog: Path, change: Callable[[Connection], None]) -> None:
                     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
                         change(connection)
             except (sqlite3.DatabaseError, UnicodeDecodeError):
-                resisting.append(str(path))
-    if resisting:
-        raise CatalogError(f"These copies are damaged, and could not be changed. Delete them: {', '.join(resisting)}")
+                unchanged.append(str(path))
+    if unchanged:
+        raise CatalogError(f"These copies are damaged, and could not be changed. Delete them: {', '.join(unchanged)}")
 
 
 def note_damage(catalog: Path) -> DamagedCatalog:
+    """Mark the catalogue for a full check at the next start, and return the error to raise now."""
     backup = newest(catalog)
     if backup:
         with suppress(OSError):
@@ -130,20 +132,27 @@ def note_damage(catalog: Path) -> DamagedCatalog:
 
 
 def damage_report(catalog: Path) -> DamagedCatalog:
+    """Return the error that offers the newest backup of a damaged catalogue."""
     backup = newest(catalog)
     if backup is None:
         return DamagedCatalog(f"{catalog} is damaged or is not a catalogue, and there is no backup of it.", None)
     made = datetime.fromtimestamp(backup.stat().st_mtime)
-    message = f"The catalogue was damaged, and is set aside as {_aside(catalog)}. There is a backup from {made:%c}."
+    message = (
+        f"The catalogue was damaged, and is set aside as {_damaged_path(catalog)}. There is a backup from {made:%c}."
+    )
     return DamagedCatalog(message, backup)
 
 
 def awaits_restore(catalog: Path) -> bool:
-    """Until the user chooses, no new catalogue is started: its backups would push out the good ones."""
-    return _aside(catalog).exists() and not catalog.exists()
+    """Return whether a damaged catalogue was set aside, and the owner has yet to choose what replaces it.
+
+    No new catalogue is started until then, since its backups would push out the good ones.
+    """
+    return _damaged_path(catalog).exists() and not catalog.exists()
 
 
 def _move(source: Path, target: Path) -> None:
+    """Rename a database together with its write-ahead log."""
     for ending in ("-wal", "-shm", ""):
         with suppress(FileNotFoundError):
             os.replace(f"{source}{ending}", f"{target}{ending}")
@@ -153,29 +162,30 @@ def _now() -> str:
     return f"{datetime.now():%Y%m%d-%H%M%S-%f}"
 
 
-def _retire(catalog: Path) -> None:
-    _move(_aside(catalog), catalog.with_name(f"{catalog.name}.damaged-{_now()}"))
+def _archive_damaged(catalog: Path) -> None:
+    _move(_damaged_path(catalog), catalog.with_name(f"{catalog.name}.damaged-{_now()}"))
 
 
 def set_aside(catalog: Path) -> None:
-    _retire(catalog)
-    _move(catalog, _aside(catalog))
+    """Rename a damaged catalogue, keeping any that was set aside before."""
+    _archive_damaged(catalog)
+    _move(catalog, _damaged_path(catalog))
 
 
 def keep_orphans(catalog: Path) -> None:
-    """Before a catalogue starts empty: its backups would push out those of the one that was here."""
+    """Rename the backups folder of a deleted catalogue, so that a new one's backups do not push those out."""
     if folder(catalog).exists():
         folder(catalog).rename(f"{folder(catalog)}-{_now()}")
 
 
 def newest_orphan(catalog: Path) -> Path | None:
-    """The newest sound backup of the catalogue that was last deleted from here."""
+    """Return the newest undamaged backup of the catalogue that was last deleted from this path."""
     kept = sorted(catalog.parent.glob(f"{glob.escape(folder(catalog).name)}-*"))[-1:]
     return next(filter(_is_sound_file, sorted((p for each in kept for p in each.glob(_DAILY)), reverse=True)), None)
 
 
 def restore(catalog: Path, backup: Path | None) -> None:
-    """Put `backup` in the catalogue's place, or with None make way for an empty one. Nothing is deleted."""
+    """Replace the catalogue by `backup`, or with None make room for an empty one. Nothing is deleted."""
     if backup and not (backup.is_file() and _is_sound_file(backup)):
         raise CatalogError(f"{backup} is not a sound backup.")
 
@@ -193,6 +203,6 @@ def restore(catalog: Path, backup: Path | None) -> None:
                     shutil.copyfileobj(source, file)
             else:
                 make_way()
-            _retire(catalog)
+            _archive_damaged(catalog)
     except OSError as error:
         raise CatalogError(f"Cannot restore {catalog}: {error.strerror}.") from error

@@ -1,4 +1,4 @@
-"""Collections and saved searches. They are in the catalogue only."""
+"""Stores collections and saved searches, which are never written to files."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -19,7 +19,7 @@ def listed(connection: Connection) -> list[PhotoCollection]:
 
 
 def named(connection: Connection, name: str) -> PhotoCollection | None:
-    """In any letter case, and without its count."""
+    """Find a collection or saved search by its name in any letter case. Its `photos` are not counted."""
     rows = connection.execute("SELECT id, name, query FROM collections WHERE name NOT NULL")
     return next((PhotoCollection(*row) for row in rows if caseless(row[1]) == caseless(name)), None)
 
@@ -28,30 +28,22 @@ def members(connection: Connection, collection: int) -> list[int]:
     return [photo for (photo,) in connection.execute("SELECT photo FROM members WHERE collection = ?", (collection,))]
 
 
-def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, list[str]]:
-    sql = f"SELECT photo, name FROM members JOIN collections ON id = collection WHERE name NOT NULL AND photo {IN_LIST}"
-    found: dict[int, list[str]] = {}
-    for photo, name in connection.execute(sql, (as_list(ids),)):
-        found.setdefault(photo, []).append(name)
-    return found
-
-
-def ids_of(connection: Connection, ids: Iterable[int]) -> defaultdict[int, set[int]]:
-    """By photo, the collections that it is in."""
-    sql = f"SELECT photo, id FROM members JOIN collections ON id = collection WHERE name NOT NULL AND photo {IN_LIST}"
-    found = defaultdict[int, set[int]](set)
-    for photo, collection in connection.execute(sql, (as_list(ids),)):
-        found[photo].add(collection)
+def of_photos(connection: Connection, ids: Iterable[int]) -> defaultdict[int, dict[int, str]]:
+    """Return, by photo, the ids and names of the collections that it is in."""
+    sql = "SELECT photo, id, name FROM members JOIN collections ON id = collection WHERE name NOT NULL"
+    found = defaultdict[int, dict[int, str]](dict)
+    for photo, collection, name in connection.execute(f"{sql} AND photo {IN_LIST}", (as_list(ids),)):
+        found[photo][collection] = name
     return found
 
 
 def reserve(connection: Connection, query: str | None) -> int:
-    """The id for a new one, which exists once it has a name."""
+    """Return the id for a new collection or saved search, which stays hidden until it is given a name."""
     return connection.execute("INSERT INTO collections (query) VALUES (?) RETURNING id", (query,)).fetchall()[0][0]
 
 
 def searches(connection: Connection) -> list[tuple[int, str | None, str]]:
-    """The id, name and query of every saved search, and of those that an undo can bring back."""
+    """List the id, name and query of every saved search. A deleted one has no name, and is kept for undo."""
     return connection.execute("SELECT id, name, query FROM collections WHERE query NOT NULL").fetchall()
 
 
@@ -60,8 +52,8 @@ def set_query(connection: Connection, collection: int, query: str) -> None:
     next_revision(connection)
 
 
-def reaching(connection: Connection, folder: str) -> list[str]:
-    """The names of the collections that have photos in a folder, or below it."""
+def names_in_folder(connection: Connection, folder: str) -> list[str]:
+    """Name the collections that have photos in a folder or below it."""
     condition, values = within(folder)
     rows = connection.execute(
         "SELECT DISTINCT collections.name FROM collections JOIN members ON collection = collections.id"
@@ -73,7 +65,7 @@ def reaching(connection: Connection, folder: str) -> list[str]:
 
 
 def of_suspects(connection: Connection) -> PhotoCollection | None:
-    """The collection that format 6 makes of photos that may have inherited a rejection, while any is still rejected."""
+    """Return the collection “Perhaps rejected by mistake” from format 6, while any photo in it is rejected."""
     row = connection.execute(
         "SELECT collections.id, collections.name, NULL, count(*) FROM collections"
         " JOIN members ON collection = collections.id JOIN photos ON photos.id = photo"
@@ -90,7 +82,7 @@ def set_names(connection: Connection, rows: Collection[tuple[int, str | None]]) 
 
 
 def set_members(connection: Connection, rows: Collection[tuple[int, int, bool]]) -> None:
-    """Each row is a photo, a collection, and whether it is in it."""
+    """Add and remove members. Each row is a photo, a collection, and whether the photo is in it."""
     if rows:
         connection.executemany("DELETE FROM members WHERE photo = ?1 AND collection = ?2 AND NOT ?3", rows)
         connection.executemany("INSERT OR IGNORE INTO members SELECT ?2, ?1 WHERE ?3", rows)
@@ -98,5 +90,6 @@ def set_members(connection: Connection, rows: Collection[tuple[int, int, bool]])
 
 
 def inherit(connection: Connection, heir: int, other: int) -> bool:
+    """Put `heir` into each collection that `other` is in, and return whether that changed anything."""
     sql = "INSERT OR IGNORE INTO members SELECT collection, ? FROM members WHERE photo = ?"
     return connection.execute(sql, (heir, other)).rowcount > 0

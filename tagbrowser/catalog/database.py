@@ -27,7 +27,7 @@ def as_list(ids: Iterable[int]) -> str:
 
 
 def within(folder: str | None) -> tuple[str, tuple[bytes, ...]]:
-    """A condition on `folders.path`, with its values: this folder or one below it. None is any."""
+    """Return an SQL condition and its values, for `folders.path` being in or below `folder`. None matches all."""
     if folder is None:
         return "1", ()
     prefix = os.fsencode(os.path.join(folder, ""))
@@ -46,7 +46,7 @@ def is_corruption(error: sqlite3.Error) -> bool:
 
 
 class Database:
-    """Any thread may use it: each transaction has a connection to itself."""
+    """A pool of connections to one file. Any thread may use it, since each transaction has its own connection."""
 
     def __init__(self, path: Path, on_corruption: Callable[[], CatalogError]) -> None:
         self.path = path
@@ -59,6 +59,7 @@ class Database:
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
+        """Lend a connection, and turn SQLite's errors into ones that the owner can act on."""
         try:
             connection = self._take()
             try:
@@ -83,16 +84,17 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent view."""
+        """Open a read transaction, which sees one consistent state."""
         with self.connection() as connection:
             connection.execute("BEGIN")
             yield connection
 
     @contextmanager
     def write(self, durable: bool = True, is_news: bool = True) -> Iterator[Connection]:
-        """Without `durable` it is quicker, but a power cut may undo it: for what can be worked out again.
+        """Open a write transaction, and commit it at the end.
 
-        What is not news calls for no backup.
+        With `durable=False` it is quicker, but a power cut may undo it: use that for what can be computed again. With
+        `is_news=False`, the write triggers no backup.
         """
         with self._writer, self.connection() as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
@@ -109,7 +111,7 @@ class Database:
         return sum(path.stat().st_size for path in self.files() if path.exists())
 
     def pin(self) -> None:
-        """Until `close`, let no other process take this catalogue for unused, and delete its log."""
+        """Keep other processes from taking the catalogue for unused, and deleting its log, until `close`."""
         self._pins.enter_context(locks.pinned(self.path))
 
     def close(self) -> None:
@@ -118,7 +120,7 @@ class Database:
             self._idle.pop().close()
 
     def _lacks_room(self) -> bool:
-        """SQLite reports most failed writes only as an I/O error. Trying one tells a full disk from a bad one."""
+        """Test whether the disk is full by writing to it, since SQLite reports most such failures as I/O errors."""
         try:
             with tempfile.TemporaryFile(dir=self.path.parent) as file:
                 file.write(bytes(_ROOM_BYTES))
@@ -154,11 +156,11 @@ def revision(connection: Connection) -> int:
 
 
 def next_revision(connection: Connection) -> int:
-    """The number to stamp changed rows with, by which snapshots find them."""
+    """Advance the revision, and return it. Changed rows are stamped with it, so that snapshots find them."""
     connection.execute("UPDATE counters SET revision = revision + 1")
     return revision(connection)
 
 
 def next_generation(connection: Connection) -> None:
-    """Photos left or came back, which their revisions alone would not tell a snapshot."""
+    """Tell snapshots that photos have left or come back, which the rows' revisions do not show."""
     connection.execute("UPDATE counters SET revision = revision + 1, generation = generation + 1")

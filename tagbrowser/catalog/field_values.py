@@ -1,10 +1,10 @@
-"""Each photo's fields other than keywords. It is unsaved while one of them differs from what its files say."""
+"""Stores each photo's fields other than keywords. A photo is unsaved while a field differs from its files."""
 
 import json
 from collections.abc import Collection, Iterable, Sequence
 
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
-from tagbrowser.catalog.value_merge import Standing
+from tagbrowser.catalog.value_merge import FieldState
 from tagbrowser.core import gazetteer, keywords, moments, precedence
 from tagbrowser.core.fields import Values
 from tagbrowser.records import Facts
@@ -14,7 +14,7 @@ COLUMNS = "taken, taken_until, latitude, longitude, rating, captions, mentions, 
 
 
 def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, None)) -> tuple[object, ...]:
-    """`known_place` is a position with its place, which spares loading the list of towns."""
+    """Return the values for `COLUMNS`. Passing the stored `known_place` can spare loading the list of towns."""
     facts, moment = precedence.described(Facts(), values), precedence.capture_time(values)
     first, last = moments.span(moment) if moment else (None, None)
     if facts.latitude is None or facts.longitude is None:
@@ -24,23 +24,16 @@ def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, N
         place = known_place[1]
     else:
         place = gazetteer.path_at(facts.latitude, facts.longitude)
-    return (
-        *(
-            first,
-            last if moment and moments.is_partial(moment) else None,
-            facts.latitude,
-            facts.longitude,
-            facts.rating,
-        ),
-        *(precedence.searched_text(values, kind) or None for kind in ("caption", "mention")),
-        *(place, json.dumps(values, sort_keys=True, separators=(",", ":"))),
-    )
+    until = last if moment and moments.is_partial(moment) else None
+    captions, mentions = (precedence.searched_text(values, kind) or None for kind in ("caption", "mention"))
+    stored = json.dumps(values, sort_keys=True, separators=(",", ":"))
+    return first, until, facts.latitude, facts.longitude, facts.rating, captions, mentions, place, stored
 
 
 def known_place(connection: Connection, photo: int) -> tuple[str | None, str | None]:
-    return connection.execute(
-        "SELECT json_extract(fields, '$.position'), place FROM photos WHERE id = ?", (photo,)
-    ).fetchone()
+    """Return a photo's stored position, and the name of the place there."""
+    sql = "SELECT json_extract(fields, '$.position'), place FROM photos WHERE id = ?"
+    return connection.execute(sql, (photo,)).fetchone()
 
 
 def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str, str]]:
@@ -49,7 +42,7 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str,
 
 
 def common(connection: Connection, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
-    """The value that all of these photos have, or None where they differ."""
+    """Return each named field's value if all of these photos have the same, and None where they differ."""
     value = "coalesce(json_extract(fields, '$.' || ?{}), '')"
     columns = ", ".join(
         f"iif(min({v}) = max({v}), min({v}), NULL)" for v in map(value.format, range(1, len(names) + 1))
@@ -58,17 +51,10 @@ def common(connection: Connection, ids: Iterable[int], names: Sequence[str]) -> 
     return dict(zip(names, row, strict=True))
 
 
-def having(connection: Connection, ids: Iterable[int], name: str) -> dict[int, dict[str, str]]:
-    """The fields of those of the photos that have this one."""
-    sql = f"SELECT id FROM photos WHERE id {IN_LIST} AND json_extract(fields, '$.' || ?) != ''"
-    return of_photos(connection, [photo for (photo,) in connection.execute(sql, (as_list(ids), name))])
-
-
-def standing(connection: Connection, photo: int) -> Standing:
-    rows = connection.execute(
-        "SELECT field, on_disk, is_edited, cleared FROM field_marks WHERE photo = ?", (photo,)
-    ).fetchall()
-    return Standing(
+def state(connection: Connection, photo: int) -> FieldState:
+    sql = "SELECT field, on_disk, is_edited, cleared FROM field_marks WHERE photo = ?"
+    rows = connection.execute(sql, (photo,)).fetchall()
+    return FieldState(
         of_photos(connection, [photo])[photo],
         {name: on_disk for name, on_disk, _, _ in rows if on_disk is not None},
         {name for name, _, is_edited, _ in rows if is_edited},
@@ -77,14 +63,13 @@ def standing(connection: Connection, photo: int) -> Standing:
 
 
 def edited(connection: Connection, photo: int) -> set[str]:
-    """The fields that the owner has set here."""
-    return {
-        name for (name,) in connection.execute("SELECT field FROM field_marks WHERE photo = ? AND is_edited", (photo,))
-    }
+    """Name the fields of a photo that the owner has set."""
+    sql = "SELECT field FROM field_marks WHERE photo = ? AND is_edited"
+    return {name for (name,) in connection.execute(sql, (photo,))}
 
 
 def set_marks(connection: Connection, photo: int, on_disk: Values, edited: Collection[str]) -> None:
-    """Say which of a photo's fields are unsaved, and which the owner has set."""
+    """Store which of a photo's fields are unsaved, with what its files say, and which the owner has set."""
     names = sorted({*on_disk, *edited})
     connection.execute(f"DELETE FROM field_marks WHERE photo = ? AND field NOT {IN_LIST}", (photo, json.dumps(names)))
     connection.executemany(
@@ -94,7 +79,7 @@ def set_marks(connection: Connection, photo: int, on_disk: Values, edited: Colle
 
 
 def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -> None:
-    """The owner's edits. Each row is a photo's id, a field's name and its new value."""
+    """Store the owner's edits. Each row is a photo's id, a field's name and its new value."""
     if not rows:
         return
     photos = of_photos(connection, {row[0] for row in rows})

@@ -1,4 +1,4 @@
-"""The folders that the user opened (roots), and every folder below them."""
+"""Stores the folders that the owner opened (roots), and every folder below them."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ class KnownFolder:
 
 
 def roots(connection: Connection) -> dict[str, str | None]:
-    """Each with the inode that it had."""
+    """Return each root with the inode that it had when it was last scanned."""
     return {os.fsdecode(path): inode for path, inode in connection.execute("SELECT * FROM roots ORDER BY path")}
 
 
@@ -31,7 +31,7 @@ def drop_root(connection: Connection, path: str) -> None:
 
 
 def excluded(connection: Connection) -> set[str]:
-    """The subfolders of opened folders that the owner has removed."""
+    """Return the subfolders of roots that the owner has removed from the catalogue."""
     return {os.fsdecode(path) for (path,) in connection.execute("SELECT path FROM excluded")}
 
 
@@ -41,13 +41,14 @@ def set_excluded(connection: Connection, path: str, is_excluded: bool) -> None:
 
 
 def known(connection: Connection, folder: str | None) -> dict[str, KnownFolder]:
+    """Return the catalogue's folders in and below `folder`, by path. None returns all."""
     condition, values = within(folder)
     rows = connection.execute(f"SELECT path, id, stamp, offline FROM folders WHERE {condition}", values)
     return {os.fsdecode(path): KnownFolder(id_, stamp, bool(offline)) for path, id_, stamp, offline in rows}
 
 
 def listed(connection: Connection) -> list[Folder]:
-    """The roots, and the folders that hold photos."""
+    """List the roots, and the folders that hold photos."""
     rows = connection.execute(
         "SELECT path, (SELECT count(*) FROM photos WHERE folder = folders.id AND missing = 0), offline,"
         " path IN (SELECT path FROM roots) FROM folders ORDER BY path"
@@ -56,23 +57,26 @@ def listed(connection: Connection) -> list[Folder]:
 
 
 def ensure(connection: Connection, path: str) -> int:
+    """Return a folder's id, adding the folder if it is new."""
     connection.execute("INSERT OR IGNORE INTO folders (path) VALUES (?)", (os.fsencode(path),))
     return connection.execute("SELECT id FROM folders WHERE path = ?", (os.fsencode(path),)).fetchone()[0]
 
 
 def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem], videos: int) -> None:
+    """Record that a folder has been read to the end."""
     connection.execute("UPDATE folders SET stamp = ?, offline = 0, videos = ? WHERE id = ?", (stamp, videos, folder))
     connection.execute("DELETE FROM skipped WHERE folder = ?", (folder,))
     rows = [(folder, os.fsencode(problem.path), storable(problem.reason)) for problem in skipped]
     connection.executemany("INSERT INTO skipped VALUES (?, ?, ?)", rows)
 
 
-def read_again(connection: Connection, path: str) -> None:
+def invalidate(connection: Connection, path: str) -> None:
+    """Make the next scan read a folder again, even if its listing looks unchanged."""
     connection.execute("UPDATE folders SET stamp = NULL WHERE path = ?", (os.fsencode(path),))
 
 
 def storable(text: str) -> str:
-    """A message may quote a file name that is not valid Unicode."""
+    """Replace what SQLite cannot store as text. A message may quote a file name that is not valid Unicode."""
     return text.encode(errors="replace").decode()
 
 
@@ -83,7 +87,7 @@ def set_offline(connection: Connection, folder: str, offline: bool) -> None:
 
 
 def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
-    """Of folders that are gone, keep only those whose photos may turn up again."""
+    """Forget these vanished folders, except those with photos that may turn up again."""
     listing = (as_list(ids),)
     connection.execute(f"DELETE FROM skipped WHERE folder {IN_LIST}", listing)
     sql = f"UPDATE folders SET stamp = NULL, videos = 0 WHERE (stamp NOT NULL OR videos) AND id {IN_LIST}"
@@ -96,8 +100,8 @@ def move_photo(connection: Connection, photo: int, source: str, target: str) -> 
     """Record that a photo's files have been moved, and mark both folders to be read again."""
     sql = "UPDATE photos SET folder = ?, revision = ? WHERE id = ?"
     connection.execute(sql, (ensure(connection, target), next_revision(connection), photo))
-    read_again(connection, source)
-    read_again(connection, target)
+    invalidate(connection, source)
+    invalidate(connection, target)
 
 
 def relocate_operations(connection: Connection, old: str, new: str) -> None:
@@ -111,7 +115,7 @@ def relocate_operations(connection: Connection, old: str, new: str) -> None:
 
 
 def move_photos(connection: Connection, source: int, target: int) -> None:
-    """Leave `source` empty and gone, and `target` to be read again."""
+    """Move all photos to the folder `target`, which is then read again, and delete the folder `source`."""
     sql = "DELETE FROM troubles WHERE stage = 'save' AND photo IN (SELECT id FROM photos WHERE folder = ?)"
     connection.execute(sql, (source,))
     sql = "UPDATE photos SET folder = ?, revision = ? WHERE folder = ?"

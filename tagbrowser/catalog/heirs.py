@@ -1,20 +1,20 @@
-"""The owner's work on one photo passing to another: when two rows are one photo, or a photo has in effect moved."""
+"""Passes the owner's work from one photo to another (its heir): when two rows are one photo, or a photo has moved."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from tagbrowser.catalog import collections, field_values, journal, marks, readings, withholding
+from tagbrowser.catalog import baselines, collections, field_values, journal, marks, readings, withholding
+from tagbrowser.catalog.baselines import Baseline
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation
-from tagbrowser.catalog.memory import Memory
-from tagbrowser.catalog.readings import Known
+from tagbrowser.catalog.readings import StoredPhoto
 
-_HANDED_OVER = 2  # of `missing`: a copy has its decisions
+_HANDED_OVER = 2  # the value of `photos.missing` once a copy has taken over its work
 _MOST_TRIED = 8  # copies of one photo, so that thousands of identical files take no quadratic time
 
 
 def inherit(connection: Connection, heir: int, other: int) -> bool:
-    """What the owner decided about `other` holds for `heir` too, where they have decided nothing. True if any did."""
+    """Copy the owner's decisions on `other` to `heir`, where it has none of its own. Return whether any were."""
     own = marks.decisions(connection, heir)
     taken_over = {keyword: state for keyword, state in marks.decisions(connection, other).items() if keyword not in own}
     marks.assign(connection, heir, taken_over)
@@ -27,7 +27,7 @@ def inherit(connection: Connection, heir: int, other: int) -> bool:
 
 
 def absorb(connection: Connection, keep: int, other: int) -> None:
-    """Two rows turn out to be one photo."""
+    """Merge `other` into `keep` and delete it, since the two rows are one photo."""
     if inherit(connection, keep, other):
         journal.share(connection, other, keep)
     connection.execute("UPDATE restores SET photo = ? WHERE photo = ?", (keep, other))
@@ -35,11 +35,11 @@ def absorb(connection: Connection, keep: int, other: int) -> None:
     next_generation(connection)
 
 
-def hand_to_copies(connection: Connection, gone: Iterable[Known]) -> None:
-    """A photo that was copied and then deleted has moved, and its work follows it.
+def hand_to_copies(connection: Connection, gone: Iterable[StoredPhoto]) -> None:
+    """Give the work on each deleted photo to a copy of it, where copying and deleting amount to a move.
 
-    That is so only if the copy arrived after the last change to the photo, and has had no life of its own. Otherwise
-    they were two photos to the owner, and deleting one leaves the other alone. So does deleting a rejected photo.
+    That is so only if the copy arrived after the photo's last change, and has not been changed itself. Otherwise they
+    were two photos to the owner, and deleting one leaves the other alone. Deleting a rejected photo is never a move.
     """
     gone = [known for known in gone if known.fingerprint and not known.is_rejected]
     sql = f"SELECT photo, changed FROM lives WHERE changed AND photo {IN_LIST}"
@@ -48,7 +48,7 @@ def hand_to_copies(connection: Connection, gone: Iterable[Known]) -> None:
     for known in (known for known in gone if known.id in changed):
         namesakes, everyone = unchanged[known.fingerprint, known.files[0]], unchanged[known.fingerprint, ""]
         newer = [id_ for some in (namesakes, everyone) for id_ in _newest(some, changed[known.id])]
-        files = readings.last_read(connection, [known.id, *newer])
+        files = dict(baselines.of_photos(connection, [known.id, *newer]))
         if heir := next((id_ for id_ in newer if _is_copy_of(files[id_], files[known.id])), None):
             _follow(connection, heir, known.id)
             (name,) = (each.files[0] for each in readings.with_ids(connection, [heir]))
@@ -56,7 +56,7 @@ def hand_to_copies(connection: Connection, gone: Iterable[Known]) -> None:
 
 
 def _unchanged_copies(connection: Connection, fingerprints: Iterable[str]) -> dict[tuple[str, str], dict[int, int]]:
-    """When each arrived, oldest first: by fingerprint and name, and by fingerprint and ""."""
+    """Map (fingerprint, name) and (fingerprint, "") to unchanged photos' revisions of arrival, oldest first."""
     found: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
     rows = connection.execute(
         "SELECT fingerprint, files, id, arrived FROM photos JOIN lives ON lives.photo = id"
@@ -70,17 +70,18 @@ def _unchanged_copies(connection: Connection, fingerprints: Iterable[str]) -> di
 
 
 def _newest(arrived: dict[int, int], after: int) -> Sequence[int]:
+    """List the last few photos that arrived after a revision, newest first."""
     return [id_ for id_, _ in zip(reversed(arrived), range(_MOST_TRIED), strict=False) if arrived[id_] > after]
 
 
-def _is_copy_of(copy: Memory, original: Memory) -> bool:
-    """Whether each of its files says just what one of the original's does. A sidecar may have stayed behind."""
+def _is_copy_of(copy: Baseline, original: Baseline) -> bool:
+    """Return whether each file of `copy` says the same as a file of `original`. A sidecar may have stayed behind."""
     said = [(each.lists, each.stated) for each in original.values()]
     return all(each.is_stray or (each.lists, each.stated) in said for each in copy.values())
 
 
 def _follow(connection: Connection, heir: int, other: int) -> None:
-    """As after a move, the heir has all that the photo had, whether or not its files hold it."""
+    """Give `heir` all that `other` had, as after a move, whether or not the heir's files hold it."""
     states = marks.of_photos(connection, [heir, other])
     marks.assign(connection, heir, dict.fromkeys(marks.held(states[heir]), marks.State.NONE) | states[other])
     values = field_values.of_photos(connection, [heir, other])
@@ -97,13 +98,13 @@ def _follow(connection: Connection, heir: int, other: int) -> None:
 
 
 def take_back(connection: Connection, photo: int) -> None:
-    """A photo has turned up after all. A copy that was taken for it, if unchanged since, is as its files say again."""
+    """Reverse `hand_to_copies` for a photo that has turned up again, unless its heir has been changed since."""
     sql = "SELECT photo FROM lives WHERE (photo, changed) IN (SELECT heir, handed FROM lives WHERE photo = ?)"
     for (heir,) in connection.execute(sql, (photo,)).fetchall():
         states = dict.fromkeys(marks.of_photos(connection, [heir])[heir], marks.State.NONE)
         marks.assign(connection, heir, states | marks.as_last_read(connection, heir))
         field_values.set_values(
-            connection, [(heir, *each) for each in field_values.standing(connection, heir).unsaved.items()]
+            connection, [(heir, *each) for each in field_values.state(connection, heir).unsaved.items()]
         )
         field_values.set_marks(connection, heir, {}, ())
         connection.execute("DELETE FROM members WHERE photo = ?", (heir,))

@@ -1,4 +1,4 @@
-"""Edits, each applied in the transaction that records how to take it back."""
+"""The undo history. Each edit is applied in the same transaction that records its rows before and after."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from tagbrowser.catalog import collections, faces, field_values, keyword_list, marks, withholding
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
@@ -36,7 +37,10 @@ def apply(
     members: Collection[tuple[int, int, bool, bool]] = (),
     files: Collection[FileOperation] = (),
 ) -> Step | None:
-    """Make the photos' marks `after`, and store `entries` and `values`, as one step. None if that changes nothing.
+    """Apply an edit as one step, or return None if it changes nothing. The photos' marks go from `before` to `after`.
+
+    `entries` are keywords with new synonyms or flags. Without `count_rejections`, the step's count of photos leaves out
+    those where only a rejection changes.
 
     A row ends with its state before and after. It starts with a photo and a field in `values`, a face in `groups`, a
     collection in `names`, and a photo and a collection in `members`. `files` are operations that the caller has done.
@@ -80,7 +84,7 @@ def apply(
 
 
 def begin(connection: Connection, action: Action, photos: int) -> int:
-    """Start an empty step, and return its id. What was undone can no longer be redone."""
+    """Start an empty step, and return its id. Steps that were undone can then no longer be redone."""
     connection.execute("DELETE FROM steps WHERE undone")
     sql = "INSERT INTO steps (action, photos, made) VALUES (?, ?, ?) RETURNING id"
     ((step,),) = connection.execute(sql, (_dumps(action), photos, time.time())).fetchall()
@@ -109,7 +113,7 @@ def add_rows(connection: Connection, step: int, table: str, rows: Collection[tup
 
 
 def touch(connection: Connection, ids: Iterable[int]) -> None:
-    """Note that these photos have changed just now."""
+    """Record that these photos have just been changed, which `heirs` goes by."""
     sql = f"UPDATE lives SET changed = ? WHERE photo {IN_LIST}"
     connection.execute(sql, (next_revision(connection), as_list(ids)))
 
@@ -128,7 +132,7 @@ def file_operations(connection: Connection, step: int, undo: bool) -> list[FileO
 
 
 def share(connection: Connection, photo: int, heir: int) -> None:
-    """The steps that changed a photo now also change the one that took over its decisions."""
+    """Make the steps that changed `photo` apply to `heir` too, which has taken over its work."""
     for table, columns in _OF_PHOTOS.items():
         connection.execute(
             f"INSERT OR IGNORE INTO {table} SELECT step, ?, {columns} FROM {table}"
@@ -138,19 +142,22 @@ def share(connection: Connection, photo: int, heir: int) -> None:
 
 
 def unshare(connection: Connection, heir: int) -> None:
-    """No step changes this photo any more."""
+    """Remove a photo from every step."""
     for table in _OF_PHOTOS:
         connection.execute(f"DELETE FROM {table} WHERE step IN (SELECT id FROM steps) AND photo = ?", (heir,))
 
 
-def changed_fields(connection: Connection, photo: int) -> list[str]:
-    """The fields of a photo that the steps which stand have changed."""
-    sql = "SELECT DISTINCT field FROM step_values JOIN steps ON id = step WHERE photo = ? AND NOT undone"
-    return [name for (name,) in connection.execute(sql, (photo,))]
+def changed_fields(connection: Connection, photo: int) -> dict[str, bool]:
+    """Return the photo's fields that steps have changed, undone ones aside, and whether any replaced a value."""
+    sql = (
+        "SELECT field, max(before != '') FROM step_values JOIN steps ON id = step"
+        " WHERE photo = ? AND NOT undone GROUP BY field"
+    )
+    return dict(connection.execute(sql, (photo,)))
 
 
 def history(connection: Connection, limit: int) -> list[Step]:
-    """Newest first."""
+    """List the latest steps, newest first."""
     return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")
 
 
@@ -167,37 +174,36 @@ def _step(id_: int, stored: str, photos: int, made: float, undone: int) -> Step:
 def replay(connection: Connection, step: Step, undo: bool) -> Step:
     """Undo or redo a step's changes to the catalogue. Its `file_operations` are the caller's to do."""
     side, other_side = ("before", "after") if undo else ("after", "before")
+
+    def rows(sql: str) -> list[Any]:
+        return connection.execute(sql, (step.id,)).fetchall()
+
     # Photos that have left the catalogue are passed over, and so is a keyword that another program has added since.
     sql = (
         f"SELECT photo, keyword, {side} FROM step_marks JOIN photos ON id = photo"
         f" LEFT JOIN marks USING (photo, keyword) WHERE step = ? AND ({other_side} > 0 OR coalesce(state, 0) <= 0)"
     )
-    marks.set_states(connection, connection.execute(sql, (step.id,)).fetchall())
+    marks.set_states(connection, rows(sql))
     # So is a field that another program has changed since.
     sql = (
         f"SELECT photo, field, {side} FROM step_values JOIN photos ON id = photo"
         f" WHERE step = ? AND coalesce(json_extract(fields, '$.' || field), '') = {other_side}"
     )
-    field_values.set_values(connection, connection.execute(sql, (step.id,)).fetchall())
+    field_values.set_values(connection, values := rows(sql))
     if undo:
         connection.execute(
             "DELETE FROM field_marks WHERE on_disk IS NULL"
             " AND (photo, field) IN (SELECT photo, field FROM step_values WHERE step = ? AND NOT was_edited)",
             (step.id,),
         )
-    rules, sql = withholding.rules(connection), f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"
-    keyword_list.set_details(connection, connection.execute(sql, (step.id,)).fetchall())
-    sql = f"SELECT DISTINCT photo FROM step_values WHERE step = ? AND field {IN_LIST}"
-    renamed = (
-        [photo for (photo,) in connection.execute(sql, (step.id, json.dumps(NAMING_FIELDS)))] if rules.private else []
-    )
-    withholding.follow(connection, rules, renamed)
-    sql = f"SELECT face, {side} FROM step_faces WHERE step = ?"
-    faces.set_groups(connection, connection.execute(sql, (step.id,)).fetchall())
-    sql = f"SELECT collection, {side} FROM step_names WHERE step = ?"
-    collections.set_names(connection, connection.execute(sql, (step.id,)).fetchall())
+    rules = withholding.rules(connection)
+    keyword_list.set_details(connection, rows(f"SELECT keyword, {side} FROM step_keywords WHERE step = ?"))
+    renamed = {photo for photo, field, _ in values if field in NAMING_FIELDS} if rules.private else ()
+    withholding.review_affected(connection, rules, renamed)
+    faces.set_groups(connection, rows(f"SELECT face, {side} FROM step_faces WHERE step = ?"))
+    collections.set_names(connection, rows(f"SELECT collection, {side} FROM step_names WHERE step = ?"))
     sql = f"SELECT photo, collection, {side} FROM step_members JOIN photos ON id = photo WHERE step = ?"
-    collections.set_members(connection, connection.execute(sql, (step.id,)).fetchall())
+    collections.set_members(connection, rows(sql))
     of_step = " UNION ALL ".join(f"SELECT photo FROM {table} WHERE step = ?2" for table in _OF_PHOTOS)
     connection.execute(
         f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})", (next_revision(connection), step.id)

@@ -1,4 +1,4 @@
-"""Every keyword that the catalogue has met, with what the owner has said about it."""
+"""Stores every keyword that the catalogue has met, with its synonyms and flags."""
 
 import json
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ _PLAIN = "{}"
 
 
 def details(entry: Keyword) -> str:
+    """Encode a keyword's synonyms and flags as JSON. `entry` decodes that."""
     return json.dumps({name: value for name, value in asdict(entry).items() if value and name != "path"})
 
 
@@ -22,7 +23,7 @@ def entry(path: str, stored: str) -> Keyword:
 
 
 def ids(connection: Connection, keywords: Iterable[str]) -> dict[str, int]:
-    """The id of each keyword, giving one to those that are new."""
+    """Return the id of each keyword, adding those that are new."""
     found = {}
     for keyword in dict.fromkeys(keywords):
         row = connection.execute("SELECT id FROM keywords WHERE path = ?", (keyword,)).fetchone()
@@ -37,21 +38,14 @@ def entries(connection: Connection) -> dict[str, Keyword]:
     return {path: entry(path, stored) for path, stored in connection.execute("SELECT path, details FROM keywords")}
 
 
-def described(connection: Connection) -> list[Keyword]:
-    """Those that the owner has said something about."""
-    return [
-        entry(*row) for row in connection.execute("SELECT path, details FROM keywords WHERE details != ?", (_PLAIN,))
-    ]
-
-
 def within(connection: Connection, branch: str) -> list[str]:
-    """This keyword, and all below it."""
+    """List a keyword and all below it."""
     sql = "SELECT path FROM keywords WHERE path = ?1 OR (path > ?1 || '|' AND path < ?1 || '}')"
     return [path for (path,) in connection.execute(sql, (branch,))]
 
 
 def in_use(connection: Connection) -> list[str]:
-    """The owner's own words: those on a photo, or put on their list."""
+    """List the owner's own keywords: those that are on a photo, or were put on their list."""
     rows = connection.execute(
         "SELECT path FROM keywords WHERE json_extract(details, '$.listed')"
         " OR EXISTS (SELECT 1 FROM marks WHERE keyword = id AND state > 0)"

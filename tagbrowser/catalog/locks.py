@@ -1,10 +1,10 @@
-"""Jobs that only one process may do on a catalogue at a time. A lock ends with its process."""
+"""Locks for the jobs that only one process or thread may do on a catalogue at a time. A lock ends with its process."""
 
 import os
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,17 +27,14 @@ def _held(catalog: Path, name: str, wait: float, refusal: str) -> Iterator[None]
         lock.release()
 
 
-@contextmanager
-def exclusive(catalog: Path, activity: str) -> Iterator[None]:
-    """Refuse at once if it is taken. `activity` is a word such as "indexing"."""
-    with _held(catalog, activity, 0, f"Another tagbrowser is already {activity} this catalogue ({catalog})."):
-        yield
+def exclusive(catalog: Path, activity: str) -> AbstractContextManager[None]:
+    """Return a lock that raises Busy at once if it is taken. `activity` is a word such as "indexing"."""
+    return _held(catalog, activity, 0, f"Another tagbrowser is already {activity} this catalogue ({catalog}).")
 
 
-@contextmanager
-def queued(catalog: Path, name: str) -> Iterator[None]:
-    with _held(catalog, name, 120, f"Another tagbrowser is holding this catalogue ({catalog}). Try again later."):
-        yield
+def queued(catalog: Path, name: str) -> AbstractContextManager[None]:
+    """Return a lock that waits up to two minutes before it raises Busy."""
+    return _held(catalog, name, 120, f"Another tagbrowser is holding this catalogue ({catalog}). Try again later.")
 
 
 @contextmanager

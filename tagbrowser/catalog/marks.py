@@ -1,7 +1,6 @@
-"""What each photo has to do with each keyword.
+"""Stores marks: for each photo and keyword, its `State` in the catalogue and whether the photo's files hold it.
 
-A mark has the state that the catalogue gives it, and says whether the photo's files hold the keyword.
-A photo is unsaved while the two disagree, so no list of pending edits can fall out of step. It is also unsaved
+A photo is unsaved while the two disagree, so there is no list of pending edits to fall out of step. It is also unsaved
 while another field is, and while its files are known to need writing.
 """
 
@@ -21,24 +20,24 @@ _CAUSES = (
 )
 IN_UNSAVED = f"IN ({' UNION '.join(f'SELECT photo FROM {table} WHERE {test}' for table, test in _CAUSES)})"
 IS_REJECTED = "(coalesce(rating, 0) = -1 OR coalesce(json_extract(fields, '$.flag'), '') = 'reject')"
-# With edits that are worth keeping once its file is gone. Deleting a photo carries its rejection out.
+# The photos with edits worth keeping once their files are gone. A rejection is not one: deleting has fulfilled it.
 IN_EDITED = (
     f"IN (SELECT photo FROM marks WHERE {_PENDING} UNION SELECT photo FROM field_marks CROSS JOIN photos ON id = photo"
     f" WHERE on_disk NOT NULL AND NOT (field IN {culling.REJECTION} AND {IS_REJECTED}))"
 )
-# The same test for a few photos, without listing every unsaved one.
+# IN_UNSAVED for a few photos, without listing every unsaved one.
 IS_UNSAVED = " OR ".join(
     f"EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND {test})" for table, test in _CAUSES
 )
 
 
 class OnDisk(IntEnum):
-    OVERRULED = -1  # in a file, where a fresh reader would not count it
+    OVERRULED = -1  # in a file, but a sidecar or another field decides against it
     COUNTED = 1
 
 
 class State(IntEnum):
-    """Above zero, the photo has the keyword."""
+    """How a keyword stands to a photo. The photo has the keyword if the state is above zero."""
 
     OVERRULED = -2  # in a file, and neither taken nor dropped by the owner
     REJECTED = -1
@@ -53,11 +52,12 @@ Marks = dict[str, State]
 
 
 def held(marks: Mapping[str, State]) -> list[str]:
+    """List the keywords that the photo has."""
     return [keyword for keyword, state in marks.items() if state > 0]
 
 
 def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, Marks]:
-    """Each of these photos that the catalogue has, with its marks."""
+    """Return the marks of each of these photos that the catalogue has."""
     listing = (as_list(ids),)
     found: dict[int, Marks] = {
         id_: {} for (id_,) in connection.execute(f"SELECT id FROM photos WHERE id {IN_LIST}", listing)
@@ -69,12 +69,13 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, Marks]:
 
 
 def photos_marked(connection: Connection, keywords: Iterable[str]) -> set[int]:
+    """Return the photos that have, reject or overrule any of these keywords."""
     sql = "SELECT photo FROM marks JOIN keywords ON id = keyword WHERE path = ? AND state != 0"
     return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
 
 
 def photos_on_disk(connection: Connection, keywords: Iterable[str]) -> set[int]:
-    """The photos whose files hold any of these keywords."""
+    """Return the photos whose files hold any of these keywords."""
     sql = "SELECT photo FROM marks JOIN keywords ON id = keyword WHERE path = ? AND on_disk"
     return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
 
@@ -85,7 +86,7 @@ def on_disk(connection: Connection, photo: int) -> dict[str, OnDisk]:
 
 
 def as_last_read(connection: Connection, photo: int) -> Marks:
-    """Its marks without the owner's unsaved edits."""
+    """Return a photo's marks without the owner's unsaved edits."""
     states = {OnDisk.COUNTED: State.FILE, OnDisk.OVERRULED: State.OVERRULED}
     return {keyword: states[flag] for keyword, flag in on_disk(connection, photo).items()}
 
@@ -100,7 +101,7 @@ def set_on_disk(connection: Connection, photo: int, flags: Mapping[str, OnDisk])
 
 
 def set_states(connection: Connection, rows: Collection[tuple[int, int, int]]) -> None:
-    """Each row is a photo's id, a keyword's id and the new state."""
+    """Store marks. Each row is a photo's id, a keyword's id and the new state."""
     if not rows:
         return
     connection.executemany(
@@ -122,13 +123,13 @@ def assign(connection: Connection, photo: int, states: Mapping[str, State]) -> N
 
 
 def close_overruled(connection: Connection, photo: int, but: Collection[str]) -> None:
-    """After a save, those that the owner dropped count as gone, though the photo's own file may still hold them."""
+    """After a save, stop tracking the overruled keywords that the owner dropped. The image may still hold them."""
     flags = on_disk(connection, photo)
     if closed := {keyword for keyword, flag in flags.items() if flag == OnDisk.OVERRULED and keyword not in but}:
         set_on_disk(connection, photo, {keyword: flags[keyword] for keyword in flags.keys() - closed})
 
 
 def decisions(connection: Connection, photo: int) -> Marks:
-    """What the owner did here. NONE is a keyword that the files still hold, but the photo no longer has."""
+    """Return the marks that the owner set. NONE is a keyword that the files still hold, but the photo has lost."""
     sql = "SELECT path, state FROM marks JOIN keywords ON id = keyword WHERE photo = ? AND state NOT IN (?, ?)"
     return {path: _STATES[state] for path, state in connection.execute(sql, (photo, State.FILE, State.OVERRULED))}

@@ -261,7 +261,7 @@ def is_catalog(connection: sqlite3.Connection) -> bool:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """A semicolon inside a text, a comment or a trigger ends none."""
+    """Split a script into statements. A semicolon inside a text, a comment or a trigger does not end one."""
     statement = ""
     for piece in script.split(";"):
         statement += f"{piece};"

@@ -1,4 +1,4 @@
-"""Opening a catalogue: created, migrated, refused or set aside, as its state requires."""
+"""Opens a catalogue, which may mean creating, migrating or refusing it, or setting a damaged one aside."""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The photos' facts as columns."""
+"""Loads the photos' facts into the columns of a `PhotoTable`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -31,12 +31,12 @@ _IS_UNPLACED = f"nullif(latitude IS NULL AND photos.id IN ({_SET_HERE}), 0)"
 
 
 def _field(name: str) -> str:
-    """Few photos have it, and looking for its name is much quicker than parsing."""
+    """Return SQL for a field that few photos have. Looking for its name first is much quicker than parsing JSON."""
     return f"iif(instr(fields, '\"{name}\":'), json_extract(fields, '$.{name}'), NULL)"
 
 
 def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTable:
-    """`table` with the photos that were added or changed after `revision`."""
+    """Return `table` with the photos that were added or changed after `revision`."""
     changed = "AND photos.id IN (SELECT id FROM photos WHERE revision > ?)" if len(table) else "AND revision > ?"
     cursor = connection.execute(
         "SELECT photos.id, name, path, camera, lens, place,"
@@ -52,6 +52,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 
 
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
+    """Return `table` with these rows added or replaced. A column that does not change is shared, not copied."""
     ids, names, folders, cameras, lenses, places, captions, mentions, untils, *rest = zip(*photos, strict=True)
     colours, flags, ratings, unplaced, *numbers = rest
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])

@@ -1,4 +1,4 @@
-"""Questions about photos."""
+"""Lists, counts and fetches photos."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from typing import Any, cast
 from tagbrowser.catalog import collections, marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
 from tagbrowser.catalog.marks import IN_UNSAVED, IS_UNSAVED, State
-from tagbrowser.catalog.troubles import CURRENT, OUTDATED, WAITING
+from tagbrowser.catalog.troubles import CURRENT, HAS_MISSING_EDITS, OUTDATED
 from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
@@ -39,7 +39,7 @@ def _matching(scope: Scope) -> tuple[str, Sequence[object]]:
 
 
 def ids(connection: Connection, scope: Scope) -> list[int]:
-    """Oldest first; photos with no date come last, by path."""
+    """List the photos in a scope, oldest first. Those with no date come last, by path."""
     clause, values = _matching(scope)
     sql = f"SELECT photos.id {clause} ORDER BY taken NULLS LAST, subsecond, path, name"
     return [row[0] for row in connection.execute(sql, values)]
@@ -56,13 +56,13 @@ def is_unsaved(connection: Connection, photo: int) -> bool:
 
 def count_unsaved_even_if_missing(connection: Connection, folder: str) -> int:
     condition, values = within(folder)
-    unsaved = f"({WAITING} OR NOT missing AND {_VIEWS['unsaved']})"
+    unsaved = f"({HAS_MISSING_EDITS} OR NOT missing AND {_VIEWS['unsaved']})"
     sql = f"SELECT count(*) FROM photos JOIN folders ON folders.id = folder WHERE {condition} AND {unsaved}"
     return connection.execute(sql, values).fetchone()[0]
 
 
 def with_file(connection: Connection, path: str) -> list[int]:
-    """The photo that this image file belongs to, as a list of one or none."""
+    """Return the id of the photo that an image file belongs to, as a list of one or none."""
     folder, name = os.path.split(path)
     rows = connection.execute(
         "SELECT photos.id, files FROM photos JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id"
@@ -72,17 +72,17 @@ def with_file(connection: Connection, path: str) -> list[int]:
     return [photo for photo, files in rows if name in json.loads(files)]
 
 
-def waiting(connection: Connection, folder: str | None) -> list[Photo]:
-    """Those whose files are gone, and that have unsaved edits."""
+def with_missing_edits(connection: Connection, folder: str | None) -> list[Photo]:
+    """List the photos whose files are gone, and that have unsaved edits."""
     condition, values = within(folder)
-    sql = f"SELECT photos.id FROM photos JOIN folders ON folders.id = folder WHERE {WAITING} AND {condition}"
+    sql = f"SELECT photos.id FROM photos JOIN folders ON folders.id = folder WHERE {HAS_MISSING_EDITS} AND {condition}"
     return fetch(
         connection, [photo for (photo,) in connection.execute(f"{sql} ORDER BY path, name", values)], missing=True
     )
 
 
 def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) -> list[Photo]:
-    """In the order asked for: those that are there, or those that are gone."""
+    """Fetch photos in the order given: those that are present, or with `missing` those whose files are gone."""
     wanted = [int(id_) for id_ in wanted]
     states, collected = marks.of_photos(connection, wanted), collections.of_photos(connection, wanted)
     rows = connection.execute(
@@ -115,15 +115,18 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
             save_error=save_error if unsaved else None,
             overruled=tuple(keyword for keyword, state in own if state == State.OVERRULED),
             outdated=outdated,
-            collections=tuple(collected.get(id_, ())),
+            collections=tuple(collected[id_].values()),
             kind=kind,
         )
     return [found[id_] for id_ in wanted if id_ in found]
 
 
 def fingerprints(connection: Connection) -> set[str]:
-    """Of the photos that are there, and of those that the owner may need to recognise."""
-    return {each for (each,) in connection.execute(f"SELECT fingerprint FROM photos WHERE NOT missing OR {WAITING}")}
+    """Return the fingerprints of the photos that are present, and of the missing ones with unsaved edits."""
+    return {
+        each
+        for (each,) in connection.execute(f"SELECT fingerprint FROM photos WHERE NOT missing OR {HAS_MISSING_EDITS}")
+    }
 
 
 def fingerprints_by_id(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
@@ -141,6 +144,6 @@ def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[
 
 
 def second_files(connection: Connection) -> list[tuple[int, str]]:
-    """The names of the other halves of RAW+JPEG pairs."""
+    """List each photo's partner files by name, such as the RAW of a RAW+JPEG pair."""
     rows = connection.execute("SELECT photo, files FROM readings WHERE instr(files, ',')")
     return [(photo, name) for photo, files in rows for name in json.loads(files)[1:]]

@@ -1,4 +1,4 @@
-"""Choices that the window and the command line share."""
+"""Stores the choices that the window and the command line share."""
 
 import json
 from typing import Any

@@ -1,14 +1,16 @@
 """The three-way merge of the fields other than keywords.
 
-Each property is compared with what it held at the last reading, and whichever changed speaks for its field. One that
-has vanished from a packet that is otherwise still there was cleared. One that only echoes a known value says nothing.
+Each property is compared with what it held at the last reading, and whichever changed gives its field's value. A
+property that has vanished from a metadata block that is otherwise still there was cleared. An echo, which is a known
+value that a program has only copied or converted, is ignored. A "place" is where a file keeps a field, such as "exif"
+or "xmp".
 """
 
 import dataclasses
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
-from tagbrowser.catalog.memory import Memory, Remembered
+from tagbrowser.catalog.baselines import Baseline, FileBaseline
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.core.names import carried_over
@@ -16,11 +18,11 @@ from tagbrowser.records import Reading, Source
 
 
 @dataclass(frozen=True)
-class Standing:
+class FieldState:
     values: Values  # the photo's
     unsaved: Values  # where the files say something else, what they say
     edited: Set[str] = frozenset()  # the fields whose values the owner gave here
-    cleared: Values = dataclasses.field(default_factory=dict)  # of those that they cleared, the values before
+    cleared: Values = dataclasses.field(default_factory=dict)  # the former values of fields that the owner cleared
 
     def on_disk(self, name: str) -> str:
         return self.unsaved.get(name, self.values.get(name, ""))
@@ -28,16 +30,16 @@ class Standing:
 
 @dataclass(frozen=True)
 class _Merge:
-    before: Standing
-    memory: Memory
+    before: FieldState
+    baseline: Baseline
     reading: Reading
-    is_redrawn: bool
+    has_new_pixels: bool
 
-    def news(self, name: str, sources: list[Source]) -> Iterator[str]:
-        """The values that other programs have given the field. The last one counts."""
+    def outside_values(self, name: str, sources: list[Source]) -> Iterator[str]:
+        """Yield the values that other programs have given a field. The last one counts."""
         fresh = self.reading.values.get(name, "")
         for source in (each for each in sources if precedence.counts(name, each, self.reading.sources)):
-            old = self.memory.get(source.ending)
+            old = self.baseline.get(source.ending)
             if (
                 old
                 and old.stated is not None
@@ -45,7 +47,7 @@ class _Merge:
                 and (name in old.values or not source.is_sidecar)
             ):
                 yield from self._edit(name, old, source)
-            # What speaks for the first time is measured against what the others amounted to.
+            # A file that has the field for the first time is compared with what the other files said.
             elif (
                 name in source.values
                 and not precedence.is_same(name, fresh, self.before.on_disk(name))
@@ -53,13 +55,13 @@ class _Merge:
             ):
                 yield fresh
 
-    def _was_typed_unread(self, name: str, old: Remembered | None) -> bool:
-        """Whether the owner set a field that format 1 did not read, before the file was read again."""
+    def _was_typed_unread(self, name: str, old: FileBaseline | None) -> bool:
+        """Return whether the owner set a field that format 1 did not read, before the file was read again."""
         is_unread = old is not None and old.stated is None and not self.before.on_disk(name)
         return is_unread and name in self.before.edited and FIELDS[name].kind != "structure"
 
-    def _edit(self, name: str, old: Remembered, source: Source) -> list[str]:
-        """The file's new value, if someone gave it one. Copying it from one of its places to another is no edit."""
+    def _edit(self, name: str, old: FileBaseline, source: Source) -> list[str]:
+        """Return the file's new value in a list, if it has one. A copy from one of its places to another is no edit."""
         was, now = old.values.get(name, ""), source.values.get(name, "")
         changes = self._changes(name, old, source)
         if (typed := changes.get(precedence.TYPED)) is not None:
@@ -69,15 +71,15 @@ class _Merge:
             moments.zone((old.stated or {}).get("exif", {}).get(name, "")),
         ):
             return [changes["exif"]]  # no program changes the camera's zone unasked
-        if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.is_redrawn):
+        if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.has_new_pixels):
             changes[""] = ""
         edits = [
             v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v, source))
         ]
         return [now] if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[:1]
 
-    def _changes(self, name: str, old: Remembered, source: Source) -> dict[str, str]:
-        """By place, what it says of the field that it did not say before."""
+    def _changes(self, name: str, old: FileBaseline, source: Source) -> dict[str, str]:
+        """Return, by place, what the file says of a field that it did not say before."""
         before, found = old.stated or {}, {}
         for place in {**source.stated, **before}:
             was, now = before.get(place, {}).get(name), source.stated.get(place, {}).get(name)
@@ -90,9 +92,9 @@ class _Merge:
                 found[place] = now
         return found
 
-    def _was_cleared(self, name: str, place: str, old: Remembered, source: Source) -> bool:
-        """Whether a property that has vanished was deleted on purpose."""
-        if not source.is_sidecar and (self.is_redrawn or self._was_written_from_sidecar(name)):
+    def _was_cleared(self, name: str, place: str, old: FileBaseline, source: Source) -> bool:
+        """Return whether a property that has vanished was deleted on purpose."""
+        if not source.is_sidecar and (self.has_new_pixels or self._was_written_from_sidecar(name)):
             return False
         if FIELDS[name].kind == "moment":  # programs move a time between properties as they please
             return name not in self.reading.values and old.is_edited_in(source, place)
@@ -100,13 +102,13 @@ class _Merge:
         return (place != "other xmp" or name not in source.values) and old.is_edited_in(source, place)
 
     def _was_written_from_sidecar(self, name: str) -> bool:
-        """digiKam writes a photo together with its sidecar, and erases from the photo whatever the sidecar lacked."""
-        pairs = ((each, self.memory.get(each.ending)) for each in self.reading.sources if each.is_sidecar)
+        """Return whether digiKam may have erased the field from the image, because the sidecar lacked it."""
+        pairs = ((each, self.baseline.get(each.ending)) for each in self.reading.sources if each.is_sidecar)
         written = (old for now, old in pairs if old and (old.digest != now.digest or not (now.values or now.lists)))
         return any(name not in old.values for old in written)
 
     def _is_echo(self, name: str, value: str, source: Source) -> bool:
-        """Whether a program has only copied, padded or converted a value that the photo had all along."""
+        """Return whether a program has only copied, padded or converted a value that the photo had all along."""
         field, before = FIELDS[name], self.before
         if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
             return True
@@ -119,7 +121,7 @@ class _Merge:
         # darktable cannot unlearn a position or a time, and writes it again.
         if field.kind in ("moment", "position") and precedence.is_same(name, value, before.cleared.get(name, "")):
             return True
-        images = (self.memory.get(each.ending) for each in self.reading.sources if each.role == "image")
+        images = (self.baseline.get(each.ending) for each in self.reading.sources if each.role == "image")
         held = (
             stated.get(name, "")
             for image in filter(None, images)
@@ -129,16 +131,16 @@ class _Merge:
         return any(precedence.is_same(name, value, each) for each in held)
 
     def _is_darktables_import(self, source: Source) -> bool:
-        """Which gives one star to a photo that has none."""
-        old = self.memory.get(source.ending)
+        """Return whether darktable has just imported the photo, which gives one star to a photo that has none."""
+        old = self.baseline.get(source.ending)
         return precedence.is_darktables(source) and not (old and "darktable" in old.namespaces)
 
     def _is_conversion(self, name: str, moment: str, source: Source) -> bool:
-        """Whether a time is only the photo's own: padded, vaguer, in another zone, or as exiv2 misreads a sidecar."""
+        """Return whether a time is only the photo's own: padded, vaguer, in another zone, or misread by exiv2."""
         own = self.before.values.get(name, "")
         if moments.restates(moment, own) or (own and moments.clock(moment) == moments.clock(own)):
             return True
-        for ending, old in self.memory.items():
+        for ending, old in self.baseline.items():
             instant = (said := (old.stated or {}).get("xmp", {}).get(name)) and moments.as_exiv2_reads(said)
             # A real correction changes the sidecar too.
             if instant and moments.is_clock_of(moment, instant, ending.endswith(".xmp") and not source.is_sidecar):
@@ -146,7 +148,7 @@ class _Merge:
         return False
 
     def contradiction(self, name: str, value: str) -> str | None:
-        """What a property still says against the field's value, where the next save would bring it into line."""
+        """Return what a property still says against the field's value, if the next save would correct it."""
         field, sources = FIELDS[name], [each for each in self.reading.sources if each.readable]
         sidecars = [each for each in sources if each.is_sidecar and name in each.values]
         for source in sidecars or (each for each in sources if each.role == "image"):
@@ -164,63 +166,72 @@ class _Merge:
         return None
 
 
-def _with_rejection(before: Standing, news: Values, reading: Reading) -> dict[str, str]:
-    """A rejection is in the flag and in the stars, and a program changes only the one that it knows."""
-    verdict = {name: news[name] for name in ("flag", "rating") if name in news and news[name] != before.on_disk(name)}
+def _with_rejection(before: FieldState, incoming: Values, reading: Reading) -> dict[str, str]:
+    """Bring flag and stars into line. A rejection is in both, and a program changes only the one that it knows."""
+    verdict = {
+        name: incoming[name]
+        for name in ("flag", "rating")
+        if name in incoming and incoming[name] != before.on_disk(name)
+    }
     if not verdict:
-        return dict(news)
+        return dict(incoming)
     if culling.is_rejected(before.values):
         was_in_stars = before.on_disk("rating") == culling.REJECTED
         if was_in_stars and verdict.get("rating") in ("", "0"):  # that program never knew the stars
             verdict["rating"] = str(culling.stars(before.values))
         if not was_in_stars or precedence.is_rated_by_digikam(reading.sources):
             verdict.setdefault("flag", "reject")  # where stars stand beside the flag, new stars leave it alone
-    others = {name: value for name, value in news.items() if name not in ("flag", "rating")}
+    others = {name: value for name, value in incoming.items() if name not in ("flag", "rating")}
     return culling.completed(before.values, verdict) | others
 
 
 def merge(
-    before: Standing, memory: Memory, reading: Reading, is_known_already: Callable[[Source], bool], is_redrawn: bool
-) -> Standing:
-    """Where both sides have changed a field, the file wins: a save must not take what the owner has not seen.
+    before: FieldState,
+    baseline: Baseline,
+    reading: Reading,
+    is_known_already: Callable[[Source], bool],
+    has_new_pixels: bool,
+) -> FieldState:
+    """Merge a reading into a photo's fields.
 
-    `is_known_already` names the files in which no other program can have changed anything.
+    Where both sides have changed a field, the file wins, since a save must not remove what the owner has not seen.
+    `is_known_already` tells the files in which no other program can have changed anything.
     """
-    if not (memory or before.unsaved):
-        return Standing({**before.values, **reading.values}, {})
-    state = _Merge(before, memory, reading, is_redrawn)
+    if not (baseline or before.unsaved):
+        return FieldState({**before.values, **reading.values}, {})
+    state = _Merge(before, baseline, reading, has_new_pixels)
     sources = [source for source in reading.sources if source.readable and not is_known_already(source)]
-    is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in memory)
+    is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in baseline)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
-    heard = {name: found[-1] for name in names if (found := list(state.news(name, sources)))}
-    news = _with_rejection(before, heard, reading) | carried_over(
-        before.values, {**before.values, **before.unsaved}, heard
+    outside = {name: found[-1] for name in names if (found := list(state.outside_values(name, sources)))}
+    incoming = _with_rejection(before, outside, reading) | carried_over(
+        before.values, {**before.values, **before.unsaved}, outside
     )
     values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
-    for name in {**names, **news}:
+    for name in {**names, **incoming}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")
         is_held = name in before.unsaved or name in before.edited
-        if name in news and not (is_held and precedence.is_equal(name, news[name], value)):
-            value, is_held = news[name], False
+        if name in incoming and not (is_held and precedence.is_equal(name, incoming[name], value)):
+            value, is_held = incoming[name], False
             # A position that was cleared anywhere is the owner's decision, which no estimate may undo.
             edited = edited | {name} if (name, value) == ("position", "") else edited - {name}
-        elif name not in news and is_known and _follows_files(name, is_held, memory, reading, sources):
+        elif name not in incoming and is_known and _follows_files(name, is_held, baseline, reading, sources):
             value = value if precedence.is_equal(name, value, fresh) else fresh
-        on_disk = fresh if is_known else heard.get(name, before.on_disk(name))
+        on_disk = fresh if is_known else outside.get(name, before.on_disk(name))
         if not is_held and FIELDS[name].kind == "moment" and moments.restates(value, on_disk):
             # Programs drop a zone, and make one up.
-            value = on_disk = value if name not in news and moments.restates(on_disk, value) else on_disk
+            value = on_disk = value if name not in incoming and moments.restates(on_disk, value) else on_disk
         if not precedence.is_equal(name, value, on_disk):
             unsaved[name] = on_disk
-        elif (is_held or name in news) and is_known and (stale := state.contradiction(name, value)) is not None:
+        elif (is_held or name in incoming) and is_known and (stale := state.contradiction(name, value)) is not None:
             unsaved[name] = stale
         values |= {name: value} if value else {}
-    return Standing(values, unsaved, edited)
+    return FieldState(values, unsaved, edited)
 
 
-def _follows_files(name: str, is_held: bool, memory: Memory, reading: Reading, changed: list[Source]) -> bool:
-    """Whether a field that no program has edited is simply what the files say, and not something that they lost."""
-    if name == "orientation" and reading.sources[0].ending != next(iter(memory), ""):
+def _follows_files(name: str, is_held: bool, baseline: Baseline, reading: Reading, changed: list[Source]) -> bool:
+    """Return whether a field that no program has edited should take the files' value. Not so if they lost it."""
+    if name == "orientation" and reading.sources[0].ending != next(iter(baseline), ""):
         return True
-    could_lose = {source.ending for source in changed} | (memory.keys() - {each.ending for each in reading.sources})
-    return not is_held and not any(name in memory[ending].values for ending in could_lose & memory.keys())
+    could_lose = {source.ending for source in changed} | (baseline.keys() - {each.ending for each in reading.sources})
+    return not is_held and not any(name in baseline[ending].values for ending in could_lose & baseline.keys())

@@ -1,14 +1,17 @@
-"""Private keywords and categories. A photo is unsaved while its files give one out, or still hold back a former one."""
+"""Tracks which photos need saving because of private keywords and categories, which must not travel with a picture.
+
+A photo is unsaved while its files expose such a keyword, or still withhold one that has become public.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 
-from tagbrowser.catalog import faces, field_values, keyword_list, marks, memory, troubles
+from tagbrowser.catalog import baselines, faces, field_values, keyword_list, marks, troubles
+from tagbrowser.catalog.baselines import Baseline
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list
 from tagbrowser.catalog.keyword_merge import FLAT
 from tagbrowser.catalog.marks import Marks, State
-from tagbrowser.catalog.memory import Memory
 from tagbrowser.core import keywords, names, privacy
 from tagbrowser.records import Problem
 
@@ -26,9 +29,8 @@ NO_RULES = Rules(frozenset(), frozenset())
 
 
 def rules(connection: Connection) -> Rules:
-    entries = [
-        keyword_list.entry(*row) for row in connection.execute(f"SELECT path, details FROM keywords WHERE {_WITHHELD}")
-    ]
+    rows = connection.execute(f"SELECT path, details FROM keywords WHERE {_WITHHELD}")
+    entries = [keyword_list.entry(*row) for row in rows]
     return Rules(
         frozenset(entry.path for entry in entries if entry.is_private),
         frozenset(entry.path for entry in entries if entry.is_category),
@@ -36,7 +38,7 @@ def rules(connection: Connection) -> Rules:
 
 
 def withheld(connection: Connection, ids: Iterable[int]) -> dict[int, frozenset[str]]:
-    """By photo, the keywords that its last save kept out of the fields that travel."""
+    """Return, by photo, the keywords that its last save kept out of the fields that travel."""
     rows = connection.execute(f"SELECT photo, withheld FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
     return {photo: frozenset(json.loads(stored)) for photo, stored in rows}
 
@@ -45,8 +47,8 @@ def set_withheld(connection: Connection, photo: int, branches: Iterable[str]) ->
     connection.execute("UPDATE readings SET withheld = ? WHERE photo = ?", (json.dumps(sorted(branches)), photo))
 
 
-def follow(connection: Connection, old: Rules, renamed: Iterable[int]) -> None:
-    """Review the photos that a change of the rules bears on, and those whose faces or people were `renamed`."""
+def review_affected(connection: Connection, old: Rules, renamed: Iterable[int]) -> None:
+    """Review the photos that a change from the `old` rules affects, and those whose people were `renamed`."""
     new, photos = rules(connection), set(renamed)
     if changed := (old.private ^ new.private) | (old.categories ^ new.categories):
         below = [path for branch in changed for path in keyword_list.within(connection, branch)]
@@ -57,26 +59,20 @@ def follow(connection: Connection, old: Rules, renamed: Iterable[int]) -> None:
 
 
 def review(connection: Connection, ids: Collection[int]) -> None:
-    """Record, or withdraw, that these photos need saving for the sake of the rules."""
+    """Record for each of these photos whether the rules call for saving it."""
     now, held_back = rules(connection), withheld(connection, ids)
     connection.execute(f"DELETE FROM troubles WHERE stage = 'leaking' AND photo {IN_LIST}", (as_list(ids),))
     if not (now.private or now.categories or any(held_back.values())):
         return
     states, with_names = marks.of_photos(connection, ids), private_names(connection, ids, now)
-    for photo, stored in connection.execute(
-        f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),)
-    ).fetchall():
-        reason = (
-            troubles.LEAKING
-            if photo in with_names
-            else _reason(states[photo], memory.loads(stored), held_back[photo], now)
-        )
+    for photo, files in baselines.of_photos(connection, ids):
+        reason = troubles.LEAKING if photo in with_names else _reason(states[photo], files, held_back[photo], now)
         if reason:
             troubles.record(connection, photo, "leaking", [Problem("", reason)])
 
 
 def private_names(connection: Connection, ids: Collection[int], now: Rules) -> dict[int, list[str]]:
-    """By photo, the private names among its faces and people. A name that is also a public keyword of it means that."""
+    """Return, by photo, the private names among its faces and people, except namesakes of its public keywords."""
     named = faces.with_names(connection, ids) if now.private else []
     if not named:
         return {}
@@ -92,8 +88,8 @@ def private_names(connection: Connection, ids: Collection[int], now: Rules) -> d
     return {photo: each for photo, each in found.items() if each}
 
 
-def _reason(states: Marks, files: Memory, held_back: Set[str], now: Rules) -> str | None:
-    """It goes by the files' own keywords: a photo that has others is unsaved anyway."""
+def _reason(states: Marks, files: Baseline, held_back: Set[str], now: Rules) -> str | None:
+    """Return why a photo needs saving, if it does. Only its files' keywords count: with others it is unsaved anyway."""
     # A save to a sidecar cannot change what the photo itself holds.
     deciding = [each for ending, each in files.items() if ending.endswith(".xmp") and each.lists] or files.values()
     has = [keyword for file in deciding for keyword in file.keywords or ()]

@@ -1,4 +1,4 @@
-"""Saves under way, and what embedded writes replaced. Both are recorded before a file is touched."""
+"""Records saves under way, and the bytes that saves replace inside photos. Both come before a file is touched."""
 
 import json
 import os
@@ -15,7 +15,7 @@ def _content(source: Source) -> str:
 
 
 def begin(connection: Connection, photo: int, files: Mapping[str, Source]) -> None:
-    """`files` has what each path is about to say."""
+    """Announce a write. `files` has, by path, what each file is about to say."""
     contents = {source.name: _content(source) for source in files.values()}
     connection.execute(
         "INSERT OR REPLACE INTO writes VALUES (?, ?, ?)", (photo, json.dumps(contents), json.dumps([*files]))
@@ -23,31 +23,31 @@ def begin(connection: Connection, photo: int, files: Mapping[str, Source]) -> No
 
 
 def end(connection: Connection, photo: int, sources: Sequence[Source]) -> list[bool]:
-    """For each file that was to be written, whether it was."""
+    """Withdraw the announcement, and return for each of its files whether it was written."""
     written = {source.name for source in filter(is_ours(connection, photo), sources)}
     planned = connection.execute("DELETE FROM writes WHERE photo = ? RETURNING paths", (photo,)).fetchall()
     return [os.path.basename(path) in written for (paths,) in planned for path in json.loads(paths)]
 
 
 def is_ours(connection: Connection, photo: int) -> Callable[[Source], bool]:
-    """A test of whether one of the photo's files is as a write under way would leave it."""
+    """Return a test of whether one of the photo's files says what the announced write would leave in it."""
     row = connection.execute("SELECT contents FROM writes WHERE photo = ?", (photo,)).fetchone()
     contents = json.loads(row[0]) if row else {}
     return lambda source: source.name in contents and contents[source.name] == _content(source)
 
 
 def unfinished(connection: Connection) -> dict[int, list[str]]:
-    """The files that were being written, by photo."""
+    """Return, by photo, the paths of the files whose writes are still announced."""
     return {photo: json.loads(paths) for photo, paths in connection.execute("SELECT photo, paths FROM writes")}
 
 
 def keep_restore(connection: Connection, photo: int, is_raw: bool, record: bytes) -> None:
-    """`is_raw` tells the halves of a pair apart, whatever they are renamed to."""
+    """Store the record that reverts one write. `is_raw` tells the halves of a pair apart, even after a rename."""
     connection.execute("INSERT INTO restores (photo, is_raw, record) VALUES (?, ?, ?)", (photo, is_raw, record))
 
 
 def restores(connection: Connection, photo: int, is_raw: bool) -> list[bytes]:
-    """Oldest first."""
+    """List the records that revert one file of a photo, oldest first."""
     sql = "SELECT record FROM restores WHERE photo = ? AND is_raw = ? ORDER BY id"
     return [row[0] for row in connection.execute(sql, (photo, is_raw))]
 
@@ -57,7 +57,7 @@ def drop_restores(connection: Connection, photo: int, is_raw: bool) -> None:
 
 
 def restores_of_lost_twins(connection: Connection, photo: int, is_raw: bool) -> list[list[bytes]]:
-    """Those of each photo with the same picture whose file is gone. This photo may be a copy of one."""
+    """List the records of each missing photo with the same picture, since this photo may be a copy of one."""
     rows = connection.execute(
         "SELECT id FROM photos WHERE missing AND EXISTS (SELECT 1 FROM restores WHERE photo = photos.id)"
         " AND fingerprint = (SELECT nullif(fingerprint, '') FROM photos WHERE id = ?) ORDER BY id LIMIT ?",
@@ -67,6 +67,7 @@ def restores_of_lost_twins(connection: Connection, photo: int, is_raw: bool) -> 
 
 
 def revertible(connection: Connection) -> set[int]:
+    """Return the photos that were written into, or that have the same picture as a missing one that was."""
     rows = connection.execute(
         "SELECT photo FROM restores UNION SELECT id FROM photos WHERE fingerprint IN"
         " (SELECT fingerprint FROM photos WHERE missing AND fingerprint > '' AND id IN (SELECT photo FROM restores))"

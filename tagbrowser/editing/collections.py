@@ -13,6 +13,7 @@ Rewrite = Callable[[str], str]  # of a saved search's query
 
 
 def checked(typed: str) -> str:
+    """Return a collection's name in its normal form, or raise InputError."""
     name = " ".join(fields.plain(typed).split())
     if not 0 < len(name) <= MAX_NAME:
         raise InputError(f"A collection needs a name, of at most {MAX_NAME} characters.")
@@ -32,6 +33,7 @@ def _members(connection: Connection, collection: PhotoCollection) -> set[int]:
 
 
 def add(database: Database, name: str, ids: Collection[int]) -> Step | None:
+    """Add photos to a collection, which is created if it is new."""
     with database.write() as connection:
         old = collections.named(connection, name := checked(name))
         target = old or PhotoCollection(collections.reserve(connection, None), name)
@@ -52,7 +54,7 @@ def remove(database: Database, name: str, ids: Collection[int]) -> Step | None:
 
 
 def save_search(database: Database, name: str, query: str) -> Step | None:
-    """It replaces a saved search of that name."""
+    """Save a search, replacing any saved search of that name."""
     with database.write() as connection:
         old = collections.named(connection, name := checked(name))
         if old and old.query is None:
@@ -62,8 +64,8 @@ def save_search(database: Database, name: str, query: str) -> Step | None:
         return journal.apply(connection, Action("save_search", (name,)), names=names)
 
 
-def following(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str | None, str | None]]:
-    """The names for `journal.apply` that replace each saved search whose query `rewrite` changes."""
+def rewritten_searches(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str | None, str | None]]:
+    """Return the `names` for `journal.apply` that replace each saved search whose query `rewrite` changes."""
     rows: list[tuple[int, str | None, str | None]] = []
     for id_, name, query in collections.searches(connection):
         if name is not None and (new := rewrite(query)) != query:
@@ -71,8 +73,8 @@ def following(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str |
     return rows
 
 
-def follow_for_good(database: Database, rewrite: Rewrite) -> None:
-    """Rewrite the saved searches for a change that has no undo."""
+def rewrite_searches(database: Database, rewrite: Rewrite) -> None:
+    """Rewrite the saved searches outside the undo history, for a change that has no undo."""
     with database.write() as connection:
         for id_, _, query in collections.searches(connection):
             if (new := rewrite(query)) != query:
@@ -84,7 +86,7 @@ def rename(database: Database, old: str, new: str, rewrite: Callable[[str, str, 
         target, other = _existing(connection, old), collections.named(connection, new := checked(new))
         if other and other.id != target.id:
             raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
-        others = following(
+        others = rewritten_searches(
             connection, lambda query: query if query == target.query else rewrite(query, target.name, new)
         )
         names = [(target.id, target.name, new), *others] if new != target.name else []

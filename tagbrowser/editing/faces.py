@@ -12,18 +12,19 @@ from tagbrowser.core import actions, framing, keywords, names
 from tagbrowser.core.regions import Box
 from tagbrowser.core.snapshot import IGNORED, UNGROUPED, FaceTable
 from tagbrowser.editing import changes, regions
-from tagbrowser.editing.photos import known
+from tagbrowser.editing.photos import resolve
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Action, Face, Step
 
 
-def _moves(connection: Connection, groups: Mapping[int | None, int]) -> list[tuple[int, int, int]]:
+def _group_changes(connection: Connection, groups: Mapping[int | None, int]) -> list[tuple[int, int, int]]:
+    """Return the `groups` for `journal.apply` that put each face into its new group."""
     old = faces.groups_of(connection, filter(None, groups))
     return [(face, group, groups[face]) for face, group in old.items() if group != groups[face]]
 
 
 def _by_likeness(table: FaceTable, leaving: Sequence[Face], unused: int) -> dict[int | None, int]:
-    """Each goes with those that it is like, in any group but the ones that they leave."""
+    """Choose a group for each leaving face by likeness, from all groups but the ones that they leave."""
     is_leaving = np.isin(table.ids, [face.id for face in leaving if face.id])
     is_closed = (table.group == UNGROUPED) | np.isin(table.group, table.group[is_leaving])
     groups = np.where(is_leaving, UNGROUPED, np.where(is_closed, IGNORED, table.group))
@@ -31,8 +32,8 @@ def _by_likeness(table: FaceTable, leaving: Sequence[Face], unused: int) -> dict
     return dict(zip(table.ids[is_leaving].tolist(), found[is_leaving].tolist(), strict=True))
 
 
-def _free(connection: Connection, right: Sequence[Face], keyword: str, wrong: Sequence[Face]) -> list[Face]:
-    """Those in whose photo no other face has the name. Naming a group is no verdict on faces that it does not show."""
+def _nameable(connection: Connection, right: Sequence[Face], keyword: str, wrong: Sequence[Face]) -> list[Face]:
+    """Drop the faces in whose photo another face has the name. Naming a group does not overrule faces outside it."""
     key, struck = names.key(keywords.leaf(keyword)), {face.photo for face in wrong if face.name == keyword}
     photos = faces.with_names(connection, {face.photo for face in right} - struck)
     taken = {
@@ -58,41 +59,43 @@ def name(
 ) -> Step | None:
     """Give the `right` faces a name. The `wrong` ones leave their group, and are not offered it again.
 
-    Of two faces in one photo, the last gets it. A photo loses the name that a region gave the face; with `replace`,
-    also one that was only taken to mean it.
+    Of two faces in one photo, the last gets the name. A photo loses the keyword of a face's old name if a region
+    confirmed that name, and with `replace` also if it was only an estimate.
     """
-    keyword = known(database, typed)
+    keyword = resolve(database, typed)
     with database.write() as connection:
         before = marks.of_photos(connection, {face.photo for face in (*right, *wrong)})
         after = {photo: dict(states) for photo, states in before.items()}
         right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
-        right = _free(connection, right, keyword, wrong) if len(right) > 1 else right
+        right = _nameable(connection, right, keyword, wrong) if len(right) > 1 else right
         for face in right:
             if (face.is_confirmed or replace) and face.name and face.name != keyword:
-                changes.take(after[face.photo], face.name)
-            changes.give(after[face.photo], keyword, State.TYPED)
+                changes.remove(after[face.photo], face.name)
+            changes.add(after[face.photo], keyword, State.TYPED)
         unused, named = faces.unused_group(connection), {face.photo for face in right}
         groups = {face.id: unused for face in right if face.is_ignored}
         groups |= _by_likeness(table, wrong, unused + 1) if table and wrong else {}
         for face in wrong:
             if face.photo in named or face.name != keyword:
-                changes.refuse(after[face.photo], keyword)
+                changes.reject(after[face.photo], keyword)
             elif face.is_confirmed:
-                changes.refuse(after[face.photo], keyword)
-                changes.take(after[face.photo], keyword)
+                changes.reject(after[face.photo], keyword)
+                changes.remove(after[face.photo], keyword)
             else:  # the keyword is the owner's, and only the choice of face was ours
                 groups[face.id] = IGNORED
         placed = [(face.photo, face.box, "") for face in wrong if face.is_confirmed and face.name == keyword]
         placed += [(face.photo, face.box, keyword) for face in right]
         action = actions.on_keywords("name_faces" if right else "reject_faces", [keyword])
-        values = regions.following(connection, before, after, placed)
-        return journal.apply(connection, action, before, after, values=values, groups=_moves(connection, groups))
+        values = regions.after_marks(connection, before, after, placed)
+        return journal.apply(
+            connection, action, before, after, values=values, groups=_group_changes(connection, groups)
+        )
 
 
 def regroup(database: Database, chosen: Collection[Face], ignore: bool) -> Step | None:
-    """Make them one new group, which both merges and splits; or set them aside."""
+    """Put faces into one new group, which can both merge and split groups; or with `ignore`, set them aside."""
     with database.write() as connection:
         group = IGNORED if ignore else faces.unused_group(connection)
-        moves = _moves(connection, {face.id: group for face in chosen})
+        moves = _group_changes(connection, {face.id: group for face in chosen})
         action = Action("ignore_faces" if ignore else "group_faces", count=len(moves))
         return journal.apply(connection, action, groups=moves)

@@ -11,6 +11,7 @@ from tagbrowser.catalog.marks import State, held
 from tagbrowser.core import culling, fields, moments, precedence
 from tagbrowser.core.fields import Values
 from tagbrowser.editing import changes
+from tagbrowser.editing.regions import Rows
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, ActionKind, Step
 
@@ -25,7 +26,7 @@ _IN_A_LOCATION = {
 
 
 def _without(value: Any, replaced: Mapping[str, str], coordinates: bool) -> Any:
-    """A structure without these members, and perhaps without its coordinates."""
+    """Return a location's structure without the `replaced` members, and with `coordinates` without those too."""
     if isinstance(value, dict):
         kept = (
             name for name in value if replaced.get(name) != value[name] and not (coordinates and "exif:GPS" in name)
@@ -35,7 +36,7 @@ def _without(value: Any, replaced: Mapping[str, str], coordinates: bool) -> Any:
 
 
 def _with_copies(old: Values, new: Values) -> Values:
-    """An edit, with the other fields that only repeat what it replaces."""
+    """Extend an edit to the other fields that only repeat a value that it replaces."""
     replaced, copies = {name: old[name] for name in new.keys() & old.keys() if new[name] != old[name]}, {}
     if "caption" in replaced and old.get("comment") == old["caption"]:
         copies["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
@@ -48,9 +49,8 @@ def _with_copies(old: Values, new: Values) -> Values:
     return {**copies, **new}
 
 
-def _rows(
-    connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]
-) -> list[tuple[int, str, str, str]]:
+def _rows(connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]) -> Rows:
+    """Return the `values` for `journal.apply`. `change` gives a photo's new values from its id and its old ones."""
     return [
         (photo, name, old.get(name, ""), value)
         for photo, old in field_values.of_photos(connection, ids).items()
@@ -67,7 +67,7 @@ def accept_estimates(database: Database, names: Iterable[str], estimates: Mappin
 
 
 def set_fields(database: Database, ids: Collection[int], typed: Values, shift: timedelta | None = None) -> Step | None:
-    """An empty text clears a field. `shift` moves each capture time that is known to the second."""
+    """Set fields of photos. An empty text clears one. `shift` moves each capture time that is known to the second."""
     new = {name: fields.checked(name, text) for name, text in typed.items()}
     if shift and "taken" in new:
         raise InputError("Either set the capture time or shift it.")
@@ -89,6 +89,7 @@ def set_fields(database: Database, ids: Collection[int], typed: Values, shift: t
 
 
 def _gathered(own: Values, others: Sequence[Values]) -> Values:
+    """Return what a photo takes from its copies: the fields that it lacks, and the highest rating."""
     lacking = (name for name in _GATHERED if name not in own)
     found = {name: value for name in lacking if (value := next((each[name] for each in others if name in each), ""))}
     most = max(map(culling.stars, others), default=0)
@@ -100,15 +101,15 @@ def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:
     with database.write() as connection:
         everyone = {photo for group in groups for photo in group}
         before, values = marks.of_photos(connection, everyone), field_values.of_photos(connection, everyone)
-        collected, after, new, members = collections.ids_of(connection, everyone), {}, {}, []
+        collected, after, new, members = collections.of_photos(connection, everyone), {}, {}, []
         for best, *others in (group for group in groups if group[0] in before):
             after[best], others = dict(before[best]), [other for other in others if other in before]
             for keyword in (word for other in others for word in held(before[other])):
                 if after[best].get(keyword) != State.REJECTED:
-                    changes.give(after[best], keyword, State.TYPED)
+                    changes.add(after[best], keyword, State.TYPED)
             cleared = field_values.edited(connection, best) - values[best].keys()
             new[best] = _gathered(dict.fromkeys(cleared, "") | values[best], [values[other] for other in others])
-            joining = {each for other in others for each in collected[other]} - collected[best]
+            joining = {each for other in others for each in collected[other]} - collected[best].keys()
             members += [(best, each, False, True) for each in sorted(joining)]
         rows = _rows(connection, new, lambda photo, old: new[photo])
         return journal.apply(connection, Action("gather"), before, after, values=rows, members=members)

@@ -13,35 +13,35 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Action, ActionKind, Finding, Step
 
 PhotosByKeyword = Mapping[str, Collection[int]]
+_Change = Callable[[dict[int, Marks]], None]  # edits the photos' marks in place
 
 
 def _edit(
-    connection: Connection,
-    action: Action,
-    ids: Iterable[int],
-    change: Callable[[dict[int, Marks]], None],
-    placed: Placed = (),
+    connection: Connection, action: Action, ids: Iterable[int], change: _Change, placed: Placed = ()
 ) -> Step | None:
     before = marks.of_photos(connection, ids)
     after = {photo: dict(states) for photo, states in before.items()}
     change(after)
-    return journal.apply(connection, action, before, after, values=regions.following(connection, before, after, placed))
+    return journal.apply(
+        connection, action, before, after, values=regions.after_marks(connection, before, after, placed)
+    )
 
 
-def listed(words: Sequence[str]) -> Sequence[str]:
-    """A text is a sequence of letters too, but means one keyword."""
+def as_sequence(words: Sequence[str]) -> Sequence[str]:
+    """Wrap a single string in a list, so that it is taken for one keyword and not for its letters."""
     return [words] if isinstance(words, str) else words
 
 
 def writable(text: str) -> str:
+    """Return a typed keyword in its normal form, or raise InputError if it cannot be used."""
     keyword = keywords.checked(text)
     if keywords.is_housekeeping(keyword):
         raise InputError("Keywords under “darktable” belong to darktable, and would be hidden. Choose another name.")
     return keyword
 
 
-def _as_known(connection: Connection, typed: Sequence[str]) -> list[str]:
-    """`Mull` means `Places|Mull`, and `Scotland` the parent in `Places|Scotland|Skye`, when the owner has no other."""
+def _resolved(connection: Connection, typed: Sequence[str]) -> list[str]:
+    """Expand typed words to the owner's keywords: `Mull` means `Places|Mull` if they have no other Mull."""
     own = {path for keyword in keyword_list.in_use(connection) for path in (keyword, *keywords.ancestors(keyword))}
 
     def meant(word: str) -> str:
@@ -51,39 +51,39 @@ def _as_known(connection: Connection, typed: Sequence[str]) -> list[str]:
     return [meant(word) for word in map(writable, typed)]
 
 
-def known(database: Database, typed: str) -> str:
+def resolve(database: Database, typed: str) -> str:
     with database.read() as connection:
-        return _as_known(connection, [typed])[0]
+        return _resolved(connection, [typed])[0]
 
 
 def add(database: Database, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
     with database.write() as connection:
-        words = dict(zip(map(writable, typed), _as_known(connection, typed), strict=True))
+        words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
 
         def change(photos: dict[int, Marks]) -> None:
             for states in photos.values():
                 for word, meant in words.items():
-                    changes.give(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
+                    changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
 
         return _edit(connection, on_keywords("add", words.values()), ids, change, placed)
 
 
 def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
-    """A name that is no keyword of a photo means the one there that it matches by last level or in another case."""
+    """Remove keywords. A name that the photos lack means the keyword that matches by last level or in another case."""
     words = [keywords.checked(word) for word in named]
 
     def change(photos: dict[int, Marks]) -> None:
         in_use = {keyword for states in photos.values() for keyword, state in states.items() if state != State.REJECTED}
-        meant = [keyword for word in words for keyword in ([word] if word in in_use else _loosely(word, in_use))]
+        meant = [keyword for word in words for keyword in ([word] if word in in_use else _loose_matches(word, in_use))]
         for states in photos.values():
             for keyword in meant:
-                changes.take(states, keyword)
+                changes.remove(states, keyword)
 
     with database.write() as connection:
         return _edit(connection, on_keywords("remove", words), ids, change)
 
 
-def _loosely(word: str, in_use: Iterable[str]) -> list[str]:
+def _loose_matches(word: str, in_use: Iterable[str]) -> list[str]:
     found = sorted(other for other in in_use if word.casefold() in (other.casefold(), keywords.leaf(other).casefold()))
     if len(found) > 1:
         raise InputError(f"“{word}” could mean {' or '.join(f'“{other}”' for other in found)}. Name one in full.")
@@ -100,10 +100,10 @@ def decide(
     def change(photos: dict[int, Marks]) -> None:
         for word, ids in accepted.items():
             for photo in photos.keys() & map(int, ids):
-                changes.give(photos[photo], word, State.ACCEPTED)
+                changes.add(photos[photo], word, State.ACCEPTED)
         for word, ids in rejected.items():
             for photo in photos.keys() & map(int, ids):
-                changes.refuse(photos[photo], word)
+                changes.reject(photos[photo], word)
 
     kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
     involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
@@ -118,11 +118,11 @@ def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
         for finding in findings:
             states = photos.get(finding.photo, {})
             if finding.problem == "missing":
-                changes.give(states, writable(finding.keyword), State.ACCEPTED)
+                changes.add(states, writable(finding.keyword), State.ACCEPTED)
             elif finding.replacement:
-                changes.carry(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
+                changes.carry_over(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
             else:
-                changes.take(states, finding.keyword)
+                changes.remove(states, finding.keyword)
 
     with database.write() as connection:
         action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))

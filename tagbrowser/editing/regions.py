@@ -1,12 +1,12 @@
-"""What an edit of keywords means for the other fields that carry their names. Each gives rows for `journal.apply`."""
+"""Keeps the names in face regions and Person Shown in step with keyword edits, as rows for `journal.apply`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from tagbrowser.catalog import faces, field_values, keyword_list, marks
+from tagbrowser.catalog import faces, field_values, keyword_list, marks, withholding
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State, held
-from tagbrowser.core import keywords, names, placing
+from tagbrowser.core import keywords, names, placing, privacy
 from tagbrowser.core.fields import Values
 from tagbrowser.core.regions import Box
 
@@ -28,7 +28,7 @@ def _rows(before: Mapping[int, Values], after: Mapping[int, Values]) -> Rows:
 
 
 class _Renaming:
-    """Keywords and what becomes of them: another, or "" for none."""
+    """A map from keywords to new ones, or to "" for none, that applies to the names in a photo's fields."""
 
     def __init__(self, new_keywords: Mapping[str, str]) -> None:
         self._new, self._by_name = new_keywords, defaultdict[str, list[str]](list)
@@ -37,7 +37,10 @@ class _Renaming:
             self._by_name[_key(old)].append(old)
 
     def of(self, values: Values, has: Collection[str]) -> Values:
-        """A name means the keyword that the photo has: `Places|Paris` can change, and `People|Paris` keep her face."""
+        """Return a photo's fields with the names changed, given the keywords that it `has`.
+
+        A name means the keyword that the photo has, so renaming `Places|Paris` leaves the face of `People|Paris` alone.
+        """
         staying, new = {_key(keyword) for keyword in has if keyword not in self._involved}, {}
         for name in names.listed(values):
             if (key := names.key(name)) in self._by_name and key not in staying:
@@ -47,28 +50,27 @@ class _Renaming:
         return {**values, **names.renamed(values, new)} if new else values
 
 
-def renamed(connection: Connection, new_keywords: Mapping[int, Mapping[str, str]]) -> Rows:
-    """For each photo, keywords and what becomes of them: another, or "" for none."""
-    before = field_values.of_photos(connection, faces.with_names(connection, new_keywords))
-    distinct = {id(new_keywords[photo]): new_keywords[photo] for photo in before}  # most edits have one for all photos
-    renamings, states = {at: _Renaming(each) for at, each in distinct.items()}, marks.of_photos(connection, before)
-    after = {id_: renamings[id(new_keywords[id_])].of(before[id_], held(states[id_])) for id_ in before}
-    return _rows(before, after)
+def renamed(connection: Connection, ids: Iterable[int], new_keywords: Mapping[str, str]) -> Rows:
+    """Rename people in these photos, and in any other whose fields name them. `new_keywords` maps old to new, or to "".
 
-
-def naming(connection: Connection, words: Collection[str]) -> list[int]:
-    """The photos whose other fields give out these keywords' names, whether or not they have the keywords.
-
-    A name that is also that of another keyword in use is left out, since it may mean that one.
+    A name that another keyword in use has too is left alone in those others, since it may mean that keyword.
     """
-    others = {_key(keyword) for keyword in keyword_list.in_use(connection) if keyword not in words} if words else set()
-    return faces.mentioning(connection, set(map(_key, words)) - others)
+    in_use = keyword_list.in_use(connection) if new_keywords else ()
+    unambiguous = set(map(_key, new_keywords)) - {_key(keyword) for keyword in in_use if keyword not in new_keywords}
+    photos = faces.with_names(connection, {*ids, *faces.mentioning(connection, unambiguous)})
+    before, states = field_values.of_photos(connection, photos), marks.of_photos(connection, photos)
+    renaming = _Renaming(new_keywords)
+    return _rows(before, {id_: renaming.of(before[id_], held(states[id_])) for id_ in before})
 
 
-def following(
+def after_marks(
     connection: Connection, before: Mapping[int, Marks], after: Mapping[int, Marks], placed: Placed = ()
 ) -> Rows:
-    """A name goes with its keyword, or digiKam would bring that back. Regions travel, so a private name gets none."""
+    """Remove the names of keywords that photos lose, and put names on the `placed` faces.
+
+    A name that stayed would make digiKam bring its keyword back. A private name gets no region, since regions travel
+    with the picture.
+    """
     lost = {photo: dict.fromkeys(gone, "") for photo, states in after.items() if (gone := _lost(before[photo], states))}
     placed = list(placed)
     old = field_values.of_photos(connection, {*faces.with_names(connection, lost), *(each[0] for each in placed)})
@@ -77,15 +79,15 @@ def following(
         for photo, values in old.items()
     }
     if placed:
-        private = {entry.path for entry in keyword_list.described(connection) if entry.is_private}
+        private = withholding.rules(connection).private
         pictures = {photo: picture for photo, _, picture in faces.framed(connection, {each[0] for each in placed})}
         for photo, box, keyword in (each for each in placed if each[0] in pictures):
-            name = keywords.leaf(keyword) if private.isdisjoint(keywords.lineage(keyword)) else ""
+            name = "" if privacy.is_private(keyword, private) else keywords.leaf(keyword)
             new[photo] = {**new[photo], **placing.with_name(new[photo], pictures[photo], Box(*box), name)}
     return _rows(old, new)
 
 
 def _lost(before: Marks, after: Marks) -> list[str]:
-    """Taken off; or rejected, as a name can be that only a region gave."""
+    """List the keywords that were removed or newly rejected. A name that only a region gave can be rejected too."""
     rejected = (word for word, state in after.items() if state == State.REJECTED and before.get(word) != state)
     return [*(word for word in held(before) if after.get(word, 0) <= 0), *rejected]

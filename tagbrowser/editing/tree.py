@@ -18,7 +18,7 @@ Rewrite = Callable[[str, Mapping[str, str], Collection[str]], str]
 
 
 def _joined(entry: Keyword, other: Keyword) -> Keyword:
-    """`entry`, with what was said about `other` as well."""
+    """Return `entry` with the synonyms and flags of `other` as well."""
     new = [word for word in other.synonyms if word.casefold() != keywords.leaf(entry.path).casefold()]
     merged = (word for word in (*entry.merged, *other.merged) if word in (*entry.synonyms, *new))
     public = {*entry.public_synonyms, *other.public_synonyms}
@@ -50,7 +50,7 @@ def move(database: Database, moves: Mapping[str, str], rewrite: Rewrite) -> Step
                 path: state for path, state in states.items() if path not in names or state == State.OVERRULED
             }
             for path in sorted(states.keys() & names):
-                changes.carry(after[photo], names[path], states[path])
+                changes.carry_over(after[photo], names[path], states[path])
         in_use = keyword_list.in_use(connection)
         used = {each for path in in_use for each in keywords.lineage(path)}
         arrivals = Counter(moves.values())
@@ -61,15 +61,15 @@ def move(database: Database, moves: Mapping[str, str], rewrite: Rewrite) -> Step
             described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entry)
         _keep_private(entries, names, described)
         hidden = {path for path, entry in (entries | described).items() if entry.is_private}
-        new_names = {path: "" if hidden.intersection(keywords.lineage(name)) else name for path, name in names.items()}
-        values = regions.renamed(connection, dict.fromkeys([*before, *regions.naming(connection, names)], new_names))
-        searches = collections.following(connection, lambda query: rewrite(query, moves, in_use))
+        new_names = {path: "" if privacy.is_private(name, hidden) else name for path, name in names.items()}
+        values = regions.renamed(connection, before, new_names)
+        searches = collections.rewritten_searches(connection, lambda query: rewrite(query, moves, in_use))
         action = _move_action(moves, bool(merged))
         return journal.apply(connection, action, before, after, described.values(), False, values, names=searches)
 
 
 def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
-    """A keyword goes with the nearest of its parents that moves."""
+    """Return the new path of each keyword that moves. A keyword goes with the nearest of its parents that moves."""
     if absent := moves.keys() - {each for path in paths for each in keywords.lineage(path)}:
         raise InputError(f"There is no keyword “{min(absent)}”.")
     branches = {path: max(filter(moves.__contains__, keywords.lineage(path)), key=len, default="") for path in paths}
@@ -77,7 +77,7 @@ def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, st
 
 
 def _keep_private(entries: Mapping[str, Keyword], names: Mapping[str, str], described: dict[str, Keyword]) -> None:
-    """A word that leaves a private branch must not start to travel unnoticed."""
+    """Mark as private each keyword that leaves a private branch, so that it is not exported unnoticed."""
     now = {**entries, **described}
     for path, name in sorted(names.items(), key=lambda pair: len(pair[1])):
         was, is_still = (
@@ -99,17 +99,15 @@ def delete(database: Database, branches: Sequence[str]) -> Step | None:
     with database.write() as connection:
         entries = keyword_list.entries(connection)
         cut = set(map(keywords.checked, branches))
-        doomed = {path for path in entries if not cut.isdisjoint([path, *keywords.ancestors(path)])}
-        before = marks.of_photos(connection, marks.photos_marked(connection, doomed))
+        deleted = {path for path in entries if not cut.isdisjoint(keywords.lineage(path))}
+        before = marks.of_photos(connection, marks.photos_marked(connection, deleted))
         after = {
-            photo: {path: state for path, state in states.items() if state < 0 or path not in doomed}
+            photo: {path: state for path, state in states.items() if state < 0 or path not in deleted}
             for photo, states in before.items()
         }
         action = Action("delete_keywords", tuple(branches) if len(branches) == 1 else (), len(branches))
-        values = regions.renamed(
-            connection, dict.fromkeys([*before, *regions.naming(connection, doomed)], dict.fromkeys(doomed, ""))
-        )
-        return journal.apply(connection, action, before, after, map(Keyword, doomed), values=values)
+        values = regions.renamed(connection, before, dict.fromkeys(deleted, ""))
+        return journal.apply(connection, action, before, after, map(Keyword, deleted), values=values)
 
 
 def describe(database: Database, described: Sequence[Keyword]) -> Step | None:
@@ -155,10 +153,9 @@ def import_entries(database: Database, imported: Iterable[Keyword]) -> Step | No
 
 
 def _store(connection: Connection, action: Action, changed: Sequence[Keyword]) -> Step | None:
-    """A name that becomes private leaves the faces and the people of every photo."""
+    """Store changed keywords. A name that becomes private is removed from every photo's faces and people."""
     entries = keyword_list.entries(connection)
     private = {new.path for new in changed if new.is_private > entries.get(new.path, Keyword(new.path)).is_private}
     hidden = {path: "" for path in entries if privacy.is_private(path, private)}
-    photos = [*marks.photos_marked(connection, hidden), *regions.naming(connection, hidden)]
-    values = regions.renamed(connection, dict.fromkeys(photos, hidden))
+    values = regions.renamed(connection, marks.photos_marked(connection, hidden), hidden)
     return journal.apply(connection, action, entries=changed, values=values)

@@ -1,4 +1,4 @@
-"""Delivering one photo, as a new JPEG or as its own files."""
+"""Delivers one photo, as a new JPEG or as copies of its own files."""
 
 import filecmp
 import os
@@ -12,7 +12,7 @@ from PIL import Image
 
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import MediaError
-from tagbrowser.exporting.discretion import Secrets
+from tagbrowser.exporting.redaction import PrivateNames
 from tagbrowser.media import fresh_exif, fresh_jpeg, items, names
 from tagbrowser.media.decode import decode, shrunk
 from tagbrowser.media.files import opened, read_sidecar
@@ -23,11 +23,12 @@ from tagbrowser.records import Photo
 from tagbrowser.settings import DeliveryOptions
 
 _WHOLE = 2**31
-_one_record = threading.Lock()
+_takeout_lock = threading.Lock()
 
 
 @contextmanager
 def _new_file(path: str) -> Iterator[BinaryIO]:
+    """Create a file that must not exist yet, and remove it again if writing fails."""
     file = open(path, "xb")  # noqa: SIM115  # outside the try, since a file that is there must not be removed
     try:
         with file:
@@ -54,29 +55,32 @@ def write_jpeg(
     files: Sequence[ItemFile],
     words: Sequence[str],
     replaced: Set[str],
-    secrets: Secrets,
+    private: PrivateNames,
     options: DeliveryOptions,
 ) -> bool:
-    """Returns whether a text was left out because it names a private keyword. `replaced` go untranslated."""
+    """Write the copy, and return whether a text was left out because it names a private keyword.
+
+    The fields in `replaced` go without their translations.
+    """
     allowed, left_out = ("yes", "located") if options.keep_location else ("yes",), list[bool]()
 
-    def may_go(is_telling: bool) -> bool:
-        left_out.append(is_telling)
-        return not is_telling
+    def may_go(is_private: bool) -> bool:
+        left_out.append(is_private)
+        return not is_private
 
     sent = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
-    values = {name: value for name, value in sent.items() if may_go(secrets.are_in_field(name, value))}
+    values = {name: value for name, value in sent.items() if may_go(private.are_in_field(name, value))}
     packets = _packets(files)
     rights = passed_on.rights(packets).items()
-    properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(secrets.are_in(value))}
+    properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(private.are_in(value))}
     as_found = {name: value for name, value in values.items() if name not in replaced}
-    properties |= passed_on.translated(packets, as_found, lambda name, text: may_go(secrets.are_in_field(name, text)))
+    properties |= passed_on.translated(packets, as_found, lambda name, text: may_go(private.are_in_field(name, text)))
     properties |= passed_on.sphere(packets, picture.size)
     with opened(photo.path) as original:
         tags = read_container(original, photo.path).exif
         exif = fresh_exif.encoded(values, photo.facts, tags, picture.size)
     data = fresh_jpeg.encoded(
-        picture, [w for w in words if may_go(secrets.are_in_keyword(w))], values, properties, exif
+        picture, [w for w in words if may_go(private.are_in_keyword(w))], values, properties, exif
     )
     with _new_file(path) as file:
         file.write(data)
@@ -84,7 +88,7 @@ def write_jpeg(
 
 
 def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
-    """The newest sidecar's first, and the images' last."""
+    """Read the files' XMP: the newest sidecar's first, and the images' last."""
     found = []
     for each in sorted(files, key=lambda each: (0, -each.source.modified) if each.role in items.SIDECARS else (1, 0)):
         with suppress(MediaError):  # indexing has reported it
@@ -98,7 +102,7 @@ def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
 
 
 def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
-    """All of its files, or none."""
+    """Copy all of a photo's files or none, and return the path of the main file's copy."""
     first = os.path.basename(photo.path)
     length = len(names.shared_stem(first))
     copy = stem + first[length:]
@@ -114,14 +118,17 @@ def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
         for each in (each for each in files if each.role != "takeout"):
             write(each.path, stem + each.source.name[length:])
         for each in (each for each in files if each.role == "takeout"):
-            target = os.path.join(os.path.dirname(stem), _record_name(each.source.name, first, os.path.basename(copy)))
-            with _one_record:  # Takeout cuts long names short, so a photo and its edit may share one
+            target = os.path.join(os.path.dirname(stem), _takeout_name(each.source.name, first, os.path.basename(copy)))
+            with _takeout_lock:  # Takeout cuts long names short, so a photo and its edit may share one
                 if not (os.path.isfile(target) and filecmp.cmp(each.path, target, False)):
                     write(each.path, target)
     return copy
 
 
-def _record_name(record: str, original: str, copy: str) -> str:
-    """Takeout's own if it can stay. That of an edit's original cannot: another photo may get that name."""
+def _takeout_name(record: str, original: str, copy: str) -> str:
+    """Name the copy of a Takeout JSON file, keeping its name if possible.
+
+    An edited photo uses its original's JSON, whose name it cannot keep: another delivered photo may get that name.
+    """
     is_its_own = record.startswith(names.stem(original).partition("(")[0])
     return record if copy == original and is_its_own else names.takeout_names(copy)[1]

@@ -1,4 +1,4 @@
-"""Keywords that give a position, as Flickr and its tools write them: geo:lat=56.41, geo:lon=-5.47, geotagged."""
+"""Recognises keywords that give a position, as Flickr's tools write them: geo:lat=56.41, geo:lon=-5.47, geotagged."""
 
 import re
 from collections.abc import Iterable
@@ -14,12 +14,12 @@ _TAG = re.compile(
 _METRE = 1e-5  # in degrees
 
 
-def is_one(word: str) -> bool:
+def is_geotag(word: str) -> bool:
     return bool(_TAG.search(word))
 
 
-def agree(words: Iterable[str], facts: Facts) -> bool:
-    """Whether they tell no more than the photo's position does now: not once it was cleared or moved, by anyone."""
+def match_position(words: Iterable[str], facts: Facts) -> bool:
+    """Return whether the geotags reveal no more than the photo's position does, which may since have changed."""
     tags = [tag for word in words for tag in _TAG.finditer(word) if not tag[0].lower().endswith("tagged")]
     if facts.latitude is None or facts.longitude is None:
         return False

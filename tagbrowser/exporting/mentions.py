@@ -1,4 +1,4 @@
-"""Finding a name in a text, in the forms in which people write it."""
+"""Finds a name in a text, in the forms in which people write it."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _LIKELY_CASES = (("(?<=[a-z]{3})a", "a[sn]?|[yie]"), ("(?<=[a-z]{3}[b-df-hj-np-r
 
 
 def forms(name: str) -> set[str]:
-    """“Smith, Anna” is also “Anna Smith”, and the other way round. “Anna (sister)” is also “Anna”."""
+    """Return a name's variants: “Smith, Anna” is also “Anna Smith” and the reverse; “Anna (sister)” is also “Anna”."""
     bare = _REMARK.sub("", name) or name
     before, comma, after = bare.partition(",") if "," in bare else bare.rpartition(" ")
     turned = f"{after.strip()}{' ' if comma == ',' else ', '}{before.strip()}"
@@ -31,16 +31,20 @@ def forms(name: str) -> set[str]:
 
 
 def given_name(name: str) -> list[str]:
-    """Only a comma shows which part that is."""
+    """Return the given name in a list, if a comma shows which part that is."""
     return _REMARK.sub("", name).partition(",")[2].split()[:1]
 
 
 def pattern(names: Iterable[str], is_expected: bool = False) -> re.Pattern[str]:
-    """Finds them as whole words, the longest first. A number or a lone letter, such as a grade, names nothing."""
-    telling = {name for name in names if sum(map(str.isalpha, name)) > 1 or name >= _UNSPACED}
+    """Compile a pattern that finds the names as whole words, the longest first, and in their grammatical cases.
+
+    A number or a lone letter, such as a grade, is not taken for a name. `is_expected` allows the endings in
+    `_LIKELY_CASES` too.
+    """
+    usable = {name for name in names if sum(map(str.isalpha, name)) > 1 or name >= _UNSPACED}
     cases = (*_LIKELY_CASES, *_CASES) if is_expected else _CASES
     spaced, unspaced = list[str](), list[str]()
-    for name in sorted(telling, key=len, reverse=True):
+    for name in sorted(usable, key=len, reverse=True):
         words = [_inflected(word, cases) for word in re.split(f"{_GAP}+", name) if word]
         # Several words are the name in any letter case, where one may be a common noun.
         found = f"(?i:{f'{_GAP}*'.join(words)})" if len(words) > 1 else words[0]

@@ -1,19 +1,19 @@
-"""Photos' keywords and features, and the keyword list."""
+"""Exports photos' keywords as CSV, their features as NumPy arrays, and the keyword list."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 
 import numpy as np
 
-from tagbrowser.catalog import keyword_list, photos
+from tagbrowser.catalog import photos, withholding
 from tagbrowser.catalog.database import Database
-from tagbrowser.core import keywords, precedence
+from tagbrowser.core import precedence, privacy
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import binary_export, text_export
 from tagbrowser.media import lightroom_list
-from tagbrowser.records import Facts, Keyword, Scope
+from tagbrowser.records import Keyword, Scope
 
 _BATCH = 2000
 
@@ -22,36 +22,29 @@ def _as_typed(keyword: str) -> str:
     return f'"{keyword}"' if "," in keyword or ";" in keyword else keyword
 
 
-def _public(paths: Iterable[str], private: set[str]) -> list[str]:
-    return [path for path in paths if private.isdisjoint(keywords.lineage(path))]
-
-
-def _private(entries: Iterable[Keyword]) -> set[str]:
-    return {entry.path for entry in entries if entry.is_private}
-
-
-def _taken(facts: Facts) -> str:
-    return (precedence.iso_time(facts) or "").replace("T", " ")
+def _public(paths: Iterable[str], private: Set[str]) -> list[str]:
+    return [path for path in paths if not privacy.is_private(path, private)]
 
 
 def keywords_csv(database: Database, scope: Scope, path: Path) -> None:
     def rows() -> Iterator[tuple[str, str, str, str]]:
         with database.read() as connection:
-            ids, private = photos.ids(connection, scope), _private(keyword_list.described(connection))
+            ids, private = photos.ids(connection, scope), withholding.rules(connection).private
             for start in range(0, len(ids), _BATCH):
                 for photo in photos.fetch(connection, ids[start : start + _BATCH]):
                     words = ", ".join(map(_as_typed, _public(photo.keywords, private)))
-                    yield *os.path.split(photo.path), _taken(photo.facts), words
+                    yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words
 
     write_csv(path, ("folder", "file", "taken", "keywords"), rows())
 
 
 def features_npz(snapshot: Snapshot, rows: np.ndarray, path: Path) -> None:
-    """`paths` and `vectors` have a row a photo; `assigned` pairs a row with an index into `keywords`."""
+    """Write an archive in which `paths` and `vectors` have a row a photo, and `assigned` pairs rows with `keywords`."""
     rows = rows[snapshot.features.present[rows]]
     table, entries, assigned = snapshot.photos, snapshot.keywords.entries, snapshot.keywords.assigned[rows]
     paths = [os.path.join(table.folder.names[table.folder.codes[row]], table.names[row]) for row in rows]
-    words = _public((entries[column].path for column in np.unique(assigned.indices)), _private(entries))
+    private = {entry.path for entry in entries if entry.is_private}
+    words = _public((entries[column].path for column in np.unique(assigned.indices)), private)
     columns = np.array([snapshot.keywords.column[word] for word in words], np.int64)
     with binary_export(path) as file:
         np.savez(
@@ -66,7 +59,7 @@ def features_npz(snapshot: Snapshot, rows: np.ndarray, path: Path) -> None:
 
 
 def keyword_list_text(counts: dict[Keyword, int], path: Path) -> list[str]:
-    """Returns what the list could not hold."""
+    """Write a Lightroom keyword list, and return a sentence for each kind of thing that it cannot hold."""
     entries = [e for e, count in counts.items() if count or e.listed or e.synonyms or e.is_private or e.is_category]
     with text_export(path) as file:
         return lightroom_list.write(file, entries)

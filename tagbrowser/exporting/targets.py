@@ -1,4 +1,4 @@
-"""Opening the file that an export goes to."""
+"""Opens the file that an export goes to."""
 
 import io
 import os
@@ -16,7 +16,7 @@ _OF_A_CATALOGUE = ("-wal", "-shm", "-journal", ".lock", ".window.ini")
 
 
 def _is_protected(path: Path, may_be_archive: bool) -> bool:
-    """By its name, or by its content: pictures and databases have zero bytes near their start."""
+    """Recognise a photo, sidecar or catalogue by its name, or by the zero bytes near the start of a binary file."""
     kind, inner = names.extension(path.name), {*path.name.lower().split(".")[1:-1]}
     is_takeout = kind == names.TAKEOUT and not inner.isdisjoint(names.IMAGES)
     if kind in names.IMAGES or kind == names.SIDECAR or is_takeout or path.name.endswith(_OF_A_CATALOGUE):
@@ -29,7 +29,7 @@ def _is_protected(path: Path, may_be_archive: bool) -> bool:
 
 @contextmanager
 def binary_export(path: Path, may_be_archive: bool = True) -> Iterator[BinaryIO]:
-    """It takes the place of `path` only once it is whole, and never that of a photo, a sidecar or a catalogue."""
+    """Open a file that replaces `path` only once it is complete. A photo, a sidecar or a catalogue is refused."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError(f"Cannot write {path}: it is not an ordinary file.")

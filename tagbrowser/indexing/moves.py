@@ -1,4 +1,4 @@
-"""Telling a moved photo from a copy. It is a move only when the old place no longer holds the picture."""
+"""Tells a moved photo from a copy. It is a move only when the old place no longer holds the picture."""
 
 import os
 from collections import defaultdict, deque
@@ -8,7 +8,7 @@ from itertools import islice
 
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.core import culling
 from tagbrowser.media import places
 from tagbrowser.media.items import FolderItems, read_item
@@ -18,25 +18,25 @@ from tagbrowser.records import Reading
 _MOST_TRIED = 8
 
 
-def _is_very_file(known: Known, seen: Seen) -> bool:
-    """A file system gives a deleted file's inode to the next new one, so that alone says little."""
+def _is_same_file(known: StoredPhoto, seen: StampedReading) -> bool:
+    """Compare inode and modification time. The inode alone says little, since a deleted file's is soon reused."""
     return known.inode is not None and known.inode == seen.inode and known.modified in (None, seen.modified)
 
 
-def may_be_edited(known: Known, reading: Reading) -> bool:
-    """Whether this may be a new picture of the photo. A rejected one that is gone has been deleted."""
+def may_be_edited(known: StoredPhoto, reading: Reading) -> bool:
+    """Return whether a reading may be an edited picture of the photo. Not so if it was rejected and then deleted."""
     return not known.shows(reading) and not (known.missing and known.is_rejected)
 
 
 class _Twins:
     """The photos with one fingerprint that may have left their places, indexed so that thousands stay quick."""
 
-    def __init__(self, twins: Sequence[Known], may_have_left: Callable[[Known], bool]) -> None:
-        leavers = [twin for twin in twins if may_have_left(twin)]
-        self.has_stayer = len(leavers) < len(twins)
-        self.kept = {twin.modified for twin in twins if not twin.is_rejected}  # their modification times
-        self._by_clue: dict[object, deque[Known]] = defaultdict(deque)
-        for twin in sorted(leavers, key=lambda twin: (twin.missing, twin.is_rejected)):
+    def __init__(self, twins: Sequence[StoredPhoto], may_have_left: Callable[[StoredPhoto], bool]) -> None:
+        departed = [twin for twin in twins if may_have_left(twin)]
+        self.has_one_in_place = len(departed) < len(twins)
+        self.kept = {twin.modified for twin in twins if not twin.is_rejected}  # when the unrejected ones were modified
+        self._by_clue: dict[object, deque[StoredPhoto]] = defaultdict(deque)
+        for twin in sorted(departed, key=lambda twin: (twin.missing, twin.is_rejected)):
             for clue in self._clues(twin.inode, twin.modified, twin.files[0]):
                 self._by_clue[clue].append(twin)
 
@@ -44,8 +44,8 @@ class _Twins:
     def _clues(inode: str | None, modified: int | None, name: str) -> list[object]:
         return [("inode", inode), (modified, name), modified, name, ()]
 
-    def like(self, seen: Seen, taken: Container[int]) -> Iterator[Known]:
-        """The first few that share each clue with it."""
+    def like(self, seen: StampedReading, taken: Container[int]) -> Iterator[StoredPhoto]:
+        """Yield the first few twins that share each clue (inode, time, name) with the reading."""
         for clue in self._clues(seen.inode, seen.modified, os.path.basename(seen.reading.path)):
             queue = self._by_clue.get(clue, deque())
             while queue and queue[0].id in taken:
@@ -54,7 +54,7 @@ class _Twins:
 
 
 class Moves:
-    """For the length of one scan. Each old place is looked at once, however many copies there are."""
+    """Finds where files came from, during one scan. Each old place is listed once, however many copies there are."""
 
     def __init__(self, database: Database, offline: Sequence[str]) -> None:
         self._database = database
@@ -65,24 +65,24 @@ class Moves:
         self._twins: dict[str, _Twins] = {}
         self._groups = cache(_groups_by_name)
 
-    def origin(self, seen: Seen, here: Sequence[Known], taken: Container[int]) -> Known | None:
-        """The photo that `seen` was, if any: one of those that had this picture `here`, or one that has moved.
+    def origin(self, seen: StampedReading, here: Sequence[StoredPhoto], taken: Container[int]) -> StoredPhoto | None:
+        """Return the photo that `seen` is, if any: one of those that had this picture `here`, or one that has moved.
 
-        Those in `taken` are accounted for.
+        The photos in `taken` are matched already.
         """
         name, fingerprint = os.path.basename(seen.reading.path), seen.reading.fingerprint
-        if not fingerprint or (here and not here[0].missing and _is_very_file(here[0], seen)):
+        if not fingerprint or (here and not here[0].missing and _is_same_file(here[0], seen)):
             return next(iter(here), None)
         if fingerprint not in self._twins and (twins := self._with_fingerprint(seen.reading)):
             self._twins[fingerprint] = _Twins(twins, lambda twin: twin.id not in taken and self._may_have_left(twin))
         if (found := self._twins.get(fingerprint)) is None:
             return next(iter(here), None)
 
-        def likelihood(known: Known) -> tuple[bool, ...]:
-            """Where nothing tells two apart, it is the rejected one that was deleted."""
+        def likelihood(known: StoredPhoto) -> tuple[bool, ...]:
+            """Rank a candidate. Where nothing else tells two apart, the rejected one is taken to be deleted."""
             is_as_old = known.modified == seen.modified
             return (
-                _is_very_file(known, seen) and (known in here or not known.missing),
+                _is_same_file(known, seen) and (known in here or not known.missing),
                 not known.missing,
                 is_as_old,
                 is_as_old and not known.is_rejected,
@@ -97,7 +97,7 @@ class Moves:
         )
         return max(possible, key=likelihood, default=None)
 
-    def _may_be(self, known: Known, seen: Seen, twins: _Twins, is_here: bool) -> bool:
+    def _may_be(self, known: StoredPhoto, seen: StampedReading, twins: _Twins, is_here: bool) -> bool:
         if is_here and not known.missing:
             return True
         if not known.missing and self._is_offline(known) and (known.inode is None or known.inode != seen.inode):
@@ -105,46 +105,46 @@ class Moves:
         is_as_old = known.modified in (None, seen.modified)
         was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
         if known.has_heir and not is_here:  # a new copy must not take the work from the one that has it now
-            return was_there and _is_very_file(known, seen)
+            return was_there and _is_same_file(known, seen)
         if known.is_rejected and (known.missing or twins.kept) and not culling.is_rejected(seen.reading.values):
             # A rejected photo is there to be deleted. No other copy of its picture may pass for it.
             if not known.missing and known.modified is not None and twins.kept.isdisjoint((None, seen.modified)):
                 return is_as_old
-            return _is_very_file(known, seen) and (was_there or not twins.kept or (is_here and twins.has_stayer))
+            return _is_same_file(known, seen) and (was_there or not twins.kept or (is_here and twins.has_one_in_place))
         # While a twin is still in its place, a newer file is a copy of that, and no deleted photo come back.
-        return is_here or not known.missing or not twins.has_stayer or is_as_old
+        return is_here or not known.missing or not twins.has_one_in_place or is_as_old
 
-    def edited_origin(self, seen: Seen, taken: Container[int]) -> Known | None:
-        """The photo that `seen` was before it was both edited and moved, as by a lossless turn on its way."""
+    def edited_origin(self, seen: StampedReading, taken: Container[int]) -> StoredPhoto | None:
+        """Return the photo that `seen` was before it was both edited and moved, as by a lossless turn on its way."""
         if seen.reading.shot is None:
             return None
         with self._database.read() as connection:
             shots = readings.shot_at(connection, seen.reading.shot, os.path.basename(seen.reading.path), seen.inode)
         shots = [known for known in shots if may_be_edited(known, seen.reading)]
         free = (known for known in shots if known.id not in taken and (known.missing or not self._is_offline(known)))
-        return next((known for known in free if known.missing or self._is_vacant(known)), None)
+        return next((known for known in free if known.missing or self._is_name_free(known)), None)
 
-    def copied_from_deleted_roots(self, connection: Connection) -> list[Known]:
-        """The photos of an opened folder that is gone from its drive, of which a copy is in the catalogue."""
+    def copied_from_deleted_roots(self, connection: Connection) -> list[StoredPhoto]:
+        """List the photos of roots that are gone from their drives, where the catalogue has a copy of the photo."""
         paths = (path for root in self._deleted for path in folders.known(connection, root))
         stranded = [known for path in paths for known in readings.in_folder(connection, path) if not known.missing]
         twins = readings.with_fingerprint(connection, {known.fingerprint for known in stranded} - {""})
         copied = {twin.fingerprint for twin in set(twins) - set(stranded) if not twin.missing}
         return [known for known in stranded if known.fingerprint in copied]
 
-    def _with_fingerprint(self, reading: Reading) -> list[Known]:
+    def _with_fingerprint(self, reading: Reading) -> list[StoredPhoto]:
         with self._database.read() as connection:
             return readings.with_fingerprint(connection, reading.fingerprints)
 
-    def _is_vacant(self, known: Known) -> bool:
+    def _is_name_free(self, known: StoredPhoto) -> bool:
         groups = self._groups(known.folder)
         return groups is not None and known.files[0] not in groups
 
-    def _is_offline(self, known: Known) -> bool:
+    def _is_offline(self, known: StoredPhoto) -> bool:
         return any(places.is_inside(known.folder, root) for root in self._offline)
 
-    def _may_have_left(self, known: Known) -> bool:
-        if known.missing or self._is_offline(known) or self._is_vacant(known):
+    def _may_have_left(self, known: StoredPhoto) -> bool:
+        if known.missing or self._is_offline(known) or self._is_name_free(known):
             return True
         groups = self._groups(known.folder)
         group = groups[known.files[0]] if groups else None
@@ -157,10 +157,10 @@ class Moves:
         return not known.is_same_moment(occupant) or bool(self._with_fingerprint(occupant))
 
 
-def moved_folders(ways: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """From the folders that photos left and reached: each that is gone, with where all of it went. Innermost first."""
+def moved_folders(folder_moves: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Infer which whole folders have moved, innermost first, from the folders that photos left and reached."""
     targets = defaultdict(set)
-    for old, new in ways:
+    for old, new in folder_moves:
         while places.is_gone(old):
             targets[old].add(new)
             if os.path.basename(old) != os.path.basename(new):
@@ -170,7 +170,7 @@ def moved_folders(ways: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:
-    """Empty if the folder is gone. None stands for a folder or file that is there, but out of reach."""
+    """List a folder's images, or none if it is gone. None stands for a folder or file that is there, but unreadable."""
     listed = FolderItems(folder)
     if not listed.listing.readable:
         return {} if places.is_gone(folder) else None

@@ -1,4 +1,4 @@
-"""RAW+JPEG pairs that join or part. The catalogue has only the JPEG's fingerprint, so a RAW goes by name and time."""
+"""Follows RAW+JPEG pairs that join or part. Only the JPEG has a fingerprint, so a RAW is matched by name and time."""
 
 import os
 from collections import defaultdict
@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 from tagbrowser.catalog import heirs, readings
 from tagbrowser.catalog.database import Connection
-from tagbrowser.catalog.readings import Known
+from tagbrowser.catalog.readings import StoredPhoto
 from tagbrowser.core.precedence import SAME_SHOT_SECONDS
 from tagbrowser.media import names
 from tagbrowser.records import Reading
 
 
-def is_same_shot(known: Known, reading: Reading) -> bool:
-    """Whether a new picture under one of a photo's names is still that photo: edited, joined or parted.
+def is_same_shot(known: StoredPhoto, reading: Reading) -> bool:
+    """Return whether a new picture under one of a photo's names is still that photo: edited, joined or parted.
 
     A camera's counter starts again, so a name can come to mean another photo altogether.
     """
@@ -28,10 +28,10 @@ class Pairs:
     """Notes, during one scan, the RAW files that left or joined a JPEG in some other folder."""
 
     def __init__(self) -> None:
-        self._left: list[tuple[str, Known]] = []
+        self._left: list[tuple[str, StoredPhoto]] = []
         self._arrived: dict[str, list[tuple[int, float | None]]] = defaultdict(list)  # id and moment
 
-    def note(self, photo: int, known: Known | None, reading: Reading) -> None:
+    def note(self, photo: int, known: StoredPhoto | None, reading: Reading) -> None:
         before = known.files if known else ()
         now = [os.path.basename(path) for path in reading.files]
         kinds = {names.extension(name) for name in now}
@@ -40,19 +40,19 @@ class Pairs:
             if names.is_raw(name) and name not in before:
                 self._arrived[name].append((photo, reading.shot))
 
-    def hand_over(self, connection: Connection, gone: Iterable[Known]) -> set[int]:
-        """Let the owner's decisions follow each RAW. Returns those of `gone` that are now part of another photo."""
+    def hand_over(self, connection: Connection, gone: Iterable[StoredPhoto]) -> set[int]:
+        """Let the owner's decisions follow each RAW, and return those of `gone` that are now part of another photo."""
         for name, known in self._left:
-            if heir := self._home(connection, name, known):
+            if heir := self._new_owner(connection, name, known):
                 heirs.inherit(connection, heir, known.id)
         absorbed = set()
         for known in gone:
-            if not known.missing and (heir := self._home(connection, known.files[0], known)):
+            if not known.missing and (heir := self._new_owner(connection, known.files[0], known)):
                 heirs.absorb(connection, heir, known.id)
                 absorbed.add(known.id)
         return absorbed
 
-    def _home(self, connection: Connection, name: str, known: Known) -> int | None:
+    def _new_owner(self, connection: Connection, name: str, known: StoredPhoto) -> int | None:
         for photo, moment in self._arrived.get(name, ()):
             is_close = moment and known.shot and abs(moment - known.shot) <= SAME_SHOT_SECONDS
             if is_close and len(readings.with_ids(connection, [photo, known.id])) == 2:

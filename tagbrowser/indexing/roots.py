@@ -1,4 +1,4 @@
-"""The opened folders: adding, unplugging, relocating and removing them."""
+"""Adds, checks, relocates and removes roots: the folders that the owner has opened."""
 
 import os
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from tagbrowser.records import Scope
 
 
 def known_spelling(database: Database, path: str | os.PathLike[str]) -> str:
-    """The name that the catalogue has, or would have, for a folder."""
+    """Return the path that the catalogue has, or would have, for a folder."""
     with database.read() as connection:
         spellings = _spellings(connection, path)
         return next((form for form in spellings if folders.known(connection, form)), spellings[-1])
@@ -23,13 +23,13 @@ def _roots_now(connection: Connection) -> dict[str, str | None]:
 
 
 def _spellings(connection: Connection, path: str | os.PathLike[str]) -> list[str]:
-    """The last is a way through an opened folder, if there is one."""
+    """List the forms of a path. The last leads through a root, if any does."""
     spellings = places.spellings(path)
     return [*spellings, *places.by_way_of(spellings[-1], _roots_now(connection))]
 
 
 def is_left_out(database: Database) -> Callable[[str], bool]:
-    """A test of whether the owner has removed a folder, or the catalogue has it under another path and not this one."""
+    """Return a test of whether a scan must skip a folder: it was removed, or is catalogued under another path."""
     with database.read() as connection:
         roots, known, removed = _roots_now(connection), folders.known(connection, None), folders.excluded(connection)
     return lambda folder: (
@@ -45,13 +45,13 @@ def check_drives(database: Database) -> list[str]:
     offline = places.unreachable(roots)
     if any(folder and folder.offline != (root in offline) for root, folder in known.items()):
         with database.write() as connection:
-            for root in sorted(roots, key=len):  # a volume has the last word over the root that it is in
+            for root in sorted(roots, key=len):  # inner roots last, so that a mounted volume's own state wins
                 folders.set_offline(connection, root, root in offline)
     return offline
 
 
 def open_root(database: Database, folder: str) -> None:
-    """Remember a folder as opened, unless it is part of one that is. That takes back its removal."""
+    """Record a folder as a root, unless it is inside one. If the owner had removed it, that is taken back."""
     inode = places.inode(folder)
     with database.write() as connection:
         roots = folders.roots(connection)
@@ -66,8 +66,8 @@ def open_root(database: Database, folder: str) -> None:
                 folders.drop_root(connection, root)
 
 
-def drop_deserted(database: Database, offline: list[str]) -> None:
-    """A root that was renamed has lost its photos to the new name, and is not worth showing as offline."""
+def drop_emptied_roots(database: Database, offline: list[str]) -> None:
+    """Forget offline roots that have no photos left, as when a renamed root's photos have followed the new name."""
     for root in offline:
         with database.write() as connection:
             if not any(readings.in_folder(connection, folder) for folder in folders.known(connection, root)):
@@ -75,7 +75,7 @@ def drop_deserted(database: Database, offline: list[str]) -> None:
 
 
 def relocate(database: Database, old: str, new: str) -> None:
-    """Say that the photos of `old` are now in `new`. Where `new` has been opened already, the two are joined."""
+    """Record that the photos of `old` are now in `new`. If `new` has been opened already, the two are joined."""
     if not places.is_folder(new):
         raise InputError(f"There is no folder {new}.")
     if places.is_inside(new, old) or places.is_inside(old, new):
@@ -109,7 +109,7 @@ def relocate(database: Database, old: str, new: str) -> None:
 
 
 def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
-    """Take a folder out of the catalogue, leaving its files alone. Returns how many photos it had."""
+    """Take a folder out of the catalogue, leaving its files alone, and return how many photos it had."""
     with database.write() as connection:
         if not folders.known(connection, folder):
             raise InputError(f"{folder} is not in the catalogue.")
@@ -118,7 +118,7 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
             raise InputError(
                 f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save them, or use --discard-unsaved."
             )
-        if (gathered := collections.reaching(connection, folder)) and not discard_unsaved:
+        if (gathered := collections.names_in_folder(connection, folder)) and not discard_unsaved:
             raise InputError(
                 f"{folder} has photos in {formatting.some_collections(gathered)}, which no file records. "
                 "If it has moved, relocate it. To remove it anyway, use --discard-unsaved."
@@ -132,7 +132,7 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
 
 
 def scope_of(database: Database, path: str | os.PathLike[str]) -> Scope:
-    """A folder with its subfolders, or one photo by any of its files."""
+    """Return the scope of a folder with its subfolders, or of one photo by any of its image files."""
     with database.read() as connection:
         for spelling in _spellings(connection, path):
             if folders.known(connection, spelling):

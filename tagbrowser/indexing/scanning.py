@@ -1,4 +1,4 @@
-"""Reading what changed under a folder into the catalogue. Pixels are left to `analysis`."""
+"""Reads what has changed under a folder into the catalogue. Decoding the pixels is left to `analysis`."""
 
 import os
 import time
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tagbrowser.catalog import folders, heirs, photos, readings, troubles
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Database
-from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.errors import InputError
 from tagbrowser.indexing import roots
 from tagbrowser.indexing.moves import Moves, may_be_edited, moved_folders
@@ -25,14 +25,15 @@ _COMMIT_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class _Match:
-    seen: Seen
-    known: Known | None  # None: a new photo
-    joined: Sequence[Known] = ()  # a RAW that was a photo of its own until its JPEG came
+    seen: StampedReading
+    known: StoredPhoto | None  # None: a new photo
+    joined: Sequence[StoredPhoto] = ()  # a RAW that was a photo of its own until its JPEG came
 
 
 def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str], None]) -> IndexReport:
-    """Safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed.
+    """Bring the catalogue into step with a folder and all below it.
 
+    It is safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed.
     `on_moved` is told the old and the new path of each folder that turns out to have been moved or renamed.
     """
     offline = roots.check_drives(database)
@@ -61,8 +62,8 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
         if not any(places.is_inside(path, away) for away in out_of_reach)
     }
     counts = reader.finish(vanished)
-    roots.drop_deserted(database, unplugged)
-    for old, new in moved_folders(reader.ways):
+    roots.drop_emptied_roots(database, unplugged)
+    for old, new in moved_folders(reader.folder_moves):
         on_moved(old, new)
     with database.read() as connection:
         problems = tuple(troubles.listed(connection, folder))
@@ -92,14 +93,14 @@ class _Reader:
         self._moves = Moves(database, out_of_reach)
         self._pairs, self._arrivals = Pairs(), Arrivals()
         self._matched: set[int] = set()
-        self._unmatched: list[Known] = []
+        self._unmatched: list[StoredPhoto] = []
         self._batch: list[_Match] = []
         self._last_commit = time.monotonic()
-        # Another picture under a known name, or of a known shot: an edit, unless the old picture turns up elsewhere.
-        self._replaced: list[tuple[Seen, list[Known]]] = []
+        # New pictures under a known name, or of a known shot. Each is an edit, unless the old one turns up elsewhere.
+        self._replaced: list[tuple[StampedReading, list[StoredPhoto]]] = []
         self._read: dict[str, tuple[str | None, Sequence[Problem], int]] = {}  # by folder: stamp, problems, videos
         self._counts: Counter[str] = Counter()
-        self.ways: set[tuple[str, str]] = set()  # the folders that photos have moved from and to
+        self.folder_moves: set[tuple[str, str]] = set()  # the folders that photos have moved from and to
 
     def read(self, listing: Listing) -> None:
         self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems, listing.videos)
@@ -123,7 +124,7 @@ class _Reader:
                 group = regroup(group)  # a save may have added a sidecar since the folder was listed
             for reading in read_group(group):
                 here = [photo for path in reading.files for photo in by_name[os.path.basename(path)]]
-                self._match(Seen(reading, group.stamp, places.inode(reading.path)), here)
+                self._match(StampedReading(reading, group.stamp, places.inode(reading.path)), here)
             if time.monotonic() - self._last_commit > _COMMIT_SECONDS:
                 self.commit()
                 self._job.report("Reading", self._counts.total(), 0)
@@ -131,7 +132,8 @@ class _Reader:
         self._keep_those_away(listing, by_name)
         self._unmatched += [photo for photo in known if photo.id not in self._matched]
 
-    def _keep_those_away(self, listing: Listing, by_name: Mapping[str, list[Known]]) -> None:
+    def _keep_those_away(self, listing: Listing, by_name: Mapping[str, list[StoredPhoto]]) -> None:
+        """Keep the photos whose files are listed but out of reach, such as in the cloud, from counting as gone."""
         for problem in listing.problems:
             for photo in by_name.get(os.path.basename(problem.path), ()):
                 if photo.id not in self._matched and not photo.missing:
@@ -139,7 +141,7 @@ class _Reader:
                     with self._database.write() as connection:
                         readings.mark_away(connection, photo, problem)
 
-    def _match(self, seen: Seen, here: list[Known]) -> None:
+    def _match(self, seen: StampedReading, here: list[StoredPhoto]) -> None:
         free = [photo for photo in here if photo.id not in self._matched]
         known = self._moves.origin(seen, [photo for photo in free if photo.shows(seen.reading)], self._matched)
         if known or not (free or self._moves.edited_origin(seen, self._matched)):
@@ -147,7 +149,7 @@ class _Reader:
         else:
             self._replaced.append((seen, free))
 
-    def _add(self, seen: Seen, known: Known | None, here: Sequence[Known]) -> None:
+    def _add(self, seen: StampedReading, known: StoredPhoto | None, here: Sequence[StoredPhoto]) -> None:
         companions = [os.path.basename(path) for path in seen.reading.files[1:]]
         joined = {photo for photo in here if photo != known and photo.files[0] in companions and not photo.missing}
         match = _Match(seen, known, tuple(joined) if known else ())
@@ -176,16 +178,17 @@ class _Reader:
                     self._read[folder] = (None, *self._read[folder][1:])
         self._last_commit = time.monotonic()
 
-    def _count(self, known: Known, seen: Seen) -> None:
+    def _count(self, known: StoredPhoto, seen: StampedReading) -> None:
         if not any(os.path.join(known.folder, name) in seen.reading.files for name in known.files):
             self._counts["moved"] += 1
-            self.ways.add((known.folder, os.path.dirname(seen.reading.path)))
+            self.folder_moves.add((known.folder, os.path.dirname(seen.reading.path)))
         elif known.missing:
             self._counts["added"] += 1
         elif known.stamp is not None or seen.is_complete:
             self._counts["changed"] += 1
 
     def finish(self, vanished: dict[str, int]) -> Counter[str]:
+        """Settle what needed the whole scan: replaced pictures, parted pairs and deleted photos. Return the counts."""
         for seen, here in self._replaced:
             free = [photo for photo in here if photo.id not in self._matched]
             known = next(

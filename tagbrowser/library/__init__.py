@@ -21,8 +21,8 @@ from tagbrowser.duplicates import stacks
 from tagbrowser.editing import collections as collection_edits
 from tagbrowser.editing import faces as face_edits
 from tagbrowser.editing import fields as field_edits
+from tagbrowser.editing import missing_edits, tree
 from tagbrowser.editing import photos as edits
-from tagbrowser.editing import tree, waiting
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
 from tagbrowser.exporting import delivery, tables
@@ -152,7 +152,7 @@ class Library:
         return report
 
     def _follow_folder(self, old: str, new: str) -> None:
-        collection_edits.follow_for_good(self._database, lambda query: rewriting.after_folder_move(query, old, new))
+        collection_edits.rewrite_searches(self._database, lambda query: rewriting.after_folder_move(query, old, new))
 
     def analyse(
         self,
@@ -208,7 +208,7 @@ class Library:
     def missing(self, folder: AnyPath | None = None) -> list[Photo]:
         """The photos whose files are gone, and whose unsaved edits wait for them."""
         with self._database.read() as connection:
-            return photos.waiting(connection, self._within(folder))
+            return photos.with_missing_edits(connection, self._within(folder))
 
     def repairs(self) -> Repairs:
         """What earlier versions have left for the owner to put right."""
@@ -385,15 +385,15 @@ class Library:
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
     def add(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        keywords = edits.listed(keywords)
+        keywords = edits.as_sequence(keywords)
         given = dict.fromkeys(map(self.catalog.resolve_keyword, keywords), ids) if self.indexing.finds_faces else {}
         return edits.add(self._database, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        return edits.remove(self._database, ids, edits.listed(keywords))
+        return edits.remove(self._database, ids, edits.as_sequence(keywords))
 
     def reject(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
-        return self.decide({}, dict.fromkeys(edits.listed(keywords), ids))
+        return self.decide({}, dict.fromkeys(edits.as_sequence(keywords), ids))
 
     def decide(
         self, accepted: Mapping[str, Collection[int]], rejected: Mapping[str, Collection[int]] | None = None
@@ -419,13 +419,13 @@ class Library:
         self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
     ) -> Step | None:
         """By their names in the table of fields. An empty text clears one. `shift` corrects a camera's clock."""
-        runs.catch_up(self._database, ids)
+        runs.read_outdated(self._database, ids)
         return field_edits.set_fields(self._database, ids, values, shift)
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Make facts of these photos' estimated dates and positions. A date becomes as vague as its range."""
-        runs.catch_up(self._database, ids)
-        names = edits.listed(names) if isinstance(names, str) else names
+        runs.read_outdated(self._database, ids)
+        names = edits.as_sequence(names) if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
         return field_edits.accept_estimates(self._database, names, found)
 
@@ -434,10 +434,10 @@ class Library:
         return field_edits.gather(self._database, groups)
 
     def move_waiting(self, missing: int, target: int) -> Step | None:
-        return waiting.move(self._database, missing, target)
+        return missing_edits.move(self._database, missing, target)
 
     def drop_waiting(self, ids: Collection[int]) -> Step | None:
-        return waiting.drop(self._database, ids)
+        return missing_edits.drop(self._database, ids)
 
     def fix(self, findings: Sequence[Finding]) -> Step | None:
         return edits.fix(self._database, findings)
@@ -500,7 +500,7 @@ class Library:
         return self.move_keywords(hierarchy.moves(nestings))
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
-        return tree.delete(self._database, edits.listed(branches))
+        return tree.delete(self._database, edits.as_sequence(branches))
 
     def describe_keyword(self, entry: Keyword, *more: Keyword) -> Step | None:
         return tree.describe(self._database, [entry, *more])
@@ -543,7 +543,7 @@ class Library:
     ) -> DeliveryReport:
         """Copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
         target = str(Path(folder).expanduser().absolute())
-        runs.catch_up(self._database, ids, job)
+        runs.read_outdated(self._database, ids, job)
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:

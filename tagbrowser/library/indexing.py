@@ -54,4 +54,4 @@ class Indexing:
     def collections_in(self, folder: AnyPath) -> list[str]:
         """Name the collections that `Library.forget` would take photos out of."""
         with self._database.read() as connection:
-            return collections.reaching(connection, self.folder_path(folder))
+            return collections.names_in_folder(connection, self.folder_path(folder))

@@ -1,4 +1,4 @@
-"""Replacing a photo or a sidecar: read back first, with its attributes, and only if it is as expected."""
+"""Replaces and renames the owner's files, so that a failure or a race never damages or overwrites one."""
 
 import ctypes
 import errno
@@ -20,9 +20,10 @@ _AT_FDCWD, _RENAME_NOREPLACE, _MACOS_RENAME_EXCL = -100, 1, 4
 
 
 def replace_file(path: str, content: bytes, expected: bytes | None, writer: str, images: Sequence[str] = ()) -> None:
-    """`expected` is the SHA-256 of the file as it should be now, or None if there should be none.
+    """Write a file through a temporary one, which is read back first and gets the old file's attributes.
 
-    `writer` tells catalogues apart. A sidecar becomes as private as its `images`.
+    `expected` is the SHA-256 of the file as it should be now, or None if there should be none; otherwise this raises
+    FileChanged. `writer` tells catalogues apart. A sidecar is made no more readable than its `images`.
     """
     temporary = temporary_for(path, writer)
 
@@ -87,6 +88,7 @@ def _rename_exclusively(source: str, target: str) -> None:
 
 @contextmanager
 def _explained() -> Iterator[None]:
+    """Turn an OSError into a MediaError with a plain reason."""
     try:
         yield
     except PermissionError as error:
@@ -96,7 +98,7 @@ def _explained() -> Iterator[None]:
 
 
 def temporary_for(path: str, writer: str) -> str:
-    """Hidden, and short enough however long the target's name is."""
+    """Return the temporary path for writing a file. It is hidden, and short however long the file's name is."""
     folder, name = os.path.split(os.path.realpath(path))
     return os.path.join(folder, f".tagbrowser-{hashlib.sha256(os.fsencode(writer + name)).hexdigest()[:16]}.tmp")
 
@@ -114,7 +116,7 @@ def _digest(path: str) -> bytes:
 
 @contextmanager
 def _where_modes_exist() -> Iterator[None]:
-    """Memory cards and shares have none."""
+    """Ignore the errors of file systems that have no permissions, such as memory cards and shares."""
     try:
         yield
     except OSError as error:
@@ -138,7 +140,7 @@ def _copy_attributes(source: str, destination: str) -> None:
 
 
 def _restrict(sidecar: str, images: Sequence[str], is_new: bool) -> None:
-    """A new one has its photo's permissions, though its owner can always write it."""
+    """Keep a sidecar from anyone who cannot read its images. A new one gets their mode, and its owner can write it."""
     statuses = [os.stat(image) for image in images]
     if is_new:
         _copy_owner(statuses[0], sidecar)

@@ -1,4 +1,4 @@
-"""Opening a user's file for reading, with plain reasons when that fails."""
+"""Opens the owner's files for reading, with plain reasons when that fails."""
 
 import errno
 import os
@@ -31,6 +31,7 @@ _REASONS = {
 
 
 def is_placeholder(status: os.stat_result) -> bool:
+    """Return whether a file's content is only in the cloud."""
     return bool(
         getattr(status, "st_file_attributes", 0) & _WINDOWS_PLACEHOLDER
         or getattr(status, "st_flags", 0) & _MACOS_DATALESS
@@ -38,6 +39,7 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 
 def reason(error: OSError) -> str:
+    """Put an OSError into a sentence for the owner."""
     if sys.platform == "win32" and error.errno == errno.ENOENT and len(str(error.filename)) >= _WINDOWS_MAX_PATH:
         return "The path is longer than Windows allows. Move the folder higher up, or turn on long paths in Windows."
     return _REASONS.get(error.errno or 0) or f"{str(error.strerror or error).rstrip('.')}."
@@ -45,7 +47,7 @@ def reason(error: OSError) -> str:
 
 @contextmanager
 def opened(path: str) -> Iterator[BinaryIO]:
-    """Only a regular file that is on this machine: a pipe would block, and a placeholder would download."""
+    """Open a regular file that is on this machine. A pipe would block, and a cloud placeholder would download."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
@@ -77,13 +79,13 @@ class Span:
         return cls(file, 0, file.seek(0, os.SEEK_END))
 
     def part(self, offset: int, size: int | None = None) -> "Span":
-        """Cut short where this span ends."""
+        """Return a stretch of this span, cut short at its end."""
         offset = min(max(offset, 0), self.size)
         rest = self.size - offset
         return Span(self.file, self.start + offset, rest if size is None else min(max(size, 0), rest))
 
     def read(self, offset: int = 0, size: int | None = None) -> bytes:
-        """Cut short where this span ends."""
+        """Read bytes of this span, cut short at its end."""
         rest = self.size - offset
         size = rest if size is None else min(size, rest)
         if size <= 0 or offset < 0:

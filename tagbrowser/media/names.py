@@ -35,12 +35,12 @@ def stem(name: str) -> str:
 
 
 def shared_stem(name: str) -> str:
-    """What the names of a RAW and its JPEG have in common."""
+    """Return the part of a name that a RAW and its JPEG have in common."""
     return match[0] if name[:1] in "Pp" and (match := _PIXEL.match(name)) else stem(name)
 
 
 def takeout_names(name: str) -> list[str]:
-    """What Google Takeout may call the JSON of a picture, the most particular first."""
+    """List the names that Google Takeout may give a picture's JSON file, the most specific first."""
     base, number = _NUMBERED.fullmatch(stem(name)).groups("")  # type: ignore[union-attr]
     # An edited copy has the original's, and a word for "edited" in the account's language after a hyphen.
     original, _, word = base.rpartition("-")
@@ -55,10 +55,10 @@ def is_raw(name: str) -> bool:
 
 
 def is_screenshot(name: str) -> bool:
-    """If the file names no camera."""
+    """Guess from its name whether a file that records no camera is a screenshot."""
     return extension(name) == "png" or bool(_SCREENSHOT.search(name))
 
 
 def folded(name: str) -> str:
-    """The same for names that Windows or macOS would take for one."""
+    """Return a form of a name that is equal for all names that Windows or macOS would take for the same."""
     return unicodedata.normalize("NFC", name).lower()

@@ -1,4 +1,4 @@
-"""Finding photos and their sidecars, without opening a file."""
+"""Finds photos and their companion files, without opening any."""
 
 import hashlib
 import os
@@ -27,7 +27,7 @@ _BUNDLES = frozenset({"photoslibrary", "photolibrary", "aplibrary", "migratedpho
 
 @dataclass(frozen=True)
 class Listing:
-    """One directory. What `problems` names is still there, but out of reach: it has not been deleted."""
+    """The contents of one directory. The files in `problems` are out of reach, but have not been deleted."""
 
     folder: str
     stamp: str  # changes with the names, sizes and times of the entries, and with the problems
@@ -41,7 +41,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class FileGroup:
-    """The images that share a stem, and their sidecars, by name."""
+    """The names of the images that share a stem, and of their sidecars and Takeout files."""
 
     folder: str
     images: tuple[str, ...]
@@ -52,9 +52,9 @@ class FileGroup:
 
 
 def walk(root: str, job: Job, is_left_out: Callable[[str], bool] = lambda folder: False) -> Iterator[Listing]:
-    """Every directory under `root`, once. Links wait until last, so that a folder is met in its real place.
+    """List every directory under `root` once. Links come last, so that a folder is met in its real place first.
 
-    A folder that `is_left_out` is passed over, with all below it.
+    A folder that `is_left_out` is skipped, with all below it.
     """
     real, linked = [root], deque[str]()
     # A link to a folder above the root is a loop too, and would pull in everything beside the root.
@@ -107,7 +107,7 @@ def is_scanned_folder(name: str) -> bool:
 
 
 def stem_groups(listing: Listing) -> list[FileGroup]:
-    """A sidecar with no image is left out."""
+    """Group a listing's files by stem. A sidecar with no image is left out."""
     images: dict[str, list[Entry]] = {}
     loose, stem_of, records = [], {}, {}
     for entry in listing.entries:
@@ -139,7 +139,7 @@ def stem_groups(listing: Listing) -> list[FileGroup]:
 
 
 def regroup(group: FileGroup) -> FileGroup:
-    """The group as it is now, with any sidecar that has appeared under a usual name. The folder is not listed."""
+    """Return a group as it is now, with any new sidecar under a usual name, without listing the folder."""
     images = [entry for name in group.images if (entry := _entry(group.folder, name))]
     sidecars = [entry for name in group.sidecars if (entry := _entry(group.folder, name))]
     usual = {base: None for image in group.images for base in (image, names.stem(image))}
@@ -160,12 +160,12 @@ def _group(
 
 
 def _entry_of(name: str, status: os.stat_result) -> Entry:
-    """`exiftool -P` can keep the size and the modification time. Each new hard link would count as a change too."""
+    """Make an entry. Its change time shows edits by `exiftool -P`, but is ignored with hard links, which alter it."""
     return name, status.st_size, status.st_mtime_ns, status.st_ctime_ns if status.st_nlink <= 1 else 0
 
 
 def _entry(folder: str, name: str) -> Entry | None:
-    """As `list_folder` would give it."""
+    """Return one file's entry as `list_folder` would give it."""
     try:
         status = os.stat(os.path.join(folder, name))
     except OSError:
@@ -213,7 +213,7 @@ class _Found:
             (self.linked_folders if entry.is_symlink() else self.subfolders).append(entry.path)
 
     def _add_stub(self, entry: os.DirEntry[str]) -> None:
-        """iCloud Drive leaves `.IMG.jpg.icloud` in the place of `IMG.jpg`."""
+        """Add the file that an iCloud Drive stub stands for: `.IMG.jpg.icloud` is in the place of `IMG.jpg`."""
         name = names.stem(entry.name[1:])
         if names.extension(name) in _WANTED:
             self._add_placeholder(entry.path.removesuffix(entry.name) + name)
@@ -240,7 +240,7 @@ def _identity(folder: str) -> tuple[int, int] | str:
 
 
 def _stamp(entries: list[Entry], problems: Iterable[Problem] = (), videos: int = 0) -> str:
-    """Two digests. Catalogues before format 6 kept only the first."""
+    """Digest the names, sizes and times, and then the change times. Before format 6, only the first part was kept."""
     lines = [f"{name}/{size}/{time}" for name, size, time, _ in entries]
     lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems] + ["video"] * videos
     visible = hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.catalog.readings import Known
+from tagbrowser.catalog.readings import StoredPhoto
 from tagbrowser.errors import InputError, MediaError
 from tagbrowser.media import atomic, items, names, places, scan
 from tagbrowser.media.items import FolderItems, ItemFile
@@ -99,7 +99,7 @@ def _is_in_library(connection: Connection, folder: str) -> bool:
     return all(map(scan.is_scanned_folder, PurePath(folder).relative_to(root).parts))
 
 
-def _files(known: Known, listed: FolderItems) -> list[ItemFile]:
+def _files(known: StoredPhoto, listed: FolderItems) -> list[ItemFile]:
     """List a photo's files. Raises MediaError if they are not the ones that the catalogue knows, or cannot move."""
     reading = items.read_item(listed.group(known.files[0]), known.files[0])
     if not known.shows(reading) or known.files != tuple(map(os.path.basename, reading.files)):

@@ -1,4 +1,4 @@
-"""Taking back what was written into photos."""
+"""Restores the original bytes of photos that were saved into."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from tagbrowser.media.write import FileWrite, Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import SaveReport
 from tagbrowser.saving import operations
-from tagbrowser.saving.runs import Turn, commit, for_each, refreshed
+from tagbrowser.saving.runs import PhotoTask, commit, for_each, refreshed
 
 
 def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
@@ -22,29 +22,32 @@ def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
         return for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)
 
 
-def _revert_one(turn: Turn) -> Plan:
-    with refreshed(turn) as (connection, reading):
+def _revert_one(task: PhotoTask) -> Plan:
+    with refreshed(task) as (connection, reading):
         images = items.files_of(reading, *items.IMAGES)
         written = [file.path for file in images if names.extension(file.path) in names.EMBEDDABLE]
-        own = {path: writes.restores(connection, turn.photo, names.is_raw(path)) for path in written}
-        earlier = {path: writes.restores_of_lost_twins(connection, turn.photo, names.is_raw(path)) for path in written}
+        own = {path: writes.restores(connection, task.photo, names.is_raw(path)) for path in written}
+        earlier = {path: writes.restores_of_lost_twins(connection, task.photo, names.is_raw(path)) for path in written}
     files, failure = list[FileWrite](), None
     for path in written:
         try:
             files += filter(None, [_plan_revert(path, own[path], earlier[path])])
         except MediaError as error:
             failure = error  # the other half of a pair can still have its bytes back
-    commit(turn, Plan(files))
-    with turn.database.write() as connection:
+    commit(task, Plan(files))
+    with task.database.write() as connection:
         for file in files:
-            writes.drop_restores(connection, turn.photo, names.is_raw(file.path))
+            writes.drop_restores(connection, task.photo, names.is_raw(file.path))
     if failure:
         raise failure
     return Plan(files)
 
 
 def _plan_revert(path: str, own: Sequence[bytes], earlier: Iterable[Sequence[bytes]]) -> FileWrite | None:
-    """A copy of a file that we wrote into holds that write too. A record applies only to the bytes that it made."""
+    """Plan a file's revert from its `own` records, preceded by a missing twin's if the file is a copy of that.
+
+    A copy of a file that was written into holds that write too. A record applies only to the bytes that its write made.
+    """
     for records in earlier:
         with suppress(MediaError):
             planned = write.plan_revert(path, [*records, *own])

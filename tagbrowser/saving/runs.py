@@ -1,7 +1,7 @@
-"""Working through photos' files one by one, each read again just before it is written.
+"""Runs a save or a revert over photos one by one, reading each again just before it is written.
 
-Each write is announced in the catalogue before a file is touched, so that after a kill `finish_interrupted` can
-clean up, and tell our own half-recorded work from another program's edit.
+Each write is announced in the catalogue before a file is touched. After a kill, `finish_interrupted` can therefore
+clean up, and tell tagbrowser's own half-recorded work from another program's edit.
 """
 
 import os
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from tagbrowser.catalog import readings, troubles, writes
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
-from tagbrowser.catalog.readings import Known, Seen
+from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media import atomic, names, places, write
 from tagbrowser.media.items import FolderItems, read_item
@@ -27,8 +27,8 @@ _RETRIES = 3  # when another program writes a file between our reading it and ou
 
 
 @dataclass(frozen=True)
-class Turn:
-    """One photo of a run."""
+class PhotoTask:
+    """What the work on one photo of a run needs."""
 
     database: Database
     photo: int
@@ -36,47 +36,45 @@ class Turn:
     arrivals: Arrivals
 
 
-_Action = Callable[[Turn], Plan]  # returns what it wrote
+_Action = Callable[[PhotoTask], Plan]  # returns what it wrote
 
 
-def catch_up(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
-    """Read those of the photos that an upgrade has left without their fields. One out of reach is passed over."""
+def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
+    """Read those of the photos that an upgrade has left without their fields. Unreachable ones are skipped."""
     with database.read() as connection:
         outdated = readings.outdated(connection, ids)
     for_each(database, outdated, _read_one, "Reading", job)
 
 
 def _writer(database: Database) -> str:
+    """Return the name that tells this catalogue's temporary files from another's."""
     return os.path.realpath(database.path)
 
 
 def finish_interrupted(database: Database) -> None:
+    """Delete the temporary files of a killed save, and record how far each of its writes got."""
     with database.read() as connection:
         interrupted = writes.unfinished(connection)
     for paths in interrupted.values():
         for path in paths:
             atomic.discard_leftover(path, _writer(database))
-    for_each(database, list(interrupted), _settle, "Checking", UNWATCHED)
-
-
-def _by_folder(database: Database, ids: Iterable[int]) -> dict[str, list[Known]]:
-    found = defaultdict(list)
-    with database.read() as connection:
-        for known in readings.with_ids(connection, ids):
-            found[known.folder].append(known)
-    return found
+    for_each(database, list(interrupted), _record_outcome, "Checking", UNWATCHED)
 
 
 def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str, job: Job) -> SaveReport:
+    """Run `action` on each photo. A failure is recorded and reported, and does not end the run."""
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
-    arrivals = Arrivals()
-    for folder, held in _by_folder(database, ids).items():
+    arrivals, by_folder = Arrivals(), defaultdict(list)
+    with database.read() as connection:
+        for known in readings.with_ids(connection, ids):
+            by_folder[known.folder].append(known)
+    for folder, held in by_folder.items():
         listed = FolderItems(folder)
         for known in held:
             job.report(stage, done, len(ids))
             failure = []
             try:
-                plan = _retried(action, Turn(database, known.id, listed.group(known.files[0]), arrivals))
+                plan = _retried(action, PhotoTask(database, known.id, listed.group(known.files[0]), arrivals))
                 written += bool(plan.writes)
                 embedded += any(not file.source.is_sidecar for file in plan.writes)
                 fallbacks += plan.fallbacks
@@ -93,17 +91,17 @@ def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str
     return SaveReport(written, embedded, tuple(problems), tuple(fallbacks))
 
 
-def _retried(action: _Action, turn: Turn) -> Plan:
+def _retried(action: _Action, task: PhotoTask) -> Plan:
     for _ in range(_RETRIES):
         with suppress(FileChanged):
-            return action(turn)
-    return action(turn)
+            return action(task)
+    return action(task)
 
 
 @contextmanager
-def refreshed(turn: Turn) -> Iterator[tuple[Connection, Reading]]:
-    """A transaction that has merged in whatever the files hold now, so that no other program's edit is written over."""
-    database, photo, group = turn.database, turn.photo, turn.group
+def refreshed(task: PhotoTask) -> Iterator[tuple[Connection, Reading]]:
+    """Merge in what the files hold now, and yield that transaction, so that no other program's edit is overwritten."""
+    database, photo, group = task.database, task.photo, task.group
     while True:
         with database.read() as connection:
             known = next(iter(readings.with_ids(connection, [photo])), None)
@@ -113,17 +111,17 @@ def refreshed(turn: Turn) -> Iterator[tuple[Connection, Reading]]:
         if known.folder != group.folder:  # a scan has found it elsewhere since the run began
             raise MediaError("The file is no longer there.")
         reading = read_item(group, known.files[0])
-        seen = Seen(reading, group.stamp, places.inode(reading.path))
+        seen = StampedReading(reading, group.stamp, places.inode(reading.path))
         with database.write(durable=False) as connection:
-            if not _is_still(connection, known, reading):
+            if not _is_same_photo(connection, known, reading):
                 raise MediaError("The picture has changed since it was last read. Refresh its folder, then save again.")
-            if merged := readings.update(connection, known, seen, turn.arrivals):
+            if merged := readings.update(connection, known, seen, task.arrivals):
                 yield connection, merged
                 return
 
 
-def _is_still(connection: Connection, known: Known, reading: Reading) -> bool:
-    """A new picture of the same moment is the photo, edited. Any other may be another photo that took its name."""
+def _is_same_photo(connection: Connection, known: StoredPhoto, reading: Reading) -> bool:
+    """Return whether a reading is still the photo. A new picture counts as an edit only if it has the same time."""
     if known.shows(reading):
         return True
     is_same_files = known.files == tuple(map(os.path.basename, reading.files)) and not known.missing
@@ -131,30 +129,31 @@ def _is_still(connection: Connection, known: Known, reading: Reading) -> bool:
     return is_same_files and is_unheard_of and known.is_same_moment(reading)
 
 
-def _read_one(turn: Turn) -> Plan:
-    with refreshed(turn):
+def _read_one(task: PhotoTask) -> Plan:
+    with refreshed(task):
         return Plan(())
 
 
-def _settle(turn: Turn) -> Plan:
-    """Record how far a write got."""
-    with refreshed(turn) as (connection, reading):
-        reached = writes.end(connection, turn.photo, reading.sources)
+def _record_outcome(task: PhotoTask) -> Plan:
+    """Read the files again, and record which of the announced writes reached them."""
+    with refreshed(task) as (connection, reading):
+        reached = writes.end(connection, task.photo, reading.sources)
         if any(reached) and not all(reached):
-            troubles.record(connection, turn.photo, "partial", [Problem(reading.path, _PARTIAL)])
+            troubles.record(connection, task.photo, "partial", [Problem(reading.path, _PARTIAL)])
     return Plan(())
 
 
-def commit(turn: Turn, plan: Plan) -> None:
-    with turn.database.write() as connection:
-        writes.begin(connection, turn.photo, {file.path: file.source for file in plan.writes})
+def commit(task: PhotoTask, plan: Plan) -> None:
+    """Announce a plan's writes, carry them out, and record the outcome."""
+    with task.database.write() as connection:
+        writes.begin(connection, task.photo, {file.path: file.source for file in plan.writes})
         for file in plan.writes:
             if file.restore is not None:
-                writes.keep_restore(connection, turn.photo, names.is_raw(file.path), file.restore)
+                writes.keep_restore(connection, task.photo, names.is_raw(file.path), file.restore)
     try:
         for path in plan.strays:
             atomic.set_aside(path)
         for file in plan.writes:
-            write.commit(file, _writer(turn.database))
+            write.commit(file, _writer(task.database))
     finally:
-        _settle(turn)
+        _record_outcome(task)

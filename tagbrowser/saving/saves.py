@@ -1,4 +1,4 @@
-"""Writing unsaved edits to files."""
+"""Writes unsaved edits to files."""
 
 import os
 from dataclasses import replace
@@ -14,14 +14,14 @@ from tagbrowser.media.write import Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
 from tagbrowser.saving import operations
-from tagbrowser.saving.runs import Turn, commit, for_each, refreshed
+from tagbrowser.saving.runs import PhotoTask, commit, for_each, refreshed
 from tagbrowser.settings import SaveOptions
 
 _ALIAS = "It is a link to another photo of the library, which writing into it would change too."
 
 
 def save(database: Database, scope: Scope, options: SaveOptions, again: bool, job: Job) -> SaveReport:
-    """With `again`, keywords that are already in sidecars also go wherever else `options` would put them."""
+    """Save the unsaved photos. With `again`, keywords already in sidecars also go wherever else `options` puts them."""
     with operations.saving(database):
         with database.read() as connection:
             ids = photos.ids(connection, replace(scope, view="unsaved"))
@@ -30,8 +30,8 @@ def save(database: Database, scope: Scope, options: SaveOptions, again: bool, jo
         return for_each(database, ids, partial(_save_one, options=options, again=again), "Saving", job)
 
 
-def _wanted(connection: Connection, photo: int, reading: Reading, again: bool) -> Wanted:
-    states, fields = marks.of_photos(connection, [photo])[photo], field_values.standing(connection, photo)
+def _wanted_state(connection: Connection, photo: int, reading: Reading, again: bool) -> Wanted:
+    states, fields = marks.of_photos(connection, [photo])[photo], field_values.state(connection, photo)
     has, rules = set(marks.held(states)), withholding.rules(connection)
     return Wanted(
         # The owner's order stays; what is new comes after it.
@@ -49,7 +49,7 @@ def _wanted(connection: Connection, photo: int, reading: Reading, again: bool) -
 
 
 def _withheld(wanted: Wanted, reading: Reading) -> set[str]:
-    """The keywords that would travel with the picture, were they not private or categories."""
+    """Return the keywords that would travel with the picture if they were not private or categories."""
     files, unruled = (
         [each.lists for each in reading.sources],
         replace(wanted, private=frozenset(), categories=frozenset()),
@@ -58,32 +58,32 @@ def _withheld(wanted: Wanted, reading: Reading) -> set[str]:
 
 
 def _drop_private_names(connection: Connection, photo: int) -> None:
-    """Another program may have put one on a face since the owner made it private. The keyword itself stays."""
+    """Remove the private names that another program has put on faces. The keywords themselves stay."""
     if secret := withholding.private_names(connection, [photo], withholding.rules(connection)).get(photo):
         changes = person_names.without(field_values.of_photos(connection, [photo])[photo], secret)
         field_values.set_values(connection, [(photo, *change) for change in changes.items()])
 
 
 def _is_alias(connection: Connection, photo: int, reading: Reading) -> bool:
-    """Whether it is a link to the file of another photo of the library, which a write through it would change."""
+    """Return whether the file is a link to another photo of the library, which a write through it would change."""
     if not os.path.islink(reading.path):
         return False
     twins, inode = readings.with_fingerprint(connection, reading.fingerprints), places.inode(reading.path)
     return any(twin.id != photo and twin.inode == inode and not twin.missing for twin in twins)
 
 
-def _save_one(turn: Turn, options: SaveOptions, again: bool) -> Plan:
-    photo = turn.photo
-    with refreshed(turn) as (connection, reading):
+def _save_one(task: PhotoTask, options: SaveOptions, again: bool) -> Plan:
+    photo = task.photo
+    with refreshed(task) as (connection, reading):
         _drop_private_names(connection, photo)
-        wanted = _wanted(connection, photo, reading, again)
+        wanted = _wanted_state(connection, photo, reading, again)
         if not (again or photos.is_unsaved(connection, photo)):
             return Plan(())
         is_alias = (options.embed or options.embed_all) and _is_alias(connection, photo, reading)
     plan = write.plan(reading, wanted, replace(options, embed=False, embed_all=False) if is_alias else options)
     plan = replace(plan, fallbacks=[Problem(reading.path, _ALIAS)]) if is_alias else plan
-    commit(turn, plan)
-    with turn.database.write(durable=False) as connection:
+    commit(task, plan)
+    with task.database.write(durable=False) as connection:
         troubles.record(connection, photo, "partial", ())
         marks.close_overruled(connection, photo, but=wanted.overruled)
         if (withheld := _withheld(wanted, reading)) != wanted.withheld:

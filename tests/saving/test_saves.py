@@ -137,7 +137,7 @@ def test_a_killed_save_is_cleared_up_at_the_next_start(library, jpeg, monkeypatc
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(write, "commit", commit_or_die)
-        patch.setattr(runs, "_settle", die)
+        patch.setattr(runs, "_record_outcome", die)
         library.save(options=EMBED)
     library.undo()  # our own write must not pass for another program adding the keyword
     with Library() as restarted:

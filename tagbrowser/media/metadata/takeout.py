@@ -1,4 +1,4 @@
-"""The JSON files that Google Takeout puts beside photos."""
+"""Reads the JSON files that Google Takeout puts beside photos."""
 
 import json
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from tagbrowser.media.files import read_sidecar
 
 
 def stated(path: str) -> dict[str, str]:
-    """Nothing, if it is some other program's JSON."""
+    """Return the fields in a Takeout file, or none if it is some other program's JSON."""
     if b"photoTakenTime" not in (data := read_sidecar(path)):
         return {}
     try:

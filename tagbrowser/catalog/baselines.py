@@ -1,9 +1,10 @@
-"""What each of a photo's files held when it was last read: the base of the three-way merge."""
+"""The base of the three-way merge: what each of a photo's files held when it was last read."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list
 from tagbrowser.core import precedence
 from tagbrowser.records import Reading, Source
 
@@ -12,7 +13,7 @@ _BLOCKS = {"iptc": "iptc", "exif": "exif", "windows": "exif"}  # by place or key
 
 
 def _contents(lists: Mapping[str, object], stated: Mapping[str, Mapping[str, str]], place: str) -> set[str]:
-    """The names of the fields that are in the same block as `place`."""
+    """Name the fields that are in the same metadata block (XMP, IPTC or EXIF) as `place`."""
     block = _BLOCKS.get(place)
     names = {name for where, values in stated.items() if _BLOCKS.get(where) == block for name in values}
     return (names | {f"{name} keywords" for name in lists if _BLOCKS.get(name) == block}) - {"orientation"}
@@ -23,8 +24,8 @@ def _namespaces(source: Source) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Remembered:
-    """The parts of a `Source` that a later one is compared with."""
+class FileBaseline:
+    """The parts of a file's `Source` that its next reading is compared with."""
 
     lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
     keywords: Sequence[str] | None = None
@@ -36,7 +37,7 @@ class Remembered:
     namespaces: Sequence[str] = ()  # of its properties that belong to no field
 
     def is_edited_in(self, source: Source, place: str) -> bool:
-        """Whether the block that holds this place is the one that was read before, and not lost or replaced."""
+        """Return whether the block that holds `place` is the one read before, and was not lost or replaced."""
         if place in _BLOCKS:
             return bool(_contents(self.lists, self.stated or {}, place) & _contents(source.lists, source.stated, place))
         kept = set(self.namespaces) & set(_namespaces(source))
@@ -47,22 +48,24 @@ class Remembered:
         return bool(_contents(self.lists, self.stated or {}, "xmp") & _contents(source.lists, source.stated, "xmp"))
 
     def is_file(self, sidecar: Source) -> bool:
-        """Whether it is of this very sidecar, untouched since. A catalogue of format 1 knew only the keywords."""
+        """Return whether `sidecar` is this same file, unchanged. Catalogue format 1 stored only its keywords."""
         if self.digest:
             return (self.digest, self.modified) == (sidecar.digest, sidecar.modified)
         return self.keywords is not None and tuple(self.keywords) == sidecar.keywords
 
 
-Memory = Mapping[str, Remembered]  # by `Source.ending`
+Baseline = Mapping[str, FileBaseline]  # by `Source.ending`
 
 
-def of_source(source: Source) -> Remembered:
+def of_source(source: Source) -> FileBaseline:
     said = (source.lists, source.keywords, source.stated, source.values)
-    return Remembered(*said, source.digest, source.modified if source.is_sidecar else 0, namespaces=_namespaces(source))
+    return FileBaseline(
+        *said, source.digest, source.modified if source.is_sidecar else 0, namespaces=_namespaces(source)
+    )
 
 
-def without_echoes(reading: Reading, before: Memory) -> Reading:
-    """A time that darktable took from the photo's file stays no fact once the file has another."""
+def without_echoes(reading: Reading, before: Baseline) -> Reading:
+    """Keep ignoring a time that darktable took from the file's modification time, after that has changed."""
 
     def is_echo(source: Source) -> bool:
         old = before.get(source.ending) if "taken" in source.values and precedence.is_darktables(source) else None
@@ -77,18 +80,23 @@ def without_echoes(reading: Reading, before: Memory) -> Reading:
     )
 
 
-def after(reading: Reading, before: Memory) -> Memory:
-    """A file that cannot be read just now is still taken to hold what it did."""
+def after(reading: Reading, before: Baseline) -> Baseline:
+    """Return the new baseline. A file that cannot be read now is assumed to hold what it did before."""
     found = {s.ending: of_source(s) if s.readable else before.get(s.ending) for s in reading.sources}
-    found |= {s.ending: Remembered(digest=s.digest, modified=s.modified, is_stray=True) for s in reading.disowned}
-    return {ending: remembered for ending, remembered in found.items() if remembered}
+    found |= {s.ending: FileBaseline(digest=s.digest, modified=s.modified, is_stray=True) for s in reading.disowned}
+    return {ending: baseline for ending, baseline in found.items() if baseline}
 
 
-def dumps(memory: Memory) -> str:
-    plain = vars(Remembered())
-    kept = {key: {name: v for name, v in vars(each).items() if v != plain[name]} for key, each in memory.items()}
+def of_photos(connection: Connection, ids: Iterable[int]) -> Iterator[tuple[int, Baseline]]:
+    rows = connection.execute(f"SELECT photo, sources FROM readings WHERE photo {IN_LIST}", (as_list(ids),))
+    return ((photo, loads(stored)) for photo, stored in rows.fetchall())
+
+
+def dumps(baseline: Baseline) -> str:
+    plain = vars(FileBaseline())
+    kept = {key: {name: v for name, v in vars(each).items() if v != plain[name]} for key, each in baseline.items()}
     return json.dumps(kept, separators=(",", ":"))
 
 
-def loads(stored: str) -> Memory:
-    return {ending: Remembered(**values) for ending, values in json.loads(stored).items()}
+def loads(stored: str) -> Baseline:
+    return {ending: FileBaseline(**values) for ending, values in json.loads(stored).items()}

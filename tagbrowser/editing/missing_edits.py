@@ -1,4 +1,4 @@
-"""The unsaved edits of photos whose files are gone."""
+"""Drops or moves the unsaved edits of photos whose files are gone."""
 
 from collections.abc import Collection
 
@@ -7,16 +7,15 @@ from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import Marks
 from tagbrowser.core import culling
 from tagbrowser.editing import changes
+from tagbrowser.editing.regions import Rows
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, Step
 
 
-def _as_last_read(
-    connection: Connection, ids: Collection[int]
-) -> tuple[dict[int, Marks], list[tuple[int, str, str, str]]]:
-    """Their marks and their fields, as their files had them."""
+def _as_last_read(connection: Connection, ids: Collection[int]) -> tuple[dict[int, Marks], Rows]:
+    """Return the photos' marks as their files had them, and the rows that put their fields back likewise."""
     states = {photo: marks.as_last_read(connection, photo) for photo in ids}
-    fields = {photo: field_values.standing(connection, photo) for photo in ids}
+    fields = {photo: field_values.state(connection, photo) for photo in ids}
     return states, [
         (p, name, each.values.get(name, ""), old) for p, each in fields.items() for name, old in each.unsaved.items()
     ]
@@ -31,19 +30,17 @@ def drop(database: Database, ids: Collection[int]) -> Step | None:
 
 
 def move(database: Database, missing: int, target: int) -> Step | None:
-    """Give a photo all the keywords of a missing one, and the fields that were set here."""
+    """Give `target` all the keywords of a missing photo, and the fields that the owner set on it."""
     with database.write() as connection:
         if not (photos.fetch(connection, [missing], missing=True) and photos.fetch(connection, [target])):
             raise InputError("Keywords can be moved only from a missing photo, to one that is there.")
-        before, old = (
-            marks.of_photos(connection, [missing, target]),
-            field_values.of_photos(connection, [missing, target]),
-        )
+        before = marks.of_photos(connection, [missing, target])
+        old = field_values.of_photos(connection, [missing, target])
         after, values = _as_last_read(connection, [missing])
         after[target] = dict(before[target])
         for keyword, state in before[missing].items():
-            changes.carry(after[target], keyword, state)
-        verdict = culling.REJECTION if culling.is_rejected(old[missing]) else ()  # which was on that file alone
+            changes.carry_over(after[target], keyword, state)
+        verdict = culling.REJECTION if culling.is_rejected(old[missing]) else ()  # a rejection was of that file alone
         edited = sorted(field_values.edited(connection, missing) - set(verdict))
         values += [(target, name, old[target].get(name, ""), old[missing].get(name, "")) for name in edited]
         return journal.apply(connection, Action("move_missing_edits"), before, after, values=values)

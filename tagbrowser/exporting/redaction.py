@@ -1,4 +1,4 @@
-"""What other people may learn of a photo, and what its own files would tell them besides."""
+"""Decides which words may go into a delivered copy, and finds what a photo's original files would reveal."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tagbrowser.catalog.memory import Memory
+from tagbrowser.catalog.baselines import Baseline
 from tagbrowser.core import keywords, names, precedence, privacy, text
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.exporting import geotags, mentions
@@ -26,8 +26,8 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Secrets:
-    """The private names, as they bear on one photo."""
+class PrivateNames:
+    """Finds private names in the texts of one photo."""
 
     own: re.Pattern[str]  # its own private keywords, folded: they count however they are written
     others: re.Pattern[str]  # the rest count only as they are spelled, so that a Rose does not hide a rose
@@ -35,11 +35,11 @@ class Secrets:
     public: frozenset[str]  # the levels of its public keywords, folded: on this photo, a namesake means those
 
     def are_in(self, value: Any) -> bool:
-        """`value` is a text, or any nesting of them."""
+        """Return whether a private name is in a text, or in any nesting of lists and dictionaries of texts."""
         return any(self.own.search(text.fold(each)) or self._has_other(self.others, each) for each in _texts(value))
 
     def are_in_keyword(self, word: str) -> bool:
-        """Places|Paris goes, even beside a private People|Paris."""
+        """Return whether a keyword has a private name. Places|Paris does not, even beside a private People|Paris."""
         folded = text.fold(word)
         is_namesake = folded in self.public and self.in_any_case.fullmatch(folded)
         return not is_namesake and self.are_in(word)
@@ -62,7 +62,6 @@ def _parsed(name: str, value: str) -> Any:
 
 class KeywordList:
     def __init__(self, entries: Iterable[Keyword]) -> None:
-        """`entries` are all the keywords."""
         self._entries = {entry.path: entry for entry in entries}
         self._categories = frozenset(path for path, entry in self._entries.items() if entry.is_category)
         self._private = frozenset(path for path, entry in self._entries.items() if entry.is_private)
@@ -81,41 +80,41 @@ class KeywordList:
         called = keywords.leaf(path), *self._entries.get(path, Keyword(path)).synonyms
         return {form for name in called for form in mentions.forms(name)}
 
-    def flat_twins(self, photo: Photo) -> list[str]:
-        """Its keywords that are a private one without the parents, as a program that knows no hierarchy writes it."""
+    def flattened_private(self, photo: Photo) -> list[str]:
+        """List the photo's keywords that are a private one without its parents, as some programs write it."""
         flat = (path for path in photo.keywords if keywords.SEPARATOR not in path and not self._is_private(path))
         return [path for path in flat if text.fold(path) in self._folded]
 
-    def secrets(self, photo: Photo) -> Secrets:
-        hidden = {*filter(self._is_private, photo.keywords), *self.flat_twins(photo)}
+    def private_names(self, photo: Photo) -> PrivateNames:
+        hidden = {*filter(self._is_private, photo.keywords), *self.flattened_private(photo)}
         public = frozenset(map(text.fold, keywords.all_levels(photo.keywords.keys() - hidden)))
         own = {text.fold(form) for path in hidden for form in self._forms(path)}
         own |= {text.fold(name) for path in hidden for name in mentions.given_name(keywords.leaf(path))} - public
-        return Secrets(mentions.pattern(own, is_expected=True), self._names, self._in_any_case, public)
+        return PrivateNames(mentions.pattern(own, is_expected=True), self._names, self._in_any_case, public)
 
-    def words(self, photo: Photo, memory: Memory, withheld: frozenset[str], keep_location: bool) -> list[str]:
-        """Flat, since a hierarchy would give away the levels that are withheld."""
-        left_out = set(self.flat_twins(photo))
-        if not (keep_location and geotags.agree(keywords.all_levels(photo.keywords), photo.facts)):
-            left_out |= {path for path in photo.keywords if any(map(geotags.is_one, keywords.all_levels([path])))}
+    def words(self, photo: Photo, baseline: Baseline, withheld: frozenset[str], keep_location: bool) -> list[str]:
+        """List the keywords for a delivered JPEG. They are flat, since a hierarchy would reveal withheld levels."""
+        left_out = set(self.flattened_private(photo))
+        if not (keep_location and geotags.match_position(keywords.all_levels(photo.keywords), photo.facts)):
+            left_out |= {path for path in photo.keywords if any(map(geotags.is_geotag, keywords.all_levels([path])))}
         sent = tuple(path for path in photo.keywords if path not in left_out)
         wanted = Wanted(sent, categories=self._categories, private=self._private, withheld=withheld)
-        paths = update.travelling(wanted, [file.lists for file in memory.values() if not file.is_stray])
+        paths = update.travelling(wanted, [file.lists for file in baseline.values() if not file.is_stray])
         entries = (self._entries.get(path, Keyword(path)) for path in paths)
         return list(dict.fromkeys(w for each in entries for w in (keywords.leaf(each.path), *each.public_synonyms)))
 
 
 def has_old_position(photo: Photo, files: Sequence[Source], was_edited: bool) -> bool:
-    """One that the owner has cleared or moved."""
-    tags = list(filter(geotags.is_one, _words(files)))
-    if was_edited and any(":" in tag for tag in tags) and not geotags.agree(tags, photo.facts):
+    """Return whether the files hold a position that the owner has cleared or moved."""
+    tags = list(filter(geotags.is_geotag, _words(files)))
+    if was_edited and any(":" in tag for tag in tags) and not geotags.match_position(tags, photo.facts):
         return True
     now = photo.facts.fields.get("position", "")
     return any(name == "position" and not precedence.is_same(name, value, now) for name, value in _stated(files))
 
 
 def has_removed(photo: Photo, files: Sequence[Source]) -> bool:
-    """A keyword, a name, or the text of a field that is now empty."""
+    """Return whether the files hold a removed keyword or name, or the text of a field that is now empty."""
     now = photo.facts.fields
     words = _parts(keywords.all_levels(photo.keywords))
     people = {names.key(name) for name in names.listed(now)}
@@ -129,12 +128,12 @@ def has_removed(photo: Photo, files: Sequence[Source]) -> bool:
     )
 
 
-def has_private(secrets: Secrets, files: Sequence[Source]) -> bool:
-    return secrets.are_in(_words(files)) or any(secrets.are_in_field(*pair) for pair in _stated(files))
+def has_private(private_names: PrivateNames, files: Sequence[Source]) -> bool:
+    return private_names.are_in(_words(files)) or any(private_names.are_in_field(*pair) for pair in _stated(files))
 
 
 def _parts(words: Iterable[str]) -> set[str]:
-    """Some programs join keywords with commas, and others cut them there."""
+    """Split words at commas, since some programs join keywords with commas and others cut them there."""
     return {text.caseless(part) for word in words for part in word.split(",")}
 
 
