@@ -1,5 +1,8 @@
 """Rebuilds resources/starter-vectors.npz with the installed model, after a change to the vocabulary or the names."""
 
+import numpy as np
+
+from tagbrowser.core.bundled import resource
 from tagbrowser.indexing.text_vectors import embedded
 from tagbrowser.settings import locations
 from tagbrowser.suggesting.shared import shipped_texts
@@ -7,4 +10,7 @@ from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.encoder import Encoder
 
 if __name__ == "__main__":
-    starter_vectors.save(embedded(Encoder(locations(None).model), shipped_texts()))
+    encoder = Encoder(locations(None).model)
+    found = embedded(encoder, shipped_texts())
+    texts, vectors = np.frombuffer("\n".join(found).encode(), np.uint8), np.array(list(found.values()), np.float16)
+    np.savez(resource(starter_vectors.FILE), model=encoder.model.id, texts=texts, vectors=vectors)

@@ -1,1 +1,1 @@
-"""Identical files, edited copies and bursts."""
+"""Finding identical files, edited copies and bursts, and choosing which of each to keep."""

@@ -12,7 +12,7 @@ from tagbrowser.catalog import copies, photos
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.duplicates import candidates, judging, keeping
+from tagbrowser.duplicates import candidates, keeper
 from tagbrowser.duplicates.groups import are_distinct, size
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing import analysis
@@ -28,6 +28,8 @@ def plan(database: Database, store: Thumbnails, snapshot: Snapshot, lacking: Cal
     new = np.sort(table.rows(lacking()))
     if not len(new := new[snapshot.features.present[new]]):
         return Plan((), lambda photo: ())
+    from tagbrowser.duplicates import judging  # slow to import
+
     with database.write(durable=False) as connection:
         copies.forget_outdated(connection)
     with database.read() as connection:
@@ -77,4 +79,4 @@ def _may_be_frames(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool
     if one.id not in shots or other.id not in shots or size(one) != size(other):
         return False
     shorter, longer = sorted((names.stem(os.path.basename(each.path)) for each in (one, other)), key=len)
-    return shorter not in longer and not any(keeping.is_derived(each) for each in (one, other))
+    return shorter not in longer and not any(keeper.is_derived(each) for each in (one, other))

@@ -1,6 +1,6 @@
-"""Whether one picture is a copy of another: the normalised correlation of their fine detail, over turns and crops.
+"""Matching two pictures by the normalised correlation of their fine detail, over turns and crops.
 
-Detail is what grading, a change to grey and compression leave alone, and what a second exposure does not repeat.
+Fine detail survives grading, a change to grey and compression, and a second exposure does not repeat it.
 """
 
 from dataclasses import dataclass
@@ -8,28 +8,28 @@ from itertools import product
 
 import numpy as np
 from PIL import Image
+from scipy.fft import irfft2, rfft2
+from scipy.ndimage import uniform_filter
 
 SAME = 0.85
 _COARSE, _FINE = 40, 96  # pixels a side
 _WORTH_REFINING = 0.4
-_SHARES = 0.95 ** np.arange(14)  # of the largest crop of that shape, down to a half
+_CROP_SCALES = 0.95 ** np.arange(14)  # of the largest crop of that shape, down to a half
 Area = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
 class Match:
-    """How two pictures fit best."""
+    """The best alignment of two pictures, one of which is whole while the other may be a crop."""
 
     likeness: float  # from SAME up, they show one scene from one spot
     turn: Image.Transpose | None = None  # of the whole one
-    area: tuple[float, ...] = (0, 0, 1, 1)  # of the whole one, that the other shows: its edges, in fractions
+    area: tuple[float, ...] = (0, 0, 1, 1)  # the crop's edges, in fractions of the whole one
     is_other_whole: bool = True
 
 
 def _detail(picture: Image.Image, size: tuple[int, int], area: Area | None = None) -> np.ndarray:
-    """Strong edges are flattened, so that a signature or a frame cannot outweigh the picture."""
-    from scipy.ndimage import uniform_filter
-
+    """High-pass filter a picture. Strong edges are flattened, so that a signature or a frame cannot dominate."""
     pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR, area))
     detail = pixels - uniform_filter(pixels, 5)
     return np.tanh(detail / (2 * np.abs(detail).mean() + 0.05))
@@ -44,13 +44,12 @@ def _fitted(shape: tuple[float, float], side: int) -> tuple[int, int]:
 
 
 def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
-    from scipy.fft import irfft2, rfft2
-
+    """Find the area of `whole` that correlates best with `part`, by FFT at each scale."""
     size = _fitted(whole.size, _COARSE)
     detail, best = _detail(whole, size), (0.0, (0.0, 0.0, float(whole.width), float(whole.height)))
     spectrum, energy = rfft2(detail), np.pad(np.square(detail).cumsum(0).cumsum(1), ((1, 0), (1, 0)))
     largest = min(whole.width / part.width, whole.height / part.height) * np.divide(part.size, whole.size) * size
-    for width, height in dict.fromkeys(map(tuple, np.round(np.outer(_SHARES, largest)).astype(int).tolist())):
+    for width, height in dict.fromkeys(map(tuple, np.round(np.outer(_CROP_SCALES, largest)).astype(int).tolist())):
         if min(width, height) >= 8:
             template = _detail(part, (width, height))
             products = irfft2(spectrum * rfft2(template, detail.shape).conj(), detail.shape)
@@ -83,7 +82,7 @@ def _refined(whole: Image.Image, part: Image.Image, area: Area) -> tuple[float, 
 
 
 def match(one: Image.Image, other: Image.Image) -> Match:
-    """Of two thumbnails."""
+    """Align two thumbnails, trying turns and flips first, and then crops."""
     one, other = (picture.convert("L").convert("F") for picture in (one, other))
     square = (_FINE, _FINE)
     first, second = _detail(one, square), Image.fromarray(_detail(other, square))

@@ -1,4 +1,4 @@
-"""From pairs of copies to groups."""
+"""Joining pairs of copies into groups."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from itertools import product
 
 from tagbrowser.catalog import copies, photos, troubles
 from tagbrowser.catalog.database import Database
-from tagbrowser.duplicates import keeping, owners_work, soundness
+from tagbrowser.duplicates import integrity, keeper, owners_work
 from tagbrowser.media import names, pages, places
 from tagbrowser.records import Duplicates, Photo
 
@@ -16,7 +16,7 @@ _COUNTER = re.compile(r"(\d{3,})")
 
 
 def are_distinct(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
-    """However alike they look: a RAW and its JPEG, or two exposures, which may share a second on a tripod."""
+    """Return whether metadata rules out a copy: a RAW and its JPEG, or two exposures, even within one second."""
     if names.is_raw(one.path) != names.is_raw(other.path):
         return True
     if one.id not in shots or other.id not in shots or one.fingerprint == other.fingerprint:
@@ -42,11 +42,12 @@ def _are_numbered_in_turn(one: Photo, other: Photo) -> bool:
 
 
 def copy_groups(
-    database: Database, findings: soundness.Findings, reaching: Collection[int] | None = None
+    database: Database, findings: integrity.Findings, reaching: Collection[int] | None = None
 ) -> list[Duplicates]:
-    """The likest pairs are joined first.
+    """List the groups of copies that include any of `reaching`, each with the copy to keep first.
 
-    A small copy without metadata resembles all of a burst, or every page of one layout, and must not unite them.
+    The most alike pairs are joined first, and a reduced copy joins only one larger picture: without metadata it
+    resembles every frame of a burst, or every page of one layout, and must not unite them.
     """
     with database.read() as connection:
         pairs, unlike = copies.pairs(connection), copies.told_apart(connection)
@@ -62,31 +63,31 @@ def copy_groups(
 
     for pair in pairs:
         small, large = sorted((group[id_] for id_ in pair), key=lambda each: len(each.members))
-        lesser, greater = sorted((known[id_] for id_ in pair), key=keeping.pixels)
-        is_reduced = keeping.pixels(lesser) < keeping.pixels(greater)
+        lesser, greater = sorted((known[id_] for id_ in pair), key=keeper.pixels)
+        is_reduced = keeper.pixels(lesser) < keeper.pixels(greater)
         if large is small or (is_reduced and lesser.fingerprint in has_source):
             continue
-        kinds = product(large.kinds.values(), small.kinds.values())
-        if lesser.fingerprint == greater.fingerprint or not any(conflict(a, b) for a, b in kinds):
+        across = product(large.distinct.values(), small.distinct.values())
+        if lesser.fingerprint == greater.fingerprint or not any(conflict(a, b) for a, b in across):
             large.members += small.members
-            large.kinds |= small.kinds
+            large.distinct |= small.distinct
             group.update(dict.fromkeys((photo.id for photo in small.members), large))
             has_source |= {lesser.fingerprint} if is_reduced else set()
     found = (each.members for each in dict.fromkeys(group[id_] for id_ in sorted(group)))
-    drive, listed, inspection = cache(places.drive), cache(owners_work.listing), soundness.Inspection(findings)
+    drive, listed, inspection = cache(places.drive), cache(owners_work.listing), integrity.Inspection(findings)
 
     def is_wanted(some: list[Photo]) -> bool:
         return len(some) > 1 and (reaching is None or any(photo.id in reaching for photo in some))
 
     def ranked(some: list[Photo]) -> Duplicates:
         damaged = inspection.damaged(some) | {photo.id for photo in some if photo.id in undecodable}
-        return keeping.ranked(some, damaged, drive, listed)
+        return keeper.ranked(some, damaged, drive, listed)
 
     return [ranked(some) for alike in filter(is_wanted, found) for some in filter(is_wanted, _by_later_pages(alike))]
 
 
 def _by_later_pages(alike: list[Photo]) -> list[list[Photo]]:
-    """Documents with one cover, and animations with one first frame, are copies only if the rest is the same."""
+    """Split a group of documents or animations whose first pictures match, but whose later ones differ."""
     found: dict[int | None, list[Photo]] = {}
     for photo in alike:
         found.setdefault(pages.digest(photo.path), []).append(photo)
@@ -96,4 +97,4 @@ def _by_later_pages(alike: list[Photo]) -> list[list[Photo]]:
 class _Group:
     def __init__(self, photo: Photo, shots: Mapping[int, float]) -> None:
         self.members = [photo]
-        self.kinds = {(photo.fingerprint, shots.get(photo.id)): photo}  # identical ones are checked once
+        self.distinct = {(photo.fingerprint, shots.get(photo.id)): photo}  # identical ones are checked once

@@ -1,4 +1,4 @@
-"""Bursts as stacks, each under its cover."""
+"""Folding each burst into a stack, under its best frame."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -29,13 +29,13 @@ class Burst(NamedTuple):
     as_taken: list[int]
 
     def under_cover(self, keep: Callable[[int], bool]) -> tuple[int, ...]:
-        """The best of those to `keep`, and then the rest in the order taken."""
+        """Return the frames that pass `keep`: the best first, and then the rest in the order taken."""
         cover = list(islice(filter(keep, self.best_first), 1))
         return (*cover, *(id_ for id_ in self.as_taken if keep(id_) and id_ not in cover))
 
 
 def ranked(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[float, bool]]) -> list[Burst]:
-    """The owner's flags and stars decide which is best, and otherwise sharpness does."""
+    """Rank the frames of each burst by the owner's flags and stars, and then by sharpness."""
     rows = np.flatnonzero(bursts.first >= 0)
     rows = rows[photos.in_time(rows)]
     rows = rows[np.argsort(bursts.first[rows], kind="stable")]
@@ -48,9 +48,9 @@ def ranked(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[flo
 
 
 def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] = ()) -> Results:
-    """Each burst lies where its first member did. Only its best is shown.
+    """Show only the best frame of each burst, in the place of its first frame in the results.
 
-    One that has any of `opened` is shown whole, in the order taken.
+    A burst that has any of `opened` is shown whole, in the order taken.
     """
     results = results.whole or results
     among = np.flatnonzero(np.isin(results.ids, list(chain.from_iterable(each.as_taken for each in bursts))))

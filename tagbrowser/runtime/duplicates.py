@@ -5,7 +5,7 @@ from collections.abc import Collection
 from tagbrowser.catalog import copies
 from tagbrowser.catalog.database import Database
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.duplicates import groups, soundness
+from tagbrowser.duplicates import groups, integrity
 from tagbrowser.duplicates.stacks import Burst, BurstCache, ranked
 from tagbrowser.records import Duplicates
 
@@ -13,7 +13,7 @@ from tagbrowser.records import Duplicates
 class DuplicateLists:
     def __init__(self, database: Database, bursts: BurstCache) -> None:
         self._database, self._bursts = database, bursts
-        self._findings: soundness.Findings = {}
+        self._findings: integrity.Findings = {}
 
     def stacks(self, snapshot: Snapshot) -> list[Burst]:
         with self._database.read() as connection:

@@ -1,1 +1,1 @@
-"""Pictures to numbers: the model and the image descriptors."""
+"""Turning pictures into numbers: the models and the image descriptors."""

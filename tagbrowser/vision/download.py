@@ -19,14 +19,14 @@ from tagbrowser.errors import ModelError
 if TYPE_CHECKING:
     import httpx2
 
-ATTEMPTS = 4  # in a row that get no further
+ATTEMPTS = 4  # failures in a row, without progress, before giving up
 RETRY_SECONDS = 1.0
 POLL_SECONDS = 0.1
 TIMEOUT_SECONDS = 30
 LONGEST_WAIT_SECONDS = 600
 HUB = "https://huggingface.co"
 
-Piece = tuple[int, bytes]  # where in the file, and what
+Piece = tuple[int, bytes]  # an offset in the file, and the data there
 
 
 class Refused(Exception):
@@ -54,7 +54,7 @@ def download(file: File, target: Path, on_progress: Callable[[int], None]) -> No
 
 
 def _in_background(file: File, start: int) -> Generator[Piece | None, None, None]:
-    """The pieces, with None while waiting. The thread touches no file, so it can be left to time out by itself."""
+    """Yield the pieces, and None while waiting. The receiving thread touches no file, so it can be abandoned."""
     arrivals: queue.Queue[Piece | Exception] = queue.Queue(maxsize=64)
     stopped = threading.Event()
 
@@ -100,7 +100,7 @@ def _with_retries(file: File, position: int, stopped: threading.Event) -> Iterat
                 position = offset + len(data)
                 if position > furthest:
                     furthest, failures = position, 0
-            return  # the checksum judges an answer of the wrong length
+            return  # the checksum will catch an answer of the wrong length
         except Refused:
             raise
         except Exception as error:
@@ -113,7 +113,7 @@ def _with_retries(file: File, position: int, stopped: threading.Event) -> Iterat
 
 
 def client(url: str) -> "httpx2.Client":
-    """Through the one proxy that applies, if any. No token and no description of this computer is sent."""
+    """Make a client for the proxy that applies, if any. It sends no token and no description of this computer."""
     from urllib.request import getproxies, proxy_bypass
 
     import httpx2
@@ -138,8 +138,8 @@ def _request(file: File, start: int) -> Iterator[Piece]:
             seconds = _seconds_until(response.headers.get("Retry-After", ""))
             if seconds > LONGEST_WAIT_SECONDS:
                 raise Refused(f"{answer}, and asks for a wait of {seconds / 60:.0f} minutes")
-            is_passing = response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS
-            raise TryLater(answer, seconds) if is_passing else Refused(answer)
+            is_temporary = response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+            raise TryLater(answer, seconds) if is_temporary else Refused(answer)
         # A server that ignores the range sends the whole file.
         offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else -first
         for data in response.iter_bytes():
@@ -150,7 +150,7 @@ def _request(file: File, start: int) -> Iterator[Piece]:
 
 
 def _seconds_until(retry_after: str) -> float:
-    """The header is a number of seconds, or a date."""
+    """Parse a Retry-After header, which is a number of seconds or a date."""
     with suppress(ValueError):
         return (
             int(retry_after)

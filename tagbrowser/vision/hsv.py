@@ -8,12 +8,12 @@ DIMENSIONS = 1024
 
 
 def hsv_histogram(picture: Image.Image) -> np.ndarray:
-    """The share of the pixels in each bin, (1024,) float32, with hue varying slowest. One pass over the pixels."""
+    """Return the share of the pixels in each bin, (1024,) float32, with hue varying slowest."""
     return hsv_shares(picture, BINS).ravel()
 
 
 def hsv_shares(picture: Image.Image, bins: tuple[int, int, int]) -> np.ndarray:
-    """An array of shape `bins` (powers of two) that sums to 1."""
+    """Return a histogram of shape `bins` (powers of two) that sums to 1."""
     hue, saturation, value = (
         np.asarray(band).ravel() // np.uint16(256 // count)
         for band, count in zip(picture.convert("RGB").convert("HSV").split(), bins, strict=True)

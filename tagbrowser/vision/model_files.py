@@ -48,7 +48,7 @@ def require(model: Model, source: Path) -> None:
 
 
 def verified(files: Sequence[File], source: Path | None, downloads: Path, job: Job) -> dict[File, Place]:
-    """Where the genuine files are: in `source`, or with None in `downloads`, once they are there."""
+    """Check the files in `source`, or with None download and check them, and return where each is."""
     for file in () if source else files:
         downloads.mkdir(exist_ok=True)
         download(file, downloads / file.saved_as, _byte_progress("Downloading", files, file, job))
@@ -64,7 +64,7 @@ def verified(files: Sequence[File], source: Path | None, downloads: Path, job: J
 
 
 def _byte_progress(stage: str, files: Sequence[File], file: File, job: Job) -> Callable[[int], None]:
-    """Reports a position in one file as progress through them all, a few times a second."""
+    """Make a callback that reports a position in one file as progress through all, a few times a second."""
     before, total = size(files[: files.index(file)]), size(files)
     last = -math.inf
 

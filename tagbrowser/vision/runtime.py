@@ -1,4 +1,4 @@
-"""Runs a graph. The only module that imports ONNX Runtime."""
+"""Running an ONNX graph. This is the only module that imports ONNX Runtime."""
 
 import os
 import threading
@@ -21,7 +21,7 @@ MAX_WORKERS = 16  # each holds a decoded photo
 
 
 def workers() -> int:
-    """How many threads should run the model at once."""
+    """Return how many threads should run the model at once."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, MAX_WORKERS)
 
@@ -32,7 +32,7 @@ def offered_accelerators() -> list[str]:
 
 
 class Session:
-    """Computes on its caller's thread, so that any number of threads share one copy of the weights."""
+    """Runs a graph on its caller's thread, so that any number of threads share one copy of the weights."""
 
     def __init__(self, graph: Path, provider: str = CPU, settings: Mapping[str, str] | None = None) -> None:
         onnxruntime = _onnxruntime()
@@ -43,7 +43,7 @@ class Session:
             options.add_session_config_entry(name, value)
         # DirectML allows neither memory patterns nor two runs at once.
         options.enable_mem_pattern = provider == CPU
-        self._turn: AbstractContextManager[Any] = nullcontext() if provider == CPU else threading.Lock()
+        self._lock: AbstractContextManager[Any] = nullcontext() if provider == CPU else threading.Lock()
         providers = [(provider, ACCELERATORS.get(provider, {}))]
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
@@ -53,13 +53,13 @@ class Session:
 
     def run(self, item: np.ndarray) -> list[np.ndarray]:
         try:
-            with self._turn:
+            with self._lock:
                 return self._session.run(None, {self._input: item})
         except Exception as error:
             raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
 
     def embed(self, item: np.ndarray) -> np.ndarray:
-        """The graph's output as a unit vector."""
+        """Return the graph's output as a unit vector."""
         vector = self.run(item)[0].ravel()
         return vector / np.sqrt(np.square(vector).sum())
 

@@ -6,7 +6,7 @@ import piexif
 import pytest
 from PIL import Image, ImageEnhance
 
-from tagbrowser.duplicates import soundness
+from tagbrowser.duplicates import integrity
 from tagbrowser.errors import InputError
 from tagbrowser.media import damage
 from tests import pictures
@@ -133,7 +133,7 @@ def test_a_plain_background_is_no_damage(folder, how):
 
 @pytest.mark.parametrize("allowance", [0, 10**9])
 def test_a_whole_copy_is_kept_over_an_original_with_a_blank_end(library, folder, monkeypatch, allowance):
-    monkeypatch.setattr(soundness, "_AT_A_TIME", allowance)
+    monkeypatch.setattr(integrity, "_BYTES_PER_CALL", allowance)
     grainy = Image.blend(SCENE.resize((1280, 960)), NOISE.resize((1280, 960)), 0.2)
     data = saved(folder / "a.jpg", grainy, quality=100).read_bytes()
     (folder / "a.jpg").write_bytes(data[:-600] + bytes(598) + data[-2:])

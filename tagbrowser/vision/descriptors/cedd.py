@@ -18,7 +18,7 @@ _HUE_BORDERS = ((5, 10), (35, 50), (70, 85), (150, 165), (195, 205), (265, 280),
 
 
 def cedd(picture: Image.Image) -> np.ndarray:
-    """(144,) that sums to 1, not quantised: 24 colours for each of TEXTURES."""
+    """Return a (144,) histogram that sums to 1, not quantised: 24 colours for each of TEXTURES."""
     histogram = _textures(picture).T @ _colours(picture)
     return (histogram / histogram.sum()).ravel()
 
@@ -31,7 +31,7 @@ def _textures(picture: Image.Image) -> np.ndarray:
 
 
 def _colours(picture: Image.Image) -> np.ndarray:
-    """Memberships (blocks, 24): white, grey, black, then a light, a full and a dark shade of seven hues."""
+    """Return (blocks, 24) memberships: white, grey, black, then a light, a full and a dark shade of seven hues."""
     blocks = picture.resize((BLOCKS, BLOCKS), Image.Resampling.BOX).convert("HSV")
     hue, saturation, value = np.asarray(blocks, dtype=float).reshape(-1, 3).T
     passed = np.column_stack([_rising(hue * 360 / 255, *border) for border in _HUE_BORDERS])

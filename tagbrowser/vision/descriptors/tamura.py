@@ -9,13 +9,13 @@ _LEAST_GRADIENT = 12
 
 
 def tamura(picture: Image.Image) -> np.ndarray:
-    """Coarseness and contrast, each from 0 to 1, then a histogram of 16 directions: (18,). Needs 33 pixels a side."""
+    """Return coarseness and contrast, from 0 to 1, and a histogram of 16 directions: (18,). Needs 33 pixels a side."""
     grey = np.asarray(picture.convert("L"), dtype=np.float64)
     return np.concatenate([[coarseness(grey) / _WINDOWS[-1], contrast(grey) / 127.5], directions(grey)])
 
 
 def coarseness(grey: np.ndarray) -> float:
-    """The mean size of the window that differs most between opposite sides of a pixel; the largest, where they tie.
+    """Average the size of the window that differs most between opposite sides of a pixel; the largest if they tie.
 
     Pixels too near the border for the largest window are left out.
     """
@@ -35,13 +35,13 @@ def coarseness(grey: np.ndarray) -> float:
 
 
 def contrast(grey: np.ndarray) -> float:
-    """The standard deviation over the fourth root of the kurtosis."""
+    """Return the standard deviation over the fourth root of the kurtosis."""
     squares = np.square(grey - grey.mean())
     return float(squares.mean() / np.square(squares).mean() ** 0.25) if squares.any() else 0.0
 
 
 def directions(grey: np.ndarray) -> np.ndarray:
-    """The share of the edge pixels at each angle: bin 0 is horizontal and bin 8 vertical. Zeros if there are none."""
+    """Return the share of edge pixels at each angle, or zeros if none. Bin 0 is horizontal and bin 8 vertical."""
     columns, rows = grey[:-2] + grey[1:-1] + grey[2:], grey[:, :-2] + grey[:, 1:-1] + grey[:, 2:]
     across, up = columns[:, 2:] - columns[:, :-2], rows[:-2] - rows[2:]
     edged = (np.abs(across) + np.abs(up)) / 2 >= _LEAST_GRADIENT

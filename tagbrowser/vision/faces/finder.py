@@ -1,4 +1,4 @@
-"""From a photo to its faces."""
+"""Detecting a photo's faces, and computing a vector and a portrait of each."""
 
 import io
 import threading
@@ -27,7 +27,7 @@ _PORTRAIT = 96
 
 
 class Finder:
-    """Any number of threads may use it. Nothing is loaded until it is needed."""
+    """Finds faces, for any number of threads. Each model is loaded when it is first needed."""
 
     model, size = publisher.MODEL, _USUAL
 
@@ -36,7 +36,7 @@ class Finder:
         self._sessions: dict[int, Session] = {}
 
     def find(self, picture: Image.Image, larger: Callable[[int], Image.Image]) -> list[Found]:
-        """`picture` is at least `size` long, if the photo is. `larger` decodes it again, for small faces."""
+        """Find faces in a picture that is `size` long, if the photo is. For small faces, `larger` decodes it again."""
         found = self._detect(picture, _CLOSE_UP, _USUAL)
         narrowest = min((each.box.width * picture.width for each in found), default=_SMALL)
         if narrowest < _SMALL and max(picture.size) >= _USUAL:
@@ -68,7 +68,7 @@ class Finder:
 
 
 def _aligned(picture: Image.Image, face: Detection) -> np.ndarray:
-    """The face turned, scaled and moved onto the template. In complex numbers that is a straight line's fit."""
+    """Turn, scale and move a face onto the template. In complex numbers, that transform is a linear fit."""
     points = (face.landmarks * picture.size) @ [1, 1j]
     turn, shift = np.linalg.lstsq(np.column_stack([_TEMPLATE, np.ones(5)]), points)[0]
     # Sampled finely and then averaged, since a transform alone would skip pixels of a large face.

@@ -11,7 +11,7 @@ from tagbrowser.vision.faces import publisher
 
 
 def graphs(folder: Path) -> tuple[Path, Path]:
-    """The detector and the recogniser, inside the folder of models."""
+    """Return the paths of the detector and the recogniser inside the folder of models."""
     return folder / "faces" / "detector.onnx", folder / "faces" / "recogniser.onnx"
 
 
@@ -20,16 +20,16 @@ def is_installed(folder: Path) -> bool:
 
 
 def install(folder: Path, source: Path | None, job: Job) -> None:
-    """From the publisher's files in `source`, or else from a download."""
+    """Install from the publisher's files in `source`, or else from a download."""
     own = graphs(folder)[0].parent
     try:
         if source is not None:
             model_files.require(publisher.MODEL, source)
         own.mkdir(parents=True, exist_ok=True)
         places = model_files.verified(publisher.MODEL.files, source, own / "download", job)
-        for file, path, is_sized_freely in zip(publisher.MODEL.files, graphs(folder), (True, False), strict=True):
+        for file, path, takes_any_size in zip(publisher.MODEL.files, graphs(folder), (True, False), strict=True):
             with replacing(path) as output:
-                output.write(_prepared(places[file].path, is_sized_freely))
+                output.write(_prepared(places[file].path, takes_any_size))
         _remove_download(own)
     except OSError as error:
         raise ModelError(f"The face models could not be installed in {own}: {error.strerror}.") from error
@@ -55,15 +55,15 @@ def _remove_download(own: Path) -> None:
         (own / "download").rmdir()
 
 
-def _prepared(path: Path, is_sized_freely: bool) -> bytes:
-    """With weights that are constants, which ONNX Runtime can fold, and not inputs."""
+def _prepared(path: Path, takes_any_size: bool) -> bytes:
+    """Rewrite a graph so that its weights are constants, which ONNX Runtime can fold, and not inputs."""
     import onnx
 
     model = onnx.load(path)
     graph = model.graph
     picture = graph.input[0]
     del graph.input[:], graph.value_info[:]
-    if is_sized_freely:
+    if takes_any_size:
         for dimension, name in zip(picture.type.tensor_type.shape.dim[2:], ("height", "width"), strict=True):
             dimension.dim_param = name
         for output in graph.output:

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from tagbrowser.vision.siglip.onnx_builder import CONTRIB, FLOAT, Graph
-from tagbrowser.vision.siglip.weights import HEAD_WIDTH, Linear, Norm, reading, rotate
+from tagbrowser.vision.siglip.weights import HEAD_WIDTH, Linear, Norm, as_reader, rotate
 
 Precision = Literal["float32", "float16", "int8"]
 
@@ -29,14 +29,14 @@ def integers(*values: int) -> np.ndarray:
 
 
 def quantise(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row as int8 levels whose pairs keep within PAIR_LIMIT, and the size of its step."""
+    """Return each row as int8 levels whose pairs keep within PAIR_LIMIT, and each row's step size."""
     largest = np.maximum(np.abs(rows).max(axis=1), np.abs(rows[:, ::2] + rows[:, 1::2]).max(axis=1))
     steps = np.maximum(largest, 1e-12) / (PAIR_LIMIT - 1)  # rounding a pair may add one
     return np.rint(rows / steps[:, None]).astype(np.int8), steps
 
 
 class FloatArithmetic:
-    """Standard operators only, for the sake of accelerators. Values have the shape (1, tokens, channels)."""
+    """Adds layers to a graph with standard operators, which accelerators run. Values are (1, tokens, channels)."""
 
     def __init__(self, graph: Graph, precision: Precision) -> None:
         self.graph = graph
@@ -52,9 +52,9 @@ class FloatArithmetic:
         return self.graph.node("Add", self.graph.node("MatMul", values, weight), layer.bias)
 
     def read(self, stream: str, norm: Norm, *layers: Linear) -> list[str]:
-        """Each layer applied to the normalised stream."""
+        """Apply each layer to the normalised stream."""
         normalised = self.normalise(stream, len(norm.gain))
-        return [self.linear(normalised, reading(layer, norm)) for layer in layers]
+        return [self.linear(normalised, as_reader(layer, norm)) for layer in layers]
 
     def attend(self, queries: str, keys: str, values: str, output: Linear) -> str:
         node = self.graph.node
@@ -78,26 +78,26 @@ class FloatArithmetic:
 
 
 class ByteArithmetic(FloatArithmetic):
-    """Products of bytes, with ONNX Runtime's fused operators for the processor. `linear` stays in floating point."""
+    """Adds 8-bit layers with ONNX Runtime's fused operators for the processor. `linear` stays in floating point."""
 
     def normalise(self, stream: str, width: int) -> str:
-        # Quicker, and the same: the stream has no mean to subtract.
+        # This operator is quicker and gives the same result, since the stream has no mean to subtract.
         return self.graph.node("SimplifiedLayerNormalization", stream, np.ones(width, np.float32), epsilon=EPSILON)
 
     def read(self, stream: str, norm: Norm, *layers: Linear) -> list[str]:
         normalised = self.normalise(stream, len(norm.gain))
         if _mutes_many_channels(norm):
-            # Rounding first would spend the byte on loud channels that the gain then throws away.
+            # Rounding first would spend the byte on large channels that the gain then throws away.
             gained = self.graph.node("MatMul", normalised, rotate(rotate(np.diag(norm.gain)).T))
             shift_only = Norm(np.ones_like(norm.gain), norm.shift)
-            return [self._project(gained, reading(layer, shift_only)) for layer in layers]
+            return [self._project(gained, as_reader(layer, shift_only)) for layer in layers]
         step = floats(NORMALISED_RANGE / 127)
         levels = self.graph.node("QuantizeLinear", normalised, step, MIDDLE)
-        folded = (reading(layer, norm) for layer in layers)
+        folded = (as_reader(layer, norm) for layer in layers)
         return [self._product(levels, step, MIDDLE, layer.weight, layer.bias) for layer in folded]
 
     def activate(self, hidden: str, output: Linear) -> str:
-        """Each token gets its own step, because a few are a hundred times larger than the others."""
+        """Apply GELU and the output layer. Each token gets its own step, since a few are a hundred times larger."""
         node, zero = self.graph.node, np.array(GELU_ZERO, np.uint8)
         active = node("Gelu", hidden)  # quicker than the tanh form, and within 0.0005 of it
         steps = node("Mul", node("ReduceMax", active, integers(-1)), floats(1 / (255 - GELU_ZERO)))
@@ -116,17 +116,17 @@ class ByteArithmetic(FloatArithmetic):
         return node("MatMulIntegerToFloat", *levels, *steps, query_zero, ZERO, domain=CONTRIB)
 
     def _project(self, values: str, layer: Linear) -> str:
-        inputs = values, *self._stored(layer.weight), ZERO, layer.bias
+        inputs = values, *self._quantised(layer.weight), ZERO, layer.bias
         return self.graph.node("DynamicQuantizeMatMul", *inputs, domain=CONTRIB)
 
     def _product(
         self, levels: str, step: np.ndarray, zero: np.ndarray, weight: np.ndarray, bias: np.ndarray | str
     ) -> str:
-        weight_levels, weight_steps = self._stored(weight)
+        weight_levels, weight_steps = self._quantised(weight)
         inputs = levels, weight_levels, step, weight_steps, zero, ZERO, bias
         return self.graph.node("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
 
-    def _stored(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _quantised(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         levels, steps = quantise(weight)
         return levels.T, steps
 
@@ -136,6 +136,6 @@ def arithmetic(graph: Graph, precision: Precision) -> FloatArithmetic:
 
 
 def _mutes_many_channels(norm: Norm) -> bool:
-    """True of one normalisation in SigLIP 2: the one before the image tower's first perceptron."""
+    """Return whether many gains are near zero, as in SigLIP 2 only before the image tower's first perceptron."""
     muted = np.abs(norm.gain) < 0.2 * np.sqrt(np.mean(norm.gain**2))
     return bool(muted.mean() > 0.2)

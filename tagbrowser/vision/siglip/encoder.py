@@ -1,4 +1,4 @@
-"""Pictures and texts as unit vectors in one space."""
+"""Embedding pictures and texts as unit vectors in one space."""
 
 import logging
 import threading
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class Encoder:
-    """Each tower loads on first use. A call computes on its own thread: for speed, call from `workers` threads."""
+    """Runs SigLIP, loading each tower on first use. A call uses one core, so call it from `workers` threads."""
 
     def __init__(self, folder: Path) -> None:
         self.model, self.workers = publisher.MODEL, runtime.workers()
@@ -34,16 +34,16 @@ class Encoder:
 
     @property
     def has_text_tower(self) -> bool:
-        """It is installed after the image tower, perhaps by another process."""
+        """The text tower is installed after the image tower, perhaps by another process."""
         manifest = None if self._text else layout.read_manifest(self._folder)
         return manifest is None or manifest.has_text_tower  # a damaged installation is named when it is used
 
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> np.ndarray:
-        """A float32 unit row for each RGB picture, of any size."""
+        """Return a float32 unit row for each RGB picture, of any size."""
         return _rows([self._image_tower().embed(inputs.pixels(picture)) for picture in pictures])
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
-        """A float32 unit row for each text, of which about the first fifty words count."""
+        """Return a float32 unit row for each text, of which about the first fifty words count."""
         vectors = []
         for text in texts:
             tokens, session = self._text_tower()
@@ -59,7 +59,7 @@ class Encoder:
         with self._image_lock:
             if self._image is None:
                 if time.monotonic() - self._last_text > _IDLE_SECONDS:
-                    self._text = None  # makes room
+                    self._text = None  # frees its memory
                 self._image = _load_image_tower(self._folder, self._manifest())
             return self._image
 
@@ -69,8 +69,8 @@ class Encoder:
             if (tower := self._text) is None:
                 if not self.has_text_tower:
                     raise ModelError(NO_TEXT_TOWER)
-                graph = _intact(self._folder, self._manifest(), layout.TEXT_GRAPH)
-                tower = self._text = inputs.Tokens(graph.parent), _sound(Session(graph), probes.saved(graph))
+                graph = _verified(self._folder, self._manifest(), layout.TEXT_GRAPH)
+                tower = self._text = inputs.Tokens(graph.parent), _probed(Session(graph), probes.saved(graph))
             return tower
 
     def _manifest(self) -> layout.Manifest:
@@ -81,18 +81,20 @@ class Encoder:
 
 
 def _load_image_tower(folder: Path, manifest: layout.Manifest) -> Session:
-    graph = _intact(folder, manifest, layout.IMAGE_GRAPH)
+    graph = _verified(folder, manifest, layout.IMAGE_GRAPH)
     expected = probes.saved(graph)
     if manifest.accelerator and manifest.accelerator in runtime.offered_accelerators():
         try:
-            return _sound(Session(_intact(folder, manifest, layout.ACCELERATED_GRAPH), manifest.accelerator), expected)
+            return _probed(
+                Session(_verified(folder, manifest, layout.ACCELERATED_GRAPH), manifest.accelerator), expected
+            )
         except ModelError as error:
             log.warning("Using the processor, because %s failed: %s", manifest.accelerator, error)
-    return _sound(Session(graph), expected)
+    return _probed(Session(graph), expected)
 
 
-def _intact(folder: Path, manifest: layout.Manifest, name: str) -> Path:
-    """The graph's path, once it and the files that share its stem match their checksums."""
+def _verified(folder: Path, manifest: layout.Manifest, name: str) -> Path:
+    """Return a graph's path, after checking it and the files that share its stem against their checksums."""
     graph = folder / manifest.subfolder / name
     for other, checksum in manifest.sha256.items():
         if other.startswith(f"{graph.stem}."):
@@ -105,7 +107,7 @@ def _intact(folder: Path, manifest: layout.Manifest, name: str) -> Path:
     return graph
 
 
-def _sound(session: Session, expected: probes.Probes) -> Session:
+def _probed(session: Session, expected: probes.Probes) -> Session:
     if expected.cosine(session) >= MIN_COSINE:
         return session
     raise ModelError(f"The model was prepared for another processor, and gives wrong results on this one. {REINSTALL}")

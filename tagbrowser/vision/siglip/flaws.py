@@ -1,4 +1,4 @@
-"""Telling an installation of version 0.1.0, whose 8-bit products overflow on processors without VNNI."""
+"""Recognising an installation of version 0.1.0, whose 8-bit products overflow on processors without VNNI."""
 
 import struct
 from contextlib import suppress
@@ -12,7 +12,7 @@ _FULL_RANGE_STEP = b"\x4a\x04" + struct.pack("<f", 1 / 127)
 
 
 def is_flawed(folder: Path) -> bool:
-    """It reads two small files, and runs nothing. The uint8 form, which that version fell back on, cannot overflow."""
+    """Look for the flaw in the graphs, without running them. That version's uint8 fallback cannot overflow."""
     manifest = layout.read_manifest(folder)
     for name in (layout.IMAGE_GRAPH, layout.TEXT_GRAPH):
         if manifest and name in manifest.sha256 and manifest.precision.get(name) == "int8":
@@ -23,6 +23,6 @@ def is_flawed(folder: Path) -> bool:
 
 
 def was_mended(folder: Path) -> bool:
-    """Whether a flawed installation has stood here, so that catalogues may hold its vectors."""
+    """Return whether this installation replaced a flawed one, whose vectors catalogues may still hold."""
     manifest = layout.read_manifest(folder)
     return bool(manifest and manifest.follows_flawed)

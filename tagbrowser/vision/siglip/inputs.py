@@ -15,7 +15,7 @@ MAX_CHARACTERS = 4000  # more than TOKENS tokens can hold
 
 
 def pixels(picture: Image.Image) -> np.ndarray:
-    """The whole picture squashed into a square, as in the model's training."""
+    """Squash the whole picture into a square, as in the model's training."""
     return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
 
 
@@ -24,7 +24,7 @@ def token_table_type(width: int) -> np.dtype:
 
 
 class Tokens:
-    """The table has 256,000 rows and a library uses few, so it is mapped rather than loaded."""
+    """Turns texts into token embeddings. The table has 256,000 rows and few are used, so it is memory-mapped."""
 
     def __init__(self, installation: Path) -> None:
         import sentencepiece
@@ -34,7 +34,7 @@ class Tokens:
         self._table = installation / layout.TOKEN_TABLE
 
     def ids(self, text: str) -> list[int]:
-        """Lower-cased, cut or padded to TOKENS, as in the model's training."""
+        """Tokenise a text in lower case, cut or padded to TOKENS, as in the model's training."""
         clean = unicodedata.normalize("NFC", text[:MAX_CHARACTERS]).lower().encode(errors="replace")
         ids = [*self._pieces.encode(clean)[: TOKENS - 1], self._pieces.eos_id()]
         return ids + [self._pieces.pad_id()] * (TOKENS - len(ids))

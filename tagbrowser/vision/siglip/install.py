@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def is_installed(folder: Path) -> bool:
 
 
 def disk_use(folder: Path) -> int:
-    """Bytes in our own files, an unfinished download included."""
+    """Count the bytes in our own files, an unfinished download included."""
     total = 0
     for subfolder in layout.own_subfolders(folder):
         with suppress(OSError):  # an installation under way removes files
@@ -28,7 +28,7 @@ def disk_use(folder: Path) -> int:
 
 
 def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
-    """Prepare it in `folder`, from the publisher's files in `source` or else from a download.
+    """Install the image tower in `folder`, from the publisher's files in `source` or else from a download.
 
     An installation that is there stays in use until the new one is whole. After a failure or a kill, what was
     downloaded is kept for the next try. Cancelling discards it.
@@ -39,7 +39,7 @@ def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
         if not is_installed(folder):
             (folder / layout.MANIFEST).unlink(missing_ok=True)  # a damaged one
         try:
-            # A folder that will not do is refused before any of it is installed.
+            # Check the text tower's files too, so that a bad `source` is refused before anything is installed.
             places = model_files.verified(
                 publisher.MODEL.files if source else publisher.image_files(), source, downloads, job
             )
@@ -54,7 +54,7 @@ def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
 
 
 def install_text_tower(folder: Path, source: Path | None, job: Job) -> None:
-    """Beside the image tower. What was downloaded is kept even after cancelling, which closing the window does."""
+    """Add the text tower. The download is kept even after cancelling, since closing the window cancels it."""
     from tagbrowser.vision.siglip.prepare import prepare_text_tower
 
     with _installing(folder, source) as downloads:
@@ -69,7 +69,7 @@ def install_text_tower(folder: Path, source: Path | None, job: Job) -> None:
 
 @contextmanager
 def _installing(folder: Path, source: Path | None) -> Iterator[Path]:
-    """Gives the folder for downloads."""
+    """Check and lock the model's folder, clean it before and after, and yield the folder for downloads."""
     try:
         if source is not None:
             model_files.require(publisher.MODEL, source)
@@ -78,13 +78,13 @@ def _installing(folder: Path, source: Path | None) -> Iterator[Path]:
                 f"{folder} holds another program's {layout.MANIFEST}. Choose another folder for the model."
             )
         folder.mkdir(parents=True, exist_ok=True)
-        with _only_installer(folder):
-            _sweep(folder)
+        with _installer_lock(folder):
+            _remove_leftovers(folder)
             try:
                 _require_space(folder, WORKING_BYTES + (0 if source else _left_to_download(folder / layout.DOWNLOAD)))
                 yield folder / layout.DOWNLOAD
             finally:
-                _sweep(folder)
+                _remove_leftovers(folder)
     except OSError as error:
         raise ModelError(f"The model could not be installed in {folder}: {_cause(error)}.") from error
 
@@ -94,7 +94,7 @@ def uninstall(folder: Path) -> None:
     if not is_installed(folder) and not layout.own_subfolders(folder):
         return
     try:
-        with _only_installer(folder):
+        with _installer_lock(folder):
             if not layout.has_foreign_manifest(folder):
                 (folder / layout.MANIFEST).unlink(missing_ok=True)
             for subfolder in layout.own_subfolders(folder):
@@ -106,23 +106,17 @@ def uninstall(folder: Path) -> None:
         ) from error
 
 
-@contextmanager
-def _only_installer(folder: Path) -> Iterator[None]:
+def _installer_lock(folder: Path) -> AbstractContextManager[object]:
     import filelock
 
-    lock = filelock.FileLock(folder / layout.LOCK, blocking=False)
     try:
-        lock.acquire()
+        return filelock.FileLock(folder / layout.LOCK, blocking=False).acquire()
     except filelock.Timeout:
         raise ModelError("The model is already being installed. Wait for that to finish.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
-def _sweep(folder: Path) -> None:
-    """Remove what the manifest does not name, but for downloads. Files that Windows holds open wait for later."""
+def _remove_leftovers(folder: Path) -> None:
+    """Remove subfolders that the manifest does not name, except downloads and files that Windows holds open."""
     manifest = layout.read_manifest(folder)
     for subfolder in layout.own_subfolders(folder):
         if subfolder.name not in (manifest and manifest.subfolder, layout.DOWNLOAD):
@@ -130,7 +124,7 @@ def _sweep(folder: Path) -> None:
 
 
 def _left_to_download(downloads: Path) -> int:
-    """At most at one time: the image tower's part is deleted before the text tower's comes."""
+    """Return the most bytes that downloads still need. The image tower's are deleted before the text tower's come."""
     files = publisher.text_files()
     return model_files.size(files) - sum(
         path.stat().st_size for file in files for path in downloads.glob(file.saved_as)

@@ -1,4 +1,4 @@
-"""What is where in the model's folder, which may hold other people's files too.
+"""The layout of the model's folder, which may hold other people's files too.
 
 An installation is one subfolder. The manifest names it and is replaced in one step, so there is always either the
 old installation or the new one. The text tower is added to it later, and counts once the manifest lists it.
@@ -50,7 +50,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """None if there is none, or it is damaged, or it is not one of ours."""
+    """Read the manifest, or return None if it is absent, damaged or another program's."""
     try:
         manifest = Manifest(**json.loads((folder / MANIFEST).read_bytes()))
         ours = (manifest.model, manifest.format) == (MODEL.id, FORMAT) and OWN_SUBFOLDER.fullmatch(manifest.subfolder)
@@ -78,6 +78,6 @@ def own_subfolders(folder: Path) -> list[Path]:
 
 
 def has_foreign_manifest(folder: Path) -> bool:
-    """An unreadable manifest beside an installation is ours, and damaged. Anywhere else it is another program's."""
+    """Return whether the manifest is another program's. An unreadable one beside an installation is ours, damaged."""
     has_installation = any(path.name != DOWNLOAD for path in own_subfolders(folder))
     return (folder / MANIFEST).exists() and read_manifest(folder) is None and not has_installation

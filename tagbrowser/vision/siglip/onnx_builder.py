@@ -14,7 +14,7 @@ ALIGNMENT = 65536  # Windows maps files at multiples of this
 
 
 class Graph:
-    """One input, named "input", and one output. `weights` is an open file in the folder of the graph."""
+    """A graph with one input, named "input", and one output. `weights` is an open file in the graph's folder."""
 
     def __init__(self, weights: BinaryIO) -> None:
         self._weights = weights

@@ -17,7 +17,7 @@ from tagbrowser.vision.siglip import inputs, layout, probes, publisher
 from tagbrowser.vision.siglip.arithmetic import quantise
 from tagbrowser.vision.siglip.probes import MIN_COSINE, Probes
 from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
-from tagbrowser.vision.siglip.weights import Weights, written
+from tagbrowser.vision.siglip.weights import Weights, to_stream
 
 TABLE_BLOCK = 4096  # rows
 STEPS = 3  # for each tower
@@ -29,11 +29,11 @@ def prepare_image_tower(places: Places, installation: Path, job: Job) -> layout.
     weights, graph = _weights(places), installation / layout.IMAGE_GRAPH
     expected, cosine = _write_checked(weights, write_image_tower, probes.pictures(), graph, job)
     accelerator = _choose_accelerator(weights, installation, expected, job)
-    return _with(layout.Manifest(installation.name, {}, {}, {}, accelerator), graph, cosine, job)
+    return _with_graph(layout.Manifest(installation.name, {}, {}, {}, accelerator), graph, cosine, job)
 
 
 def prepare_text_tower(places: Places, installation: Path, manifest: layout.Manifest, job: Job) -> layout.Manifest:
-    """Beside the image tower, which may be in use."""
+    """Write the text tower beside the image tower, which may be in use."""
     job.report("Preparing", 0, STEPS, unit="steps")
     weights, graph = _weights(places), installation / layout.TEXT_GRAPH
     for file in installation.iterdir():
@@ -43,7 +43,7 @@ def prepare_text_tower(places: Places, installation: Path, manifest: layout.Mani
     shutil.copyfile(tokenizer, installation / layout.TOKENIZER)
     _write_token_table(weights, installation / layout.TOKEN_TABLE, job)
     texts = np.array(list(map(inputs.Tokens(installation).rows, probes.TEXTS)))
-    return _with(manifest, graph, _write_checked(weights, write_text_tower, texts, graph, job)[1], job)
+    return _with_graph(manifest, graph, _write_checked(weights, write_text_tower, texts, graph, job)[1], job)
 
 
 def _weights(places: Places) -> Weights:
@@ -53,19 +53,23 @@ def _weights(places: Places) -> Weights:
 def _write_checked(
     weights: Weights, write: Callable[..., None], items: np.ndarray, graph: Path, job: Job
 ) -> tuple[Probes, float]:
-    """What float32 answers for the probes, and the cosine to that of the 8-bit graph which takes its place."""
+    """Write an 8-bit graph. Return the float32 answers to the probes, and the 8-bit graph's cosine to them."""
     job.report("Preparing", 0, STEPS, unit="steps")
     write(weights, "float32", graph, job)
-    expected = _answer(graph, items)
+    expected = Probes(items, probes.answers(Session(graph), items))
     expected.save_first(graph)
     job.report("Preparing", 1, STEPS, unit="steps")
     write(weights, "int8", graph, job)
-    cosine = _checked(graph, expected)
+    if (cosine := expected.cosine(Session(graph))) < MIN_COSINE:
+        raise ModelError(
+            f"The model gives wrong results on this processor (a cosine of {cosine:.3f} to float32), "
+            "so it was not installed."
+        )
     job.report("Preparing", 2, STEPS, unit="steps")
     return expected, cosine
 
 
-def _with(manifest: layout.Manifest, graph: Path, cosine: float, job: Job) -> layout.Manifest:
+def _with_graph(manifest: layout.Manifest, graph: Path, cosine: float, job: Job) -> layout.Manifest:
     new = {file.name: model_files.sha256(file) for file in graph.parent.iterdir() if file.name not in manifest.sha256}
     job.report("Preparing", STEPS, STEPS, unit="steps")
     return replace(
@@ -83,27 +87,12 @@ def _write_token_table(weights: Weights, file: Path, job: Job) -> None:
     for start in range(0, count, TABLE_BLOCK):
         job.check()
         stop = min(start + TABLE_BLOCK, count)
-        table["levels"][start:stop], table["step"][start:stop, 0] = quantise(written(weights.rows(name, start, stop)))
+        table["levels"][start:stop], table["step"][start:stop, 0] = quantise(to_stream(weights.rows(name, start, stop)))
     np.save(file, table)
 
 
-def _answer(graph: Path, items: np.ndarray) -> Probes:
-    session = Session(graph)
-    return Probes(items, np.array([session.embed(item) for item in items]))
-
-
-def _checked(graph: Path, expected: Probes) -> float:
-    cosine = expected.cosine(Session(graph))
-    if cosine < MIN_COSINE:
-        raise ModelError(
-            f"The model gives wrong results on this processor (a cosine of {cosine:.3f} to float32), "
-            "so it was not installed."
-        )
-    return cosine
-
-
 def _choose_accelerator(weights: Weights, installation: Path, expected: Probes, job: Job) -> str | None:
-    """The first accelerator that is right, and quicker than all the cores together."""
+    """Return the first accelerator that is correct, and quicker than all the cores together."""
     offered = runtime.offered_accelerators()
     if not offered:
         return None
@@ -120,12 +109,12 @@ def _choose_accelerator(weights: Weights, installation: Path, expected: Probes, 
 
 
 def _trial(graph: Path, provider: str, expected: Probes) -> float:
-    """Seconds for the probes once warm, or infinity if the provider fails or is wrong."""
+    """Time the probes in seconds once warm, or return infinity if the provider fails or is wrong."""
     try:
         session = Session(graph, provider)
-        sound = expected.cosine(session) >= MIN_COSINE
+        is_correct = expected.cosine(session) >= MIN_COSINE
         start = perf_counter()
         expected.cosine(session)
     except ModelError:
         return np.inf
-    return perf_counter() - start if sound else np.inf
+    return perf_counter() - start if is_correct else np.inf

@@ -19,13 +19,16 @@ class Probes:
     answers: np.ndarray
 
     def cosine(self, session: Session) -> float:
-        """The mean agreement of `session` with the answers."""
-        vectors = np.array([session.embed(item) for item in self.inputs])
-        return float((vectors * self.answers).sum(axis=1).mean())
+        """Return the mean cosine between the output of `session` and the answers."""
+        return float((answers(session, self.inputs) * self.answers).sum(axis=1).mean())
 
     def save_first(self, graph: Path) -> None:
-        """One probe is quick enough to repeat at every load, in case the folder has moved to another processor."""
+        """Save one probe, to be repeated at every load in case the folder has moved to another processor."""
         np.savez(graph.with_suffix(".npz"), inputs=self.inputs[:1], answers=self.answers[:1])
+
+
+def answers(session: Session, inputs: np.ndarray) -> np.ndarray:
+    return np.array([session.embed(item) for item in inputs])
 
 
 def saved(graph: Path) -> Probes:
@@ -34,7 +37,7 @@ def saved(graph: Path) -> Probes:
 
 
 def pictures(count: int = 4) -> np.ndarray:
-    """Coloured discs on a smooth ground, with grain: a photo's mix of edges, gradients and noise."""
+    """Draw coloured discs on a smooth ground, with grain, for a photo's mix of edges, gradients and noise."""
     random = np.random.default_rng(0)
     drawn = []
     for _ in range(count):

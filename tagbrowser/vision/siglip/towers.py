@@ -8,11 +8,11 @@ from tagbrowser.progress import Job
 from tagbrowser.vision.siglip.arithmetic import EPSILON, FloatArithmetic, Precision, arithmetic, floats, integers
 from tagbrowser.vision.siglip.inputs import SIDE, TOKENS
 from tagbrowser.vision.siglip.onnx_builder import FLOAT, Graph
-from tagbrowser.vision.siglip.weights import HEAD_WIDTH, Linear, Weights, reading, rotate_heads, writing, written
+from tagbrowser.vision.siglip.weights import HEAD_WIDTH, Linear, Weights, as_reader, as_writer, rotate_heads, to_stream
 
 
 def write_image_tower(weights: Weights, precision: Precision, file: Path, job: Job) -> None:
-    """From (SIDE, SIDE, 3) bytes to one vector."""
+    """Write the graph from (SIDE, SIDE, 3) bytes to one vector."""
     with file.with_suffix(".weights").open("wb") as data:
         maths = arithmetic(Graph(data), precision)
         stream = _patches(maths, weights)
@@ -23,16 +23,16 @@ def write_image_tower(weights: Weights, precision: Precision, file: Path, job: J
 
 
 def write_text_tower(weights: Weights, precision: Precision, file: Path, job: Job) -> None:
-    """From TOKENS rows of the rotated token table to one vector."""
+    """Write the graph from TOKENS rows of the rotated token table to one vector."""
     with file.with_suffix(".weights").open("wb") as data:
         maths = arithmetic(Graph(data), precision)
-        positions = written(weights["text_model.embeddings.position_embedding.weight"])
+        positions = to_stream(weights["text_model.embeddings.position_embedding.weight"])
         stream = maths.graph.node("Add", "input", positions[None])
         layers = weights.layers("text_model")
         for layer in layers:
             job.check()
             stream = _layer(maths, weights, layer, stream, last_token_only=layer == layers[-1])
-        head = reading(weights.linear("text_model.head"), weights.norm("text_model.final_layer_norm"))
+        head = as_reader(weights.linear("text_model.head"), weights.norm("text_model.final_layer_norm"))
         maths.graph.save(file, positions, maths.linear(maths.normalise(stream, positions.shape[1]), head))
 
 
@@ -45,7 +45,7 @@ def _patches(maths: FloatArithmetic, weights: Weights) -> str:
     tiles = node("Reshape", node("Cast", "input", to=FLOAT), integers(across, size, across, size * 3))
     rows = node("Reshape", node("Transpose", tiles, perm=[0, 2, 1, 3]), integers(1, across * across, -1))
     embedding = Linear(kernel.weight.transpose(0, 2, 3, 1).reshape(width, -1), kernel.bias + positions)
-    return maths.linear(node("Sub", node("Mul", rows, floats(1 / 127.5)), floats(1)), writing(embedding))
+    return maths.linear(node("Sub", node("Mul", rows, floats(1 / 127.5)), floats(1)), as_writer(embedding))
 
 
 def _layer(maths: FloatArithmetic, weights: Weights, name: str, stream: str, last_token_only: bool = False) -> str:
@@ -53,18 +53,18 @@ def _layer(maths: FloatArithmetic, weights: Weights, name: str, stream: str, las
     plain = (weights.linear(f"{name}.self_attn.{part}_proj") for part in "qkv")
     query, key, value = (Linear(rotate_heads(layer.weight.T).T, rotate_heads(layer.bias)) for layer in plain)
     output = weights.linear(f"{name}.self_attn.out_proj")
-    output = writing(Linear(rotate_heads(output.weight), output.bias))
+    output = as_writer(Linear(rotate_heads(output.weight), output.bias))
 
     queries, keys, values = maths.read(stream, weights.norm(f"{name}.layer_norm1"), query, key, value)
     if last_token_only:
         stream, queries = (node("Gather", rows, integers(TOKENS - 1), axis=1) for rows in (stream, queries))
     stream = node("Add", stream, maths.attend(queries, keys, values, output))
     [hidden] = maths.read(stream, weights.norm(f"{name}.layer_norm2"), weights.linear(f"{name}.mlp.fc1"))
-    return node("Add", stream, maths.activate(hidden, writing(weights.linear(f"{name}.mlp.fc2"))))
+    return node("Add", stream, maths.activate(hidden, as_writer(weights.linear(f"{name}.mlp.fc2"))))
 
 
 def _pool(maths: FloatArithmetic, weights: Weights, stream: str) -> str:
-    """Attention with one learnt query, in floating point.
+    """Pool the tokens by attention with one learnt query, in floating point.
 
     The query is constant, so it is folded into the keys' weights, and the tokens are averaged before the values'
     weights are applied. That spares two full layers.
@@ -72,7 +72,7 @@ def _pool(maths: FloatArithmetic, weights: Weights, stream: str) -> str:
     node, name = maths.graph.node, "vision_model.head"
     packed = (np.split(weights[f"{name}.attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
     query, key, value = map(Linear, *packed)
-    key, value = (reading(layer, weights.norm("vision_model.post_layernorm")) for layer in (key, value))
+    key, value = (as_reader(layer, weights.norm("vision_model.post_layernorm")) for layer in (key, value))
     width = len(query.bias)
     probe = (query.weight @ weights[f"{name}.probe"].ravel() + query.bias) * HEAD_WIDTH**-0.5
     scoring = (key.weight * probe[:, None]).reshape(-1, HEAD_WIDTH, width).sum(axis=1)  # (heads, width)

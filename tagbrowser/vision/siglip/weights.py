@@ -26,14 +26,14 @@ class Linear:
 
 @dataclass(frozen=True)
 class Norm:
-    """What a layer normalisation does after standardising."""
+    """The gain and shift that a layer normalisation applies after standardising."""
 
     gain: np.ndarray
     shift: np.ndarray
 
 
 def rotate(rows: np.ndarray) -> np.ndarray:
-    """A fixed, random-looking rotation of the last axis.
+    """Apply a fixed, random-looking rotation to the last axis.
 
     Shifting the phases of a row's frequencies keeps its length and mean, which is what lets the rotation pass
     through a layer normalisation.
@@ -45,7 +45,7 @@ def rotate(rows: np.ndarray) -> np.ndarray:
 
 
 def rotate_heads(rows: np.ndarray) -> np.ndarray:
-    """The same within each attention head, where it cancels between queries and keys, and passes through values."""
+    """Rotate within each attention head, which cancels between queries and keys, and passes through values."""
     return rotate(rows.reshape(*rows.shape[:-1], -1, HEAD_WIDTH)).reshape(rows.shape)
 
 
@@ -53,7 +53,7 @@ class Weights:
     """Reads one float32 tensor at a time from ranges of a safetensors file, which its own library cannot do."""
 
     def __init__(self, ranges: Mapping[int, Place]) -> None:
-        """By where each range starts in the whole file."""
+        """`ranges` is keyed by where each range starts in the whole file."""
         self._ranges = ranges
         with ranges[0].path.open("rb") as file:
             self._tensors = json.loads(file.read(int.from_bytes(file.read(8), "little")))
@@ -85,15 +85,15 @@ class Weights:
         return Norm(self[f"{name}.weight"], self[f"{name}.bias"])
 
 
-def reading(layer: Linear, norm: Norm) -> Linear:
-    """`layer`, taking over the gain and shift of the normalisation before it, and reading the rotated stream."""
+def as_reader(layer: Linear, norm: Norm) -> Linear:
+    """Adapt a layer to read the rotated stream, and fold into it the gain and shift of the normalisation before it."""
     return Linear(rotate(layer.weight * norm.gain), layer.bias + (layer.weight * norm.shift).sum(axis=1))
 
 
-def written(rows: np.ndarray) -> np.ndarray:
-    """Rows to add to the rotated stream. Every reader would subtract their mean, so it is left out."""
+def to_stream(rows: np.ndarray) -> np.ndarray:
+    """Rotate rows that are added to the stream. Every reader would subtract their mean, so it is left out."""
     return rotate(rows - rows.mean(axis=-1, keepdims=True))
 
 
-def writing(layer: Linear) -> Linear:
-    return Linear(written(layer.weight.T).T, written(layer.bias))
+def as_writer(layer: Linear) -> Linear:
+    return Linear(to_stream(layer.weight.T).T, to_stream(layer.bias))

@@ -7,7 +7,7 @@ from tagbrowser.vision.runtime import Session
 from tagbrowser.vision.siglip import probes
 from tagbrowser.vision.siglip.arithmetic import quantise
 from tagbrowser.vision.siglip.towers import write_image_tower, write_text_tower
-from tagbrowser.vision.siglip.weights import Weights, rotate, written
+from tagbrowser.vision.siglip.weights import Weights, rotate, to_stream
 from tests.vision.siglip import tiny
 
 DISTANCES = [("float32", 1e-5), ("float16", 2e-3), ("int8", 0.03)]
@@ -29,7 +29,7 @@ def test_text_tower_computes_the_published_architecture(source, weights, tmp_pat
     write_text_tower(Weights({0: Place(source / "model.safetensors", 0)}), precision, tmp_path / "text.onnx", UNWATCHED)
     ids = np.random.default_rng(0).integers(tiny.VOCABULARY, size=64)
     vector = Session(tmp_path / "text.onnx").embed(
-        written(weights["text_model.embeddings.token_embedding.weight"][ids])
+        to_stream(weights["text_model.embeddings.token_embedding.weight"][ids])
     )
     assert np.linalg.norm(vector - tiny.embed_text(weights, ids)) < distance
 

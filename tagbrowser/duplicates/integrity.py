@@ -1,4 +1,4 @@
-"""Which of some copies are damaged."""
+"""Finding the damaged files among some copies."""
 
 import os
 from collections.abc import Sequence
@@ -10,22 +10,22 @@ from tagbrowser.media.files import is_placeholder
 from tagbrowser.media.limits import MEGABYTE
 from tagbrowser.records import Photo
 
-_AT_A_TIME = 256 * MEGABYTE  # a second or two of a hard disk
+_BYTES_PER_CALL = 256 * MEGABYTE  # a second or two of a hard disk
 Findings = dict[tuple[object, ...], Condition]
 
 
 class Inspection:
-    """Reads as many files through as nobody waits for, and the ends of the rest. The next goes on from `findings`."""
+    """Reads files whole up to a budget, and only the ends of the rest. Files in `findings` are not read again."""
 
     def __init__(self, findings: Findings) -> None:
-        self._findings, self._left = findings, _AT_A_TIME
+        self._findings, self._left = findings, _BYTES_PER_CALL
 
     def damaged(self, members: Sequence[Photo]) -> set[int]:
         versions = {photo.id: version for photo in members if (version := _version(photo.path))}
         unread = sum(each[1] for each in versions.values() if (*each, True) not in self._findings)
         if is_thorough := self._left > 0 or not unread:
             self._left -= unread
-        elif len({photo.fingerprint for photo in members}) == 1:  # which covers their ends
+        elif len({photo.fingerprint for photo in members}) == 1:  # equal fingerprints mean equal ends
             return set()
         found = {}
         for id_, version in versions.items():

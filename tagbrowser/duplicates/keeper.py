@@ -1,4 +1,4 @@
-"""Which of some copies to keep."""
+"""Choosing which copy of a picture to keep."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from tagbrowser.duplicates import owners_work
 from tagbrowser.media import names, places, provenance
 from tagbrowser.records import CopyFile, Duplicates, Photo
 
-# As phones and editors mark an edit in its name, and as messengers name what they have compressed.
+# The file names that phones and editors give to edits, and that messengers give to what they have compressed.
 _EDIT = re.compile(
     r"(?<=^img_)e(?=\d)|~\d+$|[-_ ]+\(?(edit(ed|ado|ada)?|bearbeitet|modifi[ée]|modificat[oa]|bewerkt|redigerad"
     r"|enhanced|upscaled|retouched|effects)(?![a-z]).*"
@@ -23,19 +23,19 @@ _ENLARGED = 4  # an edit has at most this many times its original's pixels
 def ranked(
     members: Sequence[Photo], damaged: Set[int], drive: Callable[[str], str], listed: Callable[[str], dict[str, str]]
 ) -> Duplicates:
-    """A link comes last whatever its flag: without its target it is nothing."""
+    """Order a group with the copy to keep first. A link comes last even if picked, since it needs its target."""
     is_identical = len({photo.fingerprint for photo in members}) == 1
     sizes = {photo.id: _size(photo) for photo in members}
     stems, most = {_stem(photo) for photo in members}, max(map(pixels, members))
     largest = [photo for photo in members if pixels(photo) == most]
-    pictures: dict[str, tuple[int, ...]] = {}  # identical ones stand together, and the owner's work decides among them
+    pictures: dict[str, tuple[int, ...]] = {}  # by fingerprint, so that the owner's work decides among identical files
     for photo in () if is_identical else members:
         own = (*_originality(photo, stems, largest), sizes[photo.id] or 0)
         pictures[photo.fingerprint] = max(own, pictures.get(photo.fingerprint, own))
 
     def merit(photo: Photo) -> tuple[object, ...]:
         is_there = sizes[photo.id] is not None and not photo.offline
-        # One that is out of reach may well be whole.
+        # An offline file may well be whole, so it ranks above a damaged one.
         state = (is_there and photo.id not in damaged, photo.offline, is_there)
         wanted = {"pick": 1, "reject": -1}.get(culling.flag(photo.facts.fields), 0)
         work = bool(photo.facts.camera), *owners_work.amount(photo, listed), not photo.problem
@@ -53,9 +53,9 @@ def ranked(
 
 
 def is_derived(photo: Photo, stems: Set[str] = frozenset()) -> bool:
-    """Whether it shows that it was made from another file, such as one with any of `stems`.
+    """Return whether a photo's name or metadata shows that it was made from another file, such as one in `stems`.
 
-    An editor's name counts only against a camera's file. Every scan has one, and a small copy of it may not.
+    An editor's name counts only in a camera's file, because every scan has one, while a small copy of it may not.
     """
     made, stem = provenance.of(photo.path), _stem(photo)
     unedited = _EDIT.sub("", stem)
@@ -64,7 +64,7 @@ def is_derived(photo: Photo, stems: Set[str] = frozenset()) -> bool:
 
 
 def _may_be_enlarged(photo: Photo, larger: Photo) -> bool:
-    """Whether anything shows that `larger` was made from it. Otherwise it is an export that bears no editor's name."""
+    """Return whether anything shows that `larger` was made from `photo`. If not, `photo` is taken for an export."""
     stem, other = _stem(photo), _stem(larger)
     is_named_by_camera = bool(photo.facts.camera and _CAMERAS_NAME.fullmatch(stem) and stem != other)
     is_named_as_edit = _EDIT.sub("", other) == stem != other or bool(_MESSAGE.match(other))
@@ -74,7 +74,7 @@ def _may_be_enlarged(photo: Photo, larger: Photo) -> bool:
 
 
 def _originality(photo: Photo, stems: Set[str], largest: Sequence[Photo]) -> tuple[int, ...]:
-    """Pixels and bytes say little by themselves: an edit often has more of either."""
+    """Return a sort key that is highest for the original. Size alone says little, since an edit is often larger."""
     made, stem, has_record = provenance.of(photo.path), _stem(photo), bool(photo.facts.camera)
     is_largest = pixels(photo) == pixels(largest[0])
     is_original = not is_derived(photo, stems) and (is_largest or all(_may_be_enlarged(photo, p) for p in largest))
@@ -93,7 +93,7 @@ def _originality(photo: Photo, stems: Set[str], largest: Sequence[Photo]) -> tup
 
 
 def _links(best_first: Sequence[Photo]) -> frozenset[int]:
-    """Those that are only another name for a file in the group."""
+    """Return the photos that are symbolic or hard links to another file in the group."""
     seen, found = set[str | None](), set[int]()
     for photo in sorted(best_first, key=lambda photo: os.path.islink(photo.path)):
         if (inode := places.inode(photo.path)) and inode in seen:
