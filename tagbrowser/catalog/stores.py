@@ -74,7 +74,7 @@ def lacking(
     among: Readable | None,
 ) -> list[int]:
     """List the items of these `kinds` that have no current result in `store`, and a result in each of `needs`."""
-    sql, values = "SELECT id FROM photos WHERE missing = 0", list[object]()
+    sql, values = "SELECT id FROM photos WHERE 1", list[object]()
     if among:
         in_folder, paths = within(among.folder)
         failed = "('away')" if among.retry else "('away', 'decode')"
@@ -87,9 +87,9 @@ def lacking(
     for condition, value in conditions + [(other.has_result, its_version) for other, its_version in needs]:
         sql += f" AND {condition}"
         values += [value] * condition.count("?")
-    # As a subquery it is tested last, so the rows of photos that have a result are never read.
-    sql += f" AND (SELECT kind FROM photos AS item WHERE item.id = photos.id) {IN_LIST}"
-    return [photo for (photo,) in connection.execute(sql, (*values, json.dumps(kinds)))]
+    # A subquery is tested last, so for photos that have a result only indexes are read.
+    sql += f" AND (SELECT kind FROM photos AS item WHERE item.id = photos.id AND missing = 0) {IN_LIST}"
+    return sorted(photo for (photo,) in connection.execute(sql, (*values, json.dumps(kinds))))
 
 
 def chromas(connection: Connection) -> list[tuple[int, float]]:

@@ -25,7 +25,7 @@ from tagbrowser.records import Photo
 def plan(database: Database, store: Thumbnails, snapshot: Snapshot, lacking: Callable[[], list[int]], job: Job) -> Plan:
     """Plan to compare each new photo with its nearest neighbours."""
     table = snapshot.photos
-    new = np.sort(table.rows(lacking()))
+    new = table.rows(lacking())
     if not len(new := new[snapshot.features.present[new]]):
         return Plan((), lambda photo: ())
     from tagbrowser.duplicates import judging  # slow to import
