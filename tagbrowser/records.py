@@ -1,4 +1,4 @@
-"""The values that pass between layers. Paths are absolute strings; keywords are as in `keywords`."""
+"""The frozen values that pass between layers. Paths are absolute strings; keywords are as in `core.keywords`."""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Exposure:
 
 @dataclass(frozen=True)
 class Facts:
-    """What a photo's files record, keywords aside."""
+    """What a photo's files record, other than keywords."""
 
     width: int | None = None  # of the upright picture
     height: int | None = None
@@ -67,23 +67,23 @@ class Problem:
 
 @dataclass(frozen=True)
 class Source:
-    """What one file holds."""
+    """The metadata of one file: an image, a sidecar or Google Takeout's JSON."""
 
     name: str  # the file's name, without its folder
     role: Literal["image", "sidecar", "takeout"]
     # Each field as it stands. A later reading is compared with these, field by field.
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # keyword fields, without housekeeping
-    stated: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the other fields, by where they are kept
-    # What they amount to.
+    stated: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # other fields, by format, such as "exif"
+    # The result of merging those fields.
     keywords: tuple[str, ...] | None = None  # None if it has no keyword field
-    listed: frozenset[str] = frozenset()  # those that the hierarchy lists on their own
+    listed: frozenset[str] = frozenset()  # the keywords that the hierarchy field lists on their own
     values: Mapping[str, str] = field(default_factory=dict)
     facts: Facts = Facts()  # the camera's: the size as stored, the exposure and the equipment
     properties: frozenset[str] = frozenset()  # the names of its other XMP properties
     readable: bool = True  # False if its metadata could not be parsed, so that not all of it is known
     ending: str = ""  # the end of its name, such as ".jpg.xmp", which a rename leaves alone
     modified: int = 0  # in nanoseconds
-    # Of a sidecar.
+    # Only for a sidecar.
     describes: tuple[str, ...] = ()  # the names of its own images
     is_ours: bool = False  # made by tagbrowser, and not rewritten by another program since
     toolkit: str = ""  # the library that wrote it last
@@ -101,13 +101,13 @@ class Reading:
 
     path: str  # the file that is decoded: the JPEG of a RAW+JPEG pair
     files: tuple[str, ...]  # every image file of the photo, `path` first
-    # Of the picture alone, so that they survive moving and re-tagging: one for each of the eight orientations, and
+    # Hashes of the picture alone, which survive moving and re-tagging: one for each of the eight orientations, and
     # then any others that a catalogue may know it by. Empty if it is unreadable.
     fingerprints: tuple[str, ...]
     sources: tuple[Source, ...] = ()  # the images first
-    keywords: tuple[str, ...] = ()  # what the sources amount to, to a program that sees them for the first time
+    keywords: tuple[str, ...] = ()  # merged from the sources, as by a program that has never seen them
     values: Mapping[str, str] = field(default_factory=dict)  # the same for the other fields
-    stored: Facts = Facts()  # and for what the camera recorded
+    stored: Facts = Facts()  # the same for what the camera recorded
     shot: float | None = None  # by the camera's own clock, in seconds from 1970: no correction changes it
     shares_stem: bool = False  # with an unrelated file, so that IMG.xmp would be ambiguous
     disowned: tuple[Source, ...] = ()  # sidecars under its name that are about another photo
@@ -133,8 +133,8 @@ class Wanted:
     keywords: tuple[str, ...]
     values: Mapping[str, str] = field(default_factory=dict)
     changed: frozenset[str] = frozenset()  # the fields to write even over another value
-    edited: frozenset[str] = frozenset()  # those that the owner has set, saved or not
-    revised: frozenset[str] = frozenset()  # those, and the ones that another program has changed
+    edited: frozenset[str] = frozenset()  # the fields that the owner has set, saved or not
+    revised: frozenset[str] = frozenset()  # `edited`, and the fields that another program has changed
     overruled: frozenset[str] = frozenset()  # keywords to leave where they are
     categories: frozenset[str] = frozenset()
     private: frozenset[str] = frozenset()
@@ -157,7 +157,7 @@ class Photo:
     offline: bool
     problem: str | None  # why it could not be read or decoded
     save_error: str | None
-    overruled: tuple[str, ...] = ()  # in one of its files, where a sidecar or a later field decides against them
+    overruled: tuple[str, ...] = ()  # keywords in one of its files that a sidecar or a newer field leaves out
     outdated: str | None = None  # why its files need saving, if that is not for an edit
     collections: tuple[str, ...] = ()
     kind: ItemKind = "still"
@@ -174,14 +174,14 @@ class PhotoCollection:
 @dataclass(frozen=True)
 class Repairs:
     shifting: int = 0  # photos that are unsaved because other programs would shift the time in their sidecars
-    suspects: PhotoCollection | None = None  # rejected photos that may have that from a deleted duplicate
+    suspects: PhotoCollection | None = None  # photos that may be rejected only because a deleted duplicate was
 
 
 @dataclass(frozen=True)
 class Facet:
     """One way to narrow a search."""
 
-    path: tuple[str, ...]  # for people, from the top down: ("2015", "May")
+    path: tuple[str, ...]  # labels to show, from the top down: ("2015", "May")
     term: str  # as it would be typed
     photos: int
 
@@ -191,7 +191,7 @@ class Nesting:
     """A proposal to move a keyword."""
 
     keyword: str
-    parent: str  # as it is now named, if it exists
+    parent: str  # its current path, if it exists
     reason: str
     is_sure: bool = True
 
@@ -223,7 +223,7 @@ class Keyword:
     is_category: bool = False  # Lightroom's [category]: it only holds other keywords
     listed: bool = False  # imported or set up by the owner, so theirs even while it is on no photo
     is_private: bool = False  # kept out of exported files, with all below it
-    merged: tuple[str, ...] = ()  # those of the synonyms that are former names. They may be slips, and are not sent.
+    merged: tuple[str, ...] = ()  # the synonyms that are former names. They may be typos, and are not exported.
 
     @property
     def public_synonyms(self) -> tuple[str, ...]:
@@ -287,7 +287,7 @@ class Position:
 
 @dataclass(frozen=True)
 class CopyFile:
-    """What tells one copy's file from another's."""
+    """The facts about a copy's file that help to choose between copies."""
 
     size: int | None = None  # in bytes. None, like the drive, while the file is out of reach.
     drive: str | None = None  # its mount point, or its letter
@@ -345,8 +345,8 @@ class Results:
     sections: tuple[Section, ...]
     estimates: Mapping[int, Estimate] | None = None  # by id, when the method makes its own from the results alone
     note: str = ""  # for the user, such as why nothing was found
-    stacks: Mapping[int, Stack] = field(default_factory=dict)  # by those of `ids` that are in one
-    whole: "Results | None" = None  # as they were before they were stacked
+    stacks: Mapping[int, Stack] = field(default_factory=dict)  # by id, for the photos that are in a stack
+    whole: "Results | None" = None  # the results before bursts were stacked
     elsewhere: int = 0  # how many more match outside the scope
 
     def unstacked(self, ids: np.ndarray) -> np.ndarray:
@@ -418,7 +418,7 @@ class IndexReport:
     gone: int = 0
     analysed: int = 0
     problems: tuple[Problem, ...] = ()
-    videos: int = 0  # passed over
+    videos: int = 0  # skipped
     edited_elsewhere: int = field(default=0, compare=False)  # photos that took another program's edits
 
 
@@ -427,8 +427,8 @@ class DeliveryReport:
     files: tuple[str, ...]  # one for each photo that was delivered
     problems: tuple[Problem, ...]
     unsaved: int = 0  # originals whose files lack some of their edits
-    smaller: int = 0  # than the size that was asked for
-    numbered: int = 0  # since their names were taken
+    smaller: int = 0  # copies that are smaller than the size that was asked for
+    numbered: int = 0  # copies that got a number, since their name was taken
     # These are among `files`.
     lacking_text: tuple[str, ...] = ()  # copies from which a text was left out, since it names a private keyword
     with_old_position: tuple[str, ...] = ()  # originals that still hold a position that was cleared or moved,
@@ -451,8 +451,8 @@ class SaveReport:
 
 @dataclass(frozen=True)
 class Queues:
-    """For each keyword, the photos that wait for it, the surest first. The owner's own keywords lead."""
+    """For each keyword, the photos where it is confidently suggested, surest first. The owner's keywords come first."""
 
     photos: Mapping[str, np.ndarray]
     own: Set[str]
-    is_whole: bool  # or some photos have not been looked at yet
+    is_whole: bool  # False while some photos have not been scored yet

@@ -1,8 +1,8 @@
 """The whole method of Hirota et al. (2012): estimate what is missing, remove noise, then cluster."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -153,12 +153,12 @@ def _agglomerate(
     linking = [name for name in constraints.constraints.split("+") if name in usable] if constraints else []
     if constraints and linking:
         largest = max(round(constraints.largest * len(groups)), 1)
-        groups = must_link_groups(_total(usable[name] for name in linking), constraints.links, largest)
+        groups = must_link_groups(reduce(np.add, map(usable.__getitem__, linking)), constraints.links, largest)
     third = [usable[name] for name in usable if name not in linking]
-    merges = group_average(_total(third or usable.values()), groups)
+    merges = group_average(reduce(np.add, third or usable.values()), groups)
     most = int(groups.max()) + 1
     judged = usable.values() if merging.units == "equal" else map(_equalised, usable.values())
-    count = merging.clusters or best_count(merges, _total(judged), most)
+    count = merging.clusters or best_count(merges, reduce(np.add, judged), most)
     return cut(merges, offset_count(count, detail, most)), groups
 
 
@@ -179,11 +179,6 @@ def _equalised(distances: np.ndarray) -> np.ndarray:
     values = distances[~np.eye(len(distances), dtype=bool)]
     spread = max(values.std(), values.mean() / 100)
     return np.minimum(distances, values.mean() + spread) / spread
-
-
-def _total(distances: Iterable[np.ndarray]) -> np.ndarray:
-    first, *others = distances
-    return sum(others, first)
 
 
 def _largest_first(labels: np.ndarray) -> np.ndarray:

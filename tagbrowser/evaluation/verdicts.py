@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from tagbrowser.evaluation.records import PHOTOS, read_json
 from tagbrowser.evaluation.tables import Task
 
 Verdict = Literal["right", "wrong", "missed"]
-VERDICTS: tuple[Verdict, ...] = ("right", "wrong", "missed")
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 Marks = Sequence[tuple[str, Verdict]]  # of one photo: what was given, in its order, and then what was missed
 
 

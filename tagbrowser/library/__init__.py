@@ -77,7 +77,8 @@ from tagbrowser.vision.siglip import publisher
 class Library:
     """A catalogue of photos. Photos are named by id. Any thread may call any method; all are synchronous.
 
-    Failures that a user can act on are `TagbrowserError`s. `encoder` stands in for the installed model.
+    The methods are those of docs/command-line.md. What only the front ends need is in the parts that `__init__`
+    attaches. Failures that a user can act on are `TagbrowserError`s. `encoder` stands in for the installed model.
     """
 
     def __init__(self, catalog: AnyPath | None = None, *, encoder: Encodes | None = None) -> None:
@@ -107,27 +108,29 @@ class Library:
         self.close()
 
     def close(self) -> None:
+        """Back up the catalogue, store what makes the next start quick, and release its files."""
         self._engines.keep()
         self.catalog.back_up()
         self._thumbnails.close()
         self._database.close()
 
     def preset(self) -> dict[str, str]:
-        """The owner's name and copyright, for `set_fields`."""
+        """Return the owner's stored name and copyright, as values for `set_fields`."""
         return self.preferences.get("preset") or {}
 
     def set_preset(self, values: Mapping[str, str]) -> None:
+        """Store the values that `preset` returns."""
         self.preferences.put("preset", dict(values))
 
     def learn_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
-        """Show the model each keyword that is new to it, and return whether suggestions may now be better.
+        """Embed each keyword that is new to the model, and return whether suggestions may now be better.
 
         Otherwise the next suggestion does that first, though not for `long_lists` of keywords that are on no photo.
         """
         return self._engines.get().learn(job, long_lists)
 
     def _ready_engine(self, kind: FeatureKind | None, job: Job, scope: Scope = EVERYTHING) -> Engine:
-        """Indexing computes only the default features. Others are computed when they are first asked for."""
+        """Return the engine for a kind of features, first computing them if they are not the default kind."""
         engine = self._engines.get(kind)
         if kind and engine is not self._engines.get():
             self.analyse(scope.folder, job, features=kind)
@@ -145,6 +148,7 @@ class Library:
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
+        """Read a folder's new and changed files into the catalogue, and note those that are gone, without decoding."""
         with operations.scanning(self._database):
             report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
         if report.gone:
@@ -164,7 +168,10 @@ class Library:
         only: Collection[int] | None = None,
         first: Callable[[], Iterable[int]] = tuple,
     ) -> int:
-        """Compute what is lacking, and return for how many photos. `first` gives the ids to put ahead of the rest."""
+        """Compute the thumbnails, features and faces that photos lack, and return the number of photos analysed.
+
+        `retry` includes photos that failed before, `only` limits it to some ids, and `first` gives ids to do first.
+        """
         analysed = self._stages.analyse(features, Readable(self._within(folder), retry), only, first, job)
         if only is None:
             self._engines.unload()
@@ -175,10 +182,12 @@ class Library:
         return None if folder is None else self.indexing.folder_path(folder)
 
     def folders(self) -> list[Folder]:
+        """List the catalogue's folders."""
         with self._database.read() as connection:
             return folders.listed(connection)
 
     def relocate(self, old: AnyPath, new: AnyPath, job: Job = UNWATCHED) -> IndexReport:
+        """Record that a folder has moved, and scan it in its new place. Edits, features and history are kept."""
         with self.indexing.lock():
             old, new = self.indexing.folder_path(old), self.indexing.folder_path(new)
             roots.relocate(self._database, old, new)
@@ -197,61 +206,65 @@ class Library:
         return count
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
+        """List the files that were skipped, or could not be read, decoded or saved, each with the reason."""
         with self._database.read() as connection:
             return troubles.listed(connection, self._within(folder))
 
     def videos(self, folder: AnyPath | None = None) -> int:
-        """How many were passed over."""
+        """Count the video files that were skipped."""
         with self._database.read() as connection:
             return troubles.videos(connection, self._within(folder))
 
     def missing(self, folder: AnyPath | None = None) -> list[Photo]:
-        """The photos whose files are gone, and whose unsaved edits wait for them."""
+        """List the photos whose files are gone and whose unsaved edits are being kept."""
         with self._database.read() as connection:
             return photos.with_missing_edits(connection, self._within(folder))
 
     def repairs(self) -> Repairs:
-        """What earlier versions have left for the owner to put right."""
+        """Report the mistakes of earlier versions that the owner still has to put right."""
         with self._database.read() as connection:
             return Repairs(troubles.count(connection, "shifting"), collections.of_suspects(connection))
 
     # Photos
 
     def scope(self, path: AnyPath) -> Scope:
-        """A folder with its subfolders, or one photo by any of its files."""
+        """Return the `Scope` of a folder with its subfolders, or of one photo, given any of its files."""
         return roots.scope_of(self._database, path)
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
-        """Oldest first."""
+        """List the ids of the photos in `scope`, oldest first."""
         return self._scopes.ids(scope)
 
     def count(self, scope: Scope = EVERYTHING) -> int:
+        """Count the photos in `scope`."""
         scope = self._scopes.for_sql(scope)
         with self._database.read() as connection:
             return photos.count(connection, scope)
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
+        """Return what the catalogue records about these photos."""
         with self._database.read() as connection:
             return photos.fetch(connection, ids)
 
     def common_fields(self, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
-        """The value that all of these photos have, or None where they differ."""
+        """Return, for each named field, the value that all of these photos share, or None where they differ."""
         with self._database.read() as connection:
             return field_values.common(connection, ids, names)
 
     def thumbnail(self, photo: Photo) -> bytes:
-        """An upright sRGB JPEG of at most 400 pixels a side."""
+        """Return an upright sRGB JPEG of at most 400 pixels a side."""
         return analysis.thumbnail(self._database, self._thumbnails, photo)
 
     def picture(self, photo: Photo, size: int | None = None) -> Image:
-        """Upright sRGB, at most `size` pixels a side."""
+        """Decode a photo as an upright sRGB image, at most `size` pixels a side."""
         return analysis.picture(self._database, photo, size)
 
     def snapshot(self, features: FeatureKind | None = None, job: Job = UNWATCHED) -> Snapshot:
-        """The whole library as arrays. They are read-only, and stay as they are whatever happens to the library."""
+        """Return the whole library as read-only arrays, which later changes to the library do not affect."""
         return self._ready_engine(features, job).snapshot(pinned=True)
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
+        """Return the model's vector for each text."""
         tower = self._engines.get(publisher.MODEL.kind).texts
         if not (tower and tower.has_tower):
             raise ModelError(NO_TEXT_TOWER)
@@ -262,19 +275,19 @@ class Library:
     def suggest(
         self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
     ) -> dict[int, list[Suggestion]]:
-        """New keywords for each photo, best first."""
+        """Suggest new keywords for each photo, best first."""
         return self._rank(ids, options or SuggestOptions(), job, own=False)
 
     def rank_keywords(
         self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
     ) -> dict[int, list[Suggestion]]:
-        """Each photo's own keywords, most relevant first."""
+        """Rank each photo's own keywords, most relevant first."""
         return self._rank(ids, options or SuggestOptions(), job, own=True)
 
     def rank_all(
         self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
     ) -> dict[int, list[Suggestion]]:
-        """Each photo's own keywords and new ones in one list, as Li et al. give them."""
+        """Rank each photo's own keywords and new ones in one list, as Li et al. do."""
         own, new, top = self.rank_keywords(ids, options, job), self.suggest(ids, options, job), options and options.top
         return {id_: sorted([*own.get(id_, ()), *new[id_]], key=lambda each: -each.score)[: top or None] for id_ in new}
 
@@ -283,48 +296,48 @@ class Library:
         return questions.rank(self._ready_engine(options.features, job), ids, options, job, own)
 
     def backing(self, photo: int, keyword: str | None = None, count: int = 6, job: Job = UNWATCHED) -> list[int]:
-        """The photos most like this one that have the keyword, or any keyword."""
+        """Return the ids of the photos most like this one that have the keyword or, with None, any keyword."""
         return questions.backing(self._engines.get(), photo, keyword, count, job)
 
     def likely(
         self, keyword: str, scope: Scope = EVERYTHING, floor: float = 0.05, job: Job = UNWATCHED
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
+        """Return the ids of the photos that lack a keyword and may deserve it, best first, and their probabilities."""
         return questions.likely(self._engines.get(), keyword, self._scopes.among(scope), floor, job)
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
-        """For each keyword, the photos where it is suggested at least this strongly: the surest and longest first."""
-        return questions.waiting(
-            self._engines.get(), self.ids(scope), threshold, self.preferences.suggests_technical(), "wanted", job
-        )
+        """List by keyword the photos where its score reaches `threshold`: longest list and surest photo first."""
+        technical = self.preferences.suggests_technical()
+        return questions.waiting(self._engines.get(), self.ids(scope), threshold, technical, "wanted", job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
-        """Proposals only: `fix` carries them out."""
+        """Find missing, doubtful, variant and technical keywords. Nothing changes until `fix` is called."""
         return questions.audit(self._engines.get(), self._scopes.among(scope), job)
 
     # People
 
     def install_faces(self, source: AnyPath | None = None, job: Job = UNWATCHED) -> None:
-        """Turn finding people on. It is a download, unless `source` has the files. Photos then need `analyse`."""
+        """Turn finding people on, downloading its models unless `source` has them. Photos then need `analyse`."""
         self._faces.install(Path(source) if source else None, job)
 
     def uninstall_faces(self) -> None:
-        """Turn it off, and erase every face from this catalogue and its backups. Keywords and regions stay."""
+        """Turn finding people off, and erase all faces from the catalogue and backups. Keywords and regions stay."""
         with self.indexing.lock():
             self._faces.uninstall()
             self._stages.erase("faces")
-        self._engines.get().review.start_over()  # it knows who was recognised where
+        self._engines.get().review.start_over()  # its queues record who was recognised in which photo
         self._cache.clear()
 
     def faces(self, ids: Sequence[int]) -> list[Face]:
+        """List the faces in these photos, with their groups and names."""
         return listing.faces_in(self._people(), list(map(int, ids)))
 
     def face_groups(self, scope: Scope = EVERYTHING) -> list[FaceGroup]:
-        """The unnamed groups, largest first; then each person; then the ignored faces."""
+        """List the groups of faces: the unnamed ones, largest first; then each person; then the ignored faces."""
         return listing.groups(self._people(), np.sort(np.array(self.ids(scope), np.int64)))
 
     def portrait(self, face: int) -> bytes:
-        """A small JPEG."""
+        """Return a small JPEG of a face."""
         with self._database.read() as connection:
             return faces.portrait(connection, face)
 
@@ -343,11 +356,11 @@ class Library:
         self._stages.compare(self._engines.get().snapshot(), job)
 
     def duplicates(self, scope: Scope = EVERYTHING, bursts: bool = True) -> list[Duplicates]:
-        """The groups that reach into `scope`, as far as `compare` has found them."""
+        """List the groups of copies, and the bursts, that have a photo in `scope`. Call `compare` first."""
         return self._duplicates.groups(self._engines.get().snapshot() if bursts else None, set(self.ids(scope)))
 
     def stacked(self, results: Results, opened: Collection[int] = ()) -> Results:
-        """With each burst folded under its cover, except those that have one of `opened`."""
+        """Fold each burst in `results` under its cover photo, except the bursts that contain a photo of `opened`."""
         return stacks.stacked(results, self._duplicates.stacks(self._engines.get().snapshot()), opened)
 
     # Search
@@ -355,44 +368,47 @@ class Library:
     def search(
         self, query: str = "", scope: Scope = EVERYTHING, options: SearchOptions | None = None, job: Job = UNWATCHED
     ) -> Results:
+        """Find the photos in `scope` that match the query, sorted and grouped as `options` say."""
         options = options or SearchOptions()
-        return questions.search(
-            self._ready_engine(options.features, job, scope), query, self._scopes.among(scope), options, job
-        )
+        engine = self._ready_engine(options.features, job, scope)
+        return questions.search(engine, query, self._scopes.among(scope), options, job)
 
     def facets(self, name: str, query: str = "", scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Facet]:
-        """The choices for one filter, such as `camera` or `date`, with how many photos each would find."""
+        """List the choices for one filter, such as `camera` or `date`, with how many photos each would find."""
         return questions.facets(self._engines.get(), name, query, self._scopes.among(scope), job)
 
     def narrowed(self, query: str, name: str, choice: str = "", job: Job = UNWATCHED) -> str:
-        """The query with `choice`, a facet's term, in the place of what it says about that filter."""
+        """Return the query with its terms for the filter `name` replaced by `choice`, the `term` of a `Facet`."""
         return questions.narrowed(self._engines.get(), query, name, choice, job)
 
     def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
-        """Guesses at missing keywords and exposure. With `results`, those that its clustering method made, if any."""
+        """Estimate the keywords, exposure, date and position that photos lack. A paper's `results` bring their own."""
         return questions.estimates(self._engines.get(), ids, results, job)
 
     def acceptable(self, ids: Ids) -> dict[int, dict[str, str]]:
-        """By photo, the values that `accept_estimates` would set."""
+        """Return, by photo, the field values that `accept_estimates` would set."""
         return questions.as_facts(self._engines.get(), ids, ("taken", "position"))
 
     def similarity_map(
         self, ids: Ids, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> dict[int, tuple[float, float]]:
-        """A place in the unit square for each photo, with similar ones close together."""
+        """Return a point in the unit square for each photo, with similar photos close together."""
         return questions.similarity_map(self._ready_engine(features, job), ids)
 
     # Edits. Each is one undo step, and returns None if it changed nothing.
 
     def add(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
+        """Add keywords to photos. `Mull` means `Places|Mull` if the owner has no other Mull."""
         keywords = edits.as_sequence(keywords)
         given = dict.fromkeys(map(self.catalog.resolve_keyword, keywords), ids) if self.indexing.finds_faces else {}
         return edits.add(self._database, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
+        """Take keywords off photos, and stop suggesting them for those photos."""
         return edits.remove(self._database, ids, edits.as_sequence(keywords))
 
     def reject(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
+        """Never suggest these keywords for these photos."""
         return self.decide({}, dict.fromkeys(edits.as_sequence(keywords), ids))
 
     def decide(
@@ -404,26 +420,27 @@ class Library:
     def name_faces(
         self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = (), replace: bool = False
     ) -> Step | None:
-        """Their photos get the keyword and a region. The `wrong` faces leave their group, and are not offered it."""
+        """Give the photos of the `right` faces the keyword and a region. The `wrong` ones leave the group for good."""
         table = self._people().faces if wrong and self.indexing.finds_faces else None
         return face_edits.name(self._database, right, keyword, wrong, table, replace)
 
     def group_faces(self, chosen: Collection[Face]) -> Step | None:
-        """Make them one new group: to merge groups, split one, or stop ignoring."""
+        """Put these faces into one new group, which merges groups, splits one, or stops ignoring them."""
         return face_edits.regroup(self._database, chosen, ignore=False)
 
     def ignore_faces(self, chosen: Collection[Face]) -> Step | None:
+        """Mark these faces as ones that the owner does not want to name."""
         return face_edits.regroup(self._database, chosen, ignore=True)
 
     def set_fields(
         self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
     ) -> Step | None:
-        """By their names in the table of fields. An empty text clears one. `shift` corrects a camera's clock."""
+        """Set fields by their names in `core.fields`. An empty text clears one. `shift` moves the capture time."""
         runs.read_outdated(self._database, ids)
         return field_edits.set_fields(self._database, ids, values, shift)
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
-        """Make facts of these photos' estimated dates and positions. A date becomes as vague as its range."""
+        """Record these photos' estimated dates and positions as facts. A date becomes as vague as its range."""
         runs.read_outdated(self._database, ids)
         names = edits.as_sequence(names) if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
@@ -434,75 +451,87 @@ class Library:
         return field_edits.gather(self._database, groups)
 
     def move_waiting(self, missing: int, target: int) -> Step | None:
+        """Give the unsaved edits of a photo whose file is gone to the photo `target`."""
         return missing_edits.move(self._database, missing, target)
 
     def drop_waiting(self, ids: Collection[int]) -> Step | None:
+        """Discard the unsaved edits of photos whose files are gone."""
         return missing_edits.drop(self._database, ids)
 
     def fix(self, findings: Sequence[Finding]) -> Step | None:
+        """Carry out findings of `audit`."""
         return edits.fix(self._database, findings)
 
     def undo(self, job: Job = UNWATCHED) -> Step | None:
+        """Take back the last step, and return it."""
         return operations.replay(self._database, True, job)
 
     def redo(self, job: Job = UNWATCHED) -> Step | None:
+        """Make the last undone step again, and return it."""
         return operations.replay(self._database, False, job)
 
     def history(self, limit: int = 200) -> list[Step]:
-        """Newest first, with the steps that can be redone."""
+        """List the steps, newest first, including those that can be redone."""
         with self._database.read() as connection:
             return journal.history(connection, limit)
 
     # Collections. `collection:NAME` searches one.
 
     def collections(self) -> list[PhotoCollection]:
+        """List the collections and the saved searches."""
         with self._database.read() as connection:
             return collections.listed(connection)
 
     def add_to_collection(self, name: str, ids: Collection[int] = ()) -> Step | None:
-        """Starts it, if there is none of that name."""
+        """Put photos into a collection, which is created if there is none of that name."""
         return collection_edits.add(self._database, name, ids)
 
     def remove_from_collection(self, name: str, ids: Collection[int]) -> Step | None:
+        """Take photos out of a collection."""
         return collection_edits.remove(self._database, name, ids)
 
     def save_search(self, name: str, query: str) -> Step | None:
-        """A collection of whatever the query finds, whenever it is opened."""
-        self.narrowed(query, "")  # refuses a malformed one
+        """Save a query as a collection that holds whatever the query finds when it is opened."""
+        self.narrowed(query, "")  # raises if the query is malformed
         return collection_edits.save_search(self._database, name, query)
 
     def rename_collection(self, old: str, new: str) -> Step | None:
+        """Rename a collection, also in the saved searches that refer to it."""
         return collection_edits.rename(self._database, old, new, rewriting.after_collection_rename)
 
     def delete_collection(self, name: str) -> Step | None:
+        """Delete a collection or a saved search. Its photos stay."""
         return collection_edits.delete(self._database, name)
 
     # The keyword list
 
     def keywords(self) -> dict[Keyword, int]:
-        """The owner's keywords, and any other that they have said something about, with how many photos have each."""
+        """Return the owner's keywords, and any others that they have described, with the number of photos of each."""
         return self.catalog.keyword_table().owners()
 
     def rename_keyword(self, old: str, new: str) -> Step | None:
-        """Also merges, if `new` exists, and nests, if `new` is a longer path. Children go along."""
+        """Rename a keyword with all below it. This merges if `new` exists, and nests if `new` is a longer path."""
         return self.move_keywords({old: new})
 
     def move_keywords(self, moves: Mapping[str, str]) -> Step | None:
-        """Many renames as one step. A word that is merged into another stays as a synonym that is not sent."""
+        """Rename many keywords in one step. A merged word stays as a synonym that is kept out of exported files."""
         return tree.move(self._database, moves, rewriting.after_keyword_moves)
 
     def propose_hierarchy(self, job: Job = UNWATCHED) -> list[Nesting]:
-        """Parents for the keywords that have none. `nest` carries them out."""
+        """Propose parents for the keywords that have none. Nothing changes until `nest` is called."""
         with self._engines.get().suggester(job) as (suggester, snapshot):
             return hierarchy.proposed(suggester.fitted(snapshot, 1)[0], job)
 
     def nest(self, nestings: Sequence[Nesting]) -> Step | None:
+        """Carry out proposals of `propose_hierarchy`."""
         return self.move_keywords(hierarchy.moves(nestings))
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
+        """Delete keywords, with all below them, from the list and from every photo."""
         return tree.delete(self._database, edits.as_sequence(branches))
 
     def describe_keyword(self, entry: Keyword, *more: Keyword) -> Step | None:
+        """Store the synonyms and marks of one or more entries of the keyword list."""
         return tree.describe(self._database, [entry, *more])
 
     def set_private(self, keyword: str, is_private: bool = True) -> Step | None:
@@ -510,11 +539,11 @@ class Library:
         return tree.set_private(self._database, self.catalog.resolve_keyword(keyword), is_private)
 
     def import_keywords(self, path: AnyPath) -> Step | None:
-        """From a Lightroom keyword list."""
+        """Add the entries of a Lightroom keyword list."""
         return tree.import_entries(self._database, lightroom_list.read(Path(path)))
 
     def export_keywords(self, path: AnyPath) -> list[str]:
-        """Returns a sentence for each kind of thing that a Lightroom list cannot hold."""
+        """Write a Lightroom keyword list, and return a sentence for each kind of thing that it cannot hold."""
         return tables.keyword_list_text(self.keywords(), Path(path))
 
     # Out of the catalogue
@@ -527,7 +556,7 @@ class Library:
         *,
         again: bool = False,
     ) -> SaveReport:
-        """Write unsaved keywords. By default to sidecars, named as the user chose in the window.
+        """Write unsaved edits to the files. By default they go to sidecars, named as the user chose in the window.
 
         `again` also writes those that are already in sidecars, for when the user has changed `options`.
         """
@@ -535,22 +564,24 @@ class Library:
         return saves.save(self._database, self._scopes.for_sql(scope), options, again, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
-        """Give photos that were saved into their original bytes back. The keywords stay here, as unsaved."""
+        """Restore the original bytes of photos that were saved into. The keywords stay in the catalogue, as unsaved."""
         return reverts.revert(self._database, self.ids(scope), job)
 
     def deliver(
         self, ids: Sequence[int], folder: AnyPath, options: DeliveryOptions | None = None, job: Job = UNWATCHED
     ) -> DeliveryReport:
-        """Copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
+        """Make copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
         target = str(Path(folder).expanduser().absolute())
         runs.read_outdated(self._database, ids, job)
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
+        """Write each photo's folder, file name, capture time and keywords as CSV."""
         tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path))
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED
     ) -> None:
+        """Write the analysed photos' paths, features, exposure and keywords as NumPy arrays in an .npz file."""
         snapshot = self.snapshot(features, job)
         tables.features_npz(snapshot, questions.rows_of(snapshot, self._scopes.among(scope)), Path(path))

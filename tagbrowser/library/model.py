@@ -20,12 +20,12 @@ class Model:
 
     @property
     def has_text_tower(self) -> bool:
-        """Without its text tower the model suggests keywords, but cannot search by what photos show."""
+        """Tell whether the text half is installed. Without it the model suggests, but cannot search by picture."""
         return bool((texts := self._engines.get().texts) and texts.has_tower)
 
     @property
     def needs_repair(self) -> bool:
-        """A model that version 0.1.0 installed is slightly wrong on many processors. `install` repairs it."""
+        """Tell whether version 0.1.0 installed it, slightly wrong for many processors. `install` repairs that."""
         return self._engines.needs_mending
 
     def install(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -40,17 +41,11 @@ def _estimated(mask: np.ndarray, score: float = np.inf) -> Match:
 
 
 def _all(matches: Iterable[Match]) -> Match:
-    first, *others = matches
-    for other in others:
-        first = Match(np.minimum(first.scores, other.scores), first.recorded & other.recorded)
-    return first
+    return reduce(lambda a, b: Match(np.minimum(a.scores, b.scores), a.recorded & b.recorded), matches)
 
 
 def _any(matches: Iterable[Match]) -> Match:
-    first, *others = matches
-    for other in others:
-        first = Match(np.maximum(first.scores, other.scores), first.recorded | other.recorded)
-    return first
+    return reduce(lambda a, b: Match(np.maximum(a.scores, b.scores), a.recorded | b.recorded), matches)
 
 
 @dataclass(frozen=True, eq=False)

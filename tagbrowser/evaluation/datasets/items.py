@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
 from tagbrowser.records import Exposure
 
@@ -40,6 +41,12 @@ def file_key(name: str) -> str:
 
 def malformed(where: str, problem: str) -> InputError:
     return InputError(f"{where}: {problem}")
+
+
+def located_lines(path: Path) -> list[tuple[str, str]]:
+    """Read the lines that are not blank, each after the file and line number to name in an error."""
+    lines = enumerate(map(str.strip, read_text(path, MAX_BYTES).split("\n")), 1)
+    return [(f"{path}, line {number}", line) for number, line in lines if line]
 
 
 class Files:

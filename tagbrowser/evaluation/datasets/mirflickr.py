@@ -5,9 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from tagbrowser.core import keywords
-from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import MAX_BYTES, Dataset, Item, malformed
+from tagbrowser.evaluation.datasets.items import Dataset, Item, located_lines, malformed
 
 _PICTURE = re.compile(r"im([1-9][0-9]*)\.jpg")
 
@@ -44,11 +43,10 @@ def _annotations(pictures: Path) -> Path:
 
 def _numbers(path: Path) -> set[int]:
     numbers = set()
-    for number, line in enumerate(map(str.strip, read_text(path, MAX_BYTES).split("\n")), 1):
-        if re.fullmatch(r"[0-9]{1,9}", line):
-            numbers.add(int(line))
-        elif line:
-            raise malformed(f"{path}, line {number}", f"Expected a picture's number, not “{line[:40]}”.")
+    for where, line in located_lines(path):
+        if not re.fullmatch(r"[0-9]{1,9}", line):
+            raise malformed(where, f"Expected a picture's number, not “{line[:40]}”.")
+        numbers.add(int(line))
     return numbers
 
 

@@ -11,23 +11,23 @@ from pathlib import Path, PurePosixPath
 from tagbrowser.core import keywords
 from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import MAX_BYTES, Item, file_key, malformed
+from tagbrowser.evaluation.datasets.items import MAX_BYTES, Item, file_key, located_lines, malformed
 
 _TABLE_ROW = re.compile(r"[01](?:\s+[01])+")
 _WORD_LISTS = ("Concepts81.txt", "TagList1k.txt")
 
 
 def is_tag_file(path: Path) -> bool:
-    return path.is_dir() or (
-        path.suffix.lower() == ".txt" and bool(re.match(r"\s*\d+(\s|$)", read_text(path, MAX_BYTES)))
-    )
+    if path.is_dir():
+        return True
+    return path.suffix.lower() == ".txt" and bool(re.match(r"\s*\d+(\s|$)", read_text(path, MAX_BYTES)))
 
 
 def read(path: Path, files: Sequence[str]) -> Iterator[Item | None]:
     """Yield an item for each line, or None for a photo that is not among `files`."""
     if path.is_dir():
         path = _beside(path, "All_Tags.txt")
-    lines = _lines(path)
+    lines = located_lines(path)
     by_number = {_number(file): file for file in files}
     concepts: list[list[str]] = [[] for _ in lines]
     for labels in _near(path.parent, "Labels_*.txt"):
@@ -51,7 +51,7 @@ def _from_tags(lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
 
 
 def _from_table(path: Path, lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
-    lists = ([word for _, word in _lines(each)] for name in _WORD_LISTS for each in _near(path.parent, name))
+    lists = ([word for _, word in located_lines(each)] for name in _WORD_LISTS for each in _near(path.parent, name))
     width = len(lines[0][1].split())
     if (words := next((each for each in lists if len(each) == width), None)) is None:
         raise InputError(f"{path} has {width} columns, but no {' or '.join(_WORD_LISTS)} of that length is near it.")
@@ -67,13 +67,8 @@ def _number(file: str) -> str:
     return PurePosixPath(file_key(file)).stem.rpartition("_")[2]
 
 
-def _lines(path: Path) -> list[tuple[str, str]]:
-    lines = enumerate(map(str.strip, read_text(path, MAX_BYTES).split("\n")), 1)
-    return [(f"{path}, line {number}", line) for number, line in lines if line]
-
-
 def _parallel(path: Path, first: Path, count: int) -> list[tuple[str, str]]:
-    if len(lines := _lines(path)) != count:
+    if len(lines := located_lines(path)) != count:
         raise InputError(f"{path} has {len(lines):,} lines, but {first.name} has {count:,}.")
     return lines
 

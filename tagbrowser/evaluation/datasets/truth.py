@@ -5,24 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from tagbrowser.core import keywords
-from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import MAX_BYTES, Dataset, Item, file_key, malformed
+from tagbrowser.evaluation.datasets.items import Dataset, Item, file_key, located_lines, malformed
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure
 
 
 def read_truth(folder: Path, first: int) -> Dataset:
     path = folder / "truth.jsonl"
     items: dict[str, Item] = {}
-    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
-        if line.strip():
-            where = f"{path}, line {number}"
-            try:
-                item = _item(_parsed(line), where)
-            except InputError as error:
-                raise malformed(where, str(error)) from error
-            if items.setdefault(item.file, item) is not item:
-                raise malformed(where, f"{item.file} is listed twice.")
+    for where, line in located_lines(path):
+        try:
+            item = _item(_parsed(line), where)
+        except InputError as error:
+            raise malformed(where, str(error)) from error
+        if items.setdefault(item.file, item) is not item:
+            raise malformed(where, f"{item.file} is listed twice.")
     if not items:
         raise InputError(f"{path} lists no photos.")
     if not (folder / "photos").is_dir():
@@ -34,9 +31,8 @@ def _parsed(line: str) -> dict[str, Any]:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"This is not JSON ({getattr(error, 'msg', 'too large')}). Put one object on each line."
-        ) from error
+        reason = getattr(error, "msg", "too large")
+        raise InputError(f"This is not JSON ({reason}). Put one object on each line.") from error
     if not isinstance(row, dict):
         raise InputError('Each line must be an object, such as {"file": "a.jpg", "keywords": ["sea"]}.')
     return row
