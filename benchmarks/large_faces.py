@@ -16,7 +16,7 @@ from benchmarks.large_catalog import NoiseEncoder
 from benchmarks.people import made_up
 from tagbrowser.catalog import faces
 from tagbrowser.catalog.opening import open_catalog
-from tagbrowser.core.regions import Box, Found
+from tagbrowser.core.regions import Box, DetectedFace
 from tagbrowser.library import Library
 from tagbrowser.vision.faces.publisher import MODEL
 
@@ -31,13 +31,13 @@ def add_faces(catalog: Path, source: Path) -> None:
         portraits = [library.portrait(face) for face in people.faces.ids.tolist()]
     with Library(catalog, encoder=NoiseEncoder()) as library:
         ids = library.ids()
-    found, random = defaultdict[int, list[Found]](list), np.random.default_rng(0)
+    found, random = defaultdict[int, list[DetectedFace]](list), np.random.default_rng(0)
     vectors, whose = made_up(people.faces.vectors, people.faces.group, len(ids) // 2)
     showing = random.choice(ids, len(ids) // 3, replace=False)
     for photo, vector, person in zip(random.choice(showing, len(whose)).tolist(), vectors, whose, strict=True):
         if (place := len(found[photo])) < MOST_IN_A_PHOTO:
             box = Box(place / MOST_IN_A_PHOTO, 0.3, 0.1, 0.15)
-            found[photo].append(Found(box, vector, portraits[person % len(portraits)]))
+            found[photo].append(DetectedFace(box, vector, portraits[person % len(portraits)]))
     with closing(open_catalog(catalog)) as opened, opened.write() as connection:
         for photo in ids:
             faces.put(connection, MODEL.id, photo, found[photo])

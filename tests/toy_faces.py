@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 from scipy import ndimage
 
-from tagbrowser.core.regions import Box, Found
+from tagbrowser.core.regions import Box, DetectedFace
 from tagbrowser.vision.faces.publisher import MODEL
 from tests import pictures
 
@@ -54,7 +54,7 @@ class ToyFinder:
             vector = _direction(colour.encode()) + 0.5 * _direction(pixels.tobytes() + colour.encode())
             corners = np.divide((columns.start, rows.start, columns.stop, rows.stop), picture.size * 2).tolist()
             portrait = pictures.encode(Image.new("RGB", (8, 8), colour))
-            found.append(Found(Box.between(*corners), vector / np.linalg.norm(vector), portrait))
+            found.append(DetectedFace(Box.between(*corners), vector / np.linalg.norm(vector), portrait))
         return found
 
 

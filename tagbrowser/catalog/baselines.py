@@ -75,8 +75,8 @@ def without_echoes(reading: Reading, before: Baseline) -> Reading:
 
     if not any(map(is_echo, reading.sources)):
         return reading
-    return precedence.as_read(
-        reading, [precedence.untimed(each) if is_echo(each) else each for each in reading.sources]
+    return precedence.with_sources(
+        reading, [precedence.without_time(each) if is_echo(each) else each for each in reading.sources]
     )
 
 

@@ -9,11 +9,14 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeVar, TypeVarTuple
 
 from tagbrowser.catalog import locks
 from tagbrowser.errors import Busy, CatalogError
 
 Connection = sqlite3.Connection
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
 
 # Stands for a list of values in a query, however long: pass `as_list(values)` for it.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -88,6 +91,11 @@ class Database:
         with self.connection() as connection:
             connection.execute("BEGIN")
             yield connection
+
+    def query(self, function: Callable[[Connection, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """Call a function that only reads, in a transaction of its own."""
+        with self.read() as connection:
+            return function(connection, *arguments)
 
     @contextmanager
     def write(self, durable: bool = True, is_news: bool = True) -> Iterator[Connection]:

@@ -7,14 +7,14 @@ import numpy as np
 
 from tagbrowser.catalog import faces, journal
 from tagbrowser.catalog.database import Connection
-from tagbrowser.core import framing, names, placing
-from tagbrowser.core.regions import SAME_PERSON, Box, Found
+from tagbrowser.core import framing, names, region_edits
+from tagbrowser.core.regions import SAME_PERSON, Box, DetectedFace
 from tagbrowser.records import Action, Photo
 
 _IN_PLACE = 0.5  # the least overlap between the old and the new box of a face that has not moved
 
 
-def _found_again(before: Sequence[faces.Former], found: Sequence[Found]) -> dict[int, Box]:
+def _found_again(before: Sequence[faces.Former], found: Sequence[DetectedFace]) -> dict[int, Box]:
     """Map indexes in `before` to new boxes. The closest pairs are matched first, so that relatives are not swapped."""
     pairs = [
         (float(old.vector @ new.vector), at, to)
@@ -29,7 +29,7 @@ def _found_again(before: Sequence[faces.Former], found: Sequence[Found]) -> dict
     return {at: found[to].box for at, to in matched.items()}
 
 
-def put(connection: Connection, model: str, photo: Photo, found: Sequence[Found]) -> None:
+def put(connection: Connection, model: str, photo: Photo, found: Sequence[DetectedFace]) -> None:
     """Store a photo's faces. If they have moved, correct its regions, as a step in History."""
     before = faces.former(connection, photo.id)
     faces.put(connection, model, photo.id, found)
@@ -47,6 +47,6 @@ def put(connection: Connection, model: str, photo: Photo, found: Sequence[Found]
         if held < right.keys() or any(
             has_moved or (each.name in lost and any(map(each.box.is_same_face, picture.faces))) for each in others
         ):
-            changes = placing.moved(values, picture, right).items()
+            changes = region_edits.moved(values, picture, right).items()
             action = Action("move_regions", file=os.path.basename(photo.path))
             journal.apply(connection, action, values=[(photo.id, f, values.get(f, ""), new) for f, new in changes])

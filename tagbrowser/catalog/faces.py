@@ -15,7 +15,7 @@ from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revis
 from tagbrowser.core import framing, names, region_forms
 from tagbrowser.core.fields import Values
 from tagbrowser.core.framing import Picture
-from tagbrowser.core.regions import Box, Found
+from tagbrowser.core.regions import Box, DetectedFace
 from tagbrowser.core.snapshot import UNGROUPED, positions
 
 STORED = np.dtype("<f2")
@@ -32,7 +32,7 @@ class Former(NamedTuple):
     vector: np.ndarray
 
 
-def put(connection: Connection, model: str, photo: int, found: Sequence[Found]) -> None:
+def put(connection: Connection, model: str, photo: int, found: Sequence[DetectedFace]) -> None:
     """Replace a photo's faces. A face that was detected before keeps its id and its group."""
     old = connection.execute("SELECT id, face_group, vector FROM faces WHERE photo = ?", (photo,)).fetchall()
     connection.execute("DELETE FROM faces WHERE photo = ?", (photo,))

@@ -15,7 +15,7 @@ COLUMNS = "taken, taken_until, latitude, longitude, rating, captions, mentions, 
 
 def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, None)) -> tuple[object, ...]:
     """Return the values for `COLUMNS`. Passing the stored `known_place` can spare loading the list of towns."""
-    facts, moment = precedence.described(Facts(), values), precedence.capture_time(values)
+    facts, moment = precedence.with_values(Facts(), values), precedence.capture_time(values)
     first, last = moments.span(moment) if moment else (None, None)
     if facts.latitude is None or facts.longitude is None:
         typed = (values.get(name, "").replace(keywords.SEPARATOR, " ") for name in ("country", "state", "city"))

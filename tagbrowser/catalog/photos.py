@@ -25,7 +25,7 @@ _VIEWS = {
 def _facts(row: Sequence[Any]) -> Facts:
     names = RECORDED.split(", ")[6:]
     upright = Facts(row[0], row[1], exposure=Exposure(*row[2:6]), **dict(zip(names, row[6:-1], strict=True)))
-    return precedence.described(upright, json.loads(row[-1]))
+    return precedence.with_values(upright, json.loads(row[-1]))
 
 
 def _matching(scope: Scope) -> tuple[str, Sequence[object]]:

@@ -122,7 +122,7 @@ def _row(connection: Connection, reading: Reading, values: Values, photo: int | 
 
 def insert(connection: Connection, seen: StampedReading) -> int:
     """Add a new photo, and return its id."""
-    reading = precedence.disowning(seen.reading, strays.find(connection, None, {}, seen.reading, has_arrived=True))
+    reading = precedence.without_strays(seen.reading, strays.find(connection, None, {}, seen.reading, has_arrived=True))
     sql = f"INSERT INTO photos (revision, {_COLUMNS}) VALUES (?, {_BLANKS})"
     photo = connection.execute(sql, (next_revision(connection), *_row(connection, reading, reading.values))).lastrowid
     assert photo is not None
@@ -151,7 +151,7 @@ def update(connection: Connection, known: StoredPhoto, seen: StampedReading, arr
     baseline, old_path = baselines.loads(stored), known.path
     has_moved = old_path not in seen.reading.files
     foreign = strays.find(connection, known.id, baseline, seen.reading, has_moved or known.missing)
-    reading = baselines.without_echoes(precedence.disowning(seen.reading, foreign), baseline)
+    reading = baselines.without_echoes(precedence.without_strays(seen.reading, foreign), baseline)
     if has_moved:
         strays.record(connection, known.id, old_path, baseline, reading)
 
@@ -241,8 +241,8 @@ def _store_reading(
     found: dict[troubles.Kind, Sequence[Problem]] = {
         "read": reading.problems,
         "away": (),
-        "hiding": [Problem(each.name, troubles.HIDING) for each in precedence.hiding(reading)[:1]],
-        "shifting": [Problem(each.name, troubles.SHIFTING) for each in ours if precedence.shifting(each)][:1],
+        "hiding": [Problem(each.name, troubles.HIDING) for each in precedence.incomplete_sidecars(reading)[:1]],
+        "shifting": [Problem(each.name, troubles.SHIFTING) for each in ours if precedence.misread_times(each)][:1],
     }
     for kind, problems in found.items():
         troubles.record(connection, photo, kind, problems)

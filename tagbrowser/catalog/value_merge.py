@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from tagbrowser.catalog.baselines import Baseline, FileBaseline
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import FIELDS, Values
-from tagbrowser.core.names import carried_over
+from tagbrowser.core.names import propagated
 from tagbrowser.records import Reading, Source
 
 
@@ -38,7 +38,7 @@ class _Merge:
     def outside_values(self, name: str, sources: list[Source]) -> Iterator[str]:
         """Yield the values that other programs have given a field. The last one counts."""
         fresh = self.reading.values.get(name, "")
-        for source in (each for each in sources if precedence.counts(name, each, self.reading.sources)):
+        for source in (each for each in sources if precedence.applies(name, each, self.reading.sources)):
             old = self.baseline.get(source.ending)
             if (
                 old
@@ -50,7 +50,7 @@ class _Merge:
             # A file that has the field for the first time is compared with what the other files said.
             elif (
                 name in source.values
-                and not precedence.is_same(name, fresh, self.before.on_disk(name))
+                and not precedence.restates(name, fresh, self.before.on_disk(name))
                 and not (self._is_echo(name, fresh, source) or self._was_typed_unread(name, old))
             ):
                 yield fresh
@@ -74,9 +74,9 @@ class _Merge:
         if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.has_new_pixels):
             changes[""] = ""
         edits = [
-            v for v in changes.values() if not (precedence.is_same(name, v, was) or self._is_echo(name, v, source))
+            v for v in changes.values() if not (precedence.restates(name, v, was) or self._is_echo(name, v, source))
         ]
-        return [now] if any(edits) and any(precedence.is_same(name, value, now) for value in edits) else edits[:1]
+        return [now] if any(edits) and any(precedence.restates(name, value, now) for value in edits) else edits[:1]
 
     def _changes(self, name: str, old: FileBaseline, source: Source) -> dict[str, str]:
         """Return, by place, what the file says of a field that it did not say before."""
@@ -110,7 +110,7 @@ class _Merge:
     def _is_echo(self, name: str, value: str, source: Source) -> bool:
         """Return whether a program has only copied, padded or converted a value that the photo had all along."""
         field, before = FIELDS[name], self.before
-        if name in before.edited and name in before.unsaved and precedence.is_same(name, value, before.on_disk(name)):
+        if name in before.edited and name in before.unsaved and precedence.restates(name, value, before.on_disk(name)):
             return True
         if name == "rating" and before.on_disk(name) in ("", "0") and name in before.edited:
             return value == "0" or (value == "1" and self._is_darktables_import(source))
@@ -119,7 +119,7 @@ class _Merge:
         if field.kind == "moment" and self._is_conversion(name, value, source):
             return True
         # darktable cannot unlearn a position or a time, and writes it again.
-        if field.kind in ("moment", "position") and precedence.is_same(name, value, before.cleared.get(name, "")):
+        if field.kind in ("moment", "position") and precedence.restates(name, value, before.cleared.get(name, "")):
             return True
         images = (self.baseline.get(each.ending) for each in self.reading.sources if each.role == "image")
         held = (
@@ -128,7 +128,7 @@ class _Merge:
             for place, stated in (image.stated or {}).items()
             if name in before.edited or (place == "exif" and field.kind in ("moment", "position"))
         )
-        return any(precedence.is_same(name, value, each) for each in held)
+        return any(precedence.restates(name, value, each) for each in held)
 
     def _is_darktables_import(self, source: Source) -> bool:
         """Return whether darktable has just imported the photo, which gives one star to a photo that has none."""
@@ -158,7 +158,7 @@ class _Merge:
                     is_stale = said != value and (said != "" or value in codes.values())
                 elif source.is_sidecar or (place, name) == ("exif", "position"):
                     is_padded = field.kind == "moment" and value != "" and said == moments.clock(value)
-                    is_stale = said != "" and not (is_padded or precedence.is_same(name, said, value))
+                    is_stale = said != "" and not (is_padded or precedence.restates(name, said, value))
                 else:
                     is_stale = False
                 if is_stale and field.is_copied:
@@ -204,7 +204,7 @@ def merge(
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in baseline)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
     outside = {name: found[-1] for name in names if (found := list(state.outside_values(name, sources)))}
-    incoming = _with_rejection(before, outside, reading) | carried_over(
+    incoming = _with_rejection(before, outside, reading) | propagated(
         before.values, {**before.values, **before.unsaved}, outside
     )
     values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)

@@ -21,7 +21,7 @@ def change(args: Namespace, library: Library, job: Job) -> int:
         "remove": (library.remove, "no photo there has that"),
         "reject": (library.reject, "every photo there has rejected that, or has it and needs `remove`"),
     }[args.command]
-    return output.tell(edit(library.ids(library.scope(args.path)), args.keywords), f"Nothing changed: {nothing}.")
+    return output.outcome(edit(library.ids(library.scope(args.path)), args.keywords), f"Nothing changed: {nothing}.")
 
 
 def set_fields(args: Namespace, library: Library, job: Job) -> int:
@@ -33,20 +33,20 @@ def set_fields(args: Namespace, library: Library, job: Job) -> int:
     if not values and args.shift is None:
         raise InputError("Name what to set, as in --rating 3 or --caption TEXT.")
     shift = None if args.shift is None else moments.duration(args.shift)
-    return output.tell(library.set_fields(library.ids(library.scope(args.path)), values, shift), "Nothing changed.")
+    return output.outcome(library.set_fields(library.ids(library.scope(args.path)), values, shift), "Nothing changed.")
 
 
 def accept(args: Namespace, library: Library, job: Job) -> int:
     step = library.accept_estimates(library.ids(library.scope(args.path)), args.names)
-    return output.tell(step, "Nothing changed: no photo there has such an estimate.")
+    return output.outcome(step, "Nothing changed: no photo there has such an estimate.")
 
 
 def undo(args: Namespace, library: Library, job: Job) -> int:
-    return output.tell(library.undo(), "There is nothing to undo.", "Undone. ")
+    return output.outcome(library.undo(), "There is nothing to undo.", "Undone. ")
 
 
 def redo(args: Namespace, library: Library, job: Job) -> int:
-    return output.tell(library.redo(), "There is nothing to redo.", "Redone. ")
+    return output.outcome(library.redo(), "There is nothing to redo.", "Redone. ")
 
 
 def save(args: Namespace, library: Library, job: Job) -> int:
@@ -81,10 +81,10 @@ def missing(args: Namespace, library: Library, job: Job) -> int:
         targets = library.scope(args.move_to).ids
         if len(photos) != 1 or not targets:
             raise InputError("To move keywords, name one missing photo, and after --move-to one photo that is there.")
-        return output.tell(library.move_waiting(photos[0].id, targets[0]), "Nothing changed.")
+        return output.outcome(library.move_waiting(photos[0].id, targets[0]), "Nothing changed.")
     if args.drop:
         step = library.drop_waiting([photo.id for photo in photos])
-        return output.tell(step, "No missing photo there has unsaved keywords.")
+        return output.outcome(step, "No missing photo there has unsaved keywords.")
     for photo in photos:
         if args.json:
             output.json_line(photo_row(photo))
@@ -95,12 +95,12 @@ def missing(args: Namespace, library: Library, job: Job) -> int:
 
 def keyword_list(args: Namespace, library: Library, job: Job) -> int:
     if args.source:
-        output.tell(library.import_keywords(args.source), "Nothing changed: all of those are on the list.")
+        output.outcome(library.import_keywords(args.source), "Nothing changed: all of those are on the list.")
     elif args.target:
         for remark in [*library.export_keywords(args.target), f"Wrote {args.target}."]:
             output.note(remark)
     elif args.private or args.not_private:
-        output.tell(library.set_private(args.private or args.not_private, bool(args.private)), "Nothing changed.")
+        output.outcome(library.set_private(args.private or args.not_private, bool(args.private)), "Nothing changed.")
     else:
         for entry, count in sorted(library.keywords().items(), key=lambda item: item[0].path.casefold()):
             if args.json:

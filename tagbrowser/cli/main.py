@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import edits, evaluate, gathering, output, questions, upkeep
+from tagbrowser.cli import collections, edits, evaluate, maintenance, output, questions
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -34,13 +34,13 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "missing": edits.missing,
     "keywords": edits.keyword_list,
     "export": questions.export,
-    "collection": gathering.collection,
-    "deliver": gathering.deliver,
-    "index": upkeep.index,
-    "folders": upkeep.folders,
-    "relocate": upkeep.relocate,
-    "forget": upkeep.forget,
-    "model": upkeep.model,
+    "collection": collections.collection,
+    "deliver": collections.deliver,
+    "index": maintenance.index,
+    "folders": maintenance.folders,
+    "relocate": maintenance.relocate,
+    "forget": maintenance.forget,
+    "model": maintenance.model,
     "evaluate": evaluate.run,
 }
 
@@ -70,7 +70,7 @@ def run_command(args: argparse.Namespace) -> int:
 
 def _run(args: argparse.Namespace) -> int:
     if args.command == "restore":
-        return upkeep.restore(args)
+        return maintenance.restore(args)
     with Library(args.catalog) as library, closing(output.progress_bar) as bar:
         if backup := library.catalog.orphaned_backup():
             output.note(

@@ -38,7 +38,7 @@ def note(text: str) -> None:
     print(_plain(text), file=sys.stderr)
 
 
-def tell(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
+def outcome(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
     photos = f": {counted(step.photos)}" if step and step.photos else ""
     note(f"{prefix}{step.label}{photos}." if step else nothing)
     return status(step.problems if step else ())

@@ -23,7 +23,7 @@ def _photos(library: Library, ids: Sequence[int]) -> Iterator[Photo]:
         yield from library.photos(ids[start : start + _BATCH])
 
 
-def catch_up(library: Library, job: Job) -> None:
+def finish_analysis(library: Library, job: Job) -> None:
     """Finish an analysis that was interrupted, or that a newly installed model calls for."""
     try:
         if library.indexing.count_unanalysed():
@@ -85,7 +85,7 @@ def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
 def suggest(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
-    catch_up(library, job)
+    finish_analysis(library, job)
     rank = library.rank_keywords if args.own else library.rank_all if args.all else library.suggest
     found = rank(ids, options, job)
     for photo in _photos(library, ids):
@@ -107,7 +107,7 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
 def faces(args: Namespace, library: Library, job: Job) -> int:
     ids = library.ids(library.scope(args.path))
     if library.indexing.finds_faces:
-        catch_up(library, job)
+        finish_analysis(library, job)
     found = library.faces(ids)
     paths = {photo.id: photo.path for photo in _photos(library, list({face.photo for face in found}))}
     for face in found:
@@ -122,7 +122,7 @@ def faces(args: Namespace, library: Library, job: Job) -> int:
 
 def duplicates(args: Namespace, library: Library, job: Job) -> int:
     scope = library.scope(args.path)
-    catch_up(library, job)
+    finish_analysis(library, job)
     library.compare(job)
     groups = library.duplicates(scope)
     for number, group in enumerate(groups, 1):
@@ -171,7 +171,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
         paper=args.paper,
         parameters=dict(args.set),
     )
-    catch_up(library, job)
+    finish_analysis(library, job)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
     estimates, place = dict[int, Estimate](), {id_: at for at, id_ in enumerate(ids)}
@@ -186,7 +186,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
             if args.json:
                 output.json_line(_result_row(photo, results, at, cluster, estimate))
                 continue
-            guesses = [*estimate.keywords, *(formatting.guess(*item) for item in estimate.exposure.items())]
+            guesses = [*estimate.keywords, *(formatting.setting_range(*item) for item in estimate.exposure.items())]
             words = ", ".join([*photo.keywords, *(f"≈{guess}" for guess in guesses)])
             output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
     if results.note or not ids:
@@ -200,7 +200,7 @@ def search(args: Namespace, library: Library, job: Job) -> int:
 
 def audit(args: Namespace, library: Library, job: Job) -> int:
     scope = library.scope(args.path)
-    catch_up(library, job)
+    finish_analysis(library, job)
     findings = library.audit(scope, job)
     paths = {photo.id: photo.path for photo in _photos(library, sorted({finding.photo for finding in findings}))}
     for finding in findings:
@@ -222,7 +222,7 @@ def export(args: Namespace, library: Library, job: Job) -> int:
     if args.file.suffix.lower() == ".csv":
         library.export_csv(args.file, scope)
     elif args.file.suffix.lower() == ".npz":
-        catch_up(library, job)
+        finish_analysis(library, job)
         library.export_features(args.file, scope, args.features, job)
     else:
         raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")

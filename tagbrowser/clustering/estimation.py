@@ -49,11 +49,10 @@ def estimate(
             return {}
         if by == "random":
             return _nearest(random.random((len(rows), len(candidates))), rows, candidates, 1)
-        distances = (
-            image if by == "image" else tag_distances(tags) if by == "tags" else exposure_distances(exposure, light)
-        )
         if by == "tags":
-            rows = rows[tagged[rows]]
+            rows, distances = rows[tagged[rows]], tag_distances(tags)
+        else:
+            distances = image if by == "image" else exposure_distances(exposure, light)
         return _nearest(distances[np.ix_(rows, candidates)], rows, candidates, parameters.neighbours)
 
     tagged = np.diff(tags.indptr) > 0

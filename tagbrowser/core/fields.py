@@ -174,7 +174,7 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", _NOT_IN_XML.sub("", re.sub("\r\n?", "\n", text))).strip()
 
 
-def spelled(field: Field, texts: Sequence[str]) -> str | None:
+def normalised(field: Field, texts: Sequence[str]) -> str | None:
     """Normalise the texts read for a field, from any format, into its value. Return None if they are invalid."""
     texts = [text for text in map(plain, texts) if text]
     if not texts:
@@ -209,7 +209,7 @@ def checked(name: str, typed: str) -> str:
     known = (word for codes in field.codes.values() for word in codes.values())
     typed = next((word for word in known if word.lower() == typed.lower()), typed)
     typed = "" if name == "label" and typed.casefold() in _NO_LABEL else typed
-    value = spelled(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
+    value = normalised(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
     if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
         form = _FORMS.get(field.kind, "That is what cameras write when there is none.").format(*field.bounds)
         raise InputError(f"“{typed}” is no {field.label}. {form}")

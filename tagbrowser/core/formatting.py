@@ -29,15 +29,15 @@ def _number(field: str, value: float) -> str:
     return f"{value:.0f}" if value >= 10 else f"{round(value, 1):g}"
 
 
-def fact(field: str, value: float) -> str:
+def setting(field: str, value: float) -> str:
     return _FORMS[field].format(_number(field, value))
 
 
 def exposure(recorded: Exposure) -> list[str]:
-    return [fact(field, value) for field in EXPOSURE_FIELDS if (value := getattr(recorded, field))]
+    return [setting(field, value) for field in EXPOSURE_FIELDS if (value := getattr(recorded, field))]
 
 
-def guess(field: str, estimate: Range) -> str:
+def setting_range(field: str, estimate: Range) -> str:
     """Format an estimated range, widened to values that cameras have: "ISO 100–400". The caller adds the mark ≈."""
     marked, low, high = _MARKED[field], estimate.low, estimate.high
     if low <= max(marked):
@@ -90,7 +90,7 @@ def taken(facts: Facts) -> str | None:
     return facts.taken.strftime(forms.get(len(precedence.capture_time(facts.fields) or ""), f"{forms[10]}, %H:%M"))
 
 
-def period(estimate: Range) -> str:
+def estimated_date(estimate: Range) -> str:
     """Format the range of an estimated date."""
     whole = moments.covering(estimate.low, estimate.high)
     if whole and moments.span(whole) == (estimate.low, estimate.high):
@@ -99,7 +99,7 @@ def period(estimate: Range) -> str:
     return f"{first[:10]} {first[11:16]}–{last[11:16]}" if first[:10] == last[:10] else f"{first[:10]} to {last[:10]}"
 
 
-def whereabouts(estimate: Position) -> str:
+def estimated_position(estimate: Position) -> str:
     off = f"{estimate.km:.1f} km" if estimate.km >= 1 else f"{estimate.km * 1000:.0f} m"
     return f"{estimate.latitude:.3f}, {estimate.longitude:.3f} ± {off}"
 

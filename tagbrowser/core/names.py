@@ -53,7 +53,7 @@ def with_person(values: Values, name: str) -> dict[str, str]:
     return {PEOPLE: fields.ITEM_SEPARATOR.join([*people, name])} if is_lacking else {}
 
 
-def carried_over(values: Values, on_disk: Values, news: Values) -> dict[str, str]:
+def propagated(values: Values, on_disk: Values, news: Values) -> dict[str, str]:
     """Repeat in the other region lists what a program did to one of them: renaming or removing a face.
 
     `news` has the fields that it changed from `on_disk`. A list that vanished whole says nothing about the others.

@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from tagbrowser.core import keywords, moments
 from tagbrowser.core.fields import FIELDS, Values
-from tagbrowser.records import EXPOSURE_FIELDS, Exposure, Facts, Reading, Source
+from tagbrowser.records import Exposure, Facts, Reading, Source
 
 SAME_SHOT_SECONDS = 2  # some cameras stamp each file of a pair as they write it
 TYPED = "typed"  # a key of `Source.stated`: times that the owner typed, which count even if they restate the camera's
@@ -17,7 +17,7 @@ _SAME_PLACE_DEGREES = 1e-6  # formats round differently
 _NAMING = {"Name", "PersonDisplayName", "LocationName", "Sublocation", "City", "ProvinceState", "CountryName"}
 
 
-def deciding(sources: Sequence[Source]) -> list[Source]:
+def keyword_sources(sources: Sequence[Source]) -> list[Source]:
     """Return the sources whose keywords count. A sidecar overrides its own image, not the other half of a pair."""
     speaking = [source for source in sources if source.keywords is not None]
     overruled = {name for source in speaking for name in source.describes}
@@ -34,11 +34,11 @@ def is_rated_by_digikam(sources: Sequence[Source]) -> bool:
     return has_both and not any(map(is_darktables, sources))
 
 
-def untimed(source: Source) -> Source:
+def without_time(source: Source) -> Source:
     return replace(source, values={name: value for name, value in source.values.items() if name != "taken"})
 
 
-def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
+def without_invented(sidecar: Source, images: Sequence[Source]) -> Source:
     """Return a sidecar without the values that darktable invents when it imports a photo.
 
     darktable makes a keyword of each IPTC word, even one that is only a level of the photo's paths, and gives a photo
@@ -48,34 +48,34 @@ def without_echoes(sidecar: Source, images: Sequence[Source]) -> Source:
         return sidecar
     times = {datetime.fromtimestamp(image.modified // 10**9).isoformat() for image in images if image.modified > 0}
     if sidecar.values.get("taken") in times and "taken" not in sidecar.stated["xmp"]:
-        sidecar = untimed(sidecar)
+        sidecar = without_time(sidecar)
     levels = {word for image in images for word in image.lists.get("iptc", ()) if word not in image.listed}
     listed = sidecar.listed - (levels & keywords.implied(sidecar.keywords or ()))
     return replace(sidecar, listed=listed, keywords=sidecar.keywords and keywords.collapse(sidecar.keywords, listed))
 
 
 def keywords_of(sources: Sequence[Source]) -> tuple[str, ...]:
-    files = deciding(sources)
+    files = keyword_sources(sources)
     listed = {keyword for source in files for keyword in source.listed}
     return keywords.collapse((keyword for source in files for keyword in source.keywords or ()), listed)
 
 
-def first_stated(name: str, candidates: Sequence[str], camera: str | None = None) -> str:
+def best_value(name: str, candidates: Sequence[str], camera: str | None = None) -> str:
     """Return the first candidate, or the camera's value or a more exact one if the first only restates that."""
     first = candidates[0]
-    exact = (other for other in candidates if is_same(name, first, other) and not is_same(name, other, first))
+    exact = (other for other in candidates if restates(name, first, other) and not restates(name, other, first))
     # exiv2 gives +00:00 to an IPTC time that has no zone.
     zones = (moments.zone(other) for other in candidates if FIELDS[name].kind == "moment" and other.startswith(first))
     zoned = (first + zone for zone in zones if zone not in ("", "+00:00", moments.zone(first)))
-    return camera if camera and is_same(name, first, camera) else next(exact, next(zoned, first) if first else first)
+    return camera if camera and restates(name, first, camera) else next(exact, next(zoned, first) if first else first)
 
 
 def is_equal(name: str, value: str, other: str) -> bool:
     """Tell whether two values of a field differ by no more than a format's rounding."""
-    return value == other or (FIELDS[name].kind == "position" and is_same(name, value, other))
+    return value == other or (FIELDS[name].kind == "position" and restates(name, value, other))
 
 
-def is_same(name: str, value: str, known: str) -> bool:
+def restates(name: str, value: str, known: str) -> bool:
     """Tell whether `value` adds nothing to `known`. This is not symmetric: a year adds nothing to a day in it."""
     if value != known and value and known and FIELDS[name].kind == "position":
         return math.dist(_degrees(value), _degrees(known)) < _SAME_PLACE_DEGREES
@@ -91,12 +91,12 @@ def values_of(sources: Sequence[Source]) -> dict[str, str]:
         offered = [(source, value) for source in sources for value in _offered(name, source, sources)]
         ranked = [value for _, value in sorted(offered, key=lambda pair: _rank(*pair))]
         typed = (value for source, value in offered if value == source.stated.get(TYPED, {}).get(name))
-        if ranked and (value := ranked[0] if ranked[0] in typed else first_stated(name, ranked)):
+        if ranked and (value := ranked[0] if ranked[0] in typed else best_value(name, ranked)):
             found[name] = value
     return found
 
 
-def counts(name: str, source: Source, sources: Sequence[Source]) -> bool:
+def applies(name: str, source: Source, sources: Sequence[Source]) -> bool:
     """Tell whether a source's value applies. An orientation does not if its image is stored another way up."""
     if name != "orientation":
         return True
@@ -110,7 +110,7 @@ def _images_of(source: Source, sources: Sequence[Source]) -> list[Source]:
 
 def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
     """Return a source's candidates for a field, less a sidecar's copies of its image's value. A time can have two."""
-    if name not in source.values or not counts(name, source, sources):
+    if name not in source.values or not applies(name, source, sources):
         return []
     if not source.is_sidecar or name in source.stated.get(TYPED, ()):
         return [source.values[name]]
@@ -119,7 +119,7 @@ def _offered(name: str, source: Source, sources: Sequence[Source]) -> list[str]:
     images = _images_of(source, sources)
     held = (place for image in images for place in (image.values, *(image.stated.values() if places else ())))
     own = [place[name] for place in held if name in place]
-    return [value for value in values if not any(is_same(name, value, known) for known in own)]
+    return [value for value in values if not any(restates(name, value, known) for known in own)]
 
 
 def _rank(source: Source, value: str) -> int:
@@ -133,15 +133,15 @@ def were_digitised_together(images: Sequence[Source]) -> bool:
     return len(times) == len(images) and max(times) - min(times) <= SAME_SHOT_SECONDS
 
 
-def recorded(each: Sequence[Facts]) -> Facts:
+def camera_facts(each: Sequence[Facts]) -> Facts:
     """Merge what the camera recorded, taking each fact from the first file that has it, and the size from the first."""
-    exposure = Exposure(*(_first(getattr(facts.exposure, name) for facts in each) for name in EXPOSURE_FIELDS))
-    camera, lens = (_first(getattr(facts, name) for facts in each) for name in ("camera", "lens"))
+    known = ((facts.camera, facts.lens, *vars(facts.exposure).values()) for facts in each)
+    camera, lens, *exposure = (next(filter(None, values), None) for values in zip(*known, strict=True))
     lines = (line for facts in each for line in (facts.translations or "").splitlines())
     return Facts(
         each[0].width,
         each[0].height,
-        exposure=exposure,
+        exposure=Exposure(*exposure),
         camera=camera,
         lens=lens,
         subsecond=next((facts.subsecond for facts in each if facts.subsecond is not None), None),
@@ -150,22 +150,22 @@ def recorded(each: Sequence[Facts]) -> Facts:
     )
 
 
-def as_read(reading: Reading, sources: Sequence[Source]) -> Reading:
+def with_sources(reading: Reading, sources: Sequence[Source]) -> Reading:
     """Return `reading` with these sources, and with the keywords, values and facts that they merge to."""
-    stored = recorded([source.facts for source in sources])
+    stored = camera_facts([source.facts for source in sources])
     words, values = keywords_of(sources), values_of(sources)
     return replace(reading, sources=tuple(sources), keywords=words, values=values, stored=stored)
 
 
-def disowning(reading: Reading, strays: Sequence[Source]) -> Reading:
+def without_strays(reading: Reading, strays: Sequence[Source]) -> Reading:
     """Return `reading` without these sidecars, which are about another photo."""
     if not strays:
         return reading
     rest = [source for source in reading.sources if source not in strays]
-    return as_read(replace(reading, disowned=(*reading.disowned, *strays)), rest)
+    return with_sources(replace(reading, disowned=(*reading.disowned, *strays)), rest)
 
 
-def hiding(reading: Reading) -> list[Source]:
+def incomplete_sidecars(reading: Reading) -> list[Source]:
     """Return our sidecars that lack some of their image's metadata. Other programs read them instead of the image."""
 
     def hides(sidecar: Source, image: Source) -> bool:
@@ -178,17 +178,13 @@ def hiding(reading: Reading) -> list[Source]:
     return [source for source in ours if any(hides(source, image) for image in _images_of(source, reading.sources)[:1])]
 
 
-def shifting(source: Source) -> list[str]:
+def misread_times(source: Source) -> list[str]:
     """Name the time fields of this sidecar that digiKam and darktable would misread."""
     stated = source.stated.get("xmp", {}) if source.is_sidecar else {}
     return [name for name, v in stated.items() if v and FIELDS[name].kind == "moment" and v != moments.clock(v)]
 
 
-def _first(values: Iterable[Any]) -> Any:
-    return next(filter(None, values), None)
-
-
-def described(upright: Facts, values: Values) -> Facts:
+def with_values(upright: Facts, values: Values) -> Facts:
     latitude, longitude = _degrees(values["position"]) if values.get("position") else (None, None)
     moment = capture_time(values)
     return replace(

@@ -55,7 +55,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class DetectedFace:
     """A face that the model has detected."""
 
     box: Box

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from tagbrowser.catalog import faces, field_values, keyword_list, marks, withholding
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State, held
-from tagbrowser.core import keywords, names, placing, privacy
+from tagbrowser.core import keywords, names, privacy, region_edits
 from tagbrowser.core.fields import Values
 from tagbrowser.core.regions import Box
 
@@ -83,7 +83,7 @@ def after_marks(
         pictures = {photo: picture for photo, _, picture in faces.framed(connection, {each[0] for each in placed})}
         for photo, box, keyword in (each for each in placed if each[0] in pictures):
             name = "" if privacy.is_private(keyword, private) else keywords.leaf(keyword)
-            new[photo] = {**new[photo], **placing.with_name(new[photo], pictures[photo], Box(*box), name)}
+            new[photo] = {**new[photo], **region_edits.with_name(new[photo], pictures[photo], Box(*box), name)}
     return _rows(old, new)
 
 

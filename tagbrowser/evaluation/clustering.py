@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -30,10 +31,7 @@ def clustering(
     if drawn is None:
         need = f"{RESULT_SIZE} keyworded photos in two or more themes, folders or days, or --groupings"
         return Findings(notes=(f"Clustering was not measured: it needs {need}.",))
-    usable = {
-        lost: [each for each in methods[lost] if drawn.with_exposure or not _needs_exposure(each)]
-        for lost in (("tags", "exposure") if drawn.with_exposure else ("tags",))
-    }
+    usable = methods if drawn.with_exposure else {"tags": list(filterfalse(_needs_exposure, methods["tags"]))}
     sizes = sorted({len(query.rows) for query in drawn.queries})
     findings = Findings(
         (_tag_frequency(corpus, drawn),),

@@ -18,7 +18,7 @@ from tagbrowser.evaluation.datasets.items import Dataset, Files, Item, file_key,
 from tagbrowser.evaluation.datasets.vectors import Vectors, in_order
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.records import Keyword, Photo, Problem, Scope
+from tagbrowser.records import Keyword, Photo, Scope
 from tagbrowser.runtime.engines import Engine
 from tagbrowser.settings import FeatureKind
 
@@ -123,9 +123,6 @@ class Corpus:
             picture.save(small := io.BytesIO(), "JPEG")
             pictures[row] = self.items[row].file, small.getvalue()
         return pictures
-
-    def problems(self) -> tuple[Problem, ...]:
-        return tuple(self._scratch.problems(self._folder))
 
 
 def _fill(features: Features, source: Snapshot, ids: np.ndarray) -> None:

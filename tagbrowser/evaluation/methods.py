@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from tagbrowser.clustering import paper as hirota
 from tagbrowser.core.parameters import Value
 from tagbrowser.errors import InputError
+from tagbrowser.evaluation.custom import CustomFunction, ParameterOverrides, loaded
 from tagbrowser.evaluation.options import Options
-from tagbrowser.evaluation.own import Own, Settings, loaded
 from tagbrowser.ranking import paper as li
 from tagbrowser.ranking.graph import Stage1
 
@@ -36,7 +36,7 @@ ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
 @dataclass(frozen=True)
 class Method:
     name: str
-    base: str | Own  # the key of a built-in method, or the researcher's function
+    base: str | CustomFunction  # the key of a built-in method, or the researcher's function
     parameters: Mapping[str, Value] = field(default_factory=dict)
     is_ranked: bool = False  # one of ESTIMATORS, which are ranked against each other
     is_unscaled: bool = False  # uses the paper's parameters, whatever the number of photos
@@ -52,7 +52,7 @@ class Methods:
 
 def methods_of(options: Options) -> Methods:
     """List the methods that the options ask for. An unknown parameter or baseline raises `InputError`."""
-    settings, rankers, clusterers = Settings(options.parameters), list[Method](), dict[str, list[Method]]()
+    settings, rankers, clusterers = ParameterOverrides(options.parameters), list[Method](), dict[str, list[Method]]()
     fixed = [AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, ONE_CLUSTER, "Maxmin", *map(str.upper, li.METHODS)]
     own = {name: loaded(getattr(options, name), fixed) for name in ("rankers", "clusterers")}
     if {"suggestions", "ranking"} & set(options.experiments):
@@ -77,7 +77,7 @@ def methods_of(options: Options) -> Methods:
     return Methods(rankers, clusterers, {name: [each.source for each in own[name]] for name in own})
 
 
-def _with_variant(name: str, base: str | Own, values: Mapping[str, Value]) -> list[Method]:
+def _with_variant(name: str, base: str | CustomFunction, values: Mapping[str, Value]) -> list[Method]:
     variant = f"{name}, {' '.join(f'{key}={value}' for key, value in values.items())}"
     return [Method(name, base), *([Method(variant, base, values)] if values else [])]
 

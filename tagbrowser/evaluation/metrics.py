@@ -32,22 +32,22 @@ def _hits(ranking: Iterable[Tag], reference: Collection[Tag]) -> list[int]:
 
 
 def average_precision(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
-    """The precision at each reference tag, averaged over all of them: one that is not ranked counts 0."""
+    """Average the precision at each reference tag over all of them. One that is not ranked counts 0."""
     return sum(found / rank for found, rank in enumerate(_hits(ranking, reference), 1)) / max(len(_tags(reference)), 1)
 
 
 def first_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
-    """PFRR: 1 / the rank of the first reference tag, or 0 if none is ranked."""
+    """Compute PFRR: 1 / the rank of the first reference tag, or 0 if none is ranked."""
     return 1 / min(_hits(ranking, reference), default=math.inf)
 
 
 def last_relevant(ranking: Iterable[Tag], reference: Collection[Tag]) -> float:
-    """PLRR: 1 / the rank of the last reference tag that is ranked, or 0 if none is."""
+    """Compute PLRR: 1 / the rank of the last reference tag that is ranked, or 0 if none is."""
     return 1 / max(_hits(ranking, reference), default=math.inf)
 
 
 def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
-    """The discounted gain of the first `k` tags, over that of the best order of all graded tags."""
+    """Divide the discounted gain of the first `k` tags by that of the best order of all graded tags."""
     if k < 1 or not all(0 <= grade < 1000 for grade in grades.values()):
         raise InputError("NDCG needs a k of 1 or more, and grades of 0 or more.")
 
@@ -59,13 +59,13 @@ def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
 
 
 def fowlkes_mallows(a: Labels, b: Labels) -> float:
-    """The geometric mean of precision and recall over the pairs that are together. Higher is better."""
+    """Compute the geometric mean of precision and recall over the pairs that are together. Higher is better."""
     both, in_a, in_b = map(_pairs, _sizes(a, b))
     return both / math.sqrt(in_a * in_b) if both else 0.0
 
 
 def adjusted_rand(a: Labels, b: Labels) -> float:
-    """Agreement on pairs beyond chance: 1 for equal clusterings, and 0 for one big cluster."""
+    """Measure agreement on pairs beyond chance: 1 for equal clusterings, and 0 for one big cluster."""
     both, in_a, in_b = map(_pairs, _sizes(a, b))
     if both == in_a == in_b:
         return 1.0
@@ -74,7 +74,7 @@ def adjusted_rand(a: Labels, b: Labels) -> float:
 
 
 def variation_of_information(a: Labels, b: Labels) -> float:
-    """What each clustering leaves unknown about the other, in nats. Lower is better."""
+    """Measure what each clustering leaves unknown about the other, in nats. Lower is better."""
     joint, of_a, of_b = (-float(sizes @ np.log(sizes / len(a))) / len(a) for sizes in _sizes(a, b))
     return max(2 * joint - of_a - of_b, 0.0)
 

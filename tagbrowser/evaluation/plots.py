@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tagbrowser.core import fields
 from tagbrowser.evaluation.methods import AUTO, IN_PICTURE
-from tagbrowser.evaluation.tables import Cell, Plot, Table, shown
+from tagbrowser.evaluation.tables import Cell, Plot, Table, formatted
 
 # Okabe and Ito's colours, which stay distinct for the colour-blind; dashes tell further lines apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#808080")
@@ -69,7 +69,7 @@ def _bars(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
             f'<rect x="{left}" y="{line}" width="{scale * max(y, 0):.1f}" height="14" fill="{colour}"/>',
             f'<path d="M{left + scale * low:.1f} {line + 3}v8v-4H{left + scale * high:.1f}v-4v8" '
             'fill="none" stroke="currentColor"/>',
-            _text(left + 6 + scale * high, line + 11, shown(y)),
+            _text(left + 6 + scale * high, line + 11, formatted(y)),
         ]
     return left + 340, 30 + 20 * len(points), shapes
 
@@ -156,6 +156,6 @@ def _grid(points: list[_Point], plot: Plot) -> tuple[int, int, list[str]]:
         shade = 0.05 + 0.55 * (y - low) / (high - low or 1)
         shapes += [
             f'<rect x="{left}" y="{top}" width="49" height="25" fill="{_COLOURS[0]}" opacity="{shade:.2f}"/>',
-            _text(left + 25, top + 17, shown(y), "middle", bold=y == high),
+            _text(left + 25, top + 17, formatted(y), "middle", bold=y == high),
         ]
     return 55 + 50 * len(columns), 48 + 26 * len(rows), shapes

@@ -131,45 +131,42 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
         )
         for kind in run.rankers.kinds
     ]
-    deltas, precision, gain, times = (
-        Table(
-            "li-table-2",
-            "MMRA's δ (Li et al., Table 2)",
-            "A tag on δ photos of the graph, or fewer, starts with no weight.",
-            ("features", "delta", "MAP"),
-            run.deltas.means(),
-            (Plot("lines", "MAP", ("features",), "delta"),),
-        ),
-        Table(
-            "li-table-3",
-            "Ranked tags (Li et al., Table 3)",
-            f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.",
-            ("mode", "method", "features", "MAP", "MPFRR", "MPLRR"),
-            sorted(run.precision.means(), key=lambda row: row[0]),
-            (Plot("bars", "MAP", ("method", "features", "mode"), span=("low", "high")),),
-        ),
-        Table(
-            "li-table-4",
-            "NDCG (Li et al., Table 4)",
-            f"Over {len(protocol.grades):,} photos. {protocol.grades_note}",
-            ("method", "features", *(f"NDCG@{k}" for k in CUTOFFS)),
-            run.gain.means(),
-            (Plot("bars", "NDCG@5", ("method", "features"), span=("low", "high")),),
-        ),
-        Table(
-            "li-table-6",
-            "Time (Li et al., Table 6)",
-            f"Processor time of Stage 2, on graphs that average {photos:.0f} photos, {tags:.0f} tags and {links:.0f} "
-            "links. That of auto also has its Stage 1 and its fitting. The most used keywords cost nothing a photo.",
-            ("method", "features", "ms a photo"),
-            run.times.means(),
-        ),
+    deltas = Table(
+        "li-table-2",
+        "MMRA's δ (Li et al., Table 2)",
+        "A tag on δ photos of the graph, or fewer, starts with no weight.",
+        ("features", "delta", "MAP"),
+        run.deltas.means(),
+        (Plot("lines", "MAP", ("features",), "delta"),),
+    )
+    precision = Table(
+        "li-table-3",
+        "Ranked tags (Li et al., Table 3)",
+        f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.",
+        ("mode", "method", "features", "MAP", "MPFRR", "MPLRR"),
+        sorted(run.precision.means(), key=lambda row: row[0]),
+        (Plot("bars", "MAP", ("method", "features", "mode"), span=("low", "high")),),
+    )
+    gain = Table(
+        "li-table-4",
+        "NDCG (Li et al., Table 4)",
+        f"Over {len(protocol.grades):,} photos. {protocol.grades_note}",
+        ("method", "features", *(f"NDCG@{k}" for k in CUTOFFS)),
+        run.gain.means(),
+        (Plot("bars", "NDCG@5", ("method", "features"), span=("low", "high")),),
+    )
+    times = Table(
+        "li-table-6",
+        "Time (Li et al., Table 6)",
+        f"Processor time of Stage 2, on graphs that average {photos:.0f} photos, {tags:.0f} tags and {links:.0f} "
+        "links. That of auto also has its Stage 1 and its fitting. The most used keywords cost nothing a photo.",
+        ("method", "features", "ms a photo"),
+        run.times.means(),
     )
     baselines = (options.baseline, MOST_USED)
     scored, graded = corpus.names(sorted(protocol.references)), corpus.names(sorted(protocol.grades))
     precisions = with_uncertainty(precision, run.precision.arrays(), scored, list(_MEASURES), baselines, options.seed)
     gains = with_uncertainty(gain, run.gain.arrays(), graded, gain.header[2:], baselines, options.seed)
-    return Findings(
-        (deltas, *precisions, *gains, times, *grids),
-        parameters={f"ranking: {each.name}": each.parameters for each in run.rankers.rankers},
-    ) + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)
+    parameters = {f"ranking: {each.name}": each.parameters for each in run.rankers.rankers}
+    findings = Findings((deltas, *precisions, *gains, times, *grids), parameters=parameters)
+    return findings + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.plots import svg
-from tagbrowser.evaluation.records import PHOTOS, RESULTS, read_json
-from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, shown
+from tagbrowser.evaluation.run_files import PHOTOS, RESULTS, read_json
+from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, formatted
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import text_export
 from tagbrowser.records import Problem
@@ -118,7 +118,7 @@ def _page(report: Report) -> Iterator[str]:
 def _table(table: Table) -> str:
     head = "".join(f"<th>{escape(name)}</th>" for name in table.header)
     rows = (
-        "".join(f"<td{'' if isinstance(cell, str) else ' class=number'}>{escape(shown(cell))}</td>" for cell in row)
+        "".join(f"<td{'' if isinstance(cell, str) else ' class=number'}>{escape(formatted(cell))}</td>" for cell in row)
         for row in table.rows
     )
     return f"<table><tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
@@ -144,6 +144,6 @@ def _picture(report: Report, row: int) -> str:
 
 def as_text(table: Table) -> list[str]:
     """Format a table as lines for a terminal."""
-    rows = [table.header, *([shown(cell) for cell in row] for row in table.rows)]
+    rows = [table.header, *([formatted(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [table.title, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]

@@ -26,8 +26,8 @@ from tagbrowser.evaluation.methods import Method, methods_of
 from tagbrowser.evaluation.options import Options, checked
 from tagbrowser.evaluation.queries import given_queries
 from tagbrowser.evaluation.ranking import ranking
-from tagbrowser.evaluation.records import read_json
 from tagbrowser.evaluation.report import Report, write_report
+from tagbrowser.evaluation.run_files import read_json
 from tagbrowser.evaluation.suggestions import suggestions
 from tagbrowser.evaluation.tables import Findings
 from tagbrowser.library import Library
@@ -67,13 +67,8 @@ def evaluate(
         users = library or stack.enter_context(Library())
         scratch = stack.enter_context(_scratch(Path(keep) if keep else None, users))
         report = _run(source, Path(out).expanduser(), users, scratch, checked(options), job)
-    changed = [
-        name
-        for part in ("digests", "versions")
-        for name, old in last.get(part, {}).items()
-        if getattr(report, part).get(name, old) != old
-    ]
-    if changed:
+    before, now = last.get("digests", {}) | last.get("versions", {}), {**report.digests, **report.versions}
+    if changed := [name for name, old in before.items() if now.get(name, old) != old]:
         note = f"The figures may differ from those of the first run. These have changed since: {', '.join(changed)}."
         report = replace(report, findings=report.findings + Findings(notes=(note,)))
     job.report("Writing the report", 0, 1, "steps")
@@ -114,8 +109,8 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
     files = filter(None, (*options.vectors, options.relevance, options.groupings))
     digests = {"the photos and their labels": corpus.digest(), **{str(path): _digest(path) for path in files}}
     settings["version"] = versions["tagbrowser"]
-    pictures = corpus.pictures(shown)
-    return Report(dataset.name, settings, findings, pictures, corpus.problems(), corpus.root, versions, digests)
+    pictures, problems = corpus.pictures(shown), tuple(scratch.problems(dataset.photos))
+    return Report(dataset.name, settings, findings, pictures, problems, corpus.root, versions, digests)
 
 
 def _for_json(value: Any) -> Any:

@@ -43,10 +43,9 @@ def suggestions(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], o
         (Plot("bars", "p5", ("method", "features"), span=("low", "high")),),
     )
     baselines = (options.baseline, MOST_USED)
-    return Findings(
-        with_uncertainty(table, scores, corpus.names(rows), ("p5", "p1", "recall"), baselines, options.seed),
-        parameters={f"suggestions: {each.name}": each.parameters for each in rankers.rankers},
-    ) + samples("Five suggestions", corpus, protocol, given, options.seed)
+    tables = with_uncertainty(table, scores, corpus.names(rows), ("p5", "p1", "recall"), baselines, options.seed)
+    parameters = {f"suggestions: {each.name}": each.parameters for each in rankers.rankers}
+    return Findings(tables, parameters=parameters) + samples("Five suggestions", corpus, protocol, given, options.seed)
 
 
 def samples(name: str, corpus: Corpus, protocol: Protocol, given: Mapping[Key, list[list[str]]], seed: int) -> Findings:

@@ -91,7 +91,7 @@ class Findings:
         )
 
 
-def shown(cell: Cell) -> str:
+def formatted(cell: Cell) -> str:
     if isinstance(cell, float):
         return "<0.001" if 0 < cell < 0.0005 else f"{cell:.3f}"
     return "–" if cell is None else str(cell)

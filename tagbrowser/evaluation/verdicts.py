@@ -11,7 +11,7 @@ import numpy as np
 
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.metrics import average_precision
-from tagbrowser.evaluation.records import PHOTOS, read_json
+from tagbrowser.evaluation.run_files import PHOTOS, read_json
 from tagbrowser.evaluation.tables import Task
 
 Verdict = Literal["right", "wrong", "missed"]

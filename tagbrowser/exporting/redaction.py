@@ -110,7 +110,7 @@ def has_old_position(photo: Photo, files: Sequence[Source], was_edited: bool) ->
     if was_edited and any(":" in tag for tag in tags) and not geotags.match_position(tags, photo.facts):
         return True
     now = photo.facts.fields.get("position", "")
-    return any(name == "position" and not precedence.is_same(name, value, now) for name, value in _stated(files))
+    return any(name == "position" and not precedence.restates(name, value, now) for name, value in _stated(files))
 
 
 def has_removed(photo: Photo, files: Sequence[Source]) -> bool:

@@ -183,8 +183,7 @@ class Library:
 
     def folders(self) -> list[Folder]:
         """List the catalogue's folders."""
-        with self._database.read() as connection:
-            return folders.listed(connection)
+        return self._database.query(folders.listed)
 
     def relocate(self, old: AnyPath, new: AnyPath, job: Job = UNWATCHED) -> IndexReport:
         """Record that a folder has moved, and scan it in its new place. Edits, features and history are kept."""
@@ -207,18 +206,15 @@ class Library:
 
     def problems(self, folder: AnyPath | None = None) -> list[Problem]:
         """List the files that were skipped, or could not be read, decoded or saved, each with the reason."""
-        with self._database.read() as connection:
-            return troubles.listed(connection, self._within(folder))
+        return self._database.query(troubles.listed, self._within(folder))
 
     def videos(self, folder: AnyPath | None = None) -> int:
         """Count the video files that were skipped."""
-        with self._database.read() as connection:
-            return troubles.videos(connection, self._within(folder))
+        return self._database.query(troubles.videos, self._within(folder))
 
     def missing(self, folder: AnyPath | None = None) -> list[Photo]:
         """List the photos whose files are gone and whose unsaved edits are being kept."""
-        with self._database.read() as connection:
-            return photos.with_missing_edits(connection, self._within(folder))
+        return self._database.query(photos.with_missing_edits, self._within(folder))
 
     def repairs(self) -> Repairs:
         """Report the mistakes of earlier versions that the owner still has to put right."""
@@ -237,19 +233,15 @@ class Library:
 
     def count(self, scope: Scope = EVERYTHING) -> int:
         """Count the photos in `scope`."""
-        scope = self._scopes.for_sql(scope)
-        with self._database.read() as connection:
-            return photos.count(connection, scope)
+        return self._database.query(photos.count, self._scopes.for_sql(scope))
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
         """Return what the catalogue records about these photos."""
-        with self._database.read() as connection:
-            return photos.fetch(connection, ids)
+        return self._database.query(photos.fetch, ids)
 
     def common_fields(self, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
         """Return, for each named field, the value that all of these photos share, or None where they differ."""
-        with self._database.read() as connection:
-            return field_values.common(connection, ids, names)
+        return self._database.query(field_values.common, ids, names)
 
     def thumbnail(self, photo: Photo) -> bytes:
         """Return an upright sRGB JPEG of at most 400 pixels a side."""
@@ -338,8 +330,7 @@ class Library:
 
     def portrait(self, face: int) -> bytes:
         """Return a small JPEG of a face."""
-        with self._database.read() as connection:
-            return faces.portrait(connection, face)
+        return self._database.query(faces.portrait, face)
 
     def _people(self) -> People:
         if (people := self._engines.get().people()) is None:
@@ -472,15 +463,13 @@ class Library:
 
     def history(self, limit: int = 200) -> list[Step]:
         """List the steps, newest first, including those that can be redone."""
-        with self._database.read() as connection:
-            return journal.history(connection, limit)
+        return self._database.query(journal.history, limit)
 
     # Collections. `collection:NAME` searches one.
 
     def collections(self) -> list[PhotoCollection]:
         """List the collections and the saved searches."""
-        with self._database.read() as connection:
-            return collections.listed(connection)
+        return self._database.query(collections.listed)
 
     def add_to_collection(self, name: str, ids: Collection[int] = ()) -> Step | None:
         """Put photos into a collection, which is created if there is none of that name."""

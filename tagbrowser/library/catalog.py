@@ -47,8 +47,7 @@ class Catalog:
 
     def revision(self) -> int:
         """Return a number that grows whenever any process changes photos, keywords or features, or ends a save."""
-        with self._database.read() as connection:
-            return database.revision(connection)
+        return self._database.query(database.revision)
 
     def browse(self, scope: Scope = EVERYTHING) -> Results:
         """List the photos oldest first, in one section."""

@@ -43,15 +43,12 @@ class Indexing:
 
     def count_incomplete_sidecars(self) -> int:
         """Count the photos that are unsaved because their sidecar hides some of their metadata from other programs."""
-        with self._database.read() as connection:
-            return troubles.count(connection, "hiding")
+        return self._database.query(troubles.count, "hiding")
 
     def count_unsaved(self, folder: AnyPath) -> int:
         """Count the photos whose edits `Library.forget` would lose, including those whose files are gone."""
-        with self._database.read() as connection:
-            return photos.count_unsaved_even_if_missing(connection, self.folder_path(folder))
+        return self._database.query(photos.count_unsaved_even_if_missing, self.folder_path(folder))
 
     def collections_in(self, folder: AnyPath) -> list[str]:
         """Name the collections that `Library.forget` would take photos out of."""
-        with self._database.read() as connection:
-            return collections.names_in_folder(connection, self.folder_path(folder))
+        return self._database.query(collections.names_in_folder, self.folder_path(folder))

@@ -14,8 +14,7 @@ class Preferences:
         self._database, self._engines = database, engines
 
     def get(self, name: str) -> Any:
-        with self._database.read() as connection:
-            return preferences.get(connection, name)
+        return self._database.query(preferences.get, name)
 
     def put(self, name: str, value: Any) -> None:
         with self._database.write() as connection:

@@ -24,9 +24,7 @@ class Scopes:
         return Scope(scope.folder, ids=tuple((ids if scope.ids is None else np.intersect1d(ids, scope.ids)).tolist()))
 
     def ids(self, scope: Scope) -> list[int]:
-        scope = self.for_sql(scope)
-        with self._database.read() as connection:
-            return photos.ids(connection, scope)
+        return self._database.query(photos.ids, self.for_sql(scope))
 
     def among(self, scope: Scope) -> Among:
         """Return just the folder where that says it all, which spares reading the ids."""

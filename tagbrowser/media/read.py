@@ -182,7 +182,7 @@ def ending(name: str, photo: str) -> str:
 def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     first, files = photo.images[0], tuple(os.path.join(group.folder, name) for name in photo.names)
     sidecars = [replace(file.source, describes=_described_images(file, photo.names)) for file in photo.sidecars]
-    sidecars = [precedence.without_echoes(each, [image.source for image in photo.images]) for each in sidecars]
+    sidecars = [precedence.without_invented(each, [image.source for image in photo.images]) for each in sidecars]
     sources = [
         replace(each, ending=ending(each.name, photo.names[0]))
         for each in (*(i.source for i in photo.images), *sidecars)
@@ -192,6 +192,6 @@ def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     shot = next((image.shot for image in photo.images if image.shot is not None), None)
     reading = Reading(files[0], files, first.fingerprints, shot=shot, shares_stem=shares_stem, problems=problems)
     others = tuple(name for name in dict.fromkeys(group.images + group.neighbours) if name not in photo.names)
-    reading = precedence.as_read(replace(reading, neighbours=others), sources + [file.source for file in records])
+    reading = precedence.with_sources(replace(reading, neighbours=others), sources + [file.source for file in records])
     disowned = {digest for each in sidecars for digest in each.disowns}
-    return precedence.disowning(reading, [each for each in sources if each.digest in disowned])
+    return precedence.without_strays(reading, [each for each in sources if each.digest in disowned])

@@ -155,7 +155,7 @@ def _image_metadata(path: str, image: Source) -> update.ImageMetadata:
 def _holds_wanted(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
     values = ((name, wanted.values.get(name, ""), after.values.get(name, "")) for name in wanted.changed)
     is_listed = set(wanted.keywords) <= set(after.keywords or ()) <= set(wanted.keywords) | overruled
-    return is_listed and all(precedence.is_same(*each) for each in values)
+    return is_listed and all(precedence.restates(*each) for each in values)
 
 
 def _parse_image(path: str, data: bytes) -> Source:
@@ -170,7 +170,7 @@ def _lacks(image: Source, name: str, value: str) -> bool:
     """Tell whether an image does not have this value, or also has a different one."""
     others = filter(None, (place.get(name) for place in image.stated.values()))
     is_held = precedence.is_equal(name, image.values.get(name, ""), value)
-    return not is_held or not all(precedence.is_same(name, other, value) for other in others)
+    return not is_held or not all(precedence.restates(name, other, value) for other in others)
 
 
 def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:

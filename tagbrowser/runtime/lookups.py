@@ -24,21 +24,17 @@ class CatalogLookups:
     analyser: Analyser
 
     def collection(self, name: str) -> PhotoCollection | None:
-        with self.database.read() as connection:
-            return collections.named(connection, name)
+        return self.database.query(collections.named, name)
 
     def members(self, collection: PhotoCollection) -> Sequence[int]:
-        with self.database.read() as connection:
-            return collections.members(connection, collection.id)
+        return self.database.query(collections.members, collection.id)
 
     def second_files(self) -> Sequence[tuple[int, str]]:
-        with self.database.read() as connection:
-            return photos.second_files(connection)
+        return self.database.query(photos.second_files)
 
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]:
         Stages(self.database, self.thumbnails, lambda kind: self.analyser).measure_thumbnails(None, job)
-        with self.database.read() as connection:
-            return stores.chromas(connection)
+        return self.database.query(stores.chromas)
 
     def vector(self, path: str) -> np.ndarray:
         try:

@@ -12,7 +12,7 @@ from tagbrowser.media import places
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Facet, Finding, Results, Section, Suggestion
 from tagbrowser.runtime.engines import Engine
-from tagbrowser.searching.whereabouts import whereabouts
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.audit import audit as audit_rows
 from tagbrowser.suggesting.suggester import NewWords
@@ -140,7 +140,7 @@ def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> di
 def as_facts(engine: Engine, ids: Ids, names: Collection[str]) -> dict[int, dict[str, str]]:
     """By photo, the estimated date and position as the values of fields."""
     snapshot, found = engine.snapshot(), {}
-    known = whereabouts(snapshot)
+    known = date_and_place(snapshot)
     for row in known.among(snapshot.photos.rows(ids)).tolist():
         estimate = known.estimate(row)
         values = {

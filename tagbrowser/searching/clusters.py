@@ -14,7 +14,7 @@ from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
 from tagbrowser.searching.arranging import Groups
-from tagbrowser.searching.naming import name_clusters
+from tagbrowser.searching.cluster_labels import name_clusters
 from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.shared import SharedSuggester
 from tagbrowser.suggesting.words.spelling import word_key

@@ -23,7 +23,7 @@ _FEWEST_SIMILAR = 12
 _SIMILAR_LIMITS = (0.2, 0.5)
 
 
-class Content:
+class ContentScorer:
     def __init__(self, suggester: SharedSuggester) -> None:
         assert suggester.texts
         self._embed, self._suggester = suggester.texts.of_queries, suggester

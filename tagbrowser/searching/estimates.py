@@ -11,7 +11,7 @@ from tagbrowser.core.packed import Vectors
 from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
-from tagbrowser.searching.whereabouts import whereabouts
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_KEYWORDS = 5
@@ -35,7 +35,7 @@ class Estimator:
         if self._exposure is None or not self._exposure.is_for(snapshot):
             self._exposure = ExposureEstimator(snapshot)
         found = estimated_keywords(snapshot, self._suggester, rows, job)
-        known, estimates = whereabouts(snapshot), []
+        known, estimates = date_and_place(snapshot), []
         for row in rows.tolist():
             light, words = self._exposure.estimate(snapshot.features.vectors, row), found.get(row, Estimate())
             estimate = replace(known.estimate(row), exposure=light.exposure, exposure_from=light.exposure_from)

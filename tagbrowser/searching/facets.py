@@ -10,17 +10,17 @@ from tagbrowser.core import culling, keywords
 from tagbrowser.core.snapshot import Labels, Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.records import Facet
-from tagbrowser.searching import filters, kinds
+from tagbrowser.searching import attributes, filters
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse, quote_filter
-from tagbrowser.searching.whereabouts import whereabouts
 
 # The filters whose choices are the same in every library, with the label and the value of each choice.
 _FIXED = {
     "rating": {"★★★★★": "5", **{f"{'★' * n} or more": f"{n}+" for n in (4, 3, 2, 1)}, "No stars": "0"},
     "flag": {"Picked": "pick", "Not flagged": "none", "Rejected": "reject"},
     "label": {**{label: label.lower() for label in culling.LABELS}, "No label": "none"},
-    "orientation": {value.capitalize(): value for value in kinds.VALUES["orientation"]},
+    "orientation": {value.capitalize(): value for value in attributes.VALUES["orientation"]},
     "tone": {"Colour": "colour", "Black and white": "bw"},
 }
 NAMES = (*_FIXED, "date", "place", "person", "camera", "lens", "type")
@@ -34,7 +34,7 @@ def fixed(name: str) -> dict[str, str]:
 def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
     """Count the choices of the filter `name` among the rows in the mask `among`. A parent precedes its children."""
     photos = matcher.snapshot.photos
-    if name in kinds.VALUES:
+    if name in attributes.VALUES:
         counts = {f"{name}:{kind}": int((mask & among).sum()) for kind, mask in matcher.by_kind(name).items()}
         words = fixed(name) or {term: term.partition(":")[2].upper() for term in sorted(counts) if counts[term]}
         return [Facet((words[term],), term, counts[term]) for term in words]
@@ -81,7 +81,7 @@ def _covered(starts: np.ndarray, ends: np.ndarray) -> dict[int, int]:
 
 def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
     """Yield places in tree order. A photo with an estimated position counts where both of its sources are."""
-    places, (_, km, sources) = snapshot.photos.place, whereabouts(snapshot).positions
+    places, (_, km, sources) = snapshot.photos.place, date_and_place(snapshot).positions
     codes, size = places.codes.astype(np.int64), len(places.names)
     between = np.where(np.isnan(km), 0, codes[sources] @ (size, 1))
     counts: Counter[str] = Counter()

@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 from tagbrowser.core import keywords, text
 from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.errors import FACES_ARE_OFF, InputError
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.query import Filter, Measure
 from tagbrowser.searching.text_index import TextIndex, fold
-from tagbrowser.searching.whereabouts import whereabouts
 
 _FLAGS = {"pick": "pick", "picked": "pick", "reject": "reject", "rejected": "reject", "none": "none"}
 _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
@@ -31,7 +31,7 @@ def measured(photos: PhotoTable, measure: Measure) -> np.ndarray:
 def periods(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
     """Return the first and the last moment at which each photo may have been taken, estimates included."""
     first, last = snapshot.photos.taken.copy(), _taken_until(snapshot.photos)
-    for row, clue in whereabouts(snapshot).dates.items():
+    for row, clue in date_and_place(snapshot).dates.items():
         first[row], last[row] = clue.low, clue.high
     return first, last
 

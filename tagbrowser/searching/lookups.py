@@ -1,4 +1,4 @@
-"""What only a few searches need, and so no snapshot holds."""
+"""The facts that only a few searches need, and that a snapshot therefore leaves out. `runtime.lookups` reads them."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -15,9 +15,9 @@ class Lookups(Protocol):
     def members(self, collection: PhotoCollection) -> Sequence[int]: ...
 
     def second_files(self) -> Sequence[tuple[int, str]]:
-        """Ids, each with the name of the other half of its RAW+JPEG pair."""
+        """Return the id of each RAW+JPEG pair with the name of its second file."""
 
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]: ...
 
     def vector(self, path: str) -> np.ndarray:
-        """Of a picture that is not in the library."""
+        """Compute the features of a picture that is not in the library."""

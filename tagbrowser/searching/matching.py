@@ -11,12 +11,12 @@ from tagbrowser.core import keywords
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.searching import exact_words, filters, kinds
-from tagbrowser.searching.content import Content, similar_scores
+from tagbrowser.searching import attributes, filters, implied_filters
+from tagbrowser.searching.content import ContentScorer, similar_scores
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
-from tagbrowser.searching.whereabouts import whereabouts
 from tagbrowser.suggesting.shared import SharedSuggester
 
 _MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
@@ -69,7 +69,7 @@ class Matcher:
 
     snapshot: Snapshot
     text_index: TextIndex
-    content: Content | None
+    content: ContentScorer | None
     suggester: SharedSuggester
     lookups: Lookups
     job: Job
@@ -81,13 +81,13 @@ class Matcher:
             return self.lookups.collection(term.value) is not None
         return bool(filters.filtered(self.snapshot, self.text_index, term).any())
 
-    def by_kind(self, name: str) -> kinds.Masks:
+    def by_kind(self, name: str) -> attributes.Masks:
         photos = self.snapshot.photos
         if name == "orientation":
-            return kinds.orientations(photos)
+            return attributes.orientations(photos)
         if name == "tone":
-            return kinds.tones(photos, self.lookups.chromas(self.job))
-        return kinds.types(photos, self.lookups.second_files())
+            return attributes.tones(photos, self.lookups.chromas(self.job))
+        return attributes.types(photos, self.lookups.second_files())
 
     def match(self, node: Node) -> Match:
         self.job.check()
@@ -112,8 +112,8 @@ class Matcher:
             return self._similar(term.value)
         if term.name == "collection":
             return self._collection(term.value)
-        if term.name in kinds.VALUES:
-            return _exactly(self.by_kind(term.name).get(kinds.meant(term), self._mask([])))
+        if term.name in attributes.VALUES:
+            return _exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
         found = filters.filtered(self.snapshot, self.text_index, term)
         if term.name == "person":
             columns = filters.keyword_columns(self.snapshot.keywords, term.value)
@@ -147,7 +147,7 @@ class Matcher:
         return match
 
     def _free_text(self, phrase: Phrase) -> Match:
-        text, (exact, rest) = " ".join(phrase.pieces), exact_words.split(phrase)
+        text, (exact, rest) = " ".join(phrase.pieces), implied_filters.split(phrase)
         if exact:  # though the owner may have a keyword "vertical garden"
             parts = AllOf((*exact, Phrase(rest, has_quotes=True)) if rest else tuple(exact))
             return _any([self.match(parts), _exactly(self._words(text).keyworded, 1 if rest else np.inf)])
@@ -166,7 +166,7 @@ class Matcher:
 
     def _estimated_at(self, at_place: np.ndarray) -> np.ndarray:
         """Mask the photos whose position is estimated from two photos that are both at the place."""
-        _, km, sources = whereabouts(self.snapshot).positions
+        _, km, sources = date_and_place(self.snapshot).positions
         return ~np.isnan(km) & at_place[sources].all(axis=1)
 
     def _words(self, text: str) -> _Words:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tagbrowser.searching import exact_words
+from tagbrowser.searching import implied_filters
 from tagbrowser.searching.query import AnyOf, Filter, Finds, Measure, Node, Not, Phrase, Term, quote_filter, terms
 
 
@@ -15,7 +15,7 @@ def _filter_name(node: Node) -> str | None:
 
 
 def _with_implied_filters(term: Term) -> Iterator[Term]:
-    found, rest = exact_words.split(term.node) if isinstance(term.node, Phrase) else ([], ())
+    found, rest = implied_filters.split(term.node) if isinstance(term.node, Phrase) else ([], ())
     if not found:
         yield term
     elif rest:

@@ -11,7 +11,7 @@ from tagbrowser.records import Facet, Results, Section
 from tagbrowser.searching import narrowing
 from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
 from tagbrowser.searching.clusters import by_cluster
-from tagbrowser.searching.content import Content
+from tagbrowser.searching.content import ContentScorer
 from tagbrowser.searching.facets import facets
 from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.matching import Matcher
@@ -28,7 +28,7 @@ class Searcher:
 
     def __init__(self, suggester: SharedSuggester, lookups: Lookups) -> None:
         self._suggester, self._lookups, self._text_index = suggester, lookups, TextIndex()
-        self._content = Content(suggester) if suggester.texts else None
+        self._content = ContentScorer(suggester) if suggester.texts else None
 
     def search(self, snapshot: Snapshot, rows: np.ndarray, query: str, options: SearchOptions, job: Job) -> Results:
         """Find the photos among `rows` that match. A malformed query raises `InputError`."""

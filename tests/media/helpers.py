@@ -42,7 +42,7 @@ def facts_of(path):
     reading = reading_of(path)
     stored = reading.stored
     turned = replace(stored, width=stored.height, height=stored.width)
-    return precedence.described(turned if precedence.orientation(reading.values) > 4 else stored, reading.values)
+    return precedence.with_values(turned if precedence.orientation(reading.values) > 4 else stored, reading.values)
 
 
 def embedded(data, keywords):

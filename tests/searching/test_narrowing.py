@@ -6,7 +6,7 @@ from PIL import ImageDraw, ImageOps
 
 from tagbrowser.errors import InputError
 from tagbrowser.records import Scope
-from tagbrowser.searching import exact_words, facets, narrowing
+from tagbrowser.searching import facets, implied_filters, narrowing
 from tagbrowser.searching.query import parse
 from tests import pictures
 from tests.toys import photo_at
@@ -91,7 +91,7 @@ def test_matches_outside_the_folder_are_counted(varied, folder):
 
 @pytest.mark.parametrize("text", ["black and white cat", "Times Square", '"vertical"', "portrait", "squares"])
 def test_words_about_things_are_left_to_the_model(text):
-    assert exact_words.split(parse(text))[0] == []
+    assert implied_filters.split(parse(text))[0] == []
 
 
 @pytest.mark.parametrize(

@@ -25,9 +25,8 @@ def sources(library: Library, photo: int, results: Results, job: Job) -> list[So
         found.append((keywords.leaf(word), dict.fromkeys(lenders, keywords.leaf(word))))
     for field, guess in estimate.exposure.items():
         values = {other.id: getattr(other.facts.exposure, field) for other in library.photos(estimate.exposure_from)}
-        found.append(
-            (formatting.guess(field, guess), {id_: formatting.fact(field, v) for id_, v in values.items() if v})
-        )
+        settings = {id_: formatting.setting(field, value) for id_, value in values.items() if value}
+        found.append((formatting.setting_range(field, guess), settings))
     return found
 
 

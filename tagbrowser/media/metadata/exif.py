@@ -42,14 +42,14 @@ def _read(exif: Exif, field: Field, tag: int) -> str | None:
     if tag not in ifd.entries:
         return None
     if field.kind == "integer":
-        return fields.spelled(field, [str(ifd.number(tag))])
+        return fields.normalised(field, [str(ifd.number(tag))])
     if tag in _WINDOWS_TEXTS:
         text = _windows_text(exif, tag)
     elif tag == _COMMENT:
         text = _comment(ifd)
     else:
         text = (ifd.text(tag) or "") + ((exif.details.text(_ZONES[tag]) or "") if tag in _ZONES else "")
-    return fields.spelled(field, text.split(";") if field.kind == "sequence" else [text])
+    return fields.normalised(field, text.split(";") if field.kind == "sequence" else [text])
 
 
 def _comment(ifd: Ifd) -> str:
@@ -197,7 +197,7 @@ def _moment_edits(exif: Exif, tag: int, value: str) -> _Edits:
 def _position_edits(exif: Exif, value: str) -> _Edits:
     if not value:
         return {("main", GPS): None} if GPS in exif.main.entries else {}
-    if not exif.gps.entries or precedence.is_same("position", value, _position(exif) or ""):
+    if not exif.gps.entries or precedence.restates("position", value, _position(exif) or ""):
         return {}
     found: _Edits = {("gps", tag): None for tag in exif.gps.entries if tag not in _GPS_TAGS_KEPT}
     for tag, letters, degrees in zip((1, 3), ("NS", "EW"), map(float, value.split(",")), strict=True):

@@ -60,7 +60,7 @@ def stated(found: Sequence[Dataset], known: Values) -> dict[str, str]:
             texts = [_recovered(each, field.iptc[1], fields.items(field, known.get(field.name, ""))) for each in raw]
             if field.kind == "moment":
                 texts = [" ".join([texts[0], *map(_text, _values_of(found, (2, _TIME_OF[field.iptc[0]]))[:1])])]
-            if (value := fields.spelled(field, texts)) is not None:
+            if (value := fields.normalised(field, texts)) is not None:
                 result[field.name] = value
     return result
 

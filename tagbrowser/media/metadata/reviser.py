@@ -119,7 +119,7 @@ class SaveReviser:
         return self.changed
 
     def _is_old_value(self, name: str, value: str | None) -> bool:
-        return any(precedence.is_same(name, value, each) for each in self.old[name]) if value else False
+        return any(precedence.restates(name, value, each) for each in self.old[name]) if value else False
 
     def _without_removed(self, words: Iterable[str]) -> list[str]:
         return [word for word in words if keywords.clean(word) not in self.removed]

@@ -94,7 +94,7 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         lists[WINDOWS] = keyword_fields.cleaned(words)
     lists = keyword_fields.without_housekeeping(lists, KEYWORDS in emptied)
     stated = _stated(container, properties, datasets, matches_digest)
-    recorded = precedence.recorded([exif.facts(container.exif), xmp_fields.facts(properties)])
+    recorded = precedence.camera_facts([exif.facts(container.exif), xmp_fields.facts(properties)])
     recorded = replace(recorded, turn=container.turn)
     width, height = container.upright_size if container.turn else (container.width, container.height)
     is_size_valid = 0 < min(width, height) <= max(width, height) < 2**31
@@ -139,6 +139,6 @@ def _resolved(stated: Mapping[str, Mapping[str, str]], may_be_empty: Set[str]) -
                 candidates.setdefault(name, []).append(value)
     typed, from_exif = stated.get(precedence.TYPED, {}), stated.get("exif", {})
     return {
-        name: values[0] if values[0] == typed.get(name) else precedence.first_stated(name, values, from_exif.get(name))
+        name: values[0] if values[0] == typed.get(name) else precedence.best_value(name, values, from_exif.get(name))
         for name, values in candidates.items()
     }

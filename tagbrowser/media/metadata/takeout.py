@@ -23,8 +23,8 @@ def stated(path: str) -> dict[str, str]:
         )
         found = {
             "taken": f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%S}Z" if moment > 0 else None,
-            "caption": fields.spelled(FIELDS["caption"], [record.get("description") or ""]),
-            "people": fields.spelled(FIELDS["people"], [person["name"] for person in record.get("people") or ()]),
+            "caption": fields.normalised(FIELDS["caption"], [record.get("description") or ""]),
+            "people": fields.normalised(FIELDS["people"], [person["name"] for person in record.get("people") or ()]),
             "position": next(filter(None, positions), None),
         }
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError) as error:

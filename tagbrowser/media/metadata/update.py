@@ -147,7 +147,7 @@ def sidecar(
     present, held = xmp.properties_of(data), keyword_fields.from_xmp(present)
     # Immich lays the sidecar over the photo field by field, so each of the photo's keyword fields is needed.
     old = {name: () if held else entries for name, entries in keyword_fields.from_xmp(in_image).items()} | held
-    new = {name: before.values[name] for name in precedence.shifting(before) if wanted.mends_times} | lacking
+    new = {name: before.values[name] for name in precedence.misread_times(before) if wanted.mends_times} | lacking
     new |= {name: wanted.values.get(name, "") for name in wanted.changed}
     changes = _keyword_changes(old, wanted, sources, ()) | _value_changes(present, new, wanted, image.camera)
     return xmp_edit.edited(data, changes | _repeat_changes(present, wanted, sources)) + b"\n"
@@ -211,4 +211,4 @@ def embedded(before: Source, blocks: Blocks, wanted: Wanted, sources: Sequence[S
 
 def _iptc_agrees_with_xmp(stated: Mapping[str, Values], ignored: Iterable[str]) -> bool:
     shared = (stated["iptc"].keys() & stated["xmp"].keys()) - set(ignored)
-    return all(precedence.is_same(name, stated["iptc"][name], stated["xmp"][name]) for name in shared)
+    return all(precedence.restates(name, stated["iptc"][name], stated["xmp"][name]) for name in shared)

@@ -57,7 +57,7 @@ def _read(properties: Properties, field: Field, name: str) -> str | None:
         return fields.structure(properties.values(name)[0])
     if field.kind == "position":
         return fields.position(*(_degrees(properties, each) for each in field.xmp)) if properties.text(name) else ""
-    value = fields.spelled(field, properties.items(name) or ())
+    value = fields.normalised(field, properties.items(name) or ())
     if field.name == "label" and value and value not in fields.COLOURS:  # the owner's own name for a colour
         return _read(properties, field, "photoshop:LabelColor") or value
     return value

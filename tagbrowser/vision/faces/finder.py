@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from tagbrowser.core.regions import Box, Found
+from tagbrowser.core.regions import Box, DetectedFace
 from tagbrowser.errors import ModelError
 from tagbrowser.vision.faces import install, publisher
 from tagbrowser.vision.faces.detection import Detection, detect, distinct
@@ -35,7 +35,7 @@ class Finder:
         self._graphs, self._locks = install.graphs(folder), (threading.Lock(), threading.Lock())
         self._sessions: dict[int, Session] = {}
 
-    def find(self, picture: Image.Image, larger: Callable[[int], Image.Image]) -> list[Found]:
+    def find(self, picture: Image.Image, larger: Callable[[int], Image.Image]) -> list[DetectedFace]:
         """Find faces in a picture that is `size` long, if the photo is. For small faces, `larger` decodes it again."""
         found = self._detect(picture, _CLOSE_UP, _USUAL)
         narrowest = min((each.box.width * picture.width for each in found), default=_SMALL)
@@ -43,7 +43,7 @@ class Finder:
             picture = larger(min(round(max(picture.size) * 2 * _SMALL / narrowest), _LARGEST_DECODE))
             found = distinct([*found, *self._detect(picture, _CROWD)])
         return [
-            Found(each.box, self._session(1).embed(_aligned(picture, each)), _portrait(picture, each.box))
+            DetectedFace(each.box, self._session(1).embed(_aligned(picture, each)), _portrait(picture, each.box))
             for each in found
             if each.box.width * picture.width >= _SMALLEST
         ]

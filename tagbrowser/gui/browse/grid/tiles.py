@@ -63,14 +63,14 @@ def guessed_keywords(photo: Photo, estimate: Estimate | None) -> list[str]:
 
 
 def guessed_exposure(estimate: Estimate | None) -> list[str]:
-    return [formatting.guess(*item) for item in estimate.exposure.items()] if estimate else []
+    return [formatting.setting_range(*item) for item in estimate.exposure.items()] if estimate else []
 
 
 def guessed_whereabouts(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
     """By field."""
     when, where = (estimate.taken, estimate.position) if estimate else (None, None)
-    return ({"taken": formatting.period(when)} if when and not photo.facts.taken else {}) | (
-        {"position": formatting.whereabouts(where)} if where and photo.facts.latitude is None else {}
+    return ({"taken": formatting.estimated_date(when)} if when and not photo.facts.taken else {}) | (
+        {"position": formatting.estimated_position(where)} if where and photo.facts.latitude is None else {}
     )
 
 

@@ -44,8 +44,8 @@ def name_clusters(
         facts = _distinct([paths[column] for column in named if shares[column] >= _FACT_SHARE], equipment, _KEYWORDS)
         words.append(facts or _distinct([paths[column] for column in named], equipment, _GUESSES))
         guessed |= {at} if words[-1] and not facts else set()
-    uses = Counter(_leaves(chosen) for chosen in words)
-    unclear = [at for at, chosen in enumerate(words) if not chosen or uses[_leaves(chosen)] > 1]
+    leaves = [frozenset(map(keywords.leaf, chosen)) for chosen in words]
+    unclear = [at for at, names in enumerate(leaves) if not names or leaves.count(names) > 1]
     if unclear and suggester.texts:
         starters, texts, breadth = _word_vectors(*suggester.starter(job))
         means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
@@ -57,10 +57,6 @@ def name_clusters(
             guessed |= {at} if len(words[at]) > own else set()
     labels = [", ".join(map(keywords.leaf, chosen)) for chosen in words]
     return _made_unique(labels, [_dates(photos, group) for group in groups]), frozenset(guessed)
-
-
-def _leaves(paths: list[str]) -> frozenset[str]:
-    return frozenset(map(keywords.leaf, paths))
 
 
 def _library_shares(table: KeywordTable, paths: Sequence[str]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from tagbrowser.cli import output
-from tagbrowser.cli.questions import catch_up
+from tagbrowser.cli.questions import finish_analysis
 from tagbrowser.core.formatting import counted, delivered
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -14,7 +14,7 @@ def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
     scope = library.scope(args.path)
     if not args.query.strip():
         return library.ids(scope)
-    catch_up(library, job)
+    finish_analysis(library, job)
     results = library.search(args.query, scope, SearchOptions(grouping="none", order="oldest"), job)
     if guessed := int(results.by_estimate.sum()):
         output.note(f"{guessed:,} of the {counted(len(results.ids))} match by an estimate. Look them over.")
@@ -35,7 +35,7 @@ def collection(args: Namespace, library: Library, job: Job) -> int:
             step = library.rename_collection(args.name, args.new)
         case _:
             step = library.delete_collection(args.name)
-    return output.tell(step, "Nothing changed.")
+    return output.outcome(step, "Nothing changed.")
 
 
 def _list(args: Namespace, library: Library) -> int:

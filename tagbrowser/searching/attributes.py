@@ -25,7 +25,7 @@ VALUES = {
 Masks = Mapping[str, np.ndarray]
 
 
-def meant(term: Filter) -> str:
+def canonical_value(term: Filter) -> str:
     """Return the standard spelling of a filter's value, or raise `InputError` if it has none."""
     typed = term.value.casefold().lstrip(".")
     if (value := _SPELLINGS[term.name].get(typed, typed)) not in VALUES[term.name]:

@@ -59,7 +59,7 @@ def test_a_date_comes_from_the_narrowest_clue(library, folder, name, period, why
     estimate(library, path)
     library.compare()
     guess = estimate(library, path)
-    assert (formatting.period(guess.taken), guess.taken_why) == (period, why)
+    assert (formatting.estimated_date(guess.taken), guess.taken_why) == (period, why)
     found = library.search(f"date:{period[:4]}")
     assert [Path(each.path) for each in library.photos(found.ids[found.by_estimate])] == [path]
     library.accept_estimates(library.ids(), ["taken"])

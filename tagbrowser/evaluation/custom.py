@@ -17,7 +17,7 @@ from tagbrowser.evaluation.options import Function
 
 
 @dataclass(frozen=True)
-class Own:
+class CustomFunction:
     """A researcher's function. Its failures are raised as `InputError`, with their file and line."""
 
     name: str
@@ -38,9 +38,9 @@ def _failure(name: str, error: BaseException) -> InputError:
     return InputError(f"{name} failed{place}: {type(error).__name__}: {error}")
 
 
-def loaded(given: Sequence[Function], taken: Sequence[str]) -> list[Own]:
+def loaded(given: Sequence[Function], taken: Sequence[str]) -> list[CustomFunction]:
     """Load the functions. Each is named after its function, and numbered if that name is `taken`."""
-    found: list[Own] = []
+    found: list[CustomFunction] = []
     for each in given:
         function = _imported(each) if isinstance(each, str) else each
         if not callable(function):
@@ -52,7 +52,7 @@ def loaded(given: Sequence[Function], taken: Sequence[str]) -> list[Own]:
         module = str(Path(module).expanduser().absolute()) if module.endswith(".py") else module
         used = [*taken, *(other.name for other in found)]
         unique = next(n for n in (name, *(f"{name} {count}" for count in range(2, len(used) + 3))) if n not in used)
-        found.append(Own(unique, f"{module}:{name}", function, _defaults(function)))
+        found.append(CustomFunction(unique, f"{module}:{name}", function, _defaults(function)))
     return found
 
 
@@ -81,7 +81,7 @@ def _imported(text: str) -> Any:
     return names[name]
 
 
-class Settings:
+class ParameterOverrides:
     """The values given with `--set`. One without METHOD. goes to each method that has that parameter and accepts it."""
 
     def __init__(self, given: Mapping[str, Value]) -> None:
@@ -101,7 +101,7 @@ class Settings:
                     self._refusals[key] = error
         return found
 
-    def of_own(self, own: Own) -> dict[str, Value]:
+    def of_own(self, own: CustomFunction) -> dict[str, Value]:
         """Return the values for a researcher's function, with each parameter's type taken from its default."""
         texts = tuple(map(str, self._given.values()))
         table = [

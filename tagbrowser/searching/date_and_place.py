@@ -33,7 +33,7 @@ class DateClue:
     rows: tuple[int, ...] = ()
 
 
-class Whereabouts:
+class DateAndPlaceEstimator:
     """Estimates dates and positions for one state of the photos. `copies` returns the id pairs of known copies."""
 
     def __init__(self, photos: PhotoTable, copies: Callable[[], Sequence[tuple[int, int]]]) -> None:
@@ -75,16 +75,14 @@ class Whereabouts:
         share, way = gaps[:, 0] / np.maximum(gaps.sum(axis=1), 1), (end - start + 180) % 360 - 180
         places[rows], sources[rows] = (start + share[:, None] * way + 180) % 360 - 180, around
         is_known = np.where(is_between, apart <= _JOURNEY_KM, gaps.min(axis=1) <= _BESIDE_SECONDS)
-        is_known[is_known] = [not self._is_screenshot(row) for row in rows[is_known].tolist()]
+        cameraless = is_known & (photos.camera.codes[rows] == 0)
+        is_known[cameraless] = [not is_screenshot(photos.names[row]) for row in rows[cameraless].tolist()]
         km[rows[is_known]] = (_FIX_KM + apart * np.minimum(share, 1 - share) + _WALKING * gaps.min(axis=1))[is_known]
         return places, km, sources
 
     def among(self, rows: np.ndarray) -> np.ndarray:
         """Return the rows that have an estimated date or position."""
         return rows[~np.isnan(self.positions[1][rows]) | np.isin(rows, list(self.dates))]
-
-    def _is_screenshot(self, row: int) -> bool:
-        return not self.photos.camera.codes[row] and is_screenshot(self.photos.names[row])
 
     @cached_property
     def dates(self) -> dict[int, DateClue]:
@@ -134,8 +132,8 @@ class Whereabouts:
                         yield row, DateClue(low, high, why, (before, after))
 
 
-_latest = lru_cache(maxsize=1)(Whereabouts)
+_latest = lru_cache(maxsize=1)(DateAndPlaceEstimator)
 
 
-def whereabouts(snapshot: Snapshot) -> Whereabouts:
+def date_and_place(snapshot: Snapshot) -> DateAndPlaceEstimator:
     return _latest(snapshot.photos, snapshot.copies)
