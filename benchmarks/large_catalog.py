@@ -28,7 +28,7 @@ from tagbrowser.catalog.photos import RECORDED
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core import keywords, moments
 from tagbrowser.library import Library
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.media.scan import list_folder, stem_groups
 from tagbrowser.records import Photo
 from tagbrowser.vision.siglip.publisher import MODEL
@@ -173,7 +173,7 @@ class Builder:
 
 def build(target: Path, count: int, source_catalogs: Sequence[Path]) -> Path:
     """Returns the catalogue. One that an earlier run finished is kept."""
-    target = Path(places.spellings(target)[-1])
+    target = Path(disk.absolute_forms(target)[-1])
     catalog, unfinished = target / "catalog.sqlite", target / "unfinished"
     if unfinished.exists():
         shutil.rmtree(target)

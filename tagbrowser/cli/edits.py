@@ -10,7 +10,7 @@ from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.progress import Job
 from tagbrowser.settings import SaveOptions
 
@@ -76,7 +76,7 @@ def revert(args: Namespace, library: Library, job: Job) -> int:
 
 def missing(args: Namespace, library: Library, job: Job) -> int:
     where = library.indexing.folder_path(args.path) if args.path else None
-    photos = [photo for photo in library.missing() if not where or any(places.is_inside(f, where) for f in photo.files)]
+    photos = [photo for photo in library.missing() if not where or any(disk.is_inside(f, where) for f in photo.files)]
     if args.move_to:
         targets = library.scope(args.move_to).ids
         if len(photos) != 1 or not targets:

@@ -9,7 +9,7 @@ from itertools import product
 from tagbrowser.catalog import copies, photos, troubles
 from tagbrowser.catalog.database import Database
 from tagbrowser.duplicates import integrity, keeper, owners_work
-from tagbrowser.media import names, pages, places
+from tagbrowser.media import disk, names, pages
 from tagbrowser.records import Duplicates, Photo
 
 _COUNTER = re.compile(r"(\d{3,})")
@@ -74,7 +74,7 @@ def copy_groups(
             group.update(dict.fromkeys((photo.id for photo in small.members), large))
             has_source |= {lesser.fingerprint} if is_reduced else set()
     found = (each.members for each in dict.fromkeys(group[id_] for id_ in sorted(group)))
-    drive, listed, inspection = cache(places.drive), cache(owners_work.listing), integrity.Inspection(findings)
+    drive, listed, inspection = cache(disk.mount_point), cache(owners_work.listing), integrity.Inspection(findings)
 
     def is_wanted(some: list[Photo]) -> bool:
         return len(some) > 1 and (reaching is None or any(photo.id in reaching for photo in some))

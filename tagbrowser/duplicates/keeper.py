@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tagbrowser.core import culling
 from tagbrowser.duplicates import owners_work
-from tagbrowser.media import names, places, provenance
+from tagbrowser.media import disk, names, provenance
 from tagbrowser.records import CopyFile, Duplicates, Photo
 
 # The file names that phones and editors give to edits, and that messengers give to what they have compressed.
@@ -96,7 +96,7 @@ def _links(best_first: Sequence[Photo]) -> frozenset[int]:
     """Return the photos that are symbolic or hard links to another file in the group."""
     seen, found = set[str | None](), set[int]()
     for photo in sorted(best_first, key=lambda photo: os.path.islink(photo.path)):
-        if (inode := places.inode(photo.path)) and inode in seen:
+        if (inode := disk.inode(photo.path)) and inode in seen:
             found.add(photo.id)
         seen.add(inode)
     return frozenset(found)

@@ -13,12 +13,12 @@ from PIL import Image
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import MediaError
 from tagbrowser.exporting.redaction import PrivateNames
-from tagbrowser.media import fresh_exif, fresh_jpeg, items, names
+from tagbrowser.media import delivered_exif, delivered_jpeg, items, names
 from tagbrowser.media.decode import decode, shrunk
 from tagbrowser.media.files import opened, read_sidecar
 from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.items import ItemFile
-from tagbrowser.media.metadata import passed_on, source, xmp
+from tagbrowser.media.metadata import delivered, source, xmp
 from tagbrowser.records import Photo
 from tagbrowser.settings import DeliveryOptions
 
@@ -44,7 +44,7 @@ def picture_of(photo: Photo, size: int | None) -> Image.Image:
     # From twice the size, since the decoders' own ways of shrinking are soft.
     picture = decode(photo.path, size and 2 * size, orientation=int(turn) if turn else None, preview=size or _WHOLE)
     picture = shrunk(picture, size or _WHOLE, Image.Resampling.LANCZOS)
-    fresh_jpeg.check_size(picture.size)
+    delivered_jpeg.check_size(picture.size)
     return picture
 
 
@@ -71,15 +71,15 @@ def write_jpeg(
     sent = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
     values = {name: value for name, value in sent.items() if may_go(private.are_in_field(name, value))}
     packets = _packets(files)
-    rights = passed_on.rights(packets).items()
-    properties = {name: value for name, value in rights if name in passed_on.HOLDERS or may_go(private.are_in(value))}
+    rights = delivered.rights(packets).items()
+    properties = {name: value for name, value in rights if name in delivered.HOLDERS or may_go(private.are_in(value))}
     as_found = {name: value for name, value in values.items() if name not in replaced}
-    properties |= passed_on.translated(packets, as_found, lambda name, text: may_go(private.are_in_field(name, text)))
-    properties |= passed_on.sphere(packets, picture.size)
+    properties |= delivered.translated(packets, as_found, lambda name, text: may_go(private.are_in_field(name, text)))
+    properties |= delivered.panorama(packets, picture.size)
     with opened(photo.path) as original:
         tags = read_container(original, photo.path).exif
-        exif = fresh_exif.encoded(values, photo.facts, tags, picture.size)
-    data = fresh_jpeg.encoded(
+        exif = delivered_exif.encode(values, photo.facts, tags, picture.size)
+    data = delivered_jpeg.encode(
         picture, [w for w in words if may_go(private.are_in_keyword(w))], values, properties, exif
     )
     with _new_file(path) as file:

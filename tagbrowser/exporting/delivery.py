@@ -141,7 +141,7 @@ def _stem(photo: Photo, with_pair: bool) -> str:
 def _files(order: _Order, listings: Callable[[str], FolderItems]) -> list[ItemFile]:
     """List the photo's files as they are now, without any sidecar that describes another photo."""
     folder, first = os.path.split(order.photo.path)
-    read.check_is_still(order.photo)
+    read.check_unchanged(order.photo)
     files = items.files_of(items.read_item(listings(folder).group(first), first))
     strays = {each.digest for each in order.baseline.values() if each.is_stray and each.digest}
     return [file for file in files if file.role != "stray" and file.source.digest not in strays]

@@ -99,7 +99,7 @@ class KeywordList:
             left_out |= {path for path in photo.keywords if any(map(geotags.is_geotag, keywords.all_levels([path])))}
         sent = tuple(path for path in photo.keywords if path not in left_out)
         wanted = Wanted(sent, categories=self._categories, private=self._private, withheld=withheld)
-        paths = update.travelling(wanted, [file.lists for file in baseline.values() if not file.is_stray])
+        paths = update.public_keywords(wanted, [file.lists for file in baseline.values() if not file.is_stray])
         entries = (self._entries.get(path, Keyword(path)) for path in paths)
         return list(dict.fromkeys(w for each in entries for w in (keywords.leaf(each.path), *each.public_synonyms)))
 

@@ -15,7 +15,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import MediaError
 from tagbrowser.indexing.stage import FromPicture, Stage, save
-from tagbrowser.media import places, read
+from tagbrowser.media import disk, read
 from tagbrowser.media.decode import decode, read_ahead, shrunk
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
@@ -49,7 +49,7 @@ def _decoded(photo: Photo, size: int | None, slack: int = 1) -> Image:
 def _verified_picture(photo: Photo, size: int = THUMBNAIL_SIZE, slack: int = 1) -> Image:
     """Decode a photo, and check that its file was not replaced: a result stored by fingerprint is never redone."""
     picture = _decoded(photo, size, slack)
-    read.check_is_still(photo)
+    read.check_unchanged(photo)
     return picture
 
 
@@ -88,7 +88,7 @@ def _examine(photo: Photo, work: Work, reading: Future[None]) -> _Outcome:
             picture = shrunk(picture, method.size * method.slack)
             results[stage] = method.compute(picture, partial(_larger, photo, decoded))
     except MediaError as error:
-        return _Outcome(photo, {}, str(error), is_away=places.is_gone(photo.path))
+        return _Outcome(photo, {}, str(error), is_away=disk.is_gone(photo.path))
     return _Outcome(photo, results)
 
 

@@ -10,7 +10,7 @@ from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.core import culling
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.media.items import FolderItems, read_item
 from tagbrowser.media.scan import FileGroup
 from tagbrowser.records import Reading
@@ -60,7 +60,7 @@ class Moves:
         self._database = database
         with database.read() as connection:
             inodes = folders.roots(connection)
-        self._offline = [root for root in offline if not places.has_left_its_drive(root, inodes.get(root))]
+        self._offline = [root for root in offline if not disk.is_gone_from_drive(root, inodes.get(root))]
         self._deleted = [root for root in offline if root not in self._offline]
         self._twins: dict[str, _Twins] = {}
         self._groups = cache(_groups_by_name)
@@ -103,7 +103,7 @@ class Moves:
         if not known.missing and self._is_offline(known) and (known.inode is None or known.inode != seen.inode):
             return False  # out of reach is not gone: this may be the backup of an unplugged drive
         is_as_old = known.modified in (None, seen.modified)
-        was_there = known.gone is None or places.changed(seen.reading.path) <= known.gone
+        was_there = known.gone is None or disk.change_time(seen.reading.path) <= known.gone
         if known.has_heir and not is_here:  # a new copy must not take the work from the one that has it now
             return was_there and _is_same_file(known, seen)
         if known.is_rejected and (known.missing or twins.kept) and not culling.is_rejected(seen.reading.values):
@@ -141,7 +141,7 @@ class Moves:
         return groups is not None and known.files[0] not in groups
 
     def _is_offline(self, known: StoredPhoto) -> bool:
-        return any(places.is_inside(known.folder, root) for root in self._offline)
+        return any(disk.is_inside(known.folder, root) for root in self._offline)
 
     def _may_have_left(self, known: StoredPhoto) -> bool:
         if known.missing or self._is_offline(known) or self._is_name_free(known):
@@ -161,7 +161,7 @@ def moved_folders(folder_moves: Iterable[tuple[str, str]]) -> list[tuple[str, st
     """Infer which whole folders have moved, innermost first, from the folders that photos left and reached."""
     targets = defaultdict(set)
     for old, new in folder_moves:
-        while places.is_gone(old):
+        while disk.is_gone(old):
             targets[old].add(new)
             if os.path.basename(old) != os.path.basename(new):
                 break
@@ -173,5 +173,5 @@ def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:
     """List a folder's images, or none if it is gone. None stands for a folder or file that is there, but unreadable."""
     listed = FolderItems(folder)
     if not listed.listing.readable:
-        return {} if places.is_gone(folder) else None
-    return dict.fromkeys(listed.out_of_reach) | listed.groups if places.spelled(folder) == folder else {}
+        return {} if disk.is_gone(folder) else None
+    return dict.fromkeys(listed.out_of_reach) | listed.groups if disk.true_case(folder) == folder else {}

@@ -7,7 +7,7 @@ from tagbrowser.catalog import collections, folders, heirs, photos, readings
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.core import formatting
 from tagbrowser.errors import InputError
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.records import Scope
 
 
@@ -19,13 +19,13 @@ def known_spelling(database: Database, path: str | os.PathLike[str]) -> str:
 
 
 def _roots_now(connection: Connection) -> dict[str, str | None]:
-    return {root: places.inode(root) for root in folders.roots(connection)}
+    return {root: disk.inode(root) for root in folders.roots(connection)}
 
 
 def _spellings(connection: Connection, path: str | os.PathLike[str]) -> list[str]:
     """List the forms of a path. The last leads through a root, if any does."""
-    spellings = places.spellings(path)
-    return [*spellings, *places.by_way_of(spellings[-1], _roots_now(connection))]
+    spellings = disk.absolute_forms(path)
+    return [*spellings, *disk.under_roots(spellings[-1], _roots_now(connection))]
 
 
 def is_left_out(database: Database) -> Callable[[str], bool]:
@@ -33,7 +33,7 @@ def is_left_out(database: Database) -> Callable[[str], bool]:
     with database.read() as connection:
         roots, known, removed = _roots_now(connection), folders.known(connection, None), folders.excluded(connection)
     return lambda folder: (
-        folder in removed or (folder not in known and not known.keys().isdisjoint(places.by_way_of(folder, roots)))
+        folder in removed or (folder not in known and not known.keys().isdisjoint(disk.under_roots(folder, roots)))
     )
 
 
@@ -42,7 +42,7 @@ def check_drives(database: Database) -> list[str]:
     with database.read() as connection:
         roots = folders.roots(connection)
         known = {root: folders.known(connection, root).get(root) for root in roots}
-    offline = places.unreachable(roots)
+    offline = disk.unreachable(roots)
     if any(folder and folder.offline != (root in offline) for root, folder in known.items()):
         with database.write() as connection:
             for root in sorted(roots, key=len):  # inner roots last, so that a mounted volume's own state wins
@@ -52,17 +52,17 @@ def check_drives(database: Database) -> list[str]:
 
 def open_root(database: Database, folder: str) -> None:
     """Record a folder as a root, unless it is inside one. If the owner had removed it, that is taken back."""
-    inode = places.inode(folder)
+    inode = disk.inode(folder)
     with database.write() as connection:
         roots = folders.roots(connection)
         folders.ensure(connection, folder)
-        for removed in (each for each in folders.excluded(connection) if places.is_inside(folder, each)):
+        for removed in (each for each in folders.excluded(connection) if disk.is_inside(folder, each)):
             folders.set_excluded(connection, removed, False)
-        if folder in roots or places.is_volume(folder) or not any(places.is_inside(folder, root) for root in roots):
+        if folder in roots or disk.is_volume(folder) or not any(disk.is_inside(folder, root) for root in roots):
             folders.add_root(connection, folder, inode)
         for root, known_inode in roots.items():
-            inner = root != folder and places.is_inside(root, folder)
-            if inner and places.is_reachable(root, known_inode) and not places.is_volume(root):
+            inner = root != folder and disk.is_inside(root, folder)
+            if inner and disk.is_reachable(root, known_inode) and not disk.is_volume(root):
                 folders.drop_root(connection, root)
 
 
@@ -76,9 +76,9 @@ def drop_emptied_roots(database: Database, offline: list[str]) -> None:
 
 def relocate(database: Database, old: str, new: str) -> None:
     """Record that the photos of `old` are now in `new`. If `new` has been opened already, the two are joined."""
-    if not places.is_folder(new):
+    if not disk.is_folder(new):
         raise InputError(f"There is no folder {new}.")
-    if places.is_inside(new, old) or places.is_inside(old, new):
+    if disk.is_inside(new, old) or disk.is_inside(old, new):
         raise InputError(f"{old} cannot be relocated to {new}, as one is inside the other. Refresh it instead.")
     with database.write() as connection:
         moving = folders.known(connection, old)
@@ -90,7 +90,7 @@ def relocate(database: Database, old: str, new: str) -> None:
             for path in moving
             for photo in readings.in_folder(connection, path)
         )
-        if photos.count(connection, Scope(old)) and not any(map(places.inode, expected)):
+        if photos.count(connection, Scope(old)) and not any(map(disk.inode, expected)):
             raise InputError(f"None of the photos of {old} is in {new}. Choose the folder that holds them now.")
         for path, folder in moving.items():
             there = {
@@ -102,7 +102,7 @@ def relocate(database: Database, old: str, new: str) -> None:
             folders.move_photos(connection, folder.id, folders.ensure(connection, targets[path]))
             folders.drop_root(connection, path)
         folders.relocate_operations(connection, old, new)
-        for removed in (each for each in folders.excluded(connection) if places.is_inside(each, old)):
+        for removed in (each for each in folders.excluded(connection) if disk.is_inside(each, old)):
             folders.set_excluded(connection, removed, False)
             folders.set_excluded(connection, os.path.join(new, os.path.relpath(removed, old)), True)
     open_root(database, new)
@@ -126,7 +126,7 @@ def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
         count = photos.count(connection, Scope(folder))
         folders.remove(connection, folder)
         folders.set_excluded(
-            connection, folder, any(places.is_inside(folder, root) for root in folders.roots(connection))
+            connection, folder, any(disk.is_inside(folder, root) for root in folders.roots(connection))
         )
     return count
 
@@ -139,6 +139,6 @@ def scope_of(database: Database, path: str | os.PathLike[str]) -> Scope:
                 return Scope(spelling)
             if found := photos.with_file(connection, spelling):
                 return Scope(os.path.dirname(spelling), ids=tuple(found))
-    if places.is_gone(os.fspath(path)):
+    if disk.is_gone(os.fspath(path)):
         raise InputError(f"There is no photo or folder {path}.")
     raise InputError(f"{path} is not in the catalogue. Index its folder first.")

@@ -14,7 +14,7 @@ from tagbrowser.errors import InputError
 from tagbrowser.indexing import roots
 from tagbrowser.indexing.moves import Moves, may_be_edited, moved_folders
 from tagbrowser.indexing.pairs import Pairs, is_same_shot
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.media.read import read_group
 from tagbrowser.media.scan import Listing, regroup, stem_groups, walk
 from tagbrowser.progress import Job
@@ -41,7 +41,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
     roots.open_root(database, folder)
     with database.read() as connection:
         unvisited = folders.known(connection, folder)
-    unplugged = [root for root in offline if not places.is_inside(folder, root)]
+    unplugged = [root for root in offline if not disk.is_inside(folder, root)]
     out_of_reach = list(unplugged)
     reader = _Reader(database, out_of_reach, job)
     try:
@@ -59,7 +59,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
     vanished = {
         path: known.id
         for path, known in unvisited.items()
-        if not any(places.is_inside(path, away) for away in out_of_reach)
+        if not any(disk.is_inside(path, away) for away in out_of_reach)
     }
     counts = reader.finish(vanished)
     roots.drop_emptied_roots(database, unplugged)
@@ -71,7 +71,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
 
 
 def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -> None:
-    if places.is_folder(folder) and folder not in offline:
+    if disk.is_folder(folder) and folder not in offline:
         return
     with database.read() as connection:
         count = photos.count(connection, Scope(folder))
@@ -80,8 +80,8 @@ def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -
             f"{folder} is offline. Its {count:,} photos and their keywords are kept. "
             "Connect its drive, or relocate the folder if it has moved."
         )
-    if not places.is_folder(folder):
-        raise InputError(f"There is no folder {folder}." if places.is_gone(folder) else f"{folder} is not a folder.")
+    if not disk.is_folder(folder):
+        raise InputError(f"There is no folder {folder}." if disk.is_gone(folder) else f"{folder} is not a folder.")
 
 
 class _Reader:
@@ -124,7 +124,7 @@ class _Reader:
                 group = regroup(group)  # a save may have added a sidecar since the folder was listed
             for reading in read_group(group):
                 here = [photo for path in reading.files for photo in by_name[os.path.basename(path)]]
-                self._match(StampedReading(reading, group.stamp, places.inode(reading.path)), here)
+                self._match(StampedReading(reading, group.stamp, disk.inode(reading.path)), here)
             if time.monotonic() - self._last_commit > _COMMIT_SECONDS:
                 self.commit()
                 self._job.report("Reading", self._counts.total(), 0)
@@ -209,8 +209,8 @@ class _Reader:
             folders.drop_empty(connection, vanished.values())
             for path, (stamp, problems, videos) in self._read.items():
                 folders.finish(connection, folders.ensure(connection, path), stamp, problems, videos)
-                if path not in self._out_of_reach and places.is_volume(path):
-                    folders.add_root(connection, path, places.inode(path))
+                if path not in self._out_of_reach and disk.is_volume(path):
+                    folders.add_root(connection, path, disk.inode(path))
             for path in self._out_of_reach:
                 folders.set_offline(connection, path, True)
         return self._counts

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import fresh_exif
+from tagbrowser.media import delivered_exif
 from tagbrowser.media.files import opened
 from tagbrowser.media.formats.container import Container
 from tagbrowser.media.formats.detect import read_container
@@ -47,7 +47,7 @@ def _read(path: str, version: tuple[int, ...]) -> Provenance:
         is_resized = min(recorded) > 0 and recorded != sorted((container.width, container.height))
         changed, taken = main.text(Tag.DateTime), details.text(Tag.DateTimeOriginal)
         return Provenance(
-            is_delivered=fresh_exif.is_ours(container.exif),
+            is_delivered=delivered_exif.is_ours(container.exif),
             is_edited=is_resized or bool(_EDITOR.search(f"{main.text(Tag.Software)} {_creator_tool(container)}")),
             has_maker_note=Tag.MakerNote in details.entries,
             is_resaved=bool(changed and taken and changed > taken),

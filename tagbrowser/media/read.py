@@ -58,7 +58,7 @@ def read_group(group: FileGroup) -> list[Reading]:
     return [_reading(group, photo, shares_stem=len(photos) > 1) for photo in photos]
 
 
-def check_is_still(photo: Photo) -> None:
+def check_unchanged(photo: Photo) -> None:
     """Raise MediaError if the photo's path now holds another picture. Files can be renamed after a scan."""
     with opened(photo.path) as file:
         if photo.fingerprint not in _fingerprints(Span.of(file), read_container(file, photo.path)):

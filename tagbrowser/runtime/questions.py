@@ -8,7 +8,7 @@ import numpy as np
 
 from tagbrowser.core import fields, moments
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Facet, Finding, Results, Section, Suggestion
 from tagbrowser.runtime.engines import Engine
@@ -30,7 +30,7 @@ def rows_of(snapshot: Snapshot, among: Among) -> np.ndarray:
     if among is None:
         return np.arange(len(table))
     if isinstance(among, str):
-        inside = np.array([places.is_inside(folder, among) for folder in table.folder.names])
+        inside = np.array([disk.is_inside(folder, among) for folder in table.folder.names])
         return np.flatnonzero(inside[table.folder.codes])
     return np.sort(table.rows(among))
 

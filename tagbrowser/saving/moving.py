@@ -11,7 +11,7 @@ from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import StoredPhoto
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.media import atomic, items, names, places, scan
+from tagbrowser.media import atomic, disk, items, names, scan
 from tagbrowser.media.items import FolderItems, ItemFile
 from tagbrowser.progress import Job
 from tagbrowser.records import FileBatch, FileOperation, FilePlan, Problem
@@ -32,8 +32,8 @@ def plan(database: Database, operations: Sequence[FileOperation], is_replay: boo
     with database.read() as connection:
         photos = {known.id: known for known in readings.with_ids(connection, (each.photo for each in operations))}
         outside = {each for each in set(map(_target, operations)) if not _is_in_library(connection, each)}
-        offline = places.unreachable(folders.roots(connection))
-    listings, drive = cache(FolderItems), cache(places.drive)
+        offline = disk.unreachable(folders.roots(connection))
+    listings, drive = cache(FolderItems), cache(disk.mount_point)
     files, obstacles, skipped = {}, {}, []
     for at, move in enumerate(operations):
         job.report("Reading", at, len(operations))
@@ -44,7 +44,7 @@ def plan(database: Database, operations: Sequence[FileOperation], is_replay: boo
             continue
         elif target in outside:
             skipped.append(Problem(move.before, f"{target} is no longer part of the library, so it was not moved."))
-        elif away := [root for root in offline for each in (known.folder, target) if places.is_inside(each, root)]:
+        elif away := [root for root in offline for each in (known.folder, target) if disk.is_inside(each, root)]:
             obstacles[move] = f"{away[0]} is offline. Connect its drive."
         elif drive(known.folder) != drive(target):
             obstacles[move] = f"{target} is on another drive. Photos can be moved only within a drive."
@@ -93,8 +93,8 @@ def _transfer(move: FileOperation, file: ItemFile) -> FileOperation:
 
 def _is_in_library(connection: Connection, folder: str) -> bool:
     """Return whether a refresh would reach this folder, which need not exist yet."""
-    root = max((each for each in folders.roots(connection) if places.is_inside(folder, each)), key=len, default=None)
-    if root is None or any(places.is_inside(folder, each) for each in folders.excluded(connection)):
+    root = max((each for each in folders.roots(connection) if disk.is_inside(folder, each)), key=len, default=None)
+    if root is None or any(disk.is_inside(folder, each) for each in folders.excluded(connection)):
         return False
     return all(map(scan.is_scanned_folder, PurePath(folder).relative_to(root).parts))
 

@@ -15,7 +15,7 @@ from tagbrowser.catalog import folders, journal, locks, transfers, writes
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.core.files import sync_folder
 from tagbrowser.errors import Busy, InputError, MediaError
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.progress import Job
 from tagbrowser.records import Action, FileOperation, FilePlan, OperationKind, Problem, Step
 from tagbrowser.saving import moving, runs
@@ -148,9 +148,9 @@ def _roll_back(database: Database) -> None:
         if not transfers.announced(connection):
             return
     with database.write() as connection:  # also keeps a scan and a save from doing this at once
-        offline, done = places.unreachable(folders.roots(connection)), []
+        offline, done = disk.unreachable(folders.roots(connection)), []
         for batch in transfers.announced(connection):
-            if any(places.is_inside(path, root) for path in (batch[0].before, batch[0].after) for root in offline):
+            if any(disk.is_inside(path, root) for path in (batch[0].before, batch[0].after) for root in offline):
                 continue
             try:
                 _KINDS[batch[0].kind].roll_back(batch)

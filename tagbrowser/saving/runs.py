@@ -15,7 +15,7 @@ from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.errors import FileChanged, MediaError
-from tagbrowser.media import atomic, names, places, write
+from tagbrowser.media import atomic, disk, names, write
 from tagbrowser.media.items import FolderItems, read_item
 from tagbrowser.media.scan import FileGroup, regroup
 from tagbrowser.media.write import Plan
@@ -111,7 +111,7 @@ def refreshed(task: PhotoTask) -> Iterator[tuple[Connection, Reading]]:
         if known.folder != group.folder:  # a scan has found it elsewhere since the run began
             raise MediaError("The file is no longer there.")
         reading = read_item(group, known.files[0])
-        seen = StampedReading(reading, group.stamp, places.inode(reading.path))
+        seen = StampedReading(reading, group.stamp, disk.inode(reading.path))
         with database.write(durable=False) as connection:
             if not _is_same_photo(connection, known, reading):
                 raise MediaError("The picture has changed since it was last read. Refresh its folder, then save again.")

@@ -8,7 +8,7 @@ from tagbrowser.catalog import field_values, journal, marks, photos, readings, t
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import names as person_names
-from tagbrowser.media import places, write
+from tagbrowser.media import disk, write
 from tagbrowser.media.metadata import update
 from tagbrowser.media.write import Plan
 from tagbrowser.progress import Job
@@ -54,7 +54,7 @@ def _withheld(wanted: Wanted, reading: Reading) -> set[str]:
         [each.lists for each in reading.sources],
         replace(wanted, private=frozenset(), categories=frozenset()),
     )
-    return set(update.travelling(unruled, files)) - set(update.travelling(wanted, files))
+    return set(update.public_keywords(unruled, files)) - set(update.public_keywords(wanted, files))
 
 
 def _drop_private_names(connection: Connection, photo: int) -> None:
@@ -68,7 +68,7 @@ def _is_alias(connection: Connection, photo: int, reading: Reading) -> bool:
     """Return whether the file is a link to another photo of the library, which a write through it would change."""
     if not os.path.islink(reading.path):
         return False
-    twins, inode = readings.with_fingerprint(connection, reading.fingerprints), places.inode(reading.path)
+    twins, inode = readings.with_fingerprint(connection, reading.fingerprints), disk.inode(reading.path)
     return any(twin.id != photo and twin.inode == inode and not twin.missing for twin in twins)
 
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QAccessible, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from tagbrowser.errors import Busy
-from tagbrowser.media import fresh_jpeg
+from tagbrowser.media import delivered_jpeg
 from tests import pictures, toys
 
 
@@ -61,8 +61,8 @@ def test_from_a_request_to_a_folder_of_copies(launch, library, shoots, tmp_path)
 
 
 def test_a_delivery_shows_its_progress_and_can_be_cancelled(user, tmp_path, monkeypatch):
-    go, encode = threading.Event(), fresh_jpeg.encoded
-    monkeypatch.setattr(fresh_jpeg, "encoded", lambda *given: go.wait(10) and encode(*given))
+    go, encode = threading.Event(), delivered_jpeg.encode
+    monkeypatch.setattr(delivered_jpeg, "encode", lambda *given: go.wait(10) and encode(*given))
     user.press("Ctrl+A", "Ctrl+Shift+E", "Ctrl+A")
     user.type(str(tmp_path / "out"))
     user.press("Return", wait=False)

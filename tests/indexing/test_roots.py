@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tagbrowser.errors import InputError
-from tagbrowser.media import places
+from tagbrowser.media import disk
 from tagbrowser.records import IndexReport, Scope
 from tests import pictures
 from tests.toys import contents, keywords_by_name, photo_at
@@ -75,9 +75,9 @@ def test_the_backup_of_an_unplugged_drive_is_not_taken_for_it(library, edited, t
 
 def test_a_folder_has_left_its_drive_only_if_that_drive_is_here(tmp_path):
     device = tmp_path.stat().st_dev
-    assert places.has_left_its_drive(str(tmp_path / "gone" / "photos"), f"{device}:5")
-    assert not places.has_left_its_drive(str(tmp_path / "gone" / "photos"), f"{device + 1}:5")
-    assert not places.has_left_its_drive(str(tmp_path), f"{device}:5")
+    assert disk.is_gone_from_drive(str(tmp_path / "gone" / "photos"), f"{device}:5")
+    assert not disk.is_gone_from_drive(str(tmp_path / "gone" / "photos"), f"{device + 1}:5")
+    assert not disk.is_gone_from_drive(str(tmp_path), f"{device}:5")
 
 
 def test_a_subfolder_that_cannot_be_listed_is_offline(library, edited, monkeypatch):

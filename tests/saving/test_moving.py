@@ -14,7 +14,7 @@ from tagbrowser.catalog import locks
 from tagbrowser.catalog.database import Database
 from tagbrowser.errors import Busy, Cancelled, InputError
 from tagbrowser.library import Library
-from tagbrowser.media import atomic, places
+from tagbrowser.media import atomic, disk
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
 from tagbrowser.settings import SaveOptions
@@ -128,7 +128,7 @@ def test_refusals(library, folder, ids, tmp_path, monkeypatch):
     with pytest.raises(Cancelled):
         library.files.move(ids, folder / "new", Job(cancelled=(folder / "new" / "a.jpg").exists))
     with monkeypatch.context() as patched, pytest.raises(InputError, match="another drive"):
-        patched.setattr(places, "drive", os.path.basename)
+        patched.setattr(disk, "mount_point", os.path.basename)
         library.files.move(ids, folder / "new")
     assert contents(folder) == before and not library.history()
     pictures.photo(folder / "old" / "b.jpg", seed=99)

@@ -46,10 +46,10 @@ class ImageMetadata:
 
 def flat_words(wanted: Wanted, sources: Sequence[Source], had: Sequence[str]) -> list[str]:
     """List the public levels for a flat keyword field, which now holds the words `had`."""
-    return list(dict.fromkeys(map(keywords.leaf, travelling(wanted, [each.lists for each in sources], had))))
+    return list(dict.fromkeys(map(keywords.leaf, public_keywords(wanted, [each.lists for each in sources], had))))
 
 
-def travelling(wanted: Wanted, files: Sequence[Mapping[str, Sequence[str]]], had: Sequence[str] = ()) -> list[str]:
+def public_keywords(wanted: Wanted, files: Sequence[Mapping[str, Sequence[str]]], had: Sequence[str] = ()) -> list[str]:
     """List the keywords, and their parents, that other people may see."""
     excluded = {level for lists in files for level in _excluded_levels(lists)}
     excluded -= {*had, *map(keywords.leaf, wanted.withheld)}

@@ -17,7 +17,7 @@ _LAYOUT = {Tag.XResolution, Tag.YResolution, Tag.ResolutionUnit, Tag.YCbCrPositi
 Tags = Mapping[int, Value | None]
 
 
-def encoded(values: Values, camera: Facts, original: Exif, size: tuple[int, int]) -> bytes:
+def encode(values: Values, camera: Facts, original: Exif, size: tuple[int, int]) -> bytes:
     """Build the EXIF block. From `original` come only the makers' names, the model and the fraction of the second."""
     taken, exposure = values.get("taken", ""), camera.exposure
     details: dict[int, Value | None] = {

@@ -18,7 +18,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def spelled(path: str) -> str:
+def true_case(path: str) -> str:
     """Return an absolute path in the letter case that the disk has. Windows and macOS accept any case."""
     found, *names = Path(path).parts
     for name in names:
@@ -32,7 +32,7 @@ def spelled(path: str) -> str:
     return found
 
 
-def spellings(path: str | os.PathLike[str]) -> list[str]:
+def absolute_forms(path: str | os.PathLike[str]) -> list[str]:
     """Return the path made absolute; then with its folder's links resolved; then with all links resolved."""
     if not os.fspath(path):  # an unset shell variable must not come to mean every photo below here
         raise InputError("The path is empty.")
@@ -41,7 +41,7 @@ def spellings(path: str | os.PathLike[str]) -> list[str]:
     given = os.path.abspath(os.path.expanduser(path))
     folder, name = os.path.split(given)
     forms = dict.fromkeys([given, os.path.join(os.path.realpath(folder), name), os.path.realpath(given)])
-    return [spelled(form) for form in forms]
+    return [true_case(form) for form in forms]
 
 
 def inode(path: str) -> str | None:
@@ -53,7 +53,7 @@ def inode(path: str) -> str | None:
     return f"{status.st_dev}:{status.st_ino}" if status.st_ino else None
 
 
-def changed(path: str) -> float:
+def change_time(path: str) -> float:
     """Return when a file was last made, moved or written, in seconds from 1970. No program can set that back."""
     try:
         return os.stat(path).st_ctime
@@ -79,7 +79,7 @@ def unreachable(roots: Mapping[str, str | None]) -> list[str]:
     return [root for root, known_inode in roots.items() if not is_reachable(root, known_inode)]
 
 
-def has_left_its_drive(root: str, known_inode: str | None) -> bool:
+def is_gone_from_drive(root: str, known_inode: str | None) -> bool:
     """Tell whether a folder is gone although the drive that it was on is still mounted."""
     if known_inode is None or os.path.lexists(root) or not is_gone(root):
         return False
@@ -87,7 +87,7 @@ def has_left_its_drive(root: str, known_inode: str | None) -> bool:
     return nearest.partition(":")[0] == known_inode.partition(":")[0]
 
 
-def by_way_of(path: str, roots: Mapping[str, str | None]) -> list[str]:
+def under_roots(path: str, roots: Mapping[str, str | None]) -> list[str]:
     """Return the same place under each of the `roots` (given with inodes) that a link or a second mount leads to."""
     real = Path(os.path.realpath(path))
     above = {inode(str(folder)): folder for folder in (real, *real.parents)}
@@ -104,7 +104,7 @@ def is_volume(folder: str) -> bool:
     return os.path.ismount(folder) or os.path.islink(folder)
 
 
-def drive(folder: str) -> str:
+def mount_point(folder: str) -> str:
     """Return the mount point of the drive that really holds this folder."""
     real = Path(os.path.realpath(folder))
     return str(next((each for each in (real, *real.parents) if os.path.ismount(each)), real.anchor))

@@ -11,21 +11,21 @@ from tagbrowser.core.fields import FIELDS, Values
 from tagbrowser.errors import MediaError
 from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg, resources
-from tagbrowser.media.metadata import iptc, passed_on, update, xmp, xmp_edit, xmp_fields
+from tagbrowser.media.metadata import delivered, iptc, update, xmp, xmp_edit, xmp_fields
 
 _QUALITY = 92
 _LONGEST_SIDE = 65_500
 _IPTC_VERSION = b"\x1c\x02\x00\x00\x02\x00\x04"
 
 
-def encoded(
+def encode(
     picture: Image.Image, words: Sequence[str], values: Values, properties: Mapping[str, xmp.Value], exif: bytes
 ) -> bytes:
     """Encode `picture`, which is upright sRGB. `properties` go into the XMP as they are, and override `values`."""
     changes: update.Changes = {"dc:subject": {"rdf:Bag": list(words)}} if words else {}
     for name, value in values.items():
         changes |= {key: new for key, new in xmp_fields.changes(xmp.Properties(), FIELDS[name], value).items() if new}
-    packet = xmp_edit.edited(b"", {**changes, **properties}, passed_on.PREFIXES)
+    packet = xmp_edit.edited(b"", {**changes, **properties}, delivered.PREFIXES)
     block = resources.encode(iptc.RECORD, b"") + resources.encode(iptc.DIGEST, b"")
     block = iptc.with_record(block, iptc.edited(_IPTC_VERSION, words, (), _for_iptc(values)), refresh_digest=True)
     extra, out = jpeg.build(jpeg.XMP, packet) + jpeg.build(jpeg.PHOTOSHOP, block), io.BytesIO()

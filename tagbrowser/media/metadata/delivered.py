@@ -59,7 +59,7 @@ def _first(files: Sequence[Properties], names: Sequence[str]) -> dict[str, Value
     return {name: value for name, value in found.items() if value}
 
 
-def sphere(files: Sequence[Properties], size: tuple[int, int]) -> dict[str, Value]:
+def panorama(files: Sequence[Properties], size: tuple[int, int]) -> dict[str, Value]:
     """Return the panorama properties scaled to `size`, or none if the picture was cropped to another shape."""
     found = _first(files, _VIEW)
     pixels = {name: fields.number(str(value)) for name, value in _first(files, _HORIZONTAL + _VERTICAL).items()}
