@@ -68,7 +68,8 @@ class Disk(Life):
 
     def _move(self, photo, root, rename, with_sidecar):
         life = self.model.lives[photo]
-        targets = self._targets(photo, root, rename, with_sidecar)
+        # Without the sidecar that overruled it, a keyword in the photo's own file counts again.
+        targets = self._targets(photo, root, rename, with_sidecar or self.photo(photo).overruled)
         for path, target in targets.items():
             path.rename(target)
         life.path = targets[life.path]

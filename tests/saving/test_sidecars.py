@@ -228,3 +228,11 @@ def test_two_catalogues_that_save_at_once_both_get_their_keywords_in(library, fo
             each.add(each.ids(), [word])
         assert [report.problems for report in pool.map(Library.save, (library, second))] == [(), ()]
     assert {frozenset(words) for words in as_a_stranger(folder).values()} == {frozenset({"one", "two"})}
+
+
+def test_a_later_save_does_not_copy_a_withdrawn_rejection_from_the_photo(library, folder):
+    pictures.photo(folder / "a.jpg"), library.scan(folder)
+    library.set_fields(library.ids(), {"flag": "reject"}), library.save(options=SaveOptions(embed=True))
+    library.set_fields(library.ids(), {"flag": ""}), library.save()
+    library.add(library.ids(), ["kept"]), library.save()
+    assert not library.photos(library.ids())[0].unsaved and b"xmpDM:good" not in (folder / "a.jpg.xmp").read_bytes()

@@ -137,6 +137,8 @@ def sidecar(
     }
     copies: Changes = {name: text for name, text in image.texts.items() if name not in present.names}
     copies |= _missing_properties(in_image, present, before.is_ours or not present.packets, lacking)
+    for name in (code for each in before.values for code in FIELDS[each].codes):
+        copies.pop(name, None)  # the image's code for a flag or label may be the one that the sidecar has replaced
     position = wanted.values.get("position", "")
     if "position" in wanted.changed or not precedence.is_equal("position", position, image.position):
         copies = {name: value for name, value in copies.items() if not xmp_fields.is_position(name)}
