@@ -29,6 +29,7 @@ def to_folder(database: Database, ids: Iterable[int], folder: str) -> list[FileO
 
 
 def plan(database: Database, operations: Sequence[FileOperation], is_replay: bool, job: Job) -> FilePlan:
+    """Find each item's files, and check that they can move. `is_replay` is for an undo or a redo."""
     with database.read() as connection:
         photos = {known.id: known for known in readings.with_ids(connection, (each.photo for each in operations))}
         outside = {each for each in set(map(_target, operations)) if not _is_in_library(connection, each)}
@@ -111,7 +112,11 @@ def _files(known: StoredPhoto, listed: FolderItems) -> list[ItemFile]:
 
 
 def _clashes(files: _Files, is_replay: bool) -> Iterator[tuple[FileOperation, str]]:
-    """Find the items whose names are taken in their target, or that a scan would group with a stranger's files."""
+    """Find the items whose names are taken in their target, or that a scan would group with a stranger's files.
+
+    It groups the target's files together with the arriving ones, as a scan would. Each file in an item's group must
+    then come from the item's own folder, and from nowhere else.
+    """
     by_target = defaultdict(list)
     for move in files:
         by_target[_target(move)].append(move)

@@ -83,3 +83,17 @@ def test_a_keyword_is_kept_out_of_exported_files(user, library):
     user.menu("Keywords", "Keep out of exported files")
     assert user.window.sidebar.keywords.nodes["Places"].label == "Places (private)"
     assert user.window.saver.text() == "Save 4 photos"
+
+
+def test_undo_moves_files_back_and_names_a_photo_that_has_gone(user, library, shoots):
+    library.files.move(library.ids(library.scope(shoots / "red"))[:2], shoots / "best")
+    (shoots / "best" / "red1.jpg").unlink()
+    user.press("Ctrl+Z")
+    assert "cannot be undone now" in user.notice()
+    user.press("F5")
+    user.click_photo("red0.jpg")
+    told = []
+    user.window.session.told.connect(told.append)
+    user.press("Ctrl+Z")
+    assert told == ["Undone: Move to the folder “best”: 1 photo. Left alone: red1.jpg"]
+    assert (shoots / "red" / "red0.jpg").exists() and str(shoots / "best") not in user.window.sidebar.folders.nodes
