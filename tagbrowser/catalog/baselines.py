@@ -59,9 +59,8 @@ Baseline = Mapping[str, FileBaseline]  # by `Source.ending`
 
 def of_source(source: Source) -> FileBaseline:
     said = (source.lists, source.keywords, source.stated, source.values)
-    return FileBaseline(
-        *said, source.digest, source.modified if source.is_sidecar else 0, namespaces=_namespaces(source)
-    )
+    modified = source.modified if source.is_sidecar else 0
+    return FileBaseline(*said, source.digest, modified, namespaces=_namespaces(source))
 
 
 def without_echoes(reading: Reading, before: Baseline) -> Reading:
@@ -75,9 +74,8 @@ def without_echoes(reading: Reading, before: Baseline) -> Reading:
 
     if not any(map(is_echo, reading.sources)):
         return reading
-    return precedence.with_sources(
-        reading, [precedence.without_time(each) if is_echo(each) else each for each in reading.sources]
-    )
+    sources = [precedence.without_time(each) if is_echo(each) else each for each in reading.sources]
+    return precedence.with_sources(reading, sources)
 
 
 def after(reading: Reading, before: Baseline) -> Baseline:

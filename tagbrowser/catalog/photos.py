@@ -123,10 +123,8 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
 
 def fingerprints(connection: Connection) -> set[str]:
     """Return the fingerprints of the photos that are present, and of the missing ones with unsaved edits."""
-    return {
-        each
-        for (each,) in connection.execute(f"SELECT fingerprint FROM photos WHERE NOT missing OR {HAS_MISSING_EDITS}")
-    }
+    sql = f"SELECT fingerprint FROM photos WHERE NOT missing OR {HAS_MISSING_EDITS}"
+    return {each for (each,) in connection.execute(sql)}
 
 
 def fingerprints_by_id(connection: Connection, ids: Iterable[int]) -> dict[int, str]:

@@ -32,10 +32,8 @@ def find(
         if (own := known.get(sidecar.ending)) and own.is_stray and own.digest == sidecar.digest:
             found.append(sidecar)
         elif has_arrived:
-            theirs = [
-                *_left_behind(connection, photo, reading, sidecar),
-                *_of_namesakes(connection, photo, reading, sidecar),
-            ]
+            theirs = _left_behind(connection, photo, reading, sidecar)
+            theirs += _of_namesakes(connection, photo, reading, sidecar)
             if any(each.is_file(sidecar) for each in theirs) and not (own and own.is_file(sidecar)):
                 found.append(sidecar)
     return found

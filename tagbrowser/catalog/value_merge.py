@@ -168,11 +168,8 @@ class _Merge:
 
 def _with_rejection(before: FieldState, incoming: Values, reading: Reading) -> dict[str, str]:
     """Bring flag and stars into line. A rejection is in both, and a program changes only the one that it knows."""
-    verdict = {
-        name: incoming[name]
-        for name in ("flag", "rating")
-        if name in incoming and incoming[name] != before.on_disk(name)
-    }
+    changed = {name: value for name, value in incoming.items() if value != before.on_disk(name)}
+    verdict: dict[str, str] = {name: changed[name] for name in ("flag", "rating") if name in changed}
     if not verdict:
         return dict(incoming)
     if culling.is_rejected(before.values):

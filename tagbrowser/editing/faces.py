@@ -87,9 +87,8 @@ def name(
         placed += [(face.photo, face.box, keyword) for face in right]
         action = actions.on_keywords("name_faces" if right else "reject_faces", [keyword])
         values = regions.after_marks(connection, before, after, placed)
-        return journal.apply(
-            connection, action, before, after, values=values, groups=_group_changes(connection, groups)
-        )
+        regrouped = _group_changes(connection, groups)
+        return journal.apply(connection, action, before, after, values=values, groups=regrouped)
 
 
 def regroup(database: Database, chosen: Collection[Face], ignore: bool) -> Step | None:

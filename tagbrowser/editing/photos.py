@@ -22,9 +22,8 @@ def _edit(
     before = marks.of_photos(connection, ids)
     after = {photo: dict(states) for photo, states in before.items()}
     change(after)
-    return journal.apply(
-        connection, action, before, after, values=regions.after_marks(connection, before, after, placed)
-    )
+    values = regions.after_marks(connection, before, after, placed)
+    return journal.apply(connection, action, before, after, values=values)
 
 
 def as_sequence(words: Sequence[str]) -> Sequence[str]:

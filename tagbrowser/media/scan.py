@@ -17,7 +17,7 @@ from tagbrowser.records import Problem
 Entry = tuple[str, int, int, int]  # name, size, and the times of modification and of any change, in nanoseconds
 
 _WANTED = names.IMAGES | {names.SIDECAR, names.TAKEOUT}
-_LITTER_FOLDERS = frozenset(
+_SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx"}
 )
@@ -102,20 +102,20 @@ def list_folder(folder: str) -> Listing:
 
 def is_scanned_folder(name: str) -> bool:
     """Return whether a scan enters a subfolder of this name. It skips hidden ones, and those of other programs."""
-    is_a_programs = name.lower() in _LITTER_FOLDERS or names.extension(name) in _PREVIEW_FOLDERS | _BUNDLES
-    return not (name[0] == "." or is_a_programs)
+    is_foreign = name.lower() in _SYSTEM_FOLDERS or names.extension(name) in _PREVIEW_FOLDERS | _BUNDLES
+    return not (name[0] == "." or is_foreign)
 
 
 def stem_groups(listing: Listing) -> list[FileGroup]:
     """Group a listing's files by stem. A sidecar with no image is left out."""
     images: dict[str, list[Entry]] = {}
-    loose, stem_of, records = [], {}, {}
+    loose, stem_of, json_files = [], {}, {}
     for entry in listing.entries:
         name = names.folded(entry[0])
         if (kind := names.extension(name)) == names.SIDECAR:
             loose.append((names.stem(name), entry))
         elif kind == names.TAKEOUT:
-            records[name] = entry
+            json_files[name] = entry
         else:
             stem_of[name] = names.shared_stem(name)
             stem_of.setdefault(names.stem(name), stem_of[name])
@@ -125,10 +125,11 @@ def stem_groups(listing: Listing) -> list[FileGroup]:
         sidecars.setdefault(stem_of.get(described, described), []).append(entry)
 
     takeout, users = defaultdict[str, set[Entry]](set), defaultdict[Entry, list[str]](list)
-    for stem, image in ((stem, entry[0]) for stem, members in images.items() for entry in members) if records else ():
-        if found := [records[name] for name in names.takeout_names(names.folded(image)) if name in records]:
-            takeout[stem].update(found)
-            users[found[0]].append(image)
+    for stem, members in images.items() if json_files else ():
+        for image, *_ in members:
+            if found := [json_files[name] for name in names.takeout_names(names.folded(image)) if name in json_files]:
+                takeout[stem].update(found)
+                users[found[0]].append(image)  # an image reads only the most specific of its JSON files
 
     def group(stem: str) -> FileGroup:
         own = sorted(takeout.get(stem, ()))
@@ -148,8 +149,8 @@ def regroup(group: FileGroup) -> FileGroup:
         # Where case does not count, one file answers to several of these names.
         if entry and not any(names.folded(name) == names.folded(e[0]) and entry[1:] == e[1:] for e in sidecars):
             sidecars.append(entry)
-    records = [entry for name in group.takeout if (entry := _entry(group.folder, name))]
-    return _group(group.folder, sorted(images), sorted(sidecars), records, group.neighbours)
+    json_files = [entry for name in group.takeout if (entry := _entry(group.folder, name))]
+    return _group(group.folder, sorted(images), sorted(sidecars), json_files, group.neighbours)
 
 
 def _group(

@@ -36,7 +36,7 @@ class PhotoTask:
     arrivals: Arrivals
 
 
-_Action = Callable[[PhotoTask], Plan]  # returns what it wrote
+_Work = Callable[[PhotoTask], Plan]  # returns what it wrote
 
 
 def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
@@ -61,8 +61,8 @@ def finish_interrupted(database: Database) -> None:
     for_each(database, list(interrupted), _record_outcome, "Checking", UNWATCHED)
 
 
-def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str, job: Job) -> SaveReport:
-    """Run `action` on each photo. A failure is recorded and reported, and does not end the run."""
+def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, job: Job) -> SaveReport:
+    """Run `work` on each photo. A failure is recorded and reported, and does not end the run."""
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
     arrivals, by_folder = Arrivals(), defaultdict(list)
     with database.read() as connection:
@@ -74,14 +74,14 @@ def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str
             job.report(stage, done, len(ids))
             failure = []
             try:
-                plan = _retried(action, PhotoTask(database, known.id, listed.group(known.files[0]), arrivals))
+                plan = _retried(work, PhotoTask(database, known.id, listed.group(known.files[0]), arrivals))
                 written += bool(plan.writes)
                 embedded += any(not file.source.is_sidecar for file in plan.writes)
                 fallbacks += plan.fallbacks
             except MediaError as error:
                 failure = [Problem(known.path, str(error))]
             with database.write() as connection:
-                if action is not _read_one and readings.with_ids(connection, [known.id]):
+                if work is not _read_one and readings.with_ids(connection, [known.id]):
                     troubles.record(connection, known.id, "save", failure)
             problems += failure
             done += 1
@@ -91,11 +91,11 @@ def for_each(database: Database, ids: Sequence[int], action: _Action, stage: str
     return SaveReport(written, embedded, tuple(problems), tuple(fallbacks))
 
 
-def _retried(action: _Action, task: PhotoTask) -> Plan:
+def _retried(work: _Work, task: PhotoTask) -> Plan:
     for _ in range(_RETRIES):
         with suppress(FileChanged):
-            return action(task)
-    return action(task)
+            return work(task)
+    return work(task)
 
 
 @contextmanager
@@ -125,8 +125,8 @@ def _is_same_photo(connection: Connection, known: StoredPhoto, reading: Reading)
     if known.shows(reading):
         return True
     is_same_files = known.files == tuple(map(os.path.basename, reading.files)) and not known.missing
-    is_unheard_of = not readings.with_fingerprint(connection, reading.fingerprints)
-    return is_same_files and is_unheard_of and known.is_same_moment(reading)
+    is_new_picture = not readings.with_fingerprint(connection, reading.fingerprints)
+    return is_same_files and is_new_picture and known.is_same_moment(reading)
 
 
 def _read_one(task: PhotoTask) -> Plan:
