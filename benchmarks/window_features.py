@@ -26,7 +26,7 @@ from tagbrowser.library import Library
 from tagbrowser.settings import SaveOptions
 
 # What the user waits for. Counts and estimates follow by themselves.
-AWAITED: tuple[LaneName, ...] = ("edits", "search", "panel", "records", "pictures", "studies", "saving")
+AWAITED: tuple[LaneName, ...] = ("edits", "search", "suggestions", "records", "disk", "studies", "saving")
 KEY_SECONDS = 0.15
 
 
@@ -60,7 +60,7 @@ class Stopwatch:
         lanes, quiet_since = self.window.session.lanes, time.monotonic()
         while time.monotonic() - quiet_since < 0.25:
             pause(0.01)
-            if any(lane.is_busy() for name, lane in lanes.items() if name != "review"):
+            if any(lane.is_busy() for name, lane in lanes.items() if name != "background"):
                 quiet_since = time.monotonic()
 
     def command(self, name: str, id_: str) -> tuple[str, str]:

@@ -326,12 +326,14 @@ class Section:
     stop: int
     estimated: bool = False  # the label has words that are guesses, not keywords on these photos
     unanalysed: bool = False  # these photos could not be clustered, since they have no features yet
+    just_read: bool = False  # the window has appended these photos while their folder is being read
 
 
 @dataclass(frozen=True)
 class Stack:
     ids: tuple[int, ...]  # the cover first
     is_open: bool
+    as_taken: tuple[int, ...] = ()  # the same photos, oldest first
 
 
 @dataclass(frozen=True, eq=False)

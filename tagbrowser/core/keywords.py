@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import lru_cache
 
 from tagbrowser.errors import InputError
@@ -59,6 +59,12 @@ def lineage(keyword: str) -> tuple[str, ...]:
 
 def is_within(keyword: str, branch: str) -> bool:
     return keyword == branch or keyword.startswith(branch + SEPARATOR)
+
+
+def resolve(typed: str, paths: Collection[str]) -> str:
+    """Return the one of `paths` that ends with `typed`, as `Places|Mull` does with `Mull`, or else `typed` itself."""
+    endings = [] if typed in paths else [path for path in paths if path.endswith(SEPARATOR + typed)]
+    return endings[0] if len(endings) == 1 else typed
 
 
 def is_housekeeping(keyword: str) -> bool:

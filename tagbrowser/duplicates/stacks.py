@@ -47,6 +47,13 @@ def ranked(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[flo
     return [Burst(best[start:stop], ids[start:stop]) for start, stop in pairwise([*starts, len(ids)])]
 
 
+def restacked(results: Results, opened: Collection[int], cover: int | None = None) -> Results:
+    """Open or close the stacks of stacked results, without the catalogue. `cover` goes on top of its stack."""
+    stacks = {stack.ids[0]: stack for stack in results.stacks.values()}.values()
+    bursts = [Burst([cover if cover and cover in each.ids else each.ids[0]], list(each.as_taken)) for each in stacks]
+    return stacked(results, bursts, opened)
+
+
 def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] = ()) -> Results:
     """Show only the best frame of each burst, in the place of its first frame in the results.
 
@@ -58,8 +65,9 @@ def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] =
     place, frame, stacks = np.arange(len(results.ids)), np.zeros(len(results.ids), int), dict[int, Stack]()
     for burst in bursts:
         if len(ids := burst.under_cover(position.__contains__)) > 1:
-            stack, first = Stack(ids, not wanted.isdisjoint(ids)), min(map(position.__getitem__, ids))
-            for number, id_ in enumerate(filter(position.__contains__, burst.as_taken)):
+            stack = Stack(ids, not wanted.isdisjoint(ids), tuple(filter(position.__contains__, burst.as_taken)))
+            first = min(map(position.__getitem__, ids))
+            for number, id_ in enumerate(stack.as_taken):
                 frame[position[id_]] = number
                 place[position[id_]] = first if stack.is_open or id_ == ids[0] else -1
             stacks |= dict.fromkeys(ids if stack.is_open else ids[:1], stack)

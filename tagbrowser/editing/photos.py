@@ -42,12 +42,7 @@ def writable(text: str) -> str:
 def _resolved(connection: Connection, typed: Sequence[str]) -> list[str]:
     """Expand typed words to the owner's keywords: `Mull` means `Places|Mull` if they have no other Mull."""
     own = {path for keyword in keyword_list.in_use(connection) for path in (keyword, *keywords.ancestors(keyword))}
-
-    def meant(word: str) -> str:
-        endings = [] if word in own else [path for path in own if path.endswith(keywords.SEPARATOR + word)]
-        return endings[0] if len(endings) == 1 else word
-
-    return [meant(word) for word in map(writable, typed)]
+    return [keywords.resolve(writable(word), own) for word in typed]
 
 
 def resolve(database: Database, typed: str) -> str:

@@ -97,6 +97,11 @@ def quoted(text: str) -> str:
     return '"{}"'.format(text.replace('"', '""'))
 
 
+def canonical_name(typed: str) -> str:
+    """Return the name in `FILTERS` for a typed name, which may be an alias such as `album`."""
+    return _ALIASES.get(typed.lower(), typed.lower())
+
+
 def quote_filter(name: str, value: str) -> str:
     """Write a filter as it would be typed, quoting `value` if need be."""
     return f"{name}:{value}" if re.fullmatch(r"\w+", value) else f"{name}:{quoted(value)}"
@@ -189,7 +194,7 @@ def _longest(query: str, name: str, start: int, end: int, finds: Finds) -> tuple
 
 def _filter_name(match: re.Match[str]) -> str | None:
     typed = match[1].lower()
-    name = _ALIASES.get(typed, typed)
+    name = canonical_name(typed)
     has_colon = match[0][len(typed) :].startswith((":", "："))
     if name in (FILTERS if has_colon else MEASURES):
         return name

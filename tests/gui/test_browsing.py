@@ -115,7 +115,7 @@ def test_estimates_are_amber_on_the_tile_and_named_as_estimates(user):
 
 def test_dragging_out_offers_the_selected_files(user, shoots):
     user.press("Shift+Right")
-    assert [url.fileName() for url in user.grid.dragged_files().urls()] == ["blue0.jpg", "blue1.jpg"]
+    assert [url.fileName() for url in user.dragged().urls()] == ["blue0.jpg", "blue1.jpg"]
 
 
 def test_the_window_comes_back_as_it_was_left(user, launch, shoots):

@@ -3,7 +3,6 @@ import shutil
 import threading
 from datetime import datetime, timedelta
 
-import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
@@ -26,16 +25,6 @@ def marks(user):
 
 def values(user, field):
     return {name: each[field] for name, each in fields(user).items() if each.get(field)}
-
-
-@pytest.fixture
-def series(launch, library, folder):
-    """a.jpg, a burst of three whose second is sharp, and z.jpg."""
-    pictures.photo(folder / "a.jpg", taken=datetime(2020, 6, 1, 11))
-    pictures.photo(folder / "z.jpg", taken=datetime(2020, 6, 1, 13))
-    user = launch(library, toys.burst(folder))
-    user.click_photo("burst1.jpg")
-    return user
 
 
 def test_lightrooms_keys_mark_and_shift_goes_on(user):
@@ -113,7 +102,7 @@ def test_the_filmstrip_and_full_screen(user):
 def test_a_held_arrow_never_outruns_the_pictures(user):
     large, gate = user.workspace.large, threading.Event()
     user.press("E")
-    for lane in ("thumbnails", "pictures"):
+    for lane in ("thumbnails", "disk"):
         user.window.session.lanes[lane].submit(lambda job: gate.wait(10))
     user.grid.images.clear()
     for _ in range(10):

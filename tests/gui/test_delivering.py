@@ -133,7 +133,7 @@ def test_find_similar_shows_the_picture_and_takes_a_dropped_file(user, tmp_path)
 def test_collections_by_drag_and_saved_searches(user):
     listed = user.window.sidebar.collections
     user.press("B", "Right")
-    drop(user, listed.viewport(), user.grid.dragged_files(), listed.visualItemRect(listed.topLevelItem(0)).center())
+    drop(user, listed.viewport(), user.dragged(), listed.visualItemRect(listed.topLevelItem(0)).center())
     user.search("rating:5")
     user.click_button("Save this search")
     user.type("Best")

@@ -247,6 +247,7 @@ def test_an_edit_made_just_before_closing_is_kept(user):
     user.press("Ctrl+K")
     user.type("last")
     user.press("Return", "Ctrl+Q", wait=False)
+    user.qtbot.waitUntil(user.window.isHidden)
     assert "last" in keywords_by_name(user.library)["blue0.jpg"]
 
 

@@ -130,4 +130,5 @@ def test_x_advances_and_closing_the_window_keeps_what_it_struck_out(user):
     user.press("X", "X")
     assert user.selected() == [shown[2]]
     user.press("Ctrl+Q", wait=False)
+    user.qtbot.waitUntil(user.window.isHidden)
     assert rejected(user, "sunset") == set(shown[:2]) and having(user, "sunset") == set()

@@ -35,5 +35,6 @@ def test_the_window_stays_open_to_show_an_edit_that_failed(user, library, monkey
 
     monkeypatch.setattr(library, "set_fields", full)
     user.press("5", wait=False)
-    assert not user.window.close() and user.notice() == "The disk is full."
+    user.press("Ctrl+Q")
+    assert user.window.isVisible() and user.notice() == "The disk is full."
     assert user.window.close()

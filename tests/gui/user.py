@@ -1,9 +1,10 @@
 """Someone at the window, who has only a keyboard, a mouse and eyes."""
 
 from pathlib import Path
+from unittest.mock import patch
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDrag, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QMenu
 
@@ -23,6 +24,22 @@ class User:
     def wait(self):
         self.qtbot.waitUntil(self.window.is_settled, timeout=30_000)
 
+    def close(self):
+        """Close the window, which first finishes the edits."""
+        self.window.close()
+        self.qtbot.waitUntil(self.window.isHidden, timeout=30_000)
+
+    def dragged(self):
+        """Start to drag the current photo, and return the data that the system is given."""
+        drags, viewport = [], self.grid.viewport()
+        start = self.grid.cell(self.grid.position).center()
+        with patch.object(QDrag, "exec", lambda drag, action: drags.append(drag)):
+            QTest.mousePress(viewport, LEFT, NONE, start)
+            QTest.mouseMove(viewport, start + QPoint(40, 0))
+            self.wait()
+            QTest.mouseRelease(viewport, LEFT, NONE, start)
+        return drags[0].mimeData()
+
     def _keyboard(self):
         """Keys go where the system would send them."""
         window = self.dialog or self.window
@@ -39,10 +56,11 @@ class User:
             if wait:
                 self.wait()
 
-    def type(self, text):
+    def type(self, text, wait=True):
         for character in text:
             QTest.keyClick(self._keyboard(), character)
-        self.wait()
+        if wait:
+            self.wait()
 
     def click(self, widget, point=None, modifier=NONE):
         point = widget.mapTo(widget.window(), point or widget.rect().center())

@@ -1,9 +1,13 @@
 """Where the window is. Widgets draw this one value and ask to change it; Back and Forward are lists of them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
+from tagbrowser.core.text import caseless
+from tagbrowser.errors import InputError
 from tagbrowser.records import Scope, Section
+from tagbrowser.searching.query import Filter, Finds, located
 
 TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
 DUPLICATES = "duplicates"
@@ -20,6 +24,15 @@ VIEWS = {
     "problems": "Problems",
 }
 _KEPT = 200
+
+
+def filters_in(query: str, name: str, finds: Finds = lambda term: False) -> list[tuple[str, int, int]]:
+    """List the value, start and stop of each filter of this name. A malformed query has none."""
+    try:
+        tokens = located(query, finds)
+    except InputError:
+        return []
+    return [(each.value, start, stop) for each, start, stop in tokens if isinstance(each, Filter) and each.name == name]
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,12 @@ class Location:
     @property
     def is_close_up(self) -> bool:
         return self.mode in ("large", "compare")
+
+    def collection(self, names: Collection[str] = ()) -> str | None:
+        """Name the collection that the query starts with. One of `names` is recognised in any case, and unquoted."""
+        known = {caseless(name): name for name in names}
+        found = filters_in(self.query, "collection", lambda term: caseless(term.value) in known)
+        return next((known.get(caseless(name), name) for name, start, _ in found if start == 0), None)
 
     def has_photos_of(self, other: "Location") -> bool:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos

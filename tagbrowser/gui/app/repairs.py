@@ -6,7 +6,6 @@ from functools import partial
 from tagbrowser.core import formatting
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.sidebar.summary import Counts
-from tagbrowser.records import PhotoCollection
 from tagbrowser.searching.query import quote_filter
 
 
@@ -15,28 +14,27 @@ class RepairNotices:
 
     def __init__(self, session: Session, save: Callable[[], None], search: Callable[[str], None]) -> None:
         self._session, self._save, self._search = session, save, search
-        self._shown: dict[str, str] = {}
+        self._shown: dict[str, int] = {}  # the last count of each topic
 
     def show(self, counts: Counts) -> None:
         if self._session.lanes["saving"].is_busy():
             return
-        incomplete, shifting = counts.incomplete, counts.repairs.shifting
-        completes = f"{formatting.incomplete_sidecars(incomplete)} Saving completes the sidecars." * bool(incomplete)
-        mends = f"{formatting.shifting_sidecars(shifting)} Saving mends them." * bool(shifting)
-        suspects = self._of_suspects(counts.repairs.suspects)
-        notices = (
-            Notice(completes, "sidecars", "Save", self._save),
-            Notice(mends, "times", "Save", self._save),
-            suspects,
-        )
-        new = [notice for notice in notices if self._shown.get(notice.topic, "") != notice.text]
-        # It stays on top, since a save would write the mistaken rejections to files.
-        for notice in [*new, suspects] if any(notice.text for notice in new) else new:
-            self._shown[notice.topic] = notice.text
-            self._session.noticed.emit(notice)
+        suspects = counts.repairs.suspects
+        now = {"sidecars": counts.incomplete, "times": counts.repairs.shifting}
+        now["suspects"] = (suspects.photos or 0) if suspects else 0
+        changed = [topic for topic, count in now.items() if self._shown.get(topic, 0) != count]
+        self._shown = now
+        # The notice of mistaken rejections stays on top, since a save would write them to files.
+        for topic in [*changed, "suspects"] if any(now[topic] for topic in changed) else changed:
+            self._session.noticed.emit(self._notice(topic, now[topic], suspects.name if suspects else ""))
 
-    def _of_suspects(self, collection: PhotoCollection | None) -> Notice:
-        if collection is None:
-            return Notice("", "suspects")
-        text = formatting.suspect_rejections(collection.photos or 0, collection.name)
-        return Notice(text, "suspects", "Show", partial(self._search, quote_filter("collection", collection.name)))
+    def _notice(self, topic: str, count: int, collection: str) -> Notice:
+        if not count:
+            return Notice("", topic)
+        if topic == "sidecars":
+            text = f"{formatting.incomplete_sidecars(count)} Saving completes the sidecars."
+            return Notice(text, topic, "Save", self._save)
+        if topic == "times":
+            return Notice(f"{formatting.shifting_sidecars(count)} Saving mends them.", topic, "Save", self._save)
+        show = partial(self._search, quote_filter("collection", collection))
+        return Notice(formatting.suspect_rejections(count, collection), topic, "Show", show)

@@ -7,14 +7,14 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from tagbrowser.gui.app.location import UNSEARCHED, VIEWS
+from tagbrowser.gui.app.location import UNSEARCHED, VIEWS, filters_in
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.jobs import pixels
 from tagbrowser.gui.jobs.images import pixmap_of
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import icons, kit, wording
 from tagbrowser.gui.widgets.search_entry import SearchEntry
 
-_EXAMPLE = re.compile(r'similar:(?:(?P<ids>\d{1,18}(?:\+\d{1,18})*)|"(?P<path>(?:[^"]|"")*)")(?: |$)')
+_PHOTO_IDS = re.compile(r"\d{1,18}(?:\+\d{1,18})*")
 _CHIP_WIDTH = 120
 
 
@@ -44,8 +44,7 @@ class SearchBox(QWidget):
 
     def _search(self) -> None:
         """While typing. A filter whose value is being chosen is no mistake yet."""
-        is_choosing = self.entry.popup.isVisible() and ":" in self.entry.text().removeprefix(self.entry.offers()[0])
-        if self._query() != self._session.location.query and not is_choosing and not self._query().endswith(":"):
+        if self._query() != self._session.location.query and not self.entry.awaits_value():
             self.searched.emit(self._query())
 
     def _enter(self) -> None:
@@ -76,20 +75,21 @@ class SearchBox(QWidget):
         self.scope.setToolTip(wording.tooltip(view, at.folder or "", "Click to look in all photos."))
         self.scope.setAccessibleName(f"In {where}. Look in all photos")
         if self._query() != at.query and not self._typing.isActive():
-            match = _EXAMPLE.match(at.query)
-            self.entry.setText(at.query[match.end() if match else 0 :])
-            self._show_example(match)
+            leading = ((value, stop) for value, start, stop in filters_in(at.query, "similar") if start == 0)
+            example, stop = next(leading, ("", 0))
+            self._example = at.query[:stop]
+            self.entry.setText(at.query[stop:].lstrip())
+            self.example.setVisible(bool(example))
+            if example:
+                self._show_example(example)
 
-    def _show_example(self, match: re.Match[str] | None) -> None:
-        self._example = match[0].strip() if match else ""
-        self.example.setVisible(bool(match))
-        if match is None:
-            return
-        ids = list(map(int, match["ids"].split("+"))) if match["ids"] else []
+    def _show_example(self, example: str) -> None:
+        """Fill the chip for the value of a `similar` filter: the ids of photos, or a path."""
+        ids = list(map(int, example.split("+"))) if _PHOTO_IDS.fullmatch(example) else []
         self._label(self.example, f"like these {len(ids):,}" if ids[1:] else "like this")
-        self._session.lanes["pictures"].submit(
-            lambda job: pixels.of_example(self._session.library, ids, (match["path"] or "").replace('""', '"')),
+        self._session.lanes["disk"].submit(
+            lambda job: pixels.of_example(self._session.library, ids, example),
             lambda made: self.example.setIcon(QIcon(pixmap_of(made))),
             key=self,
-            failed=lambda error: None,  # the search says why
+            failed=lambda error: self.example.setIcon(icons.icon("image")),  # the search reports the error
         )

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -17,13 +17,31 @@ from tagbrowser.library import Library
 from tagbrowser.records import Step
 from tagbrowser.settings import SuggestOptions
 
-# Work that the user waits for never queues behind work of another kind.
 LaneName = Literal[
-    "edits", "saving", "indexing", "model", "records", "thumbnails", "pictures", "search", "panel", "estimates",
-    "counts", "studies", "delivery", "learning", "review",
+    "edits", "thumbnails", "disk", "records", "counts", "suggestions", "studies", "saving", "delivery", "indexing",
+    "model", "search", "background", "learning",
 ]  # fmt: skip
-# Only these, which seldom hold the interpreter: a thread that is set aside while it does holds up the window.
-_UNHURRIED = ("indexing", "model", "learning")
+# The lanes that each lane follows. Work that the user waits for never queues behind long work of another kind.
+_FOLLOWS: dict[LaneName, tuple[LaneName, ...]] = {
+    "edits": (),
+    # No edit changes what these two read, so they go on while an edit is held up.
+    "thumbnails": (),
+    "disk": (),  # full-size pictures, and every look at a drive, which may be asleep
+    "records": ("edits",),  # quick look-ups
+    "counts": ("edits",),
+    "suggestions": ("edits",),
+    "studies": ("edits",),  # slow questions of dialogs, menus and pages
+    "saving": ("edits",),
+    "delivery": ("edits",),
+    "indexing": ("edits",),
+    "model": ("edits",),  # downloads
+    # These also leave the processor to the suggestions for the selection.
+    "search": ("edits", "suggestions"),
+    "background": ("edits", "suggestions", "search"),  # short steps that nobody waits for
+    "learning": ("edits", "suggestions"),
+}
+# Only lanes that seldom hold the GIL: a thread that is descheduled while it holds it stalls the window.
+_LOW_PRIORITY = ("indexing", "model", "learning")
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,7 @@ class Notice:
 
 class Session(QObject):
     editing = Signal()  # the user has asked for an edit
+    edit_failed = Signal()
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
     indexing_advanced = Signal()  # several times a second
@@ -52,9 +71,10 @@ class Session(QObject):
         super().__init__(parent)
         self.library = library
         self.memory = Memory(library.locations.catalog, self)
-        self.lanes: dict[LaneName, Lane] = {
-            name: Lane(name, self.report, self, humble=name in _UNHURRIED) for name in get_args(LaneName)
-        }
+        self.lanes: dict[LaneName, Lane] = {}
+        for name, follows in _FOLLOWS.items():
+            failed = self._report_failed_edit if name == "edits" else self.report
+            self.lanes[name] = Lane(name, [self.lanes[each] for each in follows], failed, self, name in _LOW_PRIORITY)
         self.history = History(Visit(Location(mode="welcome")))
         self.is_reading = False  # a folder that was just opened, so that an empty grid may yet fill
         self.selection = np.zeros(0, np.int64)
@@ -102,16 +122,18 @@ class Session(QObject):
             if then:
                 then()
 
-        def failed(error: Exception) -> None:
-            self.report(error)
-            self.keywords_changed.emit()  # whatever was shown ahead of the edit must go back
-
         self.editing.emit()
-        self.lanes["edits"].submit(lambda job: change(), done, failed=failed)
+        self.lanes["edits"].submit(lambda job: change(), done)
 
-    def after_edits(self) -> None:
-        """Called by a task that must take the latest edit into account."""
-        self.lanes["edits"].wait_until_idle()
+    def _report_failed_edit(self, error: Exception) -> None:
+        self.report(error)
+        self.edit_failed.emit()
+        self.keywords_changed.emit()  # widgets that showed the edit in advance must show the catalogue again
+
+    def cancel(self, key: object) -> None:
+        """Cancel the tasks with this key in every lane."""
+        for lane in self.lanes.values():
+            lane.cancel(key)
 
     def report(self, error: BaseException) -> None:
         self.noticed.emit(Notice(self.explain(error)))

@@ -12,6 +12,7 @@ from tagbrowser.gui.sidebar.summary import Counts
 from tagbrowser.gui.widgets import kit
 
 _REMARK_MILLISECONDS = 8000
+_SLOW_EDIT_MILLISECONDS = 1500
 
 
 class StatusBar(QStatusBar):
@@ -40,6 +41,10 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.fontMetrics().height() + 14)
         self._forget = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._forget.timeout.connect(self.remark.clear)
+        self._edits, self._slow_edit = session.lanes["edits"], QTimer(self, interval=_SLOW_EDIT_MILLISECONDS)
+        self._slow_edit.timeout.connect(self._explain_slow_edit)
+        session.editing.connect(lambda: self._edits.is_busy() or self._slow_edit.start())
+        session.edit_failed.connect(self.remark.clear)
         session.told.connect(self._tell)
         workspace.grid.selection_changed.connect(self._recount)
         workspace.browser.busy_changed.connect(self._set_searching)
@@ -53,6 +58,12 @@ class StatusBar(QStatusBar):
     def _tell(self, text: str) -> None:
         self.remark.setText(text)
         self._forget.start()
+
+    def _explain_slow_edit(self) -> None:
+        if self._edits.is_busy():
+            self._tell("Waiting for an edit to finish. What you do meanwhile follows in order.")
+        else:
+            self._slow_edit.stop()
 
     def _set_searching(self, is_searching: bool) -> None:
         self._is_searching = is_searching

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -40,8 +41,8 @@ class Window(QMainWindow):
         session = self.session = Session(library, self)
         library.model.defer_learning()
         if library.folders():  # while the window is being built. If it fails, so will the first question.
-            session.lanes["panel"].submit(library.model.warm_up, failed=lambda error: None)
-            session.lanes["panel"].submit(lambda job: gaussian_process.warm_up())
+            session.lanes["suggestions"].submit(library.model.warm_up, failed=lambda error: None)
+            session.lanes["suggestions"].submit(lambda job: gaussian_process.warm_up())
         try:
             self._build(session)
         except BaseException:
@@ -108,6 +109,8 @@ class Window(QMainWindow):
             field.textEdited.connect(self._expect_words)
         self.saver.finished.connect(self._close_if_asked)
         self.deliverer.finished.connect(self._close_if_asked)
+        self.session.edit_failed.connect(partial(self._close_if_asked, False))
+        self.folders.picture_dropped.connect(workspace.show_similar_to_file)
         self.panel.about.describe_wanted.connect(self.commands.actions["describe"].trigger)
         self.panel.finished_typing.connect(workspace.focus_page)
         self.panel.offers.backing.activated.connect(workspace.peek_at)
@@ -131,17 +134,15 @@ class Window(QMainWindow):
         if grouping in GROUPINGS and order in ORDERS:
             browser.options = replace(browser.options, grouping=grouping, order=order, detail=memory.get("detail", 0))
         browser.wanted_photo = memory.get("photo", 0) or None
-        if not (folder and self.folders.open(folder)):
+        if not (folder and self.folders.open_at_launch(folder)):
             if not self.session.library.folders():
                 self._follow_location()
             else:
-                at = Location(
-                    memory.get("folder", "") or None, view if view in VIEWS else "all", memory.get("query", "")
-                )
-                panel = self.session.lanes["panel"]
-                self.session.go(at)
-                # After the first thumbnails and suggestions, which are what the user is waiting for.
-                kit.delayed(700, lambda: panel.submit(bool, lambda _: self.folders.refresh(None)), self).start()
+                view = view if view in VIEWS else "all"
+                self.session.go(Location(memory.get("folder", "") or None, view, memory.get("query", "")))
+                # Look for changes only after the first thumbnails and suggestions, which the user is waiting for.
+                lane = self.session.lanes["suggestions"]
+                kit.delayed(700, lambda: lane.then(partial(self.folders.refresh, None)), self).start()
         self.workspace.focus_page()
 
     def is_settled(self) -> bool:
@@ -225,43 +226,47 @@ class Window(QMainWindow):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """One picture is something to look for, once there is a library to look in."""
-        paths = self._dropped_paths(event)
-        if len(paths) == 1 and os.path.isfile(paths[0]) and self.session.location.mode != "welcome":
-            self.workspace.show_similar_to_file(paths[0])
-        else:
-            for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
-                self.folders.open(folder)
+        self.folders.open_dropped(self._dropped_paths(event))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
     def changeEvent(self, event: QEvent) -> None:
         """The command line may have edited the catalogue while the user was elsewhere."""
         if event.type() == QEvent.Type.ActivationChange and self.isVisible():
-            revision = self.session.library.catalog.revision()
-            if self.isActiveWindow() and self._seen_revision not in (None, revision):
-                self.session.keywords_changed.emit()
-            self._seen_revision = revision
+            library, compare = self.session.library, partial(self._compare_revision, self.isActiveWindow())
+            self.session.lanes["records"].submit(lambda job: library.catalog.revision(), compare)
         super().changeEvent(event)
 
+    def _compare_revision(self, is_active: bool, revision: int) -> None:
+        if is_active and self._seen_revision not in (None, revision):
+            self.session.keywords_changed.emit()
+        self._seen_revision = revision
+
     def _close_if_asked(self, has_succeeded: bool) -> None:
+        """Go on with a postponed close, unless there is a failure that the user must see."""
         was_asked, self._is_closing = self._is_closing, False
+        self.session.noticed.emit(Notice("", "closing"))
         if was_asked and has_succeeded:
             self.close()
 
+    def _postpone_closing(self, event: QCloseEvent, notice: Notice) -> None:
+        self._is_closing = True
+        self.session.noticed.emit(notice)
+        event.ignore()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Nothing is asked: unsaved keywords are in the catalogue, and indexing resumes next time."""
-        lanes: dict[LaneName, str] = {"saving": "save", "delivery": "delivery"}
-        busy = next((name for name in lanes if self.session.lanes[name].is_busy()), None)
-        if busy and not self._is_closing:
-            self._is_closing = True
-            self.session.noticed.emit(Notice(f"Closing when the {lanes[busy]} is done.", busy, "Close now", self.close))
-            event.ignore()
+        """Close without a question: unsaved keywords are in the catalogue, and indexing resumes next time."""
+        lanes = self.session.lanes
+        jobs: dict[LaneName, str] = {"saving": "save", "delivery": "delivery"}
+        if not self._is_closing and (job := next((jobs[name] for name in jobs if lanes[name].is_busy()), None)):
+            self._postpone_closing(
+                event, Notice(f"Closing when the {job} is done.", "closing", "Close now", self.close)
+            )
             return
         self.workspace.review.stop()
-        if not self.session.lanes["edits"].finish():  # the owner must see that their last edit was not made
-            self._is_closing = False
-            event.ignore()
+        if lanes["edits"].is_busy():
+            self._postpone_closing(event, Notice("Closing when the last edit is done.", "closing"))
+            lanes["edits"].then(partial(self._close_if_asked, True))
             return
         if self.isVisible():
             self.full_screen.leave()

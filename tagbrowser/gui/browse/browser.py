@@ -9,8 +9,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tagbrowser.core.formatting import counted
+from tagbrowser.duplicates import stacks
 from tagbrowser.errors import InputError
-from tagbrowser.gui.app.location import DUPLICATES
+from tagbrowser.gui.app.location import DUPLICATES, filters_in
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.browse import duplicates
 from tagbrowser.gui.browse.grid.canvas import plain_results
@@ -30,6 +31,7 @@ _EMPTY = {
     "problems": "No photo here has a problem.",
 }
 _LOOKED_AHEAD = 500
+_LISTING, _COVERS = object(), object()  # keys of tasks
 
 
 def _outdated(results: Results) -> Results:
@@ -60,6 +62,8 @@ class Browser(QObject):
         self._state = _Results.UNTOUCHED
         self.stacks_bursts: bool = session.memory.get("stacks", True)
         self._opened: frozenset[int] = frozenset()  # photos whose stacks are open
+        self._may_have_new_cover = False  # there has been an edit since a stack was opened
+        session.editing.connect(lambda: setattr(self, "_may_have_new_cover", True))
         grid.stack_clicked.connect(self.toggle_stack)
         grid.touched.connect(self._touch)
         session.editing.connect(self._touch)
@@ -98,18 +102,33 @@ class Browser(QObject):
         self.rearrange()
 
     def toggle_stack(self) -> None:
-        """Open or close that of the current photo. Its cover is chosen again, by the latest flags and stars."""
-        session, grid, photo = self._session, self._grid, self._grid.current or 0
-        if (stack := grid.results.stacks.get(photo)) is None:
+        """Open or close the current photo's stack at once, so that the next key acts on what the user expects.
+
+        The covers are then chosen again in a lane, by the latest flags and stars. Until then, a stack that was edited
+        while it was open has the current photo on top.
+        """
+        library, grid, photo = self._session.library, self._grid, self._grid.current or 0
+        if (stack := grid.results.stacks.get(photo)) is None or self._is_replacing:
             return
         opened = self._opened = self._opened - set(stack.ids) if stack.is_open else self._opened | set(stack.ids)
-        session.after_edits()
-        # At once, so that the next key is meant for what the user expects.
-        collapsed, results = grid.collapsed, session.library.stacked(grid.results, opened)
-        grid.show_results(results, keep_place=True)
-        grid.set_collapsed(collapsed)
+        results = stacks.restacked(grid.results, opened, photo if stack.is_open and self._may_have_new_cover else None)
+        self._may_have_new_cover &= stack.is_open
+        self._show_stacks(results)
         self._go_to(photo)
         self._touch()
+        self._session.lanes["records"].submit(
+            lambda job: library.stacked(results, opened), self._show_stacks, key=_COVERS
+        )
+
+    def _show_stacks(self, results: Results) -> None:
+        """Show the same photos stacked in another way. A selected photo that goes under a cover selects the cover."""
+        grid = self._grid
+        if results.stacks == grid.results.stacks:
+            return
+        under = {id_: stack.ids[0] for stack in results.stacks.values() if not stack.is_open for id_ in stack.ids}
+        collapsed = grid.collapsed
+        grid.show_results(results, keep_place=True, stand_ins=under)
+        grid.set_collapsed(collapsed)
 
     def _go_to(self, photo: int | None) -> None:
         """Or to the cover that it lies under, or else to the first."""
@@ -128,22 +147,39 @@ class Browser(QObject):
         """Lend the grid to a review, until the next refresh."""
         self._state = _Results.UNTOUCHED
         self._session.noticed.emit(Notice("", "results"))
-        self._lane.cancel(self)
-        self._lane.cancel(self._grid)
+        self._cancel(self, _LISTING, _COVERS)
         self.busy_changed.emit(False)
+
+    def _cancel(self, *keys: object) -> None:
+        for key in keys:
+            self._session.cancel(key)
 
     def refresh(self, at_once: bool = False) -> None:
         """With `at_once`, show the plain list while the search gets ready."""
         at = self._session.location
-        self._lane.cancel(self._grid)
+        self._cancel(self, _LISTING, _COVERS)
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
         self._state, self._opened = _Results.AWAITED, frozenset()
         self._grid.forget_selection()
         if at_once and not (at.query or at.picked) and at.view != DUPLICATES:
             self._grid.empty_text = ""
-            self._lane.submit(lambda job: self._session.library.catalog.browse(at.scope), self._show, key=self._grid)
-            self._lane.submit(lambda job: self._session.lanes["panel"].wait_until_idle())  # its suggestions go first
-        self._search(self._offer if at_once else self._show)
+            self.busy_changed.emit(True)
+            self._list(self._show_then_search)
+        else:
+            self._search(self._show)
+
+    def _list(self, done: Callable[[Results], None]) -> None:
+        library, scope = self._session.library, self._session.location.scope
+        self._session.lanes["records"].submit(
+            lambda job: library.catalog.browse(scope), done, key=_LISTING, failed=self._fail
+        )
+
+    def _show_then_search(self, listing: Results) -> None:
+        """Show the list first: that selects a photo, whose suggestions then come before the search."""
+        wanted = self.wanted_photo
+        self._show(listing)
+        self.wanted_photo = wanted
+        self._search(self._offer)
 
     def catch_up(self) -> None:
         """The library has changed by itself."""
@@ -152,9 +188,9 @@ class Browser(QObject):
 
     def add_new_photos(self) -> None:
         """While a folder is read, new photos join at the end."""
-        at = self._session.location
-        if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or self._lane.is_busy()):
-            self._lane.submit(lambda job: self._session.library.catalog.browse(at.scope), self._append, key=self._grid)
+        at, is_busy = self._session.location, self._is_replacing or self._lane.is_busy()
+        if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or is_busy):
+            self._list(self._append)
 
     def go_to_next_needing_work(self) -> None:
         """The next in Needs work; when there is none, the next with a confident suggestion."""
@@ -162,7 +198,6 @@ class Browser(QObject):
         ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
 
         def work(job: Job) -> int | None:
-            session.after_edits()
             needing = np.isin(ahead, session.library.ids(Scope(session.location.folder, "unfinished")))
             if needing.any():
                 return int(ahead[np.argmax(needing)])
@@ -180,7 +215,7 @@ class Browser(QObject):
                 self._grid.go_to(found)
                 self._touch()
 
-        session.lanes["panel"].submit(work, done, key=self)
+        session.lanes["suggestions"].submit(work, done, key=self)
 
     def _touch(self) -> None:
         if not self._is_replacing:
@@ -194,29 +229,28 @@ class Browser(QObject):
         session, at, options = self._session, self._session.location, self.options
 
         def work(job: Job) -> Results:
-            session.after_edits()
             if at.view == DUPLICATES:
                 return duplicates.as_results(session.library.duplicates(at.scope, bursts=False))
             if at.picked and at.picked.sections and not at.query:
                 return plain_results(np.array(at.picked.ids), *at.picked.sections)
             found = session.library.search(at.query, at.scope, options, job)
-            is_chosen = at.picked or "collection:" in at.query  # then no frame of a burst may hide another
+            is_chosen = at.picked or filters_in(at.query, "collection")  # then no frame of a burst may hide another
             return session.library.stacked(found, self._opened) if self.stacks_bursts and not is_chosen else found
 
         def finished(results: Results) -> None:
             self.busy_changed.emit(False)
             done(results)
 
-        def failed(error: Exception) -> None:
-            self._have_replaced()
-            self.busy_changed.emit(False)
-            if isinstance(error, InputError):
-                session.noticed.emit(Notice(str(error), "results"))
-            else:
-                session.report(error)
-
         self.busy_changed.emit(True)
-        self._lane.submit(work, finished, key=self, failed=failed)
+        self._lane.submit(work, finished, key=self, failed=self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self._have_replaced()
+        self.busy_changed.emit(False)
+        if isinstance(error, InputError):
+            self._session.noticed.emit(Notice(str(error), "results"))
+        else:
+            self._session.report(error)
 
     def _offer(self, results: Results) -> None:
         shown = self._grid.results
@@ -243,10 +277,11 @@ class Browser(QObject):
             return
         ids, sections = np.concatenate([shown.ids, new]), list(shown.sections)
         label = "Just read" if any(section.label for section in sections) else ""
-        start = sections.pop().start if sections and sections[-1].label == label else len(shown.ids)
-        self._show(plain_results(ids, *sections, Section(label, start, len(ids))), keep_place=True)
+        start = sections.pop().start if sections and (sections[-1].just_read or not label) else len(shown.ids)
+        self._show(plain_results(ids, *sections, Section(label, start, len(ids), just_read=True)), keep_place=True)
 
     def _show(self, results: Results, keep_place: bool = False) -> None:
+        self._cancel(_LISTING, _COVERS)
         grid = self._grid
         waiting = "Reading the folder…" if self._session.is_reading else ""
         grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]

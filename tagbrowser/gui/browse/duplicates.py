@@ -71,7 +71,6 @@ class DuplicatesBar(QFrame):
         session, scope = self._session, self._session.location.scope
 
         def work(job: Job) -> list[Duplicates]:
-            session.after_edits()
             return session.library.duplicates(scope, bursts=False)
 
         def done(groups: list[Duplicates]) -> None:

@@ -1,5 +1,6 @@
 """The filter bar. It keeps nothing of its own: it draws the query, and a choice rewrites the query."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -32,12 +33,16 @@ _BUTTONS = {
     "type": ("file-image", "Type", True),
 }
 _WIDEST = 110
+_NAME = re.compile(r"\b[A-Za-z_]+:")
 
 
 def _words(name: str, term: Term) -> str:
-    if isinstance(term.node, Filter) and term.text not in facets.fixed(name):
+    """Word a filter's term for its button: as its menu does, or else by its value."""
+    if fixed := next((words for text, words in facets.fixed(name).items() if parse(text) == term.node), None):
+        return fixed
+    if isinstance(term.node, Filter):
         return keywords.leaf(term.node.value).lstrip("=")
-    return facets.fixed(name).get(term.text) or term.text.replace(f"{name}:", "")
+    return _NAME.sub("", term.text)
 
 
 def _forget_pointer(button: QToolButton) -> None:
@@ -87,7 +92,6 @@ class FilterBar(QToolBar):
         session, at = self._session, self._session.location
 
         def work(job: Job) -> tuple[str, list[Facet]]:
-            session.after_edits()
             return session.library.narrowed(at.query, name, job=job), session.library.facets(
                 name, at.query, at.scope, job
             )
@@ -100,7 +104,7 @@ class FilterBar(QToolBar):
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         menu.addAction("Counting…").setEnabled(False)
-        session.lanes["search"].submit(work, lambda found: self._fill(name, menu, *found), key=menu, failed=failed)
+        session.lanes["studies"].submit(work, lambda found: self._fill(name, menu, *found), key=menu, failed=failed)
 
     def _fill(self, name: str, menu: QMenu, rest: str, found: Sequence[Facet]) -> None:
         nodes = [term.node for term in self._chosen.get(name, ())]

@@ -82,8 +82,8 @@ class Workspace(QWidget):
 
     def show_folder(self, folder: str | None) -> None:
         """A search goes along, but a collection is a place of its own."""
-        query = self._session.location.query
-        self._show(folder=folder, picked=None, query="" if query.startswith("collection:") else query)
+        at = self._session.location
+        self._show(folder=folder, picked=None, query="" if at.collection() else at.query)
 
     def show_everywhere(self, query: str) -> None:
         self._show(query=query, folder=None, view="all", picked=None)
@@ -111,8 +111,7 @@ class Workspace(QWidget):
         self.show_everywhere(quote_filter("similar", path))
 
     def peek_at(self, photo: int) -> None:
-        for record in self._session.library.photos([photo]):
-            Peek(self._session, self.window(), record, lambda: self.show_similar(photo)).open()
+        Peek(self._session, self.window(), photo, lambda: self.show_similar(photo)).open()
 
     def arrange(self, options: dict[str, Any]) -> None:
         self.browser.arrange(**options)

@@ -91,9 +91,3 @@ class AcceptAll(Dialog):
     def accept(self) -> None:
         self._session.edit(partial(self._session.library.decide, self._chosen()))
         super().accept()
-
-    def done(self, result: int) -> None:
-        self._load_soon.stop()
-        self._session.lanes["studies"].cancel(self)
-        self.sample.images.close()
-        super().done(result)

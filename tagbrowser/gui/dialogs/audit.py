@@ -66,11 +66,6 @@ class Audit(Dialog):
         work = partial(session.library.audit, Scope(session.location.folder))
         session.lanes["studies"].submit(work, self._show, key=self, progress=self._progress)
 
-    def done(self, result: int) -> None:
-        self._session.lanes["studies"].cancel(self)
-        self.grid.release()
-        super().done(result)
-
     def _progress(self, progress: Progress) -> None:
         self.explanation.setText(f"Checking: {progress.done:,} of {progress.total:,}…")
 

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from itertools import count, filterfalse
 
 import numpy as np
@@ -11,6 +10,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox
 
 from tagbrowser.core.formatting import counted
+from tagbrowser.gui.app.location import filters_in
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.dialogs.prompts import Dialog
@@ -32,23 +32,51 @@ _ORIGINALS = (
 )
 
 
+def _selections(workspace: Workspace) -> list[tuple[str, list[int]]]:
+    """List the sets of photos that can be delivered, each with its text. The selection comes first."""
+    results, plain, with_stacks = workspace.grid.results, [], []
+    for words, ids in (("selected", workspace.judged()), ("shown", results.ids.tolist())):
+        text = f"{counted(len(ids))} {words}"
+        whole = ids if workspace.large.is_comparing else results.unstacked(np.array(ids, np.int64)).tolist()
+        if under := len(whole) - len(ids):
+            with_stacks.append((f"{text}, and {under:,} more under the covers of stacks", whole))
+        if ids:
+            plain.append((f"{text}, of stacks only the cover" if under else text, ids))
+    return plain + with_stacks
+
+
+def _new_folder(parents: Sequence[str], query: str) -> str:
+    """Name a folder after the search, in the first of `parents` that exists.
+
+    The folder does not exist yet, so that one client's photos do not join another's.
+    """
+    for _, start, stop in reversed(filters_in(query, "similar")):
+        query = query[:start] + query[stop:]
+    name = " ".join(re.findall(r"\b\w+\b(?!:)", query))[:60].strip() or "Photos"
+    path = os.path.join(next(filter(os.path.isdir, parents), os.path.expanduser("~")), name)
+    return next(filterfalse(os.path.lexists, (f"{path} {number}" if number > 1 else path for number in count(1))))
+
+
+def _count_files(folder: str) -> int:
+    try:
+        return len(os.listdir(folder))
+    except (OSError, ValueError):
+        return 0
+
+
 class Deliver(Dialog):
     def __init__(
         self, session: Session, workspace: Workspace, start: Callable[[list[int], str, DeliveryOptions], None]
     ) -> None:
         super().__init__(workspace.window(), "Deliver", 560)
-        self._memory, self._start, grid = session.memory, start, workspace.grid
-        self._ids = {"selected": workspace.judged(), "shown": grid.results.ids.tolist()}
-        texts = {name: f"{counted(len(ids))} {name}" for name, ids in self._ids.items() if ids}
-        for name in list(texts) if not workspace.large.is_comparing else ():
-            whole = grid.results.unstacked(np.array(self._ids[name])).tolist()
-            if under := len(whole) - len(self._ids[name]):
-                self._ids[f"{name}, whole"] = whole
-                texts[f"{name}, whole"] = f"{texts[name]}, and {under:,} more under the covers of stacks"
-                texts[name] += ", of stacks only the cover"
-        self.which = kit.choices("Photos", texts, lambda _: self._follow())
+        self._memory, self._lane, self._start = session.memory, session.lanes["disk"], start
+        self._selections, query = _selections(workspace), session.location.query
+        self._parent_folder = os.path.expanduser("~")  # what a relative path starts from
+        self._files_there = 0
+        self.which = kit.choices("Photos", {}, lambda _: self._follow())
+        self.which.addItems([text for text, _ in self._selections])
         # The grid selects its first photo by itself, which says nothing about what the user wants.
-        if session.location.query and len(self._ids["selected"]) == 1 and not grid.position:
+        if query and len(workspace.judged()) == 1 and not workspace.grid.position:
             self.which.setCurrentIndex(1)
         self.form = kit.choices("Form", _FORMS, lambda _: self._follow())
         self.form.setCurrentIndex(max(self.form.findData(self._memory.get("delivered form", "")), 0))
@@ -56,10 +84,7 @@ class Deliver(Dialog):
         self.pixels.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.pixels.setValue(self._memory.get("delivered size", 2048))
         self.location = QCheckBox("&Keep the GPS position")  # never remembered: it is easily forgotten
-        self.folder, self.about = (
-            QLineEdit(self._fresh_folder(session.location.query)),
-            kit.label(role="dim", wrap=True),
-        )
+        self.folder, self.about = QLineEdit(), kit.label(role="dim", wrap=True)
         self.about.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.folder.setAccessibleName("Folder")
         rows = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -71,35 +96,40 @@ class Deliver(Dialog):
         self.folder.textChanged.connect(self._follow)
         self.folder.setFocus()
         self._follow()
-
-    def _base(self) -> str:
         desktop = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DesktopLocation)
-        return next(filter(os.path.isdir, (self._memory.get("delivered in", ""), desktop)), os.path.expanduser("~"))
+        parents = (self._memory.get("delivered in", ""), desktop)
+        self._lane.submit(lambda job: _new_folder(parents, query), self._propose, key=self.folder)
 
-    def _fresh_folder(self, query: str) -> str:
-        """So that one client's photos do not join another's."""
-        name = " ".join(re.findall(r"\w+", re.sub(r"similar:\S+|\w+:", " ", query)))[:60].strip() or "Photos"
-        paths = (os.path.join(self._base(), f"{name} {number}" if number > 1 else name) for number in count(1))
-        return next(filterfalse(os.path.lexists, paths))
+    def _propose(self, folder: str) -> None:
+        self._parent_folder = os.path.dirname(folder)
+        self.folder.setText(self.folder.text() or folder)
+
+    def _ids(self) -> list[int]:
+        return self._selections[self.which.currentIndex()][1]
 
     def _choose(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Deliver to", self._base()):
+        if folder := QFileDialog.getExistingDirectory(self, "Deliver to", self._parent_folder):
             self.folder.setText(folder)
 
     def _follow(self) -> None:
         form = self.form.currentData()
         self.pixels.setEnabled(form == "sized")
         self.location.setEnabled(form != "originals")
-        there = "Nothing in the folder is replaced."
-        with suppress(OSError, ValueError):
-            if files := len(os.listdir(self._target())):
-                there = f"The folder has {counted(files, 'file')} already. None is replaced: a taken name is numbered."
-        self.about.setText(f"{_ORIGINALS if form == 'originals' else _COPIES}\n{there}")
-        self.deliver.setText(f"Deliver {counted(len(self._ids[self.which.currentData()]))}")
+        self.deliver.setText(f"Deliver {counted(len(self._ids()))}")
         self.deliver.setEnabled(bool(self.folder.text().strip()))
+        self._explain(self._files_there)
+        if self.deliver.isEnabled():
+            folder = self._target()
+            self._lane.submit(lambda job: _count_files(folder), self._explain, key=self)
+
+    def _explain(self, files: int) -> None:
+        self._files_there, there = files, "Nothing in the folder is replaced."
+        if files:
+            there = f"The folder has {counted(files, 'file')} already. None is replaced: a taken name is numbered."
+        self.about.setText(f"{_ORIGINALS if self.form.currentData() == 'originals' else _COPIES}\n{there}")
 
     def _target(self) -> str:
-        return os.path.join(self._base(), os.path.expanduser(self.folder.text().strip()))
+        return os.path.join(self._parent_folder, os.path.expanduser(self.folder.text().strip()))
 
     def accept(self) -> None:
         form, folder = self.form.currentData(), self._target()
@@ -112,5 +142,5 @@ class Deliver(Dialog):
         options = DeliveryOptions(
             self.pixels.value() if form == "sized" else None, self.location.isChecked(), form == "originals"
         )
-        self._start(self._ids[self.which.currentData()], folder, options)
+        self._start(self._ids(), folder, options)
         super().accept()

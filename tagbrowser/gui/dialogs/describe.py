@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit
 from tagbrowser.core import fields, moments
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.panel.preview import Preview
 from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.field_entry import FieldEntry
 from tagbrowser.progress import Job
+from tagbrowser.records import Step
 
 _ROWS = {
     "title": ("&Title", ""),
@@ -34,10 +35,14 @@ _PRESET = ("creator", "copyright")
 
 
 def apply_preset(session: Session) -> None:
-    if preset := session.library.preset():
-        session.edit(partial(session.library.set_fields, session.selection.tolist(), preset))
-    else:
-        session.noticed.emit(Notice("There is no preset yet. Keep one under Photo › Describe.", "typing"))
+    library, ids = session.library, session.selection.tolist()
+
+    def change() -> Step | None:
+        if not (preset := library.preset()):
+            raise InputError("There is no preset yet. Keep one under Photo › Describe.")
+        return library.set_fields(ids, preset)
+
+    session.edit(change)
 
 
 class Describe(Dialog):
@@ -61,7 +66,8 @@ class Describe(Dialog):
         self.picture.setFixedSize(260, 220)
         self.fault = kit.label(role="bad", wrap=True)
         self.use_preset = kit.button("Use the pr&eset", self._use_preset)
-        self.use_preset.setEnabled(bool(session.library.preset()))
+        self._take_preset({})
+        session.lanes["records"].submit(lambda job: session.library.preset(), self._take_preset, key=self.use_preset)
         keep = kit.button("Keep creator and copyright as preset", self._keep_preset, "quiet")
         self.add_buttons("Apply")
         self.buttons.addButton(
@@ -84,7 +90,6 @@ class Describe(Dialog):
             entry.start_over()
 
         def work(job: Job) -> tuple[str, dict[str, str | None]]:
-            session.after_edits()
             name = "".join(os.path.basename(photo.path) for photo in session.library.photos(ids[:1]))
             return counted(len(ids)) if ids[1:] else name, session.library.common_fields(ids, list(_ROWS))
 
@@ -95,15 +100,22 @@ class Describe(Dialog):
 
         session.lanes["records"].submit(work, done, key=self)
 
+    def _take_preset(self, values: dict[str, str]) -> None:
+        self._preset = values
+        self.use_preset.setEnabled(bool(values))
+
     def _use_preset(self) -> None:
-        for name, value in self._session.library.preset().items():
+        for name, value in self._preset.items():
             self.entries[name].setPlainText(value)
 
     def _keep_preset(self) -> None:
         values = {name: text for name in _PRESET if (text := self.entries[name].toPlainText().strip())}
-        self._session.library.set_preset(values)
-        self.use_preset.setEnabled(bool(values))
-        self._session.told.emit("Kept the preset" if values else "Cleared the preset")
+        session, remark = self._session, "Kept the preset" if values else "Cleared the preset"
+        session.cancel(self.use_preset)
+        session.lanes["edits"].submit(
+            lambda job: session.library.set_preset(values), lambda _: session.told.emit(remark)
+        )
+        self._take_preset(values)
 
     def _apply(self) -> bool:
         values = {name: text for name, entry in self.entries.items() if (text := entry.change()) is not None}
@@ -132,8 +144,3 @@ class Describe(Dialog):
     def accept(self) -> None:
         if self._apply():
             super().accept()
-
-    def done(self, result: int) -> None:
-        self._session.lanes["records"].cancel(self)
-        self.picture.images.close()
-        super().done(result)

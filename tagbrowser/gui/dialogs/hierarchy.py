@@ -10,7 +10,6 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit, wording
-from tagbrowser.progress import Job
 from tagbrowser.records import Nesting
 from tagbrowser.suggesting import hierarchy
 
@@ -30,12 +29,7 @@ class Hierarchy(Dialog):
         self.resize(600, 560)
         self._count_soon = kit.delayed(0, self._count, self)
         self.tree.itemChanged.connect(lambda: self._count_soon.start())
-
-        def work(job: Job) -> list[Nesting]:
-            session.after_edits()
-            return session.library.propose_hierarchy(job)
-
-        session.lanes["studies"].submit(work, self._show, key=self)
+        session.lanes["studies"].submit(session.library.propose_hierarchy, self._show, key=self)
 
     def _show(self, found: list[Nesting]) -> None:
         final = {keyword: path.rpartition("|")[0] for keyword, path in hierarchy.moves(found).items()}
@@ -65,7 +59,3 @@ class Hierarchy(Dialog):
     def accept(self) -> None:
         self._session.edit(partial(self._session.library.nest, self._chosen()))
         super().accept()
-
-    def done(self, result: int) -> None:
-        self._session.lanes["studies"].cancel(self)
-        super().done(result)

@@ -28,14 +28,18 @@ class History(Dialog):
         self.buttons.accepted.connect(self._go)
         self.note = kit.label(role="dim")
         self.lay_out(self.note, (self.table, 1))
-        session.keywords_changed.connect(self._fill)
-        self._fill()
+        session.keywords_changed.connect(self._load)
+        self._name_button()
+        self._load()
 
-    def _fill(self) -> None:
+    def _load(self) -> None:
+        library = self._session.library
+        self._session.lanes["records"].submit(lambda job: library.history(), self._fill, key=self)
+
+    def _fill(self, steps: list[Step]) -> None:
         row = max(self.table.currentIndex().row(), 0)
-        self._steps = []
         self.table.clear()
-        self._steps = self._session.library.history()
+        self._steps = steps
         self.note.setText(
             "Newest first. The history outlasts a restart." if self._steps else "Nothing has been edited yet."
         )
@@ -66,5 +70,7 @@ class History(Dialog):
         distance, library = self._distance(), self._session.library
         move, prefix = (library.undo, "Undone: ") if distance > 0 else (library.redo, "Redone: ")
         self.table.setFocus()
-        self.go_button.setEnabled(False)
+        self._steps = []  # they are out of date until the edit is done
+        self._session.cancel(self)
+        self._name_button()
         self._session.edit(lambda: [move() for _ in range(abs(distance))][-1], prefix=prefix)

@@ -22,9 +22,7 @@ class MissingPhotos(Dialog):
         super().__init__(parent, "Missing photos", 720)
         self._session = session
         self._photos: list[Photo] = []
-        self._target = next(
-            iter(session.library.photos(session.selection) if len(session.selection) == 1 else ()), None
-        )
+        self._target: Photo | None = None
         self.table = QTreeWidget()
         self.table.setAccessibleName("Missing photos")
         self.table.setRootIsDecorated(False)
@@ -35,8 +33,7 @@ class MissingPhotos(Dialog):
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.header().setDefaultSectionSize(170)
         self.table.itemSelectionChanged.connect(self._enable)
-        name = wording.literal(os.path.basename(self._target.path)) if self._target else "the selected photo"
-        self._move, self._drop = kit.button(f"Move to {name}", self._give), kit.button("Drop", self._forget)
+        self._move, self._drop = kit.button("Move to the selected photo", self._give), kit.button("Drop", self._forget)
         for button in (self._move, self._drop):
             self.buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
         self.add_buttons(None, "Close")
@@ -45,10 +42,14 @@ class MissingPhotos(Dialog):
         session.keywords_changed.connect(self._ask)
         self._enable()
         self._ask()
+        if len(ids := session.selection) == 1:
+            session.lanes["records"].submit(lambda job: session.library.photos(ids), self._set_target, key=self)
 
-    def done(self, result: int) -> None:
-        self._session.lanes["studies"].cancel(self)
-        super().done(result)
+    def _set_target(self, found: list[Photo]) -> None:
+        for photo in found:
+            self._target = photo
+            self._move.setText(f"Move to {wording.literal(os.path.basename(photo.path))}")
+            self._enable()
 
     def _ask(self) -> None:
         self._session.lanes["studies"].submit(lambda job: self._session.library.missing(), self._fill, key=self)

@@ -13,18 +13,19 @@ from tagbrowser.records import Photo
 
 
 class Peek(Dialog):
-    def __init__(self, session: Session, parent: QWidget, photo: Photo, find_similar: Callable[[], None]) -> None:
-        super().__init__(parent, about.title(photo), 640)
-        self._picture = preview.Preview(session)
-        self._picture.setMinimumHeight(420)
-        self._picture.show_photo(photo.id)
-        summary = kit.ElidedLabel("dim")
-        summary.setText(" · ".join(about.summary(photo)))
-        self.keywords = kit.label(", ".join(map(keywords.leaf, photo.keywords)) or "No keywords", wrap=True)
+    def __init__(self, session: Session, parent: QWidget, photo: int, find_similar: Callable[[], None]) -> None:
+        super().__init__(parent, "", 640)
+        picture = preview.Preview(session)
+        picture.setMinimumHeight(420)
+        picture.show_photo(photo)
+        self.summary, self.keywords = kit.ElidedLabel("dim"), kit.label(wrap=True)
         self.add_buttons("Find similar", "Close")
         self.accepted.connect(find_similar)
-        self.lay_out((self._picture, 1), summary, self.keywords)
+        self.lay_out((picture, 1), self.summary, self.keywords)
+        session.lanes["records"].submit(lambda job: session.library.photos([photo]), self._show, key=self)
 
-    def done(self, result: int) -> None:
-        self._picture.images.close()
-        super().done(result)
+    def _show(self, found: list[Photo]) -> None:
+        for photo in found:
+            self.setWindowTitle(about.title(photo))
+            self.summary.setText(" · ".join(about.summary(photo)))
+            self.keywords.setText(", ".join(map(keywords.leaf, photo.keywords)) or "No keywords")

@@ -1,6 +1,6 @@
 """Preferences, with what takes room on the disk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
 from tagbrowser.gui.dialogs.save_choice import SaveChoice
 from tagbrowser.gui.widgets import file_manager, kit, theme, wording
+from tagbrowser.settings import SaveOptions
 
 _THEMES = {"system": "As the system", "dark": "Dark", "light": "Light"}
 _NO_MODEL = "Suggestions and search will go by colour alone. Installing it again means downloading it again."
@@ -33,8 +34,8 @@ class Preferences(Dialog):
         self.theme = kit.choices("Theme", _THEMES, self._set_theme)
         self.theme.setCurrentIndex(self.theme.findData(session.memory.get("theme", "system")))
         self.technical = QCheckBox("Suggest technical keywords that I use, such as camera names")
-        self.technical.setChecked(library.preferences.suggests_technical())
-        self.technical.toggled.connect(self._set_technical)
+        self.technical.setEnabled(False)
+        self.technical.clicked.connect(self._set_technical)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
         model_button = kit.button("Install", partial(self._switch, model.on))
@@ -61,15 +62,24 @@ class Preferences(Dialog):
         form.addRow("Catalogue", kit.row(self.catalogue, 1, show))
         self.add_buttons(None, "Close")
         self.lay_out(form)
-        self._fill()
+        self._load()
 
-    def done(self, result: int) -> None:
-        self._session.lanes["studies"].cancel(self)
-        super().done(result)
-
-    def _fill(self) -> None:
+    def _load(self) -> None:
         library = self._session.library
-        use, options = library.catalog.disk_use(), library.preferences.save_options()
+        self._session.lanes["records"].submit(
+            lambda job: (
+                library.catalog.disk_use(),
+                library.preferences.save_options(),
+                library.preferences.suggests_technical(),
+            ),
+            lambda answer: self._fill(*answer),
+            key=self,
+        )
+
+    def _fill(self, use: Mapping[str, int], options: SaveOptions | None, offers_technical: bool) -> None:
+        library = self._session.library
+        self.technical.setEnabled(True)
+        self.technical.setChecked(offers_technical)
         where = (
             "Inside photos, otherwise to sidecars"
             if options and (options.embed or options.embed_all)
@@ -86,18 +96,20 @@ class Preferences(Dialog):
         theme.apply(choice)
 
     def _set_technical(self, offered: bool) -> None:
-        self._session.library.preferences.set_suggests_technical(offered)
+        library = self._session.library
+        self._session.lanes["edits"].submit(lambda job: library.preferences.set_suggests_technical(offered))
         self._session.method_changed.emit()
+        self._load()
 
     def _choose_saving(self) -> None:
         choice = SaveChoice(self._session, self, "OK")
-        choice.accepted.connect(self._fill)
+        choice.accepted.connect(self._load)
         choice.open()
 
     def _clear_thumbnails(self) -> None:
         library = self._session.library
         self._session.lanes["studies"].submit(
-            lambda job: library.catalog.clear_thumbnails(), lambda _: self._fill(), key=self
+            lambda job: library.catalog.clear_thumbnails(), lambda _: self._load(), key=self
         )
 
     def _switch(self, action: Callable[[], None]) -> None:

@@ -35,6 +35,14 @@ class Dialog(QDialog):
         self.setLayout(kit.column(*parts, self.buttons, margin=16, spacing=10))
 
 
+class Confirmation(Dialog):
+    def __init__(self, parent: QWidget, title: str, text: str, verb: str) -> None:
+        super().__init__(parent.window(), title)
+        self.text, self.button = kit.label(text, wrap=True), self.add_buttons(verb)
+        self.lay_out(self.text)
+        self.button.setFocus()
+
+
 def confirm(
     parent: QWidget,
     title: str,
@@ -43,14 +51,11 @@ def confirm(
     then: Callable[[], object],
     other: tuple[str, Callable[[], object]] | None = None,
 ) -> None:
-    """`other` is a second answer, with what it does."""
-    dialog = Dialog(parent.window(), title)
+    """Ask a question, and call `then` if the user agrees. `other` is the text and action of a second button."""
+    dialog = Confirmation(parent, title, text, verb)
     if other:
         dialog.buttons.addButton(second := kit.button(*other), QDialogButtonBox.ButtonRole.ActionRole)
         second.clicked.connect(dialog.reject)
-    button = dialog.add_buttons(verb)
-    dialog.lay_out(kit.label(text, wrap=True))
-    button.setFocus()
     dialog.accepted.connect(then)
     dialog.open()
 

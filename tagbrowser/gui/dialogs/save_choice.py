@@ -13,6 +13,7 @@ from tagbrowser.settings import SaveOptions
 
 @dataclass(frozen=True)
 class Program:
+    label: str
     options: SaveOptions
     does: str
     mind: str
@@ -20,11 +21,16 @@ class Program:
 
 _FULL = "Keywords go to a sidecar beside each photo, named like IMG.CR2.xmp. Your photo files are not changed."
 _STEM = "a sidecar named like IMG.xmp"
+# By the name that is stored in the window's settings.
 PROGRAMS = {
-    "Another program, or none": Program(
-        SaveOptions(), _FULL, "Programs that look only inside the photo, such as Windows Explorer, will not see them."
+    "other": Program(
+        "Another program, or none",
+        SaveOptions(),
+        _FULL,
+        "Programs that look only inside the photo, such as Windows Explorer, will not see them.",
     ),
     "Lightroom Classic": Program(
+        "Lightroom Classic",
         SaveOptions(embed=True, sidecar_name="stem", embed_all=True),
         "Keywords go inside JPEG, DNG, TIFF, PNG and WebP files, because Lightroom looks nowhere else for them. The "
         f"picture itself is not touched, and the original bytes can be restored. Every other photo gets {_STEM}.",
@@ -32,18 +38,21 @@ PROGRAMS = {
         "save names. In Lightroom, save metadata to files before you save here; afterwards, read metadata from files.",
     ),
     "Capture One": Program(
+        "Capture One",
         SaveOptions(sidecar_name="stem"),
         f"Each photo gets {_STEM}. Your photo files are not changed.",
         "Capture One will not see them until you load the metadata there. Nor will it see those of unrelated files "
         "that share a name, which get sidecars named like IMG.jpg.xmp.",
     ),
     "darktable": Program(
+        "darktable",
         SaveOptions(),
         _FULL,
         "For photos that it has already imported, darktable will not see them, and will write over them, unless "
         "“look for updated XMP files on startup” is on in its preferences. Close darktable before you save.",
     ),
     "digiKam": Program(
+        "digiKam",
         SaveOptions(),
         _FULL,
         "In digiKam’s metadata settings, turn on “Read from sidecar files”, “Rescan file when files are modified” "
@@ -52,9 +61,12 @@ PROGRAMS = {
 }
 
 
-def is_settled(session: Session, options: SaveOptions | None) -> bool:
-    """The owner is asked again if the program that they chose now means writing into more kinds of file."""
-    program = PROGRAMS.get(session.memory.get("program", ""))
+def chosen_program(session: Session) -> Program | None:
+    return PROGRAMS.get(session.memory.get("program", ""))
+
+
+def is_settled(program: Program | None, options: SaveOptions | None) -> bool:
+    """Tell whether a save needs no question. It is asked again if `program` now writes into more kinds of file."""
     return options is not None and not (program and options.embed and program.options.embed_all > options.embed_all)
 
 
@@ -63,7 +75,7 @@ class SaveChoice(Dialog):
         super().__init__(parent, "How keywords are saved", 520)
         self._session = session
         self._group = QButtonGroup(self)
-        self.choices = {name: QRadioButton(name) for name in PROGRAMS}
+        self.choices = {name: QRadioButton(program.label) for name, program in PROGRAMS.items()}
         self.text = kit.label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setMinimumHeight(9 * self.fontMetrics().lineSpacing())
@@ -87,6 +99,7 @@ class SaveChoice(Dialog):
         self.choices[self._name()].setAccessibleDescription(self.text.text())
 
     def accept(self) -> None:
-        self._session.library.preferences.set_save_options(PROGRAMS[self._name()].options)
+        library, options = self._session.library, PROGRAMS[self._name()].options
+        self._session.lanes["edits"].submit(lambda job: library.preferences.set_save_options(options))
         self._session.memory.put("program", self._name())
         super().accept()

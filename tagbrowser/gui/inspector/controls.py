@@ -11,6 +11,7 @@ from tagbrowser.core.parameters import Parameter, Value
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.progress import Job
 from tagbrowser.settings import Clustering, Method
 
 _FEATURES = {"": "Default", "model": "The model", "hsv": "HSV histogram", "descriptors": "Six descriptors"}
@@ -48,7 +49,7 @@ class ParameterForm(QWidget):
 
         if parameter.choices:
             box = kit.choices(parameter.name, {choice: choice for choice in parameter.choices}, set_to)
-            box.setCurrentText(str(parameter.default))
+            box.setCurrentIndex(box.findData(parameter.default))
             return box
         is_whole = isinstance(parameter.default, int)
         spin = QDoubleSpinBox(decimals=0 if is_whole else 3)
@@ -104,11 +105,16 @@ class Controls(QScrollArea):
     def _new_method(self, method: str) -> None:
         from tagbrowser.ranking.paper import parameter_table
 
-        tagged = int(np.count_nonzero(np.diff(self._session.library.catalog.keyword_table().assigned.indptr)))
-        is_paper = method not in ("auto", "vote")
-        self.ranking_form.show_parameters(
-            parameter_table(method, None if self.paper.isChecked() else tagged) if is_paper else ()
-        )
+        library, is_as_published = self._session.library, self.paper.isChecked()
+
+        def work(job: Job) -> Sequence[Parameter]:
+            tagged = int(np.count_nonzero(np.diff(library.catalog.keyword_table().assigned.indptr)))
+            return parameter_table(method, None if is_as_published else tagged)
+
+        self._session.cancel(self)
+        self.ranking_form.show_parameters(())
+        if method not in ("auto", "vote"):
+            self._session.lanes["records"].submit(work, self.ranking_form.show_parameters, key=self)
         self._apply_ranking()
 
     def _new_clustering(self, method: str) -> None:

@@ -60,9 +60,11 @@ class Errors(QWidget):
             self.open(path)
 
     def open(self, path: str) -> None:
-        def work(job: Job) -> tuple[Run, int]:
+        def work(job: Job) -> tuple[Run, bool]:
             run = verdicts.read_run(Path(path))
-            return run, len(self._known(run).keys() ^ {file for task in run.tasks for file in task.files})
+            unknown = self._known(run).keys() ^ {file for task in run.tasks for file in task.files}
+            is_listed = any(run.folder == each.path for each in self._session.library.folders())
+            return run, bool(unknown) and os.path.isdir(run.folder) and not is_listed
 
         self._session.lanes["studies"].submit(work, lambda answer: self._take(*answer), key=self)
 
@@ -76,16 +78,12 @@ class Errors(QWidget):
         )
         return {file: photo for file, photo in found if file in wanted}
 
-    def _take(self, run: Run, unknown: int) -> None:
+    def _take(self, run: Run, needs_folder: bool) -> None:
         def add() -> None:
             self._run = run
             self.folder_wanted.emit(run.folder)
 
-        if (
-            unknown
-            and os.path.isdir(run.folder)
-            and not any(run.folder == each.path for each in self._session.library.folders())
-        ):
+        if needs_folder:
             text = (
                 f"To show this run, its folder must join the catalogue:\n{run.folder}\n\nYour suggestions would then "
                 "learn from its keywords. To keep it apart, start tagbrowser with --catalog and another file."
@@ -125,11 +123,11 @@ class Errors(QWidget):
 
     def _choose_task(self) -> None:
         _fill(self.one, list(self._task.given))
-        _fill(self.other, ["No second method", *self._task.given])
+        _fill(self.other, [None, *self._task.given])
         self._judge()
 
     def _methods(self) -> list[str]:
-        return [self.one.currentText(), *([self.other.currentText()] if self.other.currentIndex() > 0 else [])]
+        return [box.currentData() for box in (self.one, self.other) if box.currentData() is not None]
 
     def _judge(self) -> None:
         self._marks = [verdicts.judged(self._task, method) for method in self._methods()]
@@ -178,12 +176,13 @@ class Errors(QWidget):
         self._workspace.show_picked(Picked(title, ids, tuple(sections)))
 
 
-def _fill(box: QComboBox, texts: list[str]) -> None:
-    """It keeps its choice where that is still on offer."""
-    chosen = box.currentText()
+def _fill(box: QComboBox, names: Sequence[str | None]) -> None:
+    """Replace a box's choices, and keep the chosen one if it is among them. None is the choice of no method."""
+    chosen = box.currentData()
     box.clear()
-    box.addItems(texts)
-    box.setCurrentIndex(texts.index(chosen) if chosen in texts else 0)
+    for name in names:
+        box.addItem("No second method" if name is None else name, name)
+    box.setCurrentIndex(names.index(chosen) if chosen in names else 0)
 
 
 def _keyword_rows(marks: Sequence[Marks]) -> Iterator[Sequence[Figure]]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from tagbrowser.core.formatting import counted, delivered, some_names
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.widgets import file_manager, kit
-from tagbrowser.progress import Job, Progress
+from tagbrowser.progress import Progress
 from tagbrowser.records import DeliveryReport
 from tagbrowser.settings import DeliveryOptions
 
@@ -28,11 +28,7 @@ class Deliverer(QWidget):
         self.setLayout(kit.row(self.bar, self.text, kit.button("Cancel", self.cancel, "quiet")))
 
     def start(self, ids: list[int], folder: str, options: DeliveryOptions) -> None:
-        def work(job: Job) -> DeliveryReport:
-            self._session.after_edits()
-            return self._session.library.deliver(ids, folder, options, job)
-
-        self._folder = folder
+        self._folder, work = folder, partial(self._session.library.deliver, ids, folder, options)
         self._show(Progress("Delivering", 0, len(ids)))
         self.show()
         self._session.noticed.emit(Notice("", "delivery"))
@@ -61,6 +57,11 @@ class Deliverer(QWidget):
 
     def _end(self, text: str, is_whole: bool) -> None:
         self.hide()
-        button = "Show the folder" * os.path.isdir(self._folder)
-        self._session.noticed.emit(Notice(text, "delivery", button, partial(file_manager.show, self._folder)))
+        folder = self._folder
+
+        def announce(has_folder: bool) -> None:
+            show = partial(file_manager.show, folder)
+            self._session.noticed.emit(Notice(text, "delivery", "Show the folder" if has_folder else "", show))
+
+        self._session.lanes["disk"].submit(lambda job: os.path.isdir(folder), announce, key=self)
         self.finished.emit(is_whole)

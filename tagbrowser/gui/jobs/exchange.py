@@ -16,18 +16,34 @@ from tagbrowser.records import Scope
 _LIST = "Lightroom keyword list (*.txt)"
 
 
-def copy_keywords(session: Session) -> None:
-    """Those of the current photo, as they would be typed."""
-    session.after_edits()
-    words = [word for photo in session.library.photos([session.current or 0]) for word in photo.keywords]
-    if words:
-        QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
-    session.told.emit(f"Copied {counted(len(words), 'keyword')}" if words else "This photo has no keywords to copy")
+class KeywordClipboard:
+    """Copy and paste of keywords. Both run among the edits, so a paste gets a copy that is still waiting its turn."""
 
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._waiting: list[list[str]] = []  # for each such copy, a list that its task fills
 
-def paste_keywords(session: Session) -> None:
-    text, ids = QApplication.clipboard().text(), session.selection.tolist()
-    session.edit(lambda: session.library.add(ids, keywords.parse_typed(text)))
+    def copy(self) -> None:
+        """Put the current photo's keywords on the clipboard, as they would be typed."""
+        session, ids, words = self._session, [self._session.current or 0], list[str]()
+
+        def done(_: None) -> None:
+            if words:
+                QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
+            copied = f"Copied {counted(len(words), 'keyword')}"
+            session.told.emit(copied if words else "This photo has no keywords to copy")
+
+        self._waiting.append(words)
+        lane = session.lanes["edits"]
+        lane.submit(
+            lambda job: words.extend(word for each in session.library.photos(ids) for word in each.keywords), done
+        )
+        lane.then(lambda: self._waiting.pop(0))
+
+    def paste(self) -> None:
+        library, ids = self._session.library, self._session.selection.tolist()
+        text, copies = QApplication.clipboard().text(), self._waiting[::-1]
+        self._session.edit(lambda: library.add(ids, next(filter(None, copies), ()) or keywords.parse_typed(text)))
 
 
 def import_list(session: Session, parent: QWidget) -> None:
@@ -40,16 +56,12 @@ def _export(
 ) -> None:
     """`write` may return remarks on what it left out."""
 
-    def work(job: Job) -> list[str] | None:
-        session.after_edits()
-        return write(path, job)
-
     def done(remarks: list[str] | None) -> None:
         session.told.emit(f"Wrote {path}")
         session.noticed.emit(Notice(" ".join(remarks or ()), "export"))
 
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
-        session.lanes["studies"].submit(work, done)
+        session.lanes["studies"].submit(partial(write, path), done)
 
 
 def export_list(session: Session, parent: QWidget) -> None:

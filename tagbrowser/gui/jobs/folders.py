@@ -9,18 +9,23 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
-from tagbrowser.gui.app.session import Notice, Session
-from tagbrowser.gui.dialogs.prompts import confirm
+from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.dialogs.prompts import Confirmation
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.widgets import wording
 from tagbrowser.progress import Job
-from tagbrowser.records import Scope
+from tagbrowser.records import Scope, Step
 
 _RECENT = 10
+_ALWAYS_LOST = (
+    "Its rejected suggestions will be forgotten, and saves inside its photos can no longer be reverted. "
+    "This cannot be undone."
+)
 
 
 class Folders(QObject):
     opened = Signal(object)  # the folder to show, or None for all
+    picture_dropped = Signal(str)
 
     def __init__(self, session: Session, indexer: Indexer, window: QWidget) -> None:
         super().__init__(window)
@@ -42,17 +47,43 @@ class Folders(QObject):
         if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder of photos", start):
             self.open(folder)
 
-    def open(self, path: str) -> bool:
-        """A photo stands for its folder."""
+    def open(self, path: str) -> None:
+        """Show a folder and index it. The path of a photo means its folder."""
+        self._session.lanes["disk"].submit(lambda job: self._folder_of(path), self._show)
+
+    def open_at_launch(self, path: str) -> bool:
+        """Open a folder before the window is shown, so that no other page flashes by. Return whether it exists."""
+        try:
+            self._show(self._folder_of(path))
+        except InputError as error:
+            self._session.report(error)
+            return False
+        return True
+
+    def open_dropped(self, paths: list[str]) -> None:
+        """Open the folders of these paths. A single file is a picture to search for, once there is a library."""
+
+        def done(are_folders: list[bool]) -> None:
+            if are_folders == [False] and self._session.location.mode != "welcome":
+                self.picture_dropped.emit(paths[0])
+                return
+            pairs = zip(paths, are_folders, strict=True)
+            for folder in dict.fromkeys(path if is_folder else os.path.dirname(path) for path, is_folder in pairs):
+                self.open(folder)
+
+        self._session.lanes["disk"].submit(lambda job: list(map(os.path.isdir, paths)), done)
+
+    def _folder_of(self, path: str) -> str:
         library = self._session.library
         folder = library.indexing.folder_path(os.path.dirname(os.path.abspath(path)) if os.path.isfile(path) else path)
         if not os.path.isdir(folder) and not library.count(Scope(folder)):
-            self._session.noticed.emit(Notice(f"There is no folder {folder}."))
-            return False
+            raise InputError(f"There is no folder {folder}.")
+        return folder
+
+    def _show(self, folder: str) -> None:
         self._session.memory.put("recent", list(dict.fromkeys([folder, *self.recent()]))[:_RECENT])
         self.opened.emit(folder)
         self.refresh(folder)
-        return True
 
     def refresh(self, folder: str | None) -> None:
         """With None, every folder that is within reach."""
@@ -78,31 +109,42 @@ class Folders(QObject):
             self._indexer.run(partial(self._session.library.relocate, folder, new))
 
     def remove(self, folder: str) -> None:
-        """It discards only what the question names: if anything has been edited since, it must be asked again."""
+        """Ask whether to remove a folder. The dialog opens at once, and can be accepted when it names the losses."""
+        library = self._session.library
+        lead = f"Remove {folder} from the catalogue? No file is deleted or changed.\n\n"
+        dialog = Confirmation(self._window, "Remove folder", f"{lead}Looking for what would be lost…", "Remove")
+        dialog.button.setEnabled(False)
+
+        def ask(answer: tuple[list[Step], int, list[str]]) -> None:
+            last_step, unsaved, collections = answer
+            losses = [f"The unsaved edits of {counted(unsaved)} will be lost."] * bool(unsaved)
+            losses += [f"Its photos will leave {formatting.some_collections(collections)}."] * bool(collections)
+            dialog.text.setText(lead + " ".join([*losses, _ALWAYS_LOST]))
+            dialog.accepted.connect(lambda: self._indexer.run(partial(self._forget, folder, last_step, bool(losses))))
+            dialog.button.setEnabled(True)
+            dialog.button.setFocus()
+            dialog.adjustSize()
+
+        self._session.lanes["records"].submit(
+            lambda job: (
+                library.history(1),
+                library.indexing.count_unsaved(folder),
+                library.indexing.collections_in(folder),
+            ),
+            ask,
+            key=dialog,
+        )
+        dialog.open()
+
+    def _forget(self, folder: str, last_step: list[Step], has_named_losses: bool, job: Job) -> None:
+        """Remove the folder. Only what the question named is discarded: after a later edit it must be asked again."""
         session, library = self._session, self._session.library
-        session.after_edits()
-        asked_at, unsaved, gathered = (
-            library.history(1),
-            library.indexing.count_unsaved(folder),
-            library.indexing.collections_in(folder),
-        )
-        losses = [f"The unsaved edits of {counted(unsaved)} will be lost."] * bool(unsaved)
-        losses += [f"Its photos will leave {formatting.some_collections(gathered)}."] * bool(gathered)
+        is_as_asked = library.history(1) == last_step
+        if not is_as_asked and (library.indexing.count_unsaved(folder) or library.indexing.collections_in(folder)):
+            raise InputError(f"{folder} was not removed, since there have been edits after you asked. Ask again.")
+        library.forget(folder, discard_unsaved=is_as_asked and has_named_losses)
+        session.lanes["indexing"].post(partial(self._unlist, folder))
 
-        def forget(job: Job) -> None:
-            session.after_edits()
-            is_as_asked = library.history(1) == asked_at
-            if not is_as_asked and (library.indexing.count_unsaved(folder) or library.indexing.collections_in(folder)):
-                raise InputError(f"{folder} was not removed, since there have been edits after you asked. Ask again.")
-            library.forget(folder, discard_unsaved=is_as_asked and bool(losses))
-            session.lanes["indexing"].post(unlist)
-
-        def unlist() -> None:
-            session.memory.put("recent", [other for other in self.recent() if other != folder])
-            self.opened.emit(None)
-
-        always = "Its rejected suggestions will be forgotten, and saves inside its photos can no longer be reverted."
-        text = f"Remove {folder} from the catalogue? No file is deleted or changed.\n\n{' '.join([*losses, always])}"
-        confirm(
-            self._window, "Remove folder", f"{text} This cannot be undone.", "Remove", lambda: self._indexer.run(forget)
-        )
+    def _unlist(self, folder: str) -> None:
+        self._session.memory.put("recent", [other for other in self.recent() if other != folder])
+        self.opened.emit(None)

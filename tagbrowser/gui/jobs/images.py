@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.jobs import pixels
@@ -41,12 +42,11 @@ class Images(QObject):
     def __init__(self, session: Session, owner: QWidget, megabytes: int, originals: bool = False) -> None:
         super().__init__(owner)
         self._library, self._owner, self._originals = session.library, owner, originals
-        self._lane = session.lanes["pictures" if originals else "thumbnails"]
+        self._lane = session.lanes["disk" if originals else "thumbnails"]
         self._budget, self._used = megabytes * 1_000_000, 0
         self._entries: OrderedDict[int, _Entry] = OrderedDict()
         self._asked: tuple[Sequence[int], pixels.Box | None] | None = None
         self._era = 0
-        self._is_closed = False
         session.photos_changed.connect(self._doubt)
         self.arrived.connect(owner.update)
 
@@ -66,7 +66,7 @@ class Images(QObject):
         """Replaces what was wanted before. `size` is in the owner's points; None is full size."""
         size = None if size is None else size * self._owner.devicePixelRatioF()
         box = None if size is None else (size.width(), size.height())
-        if (ids, box) == self._asked or self._is_closed:
+        if (ids, box) == self._asked:
             return
         self._asked = (ids, box)
         held = {id_: self._entries[id_] for id_ in ids if id_ in self._entries}
@@ -85,11 +85,6 @@ class Images(QObject):
         self._entries.clear()
         self._used, self._asked = 0, None
 
-    def close(self) -> None:
-        """Call this before the owner is deleted."""
-        self._is_closed = True
-        self._lane.cancel(self)
-
     def _doubt(self) -> None:
         """A photo may have been edited, or its drive plugged in."""
         self._era += 1
@@ -104,7 +99,7 @@ class Images(QObject):
                 self._lane.post(partial(self._store, photo, made, failure, box, era))
 
     def _store(self, photo: Photo, made: pixels.Pixels, failure: str, box: pixels.Box | None, era: int) -> None:
-        if self._is_closed:
+        if not isValid(self):  # its dialog has closed
             return
         if old := self._entries.pop(photo.id, None):
             self._used -= old.cost

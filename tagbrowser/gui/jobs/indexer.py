@@ -34,6 +34,7 @@ class Indexer(QWidget):
         self._unpaused = threading.Event()
         self._samples: deque[tuple[float, int]] = deque()
         self._progress, self._began, self._last_news = Progress("", 0, 0), 0.0, 0.0
+        self._is_reading = self._has_worked = False  # the second: there has been progress since the folders were read
         self.text = kit.label()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMaximumWidth(110)
@@ -44,13 +45,8 @@ class Indexer(QWidget):
 
     def _learn(self) -> None:
         """On a lane of its own, so that it holds up neither the analysis nor the suggestions."""
-        session = self._session
-
-        def work(job: Job) -> bool:
-            session.lanes["panel"].wait_until_idle()
-            return session.library.learn_keywords(job, long_lists=False)
-
-        session.lanes["learning"].submit(work, self._have_learned, key=self)
+        work = partial(self._session.library.learn_keywords, long_lists=False)
+        self._session.lanes["learning"].submit(work, self._have_learned, key=self)
 
     def _have_learned(self, is_better: bool) -> None:
         if is_better:
@@ -64,9 +60,10 @@ class Indexer(QWidget):
         self.pause_button.setText("Pause")
         self._began = time.monotonic()
         self._samples.clear()
+        self._is_reading, self._has_worked = True, False
         self._show(Progress("Reading", 0, 0))
         self.show()
-        work = partial(self._work, self._session.location.folder)
+        work = partial(self._work, list(self._chores), self._session.location.folder)
         self._lane.submit(work, self._finish, key=self, failed=self._fail, progress=self._show)
 
     def toggle_pause(self) -> None:
@@ -78,7 +75,7 @@ class Indexer(QWidget):
             self._unpaused.set()
         self.pause_button.setText("Pause" if self._unpaused.is_set() else "Resume")
 
-    def _work(self, folder: str | None, outer: Job) -> int:
+    def _work(self, chores: list[Callable[[Job], object]], folder: str | None, outer: Job) -> int:
         def cancelled() -> bool:
             while not self._unpaused.wait(0.05) and not outer.cancelled():
                 pass
@@ -86,8 +83,7 @@ class Indexer(QWidget):
 
         library, job = self._session.library, Job(outer.on_progress, cancelled)
         has_failed = False
-        while self._chores:
-            chore = self._chores[0]
+        for chore in filter(self._chores.__contains__, chores):  # the cancelled run may have finished one
             try:
                 chore(job)
             except InputError as error:
@@ -116,6 +112,7 @@ class Indexer(QWidget):
         self._session.noticed.emit(Notice(text, "indexing", "Try again", partial(self.run, chore)))
 
     def _have_read(self) -> None:
+        self._is_reading = bool(self._chores)
         self._session.photos_changed.emit()
         self._session.keywords_changed.emit()
         self.read_all.emit()
@@ -125,7 +122,7 @@ class Indexer(QWidget):
         self._session.photos_changed.emit()
         if analysed:
             self._session.told.emit(f"Analysed {counted(analysed)}")
-        if analysed or self._progress.stage != "Reading":
+        if analysed or self._has_worked:
             self.finished.emit()
         self.rested.emit()
 
@@ -137,7 +134,8 @@ class Indexer(QWidget):
 
     def _show(self, progress: Progress) -> None:
         now = time.monotonic()
-        if progress.stage != self._progress.stage or progress.done < self._progress.done:
+        self._has_worked = not self._is_reading
+        if progress.total != self._progress.total or progress.done < self._progress.done:  # a new stage
             self._samples.clear()
         self._progress = progress
         self._samples.append((now, progress.done))
@@ -152,7 +150,7 @@ class Indexer(QWidget):
         if progress.done and now - self._last_news > min(0.4 + (now - self._began) / 5, _LONGEST_SILENCE):
             self._last_news = now
             self._session.photos_changed.emit()
-            if progress.stage == "Reading":
+            if self._is_reading:
                 self.read_some.emit()
 
 

@@ -1,16 +1,21 @@
-"""A background thread that does one task at a time and reports on the GUI thread."""
+"""The window's scheduler: background threads, called lanes, that each run one task at a time.
+
+There is one rule of ordering. A task starts only when the tasks that were submitted before it have ended, in its own
+lane and in the lanes that its lane follows. Nothing else waits for a lane, so neither a task nor the GUI thread can.
+"""
 
 import os
 import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QThread, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
+from shiboken6 import isValid
 
 from tagbrowser.core.turns import tidily
 from tagbrowser.errors import Cancelled
@@ -27,27 +32,39 @@ class _Task:
     failed: Callable[[Exception], None]
     progress: Callable[[Progress], None] | None
     key: Hashable
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    reported: float = 0
-    has_failed: bool = False
+    prerequisites: list[threading.Event]  # the `ended` of the earlier tasks in the lanes that its lane follows
+    ended: threading.Event = field(default_factory=threading.Event)  # finished or cancelled
+    was_cancelled: bool = False
+    reported_at: float = 0
+
+    def cancel(self) -> None:
+        self.was_cancelled = True
+        self.ended.set()
+
+    def is_cancelled(self) -> bool:
+        return self.was_cancelled or not isValid(self.key)
 
 
 class Lane(QThread):
-    """A task supersedes any other with its key: that one is cancelled, and nothing more is heard from it."""
+    """A thread with a queue of tasks. Call its methods on the GUI thread, except `post`."""
 
     _posted = Signal(object)
 
-    def __init__(self, name: str, failed: Callable[[Exception], None], parent: QObject, humble: bool = False) -> None:
-        """A `humble` lane gives way to the others for the processor."""
+    def __init__(
+        self,
+        name: str,
+        follows: Sequence["Lane"],
+        failed: Callable[[Exception], None],
+        parent: QObject,
+        is_low_priority: bool,
+    ) -> None:
         super().__init__(parent)
         self.setObjectName(name)
         self.setStackSize(16 * 2**20)  # macOS would give it 512 kB, which LAPACK overflows
-        self._failed, self._is_humble = failed, humble
-        self._queue: deque[_Task] = deque()
-        self._open: list[_Task] = []  # submitted, and not yet heard from; the GUI thread's own
-        self._running: _Task | None = None
-        self._changed = threading.Condition()
-        self._stopping = False
+        self._follows, self._failed, self._is_low_priority = follows, failed, is_low_priority
+        self._queue: SimpleQueue[_Task | None] = SimpleQueue()  # None ends the thread
+        self._pending: list[_Task] = []  # submitted, and their outcome not yet delivered
+        self.is_stopping = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(
@@ -59,93 +76,83 @@ class Lane(QThread):
         failed: Callable[[Exception], None] | None = None,
         progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        if self._stopping:
+        """Queue `work`. The three callbacks run on the GUI thread, and never after the task has been cancelled.
+
+        A task cancels any other with its `key`. If the key is a Qt object, deleting that cancels the task too.
+        """
+        if self.is_stopping:
             return
         self.cancel(key)
-        task = _Task(work, done, failed or self._failed, progress, key)
-        self._open.append(task)
-        with self._changed:
-            self._queue.append(task)
-            self._changed.notify_all()
+        prerequisites = [earlier.ended for lane in self._follows for earlier in lane._pending]
+        task = _Task(work, done, failed or self._failed, progress, key, prerequisites)
+        self._pending.append(task)
+        self._queue.put(task)
         if not self.isRunning():
             self.start()
 
+    def then(self, callback: Callable[[], Any]) -> None:
+        """Call `callback` on the GUI thread when a task that was submitted now would start."""
+        self.submit(lambda job: None, lambda _: callback())
+
     def cancel(self, key: Hashable) -> None:
-        for task in self._open:
+        for task in self._pending:
             if key is not None and task.key == key:
-                task.cancelled.set()
+                task.cancel()
 
     def post(self, callback: Callable[[], None]) -> None:
-        """From inside a task: run `callback` on the GUI thread, even if the task has been superseded by then."""
+        """Run `callback` on the GUI thread, even if the task that calls this has been cancelled by then."""
         self._posted.emit(callback)
 
     def is_busy(self) -> bool:
-        return bool(self._open)
-
-    def wait_until_idle(self) -> None:
-        """For other lanes' tasks, which must see what this one was asked to do before them."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._queue and self._running is None)
-
-    def finish(self) -> bool:
-        """On the GUI thread: wait for every task, hear from each, and return whether all of them succeeded."""
-        has_succeeded = True
-        while (tasks := list(self._open)) and not self._stopping:
-            self.wait_until_idle()
-            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
-            has_succeeded &= not any(task.has_failed for task in tasks)
-        return has_succeeded
+        return bool(self._pending)
 
     def begin_stopping(self, finish: bool) -> None:
-        """Follow this with `wait`. With `finish`, what was submitted is still done."""
-        with self._changed:
-            self._stopping = True
-            for task in () if finish else self._open:
-                task.cancelled.set()
-            self._changed.notify_all()
+        """Make the thread end: after its tasks with `finish`, and otherwise by cancelling them."""
+        self.is_stopping = True
+        for task in () if finish else self._pending:
+            task.cancel()
+        self._queue.put(None)
 
     def run(self) -> None:
-        if self._is_humble and sys.platform == "linux":
-            os.nice(10)  # Qt's priorities do nothing here. This is for one thread, and those that it starts.
-        elif self._is_humble:
+        if self._is_low_priority and sys.platform == "linux":
+            os.nice(10)  # Qt's priorities do nothing on Linux. This affects only this thread and those that it starts.
+        elif self._is_low_priority:
             self.setPriority(QThread.Priority.LowPriority)
-        while True:
-            with self._changed:
-                self._running = None
-                self._changed.notify_all()
-                self._changed.wait_for(lambda: self._queue or self._stopping)
-                if not self._queue:
-                    return
-                self._running = self._queue.popleft()
+        while task := self._queue.get():
+            for earlier in task.prerequisites:
+                earlier.wait()
             with tidily():
-                self.post(partial(self._close, self._running, self._perform(self._running)))
+                # Posted first, so that the GUI thread gets this outcome before that of any task that waited for it.
+                self.post(partial(self._close, task, self._perform(task)))
+                task.ended.set()
+                del task  # or an idle lane would keep its arrays alive
 
     def _perform(self, task: _Task) -> Callable[[], None] | None:
-        if task.cancelled.is_set():
+        """Run the task, and return the callback that delivers its outcome."""
+        if task.is_cancelled():
             return None
         try:
-            result = task.work(Job(partial(self._report, task), task.cancelled.is_set))
+            result = task.work(Job(partial(self._report, task), task.is_cancelled))
         except Cancelled:
             return None
         except Exception as error:
-            task.has_failed = True
             return partial(task.failed, error)
         return partial(task.done, result) if task.done else None
 
     def _report(self, task: _Task, progress: Progress) -> None:
-        if task.progress and time.monotonic() - task.reported > _PROGRESS_SECONDS:
-            task.reported = time.monotonic()
-            self.post(partial(self._tell, task, partial(task.progress, progress)))
+        if task.progress and time.monotonic() - task.reported_at > _PROGRESS_SECONDS:
+            task.reported_at = time.monotonic()
+            self.post(partial(self._call_unless_cancelled, task, partial(task.progress, progress)))
 
     def _close(self, task: _Task, outcome: Callable[[], None] | None) -> None:
-        self._open.remove(task)
-        self._tell(task, outcome)
+        self._pending.remove(task)
+        self._call_unless_cancelled(task, outcome)
 
-    def _tell(self, task: _Task, callback: Callable[[], None] | None) -> None:
-        if callback and not task.cancelled.is_set():
+    def _call_unless_cancelled(self, task: _Task, callback: Callable[[], None] | None) -> None:
+        if callback and not task.is_cancelled():
             callback()
 
     @Slot(object)
     def _deliver(self, callback: Callable[[], None]) -> None:
-        if not self._stopping:
+        if not self.is_stopping:
             callback()

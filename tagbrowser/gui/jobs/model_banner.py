@@ -65,23 +65,19 @@ class ModelBanner(QFrame):
         super().__init__()
         self.setProperty("role", "bar")
         self._session, self._lane, self._make_offer = session, session.lanes["model"], offer
-        self._is_usable = False
+        self._offer, self._is_usable = offer(session.library), False
         self.text = kit.label(wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setMinimumWidth(140)
         self.bar.setAccessibleName("Installing the model")
         self.install_button = kit.button(self._offer.verb, self.install, "primary")
         self.later_button = kit.button("Not now", self.hide)
-        self.cancel_button = kit.button("Cancel", self._cancel)
+        self.cancel_button = kit.button("Cancel", self._offer_again)
         parts = (self.text, 1), self.bar, self.install_button, self.later_button, self.cancel_button
         self.setLayout(kit.row(*parts, margin=8))
         self._set(self._offer.text, working=False)
         if self._offer.is_taken:
             self.hide()
-
-    @property
-    def _offer(self) -> Offer:
-        return self._make_offer(self._session.library)
 
     def install(self, source: Path | None = None) -> None:
         if self.cancel_button.isVisible():
@@ -120,19 +116,25 @@ class ModelBanner(QFrame):
         self.text.setText(rest + progress.stage + amount)
         self.bar.setValue(1000 * progress.done // max(progress.total, 1))
 
-    def _cancel(self) -> None:
-        self._lane.cancel(self)
-        self._set(self._offer.text, working=False)
+    def _offer_again(self, failure: str = "") -> None:
+        """End the installation, and offer what is still missing."""
+
+        def show(offer: Offer) -> None:
+            self._offer = offer
+            self._set(failure or offer.text, working=False)
+
+        show(self._offer)
+        self._lane.submit(lambda job: self._make_offer(self._session.library), show, key=self)
 
     def _failed(self, error: Exception) -> None:
         is_plain = isinstance(error, TagbrowserError)
         what = "The rest of the model" if self._is_usable else "The model"
-        self._set(f"{what} was not installed. {error if is_plain else ''}", working=False)
+        self._offer_again(f"{what} was not installed. {error if is_plain else ''}")
         if not is_plain:
             self._session.report(error)
 
     def _done(self, _: None) -> None:
-        self._set(self._offer.text, working=False)
+        self._offer_again()
         self.hide()
         self._session.told.emit("The model is installed")
         self.installed.emit()

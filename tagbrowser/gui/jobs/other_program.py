@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from tagbrowser.core.formatting import unsaved_originals
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.media import names
+from tagbrowser.records import Photo
 
 _MOST = 200  # Windows limits a command to 32,767 characters
 _WHERE = {"win32": (os.environ.get("PROGRAMFILES", ""), "Programs (*.exe)"), "darwin": ("/Applications", "*.app")}
@@ -19,19 +20,23 @@ def open_in(session: Session, parent: QWidget, ids: list[int], ask: bool = False
     if len(ids) > _MOST:
         session.noticed.emit(Notice(f"At most {_MOST} photos can be opened at once.", "program"))
         return
-    program = session.memory.get("program", "")
-    if ask or not os.path.exists(program):
-        program = QFileDialog.getOpenFileName(parent, "Choose a program", *_WHERE.get(sys.platform, ("/usr/bin", "")))[
-            0
-        ]
-    if not program:
-        return
-    session.after_edits()
-    photos = session.library.photos(ids)
+    # Earlier versions kept it under "program", where the way of saving overwrote it.
+    last = "" if ask else session.memory.get("editor", session.memory.get("program", ""))
+
+    def done(answer: tuple[bool, list[Photo]]) -> None:
+        exists, photos = answer
+        where = _WHERE.get(sys.platform, ("/usr/bin", ""))
+        if program := last if exists else QFileDialog.getOpenFileName(parent, "Choose a program", *where)[0]:
+            _start(session, program, photos)
+
+    session.lanes["records"].submit(lambda job: (os.path.exists(last), session.library.photos(ids)), done)
+
+
+def _start(session: Session, program: str, photos: list[Photo]) -> None:
     paths = [max(photo.files, key=names.is_raw) for photo in photos]
     command = ["/usr/bin/open", "-a", program] if program.endswith(".app") else [program]
     if QProcess.startDetached(command[0], [*command[1:], *paths])[0]:
-        session.memory.put("program", program)
+        session.memory.put("editor", program)
         text = unsaved_originals(sum(photo.unsaved for photo in photos))
     else:
         text = f"{program} cannot be started: it is not a program, or you may not run it."

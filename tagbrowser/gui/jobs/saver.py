@@ -1,6 +1,7 @@
 """Saving in the background, and the button that always shows how much is unsaved."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -36,21 +37,28 @@ class Saver(QPushButton):
 
     def save(self, again: bool = False, scope: Scope = EVERYTHING) -> None:
         """With `again`, also what is saved already, so that it reaches the place that the user now prefers."""
-        session = self._session
-        options = session.library.preferences.save_options()
-        if not save_choice.is_settled(session, options):
-            choice = save_choice.SaveChoice(session, self.window())
-            choice.accepted.connect(lambda: self.save(again, scope))
-            choice.open()
-            return
+        library, program = self._session.library, save_choice.chosen_program(self._session)
 
-        def work(job: Job) -> SaveReport:
-            session.after_edits()
-            return session.library.save(scope, options, job, again=again)
+        def work(job: Job) -> SaveReport | None:
+            options = library.preferences.save_options()
+            return library.save(scope, options, job, again=again) if save_choice.is_settled(program, options) else None
 
-        self._lane.submit(work, self._saved, failed=self._failed, progress=self._progress)
+        def done(report: SaveReport | None) -> None:
+            if report is None:
+                self._ask_how(partial(self.save, again, scope))
+            else:
+                self._saved(report)
+
+        self._lane.submit(work, done, failed=self._failed, progress=self._progress)
         self.setText("Saving…")
         self.setEnabled(False)
+
+    def _ask_how(self, save: Callable[[], None]) -> None:
+        self._end(False)
+        if not any(each.isVisible() for each in self.window().findChildren(save_choice.SaveChoice)):
+            choice = save_choice.SaveChoice(self._session, self.window())
+            choice.accepted.connect(save)
+            choice.open()
 
     def save_selected(self) -> None:
         self.save(scope=Scope(ids=tuple(self._session.selection.tolist())))
@@ -96,10 +104,12 @@ class Saver(QPushButton):
             count = counted(len(report.problems))
             text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
         self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
-        self._session.keywords_changed.emit()
-        self.finished.emit(not report.problems)
+        self._end(not report.problems)
 
     def _failed(self, error: Exception) -> None:
         self._session.report(error)
+        self._end(False)
+
+    def _end(self, has_succeeded: bool) -> None:
         self._session.keywords_changed.emit()
-        self.finished.emit(False)
+        self.finished.emit(has_succeeded)

@@ -23,14 +23,13 @@ _ABOUT = (
 
 def build_menus(parts: Parts) -> Commands:
     commands, bar = Commands(parts.session.memory, parts.window), parts.window.menuBar()
-    menus = {
-        name: bar.addMenu(f"&{name}") for name in ("File", "Edit", "Photo", "Keywords", "Collections", "View", "Help")
-    }
+    titles = {file: "&File", edit: "&Edit", photo: "&Photo", keywords: "&Keywords", collections: "&Collections"}
+    menus = {module: bar.addMenu(title) for module, title in (titles | {view: "&View"}).items()}
     # The list of shortcuts is in the order of filling: the keys used most come first.
     for module in (photo, keywords, edit, view, collections, file):
-        module.fill(commands, menus[module.__name__.rpartition(".")[2].capitalize()], parts)
+        module.fill(commands, menus[module], parts)
     commands.fill(
-        menus["Help"],
+        bar.addMenu("&Help"),
         [
             Command("manual", "&Manual", lambda: Manual(parts.window).show(), ["F1"]),
             Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, parts.window).open(), ["?"]),

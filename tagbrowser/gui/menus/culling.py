@@ -33,16 +33,18 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         id_, keys = f"{name}-{value.lower() or 'none'}{'-on' * go_on}", [f"{'Shift+' * go_on}{key}"] if key else []
         return Command(id_, text + _AND_ON * go_on, partial(mark, name, value, go_on), keys, parts.has_selection)
 
-    def flag(id_: str, text: str, key: str, value: str, in_review: Callable[[], None]) -> Command:
+    def flag(id_: str, text: str, key: str, value: str, in_review: Callable[[], None], go_on: bool = False) -> Command:
         def run() -> None:
             if session.location.review is None:
-                mark("flag", value, key.startswith("Shift"))
+                mark("flag", value, go_on)
             else:
                 in_review()
 
         return Command(id_, text, run, [key], parts.has_selection)
 
     both = (False, True)
+    pick_on = f"Pick{_AND_ON}; in a review, tick up to here"
+    reject_on = f"Reject{_AND_ON}; in a review, strike out from here on"
     stars = [(str(count), counted(count, "star") if count else "No stars", str(count)) for count in range(6)]
     labels = [
         *((label, f"{label} label", _LABEL_KEYS.get(label, "")) for label in culling.LABELS),
@@ -60,16 +62,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             command("flag", "", "No flag", "U", False),
         ],
         [
-            flag(
-                "tick-first", f"Pick{_AND_ON}; in a review, tick up to here", "Shift+P", "pick", review.tick_up_to_here
-            ),
-            flag(
-                "strike-rest",
-                f"Reject{_AND_ON}; in a review, strike out from here on",
-                "Shift+X",
-                "reject",
-                review.strike_from_here,
-            ),
+            flag("tick-first", pick_on, "Shift+P", "pick", review.tick_up_to_here, go_on=True),
+            flag("strike-rest", reject_on, "Shift+X", "reject", review.strike_from_here, go_on=True),
             command("flag", "", "No flag", "U", True),
         ],
     )

@@ -12,7 +12,7 @@ from tagbrowser.gui.menus.parts import Parts
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, workspace, grid = parts.session, parts.workspace, parts.workspace.grid
-    library = session.library
+    library, clipboard = session.library, exchange.KeywordClipboard(session)
 
     def in_grid() -> bool:
         return workspace.page() is grid
@@ -31,12 +31,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("history", "&History…", lambda: History(session, parts.window).open(), ["Ctrl+Shift+H"]),
         ],
         [
-            Command(
-                "copy", "&Copy keywords", partial(exchange.copy_keywords, session), ["Ctrl+C"], parts.has_selection
-            ),
-            Command(
-                "paste", "&Paste keywords", partial(exchange.paste_keywords, session), ["Ctrl+V"], parts.has_selection
-            ),
+            Command("copy", "&Copy keywords", clipboard.copy, ["Ctrl+C"], parts.has_selection),
+            Command("paste", "&Paste keywords", clipboard.paste, ["Ctrl+V"], parts.has_selection),
         ],
         [
             Command("select-all", "Select &all", workspace.browser.select_all, ["Ctrl+A"], in_grid),

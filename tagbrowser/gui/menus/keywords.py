@@ -8,7 +8,6 @@ from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.dialogs.accept_all import AcceptAll
 from tagbrowser.gui.dialogs.audit import Audit
 from tagbrowser.gui.dialogs.hierarchy import Hierarchy
-from tagbrowser.gui.dialogs.prompts import ask_keyword
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.records import Scope
 
@@ -18,13 +17,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def choose_review() -> None:
         question = "Show the photos that are likely to deserve this keyword:"
-        ask_keyword(
-            parts.window,
-            "Review a keyword",
-            question,
-            tree.words.completions,
-            lambda typed: workspace.start_review(session.library.catalog.resolve_keyword(typed)),
-        )
+        tree.ask_for_keyword("Review a keyword", question, workspace.start_review)
 
     def accept_all() -> None:
         is_narrowed = workspace.shows_photos() and (

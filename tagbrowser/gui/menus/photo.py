@@ -1,6 +1,7 @@
 """The Photo menu."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QMenu
@@ -12,6 +13,7 @@ from tagbrowser.gui.menus import culling
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.widgets import file_manager
+from tagbrowser.records import Photo
 
 # On a Mac, Option with a digit types a character, such as |. Qt calls its Control key Meta.
 _ALT = "Meta" if sys.platform == "darwin" else "Alt"
@@ -22,8 +24,12 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     copies = workspace.duplicates
 
     def reveal() -> None:
-        for photo in session.library.photos([session.current or 0]):
-            file_manager.reveal(photo.path)
+        def done(found: list[Photo]) -> None:
+            for photo in found:
+                file_manager.reveal(photo.path)
+
+        ids = [session.current or 0]
+        session.lanes["records"].submit(lambda job: session.library.photos(ids), done)
 
     def open_in(ask: bool) -> None:
         other_program.open_in(session, parts.window, workspace.judged(), ask)
@@ -32,17 +38,12 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         if path := QFileDialog.getOpenFileName(parts.window, "Find photos that look like")[0]:
             workspace.show_similar_to_file(path)
 
-    def numbered(verb: str, keys: str) -> list[Command]:
-        act = offers.accept if verb == "Accept" else offers.reject
+    def numbered(id_: str, verb: str, act: Callable[[int], None], keys: str) -> list[Command]:
         return [
             Command(
-                f"{verb.lower()}-{n}",
-                f"{verb} suggestion {n}",
-                partial(act, n - 1),
-                [f"{keys}+{n}"],
-                partial(offers.has, n - 1),
+                f"{id_}-{n}", f"{verb} suggestion {n}", partial(act, row), [f"{keys}+{n}"], partial(offers.has, row)
             )
-            for n in range(1, NUMBERED + 1)
+            for row, n in enumerate(range(1, NUMBERED + 1))
         ]
 
     commands.fill(
@@ -104,8 +105,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         ],
     )
     menu.addSeparator()
-    commands.fill(menu.addMenu("&Accept"), numbered("Accept", _ALT))
-    commands.fill(menu.addMenu("&Reject"), numbered("Reject", f"{_ALT}+Shift"))
+    commands.fill(menu.addMenu("&Accept"), numbered("accept", "Accept", offers.accept, _ALT))
+    commands.fill(menu.addMenu("&Reject"), numbered("reject", "Reject", offers.reject, f"{_ALT}+Shift"))
     commands.fill(
         menu,
         [

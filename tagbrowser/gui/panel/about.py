@@ -26,7 +26,7 @@ _NOTHING = "No caption, place or rights"
 def _trouble(photo: Photo) -> str:
     if photo.offline:
         return "Offline. Keywords are kept until it is back."
-    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or photo.outdated or ""
+    return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or ""
 
 
 def title(photo: Photo) -> str:
@@ -36,7 +36,9 @@ def title(photo: Photo) -> str:
 def summary(photo: Photo) -> list[str]:
     facts = photo.facts
     size = f"{facts.width}×{facts.height}" if facts.width else None
-    return [part for part in (_trouble(photo), formatting.taken(facts), facts.camera, facts.lens, size) if part]
+    outdated = "Needs saving" if photo.outdated and not _trouble(photo) else None
+    parts = (_trouble(photo), formatting.taken(facts), outdated, facts.camera, facts.lens, size)
+    return [part for part in parts if part]
 
 
 def _offer(name: str, text: str, estimate: Estimate) -> Chip:
@@ -80,7 +82,7 @@ class About(QWidget):
         self.title.setText(title(photo) + f"  and {count - 1} more" * (count > 1))
         self.title.setToolTip(wording.tooltip(*photo.files, formatting.marks(facts.fields)))
         self.summary.setText(" · ".join(lines))
-        self.summary.setToolTip(wording.tooltip(*(line[:200] for line in lines)))
+        self.summary.setToolTip(wording.tooltip(*(line[:200] for line in lines), photo.outdated or ""))
         self._describe({name: facts.fields.get(name, "") for name in DESCRIBED})
         guessed = guessed_whereabouts(photo, estimate)
         self.chips.show_chips(

@@ -40,8 +40,12 @@ class Offer:
         return self.score if self.in_picture is None else self.in_picture
 
     @property
+    def is_usual(self) -> bool:
+        return self.in_picture is None
+
+    @property
     def is_likely_usual(self) -> bool:
-        return self.state == "open" and self.in_picture is None and self.score >= LIKELY
+        return self.state == "open" and self.is_usual and self.score >= LIKELY
 
 
 def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
@@ -52,7 +56,7 @@ def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
             by_keyword[suggestion.keyword][photo] = suggestion
     found = [offer for each in by_keyword.values() if (offer := _offer(each, alone=len(suggestions) == 1))]
     found.sort(key=lambda offer: -offer.strength * len(offer.photos))
-    seen, usual = ([offer for offer in found if (offer.in_picture is None) == is_usual] for is_usual in (False, True))
+    seen, usual = ([offer for offer in found if offer.is_usual == is_usual] for is_usual in (False, True))
     seen = seen[: max(MOST_PICTURED, LONGEST - len(usual))]
     return (seen + usual)[:LONGEST]
 
@@ -77,7 +81,7 @@ def carried_over(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
         now = new.pop(offer.keyword, offer)
         seen = offer.in_picture and (now.in_picture or offer.in_picture)  # it stays in its group
         kept.append(replace(now, in_picture=seen) if offer.state == "open" else offer)
-    if kept and kept[-1].in_picture is None:
+    if kept and kept[-1].is_usual:
         new = {word: replace(offer, in_picture=None) for word, offer in new.items() if offer.score >= _WEAK}
     return [*kept, *new.values()][: LONGEST + 10]
 

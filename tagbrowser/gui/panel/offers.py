@@ -20,7 +20,7 @@ from tagbrowser.records import Keyword, Step
 class Offers(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._lane = session, session.lanes["panel"]
+        self._session, self._lane = session, session.lanes["suggestions"]
         self._ids: list[int] = []
         self._last_pointed = 0
         self._awaits_analysis = self._is_explained = False
@@ -155,7 +155,6 @@ class Offers(QWidget):
             shown, self._is_explained = [], False  # they were a stopgap, and need not keep their places
 
         def work(job: Job) -> tuple[list[Offer], str, bool]:
-            session.after_edits()
             is_analysed = session.library.indexing.any_analysed(ids)
             suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MOST_SUGGESTED_FOR else {}
             offers = contents.carried_over(

@@ -124,9 +124,8 @@ class SidePanel(QWidget):
     def _ask(self) -> None:
         session, ids, lanes = self._session, self._session.selection, self._session.lanes
         library, tiles = session.library, self._grid.selected_ids()
-        for lane in (lanes["records"], lanes["panel"], lanes["counts"]):
-            lane.cancel(self)
-        lanes["counts"].cancel(self.about)
+        session.cancel(self)
+        session.cancel(self.about)
         if len(ids) > 1:
             lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self._show_counts, key=self)
         if len(ids) and len(tiles) == 1:
@@ -155,7 +154,7 @@ class SidePanel(QWidget):
             self._order, self._estimate = self._order or answer[0], answer[1]
             self._show_chips()
 
-        self._session.lanes["panel"].submit(work, done, key=self, failed=lambda error: None)
+        self._session.lanes["suggestions"].submit(work, done, key=self, failed=lambda error: None)
 
     def _show_chips(self) -> None:
         if (photo := self._photo) is None:

@@ -107,13 +107,14 @@ class SuggestionList(QListWidget):
 
     def heading(self, row: int) -> str:
         """That of its group, for the first row of each."""
-        names = [USUAL if offer.in_picture is None else IN_PICTURE for offer in self.offers[max(row - 1, 0) : row + 1]]
-        return (
-            names[-1] if self.is_grouped and 0 <= row < len(self.offers) and (row == 0 or names[0] != names[1]) else ""
-        )
+        if not (self.is_grouped and 0 <= row < len(self.offers)):
+            return ""
+        is_usual = self.offers[row].is_usual
+        return "" if row and self.offers[row - 1].is_usual == is_usual else USUAL if is_usual else IN_PICTURE
 
     def link(self, row: int) -> str:
-        likely = sum(offer.is_likely_usual for offer in self.offers) if self.heading(row) == USUAL else 0
+        has_link = self.heading(row) and self.offers[row].is_usual
+        likely = sum(offer.is_likely_usual for offer in self.offers) if has_link else 0
         return f"Accept {likely} likely  {self.accept_all_keys}".strip() if likely else ""
 
     def row_box(self, row: int) -> QRect:

@@ -49,7 +49,6 @@ class FaceBoxes(QObject):
             return
 
         def work(job: Job) -> list[Face]:
-            session.after_edits()
             return session.library.faces([photo]) if session.library.indexing.finds_faces else []
 
         def done(faces: list[Face]) -> None:

@@ -43,17 +43,17 @@ def _listed(groups: Sequence[FaceGroup]) -> list[FaceGroup]:
 class PeoplePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, library = session, session.library
+        self._session = session
         self.groups: list[FaceGroup] = []
         self._whole: set[str] = set()  # the people who are in no other folder
         self.banner = ModelBanner(session, faces_offer)
-        self.list, self._covers = QListView(uniformItemSizes=True), Portraits(library, self)
+        self.list = QListView(uniformItemSizes=True)
         kit.flatten(self.list, "Groups of faces")
-        self.list.setModel(self._covers)
+        self._covers = Portraits(session, self.list)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setIconSize(QSize(44, 44))
         self.list.setFixedWidth(190)
-        self.faces, self.entry = FaceGrid(library), KeywordEntry("Name", Completions())
+        self.faces, self.entry = FaceGrid(session), KeywordEntry("Name", Completions())
         self.entry.setPlaceholderText("Who is this?")
         self.hint, self.message = kit.ElidedLabel("dim"), kit.label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -86,7 +86,6 @@ class PeoplePage(QWidget):
         self.banner.setVisible(not session.library.indexing.finds_faces)
 
         def work(job: Job) -> tuple[list[FaceGroup], str, set[str]]:
-            session.after_edits()
             if not session.library.indexing.finds_faces:
                 return [], "", set()
             found = _listed(session.library.face_groups(Scope(folder)))

@@ -1,39 +1,58 @@
 """Lists of faces, whose pictures are fetched as they come into sight."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import drawing, kit, theme
-from tagbrowser.library import Library
 from tagbrowser.records import Face
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _CELL = QSize(104, 104)
+_KEPT = 600
 
 
 class Portraits(QAbstractListModel):
-    def __init__(self, library: Library, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self, session: Session, view: QListView) -> None:
+        super().__init__(view)
+        self._view = view
+        view.setModel(self)
+        session.photos_changed.connect(self._forget)
         self.faces: Sequence[Face] = ()
         self._labels: Sequence[str] = ()
-        self._library = library
-        self.pixmap = lru_cache(maxsize=600)(self._load)
+        self._session, self._pixmaps = session, OrderedDict[int, QPixmap]()  # by face, the last used last
 
     def show(self, faces: Sequence[Face], labels: Sequence[str] = ()) -> None:
         self.beginResetModel()
         self.faces, self._labels = faces, labels
-        self.pixmap.cache_clear()
         self.endResetModel()
 
-    def _load(self, row: int) -> QPixmap:
-        pixmap = QPixmap()
-        pixmap.loadFromData(self._library.portrait(self.faces[row].id or 0))
-        return pixmap
+    def pixmap(self, row: int) -> QPixmap:
+        """Return a face's portrait. It is blank until it has been loaded."""
+        library, face = self._session.library, self.faces[row].id or 0
+        if face not in self._pixmaps:
+            blank = self._pixmaps[face] = QPixmap(_CELL)
+            blank.fill(Qt.GlobalColor.transparent)
+            self._session.lanes["thumbnails"].submit(lambda job: library.portrait(face), partial(self._store, face))
+        self._pixmaps.move_to_end(face)
+        if len(self._pixmaps) > _KEPT:
+            self._pixmaps.popitem(last=False)
+        return self._pixmaps[face]
+
+    def _store(self, face: int, jpeg: bytes) -> None:
+        if face in self._pixmaps:
+            self._pixmaps[face].loadFromData(jpeg)
+            self._view.viewport().update()
+
+    def _forget(self) -> None:
+        """Drop the portraits, since analysing again may give their ids to other faces."""
+        self._pixmaps.clear()
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.faces)
@@ -74,15 +93,14 @@ class _FacePainter(QStyledItemDelegate):
 class FaceGrid(QListView):
     """A click or Space strikes a face out, or brings it back."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(uniformItemSizes=True)
         kit.flatten(self, "Faces. Select those that are someone else")
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionMode(QListView.SelectionMode.MultiSelection)
-        self.portraits = Portraits(library, self)
-        self.setModel(self.portraits)
+        self.portraits = Portraits(session, self)
         self.setItemDelegate(_FacePainter(self))
 
     def parted(self) -> tuple[list[Face], list[Face]]:

@@ -98,7 +98,6 @@ class Review(QFrame):
         session, scope, passed = self._session, Scope(self._session.location.folder), list(self._passed)
 
         def work(job: Job) -> tuple[np.ndarray, np.ndarray]:
-            session.after_edits()
             ids, scores = session.library.likely(keyword, scope, FLOOR, job)
             fresh = ~np.isin(ids, passed)
             return ids[fresh], scores[fresh]

@@ -1,6 +1,8 @@
 """The To review page: keywords by how many confident photos wait for them, the owner's own first."""
 
+import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +14,7 @@ from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.jobs.images import Images
-from tagbrowser.gui.widgets import drawing, theme
+from tagbrowser.gui.widgets import drawing, kit, theme
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Queues, Scope
 
@@ -72,7 +74,8 @@ class ToReview(QListWidget):
         self.words: list[str] = []
         self._message = ""
         self.setItemDelegate(_RowPainter(self))
-        self._busy_until = 0.0
+        self._steps: Iterator[Progress] = iter(())
+        self._busy_until, self._idle_timer = 0.0, kit.delayed(0, self._step_when_idle, self)
         session.keywords_changed.connect(self.load)
         session.selection_changed.connect(self._give_way)
         session.editing.connect(self._give_way)
@@ -91,10 +94,11 @@ class ToReview(QListWidget):
         if not self.isVisible():
             return
         session, scope = self._session, Scope(self._session.location.folder)
-        lane = session.lanes["review"]
+        lane = session.lanes["search"]  # which has nothing else to do on this page
+        self._idle_timer.stop()
+        session.cancel(self)
 
         def work(job: Job) -> Queues:
-            session.after_edits()
             shown_at = time.monotonic()
             lane.post(partial(self._meanwhile, job, session.library.review.queues(scope)))
             for progress in session.library.review.steps(scope, job, everything=True):
@@ -112,21 +116,33 @@ class ToReview(QListWidget):
         if self.isVisible():
             self.load()
         else:
-            self._session.lanes["review"].submit(self._look_unseen, key=self)
+            self._session.cancel(self)
+            self._steps = self._hidden_steps()
+            self._take_step()
+
+    def _hidden_steps(self) -> Iterator[Progress]:
+        lane = self._session.lanes["background"]
+        yield from self._session.library.review.steps(job=Job(cancelled=lambda: lane.is_stopping), everything=False)
+
+    def _take_step(self) -> None:
+        """Run one step as a task of its own, so that the lane lets the user's questions go first."""
+        steps = self._steps
+        self._session.lanes["background"].submit(lambda job: next(steps, None), self._after_step, key=self)
+
+    def _after_step(self, progress: Progress | None) -> None:
+        if progress and progress.done < progress.total:
+            self._step_when_idle()
+        elif progress:
+            self._take_step()
+
+    def _step_when_idle(self) -> None:
+        if (seconds := self._busy_until - time.monotonic()) > 0:
+            self._idle_timer.start(math.ceil(1000 * seconds))
+        else:
+            self._take_step()
 
     def _give_way(self) -> None:
         self._busy_until = time.monotonic() + _LULL
-
-    def _look_unseen(self, job: Job) -> None:
-        """Each step has the suggester to itself, so they wait for a lull in the user's own work."""
-        for progress in self._session.library.review.steps(job=job, everything=False):
-            while progress.done < progress.total and (time.monotonic() < self._busy_until or self._is_awaited()):
-                job.check()
-                time.sleep(0.05)
-            job.check()
-
-    def _is_awaited(self) -> bool:
-        return any(self._session.lanes[name].is_busy() for name in ("panel", "search", "estimates"))
 
     def _meanwhile(self, job: Job, queues: Queues) -> None:
         if not job.cancelled():

@@ -52,8 +52,15 @@ class CollectionList(CountTree):
 
     def shown(self) -> PhotoCollection | None:
         """The one that is filled by hand, if the window shows it."""
-        query = f"{self._session.location.query} "
-        return next((v for key, v in self._listed.items() if query.startswith(f"{key} ") and v.query is None), None)
+        entry = self._listed.get(self._shown_key())
+        return entry if entry and entry.query is None else None
+
+    def _shown_key(self) -> str:
+        name = self._session.location.collection([each.name for each in self._listed.values()])
+        return quote_filter("collection", name) if name else ""
+
+    def mark_shown(self) -> None:
+        self.mark_only(self._shown_key())
 
     def set_target(self, name: str) -> None:
         self._session.set_target(
@@ -108,10 +115,9 @@ class CollectionList(CountTree):
             return
 
         def follow(name: str) -> None:
-            at = self._session.location
             if entry.name == self._session.target:
                 self.set_target(name)
-            if at.query == quote_filter("collection", entry.name):
+            if self._session.location.collection([entry.name]) == entry.name:
                 self.chosen.emit(quote_filter("collection", name))
 
         def rename(typed: str) -> None:
@@ -148,4 +154,4 @@ class CollectionList(CountTree):
             self.choose(ids)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.mark_only(self._session.location.query)
+        self.mark_shown()

@@ -112,15 +112,18 @@ class KeywordTree(CountTree):
     def merge(self) -> None:
         paths = [entry.path for entry in self.entries()]
         question = f"Replace {_named(paths)} on every photo by this, and keep what is replaced as a synonym:"
-        self._ask("Merge keywords", question, lambda new: self._move(dict.fromkeys(paths, new)))
+        self.ask_for_keyword("Merge keywords", question, lambda new: self._move(dict.fromkeys(paths, new)))
 
     def move_under(self) -> None:
         paths = self._branches()
-        self._ask("Nest keywords", f"Put {_named(paths)} under:", partial(self.nest, paths))
+        self.ask_for_keyword("Nest keywords", f"Put {_named(paths)} under:", partial(self.nest, paths))
 
-    def _ask(self, title: str, question: str, then: Callable[[str], None]) -> None:
-        known = self._session.library.catalog.resolve_keyword
-        ask_keyword(self, title, question, self.words.completions, lambda typed: then(known(typed)))
+    def ask_for_keyword(self, title: str, question: str, then: Callable[[str], None]) -> None:
+        """Ask for one keyword. A bare name means the keyword in the tree that ends with it, if there is only one."""
+        words = self.words
+        ask_keyword(
+            self, title, question, words.completions, lambda typed: then(keywords.resolve(typed, words.entries))
+        )
 
     def edit_synonyms(self) -> None:
         if (entry := self.entry()) is None:

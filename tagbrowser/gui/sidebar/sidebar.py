@@ -89,7 +89,8 @@ class Sidebar(QWidget):
         self._show_views()
         self.views.mark(at.view)
         self.folders.mark(at.folder or summary.ALL_FOLDERS)
-        for tree in (self.collections, *self.browsed.values()):
+        self.collections.mark_shown()
+        for tree in self.browsed.values():
             tree.mark_only(at.query)
         self.recount()
 

@@ -11,10 +11,10 @@ from tagbrowser.core.text import fold
 from tagbrowser.gui.widgets import icons, wording
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
-from tagbrowser.searching.query import FILTERS, quote_filter
+from tagbrowser.searching.query import FILTERS, canonical_name, quote_filter
 
 _SHOWN = 10
-_LAST = re.compile(r"""(?<![^\s(,-])(?:(?P<name>\w+):(?P<value>"[^"]*|[^\s"(),]*)|(?P<word>\w{2,}))$""")
+_LAST = re.compile(r"""(?<![^\s(,-])(?:(?P<name>\w+):(?: +$)?(?P<value>"[^"]*|[^\s"(),]*)|(?P<word>\w{2,}))$""")
 _HELP = (
     "sunset beach      what photos show, and their keywords",
     "vertical   square   panorama   black and white",
@@ -37,12 +37,22 @@ class SearchEntry(KeywordEntry):
         self.addAction(icons.icon("search"), self.ActionPosition.LeadingPosition)
         self.completed.connect(self._offer_values)
 
-    def offers(self) -> tuple[str, list[str]]:
+    def _last_term(self) -> re.Match[str] | None:
+        """Match the word or filter at the end, which the query parser would refuse while it is incomplete."""
         text = self.text()
         last = _LAST.search(text, max(len(text) - 200, 0))
-        if last is None or text.count('"', 0, last.start()) % 2 or self.cursorPosition() < len(text):
+        return None if last is None or text.count('"', 0, last.start()) % 2 else last
+
+    def awaits_value(self) -> bool:
+        """Tell whether the text ends in a filter whose value is missing, or is being chosen from the list."""
+        last = self._last_term()
+        return bool(last and last["name"] and (not last["value"] or self.popup.isVisible()))
+
+    def offers(self) -> tuple[str, list[str]]:
+        text, last = self.text(), self._last_term()
+        if last is None or self.cursorPosition() < len(text):
             return text, []
-        name, typed = (last["name"] or "").lower(), (last["word"] or last["value"]).lstrip('"')
+        name, typed = canonical_name(last["name"] or ""), (last["word"] or last["value"]).lstrip('"')
         wanted = fold(typed)
         paths = self.completions.matching(typed) if typed else self.completions.paths[:_SHOWN]
         own = [keywords.leaf(path) for path in paths if path in self.completions.paths[: self.completions.own]]
@@ -55,7 +65,7 @@ class SearchEntry(KeywordEntry):
         return text[: last.start()], [each for each in dict.fromkeys(found) if each != last[0]][:_SHOWN]
 
     def _offer_values(self) -> None:
-        if self.text().endswith(":"):
+        if self.awaits_value():
             self.textEdited.emit(self.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

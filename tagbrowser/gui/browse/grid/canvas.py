@@ -96,9 +96,19 @@ class GridCanvas(QAbstractScrollArea):
         found = np.flatnonzero(self.results.ids == (photo or 0))  # ids start at 1
         return int(found[0]) if len(found) else None
 
-    def show_results(self, results: Results, *, keep_place: bool = False, estimates: bool = True) -> None:
-        """What was selected stays so, if it is still there."""
+    def show_results(
+        self,
+        results: Results,
+        *,
+        keep_place: bool = False,
+        estimates: bool = True,
+        stand_ins: Mapping[int, int] | None = None,
+    ) -> None:
+        """Show other photos. A selected photo stays selected, or passes that on to its entry in `stand_ins`."""
         selection, current, anchor = self.selected_ids(), self.current, self._anchor()
+        if stand_ins:
+            selection = np.array([stand_ins.get(id_, id_) for id_ in selection.tolist()], np.int64)
+            current = stand_ins.get(current or 0, current)
         self.results, self.selected = results, np.isin(results.ids, selection)
         self.position = self.position_of(current)
         self.collapsed, self._has_facts = set(), not results.by_estimate.all()
@@ -168,11 +178,6 @@ class GridCanvas(QAbstractScrollArea):
             is_keeper=None if self.keepers is None else photo in self.keepers,
             file=self.copy_files.get(photo, CopyFile()),
         )
-
-    def release(self) -> None:
-        """Call this before the grid is deleted."""
-        self.images.close()
-        self.details.close()
 
     def _selection_did_change(self) -> None:
         self.viewport().update()

@@ -1,12 +1,12 @@
 """Records and estimates for the tiles on screen, fetched off the GUI thread."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets.kit import delayed
-from tagbrowser.progress import Job
 from tagbrowser.records import Estimate, Photo, Results
 
 _KEPT = 3000
@@ -42,11 +42,6 @@ class Details(QObject):
             self._visible, self._wanted = visible, [*visible, *nearby]
             self._fetch()
 
-    def close(self) -> None:
-        self._estimate_soon.stop()
-        for lane in ("records", "estimates"):
-            self._session.lanes[lane].cancel(self)
-
     def _doubt(self) -> None:
         self._fresh_photos.clear()
         self._fresh_estimates.clear()
@@ -57,7 +52,7 @@ class Details(QObject):
         if needed:
             library = self._session.library
             self._session.lanes["records"].submit(lambda job: library.photos(needed), self._store_photos, key=self)
-        self._session.lanes["estimates"].cancel(self)
+        self._session.lanes["background"].cancel(self)
         self._estimate_soon.start()
 
     def _store_photos(self, photos: list[Photo]) -> None:
@@ -72,14 +67,9 @@ class Details(QObject):
 
     def _estimate(self) -> None:
         needed, results = [id_ for id_ in self._visible if id_ not in self._fresh_estimates], self._results
-
-        def work(job: Job) -> dict[int, Estimate]:
-            self._session.lanes["panel"].wait_until_idle()  # the selection's suggestions go first
-            job.check()
-            return self._session.library.estimates(needed, results, job)
-
         if needed and results is not None:
-            self._session.lanes["estimates"].submit(work, self._store_estimates, key=self)
+            work = partial(self._session.library.estimates, needed, results)
+            self._session.lanes["background"].submit(work, self._store_estimates, key=self)
 
     def _store_estimates(self, estimates: dict[int, Estimate]) -> None:
         self.estimates |= estimates

@@ -11,6 +11,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.canvas import GridCanvas
 from tagbrowser.gui.widgets import wording
+from tagbrowser.records import Photo
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
@@ -202,6 +203,7 @@ class PhotoGrid(GridCanvas):
             self._pressed = (point, position)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._session.cancel(self)  # a drag that has not begun yet
         if self._pressed and self.position_at(event.position().toPoint()) == self._pressed[1]:
             scroll = self.verticalScrollBar().value()
             self.go_to(self._pressed[1])
@@ -221,18 +223,18 @@ class PhotoGrid(GridCanvas):
             if np.count_nonzero(self.selected) > MOST_DRAGGED:
                 self._session.told.emit(f"At most {MOST_DRAGGED:,} photos can be dragged at once")
                 return
-            drag = QDrag(self)
-            drag.setMimeData(self.dragged_files())
-            if pixmap := self.images.get(self.current or 0):
-                drag.setPixmap(pixmap.scaledToHeight(72, Qt.TransformationMode.SmoothTransformation))
-            drag.exec(Qt.DropAction.CopyAction)  # never a move: the receiver must not take the originals away
+            library, ids = self._session.library, self.selected_ids().tolist()
+            self._session.lanes["records"].submit(lambda job: library.photos(ids), self._drag, key=self)
 
-    def dragged_files(self) -> QMimeData:
+    def _drag(self, photos: list[Photo]) -> None:
         data = QMimeData()
-        photos = self._session.library.photos(self.selected_ids().tolist())
         data.setUrls([QUrl.fromLocalFile(path) for photo in photos for path in photo.files])
         data.setData(PHOTO_IDS, " ".join(str(photo.id) for photo in photos).encode())
-        return data
+        drag = QDrag(self)
+        drag.setMimeData(data)
+        if pixmap := self.images.get(self.current or 0):
+            drag.setPixmap(pixmap.scaledToHeight(72, Qt.TransformationMode.SmoothTransformation))
+        drag.exec(Qt.DropAction.CopyAction)  # never a move: the receiver must not take the originals away
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip:
