@@ -53,9 +53,8 @@ class Commands(QObject):
 
     def bind(self, action: QAction, keys: QKeySequence) -> QAction | None:
         """Returns the action that had those keys, and has lost them."""
-        loser = next(
-            (other for other in self.actions.values() if other is not action and keys in other.shortcuts()), None
-        )
+        others = (other for other in self.actions.values() if other is not action)
+        loser = next((other for other in others if keys in other.shortcuts()), None)
         if loser:
             loser.setShortcuts([other for other in loser.shortcuts() if other != keys])
         action.setShortcuts([] if keys.isEmpty() else [keys])

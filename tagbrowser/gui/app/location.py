@@ -24,6 +24,7 @@ VIEWS = {
     "problems": "Problems",
 }
 _KEPT = 200
+Mode = Literal["welcome", "grid", "large", "compare"]
 
 
 def filters_in(query: str, name: str, finds: Finds = lambda term: False) -> list[tuple[str, int, int]]:
@@ -49,7 +50,7 @@ class Location:
     folder: str | None = None  # None: every folder
     view: str = "all"  # a view of `Scope`, or one of UNSEARCHED
     query: str = ""
-    mode: Literal["welcome", "grid", "large", "compare"] = "grid"
+    mode: Mode = "grid"
     review: str | None = None  # the keyword under review
     picked: Picked | None = None
 
@@ -57,6 +58,10 @@ class Location:
     def scope(self) -> Scope:
         view = cast(Any, "all" if self.view in UNSEARCHED else self.view)
         return Scope(self.folder, view, self.picked.ids if self.picked else None)
+
+    @property
+    def is_whole_folder(self) -> bool:
+        return self.scope == Scope(self.folder)
 
     @property
     def shows_results(self) -> bool:
@@ -81,9 +86,8 @@ class Location:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
 
     def everywhere(self) -> "Location":
-        return replace(
-            self, folder=None, picked=None, view=self.view if self.view in UNSEARCHED else "all", mode="grid"
-        )
+        view = self.view if self.view in UNSEARCHED else "all"
+        return replace(self, folder=None, picked=None, view=view, mode="grid")
 
     def outwards(self) -> "Location":
         """Out of the large view, then out of a review, then out of a search, then out of picked photos."""
@@ -115,20 +119,13 @@ class History:
         # A search that is still being typed is one visit.
         shorter, longer = sorted((old.query, new.query), key=len)
         is_retyped = bool(shorter) and longer.startswith(shorter) and replace(old, query=new.query) == new
-        return History(
-            Visit(new), self.past if is_retyped or old.mode == "welcome" else (*self.past[-_KEPT:], Visit(old, photo))
-        )
+        past = self.past if is_retyped or old.mode == "welcome" else (*self.past[-_KEPT:], Visit(old, photo))
+        return History(Visit(new), past)
 
     def back(self, photo: int | None) -> "History":
-        return (
-            History(self.past[-1], self.past[:-1], (*self.future, Visit(self.now.location, photo)))
-            if self.past
-            else self
-        )
+        left = Visit(self.now.location, photo)
+        return History(self.past[-1], self.past[:-1], (*self.future, left)) if self.past else self
 
     def forward(self, photo: int | None) -> "History":
-        return (
-            History(self.future[-1], (*self.past, Visit(self.now.location, photo)), self.future[:-1])
-            if self.future
-            else self
-        )
+        left = Visit(self.now.location, photo)
+        return History(self.future[-1], (*self.past, left), self.future[:-1]) if self.future else self

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tagbrowser.core import formatting
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar.summary import Counts
 from tagbrowser.searching.query import quote_filter
 
@@ -26,15 +26,16 @@ class RepairNotices:
         self._shown = now
         # The notice of mistaken rejections stays on top, since a save would write them to files.
         for topic in [*changed, "suspects"] if any(now[topic] for topic in changed) else changed:
-            self._session.noticed.emit(self._notice(topic, now[topic], suspects.name if suspects else ""))
+            self._notify(topic, now[topic], suspects.name if suspects else "")
 
-    def _notice(self, topic: str, count: int, collection: str) -> Notice:
+    def _notify(self, topic: str, count: int, collection: str) -> None:
+        notify = self._session.notify
         if not count:
-            return Notice("", topic)
-        if topic == "sidecars":
-            text = f"{formatting.incomplete_sidecars(count)} Saving completes the sidecars."
-            return Notice(text, topic, "Save", self._save)
-        if topic == "times":
-            return Notice(f"{formatting.shifting_sidecars(count)} Saving mends them.", topic, "Save", self._save)
-        show = partial(self._search, quote_filter("collection", collection))
-        return Notice(formatting.suspect_rejections(count, collection), topic, "Show", show)
+            self._session.withdraw(topic)
+        elif topic == "sidecars":
+            notify(f"{formatting.incomplete_sidecars(count)} Saving completes the sidecars.", topic, "Save", self._save)
+        elif topic == "times":
+            notify(f"{formatting.shifting_sidecars(count)} Saving mends them.", topic, "Save", self._save)
+        else:
+            show = partial(self._search, quote_filter("collection", collection))
+            notify(formatting.suspect_rejections(count, collection), topic, "Show", show)

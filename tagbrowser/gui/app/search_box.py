@@ -65,12 +65,8 @@ class SearchBox(QWidget):
     def _follow(self) -> None:
         at = self._session.location
         view = "" if at.view in ("all", *UNSEARCHED) else VIEWS[at.view]
-        where = ", ".join(
-            filter(
-                None,
-                (at.picked.title if at.picked else "", view, at.folder and (os.path.basename(at.folder) or at.folder)),
-            )
-        )
+        folder = at.folder and (os.path.basename(at.folder) or at.folder)
+        where = ", ".join(filter(None, (at.picked.title if at.picked else "", view, folder)))
         self._label(self.scope, where and f"in {where}")
         self.scope.setToolTip(wording.tooltip(view, at.folder or "", "Click to look in all photos."))
         self.scope.setAccessibleName(f"In {where}. Look in all photos")

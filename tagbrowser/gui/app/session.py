@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -125,6 +126,10 @@ class Session(QObject):
         self.editing.emit()
         self.lanes["edits"].submit(lambda job: change(), done)
 
+    def edit_selection(self, change: Callable[[list[int], list[str]], Step | None], words: list[str]) -> None:
+        """Queue `change(ids, words)` for the photos that are selected now."""
+        self.edit(partial(change, self.selection.tolist(), words))
+
     def _report_failed_edit(self, error: Exception) -> None:
         self.report(error)
         self.edit_failed.emit()
@@ -134,6 +139,12 @@ class Session(QObject):
         """Cancel the tasks with this key in every lane."""
         for lane in self.lanes.values():
             lane.cancel(key)
+
+    def notify(self, text: str, topic: str, button: str = "", action: Callable[[], object] | None = None) -> None:
+        self.noticed.emit(Notice(text, topic, button, action))
+
+    def withdraw(self, topic: str) -> None:
+        self.noticed.emit(Notice("", topic))
 
     def report(self, error: BaseException) -> None:
         self.noticed.emit(Notice(self.explain(error)))

@@ -24,18 +24,8 @@ class StatusBar(QStatusBar):
         self.videos.setToolTip("tagbrowser shows photos only")
         self.problems = kit.button("", lambda: workspace.show_view("problems"), "quiet")
         self.problems.hide()
-        legend = kit.label("≈ estimated", "estimate")
-        meaning = kit.label("not recorded", "dim")
-        parts = (
-            indexer,
-            deliverer,
-            (self.remark, 1),
-            self.problems,
-            self.videos,
-            self.count,
-            kit.row(legend, meaning, spacing=5),
-        )
-        line = kit.row(*parts, spacing=16)
+        legend = kit.row(kit.label("≈ estimated", "estimate"), kit.label("not recorded", "dim"), spacing=5)
+        line = kit.row(indexer, deliverer, (self.remark, 1), self.problems, self.videos, self.count, legend, spacing=16)
         line.setContentsMargins(8, 1, 8, 1)
         self.addPermanentWidget(kit.holder(line), 1)
         self.setFixedHeight(self.fontMetrics().height() + 14)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from tagbrowser.gui.app.full_screen import FullScreen
 from tagbrowser.gui.app.location import VIEWS, Location
 from tagbrowser.gui.app.repairs import RepairNotices
-from tagbrowser.gui.app.session import LaneName, Notice, Session
+from tagbrowser.gui.app.session import LaneName, Session
 from tagbrowser.gui.app.status_bar import StatusBar
 from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS, Toolbar
 from tagbrowser.gui.browse.grid.canvas import DEFAULT_TILE
@@ -161,11 +161,9 @@ class Window(QMainWindow):
         for name, splitter in self._splitters.items():
             memory.put_bytes(name, splitter.saveState())
         at = self.session.location
-        place = {"folder": at.folder or "", "view": at.view, "query": at.query}
+        place = {"folder": at.folder or "", "view": at.view, "query": at.query, "photo": self.session.current or 0}
         look = {name: getattr(browser.options, name) for name in ("grouping", "order", "detail")}
-        for name, value in (
-            place | look | {"photo": self.session.current or 0, "tile": self.toolbar.tile.value()}
-        ).items():
+        for name, value in (place | look | {"tile": self.toolbar.tile.value()}).items():
             memory.put(name, value)
 
     def _expect_words(self, typed: str) -> None:
@@ -206,13 +204,8 @@ class Window(QMainWindow):
         self.workspace.problems.show_problems(counts.problems)
 
     def _show_words(self, words: Words) -> None:
-        for typed_into in (
-            self.panel.entry,
-            self.toolbar.search,
-            self.workspace.people.entry,
-            self.workspace.large.boxes,
-        ):
-            typed_into.completions = words.completions
+        for entry in (self.panel.entry, self.toolbar.search, self.workspace.people.entry, self.workspace.large.boxes):
+            entry.completions = words.completions
         self.session.keyword_uses = words.uses
         self.workspace.grid.viewport().update()
 
@@ -245,32 +238,33 @@ class Window(QMainWindow):
     def _close_if_asked(self, has_succeeded: bool) -> None:
         """Go on with a postponed close, unless there is a failure that the user must see."""
         was_asked, self._is_closing = self._is_closing, False
-        self.session.noticed.emit(Notice("", "closing"))
+        self.session.withdraw("closing")
         if was_asked and has_succeeded:
             self.close()
-
-    def _postpone_closing(self, event: QCloseEvent, notice: Notice) -> None:
-        self._is_closing = True
-        self.session.noticed.emit(notice)
-        event.ignore()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Close without a question: unsaved keywords are in the catalogue, and indexing resumes next time."""
         lanes = self.session.lanes
         jobs: dict[LaneName, str] = {"saving": "save", "delivery": "delivery"}
         if not self._is_closing and (job := next((jobs[name] for name in jobs if lanes[name].is_busy()), None)):
-            self._postpone_closing(
-                event, Notice(f"Closing when the {job} is done.", "closing", "Close now", self.close)
-            )
-            return
+            self.session.notify(f"Closing when the {job} is done.", "closing", "Close now", self.close)
+        elif self._wait_for_edits():
+            self.session.notify("Closing when the last edit is done.", "closing")
+        else:
+            self._shut_down()
+        self._is_closing = not self.isHidden()
+        event.setAccepted(self.isHidden())
+
+    def _wait_for_edits(self) -> bool:
+        """Arrange to close after the edits, and return whether there are any. Ending a review may add one."""
         self.workspace.review.stop()
-        if lanes["edits"].is_busy():
-            self._postpone_closing(event, Notice("Closing when the last edit is done.", "closing"))
-            lanes["edits"].then(partial(self._close_if_asked, True))
-            return
+        if is_busy := self.session.lanes["edits"].is_busy():
+            self.session.lanes["edits"].then(partial(self._close_if_asked, True), key=self)
+        return is_busy
+
+    def _shut_down(self) -> None:
         if self.isVisible():
             self.full_screen.leave()
             self._remember()
         self.hide()
         self.session.stop()
-        super().closeEvent(event)

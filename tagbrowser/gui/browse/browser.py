@@ -12,7 +12,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.duplicates import stacks
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.location import DUPLICATES, filters_in
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse import duplicates
 from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
@@ -146,7 +146,7 @@ class Browser(QObject):
     def suspend(self) -> None:
         """Lend the grid to a review, until the next refresh."""
         self._state = _Results.UNTOUCHED
-        self._session.noticed.emit(Notice("", "results"))
+        self._session.withdraw("results")
         self._cancel(self, _LISTING, _COVERS)
         self.busy_changed.emit(False)
 
@@ -192,7 +192,7 @@ class Browser(QObject):
         if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or is_busy):
             self._list(self._append)
 
-    def go_to_next_needing_work(self) -> None:
+    def go_to_unfinished(self) -> None:
         """The next in Needs work; when there is none, the next with a confident suggestion."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
         ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
@@ -248,17 +248,16 @@ class Browser(QObject):
         self._have_replaced()
         self.busy_changed.emit(False)
         if isinstance(error, InputError):
-            self._session.noticed.emit(Notice(str(error), "results"))
+            self._session.notify(str(error), "results")
         else:
             self._session.report(error)
 
     def _offer(self, results: Results) -> None:
         shown = self._grid.results
+        starts = [[section.start for section in each.sections] for each in (shown, results)]
         if self._is_replacing:
             self._show(results)
-        elif np.array_equal(shown.ids, results.ids) and [s.start for s in shown.sections] == [
-            s.start for s in results.sections
-        ]:
+        elif np.array_equal(shown.ids, results.ids) and starts[0] == starts[1]:
             self._show(results, keep_place=True)
         elif not self._is_touched or not len(shown.ids):
             self.keep_current()
@@ -266,9 +265,7 @@ class Browser(QObject):
         else:
             self._grid.results = _outdated(shown)
             self._grid.viewport().update()
-            self._session.noticed.emit(
-                Notice("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
-            )
+            self._session.notify("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
 
     def _append(self, results: Results) -> None:
         shown = self._grid.results.whole or self._grid.results
@@ -297,4 +294,4 @@ class Browser(QObject):
             grid.select_all()
         if not self._lane.is_busy():
             self.wanted_photo = None
-        self._session.noticed.emit(Notice(results.note if len(results.ids) else "", "results"))
+        self._session.notify(results.note if len(results.ids) else "", "results")

@@ -1,28 +1,23 @@
 """The Duplicates view: each group of copies is a section of the grid, under this bar. Nothing here deletes a file."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse.grid.canvas import plain_results
+from tagbrowser.gui.browse.grid.canvas import plain_results, sections_of
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
-from tagbrowser.progress import Job
-from tagbrowser.records import CopyFile, Duplicates, Results, Scope, Section
+from tagbrowser.records import CopyFile, Duplicates, Results, Scope
 
 _KINDS = {"identical": "Identical pictures", "copy": "Edited copies"}
 
 
 def as_results(groups: Sequence[Duplicates]) -> Results:
-    stops = accumulate(len(group.ids) for group in groups)
-    return plain_results(
-        np.array([id_ for group in groups for id_ in group.ids]),
-        *(Section(_KINDS[each.kind], stop - len(each.ids), stop) for each, stop in zip(groups, stops, strict=True)),
-    )
+    sections = sections_of((_KINDS[group.kind], len(group.ids)) for group in groups)
+    return plain_results(np.array([id_ for group in groups for id_ in group.ids]), *sections)
 
 
 def _is_spared(group: Duplicates, file: CopyFile) -> bool:
@@ -47,7 +42,7 @@ class DuplicatesBar(QFrame):
         self.buttons[1].setToolTip("Flag them as rejected. No file is deleted.")
         words = kit.holder(kit.column(self.title, self.hint, spacing=0))
         self.setLayout(kit.row((words, 1), *self.buttons, margin=8))
-        session.moved.connect(self._follow)
+        session.moved.connect(lambda: self.setVisible(self.is_on))
         session.keywords_changed.connect(self._choose_again)
         grid.results_changed.connect(self._mark_first)
         grid.selection_changed.connect(self._count)
@@ -55,9 +50,6 @@ class DuplicatesBar(QFrame):
     @property
     def is_on(self) -> bool:
         return self._session.location.view == DUPLICATES and self._session.location.shows_results
-
-    def _follow(self) -> None:
-        self.setVisible(self.is_on)
 
     def _mark_first(self) -> None:
         self._session.lanes["counts"].cancel(self)
@@ -70,15 +62,12 @@ class DuplicatesBar(QFrame):
         """A flag changes which is kept. The photos stay where they are."""
         session, scope = self._session, self._session.location.scope
 
-        def work(job: Job) -> list[Duplicates]:
-            return session.library.duplicates(scope, bursts=False)
-
         def done(groups: list[Duplicates]) -> None:
             files = {id_: file for group in groups for id_, file in zip(group.ids, group.files, strict=True)}
             self._grid.show_copies(frozenset(group.ids[0] for group in groups), files)
 
         if self.is_on:
-            session.lanes["counts"].submit(work, done, key=self)
+            session.lanes["counts"].submit(lambda job: session.library.duplicates(scope, bursts=False), done, key=self)
 
     def _chosen(self) -> list[set[int]]:
         """The groups that have a selected photo."""

@@ -2,7 +2,7 @@
 
 import os
 
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from tagbrowser.gui.widgets import file_manager, wording
 from tagbrowser.records import Problem
@@ -13,12 +13,11 @@ _MOST = 2000
 class ProblemList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Problems")
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
+        self.setAccessibleName("Problems")
         self.setVisible(False)
         self.setHeaderLabels(["File", "Problem"])
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
         self.header().resizeSection(0, 220)
         self._problems: list[Problem] = []
         self._is_wanted = False
@@ -38,10 +37,8 @@ class ProblemList(QTreeWidget):
             item = QTreeWidgetItem(self, [os.path.basename(problem.path), problem.reason])
             for column in (0, 1):
                 item.setToolTip(column, wording.tooltip(problem.path, problem.reason))
-        if problems[_MOST:]:
-            QTreeWidgetItem(
-                self, [f"and {len(problems) - _MOST:,} more", "The command tagbrowser index names them all."]
-            )
+        if more := len(problems[_MOST:]):
+            QTreeWidgetItem(self, [f"and {more:,} more", "The command tagbrowser index names them all."])
 
     def _reveal(self, item: QTreeWidgetItem) -> None:
         if (row := self.indexOfTopLevelItem(item)) < _MOST:

@@ -7,7 +7,6 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
-from tagbrowser.records import Scope
 
 
 class ResultsBar(QFrame):
@@ -20,9 +19,8 @@ class ResultsBar(QFrame):
         self._session, self._grid = session, grid
         self.count, self.guessed = kit.label(role="dim"), kit.label(role="estimate")
         self.more = kit.button("", lambda: session.go(session.location.everywhere()), "quiet")
-        line = kit.row(
-            self.count, self.guessed, self.more, 1, kit.button("Save this search…", self.save_wanted.emit, "quiet")
-        )
+        save = kit.button("Save this search…", self.save_wanted.emit, "quiet")
+        line = kit.row(self.count, self.guessed, self.more, 1, save)
         line.setContentsMargins(10, 3, 4, 3)
         self.setLayout(line)
         session.moved.connect(self._follow)
@@ -38,8 +36,6 @@ class ResultsBar(QFrame):
         self.count.setText(counted(len(results.ids)))
         self.guessed.setText(f"≈ {'all' if guessed == len(results.ids) else f'{guessed:,}'} by an estimate")
         self.guessed.setVisible(guessed > 0)
-        where = (
-            "other folders" if self._session.location.scope == Scope(self._session.location.folder) else "the library"
-        )
+        where = "other folders" if self._session.location.is_whole_folder else "the library"
         self.more.setText(f"{results.elsewhere:,} {'more ' * bool(len(results.ids))}in {where}")
         self.more.setVisible(results.elsewhere > 0)

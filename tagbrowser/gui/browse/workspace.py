@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location, Picked
+from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location, Mode, Picked
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
 from tagbrowser.gui.browse.duplicates import DuplicatesBar
@@ -55,7 +55,7 @@ class Workspace(QWidget):
         self.grid.selection_changed.connect(self._publish_selection)
         self.grid.activated.connect(self.show_large)
         self.to_review.chosen.connect(self.start_review)
-        self.review.ended.connect(self.go_outwards)
+        self.review.ended.connect(self.go_up)
         session.moved.connect(self._draw)
         session.highlighted.connect(self.grid.highlight)
 
@@ -122,7 +122,7 @@ class Workspace(QWidget):
         self._show(review=keyword)
         self.focus_page()
 
-    def go_outwards(self) -> None:
+    def go_up(self) -> None:
         at = self._session.location
         if at.outwards() == at:
             self.notices.dismiss()
@@ -134,20 +134,21 @@ class Workspace(QWidget):
 
     def show_grid(self) -> None:
         if self.shows_photos():
-            self._session.go(replace(self._session.location, mode="grid"))
-            self.focus_page()
+            self._set_mode("grid")
         else:
             self.show_view("all")
 
     def show_large(self) -> None:
         if self.shows_photos() and len(self.grid.results.ids):
-            self._session.go(replace(self._session.location, mode="large"))
-            self.focus_page()
+            self._set_mode("large")
 
     def compare(self) -> None:
         if self._session.location.shows_results and len(self.grid.results.ids) > 1:
-            self._session.go(replace(self._session.location, mode="compare"))
-            self.focus_page()
+            self._set_mode("compare")
+
+    def _set_mode(self, mode: Mode) -> None:
+        self._session.go(replace(self._session.location, mode=mode))
+        self.focus_page()
 
     def _go_to(self, position: int) -> None:
         (self.large.swap_for if self.large.is_comparing else self.grid.go_to)(position)

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse.grid.canvas import plain_results
+from tagbrowser.gui.browse.grid.canvas import plain_results, sections_of
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.sidebar.summary import Node
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Progress
-from tagbrowser.records import Finding, Scope, Section
+from tagbrowser.records import Finding, Scope
 
 _KINDS = {
     "variant": ("Variants", "Replace", "These look like other spellings of a keyword that you use more."),
@@ -89,15 +89,11 @@ class Audit(Dialog):
     def _show_group(self) -> None:
         groups = self._in_current_group()
         self._shown = [finding for found in groups for finding in found]
-        stops = np.cumsum([len(found) for found in groups]).tolist()
-        sections = [
-            Section(_proposal(found[0]), stop - len(found), stop) for found, stop in zip(groups, stops, strict=True)
-        ]
+        sections = sections_of((_proposal(found[0]), len(found)) for found in groups)
         self.grid.struck = set()
         self.grid.empty_text = "Nothing of this kind was found." if self._findings else "No problems were found."
-        self.grid.show_results(
-            plain_results(np.array([finding.photo for finding in self._shown]), *sections), estimates=False
-        )
+        ids = np.array([finding.photo for finding in self._shown])
+        self.grid.show_results(plain_results(ids, *sections), estimates=False)
         advice = " Click a photo, or press Space on it, to leave it as it is."
         self.explanation.setText(_KINDS[self._shown[0].problem][2] + advice if self._shown else "")
         self._name_button()

@@ -133,14 +133,9 @@ class Deliver(Dialog):
 
     def accept(self) -> None:
         form, folder = self.form.currentData(), self._target()
-        for name, value in (
-            ("form", form),
-            ("size", self.pixels.value()),
-            ("in", os.path.dirname(os.path.normpath(folder))),
-        ):
-            self._memory.put(f"delivered {name}", value)
-        options = DeliveryOptions(
-            self.pixels.value() if form == "sized" else None, self.location.isChecked(), form == "originals"
-        )
-        self._start(self._ids(), folder, options)
+        self._memory.put("delivered form", form)
+        self._memory.put("delivered size", self.pixels.value())
+        self._memory.put("delivered in", os.path.dirname(os.path.normpath(folder)))
+        size = self.pixels.value() if form == "sized" else None
+        self._start(self._ids(), folder, DeliveryOptions(size, self.location.isChecked(), form == "originals"))
         super().accept()

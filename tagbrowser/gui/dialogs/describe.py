@@ -70,9 +70,7 @@ class Describe(Dialog):
         session.lanes["records"].submit(lambda job: session.library.preset(), self._take_preset, key=self.use_preset)
         keep = kit.button("Keep creator and copyright as preset", self._keep_preset, "quiet")
         self.add_buttons("Apply")
-        self.buttons.addButton(
-            kit.button("Apply and go on (Ctrl+Enter)", self.go_on), self.buttons.ButtonRole.ActionRole
-        )
+        self.add_action("Apply and go on (Ctrl+Enter)", self.go_on)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self.go_on)
         side = kit.column(self.picture, self.subject, 1, self.use_preset, keep)

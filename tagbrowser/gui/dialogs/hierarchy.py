@@ -4,7 +4,7 @@ from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
@@ -18,10 +18,8 @@ class Hierarchy(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Propose a hierarchy", 600)
         self._session, self._rows = session, list[tuple[Nesting, QTreeWidgetItem]]()
-        self.about, self.tree = kit.label("Looking…", wrap=True), QTreeWidget()
-        self.tree.setUniformRowHeights(True)
-        self.tree.setAccessibleName("Proposals")
-        self.tree.setHeaderLabels(["Keyword", "Why"])
+        self.about, self.tree = kit.label("Looking…", wrap=True), kit.table("Proposals", "Keyword", "Why")
+        self.tree.setRootIsDecorated(True)
         self.tree.setColumnWidth(0, 280)
         self.nest = self.add_buttons("Nest")
         self.nest.setEnabled(False)

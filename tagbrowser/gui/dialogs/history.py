@@ -1,7 +1,7 @@
 """The undo steps, and going back or forward to one."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
@@ -14,18 +14,10 @@ class History(Dialog):
         super().__init__(parent, "History", 600)
         self._session = session
         self._steps: list[Step] = []
-        self.table = QTreeWidget()
-        self.table.setAccessibleName("Steps")
-        self.table.setRootIsDecorated(False)
+        self.table = kit.table("Steps", "Step", "Photos", "When", stretch_first=True)
         self.table.setMinimumHeight(320)
-        self.table.setHeaderLabels(["Step", "Photos", "When"])
-        self.table.header().setStretchLastSection(False)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.currentItemChanged.connect(self._name_button)
         self.go_button = self.add_buttons("Undo", "Close")
-        self.buttons.accepted.disconnect()
-        self.buttons.accepted.connect(self._go)
         self.note = kit.label(role="dim")
         self.lay_out(self.note, (self.table, 1))
         session.keywords_changed.connect(self._load)
@@ -66,7 +58,8 @@ class History(Dialog):
         self.go_button.setEnabled(distance != 0)
         self.go_button.setText("Redo up to this step" if distance < 0 else "Undo this and all after it")
 
-    def _go(self) -> None:
+    def accept(self) -> None:
+        """Undo or redo up to the current row. The dialog stays open."""
         distance, library = self._distance(), self._session.library
         move, prefix = (library.undo, "Undone: ") if distance > 0 else (library.redo, "Redone: ")
         self.table.setFocus()

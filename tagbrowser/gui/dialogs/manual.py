@@ -19,12 +19,8 @@ class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Manual", 700)
         readme = bundled.manual() / "README.md"
-        listed = _PAGE.findall(_text(readme).partition("## Manual")[2])
-        self._pages = [
-            readme,
-            *(readme.parent / name for name in dict.fromkeys(listed)),
-            readme.with_name("CHANGELOG.md"),
-        ]
+        listed = dict.fromkeys(_PAGE.findall(_text(readme).partition("## Manual")[2]))
+        self._pages = [readme, *(readme.parent / name for name in (*listed, "CHANGELOG.md"))]
         self.contents, self.page = QListWidget(), QTextBrowser(openLinks=False)
         self.contents.setWordWrap(True)
         self.contents.setSpacing(3)

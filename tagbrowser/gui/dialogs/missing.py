@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
@@ -23,19 +23,13 @@ class MissingPhotos(Dialog):
         self._session = session
         self._photos: list[Photo] = []
         self._target: Photo | None = None
-        self.table = QTreeWidget()
-        self.table.setAccessibleName("Missing photos")
-        self.table.setRootIsDecorated(False)
-        self.table.setUniformRowHeights(True)
+        self.table = kit.table("Missing photos", "Photo", "Was in", "Keywords")
         self.table.setMinimumHeight(280)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.table.setHeaderLabels(["Photo", "Was in", "Keywords"])
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.header().setDefaultSectionSize(170)
         self.table.itemSelectionChanged.connect(self._enable)
-        self._move, self._drop = kit.button("Move to the selected photo", self._give), kit.button("Drop", self._forget)
-        for button in (self._move, self._drop):
-            self.buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
+        self._move = self.add_action("Move to the selected photo", self._give)
+        self._drop = self.add_action("Drop", self._forget)
         self.add_buttons(None, "Close")
         self._note = kit.label(role="dim", wrap=True)
         self.lay_out(self._note, (self.table, 1))
@@ -60,9 +54,8 @@ class MissingPhotos(Dialog):
         self._note.setText(_WAITING if photos else "No keywords are waiting for a missing photo.")
         for photo in photos:
             folder, name = os.path.split(photo.path)
-            item = QTreeWidgetItem(
-                self.table, [name, os.path.basename(folder), ", ".join(map(keywords.leaf, photo.keywords))]
-            )
+            words = ", ".join(map(keywords.leaf, photo.keywords))
+            item = QTreeWidgetItem(self.table, [name, os.path.basename(folder), words])
             for column in range(3):
                 item.setToolTip(column, wording.tooltip(photo.path, *map(wording.path_of, photo.keywords)))
         self.table.setCurrentIndex(self.table.model().index(0, 0))

@@ -80,11 +80,8 @@ class Preferences(Dialog):
         library = self._session.library
         self.technical.setEnabled(True)
         self.technical.setChecked(offers_technical)
-        where = (
-            "Inside photos, otherwise to sidecars"
-            if options and (options.embed or options.embed_all)
-            else "To sidecars"
-        )
+        embeds = options and (options.embed or options.embed_all)
+        where = "Inside photos, otherwise to sidecars" if embeds else "To sidecars"
         self.saving.setText(where if options else "You are asked at the first save")
         size = wording.size(library.model.disk_use())
         self.model.setText(f"SigLIP 2, {size}" if library.model.is_installed else "Not installed")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 
@@ -29,6 +29,11 @@ class Dialog(QDialog):
             button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
             button.setProperty("primary", True)
         button.setDefault(True)
+        return button
+
+    def add_action(self, text: str, action: Callable[[], object]) -> QPushButton:
+        """Add a button that neither accepts nor rejects the dialog."""
+        self.buttons.addButton(button := kit.button(text, action), QDialogButtonBox.ButtonRole.ActionRole)
         return button
 
     def lay_out(self, *parts: kit.Part) -> None:
@@ -54,8 +59,7 @@ def confirm(
     """Ask a question, and call `then` if the user agrees. `other` is the text and action of a second button."""
     dialog = Confirmation(parent, title, text, verb)
     if other:
-        dialog.buttons.addButton(second := kit.button(*other), QDialogButtonBox.ButtonRole.ActionRole)
-        second.clicked.connect(dialog.reject)
+        dialog.add_action(*other).clicked.connect(dialog.reject)
     dialog.accepted.connect(then)
     dialog.open()
 
@@ -85,17 +89,6 @@ def ask_text(
     dialog.lay_out(kit.label(question, wrap=True), entry, fault)
     entry.setFocus()
     dialog.open()
-
-
-def ask_keyword(
-    parent: QWidget,
-    title: str,
-    question: str,
-    completions: Completions,
-    then: Callable[[str], object],
-    keyword: str = "",
-) -> None:
-    ask_text(parent, title, question, completions, lambda typed: then(one_keyword(typed)), wording.as_typed(keyword))
 
 
 def one_keyword(typed: str) -> str:

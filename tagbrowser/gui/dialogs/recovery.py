@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialogButtonBox
-
 from tagbrowser.errors import DamagedCatalog
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit
@@ -22,10 +20,7 @@ def damage(error: DamagedCatalog) -> Dialog:
     """Its result is one of the three constants."""
     dialog = Dialog(None, "The catalogue is damaged", 520)
     dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
-    dialog.buttons.addButton(
-        kit.button("Start an empty catalogue", lambda: dialog.done(START_AFRESH)),
-        QDialogButtonBox.ButtonRole.ActionRole,
-    )
+    dialog.add_action("Start an empty catalogue", lambda: dialog.done(START_AFRESH))
     comfort = (
         "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QTreeWidgetItem, QWidget
 
 from tagbrowser.gui.app.commands import Commands, name_of
 from tagbrowser.gui.dialogs.prompts import Dialog
@@ -24,14 +24,8 @@ class Shortcuts(Dialog):
         self._actions: Sequence[QAction] = list(commands.actions.values())
         self.filter = QLineEdit(placeholderText="Filter")
         self.filter.setAccessibleName("Filter commands")
-        self.table = QTreeWidget()
-        self.table.setAccessibleName("Commands")
-        self.table.setRootIsDecorated(False)
+        self.table = kit.table("Commands", "Command", "Keys", stretch_first=True)
         self.table.setMinimumHeight(160)
-        self.table.setHeaderLabels(["Command", "Keys"])
-        self.table.header().setStretchLastSection(False)
-        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.header().resizeSection(1, 170)
         self._rows = [QTreeWidgetItem(self.table, [name_of(action)]) for action in self._actions]
         self.editor = QKeySequenceEdit(maximumSequenceLength=1)
         self.editor.setAccessibleName("New keys")
@@ -42,10 +36,7 @@ class Shortcuts(Dialog):
         close = self.add_buttons(None, "Close")
         close.setDefault(False)  # Enter picks a command
         close.setAutoDefault(False)
-        none, reset = (
-            kit.button("None", lambda: self._bind(QKeySequence())),
-            kit.button("Reset all", self._reset),
-        )
+        none, reset = kit.button("None", lambda: self._bind(QKeySequence())), kit.button("Reset all", self._reset)
         change = kit.row(kit.label("New keys"), (self.editor, 1), none, reset)
         self.lay_out(kit.label(_FIXED, "dim", wrap=True), self.filter, (self.table, 1), change, self.note)
         self.table.setCurrentItem(self._rows[0])

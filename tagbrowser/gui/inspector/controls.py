@@ -70,17 +70,14 @@ class Controls(QScrollArea):
         self.setAccessibleName("Methods")
         self.setFixedWidth(300)
         self._session, self._workspace = session, workspace
-        self.method = kit.choices("Suggestions", {m: method_name(m) for m in get_args(Method)}, self._new_method)
-        self.clustering = kit.choices(
-            "Clusters", {c: method_name(c) for c in get_args(Clustering)}, self._new_clustering
-        )
+        methods, clusterings = ({name: method_name(name) for name in get_args(kind)} for kind in (Method, Clustering))
+        self.method = kit.choices("Suggestions", methods, self._new_method)
+        self.clustering = kit.choices("Clusters", clusterings, self._new_clustering)
         self.features = kit.choices("Features", _FEATURES, lambda _: self._apply_both())
         self.paper = QCheckBox("The papers’ own sizes and tag filter")
         self.paper.toggled.connect(self._new_preset)
-        self.ranking_form, self.clustering_form = (
-            ParameterForm(self._apply_ranking),
-            ParameterForm(self._apply_clustering),
-        )
+        self.ranking_form = ParameterForm(self._apply_ranking)
+        self.clustering_form = ParameterForm(self._apply_clustering)
         form = QFormLayout()
         form.addRow("Features", self.features)
         form.addRow(self.paper)

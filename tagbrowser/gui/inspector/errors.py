@@ -15,12 +15,13 @@ from tagbrowser.evaluation.tables import Task
 from tagbrowser.evaluation.verdicts import Marks, Run
 from tagbrowser.gui.app.location import Picked
 from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.canvas import sections_of
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.dialogs.prompts import confirm
 from tagbrowser.gui.inspector.figures import Figure, Figures
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
-from tagbrowser.records import Scope, Section
+from tagbrowser.records import Scope
 
 _KEY = "✓ right, ✗ wrong, ○ missed. Click a figure for its photos."
 _PHRASES = {"right": "rightly given", "wrong": "wrongly given", "missed": "missed"}
@@ -42,10 +43,8 @@ class Errors(QWidget):
         self.one, self.other = (kit.choices(name, {}, lambda _: self._judge()) for name in ("Method", "Beside it"))
         for box in (self.task, self.one, self.other):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.worst, self.differing = (
-            kit.button("Worst first", self._show_worst),
-            kit.button("Disagreements", self._show_differing),
-        )
+        self.worst = kit.button("Worst first", self._show_worst)
+        self.differing = kit.button("Disagreements", self._show_differing)
         self.keywords = Figures("By keyword", ("Keyword", "Precision", "Recall", "Right", "Wrong", "Missed"), 1)
         self.confusions = Figures("Confusions", ("Missed", "Given instead", "Photos"), 2)
         choices = kit.row((self.task, 1), (self.one, 1), (self.other, 1), self.worst, self.differing, spacing=5)
@@ -71,11 +70,8 @@ class Errors(QWidget):
     def _known(self, run: Run) -> dict[str, int]:
         library, wanted = self._session.library, {file for task in run.tasks for file in task.files}
         root = library.indexing.folder_path(run.folder)
-        found = (
-            (file_key(os.path.relpath(f, root)), p.id)
-            for p in library.photos(library.ids(Scope(root)))
-            for f in p.files
-        )
+        photos = library.photos(library.ids(Scope(root)))
+        found = ((file_key(os.path.relpath(path, root)), photo.id) for photo in photos for path in photo.files)
         return {file: photo for file, photo in found if file in wanted}
 
     def _take(self, run: Run, needs_folder: bool) -> None:
@@ -166,12 +162,9 @@ class Errors(QWidget):
         task, names = self._task, "  |  ".join(self._methods())
         labels = {at: f"{names}: {title}" for at in order if task.files[at] in self._ids}
         if task.is_clustering:
-            labels = dict(
-                sorted(((at, f"{names}: {self._marks[0][at][0][0]}") for at in labels), key=lambda pair: pair[1])
-            )
-        sections, start = [], 0
-        for label, members in groupby(labels.values()):
-            sections.append(Section(label, start, start := start + len(list(members))))
+            clusters = {at: f"{names}: {self._marks[0][at][0][0]}" for at in labels}
+            labels = dict(sorted(clusters.items(), key=lambda pair: pair[1]))
+        sections = sections_of((label, len(list(members))) for label, members in groupby(labels.values()))
         ids = tuple(self._ids[task.files[at]] for at in labels)
         self._workspace.show_picked(Picked(title, ids, tuple(sections)))
 

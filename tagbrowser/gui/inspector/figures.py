@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-_Index = QModelIndex | QPersistentModelIndex
+from tagbrowser.gui.widgets.kit import Index
+
 _ROOT = QModelIndex()
 
 
@@ -23,20 +24,17 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.header, self.rows = header, list[Sequence[Figure]]()
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.rows)
 
-    def columnCount(self, parent: _Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return (
-            self.header[section]
-            if (orientation, role) == (Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)
-            else None
-        )
+        is_title = (orientation, role) == (Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)
+        return self.header[section] if is_title else None
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         value = self.rows[index.row()][index.column()].value
         if role == Qt.ItemDataRole.DisplayRole:
             return "–" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)

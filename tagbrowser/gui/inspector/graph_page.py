@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLineF, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
 from tagbrowser.core import keywords
@@ -65,44 +65,33 @@ class Graph(Page):
             return
         shown = [self.session.current, *graph.photos[: len(photos)]]
         self._images.want(shown, _THUMBNAIL)
-        pointer, line = self._pointer.toPoint(), self.fontMetrics().height()
+        line, labels = self.fontMetrics().height(), ["this photo", *(f"{each:.2f}" for each in graph.similarities)]
+        boxes = [photos[0].translated(-_PHOTO_PITCH - 16, 0), *photos]
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for photo, tag in graph.edges:
-                if photo < len(photos) and tag < len(tags):
-                    is_picked = photos[photo].contains(pointer) or tags[tag].contains(pointer)
-                    painter.setOpacity(1 if is_picked else 0.15 + 0.35 * graph.tags[tag].score)
-                    painter.setPen(
-                        drawing.pen(colours.accent if is_picked else colours.dim, 0.6 + 1.6 * graph.similarities[photo])
-                    )
-                    painter.drawLine(
-                        QLineF(
-                            photos[photo].center().x(), photos[photo].bottom(), tags[tag].center().x(), tags[tag].y()
-                        )
-                    )
-            painter.setOpacity(1)
-            labels = ["this photo", *(f"{similarity:.2f}" for similarity in graph.similarities)]
-            for id_, box, label in zip(
-                shown, [photos[0].translated(-_PHOTO_PITCH - 16, 0), *photos], labels, strict=False
-            ):
+            self._paint_edges(painter, photos, tags)
+            for id_, box, label in zip(shown, boxes, labels, strict=False):
                 drawing.rounded(painter, box, colours.canvas, radius=3)
                 if pixmap := self._images.get(id_):
                     drawing.picture(painter, box, pixmap)
-                drawing.text(
-                    painter,
-                    QRect(box.x() - 6, box.y() - line - 1, box.width() + 12, line),
-                    label,
-                    colours.dim,
-                    drawing.CENTRED,
-                )
-            for suggestion, box in zip(graph.tags, tags, strict=False):
+                above = QRect(box.x() - 6, box.y() - line - 1, box.width() + 12, line)
+                drawing.text(painter, above, label, colours.dim, drawing.CENTRED)
+            for tag, box in zip(graph.tags, tags, strict=False):
+                name = keywords.leaf(tag.keyword)
                 drawing.rounded(painter, box, colours.raised)
-                drawing.text(
-                    painter, box.adjusted(3, 0, -3, 0), keywords.leaf(suggestion.keyword), colours.text, drawing.CENTRED
-                )
-                drawing.text(
-                    painter, box.translated(0, line + 3), f"{suggestion.score:.2f}", colours.dim, drawing.CENTRED
-                )
+                drawing.text(painter, box.adjusted(3, 0, -3, 0), name, colours.text, drawing.CENTRED)
+                drawing.text(painter, box.translated(0, line + 3), f"{tag.score:.2f}", colours.dim, drawing.CENTRED)
+
+    def _paint_edges(self, painter: QPainter, photos: list[QRect], tags: list[QRect]) -> None:
+        graph, colours, pointer = self.graph, theme.colours(), self._pointer.toPoint()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for photo, tag in graph.edges:
+            if photo < len(photos) and tag < len(tags):
+                above, below, width = photos[photo], tags[tag], 0.6 + 1.6 * graph.similarities[photo]
+                is_pointed = above.contains(pointer) or below.contains(pointer)
+                painter.setOpacity(1 if is_pointed else 0.15 + 0.35 * graph.tags[tag].score)
+                painter.setPen(drawing.pen(colours.accent if is_pointed else colours.dim, width))
+                painter.drawLine(above.center().x(), above.bottom(), below.center().x(), below.y())
+        painter.setOpacity(1)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()

@@ -54,13 +54,8 @@ class SimilarityMap(Page):
         self.update()
 
     def reload(self) -> None:
-        self.ids, self._places, self._groups, self._lassoed, self.pointed = (
-            self.ids[:0],
-            self._places[:0],
-            (),
-            None,
-            None,
-        )
+        self.ids, self._places, self._groups = self.ids[:0], self._places[:0], ()
+        self._lassoed = self.pointed = None
         self.recolour()
         super().reload()
 

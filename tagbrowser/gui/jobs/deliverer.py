@@ -4,10 +4,10 @@ import os
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core.formatting import counted, delivered, some_names
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import file_manager, kit
 from tagbrowser.progress import Progress
 from tagbrowser.records import DeliveryReport
@@ -22,16 +22,14 @@ class Deliverer(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(visible=False)
         self._session, self._lane, self._folder = session, session.lanes["delivery"], ""
-        self.text, self.bar = kit.label(), QProgressBar(textVisible=False)
-        self.bar.setMaximumWidth(110)
-        self.bar.setAccessibleName("Delivering")
+        self.text, self.bar = kit.label(), kit.progress_bar("Delivering")
         self.setLayout(kit.row(self.bar, self.text, kit.button("Cancel", self.cancel, "quiet")))
 
     def start(self, ids: list[int], folder: str, options: DeliveryOptions) -> None:
         self._folder, work = folder, partial(self._session.library.deliver, ids, folder, options)
         self._show(Progress("Delivering", 0, len(ids)))
         self.show()
-        self._session.noticed.emit(Notice("", "delivery"))
+        self._session.withdraw("delivery")
         self._lane.submit(work, self._done, key=self, progress=self._show, failed=self._fail)
 
     def cancel(self) -> None:
@@ -61,7 +59,7 @@ class Deliverer(QWidget):
 
         def announce(has_folder: bool) -> None:
             show = partial(file_manager.show, folder)
-            self._session.noticed.emit(Notice(text, "delivery", "Show the folder" if has_folder else "", show))
+            self._session.notify(text, "delivery", "Show the folder" if has_folder else "", show)
 
         self._session.lanes["disk"].submit(lambda job: os.path.isdir(folder), announce, key=self)
         self.finished.emit(is_whole)

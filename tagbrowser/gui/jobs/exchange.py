@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import wording
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
 
 _LIST = "Lightroom keyword list (*.txt)"
+_Writer = Callable[[str, Job], list[str] | None]
 
 
 class KeywordClipboard:
@@ -51,14 +52,12 @@ def import_list(session: Session, parent: QWidget) -> None:
         session.edit(partial(session.library.import_keywords, path))
 
 
-def _export(
-    session: Session, parent: QWidget, name: str, kind: str, write: Callable[[str, Job], list[str] | None]
-) -> None:
+def _export(session: Session, parent: QWidget, name: str, kind: str, write: _Writer) -> None:
     """`write` may return remarks on what it left out."""
 
     def done(remarks: list[str] | None) -> None:
         session.told.emit(f"Wrote {path}")
-        session.noticed.emit(Notice(" ".join(remarks or ()), "export"))
+        session.notify(" ".join(remarks or ()), "export")
 
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
         session.lanes["studies"].submit(partial(write, path), done)
@@ -81,10 +80,8 @@ def export_csv(session: Session, grid: PhotoGrid) -> None:
 
 def export_features(session: Session, grid: PhotoGrid) -> None:
     scope, kind, library = _shown(session, grid), session.suggest_options.features, session.library
-    _export(
-        session,
-        grid.window(),
-        "features.npz",
-        "NumPy (*.npz)",
-        lambda path, job: library.export_features(path, scope, kind, job),
-    )
+
+    def write(path: str, job: Job) -> None:
+        library.export_features(path, scope, kind, job)
+
+    _export(session, grid.window(), "features.npz", "NumPy (*.npz)", write)

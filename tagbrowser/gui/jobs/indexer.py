@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import Cancelled, InputError
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Job, Progress
 
@@ -35,10 +35,7 @@ class Indexer(QWidget):
         self._samples: deque[tuple[float, int]] = deque()
         self._progress, self._began, self._last_news = Progress("", 0, 0), 0.0, 0.0
         self._is_reading = self._has_worked = False  # the second: there has been progress since the folders were read
-        self.text = kit.label()
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setMaximumWidth(110)
-        self.bar.setAccessibleName("Indexing")
+        self.text, self.bar = kit.label(), kit.progress_bar("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(kit.row(self.bar, self.text, self.pause_button))
         session.keywords_changed.connect(self._learn)
@@ -54,7 +51,7 @@ class Indexer(QWidget):
 
     def run(self, *chores: Callable[[Job], object]) -> None:
         """Do these first, then whatever was still to do, then analyse what needs it."""
-        self._session.noticed.emit(Notice("", "indexing"))
+        self._session.withdraw("indexing")
         self._chores.extendleft(reversed(chores))
         self._unpaused.set()
         self.pause_button.setText("Pause")
@@ -109,7 +106,7 @@ class Indexer(QWidget):
 
     def _refuse(self, chore: Callable[[Job], object], error: Exception) -> None:
         text = f"That was not done. {self._session.explain(error)}"
-        self._session.noticed.emit(Notice(text, "indexing", "Try again", partial(self.run, chore)))
+        self._session.notify(text, "indexing", "Try again", partial(self.run, chore))
 
     def _have_read(self) -> None:
         self._is_reading = bool(self._chores)
@@ -130,7 +127,7 @@ class Indexer(QWidget):
         self.hide()
         self._have_read()
         text = f"Indexing has stopped. {self._session.explain(error)}"
-        self._session.noticed.emit(Notice(text, "indexing", "Try again", self.run))
+        self._session.notify(text, "indexing", "Try again", self.run)
 
     def _show(self, progress: Progress) -> None:
         now = time.monotonic()

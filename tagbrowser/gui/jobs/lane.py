@@ -90,9 +90,9 @@ class Lane(QThread):
         if not self.isRunning():
             self.start()
 
-    def then(self, callback: Callable[[], Any]) -> None:
+    def then(self, callback: Callable[[], Any], key: Hashable = None) -> None:
         """Call `callback` on the GUI thread when a task that was submitted now would start."""
-        self.submit(lambda job: None, lambda _: callback())
+        self.submit(lambda job: None, lambda _: callback(), key=key)
 
     def cancel(self, key: Hashable) -> None:
         for task in self._pending:

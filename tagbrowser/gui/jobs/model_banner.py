@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar
+from PySide6.QtWidgets import QFileDialog, QFrame
 
 from tagbrowser.core.models import File
 from tagbrowser.errors import TagbrowserError
@@ -66,10 +66,8 @@ class ModelBanner(QFrame):
         self.setProperty("role", "bar")
         self._session, self._lane, self._make_offer = session, session.lanes["model"], offer
         self._offer, self._is_usable = offer(session.library), False
-        self.text = kit.label(wrap=True)
-        self.bar = QProgressBar(textVisible=False, maximum=1000)
-        self.bar.setMinimumWidth(140)
-        self.bar.setAccessibleName("Installing the model")
+        self.text, self.bar = kit.label(wrap=True), kit.progress_bar("Installing the model")
+        self.bar.setMaximum(1000)
         self.install_button = kit.button(self._offer.verb, self.install, "primary")
         self.later_button = kit.button("Not now", self.hide)
         self.cancel_button = kit.button("Cancel", self._offer_again)
@@ -109,9 +107,8 @@ class ModelBanner(QFrame):
             button.setVisible(not working)
 
     def _progress(self, progress: Progress) -> None:
-        amount = (
-            f": {wording.size(progress.done)} of {wording.size(progress.total)}" if progress.unit == "bytes" else "…"
-        )
+        done, total = wording.size(progress.done), wording.size(progress.total)
+        amount = f": {done} of {total}" if progress.unit == "bytes" else "…"
         rest = "Suggestions work now. Search by picture needs the rest of the model. " if self._is_usable else ""
         self.text.setText(rest + progress.stage + amount)
         self.bar.setValue(1000 * progress.done // max(progress.total, 1))

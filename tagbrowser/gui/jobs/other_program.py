@@ -7,7 +7,7 @@ from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from tagbrowser.core.formatting import unsaved_originals
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.media import names
 from tagbrowser.records import Photo
 
@@ -18,7 +18,7 @@ _WHERE = {"win32": (os.environ.get("PROGRAMFILES", ""), "Programs (*.exe)"), "da
 def open_in(session: Session, parent: QWidget, ids: list[int], ask: bool = False) -> None:
     """In the program that was chosen last. Of a RAW+JPEG pair, an editor wants the RAW."""
     if len(ids) > _MOST:
-        session.noticed.emit(Notice(f"At most {_MOST} photos can be opened at once.", "program"))
+        session.notify(f"At most {_MOST} photos can be opened at once.", "program")
         return
     # Earlier versions kept it under "program", where the way of saving overwrote it.
     last = "" if ask else session.memory.get("editor", session.memory.get("program", ""))
@@ -40,4 +40,4 @@ def _start(session: Session, program: str, photos: list[Photo]) -> None:
         text = unsaved_originals(sum(photo.unsaved for photo in photos))
     else:
         text = f"{program} cannot be started: it is not a program, or you may not run it."
-    session.noticed.emit(Notice(text, "program"))
+    session.notify(text, "program")

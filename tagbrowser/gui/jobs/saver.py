@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton
 
 from tagbrowser.core.formatting import counted
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs import save_choice
 from tagbrowser.gui.dialogs.prompts import confirm
 from tagbrowser.library.scopes import EVERYTHING
@@ -90,12 +90,11 @@ class Saver(QPushButton):
         inside = f", {report.embedded:,} of them inside the photo" if report.embedded else " to sidecars"
         if report.photos or not report.problems:
             self._session.told.emit(f"Saved {counted(report.photos)}{inside}" if report.photos else "Nothing to save")
-        names = ", ".join(os.path.basename(each.path) for each in report.fallbacks[:3]) + ", …" * (
-            len(report.fallbacks) > 3
-        )
+        names = ", ".join(os.path.basename(each.path) for each in report.fallbacks[:3])
+        names += ", …" if report.fallbacks[3:] else ""
         reasons = " ".join(list(dict.fromkeys(each.reason for each in report.fallbacks))[:3])
         text = f"{counted(len(report.fallbacks), 'file')} got a sidecar instead, which Lightroom ignores: {names}."
-        self._session.noticed.emit(Notice(f"{text} {reasons}" if names else "", "fallbacks"))
+        self._session.notify(f"{text} {reasons}" if names else "", "fallbacks")
         self._after(report, "Not saved")
 
     def _after(self, report: SaveReport, verdict: str) -> None:
@@ -103,7 +102,7 @@ class Saver(QPushButton):
         if report.problems:
             count = counted(len(report.problems))
             text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
-        self._session.noticed.emit(Notice(text, "saving", "Show", self.problems_wanted.emit))
+        self._session.notify(text, "saving", "Show", self.problems_wanted.emit)
         self._end(not report.problems)
 
     def _failed(self, error: Exception) -> None:

@@ -12,14 +12,13 @@ from tagbrowser.gui.menus.parts import Parts
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, workspace, grid = parts.session, parts.workspace, parts.workspace.grid
-    library, clipboard = session.library, exchange.KeywordClipboard(session)
+    library, clipboard, filters = session.library, exchange.KeywordClipboard(session), workspace.filters
 
     def in_grid() -> bool:
         return workspace.page() is grid
 
-    def find() -> None:
-        parts.toolbar.search.setFocus()
-        parts.toolbar.search.selectAll()
+    def widen() -> None:
+        session.go(session.location.everywhere())
 
     undo = partial(session.edit, library.undo, workspace.review.load, "Undone: ")
     redo = partial(session.edit, library.redo, workspace.review.load, "Redone: ")
@@ -40,16 +39,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("select-none", "Select &none", grid.select_none, ["Ctrl+D"], in_grid),
         ],
         [
-            Command("find", "&Search", find, ["Ctrl+F"]),
-            Command(
-                "everywhere",
-                "Look in a&ll photos",
-                lambda: session.go(session.location.everywhere()),
-                ["Ctrl+Shift+F"],
-                workspace.shows_photos,
-            ),
-            Command(
-                "filters", "Go to the &filter bar", workspace.filters.setFocus, ["\\"], workspace.filters.isVisible
-            ),
+            Command("find", "&Search", parts.toolbar.search.start_typing, ["Ctrl+F"]),
+            Command("everywhere", "Look in a&ll photos", widen, ["Ctrl+Shift+F"], workspace.shows_photos),
+            Command("filters", "Go to the &filter bar", filters.setFocus, ["\\"], filters.isVisible),
         ],
     )

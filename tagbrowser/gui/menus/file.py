@@ -16,6 +16,7 @@ from tagbrowser.gui.menus.parts import Parts
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, window, folders, banner = parts.session, parts.window, parts.folders, parts.workspace.banner
     chosen, grid = parts.sidebar.folders.current_key, parts.workspace.grid
+    saver, has_selection = parts.saver, parts.has_selection
 
     def refresh() -> None:
         parts.workspace.browser.follow_next_change()
@@ -59,16 +60,10 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen),
         ],
         [
-            Command("save", "&Save keywords to files", parts.saver.save, ["Ctrl+S"]),
-            Command(
-                "save-selected",
-                "Save se&lected photos",
-                parts.saver.save_selected,
-                ["Ctrl+Shift+S"],
-                parts.has_selection,
-            ),
-            Command("save-again", "Save all photos again…", parts.saver.save_again),
-            Command("revert", "Restore original files…", parts.saver.revert, when=parts.has_selection),
+            Command("save", "&Save keywords to files", saver.save, ["Ctrl+S"]),
+            Command("save-selected", "Save se&lected photos", saver.save_selected, ["Ctrl+Shift+S"], has_selection),
+            Command("save-again", "Save all photos again…", saver.save_again),
+            Command("revert", "Restore original files…", saver.revert, when=has_selection),
         ],
         [
             Command("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver),

@@ -1,5 +1,6 @@
 """The Keywords menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
@@ -20,42 +21,32 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         tree.ask_for_keyword("Review a keyword", question, workspace.start_review)
 
     def accept_all() -> None:
-        is_narrowed = workspace.shows_photos() and (
-            session.location.query or session.location.scope != Scope(session.location.folder)
-        )
-        shown = workspace.grid.results
+        at, shown = session.location, workspace.grid.results
+        is_narrowed = at.shows_photos and (at.query or not at.is_whole_folder)
         ids = tuple((shown.whole or shown).ids.tolist()) if is_narrowed else None
-        AcceptAll(session, parts.window, Scope(session.location.folder, ids=ids)).open()
+        AcceptAll(session, parts.window, Scope(at.folder, ids=ids)).open()
 
-    def in_review() -> bool:
-        return session.location.review is not None
+    def in_review(id_: str, text: str, run: Callable[[], None], *keys: str) -> Command:
+        return Command(id_, text, run, keys, lambda: session.location.review is not None, only_in=workspace.photos)
+
+    def review_current() -> None:
+        workspace.start_review(tree.current_key() or "")
 
     def flag(id_: str, text: str, name: str) -> Command:
         return Command(id_, text, partial(tree.toggle, name), when=tree.entry, checked=partial(tree.has_flag, name))
 
-    def filter_keywords() -> None:
-        parts.sidebar.filter.setFocus()
-        parts.sidebar.filter.selectAll()
-
+    accept_only = partial(review.accept_ticked, reject_others=True)
     commands.fill(
         menu,
         [
             Command("review", "&Review a keyword…", choose_review, ["R"]),
-            Command(
-                "accept-rest",
-                "Accept those ticked",
-                review.accept_ticked,
-                ["Return", "Enter"],
-                in_review,
-                only_in=workspace.photos,
-            ),
-            Command(
+            in_review("accept-rest", "Accept those ticked", review.accept_ticked, "Return", "Enter"),
+            in_review(
                 "accept-only",
                 "Accept those ticked, and reject all others seen",
-                partial(review.accept_ticked, True),
-                ["Shift+Return", "Shift+Enter"],
-                in_review,
-                only_in=workspace.photos,
+                accept_only,
+                "Shift+Return",
+                "Shift+Enter",
             ),
         ],
         [
@@ -64,13 +55,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("hierarchy", "Propose a &hierarchy…", lambda: Hierarchy(session, parts.window).open()),
         ],
         [
-            Command("filter", "&Find in the keyword list", filter_keywords, ["Ctrl+L"]),
-            Command(
-                "review-this",
-                "Review this keyword",
-                lambda: workspace.start_review(tree.current_key() or ""),
-                when=tree.entry,
-            ),
+            Command("filter", "&Find in the keyword list", parts.sidebar.filter.start_typing, ["Ctrl+L"]),
+            Command("review-this", "Review this keyword", review_current, when=tree.entry),
             Command("rename", "Re&name keyword…", tree.rename, ["F2"], tree.entry),
             Command("merge", "&Merge keyword into…", tree.merge, when=tree.entry),
             Command("nest", "Nest keyword &under…", tree.move_under, when=tree.entry),

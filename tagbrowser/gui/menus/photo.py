@@ -21,7 +21,7 @@ _ALT = "Meta" if sys.platform == "darwin" else "Alt"
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, workspace, offers = parts.session, parts.workspace, parts.panel.offers
-    copies = workspace.duplicates
+    copies, has_selection, has_photos = workspace.duplicates, parts.has_selection, workspace.shows_photos
 
     def reveal() -> None:
         def done(found: list[Photo]) -> None:
@@ -33,6 +33,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def open_in(ask: bool) -> None:
         other_program.open_in(session, parts.window, workspace.judged(), ask)
+
+    def review_pointed() -> None:
+        workspace.start_review(offers.last_pointed())
 
     def similar_to_file() -> None:
         if path := QFileDialog.getOpenFileName(parts.window, "Find photos that look like")[0]:
@@ -49,20 +52,10 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     commands.fill(
         menu,
         [
-            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], workspace.shows_photos),
-            Command(
-                "take-off", "Take a keyword &off", parts.panel.focus_keywords, ["Ctrl+Shift+K"], parts.has_selection
-            ),
-            Command(
-                "next",
-                "&Next photo that needs work",
-                workspace.browser.go_to_next_needing_work,
-                ["N"],
-                workspace.shows_photos,
-            ),
-            Command(
-                "suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], partial(offers.has, 0)
-            ),
+            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], has_photos),
+            Command("take-off", "Take a keyword &off", parts.panel.focus_keywords, ["Ctrl+Shift+K"], has_selection),
+            Command("next", "&Next photo that needs work", workspace.browser.go_to_unfinished, ["N"], has_photos),
+            Command("suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], lambda: offers.has(0)),
             Command(
                 "accept-usual",
                 "Accept your likely &usual words",
@@ -70,11 +63,11 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
                 [f"{_ALT}+0"],
                 offers.has_likely_usual,
             ),
-            Command("similar", "Find &similar", workspace.show_similar, ["S"], parts.has_selection),
+            Command("similar", "Find &similar", workspace.show_similar, ["S"], has_selection),
             Command("similar-file", "Find similar to a file…", similar_to_file),
             Command("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.judged),
             Command("open-with", "Open in another program…", partial(open_in, True), when=workspace.judged),
-            Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], parts.has_selection),
+            Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], has_selection),
         ],
     )
     menu.addSeparator()
@@ -83,20 +76,13 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     commands.fill(
         menu,
         [
-            Command("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], parts.has_selection),
+            Command("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], has_selection),
             Command(
-                "preset",
-                "Apply your name and copyright",
-                partial(apply_preset, session),
-                ["Shift+D"],
-                parts.has_selection,
+                "preset", "Apply your name and copyright", lambda: apply_preset(session), ["Shift+D"], has_selection
             ),
-            Command("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=parts.has_selection),
+            Command("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=has_selection),
             Command(
-                "accept-position",
-                "Accept estimated positions",
-                partial(estimates, "position"),
-                when=parts.has_selection,
+                "accept-position", "Accept estimated positions", partial(estimates, "position"), when=has_selection
             ),
         ],
         [
@@ -111,10 +97,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         menu,
         [
             Command(
-                "review-suggestion",
-                "Review this suggestion on all photos",
-                lambda: workspace.start_review(offers.last_pointed()),
-                when=offers.last_pointed,
+                "review-suggestion", "Review this suggestion on all photos", review_pointed, when=offers.last_pointed
             ),
             Command("never-suggestion", "Never suggest this", offers.never_suggest, when=offers.last_pointed),
         ],

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QSlider
 
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.app.location import VIEWS
@@ -16,79 +16,49 @@ _VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, boxes, browser = parts.session, parts.workspace.large.boxes, parts.workspace.browser
     workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
+    has_photos, pages = workspace.shows_photos, workspace.pages
 
     def option(name: str, value: str, text: str) -> Command:
         arrange = partial(workspace.arrange, {name: value})
-        return Command(
-            f"{name}-{value}", text, arrange, checked=lambda: getattr(workspace.browser.options, name) == value
-        )
+        return Command(f"{name}-{value}", text, arrange, checked=lambda: getattr(browser.options, name) == value)
 
-    def view(number: int, name: str) -> Command:
-        show = partial(workspace.show_view, name)
-        return Command(
-            f"view-{name}", VIEWS[name], show, [f"Ctrl+{number}"], checked=lambda: session.location.view == name
-        )
+    def view(name: str) -> Command:
+        show, key = partial(workspace.show_view, name), f"Ctrl+{_VIEW_KEYS.index(name) + 1}"
+        return Command(f"view-{name}", VIEWS[name], show, [key], checked=lambda: session.location.view == name)
 
     def in_stack() -> bool:
         return session.current in grid.results.stacks and not workspace.large.is_comparing
 
-    def step(slider: str, by: int) -> None:
-        control = getattr(toolbar, slider)
-        control.setValue(control.value() + by * control.singleStep())
+    def can_stack() -> bool:
+        return session.location.shows_results and not workspace.large.is_comparing
+
+    def step(slider: QSlider, by: int) -> None:
+        slider.setValue(slider.value() + by * slider.singleStep())
 
     commands.fill(
         menu,
         [
             Command("grid", "&Grid", workspace.show_grid, ["G"]),
-            Command("large", "&Large view", workspace.show_large, ["E"], workspace.shows_photos),
+            Command("large", "&Large view", workspace.show_large, ["E"], has_photos),
             Command("compare", "&Compare", workspace.compare, ["V"], lambda: session.location.shows_results),
-            Command("full-screen", "F&ull screen", parts.full_screen.toggle, ["F", "F11"], workspace.shows_photos),
-            Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], workspace.shows_photos),
-            Command(
-                "faces",
-                "Faces in the large view",
-                boxes.toggle,
-                ["O"],
-                lambda: session.library.indexing.finds_faces,
-                lambda: boxes.is_on,
-            ),
-            Command(
-                "back",
-                "&Leave the large view, review or search",
-                workspace.go_outwards,
-                ["Esc"],
-                only_in=workspace.pages,
-            ),
+            Command("full-screen", "F&ull screen", parts.full_screen.toggle, ["F", "F11"], has_photos),
+            Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], has_photos),
+            Command("faces", "Faces in the large view", boxes.toggle, ["O"], boxes.is_available, lambda: boxes.is_on),
+            Command("back", "&Leave the large view, review or search", workspace.go_up, ["Esc"], only_in=pages),
             Command("go-back", "&Back", session.back, ["Alt+Left", "Back"], toolbar.back.isEnabled),
             Command("go-forward", "&Forward", session.forward, ["Alt+Right", "Forward"], toolbar.forward.isEnabled),
         ],
-        [view(_VIEW_KEYS.index(name) + 1, name) for name in VIEWS],
+        [view(name) for name in VIEWS],
         [
-            Command(
-                "next-group", "Next group", partial(grid.go_to_section, 1), ["."], workspace.shows_photos, repeats=True
-            ),
-            Command(
-                "last-group",
-                "Previous group",
-                partial(grid.go_to_section, -1),
-                [","],
-                workspace.shows_photos,
-                repeats=True,
-            ),
-            Command("collapse", "Collapse or expand the group", grid.toggle_section, ["C"], workspace.shows_photos),
-            Command(
-                "collapse-all", "Collapse or expand all", grid.toggle_all_sections, ["Shift+C"], workspace.shows_photos
-            ),
+            Command("next-group", "Next group", partial(grid.go_to_section, 1), ["."], has_photos, repeats=True),
+            Command("last-group", "Previous group", partial(grid.go_to_section, -1), [","], has_photos, repeats=True),
+            Command("collapse", "Collapse or expand the group", grid.toggle_section, ["C"], has_photos),
+            Command("collapse-all", "Collapse or expand all", grid.toggle_all_sections, ["Shift+C"], has_photos),
         ],
         [
             Command("stack", "Open or close the stack", browser.toggle_stack, ["T"], in_stack),
             Command(
-                "stacks",
-                "Stack bursts",
-                browser.toggle_stacking,
-                ["Shift+T"],
-                lambda: session.location.shows_results and not workspace.large.is_comparing,
-                lambda: browser.stacks_bursts,
+                "stacks", "Stack bursts", browser.toggle_stacking, ["Shift+T"], can_stack, lambda: browser.stacks_bursts
             ),
         ],
     )
@@ -96,24 +66,16 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         menu.addMenu("G&roup"),
         [option("grouping", value, text) for value, text in GROUPINGS.items()],
         [
-            Command("fewer", "Fewer clusters", partial(step, "detail", -1), ["["], toolbar.detail.isEnabled),
-            Command("more", "More clusters", partial(step, "detail", 1), ["]"], toolbar.detail.isEnabled),
+            Command("fewer", "Fewer clusters", partial(step, toolbar.detail, -1), ["["], toolbar.detail.isEnabled),
+            Command("more", "More clusters", partial(step, toolbar.detail, 1), ["]"], toolbar.detail.isEnabled),
         ],
     )
     commands.fill(menu.addMenu("&Sort"), [option("order", value, text) for value, text in ORDERS.items()])
     commands.fill(
         menu,
         [
-            Command("larger", "Larger thumbnails", partial(step, "tile", 1), ["+", "="], repeats=True),
-            Command("smaller", "Smaller thumbnails", partial(step, "tile", -1), ["-"], repeats=True),
+            Command("larger", "Larger thumbnails", partial(step, toolbar.tile, 1), ["+", "="], repeats=True),
+            Command("smaller", "Smaller thumbnails", partial(step, toolbar.tile, -1), ["-"], repeats=True),
         ],
-        [
-            Command(
-                "inspect",
-                "&Inspect",
-                inspector.toggle,
-                ["Ctrl+I"],
-                checked=inspector.isVisible,
-            )
-        ],
+        [Command("inspect", "&Inspect", inspector.toggle, ["Ctrl+I"], checked=inspector.isVisible)],
     )

@@ -66,8 +66,7 @@ class About(QWidget):
         self.chips.taken.connect(self.accept)
 
     def accept(self, name: str) -> None:
-        ids, library = self._session.selection, self._session.library
-        self._session.edit(lambda: library.accept_estimates(ids, [name]))
+        self._session.edit_selection(self._session.library.accept_estimates, [name])
 
     def start_over(self, count: int) -> None:
         self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")

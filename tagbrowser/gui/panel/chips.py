@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from tagbrowser.gui.widgets import drawing, kit, theme, wording
 
@@ -29,40 +29,6 @@ class Chip:
         return self.kind in ("estimate", "offer")
 
 
-class _ChipPainter(QStyledItemDelegate):
-    def __init__(self, view: "ChipList") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        chip, metrics = self._view.chips[index.row()], self._view.fontMetrics()
-        width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.is_estimate else chip.text)
-        width += _CROSS if chip.has_cross or chip.kind == "offer" else 0
-        return QSize(min(width, max(self._view.width() - 24, 60)), metrics.height() + 6)
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        chip, box, colours = self._view.chips[index.row()], self._view.visualRect(index), theme.colours()
-        if chip.kind == "estimate":
-            drawing.estimate(painter, box, chip.text, colours, drawing.CENTRED)
-        elif chip.kind == "offer":
-            drawing.estimate(painter, box.adjusted(0, 0, -_CROSS, 0), chip.text, colours, drawing.CENTRED)
-            drawing.tick(painter, cross_box(box), colours.good)
-        elif chip.kind == "fact":
-            drawing.pill(painter, box, chip.text, colours.dim, colours.window, drawing.pen(colours.line))
-        else:
-            is_own = chip.kind == "keyword"
-            drawing.rounded(
-                painter, box, colours.raised if is_own else None, None if is_own else drawing.pen(colours.dim)
-            )
-            words = box.adjusted(drawing.PILL_PADDING, 0, -_CROSS - 4, 0)
-            drawing.text(painter, words, chip.text, colours.text if is_own else colours.dim)
-            drawing.cross(painter, cross_box(box), colours.dim, arm=3, width=1.3)
-        if self._view.hasFocus() and index == self._view.currentIndex():
-            drawing.rounded(painter, box, None, drawing.pen(colours.accent, 2))
-
-
 def cross_box(chip: QRect) -> QRect:
     return chip.adjusted(chip.width() - _CROSS - 6, 0, 0, 0)
 
@@ -80,7 +46,32 @@ class ChipList(QListWidget):
         kit.flatten(self, name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chips: Sequence[Chip] = ()
-        self.setItemDelegate(_ChipPainter(self))
+        self.setItemDelegate(kit.RowPainter(self, self._chip_size, self._paint_chip))
+
+    def _chip_size(self, row: int) -> QSize:
+        chip, metrics = self.chips[row], self.fontMetrics()
+        width = drawing.pill_width(metrics, drawing.estimated(chip.text) if chip.is_estimate else chip.text)
+        width += _CROSS if chip.has_cross or chip.kind == "offer" else 0
+        return QSize(min(width, max(self.width() - 24, 60)), metrics.height() + 6)
+
+    def _paint_chip(self, painter: QPainter, row: int) -> None:
+        chip, box, colours = self.chips[row], self.visualItemRect(self.item(row)), theme.colours()
+        if chip.kind == "estimate":
+            drawing.estimate(painter, box, chip.text, colours, drawing.CENTRED)
+        elif chip.kind == "offer":
+            drawing.estimate(painter, box.adjusted(0, 0, -_CROSS, 0), chip.text, colours, drawing.CENTRED)
+            drawing.tick(painter, cross_box(box), colours.good)
+        elif chip.kind == "fact":
+            drawing.pill(painter, box, chip.text, colours.dim, colours.window, drawing.pen(colours.line))
+        else:
+            is_own = chip.kind == "keyword"
+            fill, outline = (colours.raised, None) if is_own else (None, drawing.pen(colours.dim))
+            drawing.rounded(painter, box, fill, outline)
+            words = box.adjusted(drawing.PILL_PADDING, 0, -_CROSS - 4, 0)
+            drawing.text(painter, words, chip.text, colours.text if is_own else colours.dim)
+            drawing.cross(painter, cross_box(box), colours.dim, arm=3, width=1.3)
+        if self.hasFocus() and row == self.currentRow():
+            drawing.rounded(painter, box, None, drawing.pen(colours.accent, 2))
 
     def lines_high(self, lines: int) -> int:
         return lines * (self.fontMetrics().height() + 10) + 2

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
-from tagbrowser.gui.app.session import Notice, Session
+from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.tiles import guessed_keywords
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.panel import contents, preview
@@ -56,8 +56,8 @@ class SidePanel(QWidget):
         self.setLayout(kit.column(*parts, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
-        self.keywords.removed.connect(self._remove)
-        self.keywords.taken.connect(self._take)
+        self.keywords.removed.connect(lambda word: session.edit_selection(session.library.remove, [word]))
+        self.keywords.taken.connect(lambda word: session.edit_selection(session.library.add, [word]))
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._ask)
@@ -85,29 +85,19 @@ class SidePanel(QWidget):
         try:
             words = keywords.parse_typed(self.entry.text())
         except InputError as error:
-            self._session.noticed.emit(Notice(str(error), "typing"))
+            self._session.notify(str(error), "typing")
             return
-        ids = self._session.selection.tolist()
-        self._session.noticed.emit(
-            Notice("Select the photos for these keywords first." if words and not ids else "", "typing")
-        )
-        if words and not ids:
+        if words and not len(self._session.selection):
+            self._session.notify("Select the photos for these keywords first.", "typing")
             return
+        self._session.withdraw("typing")
         if words:
-            self._session.edit(lambda: self._session.library.add(ids, words))
+            self._session.edit_selection(self._session.library.add, words)
         self._leave_entry()
 
     def _leave_entry(self) -> None:
         self.entry.clear()
         self.finished_typing.emit()
-
-    def _remove(self, keyword: str) -> None:
-        ids = self._session.selection.tolist()
-        self._session.edit(lambda: self._session.library.remove(ids, [keyword]))
-
-    def _take(self, keyword: str) -> None:
-        ids = self._session.selection.tolist()
-        self._session.edit(lambda: self._session.library.add(ids, [keyword]))
 
     def _start_over(self) -> None:
         count = len(self._session.selection)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.panel.contents import Offer
@@ -28,62 +28,23 @@ def reject_box(row: QRect) -> QRect:
     return accept_box(row).translated(_BUTTON, 0)
 
 
-class _OfferPainter(QStyledItemDelegate):
-    def __init__(self, view: "SuggestionList") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, row_height(self._view) * (2 if self._view.heading(index.row()) else 1))
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        view, colours, at = self._view, theme.colours(), index.row()
-        offer, row, metrics = view.offers[at], view.row_box(at), view.fontMetrics()
-        painter.save()
-        if heading := view.heading(at):
-            drawing.text(painter, row.translated(4, -row.height()), heading, colours.dim)
-            drawing.text(painter, view.link_box(at), view.link(at), colours.accent, drawing.RIGHT)
-        if at == view.pointed:
-            drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if view.hasFocus() else None)
-        drawing.text(painter, QRect(row.x(), row.y(), 22, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
-        strength = view.strength(offer)
-        width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
-        figure = QRect(accept_box(row).x() - width - 2, row.y(), width, row.height())
-        drawing.text(painter, figure, strength, colours.dim, drawing.RIGHT)
-        bar = QRect(figure.x() - 32, row.center().y() - 1, 30, 5)
-        if offer.state == "open":
-            drawing.rounded(painter, bar, colours.hover, radius=2)
-            drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.strength)), 0), colours.accent, radius=2)
-        self._paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
-        if offer.state != "rejected":
-            drawing.tick(
-                painter, accept_box(row), colours.good if offer.state != "open" or at == view.pointed else colours.dim
-            )
-        if offer.state in ("open", "rejected"):
-            drawing.cross(
-                painter, reject_box(row), colours.bad if offer.state != "open" or at == view.pointed else colours.dim
-            )
-        painter.restore()
-
-    def _paint_name(self, painter: QPainter, box: QRect, offer: Offer, colours: theme.Colours) -> None:
-        name, metrics, font = keywords.leaf(offer.keyword), painter.fontMetrics(), QFont(painter.font())
-        # Accepting it files it under this parent, so that is shown where there is room.
-        parent = keywords.leaf(offer.keyword.rpartition(keywords.SEPARATOR)[0])
-        used = metrics.horizontalAdvance(name) + (drawing.pill_width(metrics, "new") + 2 if offer.is_new else 0) + 6
-        if parent and offer.state == "open" and used + 30 < box.width():
-            drawing.text(painter, box.adjusted(used, 0, 0, 0), f"in {parent}", colours.dim)
-        if offer.is_new and offer.state == "open":
-            width = drawing.pill_width(metrics, "new") - 4
-            x = min(box.x() + metrics.horizontalAdvance(name) + 6, box.right() - width)
-            tag = QRect(x, box.y() + 3, width, box.height() - 6)
-            drawing.rounded(painter, tag, None, drawing.pen(colours.line))
-            drawing.text(painter, tag, "new", colours.dim, drawing.CENTRED)
-            box = box.adjusted(0, 0, x - box.right() - 4, 0)
-        font.setStrikeOut(offer.state == "rejected")
-        painter.setFont(font)
-        drawing.text(painter, box, name, {"open": colours.text, "rejected": colours.dim}.get(offer.state, colours.good))
+def _paint_name(painter: QPainter, box: QRect, offer: Offer, colours: theme.Colours) -> None:
+    name, metrics, font = keywords.leaf(offer.keyword), painter.fontMetrics(), QFont(painter.font())
+    # Accepting files the keyword under this parent, so the parent is shown where there is room.
+    parent = keywords.leaf(offer.keyword.rpartition(keywords.SEPARATOR)[0])
+    used = metrics.horizontalAdvance(name) + (drawing.pill_width(metrics, "new") + 2 if offer.is_new else 0) + 6
+    if parent and offer.state == "open" and used + 30 < box.width():
+        drawing.text(painter, box.adjusted(used, 0, 0, 0), f"in {parent}", colours.dim)
+    if offer.is_new and offer.state == "open":
+        width = drawing.pill_width(metrics, "new") - 4
+        x = min(box.x() + metrics.horizontalAdvance(name) + 6, box.right() - width)
+        tag = QRect(x, box.y() + 3, width, box.height() - 6)
+        drawing.rounded(painter, tag, None, drawing.pen(colours.line))
+        drawing.text(painter, tag, "new", colours.dim, drawing.CENTRED)
+        box = box.adjusted(0, 0, x - box.right() - 4, 0)
+    font.setStrikeOut(offer.state == "rejected")
+    painter.setFont(font)
+    drawing.text(painter, box, name, {"open": colours.text, "rejected": colours.dim}.get(offer.state, colours.good))
 
 
 class SuggestionList(QListWidget):
@@ -102,8 +63,34 @@ class SuggestionList(QListWidget):
         self.pointed = -1
         self.accept_all_keys = ""
         self._selected, self.is_grouped = 1, True  # only the default method has groups, and probabilities
-        self.setItemDelegate(_OfferPainter(self))
+        self.setItemDelegate(kit.RowPainter(self, self._row_size, self._paint_row))
         self.currentRowChanged.connect(self._point)
+
+    def _row_size(self, row: int) -> QSize:
+        return QSize(100, row_height(self) * (2 if self.heading(row) else 1))
+
+    def _paint_row(self, painter: QPainter, at: int) -> None:
+        offer, row, metrics, colours = self.offers[at], self.row_box(at), self.fontMetrics(), theme.colours()
+        if heading := self.heading(at):
+            drawing.text(painter, row.translated(4, -row.height()), heading, colours.dim)
+            drawing.text(painter, self.link_box(at), self.link(at), colours.accent, drawing.RIGHT)
+        if at == self.pointed:
+            drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if self.hasFocus() else None)
+        drawing.text(painter, QRect(row.x(), row.y(), 22, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
+        strength = self.strength(offer)
+        width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
+        figure = QRect(accept_box(row).x() - width - 2, row.y(), width, row.height())
+        drawing.text(painter, figure, strength, colours.dim, drawing.RIGHT)
+        bar = QRect(figure.x() - 32, row.center().y() - 1, 30, 5)
+        if offer.state == "open":
+            drawing.rounded(painter, bar, colours.hover, radius=2)
+            drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.strength)), 0), colours.accent, radius=2)
+        _paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
+        is_lit = offer.state != "open" or at == self.pointed
+        if offer.state != "rejected":
+            drawing.tick(painter, accept_box(row), colours.good if is_lit else colours.dim)
+        if offer.state in ("open", "rejected"):
+            drawing.cross(painter, reject_box(row), colours.bad if is_lit else colours.dim)
 
     def heading(self, row: int) -> str:
         """That of its group, for the first row of each."""

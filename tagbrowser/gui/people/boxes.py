@@ -32,9 +32,12 @@ class FaceBoxes(QObject):
         session.keywords_changed.connect(self._load)
         session.photos_changed.connect(self._load)
 
+    def is_available(self) -> bool:
+        return self._session.library.indexing.finds_faces
+
     @property
     def is_on(self) -> bool:
-        return self.is_wanted and self._session.library.indexing.finds_faces
+        return self.is_wanted and self.is_available()
 
     def toggle(self) -> None:
         self.is_wanted = not self.is_wanted
@@ -49,7 +52,7 @@ class FaceBoxes(QObject):
             return
 
         def work(job: Job) -> list[Face]:
-            return session.library.faces([photo]) if session.library.indexing.finds_faces else []
+            return session.library.faces([photo]) if self.is_available() else []
 
         def done(faces: list[Face]) -> None:
             self.faces = faces
@@ -65,9 +68,8 @@ class FaceBoxes(QObject):
             corner = whole.topLeft() + QPointF(left * whole.width(), top * whole.height())
             box = QRectF(corner.x(), corner.y(), width * whole.width(), height * whole.height()).toRect()
             words = keywords.leaf(face.name or face.guess or "?")
-            label = QRect(
-                0, box.bottom() + 3, drawing.pill_width(metrics, drawing.estimated(words)), metrics.height() + 4
-            )
+            label_width = drawing.pill_width(metrics, drawing.estimated(words))
+            label = QRect(0, box.bottom() + 3, label_width, metrics.height() + 4)
             label.moveLeft(box.center().x() - label.width() // 2)
             yield face, box, label, words
 

@@ -4,15 +4,14 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import drawing, kit, theme
 from tagbrowser.records import Face
 
-Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _CELL = QSize(104, 104)
 _KEPT = 600
@@ -54,40 +53,13 @@ class Portraits(QAbstractListModel):
         """Drop the portraits, since analysing again may give their ids to other faces."""
         self._pixmaps.clear()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: kit.Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.faces)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+    def data(self, index: kit.Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if role == Qt.ItemDataRole.DisplayRole:
             return self._labels[index.row()] if self._labels else f"Face {index.row() + 1}"
         return QIcon(self.pixmap(index.row())) if role == Qt.ItemDataRole.DecorationRole else None
-
-
-class _FacePainter(QStyledItemDelegate):
-    def __init__(self, view: "FaceGrid") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _CELL
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, colours = self._view, theme.colours()
-        face, box = view.portraits.faces[index.row()], view.visualRect(index).adjusted(4, 4, -4, -4)
-        is_struck = bool(option.state & QStyle.StateFlag.State_Selected)
-        painter.save()
-        painter.setOpacity(0.3 if is_struck else 1)
-        drawing.picture(painter, box, view.portraits.pixmap(index.row()))
-        painter.setOpacity(1)
-        if is_struck:
-            drawing.cross(painter, box, colours.bad, 22, 4)
-        elif face.name and not face.is_confirmed:
-            badge = QRect(box.x() + 2, box.y() + 2, 22, view.fontMetrics().height() + 2)
-            drawing.rounded(painter, badge, colours.window)
-            drawing.estimate(painter, badge, "", colours, drawing.CENTRED)
-        if view.hasFocus() and index == view.currentIndex():
-            drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
-        painter.restore()
 
 
 class FaceGrid(QListView):
@@ -101,7 +73,23 @@ class FaceGrid(QListView):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionMode(QListView.SelectionMode.MultiSelection)
         self.portraits = Portraits(session, self)
-        self.setItemDelegate(_FacePainter(self))
+        self.setItemDelegate(kit.RowPainter(self, lambda row: _CELL, self._paint_face))
+
+    def _paint_face(self, painter: QPainter, row: int) -> None:
+        index, colours = self.portraits.index(row), theme.colours()
+        face, box = self.portraits.faces[row], self.visualRect(index).adjusted(4, 4, -4, -4)
+        is_struck = self.selectionModel().isSelected(index)
+        painter.setOpacity(0.3 if is_struck else 1)
+        drawing.picture(painter, box, self.portraits.pixmap(row))
+        painter.setOpacity(1)
+        if is_struck:
+            drawing.cross(painter, box, colours.bad, 22, 4)
+        elif face.name and not face.is_confirmed:
+            badge = QRect(box.x() + 2, box.y() + 2, 22, self.fontMetrics().height() + 2)
+            drawing.rounded(painter, badge, colours.window)
+            drawing.estimate(painter, badge, "", colours, drawing.CENTRED)
+        if self.hasFocus() and index == self.currentIndex():
+            drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
 
     def parted(self) -> tuple[list[Face], list[Face]]:
         """Those that stand, and those that are struck out."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QListWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
@@ -28,36 +28,6 @@ def length(queues: Queues, keyword: str) -> str:
     return ("" if queues.is_whole else "at least ") + counted(len(queues.photos[keyword]))
 
 
-class _RowPainter(QStyledItemDelegate):
-    def __init__(self, view: "ToReview") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, _THUMBNAIL.height() + 14)
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        view, colours = self._view, theme.colours()
-        keyword, row = view.words[index.row()], view.visualRect(index).adjusted(8, 2, -8, -2)
-        painter.save()
-        if index == view.currentIndex():
-            drawing.rounded(painter, row, colours.chosen, drawing.pen(colours.accent, 2) if view.hasFocus() else None)
-        for at, photo in enumerate(view.sample(keyword)):
-            box = QRect(row.topLeft() + QPoint(_NAME_WIDTH + at * (_THUMBNAIL.width() + 4), 5), _THUMBNAIL)
-            if pixmap := view.images.get(photo):
-                drawing.picture(painter, box, pixmap)
-        line = QRect(row.x() + 12, row.center().y(), _NAME_WIDTH - 20, view.fontMetrics().height() + 2)
-        new = "" if keyword in view.queues.own else " · new keyword"
-        drawing.text(painter, line, length(view.queues, keyword) + new, colours.dim)
-        bold = QFont(painter.font())
-        bold.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(bold)
-        drawing.text(painter, line.translated(0, -line.height()), keywords.leaf(keyword), colours.text)
-        painter.restore()
-
-
 class ToReview(QListWidget):
     chosen = Signal(str)
 
@@ -73,7 +43,7 @@ class ToReview(QListWidget):
         self.queues = _NOTHING
         self.words: list[str] = []
         self._message = ""
-        self.setItemDelegate(_RowPainter(self))
+        self.setItemDelegate(kit.RowPainter(self, lambda row: QSize(100, _THUMBNAIL.height() + 14), self._paint_row))
         self._steps: Iterator[Progress] = iter(())
         self._busy_until, self._idle_timer = 0.0, kit.delayed(0, self._step_when_idle, self)
         session.keywords_changed.connect(self.load)
@@ -174,14 +144,26 @@ class ToReview(QListWidget):
         self.verticalScrollBar().setValue(scroll)
         self.viewport().update()
 
+    def _paint_row(self, painter: QPainter, number: int) -> None:
+        keyword, colours = self.words[number], theme.colours()
+        row = self.visualItemRect(self.item(number)).adjusted(8, 2, -8, -2)
+        if number == self.currentRow():
+            drawing.rounded(painter, row, colours.chosen, drawing.pen(colours.accent, 2) if self.hasFocus() else None)
+        for at, photo in enumerate(self.sample(keyword)):
+            box = QRect(row.topLeft() + QPoint(_NAME_WIDTH + at * (_THUMBNAIL.width() + 4), 5), _THUMBNAIL)
+            if pixmap := self.images.get(photo):
+                drawing.picture(painter, box, pixmap)
+        line = QRect(row.x() + 12, row.center().y(), _NAME_WIDTH - 20, self.fontMetrics().height() + 2)
+        new = "" if keyword in self.queues.own else " · new keyword"
+        drawing.text(painter, line, length(self.queues, keyword) + new, colours.dim)
+        painter.setFont(drawing.bold(painter.font()))
+        drawing.text(painter, line.translated(0, -line.height()), keywords.leaf(keyword), colours.text)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.viewport().rect()
         if not self.words:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme.colours().dim))
-                painter.drawText(
-                    area.adjusted(40, 0, -40, 0), drawing.CENTRED | Qt.TextFlag.TextWordWrap, self._message
-                )
+                drawing.message(painter, area, self._message, theme.colours())
             return
         super().paintEvent(event)
         first = max(self.indexAt(area.topLeft()).row(), 0)

@@ -15,7 +15,7 @@ from tagbrowser.gui.dialogs.prompts import ask_text, confirm
 from tagbrowser.gui.sidebar.summary import Node
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets.completion import Completions
-from tagbrowser.records import PhotoCollection, Step
+from tagbrowser.records import PhotoCollection
 from tagbrowser.searching.query import quote_filter
 
 
@@ -37,15 +37,9 @@ class CollectionList(CountTree):
     def _node(self, key: str, each: PhotoCollection) -> Node:
         if each.query is not None:
             return Node(key, None, each.name, None, each.query, icon="search")
-        is_target = each.name == self._session.target
-        return Node(
-            key,
-            None,
-            each.name,
-            each.photos,
-            "The target" * is_target,
-            icon="bookmark-plus" if is_target else "bookmark",
-        )
+        if each.name == self._session.target:
+            return Node(key, None, each.name, each.photos, "The target", icon="bookmark-plus")
+        return Node(key, None, each.name, each.photos, icon="bookmark")
 
     def entry(self) -> PhotoCollection | None:
         return self._listed.get(self.current_key() or "")
@@ -75,11 +69,7 @@ class CollectionList(CountTree):
     def toggle(self, ids: list[int]) -> None:
         """Into the target; or out of it, if all are in it."""
         library, name = self._session.library, self._session.target
-
-        def change() -> Step | None:
-            return library.add_to_collection(name, ids) or library.remove_from_collection(name, ids)
-
-        self._session.edit(change)
+        self._session.edit(lambda: library.add_to_collection(name, ids) or library.remove_from_collection(name, ids))
 
     def take_out(self, ids: list[int], then: Callable[[], None]) -> None:
         if shown := self.shown():

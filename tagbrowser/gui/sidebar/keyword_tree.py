@@ -13,7 +13,7 @@ from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.core.text import fold
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.dialogs.prompts import ask_keyword, ask_text, confirm
+from tagbrowser.gui.dialogs.prompts import ask_text, confirm, one_keyword
 from tagbrowser.gui.sidebar.summary import NO_WORDS, Words
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import wording
@@ -85,14 +85,9 @@ class KeywordTree(CountTree):
             f"You have “{wording.path_of(old)}”. This would also make “{wording.path_of(new)}”."
             for old, new in others.items()
         )
-        text = "\n".join(lines)
+        keep_both = ("Keep both", partial(move, moves))
         confirm(
-            self,
-            "One keyword or two?",
-            text,
-            "Move mine there",
-            partial(move, moves | others),
-            ("Keep both", partial(move, moves)),
+            self, "One keyword or two?", "\n".join(lines), "Move mine there", lambda: move(moves | others), keep_both
         )
 
     def nest(self, paths: list[str], parent: str | None) -> None:
@@ -105,9 +100,11 @@ class KeywordTree(CountTree):
     def rename(self) -> None:
         if entry := self.entry():
             question = "New name. Put a parent before it to nest it, as in Places > Mull."
-            ask_keyword(
-                self, "Rename keyword", question, Completions(), lambda new: self._move({entry.path: new}), entry.path
-            )
+
+            def done(typed: str) -> None:
+                self._move({entry.path: one_keyword(typed)})
+
+            ask_text(self, "Rename keyword", question, Completions(), done, wording.as_typed(entry.path))
 
     def merge(self) -> None:
         paths = [entry.path for entry in self.entries()]
@@ -120,10 +117,11 @@ class KeywordTree(CountTree):
 
     def ask_for_keyword(self, title: str, question: str, then: Callable[[str], None]) -> None:
         """Ask for one keyword. A bare name means the keyword in the tree that ends with it, if there is only one."""
-        words = self.words
-        ask_keyword(
-            self, title, question, words.completions, lambda typed: then(keywords.resolve(typed, words.entries))
-        )
+
+        def done(typed: str) -> None:
+            then(keywords.resolve(one_keyword(typed), self.words.entries))
+
+        ask_text(self, title, question, self.words.completions, done)
 
     def edit_synonyms(self) -> None:
         if (entry := self.entry()) is None:

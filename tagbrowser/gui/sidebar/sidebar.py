@@ -42,7 +42,7 @@ class Sidebar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=180)
         self._session = session
-        self.counts = Counts({}, 0, 0, [], (), ())
+        self.counts = Counts({}, 0, 0, [], ())
         self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
         self.views.setRootIsDecorated(False)
         self.keywords = KeywordTree(session)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable
+from tagbrowser.gui.app.location import Location
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
@@ -38,7 +39,6 @@ class Counts:
     unsaved: int  # in the whole library
     incomplete: int  # of those, for their sidecars
     problems: list[Problem]
-    folders: Sequence[Folder]
     folder_nodes: Sequence[Node]
     collections: Sequence[PhotoCollection] = ()
     videos: int = 0
@@ -61,22 +61,14 @@ NO_WORDS = Words({}, (), Completions(), {}, KeywordTable.from_files((), _NO_CELL
 
 
 def counts(library: Library, folder: str | None) -> Counts:
-    problems, folders = library.problems(folder), library.folders()
-    views = {
-        "all": library.count(Scope(folder)),
-        "untagged": library.count(Scope(folder, "untagged")),
-        "unfinished": library.count(Scope(folder, "unfinished")),
-        "unsaved": library.count(Scope(folder, "unsaved")),
-        "overruled": library.count(Scope(folder, "overruled")),
-        "problems": len(problems),
-    }
+    problems, counted = library.problems(folder), ("all", "untagged", "unfinished", "unsaved", "overruled")
+    views = {view: library.count(Location(folder, view).scope) for view in counted} | {"problems": len(problems)}
     return Counts(
         views,
         library.count(Scope(view="unsaved")),
         library.indexing.count_incomplete_sidecars(),
         problems,
-        folders,
-        folder_nodes(folders),
+        folder_nodes(library.folders()),
         library.collections(),
         library.videos(folder),
         library.repairs(),

@@ -51,11 +51,8 @@ class CountTree(QTreeWidget):
         """Make it the current row, now or when it arrives."""
         self._marked = None if key in self.rows else key
         if key in self.rows:
-            self.setCurrentItem(
-                self.rows[key],
-                0,
-                QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows,
-            )
+            flags = QItemSelectionModel.SelectionFlag
+            self.setCurrentItem(self.rows[key], 0, flags.ClearAndSelect | flags.Rows)
 
     def mark_only(self, key: str) -> None:
         """As `mark`, and otherwise no row."""

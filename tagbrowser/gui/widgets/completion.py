@@ -44,9 +44,7 @@ class Completions:
         if not wanted:
             return []
         if ">" in typed or keywords.SEPARATOR in typed:
-            return [path for path, folded in zip(self.paths, self.folded_paths, strict=True) if wanted in folded][
-                :_SHOWN
-            ]
+            return [self.paths[at] for at, folded in enumerate(self.folded_paths) if wanted in folded][:_SHOWN]
         ranked = [
             (at >= self.own, f"\n{wanted}\n" not in names, f"\n{wanted}" not in names, at)
             for at, names in enumerate(self.names)

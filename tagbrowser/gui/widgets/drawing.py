@@ -1,7 +1,7 @@
 """Shapes that several custom-painted widgets share. An estimate has one look everywhere, and it is drawn here."""
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
 
 from tagbrowser.gui.widgets.theme import Colours
 
@@ -14,6 +14,18 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 def text(painter: QPainter, box: QRect, words: str, colour: str, align: Qt.AlignmentFlag = LEFT) -> None:
     painter.setPen(QColor(colour))
     painter.drawText(box, align, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, box.width() + 1))
+
+
+def message(painter: QPainter, area: QRect, words: str, colours: Colours) -> None:
+    """Draw wrapped text in the middle of an empty view."""
+    painter.setPen(QColor(colours.dim))
+    painter.drawText(area.adjusted(60, 0, -60, 0), CENTRED | Qt.TextFlag.TextWordWrap, words)
+
+
+def bold(font: QFont) -> QFont:
+    heavier = QFont(font)
+    heavier.setWeight(QFont.Weight.DemiBold)
+    return heavier
 
 
 def rounded(painter: QPainter, box: QRect, fill: str | None, outline: QPen | None = None, radius: int = 5) -> None:

@@ -3,21 +3,26 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar, cast
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QLineEdit,
+    QProgressBar,
     QPushButton,
     QSizePolicy,
     QSlider,
     QSplitter,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -28,6 +33,7 @@ DELAYED = "delayed"
 Box = TypeVar("Box", bound=QBoxLayout)
 # A number is a stretch; a pair is a widget with its stretch.
 Part = QWidget | QLayout | int | tuple[QWidget, int]
+Index = QModelIndex | QPersistentModelIndex
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -57,6 +63,10 @@ class Entry(QLineEdit):
         """For good: Qt's own can be undone, as if the user had done it."""
         self.setText("")
 
+    def start_typing(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
     def event(self, event: QEvent) -> bool:
         is_shortcut = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
         if is_shortcut and self._is_for_the_window(cast(QKeyEvent, event)):
@@ -82,6 +92,43 @@ class SearchField(Entry):
             super().keyPressEvent(event)
 
 
+class RowPainter(QStyledItemDelegate):
+    """A delegate that measures and paints a list's rows with two functions of the row's number."""
+
+    def __init__(self, view: QWidget, size: Callable[[int], QSize], paint: Callable[[QPainter, int], None]) -> None:
+        super().__init__(view)
+        self._size, self._paint = size, paint
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._size(index.row())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        self._paint(painter, index.row())
+        painter.restore()
+
+
+def table(name: str, *headers: str, stretch_first: bool = False) -> QTreeWidget:
+    """Make a flat table. Its last column takes the spare width, or else its first."""
+    made = QTreeWidget()
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
+    made.setAccessibleName(name)
+    made.setHeaderLabels(headers)
+    if stretch_first:
+        made.header().setStretchLastSection(False)
+        made.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        made.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    return made
+
+
+def progress_bar(name: str) -> QProgressBar:
+    made = QProgressBar(textVisible=False)
+    made.setAccessibleName(name)
+    made.setFixedWidth(110)
+    return made
+
+
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
     """`look` is "primary" or "quiet". A click leaves the keyboard where it was."""
     made = QPushButton(text, autoDefault=False)
@@ -94,10 +141,9 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
 
 def tool(icon: str, name: str, action: Callable[[], object] | None = None, text: str = "") -> QToolButton:
     """A flat button that shows an icon, and perhaps a word."""
-    made = QToolButton(
-        autoRaise=True,
-        toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon if text else Qt.ToolButtonStyle.ToolButtonIconOnly,
-    )
+    styles = Qt.ToolButtonStyle
+    made = QToolButton(autoRaise=True)
+    made.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
     made.setIcon(icons.icon(icon))
     made.setText(text)
     made.setAccessibleName(name)
@@ -115,8 +161,7 @@ def set_primary(made: QPushButton, is_primary: bool) -> None:
 
 def slider(name: str, low: int, high: int, width: int) -> QSlider:
     made = QSlider(Qt.Orientation.Horizontal)
-    made.setMinimum(low)
-    made.setMaximum(high)
+    made.setRange(low, high)
     made.setAccessibleName(name)
     made.setToolTip(name)
     made.setFixedWidth(width)

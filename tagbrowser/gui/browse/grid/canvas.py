@@ -1,6 +1,6 @@
 """The grid's contents and painting. `view` adds the mouse and the keyboard."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
@@ -25,6 +25,12 @@ def plain_results(ids: np.ndarray, *sections: Section) -> Results:
     """Photos that did not come from a search."""
     sections = tuple(section for section in sections or (Section("", 0, len(ids)),) if section.stop > section.start)
     return Results(0, np.asarray(ids, np.int64), np.arange(1, len(ids) + 1), np.zeros(len(ids), bool), sections)
+
+
+def sections_of(groups: Iterable[tuple[str, int]]) -> list[Section]:
+    """Make consecutive sections from their labels and sizes."""
+    stop = 0
+    return [Section(label, stop, stop := stop + size) for label, size in groups]
 
 
 class GridCanvas(QAbstractScrollArea):
@@ -197,9 +203,11 @@ class GridCanvas(QAbstractScrollArea):
             self.setAccessibleName(name)
 
     def _named_tiles(self) -> list[tuple[QRect, str]]:
+        return [(self.cell(at), ". ".join(tiles.describe(self.tile(at)))) for at in self._on_screen()]
+
+    def _on_screen(self, height: int | None = None) -> list[int]:
         top = self.verticalScrollBar().value()
-        shown = (at for _, span in self.tiling.between(top, top + self.viewport().height()) for at in span)
-        return [(self.cell(at), ". ".join(tiles.describe(self.tile(at)))) for at in shown]
+        return [at for _, span in self.tiling.between(top, top + (height or self.viewport().height())) for at in span]
 
     def _measure(self) -> Geometry:
         header, caption = self.fontMetrics().height() + 20, self.caption
@@ -207,9 +215,7 @@ class GridCanvas(QAbstractScrollArea):
 
     def _anchor(self) -> tuple[int, int] | None:
         """A photo on screen, the current one if it is, and how far down it is."""
-        top = self.verticalScrollBar().value()
-        shown = [at for _, span in self.tiling.between(top, top + self.viewport().height()) for at in span]
-        if not shown or top == 0:
+        if not (self.verticalScrollBar().value() and (shown := self._on_screen())):
             return None
         position = self.position if self.position in shown else shown[0]
         return int(self.results.ids[position]), self.cell(position).y()
@@ -224,36 +230,29 @@ class GridCanvas(QAbstractScrollArea):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        top = self.verticalScrollBar().value()
-        before = self.tiling.between(top, top + event.oldSize().height())
-        was_shown = any(self.position in span for _, span in before if self.position is not None)
+        was_shown = self.position in self._on_screen(event.oldSize().height())
         self._lay_out(self._anchor())
         if was_shown and self.position is not None and self.cell(self.position).y() > event.size().height() - 40:
             self.reveal(self.position)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, area, caption = theme.colours(), self.viewport().rect(), self.caption
-        top = self.verticalScrollBar().value()
-        visible = list(self.tiling.between(top, top + area.height()))
+        top, positions = self.verticalScrollBar().value(), self._on_screen()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, QColor(colours.canvas))
             if not len(self.results.ids):
-                painter.setPen(QColor(colours.dim))
-                painter.drawText(
-                    area.adjusted(60, 0, -60, 0), drawing.CENTRED | Qt.TextFlag.TextWordWrap, self.empty_text
-                )
-            for section, _ in visible:
+                drawing.message(painter, area, self.empty_text, colours)
+            for section, _ in self.tiling.between(top, top + area.height()):
                 if self.results.sections[section].label:
                     box, is_open = self.header_box(section), section not in self.collapsed
                     tiles.paint_header(painter, box, self.results.sections[section], is_open, self.has_links, colours)
             painter.setFont(tiles.small_font(self.font()))
-            for _, span in visible:
-                for position in span:
-                    tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
+            for position in positions:
+                tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
         self._ask_for(top, area.height())
         self._spoken.follow()
         if self.struck is not None:
-            boxes = ((at, tiles.picture_box(self.cell(at), caption)) for _, span in visible for at in span)
+            boxes = ((at, tiles.picture_box(self.cell(at), caption)) for at in positions)
             whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))
             self.drawn.emit([photo for photo in whole if self.images.get(photo)])
 

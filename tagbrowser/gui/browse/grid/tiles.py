@@ -155,9 +155,8 @@ def _paint_below(painter: QPainter, cell: QRect, caption: int, tile: Tile, colou
 
 
 def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Colours) -> None:
-    drawing.rounded(
-        painter, box, colours.accent if is_ticked else _BADGE_GROUND, drawing.pen(_BADGE_TEXT, 1.5), radius=4
-    )
+    fill = colours.accent if is_ticked else _BADGE_GROUND
+    drawing.rounded(painter, box, fill, drawing.pen(_BADGE_TEXT, 1.5), radius=4)
     if is_ticked:
         drawing.tick(painter, box, _BADGE_TEXT)
 
@@ -199,9 +198,8 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         return
     second = marks.paint(painter, second, photo.facts.fields, colours)
     if (tile.by_estimate and tile.among_facts) or tile.score is not None:
-        second = _paint_estimates(
-            painter, second, ["match" if tile.score is None else wording.percent(tile.score)], colours
-        )
+        strength = "match" if tile.score is None else wording.percent(tile.score)
+        second = _paint_estimates(painter, second, [strength], colours)
     if photo.keywords:
         drawing.text(painter, first, ", ".join(map(keywords.leaf, tile.words)), colours.text)
     elif guesses:
@@ -251,9 +249,7 @@ def paint_header(
 
     plain, count = painter.font(), f"{section.stop - section.start:,}"
     room = link.x() - box.x() - 32 - painter.fontMetrics().horizontalAdvance(count) - 20
-    bold = QFont(plain)
-    bold.setWeight(QFont.Weight.DemiBold)
-    painter.setFont(bold)
+    painter.setFont(drawing.bold(plain))
     if section.estimated:
         width = drawing.estimate(painter, QRect(box.x() + 32, link.y(), room, link.height()), section.label, colours)
     else:
