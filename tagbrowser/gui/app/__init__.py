@@ -1,1 +1,1 @@
-"""The program around the window: where it is, what its parts share, its commands and its bars."""
+"""The application: the main window, its bars and commands, and the state that its parts share."""

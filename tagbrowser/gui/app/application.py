@@ -40,7 +40,7 @@ class Application(QApplication):
 
 
 def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
-    """Qt aborts when it cannot reach the display, once this returns."""
+    """Exit with a readable message when Qt cannot reach the display. Qt would abort once this returned."""
     if kind == QtMsgType.QtFatalMsg:
         print("tagbrowser: The window cannot open, because Qt cannot reach the display.", file=sys.stderr, flush=True)
         os._exit(1)
@@ -48,13 +48,13 @@ def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> Non
 
 
 def tune_for_threads() -> None:
-    # A busy worker would otherwise keep the GUI thread waiting 5 ms for the interpreter, many times a frame.
+    # A busy worker would otherwise keep the GUI thread waiting 5 ms for the GIL, many times a frame.
     sys.setswitchinterval(0.0005)
     linecache.clearcache()  # PySide reads the source of every module that is imported, and it would be kept
     # A full garbage collection stops every thread: leave the modules out of it, and make it rare.
     gc.freeze()
     gc.set_threshold(2000, 10, 100)
-    # glibc would give each lane a heap of its own, and keep in each the most that it ever held.
+    # glibc would give each lane a heap of its own, and never shrink any of them.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # larger arrays would leave holes in the heap
@@ -82,7 +82,7 @@ def _start_log(path: Path) -> None:
 
 
 def open_library(catalog: Path | None) -> Library | None:
-    """None if the catalogue is damaged and the user would rather leave it so."""
+    """Open the library, offering to restore a damaged or deleted catalogue. Return None if the user quits instead."""
     try:
         library = Library(catalog)
         if not (backup := library.catalog.orphaned_backup()) or recovery.deleted(backup).exec() != recovery.RESTORE:
@@ -129,7 +129,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
         application.opened.connect(window.folders.open)
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
-        # Python handles a signal only when it runs, which in an idle window it otherwise never does.
+        # Python handles signals only while Python code runs, and an idle window runs none without this timer.
         heartbeat = QTimer(window, interval=500)
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start()

@@ -1,4 +1,4 @@
-"""Actions with keys that the user can change."""
+"""Menu commands, as Qt actions with keys that the user can change."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from tagbrowser.gui.app.memory import Memory
 
 @dataclass(frozen=True)
 class Command:
-    id: str  # what a changed key is stored under
+    id: str  # changed keys are stored under this
     text: str
     run: Callable[[], object]
     keys: Sequence[str] = ()
-    when: Callable[[], object] = lambda: True
+    when: Callable[[], object] = lambda: True  # whether the command applies now
     checked: Callable[[], bool] | None = None
-    only_in: QWidget | None = None  # its keys mean something else in the rest of the window
+    only_in: QWidget | None = None  # the keys work only while this widget has the focus
     repeats: bool = False  # while its key is held
 
 
@@ -34,7 +34,7 @@ class Commands(QObject):
         self.actions: dict[str, QAction] = {}
 
     def fill(self, menu: QMenu, *groups: Sequence[Command]) -> QMenu:
-        """A separator comes between groups."""
+        """Add groups of commands to a menu, with separators between them."""
         for group in groups:
             menu.addSeparator()
             menu.addActions([self._action(command) for command in group])
@@ -52,7 +52,7 @@ class Commands(QObject):
         return self.actions[id_].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
     def bind(self, action: QAction, keys: QKeySequence) -> QAction | None:
-        """Returns the action that had those keys, and has lost them."""
+        """Give an action new keys. Return the action that they were taken from, if any."""
         others = (other for other in self.actions.values() if other is not action)
         loser = next((other for other in others if keys in other.shortcuts()), None)
         if loser:

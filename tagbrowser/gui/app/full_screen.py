@@ -1,4 +1,4 @@
-"""The large view with nothing around it."""
+"""Full-screen mode: the large view with the panels and bars hidden."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from tagbrowser.gui.browse.workspace import Workspace
 
 
 class FullScreen(QObject):
-    """It ends with the large view, and when the keyboard goes to a part that it has hidden."""
+    """Hides the parts `around` the large view, until the user leaves that view or one of them gets the focus."""
 
     def __init__(self, session: Session, window: QMainWindow, workspace: Workspace, around: Sequence[QWidget]) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""Where the window is. Widgets draw this one value and ask to change it; Back and Forward are lists of them."""
+"""Where the window is, as one frozen value that widgets draw, and the history of locations for Back and Forward."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -38,11 +38,11 @@ def filters_in(query: str, name: str, finds: Finds = lambda term: False) -> list
 
 @dataclass(frozen=True)
 class Picked:
-    """Some photos, in place of a folder's."""
+    """A fixed list of photos that is shown in place of a folder."""
 
     title: str
     ids: tuple[int, ...]
-    sections: tuple[Section, ...] = ()  # with these, the photos are shown in just this order
+    sections: tuple[Section, ...] = ()  # if given, the photos keep this order and grouping
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Location:
 
     @property
     def shows_results(self) -> bool:
-        """Whether the photos are those of the view and the query."""
+        """Tell whether the grid shows the results of the view and the query."""
         return self.mode != "welcome" and self.view not in LISTS and self.review is None
 
     @property
@@ -90,7 +90,7 @@ class Location:
         return replace(self, folder=None, picked=None, view=view, mode="grid")
 
     def outwards(self) -> "Location":
-        """Out of the large view, then out of a review, then out of a search, then out of picked photos."""
+        """Return where Esc leads: out of the large view, or else the review, or else the search, or else the subset."""
         if self.is_close_up:
             return replace(self, mode="grid")
         if self.review is not None:
@@ -101,7 +101,7 @@ class Location:
 @dataclass(frozen=True)
 class Visit:
     location: Location
-    photo: int | None = None  # that was current when it was left
+    photo: int | None = None  # the current photo when the location was left
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,7 @@ class History:
     future: tuple[Visit, ...] = ()
 
     def at(self, new: Location, photo: int | None) -> "History":
+        """Return the history after going to `new`. `photo` is the current photo of the location that is left."""
         old = self.now.location
         if new == old:
             return replace(self, now=Visit(new))

@@ -1,4 +1,4 @@
-"""What the window remembers between runs, in a file beside the catalogue."""
+"""The window's settings, which are kept between runs in a file beside the catalogue."""
 
 import json
 from contextlib import suppress
@@ -13,7 +13,7 @@ class Memory(QSettings):
         super().__init__(f"{catalog}.window.ini", QSettings.Format.IniFormat, parent)
 
     def get(self, name: str, default: Any) -> Any:
-        """`default` also stands in for a value that is damaged or of another type."""
+        """Return a stored value, or `default` if it is missing, damaged or of another type."""
         with suppress(ValueError):
             found = json.loads(str(self.value(name, "")))
             if default is None or type(found) is type(default):

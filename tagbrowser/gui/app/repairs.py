@@ -1,4 +1,4 @@
-"""Notices of what needs putting right though the owner has edited nothing."""
+"""Notices about files and rejections that need repair although the owner has edited nothing."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,7 @@ from tagbrowser.searching.query import quote_filter
 
 
 class RepairNotices:
-    """Each is shown when its count changes, so that one that was dismissed stays so."""
+    """Shows each notice only when its count changes, so that a dismissed notice stays dismissed."""
 
     def __init__(self, session: Session, save: Callable[[], None], search: Callable[[str], None]) -> None:
         self._session, self._save, self._search = session, save, search

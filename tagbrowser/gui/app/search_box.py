@@ -1,4 +1,4 @@
-"""The search field, with chips for where it looks and for the picture that it looks for."""
+"""The search field, with one chip for the folder that is searched and one for the example picture of `similar:`."""
 
 import os
 import re
@@ -23,7 +23,7 @@ class SearchBox(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._example = session, ""  # the start of the query, which the field does not show
+        self._session, self._example = session, ""  # a leading `similar:` filter, shown as a chip
         self.entry = SearchEntry()
         self.scope = kit.tool("folder", "Look in all photos", self._widen, "in")
         self.example = kit.tool("image", "Stop looking for similar photos", self._drop_example, "like")
@@ -43,7 +43,7 @@ class SearchBox(QWidget):
         return f"{self._example} {self.entry.text().strip()}".strip()
 
     def _search(self) -> None:
-        """While typing. A filter whose value is being chosen is no mistake yet."""
+        """Search while the user types, except in the middle of a filter, which would be reported as a mistake."""
         if self._query() != self._session.location.query and not self.entry.awaits_value():
             self.searched.emit(self._query())
 

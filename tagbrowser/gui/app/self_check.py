@@ -15,7 +15,7 @@ from tagbrowser.library import Library
 
 
 def draw_window(library: Library) -> str:
-    """Draw the first screen without showing it, and say with what. Qt loads these parts as plug-ins."""
+    """Draw the first screen without showing it, to check Qt's plug-ins. Return Qt's version and platform."""
     if QApplication.instance() is None:
         make_application()
     platform = QApplication.platformName()

@@ -1,4 +1,4 @@
-"""What the parts of the window share: the library, the threads, the selection, and news of changes."""
+"""What the parts of the window share: the library, the lanes, the location, the selection and the change signals."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -47,7 +47,7 @@ _LOW_PRIORITY = ("indexing", "model", "learning")
 
 @dataclass(frozen=True)
 class Notice:
-    """A message that stays until it is dismissed, or another with its topic replaces it. No text withdraws it."""
+    """A message that stays until it is dismissed or replaced by another of its topic. Empty text withdraws it."""
 
     text: str
     topic: str = "failure"
@@ -56,17 +56,17 @@ class Notice:
 
 
 class Session(QObject):
-    editing = Signal()  # the user has asked for an edit
+    editing = Signal()  # an edit has been queued
     edit_failed = Signal()
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
     indexing_advanced = Signal()  # several times a second
-    moved = Signal(object, bool)  # the location that was left, and whether to look for the photos again
+    moved = Signal(object, bool)  # the location that was left, and whether to load the photos again
     selection_changed = Signal()
     method_changed = Signal()
     highlighted = Signal(object)  # the ids of the photos that a suggestion or keyword is about
     noticed = Signal(object)
-    told = Signal(str)  # a passing remark for the status bar
+    told = Signal(str)  # a short message for the status bar
 
     def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(parent)
@@ -77,12 +77,12 @@ class Session(QObject):
             failed = self._report_failed_edit if name == "edits" else self.report
             self.lanes[name] = Lane(name, [self.lanes[each] for each in follows], failed, self, name in _LOW_PRIORITY)
         self.history = History(Visit(Location(mode="welcome")))
-        self.is_reading = False  # a folder that was just opened, so that an empty grid may yet fill
+        self.is_reading = False  # a folder that was just opened is being read, so an empty grid may yet fill
         self.selection = np.zeros(0, np.int64)
         self.current: int | None = None
         self.suggest_options = SuggestOptions()
         self.keyword_uses: Mapping[str, int] = {}
-        self.target: str = self.memory.get("target", "Quick collection")  # the collection that one key fills
+        self.target: str = self.memory.get("target", "Quick collection")  # the collection that B adds to
 
     def set_target(self, name: str) -> None:
         self.target = name
@@ -94,7 +94,7 @@ class Session(QObject):
         return self.history.now.location
 
     def go(self, new: Location, again: bool = False) -> None:
-        """With `again`, its photos are looked for even if the window is there already."""
+        """Move to a location. With `again`, its photos are loaded even if the window is there already."""
         self._move(self.history.at(new, self.current), again)
 
     def back(self) -> None:
@@ -113,7 +113,7 @@ class Session(QObject):
             self.selection_changed.emit()
 
     def edit(self, change: Callable[[], Step | None], then: Callable[[], None] | None = None, prefix: str = "") -> None:
-        """Edits run in the order asked for, and closing the window waits for them."""
+        """Queue an edit. When it is done, name it in the status bar after `prefix`, and call `then`."""
 
         def done(step: Step | None) -> None:
             photos = f": {counted(step.photos)}" if step and step.photos else ""
@@ -150,6 +150,7 @@ class Session(QObject):
         self.noticed.emit(Notice(self.explain(error)))
 
     def explain(self, error: BaseException) -> str:
+        """Word an error for the user. An unexpected one is also logged."""
         if isinstance(error, TagbrowserError):
             return str(error)
         logging.getLogger(__name__).error("Unexpected error", exc_info=error)

@@ -1,4 +1,4 @@
-"""Indexing, passing remarks, the count of photos and the legend."""
+"""The status bar: the progress of indexing and delivery, short messages, the count of photos and the legend."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar

@@ -1,4 +1,4 @@
-"""Qt aborts the process when Linux lacks a library or a display. Find that out first, and say what to do."""
+"""Checks for the libraries and display that Qt needs on Linux. Qt would abort the process without them."""
 
 import ctypes
 import os
@@ -38,7 +38,7 @@ def _can_load(library: str) -> bool:
 
 
 def obstacle(environment: Mapping[str, str] = os.environ, can_load: Callable[[str], bool] = _can_load) -> str | None:
-    """Why the window cannot open, if it cannot."""
+    """Explain why the window cannot open and what to do, or return None if it can."""
     if sys.platform != "linux":
         return None
     guess = "wayland" if environment.get("WAYLAND_DISPLAY") and not environment.get("DISPLAY") else "xcb"

@@ -1,4 +1,4 @@
-"""The search field, and how the photos are arranged."""
+"""The toolbar: navigation, the search field, and the controls for grouping, order and thumbnail size."""
 
 from functools import partial
 

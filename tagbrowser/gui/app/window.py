@@ -40,7 +40,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         session = self.session = Session(library, self)
         library.model.defer_learning()
-        if library.folders():  # while the window is being built. If it fails, so will the first question.
+        if library.folders():  # fit while the window is being built; the first suggestion reports any error
             session.lanes["suggestions"].submit(library.model.warm_up, failed=lambda error: None)
             session.lanes["suggestions"].submit(lambda job: gaussian_process.warm_up())
         try:
@@ -146,7 +146,7 @@ class Window(QMainWindow):
         self.workspace.focus_page()
 
     def is_settled(self) -> bool:
-        """Whether all that was asked for has been done and drawn."""
+        """Tell whether all work has been done and drawn. Tests and benchmarks wait for this."""
         if self._is_working():
             return False
         QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # painting is what asks for thumbnails
@@ -168,7 +168,7 @@ class Window(QMainWindow):
 
     def _expect_words(self, typed: str) -> None:
         library, lane = self.session.library, self.session.lanes["learning"]
-        if len(typed) == 1:  # whatever fails here is told when the words come
+        if len(typed) == 1:  # an error here is reported when the text is used
             lane.submit(lambda job: library.model.load_text_tower(), key=self, failed=lambda error: None)
 
     def _show_opened(self, folder: str | None) -> None:
@@ -224,7 +224,7 @@ class Window(QMainWindow):
         event.accept()
 
     def changeEvent(self, event: QEvent) -> None:
-        """The command line may have edited the catalogue while the user was elsewhere."""
+        """Reload when the window is activated, if another process has changed the catalogue meanwhile."""
         if event.type() == QEvent.Type.ActivationChange and self.isVisible():
             library, compare = self.session.library, partial(self._compare_revision, self.isActiveWindow())
             self.session.lanes["records"].submit(lambda job: library.catalog.revision(), compare)

@@ -1,4 +1,4 @@
-"""What the grid shows: a folder and a view, searched and grouped."""
+"""Loading the grid's photos for the current location: searching, grouping and stacking."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,13 +35,13 @@ _LISTING, _COVERS = object(), object()  # keys of tasks
 
 
 def _outdated(results: Results) -> Results:
-    """For photos that stay where they are, though they may well have been analysed by now."""
+    """Relabel the section of unanalysed photos, which stay in it although they may have been analysed by now."""
     sections = (replace(s, label="Not arranged yet") if s.unanalysed else s for s in results.sections)
     return replace(results, sections=tuple(sections), whole=results.whole and _outdated(results.whole))
 
 
 class _Results(Enum):
-    """How things stand with the photos on show."""
+    """The state of the results in the grid."""
 
     UNTOUCHED = auto()
     TOUCHED = auto()
@@ -50,7 +50,7 @@ class _Results(Enum):
 
 
 class Browser(QObject):
-    """Once the user has moved about in the grid, it is rearranged only when they ask."""
+    """Fills the grid. Once the user has moved about in it, the photos are rearranged only on request."""
 
     busy_changed = Signal(bool)
 
@@ -77,17 +77,17 @@ class Browser(QObject):
         return self._state in (_Results.AWAITED, _Results.AWAITED_ALL)
 
     def arrange(self, **options: Any) -> None:
-        """From the next refresh on."""
+        """Change the search options, from the next refresh on."""
         self.options = replace(self.options, **options)
         self.keep_current()
 
     def keep_current(self) -> None:
-        """Stay with the photo that the user chose, through the next refresh."""
+        """Keep the photo that the user chose selected through the next refresh."""
         if self._is_touched or self._grid.position:
             self.wanted_photo = self._grid.current or self.wanted_photo
 
     def follow_next_change(self) -> None:
-        """The user has asked for a refresh, so what it finds need not wait for their consent."""
+        """Let the next results rearrange the grid without asking, since the user has requested a refresh."""
         self.keep_current()
         if self._is_touched:
             self._state = _Results.UNTOUCHED
@@ -131,20 +131,20 @@ class Browser(QObject):
         grid.set_collapsed(collapsed)
 
     def _go_to(self, photo: int | None) -> None:
-        """Or to the cover that it lies under, or else to the first."""
+        """Select a photo, or else the cover of its stack, or else the first photo."""
         under = (cover for cover, stack in self._grid.results.stacks.items() if photo in stack.ids)
         position = self._grid.position_of(photo)
         self._grid.go_to((self._grid.position_of(next(under, None)) or 0) if position is None else position)
 
     def select_all(self) -> None:
-        """Of the results that are on their way, if any are."""
+        """Select all photos. If new results are on their way, select those when they arrive."""
         if self._is_replacing:
             self._state = _Results.AWAITED_ALL
         else:
             self._grid.select_all()
 
     def suspend(self) -> None:
-        """Lend the grid to a review, until the next refresh."""
+        """Stop filling the grid until the next refresh, so that a review can use it."""
         self._state = _Results.UNTOUCHED
         self._session.withdraw("results")
         self._cancel(self, _LISTING, _COVERS)
@@ -155,7 +155,7 @@ class Browser(QObject):
             self._session.cancel(key)
 
     def refresh(self, at_once: bool = False) -> None:
-        """With `at_once`, show the plain list while the search gets ready."""
+        """Load the photos of the location. With `at_once`, an ungrouped list is shown until the search is ready."""
         at = self._session.location
         self._cancel(self, _LISTING, _COVERS)
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
@@ -182,18 +182,18 @@ class Browser(QObject):
         self._search(self._offer)
 
     def catch_up(self) -> None:
-        """The library has changed by itself."""
+        """Search again after indexing has changed the library."""
         if self._session.location.shows_results:
             self._search(self._offer)
 
     def add_new_photos(self) -> None:
-        """While a folder is read, new photos join at the end."""
+        """Append the photos that have been read since the grid was filled."""
         at, is_busy = self._session.location, self._is_replacing or self._lane.is_busy()
         if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or is_busy):
             self._list(self._append)
 
     def go_to_unfinished(self) -> None:
-        """The next in Needs work; when there is none, the next with a confident suggestion."""
+        """Go to the next photo in Needs work, or else to the next with a confident suggestion."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
         ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
 
@@ -253,6 +253,7 @@ class Browser(QObject):
             self._session.report(error)
 
     def _offer(self, results: Results) -> None:
+        """Show results that the user did not ask for, or only offer them if they would move photos that are in use."""
         shown = self._grid.results
         starts = [[section.start for section in each.sections] for each in (shown, results)]
         if self._is_replacing:

@@ -21,7 +21,10 @@ def as_results(groups: Sequence[Duplicates]) -> Results:
 
 
 def _is_spared(group: Duplicates, file: CopyFile) -> bool:
-    """A flag that is saved into a link would land in the file to keep. One out of reach may be the better picture."""
+    """Tell whether a copy must not be rejected.
+
+    A flag that is saved into a link would land in the file to keep, and an unreachable file may be the better picture.
+    """
     return file.is_link or (file.size is None and group.kind != "identical")
 
 
@@ -59,7 +62,7 @@ class DuplicatesBar(QFrame):
         self._choose_again()
 
     def _choose_again(self) -> None:
-        """A flag changes which is kept. The photos stay where they are."""
+        """Mark the photo to keep in each group again, since flags affect that. The photos stay in place."""
         session, scope = self._session, self._session.location.scope
 
         def done(groups: list[Duplicates]) -> None:
@@ -70,7 +73,7 @@ class DuplicatesBar(QFrame):
             session.lanes["counts"].submit(lambda job: session.library.duplicates(scope, bursts=False), done, key=self)
 
     def _chosen(self) -> list[set[int]]:
-        """The groups that have a selected photo."""
+        """List the groups that have a selected photo."""
         grid = self._grid
         sections = (each for each in grid.results.sections if grid.selected[each.start : each.stop].any())
         return [set(grid.results.ids[each.start : each.stop].tolist()) for each in sections] if self.is_on else []
@@ -82,7 +85,7 @@ class DuplicatesBar(QFrame):
             button.setEnabled(chosen > 0)
 
     def _keeper_first(self, chosen: list[set[int]], to_reject: bool = False) -> list[list[int]]:
-        """As the catalogue has it now, since a flag may have been set a moment ago. Only photos that were shown."""
+        """List each group's shown photos, the one to keep first. It is looked up again, as a flag may be new."""
         shown = set[int]().union(*chosen)
         groups = self._session.library.duplicates(Scope(ids=tuple(shown)), bursts=False)
         members = (

@@ -13,7 +13,7 @@ _NOTCH = 120  # of a mouse wheel
 
 
 class Filmstrip(QWidget):
-    """The large view asks for the thumbnails."""
+    """A row of thumbnails from the grid's cache. The large view requests them."""
 
     chosen = Signal(int)  # a position in the grid
 
@@ -25,7 +25,7 @@ class Filmstrip(QWidget):
             news.connect(self.update)
 
     def cells(self) -> dict[int, QRect]:
-        """By position. The current photo is in the middle."""
+        """Map positions in the grid to their boxes, with the current photo in the middle."""
         at, reach = self._grid.position or 0, self.width() // (2 * _WIDTH) + 1
         return {
             each: QRect((self.width() - _WIDTH) // 2 + (each - at) * _WIDTH, 0, _WIDTH, _HEIGHT)
@@ -54,7 +54,7 @@ class Filmstrip(QWidget):
                 self.chosen.emit(position)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Another photo has slid under the pointer."""
+        """Ignore the second click, since the first has moved another photo under the pointer."""
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._turned += event.angleDelta().x() + event.angleDelta().y()

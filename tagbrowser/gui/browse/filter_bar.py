@@ -1,4 +1,4 @@
-"""The filter bar. It keeps nothing of its own: it draws the query, and a choice rewrites the query."""
+"""The filter bar. It has no state of its own: its buttons show the query, and a choice rewrites the query."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ def _words(name: str, term: Term) -> str:
 
 
 def _forget_pointer(button: QToolButton) -> None:
-    """It leaves while the menu has it, and Qt does not tell the button."""
+    """Clear a button's hover state. Qt does not tell it when the pointer leaves while its menu is open."""
     button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
     button.update()
 
@@ -77,7 +77,7 @@ class FilterBar(QToolBar):
     def _follow(self) -> None:
         at, self._chosen = self._session.location, {}
         self.setVisible(at.shows_results and at.view != DUPLICATES and not at.is_close_up)
-        with suppress(InputError):  # the search says what is wrong
+        with suppress(InputError):  # the search reports a malformed query
             self._chosen = narrowing.chosen(at.query)
         for name, (_, title, is_named) in _BUTTONS.items():
             button, words = self.buttons[name], " ".join(_words(name, term) for term in self._chosen.get(name, ()))

@@ -20,7 +20,7 @@ _AROUND = 12  # photos to each side whose thumbnails are loaded
 
 
 class LargeView(QWidget):
-    """It shows the grid's current photo, or compares its selection, and passes the arrow keys on to the grid."""
+    """Shows the grid's current photo, or compares its selection, and passes the arrow keys on to the grid."""
 
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Large view", focusPolicy=Qt.FocusPolicy.StrongFocus)
@@ -47,21 +47,21 @@ class LargeView(QWidget):
         self.update()
 
     def start_comparing(self) -> None:
-        """The selection, as far as there is room. A single photo is compared with its neighbour."""
+        """Narrow the selection to as many photos as can be compared. A single photo gets its neighbour."""
         grid, at = self._grid, self._grid.position or 0
         chosen = np.flatnonzero(grid.selected)[:MOST_COMPARED]
         beside = grid.tiling.beside(at, 1 if grid.tiling.beside(at, 1) != at else -1)
         grid.select_positions(chosen if len(chosen) > 1 else np.array([at, beside]))
 
     def step(self, by: int) -> None:
-        """Among those that are compared."""
+        """Make the next or previous of the compared photos the current one."""
         shown = list(self.panes())
         if self._grid.position in shown:
             target = shown[(shown.index(self._grid.position) + by) % len(shown)]
             self._grid.go_to(target, Qt.KeyboardModifier.ControlModifier)
 
     def swap_for(self, position: int) -> None:
-        """Compare this one in place of the current one."""
+        """Compare the photo at `position` in place of the current one."""
         grid, shown = self._grid, list(self.panes())
         grid.select_positions(np.array(shown if position in shown else [*set(shown) - {grid.position}, position]))
         grid.go_to(position, Qt.KeyboardModifier.ControlModifier)
@@ -71,7 +71,7 @@ class LargeView(QWidget):
         self.update()
 
     def panes(self) -> dict[int, QRect]:
-        """By position in the grid: where the picture may lie. A line of text goes under each."""
+        """Map the grid positions of the shown photos to their boxes, leaving room for a line of text under each."""
         grid = self._grid
         shown = np.flatnonzero(grid.selected)[:MOST_COMPARED].tolist() if self.is_comparing else [grid.position or 0]
         if grid.position is None or not shown:
@@ -87,7 +87,7 @@ class LargeView(QWidget):
         return self.fitted.get(photo) or self._grid.images.get(photo)
 
     def _full_size(self, photo: int | None) -> QSize | None:
-        """One pixel of the photo to one of the screen."""
+        """Return a photo's size in points at 100%, or None unless it is zoomed and loaded."""
         pixmap = self.full.get(photo or 0) if self.is_zoomed else None
         return pixmap.size() / self.devicePixelRatioF() if pixmap else None
 
@@ -150,7 +150,7 @@ class LargeView(QWidget):
         )
 
     def _placed(self, size: QSize, box: QRect) -> QRectF:
-        """Where the picture lies at 100%: centred if it is small, otherwise never leaving a gap."""
+        """Place a picture at 100%: centred if it is smaller than the box, and otherwise leaving no gap."""
 
         def offset(room: int, length: int, centre: float) -> float:
             return (

@@ -1,4 +1,4 @@
-"""The files that were skipped, or not read or saved, each with its reason."""
+"""The list of files that were skipped or could not be read or saved, each with its reason."""
 
 import os
 

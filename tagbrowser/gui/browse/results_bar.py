@@ -1,4 +1,4 @@
-"""What a search has found, here and elsewhere."""
+"""The bar that counts a search's results, in the current folder and elsewhere."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame

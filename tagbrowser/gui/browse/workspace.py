@@ -1,4 +1,4 @@
-"""The middle of the window: which page it shows, and how the user gets from one to another."""
+"""The middle of the window: its pages and bars, and the navigation between them."""
 
 from dataclasses import replace
 from typing import Any
@@ -72,7 +72,7 @@ class Workspace(QWidget):
         return self._session.location.shows_photos
 
     def _show(self, **changes: Any) -> None:
-        """Other photos, or the same ones afresh. Nothing leads away from the welcome but opening a folder."""
+        """Change the location and load its photos afresh. The welcome page is left only by opening a folder."""
         if (at := self._session.location).mode != "welcome":
             self._session.go(replace(replace(at, mode="grid", review=None), **changes), again=True)
 
@@ -81,7 +81,7 @@ class Workspace(QWidget):
         self.focus_page()
 
     def show_folder(self, folder: str | None) -> None:
-        """A search goes along, but a collection is a place of its own."""
+        """Show a folder. A search is kept, unless it shows a collection."""
         at = self._session.location
         self._show(folder=folder, picked=None, query="" if at.collection() else at.query)
 
@@ -99,7 +99,7 @@ class Workspace(QWidget):
         self._show(query=quote_filter("keyword", keyword), view="all")
 
     def show_similar(self, photo: int | None = None) -> None:
-        """In the whole library, since that is where similar photos come from."""
+        """Search the whole library for photos like this one, or else like the selection."""
         ids = [photo] if photo else self.grid.selected_ids().tolist()
         if len(ids) > _MOST_EXAMPLES:
             self._session.told.emit(f"Select at most {_MOST_EXAMPLES} photos to find more like them")
@@ -155,7 +155,7 @@ class Workspace(QWidget):
         self.grid.touched.emit()
 
     def judged(self) -> list[int]:
-        """What a star, label or flag is meant for: never a photo that cannot be seen, and one of those compared."""
+        """List the photos that a star, label or flag applies to: the selection, or in Compare the current photo."""
         ids = self.grid.selected_ids().tolist() if self.shows_photos() else []
         return [id_ for id_ in ids if id_ == self.grid.current] if self.large.is_comparing else ids
 

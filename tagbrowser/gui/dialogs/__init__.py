@@ -1,1 +1,1 @@
-"""Dialogs. Those over the window are opened and call back, so that no event loop runs inside another."""
+"""Dialogs. Over the window they use `open` and callbacks, never `exec`, so that event loops do not nest."""

@@ -1,4 +1,4 @@
-"""Accepting every suggestion above a confidence, after a look at how many there are and at a sample."""
+"""The dialog that accepts every suggestion above a confidence. It first shows their number and a sample."""
 
 import os
 import random

@@ -1,4 +1,4 @@
-"""Checking the keywords that photos have. Every fix is a proposal, and one undo step."""
+"""The dialog that lists likely mistakes in keywords. Each fix is only proposed, and is one undo step."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def _proposal(finding: Finding) -> str:
 
 
 def _grouped(findings: Sequence[Finding]) -> dict[str, dict[str, list[Finding]]]:
-    """By kind, then by keyword, the largest first."""
+    """Group findings by kind and then by keyword, the largest group first."""
     groups: dict[str, dict[str, list[Finding]]] = {kind: defaultdict(list) for kind in _KINDS}
     for finding in findings:
         groups[finding.problem][finding.keyword].append(finding)

@@ -1,4 +1,4 @@
-"""Which photos to deliver, in what form and to where."""
+"""The dialog that asks which photos to deliver, in what form and to which folder."""
 
 import os
 import re
@@ -75,7 +75,7 @@ class Deliver(Dialog):
         self._files_there = 0
         self.which = kit.choices("Photos", {}, lambda _: self._follow())
         self.which.addItems([text for text, _ in self._selections])
-        # The grid selects its first photo by itself, which says nothing about what the user wants.
+        # The grid selects its first photo by itself, so after a search that selection is not the default.
         if query and len(workspace.judged()) == 1 and not workspace.grid.position:
             self.which.setCurrentIndex(1)
         self.form = kit.choices("Form", _FORMS, lambda _: self._follow())
@@ -83,7 +83,7 @@ class Deliver(Dialog):
         self.pixels = QSpinBox(minimum=16, maximum=65_500, singleStep=256, suffix=" pixels on the long side")
         self.pixels.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.pixels.setValue(self._memory.get("delivered size", 2048))
-        self.location = QCheckBox("&Keep the GPS position")  # never remembered: it is easily forgotten
+        self.location = QCheckBox("&Keep the GPS position")  # never remembered, or positions could go out unnoticed
         self.folder, self.about = QLineEdit(), kit.label(role="dim", wrap=True)
         self.about.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.folder.setAccessibleName("Folder")

@@ -1,4 +1,4 @@
-"""Title, caption, rights, place and time, of one photo or thousands."""
+"""The dialog that edits the title, caption, rights, place and time of the selected photos."""
 
 import os
 from functools import partial
@@ -46,7 +46,7 @@ def apply_preset(session: Session) -> None:
 
 
 class Describe(Dialog):
-    """Only the fields that the user changes are set."""
+    """Sets only the fields that the user changes."""
 
     def __init__(self, session: Session, workspace: Workspace) -> None:
         super().__init__(workspace.window(), "Describe", 780)

@@ -1,4 +1,4 @@
-"""A proposed hierarchy for the keywords that have no parent, to look over before it is made."""
+"""The dialog that proposes parents for the keywords that have none, and nests those that the user ticks."""
 
 from functools import partial
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""The undo steps, and going back or forward to one."""
+"""The dialog that lists the undo steps, and goes back or forward to one."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
@@ -46,7 +46,7 @@ class History(Dialog):
         self._name_button()
 
     def _distance(self) -> int:
-        """How many steps to undo, or below zero to redo, to take in the current row."""
+        """Count the steps to undo up to and including the current row. A negative count is steps to redo."""
         row = self.table.currentIndex().row()
         if not 0 <= row < len(self._steps):
             return 0

@@ -1,4 +1,4 @@
-"""The manual, from the files that come with the program."""
+"""The dialog that shows the manual, from the Markdown files that come with the program."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The photos whose files are gone, and the unsaved keywords that wait for them."""
+"""The dialog for photos whose files are gone: their unsaved keywords can be moved to another photo or dropped."""
 
 import os
 from functools import partial

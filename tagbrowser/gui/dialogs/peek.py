@@ -1,4 +1,4 @@
-"""A closer look at a photo that backs a suggestion or an estimate, without losing one's place in the grid."""
+"""The dialog that enlarges a photo behind a suggestion or an estimate, while the grid stays where it is."""
 
 from collections.abc import Callable
 

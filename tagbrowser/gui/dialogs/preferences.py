@@ -1,4 +1,4 @@
-"""Preferences, with what takes room on the disk."""
+"""The Preferences dialog, which also shows the disk space in use."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Short questions."""
+"""The base class of dialogs, and dialogs that ask for a confirmation or a line of text."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,7 @@ class Dialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
     def add_buttons(self, verb: str | None, leave: str = "Cancel") -> QPushButton:
-        """Returns the main one."""
+        """Add a button that rejects and, with `verb`, one that accepts. Return the default button."""
         button = self.buttons.addButton(leave, QDialogButtonBox.ButtonRole.RejectRole)
         if verb:
             button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -67,7 +67,7 @@ def confirm(
 def ask_text(
     parent: QWidget, title: str, question: str, completions: Completions, then: Callable[[str], object], text: str = ""
 ) -> None:
-    """If `then` raises InputError, the dialog stays open and shows it."""
+    """Ask for a line of text, and pass it to `then`. If that raises InputError, the dialog stays open and shows it."""
     dialog = Dialog(parent.window(), title)
     entry, fault = KeywordEntry(question, completions), kit.label(role="bad", wrap=True)
     entry.setText(text)

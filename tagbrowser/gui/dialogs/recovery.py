@@ -1,4 +1,4 @@
-"""What is shown when the window cannot open."""
+"""The dialogs that are shown when the window cannot open."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def refusal(text: str) -> Dialog:
 
 
 def damage(error: DamagedCatalog) -> Dialog:
-    """Its result is one of the three constants."""
+    """Make the dialog for a damaged catalogue. Its result is QUIT, RESTORE or START_AFRESH."""
     dialog = Dialog(None, "The catalogue is damaged", 520)
     dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
     dialog.add_action("Start an empty catalogue", lambda: dialog.done(START_AFRESH))
@@ -29,7 +29,7 @@ def damage(error: DamagedCatalog) -> Dialog:
 
 
 def deleted(backup: Path) -> Dialog:
-    """Its result is RESTORE, or anything else to go on with an empty catalogue."""
+    """Make the dialog for a deleted catalogue. Any result but RESTORE means to go on with an empty one."""
     dialog = Dialog(None, "The catalogue is missing", 520)
     dialog.add_buttons("Restore the backup", "Start an empty catalogue")
     text = (

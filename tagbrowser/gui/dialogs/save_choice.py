@@ -1,4 +1,4 @@
-"""The question that the first save asks."""
+"""The dialog that asks, at the first save, which other program should read the keywords."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Every key, and changing them."""
+"""The dialog that lists every command with its keys, and changes them."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What the colours of the map stand for."""
+"""The ways to colour the similarity map's dots, each with its legend."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from tagbrowser.core import keywords
 from tagbrowser.evaluation import verdicts
 from tagbrowser.evaluation.verdicts import Marks
 
-_GOLDEN = 0.381966  # hues this far apart never crowd
+_GOLDEN = 0.381966  # the golden angle, as a fraction of the hue circle, spreads any number of hues evenly
 _MOST_LABELS = 12
 _GREY = "#808080"
 _ERRORS = {"All right": "#0072b2", "Mostly right": "#56b4e9", "Mostly wrong": "#e69f00", "All wrong": "#d55e00"}
@@ -39,7 +39,7 @@ def by_group(labels: Sequence[str]) -> Colouring:
 
 
 def by_label(held: Sequence[Sequence[str]]) -> Colouring:
-    """Of the commonest labels, a photo takes its rarest. One that nearly all have says nothing."""
+    """Colour each photo by the rarest of its common labels. Labels that nearly all photos have are left out."""
     counts = Counter(keywords.leaf(word) for words in held for word in words)
     common = [word for word, count in counts.most_common() if count < 0.9 * len(held)][:_MOST_LABELS]
     names = [max((w for w in map(keywords.leaf, words) if w in common), key=common.index, default="") for words in held]

@@ -1,4 +1,4 @@
-"""Choosing methods and their parameters. Each change applies at once."""
+"""The controls that choose methods and their parameters. Each change applies at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

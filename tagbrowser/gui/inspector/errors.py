@@ -29,7 +29,7 @@ _PHRASES = {"right": "rightly given", "wrong": "wrongly given", "missed": "misse
 
 class Errors(QWidget):
     opened = Signal()
-    changed = Signal()  # the verdicts
+    changed = Signal()  # the verdicts have changed
     folder_wanted = Signal(str)
 
     def __init__(self, session: Session, workspace: Workspace) -> None:
@@ -90,7 +90,7 @@ class Errors(QWidget):
             self._start()
 
     def catch_up(self) -> None:
-        """Once the run's folder has been read."""
+        """Show a run that was waiting for its folder to be read."""
         if self._run.tasks and not self._marks:
             self._start()
 
@@ -158,7 +158,7 @@ class Errors(QWidget):
         self._show(figure.title, [at for at in verdicts.worst_first(self._marks[0]) if at in wanted])
 
     def _show(self, title: str, order: Sequence[int]) -> None:
-        """A clustering has a section for each cluster of the first method."""
+        """Show the run's photos in the grid, in this order. A clustering gets a section for each cluster."""
         task, names = self._task, "  |  ".join(self._methods())
         labels = {at: f"{names}: {title}" for at in order if task.files[at] in self._ids}
         if task.is_clustering:
@@ -179,7 +179,7 @@ def _fill(box: QComboBox, names: Sequence[str | None]) -> None:
 
 
 def _keyword_rows(marks: Sequence[Marks]) -> Iterator[Sequence[Figure]]:
-    """The most errors first."""
+    """Yield the table's row for each keyword, those with the most errors first."""
     table = verdicts.by_keyword(marks)
     for word in sorted(table, key=lambda word: -len(table[word]["wrong"]) - len(table[word]["missed"])):
         right, wrong, missed = table[word].values()

@@ -43,7 +43,7 @@ class _Model(QAbstractTableModel):
         return None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        """What has no value comes last either way."""
+        """Sort by a column. Rows with no value come last in either direction."""
         if column >= 0:
             self.beginResetModel()
             self.rows.sort(key=lambda row: row[column].value or 0, reverse=order == Qt.SortOrder.DescendingOrder)
@@ -55,7 +55,7 @@ class Figures(QTableView):
     chosen = Signal(object)  # a Figure
 
     def __init__(self, name: str, header: Sequence[str], texts: int) -> None:
-        """The first `texts` columns take the spare room."""
+        """Make the table. Its first `texts` columns share the spare width."""
         super().__init__(showGrid=False)
         self.setAccessibleName(name)
         self.figures = _Model(header, self)

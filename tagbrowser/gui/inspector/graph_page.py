@@ -1,4 +1,4 @@
-"""The first paper's image-tag graph for the selected photo."""
+"""The page that draws the image-tag graph of Li et al. for the selected photo."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ _PHOTO_PITCH, _TAG_PITCH = 72, 96
 
 
 class Graph(Page):
-    """Above, the photo and those most like it; below, their keywords. Pointing at a node picks out its edges."""
+    """Draws the photo and its neighbours above their keywords. Pointing at a node highlights its edges."""
 
     activated = Signal(int)
 

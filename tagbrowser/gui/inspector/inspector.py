@@ -38,7 +38,7 @@ class Inspector(QWidget):
         self.tabs.setCurrentWidget(self.errors)
 
     def toggle(self) -> None:
-        """Out of sight, a paper's method would go on making the suggestions unnoticed."""
+        """Show or hide the panel. Hiding resets the methods, or a paper's method would stay in use unnoticed."""
         if self.isVisible():
             self.controls.reset()
             self.errors.close_run()

@@ -1,4 +1,4 @@
-"""The results laid out by similarity. A click selects in the grid, and a lasso narrows it."""
+"""The page that maps the results by similarity. A click selects a photo, and a lasso narrows the grid."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -48,7 +48,7 @@ class SimilarityMap(Page):
         self._grid.selection_changed.connect(self.update)
 
     def _follow(self) -> None:
-        """The map stays whole while the grid shows a part of it."""
+        """Reload for new results, unless they are the photos that were just lassoed on this map."""
         if self._lassoed is None or self.session.location.picked != self._lassoed:
             self.reload()
         self.update()
@@ -82,7 +82,7 @@ class SimilarityMap(Page):
             self.ask(work, done)
 
     def recolour(self) -> None:
-        """While a run is open, the labels are its truth."""
+        """Colour the dots as chosen. While a run is open, its true labels replace the photos' keywords."""
         by, judged, ids = self.colour.currentData(), self._grid.verdicts, self.ids.tolist()
         marks = [judged[id_][0] if id_ in judged else None for id_ in ids]
         if by == "label":
@@ -107,7 +107,7 @@ class SimilarityMap(Page):
         return (self._places - self._centre) * self._scale() + self._area().center().toTuple()
 
     def zoom(self, by: float, at: QPointF | None = None) -> None:
-        """What is under `at` stays there."""
+        """Zoom by a factor, keeping the point `at` in place."""
         offset, before = np.array((at - self._area().center()).toTuple() if at else (0, 0)), self._scale()
         self._zoom = min(max(self._zoom * by, 1), _MOST_ZOOM)
         self._move(offset / before - offset / self._scale())

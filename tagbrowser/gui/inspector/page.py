@@ -1,4 +1,4 @@
-"""What the Inspect panel's pages have in common."""
+"""The base class of the Inspect panel's pages."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Page(QWidget):
-    """It works only while it is on show."""
+    """A page that loads its contents in a lane, and only while it is visible."""
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(accessibleName=name)

@@ -1,4 +1,4 @@
-"""For each estimate on the selected photo, the photos that it came from."""
+"""The page that shows, for each estimate on the selected photo, the photos that it came from."""
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QListWidget

@@ -1,4 +1,4 @@
-"""Delivering in the background, and its part of the status bar."""
+"""Delivering copies in the background, with its progress in the status bar."""
 
 import os
 from functools import partial
@@ -17,7 +17,7 @@ _REASONS = 5
 
 
 class Deliverer(QWidget):
-    finished = Signal(bool)  # False if the owner must read how it went
+    finished = Signal(bool)  # False if there is a problem or warning that the user must read
 
     def __init__(self, session: Session) -> None:
         super().__init__(visible=False)

@@ -1,4 +1,4 @@
-"""Keywords by way of the clipboard, and of files that the user names."""
+"""Copying and pasting keywords, importing a keyword list, and the exports."""
 
 from collections.abc import Callable
 from functools import partial
@@ -53,7 +53,7 @@ def import_list(session: Session, parent: QWidget) -> None:
 
 
 def _export(session: Session, parent: QWidget, name: str, kind: str, write: _Writer) -> None:
-    """`write` may return remarks on what it left out."""
+    """Ask for a path, and call `write` with it in a lane. `write` may return remarks on what it left out."""
 
     def done(remarks: list[str] | None) -> None:
         session.told.emit(f"Wrote {path}")
@@ -68,7 +68,7 @@ def export_list(session: Session, parent: QWidget) -> None:
 
 
 def _shown(session: Session, grid: PhotoGrid) -> Scope:
-    """With the photos under the covers of stacks."""
+    """Return the scope of the photos on show, including those under the covers of stacks."""
     at, results = session.location, grid.results
     return Scope(ids=tuple(results.unstacked(results.ids).tolist())) if at.shows_photos else at.scope
 

@@ -86,7 +86,7 @@ class Folders(QObject):
         self.refresh(folder)
 
     def refresh(self, folder: str | None) -> None:
-        """With None, every folder that is within reach."""
+        """Scan a folder for changes. With None, scan every folder that is not offline."""
         library = self._session.library
 
         def scan(job: Job) -> None:

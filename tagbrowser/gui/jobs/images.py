@@ -1,4 +1,4 @@
-"""Pictures for one widget: loaded off the GUI thread at the size shown, most wanted first, bounded in bytes."""
+"""A widget's cache of pictures, which are loaded in a lane at the size shown."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class _Entry:
 
 
 def pixmap_of(made: pixels.Pixels) -> QPixmap:
-    """It shares the bytes, which PySide keeps for as long as Qt needs them."""
+    """Wrap pixels in a pixmap without copying them. PySide keeps the bytes alive for as long as Qt needs them."""
     return QPixmap.fromImage(QImage(made.bgra, made.width, made.height, QImage.Format.Format_RGB32))
 
 
@@ -51,19 +51,19 @@ class Images(QObject):
         self.arrived.connect(owner.update)
 
     def get(self, photo: int) -> QPixmap | None:
-        """Whatever size there is."""
+        """Return a photo's picture at whatever size it was loaded, or None."""
         entry = self._entries.get(photo)
         return None if entry is None or entry.pixmap.isNull() else entry.pixmap
 
     def has(self, photo: int) -> bool:
-        """Whether it has arrived, or failed."""
+        """Tell whether loading a photo has ended, with or without a picture."""
         return photo in self._entries
 
     def failure(self, photo: int) -> str:
         return self._entries[photo].failure if photo in self._entries else ""
 
     def want(self, ids: Sequence[int], size: QSize | None) -> None:
-        """Replaces what was wanted before. `size` is in the owner's points; None is full size."""
+        """Load these photos in order, in place of any earlier request. `size` is in points; None is full size."""
         size = None if size is None else size * self._owner.devicePixelRatioF()
         box = None if size is None else (size.width(), size.height())
         if (ids, box) == self._asked:
@@ -86,7 +86,7 @@ class Images(QObject):
         self._used, self._asked = 0, None
 
     def _doubt(self) -> None:
-        """A photo may have been edited, or its drive plugged in."""
+        """Have every picture checked again, since a photo may have been edited or its drive plugged in."""
         self._era += 1
         self._asked = None
         self.arrived.emit()

@@ -1,4 +1,4 @@
-"""Indexing in the background, and its part of the status bar."""
+"""Indexing in the background, with its progress in the status bar."""
 
 import threading
 import time
@@ -20,12 +20,12 @@ _LONGEST_SILENCE = 30
 
 
 class Indexer(QWidget):
-    """A new request stops the run under way, which loses nothing, and starts another that takes in both."""
+    """Runs scans and then the analysis. A new request cancels the run under way, and starts one that covers both."""
 
     read_some = Signal()
     read_all = Signal()
-    finished = Signal()  # having found something to do
-    rested = Signal()  # in any case
+    finished = Signal()  # a run has ended that analysed or compared photos
+    rested = Signal()  # any run has ended
 
     def __init__(self, session: Session, looked_at: Callable[[], Iterable[int]]) -> None:
         super().__init__(visible=False)
@@ -41,7 +41,7 @@ class Indexer(QWidget):
         session.keywords_changed.connect(self._learn)
 
     def _learn(self) -> None:
-        """On a lane of its own, so that it holds up neither the analysis nor the suggestions."""
+        """Teach the model new keywords, in a lane that holds up neither the analysis nor the suggestions."""
         work = partial(self._session.library.learn_keywords, long_lists=False)
         self._session.lanes["learning"].submit(work, self._have_learned, key=self)
 
@@ -50,7 +50,7 @@ class Indexer(QWidget):
             self._session.keywords_changed.emit()
 
     def run(self, *chores: Callable[[Job], object]) -> None:
-        """Do these first, then whatever was still to do, then analyse what needs it."""
+        """Run these requests, then any earlier ones that are unfinished, and then analyse the photos that need it."""
         self._session.withdraw("indexing")
         self._chores.extendleft(reversed(chores))
         self._unpaused.set()
@@ -86,9 +86,9 @@ class Indexer(QWidget):
             except InputError as error:
                 self._lane.post(partial(self._session.report, error))
             except Cancelled:
-                raise  # by a new request, after which it goes on
+                raise  # by a new run, which repeats this request
             except Exception as error:
-                # What was refused must not run unasked, at some later time when it means something else.
+                # A failed request is dropped: retried unasked much later, it could do something unintended.
                 self._lane.post(partial(self._refuse, chore, error))
                 has_failed = True
             self._chores.remove(chore)
@@ -143,7 +143,7 @@ class Indexer(QWidget):
         if self._unpaused.is_set():
             self.text.setText(describe(progress, progress.done - self._samples[0][1], now - self._samples[0][0]))
         self._session.indexing_advanced.emit()
-        # Each piece of news makes the window look again, so it comes ever less often in a long run.
+        # Each signal makes the window reload, so they are sent less and less often in a long run.
         if progress.done and now - self._last_news > min(0.4 + (now - self._began) / 5, _LONGEST_SILENCE):
             self._last_news = now
             self._session.photos_changed.emit()

@@ -1,4 +1,4 @@
-"""The offer of a model, and its installation."""
+"""The banner that offers to install a model, and shows the progress of that."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

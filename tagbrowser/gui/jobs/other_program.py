@@ -16,7 +16,7 @@ _WHERE = {"win32": (os.environ.get("PROGRAMFILES", ""), "Programs (*.exe)"), "da
 
 
 def open_in(session: Session, parent: QWidget, ids: list[int], ask: bool = False) -> None:
-    """In the program that was chosen last. Of a RAW+JPEG pair, an editor wants the RAW."""
+    """Open photos in the program that was chosen last, or ask for one. Of a RAW+JPEG pair, the RAW is opened."""
     if len(ids) > _MOST:
         session.notify(f"At most {_MOST} photos can be opened at once.", "program")
         return

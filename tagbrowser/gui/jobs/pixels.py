@@ -1,6 +1,6 @@
-"""Pictures as a worker makes them: plain bytes, without Qt.
+"""Decoding pictures to plain bytes, so that tasks need not call Qt.
 
-Qt's image readers wait for Qt's locks while they hold the interpreter, and the GUI thread takes the two the other way.
+Qt's image readers wait for Qt's locks while they hold the GIL, and the GUI thread takes the two in the opposite order.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Pixels:
 
 
 def _pixels(picture: Image.Image, box: Box | None) -> Pixels:
-    """As large as fits into `box`. This uses `picture` up."""
+    """Scale a picture to fit `box`, and return its bytes. `picture` may be modified."""
     if box is not None:
         (width, height), (wide, high) = picture.size, box
         size = max(min(high * width // height, wide), 1), max(min(wide * height // width, high), 1)
@@ -44,13 +44,13 @@ def _thumbnail(library: Library, photo: Photo) -> Image.Image:
 
 
 def of_example(library: Library, ids: Sequence[int], path: str) -> Pixels:
-    """Of the first of these photos, or else of a file."""
+    """Load a thumbnail of the first of these photos, or else of the file at `path`."""
     found = library.photos(ids[:1])
     return _pixels(_thumbnail(library, found[0]) if found else decode(path, _EXAMPLE), None)
 
 
 def of_photo(library: Library, photo: Photo, box: Box | None, original: bool) -> tuple[Pixels, str]:
-    """The best that can be had, and why it is not what was asked for."""
+    """Load a photo's original or thumbnail, with the reason if that failed. An original falls back on the thumbnail."""
     failure = ""
     if original:
         try:

@@ -36,7 +36,7 @@ class Saver(QPushButton):
             self.setEnabled(unsaved > 0)
 
     def save(self, again: bool = False, scope: Scope = EVERYTHING) -> None:
-        """With `again`, also what is saved already, so that it reaches the place that the user now prefers."""
+        """Save edits to files. With `again`, saved photos are also rewritten, as the preferences now say."""
         library, program = self._session.library, save_choice.chosen_program(self._session)
 
         def work(job: Job) -> SaveReport | None:

@@ -1,4 +1,4 @@
-"""Stars, labels and flags, on Lightroom's keys. With Shift, each goes on to the next photo."""
+"""The commands for stars, labels and flags, on Lightroom's keys. With Shift, each then moves to the next photo."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""What the selected photos' files record beside keywords, and the estimates for what they lack."""
+"""The part of the side panel with the selected photos' metadata, and estimates for what they lack."""
 
 import os
 from collections import Counter
@@ -76,7 +76,7 @@ class About(QWidget):
         self.chips.show_chips([])
 
     def show_photo(self, photo: Photo, estimate: Estimate | None, count: int) -> None:
-        """`count` is more than one for the cover of a stack."""
+        """Show one photo. `count` is the number selected, which is more than one for the cover of a stack."""
         facts, lines = photo.facts, summary(photo)
         self.title.setText(title(photo) + f"  and {count - 1} more" * (count > 1))
         self.title.setToolTip(wording.tooltip(*photo.files, formatting.marks(facts.fields)))

@@ -105,7 +105,7 @@ class ChipList(QListWidget):
             (self._remove if is_on_cross else self._take)(index.row())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The next chip has slid under the pointer, and the second click was not meant for it."""
+        """Ignore the second click, since the first has moved another chip under the pointer."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

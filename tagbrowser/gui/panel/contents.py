@@ -1,4 +1,4 @@
-"""What the panel shows, worked out off the GUI thread."""
+"""Computing what the side panel shows. These functions run in lanes."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -28,15 +28,15 @@ class Offer:
     """A keyword, suggested for some of the selected photos."""
 
     keyword: str
-    score: float  # that the owner would add it
+    score: float  # the probability that the owner would add it
     photos: tuple[int, ...]
     is_new: bool
-    in_picture: float | None  # None among the usual words
+    in_picture: float | None  # the probability that the picture shows it; None for a usual word
     state: Literal["open", "accepted", "everywhere", "rejected"] = "open"  # everywhere: on all that are selected
 
     @property
     def strength(self) -> float:
-        """The answer to the question of its group."""
+        """Return the probability to show: that the picture shows it, or for a usual word that it would be added."""
         return self.score if self.in_picture is None else self.in_picture
 
     @property
@@ -49,7 +49,10 @@ class Offer:
 
 
 def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
-    """What is in the picture, then the usual words. In each, first what the most photos are expected to deserve."""
+    """Merge each photo's suggestions into one list: what is in the picture, then the usual words.
+
+    Each group starts with the keyword that the most photos are expected to deserve.
+    """
     by_keyword: dict[str, dict[int, Suggestion]] = defaultdict(dict)
     for photo, ranked in suggestions.items():
         for suggestion in ranked:
@@ -74,7 +77,7 @@ def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
 
 
 def carried_over(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
-    """No row moves while the selection stays: what is new comes last, and what is open gets its new strength."""
+    """Update the shown list without moving a row: open rows get their new strength, and new rows come last."""
     new = {offer.keyword: offer for offer in fresh}
     kept = []
     for offer in shown:
@@ -87,7 +90,7 @@ def carried_over(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
 
 
 def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) -> list[Offer]:
-    """As the catalogue has them, so that undo reopens a row."""
+    """Set each offer's state from the catalogue, so that an undo reopens its row."""
     photos = library.photos(ids) if shown else []
     has = {p.id: {*p.keywords, *(part for word in p.keywords for part in keywords.implied_by(word))} for p in photos}
     refused = {photo.id: photo.rejected for photo in photos}
@@ -107,7 +110,7 @@ def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) ->
 
 
 def keyword_counts(library: Library, ids: np.ndarray) -> dict[str, int]:
-    """The commonest first."""
+    """Count these photos' keywords, the commonest first."""
     photos, table = library.catalog.tables()
     counts = np.bincount(table.assigned[photos.rows(ids)].indices, minlength=len(table.entries))
     order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_KEYWORDS)]
@@ -119,7 +122,7 @@ def by_relevance(library: Library, photo: int, options: SuggestOptions, job: Job
 
 
 def why_nothing(library: Library, ids: Sequence[int]) -> str:
-    """Why there are no suggestions, and what to do."""
+    """Explain why there are no suggestions, and what to do."""
     if len(ids) > MOST_SUGGESTED_FOR:
         return f"Suggestions are shown for up to {MOST_SUGGESTED_FOR:,} photos at a time. For more, use To review."
     if not library.indexing.any_analysed(ids):

@@ -1,4 +1,4 @@
-"""The suggestions for the selection, what accepting and rejecting them does, and the photos that back them."""
+"""The suggestions for the selection: loading, accepting and rejecting them, and the similar photos behind each."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ class Offers(QWidget):
         self.setLayout(
             kit.column(kit.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
         )
-        # A blank list is truer than the last photo's, but a message that flashes by is only noise.
+        # The list is cleared at once, but "Looking…" appears only after a delay, so that it does not flash by.
         self._say_busy = kit.delayed(400, self._explain_wait, self)
         self._ask_again = kit.delayed(600, self._ask_if_incomplete, self)
         self.list.accepted.connect(self.accept)
@@ -67,7 +67,7 @@ class Offers(QWidget):
         return 0 <= row < len(self.list.offers)
 
     def last_pointed(self) -> str:
-        """The suggestion that a menu's command is about. The pointer has left it by then."""
+        """Return the keyword that was last under the pointer or keyboard, which menu commands act on."""
         return self.list.offers[self._last_pointed].keyword if self.has(self._last_pointed) else ""
 
     def never_suggest(self) -> None:
@@ -80,7 +80,7 @@ class Offers(QWidget):
         self._session.edit(change, self._start_over)
 
     def accept(self, row: int) -> None:
-        """On the photos that it is suggested for; asked again, on all that are selected."""
+        """Add a keyword to the photos that it is suggested for. Accepting it again adds it to the whole selection."""
         if not self.has(row):
             return
         offer = self.list.offers[row]
@@ -101,7 +101,7 @@ class Offers(QWidget):
         return self.list.is_grouped and any(offer.is_likely_usual for offer in self.list.offers)
 
     def accept_usual(self) -> None:
-        """Those of the usual words that are likelier than not, as one undo step."""
+        """Accept the usual words that are likelier than not, as one undo step."""
         accepted = {offer.keyword: offer.photos for offer in self.list.offers if offer.is_likely_usual}
         self._lane.cancel(self)
         self._show([self._accepted(o, o.photos) if o.keyword in accepted else o for o in self.list.offers], "")
@@ -111,7 +111,7 @@ class Offers(QWidget):
         return replace(offer, state="everywhere" if len(photos) == len(self._ids) else "accepted")
 
     def reject(self, row: int) -> None:
-        """Also takes back an acceptance."""
+        """Reject a suggestion, or take back its acceptance."""
         if not self.has(row) or (offer := self.list.offers[row]).state == "rejected":
             return
         self._set(row, replace(offer, state="rejected"))
@@ -145,14 +145,14 @@ class Offers(QWidget):
             self._ask_again.start()
 
     def _ask_if_incomplete(self) -> None:
-        """A photo that is not analysed yet can have suggestions from its folder and its shoot."""
+        """Load again if the list is empty, or was made before the photos were analysed."""
         if (self._awaits_analysis or not self.list.offers) and not self._say_busy.isActive():
             self._ask()
 
     def _ask(self) -> None:
         session, ids, shown, options = self._session, self._ids, self.list.offers, self._session.suggest_options
         if self._awaits_analysis and all(offer.state == "open" for offer in shown):
-            shown, self._is_explained = [], False  # they were a stopgap, and need not keep their places
+            shown, self._is_explained = [], False  # rows from before the analysis need not keep their places
 
         def work(job: Job) -> tuple[list[Offer], str, bool]:
             is_analysed = session.library.indexing.any_analysed(ids)

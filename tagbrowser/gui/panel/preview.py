@@ -1,4 +1,4 @@
-"""The current photo."""
+"""A widget that shows one photo."""
 
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -10,7 +10,7 @@ from tagbrowser.gui.widgets import drawing, theme
 
 class Preview(QWidget):
     def __init__(self, session: Session, thumbnails: Images | None = None) -> None:
-        """`thumbnails` stand in until the picture has loaded."""
+        """Make the preview. It draws from `thumbnails` until the full picture has loaded."""
         super().__init__()
         self.setAccessibleName("Preview")
         self.setMinimumHeight(60)

@@ -1,4 +1,4 @@
-"""The panel as a whole. Its parts keep their places whatever they hold, so that nothing slides under the pointer."""
+"""The side panel. Its parts keep their places whatever they hold, so that nothing moves under the pointer."""
 
 from collections.abc import Sequence
 
@@ -65,7 +65,7 @@ class SidePanel(QWidget):
         self._start_over()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """On a small screen, the suggestions come before the preview and a second line of exposure."""
+        """Share out the height. On a small screen, suggestions get it before the preview and the exposure."""
         self.about.chips.setFixedHeight(self.about.chips.lines_high(1 if self.height() < 680 else 2))
         room = max(self.height() - _ROOM_ABOVE, self.offers.height_for(NUMBERED)) if self.height() > 600 else 160
         self.offers.setMinimumHeight(min(self.offers.height_for(LONGEST), room))

@@ -93,7 +93,7 @@ class SuggestionList(QListWidget):
             drawing.cross(painter, reject_box(row), colours.bad if is_lit else colours.dim)
 
     def heading(self, row: int) -> str:
-        """That of its group, for the first row of each."""
+        """Return the title of a row's group if it is the first row of it, and otherwise ""."""
         if not (self.is_grouped and 0 <= row < len(self.offers)):
             return ""
         is_usual = self.offers[row].is_usual
@@ -105,7 +105,7 @@ class SuggestionList(QListWidget):
         return f"Accept {likely} likely  {self.accept_all_keys}".strip() if likely else ""
 
     def row_box(self, row: int) -> QRect:
-        """Without any heading."""
+        """Return a row's box, without any heading above it."""
         box = self.visualItemRect(self.item(row))
         return box.adjusted(0, box.height() - row_height(self), 0, 0)
 
@@ -163,14 +163,14 @@ class SuggestionList(QListWidget):
                 self.all_accepted.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """On the name it accepts. On a button, the first click has done the job."""
+        """Accept a row whose name was double-clicked. On a button, the first click has already acted."""
         point = event.position().toPoint()
         index = self.indexAt(point)
         if index.isValid() and self.row_box(index.row()).adjusted(0, 0, -2 * _BUTTON, 0).contains(point):
             self.accepted.emit(index.row())
 
     def event(self, event: QEvent) -> bool:
-        """Here a digit chooses a row, and gives no stars."""
+        """Take digits away from the window's shortcuts, so that they choose a row and give no stars."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             is_plain = not event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
             if is_plain and event.text().isdigit():

@@ -16,7 +16,7 @@ from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.progress import Job
 from tagbrowser.records import Face
 
-_SMALLEST = 8  # points: a shorter drag is a slip
+_SMALLEST = 8  # points: a shorter drag is taken for an accident
 
 
 class FaceBoxes(QObject):
@@ -61,7 +61,7 @@ class FaceBoxes(QObject):
         session.lanes["records"].submit(work, done, key=self)
 
     def places(self) -> Iterator[tuple[Face, QRect, QRect, str]]:
-        """Each face with its box, its label's box and its label."""
+        """Yield each face with its box, its label's box and its label."""
         whole, metrics = self._picture, self._view.fontMetrics()
         for face in (face for face in self.faces if face.photo == self._photo and self.is_on):
             left, top, width, height = face.box
@@ -90,7 +90,7 @@ class FaceBoxes(QObject):
             drawing.rounded(painter, self.drawn.normalized().toRect(), None, drawing.pen(colours.accent, 2))
 
     def click(self, point: QPointF) -> bool:
-        """Whether it was on a name."""
+        """Ask for a name if the click was on a face's label, and return whether it was."""
         face = next((face for face, _, label, _ in self.places() if label.contains(point.toPoint())), None)
         if face:
             self._ask(face)

@@ -32,7 +32,7 @@ def _title(group: FaceGroup) -> str:
 
 
 def _listed(groups: Sequence[FaceGroup]) -> list[FaceGroup]:
-    """Faces that were seen only once are mostly strangers, and come after the people."""
+    """Order the groups for the list. Unnamed single faces are mostly strangers, so they follow the people."""
     unnamed = [group for group in groups if not (group.name or group.is_ignored)][:_MOST_UNNAMED]
     return sorted(
         [*unnamed, *(group for group in groups if group.name or group.is_ignored)],
@@ -95,7 +95,7 @@ class PeoplePage(QWidget):
 
         def done(answer: tuple[list[FaceGroup], str, set[str]]) -> None:
             groups, message, self._whole = answer
-            # What the user is judging must not change under their hands.
+            # The groups must not change while the user is typing a name or striking out faces.
             if not (self.entry.isModified() or self.faces.selectionModel().hasSelection()):
                 self._show(groups, message)
 
@@ -106,7 +106,7 @@ class PeoplePage(QWidget):
         return [self.groups[index.row()] for index in self.list.selectionModel().selectedIndexes()]
 
     def _show(self, groups: list[FaceGroup], message: str = "") -> None:
-        """The same group stays chosen if it is still there, and otherwise the one that took its place."""
+        """Show the groups. The chosen group stays chosen; if it is gone, the one that took its row is."""
         row, was = max(self.list.currentIndex().row(), 0), {group.faces[-1].id for group in self._chosen()[:1]}
         holding = (at for at, group in enumerate(groups) if was and not was.isdisjoint(face.id for face in group.faces))
         names = {group.name for group in self._chosen()[:1] if group.name}
@@ -151,13 +151,13 @@ class PeoplePage(QWidget):
         return self.entry.text().strip() in (wording.as_typed(name), keywords.leaf(name))
 
     def _renamed(self) -> list[str]:
-        """The keywords that the typed name is to replace on every photo, also where no face was found."""
+        """List the keywords that the typed name would replace on every photo, even where no face was found."""
         names = [group.name or "" for group in self._chosen()]
         is_whole = self._whole.issuperset(names) and not self.faces.selectionModel().hasSelection()
         return names if is_whole and not all(map(self._is_typed, names)) else []
 
     def _edit(self, change: Callable[[], Step | None], go_on: bool) -> None:
-        """With `go_on`, the next group is shown at once, so that the next name that is typed is meant for it."""
+        """Queue an edit. With `go_on`, show the next group at once, so that the next typed name applies to it."""
         chosen = set(map(id, self._chosen())) if go_on else set()
         self._session.lanes["studies"].cancel(self)
         self._session.edit(change)
@@ -200,7 +200,7 @@ class PeoplePage(QWidget):
             self.list.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Here a letter begins a name, and is no command."""
+        """Send letters to the name field, so that they start a name and run no command."""
         if not (isinstance(event, QKeyEvent) and event.text().isalpha()) or event.modifiers() & _COMMANDING:
             return False
         event.accept()

@@ -1,4 +1,4 @@
-"""Lists of faces, whose pictures are fetched as they come into sight."""
+"""A list model of faces whose portraits are loaded when first painted, and a grid view of it."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -63,7 +63,7 @@ class Portraits(QAbstractListModel):
 
 
 class FaceGrid(QListView):
-    """A click or Space strikes a face out, or brings it back."""
+    """A grid of faces. A click or Space strikes a face out, or brings it back."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(uniformItemSizes=True)
@@ -92,6 +92,6 @@ class FaceGrid(QListView):
             drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
 
     def parted(self) -> tuple[list[Face], list[Face]]:
-        """Those that stand, and those that are struck out."""
+        """Return the faces that are kept, and those that are struck out."""
         struck, faces = {index.row() for index in self.selectedIndexes()}, self.portraits.faces
         return [face for row, face in enumerate(faces) if row not in struck], [faces[row] for row in sorted(struck)]

@@ -1,4 +1,4 @@
-"""When another name for a person's faces is another name for their keyword."""
+"""Deciding whether a new name for a person's faces renames their keyword, and to what."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from tagbrowser.records import FaceGroup, Scope
 
 
 def wholly_within(library: Library, folder: str | None, groups: Sequence[FaceGroup]) -> set[str]:
-    """The people whose keyword is on no photo elsewhere. Of any other, only the faces on screen may change."""
+    """Find the people whose keyword is on no photo outside `folder`. Only theirs may be renamed everywhere."""
     photos, table = library.catalog.tables()
     columns = {group.name: table.column[group.name] for group in groups if group.name and group.name in table.column}
     here = table.assigned[photos.rows(library.ids(Scope(folder)))].sum(axis=0) if folder else table.counts
@@ -16,7 +16,7 @@ def wholly_within(library: Library, folder: str | None, groups: Sequence[FaceGro
 
 
 def meant(library: Library, typed: str, old: Sequence[str]) -> str:
-    """A new name takes the place of the old one under its parent: `People|Anna` becomes `People|Anne`."""
+    """Return the keyword for a typed name. A new name keeps the old parent: `People|Anna` becomes `People|Anne`."""
     keyword = library.catalog.resolve_keyword(typed)
     is_new = keywords.SEPARATOR not in keyword and keyword not in {each.path for each in library.keywords()}
     return keywords.SEPARATOR.join([*keywords.levels(old[0])[:-1], keyword]) if old and is_new else keyword

@@ -1,1 +1,1 @@
-"""Deciding one keyword on many photos."""
+"""Reviewing one keyword on many photos."""

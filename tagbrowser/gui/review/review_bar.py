@@ -1,4 +1,4 @@
-"""Review by keyword: the likely photos, best first. Those that are likelier than not start ticked."""
+"""Reviewing a keyword: the grid shows the photos that may deserve it, best first, with the likely ones ticked."""
 
 from functools import partial
 
@@ -16,11 +16,11 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Scope
 from tagbrowser.suggesting.priors import LIKELY
 
-FLOOR = 0.03  # below this, a photo is not worth a look
+FLOOR = 0.03  # photos with a lower probability are not shown
 
 
 class Review(QFrame):
-    """The bar above the grid. Only photos that have been on screen are decided, so nothing unseen is accepted."""
+    """The bar above the grid during a review. Only photos that have been on screen are accepted or rejected."""
 
     ended = Signal()
 
@@ -29,7 +29,7 @@ class Review(QFrame):
         self.hide()
         self.setProperty("role", "bar")
         self._session, self._grid = session, grid
-        self._keyword: str | None = None  # outlasts the location by the moment that `stop` needs
+        self._keyword: str | None = None  # kept here because `stop` runs after the location has changed
         self.seen: set[int] = set()
         self._passed: set[int] = set()  # left undecided, and not shown again in this review
         self.title, self.hint = kit.ElidedLabel("strong"), kit.ElidedLabel()
@@ -46,7 +46,7 @@ class Review(QFrame):
         self.load()
 
     def stop(self) -> None:
-        """What was struck out has been judged, so it is rejected. The rest is left undecided."""
+        """End the review. Photos that were struck out are rejected, and the rest are left undecided."""
         if self._keyword is not None and self._grid.struck:
             self._session.edit(partial(self._session.library.reject, set(self._grid.struck), [self._keyword]))
         self._keyword, self.seen, self._passed = None, set(), set()
@@ -78,7 +78,7 @@ class Review(QFrame):
         return [photo for photo in ids.tolist() if photo in self.seen or photo == self._grid.current]
 
     def accept_ticked(self, reject_others: bool = False) -> None:
-        """What is struck out is rejected. Unless the user says so, nothing is rejected on the product's word alone."""
+        """Accept the ticked photos and reject those struck out. `reject_others` also rejects the unticked ones."""
         keyword, struck = self._keyword, set(self._grid.struck or ())
         if keyword is not None and self.seen:
             accepted, self._grid.struck = self._ticked(), set()
@@ -92,7 +92,7 @@ class Review(QFrame):
         return self.seen - (self._grid.struck or set()) - self._grid.left_out
 
     def load(self) -> None:
-        """Rank again, with all that has been decided."""
+        """Rank the photos again, after the decisions so far."""
         if (keyword := self._keyword) is None:
             return
         session, scope, passed = self._session, Scope(self._session.location.folder), list(self._passed)

@@ -1,4 +1,4 @@
-"""The To review page: keywords by how many confident photos wait for them, the owner's own first."""
+"""The To review page: a list of keywords by their number of confident suggestions, the owner's own first."""
 
 import math
 import time
@@ -60,7 +60,7 @@ class ToReview(QListWidget):
         self.load()
 
     def load(self) -> None:
-        """Show what is known, and then look again at every photo, for as long as the page is on show."""
+        """Show the known suggestions, and then score every photo again for as long as the page is visible."""
         if not self.isVisible():
             return
         session, scope = self._session, Scope(self._session.location.folder)
@@ -82,7 +82,7 @@ class ToReview(QListWidget):
         lane.submit(work, self._finish, key=self, progress=self._say)
 
     def catch_up(self) -> None:
-        """Out of sight, look at the photos that are new or were keyworded, so that the page opens ready."""
+        """Update the list. While hidden, it scores only new and newly keyworded photos, so that it opens ready."""
         if self.isVisible():
             self.load()
         else:
@@ -124,7 +124,7 @@ class ToReview(QListWidget):
         self.viewport().update()
 
     def _update(self, queues: Queues) -> None:
-        """Rows that are on show keep their order."""
+        """Show new counts, keeping the rows that are visible in their order."""
         order = [word for word in (*self.words, *queues.photos) if word in queues.photos]
         self._show(replace(queues, photos={word: queues.photos[word] for word in order}))
 
@@ -186,4 +186,4 @@ class ToReview(QListWidget):
             self.chosen.emit(self.words[index.row()])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has opened the review."""
+        """Ignore the second click, since the first has opened the review."""

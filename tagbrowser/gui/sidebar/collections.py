@@ -20,7 +20,7 @@ from tagbrowser.searching.query import quote_filter
 
 
 class CollectionList(CountTree):
-    """Each row's key is the search that shows it. The target is the one that a single key fills."""
+    """Each row's key is the query that shows its collection. The target is the collection that B adds to."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Collections")
@@ -45,7 +45,7 @@ class CollectionList(CountTree):
         return self._listed.get(self.current_key() or "")
 
     def shown(self) -> PhotoCollection | None:
-        """The one that is filled by hand, if the window shows it."""
+        """Return the collection that the window shows, unless it is a saved search."""
         entry = self._listed.get(self._shown_key())
         return entry if entry and entry.query is None else None
 
@@ -67,7 +67,7 @@ class CollectionList(CountTree):
             self.set_target(entry.name)
 
     def toggle(self, ids: list[int]) -> None:
-        """Into the target; or out of it, if all are in it."""
+        """Add photos to the target collection, or take them out if all are in it already."""
         library, name = self._session.library, self._session.target
         self._session.edit(lambda: library.add_to_collection(name, ids) or library.remove_from_collection(name, ids))
 
@@ -76,7 +76,7 @@ class CollectionList(CountTree):
             self._session.edit(partial(self._session.library.remove_from_collection, shown.name, ids), then)
 
     def choose(self, ids: list[int]) -> None:
-        """An old one or a new one. It becomes the target."""
+        """Ask for an existing or new collection, add the photos to it and make it the target."""
         names = [each.name for each in self._listed.values() if each.query is None]
 
         def add(typed: str) -> None:
@@ -136,7 +136,7 @@ class CollectionList(CountTree):
         event.setAccepted(under is None or under.query is None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Onto the empty space, it starts a new one."""
+        """Add the dropped photos to a collection, or to a new one if they land on empty space."""
         ids = list(map(int, bytes(event.mimeData().data(PHOTO_IDS).data()).split()))
         if under := self._under(event):
             self._session.edit(partial(self._session.library.add_to_collection, under.name, ids))

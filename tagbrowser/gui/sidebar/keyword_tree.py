@@ -61,17 +61,17 @@ class KeywordTree(CountTree):
         return self.words.entries.get(self.current_key() or "")
 
     def entries(self) -> list[Keyword]:
-        """The selected ones that the filter shows, or else the current one."""
+        """List the selected keywords that pass the filter, or else the current one."""
         keys = [self.key_of(item) for item in self.selectedItems() if not item.isHidden()] or [self.current_key()]
         return [self.words.entries[key] for key in keys if key and key in self.words.entries]
 
     def _branches(self) -> list[str]:
-        """Without those that go along with a selected parent."""
+        """List the selected paths, except those below another selected path."""
         paths = dict.fromkeys(entry.path for entry in self.entries())
         return [path for path in paths if paths.keys().isdisjoint(keywords.ancestors(path))]
 
     def _move(self, moves: dict[str, str]) -> None:
-        """Asks before it makes a second keyword of a name."""
+        """Rename keywords from old paths to new. Ask first if that would make a second keyword of the same name."""
 
         def move(chosen: dict[str, str]) -> None:
             self._session.edit(
@@ -91,7 +91,7 @@ class KeywordTree(CountTree):
         )
 
     def nest(self, paths: list[str], parent: str | None) -> None:
-        """With None, they go to the top level."""
+        """Put keywords under `parent`, or at the top level if that is None."""
         if parent is not None and any(keywords.is_within(parent, path) for path in paths):
             self._session.told.emit("A keyword cannot go inside itself")
         elif paths:
@@ -152,7 +152,7 @@ class KeywordTree(CountTree):
         confirm(self, "Delete keywords", text, "Delete", lambda: self._session.edit(change))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """The tree changes when the catalogue has, so Qt must not move the row itself."""
+        """Nest the dragged keywords. Qt must not move the rows: the tree is updated from the catalogue."""
         dragged, target = self._branches(), self.key_of(self.itemAt(event.position().toPoint()))
         if event.source() is self and target not in dragged:
             if target is not None and self.dropIndicatorPosition() != QAbstractItemView.DropIndicatorPosition.OnItem:
@@ -169,7 +169,7 @@ def _named(paths: Sequence[str]) -> str:
 
 
 def _namesakes(existing: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
-    """The keywords that have the name of a parent which `moves` would make, each with the path of that."""
+    """Map each existing keyword to a new parent of the same name that `moves` would create."""
     made = {
         keywords.leaf(path).casefold(): path
         for new in moves.values()

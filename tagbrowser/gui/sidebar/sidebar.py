@@ -95,7 +95,7 @@ class Sidebar(QWidget):
         self.recount()
 
     def recount(self) -> None:
-        """Soon, and never put off by a stream of further changes."""
+        """Count again soon. Further calls do not postpone that, so a stream of changes cannot starve it."""
         if not self._recount_soon.isActive():
             self._recount_soon.start()
 
@@ -134,7 +134,7 @@ class Sidebar(QWidget):
             tree.show_nodes(nodes or [Node("", None, "No photo has one", None, is_dim=True)])
 
     def _show_views(self) -> None:
-        """Those for troubles take room only while there are any."""
+        """List the views. Those for problems are listed only while they have photos or are open."""
         counts, here = self.counts.views, self._session.location.view
         shown = (view for view in VIEWS if view not in _TROUBLES or counts.get(view) or view == here)
         self.views.show_nodes([Node(view, None, VIEWS[view], counts.get(view), icon=_ICONS[view]) for view in shown])

@@ -1,4 +1,4 @@
-"""The counts and trees that the sidebar shows, worked out off the GUI thread."""
+"""Computing the counts and trees that the sidebar shows. These functions run in a lane."""
 
 import os
 from collections import Counter
@@ -37,7 +37,7 @@ class Node:
 class Counts:
     views: Mapping[str, int]
     unsaved: int  # in the whole library
-    incomplete: int  # of those, for their sidecars
+    incomplete: int  # how many of those are unsaved because their sidecars are incomplete
     problems: list[Problem]
     folder_nodes: Sequence[Node]
     collections: Sequence[PhotoCollection] = ()
@@ -51,7 +51,7 @@ class Words:
     nodes: Sequence[Node]
     completions: Completions
     uses: Mapping[str, int]
-    # What they were made from.
+    # The inputs, kept for the next update.
     table: KeywordTable
     branches: csr_array
 
@@ -76,7 +76,7 @@ def counts(library: Library, folder: str | None) -> Counts:
 
 
 def folder_nodes(folders: Sequence[Folder]) -> list[Node]:
-    """Parents first. Each counts its subfolders too."""
+    """Make the folder tree, parents first. Each count includes the subfolders."""
     roots = {folder.path for folder in folders if folder.is_root}
     offline = {folder.path for folder in folders if folder.offline}
     totals: Counter[str] = Counter()
@@ -101,7 +101,7 @@ def facet_nodes(found: Sequence[Facet]) -> list[Node]:
 
 
 def filter_values(photos: PhotoTable, collections: Sequence[PhotoCollection]) -> list[tuple[str, str]]:
-    """What the search field can complete, each with the name of its filter."""
+    """List the (filter, value) pairs that the search field can complete."""
     terms = (term.partition(":") for name in facets.NAMES for term in facets.fixed(name))
     known = {
         "collection": [each.name for each in collections],
@@ -114,7 +114,7 @@ def filter_values(photos: PhotoTable, collections: Sequence[PhotoCollection]) ->
 
 
 def _branches(table: KeywordTable, paths: Sequence[str]) -> csr_array:
-    """(columns, paths): which keywords are each path, or below it."""
+    """Return a (keywords, paths) matrix with a one where the keyword is the path or lies below it."""
     index = {path: at for at, path in enumerate(paths)}
     lineages = (keywords.lineage(entry.path) for entry in table.entries)
     return ones_table(([index[branch] for branch in each if branch in index] for each in lineages), len(paths))
@@ -143,7 +143,7 @@ def _node(entry: Keyword, count: int) -> Node:
 
 
 def words(library: Library, before: Words = NO_WORDS) -> Words:
-    """`before` itself if nothing has changed. Most edits change only counts, which is quick however long the list."""
+    """Summarise the keywords, reusing `before`. Most edits change only counts, which is quick for any list."""
     table, old = library.catalog.keyword_table(), before.table
     if table is old:
         return before

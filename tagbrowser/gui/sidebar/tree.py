@@ -1,4 +1,4 @@
-"""A tree of names with counts. It is updated in place, a little at a time, however large it is."""
+"""A tree of names with counts. It is updated in place and in short slices, so that it never stalls the window."""
 
 import time
 from collections import Counter
@@ -48,19 +48,19 @@ class CountTree(QTreeWidget):
         return self.key_of(self.currentItem())
 
     def mark(self, key: str) -> None:
-        """Make it the current row, now or when it arrives."""
+        """Make the row with this key current, now or when it is added."""
         self._marked = None if key in self.rows else key
         if key in self.rows:
             flags = QItemSelectionModel.SelectionFlag
             self.setCurrentItem(self.rows[key], 0, flags.ClearAndSelect | flags.Rows)
 
     def mark_only(self, key: str) -> None:
-        """As `mark`, and otherwise no row."""
+        """Clear the selection, and then `mark` the row."""
         self.clearSelection()
         self.mark(key)
 
     def show_nodes(self, nodes: Sequence[Node]) -> None:
-        """Parents come before their children, and siblings in their order."""
+        """Update the tree. In `nodes`, parents must precede their children, and siblings must be in order."""
         widest = max((node.count or 0 for node in nodes), default=0)
         self.header().resizeSection(1, self.fontMetrics().horizontalAdvance(f"{widest:,}") + 12)
         self._steps = self._update(nodes)

@@ -1,1 +1,1 @@
-"""The look, and the small parts that know nothing of where they are used."""
+"""The theme, and small reusable widgets and drawing helpers."""

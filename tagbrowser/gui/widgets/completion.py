@@ -13,7 +13,7 @@ _BEFORE_LAST = re.compile(r'(?:(?:"[^"]*"|“[^”]*”|[^,，、;"“])*[,，�
 
 
 def split_last(text: str) -> tuple[str, str]:
-    """What is finished, and the keyword that is being typed."""
+    """Split typed text into the finished keywords and the one that is being typed."""
     match = _BEFORE_LAST.match(text)
     end = match.end() if match else 0
     return text[:end], text[end:]
@@ -26,14 +26,14 @@ class Completions:
     paths: Sequence[str] = ()
     names: Sequence[str] = ()  # folded: the last level and the synonyms, each after a line break
     folded_paths: Sequence[str] = ()
-    own: int = 0
+    own: int = 0  # how many of the first entries are the owner's
 
     @classmethod
     def of_names(cls, names: Sequence[str]) -> "Completions":
         return cls(names, [fold(f"\n{name}\n") for name in names], list(map(fold, names)), len(names))
 
     def by_use(self, uses: Mapping[str, int]) -> "Completions":
-        """The same, with the owner's in the order of these counts."""
+        """Return a copy with the owner's keywords sorted by these counts."""
         order = sorted(range(self.own), key=lambda at: (-uses[self.paths[at]], self.paths[at]))
         lists = self.paths, self.names, self.folded_paths
         paths, names, folded = ([*map(each.__getitem__, order), *each[self.own :]] for each in lists)

@@ -54,7 +54,7 @@ def estimated(words: str) -> str:
 
 
 def estimate(painter: QPainter, box: QRect, words: str, colours: Colours, align: Qt.AlignmentFlag = LEFT) -> int:
-    """With "≈" and a dotted line under it, so that it does not rest on its colour alone. Returns its width."""
+    """Draw an estimate and return its width. It has "≈" and a dotted underline, so that colour is not the only cue."""
     width = min(painter.fontMetrics().horizontalAdvance(estimated(words)), box.width())
     text(painter, box, estimated(words), colours.estimate, align)
     x = box.x() + (box.width() - width) // 2 * (align == CENTRED)
@@ -87,7 +87,7 @@ def fitted(size: QSize, box: QRect) -> QRect:
 
 
 def picture(painter: QPainter, box: QRect, pixmap: QPixmap) -> QRect:
-    """Draw it whole and centred, and return where."""
+    """Draw a pixmap fitted and centred in `box`, and return the rectangle that it covers."""
     target = fitted(pixmap.size(), box)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawPixmap(target, pixmap)

@@ -29,7 +29,7 @@ class FieldEntry(QPlainTextEdit):
         self.show_value("")
 
     def show_value(self, value: str | None) -> None:
-        """None is mixed. What was typed before the value arrived goes after it."""
+        """Show the photos' value, or None if they differ. Text that was typed before it arrived is appended."""
         typed, self._is_mixed, self._clears = self.toPlainText(), value is None, False
         self.setPlainText(value or "")
         self._shown = self.toPlainText()
@@ -38,7 +38,7 @@ class FieldEntry(QPlainTextEdit):
         self.setPlaceholderText(MIXED if self._is_mixed else self._hint)
 
     def change(self) -> str | None:
-        """The new value, or None to leave each photo's as it is."""
+        """Return the new value, or None to leave each photo's as it is."""
         text = self.toPlainText()
         return text if text.strip() != self._shown.strip() or self._clears else None
 

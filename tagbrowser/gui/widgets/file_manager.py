@@ -17,5 +17,5 @@ def reveal(path: str) -> None:
 
 
 def show(path: str) -> bool:
-    """In the program that the system has for it."""
+    """Open a path in the system's default program for it."""
     return QDesktopServices.openUrl(QUrl.fromLocalFile(path))

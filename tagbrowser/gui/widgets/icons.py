@@ -20,7 +20,7 @@ def paint(painter: QPainter, box: QRect, name: str, colour: str, filled: bool = 
 
 
 class _Themed(QIconEngine):
-    """Asks for the colour each time, so that it follows a change of theme."""
+    """An icon engine that looks up the colour at each paint, so that icons follow a change of theme."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

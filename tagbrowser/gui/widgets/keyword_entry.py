@@ -11,7 +11,7 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class KeywordEntry(kit.Entry):
-    """Enter takes what is typed, so that a new word is never replaced by an old one. Tab or the arrows complete."""
+    """Tab or the arrows complete. Enter takes the text as typed, so that a new word is never replaced by an old one."""
 
     entered = Signal()
     dismissed = Signal()
@@ -36,14 +36,14 @@ class KeywordEntry(kit.Entry):
         self.textEdited.connect(self._offer)
 
     def offers(self) -> tuple[str, list[str]]:
-        """What is finished, and the ways to go on from there."""
+        """Return the finished part of the text, and the completions for the rest."""
         finished, typed = split_last(self.text())
         return finished, [wording.as_typed(keyword) for keyword in self.completions.matching(typed)]
 
     def _offer(self) -> None:
         self._finished, found = self.offers()
         self._offered.setStringList(found)
-        if found and self.isUndoAvailable():  # with all typing undone, the list must let go of the keyboard
+        if found and self.isUndoAvailable():  # with all typing undone, the next Undo must reach the window
             self._completer.complete()
             self.popup.setCurrentIndex(self.popup.rootIndex())
         else:
@@ -51,14 +51,14 @@ class KeywordEntry(kit.Entry):
 
     def _complete(self, keyword: str) -> None:
         text = self._finished + keyword
-        with QSignalBlocker(self):  # as typing, which can be undone, but with no new offer
+        with QSignalBlocker(self):  # can be undone like typing, but opens no new list
             self.selectAll()
             self.insert(text)
         self.popup.hide()
         self.completed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The list of completions has the keyboard while it is open."""
+        """Handle Tab, Enter and the comma in the list of completions, which has the keyboard while it is open."""
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         chosen = self.popup.currentIndex()

@@ -1,4 +1,4 @@
-"""Small parts that many widgets are made of. Every label here is plain text."""
+"""Factories for common widgets and layouts. Every label made here shows plain text, never HTML."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar, cast
@@ -43,7 +43,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that never makes its window wider."""
+    """A one-line label that shortens its text rather than widen the window."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -57,10 +57,10 @@ class ElidedLabel(QLabel):
 
 
 class Entry(QLineEdit):
-    """Undo and Redo are the window's, unless there is typing here that they would undo or redo."""
+    """A line edit that leaves Undo and Redo to the window, unless it has typing of its own to undo or redo."""
 
     def clear(self) -> None:
-        """For good: Qt's own can be undone, as if the user had done it."""
+        """Clear the text and its undo history. Qt's own `clear` can be undone."""
         self.setText("")
 
     def start_typing(self) -> None:
@@ -81,7 +81,7 @@ class Entry(QLineEdit):
 
 
 class SearchField(Entry):
-    """Esc and Down leave it, for what it has found."""
+    """A line edit that emits `left` on Esc and Down, so that the focus can move to its results."""
 
     left = Signal()
 
@@ -130,7 +130,7 @@ def progress_bar(name: str) -> QProgressBar:
 
 
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
-    """`look` is "primary" or "quiet". A click leaves the keyboard where it was."""
+    """Make a button that a click does not give the focus. `look` is "primary", "quiet" or empty."""
     made = QPushButton(text, autoDefault=False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if look:
@@ -140,7 +140,7 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
 
 
 def tool(icon: str, name: str, action: Callable[[], object] | None = None, text: str = "") -> QToolButton:
-    """A flat button that shows an icon, and perhaps a word."""
+    """Make a flat button with an icon and optional text."""
     styles = Qt.ToolButtonStyle
     made = QToolButton(autoRaise=True)
     made.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
@@ -170,7 +170,7 @@ def slider(name: str, low: int, high: int, width: int) -> QSlider:
 
 
 def choices(name: str, options: Mapping[str, str], chosen: Callable[[str], object]) -> QComboBox:
-    """`chosen` hears only of what the user picks."""
+    """Make a drop-down list from values and their texts. `chosen` is called only for the user's own choices."""
     box = QComboBox()
     box.setAccessibleName(name)
     box.setToolTip(name)
@@ -182,7 +182,7 @@ def choices(name: str, options: Mapping[str, str], chosen: Callable[[str], objec
 
 
 def flatten(view: QAbstractItemView, name: str) -> None:
-    """Make a list or tree part of the panel that it is on."""
+    """Name a list or tree, and remove its frame and background so that it blends into its panel."""
     view.setProperty("flat", True)
     view.setAccessibleName(name)
     view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -218,7 +218,7 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def split(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter:
-    """Each pane with its first size. The largest is the one that grows with the window."""
+    """Make a splitter from panes and their initial sizes. The largest pane grows with the window."""
     made, sizes = QSplitter(orientation, childrenCollapsible=False, handleWidth=1), [size for _, size in panes]
     for at, (pane, size) in enumerate(panes):
         made.addWidget(pane)
@@ -228,7 +228,7 @@ def split(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter
 
 
 def delayed(milliseconds: int, action: Callable[[], object], parent: QObject) -> QTimer:
-    """A timer that runs `action` once, that long after it was last started."""
+    """Make a timer that runs `action` once, that long after it was last started."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
     timer.setObjectName(DELAYED)
     timer.timeout.connect(action)

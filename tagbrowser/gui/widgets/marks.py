@@ -1,4 +1,4 @@
-"""How stars, flags and colour labels look."""
+"""Painting stars, flags and colour labels."""
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
@@ -12,7 +12,7 @@ _LABELS = dict(zip(culling.LABELS, ("#e5534b", "#e0c020", "#46b450", "#4890f0", 
 
 
 def paint(painter: QPainter, line: QRect, values: Values, colours: Colours) -> QRect:
-    """At the start of a line. Returns the rest of it."""
+    """Paint a photo's marks at the start of a line, and return the rest of the line."""
     flag, label = culling.flag(values), values.get("label", "")
     marks = [("star", colours.text, True, 0)] * culling.stars(values)
     marks += {"pick": [("flag", colours.text, True, 3)], "reject": [("ban", colours.bad, False, 3)]}.get(flag, [])

@@ -1,4 +1,4 @@
-"""Messages under the photos, where their coming and going moves nothing."""
+"""The bar of notices. It is under the photos, so that showing or hiding it moves none of them."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -8,7 +8,7 @@ from tagbrowser.gui.widgets import kit
 
 
 class Notices(QFrame):
-    """The newest is shown. Dismissing it uncovers the one before."""
+    """Shows the newest notice. Dismissing it uncovers the one before."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -22,7 +22,7 @@ class Colours:
     dim: str
     accent: str
     on_accent: str
-    chosen: str  # the ground of what is selected
+    chosen: str  # behind what is selected
     estimate: str
     good: str
     bad: str
@@ -120,7 +120,7 @@ def colours() -> Colours:
 
 
 def apply(choice: str) -> None:
-    """`choice` is "dark", "light" or "system"."""
+    """Apply the theme "dark", "light" or "system" to the whole application."""
     application = cast(QApplication, QApplication.instance())
     system_is_light = application.styleHints().colorScheme() == Qt.ColorScheme.Light
     chosen = LIGHT if choice == "light" or (choice == "system" and system_is_light) else DARK

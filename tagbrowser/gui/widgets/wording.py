@@ -1,4 +1,4 @@
-"""Wording, and keeping users' text from being taken for markup."""
+"""Formatting values as text, and escaping users' text so that Qt does not take it for markup."""
 
 import html
 import math
@@ -18,7 +18,7 @@ def duration(seconds: float) -> str:
 
 
 def percent(probability: float) -> str:
-    """Never 100%: a suggestion is no fact."""
+    """Format a probability. It is capped at 99%, since a suggestion is never certain."""
     return f"{min(probability, 0.99):.0%}"
 
 
@@ -27,15 +27,15 @@ def path_of(keyword: str) -> str:
 
 
 def as_typed(keyword: str) -> str:
-    """What `keywords.parse_typed` reads back as this keyword."""
+    """Write a keyword so that `keywords.parse_typed` reads it back."""
     return " > ".join(f'"{part}"' if set(part) & set(",，、;>") else part for part in keywords.levels(keyword))
 
 
 def tooltip(*lines: str) -> str:
-    """Qt takes any tooltip that looks like HTML for HTML, so it always is."""
+    """Make a tooltip of escaped lines. It is always HTML, because Qt would otherwise guess whether it is."""
     return "<p style='white-space:pre'>" + "<br>".join(html.escape(line) for line in lines if line) + "</p>"
 
 
 def literal(text: str) -> str:
-    """For menus and buttons, where & marks a mnemonic."""
+    """Escape text for a menu or button, where & marks a mnemonic."""
     return text.replace("&", "&&")

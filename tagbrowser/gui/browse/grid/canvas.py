@@ -22,7 +22,7 @@ _MOST_LINES = 8
 
 
 def plain_results(ids: np.ndarray, *sections: Section) -> Results:
-    """Photos that did not come from a search."""
+    """Wrap photos that did not come from a search as `Results`."""
     sections = tuple(section for section in sections or (Section("", 0, len(ids)),) if section.stop > section.start)
     return Results(0, np.asarray(ids, np.int64), np.arange(1, len(ids) + 1), np.zeros(len(ids), bool), sections)
 
@@ -58,7 +58,7 @@ class GridCanvas(QAbstractScrollArea):
         self.visible_ids: list[int] = []
         self.empty_text = ""
         self.struck: set[int] | None = None  # a set while the user is striking photos out
-        self.left_out: set[int] = set()  # of a review: neither accepted nor struck out
+        self.left_out: set[int] = set()  # in a review: neither ticked nor struck out
         self.scores: Mapping[int, float] = {}
         self.keepers: frozenset[int] | None = None  # a set while copies are shown
         self.copy_files: Mapping[int, CopyFile] = {}
@@ -78,14 +78,14 @@ class GridCanvas(QAbstractScrollArea):
         return tiles.caption_height(self.font(), self._verdict_lines, has_copies=self.keepers is not None)
 
     def show_copies(self, keepers: frozenset[int] | None, files: Mapping[int, CopyFile]) -> None:
-        """None for photos that are not groups of copies."""
+        """Mark the photo to keep in each group of copies. `keepers` is None outside the Duplicates view."""
         caption, self.keepers, self.copy_files = self.caption, keepers, files
         if caption != self.caption:
             self._lay_out(self._anchor())
         self.viewport().update()
 
     def show_verdicts(self, verdicts: Mapping[int, Sequence[Marks]]) -> None:
-        """By photo, those of one or two methods."""
+        """Show the verdicts of one or two evaluated methods under each photo."""
         self.verdicts = verdicts
         lines = (len(marks) if each[1:] else (len(marks) + 1) // 2 for each in verdicts.values() for marks in each)
         self._verdict_lines = min(max(lines, default=0), _MOST_LINES)
@@ -134,7 +134,7 @@ class GridCanvas(QAbstractScrollArea):
         self._lay_out(anchor)
 
     def set_collapsed(self, sections: set[int]) -> None:
-        """What is hidden is not selected: an edit reaches only photos that can be seen."""
+        """Collapse these sections and deselect their photos, so that an edit reaches only visible photos."""
         self.collapsed = sections
         self._lay_out(None)
         self.selected &= self.tiling.shown()
@@ -168,7 +168,7 @@ class GridCanvas(QAbstractScrollArea):
             self.details.estimates.get(photo),
             self.images.get(photo),
             self.images.failure(photo),
-            # A caption has room for few, and those that half the library shares say least.
+            # A caption is short, so the rarest keywords, which say most, come first.
             words=sorted(record.keywords, key=lambda word: uses.get(word, 0)) if record else (),
             selected=bool(self.selected[position]),
             focused=position == self.position,
@@ -191,7 +191,7 @@ class GridCanvas(QAbstractScrollArea):
         self.selection_changed.emit()
 
     def _announce(self) -> None:
-        """Screen readers speak the name of the focused widget whenever it changes."""
+        """Describe the current photo in the accessible name, which screen readers speak whenever it changes."""
         name = f"Photos: {len(self.results.ids):,}"
         if self.position is not None:
             group = self.results.sections[self.tiling.section_of(self.position)]
@@ -214,7 +214,7 @@ class GridCanvas(QAbstractScrollArea):
         return Geometry(self.results.sections, self.collapsed, self.viewport().width(), self._tile, caption, header)
 
     def _anchor(self) -> tuple[int, int] | None:
-        """A photo on screen, the current one if it is, and how far down it is."""
+        """Return a visible photo, preferably the current one, and its y. A new layout keeps it at that height."""
         if not (self.verticalScrollBar().value() and (shown := self._on_screen())):
             return None
         position = self.position if self.position in shown else shown[0]
@@ -261,12 +261,12 @@ class GridCanvas(QAbstractScrollArea):
         return [id_ for _, span in spans for id_ in self.results.ids[span.start : span.stop].tolist()]
 
     def _ask_for(self, top: int, height: int) -> None:
-        """What is on screen, then the screen below, then the row above."""
+        """Request the photos on screen, then the screen below, then the row above."""
         around = self._ids_between(top, top + 2 * height) + self._ids_between(top - self.tiling.cell_height, top)
         self.ask_for(self._ids_between(top, top + height), around)
 
     def ask_for(self, visible: list[int], nearby: list[int]) -> None:
-        """Also for the views that stand in the grid's place."""
+        """Request thumbnails and records. The large view calls this too."""
         self.visible_ids, around = visible, list(dict.fromkeys(visible + nearby))
         cell = QRect(0, 0, self.tiling.cell_width, self.tiling.cell_height)
         self.images.want(around, tiles.picture_box(cell, self.caption).size())

@@ -13,7 +13,7 @@ _KEPT = 3000
 
 
 class Details(QObject):
-    """After a change, what is old stays on screen until what is new arrives."""
+    """A cache of records and estimates. After a change, the old ones stay on screen until the new ones arrive."""
 
     arrived = Signal()
 

@@ -1,4 +1,4 @@
-"""Where each tile and header lies. A position is an index into the results."""
+"""The grid's layout: where each tile and header lies. A position is an index into the results."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
@@ -20,7 +20,7 @@ class Geometry:
         self.cell_width = max(room // self.columns, 1)
         self.cell_height = self.cell_width * 4 // 5 + caption
         self.header = header if any(section.label for section in sections) else MARGIN
-        # Lists, because NumPy gives up the interpreter at each call, and painting would wait to get it back.
+        # Lists, because NumPy releases the GIL at each call, and painting would wait to get it back.
         self._starts = [section.start for section in sections]
         self._stops = [section.stop for section in sections]
         self._open = [at not in collapsed for at in range(len(sections))]
@@ -35,7 +35,7 @@ class Geometry:
         return self._tops[section]
 
     def shown(self) -> np.ndarray:
-        """By position: whether its section is open."""
+        """Return a mask of the positions whose section is open."""
         return np.repeat(np.array(self._open, bool), np.subtract(self._stops, self._starts).astype(int))
 
     def corner(self, position: int) -> tuple[int, int]:
@@ -61,7 +61,7 @@ class Geometry:
         return position if row >= 0 and position < self._stops[section] else None
 
     def between(self, top: int, bottom: int) -> Iterator[tuple[int, range]]:
-        """Each section that reaches into this band, with the positions of its tiles that do."""
+        """Yield each section that overlaps this range of y, with the positions of its tiles that do."""
         for section in range(max(self._section_at(top), 0), min(self._section_at(bottom) + 1, len(self._starts))):
             start, origin = self._starts[section], self.top_of(section) + self.header
             first = start + max((top - origin) // self.cell_height, 0) * self.columns
@@ -73,7 +73,7 @@ class Geometry:
         return next((other for other in others if self._open[other]), None)
 
     def beside(self, position: int, step: int) -> int:
-        """One tile on or back, past collapsed sections. At either end, the same."""
+        """Return the next or previous position, skipping collapsed sections. At either end, return `position`."""
         section = self.section_of(position)
         if self._open[section] and self._starts[section] <= position + step < self._stops[section]:
             return position + step
@@ -81,7 +81,7 @@ class Geometry:
         return position if other is None else self._starts[other] if step > 0 else self._stops[other] - 1
 
     def above_or_below(self, position: int, step: int) -> int:
-        """One row down or up, in the same column where there is one."""
+        """Return the position one row down or up, in the same column if possible."""
         section = self.section_of(position)
         row, column = divmod(position - self._starts[section], self.columns)
         row += step

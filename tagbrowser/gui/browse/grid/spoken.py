@@ -1,4 +1,4 @@
-"""The grid's tiles for screen readers. They are only painted, so an unseen widget lies over each."""
+"""The grid's tiles for screen readers. Tiles are only painted, so an invisible named widget is laid over each."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,7 +16,7 @@ class SpokenTiles(QObject):
         self._soon = kit.delayed(100, self._lay_out, self)
 
     def follow(self) -> None:
-        """It costs nothing while no screen reader is listening."""
+        """Move the widgets to the tiles soon, but only while a screen reader is active."""
         if QAccessible.isActive():
             self._soon.start()
 

@@ -1,4 +1,4 @@
-"""How a tile and a section's header look, and how they are put into words."""
+"""Painting tiles and section headers, and describing tiles in words."""
 
 import os
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Tile:
     selected: bool = False
     focused: bool = False
     by_estimate: bool = False
-    among_facts: bool = True  # if all match by an estimate, the bar above says so once
+    among_facts: bool = True  # False if every result matches by an estimate, which the results bar then says once
     highlighted: bool = False
     struck: bool = False
     left_out: bool = False
@@ -39,7 +39,7 @@ class Tile:
     is_keeper: bool | None = None  # among copies
     file: CopyFile = field(default_factory=CopyFile)
     verdicts: Sequence[Marks] = ()  # of one or two methods, while a run is open
-    is_in_target: bool = False  # the collection that one key fills
+    is_in_target: bool = False  # the collection that B adds to
 
 
 def small_font(font: QFont) -> QFont:
@@ -58,7 +58,7 @@ def picture_box(cell: QRect, caption: int) -> QRect:
 
 
 def guessed_keywords(photo: Photo, estimate: Estimate | None) -> list[str]:
-    """An estimate may be a moment older than the record, and must not contradict it."""
+    """List the estimated keywords, less any that the photo has gained or rejected since the estimate."""
     return [k for k in (estimate.keywords if estimate else ()) if k not in photo.rejected and k not in photo.keywords]
 
 
@@ -67,7 +67,7 @@ def guessed_exposure(estimate: Estimate | None) -> list[str]:
 
 
 def guessed_whereabouts(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
-    """By field."""
+    """Word the estimated date and position that a photo lacks, by the name of the field."""
     when, where = (estimate.taken, estimate.position) if estimate else (None, None)
     return ({"taken": formatting.estimated_date(when)} if when and not photo.facts.taken else {}) | (
         {"position": formatting.estimated_position(where)} if where and photo.facts.latitude is None else {}
@@ -87,7 +87,7 @@ def _about_copy(tile: Tile, photo: Photo) -> list[str]:
 
 
 def describe(tile: Tile) -> list[str]:
-    """For tooltips and screen readers."""
+    """Describe a tile in lines of text, for tooltips and screen readers."""
     photo = tile.photo
     if photo is None:
         return []
@@ -174,7 +174,7 @@ def _paint_badges(painter: QPainter, box: QRect, photo: Photo, colours: Colours)
 
 
 def stack_box(cell: QRect, caption: int) -> QRect:
-    """Where a stack's count is, at the end of the first line."""
+    """Return the box of a stack's count, at the end of the first caption line."""
     return QRect(cell.right() - _PADDING - 36, cell.bottom() - caption, 36, (caption - 4) // 2 - 2)
 
 
@@ -186,7 +186,7 @@ def _paint_stack(painter: QPainter, box: QRect, stack: Stack, colours: Colours) 
 
 
 def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, photo: Photo, colours: Colours) -> None:
-    """Nothing that is estimated lies on the picture."""
+    """Paint the lines under a picture. Estimates go here, and never on the picture."""
     guesses = [keywords.leaf(keyword) for keyword in guessed_keywords(photo, tile.estimate)]
     if tile.is_keeper is not None:
         name = ("Keep · " if tile.is_keeper else "Link · " * tile.file.is_link) + os.path.basename(photo.path)
@@ -214,7 +214,7 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
 
 
 def _whereabouts(metrics: QFontMetrics, width: int, photo: Photo, file: CopyFile) -> str:
-    """The drive's name, and as much of the folder's end as fits."""
+    """Word where a copy is: the drive's name, and as much of the end of the folder as fits."""
     folder, drive = os.path.dirname(photo.path), file.drive or ""
     name = os.path.basename(drive) or drive.rstrip(os.sep)  # none for the system's own
     start = f"{name} › " if name else ""
@@ -223,7 +223,7 @@ def _whereabouts(metrics: QFontMetrics, width: int, photo: Photo, file: CopyFile
 
 
 def _paint_estimates(painter: QPainter, line: QRect, guesses: list[str], colours: Colours) -> QRect:
-    """As many as fit. Returns the rest of the line."""
+    """Paint as many estimates as fit, and return the rest of the line."""
     for at, words in enumerate(guesses):
         if line.width() < (painter.fontMetrics().horizontalAdvance(drawing.estimated(words)) if at else 40):
             break

@@ -1,4 +1,4 @@
-"""A run's verdicts under a photo, in place of its captions."""
+"""Painting an evaluation's verdicts (right, wrong, missed) under a photo, in place of its captions."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def spoken(methods: Sequence[Marks]) -> list[str]:
 
 
 def paint(painter: QPainter, box: QRect, methods: Sequence[Marks], colours: Colours) -> None:
-    """Two methods are side by side. What does not fit is counted."""
+    """Paint the verdicts of one method, or of two side by side. Those that do not fit are counted."""
     line, width = painter.fontMetrics().height() + 1, box.width() // len(methods)
     inks, room = {"right": colours.good, "wrong": colours.bad, "missed": colours.dim}, box.height() // line
     for column, marks in enumerate(methods):

@@ -24,7 +24,7 @@ class PhotoGrid(GridCanvas):
     add_to_all = Signal()  # a header's link, after it has selected its section
     touched = Signal()  # the user has moved about, so the order must now stay as it is
     struck_changed = Signal()
-    stack_clicked = Signal()  # that of the current photo
+    stack_clicked = Signal()  # the badge of the current photo's stack
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -33,7 +33,7 @@ class PhotoGrid(GridCanvas):
         self.verticalScrollBar().actionTriggered.connect(self.touched)
 
     def go_to(self, position: int, modifiers: Modifier = Modifier.NoModifier) -> None:
-        """Shift extends the selection; Control leaves it as it is."""
+        """Make a photo current and select it. Shift extends the selection, and Control leaves it as it is."""
         if (section := self.tiling.section_of(position)) in self.collapsed:
             self.set_collapsed(self.collapsed - {section})
         pivot = self.position_of(self._pivot) if modifiers & Modifier.ShiftModifier else None
@@ -49,7 +49,7 @@ class PhotoGrid(GridCanvas):
         self._selection_did_change()
 
     def advance(self) -> None:
-        """To the photo after those that are selected."""
+        """Go to the photo after the selection."""
         if len(selected := np.flatnonzero(self.selected)):
             self.go_to(self.tiling.beside(int(selected[-1]), 1))
 
@@ -68,7 +68,7 @@ class PhotoGrid(GridCanvas):
             self.reveal(self.position)
 
     def select_section(self, section: int | None = None) -> None:
-        """By default, that of the current photo."""
+        """Select a section, by default that of the current photo."""
         section = self._current_section() if section is None else section
         if section is not None:
             self.set_collapsed(self.collapsed - {section})
@@ -94,11 +94,11 @@ class PhotoGrid(GridCanvas):
         self.touched.emit()
 
     def strike(self, ids: list[int]) -> None:
-        """Strike these out; if all of them are already, take them."""
+        """Strike these photos out, or tick them if all are struck out already."""
         self.judge(ids, is_right=self.struck is not None and self.struck.issuperset(ids))
 
     def flip(self, ids: list[int]) -> None:
-        """Strike these out; if none of them would be accepted, take them."""
+        """Strike these photos out, or tick them if none is ticked."""
         self.judge(ids, is_right=(self.left_out | (self.struck or set())).issuperset(ids))
 
     def judge(self, ids: list[int], is_right: bool) -> None:
@@ -195,7 +195,7 @@ class PhotoGrid(GridCanvas):
             self.go_to(position, modifiers)
         self.verticalScrollBar().setValue(scroll)
         if self.struck is not None and modifiers:
-            # The whole range goes the way of the photo that it began with.
+            # The whole range gets the state of the photo that it began with.
             self.judge(self.selected_ids().tolist(), is_right=self._pivot not in self.struck | self.left_out)
         elif self.struck is not None:
             self.flip(self.selected_ids().tolist())
