@@ -19,7 +19,7 @@ from benchmarks.features import SHOOT, Cells, copy_shoot, with_long_list
 from benchmarks.large_catalog import settled_copy
 from benchmarks.measuring import duration, print_columns
 from tagbrowser.gui.app.application import make_application
-from tagbrowser.gui.app.location import DUPLICATES, PEOPLE, TO_REVIEW, Picked
+from tagbrowser.gui.app.location import DUPLICATES, PEOPLE, TO_REVIEW, Subset
 from tagbrowser.gui.app.session import LaneName
 from tagbrowser.gui.app.window import Window
 from tagbrowser.library import Library
@@ -91,7 +91,7 @@ def keywording(timed: Stopwatch) -> Cells:
     yield timed("The large view", window.workspace.show_large)
     yield timed.command("Star a photo", "rating-4")
     shoot = tuple(grid.results.ids[len(grid.results.ids) // 8 :][:SHOOT].tolist())
-    window.workspace.show_picked(Picked("A shoot", shoot))
+    window.workspace.show_subset(Subset("A shoot", shoot))
     yield timed.command(f"Suggestions for {SHOOT} photos", "select-all")
     yield timed("To review", lambda: window.workspace.show_view(TO_REVIEW), lambda: window.workspace.to_review.words)
     yield timed("Review a keyword", lambda: window.workspace.start_review(window.workspace.to_review.words[0]))

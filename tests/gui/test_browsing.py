@@ -140,7 +140,7 @@ def test_a_key_can_be_changed_and_is_remembered(user):
     user.qtbot.waitUntil(lambda: "Large view" in user.dialog.note.text())
     user.press("Esc", "E")
     assert user.selected() == ["blue4.jpg"] and user.grid.isVisible()
-    assert user.window.session.memory.get("keys", {}) == {"next": ["E"], "large": []}
+    assert user.window.session.settings.get("keys", {}) == {"next": ["E"], "large": []}
 
 
 def test_every_action_is_in_a_menu_and_no_two_share_a_key(user):

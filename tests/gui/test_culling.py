@@ -159,7 +159,7 @@ def test_a_preset_and_a_shifted_clock(user):
     user.press("Alt+H")
     user.type("soon")
     user.press("Return")
-    assert "is no shift" in user.dialog.fault.text()
+    assert "is no shift" in user.dialog.error_label.text()
     user.press("Ctrl+A")
     user.type("-1:30")
     user.press("Return", "Ctrl+A", "Shift+D")

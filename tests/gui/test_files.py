@@ -41,7 +41,7 @@ def test_the_lightroom_choice_writes_into_a_png_and_names_what_it_could_not(laun
     user = launch(library, folder)
     if chosen_before:  # when that meant JPEGs alone
         library.preferences.set_save_options(SaveOptions(embed=True, sidecar_name="stem"))
-        user.window.session.memory.put("program", "Lightroom Classic")
+        user.window.session.settings.put("program", "Lightroom Classic")
     user.press("Ctrl+A")
     user.add("job")
     user.press("Ctrl+S")

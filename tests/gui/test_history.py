@@ -1,6 +1,6 @@
 """Back and Forward."""
 
-from tagbrowser.gui.app.location import History, Location, Visit
+from tagbrowser.gui.app.location import Location, Navigation, Visit
 
 
 def test_back_and_forward_return_to_the_search_and_to_the_photo(user):
@@ -30,12 +30,12 @@ def test_back_returns_into_a_review(user):
 
 
 def test_typing_a_search_and_looking_at_a_photo_leave_one_visit():
-    history = History(Visit(Location()))
+    history = Navigation(Visit(Location()))
     for place in (
         Location(query="s"),
         Location(query="sea"),
         Location(query="sea", mode="large"),
         Location(query="sea"),
     ):
-        history = history.at(place, None)
+        history = history.visiting(place, None)
     assert [visit.location for visit in history.past] == [Location()]

@@ -48,7 +48,7 @@ class WindowLife(Disk, OtherPrograms):
         grid = self.user.grid
         grid.reveal(position := number % len(grid.results.ids))
         self.user.click(grid.viewport(), grid.cell(position).center())
-        return self.numbers(self.user.workspace.judged())
+        return self.numbers(self.user.workspace.cull_targets())
 
     def numbers(self, ids):
         paths = {Path(photo.path) for photo in self.library.photos(ids)}

@@ -39,7 +39,7 @@ class Application(QApplication):
         return super().event(event)
 
 
-def _end_plainly(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
+def _exit_on_fatal_message(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
     """Exit with a readable message when Qt cannot reach the display. Qt would abort once this returned."""
     if kind == QtMsgType.QtFatalMsg:
         print("tagbrowser: The window cannot open, because Qt cannot reach the display.", file=sys.stderr, flush=True)
@@ -64,7 +64,7 @@ def tune_for_threads() -> None:
 
 def make_application() -> Application:
     tune_for_threads()
-    qInstallMessageHandler(_end_plainly)
+    qInstallMessageHandler(_exit_on_fatal_message)
     application = Application(["tagbrowser"])
     qInstallMessageHandler(None)
     application.setApplicationName("tagbrowser")
@@ -124,7 +124,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
             logging.getLogger(__name__).exception("The window could not open")
             return _refuse(application, f"The window could not open. The details are in {log}")
         application.styleHints().colorSchemeChanged.connect(
-            lambda: theme.apply(window.session.memory.get("theme", "system"))
+            lambda: theme.apply(window.session.settings.get("theme", "system"))
         )
         application.opened.connect(window.folders.open)
         for ending in (signal.SIGINT, signal.SIGTERM):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tagbrowser.gui.app.memory import Memory
+from tagbrowser.gui.app.window_settings import WindowSettings
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ def name_of(action: QAction) -> str:
 
 
 class Commands(QObject):
-    def __init__(self, memory: Memory, window: QWidget) -> None:
+    def __init__(self, settings: WindowSettings, window: QWidget) -> None:
         super().__init__(window)
-        self._memory, self._window = memory, window
+        self._settings, self._window = settings, window
         self._commands: dict[str, Command] = {}
         self.actions: dict[str, QAction] = {}
 
@@ -59,11 +59,11 @@ class Commands(QObject):
             loser.setShortcuts([other for other in loser.shortcuts() if other != keys])
         action.setShortcuts([] if keys.isEmpty() else [keys])
         changed = {each.objectName(): [k.toString() for k in each.shortcuts()] for each in (action, loser) if each}
-        self._memory.put("keys", self._memory.get("keys", {}) | changed)
+        self._settings.put("keys", self._settings.get("keys", {}) | changed)
         return loser
 
     def reset(self) -> None:
-        self._memory.put("keys", {})
+        self._settings.put("keys", {})
         for id_, action in self.actions.items():
             action.setShortcuts([QKeySequence(keys) for keys in self._commands[id_].keys])
 
@@ -71,7 +71,9 @@ class Commands(QObject):
         action = QAction(command.text, self, checkable=command.checked is not None)
         action.setObjectName(command.id)
         action.setAutoRepeat(command.repeats)
-        action.setShortcuts([QKeySequence(keys) for keys in self._memory.get("keys", {}).get(command.id, command.keys)])
+        action.setShortcuts(
+            [QKeySequence(keys) for keys in self._settings.get("keys", {}).get(command.id, command.keys)]
+        )
         action.triggered.connect(lambda: command.when() and command.run())
         if command.only_in:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

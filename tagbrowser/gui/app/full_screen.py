@@ -16,10 +16,10 @@ class FullScreen(QObject):
         super().__init__(window)
         self._session, self._window, self._workspace, self._around = session, window, workspace, around
         self.hidden: list[QWidget] = []
-        session.moved.connect(self._follow)
+        session.moved.connect(self._sync)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_keyboard)
+        application.focusChanged.connect(self._on_focus_changed)
 
     def toggle(self) -> None:
         if self.hidden:
@@ -40,10 +40,10 @@ class FullScreen(QObject):
         while self.hidden:
             self.hidden.pop().show()
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         if not self._session.location.is_close_up:
             self.leave()
 
-    def _follow_keyboard(self, old: QWidget | None, new: QWidget | None) -> None:
+    def _on_focus_changed(self, old: QWidget | None, new: QWidget | None) -> None:
         if new and any(part.isAncestorOf(new) for part in self.hidden):
             self.leave()

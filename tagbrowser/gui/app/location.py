@@ -9,9 +9,9 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Scope, Section
 from tagbrowser.searching.query import Filter, Finds, located
 
-TO_REVIEW, PEOPLE = LISTS = "review", "people"  # the views that show something else in place of photos
+TO_REVIEW, PEOPLE = LIST_VIEWS = "review", "people"  # the views that show something else in place of photos
 DUPLICATES = "duplicates"
-UNSEARCHED = (*LISTS, DUPLICATES)
+UNSEARCHABLE = (*LIST_VIEWS, DUPLICATES)
 VIEWS = {
     "all": "All photos",
     "untagged": "No keywords",
@@ -23,7 +23,7 @@ VIEWS = {
     "overruled": "Overruled keywords",
     "problems": "Problems",
 }
-_KEPT = 200
+_MAX_VISITS = 200
 Mode = Literal["welcome", "grid", "large", "compare"]
 
 
@@ -37,7 +37,7 @@ def filters_in(query: str, name: str, finds: Finds = lambda term: False) -> list
 
 
 @dataclass(frozen=True)
-class Picked:
+class Subset:
     """A fixed list of photos that is shown in place of a folder."""
 
     title: str
@@ -48,16 +48,16 @@ class Picked:
 @dataclass(frozen=True)
 class Location:
     folder: str | None = None  # None: every folder
-    view: str = "all"  # a view of `Scope`, or one of UNSEARCHED
+    view: str = "all"  # a view of `Scope`, or one of UNSEARCHABLE
     query: str = ""
     mode: Mode = "grid"
     review: str | None = None  # the keyword under review
-    picked: Picked | None = None
+    subset: Subset | None = None
 
     @property
     def scope(self) -> Scope:
-        view = cast(Any, "all" if self.view in UNSEARCHED else self.view)
-        return Scope(self.folder, view, self.picked.ids if self.picked else None)
+        view = cast(Any, "all" if self.view in UNSEARCHABLE else self.view)
+        return Scope(self.folder, view, self.subset.ids if self.subset else None)
 
     @property
     def is_whole_folder(self) -> bool:
@@ -66,7 +66,7 @@ class Location:
     @property
     def shows_results(self) -> bool:
         """Tell whether the grid shows the results of the view and the query."""
-        return self.mode != "welcome" and self.view not in LISTS and self.review is None
+        return self.mode != "welcome" and self.view not in LIST_VIEWS and self.review is None
 
     @property
     def shows_photos(self) -> bool:
@@ -86,16 +86,16 @@ class Location:
         return replace(self, mode=other.mode) == other and self.shows_photos == other.shows_photos
 
     def everywhere(self) -> "Location":
-        view = self.view if self.view in UNSEARCHED else "all"
-        return replace(self, folder=None, picked=None, view=view, mode="grid")
+        view = self.view if self.view in UNSEARCHABLE else "all"
+        return replace(self, folder=None, subset=None, view=view, mode="grid")
 
-    def outwards(self) -> "Location":
+    def one_level_up(self) -> "Location":
         """Return where Esc leads: out of the large view, or else the review, or else the search, or else the subset."""
         if self.is_close_up:
             return replace(self, mode="grid")
         if self.review is not None:
             return replace(self, review=None)
-        return replace(self, query="") if self.query else replace(self, picked=None)
+        return replace(self, query="") if self.query else replace(self, subset=None)
 
 
 @dataclass(frozen=True)
@@ -105,28 +105,28 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class History:
+class Navigation:
     now: Visit
     past: tuple[Visit, ...] = ()  # in both, the nearest is last
     future: tuple[Visit, ...] = ()
 
-    def at(self, new: Location, photo: int | None) -> "History":
+    def visiting(self, new: Location, photo: int | None) -> "Navigation":
         """Return the history after going to `new`. `photo` is the current photo of the location that is left."""
         old = self.now.location
         if new == old:
             return replace(self, now=Visit(new))
-        if old.is_close_up and self.past and self.past[-1].location == new == old.outwards():
+        if old.is_close_up and self.past and self.past[-1].location == new == old.one_level_up():
             return self.back(photo)
         # A search that is still being typed is one visit.
         shorter, longer = sorted((old.query, new.query), key=len)
         is_retyped = bool(shorter) and longer.startswith(shorter) and replace(old, query=new.query) == new
-        past = self.past if is_retyped or old.mode == "welcome" else (*self.past[-_KEPT:], Visit(old, photo))
-        return History(Visit(new), past)
+        past = self.past if is_retyped or old.mode == "welcome" else (*self.past[-_MAX_VISITS:], Visit(old, photo))
+        return Navigation(Visit(new), past)
 
-    def back(self, photo: int | None) -> "History":
+    def back(self, photo: int | None) -> "Navigation":
         left = Visit(self.now.location, photo)
-        return History(self.past[-1], self.past[:-1], (*self.future, left)) if self.past else self
+        return Navigation(self.past[-1], self.past[:-1], (*self.future, left)) if self.past else self
 
-    def forward(self, photo: int | None) -> "History":
+    def forward(self, photo: int | None) -> "Navigation":
         left = Visit(self.now.location, photo)
-        return History(self.future[-1], (*self.past, left), self.future[:-1]) if self.future else self
+        return Navigation(self.future[-1], (*self.past, left), self.future[:-1]) if self.future else self

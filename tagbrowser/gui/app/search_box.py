@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from tagbrowser.gui.app.location import UNSEARCHED, VIEWS, filters_in
+from tagbrowser.gui.app.location import UNSEARCHABLE, VIEWS, filters_in
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.jobs import pixels
 from tagbrowser.gui.jobs.images import pixmap_of
@@ -37,7 +37,7 @@ class SearchBox(QWidget):
         self.entry.textEdited.connect(lambda: self._typing.start())
         self.entry.completed.connect(lambda: self._typing.start())
         self.entry.entered.connect(self._enter)
-        session.moved.connect(self._follow)
+        session.moved.connect(self._sync)
 
     def _query(self) -> str:
         return f"{self._example} {self.entry.text().strip()}".strip()
@@ -62,11 +62,11 @@ class SearchBox(QWidget):
         chip.setText(f"{wording.literal(kit.elided(self, text, _CHIP_WIDTH))}  ×")
         chip.setVisible(bool(text))
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         at = self._session.location
-        view = "" if at.view in ("all", *UNSEARCHED) else VIEWS[at.view]
+        view = "" if at.view in ("all", *UNSEARCHABLE) else VIEWS[at.view]
         folder = at.folder and (os.path.basename(at.folder) or at.folder)
-        where = ", ".join(filter(None, (at.picked.title if at.picked else "", view, folder)))
+        where = ", ".join(filter(None, (at.subset.title if at.subset else "", view, folder)))
         self._label(self.scope, where and f"in {where}")
         self.scope.setToolTip(wording.tooltip(view, at.folder or "", "Click to look in all photos."))
         self.scope.setAccessibleName(f"In {where}. Look in all photos")

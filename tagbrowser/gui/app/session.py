@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Signal
 
 from tagbrowser.core.formatting import counted, some_names
 from tagbrowser.errors import TagbrowserError
-from tagbrowser.gui.app.location import History, Location, Visit
-from tagbrowser.gui.app.memory import Memory
+from tagbrowser.gui.app.location import Location, Navigation, Visit
+from tagbrowser.gui.app.window_settings import WindowSettings
 from tagbrowser.gui.jobs.lane import Lane
 from tagbrowser.library import Library
 from tagbrowser.records import Step
@@ -56,7 +56,7 @@ class Notice:
 
 
 class Session(QObject):
-    editing = Signal()  # an edit has been queued
+    edit_queued = Signal()  # an edit has been queued
     edit_failed = Signal()
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
@@ -65,28 +65,28 @@ class Session(QObject):
     selection_changed = Signal()
     method_changed = Signal()
     highlighted = Signal(object)  # the ids of the photos that a suggestion or keyword is about
-    noticed = Signal(object)
-    told = Signal(str)  # a short message for the status bar
+    notice_posted = Signal(object)
+    status_posted = Signal(str)  # a short message for the status bar
 
     def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(parent)
         self.library = library
-        self.memory = Memory(library.locations.catalog, self)
+        self.settings = WindowSettings(library.locations.catalog, self)
         self.lanes: dict[LaneName, Lane] = {}
         for name, follows in _FOLLOWS.items():
             failed = self._report_failed_edit if name == "edits" else self.report
             self.lanes[name] = Lane(name, [self.lanes[each] for each in follows], failed, self, name in _LOW_PRIORITY)
-        self.history = History(Visit(Location(mode="welcome")))
+        self.history = Navigation(Visit(Location(mode="welcome")))
         self.is_reading = False  # a folder that was just opened is being read, so an empty grid may yet fill
         self.selection = np.zeros(0, np.int64)
         self.current: int | None = None
         self.suggest_options = SuggestOptions()
         self.keyword_uses: Mapping[str, int] = {}
-        self.target: str = self.memory.get("target", "Quick collection")  # the collection that B adds to
+        self.target: str = self.settings.get("target", "Quick collection")  # the collection that B adds to
 
     def set_target(self, name: str) -> None:
         self.target = name
-        self.memory.put("target", name)
+        self.settings.put("target", name)
         self.keywords_changed.emit()
 
     @property
@@ -95,7 +95,7 @@ class Session(QObject):
 
     def go(self, new: Location, again: bool = False) -> None:
         """Move to a location. With `again`, its photos are loaded even if the window is there already."""
-        self._move(self.history.at(new, self.current), again)
+        self._move(self.history.visiting(new, self.current), again)
 
     def back(self) -> None:
         self._move(self.history.back(self.current), False)
@@ -103,7 +103,7 @@ class Session(QObject):
     def forward(self) -> None:
         self._move(self.history.forward(self.current), False)
 
-    def _move(self, history: History, again: bool) -> None:
+    def _move(self, history: Navigation, again: bool) -> None:
         left, self.history = self.location, history
         self.moved.emit(left, again)
 
@@ -118,12 +118,12 @@ class Session(QObject):
         def done(step: Step | None) -> None:
             photos = f": {counted(step.photos)}" if step and step.photos else ""
             skipped = f". Left alone: {some_names([p.path for p in step.problems])}" if step and step.problems else ""
-            self.told.emit(f"{prefix}{step.label}{photos}{skipped}" if step else "Nothing changed")
+            self.show_status(f"{prefix}{step.label}{photos}{skipped}" if step else "Nothing changed")
             self.keywords_changed.emit()
             if then:
                 then()
 
-        self.editing.emit()
+        self.edit_queued.emit()
         self.lanes["edits"].submit(lambda job: change(), done)
 
     def edit_selection(self, change: Callable[[list[int], list[str]], Step | None], words: list[str]) -> None:
@@ -140,14 +140,17 @@ class Session(QObject):
         for lane in self.lanes.values():
             lane.cancel(key)
 
+    def show_status(self, text: str) -> None:
+        self.status_posted.emit(text)
+
     def notify(self, text: str, topic: str, button: str = "", action: Callable[[], object] | None = None) -> None:
-        self.noticed.emit(Notice(text, topic, button, action))
+        self.notice_posted.emit(Notice(text, topic, button, action))
 
     def withdraw(self, topic: str) -> None:
-        self.noticed.emit(Notice("", topic))
+        self.notice_posted.emit(Notice("", topic))
 
     def report(self, error: BaseException) -> None:
-        self.noticed.emit(Notice(self.explain(error)))
+        self.notice_posted.emit(Notice(self.explain(error)))
 
     def explain(self, error: BaseException) -> str:
         """Word an error for the user. An unexpected one is also logged."""
@@ -167,4 +170,4 @@ class Session(QObject):
             lane.begin_stopping(finish=name == "edits")
         for lane in self.lanes.values():
             lane.wait()
-        self.memory.sync()
+        self.settings.sync()

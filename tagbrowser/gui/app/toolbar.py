@@ -41,7 +41,7 @@ class Toolbar(QToolBar):
         modes = [self._button(mode, *look) for mode, look in _MODES.items()]
         for button in modes:
             button.setCheckable(True)
-            button.clicked.connect(self._follow)
+            button.clicked.connect(self._sync)
         self.grouping = kit.choices("Group", GROUPINGS, lambda value: self.arranged.emit({"grouping": value}))
         self.order = kit.choices("Sort", ORDERS, lambda value: self.arranged.emit({"order": value}))
         self.detail = kit.slider("Fewer or more clusters", -3, 3, 56)
@@ -61,7 +61,7 @@ class Toolbar(QToolBar):
         )
         self.addWidget(kit.holder(kit.row(*parts, spacing=10)))
         self.detail.valueChanged.connect(self._set_detail)
-        session.moved.connect(self._follow)
+        session.moved.connect(self._sync)
 
     def _button(self, command: str, icon: str, name: str, text: str = "") -> QToolButton:
         made = self.buttons[command] = kit.tool(icon, name, partial(self.commanded.emit, command), text)
@@ -71,7 +71,7 @@ class Toolbar(QToolBar):
         if detail != self._browser.options.detail:
             self.arranged.emit({"detail": detail})
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         options = self._browser.options
         self.back.setEnabled(bool(self._session.history.past))
         self.forward.setEnabled(bool(self._session.history.future))

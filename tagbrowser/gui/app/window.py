@@ -26,7 +26,7 @@ from tagbrowser.gui.menus.bar import build_menus
 from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.side_panel import SidePanel
 from tagbrowser.gui.sidebar.sidebar import Sidebar
-from tagbrowser.gui.sidebar.summary import Counts, Words
+from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
 from tagbrowser.ranking import gaussian_process
@@ -50,7 +50,7 @@ class Window(QMainWindow):
             raise
 
     def _build(self, session: Session) -> None:
-        theme.apply(session.memory.get("theme", "system"))
+        theme.apply(session.settings.get("theme", "system"))
         workspace = self.workspace = Workspace(session)
         self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
         self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
@@ -100,13 +100,13 @@ class Window(QMainWindow):
         sidebar.counted.connect(self._show_counts)
         sidebar.words_changed.connect(self._show_words)
         workspace.welcome.folder_wanted.connect(self.folders.choose)
-        self.session.moved.connect(self._follow_location)
+        self.session.moved.connect(self._show_location)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
         workspace.banner.installed.connect(self.indexer.run)
         workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
         for field in (self.panel.entry, toolbar.search):
-            field.textEdited.connect(self._expect_words)
+            field.textEdited.connect(self._preload_text_tower)
         self.saver.finished.connect(self._close_if_asked)
         self.deliverer.finished.connect(self._close_if_asked)
         self.session.edit_failed.connect(partial(self._close_if_asked, False))
@@ -117,29 +117,29 @@ class Window(QMainWindow):
         self.folders.opened.connect(self._show_opened)
         self.saver.problems_wanted.connect(lambda: self.session.go(Location(view="problems"), again=True))
         self.indexer.read_some.connect(workspace.browser.add_new_photos)
-        self.indexer.read_all.connect(self._have_read)
+        self.indexer.read_all.connect(self._on_folders_read)
         self.indexer.read_all.connect(self.inspector.errors.catch_up)
         self.inspector.errors.folder_wanted.connect(self.folders.open)
         self.indexer.finished.connect(workspace.browser.catch_up)
-        self.indexer.rested.connect(workspace.to_review.catch_up)
+        self.indexer.became_idle.connect(workspace.to_review.catch_up)
 
     def start(self, folder: str | None) -> None:
         """Open `folder`, or go back to where the user was."""
-        memory, browser = self.session.memory, self.workspace.browser
-        self.restoreGeometry(memory.get_bytes("geometry"))
+        settings, browser = self.session.settings, self.workspace.browser
+        self.restoreGeometry(settings.get_bytes("geometry"))
         for name, splitter in self._splitters.items():
-            splitter.restoreState(memory.get_bytes(name))
-        self.toolbar.tile.setValue(memory.get("tile", DEFAULT_TILE))
-        grouping, order, view = memory.get("grouping", ""), memory.get("order", ""), memory.get("view", "")
+            splitter.restoreState(settings.get_bytes(name))
+        self.toolbar.tile.setValue(settings.get("tile", DEFAULT_TILE))
+        grouping, order, view = settings.get("grouping", ""), settings.get("order", ""), settings.get("view", "")
         if grouping in GROUPINGS and order in ORDERS:
-            browser.options = replace(browser.options, grouping=grouping, order=order, detail=memory.get("detail", 0))
-        browser.wanted_photo = memory.get("photo", 0) or None
+            browser.options = replace(browser.options, grouping=grouping, order=order, detail=settings.get("detail", 0))
+        browser.wanted_photo = settings.get("photo", 0) or None
         if not (folder and self.folders.open_at_launch(folder)):
             if not self.session.library.folders():
-                self._follow_location()
+                self._show_location()
             else:
                 view = view if view in VIEWS else "all"
-                self.session.go(Location(memory.get("folder", "") or None, view, memory.get("query", "")))
+                self.session.go(Location(settings.get("folder", "") or None, view, settings.get("query", "")))
                 # Look for changes only after the first thumbnails and suggestions, which the user is waiting for.
                 lane = self.session.lanes["suggestions"]
                 kit.delayed(700, lambda: lane.then(partial(self.folders.refresh, None)), self).start()
@@ -156,17 +156,17 @@ class Window(QMainWindow):
         return self.session.is_busy() or any(timer.isActive() for timer in self.findChildren(QTimer, kit.DELAYED))
 
     def _remember(self) -> None:
-        memory, browser = self.session.memory, self.workspace.browser
-        memory.put_bytes("geometry", self.saveGeometry())
+        settings, browser = self.session.settings, self.workspace.browser
+        settings.put_bytes("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
-            memory.put_bytes(name, splitter.saveState())
+            settings.put_bytes(name, splitter.saveState())
         at = self.session.location
         place = {"folder": at.folder or "", "view": at.view, "query": at.query, "photo": self.session.current or 0}
         look = {name: getattr(browser.options, name) for name in ("grouping", "order", "detail")}
         for name, value in (place | look | {"tile": self.toolbar.tile.value()}).items():
-            memory.put(name, value)
+            settings.put(name, value)
 
-    def _expect_words(self, typed: str) -> None:
+    def _preload_text_tower(self, typed: str) -> None:
         library, lane = self.session.library, self.session.lanes["learning"]
         if len(typed) == 1:  # an error here is reported when the text is used
             lane.submit(lambda job: library.model.load_text_tower(), key=self, failed=lambda error: None)
@@ -176,11 +176,11 @@ class Window(QMainWindow):
         self.session.go(Location(folder), again=True)
         self.workspace.focus_page()
 
-    def _have_read(self) -> None:
+    def _on_folders_read(self) -> None:
         self.session.is_reading = False
         self.workspace.browser.catch_up()
 
-    def _follow_location(self) -> None:
+    def _show_location(self) -> None:
         at, keys = self.session.location, self.commands.keys
         for part in (self.sidebar, self.panel, self.toolbar, self.status):
             part.setHidden(at.mode == "welcome" or part in self.full_screen.hidden)
@@ -203,7 +203,7 @@ class Window(QMainWindow):
         self.status.show_counts(counts)
         self.workspace.problems.show_problems(counts.problems)
 
-    def _show_words(self, words: Words) -> None:
+    def _show_words(self, words: KeywordSummary) -> None:
         for entry in (self.panel.entry, self.toolbar.search, self.workspace.people.entry, self.workspace.large.boxes):
             entry.completions = words.completions
         self.session.keyword_uses = words.uses

@@ -30,17 +30,17 @@ _EMPTY = {
     "unsaved": "Everything is saved.",
     "problems": "No photo here has a problem.",
 }
-_LOOKED_AHEAD = 500
+_MAX_LOOKAHEAD = 500
 _LISTING, _COVERS = object(), object()  # keys of tasks
 
 
-def _outdated(results: Results) -> Results:
+def _relabelled(results: Results) -> Results:
     """Relabel the section of unanalysed photos, which stay in it although they may have been analysed by now."""
     sections = (replace(s, label="Not arranged yet") if s.unanalysed else s for s in results.sections)
-    return replace(results, sections=tuple(sections), whole=results.whole and _outdated(results.whole))
+    return replace(results, sections=tuple(sections), whole=results.whole and _relabelled(results.whole))
 
 
-class _Results(Enum):
+class _State(Enum):
     """The state of the results in the grid."""
 
     UNTOUCHED = auto()
@@ -59,22 +59,22 @@ class Browser(QObject):
         self._session, self._grid, self._lane = session, grid, session.lanes["search"]
         self.options = SearchOptions()
         self.wanted_photo: int | None = None  # to select in the next results
-        self._state = _Results.UNTOUCHED
-        self.stacks_bursts: bool = session.memory.get("stacks", True)
+        self._state = _State.UNTOUCHED
+        self.stacks_bursts: bool = session.settings.get("stacks", True)
         self._opened: frozenset[int] = frozenset()  # photos whose stacks are open
         self._may_have_new_cover = False  # there has been an edit since a stack was opened
-        session.editing.connect(lambda: setattr(self, "_may_have_new_cover", True))
+        session.edit_queued.connect(lambda: setattr(self, "_may_have_new_cover", True))
         grid.stack_clicked.connect(self.toggle_stack)
         grid.touched.connect(self._touch)
-        session.editing.connect(self._touch)
+        session.edit_queued.connect(self._touch)
 
     @property
     def _is_touched(self) -> bool:
-        return self._state is _Results.TOUCHED
+        return self._state is _State.TOUCHED
 
     @property
     def _is_replacing(self) -> bool:
-        return self._state in (_Results.AWAITED, _Results.AWAITED_ALL)
+        return self._state in (_State.AWAITED, _State.AWAITED_ALL)
 
     def arrange(self, **options: Any) -> None:
         """Change the search options, from the next refresh on."""
@@ -86,11 +86,11 @@ class Browser(QObject):
         if self._is_touched or self._grid.position:
             self.wanted_photo = self._grid.current or self.wanted_photo
 
-    def follow_next_change(self) -> None:
+    def allow_rearranging(self) -> None:
         """Let the next results rearrange the grid without asking, since the user has requested a refresh."""
         self.keep_current()
         if self._is_touched:
-            self._state = _Results.UNTOUCHED
+            self._state = _State.UNTOUCHED
 
     def rearrange(self) -> None:
         self.keep_current()
@@ -98,7 +98,7 @@ class Browser(QObject):
 
     def toggle_stacking(self) -> None:
         self.stacks_bursts = not self.stacks_bursts
-        self._session.memory.put("stacks", self.stacks_bursts)
+        self._session.settings.put("stacks", self.stacks_bursts)
         self.rearrange()
 
     def toggle_stack(self) -> None:
@@ -139,13 +139,13 @@ class Browser(QObject):
     def select_all(self) -> None:
         """Select all photos. If new results are on their way, select those when they arrive."""
         if self._is_replacing:
-            self._state = _Results.AWAITED_ALL
+            self._state = _State.AWAITED_ALL
         else:
             self._grid.select_all()
 
     def suspend(self) -> None:
         """Stop filling the grid until the next refresh, so that a review can use it."""
-        self._state = _Results.UNTOUCHED
+        self._state = _State.UNTOUCHED
         self._session.withdraw("results")
         self._cancel(self, _LISTING, _COVERS)
         self.busy_changed.emit(False)
@@ -159,9 +159,9 @@ class Browser(QObject):
         at = self._session.location
         self._cancel(self, _LISTING, _COVERS)
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
-        self._state, self._opened = _Results.AWAITED, frozenset()
+        self._state, self._opened = _State.AWAITED, frozenset()
         self._grid.forget_selection()
-        if at_once and not (at.query or at.picked) and at.view != DUPLICATES:
+        if at_once and not (at.query or at.subset) and at.view != DUPLICATES:
             self._grid.empty_text = ""
             self.busy_changed.emit(True)
             self._list(self._show_then_search)
@@ -189,7 +189,7 @@ class Browser(QObject):
     def add_new_photos(self) -> None:
         """Append the photos that have been read since the grid was filled."""
         at, is_busy = self._session.location, self._is_replacing or self._lane.is_busy()
-        if at.shows_results and not (at.query or at.picked or at.view == DUPLICATES or is_busy):
+        if at.shows_results and not (at.query or at.subset or at.view == DUPLICATES or is_busy):
             self._list(self._append)
 
     def go_to_unfinished(self) -> None:
@@ -201,7 +201,7 @@ class Browser(QObject):
             needing = np.isin(ahead, session.library.ids(Scope(session.location.folder, "unfinished")))
             if needing.any():
                 return int(ahead[np.argmax(needing)])
-            for start in range(0, min(len(ahead), _LOOKED_AHEAD), 20):
+            for start in range(0, min(len(ahead), _MAX_LOOKAHEAD), 20):
                 job.check()
                 for photo, ranked in session.library.suggest(ahead[start : start + 20], job=job).items():
                     if ranked and ranked[0].score >= CONFIDENT:
@@ -210,7 +210,7 @@ class Browser(QObject):
 
         def done(photo: int | None) -> None:
             if photo is None:
-                session.told.emit("No other photo here needs work, and none nearby has a confident suggestion")
+                session.show_status("No other photo here needs work, and none nearby has a confident suggestion")
             elif (found := self._grid.position_of(photo)) is not None:
                 self._grid.go_to(found)
                 self._touch()
@@ -219,11 +219,11 @@ class Browser(QObject):
 
     def _touch(self) -> None:
         if not self._is_replacing:
-            self._state = _Results.TOUCHED
+            self._state = _State.TOUCHED
 
-    def _have_replaced(self) -> None:
+    def _end_replacing(self) -> None:
         if self._is_replacing:
-            self._state = _Results.UNTOUCHED
+            self._state = _State.UNTOUCHED
 
     def _search(self, done: Callable[[Results], None]) -> None:
         session, at, options = self._session, self._session.location, self.options
@@ -231,10 +231,10 @@ class Browser(QObject):
         def work(job: Job) -> Results:
             if at.view == DUPLICATES:
                 return duplicates.as_results(session.library.duplicates(at.scope, bursts=False))
-            if at.picked and at.picked.sections and not at.query:
-                return plain_results(np.array(at.picked.ids), *at.picked.sections)
+            if at.subset and at.subset.sections and not at.query:
+                return plain_results(np.array(at.subset.ids), *at.subset.sections)
             found = session.library.search(at.query, at.scope, options, job)
-            is_chosen = at.picked or filters_in(at.query, "collection")  # then no frame of a burst may hide another
+            is_chosen = at.subset or filters_in(at.query, "collection")  # then no frame of a burst may hide another
             return session.library.stacked(found, self._opened) if self.stacks_bursts and not is_chosen else found
 
         def finished(results: Results) -> None:
@@ -245,7 +245,7 @@ class Browser(QObject):
         self._lane.submit(work, finished, key=self, failed=self._fail)
 
     def _fail(self, error: Exception) -> None:
-        self._have_replaced()
+        self._end_replacing()
         self.busy_changed.emit(False)
         if isinstance(error, InputError):
             self._session.notify(str(error), "results")
@@ -264,7 +264,7 @@ class Browser(QObject):
             self.keep_current()
             self._show(results)
         else:
-            self._grid.results = _outdated(shown)
+            self._grid.results = _relabelled(shown)
             self._grid.viewport().update()
             self._session.notify("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
 
@@ -285,12 +285,12 @@ class Browser(QObject):
         grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]
         if results.elsewhere:
             grid.empty_text = f"No match here. The link above shows the {counted(results.elsewhere)} elsewhere."
-        grid.struck, grid.left_out, grid.scores = None, set(), {}
+        grid.struck, grid.unticked, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):
             self._go_to(self.wanted_photo)
-        wants_all = self._state is _Results.AWAITED_ALL
-        self._have_replaced()
+        wants_all = self._state is _State.AWAITED_ALL
+        self._end_replacing()
         if wants_all:
             grid.select_all()
         if not self._lane.is_busy():

@@ -20,9 +20,9 @@ class Filmstrip(QWidget):
     def __init__(self, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Filmstrip")
         self.setFixedHeight(_HEIGHT)
-        self._grid, self._turned = grid, 0
-        for news in (grid.selection_changed, grid.images.arrived, grid.details.arrived):
-            news.connect(self.update)
+        self._grid, self._wheel_delta = grid, 0
+        for signal in (grid.selection_changed, grid.images.arrived, grid.details.arrived):
+            signal.connect(self.update)
 
     def cells(self) -> dict[int, QRect]:
         """Map positions in the grid to their boxes, with the current photo in the middle."""
@@ -39,9 +39,9 @@ class Filmstrip(QWidget):
             for position, cell in self.cells().items():
                 tile = self._grid.tile(position)
                 values = tile.photo.facts.fields if tile.photo else {}
-                ground = colours.chosen if tile.selected else colours.raised if tile.stack else None
+                fill = colours.chosen if tile.selected else colours.raised if tile.stack else None
                 outline = drawing.pen(colours.accent, 2) if tile.focused else None
-                drawing.rounded(painter, cell.adjusted(1, 2, -1, -1), ground, outline)
+                drawing.rounded(painter, cell.adjusted(1, 2, -1, -1), fill, outline)
                 if tile.pixmap:
                     painter.setOpacity(0.3 if culling.is_rejected(values) or tile.struck else 1)
                     drawing.picture(painter, cell.adjusted(5, 6, -5, -_LINE - 3), tile.pixmap)
@@ -57,7 +57,7 @@ class Filmstrip(QWidget):
         """Ignore the second click, since the first has moved another photo under the pointer."""
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._turned += event.angleDelta().x() + event.angleDelta().y()
-        if abs(self._turned) >= _NOTCH and self._grid.position is not None:
-            self.chosen.emit(self._grid.tiling.beside(self._grid.position, -1 if self._turned > 0 else 1))
-            self._turned = 0
+        self._wheel_delta += event.angleDelta().x() + event.angleDelta().y()
+        if abs(self._wheel_delta) >= _NOTCH and self._grid.position is not None:
+            self.chosen.emit(self._grid.tiling.beside(self._grid.position, -1 if self._wheel_delta > 0 else 1))
+            self._wheel_delta = 0

@@ -32,7 +32,7 @@ _BUTTONS = {
     "lens": ("aperture", "Lens", True),
     "type": ("file-image", "Type", True),
 }
-_WIDEST = 110
+_MAX_WIDTH = 110
 _NAME = re.compile(r"\b[A-Za-z_]+:")
 
 
@@ -45,7 +45,7 @@ def _words(name: str, term: Term) -> str:
     return _NAME.sub("", term.text)
 
 
-def _forget_pointer(button: QToolButton) -> None:
+def _clear_hover(button: QToolButton) -> None:
     """Clear a button's hover state. Qt does not tell it when the pointer leaves while its menu is open."""
     button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
     button.update()
@@ -65,23 +65,23 @@ class FilterBar(QToolBar):
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             button.setMenu(menu := QMenu(button))
             menu.aboutToShow.connect(partial(self._count, name, menu))
-            menu.aboutToHide.connect(partial(_forget_pointer, button))
+            menu.aboutToHide.connect(partial(_clear_hover, button))
             self.addWidget(button)
         if more := self.findChild(QToolButton, "qt_toolbar_ext_button"):
             more.setIcon(icons.icon("chevrons-right"))
             more.setAccessibleName("More filters")
         self.setFocusProxy(self.buttons["rating"])
-        session.moved.connect(self._follow)
-        self._follow()
+        session.moved.connect(self._sync)
+        self._sync()
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         at, self._chosen = self._session.location, {}
         self.setVisible(at.shows_results and at.view != DUPLICATES and not at.is_close_up)
         with suppress(InputError):  # the search reports a malformed query
             self._chosen = narrowing.chosen(at.query)
         for name, (_, title, is_named) in _BUTTONS.items():
             button, words = self.buttons[name], " ".join(_words(name, term) for term in self._chosen.get(name, ()))
-            button.setText(wording.literal(kit.elided(self, words, _WIDEST)) or title * is_named)
+            button.setText(wording.literal(kit.elided(self, words, _MAX_WIDTH)) or title * is_named)
             styles = Qt.ToolButtonStyle
             button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if button.text() else styles.ToolButtonIconOnly)
             button.setAccessibleName(f"{title}: {words or 'any'}")

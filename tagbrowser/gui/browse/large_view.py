@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.view import PhotoGrid
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.people.boxes import FaceBoxes
 from tagbrowser.gui.widgets import drawing, marks, theme
 
-MOST_COMPARED = 4
+MAX_COMPARED = 4
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _AROUND = 12  # photos to each side whose thumbnails are loaded
 
@@ -25,15 +25,15 @@ class LargeView(QWidget):
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__(accessibleName="Large view", focusPolicy=Qt.FocusPolicy.StrongFocus)
         self._session, self._grid = session, grid
-        self.fitted = Images(session, self, megabytes=24, originals=True)
-        self.full = Images(session, self, megabytes=0, originals=True)
+        self.fitted = ImageCache(session, self, megabytes=24, originals=True)
+        self.full = ImageCache(session, self, megabytes=0, originals=True)
         self.boxes = FaceBoxes(session, self)
         self.is_zoomed = False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that all pictures share it
-        self._heading = 1
+        self._direction = 1
         self._dragged_from: QPointF | None = None
         self._has_dragged = False
-        grid.selection_changed.connect(self._follow)
+        grid.selection_changed.connect(self._sync)
         grid.images.arrived.connect(self.update)
         grid.details.arrived.connect(self.update)
 
@@ -49,7 +49,7 @@ class LargeView(QWidget):
     def start_comparing(self) -> None:
         """Narrow the selection to as many photos as can be compared. A single photo gets its neighbour."""
         grid, at = self._grid, self._grid.position or 0
-        chosen = np.flatnonzero(grid.selected)[:MOST_COMPARED]
+        chosen = np.flatnonzero(grid.selected)[:MAX_COMPARED]
         beside = grid.tiling.beside(at, 1 if grid.tiling.beside(at, 1) != at else -1)
         grid.select_positions(chosen if len(chosen) > 1 else np.array([at, beside]))
 
@@ -66,14 +66,14 @@ class LargeView(QWidget):
         grid.select_positions(np.array(shown if position in shown else [*set(shown) - {grid.position}, position]))
         grid.go_to(position, Qt.KeyboardModifier.ControlModifier)
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         self.setAccessibleName(f"Large view. {self._grid.accessibleName()}")
         self.update()
 
     def panes(self) -> dict[int, QRect]:
         """Map the grid positions of the shown photos to their boxes, leaving room for a line of text under each."""
         grid = self._grid
-        shown = np.flatnonzero(grid.selected)[:MOST_COMPARED].tolist() if self.is_comparing else [grid.position or 0]
+        shown = np.flatnonzero(grid.selected)[:MAX_COMPARED].tolist() if self.is_comparing else [grid.position or 0]
         if grid.position is None or not shown:
             return {}
         columns, rows = min(len(shown), 2), 1 + (len(shown) > 2)
@@ -98,7 +98,7 @@ class LargeView(QWidget):
             if not panes:
                 drawing.text(painter, self.rect(), "No photo is selected.", colours.dim, drawing.CENTRED)
                 return
-            self._ask_for(panes)
+            self._request_visible(panes)
             for position, box in panes.items():
                 self._paint_picture(painter, int(grid.results.ids[position]), box)
                 self._paint_line(painter, position, QRect(box.x(), box.bottom() + 5, box.width(), self._line_height()))
@@ -108,16 +108,16 @@ class LargeView(QWidget):
     def _line_height(self) -> int:
         return self.fontMetrics().height() + 4
 
-    def _ask_for(self, panes: dict[int, QRect]) -> None:
+    def _request_visible(self, panes: dict[int, QRect]) -> None:
         grid, at, ids = self._grid, self._grid.position or 0, self._grid.results.ids
-        ahead = grid.tiling.beside(at, self._heading)
-        near = [*panes, ahead, grid.tiling.beside(ahead, self._heading), grid.tiling.beside(at, -self._heading)]
+        ahead = grid.tiling.beside(at, self._direction)
+        near = [*panes, ahead, grid.tiling.beside(ahead, self._direction), grid.tiling.beside(at, -self._direction)]
         shown = ids[list(panes)].tolist()
-        self.full.want(shown if self.is_zoomed else [], None)
-        self.fitted.want(list(dict.fromkeys(ids[near].tolist())), next(iter(panes.values())).size())
+        self.full.request(shown if self.is_zoomed else [], None)
+        self.fitted.request(list(dict.fromkeys(ids[near].tolist())), next(iter(panes.values())).size())
         reach = max(_AROUND, self.width() // 150)
         around = sorted(range(max(at - reach, 0), min(at + reach + 1, len(ids))), key=lambda each: abs(each - at))
-        grid.ask_for(shown, ids[[*near, *around]].tolist())
+        grid.request(shown, ids[[*near, *around]].tolist())
 
     def _paint_picture(self, painter: QPainter, photo: int, box: QRect) -> None:
         painter.save()
@@ -134,12 +134,12 @@ class LargeView(QWidget):
 
     def _paint_line(self, painter: QPainter, position: int, line: QRect) -> None:
         tile, colours, photo = self._grid.tile(position), theme.colours(), int(self._grid.results.ids[position])
-        struck = "Struck out" if tile.struck else tiles.LEFT_OUT * tile.left_out
+        struck = "Struck out" if tile.struck else tiles.UNTICKED * tile.unticked
         parts = (
             os.path.basename(tile.photo.path) if tile.photo else "",
             f"{position + 1:,} of {len(self._grid.results.ids):,}",
             "" if not self.is_zoomed else "100%" if self._full_size(photo) else "Loading 100%…",
-            tiles.stack_words(photo, tile.stack),
+            tiles.describe_stack(photo, tile.stack),
             struck,
             "Shift and drag to mark a face" * (self.boxes.is_on and not self.is_comparing),
             self.fitted.failure(photo),
@@ -174,7 +174,7 @@ class LargeView(QWidget):
         elif self.is_zoomed and key in _PANS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._pan(QPointF(*_PANS[key]) * self.height() / 4)
         elif key in _PANS and grid.position is not None:
-            self._heading = -sum(_PANS[key])
+            self._direction = -sum(_PANS[key])
             self._move(grid.position, key in (Qt.Key.Key_Left, Qt.Key.Key_Right), event.isAutoRepeat())
         elif self.is_comparing:
             event.ignore()
@@ -184,12 +184,12 @@ class LargeView(QWidget):
 
     def _move(self, position: int, is_sideways: bool, is_held: bool) -> None:
         grid, shown = self._grid, self.panes()
-        target = grid.tiling.beside(position, self._heading)
-        while target in shown and target != grid.tiling.beside(target, self._heading):
-            target = grid.tiling.beside(target, self._heading)
+        target = grid.tiling.beside(position, self._direction)
+        while target in shown and target != grid.tiling.beside(target, self._direction):
+            target = grid.tiling.beside(target, self._direction)
         photo = int(grid.results.ids[target])
         if self.is_comparing and is_sideways:
-            self.step(self._heading)
+            self.step(self._direction)
         elif self.is_comparing:
             self.swap_for(target)
         elif not is_held or self.fitted.has(photo) or grid.images.has(photo):  # a held key waits for a picture

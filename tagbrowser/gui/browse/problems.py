@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from tagbrowser.gui.widgets import file_manager, wording
 from tagbrowser.records import Problem
 
-_MOST = 2000
+_MAX_ROWS = 2000
 
 
 class ProblemList(QTreeWidget):
@@ -33,13 +33,13 @@ class ProblemList(QTreeWidget):
         self._problems = problems
         self.set_wanted(self._is_wanted)
         self.clear()
-        for problem in problems[:_MOST]:
+        for problem in problems[:_MAX_ROWS]:
             item = QTreeWidgetItem(self, [os.path.basename(problem.path), problem.reason])
             for column in (0, 1):
                 item.setToolTip(column, wording.tooltip(problem.path, problem.reason))
-        if more := len(problems[_MOST:]):
+        if more := len(problems[_MAX_ROWS:]):
             QTreeWidgetItem(self, [f"and {more:,} more", "The command tagbrowser index names them all."])
 
     def _reveal(self, item: QTreeWidgetItem) -> None:
-        if (row := self.indexOfTopLevelItem(item)) < _MOST:
+        if (row := self.indexOfTopLevelItem(item)) < _MAX_ROWS:
             file_manager.reveal(self._problems[row].path)

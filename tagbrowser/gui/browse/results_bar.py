@@ -23,10 +23,10 @@ class ResultsBar(QFrame):
         line = kit.row(self.count, self.guessed, self.more, 1, save)
         line.setContentsMargins(10, 3, 4, 3)
         self.setLayout(line)
-        session.moved.connect(self._follow)
+        session.moved.connect(self._sync)
         grid.results_changed.connect(self._count)
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         at = self._session.location
         self.setVisible(bool(at.query) and at.shows_results and not at.is_close_up)
 

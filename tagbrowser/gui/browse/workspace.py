@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHED, Location, Mode, Picked
+from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHABLE, Location, Mode, Subset
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.browser import Browser
 from tagbrowser.gui.browse.duplicates import DuplicatesBar
@@ -25,7 +25,7 @@ from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.notices import Notices
 from tagbrowser.searching.query import quote_filter
 
-_MOST_EXAMPLES = 500
+_MAX_EXAMPLES = 500
 
 
 class Workspace(QWidget):
@@ -77,23 +77,23 @@ class Workspace(QWidget):
             self._session.go(replace(replace(at, mode="grid", review=None), **changes), again=True)
 
     def show_view(self, view: str) -> None:
-        self._show(view=view, query="", picked=None)
+        self._show(view=view, query="", subset=None)
         self.focus_page()
 
     def show_folder(self, folder: str | None) -> None:
         """Show a folder. A search is kept, unless it shows a collection."""
         at = self._session.location
-        self._show(folder=folder, picked=None, query="" if at.collection() else at.query)
+        self._show(folder=folder, subset=None, query="" if at.collection() else at.query)
 
     def show_everywhere(self, query: str) -> None:
-        self._show(query=query, folder=None, view="all", picked=None)
+        self._show(query=query, folder=None, view="all", subset=None)
 
-    def show_picked(self, picked: Picked) -> None:
-        self._show(query="", folder=None, view="all", picked=picked)
+    def show_subset(self, subset: Subset) -> None:
+        self._show(query="", folder=None, view="all", subset=subset)
 
     def search(self, query: str) -> None:
         view = self._session.location.view
-        self._show(query=query.strip(), view="all" if view in UNSEARCHED else view)
+        self._show(query=query.strip(), view="all" if view in UNSEARCHABLE else view)
 
     def show_keyword(self, keyword: str) -> None:
         self._show(query=quote_filter("keyword", keyword), view="all")
@@ -101,8 +101,8 @@ class Workspace(QWidget):
     def show_similar(self, photo: int | None = None) -> None:
         """Search the whole library for photos like this one, or else like the selection."""
         ids = [photo] if photo else self.grid.selected_ids().tolist()
-        if len(ids) > _MOST_EXAMPLES:
-            self._session.told.emit(f"Select at most {_MOST_EXAMPLES} photos to find more like them")
+        if len(ids) > _MAX_EXAMPLES:
+            self._session.show_status(f"Select at most {_MAX_EXAMPLES} photos to find more like them")
         elif ids:
             self.browser.wanted_photo = ids[0]
             self.show_everywhere(f"similar:{'+'.join(map(str, ids))}")
@@ -124,12 +124,12 @@ class Workspace(QWidget):
 
     def go_up(self) -> None:
         at = self._session.location
-        if at.outwards() == at:
+        if at.one_level_up() == at:
             self.notices.dismiss()
             return
         if at.mode == "grid" and at.shows_results:
             self.browser.keep_current()
-        self._session.go(at.outwards())
+        self._session.go(at.one_level_up())
         self.focus_page()
 
     def show_grid(self) -> None:
@@ -154,7 +154,7 @@ class Workspace(QWidget):
         (self.large.swap_for if self.large.is_comparing else self.grid.go_to)(position)
         self.grid.touched.emit()
 
-    def judged(self) -> list[int]:
+    def cull_targets(self) -> list[int]:
         """List the photos that a star, label or flag applies to: the selection, or in Compare the current photo."""
         ids = self.grid.selected_ids().tolist() if self.shows_photos() else []
         return [id_ for id_ in ids if id_ == self.grid.current] if self.large.is_comparing else ids

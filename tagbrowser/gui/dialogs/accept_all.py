@@ -24,7 +24,7 @@ class AcceptAll(Dialog):
         super().__init__(parent, "Accept confident suggestions", 800)
         self._session, self._scope = session, scope
         self._waiting: dict[str, list[int]] = {}
-        self._left_out: set[str] = set()
+        self._unticked: set[str] = set()
         self.confidence = kit.slider("Least confidence", 50, 99, 240)
         self.confidence.setValue(90)
         self.figure, self.count = kit.label(role="strong"), kit.label(wrap=True)
@@ -45,7 +45,7 @@ class AcceptAll(Dialog):
         self._start_over()
 
     def _chosen(self) -> dict[str, list[int]]:
-        return {word: ids for word, ids in self._waiting.items() if word not in self._left_out}
+        return {word: ids for word, ids in self._waiting.items() if word not in self._unticked}
 
     def _start_over(self) -> None:
         self.figure.setText(f"{self.confidence.value()}% sure")
@@ -66,14 +66,14 @@ class AcceptAll(Dialog):
         self.words.clear()
         for word, ids in waiting.items():
             item = QListWidgetItem(f"{keywords.leaf(word)} · {len(ids):,}")
-            item.setCheckState(Qt.CheckState.Unchecked if word in self._left_out else Qt.CheckState.Checked)
+            item.setCheckState(Qt.CheckState.Unchecked if word in self._unticked else Qt.CheckState.Checked)
             item.setToolTip(wording.tooltip(wording.path_of(word)))
             self.words.addItem(item)
         self._preview()
 
     def _tick(self, item: QListWidgetItem) -> None:
         word = list(self._waiting)[self.words.row(item)]
-        (self._left_out.discard if item.checkState() == Qt.CheckState.Checked else self._left_out.add)(word)
+        (self._unticked.discard if item.checkState() == Qt.CheckState.Checked else self._unticked.add)(word)
         self._preview()
 
     def _preview(self) -> None:

@@ -35,7 +35,7 @@ _ORIGINALS = (
 def _selections(workspace: Workspace) -> list[tuple[str, list[int]]]:
     """List the sets of photos that can be delivered, each with its text. The selection comes first."""
     results, plain, with_stacks = workspace.grid.results, [], []
-    for words, ids in (("selected", workspace.judged()), ("shown", results.ids.tolist())):
+    for words, ids in (("selected", workspace.cull_targets()), ("shown", results.ids.tolist())):
         text = f"{counted(len(ids))} {words}"
         whole = ids if workspace.large.is_comparing else results.unstacked(np.array(ids, np.int64)).tolist()
         if under := len(whole) - len(ids):
@@ -69,20 +69,20 @@ class Deliver(Dialog):
         self, session: Session, workspace: Workspace, start: Callable[[list[int], str, DeliveryOptions], None]
     ) -> None:
         super().__init__(workspace.window(), "Deliver", 560)
-        self._memory, self._lane, self._start = session.memory, session.lanes["disk"], start
+        self._settings, self._lane, self._start = session.settings, session.lanes["disk"], start
         self._selections, query = _selections(workspace), session.location.query
         self._parent_folder = os.path.expanduser("~")  # what a relative path starts from
         self._files_there = 0
-        self.which = kit.choices("Photos", {}, lambda _: self._follow())
+        self.which = kit.choices("Photos", {}, lambda _: self._sync())
         self.which.addItems([text for text, _ in self._selections])
         # The grid selects its first photo by itself, so after a search that selection is not the default.
-        if query and len(workspace.judged()) == 1 and not workspace.grid.position:
+        if query and len(workspace.cull_targets()) == 1 and not workspace.grid.position:
             self.which.setCurrentIndex(1)
-        self.form = kit.choices("Form", _FORMS, lambda _: self._follow())
-        self.form.setCurrentIndex(max(self.form.findData(self._memory.get("delivered form", "")), 0))
+        self.form = kit.choices("Form", _FORMS, lambda _: self._sync())
+        self.form.setCurrentIndex(max(self.form.findData(self._settings.get("delivered form", "")), 0))
         self.pixels = QSpinBox(minimum=16, maximum=65_500, singleStep=256, suffix=" pixels on the long side")
         self.pixels.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.pixels.setValue(self._memory.get("delivered size", 2048))
+        self.pixels.setValue(self._settings.get("delivered size", 2048))
         self.location = QCheckBox("&Keep the GPS position")  # never remembered, or positions could go out unnoticed
         self.folder, self.about = QLineEdit(), kit.label(role="dim", wrap=True)
         self.about.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
@@ -93,11 +93,11 @@ class Deliver(Dialog):
         rows.addRow("To", kit.row((self.folder, 1), kit.button("&Choose…", self._choose)))
         self.deliver = self.add_buttons("Deliver")
         self.lay_out(rows, self.about)
-        self.folder.textChanged.connect(self._follow)
+        self.folder.textChanged.connect(self._sync)
         self.folder.setFocus()
-        self._follow()
+        self._sync()
         desktop = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DesktopLocation)
-        parents = (self._memory.get("delivered in", ""), desktop)
+        parents = (self._settings.get("delivered in", ""), desktop)
         self._lane.submit(lambda job: _new_folder(parents, query), self._propose, key=self.folder)
 
     def _propose(self, folder: str) -> None:
@@ -111,7 +111,7 @@ class Deliver(Dialog):
         if folder := QFileDialog.getExistingDirectory(self, "Deliver to", self._parent_folder):
             self.folder.setText(folder)
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         form = self.form.currentData()
         self.pixels.setEnabled(form == "sized")
         self.location.setEnabled(form != "originals")
@@ -133,9 +133,9 @@ class Deliver(Dialog):
 
     def accept(self) -> None:
         form, folder = self.form.currentData(), self._target()
-        self._memory.put("delivered form", form)
-        self._memory.put("delivered size", self.pixels.value())
-        self._memory.put("delivered in", os.path.dirname(os.path.normpath(folder)))
+        self._settings.put("delivered form", form)
+        self._settings.put("delivered size", self.pixels.value())
+        self._settings.put("delivered in", os.path.dirname(os.path.normpath(folder)))
         size = self.pixels.value() if form == "sized" else None
         self._start(self._ids(), folder, DeliveryOptions(size, self.location.isChecked(), form == "originals"))
         super().accept()

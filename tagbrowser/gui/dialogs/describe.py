@@ -64,7 +64,7 @@ class Describe(Dialog):
         form.addRow("S&hift the clock by", self.shift)
         self.picture, self.subject = Preview(session, workspace.grid.images), kit.ElidedLabel("strong")
         self.picture.setFixedSize(260, 220)
-        self.fault = kit.label(role="bad", wrap=True)
+        self.error_label = kit.label(role="bad", wrap=True)
         self.use_preset = kit.button("Use the pr&eset", self._use_preset)
         self._take_preset({})
         session.lanes["records"].submit(lambda job: session.library.preset(), self._take_preset, key=self.use_preset)
@@ -74,7 +74,7 @@ class Describe(Dialog):
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self.go_on)
         side = kit.column(self.picture, self.subject, 1, self.use_preset, keep)
-        self.lay_out(kit.row(side, (kit.holder(form), 1), spacing=12), self.fault)
+        self.lay_out(kit.row(side, (kit.holder(form), 1), spacing=12), self.error_label)
         self.entries["caption"].setFocus(Qt.FocusReason.OtherFocusReason)
         self._load()
 
@@ -83,7 +83,7 @@ class Describe(Dialog):
         ids = self._ids = session.selection.tolist()
         self.picture.show_photo(session.current if session.current in ids else ids[0])
         self.shift.clear()
-        self.fault.clear()
+        self.error_label.clear()
         for entry in self.entries.values():
             entry.start_over()
 
@@ -111,7 +111,7 @@ class Describe(Dialog):
         session, remark = self._session, "Kept the preset" if values else "Cleared the preset"
         session.cancel(self.use_preset)
         session.lanes["edits"].submit(
-            lambda job: session.library.set_preset(values), lambda _: session.told.emit(remark)
+            lambda job: session.library.set_preset(values), lambda _: session.show_status(remark)
         )
         self._take_preset(values)
 
@@ -124,7 +124,7 @@ class Describe(Dialog):
             if shift and "taken" in values:
                 raise InputError("Either set the capture time or shift it.")
         except InputError as error:
-            self.fault.setText(str(error))
+            self.error_label.setText(str(error))
             return False
         if values or shift:
             self._session.edit(partial(self._session.library.set_fields, self._ids, values, shift))

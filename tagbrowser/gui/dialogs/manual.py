@@ -37,7 +37,7 @@ class Manual(Dialog):
         self.lay_out(kit.row(kit.column(self.contents, self.finder), (self.page, 1), spacing=12))
         self.resize((parent.size() * 0.9).boundedTo(QSize(1100, 900)))
         self.contents.currentRowChanged.connect(self._show)
-        self.page.anchorClicked.connect(self._follow)
+        self.page.anchorClicked.connect(self._open_link)
         self.finder.returnPressed.connect(self._find)
         self.contents.setCurrentRow(1)
 
@@ -56,7 +56,7 @@ class Manual(Dialog):
                 look.setBottomMargin(12)
                 table.setFormat(look)
 
-    def _follow(self, link: QUrl) -> None:
+    def _open_link(self, link: QUrl) -> None:
         here = self._pages[self.contents.currentRow()]
         target = (here.parent / link.path()).resolve() if link.path() else here.resolve()
         if (row := next((at for at, page in enumerate(self._pages) if page.resolve() == target), None)) is None:

@@ -28,14 +28,14 @@ class MissingPhotos(Dialog):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.header().setDefaultSectionSize(170)
         self.table.itemSelectionChanged.connect(self._enable)
-        self._move = self.add_action("Move to the selected photo", self._give)
-        self._drop = self.add_action("Drop", self._forget)
+        self._move = self.add_action("Move to the selected photo", self._move_edits)
+        self._drop = self.add_action("Drop", self._drop_edits)
         self.add_buttons(None, "Close")
         self._note = kit.label(role="dim", wrap=True)
         self.lay_out(self._note, (self.table, 1))
-        session.keywords_changed.connect(self._ask)
+        session.keywords_changed.connect(self._load)
         self._enable()
-        self._ask()
+        self._load()
         if len(ids := session.selection) == 1:
             session.lanes["records"].submit(lambda job: session.library.photos(ids), self._set_target, key=self)
 
@@ -45,7 +45,7 @@ class MissingPhotos(Dialog):
             self._move.setText(f"Move to {wording.literal(os.path.basename(photo.path))}")
             self._enable()
 
-    def _ask(self) -> None:
+    def _load(self) -> None:
         self._session.lanes["studies"].submit(lambda job: self._session.library.missing(), self._fill, key=self)
 
     def _fill(self, photos: list[Photo]) -> None:
@@ -67,9 +67,9 @@ class MissingPhotos(Dialog):
         self._move.setEnabled(self._target is not None and len(self._chosen()) == 1)
         self._drop.setEnabled(bool(self._chosen()))
 
-    def _give(self) -> None:
+    def _move_edits(self) -> None:
         if self._target:
             self._session.edit(partial(self._session.library.move_waiting, self._chosen()[0], self._target.id))
 
-    def _forget(self) -> None:
+    def _drop_edits(self) -> None:
         self._session.edit(partial(self._session.library.drop_waiting, self._chosen()))

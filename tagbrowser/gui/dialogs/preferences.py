@@ -32,7 +32,7 @@ class Preferences(Dialog):
         self._session = session
         library = session.library
         self.theme = kit.choices("Theme", _THEMES, self._set_theme)
-        self.theme.setCurrentIndex(self.theme.findData(session.memory.get("theme", "system")))
+        self.theme.setCurrentIndex(self.theme.findData(session.settings.get("theme", "system")))
         self.technical = QCheckBox("Suggest technical keywords that I use, such as camera names")
         self.technical.setEnabled(False)
         self.technical.clicked.connect(self._set_technical)
@@ -89,7 +89,7 @@ class Preferences(Dialog):
         self.catalogue.setText(wording.size(use["catalogue"]))
 
     def _set_theme(self, choice: str) -> None:
-        self._session.memory.put("theme", choice)
+        self._session.settings.put("theme", choice)
         theme.apply(choice)
 
     def _set_technical(self, offered: bool) -> None:

@@ -69,7 +69,7 @@ def ask_text(
 ) -> None:
     """Ask for a line of text, and pass it to `then`. If that raises InputError, the dialog stays open and shows it."""
     dialog = Dialog(parent.window(), title)
-    entry, fault = KeywordEntry(question, completions), kit.label(role="bad", wrap=True)
+    entry, error_label = KeywordEntry(question, completions), kit.label(role="bad", wrap=True)
     entry.setText(text)
     entry.selectAll()
 
@@ -77,7 +77,7 @@ def ask_text(
         try:
             then(entry.text())
         except InputError as error:
-            fault.setText(str(error))
+            error_label.setText(str(error))
         else:
             dialog.accept()
 
@@ -86,7 +86,7 @@ def ask_text(
     dialog.buttons.accepted.connect(answer)
     entry.entered.connect(answer)
     entry.dismissed.connect(dialog.reject)
-    dialog.lay_out(kit.label(question, wrap=True), entry, fault)
+    dialog.lay_out(kit.label(question, wrap=True), entry, error_label)
     entry.setFocus()
     dialog.open()
 

@@ -21,10 +21,10 @@ def damage(error: DamagedCatalog) -> Dialog:
     dialog = Dialog(None, "The catalogue is damaged", 520)
     dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
     dialog.add_action("Start an empty catalogue", lambda: dialog.done(START_AFRESH))
-    comfort = (
+    advice = (
         "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
     )
-    dialog.lay_out(kit.label(str(error), wrap=True), kit.label(comfort, "dim", wrap=True))
+    dialog.lay_out(kit.label(str(error), wrap=True), kit.label(advice, "dim", wrap=True))
     return dialog
 
 

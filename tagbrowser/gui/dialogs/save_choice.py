@@ -15,8 +15,8 @@ from tagbrowser.settings import SaveOptions
 class Program:
     label: str
     options: SaveOptions
-    does: str
-    mind: str
+    description: str
+    caveat: str
 
 
 _FULL = "Keywords go to a sidecar beside each photo, named like IMG.CR2.xmp. Your photo files are not changed."
@@ -62,7 +62,7 @@ PROGRAMS = {
 
 
 def chosen_program(session: Session) -> Program | None:
-    return PROGRAMS.get(session.memory.get("program", ""))
+    return PROGRAMS.get(session.settings.get("program", ""))
 
 
 def is_settled(program: Program | None, options: SaveOptions | None) -> bool:
@@ -86,7 +86,7 @@ class SaveChoice(Dialog):
         question = kit.label("Which other program do you work in?", "strong")
         later = kit.label("You can change this in Preferences.", "dim")
         self.lay_out(question, kit.column(*self.choices.values()), (self.text, 1), later)
-        chosen = self.choices.get(session.memory.get("program", "")) or next(iter(self.choices.values()))
+        chosen = self.choices.get(session.settings.get("program", "")) or next(iter(self.choices.values()))
         chosen.setChecked(True)
         chosen.setFocus()
 
@@ -95,11 +95,11 @@ class SaveChoice(Dialog):
 
     def _explain(self) -> None:
         program = PROGRAMS[self._name()]
-        self.text.setText(f"{program.does}\n\n{program.mind}")
+        self.text.setText(f"{program.description}\n\n{program.caveat}")
         self.choices[self._name()].setAccessibleDescription(self.text.text())
 
     def accept(self) -> None:
         library, options = self._session.library, PROGRAMS[self._name()].options
         self._session.lanes["edits"].submit(lambda job: library.preferences.set_save_options(options))
-        self._session.memory.put("program", self._name())
+        self._session.settings.put("program", self._name())
         super().accept()

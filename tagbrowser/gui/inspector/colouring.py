@@ -12,7 +12,7 @@ from tagbrowser.evaluation import verdicts
 from tagbrowser.evaluation.verdicts import Marks
 
 _GOLDEN = 0.381966  # the golden angle, as a fraction of the hue circle, spreads any number of hues evenly
-_MOST_LABELS = 12
+_MAX_LABELS = 12
 _GREY = "#808080"
 _ERRORS = {"All right": "#0072b2", "Mostly right": "#56b4e9", "Mostly wrong": "#e69f00", "All wrong": "#d55e00"}
 
@@ -41,7 +41,7 @@ def by_group(labels: Sequence[str]) -> Colouring:
 def by_label(held: Sequence[Sequence[str]]) -> Colouring:
     """Colour each photo by the rarest of its common labels. Labels that nearly all photos have are left out."""
     counts = Counter(keywords.leaf(word) for words in held for word in words)
-    common = [word for word, count in counts.most_common() if count < 0.9 * len(held)][:_MOST_LABELS]
+    common = [word for word, count in counts.most_common() if count < 0.9 * len(held)][:_MAX_LABELS]
     names = [max((w for w in map(keywords.leaf, words) if w in common), key=common.index, default="") for words in held]
     return _coloured(names, _hues(common), "Other or none")
 

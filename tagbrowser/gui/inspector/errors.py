@@ -13,7 +13,7 @@ from tagbrowser.evaluation import verdicts
 from tagbrowser.evaluation.datasets.items import file_key
 from tagbrowser.evaluation.tables import Task
 from tagbrowser.evaluation.verdicts import Marks, Run
-from tagbrowser.gui.app.location import Picked
+from tagbrowser.gui.app.location import Subset
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.canvas import sections_of
 from tagbrowser.gui.browse.workspace import Workspace
@@ -27,7 +27,7 @@ _KEY = "✓ right, ✗ wrong, ○ missed. Click a figure for its photos."
 _PHRASES = {"right": "rightly given", "wrong": "wrongly given", "missed": "missed"}
 
 
-class Errors(QWidget):
+class RunErrors(QWidget):
     opened = Signal()
     changed = Signal()  # the verdicts have changed
     folder_wanted = Signal(str)
@@ -166,7 +166,7 @@ class Errors(QWidget):
             labels = dict(sorted(clusters.items(), key=lambda pair: pair[1]))
         sections = sections_of((label, len(list(members))) for label, members in groupby(labels.values()))
         ids = tuple(self._ids[task.files[at]] for at in labels)
-        self._workspace.show_picked(Picked(title, ids, tuple(sections)))
+        self._workspace.show_subset(Subset(title, ids, tuple(sections)))
 
 
 def _fill(box: QComboBox, names: Sequence[str | None]) -> None:

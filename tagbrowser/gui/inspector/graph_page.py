@@ -9,7 +9,7 @@ from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.inspector.controls import method_name
 from tagbrowser.gui.inspector.page import Page
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, kit, theme
 from tagbrowser.suggesting.tag_graph import TagGraph
 
@@ -26,11 +26,11 @@ class Graph(Page):
         super().__init__(session, "Image-tag graph")
         self.setMouseTracking(True)
         self.graph = TagGraph()
-        self._images = Images(session, self, megabytes=6)
+        self._images = ImageCache(session, self, megabytes=6)
         self._pointer = QPointF()
         self.setLayout(kit.column(self.note, 1, margin=6))
-        for news in (session.selection_changed, session.method_changed, session.keywords_changed):
-            news.connect(self.reload)
+        for signal in (session.selection_changed, session.method_changed, session.keywords_changed):
+            signal.connect(self.reload)
 
     def load(self) -> None:
         self._show(TagGraph())
@@ -64,7 +64,7 @@ class Graph(Page):
         if not photos or self.session.current is None:
             return
         shown = [self.session.current, *graph.photos[: len(photos)]]
-        self._images.want(shown, _THUMBNAIL)
+        self._images.request(shown, _THUMBNAIL)
         line, labels = self.fontMetrics().height(), ["this photo", *(f"{each:.2f}" for each in graph.similarities)]
         boxes = [photos[0].translated(-_PHOTO_PITCH - 16, 0), *photos]
         with QPainter(self) as painter:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.controls import Controls
-from tagbrowser.gui.inspector.errors import Errors
+from tagbrowser.gui.inspector.errors import RunErrors
 from tagbrowser.gui.inspector.graph_page import Graph
 from tagbrowser.gui.inspector.map import SimilarityMap
 from tagbrowser.gui.inspector.rankings import Rankings
@@ -20,7 +20,7 @@ class Inspector(QWidget):
         self.controls = Controls(session, workspace)
         self.rankings, self.graph = Rankings(session), Graph(session)
         self.map, self.sources = SimilarityMap(session, workspace), Sources(session, workspace.grid)
-        self.errors = Errors(session, workspace)
+        self.errors = RunErrors(session, workspace)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Inspect")
         self.tabs.setMinimumSize(QSize(300, 220))

@@ -9,18 +9,18 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelE
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.evaluation import verdicts
-from tagbrowser.gui.app.location import Picked
+from tagbrowser.gui.app.location import Subset
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector import colouring
 from tagbrowser.gui.inspector.page import Page
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, kit, theme
 from tagbrowser.progress import Job
 from tagbrowser.records import Section
 
-_MOST = 3000
-_REACH, _LEGEND, _MOST_ZOOM = 10, 170, 64
+_MAX_PHOTOS = 3000
+_HIT_RADIUS, _LEGEND_WIDTH, _MAX_ZOOM = 10, 170, 64
 _THUMBNAIL = QSize(128, 128)
 _COLOURS = {"group": "By cluster", "label": "By label", "error": "By error"}
 _HELP = "Draw around photos to show only those. The wheel zooms, and the right button drags."
@@ -30,26 +30,26 @@ class SimilarityMap(Page):
     def __init__(self, session: Session, workspace: Workspace) -> None:
         super().__init__(session, "Map of the results")
         self.setMouseTracking(True)
-        self._workspace, self._grid, self._images = workspace, workspace.grid, Images(session, self, megabytes=4)
+        self._workspace, self._grid, self._images = workspace, workspace.grid, ImageCache(session, self, megabytes=4)
         self.ids, self._places = np.zeros(0, np.int64), np.zeros((0, 2))
         self._groups: Sequence[str] = ()
         self._keywords: Mapping[int, Sequence[str]] = {}
         self.colouring = colouring.by_group(())
         self._zoom, self._centre = 1.0, np.full(2, 0.5)
         self._lasso: list[QPointF] = []
-        self._lassoed: Picked | None = None
+        self._lassoed: Subset | None = None
         self._pointer: QPointF | None = None
         self.pointed: int | None = None
         self.colour = kit.choices("Colour", _COLOURS, lambda _: self.recolour())
         zooms = (("zoom-in", "Zoom in", 2.0), ("zoom-out", "Zoom out", 0.5), ("maximize", "Show all", 0.0))
         tools = [kit.tool(icon, name, partial(self.zoom, by)) for icon, name, by in zooms]
         self.setLayout(kit.column(kit.row((self.note, 1), *tools, self.colour, spacing=2), 1, margin=6))
-        self._grid.results_changed.connect(self._follow)
+        self._grid.results_changed.connect(self._sync)
         self._grid.selection_changed.connect(self.update)
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         """Reload for new results, unless they are the photos that were just lassoed on this map."""
-        if self._lassoed is None or self.session.location.picked != self._lassoed:
+        if self._lassoed is None or self.session.location.subset != self._lassoed:
             self.reload()
         self.update()
 
@@ -61,7 +61,7 @@ class SimilarityMap(Page):
 
     def load(self) -> None:
         results, library, features = self._grid.results, self.session.library, self._workspace.browser.options.features
-        positions = np.arange(0, len(results.ids), -(-len(results.ids) // _MOST) or 1)
+        positions = np.arange(0, len(results.ids), -(-len(results.ids) // _MAX_PHOTOS) or 1)
 
         def work(job: Job) -> tuple[dict[int, tuple[float, float]], dict[int, list[str]]]:
             ids = results.ids[positions]
@@ -98,10 +98,10 @@ class SimilarityMap(Page):
 
     def _area(self) -> QRect:
         top = max(self.note.geometry().bottom(), self.colour.geometry().bottom()) + 4
-        return QRect(0, top, self.width() - _LEGEND, self.height() - top)
+        return QRect(0, top, self.width() - _LEGEND_WIDTH, self.height() - top)
 
     def _scale(self) -> np.ndarray:
-        return self._zoom * np.maximum(np.array(self._area().size().toTuple()) - 2 * _REACH, 1)
+        return self._zoom * np.maximum(np.array(self._area().size().toTuple()) - 2 * _HIT_RADIUS, 1)
 
     def points(self) -> np.ndarray:
         return (self._places - self._centre) * self._scale() + self._area().center().toTuple()
@@ -109,7 +109,7 @@ class SimilarityMap(Page):
     def zoom(self, by: float, at: QPointF | None = None) -> None:
         """Zoom by a factor, keeping the point `at` in place."""
         offset, before = np.array((at - self._area().center()).toTuple() if at else (0, 0)), self._scale()
-        self._zoom = min(max(self._zoom * by, 1), _MOST_ZOOM)
+        self._zoom = min(max(self._zoom * by, 1), _MAX_ZOOM)
         self._move(offset / before - offset / self._scale())
 
     def _move(self, by: np.ndarray) -> None:
@@ -127,7 +127,7 @@ class SimilarityMap(Page):
                 painter.setPen(drawing.pen(colour, size))
                 painter.drawPoints(QPolygonF([QPointF(x, y) for x, y in points[mask].tolist()]))
 
-            self._paint_legend(painter, QRect(area.right() + 8, area.y(), _LEGEND - 12, area.height()))
+            self._paint_legend(painter, QRect(area.right() + 8, area.y(), _LEGEND_WIDTH - 12, area.height()))
             painter.setClipRect(area)
             for only, opacity in ((~is_shown, 0.25), (is_shown & ~selected, 1), (selected, 1)):
                 painter.setOpacity(opacity)
@@ -150,7 +150,7 @@ class SimilarityMap(Page):
 
     def _paint_pointed(self, painter: QPainter) -> None:
         if self.pointed is not None and self._pointer and not self._lasso:
-            self._images.want([self.pointed], _THUMBNAIL)
+            self._images.request([self.pointed], _THUMBNAIL)
             box = QRect(self._pointer.toPoint(), _THUMBNAIL).translated(14, -_THUMBNAIL.height() // 2)
             box.moveTop(max(min(box.top(), self.height() - box.height()), self._area().top()))
             if pixmap := self._images.get(self.pointed):
@@ -158,7 +158,7 @@ class SimilarityMap(Page):
 
     def _nearest(self, point: QPointF) -> int | None:
         distances = np.hypot(*(self.points() - point.toTuple()).T)
-        return int(self.ids[distances.argmin()]) if distances.min(initial=np.inf) <= _REACH else None
+        return int(self.ids[distances.argmin()]) if distances.min(initial=np.inf) <= _HIT_RADIUS else None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.3 ** (event.angleDelta().y() / 120), event.position())
@@ -182,11 +182,11 @@ class SimilarityMap(Page):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         outline, self._lasso = QPolygonF(self._lasso), []
-        if outline.boundingRect().width() + outline.boundingRect().height() > _REACH:
+        if outline.boundingRect().width() + outline.boundingRect().height() > _HIT_RADIUS:
             inside = [outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill) for x, y in self.points().tolist()]
             if ids := tuple(self.ids[inside].tolist()):
-                self._lassoed = Picked(f"{counted(len(ids))} of the map", ids)
-                self._workspace.show_picked(self._lassoed)
+                self._lassoed = Subset(f"{counted(len(ids))} of the map", ids)
+                self._workspace.show_subset(self._lassoed)
         elif outline.size() and (position := self._grid.position_of(self._nearest(event.position()))) is not None:
             self._grid.select_positions(np.array([position]))
         self.update()

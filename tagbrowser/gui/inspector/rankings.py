@@ -35,8 +35,8 @@ class Rankings(Page):
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.setLayout(kit.column(kit.row((self.note, 1), self.which), self.table, margin=6))
-        for news in (session.selection_changed, session.method_changed, session.keywords_changed):
-            news.connect(self.reload)
+        for signal in (session.selection_changed, session.method_changed, session.keywords_changed):
+            signal.connect(self.reload)
 
     def load(self) -> None:
         photo, options, library = self.session.current, self.session.suggest_options, self.session.library

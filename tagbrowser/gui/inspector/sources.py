@@ -21,8 +21,8 @@ def sources(library: Library, photo: int, results: Results, job: Job) -> list[So
     estimate = library.estimates([photo], results, job).get(photo, Estimate())
     found: list[Source] = []
     for word in estimate.keywords:
-        lenders = [other.id for other in library.photos(estimate.keywords_from) if word in other.keywords]
-        found.append((keywords.leaf(word), dict.fromkeys(lenders, keywords.leaf(word))))
+        photos = [other.id for other in library.photos(estimate.keywords_from) if word in other.keywords]
+        found.append((keywords.leaf(word), dict.fromkeys(photos, keywords.leaf(word))))
     for field, guess in estimate.exposure.items():
         values = {other.id: getattr(other.facts.exposure, field) for other in library.photos(estimate.exposure_from)}
         settings = {id_: formatting.setting(field, value) for id_, value in values.items() if value}
@@ -45,8 +45,8 @@ class Sources(Page):
         self.setLayout(kit.row(self.estimates, (photos, 1), margin=6))
         self.estimates.currentRowChanged.connect(self._show_one)
         self.strip.activated.connect(self.activated)
-        for news in (session.selection_changed, session.keywords_changed, grid.results_changed):
-            news.connect(self.reload)
+        for signal in (session.selection_changed, session.keywords_changed, grid.results_changed):
+            signal.connect(self.reload)
 
     def load(self) -> None:
         photo, results = self.session.current, self._grid.results
@@ -66,7 +66,7 @@ class Sources(Page):
 
     def _show_one(self, row: int) -> None:
         if row >= 0:
-            lenders = self._sources[row][1]
-            self.strip.show_photos(list(lenders), list(lenders.values()))
+            photos = self._sources[row][1]
+            self.strip.show_photos(list(photos), list(photos.values()))
             alone = "It comes from the picture itself, or the library as a whole, not from particular photos."
-            self.note.setText("It came from these photos, shown with what they record." if lenders else alone)
+            self.note.setText("It came from these photos, shown with what they record." if photos else alone)

@@ -13,7 +13,7 @@ from tagbrowser.progress import Progress
 from tagbrowser.records import DeliveryReport
 from tagbrowser.settings import DeliveryOptions
 
-_REASONS = 5
+_MAX_REASONS = 5
 
 
 class Deliverer(QWidget):
@@ -46,14 +46,14 @@ class Deliverer(QWidget):
         by_reason: dict[str, list[str]] = {}
         for problem in report.problems:
             by_reason.setdefault(problem.reason, []).append(problem.path)
-        for reason, names in list(by_reason.items())[:_REASONS]:
+        for reason, names in list(by_reason.items())[:_MAX_REASONS]:
             lines.append(f"Not delivered, {counted(len(names))}: {some_names(names)}. {reason}")
         self._end("\n".join(lines), not (report.problems or report.gives_away or report.with_private_name))
 
     def _fail(self, error: Exception) -> None:
         self._end(f"The delivery has stopped. {self._session.explain(error)}", False)
 
-    def _end(self, text: str, is_whole: bool) -> None:
+    def _end(self, text: str, has_succeeded: bool) -> None:
         self.hide()
         folder = self._folder
 
@@ -62,4 +62,4 @@ class Deliverer(QWidget):
             self._session.notify(text, "delivery", "Show the folder" if has_folder else "", show)
 
         self._session.lanes["disk"].submit(lambda job: os.path.isdir(folder), announce, key=self)
-        self.finished.emit(is_whole)
+        self.finished.emit(has_succeeded)

@@ -32,7 +32,7 @@ class KeywordClipboard:
             if words:
                 QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
             copied = f"Copied {counted(len(words), 'keyword')}"
-            session.told.emit(copied if words else "This photo has no keywords to copy")
+            session.show_status(copied if words else "This photo has no keywords to copy")
 
         self._waiting.append(words)
         lane = session.lanes["edits"]
@@ -56,7 +56,7 @@ def _export(session: Session, parent: QWidget, name: str, kind: str, write: _Wri
     """Ask for a path, and call `write` with it in a lane. `write` may return remarks on what it left out."""
 
     def done(remarks: list[str] | None) -> None:
-        session.told.emit(f"Wrote {path}")
+        session.show_status(f"Wrote {path}")
         session.notify(" ".join(remarks or ()), "export")
 
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:

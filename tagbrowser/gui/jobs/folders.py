@@ -32,7 +32,7 @@ class Folders(QObject):
         self._session, self._indexer, self._window = session, indexer, window
 
     def recent(self) -> list[str]:
-        return self._session.memory.get("recent", [])
+        return self._session.settings.get("recent", [])
 
     def fill_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -81,7 +81,7 @@ class Folders(QObject):
         return folder
 
     def _show(self, folder: str) -> None:
-        self._session.memory.put("recent", list(dict.fromkeys([folder, *self.recent()]))[:_RECENT])
+        self._session.settings.put("recent", list(dict.fromkeys([folder, *self.recent()]))[:_RECENT])
         self.opened.emit(folder)
         self.refresh(folder)
 
@@ -98,7 +98,7 @@ class Folders(QObject):
                 )
             if count:
                 self._session.lanes["indexing"].post(
-                    partial(self._session.told.emit, formatting.edited_elsewhere(count))
+                    partial(self._session.show_status, formatting.edited_elsewhere(count))
                 )
 
         self._indexer.run(scan)
@@ -146,5 +146,5 @@ class Folders(QObject):
         session.lanes["indexing"].post(partial(self._unlist, folder))
 
     def _unlist(self, folder: str) -> None:
-        self._session.memory.put("recent", [other for other in self.recent() if other != folder])
+        self._session.settings.put("recent", [other for other in self.recent() if other != folder])
         self.opened.emit(None)

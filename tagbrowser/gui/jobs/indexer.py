@@ -16,7 +16,7 @@ from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Job, Progress
 
 _RATE_SECONDS = 20
-_LONGEST_SILENCE = 30
+_MAX_SIGNAL_SECONDS = 30
 
 
 class Indexer(QWidget):
@@ -25,15 +25,15 @@ class Indexer(QWidget):
     read_some = Signal()
     read_all = Signal()
     finished = Signal()  # a run has ended that analysed or compared photos
-    rested = Signal()  # any run has ended
+    became_idle = Signal()  # any run has ended
 
-    def __init__(self, session: Session, looked_at: Callable[[], Iterable[int]]) -> None:
+    def __init__(self, session: Session, visible_ids: Callable[[], Iterable[int]]) -> None:
         super().__init__(visible=False)
-        self._session, self._lane, self._looked_at = session, session.lanes["indexing"], looked_at
-        self._chores: deque[Callable[[Job], object]] = deque()
+        self._session, self._lane, self._visible_ids = session, session.lanes["indexing"], visible_ids
+        self._requests: deque[Callable[[Job], object]] = deque()
         self._unpaused = threading.Event()
         self._samples: deque[tuple[float, int]] = deque()
-        self._progress, self._began, self._last_news = Progress("", 0, 0), 0.0, 0.0
+        self._progress, self._began, self._last_signal = Progress("", 0, 0), 0.0, 0.0
         self._is_reading = self._has_worked = False  # the second: there has been progress since the folders were read
         self.text, self.bar = kit.label(), kit.progress_bar("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
@@ -43,16 +43,16 @@ class Indexer(QWidget):
     def _learn(self) -> None:
         """Teach the model new keywords, in a lane that holds up neither the analysis nor the suggestions."""
         work = partial(self._session.library.learn_keywords, long_lists=False)
-        self._session.lanes["learning"].submit(work, self._have_learned, key=self)
+        self._session.lanes["learning"].submit(work, self._on_learned, key=self)
 
-    def _have_learned(self, is_better: bool) -> None:
+    def _on_learned(self, is_better: bool) -> None:
         if is_better:
             self._session.keywords_changed.emit()
 
-    def run(self, *chores: Callable[[Job], object]) -> None:
+    def run(self, *requests: Callable[[Job], object]) -> None:
         """Run these requests, then any earlier ones that are unfinished, and then analyse the photos that need it."""
         self._session.withdraw("indexing")
-        self._chores.extendleft(reversed(chores))
+        self._requests.extendleft(reversed(requests))
         self._unpaused.set()
         self.pause_button.setText("Pause")
         self._began = time.monotonic()
@@ -60,7 +60,7 @@ class Indexer(QWidget):
         self._is_reading, self._has_worked = True, False
         self._show(Progress("Reading", 0, 0))
         self.show()
-        work = partial(self._work, list(self._chores), self._session.location.folder)
+        work = partial(self._work, list(self._requests), self._session.location.folder)
         self._lane.submit(work, self._finish, key=self, failed=self._fail, progress=self._show)
 
     def toggle_pause(self) -> None:
@@ -72,7 +72,7 @@ class Indexer(QWidget):
             self._unpaused.set()
         self.pause_button.setText("Pause" if self._unpaused.is_set() else "Resume")
 
-    def _work(self, chores: list[Callable[[Job], object]], folder: str | None, outer: Job) -> int:
+    def _work(self, requests: list[Callable[[Job], object]], folder: str | None, outer: Job) -> int:
         def cancelled() -> bool:
             while not self._unpaused.wait(0.05) and not outer.cancelled():
                 pass
@@ -80,36 +80,36 @@ class Indexer(QWidget):
 
         library, job = self._session.library, Job(outer.on_progress, cancelled)
         has_failed = False
-        for chore in filter(self._chores.__contains__, chores):  # the cancelled run may have finished one
+        for request in filter(self._requests.__contains__, requests):  # the cancelled run may have finished one
             try:
-                chore(job)
+                request(job)
             except InputError as error:
                 self._lane.post(partial(self._session.report, error))
             except Cancelled:
                 raise  # by a new run, which repeats this request
             except Exception as error:
                 # A failed request is dropped: retried unasked much later, it could do something unintended.
-                self._lane.post(partial(self._refuse, chore, error))
+                self._lane.post(partial(self._offer_retry, request, error))
                 has_failed = True
-            self._chores.remove(chore)
+            self._requests.remove(request)
             job.check()
-        self._lane.post(self._have_read)
+        self._lane.post(self._on_folders_read)
         if has_failed:
             return 0
         with library.indexing.lock():
-            analysed = library.analyse(folder, job, retry=True, first=self._looked_at)
-            analysed += library.analyse(None, job, first=self._looked_at) if folder else 0
+            analysed = library.analyse(folder, job, retry=True, first=self._visible_ids)
+            analysed += library.analyse(None, job, first=self._visible_ids) if folder else 0
         library.compare(job)
-        self._lane.post(partial(self._have_learned, library.learn_keywords(job)))
+        self._lane.post(partial(self._on_learned, library.learn_keywords(job)))
         library.catalog.back_up()
         return analysed
 
-    def _refuse(self, chore: Callable[[Job], object], error: Exception) -> None:
+    def _offer_retry(self, request: Callable[[Job], object], error: Exception) -> None:
         text = f"That was not done. {self._session.explain(error)}"
-        self._session.notify(text, "indexing", "Try again", partial(self.run, chore))
+        self._session.notify(text, "indexing", "Try again", partial(self.run, request))
 
-    def _have_read(self) -> None:
-        self._is_reading = bool(self._chores)
+    def _on_folders_read(self) -> None:
+        self._is_reading = bool(self._requests)
         self._session.photos_changed.emit()
         self._session.keywords_changed.emit()
         self.read_all.emit()
@@ -118,14 +118,14 @@ class Indexer(QWidget):
         self.hide()
         self._session.photos_changed.emit()
         if analysed:
-            self._session.told.emit(f"Analysed {counted(analysed)}")
+            self._session.show_status(f"Analysed {counted(analysed)}")
         if analysed or self._has_worked:
             self.finished.emit()
-        self.rested.emit()
+        self.became_idle.emit()
 
     def _fail(self, error: Exception) -> None:
         self.hide()
-        self._have_read()
+        self._on_folders_read()
         text = f"Indexing has stopped. {self._session.explain(error)}"
         self._session.notify(text, "indexing", "Try again", self.run)
 
@@ -144,8 +144,8 @@ class Indexer(QWidget):
             self.text.setText(describe(progress, progress.done - self._samples[0][1], now - self._samples[0][0]))
         self._session.indexing_advanced.emit()
         # Each signal makes the window reload, so they are sent less and less often in a long run.
-        if progress.done and now - self._last_news > min(0.4 + (now - self._began) / 5, _LONGEST_SILENCE):
-            self._last_news = now
+        if progress.done and now - self._last_signal > min(0.4 + (now - self._began) / 5, _MAX_SIGNAL_SECONDS):
+            self._last_signal = now
             self._session.photos_changed.emit()
             if self._is_reading:
                 self.read_some.emit()

@@ -20,12 +20,12 @@ from tagbrowser.vision.siglip import publisher as siglip
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelOffer:
     files: Sequence[File]
     why: str
     verb: str
     install: Callable[[Path | None, Job, Callable[[], None]], None]  # calls back when photos can be analysed
-    is_taken: bool
+    is_installed: bool
 
     @property
     def text(self) -> str:
@@ -33,23 +33,23 @@ class Offer:
         return f"{self.why} It is one download of {size} from huggingface.co. Your photos never leave this computer."
 
 
-def main_offer(library: Library) -> Offer:
+def main_offer(library: Library) -> ModelOffer:
     if library.model.needs_repair:
         why = (
             "Version 0.1.0 installed the model in a way that makes suggestions and search slightly worse on many "
             "processors. Mend it, and your photos are then analysed again."
         )
-        return Offer(siglip.MODEL.files, why, "Mend", library.model.install, False)
+        return ModelOffer(siglip.MODEL.files, why, "Mend", library.model.install, False)
     if library.model.is_installed and not library.model.has_text_tower:
         why = "Install the rest of the model, to search by what photos show and for better suggestions in your words."
-        return Offer(siglip.text_files(), why, "Install the rest", library.model.install, False)
+        return ModelOffer(siglip.text_files(), why, "Install the rest", library.model.install, False)
     why = "Install the SigLIP 2 model for far better suggestions, and to search by what photos show."
-    return Offer(siglip.MODEL.files, why, "Install", library.model.install, library.model.is_installed)
+    return ModelOffer(siglip.MODEL.files, why, "Install", library.model.install, library.model.is_installed)
 
 
-def faces_offer(library: Library) -> Offer:
+def faces_offer(library: Library) -> ModelOffer:
     why = "Find faces, and learn who is who from the names in your keywords. You can erase them in the preferences."
-    return Offer(
+    return ModelOffer(
         faces.MODEL.files,
         why,
         "Find people",
@@ -61,7 +61,7 @@ def faces_offer(library: Library) -> Offer:
 class ModelBanner(QFrame):
     installed = Signal()
 
-    def __init__(self, session: Session, offer: Callable[[Library], Offer]) -> None:
+    def __init__(self, session: Session, offer: Callable[[Library], ModelOffer]) -> None:
         super().__init__()
         self.setProperty("role", "bar")
         self._session, self._lane, self._make_offer = session, session.lanes["model"], offer
@@ -73,14 +73,14 @@ class ModelBanner(QFrame):
         self.cancel_button = kit.button("Cancel", self._offer_again)
         parts = (self.text, 1), self.bar, self.install_button, self.later_button, self.cancel_button
         self.setLayout(kit.row(*parts, margin=8))
-        self._set(self._offer.text, working=False)
-        if self._offer.is_taken:
+        self._show_state(self._offer.text, working=False)
+        if self._offer.is_installed:
             self.hide()
 
     def install(self, source: Path | None = None) -> None:
         if self.cancel_button.isVisible():
             return
-        self._set("Starting…", working=True)
+        self._show_state("Starting…", working=True)
         self.show()
         install, usable = self._offer.install, partial(self._lane.post, self._begin_to_use)
         self._is_usable = False
@@ -97,7 +97,7 @@ class ModelBanner(QFrame):
         if folder := QFileDialog.getExistingDirectory(self, f"Folder with {names}"):
             self.install(Path(folder))
 
-    def _set(self, text: str, working: bool) -> None:
+    def _show_state(self, text: str, working: bool) -> None:
         self.text.setText(text)
         self.install_button.setText(self._offer.verb)
         self.bar.setValue(0)
@@ -116,22 +116,22 @@ class ModelBanner(QFrame):
     def _offer_again(self, failure: str = "") -> None:
         """End the installation, and offer what is still missing."""
 
-        def show(offer: Offer) -> None:
+        def show(offer: ModelOffer) -> None:
             self._offer = offer
-            self._set(failure or offer.text, working=False)
+            self._show_state(failure or offer.text, working=False)
 
         show(self._offer)
         self._lane.submit(lambda job: self._make_offer(self._session.library), show, key=self)
 
     def _failed(self, error: Exception) -> None:
-        is_plain = isinstance(error, TagbrowserError)
+        is_expected = isinstance(error, TagbrowserError)
         what = "The rest of the model" if self._is_usable else "The model"
-        self._offer_again(f"{what} was not installed. {error if is_plain else ''}")
-        if not is_plain:
+        self._offer_again(f"{what} was not installed. {error if is_expected else ''}")
+        if not is_expected:
             self._session.report(error)
 
     def _done(self, _: None) -> None:
         self._offer_again()
         self.hide()
-        self._session.told.emit("The model is installed")
+        self._session.show_status("The model is installed")
         self.installed.emit()

@@ -71,8 +71,8 @@ class Saver(QPushButton):
         session, scope = self._session, Scope(ids=tuple(self._session.selection.tolist()))
 
         def done(report: SaveReport) -> None:
-            session.told.emit(f"Restored the original bytes of {counted(report.photos)}")
-            self._after(report, "Not restored")
+            session.show_status(f"Restored the original bytes of {counted(report.photos)}")
+            self._report_problems(report, "Not restored")
 
         confirm(
             self.window(),
@@ -89,19 +89,19 @@ class Saver(QPushButton):
     def _saved(self, report: SaveReport) -> None:
         inside = f", {report.embedded:,} of them inside the photo" if report.embedded else " to sidecars"
         if report.photos or not report.problems:
-            self._session.told.emit(f"Saved {counted(report.photos)}{inside}" if report.photos else "Nothing to save")
+            self._session.show_status(f"Saved {counted(report.photos)}{inside}" if report.photos else "Nothing to save")
         names = ", ".join(os.path.basename(each.path) for each in report.fallbacks[:3])
         names += ", …" if report.fallbacks[3:] else ""
         reasons = " ".join(list(dict.fromkeys(each.reason for each in report.fallbacks))[:3])
         text = f"{counted(len(report.fallbacks), 'file')} got a sidecar instead, which Lightroom ignores: {names}."
         self._session.notify(f"{text} {reasons}" if names else "", "fallbacks")
-        self._after(report, "Not saved")
+        self._report_problems(report, "Not saved")
 
-    def _after(self, report: SaveReport, verdict: str) -> None:
+    def _report_problems(self, report: SaveReport, lead: str) -> None:
         text = ""
         if report.problems:
             count = counted(len(report.problems))
-            text = f"{verdict}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
+            text = f"{lead}: {count}. {report.problems[0].reason} The keywords are kept here, and you can try again."
         self._session.notify(text, "saving", "Show", self.problems_wanted.emit)
         self._end(not report.problems)
 

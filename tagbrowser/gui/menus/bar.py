@@ -22,7 +22,7 @@ _ABOUT = (
 
 
 def build_menus(parts: Parts) -> Commands:
-    commands, bar = Commands(parts.session.memory, parts.window), parts.window.menuBar()
+    commands, bar = Commands(parts.session.settings, parts.window), parts.window.menuBar()
     titles = {file: "&File", edit: "&Edit", photo: "&Photo", keywords: "&Keywords", collections: "&Collections"}
     menus = {module: bar.addMenu(title) for module, title in (titles | {view: "&View"}).items()}
     # The list of shortcuts is in the order of filling: the keys used most come first.

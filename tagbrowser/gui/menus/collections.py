@@ -7,10 +7,10 @@ from tagbrowser.gui.menus.parts import Parts
 
 
 def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    listed, judged = parts.sidebar.collections, parts.workspace.judged
+    listed, targets = parts.sidebar.collections, parts.workspace.cull_targets
 
     def take_out() -> None:
-        listed.take_out(judged(), parts.workspace.browser.rearrange)
+        listed.take_out(targets(), parts.workspace.browser.rearrange)
 
     def is_by_hand() -> bool:
         return (entry := listed.entry()) is not None and entry.query is None
@@ -19,11 +19,15 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         menu,
         [
             Command(
-                "collect", "Add to the &target collection, or take out", lambda: listed.toggle(judged()), ["B"], judged
+                "collect",
+                "Add to the &target collection, or take out",
+                lambda: listed.toggle(targets()),
+                ["B"],
+                targets,
             ),
-            Command("collect-in", "&Add to a collection…", lambda: listed.choose(judged()), ["Shift+B"], judged),
+            Command("collect-in", "&Add to a collection…", lambda: listed.choose(targets()), ["Shift+B"], targets),
             Command(
-                "uncollect", "Take &out of the collection shown", take_out, when=lambda: listed.shown() and judged()
+                "uncollect", "Take &out of the collection shown", take_out, when=lambda: listed.shown() and targets()
             ),
         ],
         [

@@ -19,7 +19,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     session, workspace, review = parts.session, parts.workspace, parts.workspace.review
 
     def mark(name: str, value: str, go_on: bool) -> None:
-        ids, library = workspace.judged(), session.library
+        ids, library = workspace.cull_targets(), session.library
 
         def change() -> Step | None:
             is_repeated = name == "label" and library.common_fields(ids, [name])[name] == value

@@ -19,7 +19,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     saver, has_selection = parts.saver, parts.has_selection
 
     def refresh() -> None:
-        parts.workspace.browser.follow_next_change()
+        parts.workspace.browser.allow_rearranging()
         folders.refresh(chosen() or None)
 
     def preferences() -> None:
@@ -34,7 +34,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def deliver() -> None:
         if parts.deliverer.isVisible():
-            session.told.emit("A delivery is under way. Wait for it, or cancel it.")
+            session.show_status("A delivery is under way. Wait for it, or cancel it.")
         else:
             Deliver(session, parts.workspace, parts.deliverer.start).open()
 

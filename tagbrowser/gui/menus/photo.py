@@ -32,7 +32,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         session.lanes["records"].submit(lambda job: session.library.photos(ids), done)
 
     def open_in(ask: bool) -> None:
-        other_program.open_in(session, parts.window, workspace.judged(), ask)
+        other_program.open_in(session, parts.window, workspace.cull_targets(), ask)
 
     def review_pointed() -> None:
         workspace.start_review(offers.last_pointed())
@@ -65,8 +65,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             ),
             Command("similar", "Find &similar", workspace.show_similar, ["S"], has_selection),
             Command("similar-file", "Find similar to a file…", similar_to_file),
-            Command("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.judged),
-            Command("open-with", "Open in another program…", partial(open_in, True), when=workspace.judged),
+            Command("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.cull_targets),
+            Command("open-with", "Open in another program…", partial(open_in, True), when=workspace.cull_targets),
             Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], has_selection),
         ],
     )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from tagbrowser.core import culling, formatting, moments
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse.grid.tiles import guessed_exposure, guessed_whereabouts
+from tagbrowser.gui.browse.grid.tiles import guessed_date_and_position, guessed_exposure
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.records import Estimate, Photo
@@ -23,7 +23,7 @@ DESCRIBED = ("title", "caption", *_PLACE, "creator", "copyright")
 _NOTHING = "No caption, place or rights"
 
 
-def _trouble(photo: Photo) -> str:
+def _problem(photo: Photo) -> str:
     if photo.offline:
         return "Offline. Keywords are kept until it is back."
     return f"Not saved: {photo.save_error}" if photo.save_error else photo.problem or ""
@@ -36,8 +36,8 @@ def title(photo: Photo) -> str:
 def summary(photo: Photo) -> list[str]:
     facts = photo.facts
     size = f"{facts.width}×{facts.height}" if facts.width else None
-    outdated = "Needs saving" if photo.outdated and not _trouble(photo) else None
-    parts = (_trouble(photo), formatting.taken(facts), outdated, facts.camera, facts.lens, size)
+    outdated = "Needs saving" if photo.outdated and not _problem(photo) else None
+    parts = (_problem(photo), formatting.taken(facts), outdated, facts.camera, facts.lens, size)
     return [part for part in parts if part]
 
 
@@ -83,7 +83,7 @@ class About(QWidget):
         self.summary.setText(" · ".join(lines))
         self.summary.setToolTip(wording.tooltip(*(line[:200] for line in lines), photo.outdated or ""))
         self._describe({name: facts.fields.get(name, "") for name in DESCRIBED})
-        guessed = guessed_whereabouts(photo, estimate)
+        guessed = guessed_date_and_position(photo, estimate)
         self.chips.show_chips(
             [
                 *(_offer(name, text, estimate) for name, text in guessed.items() if estimate),

@@ -16,9 +16,9 @@ from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting.priors import LIKELY, LONGEST, MOST_PICTURED
 from tagbrowser.suggesting.shortlist import is_in_picture
 
-MOST_SUGGESTED_FOR = 2000
+MAX_SUGGESTED_FOR = 2000
 NOT_ANALYSED = "Not analysed yet. Suggestions appear here as soon as that is done."
-_MOST_KEYWORDS = 150
+_MAX_KEYWORDS = 150
 # One key may put a keyword on many photos, so a weak suggestion counts only where there is no strong one.
 _WEAK = 0.2
 
@@ -76,7 +76,7 @@ def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
     )
 
 
-def carried_over(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
+def updated_in_place(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
     """Update the shown list without moving a row: open rows get their new strength, and new rows come last."""
     new = {offer.keyword: offer for offer in fresh}
     kept = []
@@ -113,7 +113,7 @@ def keyword_counts(library: Library, ids: np.ndarray) -> dict[str, int]:
     """Count these photos' keywords, the commonest first."""
     photos, table = library.catalog.tables()
     counts = np.bincount(table.assigned[photos.rows(ids)].indices, minlength=len(table.entries))
-    order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_KEYWORDS)]
+    order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MAX_KEYWORDS)]
     return {table.entries[column].path: int(counts[column]) for column in order}
 
 
@@ -121,10 +121,10 @@ def by_relevance(library: Library, photo: int, options: SuggestOptions, job: Job
     return [ranked.keyword for ranked in library.rank_keywords([photo], options, job).get(photo, [])]
 
 
-def why_nothing(library: Library, ids: Sequence[int]) -> str:
+def explain_no_suggestions(library: Library, ids: Sequence[int]) -> str:
     """Explain why there are no suggestions, and what to do."""
-    if len(ids) > MOST_SUGGESTED_FOR:
-        return f"Suggestions are shown for up to {MOST_SUGGESTED_FOR:,} photos at a time. For more, use To review."
+    if len(ids) > MAX_SUGGESTED_FOR:
+        return f"Suggestions are shown for up to {MAX_SUGGESTED_FOR:,} photos at a time. For more, use To review."
     if not library.indexing.any_analysed(ids):
         if all(photo.problem or photo.offline for photo in library.photos(ids[:20])):
             return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."

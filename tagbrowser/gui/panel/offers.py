@@ -39,17 +39,17 @@ class Offers(QWidget):
             kit.column(kit.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
         )
         # The list is cleared at once, but "Looking…" appears only after a delay, so that it does not flash by.
-        self._say_busy = kit.delayed(400, self._explain_wait, self)
-        self._ask_again = kit.delayed(600, self._ask_if_incomplete, self)
+        self._busy_timer = kit.delayed(400, self._explain_wait, self)
+        self._reload_timer = kit.delayed(600, self._load_if_incomplete, self)
         self.list.accepted.connect(self.accept)
         self.list.all_accepted.connect(self.accept_usual)
         self.list.rejected.connect(self.reject)
         self.list.pointed_at.connect(self._point_at)
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
-        session.keywords_changed.connect(self._ask)
-        session.photos_changed.connect(self._ask_if_incomplete)
-        session.indexing_advanced.connect(self._ask_if_waiting)
+        session.keywords_changed.connect(self._load)
+        session.photos_changed.connect(self._load_if_incomplete)
+        session.indexing_advanced.connect(self._load_if_waiting)
         self._start_over()
 
     def height_for(self, rows: int) -> int:
@@ -59,7 +59,7 @@ class Offers(QWidget):
         self.list.setFocus()
         self.list.setCurrentRow(0)
         self._point_at(0)
-        self._session.told.emit(
+        self._session.show_status(
             "The arrows or its number choose a suggestion, Enter accepts and Delete rejects. Esc goes back."
         )
 
@@ -133,34 +133,34 @@ class Offers(QWidget):
         self._show([], "" if self._ids else "Select a photo, or several, to see suggestions.")
         self._point_at(-1)
         if self._ids:
-            self._say_busy.start()
-        self._ask()
+            self._busy_timer.start()
+        self._load()
 
     def _explain_wait(self) -> None:
         self._show([], "Looking for suggestions…")
-        self._say_busy.start()
+        self._busy_timer.start()
 
-    def _ask_if_waiting(self) -> None:
-        if self._awaits_analysis and not (self._ask_again.isActive() or self._lane.is_busy()):
-            self._ask_again.start()
+    def _load_if_waiting(self) -> None:
+        if self._awaits_analysis and not (self._reload_timer.isActive() or self._lane.is_busy()):
+            self._reload_timer.start()
 
-    def _ask_if_incomplete(self) -> None:
+    def _load_if_incomplete(self) -> None:
         """Load again if the list is empty, or was made before the photos were analysed."""
-        if (self._awaits_analysis or not self.list.offers) and not self._say_busy.isActive():
-            self._ask()
+        if (self._awaits_analysis or not self.list.offers) and not self._busy_timer.isActive():
+            self._load()
 
-    def _ask(self) -> None:
+    def _load(self) -> None:
         session, ids, shown, options = self._session, self._ids, self.list.offers, self._session.suggest_options
         if self._awaits_analysis and all(offer.state == "open" for offer in shown):
             shown, self._is_explained = [], False  # rows from before the analysis need not keep their places
 
         def work(job: Job) -> tuple[list[Offer], str, bool]:
             is_analysed = session.library.indexing.any_analysed(ids)
-            suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MOST_SUGGESTED_FOR else {}
-            offers = contents.carried_over(
+            suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MAX_SUGGESTED_FOR else {}
+            offers = contents.updated_in_place(
                 contents.with_states(session.library, ids, shown), contents.offers(suggested)
             )
-            return offers, "" if offers else contents.why_nothing(session.library, ids), is_analysed
+            return offers, "" if offers else contents.explain_no_suggestions(session.library, ids), is_analysed
 
         def done(answer: tuple[list[Offer], str, bool]) -> None:
             self._show(*answer[:2])
@@ -182,7 +182,7 @@ class Offers(QWidget):
             self._lane.cancel(self)
 
     def _show(self, offers: list[Offer], message: str) -> None:
-        self._say_busy.stop()
+        self._busy_timer.stop()
         self.list.show_offers(offers, len(self._ids), self._session.suggest_options.method == "auto")
         self.message.setText(message)
         self._pages.setCurrentWidget(self.message if message else self.list)

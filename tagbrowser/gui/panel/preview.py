@@ -4,17 +4,17 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, theme
 
 
 class Preview(QWidget):
-    def __init__(self, session: Session, thumbnails: Images | None = None) -> None:
+    def __init__(self, session: Session, thumbnails: ImageCache | None = None) -> None:
         """Make the preview. It draws from `thumbnails` until the full picture has loaded."""
         super().__init__()
         self.setAccessibleName("Preview")
         self.setMinimumHeight(60)
-        self.images = Images(session, self, megabytes=4, originals=True)
+        self.images = ImageCache(session, self, megabytes=4, originals=True)
         self._thumbnails = thumbnails or self.images
         self._photo: int | None = None
 
@@ -27,7 +27,7 @@ class Preview(QWidget):
         with QPainter(self) as painter:
             drawing.rounded(painter, self.rect(), colours.canvas)
             if photo is not None:
-                self.images.want([photo], self.size())
+                self.images.request([photo], self.size())
                 if pixmap := self.images.get(photo) or self._thumbnails.get(photo):
                     drawing.picture(painter, self.rect(), pixmap)
                 elif self.images.failure(photo):

@@ -25,7 +25,7 @@ from tagbrowser.records import Estimate, Photo
 from tagbrowser.suggesting.priors import LONGEST
 
 _ROOM_ABOVE = 470  # pixels for the preview, the facts and the keywords
-_MOST_DESCRIBED = 20_000  # beyond that, only the dialog looks at what they have in common
+_MAX_DESCRIBED = 20_000  # beyond that, only the dialog looks at what they have in common
 _ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
 _OVERRULED = (
     "In the photo’s file, but its sidecar or a newer field leaves it out.\n"
@@ -60,8 +60,8 @@ class SidePanel(QWidget):
         self.keywords.taken.connect(lambda word: session.edit_selection(session.library.add, [word]))
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
-        session.keywords_changed.connect(self._ask)
-        session.photos_changed.connect(self._ask)
+        session.keywords_changed.connect(self._load)
+        session.photos_changed.connect(self._load)
         self._start_over()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -73,7 +73,7 @@ class SidePanel(QWidget):
     def focus_keywords(self) -> None:
         self.keywords.setFocus()
         self.keywords.setCurrentRow(0)
-        self._session.told.emit("Choose a keyword with the arrows, and press Delete. Esc goes back to the photos.")
+        self._session.show_status("Choose a keyword with the arrows, and press Delete. Esc goes back to the photos.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -109,9 +109,9 @@ class SidePanel(QWidget):
         self.about.start_over(count)
         self.heading.setText("Keywords")
         self.keywords.show_chips([])
-        self._ask()
+        self._load()
 
-    def _ask(self) -> None:
+    def _load(self) -> None:
         session, ids, lanes = self._session, self._session.selection, self._session.lanes
         library, tiles = session.library, self._grid.selected_ids()
         session.cancel(self)
@@ -121,7 +121,7 @@ class SidePanel(QWidget):
         if len(ids) and len(tiles) == 1:
             # The record first, since the rest may have to wait for the suggester.
             lanes["records"].submit(lambda job: library.photos(tiles), self._show_photo, key=self)
-        elif 0 < len(ids) <= _MOST_DESCRIBED:
+        elif 0 < len(ids) <= _MAX_DESCRIBED:
             lanes["counts"].submit(
                 lambda job: (library.common_fields(ids, DESCRIBED), library.acceptable(ids)),
                 lambda answer: self.about.show_several(*answer),

@@ -23,7 +23,7 @@ class FaceBoxes(QObject):
     def __init__(self, session: Session, view: QWidget) -> None:
         super().__init__(view)
         self._session, self._view = session, view
-        self.is_wanted: bool = session.memory.get("faces", True)
+        self.is_wanted: bool = session.settings.get("faces", True)
         self.completions = Completions()
         self.faces: list[Face] = []
         self.drawn: QRectF | None = None  # while the user drags
@@ -41,7 +41,7 @@ class FaceBoxes(QObject):
 
     def toggle(self) -> None:
         self.is_wanted = not self.is_wanted
-        self._session.memory.put("faces", self.is_wanted)
+        self._session.settings.put("faces", self.is_wanted)
         self._load()
         self._view.update()
 

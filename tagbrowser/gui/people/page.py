@@ -22,8 +22,8 @@ from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.progress import Job
 from tagbrowser.records import FaceGroup, Scope, Step
 
-_MOST_UNNAMED = 2000
-_COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+_MAX_UNNAMED = 2000
+_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
 def _title(group: FaceGroup) -> str:
@@ -33,7 +33,7 @@ def _title(group: FaceGroup) -> str:
 
 def _listed(groups: Sequence[FaceGroup]) -> list[FaceGroup]:
     """Order the groups for the list. Unnamed single faces are mostly strangers, so they follow the people."""
-    unnamed = [group for group in groups if not (group.name or group.is_ignored)][:_MOST_UNNAMED]
+    unnamed = [group for group in groups if not (group.name or group.is_ignored)][:_MAX_UNNAMED]
     return sorted(
         [*unnamed, *(group for group in groups if group.name or group.is_ignored)],
         key=lambda group: (group.is_ignored, len(group.faces) == 1 and not group.name),
@@ -45,7 +45,7 @@ class PeoplePage(QWidget):
         super().__init__()
         self._session = session
         self.groups: list[FaceGroup] = []
-        self._whole: set[str] = set()  # the people who are in no other folder
+        self._only_here: set[str] = set()  # the people who are in no other folder
         self.banner = ModelBanner(session, faces_offer)
         self.list = QListView(uniformItemSizes=True)
         kit.flatten(self.list, "Groups of faces")
@@ -91,10 +91,10 @@ class PeoplePage(QWidget):
             found = _listed(session.library.face_groups(Scope(folder)))
             is_early = not found and session.library.indexing.count_unanalysed()
             message = "Faces appear here as the photos are analysed." if is_early else "No face was found here."
-            return found, message, renaming.wholly_within(session.library, folder, found)
+            return found, message, renaming.people_only_in(session.library, folder, found)
 
         def done(answer: tuple[list[FaceGroup], str, set[str]]) -> None:
-            groups, message, self._whole = answer
+            groups, message, self._only_here = answer
             # The groups must not change while the user is typing a name or striking out faces.
             if not (self.entry.isModified() or self.faces.selectionModel().hasSelection()):
                 self._show(groups, message)
@@ -132,7 +132,7 @@ class PeoplePage(QWidget):
         self._show_buttons()
 
     def _show_buttons(self) -> None:
-        chosen, (right, wrong) = self._chosen(), self.faces.parted()
+        chosen, (right, wrong) = self._chosen(), self.faces.kept_and_struck()
         name = chosen[0].name if len(chosen) == 1 else None
         verb = "Confirm" if name and self._is_typed(name) else "Name"
         renames = f"{'Rename' if name else 'Merge as one'} everywhere"
@@ -153,7 +153,7 @@ class PeoplePage(QWidget):
     def _renamed(self) -> list[str]:
         """List the keywords that the typed name would replace on every photo, even where no face was found."""
         names = [group.name or "" for group in self._chosen()]
-        is_whole = self._whole.issuperset(names) and not self.faces.selectionModel().hasSelection()
+        is_whole = self._only_here.issuperset(names) and not self.faces.selectionModel().hasSelection()
         return names if is_whole and not all(map(self._is_typed, names)) else []
 
     def _edit(self, change: Callable[[], Step | None], go_on: bool) -> None:
@@ -164,7 +164,7 @@ class PeoplePage(QWidget):
         self._show([group for group in self.groups if id(group) not in chosen])
 
     def name(self) -> None:
-        right, wrong = self.faces.parted()
+        right, wrong = self.faces.kept_and_struck()
         try:
             keyword = one_keyword(self.entry.text())
         except InputError as error:
@@ -176,7 +176,7 @@ class PeoplePage(QWidget):
             kept = next(filter(self._is_typed, old), None)
 
             def change() -> Step | None:
-                new = kept or renaming.meant(library, keyword, old)
+                new = kept or renaming.new_keyword(library, keyword, old)
                 if renamed:
                     return library.move_keywords({name: new for name in renamed if name != new})
                 return library.name_faces(right, new, wrong, replace=True)
@@ -184,16 +184,18 @@ class PeoplePage(QWidget):
             self._edit(change, not old)
 
     def _take_out(self) -> None:
-        library, chosen, wrong = self._session.library, self._chosen(), self.faces.parted()[1]
+        library, chosen, wrong = self._session.library, self._chosen(), self.faces.kept_and_struck()[1]
         name = chosen[0].name if len(chosen) == 1 else None
         self._edit(partial(library.name_faces, [], name, wrong) if name else partial(library.group_faces, wrong), False)
 
     def _merge(self) -> None:
-        self._edit(partial(self._session.library.group_faces, self.faces.parted()[0]), False)
+        self._edit(partial(self._session.library.group_faces, self.faces.kept_and_struck()[0]), False)
 
     def _ignore(self) -> None:
         library, is_ignored = self._session.library, [group.is_ignored for group in self._chosen()] == [True]
-        self._edit(partial(library.group_faces if is_ignored else library.ignore_faces, self.faces.parted()[0]), True)
+        self._edit(
+            partial(library.group_faces if is_ignored else library.ignore_faces, self.faces.kept_and_struck()[0]), True
+        )
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.groups:
@@ -201,7 +203,7 @@ class PeoplePage(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Send letters to the name field, so that they start a name and run no command."""
-        if not (isinstance(event, QKeyEvent) and event.text().isalpha()) or event.modifiers() & _COMMANDING:
+        if not (isinstance(event, QKeyEvent) and event.text().isalpha()) or event.modifiers() & _MODIFIERS:
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:

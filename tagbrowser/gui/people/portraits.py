@@ -14,7 +14,7 @@ from tagbrowser.records import Face
 
 _TOP = QModelIndex()
 _CELL = QSize(104, 104)
-_KEPT = 600
+_MAX_CACHED = 600
 
 
 class Portraits(QAbstractListModel):
@@ -40,7 +40,7 @@ class Portraits(QAbstractListModel):
             blank.fill(Qt.GlobalColor.transparent)
             self._session.lanes["thumbnails"].submit(lambda job: library.portrait(face), partial(self._store, face))
         self._pixmaps.move_to_end(face)
-        if len(self._pixmaps) > _KEPT:
+        if len(self._pixmaps) > _MAX_CACHED:
             self._pixmaps.popitem(last=False)
         return self._pixmaps[face]
 
@@ -91,7 +91,7 @@ class FaceGrid(QListView):
         if self.hasFocus() and index == self.currentIndex():
             drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
 
-    def parted(self) -> tuple[list[Face], list[Face]]:
+    def kept_and_struck(self) -> tuple[list[Face], list[Face]]:
         """Return the faces that are kept, and those that are struck out."""
         struck, faces = {index.row() for index in self.selectedIndexes()}, self.portraits.faces
         return [face for row, face in enumerate(faces) if row not in struck], [faces[row] for row in sorted(struck)]

@@ -31,7 +31,7 @@ class Review(QFrame):
         self._session, self._grid = session, grid
         self._keyword: str | None = None  # kept here because `stop` runs after the location has changed
         self.seen: set[int] = set()
-        self._passed: set[int] = set()  # left undecided, and not shown again in this review
+        self._skipped: set[int] = set()  # left undecided, and not shown again in this review
         self.title, self.hint = kit.ElidedLabel("strong"), kit.ElidedLabel()
         self.accept_button = kit.button("Accept", lambda: self.accept_ticked(), "primary")
         words = kit.holder(kit.column(self.title, self.hint, spacing=0))
@@ -49,9 +49,9 @@ class Review(QFrame):
         """End the review. Photos that were struck out are rejected, and the rest are left undecided."""
         if self._keyword is not None and self._grid.struck:
             self._session.edit(partial(self._session.library.reject, set(self._grid.struck), [self._keyword]))
-        self._keyword, self.seen, self._passed = None, set(), set()
+        self._keyword, self.seen, self._skipped = None, set(), set()
         self._session.lanes["search"].cancel(self)
-        self._grid.struck, self._grid.left_out, self._grid.scores = None, set(), {}
+        self._grid.struck, self._grid.unticked, self._grid.scores = None, set(), {}
         self.hide()
 
     def note_seen(self, ids: list[int]) -> None:
@@ -64,7 +64,7 @@ class Review(QFrame):
         self._grid.advance()
 
     def tick_selected(self) -> None:
-        self._grid.judge(self._among_seen(self._grid.selected_ids()), is_right=True)
+        self._grid.set_ticked(self._among_seen(self._grid.selected_ids()), is_ticked=True)
         self._grid.advance()
 
     def strike_from_here(self) -> None:
@@ -72,7 +72,7 @@ class Review(QFrame):
 
     def tick_up_to_here(self) -> None:
         ids = self._among_seen(self._grid.results.ids[: (self._grid.position or 0) + 1])
-        self._grid.judge([photo for photo in ids if photo in self._grid.left_out], is_right=True)
+        self._grid.set_ticked([photo for photo in ids if photo in self._grid.unticked], is_ticked=True)
 
     def _among_seen(self, ids: np.ndarray) -> list[int]:
         return [photo for photo in ids.tolist() if photo in self.seen or photo == self._grid.current]
@@ -83,23 +83,23 @@ class Review(QFrame):
         if keyword is not None and self.seen:
             accepted, self._grid.struck = self._ticked(), set()
             rejected = (self.seen - accepted) | struck if reject_others else struck
-            self._passed |= self.seen - accepted - rejected
+            self._skipped |= self.seen - accepted - rejected
             if accepted or rejected:
                 self._session.edit(lambda: self._session.library.decide({keyword: accepted}, {keyword: rejected}))
             self.load()
 
     def _ticked(self) -> set[int]:
-        return self.seen - (self._grid.struck or set()) - self._grid.left_out
+        return self.seen - (self._grid.struck or set()) - self._grid.unticked
 
     def load(self) -> None:
         """Rank the photos again, after the decisions so far."""
         if (keyword := self._keyword) is None:
             return
-        session, scope, passed = self._session, Scope(self._session.location.folder), list(self._passed)
+        session, scope, skipped = self._session, Scope(self._session.location.folder), list(self._skipped)
 
         def work(job: Job) -> tuple[np.ndarray, np.ndarray]:
             ids, scores = session.library.likely(keyword, scope, FLOOR, job)
-            fresh = ~np.isin(ids, passed)
+            fresh = ~np.isin(ids, skipped)
             return ids[fresh], scores[fresh]
 
         self._show((np.zeros(0), np.zeros(0)), "Looking…")
@@ -108,11 +108,11 @@ class Review(QFrame):
     def _show(self, likely: tuple[np.ndarray, np.ndarray], waiting: str = "") -> None:
         (ids, scores), grid = likely, self._grid
         self.seen = set()
-        name, is_thin = keywords.leaf(self._keyword or ""), len(scores) and scores[0] < LIKELY
+        name, is_weak = keywords.leaf(self._keyword or ""), len(scores) and scores[0] < LIKELY
         self.title.setText(
-            f"None of these is likely to be “{name}”: tick any that is" if is_thin else f"Which of these are “{name}”?"
+            f"None of these is likely to be “{name}”: tick any that is" if is_weak else f"Which of these are “{name}”?"
         )
-        grid.left_out = set(ids[scores < LIKELY].tolist())
+        grid.unticked = set(ids[scores < LIKELY].tolist())
         grid.scores = dict(zip(ids.tolist(), scores.tolist(), strict=True))
         grid.empty_text = waiting or "No other photo here is likely to have this keyword.\nPress Esc to go on."
         grid.show_results(plain_results(ids), estimates=False)

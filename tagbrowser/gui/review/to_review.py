@@ -13,15 +13,15 @@ from PySide6.QtWidgets import QFrame, QListWidget
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, kit, theme
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Queues, Scope
 
 _THUMBNAIL = QSize(76, 60)
 _NAME_WIDTH = 210
-_SHOWN_EVERY, _LULL = 2.0, 3.0  # seconds
-_NOTHING = Queues({}, frozenset(), True)
+_REDRAW_SECONDS, _IDLE_SECONDS = 2.0, 3.0  # seconds
+_EMPTY = Queues({}, frozenset(), True)
 
 
 def length(queues: Queues, keyword: str) -> str:
@@ -39,16 +39,16 @@ class ToReview(QListWidget):
         self.setProperty("role", "canvas")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session = session
-        self.images = Images(session, self.viewport(), megabytes=8)
-        self.queues = _NOTHING
+        self.images = ImageCache(session, self.viewport(), megabytes=8)
+        self.queues = _EMPTY
         self.words: list[str] = []
         self._message = ""
         self.setItemDelegate(kit.RowPainter(self, lambda row: QSize(100, _THUMBNAIL.height() + 14), self._paint_row))
         self._steps: Iterator[Progress] = iter(())
         self._busy_until, self._idle_timer = 0.0, kit.delayed(0, self._step_when_idle, self)
         session.keywords_changed.connect(self.load)
-        session.selection_changed.connect(self._give_way)
-        session.editing.connect(self._give_way)
+        session.selection_changed.connect(self._note_activity)
+        session.edit_queued.connect(self._note_activity)
 
     def sample(self, keyword: str) -> list[int]:
         fits = max((self.viewport().width() - _NAME_WIDTH - 20) // (_THUMBNAIL.width() + 4), 1)
@@ -56,7 +56,7 @@ class ToReview(QListWidget):
         return photos[:: max(len(photos) // fits, 1)][:fits].tolist()
 
     def start_over(self) -> None:
-        self._show(_NOTHING)
+        self._show(_EMPTY)
         self.load()
 
     def load(self) -> None:
@@ -70,16 +70,16 @@ class ToReview(QListWidget):
 
         def work(job: Job) -> Queues:
             shown_at = time.monotonic()
-            lane.post(partial(self._meanwhile, job, session.library.review.queues(scope)))
+            lane.post(partial(self._show_partial, job, session.library.review.queues(scope)))
             for progress in session.library.review.steps(scope, job, everything=True):
                 job.report(progress.stage, progress.done, progress.total)
-                if time.monotonic() - shown_at > _SHOWN_EVERY:
-                    lane.post(partial(self._meanwhile, job, session.library.review.queues(scope)))
+                if time.monotonic() - shown_at > _REDRAW_SECONDS:
+                    lane.post(partial(self._show_partial, job, session.library.review.queues(scope)))
                     shown_at = time.monotonic()
             return session.library.review.queues(scope)
 
-        self._say(Progress("Looking for suggestions", 0, 0))
-        lane.submit(work, self._finish, key=self, progress=self._say)
+        self._show_progress(Progress("Looking for suggestions", 0, 0))
+        lane.submit(work, self._finish, key=self, progress=self._show_progress)
 
     def catch_up(self) -> None:
         """Update the list. While hidden, it scores only new and newly keyworded photos, so that it opens ready."""
@@ -111,14 +111,14 @@ class ToReview(QListWidget):
         else:
             self._take_step()
 
-    def _give_way(self) -> None:
-        self._busy_until = time.monotonic() + _LULL
+    def _note_activity(self) -> None:
+        self._busy_until = time.monotonic() + _IDLE_SECONDS
 
-    def _meanwhile(self, job: Job, queues: Queues) -> None:
+    def _show_partial(self, job: Job, queues: Queues) -> None:
         if not job.cancelled():
             self._update(queues)
 
-    def _say(self, progress: Progress) -> None:
+    def _show_progress(self, progress: Progress) -> None:
         count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
         self._message = progress.stage + count
         self.viewport().update()
@@ -168,7 +168,7 @@ class ToReview(QListWidget):
         super().paintEvent(event)
         first = max(self.indexAt(area.topLeft()).row(), 0)
         shown = self.words[first : first + area.height() // _THUMBNAIL.height() + 1]
-        self.images.want([photo for word in shown for photo in self.sample(word)], _THUMBNAIL)
+        self.images.request([photo for word in shown for photo in self.sample(word)], _THUMBNAIL)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous() and self.window().isVisible():

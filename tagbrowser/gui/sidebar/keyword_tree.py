@@ -14,7 +14,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.core.text import fold
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import ask_text, confirm, one_keyword
-from tagbrowser.gui.sidebar.summary import NO_WORDS, Words
+from tagbrowser.gui.sidebar.summary import NO_KEYWORDS, KeywordSummary
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import Completions
@@ -25,12 +25,12 @@ class KeywordTree(CountTree):
     def __init__(self, session: Session) -> None:
         super().__init__("Keywords")
         self._session = session
-        self.words = NO_WORDS
+        self.words = NO_KEYWORDS
         self._filter = ""
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
 
-    def show_words(self, words: Words) -> None:
+    def show_words(self, words: KeywordSummary) -> None:
         self.words = words
         self.show_nodes(words.nodes)
 
@@ -93,7 +93,7 @@ class KeywordTree(CountTree):
     def nest(self, paths: list[str], parent: str | None) -> None:
         """Put keywords under `parent`, or at the top level if that is None."""
         if parent is not None and any(keywords.is_within(parent, path) for path in paths):
-            self._session.told.emit("A keyword cannot go inside itself")
+            self._session.show_status("A keyword cannot go inside itself")
         elif paths:
             self._move({path: keywords.SEPARATOR.join(filter(None, (parent, keywords.leaf(path)))) for path in paths})
 

@@ -12,7 +12,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar import summary
 from tagbrowser.gui.sidebar.collections import CollectionList
 from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
-from tagbrowser.gui.sidebar.summary import Counts, Node, Words
+from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary, Node
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
@@ -28,9 +28,9 @@ _ICONS = {
     "overruled": "file-diff",
     "problems": "triangle-alert",
 }
-_TROUBLES = ("overruled", "problems")
+_PROBLEM_VIEWS = ("overruled", "problems")
 _TABS = ("Folders", "Dates", "Places")
-_SOONEST, _LATEST = 50, 1500  # milliseconds
+_MIN_DELAY, _MAX_DELAY = 50, 1500  # milliseconds
 
 
 class Sidebar(QWidget):
@@ -72,7 +72,7 @@ class Sidebar(QWidget):
             self.split.setStretchFactor(at, sections[at][2])
         self.setLayout(kit.column(kit.column(self.views, margin=6), (self.split, 1), spacing=0))
 
-        self._recount_soon = kit.delayed(_SOONEST, self._recount, self)
+        self._recount_soon = kit.delayed(_MIN_DELAY, self._recount, self)
         self.filter.textChanged.connect(self.keywords.set_filter)
         self.filter.left.connect(self.keywords.setFocus)
         self.filter.returnPressed.connect(self.keywords.setFocus)
@@ -80,11 +80,11 @@ class Sidebar(QWidget):
         self.tabs.currentChanged.connect(self.recount)
         for tree in (self.collections, *self.browsed.values()):
             tree.chosen.connect(self.searched)
-        session.moved.connect(self._follow)
+        session.moved.connect(self._sync)
         session.keywords_changed.connect(self.recount)
         session.photos_changed.connect(self.recount)
 
-    def _follow(self) -> None:
+    def _sync(self) -> None:
         at = self._session.location
         self._show_views()
         self.views.mark(at.view)
@@ -106,9 +106,9 @@ class Sidebar(QWidget):
             return
         started = time.monotonic()
 
-        def done(found: Words) -> None:
+        def done(found: KeywordSummary) -> None:
             # In a large library counting takes a while, and must leave most of the time to other work.
-            self._recount_soon.setInterval(min(max(round(2000 * (time.monotonic() - started)), _SOONEST), _LATEST))
+            self._recount_soon.setInterval(min(max(round(2000 * (time.monotonic() - started)), _MIN_DELAY), _MAX_DELAY))
             if found is not self.keywords.words:
                 self.keywords.show_words(found)
                 self.words_changed.emit(found)
@@ -136,7 +136,7 @@ class Sidebar(QWidget):
     def _show_views(self) -> None:
         """List the views. Those for problems are listed only while they have photos or are open."""
         counts, here = self.counts.views, self._session.location.view
-        shown = (view for view in VIEWS if view not in _TROUBLES or counts.get(view) or view == here)
+        shown = (view for view in VIEWS if view not in _PROBLEM_VIEWS or counts.get(view) or view == here)
         self.views.show_nodes([Node(view, None, VIEWS[view], counts.get(view), icon=_ICONS[view]) for view in shown])
 
     def _show_counts(self, counts: Counts) -> None:

@@ -46,7 +46,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Words:
+class KeywordSummary:
     entries: Mapping[str, Keyword]
     nodes: Sequence[Node]
     completions: Completions
@@ -57,7 +57,7 @@ class Words:
 
 
 _NO_CELLS = csr_array((0, 0), dtype=np.float32)
-NO_WORDS = Words({}, (), Completions(), {}, KeywordTable.from_files((), _NO_CELLS), _NO_CELLS)
+NO_KEYWORDS = KeywordSummary({}, (), Completions(), {}, KeywordTable.from_files((), _NO_CELLS), _NO_CELLS)
 
 
 def counts(library: Library, folder: str | None) -> Counts:
@@ -142,7 +142,7 @@ def _node(entry: Keyword, count: int) -> Node:
     )
 
 
-def words(library: Library, before: Words = NO_WORDS) -> Words:
+def words(library: Library, before: KeywordSummary = NO_KEYWORDS) -> KeywordSummary:
     """Summarise the keywords, reusing `before`. Most edits change only counts, which is quick for any list."""
     table, old = library.catalog.keyword_table(), before.table
     if table is old:
@@ -163,7 +163,7 @@ def words(library: Library, before: Words = NO_WORDS) -> Words:
         known[path] if path in known and known[path].count == count else _node(entries[path], count)
         for path, count in zip(paths, counts, strict=True)
     ]
-    return Words(entries, nodes, completing, uses, table, branches)
+    return KeywordSummary(entries, nodes, completing, uses, table, branches)
 
 
 def _same_are_shown(old: KeywordTable, new: KeywordTable) -> bool:

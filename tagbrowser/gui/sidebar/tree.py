@@ -34,7 +34,7 @@ class CountTree(QTreeWidget):
         self._open_levels = open_levels
         self._marked: str | None = None
         self._steps: Iterator[None] = iter(())
-        self._go_on = kit.delayed(0, self._work, self)
+        self._next_slice = kit.delayed(0, self._run_slice, self)
         self.itemClicked.connect(self._click)
 
     def _click(self, item: QTreeWidgetItem) -> None:
@@ -64,17 +64,17 @@ class CountTree(QTreeWidget):
         widest = max((node.count or 0 for node in nodes), default=0)
         self.header().resizeSection(1, self.fontMetrics().horizontalAdvance(f"{widest:,}") + 12)
         self._steps = self._update(nodes)
-        self._work()
+        self._run_slice()
 
     def finished_updating(self) -> None:
         if self._marked is not None:
             self.mark(self._marked)
 
-    def _work(self) -> None:
+    def _run_slice(self) -> None:
         deadline = time.monotonic() + _SLICE_SECONDS
         for _ in self._steps:
             if time.monotonic() > deadline:
-                self._go_on.start()
+                self._next_slice.start()
                 return
         self.finished_updating()
 

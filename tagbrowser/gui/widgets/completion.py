@@ -8,7 +8,7 @@ from tagbrowser.core import keywords
 from tagbrowser.core.text import fold
 from tagbrowser.records import Keyword
 
-_SHOWN = 10
+_MAX_SHOWN = 10
 _BEFORE_LAST = re.compile(r'(?:(?:"[^"]*"|“[^”]*”|[^,，、;"“])*[,，、;])*\s*')
 
 
@@ -44,13 +44,13 @@ class Completions:
         if not wanted:
             return []
         if ">" in typed or keywords.SEPARATOR in typed:
-            return [self.paths[at] for at, folded in enumerate(self.folded_paths) if wanted in folded][:_SHOWN]
+            return [self.paths[at] for at, folded in enumerate(self.folded_paths) if wanted in folded][:_MAX_SHOWN]
         ranked = [
             (at >= self.own, f"\n{wanted}\n" not in names, f"\n{wanted}" not in names, at)
             for at, names in enumerate(self.names)
             if wanted in names and (f"\n{wanted}" in names or f" {wanted}" in names or not wanted.isascii())
         ]
-        return [self.paths[rank[-1]] for rank in sorted(ranked)[:_SHOWN]]
+        return [self.paths[rank[-1]] for rank in sorted(ranked)[:_MAX_SHOWN]]
 
 
 def completions(own: Mapping[Keyword, int], starter: Sequence[str]) -> Completions:

@@ -37,9 +37,9 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    made.setProperty("role", role)
-    return made
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
 
 
 class ElidedLabel(QLabel):
@@ -110,63 +110,63 @@ class RowPainter(QStyledItemDelegate):
 
 def table(name: str, *headers: str, stretch_first: bool = False) -> QTreeWidget:
     """Make a flat table. Its last column takes the spare width, or else its first."""
-    made = QTreeWidget()
-    made.setRootIsDecorated(False)
-    made.setUniformRowHeights(True)
-    made.setAccessibleName(name)
-    made.setHeaderLabels(headers)
+    widget = QTreeWidget()
+    widget.setRootIsDecorated(False)
+    widget.setUniformRowHeights(True)
+    widget.setAccessibleName(name)
+    widget.setHeaderLabels(headers)
     if stretch_first:
-        made.header().setStretchLastSection(False)
-        made.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        made.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-    return made
+        widget.header().setStretchLastSection(False)
+        widget.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        widget.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    return widget
 
 
 def progress_bar(name: str) -> QProgressBar:
-    made = QProgressBar(textVisible=False)
-    made.setAccessibleName(name)
-    made.setFixedWidth(110)
-    return made
+    widget = QProgressBar(textVisible=False)
+    widget.setAccessibleName(name)
+    widget.setFixedWidth(110)
+    return widget
 
 
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
     """Make a button that a click does not give the focus. `look` is "primary", "quiet" or empty."""
-    made = QPushButton(text, autoDefault=False)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget = QPushButton(text, autoDefault=False)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if look:
-        made.setProperty(look, True)
-    made.clicked.connect(lambda: action())
-    return made
+        widget.setProperty(look, True)
+    widget.clicked.connect(lambda: action())
+    return widget
 
 
 def tool(icon: str, name: str, action: Callable[[], object] | None = None, text: str = "") -> QToolButton:
     """Make a flat button with an icon and optional text."""
     styles = Qt.ToolButtonStyle
-    made = QToolButton(autoRaise=True)
-    made.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
-    made.setIcon(icons.icon(icon))
-    made.setText(text)
-    made.setAccessibleName(name)
-    made.setToolTip(name)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget = QToolButton(autoRaise=True)
+    widget.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
+    widget.setIcon(icons.icon(icon))
+    widget.setText(text)
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if action:
-        made.clicked.connect(lambda: action())
-    return made
+        widget.clicked.connect(lambda: action())
+    return widget
 
 
-def set_primary(made: QPushButton, is_primary: bool) -> None:
-    made.setProperty("primary", is_primary)
-    made.style().polish(made)
+def set_primary(widget: QPushButton, is_primary: bool) -> None:
+    widget.setProperty("primary", is_primary)
+    widget.style().polish(widget)
 
 
 def slider(name: str, low: int, high: int, width: int) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal)
-    made.setRange(low, high)
-    made.setAccessibleName(name)
-    made.setToolTip(name)
-    made.setFixedWidth(width)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return made
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(low, high)
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setFixedWidth(width)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
 
 
 def choices(name: str, options: Mapping[str, str], chosen: Callable[[str], object]) -> QComboBox:
@@ -212,19 +212,19 @@ def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
 
 
 def holder(layout: QLayout) -> QWidget:
-    made = QWidget()
-    made.setLayout(layout)
-    return made
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def split(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter:
     """Make a splitter from panes and their initial sizes. The largest pane grows with the window."""
-    made, sizes = QSplitter(orientation, childrenCollapsible=False, handleWidth=1), [size for _, size in panes]
+    widget, sizes = QSplitter(orientation, childrenCollapsible=False, handleWidth=1), [size for _, size in panes]
     for at, (pane, size) in enumerate(panes):
-        made.addWidget(pane)
-        made.setStretchFactor(at, int(size == max(sizes)))
-    made.setSizes(sizes)
-    return made
+        widget.addWidget(pane)
+        widget.setStretchFactor(at, int(size == max(sizes)))
+    widget.setSizes(sizes)
+    return widget
 
 
 def delayed(milliseconds: int, action: Callable[[], object], parent: QObject) -> QTimer:

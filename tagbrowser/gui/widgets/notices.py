@@ -20,7 +20,7 @@ class Notices(QFrame):
         self.text.setMinimumWidth(100)
         self.button = kit.button("", self._act, "primary")
         self.setLayout(kit.row((self.text, 1), self.button, kit.button("Dismiss", self.dismiss), margin=8))
-        session.noticed.connect(self._add)
+        session.notice_posted.connect(self._add)
 
     def dismiss(self) -> None:
         if self._waiting:

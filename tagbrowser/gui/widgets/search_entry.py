@@ -13,8 +13,8 @@ from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.searching.query import FILTERS, canonical_name, quote_filter
 
-_SHOWN = 10
-_LAST = re.compile(r"""(?<![^\s(,-])(?:(?P<name>\w+):(?: +$)?(?P<value>"[^"]*|[^\s"(),]*)|(?P<word>\w{2,}))$""")
+_MAX_SHOWN = 10
+_LAST_TERM = re.compile(r"""(?<![^\s(,-])(?:(?P<name>\w+):(?: +$)?(?P<value>"[^"]*|[^\s"(),]*)|(?P<word>\w{2,}))$""")
 _HELP = (
     "sunset beach      what photos show, and their keywords",
     "vertical   square   panorama   black and white",
@@ -40,7 +40,7 @@ class SearchEntry(KeywordEntry):
     def _last_term(self) -> re.Match[str] | None:
         """Match the word or filter at the end, which the query parser would refuse while it is incomplete."""
         text = self.text()
-        last = _LAST.search(text, max(len(text) - 200, 0))
+        last = _LAST_TERM.search(text, max(len(text) - 200, 0))
         return None if last is None or text.count('"', 0, last.start()) % 2 else last
 
     def awaits_value(self) -> bool:
@@ -54,7 +54,7 @@ class SearchEntry(KeywordEntry):
             return text, []
         name, typed = canonical_name(last["name"] or ""), (last["word"] or last["value"]).lstrip('"')
         wanted = fold(typed)
-        paths = self.completions.matching(typed) if typed else self.completions.paths[:_SHOWN]
+        paths = self.completions.matching(typed) if typed else self.completions.paths[:_MAX_SHOWN]
         own = [keywords.leaf(path) for path in paths if path in self.completions.paths[: self.completions.own]]
         found = [quote_filter(name, word) for word in own] if name in ("keyword", "person") else []
         if not name:
@@ -62,7 +62,7 @@ class SearchEntry(KeywordEntry):
             found += [f"{each}:" for each in FILTERS if each.startswith(wanted)]
         offered = (pair for pair in self.values if name in ("", pair[0]))
         found += [quote_filter(*pair) for pair in offered if f" {wanted}" in f" {fold(pair[1])}"]
-        return text[: last.start()], [each for each in dict.fromkeys(found) if each != last[0]][:_SHOWN]
+        return text[: last.start()], [each for each in dict.fromkeys(found) if each != last[0]][:_MAX_SHOWN]
 
     def _offer_values(self) -> None:
         if self.awaits_value():

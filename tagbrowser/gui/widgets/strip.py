@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, theme
 
 _GAP = 4
@@ -18,7 +18,7 @@ class PhotoStrip(QWidget):
 
     def __init__(self, session: Session, name: str, cell: QSize, rows: int = 1, captioned: bool = False) -> None:
         super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.images = Images(session, self, megabytes=8)
+        self.images = ImageCache(session, self, megabytes=8)
         self.ids: list[int] = []
         self._captions: Sequence[str] = ()
         self._cell, self._rows, self._at = cell, rows, 0
@@ -39,7 +39,7 @@ class PhotoStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, boxes = theme.colours(), self._boxes()
-        self.images.want(self.ids[: len(boxes)], self._cell)
+        self.images.request(self.ids[: len(boxes)], self._cell)
         with QPainter(self) as painter:
             for at, box in enumerate(boxes):
                 drawing.rounded(painter, box, colours.canvas, radius=3)

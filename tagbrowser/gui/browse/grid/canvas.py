@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from tagbrowser.evaluation.verdicts import Marks
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
+from tagbrowser.gui.browse.grid.accessibility import AccessibleTiles
 from tagbrowser.gui.browse.grid.details import Details
 from tagbrowser.gui.browse.grid.geometry import Geometry
-from tagbrowser.gui.browse.grid.spoken import SpokenTiles
-from tagbrowser.gui.jobs.images import Images
+from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.records import CopyFile, Results, Section
 
 DEFAULT_TILE = 180
-_MOST_LINES = 8
+_MAX_VERDICT_LINES = 8
 
 
 def plain_results(ids: np.ndarray, *sections: Section) -> Results:
@@ -47,7 +47,7 @@ class GridCanvas(QAbstractScrollArea):
         self.setProperty("role", "canvas")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
-        self.images = Images(session, self.viewport(), megabytes=24)
+        self.images = ImageCache(session, self.viewport(), megabytes=24)
         self.details = Details(session, self)
         self.details.arrived.connect(self.viewport().update)
         self.details.arrived.connect(self._announce)
@@ -58,7 +58,7 @@ class GridCanvas(QAbstractScrollArea):
         self.visible_ids: list[int] = []
         self.empty_text = ""
         self.struck: set[int] | None = None  # a set while the user is striking photos out
-        self.left_out: set[int] = set()  # in a review: neither ticked nor struck out
+        self.unticked: set[int] = set()  # in a review: neither ticked nor struck out
         self.scores: Mapping[int, float] = {}
         self.keepers: frozenset[int] | None = None  # a set while copies are shown
         self.copy_files: Mapping[int, CopyFile] = {}
@@ -67,7 +67,7 @@ class GridCanvas(QAbstractScrollArea):
         self._has_facts, self._verdict_lines = True, 0
         self._tile = DEFAULT_TILE
         self.tiling = self._measure()
-        self._spoken = SpokenTiles(self.viewport(), self._named_tiles)
+        self._accessible_tiles = AccessibleTiles(self.viewport(), self._named_tiles)
 
     @property
     def current(self) -> int | None:
@@ -88,7 +88,7 @@ class GridCanvas(QAbstractScrollArea):
         """Show the verdicts of one or two evaluated methods under each photo."""
         self.verdicts = verdicts
         lines = (len(marks) if each[1:] else (len(marks) + 1) // 2 for each in verdicts.values() for marks in each)
-        self._verdict_lines = min(max(lines, default=0), _MOST_LINES)
+        self._verdict_lines = min(max(lines, default=0), _MAX_VERDICT_LINES)
         self._lay_out(self._anchor())
 
     @property
@@ -123,11 +123,11 @@ class GridCanvas(QAbstractScrollArea):
         if not keep_place:
             self.verticalScrollBar().setValue(0)
         self.results_changed.emit()
-        self._selection_did_change()
+        self._on_selection_changed()
 
     def forget_selection(self) -> None:
         self.selected[:] = False
-        self._selection_did_change()
+        self._on_selection_changed()
 
     def set_tile_size(self, size: int) -> None:
         anchor, self._tile = self._anchor(), size
@@ -138,7 +138,7 @@ class GridCanvas(QAbstractScrollArea):
         self.collapsed = sections
         self._lay_out(None)
         self.selected &= self.tiling.shown()
-        self._selection_did_change()
+        self._on_selection_changed()
 
     def highlight(self, ids: frozenset[int]) -> None:
         self._highlighted = ids
@@ -176,7 +176,7 @@ class GridCanvas(QAbstractScrollArea):
             among_facts=self._has_facts,
             highlighted=photo in self._highlighted,
             struck=photo in (self.struck or ()),
-            left_out=photo in self.left_out,
+            unticked=photo in self.unticked,
             score=self.scores.get(photo),
             is_in_target=bool(record and self._session.target in record.collections),
             verdicts=self.verdicts.get(photo, ()),
@@ -185,7 +185,7 @@ class GridCanvas(QAbstractScrollArea):
             file=self.copy_files.get(photo, CopyFile()),
         )
 
-    def _selection_did_change(self) -> None:
+    def _on_selection_changed(self) -> None:
         self.viewport().update()
         self._announce()
         self.selection_changed.emit()
@@ -249,8 +249,8 @@ class GridCanvas(QAbstractScrollArea):
             painter.setFont(tiles.small_font(self.font()))
             for position in positions:
                 tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
-        self._ask_for(top, area.height())
-        self._spoken.follow()
+        self._request_visible(top, area.height())
+        self._accessible_tiles.update_soon()
         if self.struck is not None:
             boxes = ((at, tiles.picture_box(self.cell(at), caption)) for at in positions)
             whole = (int(self.results.ids[at]) for at, box in boxes if area.contains(box.adjusted(0, 12, 0, -12)))
@@ -260,14 +260,14 @@ class GridCanvas(QAbstractScrollArea):
         spans = self.tiling.between(top, bottom)
         return [id_ for _, span in spans for id_ in self.results.ids[span.start : span.stop].tolist()]
 
-    def _ask_for(self, top: int, height: int) -> None:
+    def _request_visible(self, top: int, height: int) -> None:
         """Request the photos on screen, then the screen below, then the row above."""
         around = self._ids_between(top, top + 2 * height) + self._ids_between(top - self.tiling.cell_height, top)
-        self.ask_for(self._ids_between(top, top + height), around)
+        self.request(self._ids_between(top, top + height), around)
 
-    def ask_for(self, visible: list[int], nearby: list[int]) -> None:
+    def request(self, visible: list[int], nearby: list[int]) -> None:
         """Request thumbnails and records. The large view calls this too."""
         self.visible_ids, around = visible, list(dict.fromkeys(visible + nearby))
         cell = QRect(0, 0, self.tiling.cell_width, self.tiling.cell_height)
-        self.images.want(around, tiles.picture_box(cell, self.caption).size())
-        self.details.want(visible, around[len(visible) :])
+        self.images.request(around, tiles.picture_box(cell, self.caption).size())
+        self.details.request(visible, around[len(visible) :])

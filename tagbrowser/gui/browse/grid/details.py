@@ -9,7 +9,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets.kit import delayed
 from tagbrowser.records import Estimate, Photo, Results
 
-_KEPT = 3000
+_MAX_CACHED = 3000
 
 
 class Details(QObject):
@@ -29,20 +29,20 @@ class Details(QObject):
         self._fresh_estimates: set[int] = set()
         # Estimates cost much more, so they wait for scrolling and typing to pause.
         self._estimate_soon = delayed(150, self._estimate, self)
-        session.keywords_changed.connect(self._doubt)
-        session.photos_changed.connect(self._doubt)
+        session.keywords_changed.connect(self._invalidate)
+        session.photos_changed.connect(self._invalidate)
 
     def estimate_for(self, results: Results | None) -> None:
         self._results, self.estimates = results, {}
         self._fresh_estimates.clear()
         self._estimate_soon.start()
 
-    def want(self, visible: Sequence[int], nearby: Sequence[int]) -> None:
+    def request(self, visible: Sequence[int], nearby: Sequence[int]) -> None:
         if visible != self._visible:
             self._visible, self._wanted = visible, [*visible, *nearby]
             self._fetch()
 
-    def _doubt(self) -> None:
+    def _invalidate(self) -> None:
         self._fresh_photos.clear()
         self._fresh_estimates.clear()
         self._fetch()
@@ -56,7 +56,7 @@ class Details(QObject):
         self._estimate_soon.start()
 
     def _store_photos(self, photos: list[Photo]) -> None:
-        if len(self.photos) > _KEPT:
+        if len(self.photos) > _MAX_CACHED:
             self.photos = {id_: self.photos[id_] for id_ in self._wanted if id_ in self.photos}
             self.estimates = {id_: self.estimates[id_] for id_ in self._wanted if id_ in self.estimates}
             self._fresh_photos &= self.photos.keys()

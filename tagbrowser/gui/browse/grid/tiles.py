@@ -15,9 +15,9 @@ from tagbrowser.gui.widgets.theme import Colours
 from tagbrowser.records import CopyFile, Estimate, Photo, Section, Stack
 
 ADD_TO_ALL = "Add keyword to all"
-LEFT_OUT = "Left out as unlikely"
+UNTICKED = "Left out as unlikely"
 _PADDING = 7
-_BADGE_GROUND, _BADGE_TEXT = "#c8181818", "#f0f0f0"  # on the photo, so the same in both themes
+_BADGE_FILL, _BADGE_TEXT = "#c8181818", "#f0f0f0"  # on the photo, so the same in both themes
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Tile:
     among_facts: bool = True  # False if every result matches by an estimate, which the results bar then says once
     highlighted: bool = False
     struck: bool = False
-    left_out: bool = False
+    unticked: bool = False
     score: float | None = None
     stack: Stack | None = None
     is_keeper: bool | None = None  # among copies
@@ -66,7 +66,7 @@ def guessed_exposure(estimate: Estimate | None) -> list[str]:
     return [formatting.setting_range(*item) for item in estimate.exposure.items()] if estimate else []
 
 
-def guessed_whereabouts(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
+def guessed_date_and_position(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
     """Word the estimated date and position that a photo lacks, by the name of the field."""
     when, where = (estimate.taken, estimate.position) if estimate else (None, None)
     return ({"taken": formatting.estimated_date(when)} if when and not photo.facts.taken else {}) | (
@@ -74,7 +74,7 @@ def guessed_whereabouts(photo: Photo, estimate: Estimate | None) -> dict[str, st
     )
 
 
-def stack_words(photo: int, stack: Stack | None) -> str:
+def describe_stack(photo: int, stack: Stack | None) -> str:
     if stack is None:
         return ""
     return f"{'The best of' if photo == stack.ids[0] else 'One of'} a burst of {len(stack.ids)}"
@@ -92,19 +92,19 @@ def describe(tile: Tile) -> list[str]:
     if photo is None:
         return []
     guesses = [*map(keywords.leaf, guessed_keywords(photo, tile.estimate)), *guessed_exposure(tile.estimate)]
-    guesses += guessed_whereabouts(photo, tile.estimate).values()
+    guesses += guessed_date_and_position(photo, tile.estimate).values()
     names = [keywords.leaf(keyword) for keyword in tile.words]
     lines = [
         " + ".join(map(os.path.basename, photo.files)),
         *(() if tile.is_keeper is None else _about_copy(tile, photo)),
         formatting.marks(photo.facts.fields),
-        stack_words(photo.id, tile.stack),
+        describe_stack(photo.id, tile.stack),
         *verdicts.spoken(tile.verdicts),
         f"In {', '.join(photo.collections)}" if photo.collections else "",
         ", ".join(names[:12]) + ("…" if names[12:] else "") or "No keywords",
         f"Estimated, not recorded: {', '.join(guesses)}" if guesses else "",
         "Found by an estimate, not by anything recorded" if tile.by_estimate else "",
-        "Struck out" if tile.struck else LEFT_OUT if tile.left_out else "",
+        "Struck out" if tile.struck else UNTICKED if tile.unticked else "",
         "Offline" if photo.offline else photo.problem or "",
         f"Not saved: {photo.save_error}" if photo.save_error else "Not saved yet" if photo.unsaved else "",
     ]
@@ -120,7 +120,7 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         outline = drawing.pen(colours.accent, 2) if tile.focused else None
         drawing.rounded(painter, frame, colours.chosen if tile.selected else None, outline)
     if tile.pixmap:
-        painter.setOpacity(0.3 if tile.struck or is_rejected else 0.7 if tile.left_out else 1)
+        painter.setOpacity(0.3 if tile.struck or is_rejected else 0.7 if tile.unticked else 1)
         box = drawing.picture(painter, box, tile.pixmap)
         painter.setOpacity(1)
     else:
@@ -132,7 +132,7 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
     if tile.struck:
         drawing.cross(painter, box, colours.bad, arm=min(box.width(), box.height()) / 5, width=4)
     elif tile.score is not None:
-        _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.left_out, colours)
+        _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.unticked, colours)
     if tile.photo:
         _paint_badges(painter, box, tile.photo, colours)
         if tile.is_in_target:
@@ -155,7 +155,7 @@ def _paint_below(painter: QPainter, cell: QRect, caption: int, tile: Tile, colou
 
 
 def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Colours) -> None:
-    fill = colours.accent if is_ticked else _BADGE_GROUND
+    fill = colours.accent if is_ticked else _BADGE_FILL
     drawing.rounded(painter, box, fill, drawing.pen(_BADGE_TEXT, 1.5), radius=4)
     if is_ticked:
         drawing.tick(painter, box, _BADGE_TEXT)
@@ -167,7 +167,7 @@ def _paint_badges(painter: QPainter, box: QRect, photo: Photo, colours: Colours)
     state = "offline" if photo.offline else "not saved" if photo.save_error else "problem" if photo.problem else ""
     if words := state or ("RAW+" if len(photo.files) > 1 else ""):
         badge = QRect(box.x() + 3, box.bottom() - height - 2, drawing.pill_width(metrics, words), height)
-        drawing.pill(painter, badge, words, _BADGE_TEXT, _BADGE_GROUND)
+        drawing.pill(painter, badge, words, _BADGE_TEXT, _BADGE_FILL)
     if photo.unsaved:
         dot = QRect(box.right() - 14, box.y() + 4, 11, 11)
         drawing.rounded(painter, dot, colours.accent, drawing.pen(_BADGE_TEXT, 1.5), radius=6)
@@ -194,7 +194,9 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         first = marks.paint(painter, first, photo.facts.fields, colours)
         drawing.text(painter, first, name, colours.good if tile.is_keeper else colours.text)
         drawing.text(painter, second, formatting.sizes(photo.facts, tile.file.size), colours.text)
-        drawing.text(painter, third, _whereabouts(painter.fontMetrics(), third.width(), photo, tile.file), colours.dim)
+        drawing.text(
+            painter, third, _copy_location(painter.fontMetrics(), third.width(), photo, tile.file), colours.dim
+        )
         return
     second = marks.paint(painter, second, photo.facts.fields, colours)
     if (tile.by_estimate and tile.among_facts) or tile.score is not None:
@@ -206,14 +208,14 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         _paint_estimates(painter, first, guesses, colours)
     else:
         drawing.text(painter, first, "No keywords", colours.dim)
-    date = [text for name, text in guessed_whereabouts(photo, tile.estimate).items() if name == "taken"]
+    date = [text for name, text in guessed_date_and_position(photo, tile.estimate).items() if name == "taken"]
     if below := (guesses if photo.keywords else []) or date + guessed_exposure(tile.estimate):
         _paint_estimates(painter, second, below, colours)
     else:
         drawing.text(painter, second, os.path.basename(photo.path), colours.dim)
 
 
-def _whereabouts(metrics: QFontMetrics, width: int, photo: Photo, file: CopyFile) -> str:
+def _copy_location(metrics: QFontMetrics, width: int, photo: Photo, file: CopyFile) -> str:
     """Word where a copy is: the drive's name, and as much of the end of the folder as fits."""
     folder, drive = os.path.dirname(photo.path), file.drive or ""
     name = os.path.basename(drive) or drive.rstrip(os.sep)  # none for the system's own

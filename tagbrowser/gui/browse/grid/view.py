@@ -16,7 +16,7 @@ from tagbrowser.records import Photo
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 PHOTO_IDS = "application/x-tagbrowser-ids"
-MOST_DRAGGED = 2000  # their paths are looked up while the pointer waits
+MAX_DRAGGED = 2000  # their paths are looked up while the pointer waits
 
 
 class PhotoGrid(GridCanvas):
@@ -28,7 +28,7 @@ class PhotoGrid(GridCanvas):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._pivot: int | None = None  # the photo that Shift extends from
+        self._shift_anchor: int | None = None  # the photo that Shift extends from
         self._pressed: tuple[QPoint, int] | None = None
         self.verticalScrollBar().actionTriggered.connect(self.touched)
 
@@ -36,17 +36,17 @@ class PhotoGrid(GridCanvas):
         """Make a photo current and select it. Shift extends the selection, and Control leaves it as it is."""
         if (section := self.tiling.section_of(position)) in self.collapsed:
             self.set_collapsed(self.collapsed - {section})
-        pivot = self.position_of(self._pivot) if modifiers & Modifier.ShiftModifier else None
+        pivot = self.position_of(self._shift_anchor) if modifiers & Modifier.ShiftModifier else None
         if not modifiers & Modifier.ControlModifier:
             self.selected[:] = False
         if pivot is not None:
             span = slice(min(pivot, position), max(pivot, position) + 1)
             self.selected[span] = self.tiling.shown()[span]
         elif not modifiers & Modifier.ControlModifier:
-            self.selected[position], self._pivot = True, int(self.results.ids[position])
+            self.selected[position], self._shift_anchor = True, int(self.results.ids[position])
         self.position = position
         self.reveal(position)
-        self._selection_did_change()
+        self._on_selection_changed()
 
     def advance(self) -> None:
         """Go to the photo after the selection."""
@@ -95,16 +95,16 @@ class PhotoGrid(GridCanvas):
 
     def strike(self, ids: list[int]) -> None:
         """Strike these photos out, or tick them if all are struck out already."""
-        self.judge(ids, is_right=self.struck is not None and self.struck.issuperset(ids))
+        self.set_ticked(ids, is_ticked=self.struck is not None and self.struck.issuperset(ids))
 
     def flip(self, ids: list[int]) -> None:
         """Strike these photos out, or tick them if none is ticked."""
-        self.judge(ids, is_right=(self.left_out | (self.struck or set())).issuperset(ids))
+        self.set_ticked(ids, is_ticked=(self.unticked | (self.struck or set())).issuperset(ids))
 
-    def judge(self, ids: list[int], is_right: bool) -> None:
+    def set_ticked(self, ids: list[int], is_ticked: bool) -> None:
         if self.struck is not None:
-            self.struck = self.struck - set(ids) if is_right else self.struck | set(ids)
-            self.left_out = self.left_out - set(ids)
+            self.struck = self.struck - set(ids) if is_ticked else self.struck | set(ids)
+            self.unticked = self.unticked - set(ids)
             self.viewport().update()
             self._announce()
             self.struck_changed.emit()
@@ -117,12 +117,12 @@ class PhotoGrid(GridCanvas):
         if mask.any() and (self.position is None or not mask[self.position]):
             self.position = int(np.argmax(mask))
         self.touched.emit()
-        self._selection_did_change()
+        self._on_selection_changed()
 
     def _toggle(self, position: int) -> None:
         self.selected[position] ^= True
-        self.position, self._pivot = position, int(self.results.ids[position])
-        self._selection_did_change()
+        self.position, self._shift_anchor = position, int(self.results.ids[position])
+        self._on_selection_changed()
 
     def _target(self, key: int) -> int | None:
         shown = np.flatnonzero(self.tiling.shown()) if key in (Key.Key_Home, Key.Key_End) else ()
@@ -196,7 +196,9 @@ class PhotoGrid(GridCanvas):
         self.verticalScrollBar().setValue(scroll)
         if self.struck is not None and modifiers:
             # The whole range gets the state of the photo that it began with.
-            self.judge(self.selected_ids().tolist(), is_right=self._pivot not in self.struck | self.left_out)
+            self.set_ticked(
+                self.selected_ids().tolist(), is_ticked=self._shift_anchor not in self.struck | self.unticked
+            )
         elif self.struck is not None:
             self.flip(self.selected_ids().tolist())
         elif not modifiers:
@@ -220,8 +222,8 @@ class PhotoGrid(GridCanvas):
         moved = (event.position().toPoint() - self._pressed[0]).manhattanLength() if self._pressed else 0
         if moved > QApplication.startDragDistance():
             self._pressed = None
-            if np.count_nonzero(self.selected) > MOST_DRAGGED:
-                self._session.told.emit(f"At most {MOST_DRAGGED:,} photos can be dragged at once")
+            if np.count_nonzero(self.selected) > MAX_DRAGGED:
+                self._session.show_status(f"At most {MAX_DRAGGED:,} photos can be dragged at once")
                 return
             library, ids = self._session.library, self.selected_ids().tolist()
             self._session.lanes["records"].submit(lambda job: library.photos(ids), self._drag, key=self)

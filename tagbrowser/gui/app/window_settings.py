@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QByteArray, QObject, QSettings
 
 
-class Memory(QSettings):
+class WindowSettings(QSettings):
     def __init__(self, catalog: Path, parent: QObject) -> None:
         super().__init__(f"{catalog}.window.ini", QSettings.Format.IniFormat, parent)
 

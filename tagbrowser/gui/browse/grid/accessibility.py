@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from tagbrowser.gui.widgets import kit
 
 
-class SpokenTiles(QObject):
+class AccessibleTiles(QObject):
     def __init__(self, viewport: QWidget, tiles: Callable[[], Sequence[tuple[QRect, str]]]) -> None:
         super().__init__(viewport)
         self._viewport, self._tiles, self._widgets = viewport, tiles, list[QWidget]()
         self._soon = kit.delayed(100, self._lay_out, self)
 
-    def follow(self) -> None:
+    def update_soon(self) -> None:
         """Move the widgets to the tiles soon, but only while a screen reader is active."""
         if QAccessible.isActive():
             self._soon.start()
