@@ -1,6 +1,6 @@
 """Menu commands, as Qt actions with keys that the user can change."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Qt
@@ -26,6 +26,10 @@ def name_of(action: QAction) -> str:
     return action.text().replace("&", "").removesuffix("…")
 
 
+def key_text(keys: QKeySequence) -> str:
+    return keys.toString(QKeySequence.SequenceFormat.NativeText)
+
+
 class Commands(QObject):
     def __init__(self, settings: WindowSettings, window: QWidget) -> None:
         super().__init__(window)
@@ -33,7 +37,7 @@ class Commands(QObject):
         self._commands: dict[str, Command] = {}
         self.actions: dict[str, QAction] = {}
 
-    def fill(self, menu: QMenu, *groups: Sequence[Command]) -> QMenu:
+    def fill(self, menu: QMenu, *groups: Iterable[Command]) -> QMenu:
         """Add groups of commands to a menu, with separators between them."""
         for group in groups:
             menu.addSeparator()
@@ -49,7 +53,7 @@ class Commands(QObject):
         widget.customContextMenuRequested.connect(lambda point: menu.popup(widget.mapToGlobal(point)))
 
     def keys(self, id_: str) -> str:
-        return self.actions[id_].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        return key_text(self.actions[id_].shortcut())
 
     def bind(self, action: QAction, keys: QKeySequence) -> QAction | None:
         """Give an action new keys. Return the action that they were taken from, if any."""
@@ -71,9 +75,7 @@ class Commands(QObject):
         action = QAction(command.text, self, checkable=command.checked is not None)
         action.setObjectName(command.id)
         action.setAutoRepeat(command.repeats)
-        action.setShortcuts(
-            [QKeySequence(keys) for keys in self._settings.get("keys", {}).get(command.id, command.keys)]
-        )
+        action.setShortcuts(list(map(QKeySequence, self._settings.get("keys", {}).get(command.id, command.keys))))
         action.triggered.connect(lambda: command.when() and command.run())
         if command.only_in:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

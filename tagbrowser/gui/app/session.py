@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar, TypeVarTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -18,6 +17,8 @@ from tagbrowser.library import Library
 from tagbrowser.records import Step
 from tagbrowser.settings import SuggestOptions
 
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 LaneName = Literal[
     "edits", "thumbnails", "disk", "records", "counts", "suggestions", "studies", "saving", "delivery", "indexing",
     "model", "search", "background", "learning",
@@ -56,7 +57,7 @@ class Notice:
 
 
 class Session(QObject):
-    edit_queued = Signal()  # an edit has been queued
+    edit_queued = Signal()
     edit_failed = Signal()
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
@@ -112,8 +113,14 @@ class Session(QObject):
             self.selection, self.current = ids, current
             self.selection_changed.emit()
 
-    def edit(self, change: Callable[[], Step | None], then: Callable[[], None] | None = None, prefix: str = "") -> None:
-        """Queue an edit. When it is done, name it in the status bar after `prefix`, and call `then`."""
+    def look_up(self, read: Callable[[*Ts], T], *args: *Ts, then: Callable[[T], None], key: object = None) -> None:
+        """Run a quick `read(*args)` in the records lane, and pass its result to `then`."""
+        self.lanes["records"].submit(lambda job: read(*args), then, key=key)
+
+    def edit(
+        self, change: Callable[[*Ts], Step | None], *args: *Ts, then: Callable[[], None] | None = None, prefix: str = ""
+    ) -> None:
+        """Queue `change(*args)`. When it is done, name it in the status bar after `prefix`, and call `then`."""
 
         def done(step: Step | None) -> None:
             photos = f": {counted(step.photos)}" if step and step.photos else ""
@@ -124,11 +131,7 @@ class Session(QObject):
                 then()
 
         self.edit_queued.emit()
-        self.lanes["edits"].submit(lambda job: change(), done)
-
-    def edit_selection(self, change: Callable[[list[int], list[str]], Step | None], words: list[str]) -> None:
-        """Queue `change(ids, words)` for the photos that are selected now."""
-        self.edit(partial(change, self.selection.tolist(), words))
+        self.lanes["edits"].submit(lambda job: change(*args), done)
 
     def _report_failed_edit(self, error: Exception) -> None:
         self.report(error)

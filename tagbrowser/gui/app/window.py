@@ -1,88 +1,49 @@
-"""The main window: it makes the parts, connects them, and remembers where the user was."""
+"""The main window: it connects its parts, restores where the user was, and closes without losing work."""
 
 import os
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication
 
-from tagbrowser.gui.app.full_screen import FullScreen
 from tagbrowser.gui.app.location import VIEWS, Location
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.app.repairs import RepairNotices
 from tagbrowser.gui.app.session import LaneName, Session
-from tagbrowser.gui.app.status_bar import StatusBar
-from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS, Toolbar
+from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
 from tagbrowser.gui.browse.grid.canvas import DEFAULT_TILE
 from tagbrowser.gui.browse.welcome import icon
-from tagbrowser.gui.browse.workspace import Workspace
-from tagbrowser.gui.inspector.inspector import Inspector
-from tagbrowser.gui.jobs.deliverer import Deliverer
-from tagbrowser.gui.jobs.folders import Folders
-from tagbrowser.gui.jobs.indexer import Indexer
-from tagbrowser.gui.jobs.saver import Saver
 from tagbrowser.gui.menus.bar import build_menus
-from tagbrowser.gui.menus.parts import Parts
-from tagbrowser.gui.panel.side_panel import SidePanel
-from tagbrowser.gui.sidebar.sidebar import Sidebar
 from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
 from tagbrowser.ranking import gaussian_process
 
 
-class Window(QMainWindow):
+class Window(WindowParts):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.setWindowTitle("tagbrowser")
         self.setWindowIcon(icon())
         self.setAcceptDrops(True)
-        session = self.session = Session(library, self)
+        self._seen_revision: int | None = None
+        self._is_closing = False
+        session = Session(library, self)
         library.model.defer_learning()
         if library.folders():  # fit while the window is being built; the first suggestion reports any error
             session.lanes["suggestions"].submit(library.model.warm_up, failed=lambda error: None)
             session.lanes["suggestions"].submit(lambda job: gaussian_process.warm_up())
         try:
-            self._build(session)
+            theme.apply(session.settings.get("theme", "system"))
+            self.build_parts(session)
+            self.repairs = RepairNotices(session, self.saver.save, self.workspace.show_everywhere)
+            self.commands = build_menus(self)
+            self._connect()
         except BaseException:
             session.stop()  # Qt would abort on a thread that is still running
             raise
-
-    def _build(self, session: Session) -> None:
-        theme.apply(session.settings.get("theme", "system"))
-        workspace = self.workspace = Workspace(session)
-        self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
-        self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
-        self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
-        self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)
-        self.status = StatusBar(session, workspace, self.indexer, self.deliverer)
-        self.repairs = RepairNotices(session, self.saver.save, workspace.show_everywhere)
-        self.inspector = Inspector(session, workspace)
-        self._seen_revision: int | None = None
-        self._is_closing = False
-        self._lay_out()
-        around = self.sidebar, self.panel, self.toolbar, self.status, self.inspector, workspace.filmstrip
-        self.full_screen = FullScreen(session, self, workspace, (*around, self.menuBar()))
-        self.commands = build_menus(
-            Parts(
-                self, session, workspace, self.sidebar, self.panel, self.toolbar, self.inspector, self.indexer,
-                self.folders, self.saver, self.deliverer, self.full_screen,
-            )
-        )  # fmt: skip
-        self._connect()
-
-    def _lay_out(self) -> None:
-        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
-        wide, high = self.width(), self.height()
-        browsing = kit.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, wide - 550))
-        left = kit.split(Qt.Orientation.Vertical, (browsing, high - 300), (self.inspector, 260))
-        whole = kit.split(Qt.Orientation.Horizontal, (left, wide - 330), (self.panel, 330))
-        self._splitters = {"browsing": browsing, "left": left, "whole": whole, "sidebar": self.sidebar.split}
-        self.setCentralWidget(whole)
-        self.addToolBar(self.toolbar)
-        self.setStatusBar(self.status)
-        self.inspector.hide()
 
     def _connect(self) -> None:
         workspace, sidebar, toolbar = self.workspace, self.sidebar, self.toolbar
@@ -127,7 +88,7 @@ class Window(QMainWindow):
         """Open `folder`, or go back to where the user was."""
         settings, browser = self.session.settings, self.workspace.browser
         self.restoreGeometry(settings.get_bytes("geometry"))
-        for name, splitter in self._splitters.items():
+        for name, splitter in self.splitters.items():
             splitter.restoreState(settings.get_bytes(name))
         self.toolbar.tile.setValue(settings.get("tile", DEFAULT_TILE))
         grouping, order, view = settings.get("grouping", ""), settings.get("order", ""), settings.get("view", "")
@@ -158,7 +119,7 @@ class Window(QMainWindow):
     def _remember(self) -> None:
         settings, browser = self.session.settings, self.workspace.browser
         settings.put_bytes("geometry", self.saveGeometry())
-        for name, splitter in self._splitters.items():
+        for name, splitter in self.splitters.items():
             settings.put_bytes(name, splitter.saveState())
         at = self.session.location
         place = {"folder": at.folder or "", "view": at.view, "query": at.query, "photo": self.session.current or 0}
@@ -189,9 +150,8 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{os.path.basename(at.folder)} – tagbrowser" if at.folder else "tagbrowser")
         self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
         self.panel.offers.list.accept_all_keys = keys("accept-usual")
-        self.workspace.duplicates.hint.setText(
-            f"{keys('tick')} picks another to keep. {keys('select-all')} selects all."
-        )
+        tick = keys("tick")
+        self.workspace.duplicates.hint.setText(f"{tick} picks another to keep. {keys('select-all')} selects all.")
         self.workspace.review.hint.setText(
             f"Click or {keys('tick')} ticks, {keys('strike')} strikes out. {keys('accept-rest')} accepts those ticked; "
             f"{keys('accept-only')} also rejects the others."
@@ -227,7 +187,7 @@ class Window(QMainWindow):
         """Reload when the window is activated, if another process has changed the catalogue meanwhile."""
         if event.type() == QEvent.Type.ActivationChange and self.isVisible():
             library, compare = self.session.library, partial(self._compare_revision, self.isActiveWindow())
-            self.session.lanes["records"].submit(lambda job: library.catalog.revision(), compare)
+            self.session.look_up(library.catalog.revision, then=compare)
         super().changeEvent(event)
 
     def _compare_revision(self, is_active: bool, revision: int) -> None:

@@ -114,27 +114,16 @@ class Browser(QObject):
         results = stacks.restacked(grid.results, opened, photo if stack.is_open and self._may_have_new_cover else None)
         self._may_have_new_cover &= stack.is_open
         self._show_stacks(results)
-        self._go_to(photo)
+        grid.go_to(grid.position or 0)
         self._touch()
-        self._session.lanes["records"].submit(
-            lambda job: library.stacked(results, opened), self._show_stacks, key=_COVERS
-        )
+        self._session.look_up(library.stacked, results, opened, then=self._show_stacks, key=_COVERS)
 
     def _show_stacks(self, results: Results) -> None:
-        """Show the same photos stacked in another way. A selected photo that goes under a cover selects the cover."""
-        grid = self._grid
-        if results.stacks == grid.results.stacks:
-            return
-        under = {id_: stack.ids[0] for stack in results.stacks.values() if not stack.is_open for id_ in stack.ids}
-        collapsed = grid.collapsed
-        grid.show_results(results, keep_place=True, stand_ins=under)
-        grid.set_collapsed(collapsed)
-
-    def _go_to(self, photo: int | None) -> None:
-        """Select a photo, or else the cover of its stack, or else the first photo."""
-        under = (cover for cover, stack in self._grid.results.stacks.items() if photo in stack.ids)
-        position = self._grid.position_of(photo)
-        self._grid.go_to((self._grid.position_of(next(under, None)) or 0) if position is None else position)
+        """Show the same photos, stacked in another way."""
+        if results.stacks != self._grid.results.stacks:
+            collapsed = self._grid.collapsed
+            self._grid.show_results(results, keep_place=True)
+            self._grid.set_collapsed(collapsed)
 
     def select_all(self) -> None:
         """Select all photos. If new results are on their way, select those when they arrive."""
@@ -169,10 +158,8 @@ class Browser(QObject):
             self._search(self._show)
 
     def _list(self, done: Callable[[Results], None]) -> None:
-        library, scope = self._session.library, self._session.location.scope
-        self._session.lanes["records"].submit(
-            lambda job: library.catalog.browse(scope), done, key=_LISTING, failed=self._fail
-        )
+        browse, scope = self._session.library.catalog.browse, self._session.location.scope
+        self._session.lanes["records"].submit(lambda job: browse(scope), done, key=_LISTING, failed=self._fail)
 
     def _show_then_search(self, listing: Results) -> None:
         """Show the list first: that selects a photo, whose suggestions then come before the search."""
@@ -288,7 +275,7 @@ class Browser(QObject):
         grid.struck, grid.unticked, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):
-            self._go_to(self.wanted_photo)
+            grid.go_to(grid.position_or_cover(self.wanted_photo) or 0)
         wants_all = self._state is _State.AWAITED_ALL
         self._end_replacing()
         if wants_all:

@@ -10,7 +10,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.canvas import plain_results, sections_of
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
-from tagbrowser.records import CopyFile, Duplicates, Results, Scope
+from tagbrowser.records import CopyFile, Duplicates, Results, Scope, Step
 
 _KINDS = {"identical": "Identical pictures", "copy": "Edited copies"}
 
@@ -104,8 +104,9 @@ class DuplicatesBar(QFrame):
 
     def reject(self) -> None:
         chosen, library = self._chosen(), self._session.library
-        self._session.edit(
-            lambda: library.set_fields(
-                [id_ for ids in self._keeper_first(chosen, to_reject=True) for id_ in ids[1:]], {"flag": "reject"}
-            )
-        )
+
+        def change() -> Step | None:
+            others = [id_ for ids in self._keeper_first(chosen, to_reject=True) for id_ in ids[1:]]
+            return library.set_fields(others, {"flag": "reject"})
+
+        self._session.edit(change)

@@ -92,9 +92,8 @@ class FilterBar(QToolBar):
         session, at = self._session, self._session.location
 
         def work(job: Job) -> tuple[str, list[Facet]]:
-            return session.library.narrowed(at.query, name, job=job), session.library.facets(
-                name, at.query, at.scope, job
-            )
+            rest = session.library.narrowed(at.query, name, job=job)
+            return rest, session.library.facets(name, at.query, at.scope, job)
 
         def failed(error: Exception) -> None:
             menu.close()

@@ -145,17 +145,15 @@ class LargeView(QWidget):
             self.fitted.failure(photo),
         )
         line = marks.paint(painter, line, tile.photo.facts.fields if tile.photo else {}, colours)
-        drawing.text(
-            painter, line, " · ".join(filter(None, parts)), colours.bad if struck else colours.dim, drawing.RIGHT
-        )
+        colour = colours.bad if struck else colours.dim
+        drawing.text(painter, line, " · ".join(filter(None, parts)), colour, drawing.RIGHT)
 
     def _placed(self, size: QSize, box: QRect) -> QRectF:
         """Place a picture at 100%: centred if it is smaller than the box, and otherwise leaving no gap."""
 
         def offset(room: int, length: int, centre: float) -> float:
-            return (
-                (room - length) // 2 if length < room else round(min(max(room / 2 - centre * length, room - length), 0))
-            )
+            centred = room / 2 - centre * length
+            return (room - length) // 2 if length < room else round(min(max(centred, room - length), 0))
 
         x = box.x() + offset(box.width(), size.width(), self._centre.x())
         y = box.y() + offset(box.height(), size.height(), self._centre.y())

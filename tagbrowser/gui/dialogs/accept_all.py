@@ -89,5 +89,5 @@ class AcceptAll(Dialog):
         self.sample.show_photos([photo for photo, _ in pairs], [keywords.leaf(word) for _, word in pairs])
 
     def accept(self) -> None:
-        self._session.edit(partial(self._session.library.decide, self._chosen()))
+        self._session.edit(self._session.library.decide, self._chosen())
         super().accept()

@@ -107,6 +107,6 @@ class Audit(Dialog):
         self.fix_button.setText(f"{_KINDS[chosen[0].problem][1]} {len(chosen):,}" if chosen else "Fix")
 
     def _fix(self) -> None:
-        self._session.edit(partial(self._session.library.fix, self._chosen()))
+        self._session.edit(self._session.library.fix, self._chosen())
         settled = set(self._shown)
         self._show([finding for finding in self._findings if finding not in settled])

@@ -1,7 +1,6 @@
 """The dialog that edits the title, caption, rights, place and time of the selected photos."""
 
 import os
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -67,7 +66,7 @@ class Describe(Dialog):
         self.error_label = kit.label(role="bad", wrap=True)
         self.use_preset = kit.button("Use the pr&eset", self._use_preset)
         self._take_preset({})
-        session.lanes["records"].submit(lambda job: session.library.preset(), self._take_preset, key=self.use_preset)
+        session.look_up(session.library.preset, then=self._take_preset, key=self.use_preset)
         keep = kit.button("Keep creator and copyright as preset", self._keep_preset, "quiet")
         self.add_buttons("Apply")
         self.add_action("Apply and go on (Ctrl+Enter)", self.go_on)
@@ -108,11 +107,10 @@ class Describe(Dialog):
 
     def _keep_preset(self) -> None:
         values = {name: text for name in _PRESET if (text := self.entries[name].toPlainText().strip())}
-        session, remark = self._session, "Kept the preset" if values else "Cleared the preset"
+        session, status = self._session, "Kept the preset" if values else "Cleared the preset"
         session.cancel(self.use_preset)
-        session.lanes["edits"].submit(
-            lambda job: session.library.set_preset(values), lambda _: session.show_status(remark)
-        )
+        keep = session.library.set_preset
+        session.lanes["edits"].submit(lambda job: keep(values), lambda _: session.show_status(status))
         self._take_preset(values)
 
     def _apply(self) -> bool:
@@ -127,7 +125,7 @@ class Describe(Dialog):
             self.error_label.setText(str(error))
             return False
         if values or shift:
-            self._session.edit(partial(self._session.library.set_fields, self._ids, values, shift))
+            self._session.edit(self._session.library.set_fields, self._ids, values, shift)
         return True
 
     def go_on(self) -> None:

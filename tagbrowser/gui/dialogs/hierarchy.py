@@ -1,6 +1,5 @@
 """The dialog that proposes parents for the keywords that have none, and nests those that the user ticks."""
 
-from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import Qt
@@ -55,5 +54,5 @@ class Hierarchy(Dialog):
         self.nest.setEnabled(count > 0)
 
     def accept(self) -> None:
-        self._session.edit(partial(self._session.library.nest, self._chosen()))
+        self._session.edit(self._session.library.nest, self._chosen())
         super().accept()

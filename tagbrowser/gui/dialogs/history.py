@@ -25,16 +25,13 @@ class History(Dialog):
         self._load()
 
     def _load(self) -> None:
-        library = self._session.library
-        self._session.lanes["records"].submit(lambda job: library.history(), self._fill, key=self)
+        self._session.look_up(self._session.library.history, then=self._fill, key=self)
 
     def _fill(self, steps: list[Step]) -> None:
         row = max(self.table.currentIndex().row(), 0)
         self.table.clear()
         self._steps = steps
-        self.note.setText(
-            "Newest first. The history outlasts a restart." if self._steps else "Nothing has been edited yet."
-        )
+        self.note.setText("Newest first. The history outlasts a restart." if steps else "Nothing has been edited yet.")
         for step in self._steps:
             label = f"{step.label} (undone)" if step.undone else step.label
             item = QTreeWidgetItem(self.table, [label, f"{step.photos:,}", f"{step.when.day} {step.when:%b %H:%M}"])

@@ -1,7 +1,6 @@
 """The dialog for photos whose files are gone: their unsaved keywords can be moved to another photo or dropped."""
 
 import os
-from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem, QWidget
 
@@ -37,7 +36,7 @@ class MissingPhotos(Dialog):
         self._enable()
         self._load()
         if len(ids := session.selection) == 1:
-            session.lanes["records"].submit(lambda job: session.library.photos(ids), self._set_target, key=self)
+            session.look_up(session.library.photos, ids, then=self._set_target, key=self)
 
     def _set_target(self, found: list[Photo]) -> None:
         for photo in found:
@@ -69,7 +68,7 @@ class MissingPhotos(Dialog):
 
     def _move_edits(self) -> None:
         if self._target:
-            self._session.edit(partial(self._session.library.move_waiting, self._chosen()[0], self._target.id))
+            self._session.edit(self._session.library.move_waiting, self._chosen()[0], self._target.id)
 
     def _drop_edits(self) -> None:
-        self._session.edit(partial(self._session.library.drop_waiting, self._chosen()))
+        self._session.edit(self._session.library.drop_waiting, self._chosen())

@@ -22,7 +22,7 @@ class Peek(Dialog):
         self.add_buttons("Find similar", "Close")
         self.accepted.connect(find_similar)
         self.lay_out((picture, 1), self.summary, self.keywords)
-        session.lanes["records"].submit(lambda job: session.library.photos([photo]), self._show, key=self)
+        session.look_up(session.library.photos, [photo], then=self._show, key=self)
 
     def _show(self, found: list[Photo]) -> None:
         for photo in found:

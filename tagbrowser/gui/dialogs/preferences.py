@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
@@ -38,19 +38,14 @@ class Preferences(Dialog):
         self.technical.clicked.connect(self._set_technical)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
+        finds_faces = library.indexing.finds_faces
         model_button = kit.button("Install", partial(self._switch, model.on))
         if library.model.is_installed:
-            remove = partial(confirm, self, "Remove the model", _NO_MODEL, "Remove", partial(self._switch, model.off))
-            model_button = kit.button("Remove…", remove)
+            model_button = self._off_button("Remove…", "Remove the model", _NO_MODEL, "Remove", model)
         people_button = kit.button("Turn on", partial(self._switch, people.on))
-        if library.indexing.finds_faces:
-            erase = partial(
-                confirm, self, "Stop finding people", _NO_PEOPLE, "Erase", partial(self._switch, people.off)
-            )
-            people_button = kit.button("Turn off…", erase)
-        finding = kit.label(
-            "Faces are found" if library.indexing.finds_faces else "Off. Turning it on downloads two small models"
-        )
+        if finds_faces:
+            people_button = self._off_button("Turn off…", "Stop finding people", _NO_PEOPLE, "Erase", people)
+        finding = kit.label("Faces are found" if finds_faces else "Off. Turning it on downloads two small models")
         show = kit.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
         form.addRow("Theme", kit.row(self.theme, 1))
@@ -63,6 +58,9 @@ class Preferences(Dialog):
         self.add_buttons(None, "Close")
         self.lay_out(form)
         self._load()
+
+    def _off_button(self, text: str, title: str, warning: str, verb: str, switch: Switch) -> QPushButton:
+        return kit.button(text, lambda: confirm(self, title, warning, verb, lambda: self._switch(switch.off)))
 
     def _load(self) -> None:
         library = self._session.library
@@ -104,10 +102,8 @@ class Preferences(Dialog):
         choice.open()
 
     def _clear_thumbnails(self) -> None:
-        library = self._session.library
-        self._session.lanes["studies"].submit(
-            lambda job: library.catalog.clear_thumbnails(), lambda _: self._load(), key=self
-        )
+        catalog = self._session.library.catalog
+        self._session.lanes["studies"].submit(lambda job: catalog.clear_thumbnails(), lambda _: self._load(), key=self)
 
     def _switch(self, action: Callable[[], None]) -> None:
         self.accept()

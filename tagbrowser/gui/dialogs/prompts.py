@@ -48,18 +48,8 @@ class Confirmation(Dialog):
         self.button.setFocus()
 
 
-def confirm(
-    parent: QWidget,
-    title: str,
-    text: str,
-    verb: str,
-    then: Callable[[], object],
-    other: tuple[str, Callable[[], object]] | None = None,
-) -> None:
-    """Ask a question, and call `then` if the user agrees. `other` is the text and action of a second button."""
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
     dialog = Confirmation(parent, title, text, verb)
-    if other:
-        dialog.add_action(*other).clicked.connect(dialog.reject)
     dialog.accepted.connect(then)
     dialog.open()
 

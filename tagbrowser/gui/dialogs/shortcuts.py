@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QTreeWidgetItem, QWidget
 
-from tagbrowser.gui.app.commands import Commands, name_of
+from tagbrowser.gui.app.commands import Commands, key_text, name_of
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit
 
@@ -44,9 +44,7 @@ class Shortcuts(Dialog):
 
     def _fill(self) -> None:
         for row, action in zip(self._rows, self._actions, strict=True):
-            row.setText(
-                1, ", ".join(keys.toString(QKeySequence.SequenceFormat.NativeText) for keys in action.shortcuts())
-            )
+            row.setText(1, ", ".join(map(key_text, action.shortcuts())))
 
     def _narrow(self, text: str) -> None:
         for row in self._rows:

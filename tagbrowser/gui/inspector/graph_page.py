@@ -36,10 +36,8 @@ class Graph(Page):
         self._show(TagGraph())
         self.note.setText("Select a photo.")
         if self.session.current is not None:
-            self.ask(
-                partial(self.session.library.review.graph, self.session.current, self.session.suggest_options),
-                self._show,
-            )
+            graph = self.session.library.review.graph
+            self.ask(partial(graph, self.session.current, self.session.suggest_options), self._show)
 
     def _show(self, graph: TagGraph) -> None:
         self.graph = graph

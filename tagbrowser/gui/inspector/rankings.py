@@ -61,6 +61,5 @@ class Rankings(Page):
         self.table.setRowCount(max(map(len, columns)))
         for column, ranked in enumerate(columns):
             for row, suggestion in enumerate(ranked):
-                self.table.setItem(
-                    row, column, QTableWidgetItem(f"{suggestion.score:.2f}  {keywords.leaf(suggestion.keyword)}")
-                )
+                text = f"{suggestion.score:.2f}  {keywords.leaf(suggestion.keyword)}"
+                self.table.setItem(row, column, QTableWidgetItem(text))

@@ -28,6 +28,9 @@ class KeywordClipboard:
         """Put the current photo's keywords on the clipboard, as they would be typed."""
         session, ids, words = self._session, [self._session.current or 0], list[str]()
 
+        def work(job: Job) -> None:
+            words.extend(word for photo in session.library.photos(ids) for word in photo.keywords)
+
         def done(_: None) -> None:
             if words:
                 QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
@@ -35,11 +38,8 @@ class KeywordClipboard:
             session.show_status(copied if words else "This photo has no keywords to copy")
 
         self._waiting.append(words)
-        lane = session.lanes["edits"]
-        lane.submit(
-            lambda job: words.extend(word for each in session.library.photos(ids) for word in each.keywords), done
-        )
-        lane.then(lambda: self._waiting.pop(0))
+        session.lanes["edits"].submit(work, done)
+        session.lanes["edits"].then(lambda: self._waiting.pop(0))
 
     def paste(self) -> None:
         library, ids = self._session.library, self._session.selection.tolist()
@@ -49,7 +49,7 @@ class KeywordClipboard:
 
 def import_list(session: Session, parent: QWidget) -> None:
     if path := QFileDialog.getOpenFileName(parent, "Import a keyword list", filter=f"{_LIST};;Any file (*)")[0]:
-        session.edit(partial(session.library.import_keywords, path))
+        session.edit(session.library.import_keywords, path)
 
 
 def _export(session: Session, parent: QWidget, name: str, kind: str, write: _Writer) -> None:

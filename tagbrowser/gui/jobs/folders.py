@@ -93,13 +93,11 @@ class Folders(QObject):
             with library.indexing.lock():
                 library.indexing.check_drives()
                 roots = [each.path for each in library.folders() if each.is_root and not each.offline]
-                count = sum(
-                    library.scan(path, job).edited_elsewhere for path in (roots if folder is None else [folder])
-                )
+                paths = roots if folder is None else [folder]
+                count = sum(library.scan(path, job).edited_elsewhere for path in paths)
             if count:
-                self._session.lanes["indexing"].post(
-                    partial(self._session.show_status, formatting.edited_elsewhere(count))
-                )
+                text = formatting.edited_elsewhere(count)
+                self._session.lanes["indexing"].post(lambda: self._session.show_status(text))
 
         self._indexer.run(scan)
 
@@ -115,6 +113,9 @@ class Folders(QObject):
         dialog = Confirmation(self._window, "Remove folder", f"{lead}Looking for what would be lost…", "Remove")
         dialog.button.setEnabled(False)
 
+        def read() -> tuple[list[Step], int, list[str]]:
+            return library.history(1), library.indexing.count_unsaved(folder), library.indexing.collections_in(folder)
+
         def ask(answer: tuple[list[Step], int, list[str]]) -> None:
             last_step, unsaved, collections = answer
             losses = [f"The unsaved edits of {counted(unsaved)} will be lost."] * bool(unsaved)
@@ -125,15 +126,7 @@ class Folders(QObject):
             dialog.button.setFocus()
             dialog.adjustSize()
 
-        self._session.lanes["records"].submit(
-            lambda job: (
-                library.history(1),
-                library.indexing.count_unsaved(folder),
-                library.indexing.collections_in(folder),
-            ),
-            ask,
-            key=dialog,
-        )
+        self._session.look_up(read, then=ask, key=dialog)
         dialog.open()
 
     def _forget(self, folder: str, last_step: list[Step], has_named_losses: bool, job: Job) -> None:

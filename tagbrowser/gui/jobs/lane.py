@@ -22,6 +22,7 @@ from tagbrowser.errors import Cancelled
 from tagbrowser.progress import Job, Progress
 
 T = TypeVar("T")
+_Failed = Callable[[Exception], None]
 _PROGRESS_SECONDS = 0.1
 
 
@@ -50,18 +51,12 @@ class Lane(QThread):
 
     _posted = Signal(object)
 
-    def __init__(
-        self,
-        name: str,
-        follows: Sequence["Lane"],
-        failed: Callable[[Exception], None],
-        parent: QObject,
-        is_low_priority: bool,
-    ) -> None:
+    def __init__(self, name: str, follows: Sequence["Lane"], failed: _Failed, parent: QObject, is_low: bool) -> None:
+        """Make a lane. `failed` gets the errors of tasks with no handler, and `is_low` lowers the thread's priority."""
         super().__init__(parent)
         self.setObjectName(name)
         self.setStackSize(16 * 2**20)  # macOS would give it 512 kB, which LAPACK overflows
-        self._follows, self._failed, self._is_low_priority = follows, failed, is_low_priority
+        self._follows, self._failed, self._is_low_priority = follows, failed, is_low
         self._queue: SimpleQueue[_Task | None] = SimpleQueue()  # None ends the thread
         self._pending: list[_Task] = []  # submitted, and their outcome not yet delivered
         self.is_stopping = False

@@ -49,13 +49,8 @@ def main_offer(library: Library) -> ModelOffer:
 
 def faces_offer(library: Library) -> ModelOffer:
     why = "Find faces, and learn who is who from the names in your keywords. You can erase them in the preferences."
-    return ModelOffer(
-        faces.MODEL.files,
-        why,
-        "Find people",
-        lambda source, job, _: library.install_faces(source, job),
-        library.indexing.finds_faces,
-    )
+    is_on, install = library.indexing.finds_faces, library.install_faces
+    return ModelOffer(faces.MODEL.files, why, "Find people", lambda source, job, _: install(source, job), is_on)
 
 
 class ModelBanner(QFrame):

@@ -15,6 +15,11 @@ from tagbrowser.library.scopes import EVERYTHING
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import SaveReport, Scope
 
+_REVERT = (
+    "Selected photos that keywords were saved into get back exactly the bytes they had before. "
+    "The keywords stay in tagbrowser, as unsaved."
+)
+
 
 class Saver(QPushButton):
     problems_wanted = Signal()
@@ -74,14 +79,8 @@ class Saver(QPushButton):
             session.show_status(f"Restored the original bytes of {counted(report.photos)}")
             self._report_problems(report, "Not restored")
 
-        confirm(
-            self.window(),
-            "Restore original files",
-            "Selected photos that keywords were saved into get back exactly the bytes they had before. "
-            "The keywords stay in tagbrowser, as unsaved.",
-            "Restore",
-            lambda: self._lane.submit(partial(session.library.revert, scope), done, failed=self._failed),
-        )
+        start = partial(self._lane.submit, partial(session.library.revert, scope), done, failed=self._failed)
+        confirm(self, "Restore original files", _REVERT, "Restore", start)
 
     def _progress(self, progress: Progress) -> None:
         self.setText(f"Saving: {progress.total - progress.done:,} to go")

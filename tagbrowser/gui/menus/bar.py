@@ -5,11 +5,11 @@ from importlib.metadata import version
 from PySide6.QtWidgets import QMainWindow
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.manual import Manual
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.dialogs.shortcuts import Shortcuts
 from tagbrowser.gui.menus import collections, edit, file, keywords, photo, view
-from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.widgets import file_manager, kit
 
 _ABOUT = (
@@ -21,29 +21,29 @@ _ABOUT = (
 )
 
 
-def build_menus(parts: Parts) -> Commands:
-    commands, bar = Commands(parts.session.settings, parts.window), parts.window.menuBar()
+def build_menus(window: WindowParts) -> Commands:
+    commands, bar = Commands(window.session.settings, window), window.menuBar()
     titles = {file: "&File", edit: "&Edit", photo: "&Photo", keywords: "&Keywords", collections: "&Collections"}
     menus = {module: bar.addMenu(title) for module, title in (titles | {view: "&View"}).items()}
     # The list of shortcuts is in the order of filling: the keys used most come first.
     for module in (photo, keywords, edit, view, collections, file):
-        module.fill(commands, menus[module], parts)
+        module.fill(commands, menus[module], window)
     commands.fill(
         bar.addMenu("&Help"),
         [
-            Command("manual", "&Manual", lambda: Manual(parts.window).show(), ["F1"]),
-            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, parts.window).open(), ["?"]),
-            Command("log", "Show the &log", lambda: file_manager.reveal(str(parts.session.library.locations.log))),
-            Command("about", "&About tagbrowser", lambda: _about(parts.window)),
+            Command("manual", "&Manual", lambda: Manual(window).show(), ["F1"]),
+            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, window).open(), ["?"]),
+            Command("log", "Show the &log", lambda: file_manager.reveal(str(window.session.library.locations.log))),
+            Command("about", "&About tagbrowser", lambda: _about(window)),
         ],
     )
     for widget, ids in (
-        (parts.workspace.grid, "large compare similar type describe copy paste select-group collect collect-in"
+        (window.workspace.grid, "large compare similar type describe copy paste select-group collect collect-in"
          " uncollect deliver open-in reveal"),
-        (parts.sidebar.folders, "refresh relocate forget"),
-        (parts.sidebar.collections, "new-collection target rename-collection delete-collection"),
-        (parts.sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy"),
-        (parts.panel.offers.list, "review-suggestion never-suggestion"),
+        (window.sidebar.folders, "refresh relocate forget"),
+        (window.sidebar.collections, "new-collection target rename-collection delete-collection"),
+        (window.sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy"),
+        (window.panel.offers.list, "review-suggestion never-suggestion"),
     ):  # fmt: skip
         commands.context_menu(widget, *ids.split())
     return commands

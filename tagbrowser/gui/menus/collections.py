@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
-from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.app.parts import WindowParts
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    listed, targets = parts.sidebar.collections, parts.workspace.cull_targets
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    listed, targets = window.sidebar.collections, window.workspace.cull_targets
 
     def take_out() -> None:
-        listed.take_out(targets(), parts.workspace.browser.rearrange)
+        listed.take_out(targets(), window.workspace.browser.rearrange)
 
     def is_by_hand() -> bool:
         return (entry := listed.entry()) is not None and entry.query is None
@@ -32,7 +32,9 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         ],
         [
             Command("new-collection", "&New collection…", lambda: listed.choose([]), ["Ctrl+N"]),
-            Command("save-search", "&Save this search…", listed.save_search, when=lambda: parts.session.location.query),
+            Command(
+                "save-search", "&Save this search…", listed.save_search, when=lambda: window.session.location.query
+            ),
         ],
         [
             Command("target", "&Make it the target", listed.make_target, when=is_by_hand),

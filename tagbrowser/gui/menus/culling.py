@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QMenu
 from tagbrowser.core import culling
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.commands import Command, Commands
-from tagbrowser.gui.menus.parts import Parts
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.records import Step
 
 _LABEL_KEYS = dict(zip(culling.LABELS, "6789", strict=False))
 _AND_ON = ", then the next photo"
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, workspace, review = parts.session, parts.workspace, parts.workspace.review
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, workspace, review = window.session, window.workspace, window.workspace.review
 
     def mark(name: str, value: str, go_on: bool) -> None:
         ids, library = workspace.cull_targets(), session.library
@@ -31,7 +31,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
 
     def command(name: str, value: str, text: str, key: str, go_on: bool) -> Command:
         id_, keys = f"{name}-{value.lower() or 'none'}{'-on' * go_on}", [f"{'Shift+' * go_on}{key}"] if key else []
-        return Command(id_, text + _AND_ON * go_on, partial(mark, name, value, go_on), keys, parts.has_selection)
+        return Command(id_, text + _AND_ON * go_on, partial(mark, name, value, go_on), keys, window.has_selection)
 
     def flag(id_: str, text: str, key: str, value: str, in_review: Callable[[], None], go_on: bool = False) -> Command:
         def run() -> None:
@@ -40,7 +40,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             else:
                 in_review()
 
-        return Command(id_, text, run, [key], parts.has_selection)
+        return Command(id_, text, run, [key], window.has_selection)
 
     both = (False, True)
     pick_on = f"Pick{_AND_ON}; in a review, tick up to here"

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.history import History
 from tagbrowser.gui.jobs import exchange
-from tagbrowser.gui.menus.parts import Parts
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, workspace, grid = parts.session, parts.workspace, parts.workspace.grid
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, workspace, grid = window.session, window.workspace, window.workspace.grid
     library, clipboard, filters = session.library, exchange.KeywordClipboard(session), workspace.filters
 
     def in_grid() -> bool:
@@ -20,18 +20,18 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
     def widen() -> None:
         session.go(session.location.everywhere())
 
-    undo = partial(session.edit, library.undo, workspace.review.load, "Undone: ")
-    redo = partial(session.edit, library.redo, workspace.review.load, "Redone: ")
+    undo = partial(session.edit, library.undo, then=workspace.review.load, prefix="Undone: ")
+    redo = partial(session.edit, library.redo, then=workspace.review.load, prefix="Redone: ")
     commands.fill(
         menu,
         [
             Command("undo", "&Undo", undo, ["Ctrl+Z"]),
             Command("redo", "&Redo", redo, ["Ctrl+Shift+Z", "Ctrl+Y"]),
-            Command("history", "&History…", lambda: History(session, parts.window).open(), ["Ctrl+Shift+H"]),
+            Command("history", "&History…", lambda: History(session, window).open(), ["Ctrl+Shift+H"]),
         ],
         [
-            Command("copy", "&Copy keywords", clipboard.copy, ["Ctrl+C"], parts.has_selection),
-            Command("paste", "&Paste keywords", clipboard.paste, ["Ctrl+V"], parts.has_selection),
+            Command("copy", "&Copy keywords", clipboard.copy, ["Ctrl+C"], window.has_selection),
+            Command("paste", "&Paste keywords", clipboard.paste, ["Ctrl+V"], window.has_selection),
         ],
         [
             Command("select-all", "Select &all", workspace.browser.select_all, ["Ctrl+A"], in_grid),
@@ -39,7 +39,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("select-none", "Select &none", grid.select_none, ["Ctrl+D"], in_grid),
         ],
         [
-            Command("find", "&Search", parts.toolbar.search.start_typing, ["Ctrl+F"]),
+            Command("find", "&Search", window.toolbar.search.start_typing, ["Ctrl+F"]),
             Command("everywhere", "Look in a&ll photos", widen, ["Ctrl+Shift+F"], workspace.shows_photos),
             Command("filters", "Go to the &filter bar", filters.setFocus, ["\\"], filters.isVisible),
         ],

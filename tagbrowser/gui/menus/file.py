@@ -6,40 +6,40 @@ from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.app.location import PEOPLE
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.deliver import Deliver
 from tagbrowser.gui.dialogs.missing import MissingPhotos
 from tagbrowser.gui.dialogs.preferences import Preferences, Switch
 from tagbrowser.gui.jobs import exchange
-from tagbrowser.gui.menus.parts import Parts
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, window, folders, banner = parts.session, parts.window, parts.folders, parts.workspace.banner
-    chosen, grid = parts.sidebar.folders.current_key, parts.workspace.grid
-    saver, has_selection = parts.saver, parts.has_selection
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, folders, banner = window.session, window.folders, window.workspace.banner
+    chosen, grid = window.sidebar.folders.current_key, window.workspace.grid
+    saver, has_selection = window.saver, window.has_selection
 
     def refresh() -> None:
-        parts.workspace.browser.allow_rearranging()
+        window.workspace.browser.allow_rearranging()
         folders.refresh(chosen() or None)
 
     def preferences() -> None:
-        model = Switch(banner.install, partial(parts.indexer.run, lambda job: session.library.model.uninstall()))
-        people = Switch(find_people, partial(parts.indexer.run, lambda job: session.library.uninstall_faces()))
+        model = Switch(banner.install, partial(window.indexer.run, lambda job: session.library.model.uninstall()))
+        people = Switch(find_people, partial(window.indexer.run, lambda job: session.library.uninstall_faces()))
         Preferences(session, window, model, people).open()
 
     def find_people(from_folder: bool = False) -> None:
-        parts.workspace.show_view(PEOPLE)
-        offer = parts.workspace.people.banner
+        window.workspace.show_view(PEOPLE)
+        offer = window.workspace.people.banner
         (offer.install_from_folder if from_folder else offer.install)()
 
     def deliver() -> None:
-        if parts.deliverer.isVisible():
+        if window.deliverer.isVisible():
             session.show_status("A delivery is under way. Wait for it, or cancel it.")
         else:
-            Deliver(session, parts.workspace, parts.deliverer.start).open()
+            Deliver(session, window.workspace, window.deliverer.start).open()
 
     def can_deliver() -> bool:
-        return session.location.shows_results and len(parts.workspace.grid.results.ids) > 0
+        return session.location.shows_results and len(window.workspace.grid.results.ids) > 0
 
     def lacks_faces() -> bool:
         return not session.library.indexing.finds_faces
@@ -54,7 +54,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         menu,
         [
             Command("refresh", "Re&fresh folder", refresh, ["F5"]),
-            Command("pause", "Pause or resume indexing", parts.indexer.toggle_pause, when=parts.indexer.isVisible),
+            Command("pause", "Pause or resume indexing", window.indexer.toggle_pause, when=window.indexer.isVisible),
             Command("relocate", "Relocate folder…", lambda: folders.relocate(chosen() or ""), when=chosen),
             Command("missing", "Missing photos…", lambda: MissingPhotos(session, window).open()),
             Command("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen),
@@ -70,7 +70,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
             Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
             Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid)),
-            Command("open-run", "Open a run of an evaluation…", parts.inspector.errors.choose),
+            Command("open-run", "Open a run of an evaluation…", window.inspector.errors.choose),
             Command("export-features", "Export features…", partial(exchange.export_features, session, grid)),
         ],
         [

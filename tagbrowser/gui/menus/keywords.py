@@ -6,15 +6,20 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.accept_all import AcceptAll
 from tagbrowser.gui.dialogs.audit import Audit
 from tagbrowser.gui.dialogs.hierarchy import Hierarchy
-from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.records import Scope
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, workspace, review, tree = parts.session, parts.workspace, parts.workspace.review, parts.sidebar.keywords
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, workspace, review, tree = (
+        window.session,
+        window.workspace,
+        window.workspace.review,
+        window.sidebar.keywords,
+    )
 
     def choose_review() -> None:
         question = "Show the photos that are likely to deserve this keyword:"
@@ -24,7 +29,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         at, shown = session.location, workspace.grid.results
         is_narrowed = at.shows_photos and (at.query or not at.is_whole_folder)
         ids = tuple((shown.whole or shown).ids.tolist()) if is_narrowed else None
-        AcceptAll(session, parts.window, Scope(at.folder, ids=ids)).open()
+        AcceptAll(session, window, Scope(at.folder, ids=ids)).open()
 
     def in_review(id_: str, text: str, run: Callable[[], None], *keys: str) -> Command:
         return Command(id_, text, run, keys, lambda: session.location.review is not None, only_in=workspace.photos)
@@ -51,11 +56,11 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         ],
         [
             Command("accept-all", "&Accept confident suggestions…", accept_all, ["Ctrl+Shift+A"]),
-            Command("audit", "&Check keywords…", lambda: Audit(session, parts.window).open(), ["Ctrl+Shift+C"]),
-            Command("hierarchy", "Propose a &hierarchy…", lambda: Hierarchy(session, parts.window).open()),
+            Command("audit", "&Check keywords…", lambda: Audit(session, window).open(), ["Ctrl+Shift+C"]),
+            Command("hierarchy", "Propose a &hierarchy…", lambda: Hierarchy(session, window).open()),
         ],
         [
-            Command("filter", "&Find in the keyword list", parts.sidebar.filter.start_typing, ["Ctrl+L"]),
+            Command("filter", "&Find in the keyword list", window.sidebar.filter.start_typing, ["Ctrl+L"]),
             Command("review-this", "Review this keyword", review_current, when=tree.entry),
             Command("rename", "Re&name keyword…", tree.rename, ["F2"], tree.entry),
             Command("merge", "&Merge keyword into…", tree.merge, when=tree.entry),

@@ -1,16 +1,16 @@
 """The Photo menu."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.describe import Describe, apply_preset
 from tagbrowser.gui.jobs import other_program
 from tagbrowser.gui.menus import culling
-from tagbrowser.gui.menus.parts import Parts
 from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.widgets import file_manager
 from tagbrowser.records import Photo
@@ -19,41 +19,37 @@ from tagbrowser.records import Photo
 _ALT = "Meta" if sys.platform == "darwin" else "Alt"
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, workspace, offers = parts.session, parts.workspace, parts.panel.offers
-    copies, has_selection, has_photos = workspace.duplicates, parts.has_selection, workspace.shows_photos
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, workspace, offers = window.session, window.workspace, window.panel.offers
+    copies, has_selection, has_photos = workspace.duplicates, window.has_selection, workspace.shows_photos
 
     def reveal() -> None:
         def done(found: list[Photo]) -> None:
             for photo in found:
                 file_manager.reveal(photo.path)
 
-        ids = [session.current or 0]
-        session.lanes["records"].submit(lambda job: session.library.photos(ids), done)
+        session.look_up(session.library.photos, [session.current or 0], then=done)
 
     def open_in(ask: bool) -> None:
-        other_program.open_in(session, parts.window, workspace.cull_targets(), ask)
+        other_program.open_in(session, window, workspace.cull_targets(), ask)
 
     def review_pointed() -> None:
         workspace.start_review(offers.last_pointed())
 
     def similar_to_file() -> None:
-        if path := QFileDialog.getOpenFileName(parts.window, "Find photos that look like")[0]:
+        if path := QFileDialog.getOpenFileName(window, "Find photos that look like")[0]:
             workspace.show_similar_to_file(path)
 
-    def numbered(id_: str, verb: str, act: Callable[[int], None], keys: str) -> list[Command]:
-        return [
-            Command(
-                f"{id_}-{n}", f"{verb} suggestion {n}", partial(act, row), [f"{keys}+{n}"], partial(offers.has, row)
-            )
-            for row, n in enumerate(range(1, NUMBERED + 1))
-        ]
+    def numbered(id_: str, verb: str, act: Callable[[int], None], keys: str) -> Iterator[Command]:
+        for row in range(NUMBERED):
+            run, n = partial(act, row), row + 1
+            yield Command(f"{id_}-{n}", f"{verb} suggestion {n}", run, [f"{keys}+{n}"], partial(offers.has, row))
 
     commands.fill(
         menu,
         [
-            Command("type", "Add &keywords", parts.panel.entry.setFocus, ["Ctrl+K"], has_photos),
-            Command("take-off", "Take a keyword &off", parts.panel.focus_keywords, ["Ctrl+Shift+K"], has_selection),
+            Command("type", "Add &keywords", window.panel.entry.setFocus, ["Ctrl+K"], has_photos),
+            Command("take-off", "Take a keyword &off", window.panel.focus_keywords, ["Ctrl+Shift+K"], has_selection),
             Command("next", "&Next photo that needs work", workspace.browser.go_to_unfinished, ["N"], has_photos),
             Command("suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], lambda: offers.has(0)),
             Command(
@@ -71,8 +67,8 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
         ],
     )
     menu.addSeparator()
-    culling.fill(commands, menu, parts)
-    estimates = parts.panel.about.accept
+    culling.fill(commands, menu, window)
+    estimates = window.panel.about.accept
     commands.fill(
         menu,
         [

@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QMenu, QSlider
 
 from tagbrowser.gui.app.commands import Command, Commands
 from tagbrowser.gui.app.location import VIEWS
+from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
-from tagbrowser.gui.menus.parts import Parts
 
 # Ctrl+1 and so on.
 _VIEW_KEYS = ("all", "untagged", "review", "unsaved", "problems", "unfinished", "overruled", "people", "duplicates")
 
 
-def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
-    session, boxes, browser = parts.session, parts.workspace.large.boxes, parts.workspace.browser
-    workspace, toolbar, grid, inspector = parts.workspace, parts.toolbar, parts.workspace.grid, parts.inspector
+def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+    session, boxes, browser = window.session, window.workspace.large.boxes, window.workspace.browser
+    workspace, toolbar, grid, inspector = window.workspace, window.toolbar, window.workspace.grid, window.inspector
     has_photos, pages = workspace.shows_photos, workspace.pages
 
     def option(name: str, value: str, text: str) -> Command:
@@ -41,7 +41,7 @@ def fill(commands: Commands, menu: QMenu, parts: Parts) -> None:
             Command("grid", "&Grid", workspace.show_grid, ["G"]),
             Command("large", "&Large view", workspace.show_large, ["E"], has_photos),
             Command("compare", "&Compare", workspace.compare, ["V"], lambda: session.location.shows_results),
-            Command("full-screen", "F&ull screen", parts.full_screen.toggle, ["F", "F11"], has_photos),
+            Command("full-screen", "F&ull screen", window.full_screen.toggle, ["F", "F11"], has_photos),
             Command("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], has_photos),
             Command("faces", "Faces in the large view", boxes.toggle, ["O"], boxes.is_available, lambda: boxes.is_on),
             Command("back", "&Leave the large view, review or search", workspace.go_up, ["Esc"], only_in=pages),

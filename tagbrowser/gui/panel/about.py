@@ -59,14 +59,12 @@ class About(QWidget):
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self.chips, self.description = ChipList("Exposure, date and position"), kit.ElidedLabel()
-        edit = kit.button("Describe…", self.describe_wanted.emit, "quiet")
-        self.setLayout(
-            kit.column(self.title, self.summary, self.chips, kit.row((self.description, 1), edit), spacing=2)
-        )
+        last_row = kit.row((self.description, 1), kit.button("Describe…", self.describe_wanted.emit, "quiet"))
+        self.setLayout(kit.column(self.title, self.summary, self.chips, last_row, spacing=2))
         self.chips.taken.connect(self.accept)
 
     def accept(self, name: str) -> None:
-        self._session.edit_selection(self._session.library.accept_estimates, [name])
+        self._session.edit(self._session.library.accept_estimates, self._session.selection, [name])
 
     def start_over(self, count: int) -> None:
         self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")

@@ -71,9 +71,8 @@ def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
     if not (photos := tuple(photo for photo, strength in strengths.items() if strength >= floor)):
         return None
     first, score = each[photos[0]], fmean(each[photo].score for photo in photos)
-    return Offer(
-        first.keyword, score, photos, first.is_new, fmean(map(strengths.__getitem__, photos)) if is_seen else None
-    )
+    in_picture = fmean(strengths[photo] for photo in photos) if is_seen else None
+    return Offer(first.keyword, score, photos, first.is_new, in_picture)
 
 
 def updated_in_place(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:
@@ -102,9 +101,8 @@ def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) ->
             return replace(offer, state="everywhere")
         if all(word in has.get(photo, ()) for photo in offer.photos):
             return replace(offer, state="accepted")
-        return replace(
-            offer, state="rejected" if all(offer.keyword in refused.get(p, ()) for p in offer.photos) else "open"
-        )
+        is_rejected = all(offer.keyword in refused.get(photo, ()) for photo in offer.photos)
+        return replace(offer, state="rejected" if is_rejected else "open")
 
     return [updated(offer) for offer in shown]
 

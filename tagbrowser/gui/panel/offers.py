@@ -35,9 +35,8 @@ class Offers(QWidget):
         self._pages.addWidget(self.list)
         self.why = kit.ElidedLabel("dim")
         self.backing = PhotoStrip(session, "Similar photos that have the keyword", QSize(56, 46))
-        self.setLayout(
-            kit.column(kit.row(self.heading, 1, self.hint), (self._pages, 1), self.why, self.backing, spacing=4)
-        )
+        header = kit.row(self.heading, 1, self.hint)
+        self.setLayout(kit.column(header, (self._pages, 1), self.why, self.backing, spacing=4))
         # The list is cleared at once, but "Looking…" appears only after a delay, so that it does not flash by.
         self._busy_timer = kit.delayed(400, self._explain_wait, self)
         self._reload_timer = kit.delayed(600, self._load_if_incomplete, self)
@@ -77,7 +76,7 @@ class Offers(QWidget):
             entry = next((entry for entry in library.keywords() if entry.path == keyword), Keyword(keyword))
             return library.describe_keyword(replace(entry, never_suggest=True))
 
-        self._session.edit(change, self._start_over)
+        self._session.edit(change, then=self._start_over)
 
     def accept(self, row: int) -> None:
         """Add a keyword to the photos that it is suggested for. Accepting it again adds it to the whole selection."""
@@ -88,7 +87,7 @@ class Offers(QWidget):
             return
         photos = self._ids if offer.state == "accepted" else offer.photos
         self._set(row, self._accepted(offer, photos))
-        self._session.edit(lambda: self._session.library.decide({offer.keyword: photos}))
+        self._session.edit(self._session.library.decide, {offer.keyword: photos})
         self._session.highlighted.emit(frozenset(photos) if len(self._ids) > 1 else frozenset())
         if len(photos) < len(self._ids):
             self._lane.cancel(self.backing)
@@ -105,7 +104,7 @@ class Offers(QWidget):
         accepted = {offer.keyword: offer.photos for offer in self.list.offers if offer.is_likely_usual}
         self._lane.cancel(self)
         self._show([self._accepted(o, o.photos) if o.keyword in accepted else o for o in self.list.offers], "")
-        self._session.edit(lambda: self._session.library.decide(accepted))
+        self._session.edit(self._session.library.decide, accepted)
 
     def _accepted(self, offer: Offer, photos: Sequence[int]) -> Offer:
         return replace(offer, state="everywhere" if len(photos) == len(self._ids) else "accepted")
@@ -116,10 +115,10 @@ class Offers(QWidget):
             return
         self._set(row, replace(offer, state="rejected"))
         if offer.state == "open":
-            self._session.edit(lambda: self._session.library.reject(offer.photos, [offer.keyword]))
+            self._session.edit(self._session.library.reject, offer.photos, [offer.keyword])
         else:
             photos = self._ids if offer.state == "everywhere" else offer.photos
-            self._session.edit(lambda: self._session.library.remove(photos, [offer.keyword]))
+            self._session.edit(self._session.library.remove, photos, [offer.keyword])
 
     def _set(self, row: int, offer: Offer) -> None:
         self._lane.cancel(self)  # its answer would be from before this edit
@@ -157,9 +156,8 @@ class Offers(QWidget):
         def work(job: Job) -> tuple[list[Offer], str, bool]:
             is_analysed = session.library.indexing.any_analysed(ids)
             suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MAX_SUGGESTED_FOR else {}
-            offers = contents.updated_in_place(
-                contents.with_states(session.library, ids, shown), contents.offers(suggested)
-            )
+            current = contents.with_states(session.library, ids, shown)
+            offers = contents.updated_in_place(current, contents.offers(suggested))
             return offers, "" if offers else contents.explain_no_suggestions(session.library, ids), is_analysed
 
         def done(answer: tuple[list[Offer], str, bool]) -> None:

@@ -56,8 +56,8 @@ class SidePanel(QWidget):
         self.setLayout(kit.column(*parts, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
-        self.keywords.removed.connect(lambda word: session.edit_selection(session.library.remove, [word]))
-        self.keywords.taken.connect(lambda word: session.edit_selection(session.library.add, [word]))
+        self.keywords.removed.connect(lambda word: session.edit(session.library.remove, self._ids(), [word]))
+        self.keywords.taken.connect(lambda word: session.edit(session.library.add, self._ids(), [word]))
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._load)
@@ -81,6 +81,9 @@ class SidePanel(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _ids(self) -> list[int]:
+        return self._session.selection.tolist()
+
     def _add_typed(self) -> None:
         try:
             words = keywords.parse_typed(self.entry.text())
@@ -92,7 +95,7 @@ class SidePanel(QWidget):
             return
         self._session.withdraw("typing")
         if words:
-            self._session.edit_selection(self._session.library.add, words)
+            self._session.edit(self._session.library.add, self._ids(), words)
         self._leave_entry()
 
     def _leave_entry(self) -> None:
@@ -120,7 +123,7 @@ class SidePanel(QWidget):
             lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self._show_counts, key=self)
         if len(ids) and len(tiles) == 1:
             # The record first, since the rest may have to wait for the suggester.
-            lanes["records"].submit(lambda job: library.photos(tiles), self._show_photo, key=self)
+            session.look_up(library.photos, tiles, then=self._show_photo, key=self)
         elif 0 < len(ids) <= _MAX_DESCRIBED:
             lanes["counts"].submit(
                 lambda job: (library.common_fields(ids, DESCRIBED), library.acceptable(ids)),
@@ -157,12 +160,10 @@ class SidePanel(QWidget):
             Chip(keywords.leaf(word), "keyword", word, f"{wording.path_of(word)}\n{_ORIGINS[photo.keywords[word]]}")
             for word in sorted(photo.keywords, key=lambda word: rank.get(word, len(rank)))
         ]
-        guesses = [
-            Chip(keywords.leaf(word), "estimate", word, _ESTIMATED) for word in guessed_keywords(photo, self._estimate)
-        ]
-        self.heading.setText(
-            "Keywords, most relevant first" if len(chips) > 1 else "Keywords" if chips else "No keywords yet"
-        )
+        guessed = guessed_keywords(photo, self._estimate)
+        guesses = [Chip(keywords.leaf(word), "estimate", word, _ESTIMATED) for word in guessed]
+        heading = "Keywords, most relevant first" if len(chips) > 1 else "Keywords"
+        self.heading.setText(heading if chips else "No keywords yet")
         chips += [
             Chip(f"+ {keywords.leaf(word)} (in the file)", "overruled", word, f"{wording.path_of(word)}\n{_OVERRULED}")
             for word in photo.overruled

@@ -1,7 +1,6 @@
 """Faces in the large view: their boxes, their names, and drawing one that was missed."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from PySide6.QtCore import QObject, QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
@@ -110,9 +109,9 @@ class FaceBoxes(QObject):
 
         def answer(typed: str) -> None:
             if name and not typed.strip():
-                session.edit(partial(session.library.name_faces, [], name, [face]))
+                session.edit(session.library.name_faces, [], name, [face])
             else:
-                session.edit(partial(session.library.name_faces, [face], one_keyword(typed)))
+                session.edit(session.library.name_faces, [face], one_keyword(typed))
 
         question = "Who is this?" + (f" Leave it empty if it is not “{keywords.leaf(name)}”." if name else "")
         ask_text(self._view, "Name a face", question, self.completions, answer, wording.as_typed(name or ""))

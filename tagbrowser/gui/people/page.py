@@ -193,9 +193,8 @@ class PeoplePage(QWidget):
 
     def _ignore(self) -> None:
         library, is_ignored = self._session.library, [group.is_ignored for group in self._chosen()] == [True]
-        self._edit(
-            partial(library.group_faces if is_ignored else library.ignore_faces, self.faces.kept_and_struck()[0]), True
-        )
+        change = library.group_faces if is_ignored else library.ignore_faces
+        self._edit(partial(change, self.faces.kept_and_struck()[0]), True)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.groups:

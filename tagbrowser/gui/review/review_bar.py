@@ -1,7 +1,5 @@
 """Reviewing a keyword: the grid shows the photos that may deserve it, best first, with the likely ones ticked."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
@@ -48,7 +46,7 @@ class Review(QFrame):
     def stop(self) -> None:
         """End the review. Photos that were struck out are rejected, and the rest are left undecided."""
         if self._keyword is not None and self._grid.struck:
-            self._session.edit(partial(self._session.library.reject, set(self._grid.struck), [self._keyword]))
+            self._session.edit(self._session.library.reject, set(self._grid.struck), [self._keyword])
         self._keyword, self.seen, self._skipped = None, set(), set()
         self._session.lanes["search"].cancel(self)
         self._grid.struck, self._grid.unticked, self._grid.scores = None, set(), {}
@@ -85,7 +83,7 @@ class Review(QFrame):
             rejected = (self.seen - accepted) | struck if reject_others else struck
             self._skipped |= self.seen - accepted - rejected
             if accepted or rejected:
-                self._session.edit(lambda: self._session.library.decide({keyword: accepted}, {keyword: rejected}))
+                self._session.edit(self._session.library.decide, {keyword: accepted}, {keyword: rejected})
             self.load()
 
     def _ticked(self) -> set[int]:

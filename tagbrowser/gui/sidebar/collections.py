@@ -57,9 +57,8 @@ class CollectionList(CountTree):
         self.mark_only(self._shown_key())
 
     def set_target(self, name: str) -> None:
-        self._session.set_target(
-            next((v.name for v in self._listed.values() if caseless(v.name) == caseless(name)), name)
-        )
+        known = {caseless(each.name): each.name for each in self._listed.values()}
+        self._session.set_target(known.get(caseless(name), name))
         self.show_collections(list(self._listed.values()))
 
     def make_target(self) -> None:
@@ -73,7 +72,7 @@ class CollectionList(CountTree):
 
     def take_out(self, ids: list[int], then: Callable[[], None]) -> None:
         if shown := self.shown():
-            self._session.edit(partial(self._session.library.remove_from_collection, shown.name, ids), then)
+            self._session.edit(self._session.library.remove_from_collection, shown.name, ids, then=then)
 
     def choose(self, ids: list[int]) -> None:
         """Ask for an existing or new collection, add the photos to it and make it the target."""
@@ -84,7 +83,7 @@ class CollectionList(CountTree):
             if any(v.query is not None and caseless(v.name) == caseless(name) for v in self._listed.values()):
                 raise InputError(f"“{name}” is a saved search. Choose another name.")
             self.set_target(name)
-            self._session.edit(partial(self._session.library.add_to_collection, name, ids))
+            self._session.edit(self._session.library.add_to_collection, name, ids)
 
         title = "Add to a collection" if ids else "New collection"
         ask_text(self, title, "Its name, old or new:" if ids else "Its name:", Completions.of_names(names), add)
@@ -94,11 +93,10 @@ class CollectionList(CountTree):
         query = f"{quote_filter('folder', at.folder)} {at.query}" if at.folder else at.query
 
         def save(typed: str) -> None:
-            self._session.edit(partial(self._session.library.save_search, checked(typed), query))
+            self._session.edit(self._session.library.save_search, checked(typed), query)
 
-        ask_text(
-            self, "Save this search", f"It will show whatever this finds:\n{query}\n\nIts name:", Completions(), save
-        )
+        question = f"It will show whatever this finds:\n{query}\n\nIts name:"
+        ask_text(self, "Save this search", question, Completions(), save)
 
     def rename(self) -> None:
         if (entry := self.entry()) is None:
@@ -112,9 +110,7 @@ class CollectionList(CountTree):
 
         def rename(typed: str) -> None:
             name = checked(typed)
-            self._session.edit(
-                partial(self._session.library.rename_collection, entry.name, name), partial(follow, name)
-            )
+            self._session.edit(self._session.library.rename_collection, entry.name, name, then=lambda: follow(name))
 
         ask_text(self, "Rename collection", "New name:", Completions(), rename, entry.name)
 
@@ -139,7 +135,7 @@ class CollectionList(CountTree):
         """Add the dropped photos to a collection, or to a new one if they land on empty space."""
         ids = list(map(int, bytes(event.mimeData().data(PHOTO_IDS).data()).split()))
         if under := self._under(event):
-            self._session.edit(partial(self._session.library.add_to_collection, under.name, ids))
+            self._session.edit(self._session.library.add_to_collection, under.name, ids)
         else:
             self.choose(ids)
         event.setDropAction(Qt.DropAction.CopyAction)

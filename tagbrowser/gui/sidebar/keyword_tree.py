@@ -13,7 +13,7 @@ from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.core.text import fold
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.dialogs.prompts import ask_text, confirm, one_keyword
+from tagbrowser.gui.dialogs.prompts import Confirmation, ask_text, confirm, one_keyword
 from tagbrowser.gui.sidebar.summary import NO_KEYWORDS, KeywordSummary
 from tagbrowser.gui.sidebar.tree import CountTree
 from tagbrowser.gui.widgets import wording
@@ -74,9 +74,7 @@ class KeywordTree(CountTree):
         """Rename keywords from old paths to new. Ask first if that would make a second keyword of the same name."""
 
         def move(chosen: dict[str, str]) -> None:
-            self._session.edit(
-                partial(self._session.library.move_keywords, chosen), lambda: self.mark(min(moves.values()))
-            )
+            self._session.edit(self._session.library.move_keywords, chosen, then=lambda: self.mark(min(moves.values())))
 
         if not (others := _namesakes(self.words.entries, moves)):
             move(moves)
@@ -85,10 +83,10 @@ class KeywordTree(CountTree):
             f"You have “{wording.path_of(old)}”. This would also make “{wording.path_of(new)}”."
             for old, new in others.items()
         )
-        keep_both = ("Keep both", partial(move, moves))
-        confirm(
-            self, "One keyword or two?", "\n".join(lines), "Move mine there", lambda: move(moves | others), keep_both
-        )
+        dialog = Confirmation(self, "One keyword or two?", "\n".join(lines), "Move mine there")
+        dialog.accepted.connect(partial(move, moves | others))
+        dialog.add_action("Keep both", partial(move, moves)).clicked.connect(dialog.reject)
+        dialog.open()
 
     def nest(self, paths: list[str], parent: str | None) -> None:
         """Put keywords under `parent`, or at the top level if that is None."""
@@ -129,7 +127,7 @@ class KeywordTree(CountTree):
 
         def done(typed: str) -> None:
             described = replace(entry, synonyms=tuple(keywords.parse_typed(typed)), listed=True)
-            self._session.edit(partial(self._session.library.describe_keyword, described))
+            self._session.edit(self._session.library.describe_keyword, described)
 
         question = (
             f"Other words for “{keywords.leaf(entry.path)}”, with commas between. Search and completion know them."
@@ -148,8 +146,8 @@ class KeywordTree(CountTree):
         paths = self._branches()
         photos = "every photo" if paths[1:] else counted(self.nodes[paths[0]].count or 0)
         text = f"Take {_named(paths)}, and any keyword below, off {photos}? This can be undone."
-        change = partial(self._session.library.delete_keywords, paths)
-        confirm(self, "Delete keywords", text, "Delete", lambda: self._session.edit(change))
+        session = self._session
+        confirm(self, "Delete keywords", text, "Delete", lambda: session.edit(session.library.delete_keywords, paths))
 
     def dropEvent(self, event: QDropEvent) -> None:
         """Nest the dragged keywords. Qt must not move the rows: the tree is updated from the catalogue."""

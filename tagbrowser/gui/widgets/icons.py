@@ -28,9 +28,8 @@ class _Themed(QIconEngine):
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         colours = theme.colours()
-        colour = (
-            colours.hover if mode == QIcon.Mode.Disabled else colours.text if state == QIcon.State.On else colours.dim
-        )
+        enabled = colours.text if state == QIcon.State.On else colours.dim
+        colour = colours.hover if mode == QIcon.Mode.Disabled else enabled
         return _pixmap(self._name, colour, min(size.width(), size.height()), False)
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:

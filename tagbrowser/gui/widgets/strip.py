@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -33,9 +33,7 @@ class PhotoStrip(QWidget):
         width, height = self._cell.width() + _GAP, self._cell.height() + self._caption_height + _GAP
         columns = max(1, (self.width() + _GAP) // width)
         shown = range(min(len(self.ids), columns * self._rows))
-        return [
-            QRect(at % columns * width, at // columns * height, self._cell.width(), self._cell.height()) for at in shown
-        ]
+        return [QRect(QPoint(at % columns * width, at // columns * height), self._cell) for at in shown]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, boxes = theme.colours(), self._boxes()

@@ -130,9 +130,8 @@ def apply(choice: str) -> None:
             palette.setColor(QPalette.ColorRole[role], QColor(getattr(chosen, name)))
     for role in ("WindowText", "Text", "ButtonText"):
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor("#858585"))
-    sheet = _SHEET.format(
-        **asdict(chosen), **{name: resource(f"{name}.svg").as_posix() for name in ("chevron", "tick")}
-    )
+    images = {name: resource(f"{name}.svg").as_posix() for name in ("chevron", "tick")}
+    sheet = _SHEET.format(**asdict(chosen), **images)
     if application.styleSheet() != sheet:
         application.setStyle("Fusion")
         application.setPalette(palette)

@@ -33,6 +33,10 @@ def sections_of(groups: Iterable[tuple[str, int]]) -> list[Section]:
     return [Section(label, stop, stop := stop + size) for label, size in groups]
 
 
+def _covers(results: Results) -> dict[int, int]:
+    return {id_: cover for cover, stack in results.stacks.items() if not stack.is_open for id_ in stack.ids}
+
+
 class GridCanvas(QAbstractScrollArea):
     results_changed = Signal()
     selection_changed = Signal()
@@ -102,21 +106,19 @@ class GridCanvas(QAbstractScrollArea):
         found = np.flatnonzero(self.results.ids == (photo or 0))  # ids start at 1
         return int(found[0]) if len(found) else None
 
-    def show_results(
-        self,
-        results: Results,
-        *,
-        keep_place: bool = False,
-        estimates: bool = True,
-        stand_ins: Mapping[int, int] | None = None,
-    ) -> None:
-        """Show other photos. A selected photo stays selected, or passes that on to its entry in `stand_ins`."""
+    def position_or_cover(self, photo: int | None) -> int | None:
+        """Find a photo, or else the cover that it lies under."""
+        position = self.position_of(photo)
+        return self.position_of(_covers(self.results).get(photo)) if photo and position is None else position
+
+    def show_results(self, results: Results, *, keep_place: bool = False, estimates: bool = True) -> None:
+        """Show other photos. A selected photo stays selected, or if it is now under a cover, the cover is."""
         selection, current, anchor = self.selected_ids(), self.current, self._anchor()
-        if stand_ins:
-            selection = np.array([stand_ins.get(id_, id_) for id_ in selection.tolist()], np.int64)
-            current = stand_ins.get(current or 0, current)
+        if results.stacks and not np.isin(selection, results.ids).all():
+            covers = _covers(results)
+            selection = np.array([covers.get(id_, id_) for id_ in selection.tolist()], np.int64)
         self.results, self.selected = results, np.isin(results.ids, selection)
-        self.position = self.position_of(current)
+        self.position = self.position_or_cover(current)
         self.collapsed, self._has_facts = set(), not results.by_estimate.all()
         self.details.estimate_for(results if estimates else None)
         self._lay_out(anchor if keep_place else None)

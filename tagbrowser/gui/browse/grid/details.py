@@ -48,10 +48,8 @@ class Details(QObject):
         self._fetch()
 
     def _fetch(self) -> None:
-        needed = [id_ for id_ in self._wanted if id_ not in self._fresh_photos]
-        if needed:
-            library = self._session.library
-            self._session.lanes["records"].submit(lambda job: library.photos(needed), self._store_photos, key=self)
+        if needed := [id_ for id_ in self._wanted if id_ not in self._fresh_photos]:
+            self._session.look_up(self._session.library.photos, needed, then=self._store_photos, key=self)
         self._session.lanes["background"].cancel(self)
         self._estimate_soon.start()
 

@@ -194,9 +194,8 @@ def _paint_captions(painter: QPainter, first: QRect, second: QRect, tile: Tile, 
         first = marks.paint(painter, first, photo.facts.fields, colours)
         drawing.text(painter, first, name, colours.good if tile.is_keeper else colours.text)
         drawing.text(painter, second, formatting.sizes(photo.facts, tile.file.size), colours.text)
-        drawing.text(
-            painter, third, _copy_location(painter.fontMetrics(), third.width(), photo, tile.file), colours.dim
-        )
+        where = _copy_location(painter.fontMetrics(), third.width(), photo, tile.file)
+        drawing.text(painter, third, where, colours.dim)
         return
     second = marks.paint(painter, second, photo.facts.fields, colours)
     if (tile.by_estimate and tile.among_facts) or tile.score is not None:

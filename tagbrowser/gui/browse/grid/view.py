@@ -32,7 +32,7 @@ class PhotoGrid(GridCanvas):
         self._pressed: tuple[QPoint, int] | None = None
         self.verticalScrollBar().actionTriggered.connect(self.touched)
 
-    def go_to(self, position: int, modifiers: Modifier = Modifier.NoModifier) -> None:
+    def go_to(self, position: int, modifiers: Modifier = Modifier.NoModifier, scroll: bool = True) -> None:
         """Make a photo current and select it. Shift extends the selection, and Control leaves it as it is."""
         if (section := self.tiling.section_of(position)) in self.collapsed:
             self.set_collapsed(self.collapsed - {section})
@@ -45,7 +45,8 @@ class PhotoGrid(GridCanvas):
         elif not modifiers & Modifier.ControlModifier:
             self.selected[position], self._shift_anchor = True, int(self.results.ids[position])
         self.position = position
-        self.reveal(position)
+        if scroll:
+            self.reveal(position)
         self._on_selection_changed()
 
     def advance(self) -> None:
@@ -189,16 +190,12 @@ class PhotoGrid(GridCanvas):
             self.toggle_section(section)
 
     def _click_tile(self, position: int, point: QPoint, modifiers: Modifier) -> None:
-        scroll = self.verticalScrollBar().value()
         # A press on the selection may begin a drag, so it narrows the selection only on release.
         if modifiers or not self.selected[position] or self.struck is not None:
-            self.go_to(position, modifiers)
-        self.verticalScrollBar().setValue(scroll)
+            self.go_to(position, modifiers, scroll=False)
         if self.struck is not None and modifiers:
             # The whole range gets the state of the photo that it began with.
-            self.set_ticked(
-                self.selected_ids().tolist(), is_ticked=self._shift_anchor not in self.struck | self.unticked
-            )
+            self.set_ticked(self.selected_ids().tolist(), self._shift_anchor not in self.struck | self.unticked)
         elif self.struck is not None:
             self.flip(self.selected_ids().tolist())
         elif not modifiers:
@@ -207,9 +204,7 @@ class PhotoGrid(GridCanvas):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._session.cancel(self)  # a drag that has not begun yet
         if self._pressed and self.position_at(event.position().toPoint()) == self._pressed[1]:
-            scroll = self.verticalScrollBar().value()
-            self.go_to(self._pressed[1])
-            self.verticalScrollBar().setValue(scroll)
+            self.go_to(self._pressed[1], scroll=False)
         self._pressed = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -225,8 +220,7 @@ class PhotoGrid(GridCanvas):
             if np.count_nonzero(self.selected) > MAX_DRAGGED:
                 self._session.show_status(f"At most {MAX_DRAGGED:,} photos can be dragged at once")
                 return
-            library, ids = self._session.library, self.selected_ids().tolist()
-            self._session.lanes["records"].submit(lambda job: library.photos(ids), self._drag, key=self)
+            self._session.look_up(self._session.library.photos, self.selected_ids(), then=self._drag, key=self)
 
     def _drag(self, photos: list[Photo]) -> None:
         data = QMimeData()
