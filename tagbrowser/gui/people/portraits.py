@@ -22,7 +22,6 @@ class Portraits(QAbstractListModel):
         super().__init__(view)
         self._view = view
         view.setModel(self)
-        session.photos_changed.connect(self._forget)
         self.faces: Sequence[Face] = ()
         self._labels: Sequence[str] = ()
         self._session, self._pixmaps = session, OrderedDict[int, QPixmap]()  # by face, the last used last
@@ -48,10 +47,6 @@ class Portraits(QAbstractListModel):
         if face in self._pixmaps:
             self._pixmaps[face].loadFromData(jpeg)
             self._view.viewport().update()
-
-    def _forget(self) -> None:
-        """Drop the portraits, since analysing again may give their ids to other faces."""
-        self._pixmaps.clear()
 
     def rowCount(self, parent: kit.Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.faces)
