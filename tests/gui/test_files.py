@@ -93,7 +93,7 @@ def test_undo_moves_files_back_and_names_a_photo_that_has_gone(user, library, sh
     user.press("F5")
     user.click_photo("red0.jpg")
     told = []
-    user.window.session.told.connect(told.append)
+    user.window.session.status_posted.connect(told.append)
     user.press("Ctrl+Z")
     assert told == ["Undone: Move to the folder “best”: 1 photo. Left alone: red1.jpg"]
     assert (shoots / "red" / "red0.jpg").exists() and str(shoots / "best") not in user.window.sidebar.folders.nodes
