@@ -1,7 +1,10 @@
 """What the window shows of the files, and how it saves them."""
 
+import sys
+
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QProcess
+from PySide6.QtWidgets import QFileDialog
 
 from tagbrowser.gui.panel.chips import cross_box
 from tagbrowser.records import Scope
@@ -59,6 +62,8 @@ def test_the_window_says_why_an_incomplete_sidecar_needs_saving(launch, library,
     library.preferences.set_save_options(SaveOptions())
     user = launch(library, folder)
     assert "sidecars of 1 photo lack" in user.notice()
+    summary = user.panel.about.summary
+    assert "Needs saving" in summary.text() and "lacks" not in summary.text() and "lacks" in summary.toolTip()
     user.click_button("Save", user.workspace.notices)
     assert b"Low tide" in contents(folder)["a.jpg.xmp"]
     assert (user.notice(), library.count(Scope(view="unsaved"))) == ("", 0)
@@ -76,6 +81,20 @@ def test_keywords_of_missing_photos_are_moved_or_dropped(user, library, shoots):
     user.click_button("Move to green5.jpg")
     user.click_button("Drop")
     assert (keywords_by_name(library)["green5.jpg"], library.missing()) == ({"on red4"}, [])
+
+
+def test_the_editor_and_the_way_of_saving_are_remembered_apart(user, shoots, monkeypatch):
+    asked, started = [], []
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: asked.append(True) or (sys.executable, ""))
+    monkeypatch.setattr(QProcess, "startDetached", lambda *command: (started.append(command) or True, 0))
+    user.press("Ctrl+E", "Ctrl+,")
+    user.click_button("Suggest technical")
+    user.click_button("Change")
+    user.click_button("darktable")
+    user.click_button("OK")
+    assert user.dialog.saving.text() == "To sidecars" and not user.library.preferences.suggests_technical()
+    user.press("Esc", "Ctrl+E")
+    assert len(asked) == 1 and started == [(sys.executable, [str(shoots / "blue" / "blue0.jpg")])] * 2
 
 
 def test_a_keyword_is_kept_out_of_exported_files(user, library):

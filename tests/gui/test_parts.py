@@ -57,7 +57,7 @@ def test_a_keyword_that_is_copied_is_pasted_as_itself(keyword):
 
 def test_a_superseded_task_is_not_heard_from_and_results_arrive_on_the_gui_thread(qtbot):
     heard, gate, owner = [], threading.Event(), QObject()
-    lane = Lane("test", heard.append, owner)
+    lane = Lane("test", (), heard.append, owner, is_low=False)
     for answer in ("old", "new"):
         lane.submit(
             lambda job, answer=answer: gate.wait() and answer,

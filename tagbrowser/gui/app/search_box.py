@@ -25,7 +25,7 @@ class SearchBox(QWidget):
         super().__init__()
         self._session, self._example = session, ""  # a leading `similar:` filter, shown as a chip
         self.entry = SearchEntry()
-        self.scope = kit.tool("folder", "Look in all photos", self._widen, "in")
+        self.scope = kit.tool("folder", "Look in all photos", session.look_everywhere, "in")
         self.example = kit.tool("image", "Stop looking for similar photos", self._drop_example, "like")
         self.example.setIconSize(QSize(32, 22))
         self.example.setStyleSheet("padding: 1px")
@@ -51,9 +51,6 @@ class SearchBox(QWidget):
         self._typing.stop()
         self.searched.emit(self._query())
         self.entry.dismissed.emit()
-
-    def _widen(self) -> None:
-        self._session.go(self._session.location.everywhere())
 
     def _drop_example(self) -> None:
         self.searched.emit(self.entry.text())

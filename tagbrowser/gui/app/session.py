@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, TypeVar, TypeVarTuple
 
 import numpy as np
@@ -98,6 +99,9 @@ class Session(QObject):
         """Move to a location. With `again`, its photos are loaded even if the window is there already."""
         self._move(self.history.visiting(new, self.current), again)
 
+    def look_everywhere(self) -> None:
+        self.go(self.location.everywhere())
+
     def back(self) -> None:
         self._move(self.history.back(self.current), False)
 
@@ -138,9 +142,9 @@ class Session(QObject):
         self.edit_failed.emit()
         self.keywords_changed.emit()  # widgets that showed the edit in advance must show the catalogue again
 
-    def cancel(self, key: object) -> None:
-        """Cancel the tasks with this key in every lane."""
-        for lane in self.lanes.values():
+    def cancel(self, *keys: object) -> None:
+        """Cancel the tasks with these keys in every lane."""
+        for lane, key in product(self.lanes.values(), keys):
             lane.cancel(key)
 
     def show_status(self, text: str) -> None:

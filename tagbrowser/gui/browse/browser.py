@@ -63,10 +63,9 @@ class Browser(QObject):
         self.stacks_bursts: bool = session.settings.get("stacks", True)
         self._opened: frozenset[int] = frozenset()  # photos whose stacks are open
         self._may_have_new_cover = False  # there has been an edit since a stack was opened
-        session.edit_queued.connect(lambda: setattr(self, "_may_have_new_cover", True))
         grid.stack_clicked.connect(self.toggle_stack)
         grid.touched.connect(self._touch)
-        session.edit_queued.connect(self._touch)
+        session.edit_queued.connect(self._note_edit)
 
     @property
     def _is_touched(self) -> bool:
@@ -136,17 +135,13 @@ class Browser(QObject):
         """Stop filling the grid until the next refresh, so that a review can use it."""
         self._state = _State.UNTOUCHED
         self._session.withdraw("results")
-        self._cancel(self, _LISTING, _COVERS)
+        self._session.cancel(self, _LISTING, _COVERS)
         self.busy_changed.emit(False)
-
-    def _cancel(self, *keys: object) -> None:
-        for key in keys:
-            self._session.cancel(key)
 
     def refresh(self, at_once: bool = False) -> None:
         """Load the photos of the location. With `at_once`, an ungrouped list is shown until the search is ready."""
         at = self._session.location
-        self._cancel(self, _LISTING, _COVERS)
+        self._session.cancel(self, _LISTING, _COVERS)
         # The photos on show are about to go, and a keyword typed meanwhile is not meant for them.
         self._state, self._opened = _State.AWAITED, frozenset()
         self._grid.forget_selection()
@@ -203,6 +198,10 @@ class Browser(QObject):
                 self._touch()
 
         session.lanes["suggestions"].submit(work, done, key=self)
+
+    def _note_edit(self) -> None:
+        self._may_have_new_cover = True
+        self._touch()
 
     def _touch(self) -> None:
         if not self._is_replacing:
@@ -266,7 +265,7 @@ class Browser(QObject):
         self._show(plain_results(ids, *sections, Section(label, start, len(ids), just_read=True)), keep_place=True)
 
     def _show(self, results: Results, keep_place: bool = False) -> None:
-        self._cancel(_LISTING, _COVERS)
+        self._session.cancel(_LISTING, _COVERS)
         grid = self._grid
         waiting = "Reading the folder…" if self._session.is_reading else ""
         grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]

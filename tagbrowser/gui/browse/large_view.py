@@ -93,6 +93,7 @@ class LargeView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         grid, colours, panes = self._grid, theme.colours(), self.panes()
+        line_height = self.fontMetrics().height() + 4
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.canvas))
             if not panes:
@@ -101,12 +102,9 @@ class LargeView(QWidget):
             self._request_visible(panes)
             for position, box in panes.items():
                 self._paint_picture(painter, int(grid.results.ids[position]), box)
-                self._paint_line(painter, position, QRect(box.x(), box.bottom() + 5, box.width(), self._line_height()))
+                self._paint_line(painter, position, QRect(box.x(), box.bottom() + 5, box.width(), line_height))
                 if len(panes) > 1 and position == grid.position:
                     drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
-
-    def _line_height(self) -> int:
-        return self.fontMetrics().height() + 4
 
     def _request_visible(self, panes: dict[int, QRect]) -> None:
         grid, at, ids = self._grid, self._grid.position or 0, self._grid.results.ids

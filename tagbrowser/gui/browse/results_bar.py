@@ -18,7 +18,7 @@ class ResultsBar(QFrame):
         self.setProperty("role", "line")
         self._session, self._grid = session, grid
         self.count, self.guessed = kit.label(role="dim"), kit.label(role="estimate")
-        self.more = kit.button("", lambda: session.go(session.location.everywhere()), "quiet")
+        self.more = kit.button("", session.look_everywhere, "quiet")
         save = kit.button("Save this search…", self.save_wanted.emit, "quiet")
         line = kit.row(self.count, self.guessed, self.more, 1, save)
         line.setContentsMargins(10, 3, 4, 3)

@@ -7,6 +7,7 @@ from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit
 
 QUIT, RESTORE, START_AFRESH = 0, 1, 2
+_SAFE = "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
 
 
 def refusal(text: str) -> Dialog:
@@ -21,10 +22,7 @@ def damage(error: DamagedCatalog) -> Dialog:
     dialog = Dialog(None, "The catalogue is damaged", 520)
     dialog.add_buttons("Restore the backup" if error.backup else None, "Quit")
     dialog.add_action("Start an empty catalogue", lambda: dialog.done(START_AFRESH))
-    advice = (
-        "Your photos are not affected, and keywords that were saved are read back from them. The damaged file is kept."
-    )
-    dialog.lay_out(kit.label(str(error), wrap=True), kit.label(advice, "dim", wrap=True))
+    dialog.lay_out(kit.label(str(error), wrap=True), kit.label(_SAFE, "dim", wrap=True))
     return dialog
 
 

@@ -34,7 +34,8 @@ class Indexer(QWidget):
         self._unpaused = threading.Event()
         self._samples: deque[tuple[float, int]] = deque()
         self._progress, self._began, self._last_signal = Progress("", 0, 0), 0.0, 0.0
-        self._is_reading = self._has_worked = False  # the second: there has been progress since the folders were read
+        self._is_reading = False
+        self._has_worked = False  # whether the run has reported progress after reading the folders
         self.text, self.bar = kit.label(), kit.progress_bar("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(kit.row(self.bar, self.text, self.pause_button))

@@ -13,12 +13,10 @@ from tagbrowser.gui.jobs import exchange
 def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
     session, workspace, grid = window.session, window.workspace, window.workspace.grid
     library, clipboard, filters = session.library, exchange.KeywordClipboard(session), workspace.filters
+    has_photos = workspace.shows_photos
 
     def in_grid() -> bool:
         return workspace.page() is grid
-
-    def widen() -> None:
-        session.go(session.location.everywhere())
 
     undo = partial(session.edit, library.undo, then=workspace.review.load, prefix="Undone: ")
     redo = partial(session.edit, library.redo, then=workspace.review.load, prefix="Redone: ")
@@ -40,7 +38,7 @@ def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
         ],
         [
             Command("find", "&Search", window.toolbar.search.start_typing, ["Ctrl+F"]),
-            Command("everywhere", "Look in a&ll photos", widen, ["Ctrl+Shift+F"], workspace.shows_photos),
+            Command("everywhere", "Look in a&ll photos", session.look_everywhere, ["Ctrl+Shift+F"], has_photos),
             Command("filters", "Go to the &filter bar", filters.setFocus, ["\\"], filters.isVisible),
         ],
     )

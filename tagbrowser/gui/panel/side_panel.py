@@ -117,8 +117,7 @@ class SidePanel(QWidget):
     def _load(self) -> None:
         session, ids, lanes = self._session, self._session.selection, self._session.lanes
         library, tiles = session.library, self._grid.selected_ids()
-        session.cancel(self)
-        session.cancel(self.about)
+        session.cancel(self, self.about)
         if len(ids) > 1:
             lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self._show_counts, key=self)
         if len(ids) and len(tiles) == 1:
