@@ -44,7 +44,6 @@ class Stopwatch:
     def __call__(
         self, name: str, action: Callable[[], object], ready: Callable[[], object] = object
     ) -> tuple[str, str]:
-        lanes = self.window.session.lanes
         self.settle()
         start = last = time.perf_counter()
         action()
@@ -52,15 +51,19 @@ class Stopwatch:
             pause(0.002)
             self.longest_stall = max(self.longest_stall, (time.perf_counter() - last, name))
             last = time.perf_counter()
-            if ready() and not any(lanes[lane].is_busy() for lane in AWAITED):
+            if ready() and self.busy_lanes().isdisjoint(AWAITED):
                 return name, duration(last - start)
 
+    def busy_lanes(self) -> set[LaneName]:
+        """Name the busy lanes, except the one that is scoring photos for To review, which may take minutes."""
+        scoring = "search" if self.window.workspace.to_review.isVisible() else "background"
+        return {name for name, lane in self.window.session.lanes.items() if lane.is_busy() and name != scoring}
+
     def settle(self) -> None:
-        """But for the queues of To review, which may be at work for minutes."""
-        lanes, quiet_since = self.window.session.lanes, time.monotonic()
+        quiet_since = time.monotonic()
         while time.monotonic() - quiet_since < 0.25:
             pause(0.01)
-            if any(lane.is_busy() for name, lane in lanes.items() if name != "background"):
+            if self.busy_lanes():
                 quiet_since = time.monotonic()
 
     def command(self, name: str, id_: str) -> tuple[str, str]:
