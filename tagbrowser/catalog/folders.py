@@ -104,6 +104,12 @@ def move_photo(connection: Connection, photo: int, source: str, target: str) -> 
     invalidate(connection, target)
 
 
+def is_in_history(connection: Connection, folder: str) -> bool:
+    """Return whether an undo or a redo could move files into this folder, or below it."""
+    sql = "SELECT 1 FROM step_files WHERE ?1 IN (substr(before, 1, length(?1)), substr(after, 1, length(?1)))"
+    return connection.execute(sql, (os.fsencode(os.path.join(folder, "")),)).fetchone() is not None
+
+
 def relocate_operations(connection: Connection, old: str, new: str) -> None:
     """Rewrite the paths of journalled and announced file operations, for a folder that is now at `new`."""
     for table, column in product(("step_files", "transfers"), ("before", "after")):

@@ -70,7 +70,8 @@ def drop_emptied_roots(database: Database, offline: list[str]) -> None:
     """Forget offline roots that have no photos left, as when a renamed root's photos have followed the new name."""
     for root in offline:
         with database.write() as connection:
-            if not any(readings.in_folder(connection, folder) for folder in folders.known(connection, root)):
+            has_photos = any(readings.in_folder(connection, folder) for folder in folders.known(connection, root))
+            if not (has_photos or folders.is_in_history(connection, root)):  # undo may yet need an unplugged drive
                 folders.remove(connection, root)
 
 

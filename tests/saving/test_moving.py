@@ -175,6 +175,15 @@ def test_a_photo_that_has_left_does_not_block_the_history(library, folder, ids):
     assert names(folder / "old") == OF_A
 
 
+def test_an_emptied_folder_that_is_unplugged_stays_for_the_undo(library, folder, ids, tmp_path):
+    (other := tmp_path / "other").mkdir(), library.scan(other), library.files.move(ids, other)
+    folder.rename(tmp_path / "shelf"), library.scan(other)
+    with pytest.raises(InputError, match="offline"):
+        library.undo()
+    (tmp_path / "shelf").rename(folder)
+    assert library.undo().photos == 2 and not names(other)
+
+
 def test_undo_follows_a_relocated_folder_and_forgetting_erases_the_paths(library, folder, ids, tmp_path):
     library.files.move(ids, folder / "new")
     library.relocate(folder, there := folder.rename(tmp_path / "thère"))
