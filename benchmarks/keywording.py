@@ -170,6 +170,7 @@ def bare_copy(dataset: Path, work: Path, scratch: Path) -> Library:
         library.index(dataset / "photos")
     library = Library(shutil.copyfile(work / "catalog.sqlite", scratch / "catalog.sqlite"))
     library.delete_keywords([entry.path for entry in library.keywords()])
+    library.model.defer_learning()  # as in the window, with an owner who never pauses
     return library
 
 

@@ -18,7 +18,7 @@ from benchmarks.large_catalog import NoiseEncoder
 from benchmarks.measuring import duration, megabytes
 from tagbrowser.library import Library
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS
-from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, spread
+from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, blocks, fit_space, spread
 
 CHECKED = 96
 
@@ -35,7 +35,7 @@ def searches(stored: NeighbourIndex, packed: NeighbourIndex) -> Iterator[tuple[s
     start, near = time.perf_counter(), np.zeros((len(present), NEIGHBOURS), np.intp)
     for batch in packed.neighbours(everyone, present, NEIGHBOURS):
         near[batch.rows] = batch.near
-    yield "Our lists, for all photos, with making them", near[rows], (time.perf_counter() - start) / len(everyone)
+    yield "Our lists, for all photos", near[rows], (time.perf_counter() - start) / len(everyone)
 
     start, graph = time.perf_counter(), Index(ndim=stored.dimensions, metric="cos", dtype="i8")
     for some in blocks(everyone):
@@ -50,10 +50,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalog", type=Path)
     with Library(parser.parse_args().catalog, encoder=NoiseEncoder()) as library, threadpool_limits(1):
-        indexes = (
-            NeighbourIndex(library.snapshot().features),
-            NeighbourIndex(library.model.new_engine().snapshot().features),
-        )
+        snapshots = library.snapshot(), library.model.new_engine().snapshot()
+        indexes = [NeighbourIndex(fit_space(each), each.features) for each in snapshots]
         true = None
         for name, found, seconds in searches(*indexes):
             true = found if true is None else true

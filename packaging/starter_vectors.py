@@ -5,7 +5,7 @@ import numpy as np
 from tagbrowser.core.bundled import resource
 from tagbrowser.indexing.text_vectors import embedded
 from tagbrowser.settings import locations
-from tagbrowser.suggesting.shared import shipped_texts
+from tagbrowser.suggesting.keyword_texts import shipped_texts
 from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.encoder import Encoder
 

@@ -27,7 +27,7 @@ def main() -> int:
 
         return self_test.run(args.catalog)
     from tagbrowser.cli.main import run_command
-    from tagbrowser.core.turns import leave_cores_free
+    from tagbrowser.core.threads import leave_cores_free
 
     leave_cores_free()
     # Collecting among a large library's records, and again at exit, would be a quarter of a short command's time.

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageFilter
 
 from tagbrowser.errors import ModelError
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.vision.siglip.publisher import MODEL
 from tests import pictures
 
@@ -26,6 +27,12 @@ def _unit(vector):
 
 def _of_colours(colours):
     return _unit(np.cos(np.asarray(colours) / 255 @ _WAVES[0] + _WAVES[1]).mean(axis=0))
+
+
+def statistics(library):
+    """What the suggester knows of a library."""
+    engine = library._engines.get()
+    return engine.suggester.fits.scorer(engine.snapshot(), 1, UNWATCHED).statistics
 
 
 class ToyEncoder:

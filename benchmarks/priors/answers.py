@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.priors.episodes import REVIEWS, WAYS, Episode, in_rounds, picking_out
 from benchmarks.priors.optimising import deviances, least_deviance
 from benchmarks.priors.sources import Source, draws
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.blend.answers import Evidence
 from tagbrowser.suggesting.blend.corrections import fit_correction, unanswered_points
@@ -42,8 +43,9 @@ class Problem:
 
 
 def problems_now(episode: Episode, in_review: bool) -> Iterator[Problem]:
-    statistics, scorer = episode.suggester.fitted(episode.snapshot(), len(episode.new))
-    answers, lexicon = scorer.answers(statistics, in_review), statistics.lexicon
+    scorer = episode.suggester.fits.refit(episode.snapshot(), UNWATCHED)
+    statistics, corrections = scorer.statistics, scorer.in_review if in_review else scorer.usual
+    answers, lexicon = corrections.answers, statistics.lexicon
     answered = np.flatnonzero(answers.stamps[: lexicon.owned])
     if not len(answered):
         return
@@ -58,10 +60,7 @@ def problems_now(episode: Episode, in_review: bool) -> Iterator[Problem]:
         kept = np.argsort(episode.random.random(len(rows)) - truth)[:TESTED]
         weights = np.where(truth[kept], 1, np.count_nonzero(~truth) / max(np.count_nonzero(~truth[kept]), 1))
         if (len(kept) and not truth[kept].all()) or len(kept) == len(rows) > 0:
-            priors, blended = (
-                scorer.corrections(in_review).priors(statistics, some, np.array([word]))[:, 0]
-                for some in (evidence.rows, rows[kept])
-            )
+            priors, blended = (corrections.priors(some, np.array([word]))[:, 0] for some in (evidence.rows, rows[kept]))
             points = unanswered_points(statistics, rows[kept])
             traits = Traits(statistics.counts[word], bool(statistics.is_name[word]), in_review)
             yield Problem(statistics, says, traits, evidence, priors, points, blended, truth[kept], weights)

@@ -19,7 +19,7 @@ class Episode:
 
     def __init__(self, source: Source, library: np.ndarray, new: np.ndarray, priors: Priors, seed: int) -> None:
         self.source, self.new, self.random = source, np.sort(new), np.random.default_rng(seed)
-        self.suggester, self._files = Suggester(source.embed_texts, priors), source.keywords_of(library)
+        self.suggester, self._files = Suggester(source.texts, priors), source.keywords_of(library)
         self.truth = source.snapshot.keywords.assigned.toarray() > 0
         self._answers, self._edited = np.zeros(self.truth.shape, np.int8), np.zeros(len(self.truth), np.int64)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +11,30 @@ from scipy.sparse import csr_array, diags_array
 from benchmarks.large_catalog import made_up_keywords
 from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import EmbedTexts, KeywordTable, Labels, Snapshot
+from tagbrowser.indexing.text_vectors import TextVectors
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 from tagbrowser.settings import FeatureKind
 from tagbrowser.suggesting.priors import Priors
+from tagbrowser.suggesting.signals.basis import fit_basis
+from tagbrowser.suggesting.signals.completeness import completeness
 from tagbrowser.suggesting.signals.context import DAY, Context
-from tagbrowser.suggesting.signals.neighbours import NeighbourIndex
-from tagbrowser.suggesting.signals.statistics import LibraryStatistics, first_statistics
+from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, fit_space
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import StarterModel
-from tagbrowser.suggesting.unfinished import Unfinished
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
     name: str
     snapshot: Snapshot
-    embed_texts: EmbedTexts | None
+    texts: TextVectors | None
+
+    @cached_property
+    def embed_texts(self) -> EmbedTexts:
+        assert self.texts
+        embed = cache(self.texts.of_keywords)
+        return lambda texts: embed(tuple(texts))
 
     @property
     def keyworded(self) -> np.ndarray:
@@ -61,10 +69,10 @@ class Source:
 
     def statistics(self, rows: np.ndarray, priors: Priors) -> LibraryStatistics:
         """Of a library in which just these photos have their keywords."""
-        model = self.embed_texts and StarterModel(self.embed_texts, priors.zero_shot)
         snapshot = self.with_keywords(self.keywords_of(rows))
-        done = Unfinished(priors.completeness).completeness(snapshot.photos, snapshot.keywords)
-        return first_statistics(snapshot, done, self.embed_texts, model, priors)
+        tower = (StarterModel(self.embed_texts, priors.zero_shot), self.embed_texts) if self.texts else None
+        done = completeness(snapshot.keywords, Context.of(snapshot.photos), priors.completeness)
+        return LibraryStatistics(snapshot, fit_basis(snapshot, done, tower), done, tower[0] if tower else None, priors)
 
 
 def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:
@@ -72,12 +80,7 @@ def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:
     if not library.model.is_installed:
         raise SystemExit("This needs the model: run `tagbrowser model install`.")
     library.index(dataset / "photos")
-    embed = cache(lambda texts: library.embed_texts(texts))
-    return Source(
-        dataset.name,
-        library.snapshot(kind),
-        (lambda texts: embed(tuple(texts))) if library.snapshot(kind).features.model.text else None,
-    )
+    return Source(dataset.name, library.snapshot(kind), library.model.new_engine(kind).texts)
 
 
 def draws(
@@ -87,8 +90,8 @@ def draws(
 
     The library is any of the photos; or whole shoots, so that the new ones are of other days; or all of one subject.
     """
-    rows, index = source.keyworded, NeighbourIndex(source.snapshot.features)
-    shoot = Context(source.snapshot.photos).groups["shoot"].codes[rows]
+    rows, index = source.keyworded, NeighbourIndex(fit_space(source.snapshot), source.snapshot.features)
+    shoot = Context.of(source.snapshot.photos).groups["shoot"].codes[rows]
     for size in (size for size in sizes if size <= 0.75 * len(rows)):
         anyhow = random.permutation(rows)
         yield anyhow[:size], anyhow[size : size + new]

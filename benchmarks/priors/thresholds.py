@@ -45,7 +45,7 @@ class Case:
 
 
 def _cases(source: Source, stages: Sequence[tuple[int, float]], is_here: bool) -> Iterator[Case]:
-    random, context = np.random.default_rng(2), Context(source.snapshot.photos)
+    random, context = np.random.default_rng(2), Context.of(source.snapshot.photos)
     for library, new in draws(source, (110, 110, 1000), 80, random):
         photo, column = source.keywords_of(new).nonzero()
         # The commonest words come first, as they do among suggestions.
@@ -66,13 +66,13 @@ def _cases(source: Source, stages: Sequence[tuple[int, float]], is_here: bool) -
 
 def fit_completeness(sources: Sequence[Source], start: CompletenessPrior) -> CompletenessPrior:
     usual = [
-        own_keywords([s.snapshot.keywords.assigned], Context(s.snapshot.photos))[0].sum() / len(s.keyworded)
+        own_keywords([s.snapshot.keywords.assigned], Context.of(s.snapshot.photos))[0].sum() / len(s.keyworded)
         for s in sources
     ]
     prior = replace(start, usual_keywords=float(np.mean(usual)))
     cases = [case for source in sources for case in _cases(source, IN_FILES, is_here=False)]
 
-    whole = [(s.snapshot.keywords, Context(s.snapshot.photos), s.keyworded) for s in sources]
+    whole = [(s.snapshot.keywords, Context.of(s.snapshot.photos), s.keyworded) for s in sources]
 
     def cost(prior: CompletenessPrior) -> tuple[float, float]:
         lost = max(1 - completeness(table, context, prior).finished[rows].mean() for table, context, rows in whole)
@@ -101,12 +101,12 @@ def fit_uptake(sources: Sequence[Source], priors: Priors) -> UptakePrior:
     known = [(all_.without(np.sort(new[all_.labelled[new]])), new) for all_, new in known]
 
     def cost(uptake: UptakePrior) -> float:
-        total, random = 0.0, np.random.default_rng(0)
+        total = 0.0
         for statistics, new in known:
             # Here a word is new even if another of the new photos has it.
             tried = replace(statistics, priors=replace(priors, uptake=uptake))
             vars(tried)["uses"] = tried.counts
-            for fold in held_out(tried, new, random) if tried.labelled_count else ():
+            for fold in held_out(tried, new, 0) if tried.labelled_count else ():
                 is_new = (fold.weights > 0) & (fold.signals["new"] > 0)
                 assert fold.truth is not None
                 total += deviances(sigmoid(fold.offset[is_new]), fold.truth[is_new], fold.weights[is_new])
@@ -124,7 +124,7 @@ def fit_l2_penalty(sources: Sequence[Source], priors: Priors) -> float:
             both = source.statistics(np.append(library, new), priors)
             statistics = both.without(np.sort(new[both.labelled[new]]))
             learned = fitted.examples_of(fitted.training_folds(statistics), priors.model_weights)
-            tested = fitted.examples_of(held_out(statistics, new, random), priors.model_weights)
+            tested = fitted.examples_of(held_out(statistics, new, 0), priors.model_weights)
             for penalty in costs if learned and tested else ():
                 assert learned and tested
                 weights = learned.fit(np.array(list(priors.model_weights.values())), penalty)
@@ -149,11 +149,9 @@ def fit_doubtful(sources: Sequence[Source], priors: Priors) -> float:
                 )
             )
             cells[cell] = 1
-        known = Suggester(source.embed_texts, priors).fitted(source.with_keywords(csr_array(cells)), len(rows))
-        cases += [
-            (own, known[0].labelled_count, (own.row, own.column) in planted)
-            for own in relevances(*known, rows, UNWATCHED)
-        ]
+        scorer = Suggester(source.texts, priors).fits.refit(source.with_keywords(csr_array(cells)), UNWATCHED)
+        count = scorer.statistics.labelled_count
+        cases += [(own, count, (own.row, own.column) in planted) for own in relevances(scorer, rows, UNWATCHED)]
     is_planted = np.array([case[2] for case in cases])
 
     def f1(bar: float) -> float:

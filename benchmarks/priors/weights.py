@@ -17,20 +17,7 @@ LIKE = {"spot": "days", "area": "days", "in caption": "in folder name"}
 KEYWORDS_A_SOURCE = 2500
 TOWARDS_ZERO = 4.0  # the ridge penalty, which shares the weight out among signals that say the same
 # These can only speak for a word. A weight below zero would be an accident of the sources.
-NEVER_AGAINST = (
-    "vote",
-    "closest",
-    "twin",
-    "minutes",
-    "hours",
-    "days",
-    "shoot",
-    "visit",
-    "folder",
-    "camera",
-    "lens",
-    "season",
-)
+NEVER_AGAINST = ("vote", "closest", "twin", "hours", "days", "visit", "lens", "season")
 
 
 def source_examples(source: Source, priors: Priors, names: Sequence[str]) -> Examples:
@@ -41,7 +28,7 @@ def source_examples(source: Source, priors: Priors, names: Sequence[str]) -> Exa
         statistics = filed.statistics(np.append(library, new), priors)
         new = new[statistics.labelled[new]]
         if 0 < len(new) < statistics.labelled_count:
-            folds += held_out(statistics.without(np.sort(new)), new, random)
+            folds += held_out(statistics.without(np.sort(new)), new, len(folds))
     found = examples_of(folds, dict.fromkeys(names, 0.0))
     assert found, f"{source.name} has no finished photos"
     return replace(found, weights=found.weights * KEYWORDS_A_SOURCE / (found.weights @ found.truth))

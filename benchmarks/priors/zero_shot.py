@@ -17,7 +17,7 @@ from tagbrowser.core import gazetteer
 from tagbrowser.core.snapshot import EmbedTexts
 from tagbrowser.suggesting.priors import Priors, ZeroShotPrior
 from tagbrowser.suggesting.signals.neighbours import spread
-from tagbrowser.suggesting.signals.zero_shot import StarterModel, captions_for, chance, embed
+from tagbrowser.suggesting.signals.zero_shot import StarterModel, chance, embed_words
 from tagbrowser.suggesting.words.lexicon import starters_for
 from tagbrowser.suggesting.words.vocabulary import COMMON, EVERYWHERE, EXACT, starters
 
@@ -69,12 +69,11 @@ class Labels:
 
 def thing_margin(source: Source, priors: Priors) -> float:
     """What best tells the starter words' synonyms, which are things, from the names of towns."""
-    assert source.embed_texts
     model = StarterModel(source.embed_texts, priors.zero_shot)
     things = spread(np.array([synonym for word in starters() for synonym in word.synonyms]), 200).tolist()
     towns = gazetteer._towns()
     words = [*things, *map(towns.name, spread(np.arange(len(towns.points)), 200))]
-    margins = model.meanings(embed(source.embed_texts, [captions_for(word) for word in words]))[1]
+    margins = model.meanings(embed_words(source.embed_texts, tuple(words)))[1]
     return best_threshold(margins, np.arange(len(words)) < len(things))
 
 
@@ -90,7 +89,8 @@ def same_meaning(embed_texts: EmbedTexts, priors: Priors) -> float:
     words, meant = zip(
         *pairs, *((towns.name(at), -1) for at in spread(np.arange(len(towns.points)), 1000)), strict=True
     )
-    nearest, likeness = StarterModel(embed_texts, priors.zero_shot).nearest_to_words([word.lower() for word in words])
+    vectors = embed_texts([word.lower() for word in words])
+    nearest, likeness = StarterModel(embed_texts, priors.zero_shot).nearest_to_bare_words(vectors)
     return best_threshold(likeness, nearest == meant)
 
 
@@ -106,7 +106,6 @@ def fit_zero_shot(sources: Sequence[Source], priors: Priors, report: Callable[[s
     prior = _prior(fitted, deviation, margin)
     each = np.log([source.propensities(prior) for source in labels])
     exact, common, everywhere = np.nanmean(each - each[:, :1], axis=0).tolist()
-    assert sources[0].embed_texts
     return replace(
         prior, salience=(exact, common, everywhere), same_meaning=same_meaning(sources[0].embed_texts, priors)
     )

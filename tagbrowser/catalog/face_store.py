@@ -36,7 +36,7 @@ class FaceStore:
         return self._table
 
     def _load_cached(self, connection: Connection, revision: int) -> None:
-        if (kept := self._cache.load(self._name)) and kept[0] <= revision:
+        if (kept := self._cache.load(self._name, tuple[int, np.ndarray, FaceTable])) and kept[0] <= revision:
             self._revision, self._photos, table = kept
             self._table = replace(table, vectors=faces.vectors_of(connection, table.ids, self._model.dimensions))
 

@@ -1,8 +1,9 @@
 """Keeping a Snapshot current by reading only the rows that changed, whichever process changed them."""
 
+import os
 import threading
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -15,17 +16,29 @@ from tagbrowser.catalog.face_store import FaceStore
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.vector_store import VectorStore
 from tagbrowser.core.models import Model
-from tagbrowser.core.snapshot import FaceTable, KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import FaceTable, KeywordTable, Labels, PhotoTable, Snapshot
 
 _NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
 
 
+@dataclass(frozen=True)
+class _CachedTables:
+    counters: tuple[int, int, int]  # the revision, the generation and the highest id
+    photos: PhotoTable  # without the names of files and folders, which need not be valid Unicode
+    names: bytes
+    folders: bytes
+    keywords: KeywordTable
+    keyword_ids: np.ndarray
+
+
 class Snapshots:
+    """The source of snapshots for one catalogue. Any thread may ask."""
+
     def __init__(self, database: Database) -> None:
         self._database, self._cache = database, Cache(database)
         self._lock = threading.Lock()
-        self._generation = self._revision = self._highest_id = self._kept_at = _NEVER
+        self._generation = self._revision = self._highest_id = self._cached_at = _NEVER
         self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
         self._keyword_ids = np.zeros(0, np.int64)
         self._vectors: dict[tuple[str, bool], VectorStore] = {}  # by model, and whether it is packed
@@ -45,15 +58,15 @@ class Snapshots:
         return self._faces.current(connection, self._photos, self._revision) if self._faces else None
 
     def tables(self) -> tuple[PhotoTable, KeywordTable]:
-        """The part of a snapshot that needs no vectors."""
+        """Return the part of a snapshot that needs no vectors."""
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)
             return self._photos, self._keywords
 
     def current(self, model: Model, pinned: bool = False) -> Snapshot:
-        """Unless `pinned`, rows that are not `present` may be filled later, which spares a copy of them all.
+        """Return the current snapshot. Rows that are not `present` may be filled later, which spares a copy of all.
 
-        A pinned one is for use outside: it has no faces, and its vectors are never packed.
+        A `pinned` snapshot is for use outside: it never changes, it has no faces, and its vectors are never packed.
         """
         with self._lock, self._database.read() as connection:
             self._catch_up(connection)
@@ -67,26 +80,31 @@ class Snapshots:
             self._vectors[model.id, is_packed] = store = VectorStore(model, is_packed)
             if is_packed:
                 self._vectors.pop((model.id, False), None)
-                store.recall(self._cache, self._revision, len(self._photos))
+                store.load(self._cache, self._revision, len(self._photos))
         return self._vectors[model.id, is_packed]
 
-    def keep(self) -> None:
-        """For the next process to go on from."""
+    def save_cache(self) -> None:
+        """Store a large library's tables and vectors, so that the next process reads only what changes after this."""
         with self._lock:
-            if len(self._photos) >= LARGE and self._revision != self._kept_at:
-                counters = self._revision, self._generation, self._highest_id
-                self._cache.save("tables", (counters, self._photos, replace(self._keywords), self._keyword_ids))
-                self._kept_at = self._revision
+            if len(self._photos) >= LARGE and self._revision != self._cached_at:
+                counters, photos = (self._revision, self._generation, self._highest_id), self._photos
+                bare = replace(photos, names=(), folder=Labels(photos.folder.codes, ()))
+                names = (os.fsencode("\0".join(each)) for each in (photos.names, photos.folder.names))
+                cached = _CachedTables(counters, bare, next(names), next(names), self._keywords, self._keyword_ids)
+                self._cache.save("tables", cached)
+                self._cached_at = self._revision
             for store in self._vectors.values():
-                store.keep(self._cache)
+                store.save(self._cache)
             if self._faces and len(self._photos) >= LARGE:
                 self._faces.keep(self._database)
 
-    def _recall(self, revision: int) -> None:
-        """Another process may just have kept a later revision than the one that is being read."""
-        if (kept := self._cache.load("tables")) and kept[0][0] <= revision:
-            (self._revision, self._generation, self._highest_id), self._photos, self._keywords, self._keyword_ids = kept
-            self._kept_at = self._revision
+    def _load_cache(self, revision: int) -> None:
+        # Another process may just have stored a later revision than the one that is being read.
+        if (cached := self._cache.load("tables", _CachedTables)) and cached.counters[0] <= revision:
+            self._revision, self._generation, self._highest_id = cached.counters
+            names, folders = (os.fsdecode(each).split("\0") for each in (cached.names, cached.folders))
+            self._photos = replace(cached.photos, names=names, folder=Labels(cached.photos.folder.codes, (*folders,)))
+            self._keywords, self._keyword_ids, self._cached_at = cached.keywords, cached.keyword_ids, self._revision
 
     def _copies(self) -> list[tuple[int, int]]:
         with self._database.read() as connection:
@@ -99,9 +117,9 @@ class Snapshots:
     def _catch_up(self, connection: Connection) -> None:
         revision, generation = connection.execute("SELECT revision, generation FROM counters").fetchone()
         if self._generation == _NEVER:
-            self._recall(revision)
+            self._load_cache(revision)
         if self._generation not in (_NEVER, generation):
-            self._follow_departures(
+            self._drop_removed_photos(
                 _integers(connection.execute("SELECT id FROM photos WHERE NOT missing ORDER BY id"), 1)[:, 0]
             )
         if revision != self._revision:
@@ -113,7 +131,7 @@ class Snapshots:
             )
         self._revision, self._generation = revision, generation
 
-    def _follow_departures(self, there: np.ndarray) -> None:
+    def _drop_removed_photos(self, there: np.ndarray) -> None:
         """Drop the rows of photos that have left. If one has come back, among the others, the tables are read anew."""
         rows = self._photos.rows(there)
         has_returns = len(rows) < np.searchsorted(there, self._highest_id, "right")
@@ -164,7 +182,7 @@ def _integers(rows: Iterable[tuple[int, ...]], width: int) -> np.ndarray:
 def _with_rows(
     old: csr_array, shape: tuple[int, int], stale: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> csr_array:
-    """`old`, grown to `shape`, with its `stale` rows holding only the given cells, which are sorted."""
+    """Return `old` grown to `shape`, with only the given cells in its `stale` rows. The cells must be sorted."""
     pointers = np.full(shape[0] + 1, old.nnz, np.int32)
     pointers[: len(old.indptr)] = old.indptr
     lengths = np.diff(pointers)

@@ -1,6 +1,7 @@
 """One model's vectors in memory, shared by successive snapshots for as long as that changes none of them."""
 
 import weakref
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,13 @@ from tagbrowser.core.snapshot import Features, PhotoTable, read_only
 _BLOCK = 4096
 
 
+class _Cached(NamedTuple):
+    revision: int
+    ids: np.ndarray
+    steps: np.ndarray
+    present: np.ndarray
+
+
 class VectorStore:
     """A row is written in place only if no snapshot has had a vector there. Otherwise the store is copied first."""
 
@@ -21,25 +29,25 @@ class VectorStore:
         self._model, self._is_packed, self._revision = model, is_packed, -1
         self._store = self._zeros(0)
         self._ids, self._is_written = np.zeros(0, np.int64), np.zeros(0, bool)
-        self._features, self._is_kept = Features(model, self._store, self._is_written), True
+        self._features, self._is_cached = Features(model, self._store, self._is_written), True
         self._pinned: list[weakref.ref[Vectors]] = []
 
-    def recall(self, cache: Cache, revision: int, count: int) -> None:
-        """Go on from what `keep` left at this revision or before. There are `count` photos now."""
+    def load(self, cache: Cache, revision: int, count: int) -> None:
+        """Start from the cache, if that is of this revision or an earlier one. There are `count` photos now."""
         store = Packed.zeros(_with_room(count), self._model.dimensions)
-        if (kept := cache.load(f"vectors {self._model.id}", bulk=store.levels)) and kept[0] <= revision:
-            self._revision, self._ids, steps, present = kept
+        if (cached := cache.load(f"vectors {self._model.id}", _Cached, store.levels)) and cached.revision <= revision:
+            self._revision, self._ids, steps, present = cached
             store.steps[: len(steps)] = steps
             self._store, self._is_written = store, present.copy()
             self._features = Features(self._model, part(store, slice(len(steps))), present)
 
-    def keep(self, cache: Cache) -> None:
-        if isinstance(vectors := self._features.vectors, Packed) and not self._is_kept:
-            self._is_kept, rest = True, (self._revision, self._ids, vectors.steps, self._features.present)
-            cache.save(f"vectors {self._model.id}", rest, bulk=vectors.levels)
+    def save(self, cache: Cache) -> None:
+        if isinstance(vectors := self._features.vectors, Packed) and not self._is_cached:
+            self._is_cached, rest = True, _Cached(self._revision, self._ids, vectors.steps, self._features.present)
+            cache.save(f"vectors {self._model.id}", rest, vectors.levels)
 
     def pinned(self) -> Features:
-        """Features whose rows all stay as they are, those that are not analysed too, for as long as they are held."""
+        """Return features in which no row changes while they are held, not even that of a photo analysed later."""
         held = np.asarray(memoryview(self._features.vectors)) if len(self._ids) else self._features.vectors  # type: ignore[arg-type]
         self._pinned = [each for each in self._pinned if each() is not None] + [weakref.ref(held)]
         return Features(self._model, held, self._features.present)
@@ -69,7 +77,7 @@ class VectorStore:
             self._store[rows] = new if len(rows) == len(ids) else new[np.isin(ids, photos.ids[rows])]
             present[rows] = self._is_written[rows] = has_changed = True
         if has_changed:
-            self._is_kept = False
+            self._is_cached = False
             vectors = part(self._store, slice(len(photos)))
             self._features = Features(
                 self._model, vectors if isinstance(vectors, Packed) else read_only(vectors), read_only(present)
@@ -78,7 +86,7 @@ class VectorStore:
         return self._features
 
     def _move(self, rows: np.ndarray, was_at: np.ndarray, count: int) -> None:
-        """To a new store, which no snapshot has."""
+        """Copy `rows` into a new store, which no snapshot shares."""
         store = self._zeros(_with_room(count))
         for start in range(0, len(rows), _BLOCK):
             store[rows[start : start + _BLOCK]] = part(self._store, was_at[rows[start : start + _BLOCK]])
@@ -91,5 +99,5 @@ class VectorStore:
 
 
 def _with_room(count: int) -> int:
-    """So that new photos cost no copy of the others. Unwritten pages take no memory."""
+    """Return a capacity with room for new photos, so that they cost no copy. Unwritten pages take no memory."""
     return 2 * count + 1024

@@ -27,7 +27,7 @@ def finite(values: Any, name: str, length: int) -> np.ndarray:
 
 
 def rows(given: Any, count: int) -> np.ndarray:
-    """From row numbers or a mask."""
+    """Return row numbers, from row numbers or a mask."""
     found = np.asarray(given)
     if found.dtype == bool:
         return np.flatnonzero(mask(found, count, "A mask of rows"))
@@ -40,7 +40,7 @@ def rows(given: Any, count: int) -> np.ndarray:
 
 
 def mask(given: Any, count: int, name: str = "`present`") -> np.ndarray:
-    """None is all."""
+    """Return a boolean mask of `count` photos. None selects them all."""
     found = np.ones(count, bool) if given is None else np.asarray(given)
     if found.shape != (count,) or not np.isin(found, (0, 1)).all():
         raise InputError(f"{name} needs one True or False for each of the {count:,} photos.")
@@ -48,7 +48,7 @@ def mask(given: Any, count: int, name: str = "`present`") -> np.ndarray:
 
 
 def ones(tags: Any) -> csr_array:
-    """(photos, tags) float32 ones, from any matrix."""
+    """Convert any (photos, tags) matrix to a sparse one of float32 ones."""
     try:
         table = csr_array(tags if issparse(tags) else numbers(tags, "tags"))
     except ValueError as error:

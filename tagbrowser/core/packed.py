@@ -54,20 +54,10 @@ Vectors = np.ndarray | Packed
 
 
 def part(vectors: Vectors, rows: np.ndarray | slice) -> Vectors:
-    """Some rows, in the form that they have."""
+    """Return some rows without unpacking them."""
     return Packed(vectors.levels[rows], vectors.steps[rows]) if isinstance(vectors, Packed) else vectors[rows]
 
 
-def joined(vectors: Vectors, more: np.ndarray, packed_from: int) -> Vectors:
-    """One after the other, packed if they are that many."""
-    count = len(vectors) + len(more)
-    if count < packed_from:
-        return np.vstack([vectors[:], more])
-    both = Packed.zeros(count, more.shape[1])
-    both[: len(vectors)], both[len(vectors) :] = vectors, more
-    return both
-
-
 def products(directions: np.ndarray, vectors: Vectors) -> np.ndarray:
-    """(directions, rows)."""
+    """Return the dot product of each direction with each vector, as (directions, rows)."""
     return np.ascontiguousarray((vectors @ directions.T).T) if isinstance(vectors, Packed) else directions @ vectors.T

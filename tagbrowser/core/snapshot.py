@@ -4,6 +4,7 @@ A snapshot is a value. A part that did not change is the same object in the next
 keep. Keyword columns are only ever appended; rows are in the order of the photos' ids.
 """
 
+import hashlib
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -24,7 +25,7 @@ UNGROUPED, IGNORED = 0, -1  # in place of a face's group
 
 
 def positions(ascending: np.ndarray, ids: Sequence[int] | np.ndarray) -> np.ndarray:
-    """Where each of `ids` is in `ascending`, or -1."""
+    """Return where each of `ids` is in `ascending`, or -1."""
     wanted = np.asarray(ids, dtype=np.int64)
     if not len(ascending):
         return np.full(len(wanted), -1)
@@ -35,6 +36,15 @@ def positions(ascending: np.ndarray, ids: Sequence[int] | np.ndarray) -> np.ndar
 def read_only(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
+
+
+def digest(*parts: object) -> str:
+    """Return a hash of the contents of arrays, and of the `repr` of any other value."""
+    found = hashlib.sha1(usedforsecurity=False)
+    for part in parts:
+        found.update(np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode())
+        found.update(b"|")
+    return found.hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +65,8 @@ def _same(one: Any, other: Any) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class PhotoTable:
+    """The photos' facts and fields, with a row for each photo."""
+
     ids: np.ndarray  # ascending
     names: Sequence[str]  # file names
     folder: Labels  # absolute
@@ -76,23 +88,29 @@ class PhotoTable:
 
     @cached_property
     def has_clock(self) -> np.ndarray:
-        """Mask of those whose time of day is known. Midnight on the dot is how programs write a bare date."""
+        """Mask of the photos whose time of day is known. Midnight on the dot is how programs write a bare date."""
         return self.taken % 86_400 > 0
+
+    @cached_property
+    def capture_digest(self) -> str:
+        """A hash of which photos there are, in which folders, and when, where and with what they were taken."""
+        codes = self.folder.codes, self.camera.codes, self.lens.codes
+        return digest(self.ids, self.taken, self.subsecond, self.position, self.exposure[:, 3], *codes)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def positions(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The row of each of `ids`, or -1."""
+        """Return the row of each of `ids`, or -1."""
         return positions(self.ids, ids)
 
     def rows(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The rows of those of `ids` that are in the table, in their order."""
+        """Return the rows of `ids` in the order given, skipping ids that are not in the table."""
         found = self.positions(ids)
         return found[found >= 0]
 
     def in_time(self, rows: np.ndarray) -> np.ndarray:
-        """Positions in `rows`, in the order taken. The names settle a tie on the clock. Undated photos come last."""
+        """Return the indices that sort `rows` by capture time, and then by file name. Undated photos come last."""
         order = np.lexsort((self.subsecond[rows] * ~np.isnan(self.taken[rows]), self.taken[rows]))
         found = rows[order]
         is_tied = (np.diff(self.taken[found]) == 0) & (np.diff(self.subsecond[found]) == 0) & self.has_clock[found[1:]]
@@ -104,7 +122,7 @@ class PhotoTable:
         return order
 
     def has_same_shots(self, other: "PhotoTable") -> bool:
-        """Whether only what the owner thinks and says of the photos differs, as after a star or a caption."""
+        """Tell whether the tables are equal apart from ratings, labels, flags and texts."""
         names = (
             each.name for each in fields(self) if each.name not in ("rating", "labels", "flags", "texts", "mentions")
         )
@@ -123,6 +141,8 @@ class PhotoTable:
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """One model's vector for each photo."""
+
     model: Model
     vectors: Vectors  # (photos, dimensions) float32; packed only inside the runtime
     present: np.ndarray  # False where the photo is not analysed yet, or cannot be: ignore that row
@@ -132,13 +152,15 @@ class Features:
         return self.model.kind
 
     def comparable(self, rows: np.ndarray) -> np.ndarray:
-        """Vectors between which plain distance makes sense. Roots keep a histogram's largest bin from deciding all."""
+        """Return vectors for Euclidean distance. Square roots keep a histogram's largest bin from deciding it."""
         vectors = self.vectors[rows]
         return vectors if self.model.is_embedding else np.sign(vectors) * np.sqrt(np.abs(vectors))
 
 
 @dataclass(frozen=True, eq=False)
 class KeywordTable:
+    """Which photos have or have had rejected which keywords, with a row a photo and a column a keyword."""
+
     entries: tuple[Keyword, ...]  # one a column; some are on no photo
     assigned: csr_array  # (photos, keywords) float32 ones
     rejected: csr_array  # the same shape: rejected or removed by the owner
@@ -148,7 +170,7 @@ class KeywordTable:
 
     @classmethod
     def from_files(cls, entries: tuple[Keyword, ...], assigned: csr_array) -> "KeywordTable":
-        """With nothing decided here."""
+        """Make a table whose keywords were all read from files: none typed, accepted or rejected."""
         nothing = csr_array(assigned.shape, dtype=np.float32)
         return cls(entries, assigned, nothing, nothing, nothing, np.zeros(assigned.shape[0], np.int64))
 
@@ -175,12 +197,12 @@ class KeywordTable:
         return np.bincount(self.assigned.indices, minlength=len(self.entries))
 
     def owners(self) -> dict[Keyword, int]:
-        """The keywords that are on photos, and any that the owner has said something about, with their counts."""
+        """Return the count of each keyword that is on a photo, or whose entry the owner has edited."""
         counted = zip(self.entries, self.counts.tolist(), strict=True)
         return {entry: count for entry, count in counted if count or entry != Keyword(entry.path)}
 
     def on(self, row: int) -> np.ndarray:
-        """The columns of one photo's keywords."""
+        """Return the columns of one photo's keywords."""
         return self.assigned.indices[self.assigned.indptr[row] : self.assigned.indptr[row + 1]]
 
 

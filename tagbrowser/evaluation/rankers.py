@@ -19,7 +19,7 @@ from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
 from tagbrowser.ranking.paper import METHODS, ranked
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 
 _BATCH = 64
 
@@ -65,12 +65,13 @@ class Rankers:
     def _offers(
         self, snapshot: Snapshot, rows: Sequence[int], options: SuggestOptions, job: Job
     ) -> Iterator[list[Suggestion]]:
-        with SharedSuggester(self._corpus.engine().texts).turn(snapshot, job) as (suggester, _):
-            for start in range(0, len(rows), _BATCH):
-                batch = np.array(rows[start : start + _BATCH])
-                owned, offered = (ask(snapshot, batch, options) for ask in (suggester.rank_own, suggester.suggest))
-                for own, new in zip(owned, offered, strict=True):
-                    yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
+        suggester = Suggester(self._corpus.engine().texts)
+        suggester.fits.refit(snapshot, job)
+        for start in range(0, len(rows), _BATCH):
+            batch = np.array(rows[start : start + _BATCH])
+            owned, offered = (ask(snapshot, batch, options) for ask in (suggester.rank_own, suggester.suggest))
+            for own, new in zip(owned, offered, strict=True):
+                yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
 
     def graphs(self, kind: str, rows: Sequence[int]) -> Iterator[dict[Stage1, Graph]]:
         """Yield, for each row, its image-tag graph in each size that some method needs."""

@@ -1,4 +1,4 @@
-"""The text tower behind its caches: it takes tens of milliseconds for each text."""
+"""Embedding texts, with the results cached, since the text tower takes tens of milliseconds for each."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ class TextVectors:
         return starter_vectors.load(self._model)
 
     def learn(self, texts: Sequence[str], job: Job, most: float = math.inf) -> None:
-        """Embed those that are new, and keep them in the catalogue. If they are more than `most`, none."""
+        """Embed the texts that are new and store them in the catalogue, unless they are more than `most`."""
         with self._database.read() as connection:
             missing = features.texts_lacking(connection, self._model.id, [t for t in texts if t not in self._starter])
         if len(missing) > most or not self.has_tower:
@@ -52,7 +52,7 @@ class TextVectors:
             self._learn(missing[start : start + _BATCH])
 
     def of_keywords(self, texts: Sequence[str], job: Job = UNWATCHED, most: float = math.inf) -> np.ndarray:
-        """After `learn`. A text that is still not known has zeros."""
+        """Return the texts' vectors after calling `learn`. A text that is still not known gets zeros."""
         self.learn(texts, job, most)
         stored = self._stored(text for text in texts if text not in self._starter)
         vectors = np.zeros((len(texts), self._model.dimensions), np.float32)
@@ -75,6 +75,6 @@ class TextVectors:
         self._encoder.embed_texts([""])
 
     def of_queries(self, texts: Sequence[str]) -> np.ndarray:
-        """Kept in memory only: what the user searched for is not stored."""
+        """Return the vectors of search phrases. They are cached in memory only, so that searches leave no record."""
         vectors = [self._starter[text] if text in self._starter else self._recent(text) for text in texts]
         return np.array(vectors, np.float32) if texts else self._encoder.embed_texts([])

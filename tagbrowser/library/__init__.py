@@ -92,7 +92,7 @@ class Library:
             self._database, self._thumbnails, lambda kind: self._engines.get(kind).analyser, self._faces.current
         )
         self._duplicates = DuplicateLists(self._database, self._stages.bursts)
-        self._scopes = Scopes(self._database, self._snapshots, self._engines)
+        self._scopes = Scopes(self._database, self._engines)
         self.catalog = Catalog(self._database, self._stages, self._snapshots, self._scopes)
         self.preferences = Preferences(self._database, self._engines)
         self.model = Model(self._engines, self.locations.model)
@@ -109,7 +109,7 @@ class Library:
 
     def close(self) -> None:
         """Back up the catalogue, store what makes the next start quick, and release its files."""
-        self._engines.keep()
+        self._engines.save_cache()
         self.catalog.back_up()
         self._thumbnails.close()
         self._database.close()
@@ -123,11 +123,14 @@ class Library:
         self.preferences.put("preset", dict(values))
 
     def learn_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
-        """Embed each keyword that is new to the model, and return whether suggestions may now be better.
+        """Learn from the library as it is now, after which every answer is what a new process would give.
 
-        Otherwise the next suggestion does that first, though not for `long_lists` of keywords that are on no photo.
+        The model reads each keyword that is new to it, though without `long_lists` no long list of unused ones, and
+        suggestions are fitted anew. Returns whether earlier answers had to do without some of those keywords.
         """
-        return self._engines.get().learn(job, long_lists)
+        is_better = self.model.read_keywords(job, long_lists)
+        self.model.refit(job)
+        return is_better
 
     def _ready_engine(self, kind: FeatureKind | None, job: Job, scope: Scope = EVERYTHING) -> Engine:
         """Return the engine for a kind of features, first computing them if they are not the default kind."""
@@ -144,7 +147,7 @@ class Library:
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
-                self.learn_keywords(job, long_lists=False)
+                self.model.read_keywords(job, long_lists=False)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
@@ -300,7 +303,9 @@ class Library:
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
         """List by keyword the photos where its score reaches `threshold`: longest list and surest photo first."""
         technical = self.preferences.suggests_technical()
-        return questions.waiting(self._engines.get(), self.ids(scope), threshold, technical, "wanted", job)
+        return questions.confident_suggestions(
+            self._engines.get(), self.ids(scope), threshold, technical, "wanted", job
+        )
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Find missing, doubtful, variant and technical keywords. Nothing changes until `fix` is called."""
@@ -317,7 +322,7 @@ class Library:
         with self.indexing.lock():
             self._faces.uninstall()
             self._stages.erase("faces")
-        self._engines.get().review.start_over()  # its queues record who was recognised in which photo
+        self._engines.get().review.clear()  # its queues record who was recognised in which photo
         self._cache.clear()
 
     def faces(self, ids: Sequence[int]) -> list[Face]:
@@ -508,8 +513,8 @@ class Library:
 
     def propose_hierarchy(self, job: Job = UNWATCHED) -> list[Nesting]:
         """Propose parents for the keywords that have none. Nothing changes until `nest` is called."""
-        with self._engines.get().suggester(job) as (suggester, snapshot):
-            return hierarchy.proposed(suggester.fitted(snapshot, 1)[0], job)
+        engine = self._engines.get()
+        return hierarchy.proposed(engine.suggester.fits.scorer(engine.snapshot(), 1, job).statistics, job)
 
     def nest(self, nestings: Sequence[Nesting]) -> Step | None:
         """Carry out proposals of `propose_hierarchy`."""

@@ -26,7 +26,7 @@ class Model:
     @property
     def needs_repair(self) -> bool:
         """Tell whether version 0.1.0 installed it, slightly wrong for many processors. `install` repairs that."""
-        return self._engines.needs_mending
+        return self._engines.needs_repair
 
     def install(
         self, source: AnyPath | None = None, job: Job = UNWATCHED, on_usable: Callable[[], None] = lambda: None
@@ -44,18 +44,26 @@ class Model:
         return install.disk_use(self._folder)
 
     def defer_learning(self) -> None:
-        """Stop answers from waiting for new keywords to be embedded. They improve after `Library.learn_keywords`."""
-        self._engines.learns_later.set()
+        """Stop answers from waiting for a new fit or for new keywords. Call `read_keywords` and `refit` later."""
+        self._engines.deferred.set()
 
     def load_text_tower(self) -> None:
         """Load the text tower ahead of a new keyword or phrase, since loading takes a second."""
         if (texts := self._engines.get().texts) and texts.has_tower:
             texts.warm_up()
 
+    def read_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
+        """Embed the keywords that are new to the model. Returns whether the last answer had to do without some."""
+        return self._engines.get().read_keywords(job, long_lists)
+
+    def refit(self, job: Job = UNWATCHED) -> None:
+        """Fit suggestions to the library as it is now, unless they are. Other threads go on getting answers."""
+        (engine := self._engines.get()).suggester.fits.refit(engine.snapshot(), job)
+
     def warm_up(self, job: Job = UNWATCHED) -> None:
         """Fit what suggestions need. `Library.close` stores the fit for the next process."""
-        with self._engines.get().suggester(job) as (suggester, snapshot):
-            suggester.fitted(snapshot, len(snapshot.photos))
+        snapshot = (engine := self._engines.get()).snapshot()
+        engine.suggester.fits.scorer(snapshot, len(snapshot.photos), job)
 
     def interrupt(self) -> None:
         """Make long work that takes no `Job` raise `Cancelled` soon. Call it ahead of `Library.close`."""

@@ -33,4 +33,4 @@ class Preferences:
 
     def set_suggests_technical(self, wanted: bool) -> None:
         self.put("technical", wanted)
-        self._engines.get().review.start_over()
+        self._engines.get().review.clear()

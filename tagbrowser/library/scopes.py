@@ -4,7 +4,6 @@ import numpy as np
 
 from tagbrowser.catalog import photos
 from tagbrowser.catalog.database import Database
-from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.records import Scope
 from tagbrowser.runtime.engines import Engines
 from tagbrowser.runtime.questions import Among
@@ -13,14 +12,14 @@ EVERYTHING = Scope()
 
 
 class Scopes:
-    def __init__(self, database: Database, snapshots: Snapshots, engines: Engines) -> None:
-        self._database, self._snapshots, self._engines = database, snapshots, engines
+    def __init__(self, database: Database, engines: Engines) -> None:
+        self._database, self._engines = database, engines
 
     def for_sql(self, scope: Scope) -> Scope:
         """Replace the `unfinished` view, which is an estimate that the catalogue does not store, by its ids."""
         if scope.view != "unfinished":
             return scope
-        ids = self._engines.unfinished.ids(*self._snapshots.tables())
+        ids = self._engines.get().unfinished()
         return Scope(scope.folder, ids=tuple((ids if scope.ids is None else np.intersect1d(ids, scope.ids)).tolist()))
 
     def ids(self, scope: Scope) -> list[int]:

@@ -14,7 +14,7 @@ def logit(probabilities: np.ndarray, margin: float = 1e-4) -> np.ndarray:
     return np.log((probabilities + margin) / (1 - probabilities + margin))
 
 
-def fit_blend(
+def fit_logistic(
     signals: np.ndarray,
     truth: np.ndarray,
     weights: np.ndarray,
@@ -22,7 +22,7 @@ def fit_blend(
     l2_penalty: np.ndarray,
     offset: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """The most probable coefficients for (examples, signals), under a normal prior of precision `l2_penalty`.
+    """Return the most probable coefficients for (examples, signals), under a normal prior of precision `l2_penalty`.
 
     Newton's method with step halving: O(examples × signals²) a step, and the same answer every time.
     """
@@ -47,10 +47,10 @@ def fit_blend(
 
 
 def fit_calibration(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A rising, piecewise linear correction of logits, for `calibrated`. It keeps their order."""
+    """Fit a rising, piecewise linear correction of logits, for `calibrated`. It keeps their order."""
     pieces = np.column_stack([np.ones(len(logits)), _pieces(logits)])
     identity = np.append(0.0, np.ones(len(_KNOTS) - 1))
-    calibration = fit_blend(pieces, truth, weights, identity, np.full(len(identity), _CALIBRATION_PENALTY))
+    calibration = fit_logistic(pieces, truth, weights, identity, np.full(len(identity), _CALIBRATION_PENALTY))
     calibration[1:] = np.maximum(calibration[1:], 0.2)
     return calibration
 
@@ -60,5 +60,5 @@ def calibrated(logits: np.ndarray, calibration: np.ndarray) -> np.ndarray:
 
 
 def _pieces(logits: np.ndarray) -> np.ndarray:
-    """The part of the way from 0 to each logit that lies between each pair of knots."""
+    """Return the part of the way from 0 to each logit that lies between each pair of knots."""
     return np.clip(logits[..., None], _KNOTS[:-1], _KNOTS[1:]) - np.clip(0, _KNOTS[:-1], _KNOTS[1:])

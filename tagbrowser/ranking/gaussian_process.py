@@ -26,13 +26,13 @@ class Posterior:
     whitener: np.ndarray  # (n, n) float16: the variance falls by the squared length of `covariance @ whitener`
 
     def probabilities(self, priors: np.ndarray, variances: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-        """For new points, from their probabilities before any example, and their (points, n) covariance with those."""
+        """Predict for new points, from their prior probabilities and their (points, n) covariance with the examples."""
         left = np.maximum(variances - np.square(covariance @ self.whitener.astype(np.float32)).sum(axis=1), 0)
         return scipy.special.ndtr((_means(priors, variances) + covariance @ self.weights) / np.sqrt(1 + left))
 
 
 def _means(priors: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """The means of f under which the points have these probabilities."""
+    """Return the means of f under which the points have these probabilities."""
     return scipy.special.ndtri(np.clip(priors, _SUREST, 1 - _SUREST, dtype=np.float64)) * np.sqrt(1 + variances)
 
 
@@ -43,12 +43,13 @@ def _blas() -> ThreadpoolController:
 
 
 def warm_up() -> None:
+    """Import the parts of SciPy that fitting needs, which takes a noticeable time."""
     import_module("scipy.special")
     _blas()
 
 
 def fit_posterior(kernel: np.ndarray, priors: np.ndarray, is_positive: np.ndarray, propensity: np.ndarray) -> Posterior:
-    """`kernel` is (n, n), and `priors` are the examples' probabilities before any was labelled."""
+    """Fit the process to n examples, from their (n, n) `kernel` and their probabilities before any was labelled."""
     # NumPy and SciPy each have their own BLAS, whose threads would spin against each other between these small steps.
     with _blas().limit(limits=1):
         return _propagated(kernel.astype(np.float64), priors, is_positive, propensity)

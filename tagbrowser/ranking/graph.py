@@ -22,7 +22,7 @@ _SIMILARITIES_AT_ONCE = 8_000_000
 
 
 def neighbours_for(tagged: int) -> int:
-    """The paper's 100, or a tenth of a small library, of which 100 photos would be most."""
+    """Return the paper's 100, or a tenth of a small library, of which 100 photos would be most."""
     return min(max(tagged // 10, 10), 100)
 
 
@@ -61,7 +61,7 @@ class Collection:
 
     @cached_property
     def cooccurrence(self) -> csr_array:
-        """c(u, v) = |u and v| / |u| + |u and v| / |v| for different tags, sparse (tags, tags)."""
+        """The co-occurrence c(u, v) = |u and v| / |u| + |u and v| / |v| for different tags, sparse (tags, tags)."""
         both = (self.tags.T @ self.tags).astype(np.float64)
         conditional = diags_array(1 / np.maximum(self.counts, 1)) @ (both - diags_array(both.diagonal()))
         return csr_array(conditional + conditional.T)
@@ -69,7 +69,7 @@ class Collection:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """m photos and n tags."""
+    """The bipartite graph of m similar photos and their n tags."""
 
     photos: np.ndarray  # (m,) rows: the photo itself, then its neighbours, most similar first
     similarity: np.ndarray  # (m,) to the photo itself, 0 to 1
@@ -79,29 +79,29 @@ class Graph:
 
     @property
     def local_counts(self) -> np.ndarray:
-        """(n,) photos of the graph with each tag."""
+        """The number (n,) of the graph's photos with each tag."""
         return np.bincount(self.links.indices, minlength=len(self.tags))
 
     @property
     def global_counts(self) -> np.ndarray:
-        """(n,) photos of the library with each tag."""
+        """The number (n,) of the library's photos with each tag."""
         return self.collection.counts[self.tags]
 
     @property
     def own(self) -> np.ndarray:
-        """(n,) True for the tags that the photo already has: the paper's raw tags."""
+        """Mask (n,) of the tags that the photo already has: the paper's raw tags."""
         own = np.zeros(len(self.tags), bool)
         own[self.links.indices[: self.links.indptr[1]]] = True
         return own
 
     @cached_property
     def cooccurrence(self) -> csr_array:
-        """(n, n) weights of the links among the tags."""
+        """The weights (n, n) of the links among the tags."""
         return self.collection.cooccurrence[self.tags][:, self.tags]
 
 
 def graphs(collection: Collection, rows: Sequence[int] | np.ndarray, parameters: Stage1 = Stage1()) -> Iterator[Graph]:
-    """The graph of each photo in `rows`. A photo without features has no neighbours."""
+    """Yield the graph of each photo in `rows`. A photo without features has no neighbours."""
     rows = arrays.rows(rows, len(collection.features))
     step = min(max(_SIMILARITIES_AT_ONCE // max(len(collection.features), 1), 1), 256)
     for start in range(0, len(rows), step):
@@ -114,7 +114,7 @@ def graphs(collection: Collection, rows: Sequence[int] | np.ndarray, parameters:
 
 
 def graph_of(collection: Collection, photos: np.ndarray, similarity: np.ndarray) -> Graph:
-    """The graph over given photos, for a Stage 1 of one's own. The first of them is the photo itself."""
+    """Build the graph over given photos, for a Stage 1 of one's own. The first of them is the photo itself."""
     if np.asarray(photos).dtype == bool or not 0 < len(photos) == len(set(np.ravel(photos).tolist())):
         raise InputError("A graph needs row numbers, each once, with that of the photo itself first.")
     photos, similarity = (
@@ -134,7 +134,7 @@ def _graph(collection: Collection, photos: np.ndarray, similarity: np.ndarray) -
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:
-    """Positions of the largest values, in order, and of the earlier ones where values tie."""
+    """Return the positions of the largest values, in order, and of the earlier ones where values tie."""
     floor = np.partition(values, -count)[-count] if len(values) > count else -np.inf
     reached = np.flatnonzero(values >= floor)
     return reached[np.argsort(-values[reached], kind="stable")[:count]]

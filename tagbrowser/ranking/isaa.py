@@ -14,7 +14,7 @@ class Isaa(Preset):
 
 
 def isaa(graph: Graph, parameters: Isaa = Isaa()) -> np.ndarray:
-    """Scores (n,): the similarity of the photos with each tag, over those whose tags agree with the others'.
+    """Score each tag by the similarity of the photos with each tag, over those whose tags agree with the others'.
 
     A photo's consistency is the cosine of its tag set to each photo's, weighted by that photo's similarity.
     The sum factorises, so that the whole costs three passes over the links.

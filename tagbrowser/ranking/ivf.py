@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 
 def list_centres(sample: np.ndarray, count: int, rounds: int = 4) -> np.ndarray:
-    """Spherical k-means on unit vectors, started from evenly spaced rows. O(sample × count × d) a round."""
+    """Run spherical k-means on unit vectors, started from evenly spaced rows. O(sample × count × d) a round."""
     centres = sample[np.linspace(0, len(sample) - 1, count).astype(int)]
     for _ in range(rounds):
         nearest = np.argmax(sample @ centres.T, axis=1)
@@ -16,7 +16,7 @@ def list_centres(sample: np.ndarray, count: int, rounds: int = 4) -> np.ndarray:
 
 
 def nearest_lists(similarities: np.ndarray, count: int) -> np.ndarray:
-    """Each row's `count` best columns, best first. Spoils `similarities`."""
+    """Return each row's `count` best columns, best first. Overwrites `similarities`."""
     lists = np.empty((len(similarities), count), np.int16)
     for place in range(count):
         lists[:, place] = np.argmax(similarities, axis=1)

@@ -10,7 +10,7 @@ from tagbrowser.ranking.graph import PAPER_PHOTOS, Graph
 
 
 def _log_count(published: float, photos: int) -> float:
-    """The log of a tag's count, for the same share of a library of another size."""
+    """Return the log of a tag's count, for the same share of a library of another size."""
     return round(max(published + math.log(max(photos, 1) / PAPER_PHOTOS), 1), 1)
 
 
@@ -23,7 +23,7 @@ class Mcka(Preset):
 
 
 def mcka(graph: Graph, parameters: Mcka = Mcka()) -> np.ndarray:
-    """Scores (n,): each tag of the graph votes for those that it occurs with most in the whole library.
+    """Score the tags: each tag of the graph votes for those that it occurs with most in the whole library.
 
     A tag votes neither for itself nor for one that it never occurs with. Ties go to the earlier column.
     Costs O(n² log n).

@@ -9,7 +9,7 @@ from tagbrowser.ranking.graph import Graph, neighbours_for
 
 
 def _delta_for(tagged: int) -> int:
-    """In proportion to the graph, but never 0: a tag used once in the library would then have the highest weight."""
+    """Scale a count to the graph, but never to 0, which would give a tag that is used once the highest weight."""
     return max(round(neighbours_for(tagged) / 50), 1)
 
 
@@ -22,7 +22,7 @@ class Mmra(Preset):
 
 
 def mmra(graph: Graph, parameters: Mmra = Mmra()) -> np.ndarray:
-    """Scores (n,) from 0 to 1: good tags are on good photos, and good photos have good tags.
+    """Score the tags from 0 to 1: good tags are on good photos, and good photos have good tags.
 
     A photo starts from its similarity, and a tag from the share of its uses that fall in the graph.
     Both updates read the previous round. Costs two passes over the links a round.
@@ -45,7 +45,7 @@ def mmra(graph: Graph, parameters: Mmra = Mmra()) -> np.ndarray:
 
 
 def min_max(values: np.ndarray) -> np.ndarray:
-    """The paper's Φ. Equal values all become 1, so that they still carry weight, unless they are all 0."""
+    """Normalise by the paper's Φ. Equal values all become 1, so that they still carry weight, unless all are 0."""
     low, high = values.min(), values.max()
     if high - low <= 1e-12:
         return np.full(len(values), float(high > 0))

@@ -42,7 +42,7 @@ def rank_tags(
     parameters: Mapping[str, Value] | None = None,
     raw_only: bool = False,
 ) -> Iterator[Ranking]:
-    """A ranking for each photo of `rows`, made as it is asked for. Bad parameters are refused at once.
+    """Yield a ranking for each photo of `rows`, as it is asked for. Bad parameters are refused at once.
 
     `paper` keeps the paper's sizes, which are otherwise scaled to the number of tagged photos; `parameters`
     overrides either. `raw_only` is the paper's second mode, which only orders the photo's own tags.
@@ -53,7 +53,7 @@ def rank_tags(
 
 
 def parameter_table(method: str, tagged: int | None = None) -> tuple[Parameter, ...]:
-    """A method's parameters and their ranges. The defaults are the paper's, or those for `tagged` photos."""
+    """Return a method's parameters and their ranges. The defaults are the paper's, or those for `tagged` photos."""
     return tuple(parameter for record in _presets(method, tagged, {}) for parameter in record.table())
 
 

@@ -4,6 +4,7 @@ Together they come close to kernel ridge regression on the whole library, which 
 a photo costs O(d²) to add, remove or leave out, and a keyword on a photo O(d).
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,13 @@ from scipy.sparse import csr_array
 
 from tagbrowser.ranking.vote import NOBODY
 
-_RANK_ONE_LIMIT = 96
+_WOODBURY_LIMIT = 96  # photos: with more, inverting anew is quicker
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Ridge:
+    """The sufficient statistics of one regression for each keyword. A keyword's coefficients are `inverse @ sum`."""
+
     gram: np.ndarray  # (d, d): the penalty, plus xxᵀ of each photo
     inverse: np.ndarray
     slots: np.ndarray  # by keyword, its row of `sums`. Most of a long list are on no photo, and share row 0.
@@ -23,48 +26,43 @@ class Ridge:
 
     @classmethod
     def empty(cls, penalty: np.ndarray) -> "Ridge":
+        """Start with no photos. The inverse is left for the first `with_changes`."""
         gram = penalty.astype(np.float64)
-        inverse = np.linalg.inv(gram).astype(np.float32)
-        return cls(gram, inverse, np.zeros(0, np.int32), np.zeros((1, len(gram)), np.float32))
+        return cls(gram, np.zeros((0, 0), np.float32), np.zeros(0, np.int32), np.zeros((1, len(gram)), np.float32))
 
-    def copy(self) -> "Ridge":
-        return Ridge(self.gram.copy(), self.inverse.copy(), self.slots.copy(), self.sums.copy())
+    def with_changes(self, vectors: Iterable[np.ndarray], signs: np.ndarray, keywords: csr_array) -> "Ridge":
+        """Return the regression after some photos have changed. `vectors` gives theirs, a block at a time.
 
-    def add_photos(self, vectors: np.ndarray, sign: int = 1, settle: bool = True) -> None:
-        """Add photos, or with a `sign` of -1 take them out. `settle` may wait until the end of a series."""
-        if not len(vectors):
-            return
-        (np.add if sign > 0 else np.subtract)(self.gram, np.dot(vectors.T, vectors), out=self.gram)
-        if len(vectors) > _RANK_ONE_LIMIT:
-            if settle:
-                self.settle()
-            return
-        solved = vectors @ self.inverse  # Woodbury's identity
-        inner = np.linalg.inv(sign * np.eye(len(vectors)) + solved @ vectors.T).astype(np.float32)
-        self.inverse -= np.dot(solved.T, inner @ solved)
-
-    def settle(self) -> None:
-        self.inverse = np.linalg.inv(self.gram).astype(np.float32)
-
-    def add_keywords(self, vectors: np.ndarray, change: csr_array) -> None:
-        """`change` is (photos, keywords): 1 where a photo gained a keyword, -1 where it lost one."""
-        self.widen(change.shape[1])
-        touched = np.unique(change.indices)
-        if len(new := touched[self.slots[touched] == 0]):
-            self.slots[new] = len(self.sums) + np.arange(len(new))
-            self.sums = np.pad(self.sums, ((0, len(new)), (0, 0)))
-        self.sums[self.slots[touched]] += change[:, touched].T @ vectors
-
-    def widen(self, keywords: int) -> None:
-        self.slots = np.pad(self.slots, (0, max(keywords - len(self.slots), 0)))
+        `signs` is 1 for a photo that joins the examples, -1 for one that leaves them, and otherwise 0.
+        `keywords` (photos, keywords) is 1 where a photo gained a keyword and -1 where it lost one.
+        """
+        slots = np.pad(self.slots, (0, max(keywords.shape[1] - len(self.slots), 0)))
+        new = np.setdiff1d(keywords.indices, np.flatnonzero(slots))
+        slots[new] = len(self.sums) + np.arange(len(new))
+        sums = np.pad(self.sums, ((0, len(new)), (0, 0))) if keywords.nnz else self.sums
+        gram, inverse, start = self.gram, self.inverse, 0
+        is_small = len(inverse) and np.count_nonzero(signs) <= _WOODBURY_LIMIT
+        for block in vectors:
+            sign, cells = signs[start : start + len(block)], keywords[start : start + len(block)]
+            start += len(block)
+            if len(touched := np.unique(cells.indices)):
+                sums[slots[touched]] += cells[:, touched].T @ block
+            for direction in np.unique(sign[sign != 0])[::-1].tolist():
+                some = block[sign == direction]
+                gram = gram + direction * np.dot(some.T, some)
+                if is_small:
+                    solved = some @ inverse  # Woodbury's identity
+                    inner = np.linalg.inv(direction * np.eye(len(some)) + solved @ some.T).astype(np.float32)
+                    inverse = inverse - np.dot(solved.T, inner @ solved)
+        return Ridge(gram, inverse if is_small else np.linalg.inv(gram).astype(np.float32), slots, sums)
 
     def summed(self, chosen: csr_array) -> np.ndarray:
-        """(n, d): for each row of a table (n, keywords), the total of those keywords' sums."""
+        """Return, for each row of a table (n, keywords), the total of those keywords' sums, as (n, d)."""
         cells = chosen.data, self.slots[chosen.indices], chosen.indptr
         return csr_array(cells, shape=(chosen.shape[0], len(self.sums))) @ self.sums
 
     def solve(self, probes: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """Vectors (photos, probes, d) whose product with a keyword's sum is the prediction at each probe.
+        """Return vectors (photos, probes, d) whose product with a keyword's sum is the prediction at each probe.
 
         `own` (photos, d) is taken out of the fit first: the photo's vector if it was added, otherwise zeros.
         The caller takes it out of the sums.
@@ -77,7 +75,7 @@ class Ridge:
 
 
 def kernel_weights(neighbours: np.ndarray, similarity: np.ndarray, sharpness: float, noise: float) -> np.ndarray:
-    """Weights (photos, m) of a Gaussian kernel regression on unit vectors (photos, m, d). O(m²d) a photo.
+    """Return the weights (photos, m) of a Gaussian kernel regression on unit vectors (photos, m, d). O(m²d) a photo.
 
     Unlike a vote, it counts a burst of near copies about once, and its weights fade as the neighbours get distant.
     """

@@ -15,7 +15,7 @@ class Rwba(Preset):
 
 
 def rwba(graph: Graph, parameters: Rwba = Rwba()) -> np.ndarray:
-    """Scores (n,) that sum to 1: where a walk over the tags spends its time.
+    """Score each tag by the share of its time that a random walk over the tags spends there.
 
     It starts, and starts again, on tags that co-occur much with the graph's others. It steps most readily
     between tags whose photos are about equally similar to the photo. Costs O(n²) an iteration.

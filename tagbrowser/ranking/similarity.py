@@ -6,7 +6,7 @@ _BLOCK = 4096
 
 
 def spreads(features: np.ndarray) -> np.ndarray:
-    """The length of each row once its mean is taken off. Works in blocks, so that no copy of `features` is made."""
+    """Return the length of each row less its mean. Works in blocks, so that no copy of `features` is made."""
     lengths = np.zeros(len(features), np.float32)
     for start in range(0, len(features), _BLOCK):
         lengths[start : start + _BLOCK] = np.linalg.norm(_centred(features[start : start + _BLOCK]), axis=1)
@@ -14,7 +14,7 @@ def spreads(features: np.ndarray) -> np.ndarray:
 
 
 def pearson(queries: np.ndarray, features: np.ndarray, lengths: np.ndarray | None = None) -> np.ndarray:
-    """Correlations (queries, photos), clipped to 0..1; 0 where a vector is constant.
+    """Return the correlations (queries, photos), clipped to 0..1; 0 where a vector is constant.
 
     `lengths` is `spreads(features)`, for callers that ask many times. A centred query sums to zero, so
     the photos need no centring and the whole costs one matrix product.

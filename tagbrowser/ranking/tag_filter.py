@@ -36,7 +36,7 @@ class Filtered:
 
 
 def read_nouns(folder: Path | None = None) -> frozenset[str]:
-    """WordNet's nouns and their irregular plurals, from `folder`, else WNSEARCHDIR, else Debian's copy."""
+    """Read WordNet's nouns and their irregular plurals, from `folder`, else WNSEARCHDIR, else Debian's copy."""
     folder = Path(folder or os.environ.get("WNSEARCHDIR") or INSTALLED_WORDNET)
     if (folder / "dict").is_dir():  # as Princeton's archive unpacks
         folder /= "dict"
@@ -56,7 +56,7 @@ def read_nouns(folder: Path | None = None) -> frozenset[str]:
 
 
 def spelling(tag: str) -> str:
-    """A keyword's last level, in lower case and without spaces."""
+    """Return a keyword's last level, in lower case and without spaces."""
     return "".join(leaf(tag).lower().split())
 
 

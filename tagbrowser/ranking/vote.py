@@ -1,4 +1,4 @@
-"""A vote of the most similar photos, and the finding of them."""
+"""Picking the most similar photos, and weighting their votes."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ NOBODY = -1.0  # the similarity in a place that no neighbour fills
 
 
 def most_similar(similarities: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Positions and values (queries, count) of each row's largest, best first. Short rows are filled with NOBODY."""
+    """Return the positions and values of each row's `count` largest, best first. Short rows are padded with NOBODY."""
     if (short := count - similarities.shape[1]) > 0:
         similarities = np.pad(similarities, ((0, 0), (0, short)), constant_values=NOBODY)
     best = np.sort(np.argpartition(similarities, -count, axis=1)[:, -count:], axis=1)
@@ -16,7 +16,7 @@ def most_similar(similarities: np.ndarray, count: int) -> tuple[np.ndarray, np.n
 
 
 def vote_weights(similarity: np.ndarray, temperature: float, abstain_at: float = NOBODY) -> np.ndarray:
-    """A softmax over (queries, neighbours).
+    """Return a softmax over each query's neighbours.
 
     One more voter, as similar as `abstain_at`, votes for nothing, so that distant neighbours cannot be unanimous.
     """

@@ -3,9 +3,10 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from tagbrowser.catalog import outdated_vectors
@@ -14,7 +15,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.core.turns import turn
+from tagbrowser.core.threads import holding
 from tagbrowser.errors import CatalogError, ModelError, TagbrowserError
 from tagbrowser.indexing import analysers
 from tagbrowser.indexing.analysers import Encodes
@@ -25,53 +26,51 @@ from tagbrowser.runtime.lookups import CatalogLookups
 from tagbrowser.runtime.review import Review
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
-from tagbrowser.suggesting.shared import SharedSuggester
 from tagbrowser.suggesting.suggester import Suggester
-from tagbrowser.suggesting.unfinished import Unfinished
 from tagbrowser.vision.siglip import flaws, install, publisher
 from tagbrowser.vision.siglip.encoder import Encoder
 
 
 class Engine:
-    """Each of its three parts keeps fitted state between snapshots, so one thread at a time may use each."""
+    """The suggester, searcher and estimator for one kind of features."""
 
     def __init__(
-        self, snapshots: Snapshots, shared: SharedSuggester, lookups: CatalogLookups, cache: Cache | None
+        self, snapshots: Snapshots, suggester: Suggester, lookups: CatalogLookups, cache: Cache | None
     ) -> None:
-        self.review = Review(shared, cache, lookups.analyser.model.id)
-        self.analyser, self.texts, self._snapshots, self._shared = lookups.analyser, shared.texts, snapshots, shared
-        self._searcher, self._searcher_lock = Searcher(self._shared, lookups), threading.Lock()
-        self._estimator, self._estimator_lock = Estimator(self._shared), threading.Lock()
+        self.analyser, self.suggester, self.texts = lookups.analyser, suggester, suggester.texts
+        self._snapshots = snapshots
+        self.review, self.estimator = Review(suggester, cache, lookups.analyser.model.id), Estimator(suggester)
+        self._searcher, self._searcher_lock = Searcher(suggester, lookups), threading.Lock()
 
     def snapshot(self, pinned: bool = False) -> Snapshot:
         return self._snapshots.current(self.analyser.model, pinned)
 
-    def keep(self) -> None:
-        self.review.keep()
-        if self._shared.is_fitted:
-            with self.suggester() as (suggester, snapshot):
-                suggester.keep(snapshot)
+    def save_cache(self) -> None:
+        self.review.save()
+        self.suggester.fits.save(lambda: self._snapshots.tables()[0])
 
     def people(self) -> People | None:
-        """None while finding people is off."""
+        """Return who is recognised in which photo, or None while finding people is off."""
         tables = self._snapshots.with_faces()
-        return self._shared.recogniser.people(*tables) if tables else None
+        return self.suggester.recogniser.people(*tables) if tables else None
 
-    def learn(self, job: Job, long_lists: bool) -> bool:
-        return self._shared.learn(self._snapshots.tables()[1], job, long_lists)
+    def unfinished(self) -> np.ndarray:
+        """Return the ids of the photos that need work."""
+        photos, table = self._snapshots.tables()
+        return photos.ids[self.suggester.fits.completeness(photos, table).needs_work]
 
-    def suggester(self, job: Job = UNWATCHED) -> AbstractContextManager[tuple[Suggester, Snapshot]]:
-        return self._shared.turn(self.snapshot(), job)
+    def read_keywords(self, job: Job, long_lists: bool) -> bool:
+        """Have the text tower read the owner's keywords. Returns whether the last answer had to do without some."""
+        has_read = self.suggester.keyword_texts.read(self._snapshots.tables()[1], job, long_lists)
+        if is_better := has_read and self.suggester.fits.has_unread_words():
+            self.review.invalidate()
+        return is_better
 
     @contextmanager
     def searcher(self, job: Job = UNWATCHED) -> Iterator[tuple[Searcher, Snapshot]]:
-        with turn(self._searcher_lock, job):
+        """Hold the searcher, whose indexes only one thread at a time may use."""
+        with holding(self._searcher_lock, job):
             yield self._searcher, self.snapshot()
-
-    @contextmanager
-    def estimator(self, job: Job = UNWATCHED) -> Iterator[tuple[Estimator, Snapshot]]:
-        with turn(self._estimator_lock, job):
-            yield self._estimator, self.snapshot()
 
 
 class Engines:
@@ -81,15 +80,15 @@ class Engines:
         self, database: Database, thumbnails: Thumbnails, snapshots: Snapshots, folder: Path, encoder: Encodes | None
     ) -> None:
         self._database, self._thumbnails, self._snapshots, self._folder = database, thumbnails, snapshots, folder
-        self.stopping, self.learns_later = threading.Event(), threading.Event()
-        self.unfinished, self._lock = Unfinished(), threading.Lock()
+        self.stopping, self.deferred = threading.Event(), threading.Event()
+        self._lock = threading.Lock()
         self._use(encoder or (Encoder(folder) if install.is_installed(folder) else None))
-        self.needs_mending = False
+        self.needs_repair = False
         if self.encoder and not encoder:
             self._look_for_flaws()
 
     def get(self, kind: str | None = None) -> Engine:
-        """With no `kind`, the best that there is."""
+        """Return the engine for a kind of features; by default, for the best kind that is available."""
         with self._lock:
             kind = kind or next(iter(self._analysers))
             if kind not in self._engines:
@@ -103,26 +102,22 @@ class Engines:
         if analyser.model.text and self.encoder:
             stopping = Job(cancelled=self.stopping.is_set)
             texts = TextVectors(self.encoder, analyser.model, self._database, stopping)
-        shared = (
-            SharedSuggester(texts, cache, self.learns_later.is_set, self.unfinished)
-            if cache
-            else SharedSuggester(texts)
-        )
-        return Engine(self._snapshots, shared, CatalogLookups(self._database, self._thumbnails, analyser), cache)
+        suggester = Suggester(texts, None, cache, analyser.model.id, self.deferred if cache else None)
+        return Engine(self._snapshots, suggester, CatalogLookups(self._database, self._thumbnails, analyser), cache)
 
     def unload(self) -> None:
         if unload := getattr(self.encoder, "unload", None):
             unload()
 
-    def keep(self) -> None:
-        """Leave what has been worked out for the next process. It is never worth a failure."""
+    def save_cache(self) -> None:
+        """Store what has been computed, for the next process. A failure is ignored."""
         with suppress(TagbrowserError):
             for engine in list(self._engines.values()):
-                engine.keep()
-        self._snapshots.keep()
+                engine.save_cache()
+        self._snapshots.save_cache()
 
     def install(self, source: Path | None, job: Job, on_usable: Callable[[], None]) -> None:
-        """A sound tower is kept, and a damaged or flawed one replaced."""
+        """Install the model's two towers. One that works is kept, and a damaged or flawed one is replaced."""
         encoder = Encoder(self._folder)
         if flaws.is_flawed(self._folder) or not _works(lambda: encoder.embed_pictures([Image.new("RGB", (8, 8))])):
             install.install_image_tower(self._folder, source, job)
@@ -134,19 +129,19 @@ class Engines:
 
     def uninstall(self) -> None:
         self._use(None)
-        self.needs_mending = False
+        self.needs_repair = False
         gc.collect()  # Windows cannot delete the token table while it is mapped
         install.uninstall(self._folder)
 
     def _look_for_flaws(self) -> None:
-        """Each catalogue finds out for itself: the model may have been mended from another."""
-        model, self.needs_mending = publisher.MODEL.id, flaws.is_flawed(self._folder)
+        """Note in the catalogue whether the model is flawed. It may have been repaired while another was open."""
+        model, self.needs_repair = publisher.MODEL.id, flaws.is_flawed(self._folder)
         with self._database.read() as connection:
             was_flawed = outdated_vectors.is_model_flawed(connection, model)
-        if was_flawed is None and not self.needs_mending:
+        if was_flawed is None and not self.needs_repair:
             was_flawed = flaws.was_mended(self._folder)
-        if self.needs_mending != bool(was_flawed):
-            note = outdated_vectors.note_flawed if self.needs_mending else outdated_vectors.note_mended
+        if self.needs_repair != bool(was_flawed):
+            note = outdated_vectors.note_flawed if self.needs_repair else outdated_vectors.note_mended
             with suppress(CatalogError), self._database.write(is_news=False) as connection:  # or else next time
                 note(connection, model)
             Cache(self._database).clear()

@@ -9,7 +9,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.stores import Readable, Store
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.core.turns import turn
+from tagbrowser.core.threads import holding
 from tagbrowser.duplicates import comparing, sharpness
 from tagbrowser.duplicates.stacks import BurstCache
 from tagbrowser.indexing import analysis, face_groups
@@ -102,7 +102,7 @@ class Stages:
 
     def compare(self, snapshot: Snapshot, job: Job) -> None:
         """Run the stages that need the whole library."""
-        with turn(self._comparing, job):
+        with holding(self._comparing, job):
             for stage in (table := self.table()):
                 if isinstance(stage.method, FromLibrary):
                     plan = stage.method.plan(snapshot, partial(self._lacking, table, stage), job)

@@ -12,7 +12,7 @@ from tagbrowser.core import keywords, moments
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.searching.text_index import fold
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words.spelling import is_technical, word_key
 
 _KEYWORDS = 3
@@ -22,7 +22,7 @@ _FACT_SHARE = 0.6  # of a cluster's photos must have each of a label's words, or
 
 def name_clusters(
     snapshot: Snapshot,
-    suggester: SharedSuggester,
+    suggester: Suggester,
     rows: np.ndarray,
     member: np.ndarray,
     tags: csr_array,

@@ -16,13 +16,13 @@ from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
 from tagbrowser.searching.arranging import Groups
 from tagbrowser.searching.cluster_labels import name_clusters
 from tagbrowser.settings import SearchOptions
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words.spelling import word_key
 
 
 def by_cluster(
     snapshot: Snapshot,
-    suggester: SharedSuggester,
+    suggester: Suggester,
     ranked: np.ndarray,
     options: SearchOptions,
     job: Job,

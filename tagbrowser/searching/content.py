@@ -14,7 +14,7 @@ from tagbrowser.clustering.sampling import spread, unit
 from tagbrowser.core.models import TextThresholds
 from tagbrowser.core.snapshot import Features
 from tagbrowser.progress import Job
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 
 _MEANINGLESS = ("", "photo", "image", "something", "untitled", "stuff", "asdfgh", "xkcdq zzv", "blorptang", "img 1234")
 _FEEDBACK_PHOTOS = 50
@@ -24,7 +24,7 @@ _SIMILAR_LIMITS = (0.2, 0.5)
 
 
 class ContentScorer:
-    def __init__(self, suggester: SharedSuggester) -> None:
+    def __init__(self, suggester: Suggester) -> None:
         assert suggester.texts
         self._embed, self._suggester = suggester.texts.of_queries, suggester
         self._known_things: np.ndarray | None = None

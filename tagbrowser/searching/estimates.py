@@ -12,7 +12,7 @@ from tagbrowser.core.snapshot import PhotoTable, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import EXPOSURE_FIELDS, Estimate, Range
 from tagbrowser.searching.date_and_place import date_and_place
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 
 _MOST_KEYWORDS = 5
 _SOURCES = 5
@@ -23,29 +23,28 @@ _SAME_SHOOT_UNDATED = 0.25  # files side by side in a folder may be years apart
 
 
 class Estimator:
-    """Makes estimates, and reuses its fitted exposure models across snapshots. It is not thread-safe."""
+    """Makes estimates, and reuses its fitted exposure models across snapshots. Any thread may ask."""
 
-    def __init__(self, suggester: SharedSuggester) -> None:
+    def __init__(self, suggester: Suggester) -> None:
         self._suggester = suggester
         self._exposure: ExposureEstimator | None = None
 
     def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
         """Return an estimate for each row. It is empty if the photo lacks nothing, or there is no evidence."""
         rows = np.asarray(rows, dtype=np.int64)
-        if self._exposure is None or not self._exposure.is_for(snapshot):
-            self._exposure = ExposureEstimator(snapshot)
+        if (settings := self._exposure) is None or not settings.is_for(snapshot):
+            settings = self._exposure = ExposureEstimator(snapshot)
         found = estimated_keywords(snapshot, self._suggester, rows, job)
         known, estimates = date_and_place(snapshot), []
         for row in rows.tolist():
-            light, words = self._exposure.estimate(snapshot.features.vectors, row), found.get(row, Estimate())
+            job.check()
+            light, words = settings.estimate(snapshot.features.vectors, row), found.get(row, Estimate())
             estimate = replace(known.estimate(row), exposure=light.exposure, exposure_from=light.exposure_from)
             estimates.append(replace(estimate, keywords=words.keywords, keywords_from=words.keywords_from))
         return estimates
 
 
-def estimated_keywords(
-    snapshot: Snapshot, suggester: SharedSuggester, rows: np.ndarray, job: Job
-) -> dict[int, Estimate]:
+def estimated_keywords(snapshot: Snapshot, suggester: Suggester, rows: np.ndarray, job: Job) -> dict[int, Estimate]:
     """Return likely keywords and the photos that support them, by row. Rows without any are left out."""
     likely = {row: some[:_MOST_KEYWORDS] for row, some in suggester.guesses(snapshot, rows, job).items() if some}
     by_keyword, sources = defaultdict(list), dict[int, np.ndarray]()
@@ -53,7 +52,7 @@ def estimated_keywords(
         if own := next((guess.keyword for guess in guesses if not guess.is_new), None):
             by_keyword[own].append(row)
     for keyword, some in by_keyword.items():  # together, since each search is a pass over the library
-        sources |= suggester.backing(snapshot, np.array(some), keyword, _SOURCES, job)
+        sources.update(zip(some, suggester.backing(snapshot, np.array(some), keyword, _SOURCES, job), strict=True))
     return {
         row: Estimate(
             tuple(guess.keyword for guess in guesses),
@@ -105,13 +104,14 @@ class ExposureEstimator:
         if column not in self._models:
             photos, rows = self._photos, np.flatnonzero(self._known[:, column])
             rows = rows[spread(len(rows), _REFERENCES)]
-            self._models[column] = None
+            found = None
             if len(rows) >= exposure.FEWEST_REFERENCES:
                 # Where the day is unknown, the folder stands for it.
                 taken = photos.taken[rows]
                 days = np.where(np.isnan(taken), photos.folder.codes[rows] + 0.5, taken // 86400)
                 model = exposure.fit(vectors[rows], photos.exposure[rows], column, days, _equipment(photos, rows))
-                self._models[column] = rows, model
+                found = rows, model
+            self._models[column] = found
         return self._models[column]
 
     def _shoot(self, row: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 
 _MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
 _PROBABILITY_SCALE = 0.1  # brings a probability to the size of the model's margins
@@ -70,7 +70,7 @@ class Matcher:
     snapshot: Snapshot
     text_index: TextIndex
     content: ContentScorer | None
-    suggester: SharedSuggester
+    suggester: Suggester
     lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far

@@ -18,7 +18,7 @@ from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse
 from tagbrowser.searching.text_index import TextIndex
 from tagbrowser.settings import SearchOptions
-from tagbrowser.suggesting.shared import SharedSuggester
+from tagbrowser.suggesting.suggester import Suggester
 
 MAX_MAPPED = 10_000
 
@@ -26,7 +26,7 @@ MAX_MAPPED = 10_000
 class Searcher:
     """Answers searches, and reuses its text index across snapshots. It is not thread-safe."""
 
-    def __init__(self, suggester: SharedSuggester, lookups: Lookups) -> None:
+    def __init__(self, suggester: Suggester, lookups: Lookups) -> None:
         self._suggester, self._lookups, self._text_index = suggester, lookups, TextIndex()
         self._content = ContentScorer(suggester) if suggester.texts else None
 

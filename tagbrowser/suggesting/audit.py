@@ -16,13 +16,13 @@ from tagbrowser.suggesting.variants import slips, spellings
 
 
 def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Finding]:
-    """Findings for those of `rows` that have keywords, in the order of the photos' ids."""
+    """Return the findings for those of `rows` that have keywords, in the order of the photos' ids."""
     rows = np.asarray(rows, np.intp)
     rows = rows[np.diff(snapshot.keywords.assigned.indptr)[rows] > 0]
     if not len(rows):
         return []
-    statistics, scorer = suggester.fitted(snapshot, len(snapshot.photos))
-    findings = [*_misspelled(statistics, rows), *_doubtful(statistics, scorer, rows, job)]
+    scorer = suggester.fits.scorer(snapshot, len(rows), job)
+    findings = [*_misspelled(scorer.statistics, rows), *_doubtful(scorer, rows, job)]
     if people := suggester.people(snapshot):  # what a picture is like says nothing against a name
         findings = [each for each in findings if each.problem != "doubtful" or not people.is_person(each.keyword)]
     fixed = {(finding.photo, finding.replacement) for finding in findings}
@@ -50,9 +50,9 @@ def _misspelled(statistics: LibraryStatistics, rows: np.ndarray) -> Iterator[Fin
             yield Finding(id_, table.entries[column].path, "variant", replacements[column])
 
 
-def _doubtful(statistics: LibraryStatistics, scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Finding]:
-    snapshot = statistics.snapshot
-    for own in relevances(statistics, scorer, rows[snapshot.features.present[rows]], job):
+def _doubtful(scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Finding]:
+    statistics, snapshot = scorer.statistics, scorer.statistics.snapshot
+    for own in relevances(scorer, rows[snapshot.features.present[rows]], job):
         if own.is_doubtful(statistics.labelled_count, statistics.priors.doubtful_below):
             yield Finding(
                 int(snapshot.photos.ids[own.row]),

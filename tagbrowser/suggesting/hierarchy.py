@@ -22,7 +22,7 @@ _SHOWN = 0.1  # the mean probability that a keyword's photos show what our word 
 
 
 def proposed(statistics: LibraryStatistics, job: Job) -> list[Nesting]:
-    """The first reason that is found for a keyword counts. No keyword ends up inside itself."""
+    """Propose a parent for flat keywords, by the first of three sources that has one. None ends up inside itself."""
     table, lexicon = statistics.snapshot.keywords, statistics.lexicon
     if not table.counts.any():
         return []
@@ -35,29 +35,30 @@ def proposed(statistics: LibraryStatistics, job: Job) -> list[Nesting]:
     }
     private = {entry.path for entry in table.entries if entry.is_private}
     found, parents = list[Nesting](), dict[str, str]()
-    for source in (_by_namesake, _by_vocabulary, _by_company):
+    for source in (_by_namesake, _by_vocabulary, _by_cooccurrence):
         for each in source(statistics, flat):
             job.check()
-            line = _line(parents, each.parent)
+            line = _nested_levels(parents, each.parent)
             if each.keyword not in parents and each.keyword not in line and private.isdisjoint([*line, each.parent]):
                 parents[each.keyword] = each.parent
                 found.append(each)
     return sorted(found, key=lambda each: (each.parent.casefold(), each.keyword.casefold()))
 
 
-def _line(parents: Mapping[str, str], path: str) -> list[str]:
-    """Its levels, once the top one has been nested."""
+def _nested_levels(parents: Mapping[str, str], path: str) -> list[str]:
+    """Return a path's levels once its top one has been put under its `parents`."""
     levels = keywords.levels(path)
-    return [*_line(parents, parents[levels[0]]), *levels] if levels[0] in parents else levels
+    return [*_nested_levels(parents, parents[levels[0]]), *levels] if levels[0] in parents else levels
 
 
 def moves(nestings: Sequence[Nesting]) -> dict[str, str]:
-    """The new path of each. A parent may be moving too."""
+    """Return each keyword's new path. Its parent may be moving too."""
     parents = {each.keyword: each.parent for each in nestings}
-    return {keyword: keywords.SEPARATOR.join(_line(parents, keyword)) for keyword in parents}
+    return {keyword: keywords.SEPARATOR.join(_nested_levels(parents, keyword)) for keyword in parents}
 
 
 def _by_namesake(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    """Nest a keyword where the owner also has it nested, if that is in just one place."""
     table, nested = statistics.snapshot.keywords, defaultdict(set)
     for column in np.flatnonzero(table.counts).tolist():
         for path in keywords.lineage(table.entries[column].path):
@@ -69,7 +70,7 @@ def _by_namesake(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iter
 
 
 def _by_vocabulary(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
-    """Under the owner's own word for a parent. Ours is brought in only for several words in our language."""
+    """Nest under the owner's word for the vocabulary's parent, or under that itself if several English words fit."""
     lexicon, orphans = statistics.lexicon, []
     theirs = {lexicon.starter[word]: lexicon.paths[word] for word in reversed(range(lexicon.owned))}
     for keyword, column in flat.items():
@@ -85,7 +86,7 @@ def _by_vocabulary(statistics: LibraryStatistics, flat: Mapping[str, int]) -> It
 
 
 def _shows(statistics: LibraryStatistics, column: int, meaning: int) -> bool:
-    """Not if Rose is a dog, or Turkey a country."""
+    """Tell whether a keyword's photos show the starter word: not if Rose is a dog, or Turkey a country."""
     rows = statistics.holders(np.array([column]))[0]
     rows = spread(rows[statistics.snapshot.features.present[rows]], 20)
     if statistics.texts is None or not len(rows):
@@ -94,8 +95,8 @@ def _shows(statistics: LibraryStatistics, column: int, meaning: int) -> bool:
     return bool(chance(statistics.texts.zero_shot(rows).logits[:, [meaning, word.parent]]).max(axis=1).mean() >= _SHOWN)
 
 
-def _by_company(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
-    """Under the rarest keyword of its kind that all its photos have, on more occasions than chance would explain."""
+def _by_cooccurrence(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    """Nest under the rarest like keyword that all its photos have, on more occasions than chance would explain."""
     table, lexicon, size = statistics.snapshot.keywords, statistics.lexicon, len(statistics.snapshot.photos)
     shoot = statistics.context.groups["shoot"].codes
     occasion = np.where(shoot >= 0, shoot + size, np.arange(size))

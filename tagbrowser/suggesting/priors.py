@@ -55,7 +55,7 @@ class UptakePrior:
 
 @dataclass(frozen=True)
 class AnswerPrior:
-    """How an answer about a word on one photo bears on another: see `blend.answers`."""
+    """How an answer about a word on one photo bears on another: see `blend.corrections`."""
 
     # For each kernel, its log variance, and what is added for a word on no finished photo, a name and a review.
     log_variances: Mapping[str, tuple[float, ...]]

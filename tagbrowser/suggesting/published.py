@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tagbrowser.core.parameters import Preset, number, presets
-from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.core.snapshot import Features, KeywordTable, Snapshot
 from tagbrowser.ranking.graph import Collection
 from tagbrowser.ranking.paper import Ranking, rank_tags
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, read_nouns
@@ -16,7 +16,7 @@ from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting.priors import LONGEST
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
-from tagbrowser.suggesting.words.lexicon import Lexicon
+from tagbrowser.suggesting.words.lexicon import make_lexicon
 
 _WORTH_SHOWING = 0.05
 
@@ -31,11 +31,10 @@ class Vote(Preset):
 
 
 class PaperMethods:
-    """Keeps what the methods derive from the library for as long as it is unchanged."""
+    """The first paper's methods on one state of the library. It remembers the collection that they last used."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self.lexicon = Lexicon(snapshot.keywords, with_starters=False)
+    def __init__(self, features: Features, table: KeywordTable) -> None:
+        self.features, self.table, self.lexicon = features, table, make_lexicon(table)
         self._collections: dict[tuple[Path | None, TagFilter] | None, Collection] = {}
 
     def rankings(self, rows: np.ndarray, options: SuggestOptions, raw_only: bool = False) -> Iterator[Ranking]:
@@ -54,22 +53,22 @@ class PaperMethods:
     def collection(self, options: SuggestOptions) -> Collection:
         given = {name: value for name, value in options.parameters.items() if name == "min_uses"}
         key = (options.wordnet, presets([TagFilter], None, given, "The tag filter")[0]) if options.paper else None
-        if key not in self._collections:
-            features, table = self.snapshot.features, self.snapshot.keywords
-            tags = table.assigned
+        if (found := self._collections.get(key)) is None:
+            tags = self.table.assigned
             if key:
-                tags = filter_tags(tags, [entry.path for entry in table.entries], read_nouns(key[0]), key[1]).tags
-            self._collections = {key: Collection(features.vectors[:], tags, features.present)}
-        return self._collections[key]
+                tags = filter_tags(tags, [entry.path for entry in self.table.entries], read_nouns(key[0]), key[1]).tags
+            found = Collection(self.features.vectors[:], tags, self.features.present)
+            self._collections = {key: found}
+        return found
 
     def ranked(self, rows: np.ndarray, options: SuggestOptions) -> Iterator[Ranked]:
         return ((ranking.tags, ranking.scores) for ranking in self.rankings(rows, options))
 
     def new_keywords(self, row: int, ranked: Ranked, options: SuggestOptions) -> list[Suggestion]:
-        """The best that the photo may be offered. For `top`, the method's most used tags make up any shortfall."""
-        table, lexicon, wanted = self.snapshot.keywords, self.lexicon, LONGEST if options.top is None else options.top
+        """Return the best keywords that the photo may be offered. The most used ones fill up a short list to `top`."""
+        table, lexicon, wanted = self.table, self.lexicon, LONGEST if options.top is None else options.top
         refused = table.rejected.indices[table.rejected.indptr[row] : table.rejected.indptr[row + 1]]
-        closed = {*lexicon.says[table.on(row)].indices.tolist(), *lexicon.names[refused].indices.tolist()}
+        closed = {*lexicon.implies[table.on(row)].indices.tolist(), *lexicon.spells[refused].indices.tolist()}
         found: list[Suggestion] = []
         for column, score in _padded(
             ranked, table.counts if options.method == "vote" else self.collection(options).counts
@@ -84,6 +83,7 @@ class PaperMethods:
 
 
 def voted(statistics: LibraryStatistics, rows: np.ndarray, options: SuggestOptions) -> list[Ranked]:
+    """Rank each photo's keywords by a vote of the most similar keyworded photos."""
     (vote,) = presets([Vote], None, options.parameters, "The vote")
     assigned, ranked = statistics.snapshot.keywords.assigned, {}
     for found in statistics.index.neighbours(rows, statistics.sizes > 0, vote.neighbours):
@@ -98,6 +98,7 @@ def voted(statistics: LibraryStatistics, rows: np.ndarray, options: SuggestOptio
 
 
 def own_keywords(snapshot: Snapshot, row: int, ranked: Ranked) -> list[Suggestion]:
+    """Return the keywords that a photo has, in the order of `ranked`."""
     table, scores = snapshot.keywords, dict(zip(ranked[0].tolist(), ranked[1].tolist(), strict=True))
     places = {column: place for place, column in enumerate(scores)}
     columns = sorted(table.on(row).tolist(), key=lambda column: places.get(column, len(places)))

@@ -10,7 +10,6 @@ from tagbrowser.suggesting.blend.scores import Scorer
 from tagbrowser.suggesting.priors import DOUBTFUL_SHARE, PERHAPS_SEEN, SEEN_FIRST
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
-from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import chance
 
 
@@ -25,7 +24,7 @@ class Relevance:
     is_technical: bool
 
     def is_doubtful(self, labelled_count: int, bar: float) -> bool:
-        """Whether it is very unlikely on its photo, and the text tower does not see it there either.
+        """Tell whether the keyword is very unlikely on its photo, and the text tower does not see it there either.
 
         The rarer a word, the less likely it is on any photo, so the lower the bar. A name that the picture says nothing
         about is about as likely as its share, and stays above it.
@@ -36,11 +35,13 @@ class Relevance:
 
     @property
     def relevance(self) -> float:
-        """What the picture shows comes first, then what is merely true of it, and the camera last."""
+        """The sort key: what the picture shows comes first, then what is merely true of it, and the camera last."""
         return 0 if self.is_technical else self.probability + SEEN_FIRST * (self.seen - self.probability)
 
 
-def relevances(statistics: LibraryStatistics, scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Relevance]:
+def relevances(scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Relevance]:
+    """Judge each keyword on each of `rows`."""
+    statistics = scorer.statistics
     table, lexicon = statistics.snapshot.keywords, statistics.lexicon
     keyworded, done = np.flatnonzero(statistics.sizes[rows]), 0
     for found in statistics.index.neighbours(rows[keyworded], statistics.labelled, NEIGHBOURS):

@@ -22,7 +22,7 @@ Offer = tuple[Suggestion, int]  # with its word in the lexicon; -1 for a place t
 def offers(
     statistics: LibraryStatistics, blend: FittedBlend, places: PlaceWords, rows: np.ndarray, found: Scores, least: float
 ) -> Iterator[list[Offer]]:
-    """For each photo, best first: its places, and the words that score `least` or are in the picture."""
+    """Yield for each photo, best first: its places, and the words that score `least` or are in the picture."""
     paths = statistics.lexicon.paths
     order = np.lexsort((found.words, -found.scores), axis=1)
     words, scores, seen = (np.take_along_axis(a, order, axis=1) for a in (found.words, found.scores, found.in_picture))
@@ -42,7 +42,7 @@ def offers(
 
 
 def shortlist(statistics: LibraryStatistics, row: int, offered: list[Offer], top: int | None) -> list[Suggestion]:
-    """Exactly the best `top`, or those worth showing."""
+    """Return exactly the best `top` suggestions or, with None, those worth showing."""
     kept = without_parents(statistics.lexicon, offered)
     if top is None:
         kept = _worth_showing(
@@ -54,11 +54,12 @@ def shortlist(statistics: LibraryStatistics, row: int, offered: list[Offer], top
 
 
 def least_shown(top: int | None) -> float:
+    """Return the lowest score that `shortlist` may show."""
     return priors.WORTH_A_LOOK if top is None else 0
 
 
 def without_parents(lexicon: Lexicon, offered: list[Offer]) -> list[Offer]:
-    """A heading adds nothing beside a child that is about as likely, since the child implies it.
+    """Drop each heading that has a child which is about as likely, since the child implies it.
 
     A plain word such as `bird` stays beside `osprey`, and so does a country: they are the safer choice.
     """
@@ -71,19 +72,19 @@ def without_parents(lexicon: Lexicon, offered: list[Offer]) -> list[Offer]:
         (suggestion, word)
         for suggestion, word in offered
         if word < 0
-        or lexicon.is_plain[word]
+        or (lexicon.starter[word] >= 0 and not lexicon.is_generic[word])
         or best_child.get(suggestion.keyword, -1) < priors.AS_LIKELY * suggestion.score
     ]
 
 
 def is_own_or_plain(lexicon: Lexicon, offer: Offer) -> bool:
-    """Our generic words are only headings. The owner's may be keywords in their own right."""
+    """Tell whether this is anything but a generic starter word, such as `animal`, that the owner does not use."""
     suggestion, word = offer
     return not (suggestion.is_new and word >= 0 and lexicon.is_generic[word])
 
 
 def pictured(offered: list[Offer]) -> list[Offer]:
-    """The words for what the picture shows, the surest first."""
+    """Return the words for what the picture shows, the surest first."""
     seen = [offer for offer in offered if is_in_picture(offer[0])]
     return sorted(seen, key=lambda offer: -(offer[0].in_picture or 0))
 
@@ -93,7 +94,10 @@ def is_in_picture(suggestion: Suggestion) -> bool:
 
 
 def _worth_showing(statistics: LibraryStatistics, offered: list[Offer], long_shots: int) -> list[Offer]:
-    """Each kind has places of its own, so that no habit of the owner's can crowd out the subject."""
+    """Choose the list. The first `long_shots` may score less than the rest must.
+
+    Each kind of word has places of its own, so that the owner's habitual words cannot crowd out the subject.
+    """
     lexicon, seen = statistics.lexicon, pictured(offered)
     others = [offer for offer in offered if is_own_or_plain(lexicon, offer)]
     floors = chain([priors.WORTH_A_LOOK] * long_shots, repeat(priors.WORTH_SHOWING))

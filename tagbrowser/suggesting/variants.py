@@ -17,7 +17,7 @@ _SHORTEST_PART = 4
 
 
 def spellings(lexicon: Lexicon, counts: np.ndarray) -> dict[int, str]:
-    """By column, the better spelling of each keyword that has one: with its spaces, and otherwise the usual one."""
+    """Return, by column, the better spelling of each keyword that has one: with spaces, or else the most used."""
     columns = defaultdict(list)
     for column in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
         columns[lexicon.spelled(lexicon.keys[column])[0]].append(column)
@@ -33,7 +33,7 @@ def spellings(lexicon: Lexicon, counts: np.ndarray) -> dict[int, str]:
 
 
 def _spaced(lexicon: Lexicon, word: int, paths: list[str]) -> str:
-    """The most used of a word's `paths`, unless that runs words together."""
+    """Return the most used of a word's `paths`, unless that runs words together."""
     usual = lexicon.paths[word]
     above, name = usual.removesuffix(leaf(usual)), leaf(usual)
     if not name.isalpha():
@@ -51,12 +51,12 @@ def _spaced(lexicon: Lexicon, word: int, paths: list[str]) -> str:
 
 
 def _is_owners(lexicon: Lexicon, part: str, whole: int) -> bool:
-    """Whether the owner uses `part` as a keyword, and more than the word that it is a part of."""
+    """Tell whether the owner uses `part` as a keyword, and more than the word that it is a part of."""
     return any(word < whole for word in lexicon.with_key(word_key(part)))
 
 
 def slips(statistics: LibraryStatistics) -> dict[int, int]:
-    """Words that look like a typing slip, each with the word that was meant: one edit away, and used much more."""
+    """Map each likely typing slip to the word that was meant, which is one edit away and used much more."""
     lexicon, counts = statistics.lexicon, statistics.uses
     # Two words that are one edit apart share a form with at most one letter left out.
     by_form, names = defaultdict(set), [leaf(path).casefold() for path in lexicon.paths[: lexicon.owned]]
@@ -75,12 +75,12 @@ def slips(statistics: LibraryStatistics) -> dict[int, int]:
 
 
 def _is_slip(statistics: LibraryStatistics, word: int, meant: int) -> bool:
-    """Many true words are one letter apart: horse and house, Maria and Marta, Italy and Italo."""
+    """Tell a slip from a true word that is one letter from another: horse and house, Maria and Marta."""
     lexicon = statistics.lexicon
     typed, right = leaf(lexicon.paths[word]), leaf(lexicon.paths[meant])
     if lexicon.starter[word] >= 0 or lexicon.technical[word] or max(len(typed), len(right)) < _SHORTEST_SLIP:
         return False
-    with_word, with_meant = (statistics.holders(lexicon.said_by[[one]].indices)[0] for one in (word, meant))
+    with_word, with_meant = (statistics.holders(lexicon.implied_by[[one]].indices)[0] for one in (word, meant))
     if np.isin(with_word, with_meant).any():
         return False
     a, b = typed.casefold(), right.casefold()

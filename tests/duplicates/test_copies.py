@@ -2,14 +2,11 @@ import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import ImageDraw, ImageEnhance, ImageOps
 
 from tagbrowser.duplicates import correlation
 from tagbrowser.library import Library
-from tagbrowser.progress import UNWATCHED
-from tagbrowser.settings import SuggestOptions
 from tests import pictures, toys
 from tests.toys import photo_at
 
@@ -119,9 +116,8 @@ def test_a_burst_counts_once_as_evidence(library, folder):
         pictures.sidecar(folder / f"burst{number}.jpg.xmp", ["gull", "pier"] if number < 4 else ["seal", "rock"])
     library.index(folder)
     frames = [photo_at(library, folder / f"burst{number}.jpg").id for number in range(6)]
-    with library.model.new_engine().suggester() as (suggester, snapshot):
-        suggester.suggest(snapshot, np.arange(1), SuggestOptions(), UNWATCHED)
-        assert suggester._statistics.labelled[snapshot.photos.rows(frames)].sum() == 2
+    statistics = toys.statistics(library)
+    assert statistics.labelled[statistics.snapshot.photos.rows(frames)].sum() == 2
 
 
 def test_nothing_to_compare_and_no_model(folder):

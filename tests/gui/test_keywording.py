@@ -5,10 +5,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tagbrowser.gui.browse.grid.tiles import link_box
+from tagbrowser.gui.jobs.learner import Learner
 from tagbrowser.gui.panel.chips import cross_box
+from tagbrowser.library import Library
 from tests import pictures
 from tests.gui.user import CONTROL, LEFT, SHIFT
-from tests.toys import keywords_by_name
+from tests.toys import ToyEncoder, keywords_by_name
 
 
 def having(user, keyword):
@@ -30,10 +32,25 @@ def test_numbers_and_rows_stay_put_when_suggestions_are_decided(user):
 def test_a_key_pressed_before_the_next_photos_suggestions_show_accepts_nothing(user):
     user.click_photo("blue5.jpg")
     before = keywords_by_name(user.library)
-    with user.library._engines.get().suggester():
+    with user.library._snapshots._lock:
         user.press("Right", "Alt+1", wait=False)
     user.wait()
     assert keywords_by_name(user.library) == before
+
+
+def test_suggestions_are_fitted_anew_after_a_pause_and_the_list_on_show_stays(user, qtbot):
+    fits = user.library._engines.get().suggester.fits
+    user.window.findChild(Learner)._lull.setInterval(0)
+    user.click_photo("blue5.jpg")
+    before = fits._fit
+    user.press("Alt+1")
+    shown = list(user.panel.offers.list.offers)
+    qtbot.waitUntil(lambda: fits._fit is not before, timeout=30_000)
+    user.wait()
+    assert user.panel.offers.list.offers == shown
+    with Library(encoder=ToyEncoder()) as fresh:
+        ids = fresh.ids()
+        assert user.library.suggest(ids) == fresh.suggest(ids)
 
 
 def test_typing_separates_nests_and_quotes(user):

@@ -4,13 +4,15 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, run_state_machine_as_test
 
+from tests.life.answers import Asking
 from tests.life.owner import Collecting, Describing, Keywording, Undoing, Writing
 from tests.life.surroundings import Disk, OtherPrograms, Process
 
 
-class WholeLife(Keywording, Describing, Collecting, Undoing, Writing, Disk, OtherPrograms, Process):
-    @initialize(upgrade=st.booleans())
-    def start(self, upgrade):
+class WholeLife(Keywording, Describing, Collecting, Undoing, Writing, Disk, OtherPrograms, Process, Asking):
+    @initialize(upgrade=st.booleans(), is_large=st.booleans())
+    def start(self, upgrade, is_large):
+        self.pretend(is_large)
         self.begin("upgraded" if upgrade and "upgraded" in self.world.starts else "new")
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagbrowser.ranking.blend import calibrated, fit_blend, fit_calibration, sigmoid
+from tagbrowser.ranking.blend import calibrated, fit_calibration, fit_logistic, sigmoid
 
 
 def examples(count):
@@ -11,11 +11,11 @@ def examples(count):
 
 
 def test_many_examples_overrule_even_an_absurd_prior():
-    assert fit_blend(*examples(20_000), np.array([-30.0, 30.0]), np.full(2, 0.1)) == pytest.approx([2, -1], abs=0.1)
+    assert fit_logistic(*examples(20_000), np.array([-30.0, 30.0]), np.full(2, 0.1)) == pytest.approx([2, -1], abs=0.1)
 
 
 def test_few_examples_leave_the_prior_nearly_as_it_is():
-    assert fit_blend(*examples(3), np.array([0.5, 0.5]), np.full(2, 20.0)) == pytest.approx([0.5, 0.5], abs=0.1)
+    assert fit_logistic(*examples(3), np.array([0.5, 0.5]), np.full(2, 20.0)) == pytest.approx([0.5, 0.5], abs=0.1)
 
 
 def test_calibration_mends_overconfident_logits_and_keeps_their_order():

@@ -13,18 +13,19 @@ def closed_form(rows):
     return np.linalg.solve(VECTORS[rows].T @ VECTORS[rows] + 2 * np.eye(12), VECTORS[rows].T @ KEYWORDS[rows])
 
 
+def changed(ridge, rows, sign=1):
+    vectors = VECTORS[rows]
+    return ridge.with_changes(np.array_split(vectors, 2), np.full(len(vectors), sign), csr_array(sign * KEYWORDS[rows]))
+
+
 def fitted():
-    ridge = Ridge.empty(2 * np.eye(12))
-    for rows in (slice(140), slice(140, 150)):
-        ridge.add_photos(VECTORS[rows])
-        ridge.add_keywords(VECTORS[rows], csr_array(KEYWORDS[rows]))
-    return ridge
+    return changed(changed(Ridge.empty(2 * np.eye(12)), slice(140)), slice(140, 150))
 
 
-def test_adding_and_removing_photos_gives_the_closed_form():
-    ridge = fitted()
-    ridge.add_photos(VECTORS[:5], -1)
-    ridge.add_keywords(VECTORS[:5], -csr_array(KEYWORDS[:5]))
+def test_adding_and_removing_photos_gives_the_closed_form_and_changes_no_earlier_fit():
+    whole = fitted()
+    ridge = changed(whole, slice(5), -1)
+    assert np.allclose(whole.inverse @ whole.sums[whole.slots].T, closed_form(slice(None)), atol=1e-5)
     assert np.allclose(ridge.inverse @ ridge.sums[ridge.slots].T, closed_form(slice(5, None)), atol=1e-5)
 
 
@@ -42,7 +43,7 @@ def test_a_burst_counts_about_once_and_an_empty_place_not_at_all():
 
 
 def test_keywords_that_are_on_no_photo_take_no_room():
-    ridge, wide = Ridge.empty(np.eye(12)), np.pad(KEYWORDS, ((0, 0), (5000, 0)))
-    ridge.add_keywords(VECTORS, csr_array(wide))
+    wide = np.pad(KEYWORDS, ((0, 0), (5000, 0)))
+    ridge = Ridge.empty(np.eye(12)).with_changes([VECTORS], np.ones(len(VECTORS)), csr_array(wide))
     assert len(ridge.sums) <= KEYWORDS.shape[1] + 1
     assert np.allclose(ridge.summed(eye_array(wide.shape[1], format="csr")), wide.T @ VECTORS, atol=1e-4)

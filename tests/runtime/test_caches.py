@@ -1,8 +1,8 @@
 """What is kept from one process to the next makes a start quick, and never changes an answer."""
 
 import os
-import pickle
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -10,9 +10,7 @@ import pytest
 from tagbrowser.catalog import cache, face_store, features, photo_table, snapshots
 from tagbrowser.core.packed import Packed
 from tagbrowser.library import Library
-from tagbrowser.settings import SuggestOptions
-from tagbrowser.suggesting import kept, suggester
-from tagbrowser.suggesting.blend import corrections
+from tagbrowser.suggesting import fits
 from tests import pictures, toy_faces
 from tests.toys import ToyEncoder
 
@@ -21,7 +19,6 @@ from tests.toys import ToyEncoder
 def size(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(snapshots, "LARGE", 1)
-        monkeypatch.setattr(kept, "LARGE", 1)
     return request.param
 
 
@@ -50,37 +47,14 @@ def afresh(library):
 
 def test_a_second_start_fits_nothing_and_answers_the_same(size, library, shoots, monkeypatch):
     first = answers()
-    monkeypatch.setattr(suggester, "first_statistics", None)
-    monkeypatch.setattr(suggester.fitted, "fit", None)
+    monkeypatch.setattr(fits, "fit_basis", None)
+    monkeypatch.setattr(fits, "fit_blend", None)
     if size == "large":
         monkeypatch.setattr(photo_table, "updated", None)
         monkeypatch.setattr(features, "since", None)
     stamps = [path.stat().st_mtime_ns for path in entries(library)]
     assert answers() == first
     assert stamps == [path.stat().st_mtime_ns for path in entries(library)]
-
-
-@pytest.mark.parametrize("edits_last", [False, True])
-def test_the_photo_at_hand_needs_no_correction_fitted_and_gets_the_same(library, shoots, monkeypatch, edits_last):
-    monkeypatch.setattr(kept, "LARGE", 1)
-    ids = library.ids()
-    library.reject(ids[-3:-1], ["sea"])
-
-    def scores():
-        with start() as each:
-            return {s.keyword: s.score for s in each.suggest(ids[-1:], SuggestOptions(top=50))[ids[-1]]}
-
-    with start() as each:
-        each.suggest(ids[-1:])
-        if edits_last:
-            each.add(ids[:2], ["holiday"])
-            each.suggest(ids[-1:])
-    with monkeypatch.context() as patch:
-        patch.setattr(corrections, "fit_correction", None)
-        found = scores()
-    (entry,) = (path for path in entries(library) if path.name.startswith("corrections"))
-    entry.unlink()
-    assert "sea" in found and found == pytest.approx(scores(), abs=1e-5)
 
 
 def test_new_photos_cost_no_copy_of_the_recalled_vectors(library, shoots, monkeypatch):
@@ -121,11 +95,7 @@ def test_a_stale_cache_follows_what_another_process_did(size, library, shoots, c
     before = answers()
     change(library, shoots)
     found, again, expected = answers(), answers(), afresh(library)
-    assert before != found == again and found[1:] == expected[1:]
-    if size == "small":
-        assert found == expected
-    for id_, offers in expected[0].items():
-        assert all(abs(found[0][id_].get(word, 0) - score) < 0.25 for word, score in offers.items() if score > 0.5)
+    assert before != found == again == expected
 
 
 @pytest.mark.parametrize(
@@ -163,16 +133,28 @@ def test_a_cache_that_cannot_be_written_harms_nothing(size, library, shoots):
     assert answers() == answers()
 
 
-def test_a_cache_can_run_no_code(library, tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "ran"),)
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_unicode_is_cached_too(library, shoots, monkeypatch):
+    monkeypatch.setattr(snapshots, "LARGE", 1)
+    pictures.photo(shoots / os.fsdecode(b"caf\xe9") / os.fsdecode(b"\xff.jpg"))
+    library.index(shoots)
+    first = answers()
+    monkeypatch.setattr(photo_table, "updated", None)
+    assert answers() == first
 
+
+def test_an_entry_is_read_only_as_the_record_that_is_expected(library):
     store = cache.Cache(library._database)
-    store.save("trap", Trap())
-    assert store.load("trap") is None and not (tmp_path / "ran").exists()
-    pickle.loads(pickle.dumps(Trap()))
-    assert (tmp_path / "ran").exists()
+    store.save("pair", (3, np.arange(4)))
+    assert store.load("pair", tuple[int, np.ndarray])[1].tolist() == [0, 1, 2, 3]
+    assert store.load("pair", tuple[str, np.ndarray]) is None
+
+
+def test_no_fit_is_stored_that_holds_a_forgotten_folder(library, shoots):
+    library.suggest(library.ids())
+    library.forget(shoots / "red")
+    library.close()
+    assert not cache.folder(library.locations.catalog).exists()
 
 
 def test_no_face_is_kept(size, people, folder):

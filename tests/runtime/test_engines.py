@@ -5,7 +5,7 @@ import pytest
 from tagbrowser.errors import Cancelled
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
-from tagbrowser.suggesting.shared import shipped_texts
+from tagbrowser.suggesting.keyword_texts import shipped_texts
 from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.encoder import Encoder
 from tagbrowser.vision.siglip.publisher import MODEL

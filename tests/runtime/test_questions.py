@@ -3,7 +3,6 @@ import pytest
 from tagbrowser.errors import Cancelled
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
-from tagbrowser.runtime import questions
 from tagbrowser.settings import SuggestOptions
 from tests import toys
 
@@ -37,13 +36,9 @@ def test_scopes(library, blue, shoots):
         assert library.catalog.browse(scope).ids.tolist() == sorted(library.search("", scope).ids) == expected
 
 
-def test_long_questions_come_in_turns_that_can_be_cancelled(library, blue, monkeypatch):
-    options = SuggestOptions(top=2)
-    whole = library.suggest(blue, options)
-    monkeypatch.setattr(questions, "_PHOTOS_A_TURN", 2)
-    assert library.suggest(blue, options).keys() == whole.keys()
+def test_a_question_can_be_cancelled(library, blue):
     with pytest.raises(Cancelled):
-        library.suggest(blue, options, Job(cancelled=lambda: True))
+        library.suggest(blue, SuggestOptions(top=2), Job(cancelled=lambda: True))
 
 
 @pytest.mark.parametrize(("untagged", "estimated"), [(2, False), (7, True)])

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import pytest
-
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Keyword, Scope
-from tagbrowser.runtime import questions, review
+from tagbrowser.runtime import questions
 from tagbrowser.suggesting.priors import CONFIDENT
 from tests import pictures
 
@@ -24,7 +22,9 @@ def test_they_are_those_of_a_full_search_and_outlast_the_process(library, shoots
     assert not library.review.queues().is_whole
     assert looked_at(library) == 18
     queues = library.review.queues()
-    at_once = questions.waiting(library._engines.get(), library.ids(), CONFIDENT, True, "pictured", UNWATCHED)
+    at_once = questions.confident_suggestions(
+        library._engines.get(), library.ids(), CONFIDENT, True, "pictured", UNWATCHED
+    )
     assert queues.is_whole and listed(queues) == at_once
     assert "forest" not in library.review.queues(Scope(str(shoots / "red"))).photos
     library.close()
@@ -60,8 +60,9 @@ def test_only_new_photos_and_keyworded_folders_are_looked_at_again_unasked(libra
     assert looked_at(library, everything=True) == 13
 
 
-@pytest.mark.parametrize(("seconds", "steps"), [(1e-6, [2, 6, 14, 18]), (60, list(range(2, 19, 2)))])
-def test_turns_grow_only_while_they_are_quick(library, shoots, monkeypatch, seconds, steps):
-    monkeypatch.setattr(review, "_FEWEST_A_TURN", 2)
-    monkeypatch.setattr(review.Review, "_look", lambda *_: seconds)
-    assert [progress.done for progress in library.review.steps(everything=False)] == steps
+def test_photos_are_checked_again_once_the_keywords_have_been_read(library, shoots):
+    library.add(library.ids()[:2], [f"word {n}" for n in range(40)])
+    library.model.defer_learning()
+    assert looked_at(library) == 18 and not looked_at(library, everything=True)
+    library.learn_keywords()
+    assert library.review.queues().is_whole and looked_at(library, everything=True) == 18

@@ -6,18 +6,19 @@ import pytest
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.settings import SuggestOptions
+from tagbrowser.suggesting import fits
 from tagbrowser.suggesting import suggester as suggesters
-from tests import pictures
+from tests import pictures, toys
 from tests.toys import ToyEncoder
 
 
 @pytest.fixture
 def calls(monkeypatch):
-    """Counts the suggester's calls of something that it imports."""
+    """Counts a module's calls of something that it imports."""
 
-    def count(name):
-        made, original = [], getattr(suggesters, name)
-        monkeypatch.setattr(suggesters, name, lambda *given: made.append(1) or original(*given))
+    def count(module, name):
+        made, original = [], getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: made.append(1) or original(*given))
         return made
 
     return count
@@ -36,8 +37,9 @@ def test_a_held_snapshot_outlasts_new_changed_and_removed_photos(library, shoots
     assert np.array_equal(held.features.vectors, vectors) and np.array_equal(held.features.present, present)
 
 
-def test_removing_a_photo_keeps_what_was_fitted(library, shoots, calls):
-    fitted = calls("first_statistics")
+def test_in_the_window_removing_a_photo_keeps_what_was_fitted(library, shoots, calls):
+    fitted = calls(fits, "fit_basis")
+    library.model.defer_learning()
     before = library.suggest(library.ids())
     next(shoots.rglob("blue5.jpg")).unlink()
     library.index(shoots)
@@ -47,16 +49,17 @@ def test_removing_a_photo_keeps_what_was_fitted(library, shoots, calls):
 
 
 def test_an_older_snapshot_is_answered_without_fitting_again(library, shoots, calls):
-    fitted, shared = calls("first_statistics"), library.model.new_engine()._shared
+    fitted, suggester = calls(fits, "fit_basis"), library._engines.get().suggester
+    library.model.defer_learning()
     older = library.snapshot()
     library.add(library.ids()[:1], ["later"])
     for snapshot in (library.snapshot(), older, library.snapshot()):
-        assert len(shared.likelihood(snapshot, "sea", UNWATCHED)) == len(snapshot.photos)
+        assert len(suggester.likelihood(snapshot, "sea", UNWATCHED)) == len(snapshot.photos)
     assert len(fitted) == 1
 
 
 def test_a_search_that_is_repeated_reuses_its_likelihoods(library, shoots, calls):
-    computed = calls("likelihood")
+    computed = calls(suggesters, "likelihood")
     assert library.search("sea").ids.tolist() == library.search("sea").ids.tolist()
     assert len(computed) == 1
 
@@ -103,8 +106,7 @@ def test_a_plural_is_the_same_word_only_where_it_means_the_same(library, shoots,
 
 def test_a_star_keeps_what_was_measured_and_a_caption_still_counts(library, shoots):
     def context():
-        with library._engines.get().suggester() as (suggester, snapshot):
-            return suggester.fitted(snapshot, 1)[0].context
+        return toys.statistics(library).context
 
     def score():
         return {s.keyword: s.score for s in library.suggest([photo], SuggestOptions(top=50))[photo]}.get("sea", 0)

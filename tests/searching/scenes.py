@@ -124,7 +124,7 @@ def _guesses(snapshot, rows, job):
 
 def _backing(snapshot, rows, keyword, count, job):
     holders = np.flatnonzero(snapshot.keywords.assigned.toarray()[:, snapshot.keywords.column[keyword]])
-    return dict.fromkeys(rows.tolist(), holders[:count])
+    return [holders[:count]] * len(rows)
 
 
 def _suggester(model):

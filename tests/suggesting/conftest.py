@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.indexing.analysers import BUILT_IN
+from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Keyword
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting.suggester import Suggester
@@ -34,6 +35,22 @@ def embed_texts(texts):
     vectors = 0.22 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors[:, 0] = np.sqrt(1 - 0.22**2)
     return vectors
+
+
+class ToyTexts:
+    """Stands in for the catalogue's text vectors."""
+
+    has_tower = True
+
+    def __init__(self):
+        self.asked = []
+
+    def learn(self, texts, job):
+        """There is no store to fill."""
+
+    def of_keywords(self, texts, job=None, most=None):
+        self.asked += texts
+        return embed_texts(texts)
 
 
 def labels(values):
@@ -61,7 +78,7 @@ class Album:
     def __init__(self):
         self.pictures, self.entries = [], {}
         self.kind = "model"
-        self.suggester = Suggester(embed_texts)
+        self.suggester = Suggester(ToyTexts())
         self._random, self._last = np.random.default_rng(0), None
 
     def add(self, shows, keywords=(), day=None, **facts):
@@ -104,6 +121,9 @@ class Album:
         found = self.suggester.suggest(self.snapshot(), np.array([row]), SuggestOptions(**options))[0]
         return {suggestion.keyword: suggestion for suggestion in found}
 
+    def statistics(self):
+        return self.suggester.fits.scorer(self.snapshot(), 1, UNWATCHED).statistics
+
     def score(self, row, keyword):
         found = self.suggest(row, top=40)
         return found[keyword].score if keyword in found else 0
@@ -145,4 +165,4 @@ def album():
 
 @pytest.fixture
 def text_tower():
-    return embed_texts
+    return ToyTexts()

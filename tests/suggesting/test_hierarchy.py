@@ -82,6 +82,5 @@ def test_the_model_knows_that_hund_is_dog_but_not_if_its_photos_show_none(
         library.index(folder)
         offered = {each.keyword for found in library.suggest(library.ids()[3:6]).values() for each in found}
         assert "Hund" in offered and not [word for word in offered if word.endswith("dog")]
-        with library.model.new_engine().suggester() as (suggester, snapshot):
-            lexicon = suggester.fitted(snapshot, 1)[0].lexicon
+        lexicon = toys.statistics(library).lexicon
         assert lexicon.starter[lexicon.paths.index("Katze")] < 0

@@ -3,17 +3,15 @@
 from collections import Counter
 from itertools import chain
 
-import pytest
 from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import checked, leaf
-from tagbrowser.core.packed import Packed
 from tagbrowser.core.snapshot import KeywordTable
 from tagbrowser.records import Keyword
-from tagbrowser.suggesting.signals import zero_shot
-from tagbrowser.suggesting.signals.zero_shot import fixed_texts, owner_texts
+from tagbrowser.suggesting.signals.word_vectors import owner_texts
+from tagbrowser.suggesting.signals.zero_shot import fixed_texts
 from tagbrowser.suggesting.suggester import Suggester
-from tagbrowser.suggesting.words.lexicon import Lexicon
+from tagbrowser.suggesting.words.lexicon import make_lexicon
 from tagbrowser.suggesting.words.spelling import is_technical, word_key
 from tagbrowser.suggesting.words.vocabulary import starter_keywords, starters
 
@@ -85,11 +83,10 @@ def test_two_paths_that_end_alike_stay_two_keywords(album):
 
 
 def test_no_text_is_embedded_but_those_announced(album, text_tower):
-    asked = []
-    album.suggester = Suggester(lambda texts: asked.extend(texts) or text_tower(texts))
+    album.suggester = Suggester(text_tower)
     album.describe("Hund", synonyms=("Köter",), listed=True)
     album.suggest(album.fill(2).add("dog"))
-    assert set(asked) == {*fixed_texts(), *chain(*owner_texts(album.snapshot().keywords))}
+    assert set(text_tower.asked) == {*fixed_texts(), *chain(*owner_texts(album.snapshot().keywords))}
 
 
 def test_the_first_use_of_a_listed_word_gives_what_a_new_lexicon_would():
@@ -101,18 +98,7 @@ def test_the_first_use_of_a_listed_word_gives_what_a_new_lexicon_would():
     def state(lexicon):
         return {path: (lexicon.is_used[at], lexicon.barred[at]) for at, path in enumerate(lexicon.paths)}
 
-    before = Lexicon(table(), with_starters=True)
-    later = before.following(table("Jobs", "dog"))
-    assert state(later) == state(Lexicon(table("Jobs", "dog"), with_starters=True)) != state(before)
-    assert before.following(table("dogs")) is None and before.following(table("fog")) is None
-
-
-def test_the_vectors_of_a_long_list_are_packed_and_score_alike(album, text_tower, monkeypatch):
-    album.describe("qz7", listed=True)
-    row = album.fill(4).add("dog qz7")
-    plain = {word: each.score for word, each in album.suggest(row, top=6).items()}
-    monkeypatch.setattr(zero_shot, "_MANY_WORDS", 1)
-    album.suggester = Suggester(text_tower)
-    assert {word: album.score(row, word) for word in plain} == pytest.approx(plain, abs=0.02)
-    album.add("qz8", ["qz8"])
-    assert isinstance(album.suggester.fitted(album.snapshot(), 1)[0].texts._centred, Packed)
+    before = make_lexicon(table())
+    later = before.reused_for(table("Jobs", "dog"))
+    assert state(later) == state(make_lexicon(table("Jobs", "dog"))) != state(before)
+    assert before.reused_for(table("dogs")) is None and before.reused_for(table("fog")) is None

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from tagbrowser.progress import UNWATCHED
-from tagbrowser.suggesting.unfinished import Unfinished
 
 SHOWN = ("dog grass", "boat harbour", "castle hill", "tiger bamboo")
 
 
 def needing_work(album):
     snapshot = album.snapshot()
-    return (Unfinished().ids(snapshot.photos, snapshot.keywords) - 100).tolist()
+    return np.flatnonzero(album.suggester.fits.completeness(snapshot.photos, snapshot.keywords).needs_work).tolist()
 
 
 def new_shoot(album, day=50, each=5):
@@ -105,10 +104,11 @@ def test_a_tile_gets_what_tells_its_photo_apart_until_it_is_finished(album):
     for picture in album.fill().pictures:
         picture.keywords += ["website", "archive"]
     rows = np.array([album.add("boat harbour", day=3), 0])
-    begun, finished = album.suggester.guesses(album.snapshot(), rows)
+    guesses = album.suggester.guesses(album.snapshot(), rows)
+    begun = guesses[rows[0]]
     assert {guess.keyword for guess in begun[:2]} == {"boat", "harbour"}
     assert not {guess.keyword for guess in begun} & {"website", "archive"}
-    assert finished == []
+    assert rows[1] not in guesses
 
 
 def test_a_subject_waits_for_review_even_if_the_owner_seldom_takes_new_words(album):

@@ -1,25 +1,26 @@
 import numpy as np
+import pytest
 
 from tagbrowser.suggesting.blend.folds import training_folds
-from tagbrowser.suggesting.priors import shipped_priors
-from tagbrowser.suggesting.signals.statistics import extended, first_statistics, next_statistics
-from tagbrowser.suggesting.unfinished import Unfinished
+from tagbrowser.suggesting.signals.regression import with_intercept
 
 
-def first(snapshot):
-    done = Unfinished().completeness(snapshot.photos, snapshot.keywords)
-    return first_statistics(snapshot, done, None, None, shipped_priors())
+@pytest.fixture
+def album(album):
+    """As in the window, where an older fit follows the edits until a new one is made."""
+    album.suggester.keyword_texts.deferred.set()
+    return album
 
 
-def following(statistics, snapshot):
-    return next_statistics(statistics, snapshot, Unfinished().completeness(snapshot.photos, snapshot.keywords))
+def ridge(statistics):
+    return statistics.basis.regression.ridge
 
 
 def test_following_edits_comes_to_the_same_as_learning_afresh(album):
     album.fill(8)
     waiting = [album.add(None, ["late"]) for _ in range(3)]
-    statistics, random = first(album.snapshot()), np.random.default_rng(0)
-    penalty = statistics.ridge.gram - gram(statistics)
+    statistics, random = album.statistics(), np.random.default_rng(0)
+    penalty = ridge(statistics).gram - gram(statistics)
     for step in range(40):
         picture = album.pictures[random.integers(len(album.pictures))]
         match step % 5:
@@ -34,28 +35,28 @@ def test_following_edits_comes_to_the_same_as_learning_afresh(album):
             case _ if waiting:
                 album.pictures[waiting.pop()].vector = album.pictures[0].vector
         snapshot = album.snapshot()
-        statistics = following(statistics, snapshot)
-        vectors = extended(statistics.index, np.arange(len(album.pictures)))
+        statistics = album.statistics()
+        vectors = with_intercept(statistics.index, np.arange(len(album.pictures)))
         assert np.array_equal(statistics.column_counts, snapshot.keywords.counts)
         assert np.allclose(
-            statistics.ridge.sums[statistics.ridge.slots], snapshot.keywords.assigned.T @ vectors, atol=1e-4
+            ridge(statistics).sums[ridge(statistics).slots], snapshot.keywords.assigned.T @ vectors, atol=1e-4
         )
-        assert np.allclose(statistics.ridge.inverse, np.linalg.inv(penalty + gram(statistics)), atol=1e-4)
+        assert np.allclose(ridge(statistics).inverse, np.linalg.inv(penalty + gram(statistics)), atol=1e-4)
 
 
 def gram(statistics):
-    vectors = extended(statistics.index, np.flatnonzero(statistics.labelled))
+    vectors = with_intercept(statistics.index, np.flatnonzero(statistics.labelled))
     return vectors.T @ vectors
 
 
 def test_a_photo_that_was_analysed_again_is_learned_again(album):
-    statistics = first(album.fill(3).snapshot())
+    statistics = album.fill(3).statistics()
     album.pictures[0].vector = album.pictures[1].vector
-    statistics = following(statistics, album.snapshot())
-    vectors = extended(statistics.index, np.arange(len(album.pictures)))
+    statistics = album.statistics()
+    vectors = with_intercept(statistics.index, np.arange(len(album.pictures)))
     assert np.allclose(vectors[0], vectors[1])
     assert np.allclose(
-        statistics.ridge.sums[statistics.ridge.slots], statistics.snapshot.keywords.assigned.T @ vectors, atol=1e-4
+        ridge(statistics).sums[ridge(statistics).slots], statistics.snapshot.keywords.assigned.T @ vectors, atol=1e-4
     )
 
 
@@ -64,7 +65,7 @@ def test_no_signal_gives_a_photos_own_keywords_away(album):
     random = np.random.default_rng(0)
     for at in range(400):
         album.add(f"qx{at % 30} qy{at}", [f"w{n}" for n in random.choice(24, 3, replace=False)], day=at // 8)
-    statistics, _ = album.suggester.fitted(album.snapshot(), 1)
+    statistics = album.statistics()
     folds = list(training_folds(statistics))
     # Starter words are never right here, and a photo that shows some keywords has fewer to find: neither is a leak.
     used = [(fold.weights > 0) & (fold.signals["constant"] > 0) for fold in folds]

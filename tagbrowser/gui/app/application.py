@@ -15,7 +15,7 @@ from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from tagbrowser.core.turns import leave_cores_free
+from tagbrowser.core.threads import leave_cores_free
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
 from tagbrowser.gui.app.window import Window
 from tagbrowser.gui.browse.welcome import icon

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import Cancelled, InputError
 from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.jobs.learner import Learner
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.progress import Job, Progress
 
@@ -39,16 +40,7 @@ class Indexer(QWidget):
         self.text, self.bar = kit.label(), kit.progress_bar("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
         self.setLayout(kit.row(self.bar, self.text, self.pause_button))
-        session.keywords_changed.connect(self._learn)
-
-    def _learn(self) -> None:
-        """Teach the model new keywords, in a lane that holds up neither the analysis nor the suggestions."""
-        work = partial(self._session.library.learn_keywords, long_lists=False)
-        self._session.lanes["learning"].submit(work, self._on_learned, key=self)
-
-    def _on_learned(self, is_better: bool) -> None:
-        if is_better:
-            self._session.keywords_changed.emit()
+        self._learner = Learner(session)
 
     def run(self, *requests: Callable[[Job], object]) -> None:
         """Run these requests, then any earlier ones that are unfinished, and then analyse the photos that need it."""
@@ -101,7 +93,9 @@ class Indexer(QWidget):
             analysed = library.analyse(folder, job, retry=True, first=self._visible_ids)
             analysed += library.analyse(None, job, first=self._visible_ids) if folder else 0
         library.compare(job)
-        self._lane.post(partial(self._on_learned, library.learn_keywords(job)))
+        is_better = library.model.read_keywords(job)
+        library.model.refit(outer)  # which cannot be paused, since a question may be waiting for it
+        self._lane.post(partial(self._learner.on_read, is_better))
         library.catalog.back_up()
         return analysed
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 from shiboken6 import isValid
 
-from tagbrowser.core.turns import tidily
+from tagbrowser.core.threads import trimming_memory
 from tagbrowser.errors import Cancelled
 from tagbrowser.progress import Job, Progress
 
@@ -116,7 +116,7 @@ class Lane(QThread):
         while task := self._queue.get():
             for earlier in task.prerequisites:
                 earlier.wait()
-            with tidily():
+            with trimming_memory():
                 # Posted first, so that the GUI thread gets this outcome before that of any task that waited for it.
                 self.post(partial(self._close, task, self._perform(task)))
                 task.ended.set()

@@ -1,6 +1,6 @@
-"""What the owner has said about a word that the blend has not learned from, or not as an answer.
+"""The owner's answers about each word: the decisions that the blend has not learned from.
 
-That is: keywords on unfinished photos, keywords added to photos that their files had finished, and rejections.
+Those are keywords on unfinished photos, keywords added to photos that their files had finished, and rejections.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _ALIKE, _SAMPLE = 32, 40
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """For one word: photos that have it, then photos that had it rejected, then some with no answer."""
+    """One word's training photos: `yes` that have it, then `no` that had it rejected, then some with no answer."""
 
     rows: np.ndarray
     yes: int
@@ -33,7 +33,7 @@ class Evidence:
         return self.rows[: self.yes + self.no]
 
     def labels(self, priors: np.ndarray, prior: AnswerPrior) -> tuple[np.ndarray, np.ndarray]:
-        """Which are positive, and each one's propensity.
+        """Return which photos are positive, and each one's propensity: the chance that a positive gets labelled.
 
         A typed keyword was picked out from photos that got no answer; so, less surely, was a run of acceptances with no
         rejection. Those photos count against the word as far as makes up for that: their propensity is the share of the
@@ -77,16 +77,17 @@ class Answers:
         lexicon, marks = self.statistics.lexicon, np.sqrt(np.arange(len(self._open)) + 1.5)
         yes = sum((marks * among) @ cells for cells, among in self._cells if cells.nnz and among.any())
         no = (np.pi * marks * self._open) @ self._table.rejected
-        return (yes + 0 * no) @ lexicon.says + no @ lexicon.names
+        return (yes + 0 * no) @ lexicon.implies + no @ lexicon.spells
 
     @cached_property
     def given_here(self) -> np.ndarray:
         """Mask of the words that the owner has typed, accepted or rejected, and that have not only come from files."""
         table, lexicon = self._table, self.statistics.lexicon
-        return table.given_here.sum(axis=0) @ lexicon.says + table.rejected.sum(axis=0) @ lexicon.names > 0
+        return table.given_here.sum(axis=0) @ lexicon.implies + table.rejected.sum(axis=0) @ lexicon.spells > 0
 
     @cached_property
     def _by_column(self) -> tuple[csr_array, csr_array]:
+        """The positive and the negative answers, as (keywords, photos)."""
         begun, late, reviewed = (_rows(cells, among) for cells, among in self._cells)
         return csr_array((begun + late + reviewed).T), csr_array(_rows(self._table.rejected, self._open).T)
 
@@ -101,7 +102,7 @@ class Answers:
         return self.statistics.index.unit(self._background[0])
 
     def _unanswered(self, picked: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Rows, their progress, and how many each stands for. Those most like the `picked` photos say the most."""
+        """Sample photos with no answer, most densely near `picked`. Returns rows, progress, and sampling weights."""
         statistics, (pool, each) = self.statistics, self._background
         is_free, alike = self._open[pool] & ~np.isin(pool, answered), pool[:0]
         if len(picked):
@@ -114,19 +115,21 @@ class Answers:
         stands_for = each * (np.isin(rows, alike) + np.isin(rows, sample) * len(others) / max(len(sample), 1))
         return rows, np.minimum(statistics.completeness.progress[rows], 1) * np.isin(rows, begun), stands_for
 
-    def evidence(self, says: np.ndarray, names: np.ndarray) -> Evidence:
-        """For the word that the columns `says` imply, and the columns `names` spell."""
-        yes, no = (np.unique(table[some].indices) for table, some in zip(self._by_column, (says, names), strict=True))
+    def evidence(self, implying: np.ndarray, spelling: np.ndarray) -> Evidence:
+        """Collect the training photos for the word that these columns imply and spell."""
+        yes, no = (
+            np.unique(table[some].indices) for table, some in zip(self._by_column, (implying, spelling), strict=True)
+        )
         kept = self.statistics.latest(np.union1d(yes, no), MOST_ANSWERS)
         thinned, is_yes = len(kept) / max(len(yes) + len(no), 1), np.isin(kept, yes)
-        picked = kept[is_yes][self._table.accepted[kept[is_yes]][:, says].sum(axis=1) == 0]
-        rows, progress, stands_for = self._unanswered(picked, np.union1d(self.statistics.holders(says)[0], no))
+        picked = kept[is_yes][self._table.accepted[kept[is_yes]][:, implying].sum(axis=1) == 0]
+        rows, progress, stands_for = self._unanswered(picked, np.union1d(self.statistics.holders(implying)[0], no))
         rows = np.concatenate([kept[is_yes], kept[~is_yes], rows])
         return Evidence(rows, int(is_yes.sum()), int((~is_yes).sum()), len(picked), progress, thinned * stands_for)
 
 
 def _rows(cells: csr_array, among: np.ndarray) -> csr_array:
-    """The table with the other rows emptied."""
+    """Return the table with the rows outside the mask emptied."""
     sizes = np.diff(cells.indptr)
     kept = np.repeat(among, sizes)
     return csr_array((cells.data[kept], cells.indices[kept], np.append(0, np.cumsum(sizes * among))), cells.shape)

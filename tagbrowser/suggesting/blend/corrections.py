@@ -4,7 +4,6 @@ The correction is a Gaussian process for each word, whose prior is the blend. So
 *surprise* the blend: accepting what was expected, which is most of what gets asked, moves little.
 """
 
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -24,11 +23,13 @@ from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 _POOL = 5000  # labelled photos in which an answered one's neighbours are looked for
 _WORDS_AT_ONCE = 64
-_WORDS_KEPT = 512
+_WORDS_REMEMBERED = 512
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
+    """One word's Gaussian process, fitted to the photos in `rows`."""
+
     rows: np.ndarray
     keywords: csr_array  # of those rows, as they were when it was fitted
     variances: np.ndarray
@@ -43,11 +44,11 @@ class Correction:
 
 
 def fit_correction(
-    statistics: LibraryStatistics, evidence: Evidence, priors: np.ndarray, says: np.ndarray, traits: kernels.Traits
+    statistics: LibraryStatistics, evidence: Evidence, priors: np.ndarray, implying: np.ndarray, traits: kernels.Traits
 ) -> Correction:
-    """For the word that the columns `says` imply."""
+    """Fit the correction for the word that the columns `implying` imply. `priors` are the evidence's blended scores."""
     prior, rows = statistics.priors.answers, evidence.rows
-    keywords = kernels.hashed_keywords(statistics, rows, says)
+    keywords = kernels.hashed_keywords(statistics, rows, implying)
     points, variances = kernels.points(statistics, rows, keywords), traits.variances(prior)
     kernel = kernels.covariance(points, points, variances, prior.sharpness)
     posterior = fit_posterior(kernel, priors, *evidence.labels(priors, prior))
@@ -55,84 +56,90 @@ def fit_correction(
 
 
 def unanswered_points(statistics: LibraryStatistics, rows: np.ndarray) -> kernels.Points:
-    """For photos that do not have the word in question."""
+    """Return the kernels' view of photos that do not have the word in question."""
     return kernels.points(statistics, rows, kernels.hashed_keywords(statistics, rows, rows[:0]))
 
 
 @dataclass(frozen=True, eq=False)
-class _Kept:
-    stamp: float
-    count: float
-    priors: np.ndarray  # of the correction's rows
+class _Remembered:
+    """A correction, with what it was fitted to."""
+
     correction: Correction
+    stamp: float  # of the word's answers
+    count: float  # of the labelled photos with the word
+    checksums: np.ndarray  # of the vectors in its rows
+    priors: np.ndarray  # of its rows
 
-
-Latest = tuple[tuple[tuple[str, bool], _Kept], ...]
+    def has_same_photos(self, statistics: LibraryStatistics, word: int) -> bool:
+        rows, checksums = self.correction.rows, statistics.basis.space.checksums
+        is_there = self.count == statistics.counts[word] and rows.max(initial=-1) < len(checksums)
+        return bool(is_there and np.array_equal(checksums[rows], self.checksums, equal_nan=True))
 
 
 class Corrections:
-    """For one prior. A word's correction is fitted when it is needed, and kept until its answers change."""
+    """The corrections to one kind of prior score, for one snapshot. Each word's is fitted when it is first needed.
+
+    Those of an `earlier` snapshot are reused while the word's answers and their photos are the same. Their priors are
+    then a little out of date, until the next fit starts without them.
+    """
 
     def __init__(
-        self, prior: Callable[[CandidateSignals], np.ndarray], wanted: bool = False, by_text: bool = False
+        self,
+        answers: Answers,
+        prior: Callable[[CandidateSignals], np.ndarray],
+        earlier: "Corrections | None",
+        by_text: bool = False,
     ) -> None:
-        self._prior, self._wanted, self._by_text = prior, wanted, by_text
-        self._kept: OrderedDict[tuple[str, bool], _Kept] = OrderedDict()
+        self.answers, self._statistics, self._prior, self._by_text = answers, answers.statistics, prior, by_text
+        self._remembered: dict[tuple[str, bool], _Remembered] = earlier._remembered if earlier else {}
 
-    def latest(self) -> Latest:
-        """Those that were used last, for `adopt`."""
-        return tuple(islice(reversed(self._kept.items()), _WORDS_AT_ONCE))
-
-    def adopt(self, latest: Latest) -> None:
-        self._kept.update(reversed(latest))
-
-    def probabilities(
-        self, answers: Answers, candidates: CandidateSignals, where: np.ndarray | bool = True
-    ) -> np.ndarray:
-        """(photos, words): the prior's, corrected `where` that matters."""
-        statistics, words, scores = candidates.statistics, candidates.words, self._prior(candidates)
-        # What some other shoot's files say adds next to nothing to a word that finished photos have taught.
-        is_news = answers.given_here[words] | (candidates.counts == 0) | candidates.in_shoot_so_far
-        answered = (answers.stamps[words] != 0) & is_news & where
+    def probabilities(self, candidates: CandidateSignals, where: np.ndarray | bool = True) -> np.ndarray:
+        """Return the prior scores (photos, words), corrected in the cells `where`."""
+        statistics, words, scores = self._statistics, candidates.words, self._prior(candidates)
+        # Keywords in another shoot's files add next to nothing to a word that finished photos have taught.
+        adds_evidence = self.answers.given_here[words] | (candidates.counts == 0) | candidates.in_shoot_so_far
+        answered = (self.answers.stamps[words] != 0) & adds_evidence & where
         if answered.any():
             points = unanswered_points(statistics, candidates.batch.rows)
             for some in blocks(np.unique(words[answered]), _WORDS_AT_ONCE):
-                for word, correction in zip(some, self._of(answers, some.tolist()), strict=True):
+                for word, correction in zip(some, self._of(some.tolist()), strict=True):
                     cells = np.nonzero(answered & (words == word))
                     scores[cells] = correction.apply(statistics, points.some(cells[0]), scores[cells])
         return scores
 
-    def priors(self, statistics: LibraryStatistics, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """(rows, words), with each photo's own use of the word left out."""
+    def priors(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """Return the prior scores (rows, words), with each photo's own use of the word left out."""
+        statistics = self._statistics
         pool, found = np.zeros_like(statistics.labelled), np.zeros((len(rows), len(words)), np.float32)
         if statistics.counts[words].any() and not self._by_text:
             pool[spread(np.flatnonzero(statistics.labelled), _POOL)] = True
         for near in statistics.index.neighbours(rows, pool, NEIGHBOURS):
-            each = np.tile(words, (len(near.rows), 1))
-            found[near.at] = self._prior(CandidateSignals(Batch(statistics, near), each, self._wanted, answered=True))
+            batch, each = Batch(statistics, near), np.tile(words, (len(near.rows), 1))
+            found[near.at] = self._prior(CandidateSignals(batch, each, self.answers.in_review, answered=True))
         return found
 
-    def _of(self, answers: Answers, words: list[int]) -> list[Correction]:
-        statistics, lexicon = answers.statistics, answers.statistics.lexicon
+    def _of(self, words: list[int]) -> list[Correction]:
+        """Return each word's correction. The priors that any of them lacks are computed together."""
+        statistics, answers, lexicon = self._statistics, self.answers, self._statistics.lexicon
         keys = {word: (lexicon.paths[word], word < lexicon.owned) for word in words}
+        found = {word: old for word in words if (old := self._remembered.get(keys[word]))}
+        found = {word: old for word, old in found.items() if old.has_same_photos(statistics, word)}
         stale: dict[int, tuple[Evidence, dict[int, float]]] = {}
-        for word, key in keys.items():
-            kept = self._kept.get(key)
-            kept = kept if kept and kept.count == statistics.counts[word] else None
-            if not kept or not isclose(kept.stamp, answers.stamps[word], rel_tol=1e-12):
-                known = dict(zip(kept.correction.rows.tolist(), kept.priors.tolist(), strict=True)) if kept else {}
+        for word in words:
+            if not (old := found.get(word)) or not isclose(old.stamp, answers.stamps[word], rel_tol=1e-12):
+                known = dict(zip(old.correction.rows.tolist(), old.priors.tolist(), strict=True)) if old else {}
                 stale[word] = answers.evidence(*lexicon.columns_of(word)), known
         rows = sorted({row for evidence, known in stale.values() for row in evidence.rows.tolist() if row not in known})
-        fresh = self.priors(statistics, np.array(rows, np.intp), np.array(list(stale))).T.tolist() if rows else None
+        fresh = self.priors(np.array(rows, np.intp), np.array(list(stale))).T.tolist() if rows else None
         for at, (word, (evidence, known)) in enumerate(stale.items()):
             known = dict(zip(rows, fresh[at], strict=True)) | known if fresh else known
             priors, count = np.array([known[row] for row in evidence.rows.tolist()]), statistics.counts[word]
             traits = kernels.Traits(0 if self._by_text else count, bool(statistics.is_name[word]), answers.in_review)
-            says = lexicon.columns_of(word)[0]
-            correction = fit_correction(statistics, evidence, priors, says, traits)
-            self._kept[keys[word]] = _Kept(answers.stamps[word], count, priors, correction)
-        for key in keys.values():
-            self._kept.move_to_end(key)
-        while len(self._kept) > _WORDS_KEPT:
-            self._kept.popitem(last=False)
-        return [self._kept[key].correction for key in keys.values()]
+            correction = fit_correction(statistics, evidence, priors, lexicon.columns_of(word)[0], traits)
+            checksums = statistics.basis.space.checksums[evidence.rows]
+            found[word] = _Remembered(correction, answers.stamps[word], count, checksums, priors)
+        # The dictionary is replaced and never changed, since other threads and snapshots share it.
+        latest = {keys[word]: found[word] for word in words}
+        others = (item for item in self._remembered.items() if item[0] not in latest)
+        self._remembered = latest | dict(islice(others, _WORDS_REMEMBERED - len(latest)))
+        return [found[word].correction for word in words]

@@ -1,11 +1,12 @@
-"""How much each signal counts: a prior that suits any library, then a fit to this one."""
+"""The blend: a logistic regression on the signals, which starts from prior weights and is fitted to each library."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.ranking.blend import calibrated, fit_blend, fit_calibration, sigmoid
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.ranking.blend import calibrated, fit_calibration, fit_logistic, sigmoid
 from tagbrowser.suggesting.blend.folds import TrainingFold, training_folds
 from tagbrowser.suggesting.priors import MOST_SURE
 from tagbrowser.suggesting.signals.candidates import CandidateSignals, Signals
@@ -15,21 +16,16 @@ from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 @dataclass(frozen=True, eq=False)
 class FittedBlend:
-    """All that is fitted to the owner as a whole, and so changes slowly: one answer does not call for it anew."""
+    """The weights that are fitted to the owner as a whole. One answer changes them little."""
 
     weights: Mapping[str, float]
     calibration: np.ndarray | None  # None if there was nothing to fit it to
     place_uptake: np.ndarray  # for country, region and town
     examples: int  # keywords on labelled photos when this was fitted
 
-    def suits(self, statistics: LibraryStatistics, slack: float) -> bool:
-        """Whether the number of examples is still within a factor of what it was."""
-        now = int(statistics.column_counts.sum())
-        return max(now, self.examples) <= slack * min(now, self.examples) + 4
-
     def probabilities(self, candidates: CandidateSignals) -> np.ndarray:
-        """By the finished photos alone."""
-        logits = _logits(self.weights, candidates.signals, candidates.offset)
+        """Score the candidates by the finished photos alone, without corrections."""
+        logits = _logits(self.weights, candidates.signals(), candidates.offset)
         return MOST_SURE * sigmoid(logits if self.calibration is None else calibrated(logits, self.calibration))
 
 
@@ -41,7 +37,7 @@ class Examples:
     weights: np.ndarray
 
     def fit(self, prior: np.ndarray, l2_penalty: np.ndarray | float) -> np.ndarray:
-        return fit_blend(self.signals, self.truth, self.weights, prior, np.full(len(prior), l2_penalty), self.offset)
+        return fit_logistic(self.signals, self.truth, self.weights, prior, np.full(len(prior), l2_penalty), self.offset)
 
 
 def _logits(weights: Mapping[str, float], signals: Signals, offset: np.ndarray) -> np.ndarray:
@@ -51,9 +47,11 @@ def _logits(weights: Mapping[str, float], signals: Signals, offset: np.ndarray) 
     return logits
 
 
-def examples_of(folds: Iterable[TrainingFold], prior: Mapping[str, float]) -> Examples | None:
+def examples_of(folds: Iterable[TrainingFold], prior: Mapping[str, float], job: Job = UNWATCHED) -> Examples | None:
+    """Join folds into one matrix, with a column for each signal that `prior` names."""
     parts = []
     for fold in folds:
+        job.check()
         used = fold.weights > 0
         absent = np.zeros(used.shape, np.float32)
         signals = np.column_stack([fold.signals.get(name, absent)[used] for name in prior]).astype(np.float32)
@@ -63,11 +61,11 @@ def examples_of(folds: Iterable[TrainingFold], prior: Mapping[str, float]) -> Ex
     return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
 
 
-def fit(statistics: LibraryStatistics) -> FittedBlend:
+def fit_blend(statistics: LibraryStatistics, job: Job) -> FittedBlend:
     priors = statistics.priors
     prior = priors.model_weights if statistics.texts else priors.colour_weights
     rest = place_uptake(statistics), int(statistics.column_counts.sum())
-    if not (examples := examples_of(training_folds(statistics), prior)):
+    if not (examples := examples_of(training_folds(statistics), prior, job)):
         return FittedBlend(prior, None, *rest)
     fitted = examples.fit(np.array(list(prior.values())), priors.l2_penalty)
     calibration = fit_calibration(examples.offset + examples.signals @ fitted, examples.truth, examples.weights)

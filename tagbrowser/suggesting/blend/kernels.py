@@ -1,4 +1,4 @@
-"""In what ways two photos are alike, so that an answer about one bears on the other."""
+"""The Gaussian process's kernels: the ways in which two photos are alike, so that an answer carries between them."""
 
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ def points(statistics: LibraryStatistics, rows: np.ndarray, keywords: np.ndarray
 
 
 def hashed_keywords(statistics: LibraryStatistics, rows: np.ndarray, but: np.ndarray) -> np.ndarray:
-    """The photos' keywords, `but` for some columns. A rare one says more, unless no other photo has it."""
+    """Hash each photo's keywords, `but` some columns, into a unit vector. Rare ones weigh more, unique ones nothing."""
     table = statistics.snapshot.keywords
     photo, column = table.assigned[rows].nonzero()
     uses, vectors = table.counts[column], np.zeros((len(rows), _BUCKETS), np.float32)
@@ -52,7 +52,7 @@ class Traits:
     in_review: bool  # in which the owner may give it to photos that they used to pass over
 
     def variances(self, prior: AnswerPrior) -> np.ndarray:
-        """For each of KERNELS."""
+        """Return the variance of each of KERNELS."""
         traits = [1, 1 / np.sqrt(self.count + 1), self.is_name, self.in_review]
         return np.exp(np.array([prior.log_variances[name] for name in KERNELS]) @ traits).astype(np.float32)
 
@@ -68,7 +68,7 @@ def covariance(these: Points, those: Points, variances: np.ndarray, sharpness: f
 
 
 def own_variance(these: Points, variances: np.ndarray, sharpness: float) -> np.ndarray:
-    """The diagonal of `covariance(these, these)`."""
+    """Return the diagonal of `covariance(these, these)`."""
     length, dated = np.einsum("nd,nd->n", these.vectors, these.vectors), ~np.isnan(these.taken)
     keyworded = np.einsum("nd,nd->n", these.keywords, these.keywords)
     return _sum(variances, [1.0, length, _likeness(length, sharpness), dated, dated, *(these.groups.T >= 0), keyworded])

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.ranking.vote import NOBODY, vote_weights
-from tagbrowser.suggesting.signals.context import DAY, caption_phrases, sample_members
+from tagbrowser.suggesting.signals.context import DAY, caption_phrases, folder_phrases, sample_members
 from tagbrowser.suggesting.signals.neighbours import Neighbours
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import ZeroShotScores
@@ -22,7 +23,7 @@ _WHOLE_SHOOT = 3000
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """For some photos, the labelled photos of a group that each belongs to."""
+    """For each of some photos: how often each word occurs in its group, such as its shoot, and the group's size."""
 
     counts: csr_array  # (photos, words)
     size: np.ndarray
@@ -30,7 +31,10 @@ class Tally:
 
 
 class Batch:
-    """`shown` (photos, columns) is the keywords that the photos are taken to have: by default, those they have."""
+    """Photos that are scored together. What is known of them and their neighbours is computed on first use.
+
+    `shown` (photos, columns) is the keywords that the photos are taken to have: by default, those they have.
+    """
 
     def __init__(self, statistics: LibraryStatistics, found: Neighbours, shown: csr_array | None = None) -> None:
         self.statistics, self.rows, self.near, self.similarity = statistics, found.rows, found.near, found.similarity
@@ -51,16 +55,16 @@ class Batch:
 
     @cached_property
     def in_folder_name(self) -> csr_array:
-        return self._mentioned(self.statistics.context.folder_phrases)
+        return self._mentioned(folder_phrases)
 
     @cached_property
     def in_caption(self) -> csr_array:
-        return self._mentioned(partial(caption_phrases, self.statistics.snapshot.photos))
+        return self._mentioned(caption_phrases)
 
-    def _mentioned(self, phrases: Callable[[int], set[str]]) -> csr_array:
-        """(photos, words)"""
-        lexicon = self.statistics.lexicon
-        words = [{word for key in phrases(row) for word in lexicon.with_key(key)} for row in self.rows.tolist()]
+    def _mentioned(self, phrases: Callable[[PhotoTable, int], set[str]]) -> csr_array:
+        """Return (photos, words) ones for the words among each photo's `phrases`."""
+        lexicon, photos = self.statistics.lexicon, self.statistics.snapshot.photos
+        words = [{word for key in phrases(photos, row) for word in lexicon.with_key(key)} for row in self.rows.tolist()]
         return ones_table(words, len(lexicon))
 
     @cached_property
@@ -70,26 +74,25 @@ class Batch:
         return self.statistics.words_on(rows.ravel()), gaps
 
     @cached_property
-    def _begun_words(self) -> csr_array:
-        """The words of the unfinished photos that are nearest in picture and in time, as many rows for each photo."""
-        statistics, begun = self.statistics, self.statistics.begun
-        if not begun.any():
-            return statistics.words_on(self.rows[:0])
-        pool = statistics.begun_lately
-        near = np.zeros((len(self.rows), _BEGUN_NEIGHBOURS), np.intp)
-        for found in statistics.index.neighbours(self.rows, pool, _BEGUN_NEIGHBOURS):
-            near[found.at] = found.near
-        around, _ = statistics.context.around(self.rows, *statistics.begun_timeline)
-        return statistics.words_on(np.hstack([near, around]).ravel())
+    def _unfinished_nearby(self) -> tuple[csr_array, np.ndarray]:
+        """The words of the unfinished photos nearest in picture and in time, and which photo each row is near to."""
+        statistics = self.statistics
+        around, gaps = statistics.context.around(self.rows, *statistics.begun_timeline)
+        photo, rows = [np.nonzero(np.isfinite(gaps))[0]], [around[np.isfinite(gaps)]]
+        for found in statistics.index.neighbours(self.rows, statistics.begun_lately, _BEGUN_NEIGHBOURS):
+            photo.append(found.at[np.nonzero(found.similarity > NOBODY)[0]])
+            rows.append(found.near[found.similarity > NOBODY])
+        return statistics.words_on(np.concatenate(rows)), np.concatenate(photo)
 
     def group(self, name: str) -> Tally:
+        """Tally the labelled photos of each photo's group of this kind."""
         if name not in self._groups:
             self._groups[name] = self._group(name, self.statistics.labelled)
         return self._groups[name]
 
     @cached_property
     def shoot_so_far(self) -> Tally:
-        """Finished or not."""
+        """The tally of each photo's shoot, finished or not."""
         return self._group("shoot", self.statistics.sizes > 0)
 
     def _group(self, name: str, among: np.ndarray) -> Tally:
@@ -105,22 +108,22 @@ class Batch:
 
     @cached_property
     def companions(self) -> Tally:
-        """One row for each shown keyword: the photos that also have it."""
+        """A tally for each shown keyword, of the labelled photos that also have it."""
         distinct, which = np.unique(self.shown.indices, return_inverse=True)
         holders, bounds = self.statistics.holders(distinct)
         group, member = sample_members(holders, bounds, np.arange(len(distinct)), _GROUP_SAMPLE)
         counted = self.statistics.labelled[member]
         return self._tally(group[counted], member[counted], which, self.rows[self.shown_on])
 
-    def promise(self) -> np.ndarray:
-        """(photos, owner's words): a rough score, to choose which words are weighed in full."""
+    def prescores(self) -> np.ndarray:
+        """Return a cheap score (photos, owner's words), by which the words to score in full are chosen."""
         statistics, owned, photos = self.statistics, self.statistics.lexicon.owned, np.arange(len(self.rows))
-        promise = np.zeros((len(self.rows), len(statistics.lexicon)), np.float32)
+        prescores = np.zeros((len(self.rows), len(statistics.lexicon)), np.float32)
 
         def add(table: csr_array, photo: np.ndarray, weights: np.ndarray | float, bonus: float = 0) -> None:
             row = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
             values = table.data * np.broadcast_to(weights, len(photo))[row] + bonus
-            np.add.at(promise.ravel(), photo[row] * promise.shape[1] + table.indices, values.astype(np.float32))
+            np.add.at(prescores.ravel(), photo[row] * prescores.shape[1] + table.indices, values.astype(np.float32))
 
         add(self.near_words, photos.repeat(NEIGHBOURS), (self.votes + 0.003 * (self.similarity > NOBODY)).ravel())
         add(self.in_folder_name + self.in_caption, photos, 1.0)
@@ -130,17 +133,17 @@ class Batch:
             add(self.group(name).counts, photos, 0.2 / (self.group(name).size + 1), bonus=0.05 * (name == "shoot"))
         if self.shown.nnz:
             add(self.companions.counts, self.shown_on, 0.2 / (self.companions.size + 1))
-        add(self._begun_words, photos.repeat(self._begun_words.shape[0] // len(photos)), 0.02, bonus=0.01)
-        promise[:, statistics.lexicon.newest] += 0.3
-        promise = promise[:, :owned]
-        promise += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
+        if statistics.begun.any():
+            add(*self._unfinished_nearby, 0.02, bonus=0.01)
+        prescores[:, statistics.lexicon.newest] += 0.3
+        prescores = prescores[:, :owned]
+        prescores += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
         if self.zero_shot and statistics.texts:
-            z_score = statistics.texts.z_scores(self.zero_shot)
-            promise += (0.001 * np.exp(1.5 * np.minimum(z_score, 5)))[:, statistics.texts.slot[:owned]]
-        return promise
+            prescores += 0.001 * np.exp(1.5 * np.minimum(statistics.texts.own_z_scores(self.zero_shot), 5))
+        return prescores
 
     def _tally(self, group: np.ndarray, member: np.ndarray, which: np.ndarray, rows: np.ndarray) -> Tally:
-        """`member` is in `group`, both ascending; and `rows` are in the groups `which`."""
+        """Tally groups for `rows`, which are in the groups `which`. Each `member` is in `group`; both ascend."""
         statistics = self.statistics
         if not len(member):
             nothing = csr_array((len(rows), len(statistics.lexicon)), dtype=np.float32)

@@ -1,4 +1,4 @@
-"""The signals for and against a few words on each photo of a batch. A keyword never vouches for itself."""
+"""The blend's inputs: signals for and against some words on each photo. A photo's own keyword is never evidence."""
 
 from functools import cached_property
 
@@ -10,12 +10,13 @@ from tagbrowser.ranking.ridge import kernel_weights
 from tagbrowser.suggesting.signals.batch import Batch
 from tagbrowser.suggesting.signals.context import DAY
 from tagbrowser.suggesting.signals.gear import contradicted
-from tagbrowser.suggesting.signals.statistics import INTERCEPT, extended
+from tagbrowser.suggesting.signals.regression import INTERCEPT, with_intercept
 from tagbrowser.suggesting.signals.zero_shot import chance
 
 _KERNEL_NEIGHBOURS = 32
 _RECORDED = 8  # the unit of a signal that is a fact, so that few examples can give it a large effect
-_TIME_SCALES = {"minutes": 300, "hours": 3 * 3600, "days": 3 * DAY}
+_GROUPS = ("visit", "lens", "season", "spot", "area")
+_TIME_SCALES = {"hours": 3 * 3600, "days": 3 * DAY}
 
 Signals = dict[str, np.ndarray]
 
@@ -46,7 +47,7 @@ class CandidateSignals:
         return self.pick_each(self.batch.near_words)
 
     def pick(self, table: csr_array, photo: np.ndarray | None = None) -> np.ndarray:
-        """The cells of the candidates, from a table whose rows belong to `photo` (by default, one each)."""
+        """Return the candidates' cells, from a table whose rows belong to `photo` (by default, one each)."""
         row = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
         slot = self._slots[row if photo is None else photo[row], table.indices]
         picked = np.zeros((table.shape[0], self.words.shape[1]), np.float32)
@@ -55,50 +56,44 @@ class CandidateSignals:
         return picked
 
     def pick_each(self, table: csr_array) -> np.ndarray:
-        """(photos, m, words), from a table with m rows for each photo."""
+        """Return the candidates' cells as (photos, m, words), from a table with m rows for each photo."""
         each = table.shape[0] // len(self.words)
         return self.pick(table, np.arange(table.shape[0]) // each).reshape(len(self.words), each, -1)
 
     @cached_property
     def expected(self) -> np.ndarray:
-        """Log odds with no photo to learn from: that the picture shows the word, and the owner would then give it."""
+        """The log odds, with no photo to learn from, that the picture shows the word and the owner would give it."""
         statistics, prior = self.statistics, self.statistics.priors.uptake
         seen = salience = np.zeros(self.words.shape, np.float32)
         if statistics.texts:
-            seen, salience = (
-                chance(self.text_logits),
-                statistics.texts.model.salience[statistics.lexicon.starter[self.words]],
-            )
+            seen = chance(self.text_logits)
+            salience = statistics.texts.model.salience[statistics.lexicon.starter[self.words]]
         in_use = logit(np.maximum(seen * prior.new_owner, prior.unseen_word))
         return np.where(self.in_use, in_use, logit(seen * statistics.uptake[self.words]) + salience).astype(np.float32)
 
     @cached_property
     def offset(self) -> np.ndarray:
-        """What the weighted signals are added to. It gives way to them as the word's photos become more."""
+        """The log odds that the weighted signals are added to. They fade as more photos have the word."""
         return self.expected / (self.counts + 1)
 
-    @cached_property
     def signals(self) -> Signals:
         signals = (self._known() if self.counts.any() else {}) | self._unknown()
         on_gear = (self.in_group(name)[0] for name in ("camera", "lens"))
         signals["contradicted"] = _RECORDED * contradicted(self.batch, self.words, *on_gear).astype(np.float32)
-        # A folder's name speaks until its finished photos do.
+        # A folder's name counts for less the more of its photos are finished.
         named = self.pick(self.batch.in_folder_name) / (self.in_group("folder")[1] + 1)
         return signals | {"in folder name": named, "in caption": self.pick(self.batch.in_caption) / 2}
 
     def _known(self) -> Signals:
-        """What the labelled photos teach about a word that some of them have."""
+        """Return the signals for words that labelled photos have. They are 0 for any other."""
         signals = {
             "constant": np.ones(self.words.shape, np.float32),
             "frequency": logit((self.counts + 0.3) / (self.labelled_count + 5)) + 4,
-            "rarity": 1 / np.sqrt(self.counts + 1),
             "youth": 3 / np.sqrt(self.labelled_count + 9),
             "offset": self.offset,
         }
         signals |= self._neighbours() | self._regression() | self._context() | self._companions()
         signals |= self._text(signals["faint regression"])
-        if "keywords" in signals:  # an owner stops at some number of keywords, however many more would fit
-            signals["keywords and regression"] = signals["keywords"] * signals["regression"]
         return {name: signal * (self.counts > 0) for name, signal in signals.items()}
 
     @cached_property
@@ -108,13 +103,18 @@ class CandidateSignals:
         return self.pick(shoot.counts) > self._has * shoot.includes_self[:, None]
 
     def _unknown(self) -> Signals:
-        """For a word on no finished photo. In an empty library most are 0, and leave `expected` as it is."""
+        """Return the signals for words on no finished photo: `new` to the owner, or taken up `late`.
+
+        In an empty library most are 0, and leave `expected` as it is.
+        """
         weight = (self.counts == 0) * (not self.wanted) * self.labelled_count / (self.labelled_count + 3)
         late = weight * self.in_use
+        # A name stays unproven while just the finished photos of this shoot have it, and all of those do.
+        found, size = self.in_group("shoot")
+        is_unproven = (self.counts == 0) | ((found == self.counts) & (found == size))
+        is_name = self.statistics.is_name[self.words]
         return {
-            "name in shoot": (self.in_shoot_so_far & (self.counts == 0) & self.statistics.is_name[self.words]).astype(
-                np.float32
-            ),
+            "name in shoot": (self.in_shoot_so_far & is_unproven & is_name).astype(np.float32),
             "new": weight - late,
             "late": late,
             "late, expected": late * (self.expected + 3),
@@ -123,7 +123,7 @@ class CandidateSignals:
 
     def _neighbours(self) -> Signals:
         batch = self.batch
-        vote = _mix(batch.votes, self.near_has)
+        vote = _weighted_sum(batch.votes, self.near_has)
         closest = (np.maximum(batch.similarity, 0)[:, :, None] * self.near_has).max(axis=1)
         return {
             "vote": np.sqrt(vote),
@@ -140,38 +140,37 @@ class CandidateSignals:
 
     @cached_property
     def _sums(self) -> np.ndarray:
-        return self.statistics.ridge.summed(self.statistics.lexicon.said_by[self._distinct[0]])
+        return self.statistics.basis.regression.ridge.summed(self.statistics.lexicon.implied_by[self._distinct[0]])
 
     @cached_property
     def _near_vectors(self) -> np.ndarray:
         return self.statistics.index.unit(self.batch.near[:, :_KERNEL_NEIGHBOURS])
 
     def _regression(self) -> Signals:
+        """Return the ridge regression's predictions, with its errors on the nearest photos corrected by a kernel."""
         batch, sums, where, near = self.batch, self._sums, self._distinct[1], self._near_vectors
-        vectors = extended(self.statistics.index, batch.rows)
+        vectors = with_intercept(self.statistics.index, batch.rows)
         weights = kernel_weights(near, batch.similarity[:, :_KERNEL_NEIGHBOURS], sharpness=3, noise=0.4)
-        explained = np.column_stack([_mix(weights, near), INTERCEPT * weights.sum(axis=1)])
-        solved = self.statistics.ridge.solve(
+        explained = np.column_stack([_weighted_sum(weights, near), INTERCEPT * weights.sum(axis=1)])
+        solved = self.statistics.basis.regression.ridge.solve(
             np.stack([vectors, explained], axis=1), vectors * batch.is_labelled[:, None]
         )
         at_self = np.einsum("npd,nd->pn", solved, vectors)[:, :, None]
         linear, counted = (np.take_along_axis(solved[:, p] @ sums.T, where, 1) - self.own * at_self[p] for p in (0, 1))
-        local = _mix(weights, self.near_has[:, :_KERNEL_NEIGHBOURS])
+        local = _weighted_sum(weights, self.near_has[:, :_KERNEL_NEIGHBOURS])
         both = np.clip(linear - counted + local, -0.1, 1.1)
         return {
             "regression": both,
             "faint regression": np.log(np.clip(both, 0, 1) + 0.03) - np.log(0.03),
-            "sure regression": np.maximum(both - 0.5, 0),
-            "linear": np.clip(linear, -0.2, 1.2),
             "likeness": np.arcsinh(5 * linear / (at_self[0] + 1e-9) / np.sqrt(self.counts + 1)),
         }
 
     @cached_property
     def _text_vectors(self) -> tuple[np.ndarray, np.ndarray]:
-        """Those of the distinct candidates, with their deviations."""
+        """The text vectors of the distinct candidates, with their deviations."""
         assert self.statistics.texts
-        slots = self.statistics.texts.slot[self._distinct[0]]
-        return self.statistics.texts.vectors(slots), self.statistics.texts.deviations[slots]
+        vectors = self.statistics.texts.vectors(self._distinct[0])
+        return vectors, self.statistics.texts.deviations(vectors)
 
     @cached_property
     def _z_score(self) -> np.ndarray:
@@ -180,7 +179,7 @@ class CandidateSignals:
 
     @cached_property
     def text_logits(self) -> np.ndarray:
-        """That the word is in the picture, by the text tower alone."""
+        """The log odds that the word is in the picture, by the text tower alone."""
         seen, texts = self.batch.zero_shot, self.statistics.texts
         assert seen and texts
         meaning, is_starter = texts.meaning[self.words], self.statistics.lexicon.starter[self.words] >= 0
@@ -192,7 +191,7 @@ class CandidateSignals:
         return self._fit_to(self.statistics.index.unit(self.batch.rows))
 
     def _fit_to(self, photos: np.ndarray) -> np.ndarray:
-        """In deviations from the library's mean."""
+        """Return how well each word's text fits these vectors, in deviations from the library's mean."""
         vectors, deviations = self._text_vectors
         return np.take_along_axis(photos @ vectors.T / deviations, self._distinct[1], axis=1)
 
@@ -207,7 +206,7 @@ class CandidateSignals:
         if not self.statistics.texts:
             return {}
         fit, visible = self._fit, self.visible
-        fit_nearby = self._fit_to(_mix(self.batch.votes[:, :_KERNEL_NEIGHBOURS], self._near_vectors))
+        fit_nearby = self._fit_to(_weighted_sum(self.batch.votes[:, :_KERNEL_NEIGHBOURS], self._near_vectors))
         seen = np.logaddexp(0, self.text_logits + 1) / 2
         return {
             "z_score": self._z_score,
@@ -225,37 +224,29 @@ class CandidateSignals:
         has, signals = self.pick_each(words), {}
         for name, seconds in _TIME_SCALES.items():
             weights = np.exp(-gaps / seconds).astype(np.float32)
-            signals[name] = self._departure(_mix(weights, has), weights.sum(axis=1, keepdims=True))
-        # Owners keyword some trips more thoroughly than others.
-        weights, usual = np.exp(-gaps / _TIME_SCALES["days"]), self.statistics.usual_size
-        lately = ((weights * np.diff(words.indptr).reshape(gaps.shape)).sum(axis=1) + usual) / (weights.sum(axis=1) + 1)
-        signals["thorough"] = np.broadcast_to(np.log(lately / usual)[:, None], self.words.shape)
-        for name in self.statistics.context.groups:
-            found, size = self.in_group(name)
-            signals[name] = self._departure(found, size)
-            if name == "shoot":
-                # A word that lives in this shoot alone is likely to be a name, a place or the occasion.
-                signals["native"] = np.minimum(found / np.maximum(self.counts, 1), 1)
-                signals["in shoot"] = (found > 0).astype(np.float32)
-                signals["shoot begun"] = np.broadcast_to(size / (size + 1), found.shape)
-        return signals
+            signals[name] = self._log_odds_ratio(_weighted_sum(weights, has), weights.sum(axis=1, keepdims=True))
+        found, size = self.in_group("shoot")
+        signals["in shoot"] = (found > 0).astype(np.float32)
+        signals["shoot begun"] = np.broadcast_to(size / (size + 1), found.shape)
+        return signals | {name: self._log_odds_ratio(*self.in_group(name)) for name in _GROUPS}
 
     def in_group(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """How many other labelled photos of the photo's group have the word, and (photos, 1) how many there are."""
+        """Count the other labelled photos of each photo's group that have the word, and (photos, 1) all of them."""
         tally = self.batch.group(name)
         found = self.pick(tally.counts) - self.own * tally.includes_self[:, None]
         return found, (tally.size - tally.includes_self)[:, None]
 
-    def _departure(self, found: np.ndarray, size: np.ndarray) -> np.ndarray:
-        """How the word's odds among `size` photos differ from its odds in the library; 0 with no photos."""
+    def _log_odds_ratio(self, found: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """Return how the word's log odds among `size` photos differ from those in the library; 0 with no photos."""
         return (logit((found + self.share) / (size + 1), 0.02) - logit(self.share, 0.02)).astype(np.float32) / 2
 
     def _companions(self) -> Signals:
+        """Return how much likelier the word is on photos that share a keyword with this one."""
         batch = self.batch
         if not batch.shown.nnz:
             return {}
         tally, photo, columns = batch.companions, batch.shown_on, batch.shown.indices
-        others = 1 - self.pick(self.statistics.lexicon.says[columns], photo)  # 0 where a keyword would vouch for itself
+        others = 1 - self.pick(self.statistics.lexicon.implies[columns], photo)  # 0 for the keyword itself
         # One that is on no finished photo, or on all of them, tells nothing.
         size = (tally.size - tally.includes_self)[:, None]
         others *= (
@@ -267,20 +258,9 @@ class CandidateSignals:
         given = (together + 2 * self.share[photo]) / (size + 2)
         lift = logit(given, 0.005) - logit(self.share[photo], 0.005)
         by_photo = csr_array((np.ones(len(photo), np.float32), np.arange(len(photo)), batch.shown.indptr))
-        number, strongest = (
-            by_photo @ (others * self.statistics.completeness.ownness[columns, None]),
-            np.zeros(self.words.shape),
-        )
-        starts = np.flatnonzero(np.diff(batch.shown.indptr))
-        strongest[starts] = np.maximum.reduceat(given * others, batch.shown.indptr[starts])
-        return {
-            "keyworded": np.minimum(number, 1),
-            "keywords": np.log1p(number),
-            "company": by_photo @ (lift * others) / np.sqrt(np.maximum(by_photo @ others, 1)) / 2,
-            "best company": strongest,
-        }
+        return {"company": by_photo @ (lift * others) / np.sqrt(np.maximum(by_photo @ others, 1)) / 2}
 
 
-def _mix(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """(photos, m) with (photos, m, n) gives (photos, n)."""
+def _weighted_sum(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return the weighted sums (photos, n) of values (photos, m, n), for weights (photos, m)."""
     return (weights[:, None] @ values)[:, 0]

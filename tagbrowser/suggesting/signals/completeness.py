@@ -4,7 +4,7 @@ Keywords that came on a whole shoot at once say nothing about that, wherever the
 by its *own* keywords: each counts for the share of the photos around it that lack it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,56 +20,52 @@ _SPARSE_QUANTILE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Completeness:
-    """Arrays with a row for each photo."""
+class Measurement:
+    """How the owner keywords: the part of `Completeness` that takes a pass over every keyword on every photo."""
 
+    context: Context
+    counts: np.ndarray  # by keyword, at the time
+    shared: np.ndarray  # by photo: how many of its keywords are not its own
+    finished_in_files: np.ndarray  # by photo
+    usual: float  # own keywords on a finished photo
+
+    def holds_for(self, table: KeywordTable, context: Context) -> bool:
+        """Tell whether the library is so large, and has changed so little, that measuring it again can wait."""
+        if context.capture_digest != self.context.capture_digest or len(self.counts) > len(table.counts):
+            return False
+        changes = np.abs(table.counts - np.pad(self.counts, (0, len(table.counts) - len(self.counts)))).sum()
+        return bool(max(changes, 1) < _STALE_SHARE * table.assigned.nnz)
+
+
+@dataclass(frozen=True, eq=False)
+class Completeness:
+    """How far each photo is keyworded."""
+
+    measurement: Measurement
     progress: np.ndarray  # its own keywords, over the owner's usual number
     finished_in_files: np.ndarray  # by the keywords that were read from its files alone
     finished: np.ndarray
     needs_work: np.ndarray
-    blanket: np.ndarray  # how many of its keywords are not its own
-    ownness: np.ndarray  # not by photo but by keyword: what it counts for, on average
-    usual: float
-    measured_on: tuple[Context, np.ndarray]  # with each keyword's count at that time
-
-    @property
-    def context(self) -> Context:
-        return self.measured_on[0]
 
 
 def completeness(
-    table: KeywordTable, context: Context, prior: CompletenessPrior, last: Completeness | None = None
+    table: KeywordTable, context: Context, prior: CompletenessPrior, earlier: Measurement | None = None
 ) -> Completeness:
-    """O(keywords on photos); with `last`, only O(photos) if little has changed since then."""
+    """Estimate each photo's progress. O(keywords on photos), or O(photos) if an `earlier` measurement still holds."""
     sizes = np.diff(table.assigned.indptr)
-    known = last if last and _still_holds(last, table, context) else _measured(table, context, prior)
-    progress = np.maximum(sizes - known.blanket, 0) / known.usual
+    known = earlier if earlier and earlier.holds_for(table, context) else _measure(table, context, prior)
+    progress = np.maximum(sizes - known.shared, 0) / known.usual
     in_files = known.finished_in_files & (sizes > 0)
-    return replace(
-        known,
-        progress=progress,
-        ownness=np.pad(known.ownness, (0, len(table.entries) - len(known.ownness)), constant_values=1),
-        finished_in_files=in_files,
-        # Here keywords come a word at a time, so a photo that has some is less likely to have them all.
-        finished=in_files | (progress >= prior.finished_here),
-        needs_work=~in_files & (progress < prior.well_begun),
-    )
+    # In tagbrowser, keywords come a word at a time, so a photo that has some is less likely to have them all.
+    finished = in_files | (progress >= prior.finished_here)
+    return Completeness(known, progress, in_files, finished, ~in_files & (progress < prior.well_begun))
 
 
-def _still_holds(last: Completeness, table: KeywordTable, context: Context) -> bool:
-    then, counts = last.measured_on
-    if then is not context or len(counts) > len(table.counts):
-        return False
-    changes = np.abs(table.counts - np.pad(counts, (0, len(table.counts) - len(counts)))).sum()
-    return bool(changes < _STALE_SHARE * table.assigned.nnz)
-
-
-def _measured(table: KeywordTable, context: Context, prior: CompletenessPrior) -> Completeness:
+def _measure(table: KeywordTable, context: Context, prior: CompletenessPrior) -> Measurement:
     from_files = table.assigned - table.given_here if table.given_here.nnz else table.assigned
     cells = own_keywords([from_files, table.typed, table.accepted], context)
-    every = cells[0] + cells[1] + cells[2]
-    own, own_in_files = every.sum(axis=1), cells[0].sum(axis=1)
-    ownness = every.sum(axis=0) / np.maximum(table.counts, 1)
+    own_in_files, typed, accepted = (layer.sum(axis=1) for layer in cells)
+    own = own_in_files + typed + accepted
     level = _cohort_levels(from_files, own_in_files, context)
     described = np.minimum(own_in_files, 1) ** 2  # what has next to no keyword of its own says nothing of the usual
     in_files = np.zeros(len(own), bool)
@@ -80,14 +76,11 @@ def _measured(table: KeywordTable, context: Context, prior: CompletenessPrior) -
     # The owner's habit shows in the finished photos and, until there are any, in the fullest of the others.
     weights = np.where(in_files, 1, own >= prior.usual_keywords)
     usual = (weights @ own + _PRIOR_PHOTOS * prior.usual_keywords) / (weights.sum() + _PRIOR_PHOTOS)
-    blanket = np.diff(table.assigned.indptr) - own
-    return Completeness(
-        own / usual, in_files, in_files, ~in_files, blanket, ownness, float(usual), (context, table.counts)
-    )
+    return Measurement(context, table.counts, np.diff(table.assigned.indptr) - own, in_files, float(usual))
 
 
 def own_keywords(layers: list[csr_array], context: Context) -> list[csr_array]:
-    """Each keyword on a photo, less the largest share of its shoot, folder or library that has it too.
+    """Weigh each keyword on a photo: 1, less the largest share of its shoot, folder or library that has it too.
 
     Each layer holds the keywords of one origin.
     """
@@ -120,7 +113,7 @@ def _repeats(values: np.ndarray) -> np.ndarray:
 
 
 def _cohort_levels(cells: csr_array, own: np.ndarray, context: Context) -> np.ndarray:
-    """The mean of `own` in the most thinly keyworded of a photo's cohorts: its shoot, and those with each keyword.
+    """Return the mean of `own` in each photo's most thinly keyworded cohort: its shoot, or a keyword's photos.
 
     One photo with two keywords may be all that it needs. Three hundred like it are a job that has only begun.
     """

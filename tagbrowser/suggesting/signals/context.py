@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,20 +29,21 @@ class Groups:
 
     @classmethod
     def by(cls, values: np.ndarray) -> "Groups":
-        """Rows with equal values; NaN is in no group."""
-        known = np.flatnonzero(~np.isnan(values))
-        members = known[np.argsort(values[known], kind="stable")].astype(np.int32)
-        starts = np.diff(values[members], prepend=-np.inf) > 0
-        codes = np.full(len(values), -1, np.int32)
-        codes[members] = np.cumsum(starts) - 1
-        return cls(codes, members, np.append(np.flatnonzero(starts), len(members)))
+        """Group the rows with equal values. NaN is in no group."""
+        known, codes = np.flatnonzero(~np.isnan(values)), np.full(len(values), -1, np.int32)
+        _, first, group, sizes = np.unique(values[known], return_index=True, return_inverse=True, return_counts=True)
+        # Numbered by their first rows, since the codes of folders and cameras depend on the order they were read in.
+        order = np.argsort(first)
+        codes[known] = np.argsort(order)[group]
+        members = known[np.argsort(codes[known], kind="stable")].astype(np.int32)
+        return cls(codes, members, np.append(0, np.cumsum(sizes[order])))
 
     def of(self, group: int) -> np.ndarray:
         return self.members[self.bounds[group] : self.bounds[group + 1]]
 
 
 def sample_members(members: np.ndarray, bounds: np.ndarray, groups: np.ndarray, limit: int) -> tuple[np.ndarray, ...]:
-    """Up to `limit` evenly spaced members of each of `groups`, as (index in `groups`, member)."""
+    """Return up to `limit` evenly spaced members of each of `groups`, as (index in `groups`, member)."""
     sizes = (bounds[groups + 1] - bounds[groups]).astype(np.int64)
     taken = np.minimum(sizes, limit)
     group = np.repeat(np.arange(len(groups)), taken)
@@ -50,43 +51,42 @@ def sample_members(members: np.ndarray, bounds: np.ndarray, groups: np.ndarray, 
     return group, members[bounds[groups][group] + place * sizes[group] // taken[group]]
 
 
+@dataclass(frozen=True, eq=False)
 class Context:
-    """It holds for every table that `has_same_shots`."""
+    """The photos' groups and their order in time. It holds for any table with the same `capture_digest`."""
 
-    def __init__(self, photos: PhotoTable) -> None:
-        self.photos = photos
-        self._folder_phrases: dict[int, set[str]] = {}
+    capture_digest: str
+    groups: dict[str, Groups]
+    taken: np.ndarray
+    by_time: np.ndarray  # the dated rows
 
-    @cached_property
-    def groups(self) -> dict[str, Groups]:
-        photos = self.photos
+    @classmethod
+    def of(cls, photos: PhotoTable) -> "Context":
         # A fixed focal length tells lenses apart where the camera does not name them.
         lens = np.where(photos.lens.codes > 0, -photos.lens.codes.astype(float), np.round(photos.exposure[:, 3]))
         values = {
-            "shoot": self._shoots(),
-            "visit": self._visits(),
+            "shoot": _shoots(photos),
+            "visit": _visits(photos),
             "folder": photos.folder.codes.astype(float),
             "camera": np.where(photos.camera.codes > 0, photos.camera.codes, np.nan),
             "lens": lens,
             "season": np.floor(photos.taken / (365.2425 * DAY) % 1 * 8),
-            "spot": self._squares(0.5),
-            "area": self._squares(25),
+            "spot": _squares(photos, km=0.5),
+            "area": _squares(photos, km=25),
         }
-        return {name: Groups.by(value) for name, value in values.items()}
-
-    @cached_property
-    def by_time(self) -> np.ndarray:
-        dated = np.flatnonzero(~np.isnan(self.photos.taken))
-        return dated[np.argsort(self.photos.taken[dated], kind="stable")]
+        dated = np.flatnonzero(~np.isnan(photos.taken))
+        by_time = dated[np.argsort(photos.taken[dated], kind="stable")]
+        groups = {name: Groups.by(value) for name, value in values.items()}
+        return cls(photos.capture_digest, groups, photos.taken, by_time)
 
     def timeline(self, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The dated rows of a mask in order of time, and their times."""
+        """Return the dated rows of a mask in order of time, and their times."""
         rows = self.by_time[among[self.by_time]]
-        return rows, self.photos.taken[rows]
+        return rows, self.taken[rows]
 
     def around(self, rows: np.ndarray, timeline: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Photos of `timeline` before and after each row, ever more thinly, and the seconds to them (inf for none)."""
-        taken = self.photos.taken[rows]
+        """Return photos of `timeline` before and after each row, ever more sparsely, and the seconds to them or inf."""
+        taken = self.taken[rows]
         places = np.searchsorted(times, taken)[:, None] + np.concatenate([-1 - _STEPS, _STEPS])
         if not len(timeline):
             return np.zeros_like(places), np.full(places.shape, np.inf)
@@ -94,37 +94,41 @@ class Context:
         real = (places == inside) & ~np.isnan(taken)[:, None] & (timeline[inside] != rows[:, None])
         return timeline[inside], np.where(real, np.abs(times[inside] - taken[:, None]), np.inf)
 
-    def folder_phrases(self, row: int) -> set[str]:
-        """The keys of the words that a photo's folders mention."""
-        code = int(self.photos.folder.codes[row])
-        if code not in self._folder_phrases:
-            nearest = re.split(r"[\\/]", self.photos.folder.names[code])[-2:]
-            self._folder_phrases[code] = {key for name in nearest for key in _phrases(name)} - _SAYS_NOTHING
-        return self._folder_phrases[code]
 
-    def _shoots(self) -> np.ndarray:
-        """A day; for undated photos a folder, unless it is too large to be one occasion."""
-        folder, undated = self.photos.folder.codes, np.isnan(self.photos.taken)
-        small = np.bincount(folder)[folder] <= min(_LARGEST_UNDATED_SHOOT, max(len(folder) - 1, 50))
-        return np.where(undated, np.where(small, folder + 0.5, np.nan), (self.photos.taken - _DAY_BEGINS) // DAY)
+def _shoots(photos: PhotoTable) -> np.ndarray:
+    """Number the shoots: days, and for undated photos folders, unless they are too large to be one occasion."""
+    folder, undated = photos.folder.codes, np.isnan(photos.taken)
+    small = np.bincount(folder)[folder] <= min(_LARGEST_UNDATED_SHOOT, max(len(folder) - 1, 50))
+    return np.where(undated, np.where(small, folder + 0.5, np.nan), (photos.taken - _DAY_BEGINS) // DAY)
 
-    def _visits(self) -> np.ndarray:
-        """A folder's photos up to each long pause: one trip, even in a folder of many. Its undated ones are one too."""
-        folder, taken = self.photos.folder.codes, np.nan_to_num(self.photos.taken, nan=-1e12)
-        order, visits = np.lexsort((taken, folder)), np.zeros(len(folder))
-        visits[order[1:]] = np.cumsum((np.diff(folder[order]) != 0) | (np.diff(taken[order]) > _LONG_PAUSE))
-        return visits
 
-    def _squares(self, km: float) -> np.ndarray:
-        latitude, longitude = self.photos.position.astype(np.float64).T
-        band = np.round(latitude * 111 / km)
-        return band * 1e6 + np.round(longitude * 111 * np.cos(np.radians(band * km / 111)) / km)
+def _visits(photos: PhotoTable) -> np.ndarray:
+    """Number the trips: a folder's photos up to each long pause. Its undated photos are one trip too."""
+    folder, taken = photos.folder.codes, np.nan_to_num(photos.taken, nan=-1e12)
+    order, visits = np.lexsort((taken, folder)), np.zeros(len(folder))
+    visits[order[1:]] = np.cumsum((np.diff(folder[order]) != 0) | (np.diff(taken[order]) > _LONG_PAUSE))
+    return visits
+
+
+def _squares(photos: PhotoTable, km: float) -> np.ndarray:
+    """Number the squares of a grid on the earth that the photos were taken in."""
+    latitude, longitude = photos.position.astype(np.float64).T
+    band = np.round(latitude * 111 / km)
+    return band * 1e6 + np.round(longitude * 111 * np.cos(np.radians(band * km / 111)) / km)
+
+
+def folder_phrases(photos: PhotoTable, row: int) -> set[str]:
+    """Return the keys of the words that a photo's folder and its parent are named after."""
+    nearest = re.split(r"[\\/]", photos.folder.names[photos.folder.codes[row]])[-2:]
+    return {key for name in nearest for key in _phrases(name)} - _SAYS_NOTHING
 
 
 def caption_phrases(photos: PhotoTable, row: int) -> set[str]:
+    """Return the keys of the words that a photo's title and caption mention."""
     return _phrases(photos.texts.get(row, "")[:500])
 
 
+@lru_cache(1024)
 def _phrases(text: str) -> set[str]:
     words = re.findall(r"[^\W_]+", text)
     runs = {" ".join(words[at : at + length]) for length in (1, 2, 3) for at in range(len(words))}

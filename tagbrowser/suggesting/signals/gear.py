@@ -13,7 +13,7 @@ _FOCAL_LENGTH = re.compile(r"(\d+(?:\.\d+)?) ?mm", re.IGNORECASE)
 
 
 def contradicted(batch: Batch, words: np.ndarray, on_camera: np.ndarray, on_lens: np.ndarray) -> np.ndarray:
-    """(photos, words): technical words that the photo's record does not name, and its camera or lens never had.
+    """Return a mask of the technical words that a photo's EXIF does not name, and its camera or lens never had.
 
     The second condition lets an owner keep their own names for things, such as `A7 III` for an ILCE-7M3.
     """

@@ -14,7 +14,7 @@ def _searched(people: People, ids: np.ndarray) -> np.ndarray:
     return positions(people.faces.scanned, ids) >= 0
 
 
-def _open(people: People, matches: Sequence[Match]) -> Mapping[str, float]:
+def _suggestible(people: People, matches: Sequence[Match]) -> Mapping[str, float]:
     def is_wanted(keyword: str) -> bool:
         return (
             keyword not in people.table.column or not people.table.entries[people.table.column[keyword]].never_suggest
@@ -26,7 +26,7 @@ def _open(people: People, matches: Sequence[Match]) -> Mapping[str, float]:
 def with_names(
     people: People, rows: np.ndarray, offered: Sequence[list[tuple[Suggestion, int]]], least: float
 ) -> list[list[tuple[Suggestion, int]]]:
-    """For each of `rows` its offers, best first."""
+    """Add the recognised people to each row's offers, and lower the names whose face is not there. Best first."""
     ids, found = people.photos.ids[rows], []
     matches = people.matches(ids)
     for photo, is_searched, offers in zip(ids.tolist(), _searched(people, ids).tolist(), offered, strict=True):
@@ -37,7 +37,7 @@ def with_names(
                 replace(suggestion, score=suggestion.score * float(people.hidden_face_share(keyword)), in_picture=None),
                 word,
             )
-        for keyword, chance in _open(people, matches.get(photo, ())).items():
+        for keyword, chance in _suggestible(people, matches.get(photo, ())).items():
             known, word = listed.get(keyword, (Suggestion(keyword, 0), -1))
             if chance >= least:
                 listed[keyword] = Suggestion(keyword, max(chance, known.score), in_picture=chance), word
@@ -46,16 +46,16 @@ def with_names(
 
 
 def likelihood(people: People, keyword: str, scores: np.ndarray) -> np.ndarray:
-    """`scores`, of every row, with what the faces say."""
+    """Return a keyword's `scores` on every row, raised or lowered by what the faces say."""
     scores = scores * np.where(_searched(people, people.photos.ids), np.float32(people.hidden_face_share(keyword)), 1)
     matches = people.matches(people.candidate_photos(keyword))
     for row, found in zip(people.photos.positions(list(matches)).tolist(), matches.values(), strict=True):
-        scores[row] = max(scores[row], _open(people, found).get(keyword, 0))
+        scores[row] = max(scores[row], _suggestible(people, found).get(keyword, 0))
     return scores
 
 
 def backing(people: People, row: int, keyword: str) -> np.ndarray | None:
-    """Rows of the photos whose face of this name is most like one in this photo. None if no face is."""
+    """Return the rows whose face of this name is most like one in this photo, or None if it has no such face."""
     photo, faces = int(people.photos.ids[row]), people.faces
     for match in people.matches([photo]).get(photo, ()):
         if match.keyword == keyword and match.face >= 0:

@@ -33,17 +33,17 @@ def _places(statistics: LibraryStatistics, row: int) -> list[Place]:
     return places_at(round(latitude, 3), round(longitude, 3)) if np.isfinite(latitude + longitude) else []
 
 
-def _said(statistics: LibraryStatistics, row: int) -> set[str]:
+def _keyword_keys(statistics: LibraryStatistics, row: int) -> set[str]:
     return {key for column in statistics.snapshot.keywords.on(row).tolist() for key in statistics.lexicon.keys[column]}
 
 
 def place_uptake(statistics: LibraryStatistics) -> np.ndarray:
-    """How often the owner names the country, the region and the town of a photo that they finish."""
+    """Estimate how often the owner names the country, the region and the town of a photo that they finish."""
     weight = PLACE_PATIENCE
     given, possible = np.full(3, weight, float), np.full(3, weight, float)
     located = ~np.isnan(statistics.snapshot.photos.position[:, 0])
     for row in spread(np.flatnonzero(located & statistics.labelled), _UPTAKE_SAMPLE).tolist():
-        said = _said(statistics, row)
+        said = _keyword_keys(statistics, row)
         for place in _places(statistics, row):
             possible[place.level] += 1
             given[place.level] += word_key(place.names[-1]) in said
@@ -51,6 +51,8 @@ def place_uptake(statistics: LibraryStatistics) -> np.ndarray:
 
 
 class PlaceWords:
+    """Turns a photo's position into keywords for its country, region and town."""
+
     def __init__(self, statistics: LibraryStatistics) -> None:
         self._statistics, lexicon = statistics, statistics.lexicon
         self._named: dict[tuple[str, ...], tuple[str, int]] = {}
@@ -59,12 +61,12 @@ class PlaceWords:
             self._rejections[lexicon.keys[column][-1]] += int(statistics.column_rejections[column])
 
     def open_for(self, row: int) -> list[PlaceWord]:
-        """The places of a photo that it neither has nor has had rejected."""
+        """Return the places of a photo that it neither has nor has had rejected."""
         if not (places := _places(self._statistics, row)):
             return []
         lexicon, rejected = self._statistics.lexicon, self._statistics.snapshot.keywords.rejected
         columns = rejected.indices[rejected.indptr[row] : rejected.indptr[row + 1]].tolist()
-        closed = _said(self._statistics, row) | {lexicon.keys[column][-1] for column in columns}
+        closed = _keyword_keys(self._statistics, row) | {lexicon.keys[column][-1] for column in columns}
         found = []
         for place in places:
             key = word_key(place.names[-1])
@@ -76,7 +78,7 @@ class PlaceWords:
         return found
 
     def possibly_in(self, key: str, allowed: np.ndarray) -> np.ndarray:
-        """The allowed rows that are near any place of that name."""
+        """Return the allowed rows that are near any place of that name."""
         position = self._statistics.snapshot.photos.position
         rows = np.flatnonzero(allowed & ~np.isnan(position[:, 0]))
         return rows[near_name(position[rows], key, word_key.__wrapped__)] if len(rows) else rows

@@ -8,7 +8,7 @@ from tagbrowser.core.keywords import leaf
 from tagbrowser.core.plurals import singular
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.suggesting.signals.neighbours import spread
-from tagbrowser.suggesting.signals.zero_shot import StarterModel, captions_for
+from tagbrowser.suggesting.signals.zero_shot import StarterModel
 from tagbrowser.suggesting.words.vocabulary import english_words
 
 _PHOTOS, _OTHERS = 12, 1000
@@ -16,15 +16,14 @@ _SEEN = 1.5  # the z-score of the starter word on the owner's photos
 _ABOUT_AS_WELL = 0.75  # of that
 
 
-def translated(model: StarterModel, snapshot: Snapshot, paths: Sequence[str]) -> list[int]:
-    """The starter word for each, or -1.
+def translated(model: StarterModel, snapshot: Snapshot, paths: Sequence[str], nearest: np.ndarray) -> list[int]:
+    """Return, for each keyword, the starter word `nearest` to it if the owner uses it in that sense, and else -1.
 
-    The owner must use it so. Its photos show the starter word, which they do not if Luna is a dog. And most keyworded
-    photos that show the starter word have it, which they do not if it is a kind, as a lady is of woman.
+    Its photos must show the starter word, which they do not if Luna is a dog. And most keyworded photos that show the
+    starter word must have it, which they do not if it is only a kind, as lady is of woman.
     """
-    nearest, likeness = model.nearest_to_words([captions_for(leaf(path))[0] for path in paths])
     table, features = snapshot.keywords, snapshot.features
-    alike = [at for at in np.flatnonzero(likeness >= model.prior.same_meaning).tolist() if not _is_english(paths[at])]
+    alike = [at for at in np.flatnonzero(nearest >= 0).tolist() if not _is_english(paths[at])]
     holders = table.assigned[:, [table.column[paths[at]] for at in alike]].T.tocsr()
     keyworded = np.flatnonzero(features.present & (np.diff(table.assigned.indptr) > 0))
     others = spread(keyworded, _OTHERS)
@@ -42,7 +41,7 @@ def translated(model: StarterModel, snapshot: Snapshot, paths: Sequence[str]) ->
 
 
 def _is_english(path: str) -> bool:
-    """By our own words, or two of them joined. The model has girl as near to woman as Hund is to dog."""
+    """Tell by the vocabulary's words, or two joined. The model cannot: girl is as near to woman as Hund to dog."""
     known = english_words()
     return all(
         word in known or any(word[:at] in known and word[at:] in known for at in range(3, len(word) - 2))

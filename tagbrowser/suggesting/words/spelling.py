@@ -31,14 +31,14 @@ _TECHNICAL = re.compile(
 
 
 def folded(word: str) -> str:
-    """Without case, Latin accents, spaces or hyphens."""
+    """Return the word without case, Latin accents, spaces or hyphens."""
     plain = fold(word.strip(_DEAD_KEYS) or word)
     return _JOINER.sub("", plain) or plain
 
 
 @lru_cache(_REMEMBERED)
 def word_key(word: str) -> str:
-    """The same for `Sea Birds`, `sea-bird` and `seabird`. Plurals are English ones."""
+    """Return a key that is the same for `Sea Birds`, `sea-bird` and `seabird`. Plurals are English ones."""
     key = folded(word)
     one = singular(key)
     # Andreas is not several Andreas: a capitalised word is plural only if we know its singular.
@@ -51,7 +51,7 @@ def path_key(keyword: str) -> tuple[str, ...]:
 
 @lru_cache(_REMEMBERED)
 def is_technical(keyword: str) -> bool:
-    """A camera, lens, setting, file name or machine tag."""
+    """Tell whether a keyword is a camera, lens, setting, file name or machine tag."""
     word = leaf(keyword).casefold().strip(_DEAD_KEYS)
     return len(word) <= 100 and _TECHNICAL.fullmatch(word) is not None
 

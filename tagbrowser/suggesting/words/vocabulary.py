@@ -31,7 +31,7 @@ class Starter:
 
 
 def caption(subject: str) -> str:
-    """The sentence that stands for a word in the text tower."""
+    """Return the sentence that stands for a word in the text tower."""
     return subject[1:-1] if subject.startswith('"') else f"a photo of {subject.lower()}."
 
 
@@ -63,7 +63,7 @@ def starter_keywords() -> list[str]:
 
 
 def starter_texts() -> list[str]:
-    """Every text that is embedded for the starter vocabulary."""
+    """Return every text that is embedded for the starter vocabulary."""
     return [text for starter in starters() for text in starter.captions]
 
 
@@ -74,6 +74,6 @@ def everyday_words() -> frozenset[str]:
 
 @cache
 def english_words() -> frozenset[str]:
-    """Every word that the vocabulary's file uses for a name, a synonym or a caption."""
+    """Return every word that the vocabulary's file uses for a name, a synonym or a caption."""
     texts = (text for each in starters() for text in (each.path, *each.synonyms, *each.captions))
     return frozenset(singular(word) for text in texts for word in re.findall(r"\w+", text.lower()))

@@ -1,4 +1,4 @@
-"""Taking turns at something that one thread at a time may use, and at the processor."""
+"""Helpers for threads that share locks, memory and the processor."""
 
 import ctypes
 import os
@@ -17,11 +17,11 @@ _HEAVY_SECONDS = 0.15
 
 
 @contextmanager
-def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
+def holding(lock: threading.Lock, job: Job) -> Iterator[None]:
     """Hold `lock`. The wait for it can be cancelled."""
     while not lock.acquire(timeout=_POLL_SECONDS):
         job.check()
-    with tidily():
+    with trimming_memory():
         try:
             yield
         finally:
@@ -29,8 +29,8 @@ def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
 
 
 @contextmanager
-def tidily() -> Iterator[None]:
-    """glibc keeps what heavy work has freed, which in a large library adds up to hundreds of megabytes."""
+def trimming_memory() -> Iterator[None]:
+    """Give freed memory back to the system after heavy work. glibc would keep hundreds of megabytes of it."""
     start = time.monotonic()
     try:
         yield
@@ -41,5 +41,5 @@ def tidily() -> Iterator[None]:
 
 
 def leave_cores_free() -> None:
-    """BLAS threads spin while they wait for each other, which is ruinous when other work has a core."""
+    """Limit BLAS to half the cores. Its threads spin while they wait, which is ruinous when other work has a core."""
     threadpool_limits(max((os.cpu_count() or 1) // 2, 1), "blas")

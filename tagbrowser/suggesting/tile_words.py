@@ -1,4 +1,4 @@
-"""The few guesses that go on a tile: those that tell its photo from the others."""
+"""The few guessed keywords that go on a photo's tile: those that tell it from the other photos."""
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from tagbrowser.suggesting.shortlist import Offer, is_own_or_plain, pictured
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 
-def telling(statistics: LibraryStatistics, offered: list[Offer]) -> list[Suggestion]:
-    """What the picture shows, then the rest: the owner's words first, each by its information, p · log(p / share).
+def tile_words(statistics: LibraryStatistics, offered: list[Offer]) -> list[Suggestion]:
+    """Return the words for a tile: what the picture shows, then the rest, with the owner's words first.
 
+    Each is ranked by its information, p · log(p / share).
     A word that is on most of the library is likely on any photo, and gives none.
     """
 
