@@ -54,6 +54,13 @@ def private_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home / name))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def shipped_vectors():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tagbrowser.vision.siglip.starter_vectors.load", toys.shipped_vectors)
+        yield
+
+
 @pytest.fixture
 def encoder():
     return toys.ToyEncoder()

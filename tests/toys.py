@@ -6,6 +6,7 @@ import threading
 import zlib
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +14,16 @@ from PIL import Image, ImageColor, ImageFilter
 
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import UNWATCHED
+from tagbrowser.vision.siglip import starter_vectors
 from tagbrowser.vision.siglip.publisher import MODEL
 from tests import pictures
 
-DIMENSIONS = 768
 _RANDOM = np.random.default_rng(0)
-_WAVES = _RANDOM.normal(size=(3, DIMENSIONS)) * 4, _RANDOM.uniform(0, 2 * np.pi, DIMENSIONS)
+_WAVES = _RANDOM.normal(size=(3, MODEL.dimensions)) * 4, _RANDOM.uniform(0, 2 * np.pi, MODEL.dimensions)
 
 
 def _unit(vector):
     return (vector / np.linalg.norm(vector)).astype(np.float32)
-
-
-def _of_colours(colours):
-    return _unit(np.cos(np.asarray(colours) / 255 @ _WAVES[0] + _WAVES[1]).mean(axis=0))
 
 
 def statistics(library):
@@ -39,7 +36,11 @@ class ToyEncoder:
     """Sees only colours. A text is like a picture if it names its colour ("red"); any other is like nothing."""
 
     workers = 2
-    model = replace(MODEL, id="toy")
+    # Fitting takes less than half as long with a quarter of the model's dimensions.
+    model = replace(MODEL, id="toy", dimensions=192)
+    # Pictures use only the first two thirds. A text that is like nothing has little weight there, so that its cosine
+    # with a picture is as small as it would be among 768 dimensions.
+    _picture_weights, _text_weights = np.repeat([1, 0], [128, 64]), np.repeat([0.1**0.5, 1], [128, 64])
 
     def __init__(self):
         self.pictures = []  # the size of each picture that it was shown
@@ -47,24 +48,38 @@ class ToyEncoder:
 
     def embed_pictures(self, images):
         self.pictures += [image.size for image in images]
-        return np.array([_of_colours(np.reshape(i.resize((4, 3), Image.Resampling.BOX), (12, 3))) for i in images])
+        return np.array([self._of_colours(i.resize((4, 3), Image.Resampling.BOX)) for i in images])
 
     def embed_texts(self, texts):
         self.texts += texts
-        return np.array([self._of_text(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+        return np.array([self._of_text(text) for text in texts], np.float32).reshape(-1, self.model.dimensions)
+
+    def _of_colours(self, colours):
+        waves = np.cos(np.reshape(colours, (-1, 3)) / 255 @ _WAVES[0] + _WAVES[1]).mean(axis=0)
+        return _unit(waves[: self.model.dimensions] * self._picture_weights)
 
     def _of_text(self, text):
         words = [word.strip(".,") for word in text.lower().split()]
         colours = [ImageColor.getrgb(word) for word in words if word in ImageColor.colormap]
         if colours:
-            return _of_colours(colours)
-        return _unit(np.random.default_rng(zlib.crc32(text.encode(errors="replace"))).normal(size=DIMENSIONS))
+            return self._of_colours(colours)
+        random = np.random.default_rng(zlib.crc32(text.encode(errors="replace")))
+        return _unit(random.normal(size=self.model.dimensions) * self._text_weights)
+
+
+@cache
+def shipped_vectors(model, load=starter_vectors.load):
+    """`starter_vectors.load`, for the toy too. Without them each new library would embed some 2,000 captions."""
+    if model.id != ToyEncoder.model.id:
+        return load(model)
+    texts = list(load(MODEL))
+    return dict(zip(texts, ToyEncoder().embed_texts(texts).astype(np.float16), strict=True))
 
 
 class Towers(ToyEncoder):
     """Under the real model's id, so that it has the shipped vectors, and installed a tower at a time."""
 
-    model = MODEL
+    model, _picture_weights, _text_weights = MODEL, 1, 1
 
     def __init__(self):
         super().__init__()
