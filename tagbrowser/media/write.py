@@ -174,6 +174,7 @@ def _lacks(image: Source, name: str, value: str) -> bool:
 
 
 def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
+    """Plan a write into the image itself, and check that the result reads back as `wanted`."""
     # An earlier edit may have reached only the sidecar, and left in the photo what it replaced.
     stale = {name for name in wanted.revised if _lacks(known, name, wanted.values.get(name, ""))}
     wanted = replace(wanted, changed=wanted.changed | stale)

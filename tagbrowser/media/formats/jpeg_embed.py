@@ -13,6 +13,7 @@ from tagbrowser.media.formats.splices import Splice
 
 
 def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
+    """Compute the splices that turn the `old` blocks into the `new`, and that revise comments and secondary images."""
     file = Span.of(data)
     found = jpeg.segments(file)
     index = mpf.read_index(file, found)

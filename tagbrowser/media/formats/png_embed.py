@@ -12,6 +12,7 @@ from tagbrowser.media.formats.splices import Splice
 
 
 def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
+    """Compute the splices that turn the `old` blocks into the `new`, and that revise the text chunks."""
     file = Span.of(data)
     chunks = list(png.chunks(file))
     names = [name for name, _ in chunks]

@@ -48,6 +48,7 @@ def picture(ifd: Ifd) -> list[Span]:
 
 
 def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
+    """Compute the splices that turn the `old` blocks into the `new`, and that revise later pages and previews."""
     tables = ifd_layout.tables(data)
     if not (first := next(iter(tables.values()), None)):
         raise MediaError(TRUNCATED)

@@ -52,6 +52,7 @@ def _size(name: bytes, body: Span) -> tuple[int, int]:
 
 
 def splices(data: bytes, old: Blocks, new: Blocks, reviser: Reviser) -> list[Splice]:
+    """Compute the splices that write the `new` XMP and EXIF, and that correct the length in the header."""
     file = Span.of(data)
     chunks = list(_chunks(file))
     if not chunks or chunks[0][0] not in _SIZED or file.unpack("<I", 4)[0] + 8 != len(data) or len(data) % 2:

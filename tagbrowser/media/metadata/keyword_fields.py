@@ -124,6 +124,7 @@ REPEATS = {"lr:weightedFlatSubject": True, "{http://ns.adobe.com/pdf/1.3/}Keywor
 
 
 def cleaned(texts: Iterable[str]) -> tuple[str, ...]:
+    """Normalise keywords and drop blanks and repeats. Raise MediaError if there are too many or one is invalid."""
     texts = list(texts)
     if len(texts) > MAX_KEYWORDS:
         raise MediaError(f"There are more than {MAX_KEYWORDS:,} keywords.")

@@ -77,6 +77,7 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
 
 
 def of_image(name: str, container: Container, blocks: Blocks) -> Source:
+    """Read an image's XMP, IPTC and EXIF. IPTC and Windows keywords are overruled where XMP is taken to be newer."""
     properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
     lists, emptied = keyword_fields.from_xmp(properties), set(properties.items(xmp.EMPTIED) or ())
     try:

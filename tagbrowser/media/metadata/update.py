@@ -107,6 +107,7 @@ def _repeat_changes(properties: Properties, wanted: Wanted, sources: Sequence[So
 
 
 def _value_changes(properties: Properties, new: Values, wanted: Wanted, camera: Values) -> Changes:
+    """Set the `new` field values, and our own records of exact times and of fields that were emptied on purpose."""
     is_ours = all(packet.toolkit == xmp.TOOLKIT for packet in properties.packets)
     changes: Changes = {xmp.SAVED: "True"} if is_ours else {}
     for name, value in new.items():

@@ -214,6 +214,7 @@ def is_blank(data: bytes) -> bool:
 
 
 def parse(data: bytes) -> Packet:
+    """Parse a packet without resolving entities. Raise MediaError if it is malformed or over a limit."""
     check_metadata_size(len(data))
     if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_XMP_NODES:
         raise MediaError(f"The XMP has more than {MAX_XMP_NODES:,} elements and attributes.")
