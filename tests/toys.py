@@ -36,11 +36,8 @@ class ToyEncoder:
     """Sees only colours. A text is like a picture if it names its colour ("red"); any other is like nothing."""
 
     workers = 2
-    # Fitting takes less than half as long with a quarter of the model's dimensions.
-    model = replace(MODEL, id="toy", dimensions=192)
-    # Pictures use only the first two thirds. A text that is like nothing has little weight there, so that its cosine
-    # with a picture is as small as it would be among 768 dimensions.
-    _picture_weights, _text_weights = np.repeat([1, 0], [128, 64]), np.repeat([0.1**0.5, 1], [128, 64])
+    model = replace(MODEL, id="toy")
+    _picture_weights = _text_weights = 1  # of each dimension
 
     def __init__(self):
         self.pictures = []  # the size of each picture that it was shown
@@ -67,19 +64,29 @@ class ToyEncoder:
         return _unit(random.normal(size=self.model.dimensions) * self._text_weights)
 
 
+class SmallToyEncoder(ToyEncoder):
+    """With a quarter of the dimensions, so that the fit that every window starts takes less than half as long."""
+
+    model = replace(MODEL, id="small toy", dimensions=192)
+    # Pictures use only the first two thirds. A text that is like nothing has little weight there, so that its cosine
+    # with a picture is as small as it would be among 768 dimensions.
+    _picture_weights, _text_weights = np.repeat([1, 0], [128, 64]), np.repeat([0.1**0.5, 1], [128, 64])
+
+
 @cache
 def shipped_vectors(model, load=starter_vectors.load):
-    """`starter_vectors.load`, for the toy too. Without them each new library would embed some 2,000 captions."""
-    if model.id != ToyEncoder.model.id:
-        return load(model)
-    texts = list(load(MODEL))
-    return dict(zip(texts, ToyEncoder().embed_texts(texts).astype(np.float16), strict=True))
+    """`starter_vectors.load`, for the toys too. Without them each new library would embed some 2,000 captions."""
+    for toy in (ToyEncoder, SmallToyEncoder):
+        if model == toy.model:
+            texts = list(load(MODEL))
+            return dict(zip(texts, toy().embed_texts(texts).astype(np.float16), strict=True))
+    return load(model)
 
 
 class Towers(ToyEncoder):
     """Under the real model's id, so that it has the shipped vectors, and installed a tower at a time."""
 
-    model, _picture_weights, _text_weights = MODEL, 1, 1
+    model = MODEL
 
     def __init__(self):
         super().__init__()

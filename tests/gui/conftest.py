@@ -18,6 +18,11 @@ from tests.gui.user import User
 
 
 @pytest.fixture
+def encoder():
+    return toys.SmallToyEncoder()
+
+
+@pytest.fixture
 def never_waits(monkeypatch, tmp_path):
     """Fails the test if the window's thread enters a database, looks at the user's files or waits for a lane.
 

@@ -124,7 +124,7 @@ def test_the_window_comes_back_as_it_was_left(user, launch, shoots):
     user.press("Right", "Right", "+")
     size = user.window.toolbar.tile.value()
     user.press("Ctrl+Q", wait=False)
-    with Library(user.library.locations.catalog, encoder=toys.ToyEncoder()) as library:
+    with Library(user.library.locations.catalog, encoder=toys.SmallToyEncoder()) as library:
         again = launch(library)
         assert again.shown() == [f"green{number}.jpg" for number in range(4)]
         assert again.selected() == ["green2.jpg"]

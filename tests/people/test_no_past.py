@@ -71,7 +71,8 @@ def test_after_any_edits(people, folder, encoder, seed):
         assert_no_past(people, encoder)
 
 
-def test_when_a_keywords_text_vector_comes_late(people, folder, encoder):
+def test_when_a_keywords_text_vector_comes_late(people, folder, encoder, monkeypatch):
+    monkeypatch.setattr("tagbrowser.vision.siglip.starter_vectors.load", lambda model: {})  # the word is among them
     place = next(word.title() for word in names.examples()[1] if word.split()[-1] not in everyday_words())
     encoder.has_text_tower = False
     first, _ = album(people, folder, ("red", place), ("red", place))
