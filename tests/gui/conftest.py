@@ -18,8 +18,9 @@ from tests.gui.user import User
 
 
 @pytest.fixture
-def encoder():
-    return toys.SmallToyEncoder()
+def encoder(request):
+    """To a toy, whether a word is a name is chance, and the tests of people use names that the full-size one knows."""
+    return toys.ToyEncoder() if "people" in request.fixturenames else toys.SmallToyEncoder()
 
 
 @pytest.fixture
