@@ -10,7 +10,7 @@ from tagbrowser.gui.panel.chips import cross_box
 from tagbrowser.library import Library
 from tests import pictures
 from tests.gui.user import CONTROL, LEFT, SHIFT
-from tests.toys import ToyEncoder, keywords_by_name
+from tests.toys import SmallToyEncoder, keywords_by_name
 
 
 def having(user, keyword):
@@ -48,7 +48,7 @@ def test_suggestions_are_fitted_anew_after_a_pause_and_the_list_on_show_stays(us
     qtbot.waitUntil(lambda: fits._fit is not before, timeout=30_000)
     user.wait()
     assert user.panel.offers.list.offers == shown
-    with Library(encoder=ToyEncoder()) as fresh:
+    with Library(encoder=SmallToyEncoder()) as fresh:
         ids = fresh.ids()
         assert user.library.suggest(ids) == fresh.suggest(ids)
 
