@@ -16,7 +16,7 @@ from tagbrowser.library import Library
 from tagbrowser.records import Keyword
 from tagbrowser.settings import FeatureKind
 from tagbrowser.suggesting.priors import Priors
-from tagbrowser.suggesting.signals.basis import fit_basis
+from tagbrowser.suggesting.signals.basis import TextTower, fit_basis
 from tagbrowser.suggesting.signals.completeness import completeness
 from tagbrowser.suggesting.signals.context import DAY, Context
 from tagbrowser.suggesting.signals.neighbours import NeighbourIndex, fit_space
@@ -70,9 +70,9 @@ class Source:
     def statistics(self, rows: np.ndarray, priors: Priors) -> LibraryStatistics:
         """Of a library in which just these photos have their keywords."""
         snapshot = self.with_keywords(self.keywords_of(rows))
-        tower = (StarterModel(self.embed_texts, priors.zero_shot), self.embed_texts) if self.texts else None
+        tower = self.texts and TextTower(StarterModel(self.embed_texts, priors.zero_shot), self.embed_texts)
         done = completeness(snapshot.keywords, Context.of(snapshot.photos), priors.completeness)
-        return LibraryStatistics(snapshot, fit_basis(snapshot, done, tower), done, tower[0] if tower else None, priors)
+        return LibraryStatistics(snapshot, fit_basis(snapshot, done, tower), done, tower and tower.starters, priors)
 
 
 def load(dataset: Path, work: Path, kind: FeatureKind) -> Source:

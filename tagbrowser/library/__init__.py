@@ -128,7 +128,7 @@ class Library:
         The model reads each keyword that is new to it, though without `long_lists` no long list of unused ones, and
         suggestions are fitted anew. Returns whether earlier answers had to do without some of those keywords.
         """
-        is_better = self.model.read_keywords(job, long_lists)
+        is_better = self.model.embed_keywords(job, long_lists)
         self.model.refit(job)
         return is_better
 
@@ -147,7 +147,7 @@ class Library:
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
-                self.model.read_keywords(job, long_lists=False)
+                self.model.embed_keywords(job, long_lists=False)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:

@@ -44,7 +44,7 @@ class Model:
         return install.disk_use(self._folder)
 
     def defer_learning(self) -> None:
-        """Stop answers from waiting for a new fit or for new keywords. Call `read_keywords` and `refit` later."""
+        """Stop answers from waiting for a new fit or for new keywords. Call `embed_keywords` and `refit` later."""
         self._engines.deferred.set()
 
     def load_text_tower(self) -> None:
@@ -52,9 +52,9 @@ class Model:
         if (texts := self._engines.get().texts) and texts.has_tower:
             texts.warm_up()
 
-    def read_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
+    def embed_keywords(self, job: Job = UNWATCHED, long_lists: bool = True) -> bool:
         """Embed the keywords that are new to the model. Returns whether the last answer had to do without some."""
-        return self._engines.get().read_keywords(job, long_lists)
+        return self._engines.get().embed_keywords(job, long_lists)
 
     def refit(self, job: Job = UNWATCHED) -> None:
         """Fit suggestions to the library as it is now, unless they are. Other threads go on getting answers."""

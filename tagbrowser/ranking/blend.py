@@ -26,17 +26,20 @@ def fit_logistic(
 
     Newton's method with step halving: O(examples × signals²) a step, and the same answer every time.
     """
-    signals, coefficients = signals.astype(np.float64), prior.astype(np.float64)
+    coefficients = prior.astype(np.float64)
+
+    def logits_of(trial: np.ndarray) -> np.ndarray:
+        return (signals @ trial.astype(signals.dtype)).astype(np.float64) + offset  # with no copy of `signals`
 
     def cost(trial: np.ndarray) -> float:
-        logits = offset + signals @ trial
+        logits = logits_of(trial)
         return weights @ (np.logaddexp(0, logits) - truth * logits) + l2_penalty @ (trial - prior) ** 2 / 2
 
     current = cost(coefficients)
     for _ in range(30):
-        predicted = sigmoid(offset + signals @ coefficients)
-        gradient = (weights * (predicted - truth)) @ signals + l2_penalty * (coefficients - prior)
-        scaled = signals * np.sqrt(weights * predicted * (1 - predicted))[:, None]
+        predicted = sigmoid(logits_of(coefficients))
+        gradient = (weights * (predicted - truth)).astype(signals.dtype) @ signals + l2_penalty * (coefficients - prior)
+        scaled = signals * np.sqrt(weights * predicted * (1 - predicted)).astype(signals.dtype)[:, None]
         step = np.linalg.solve(scaled.T @ scaled + np.diag(l2_penalty), gradient)
         if step @ gradient < 1e-2:
             break

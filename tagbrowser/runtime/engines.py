@@ -59,10 +59,10 @@ class Engine:
         photos, table = self._snapshots.tables()
         return photos.ids[self.suggester.fits.completeness(photos, table).needs_work]
 
-    def read_keywords(self, job: Job, long_lists: bool) -> bool:
-        """Have the text tower read the owner's keywords. Returns whether the last answer had to do without some."""
-        has_read = self.suggester.keyword_texts.read(self._snapshots.tables()[1], job, long_lists)
-        if is_better := has_read and self.suggester.fits.has_unread_words():
+    def embed_keywords(self, job: Job, long_lists: bool) -> bool:
+        """Embed the owner's keywords. Returns whether the last answer had to do without some."""
+        has_new = self.suggester.keyword_texts.embed_keywords(self._snapshots.tables()[1], job, long_lists)
+        if is_better := has_new and self.suggester.fits.lacks_word_vectors():
             self.review.invalidate()
         return is_better
 

@@ -1,4 +1,7 @@
-"""When the text tower reads the owner's keywords. Thousands of new ones take minutes, so not every question waits."""
+"""Scheduling the embedding of the owner's keywords, so that a request for suggestions need not wait for thousands.
+
+The text tower is the half of the model that turns a text into a vector. It takes tens of milliseconds for each.
+"""
 
 import math
 import threading
@@ -18,22 +21,22 @@ from tagbrowser.suggesting.signals.basis import TextTower
 from tagbrowser.suggesting.signals.word_vectors import owner_texts
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, fixed_texts
 
-_A_FEW = 16  # new texts, for which a question waits even while reading is deferred
-_LONG_LIST = 1000  # keywords that are on no photo: beyond this, reading them takes minutes
+_A_FEW = 16  # new texts, for which a request waits even while `deferred`
+_LONG_LIST = 1000  # imported keywords that are on no photo: no request waits for more than these
 
 
 def shipped_texts() -> list[str]:
-    """Return the texts whose vectors come with the program, since every library needs them."""
+    """Return the texts that every library needs. The default model's vectors of them come with the program."""
     return list(dict.fromkeys([*fixed_texts(), *chain(*names.examples())]))
 
 
 class KeywordTexts:
-    """While `deferred` is set, no question waits for more than a few words: someone calls `read` in the background."""
+    """Embeds keywords on demand. While `deferred` is set it leaves all but a few to a background `embed_keywords`."""
 
     def __init__(self, vectors: TextVectors | None, prior: ZeroShotPrior, deferred: threading.Event) -> None:
         self._vectors, self._prior, self.deferred = vectors, prior, deferred
-        self.readings = 0  # how often `read` has had words to read
-        self._read: tuple[tuple[Keyword, ...], np.ndarray] = (), np.zeros(0, bool)  # entries, and those that were read
+        self.version = 0  # grows whenever `embed_keywords` may have added vectors
+        self._embedded: tuple[tuple[Keyword, ...], np.ndarray] = (), np.zeros(0, bool)  # entries, and a mask of them
         self._model: StarterModel | None = None
         self._has_shipped = False
 
@@ -43,30 +46,30 @@ class KeywordTexts:
 
     def _embed(self, table: KeywordTable | None, job: Job, texts: Sequence[str]) -> np.ndarray:
         assert self._vectors
-        if not self._has_shipped:  # their vectors come only with the shipped model
+        if not self._has_shipped:  # any model but the default has to compute them once
             self._vectors.learn(shipped_texts(), job)
             self._has_shipped = True
         most = _A_FEW if self.deferred.is_set() else _LONG_LIST if table and _has_long_list(table) else math.inf
         return self._vectors.of_keywords(texts, job, most)
 
-    def tower(self, table: KeywordTable, job: Job) -> TextTower:
-        """Return the starter words' model and an `embedder`, or None if the features have no text tower."""
+    def tower(self, table: KeywordTable, job: Job) -> TextTower | None:
+        """Return the built-in vocabulary's model with an `embedder`, or None if these features cannot embed texts."""
         if not self._vectors:
             return None
         self._model = self._model or StarterModel(self.embedder(table, job), self._prior)
-        return self._model, self.embedder(table, job)
+        return TextTower(self._model, self.embedder(table, job))
 
-    def read(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
-        """Embed the owner's keywords, and return whether any may have been new."""
+    def embed_keywords(self, table: KeywordTable, job: Job, long_lists: bool) -> bool:
+        """Embed the owner's keywords, and a long list of unused ones if `long_lists`. Returns False if none is new."""
         if not (self._vectors and self._vectors.has_tower):
             return False
-        with_listed, (entries, are_read) = long_lists or not _has_long_list(table), self._read
-        wanted = (table.counts > 0) | with_listed & np.array([entry.listed for entry in table.entries], bool)
-        if entries is table.entries and are_read[wanted].all():
+        with_unused, (entries, are_embedded) = long_lists or not _has_long_list(table), self._embedded
+        wanted = (table.counts > 0) | with_unused & np.array([entry.listed for entry in table.entries], bool)
+        if entries is table.entries and are_embedded[wanted].all():
             return False
-        used, listed = owner_texts(table)
-        self._vectors.learn(used + listed if with_listed else used, job)
-        self._read, self.readings = (table.entries, wanted), self.readings + 1
+        used, unused = owner_texts(table)
+        self._vectors.learn(used + unused if with_unused else used, job)
+        self._embedded, self.version = (table.entries, wanted), self.version + 1
         return True
 
 

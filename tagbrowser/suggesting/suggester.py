@@ -1,4 +1,4 @@
-"""The questions that the library asks about keywords. Rows are those of the snapshot that comes with each."""
+"""Answers to requests about keywords. Photos are rows of the snapshot that comes with each request."""
 
 import threading
 from collections import defaultdict
@@ -44,7 +44,7 @@ _LIKELIHOODS_REMEMBERED = 8
 class Suggester:
     """Suggests keywords from one kind of features. Any number of threads may ask at once.
 
-    While `deferred` is set, no question waits for learning that a background thread can do: see `Fits.scorer`.
+    While `deferred` is set, no request waits for learning that a background thread can do: see `Fits.scorer`.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class Suggester:
     ) -> None:
         self.texts, priors = texts, priors or shipped_priors()
         self.keyword_texts = KeywordTexts(texts, priors.zero_shot, deferred or threading.Event())
-        self.fits = Fits(self.keyword_texts, priors, cache, f"fit {model}")
+        self.fits = Fits(self.keyword_texts, priors, cache, model)
         self._names = NameReader(self.keyword_texts.embedder() if texts else None, vocabulary.everyday_words)
         self.recogniser = Recogniser(self._names)
         # Each takes seconds in a large library, and regrouping or narrowing a search asks for it again.

@@ -11,6 +11,7 @@ from tagbrowser.catalog import snapshots
 from tagbrowser.library import Library
 from tagbrowser.records import Scope
 from tagbrowser.settings import SuggestOptions
+from tagbrowser.suggesting import fits
 from tests.life.base import Life
 from tests.toys import ToyEncoder
 
@@ -49,6 +50,7 @@ class Asking(Life):
         self.patches = pytest.MonkeyPatch()
         if is_large:
             self.patches.setattr(snapshots, "LARGE", 1)
+            self.patches.setattr(fits, "LARGE", 1)
 
     def teardown(self):
         super().teardown()

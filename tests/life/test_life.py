@@ -20,7 +20,7 @@ NO_MOVE = {
     "preferences.suggests_technical", "preferences.set_suggests_technical",
     "model.is_installed", "model.has_text_tower", "model.needs_repair", "model.install", "model.uninstall",
     "model.disk_use", "model.defer_learning", "model.load_text_tower", "model.warm_up", "model.interrupt",
-    "model.new_engine", "model.read_keywords", "model.refit",
+    "model.new_engine", "model.embed_keywords", "model.refit",
     "indexing.finds_faces", "indexing.lock", "indexing.folder_path", "indexing.count_unanalysed",
     "indexing.any_analysed", "indexing.count_incomplete_sidecars", "indexing.count_unsaved", "indexing.collections_in",
     "review.queues", "review.steps", "review.graph",

@@ -10,7 +10,9 @@ import pytest
 from tagbrowser.catalog import cache, face_store, features, photo_table, snapshots
 from tagbrowser.core.packed import Packed
 from tagbrowser.library import Library
+from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting import fits
+from tagbrowser.suggesting.blend import corrections
 from tests import pictures, toy_faces
 from tests.toys import ToyEncoder
 
@@ -19,6 +21,7 @@ from tests.toys import ToyEncoder
 def size(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(snapshots, "LARGE", 1)
+        monkeypatch.setattr(fits, "LARGE", 1)
     return request.param
 
 
@@ -55,6 +58,29 @@ def test_a_second_start_fits_nothing_and_answers_the_same(size, library, shoots,
     stamps = [path.stat().st_mtime_ns for path in entries(library)]
     assert answers() == first
     assert stamps == [path.stat().st_mtime_ns for path in entries(library)]
+
+
+@pytest.mark.parametrize("edits_last", [False, True])
+def test_the_last_photos_corrections_are_cached_and_leave_no_past(library, shoots, monkeypatch, edits_last):
+    monkeypatch.setattr(fits, "LARGE", 1)
+    ids = library.ids()
+    library.reject(ids[-3:-1], ["sea"])
+
+    def scores(each):
+        return {s.keyword: s.score for s in each.suggest(ids[-1:], SuggestOptions(top=50))[ids[-1]]}
+
+    with start() as each:
+        each.model.defer_learning()
+        scores(each)
+        if edits_last:
+            each.add(ids[:2], ["holiday"])
+            scores(each)
+            each.learn_keywords()
+    with monkeypatch.context() as patch, start() as each:
+        patch.setattr(corrections, "fit_correction", None)
+        found = scores(each)
+    shutil.rmtree(cache.folder(library.locations.catalog))
+    assert "sea" in found and found == pytest.approx(scores(library), abs=1e-4)
 
 
 def test_new_photos_cost_no_copy_of_the_recalled_vectors(library, shoots, monkeypatch):

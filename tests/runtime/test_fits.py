@@ -27,8 +27,8 @@ def anew(library, ids):
 
 @pytest.fixture
 def slow_to_fit(monkeypatch):
-    monkeypatch.setattr(fits, "_QUICK_TO_FIT", 0)
-    monkeypatch.setattr(fits, "_FITTED_A_PHOTO", 0)
+    monkeypatch.setattr(fits, "_CHEAP_SIZE", 0)
+    monkeypatch.setattr(fits, "_CHEAP_SIZE_PER_PHOTO", 0)
 
 
 @pytest.fixture

@@ -93,9 +93,9 @@ class Indexer(QWidget):
             analysed = library.analyse(folder, job, retry=True, first=self._visible_ids)
             analysed += library.analyse(None, job, first=self._visible_ids) if folder else 0
         library.compare(job)
-        is_better = library.model.read_keywords(job)
+        is_better = library.model.embed_keywords(job)
         library.model.refit(outer)  # which cannot be paused, since a question may be waiting for it
-        self._lane.post(partial(self._learner.on_read, is_better))
+        self._lane.post(partial(self._learner.on_embedded, is_better))
         library.catalog.back_up()
         return analysed
 

@@ -10,7 +10,7 @@ _LULL_MS = 3000
 
 
 class Learner(QObject):
-    """Has the model read new keywords at once, and fits suggestions anew once the owner has paused in their edits.
+    """Embeds new keywords at once, and fits suggestions anew once the owner has paused in their edits.
 
     The list on screen stays as it is, since nothing reorders under the pointer. The next one comes from the new fit.
     """
@@ -19,16 +19,16 @@ class Learner(QObject):
         super().__init__(session)
         self._session, self._lull = session, QTimer(self, singleShot=True, interval=_LULL_MS)
         self._lull.timeout.connect(self._refit)
-        session.keywords_changed.connect(self._read)
+        session.keywords_changed.connect(self._embed)
         session.edit_queued.connect(lambda: session.lanes["background"].cancel(self))
 
-    def on_read(self, is_better: bool) -> None:
+    def on_embedded(self, is_better: bool) -> None:
         if is_better:
             self._session.keywords_changed.emit()
 
-    def _read(self) -> None:
-        work = partial(self._session.library.model.read_keywords, long_lists=False)
-        self._session.lanes["learning"].submit(work, self.on_read, key=self)
+    def _embed(self) -> None:
+        work = partial(self._session.library.model.embed_keywords, long_lists=False)
+        self._session.lanes["learning"].submit(work, self.on_embedded, key=self)
         self._lull.start()
 
     def _refit(self) -> None:

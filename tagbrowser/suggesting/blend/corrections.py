@@ -4,7 +4,7 @@ The correction is a Gaussian process for each word, whose prior is the blend. So
 *surprise* the blend: accepting what was expected, which is most of what gets asked, moves little.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from math import isclose
@@ -22,7 +22,7 @@ from tagbrowser.suggesting.signals.neighbours import blocks, spread
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 _POOL = 5000  # labelled photos in which an answered one's neighbours are looked for
-_WORDS_AT_ONCE = 64
+WORDS_AT_ONCE = 64
 _WORDS_REMEMBERED = 512
 
 
@@ -76,22 +76,27 @@ class _Remembered:
         return bool(is_there and np.array_equal(checksums[rows], self.checksums, equal_nan=True))
 
 
+# By keyword, and whether it is the owner's; the most recently used first.
+Remembered = dict[tuple[str, bool], _Remembered]
+
+
 class Corrections:
     """The corrections to one kind of prior score, for one snapshot. Each word's is fitted when it is first needed.
 
-    Those of an `earlier` snapshot are reused while the word's answers and their photos are the same. Their priors are
-    then a little out of date, until the next fit starts without them.
+    Those `remembered` from an earlier snapshot are reused while the word's answers and their photos are the same. Their
+    priors are then a little out of date, until the next fit starts without them.
     """
 
     def __init__(
-        self,
-        answers: Answers,
-        prior: Callable[[CandidateSignals], np.ndarray],
-        earlier: "Corrections | None",
-        by_text: bool = False,
+        self, answers: Answers, prior: Callable[[CandidateSignals], np.ndarray], remembered: Remembered, by_text: bool
     ) -> None:
         self.answers, self._statistics, self._prior, self._by_text = answers, answers.statistics, prior, by_text
-        self._remembered: dict[tuple[str, bool], _Remembered] = earlier._remembered if earlier else {}
+        self.remembered = remembered
+
+    def prepare(self, keys: Iterable[tuple[str, bool]]) -> None:
+        """Fit these words' corrections ahead of the request that is expected to need them."""
+        numbers = {path: word for word, path in enumerate(self._statistics.lexicon.paths)}
+        self._of([numbers[path] for path, _ in keys if path in numbers and self.answers.stamps[numbers[path]]])
 
     def probabilities(self, candidates: CandidateSignals, where: np.ndarray | bool = True) -> np.ndarray:
         """Return the prior scores (photos, words), corrected in the cells `where`."""
@@ -101,7 +106,7 @@ class Corrections:
         answered = (self.answers.stamps[words] != 0) & adds_evidence & where
         if answered.any():
             points = unanswered_points(statistics, candidates.batch.rows)
-            for some in blocks(np.unique(words[answered]), _WORDS_AT_ONCE):
+            for some in blocks(np.unique(words[answered]), WORDS_AT_ONCE):
                 for word, correction in zip(some, self._of(some.tolist()), strict=True):
                     cells = np.nonzero(answered & (words == word))
                     scores[cells] = correction.apply(statistics, points.some(cells[0]), scores[cells])
@@ -122,7 +127,7 @@ class Corrections:
         """Return each word's correction. The priors that any of them lacks are computed together."""
         statistics, answers, lexicon = self._statistics, self.answers, self._statistics.lexicon
         keys = {word: (lexicon.paths[word], word < lexicon.owned) for word in words}
-        found = {word: old for word in words if (old := self._remembered.get(keys[word]))}
+        found = {word: old for word in words if (old := self.remembered.get(keys[word]))}
         found = {word: old for word, old in found.items() if old.has_same_photos(statistics, word)}
         stale: dict[int, tuple[Evidence, dict[int, float]]] = {}
         for word in words:
@@ -137,9 +142,9 @@ class Corrections:
             traits = kernels.Traits(0 if self._by_text else count, bool(statistics.is_name[word]), answers.in_review)
             correction = fit_correction(statistics, evidence, priors, lexicon.columns_of(word)[0], traits)
             checksums = statistics.basis.space.checksums[evidence.rows]
-            found[word] = _Remembered(correction, answers.stamps[word], count, checksums, priors)
+            found[word] = _Remembered(correction, float(answers.stamps[word]), float(count), checksums, priors)
         # The dictionary is replaced and never changed, since other threads and snapshots share it.
         latest = {keys[word]: found[word] for word in words}
-        others = (item for item in self._remembered.items() if item[0] not in latest)
-        self._remembered = latest | dict(islice(others, _WORDS_REMEMBERED - len(latest)))
+        others = (item for item in self.remembered.items() if item[0] not in latest)
+        self.remembered = latest | dict(islice(others, _WORDS_REMEMBERED - len(latest)))
         return [found[word].correction for word in words]

@@ -1,11 +1,13 @@
 """Two probabilities for each photo's likeliest words: that the owner would add it, and that it is in the picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from tagbrowser.suggesting.blend.answers import Answers
-from tagbrowser.suggesting.blend.corrections import Corrections
+from tagbrowser.suggesting.blend.corrections import Corrections, Remembered
 from tagbrowser.suggesting.blend.fitted import FittedBlend
 from tagbrowser.suggesting.priors import VISIBLE, WORTH_SHOWING
 from tagbrowser.suggesting.signals.batch import Batch
@@ -26,13 +28,17 @@ class Scores:
 class Scorer:
     """Scores words on the photos of one snapshot: a blend, with the corrections that the owner's answers make to it."""
 
-    def __init__(self, statistics: LibraryStatistics, blend: FittedBlend, earlier: "Scorer | None" = None) -> None:
+    def __init__(self, statistics: LibraryStatistics, blend: FittedBlend, remembered: Sequence[Remembered]) -> None:
         self.statistics, self.blend, answers = statistics, blend, Answers(statistics)
-        old = earlier._corrections if earlier else (None, None, None)
-        self.usual = Corrections(answers, blend.probabilities, old[0])
-        self.in_review = Corrections(Answers(statistics, in_review=True), blend.probabilities, old[1])
-        self._seen = Corrections(answers, _by_text, old[2], by_text=True)
-        self._corrections: tuple[Corrections, ...] = self.usual, self.in_review, self._seen
+        usual, in_review, seen = remembered or ({}, {}, {})
+        self.usual = Corrections(answers, blend.probabilities, usual, by_text=False)
+        self.in_review = Corrections(Answers(statistics, in_review=True), blend.probabilities, in_review, by_text=False)
+        self._seen = Corrections(answers, _by_text, seen, by_text=True)
+        self.corrections = self.usual, self.in_review, self._seen
+
+    def recent_corrections(self, count: int | None = None) -> list[Remembered]:
+        """Return the corrections of each kind that were used last, for another scorer to start from."""
+        return [dict(islice(each.remembered.items(), count)) for each in self.corrections]
 
     def in_picture(self, candidates: CandidateSignals, scores: np.ndarray, where: np.ndarray) -> np.ndarray:
         """Return the probabilities that the pictures show the words, by the text tower and the answers.

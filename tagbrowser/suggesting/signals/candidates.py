@@ -94,6 +94,8 @@ class CandidateSignals:
         }
         signals |= self._neighbours() | self._regression() | self._context() | self._companions()
         signals |= self._text(signals["faint regression"])
+        if "keywords" in signals:  # an owner stops at some number of keywords, however many more would fit
+            signals["keywords and regression"] = signals["keywords"] * signals["regression"]
         return {name: signal * (self.counts > 0) for name, signal in signals.items()}
 
     @cached_property
@@ -241,7 +243,7 @@ class CandidateSignals:
         return (logit((found + self.share) / (size + 1), 0.02) - logit(self.share, 0.02)).astype(np.float32) / 2
 
     def _companions(self) -> Signals:
-        """Return how much likelier the word is on photos that share a keyword with this one."""
+        """Return how many other keywords the photo has, and how much likelier the word is on photos with those."""
         batch = self.batch
         if not batch.shown.nnz:
             return {}
@@ -258,7 +260,13 @@ class CandidateSignals:
         given = (together + 2 * self.share[photo]) / (size + 2)
         lift = logit(given, 0.005) - logit(self.share[photo], 0.005)
         by_photo = csr_array((np.ones(len(photo), np.float32), np.arange(len(photo)), batch.shown.indptr))
-        return {"company": by_photo @ (lift * others) / np.sqrt(np.maximum(by_photo @ others, 1)) / 2}
+        ownness = np.append(self.statistics.completeness.measurement.ownness, 1).take(columns, mode="clip")
+        number = by_photo @ (others * ownness[:, None])
+        return {
+            "keyworded": np.minimum(number, 1),
+            "keywords": np.log1p(number),
+            "company": by_photo @ (lift * others) / np.sqrt(np.maximum(by_photo @ others, 1)) / 2,
+        }
 
 
 def _weighted_sum(weights: np.ndarray, values: np.ndarray) -> np.ndarray:

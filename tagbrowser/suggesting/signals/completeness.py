@@ -25,6 +25,7 @@ class Measurement:
 
     context: Context
     counts: np.ndarray  # by keyword, at the time
+    ownness: np.ndarray  # by keyword: what it counts for, on average
     shared: np.ndarray  # by photo: how many of its keywords are not its own
     finished_in_files: np.ndarray  # by photo
     usual: float  # own keywords on a finished photo
@@ -64,8 +65,9 @@ def completeness(
 def _measure(table: KeywordTable, context: Context, prior: CompletenessPrior) -> Measurement:
     from_files = table.assigned - table.given_here if table.given_here.nnz else table.assigned
     cells = own_keywords([from_files, table.typed, table.accepted], context)
-    own_in_files, typed, accepted = (layer.sum(axis=1) for layer in cells)
-    own = own_in_files + typed + accepted
+    every = cells[0] + cells[1] + cells[2]
+    own, own_in_files = every.sum(axis=1), cells[0].sum(axis=1)
+    ownness = every.sum(axis=0) / np.maximum(table.counts, 1)
     level = _cohort_levels(from_files, own_in_files, context)
     described = np.minimum(own_in_files, 1) ** 2  # what has next to no keyword of its own says nothing of the usual
     in_files = np.zeros(len(own), bool)
@@ -76,7 +78,7 @@ def _measure(table: KeywordTable, context: Context, prior: CompletenessPrior) ->
     # The owner's habit shows in the finished photos and, until there are any, in the fullest of the others.
     weights = np.where(in_files, 1, own >= prior.usual_keywords)
     usual = (weights @ own + _PRIOR_PHOTOS * prior.usual_keywords) / (weights.sum() + _PRIOR_PHOTOS)
-    return Measurement(context, table.counts, np.diff(table.assigned.indptr) - own, in_files, float(usual))
+    return Measurement(context, table.counts, ownness, np.diff(table.assigned.indptr) - own, in_files, float(usual))
 
 
 def own_keywords(layers: list[csr_array], context: Context) -> list[csr_array]:

@@ -1,4 +1,7 @@
-"""The ridge regression from a library's labelled photos to their keywords."""
+"""The ridge regression from photos' vectors to their keywords.
+
+`assigned` is the (photos, keywords) table of ones, and `labelled` the mask of the photos to train on.
+"""
 
 from dataclasses import dataclass
 
@@ -16,7 +19,7 @@ _BACKGROUND = 10  # photos' worth of the library at large, taken to have no keyw
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """A fitted ridge, with a row for each photo that says what it was fitted to."""
+    """A fitted ridge, with its training data by photo, against which changes are found."""
 
     ridge: Ridge
     ids: np.ndarray
@@ -40,7 +43,7 @@ def fit(index: NeighbourIndex, assigned: csr_array, labelled: np.ndarray) -> Reg
 def updated(old: Regression, index: NeighbourIndex, assigned: csr_array, labelled: np.ndarray) -> Regression:
     """Return the regression for other keywords or labelled photos, at the cost of the photos that differ.
 
-    A photo that has left the library stays in it, since its vector has gone. The next `fit` is without it.
+    A photo that has left the library cannot be subtracted without its vector, so it counts until the next `fit`.
     """
     old_rows = positions(old.ids, index.space.ids)
     before = reindexed(old.checksums, old_rows, np.nan)
@@ -51,10 +54,10 @@ def updated(old: Regression, index: NeighbourIndex, assigned: csr_array, labelle
     if assigned is not old.keywords:
         differs |= are & (reindexed(signatures(old.keywords), old_rows, 0) != signatures(assigned))
     rows = np.flatnonzero(differs)
-    gained, lost = assigned[rows], old.keywords[old_rows[rows]] if len(old.ids) else assigned[rows]
-    for cells in (gained, lost):
+    now, then = assigned[rows], old.keywords[old_rows[rows]] if len(old.ids) else assigned[rows]
+    for cells in (now, then):
         cells.resize((len(rows), max(assigned.shape[1], old.keywords.shape[1])))
-    change = csr_array(gained * are[rows, None] - lost * were[rows, None])
+    change = csr_array(now * are[rows, None] - then * were[rows, None])
     return _changed(old.ridge, index, assigned, labelled, rows, are[rows].astype(int) - were[rows], change)
 
 
@@ -72,5 +75,6 @@ def _changed(
     signs: np.ndarray,
     change: csr_array,
 ) -> Regression:
+    """Apply the changes in `rows` to a ridge. `Ridge.with_changes` explains `signs` and `change`."""
     ridge = ridge.with_changes((with_intercept(index, some) for some in blocks(rows)), signs, change)
     return Regression(ridge, index.space.ids, np.where(labelled, index.space.checksums, np.nan), assigned)

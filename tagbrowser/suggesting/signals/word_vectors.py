@@ -1,4 +1,4 @@
-"""The text tower's reading of the owner's keywords, and how well each word fits a photo."""
+"""The text vectors of the owner's keywords, and how well each word fits a photo."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ _SPREAD_SAMPLE, _RATE_SAMPLE = 256, 512  # photos
 class WordVectors:
     """What the text tower makes of each of the owner's words. None of it depends on the photos."""
 
-    slot: np.ndarray  # by word, its row in the rest; 0 for a word that the text tower has not read yet
+    slot: np.ndarray  # by word, its row in the rest; 0 for a word that has no vector yet
     centred: Packed  # less what all texts have in common, which would use up the range of a byte
     meaning: np.ndarray  # the starter word that is nearest in meaning; -1 for a name
     translation: np.ndarray  # the starter word that the bare word is near enough to stand for, or -1
@@ -41,10 +41,10 @@ def _by_use(own: Words, table: KeywordTable) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(is_used), np.flatnonzero(~is_used)
 
 
-def read_words(
+def embed_owner_words(
     own: Words, table: KeywordTable, model: StarterModel, embed: EmbedTexts, earlier: tuple[Words, WordVectors] | None
 ) -> WordVectors:
-    """Return the vectors of the owner's words, copying those that an `earlier` reading has."""
+    """Return the vectors of the owner's words, copying those that an `earlier` lexicon had."""
     nothing = WordVectors(np.zeros(0, np.intp), Packed.zeros(1, len(model.centre)), np.array([-1]), np.array([-1]))
     words, old = earlier or (own, nothing)
     known = dict(zip(zip(words.paths, words.synonyms, strict=False), old.slot.tolist(), strict=False))
@@ -53,12 +53,12 @@ def read_words(
     slot, size = slot[1:], len(rows)
     parts = [(old.centred.levels[rows], old.centred.steps[rows], old.meaning[rows], old.translation[rows])]
     # Used words are asked for apart, since `embed` may refuse to wait for a long list.
-    for unread in (some[slot[some] == 0] for some in _by_use(own, table)):
-        captions = [_captions(own, word) for word in unread.tolist()]
+    for new in (some[slot[some] == 0] for some in _by_use(own, table)):
+        captions = [_captions(own, word) for word in new.tolist()]
         vectors = embed([text for some in captions for text in some]) if captions else model.vectors[:0]
         each = np.split(vectors, np.cumsum(list(map(len, captions)))[:-1]) if vectors.any() else []
-        is_read = [some.any(axis=1).all() for some in each]
-        for at in blocks(np.flatnonzero(is_read)):
+        is_embedded = [some.any(axis=1).all() for some in each]
+        for at in blocks(np.flatnonzero(is_embedded)):
             mean, bare = unit(np.array([each[n].sum(axis=0) for n in at])), np.array([each[n][0] for n in at])
             centred, (nearest, margin) = Packed.zeros(*mean.shape), model.meanings(mean)
             centred[:] = mean - model.centre
@@ -66,7 +66,7 @@ def read_words(
             nearest, likeness = model.nearest_to_bare_words(bare)
             translation = np.where(likeness >= model.prior.same_meaning, nearest, -1)
             parts.append((centred.levels, centred.steps, meaning, translation))
-            slot[unread[at]], size = size + np.arange(len(at)), size + len(at)
+            slot[new[at]], size = size + np.arange(len(at)), size + len(at)
     levels, steps, meaning, translation = map(np.concatenate, zip(*parts, strict=True))
     return WordVectors(slot, Packed(levels, steps), meaning, translation)
 
@@ -89,7 +89,7 @@ def fit_text_baseline(model: StarterModel, index: NeighbourIndex) -> TextBaselin
 
 
 class TextScorer:
-    """Scores photos against any word of a lexicon. Until a word has been read, it counts as a starter word or name."""
+    """Scores photos against any word of a lexicon. Until a word has a vector, it counts as a starter word or name."""
 
     def __init__(
         self, model: StarterModel, own: WordVectors, baseline: TextBaseline, lexicon: Lexicon, features: Features
