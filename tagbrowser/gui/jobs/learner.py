@@ -20,7 +20,7 @@ class Learner(QObject):
         self._session, self._lull = session, QTimer(self, singleShot=True, interval=_LULL_MS)
         self._lull.timeout.connect(self._refit)
         session.keywords_changed.connect(self._embed)
-        session.edit_queued.connect(lambda: session.lanes["background"].cancel(self))
+        session.edit_queued.connect(lambda: session.lanes["learning"].cancel(self._lull))
 
     def on_embedded(self, is_better: bool) -> None:
         if is_better:
@@ -32,4 +32,4 @@ class Learner(QObject):
         self._lull.start()
 
     def _refit(self) -> None:
-        self._session.lanes["background"].submit(self._session.library.model.refit, key=self)
+        self._session.lanes["learning"].submit(self._session.library.model.refit, key=self._lull)
