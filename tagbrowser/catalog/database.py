@@ -112,6 +112,11 @@ class Database:
             connection.commit()
             self.was_written |= is_news and connection.total_changes != changes
 
+    def change(self, function: Callable[[Connection, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """Call a function that writes, in a durable transaction of its own."""
+        with self.write() as connection:
+            return function(connection, *arguments)
+
     def files(self) -> list[Path]:
         return [Path(f"{self.path}{ending}") for ending in ("", "-wal", "-shm")]
 

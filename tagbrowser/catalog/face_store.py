@@ -45,8 +45,7 @@ class FaceStore:
         if self._is_kept:
             return
         with suppress(CatalogError):
-            with database.read() as connection:
-                scans = faces.count_scans(connection)
+            scans = database.query(faces.count_scans)
             if 0 < len(self._table.scanned) <= scans:
                 self._cache.save(self._name, (self._revision, self._photos, replace(self._table, vectors=np.zeros(0))))
         self._is_kept = True

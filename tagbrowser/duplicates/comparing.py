@@ -63,8 +63,7 @@ def plan(database: Database, store: Thumbnails, snapshot: Snapshot, lacking: Cal
     def compare(photo: Photo) -> list[tuple[Photo, float | None]]:
         if not partners[photo.id]:
             return []
-        with database.read() as connection:
-            others = photos.fetch(connection, partners[photo.id])
+        others = database.query(photos.fetch, partners[photo.id])
         return [(other, likeness(photo, other)) for other in others]
 
     return Plan(list(partners), compare)

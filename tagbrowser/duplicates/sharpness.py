@@ -35,8 +35,7 @@ def sharpness(picture: Image.Image, faces: Sequence[Sequence[float]]) -> float:
 def plan(database: Database, bursts: BurstCache, snapshot: Snapshot, _: Callable[[], list[int]], job: Job) -> Plan:
     """Plan to measure each burst as a whole, in the same places, even if a face was found in only some frames."""
     faces, boxes = snapshot.faces, dict[int, list[list[float]]]()
-    with database.read() as connection:
-        measured = copies.sharpness(connection)
+    measured = database.query(copies.sharpness)
     for rows in bursts.of(snapshot).members():
         ids = snapshot.photos.ids[rows].tolist()
         own: list[list[list[float]]] = [faces.boxes[faces.rows_of([id_])].tolist() if faces else [] for id_ in ids]

@@ -1,1 +1,1 @@
-"""Changing keywords in the catalogue. Each function is one transaction and one undo step."""
+"""Edits to the catalogue. Each is one undo step, and is run in one transaction by `Database.change`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from tagbrowser.catalog import collections, journal, photos
-from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.database import Connection
 from tagbrowser.core import fields
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, PhotoCollection, Scope, Step
@@ -32,36 +32,33 @@ def _members(connection: Connection, collection: PhotoCollection) -> set[int]:
     return set(collections.members(connection, collection.id))
 
 
-def add(database: Database, name: str, ids: Collection[int]) -> Step | None:
+def add(connection: Connection, name: str, ids: Collection[int]) -> Step | None:
     """Add photos to a collection, which is created if it is new."""
-    with database.write() as connection:
-        old = collections.named(connection, name := checked(name))
-        target = old or PhotoCollection(collections.reserve(connection, None), name)
-        new = set(photos.ids(connection, Scope(ids=tuple(ids)))) - _members(connection, target)
-        return journal.apply(
-            connection,
-            Action("add_to_collection" if new else "start_collection", (target.name,)),
-            names=[] if old else [(target.id, None, name)],
-            members=[(photo, target.id, False, True) for photo in new],
-        )
+    old = collections.named(connection, name := checked(name))
+    target = old or PhotoCollection(collections.reserve(connection, None), name)
+    new = set(photos.ids(connection, Scope(ids=tuple(ids)))) - _members(connection, target)
+    return journal.apply(
+        connection,
+        Action("add_to_collection" if new else "start_collection", (target.name,)),
+        names=[] if old else [(target.id, None, name)],
+        members=[(photo, target.id, False, True) for photo in new],
+    )
 
 
-def remove(database: Database, name: str, ids: Collection[int]) -> Step | None:
-    with database.write() as connection:
-        target = _existing(connection, name)
-        leaving = [(photo, target.id, True, False) for photo in _members(connection, target) & set(map(int, ids))]
-        return journal.apply(connection, Action("remove_from_collection", (target.name,)), members=leaving)
+def remove(connection: Connection, name: str, ids: Collection[int]) -> Step | None:
+    target = _existing(connection, name)
+    leaving = [(photo, target.id, True, False) for photo in _members(connection, target) & set(map(int, ids))]
+    return journal.apply(connection, Action("remove_from_collection", (target.name,)), members=leaving)
 
 
-def save_search(database: Database, name: str, query: str) -> Step | None:
+def save_search(connection: Connection, name: str, query: str) -> Step | None:
     """Save a search, replacing any saved search of that name."""
-    with database.write() as connection:
-        old = collections.named(connection, name := checked(name))
-        if old and old.query is None:
-            raise InputError(f"There is a collection “{old.name}” already. Choose another name.")
-        new = (collections.reserve(connection, fields.plain(query)), None, name)
-        names = [new, (old.id, old.name, None)] if old else [new]
-        return journal.apply(connection, Action("save_search", (name,)), names=names)
+    old = collections.named(connection, name := checked(name))
+    if old and old.query is None:
+        raise InputError(f"There is a collection “{old.name}” already. Choose another name.")
+    new = (collections.reserve(connection, fields.plain(query)), None, name)
+    names = [new, (old.id, old.name, None)] if old else [new]
+    return journal.apply(connection, Action("save_search", (name,)), names=names)
 
 
 def rewritten_searches(connection: Connection, rewrite: Rewrite) -> list[tuple[int, str | None, str | None]]:
@@ -73,28 +70,23 @@ def rewritten_searches(connection: Connection, rewrite: Rewrite) -> list[tuple[i
     return rows
 
 
-def rewrite_searches(database: Database, rewrite: Rewrite) -> None:
+def rewrite_searches(connection: Connection, rewrite: Rewrite) -> None:
     """Rewrite the saved searches outside the undo history, for a change that has no undo."""
-    with database.write() as connection:
-        for id_, _, query in collections.searches(connection):
-            if (new := rewrite(query)) != query:
-                collections.set_query(connection, id_, new)
+    for id_, _, query in collections.searches(connection):
+        if (new := rewrite(query)) != query:
+            collections.set_query(connection, id_, new)
 
 
-def rename(database: Database, old: str, new: str, rewrite: Callable[[str, str, str], str]) -> Step | None:
-    with database.write() as connection:
-        target, other = _existing(connection, old), collections.named(connection, new := checked(new))
-        if other and other.id != target.id:
-            raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
-        others = rewritten_searches(
-            connection, lambda query: query if query == target.query else rewrite(query, target.name, new)
-        )
-        names = [(target.id, target.name, new), *others] if new != target.name else []
-        return journal.apply(connection, Action("rename_collection", (target.name, new)), names=names)
+def rename(connection: Connection, old: str, new: str, rewrite: Callable[[str, str, str], str]) -> Step | None:
+    target, other = _existing(connection, old), collections.named(connection, new := checked(new))
+    if other and other.id != target.id:
+        raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
+    others = rewritten_searches(connection, lambda q: q if q == target.query else rewrite(q, target.name, new))
+    names = [(target.id, target.name, new), *others] if new != target.name else []
+    return journal.apply(connection, Action("rename_collection", (target.name, new)), names=names)
 
 
-def delete(database: Database, name: str) -> Step | None:
-    with database.write() as connection:
-        target = _existing(connection, name)
-        names = [(target.id, target.name, None)]
-        return journal.apply(connection, Action("delete_collection", (target.name,)), names=names)
+def delete(connection: Connection, name: str) -> Step | None:
+    target = _existing(connection, name)
+    names = [(target.id, target.name, None)]
+    return journal.apply(connection, Action("delete_collection", (target.name,)), names=names)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from tagbrowser.catalog import faces, journal, marks
-from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State
 from tagbrowser.clustering.face_groups import grouped
 from tagbrowser.core import actions, framing, keywords, names
@@ -50,7 +50,7 @@ def _nameable(connection: Connection, right: Sequence[Face], keyword: str, wrong
 
 
 def name(
-    database: Database,
+    connection: Connection,
     right: Sequence[Face],
     typed: str,
     wrong: Sequence[Face],
@@ -62,39 +62,40 @@ def name(
     Of two faces in one photo, the last gets the name. A photo loses the keyword of a face's old name if a region
     confirmed that name, and with `replace` also if it was only an estimate.
     """
-    keyword = resolve(database, typed)
-    with database.write() as connection:
-        before = marks.of_photos(connection, {face.photo for face in (*right, *wrong)})
-        after = {photo: dict(states) for photo, states in before.items()}
-        right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
-        right = _nameable(connection, right, keyword, wrong) if len(right) > 1 else right
-        for face in right:
-            if (face.is_confirmed or replace) and face.name and face.name != keyword:
-                changes.remove(after[face.photo], face.name)
-            changes.add(after[face.photo], keyword, State.TYPED)
-        unused, named = faces.unused_group(connection), {face.photo for face in right}
-        groups = {face.id: unused for face in right if face.is_ignored}
-        groups |= _by_likeness(table, wrong, unused + 1) if table and wrong else {}
-        for face in wrong:
-            if face.photo in named or face.name != keyword:
-                changes.reject(after[face.photo], keyword)
-            elif face.is_confirmed:
-                changes.reject(after[face.photo], keyword)
-                changes.remove(after[face.photo], keyword)
-            else:  # the keyword is the owner's, and only the choice of face was ours
-                groups[face.id] = IGNORED
-        placed = [(face.photo, face.box, "") for face in wrong if face.is_confirmed and face.name == keyword]
-        placed += [(face.photo, face.box, keyword) for face in right]
-        action = actions.on_keywords("name_faces" if right else "reject_faces", [keyword])
-        values = regions.after_marks(connection, before, after, placed)
-        regrouped = _group_changes(connection, groups)
-        return journal.apply(connection, action, before, after, values=values, groups=regrouped)
+    keyword = resolve(connection, typed)
+    before = marks.of_photos(connection, {face.photo for face in (*right, *wrong)})
+    after = {photo: dict(states) for photo, states in before.items()}
+    right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
+    right = _nameable(connection, right, keyword, wrong) if len(right) > 1 else right
+    for face in right:
+        if (face.is_confirmed or replace) and face.name and face.name != keyword:
+            changes.remove(after[face.photo], face.name)
+        changes.add(after[face.photo], keyword, State.TYPED)
+    unused, named = faces.unused_group(connection), {face.photo for face in right}
+    groups = {face.id: unused for face in right if face.is_ignored}
+    groups |= _by_likeness(table, wrong, unused + 1) if table and wrong else {}
+    for face in wrong:
+        if face.photo in named or face.name != keyword:
+            changes.reject(after[face.photo], keyword)
+        elif face.is_confirmed:
+            changes.reject(after[face.photo], keyword)
+            changes.remove(after[face.photo], keyword)
+        else:  # the keyword is the owner's, and only the choice of face was ours
+            groups[face.id] = IGNORED
+    placed = [(face.photo, face.box, "") for face in wrong if face.is_confirmed and face.name == keyword]
+    placed += [(face.photo, face.box, keyword) for face in right]
+    action = actions.on_keywords("name_faces" if right else "reject_faces", [keyword])
+    values = regions.after_marks(connection, before, after, placed)
+    regrouped = _group_changes(connection, groups)
+    return journal.apply(connection, action, before, after, values=values, groups=regrouped)
 
 
-def regroup(database: Database, chosen: Collection[Face], ignore: bool) -> Step | None:
-    """Put faces into one new group, which can both merge and split groups; or with `ignore`, set them aside."""
-    with database.write() as connection:
-        group = IGNORED if ignore else faces.unused_group(connection)
-        moves = _group_changes(connection, {face.id: group for face in chosen})
-        action = Action("ignore_faces" if ignore else "group_faces", count=len(moves))
-        return journal.apply(connection, action, groups=moves)
+def group(connection: Connection, chosen: Collection[Face]) -> Step | None:
+    """Put faces into one new group, which can both merge and split groups."""
+    moves = _group_changes(connection, dict.fromkeys((face.id for face in chosen), faces.unused_group(connection)))
+    return journal.apply(connection, Action("group_faces", count=len(moves)), groups=moves)
+
+
+def ignore(connection: Connection, chosen: Collection[Face]) -> Step | None:
+    moves = _group_changes(connection, {face.id: IGNORED for face in chosen})
+    return journal.apply(connection, Action("ignore_faces", count=len(moves)), groups=moves)

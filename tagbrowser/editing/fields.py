@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from tagbrowser.catalog import collections, field_values, journal, marks
-from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State, held
 from tagbrowser.core import culling, fields, moments, precedence
 from tagbrowser.core.fields import Values
@@ -28,10 +28,8 @@ _IN_A_LOCATION = {
 def _without(value: Any, replaced: Mapping[str, str], coordinates: bool) -> Any:
     """Return a location's structure without the `replaced` members, and with `coordinates` without those too."""
     if isinstance(value, dict):
-        kept = (
-            name for name in value if replaced.get(name) != value[name] and not (coordinates and "exif:GPS" in name)
-        )
-        return {name: _without(value[name], replaced, coordinates) for name in kept}
+        gone = {name for name in value if replaced.get(name) == value[name] or (coordinates and "exif:GPS" in name)}
+        return {name: _without(value[name], replaced, coordinates) for name in value if name not in gone}
     return [_without(each, replaced, coordinates) for each in value] if isinstance(value, list) else value
 
 
@@ -59,14 +57,15 @@ def _rows(connection: Connection, ids: Iterable[int], change: Callable[[int, Val
     ]
 
 
-def accept_estimates(database: Database, names: Iterable[str], estimates: Mapping[int, Values]) -> Step | None:
+def accept_estimates(connection: Connection, names: Iterable[str], estimates: Mapping[int, Values]) -> Step | None:
     """Store each photo's estimated values of the named fields as facts."""
-    with database.write() as connection:
-        rows = _rows(connection, estimates, lambda photo, old: estimates[photo])
-        return journal.apply(connection, Action("accept_estimates", fields=tuple(names)), values=rows)
+    rows = _rows(connection, estimates, lambda photo, old: estimates[photo])
+    return journal.apply(connection, Action("accept_estimates", fields=tuple(names)), values=rows)
 
 
-def set_fields(database: Database, ids: Collection[int], typed: Values, shift: timedelta | None = None) -> Step | None:
+def set_fields(
+    connection: Connection, ids: Collection[int], typed: Values, shift: timedelta | None = None
+) -> Step | None:
     """Set fields of photos. An empty text clears one. `shift` moves each capture time that is known to the second."""
     new = {name: fields.checked(name, text) for name, text in typed.items()}
     if shift and "taken" in new:
@@ -84,8 +83,7 @@ def set_fields(database: Database, ids: Collection[int], typed: Values, shift: t
     names = (*new, "taken") if shift else tuple(new)
     kind: ActionKind = "set_fields" if any(new.values()) else "shift_time" if shift else "clear_fields"
     value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""
-    with database.write() as connection:
-        return journal.apply(connection, Action(kind, fields=names, value=value), values=_rows(connection, ids, change))
+    return journal.apply(connection, Action(kind, fields=names, value=value), values=_rows(connection, ids, change))
 
 
 def _gathered(own: Values, others: Sequence[Values]) -> Values:
@@ -96,20 +94,19 @@ def _gathered(own: Values, others: Sequence[Values]) -> Values:
     return found | ({"rating": str(most)} if most > culling.stars(own) else {})
 
 
-def gather(database: Database, groups: Sequence[Sequence[int]]) -> Step | None:
+def gather(connection: Connection, groups: Sequence[Sequence[int]]) -> Step | None:
     """Give the first of each group the others' keywords and collections, the most stars, and the fields it lacks."""
-    with database.write() as connection:
-        everyone = {photo for group in groups for photo in group}
-        before, values = marks.of_photos(connection, everyone), field_values.of_photos(connection, everyone)
-        collected, after, new, members = collections.of_photos(connection, everyone), {}, {}, []
-        for best, *others in (group for group in groups if group[0] in before):
-            after[best], others = dict(before[best]), [other for other in others if other in before]
-            for keyword in (word for other in others for word in held(before[other])):
-                if after[best].get(keyword) != State.REJECTED:
-                    changes.add(after[best], keyword, State.TYPED)
-            cleared = field_values.edited(connection, best) - values[best].keys()
-            new[best] = _gathered(dict.fromkeys(cleared, "") | values[best], [values[other] for other in others])
-            joining = {each for other in others for each in collected[other]} - collected[best].keys()
-            members += [(best, each, False, True) for each in sorted(joining)]
-        rows = _rows(connection, new, lambda photo, old: new[photo])
-        return journal.apply(connection, Action("gather"), before, after, values=rows, members=members)
+    everyone = {photo for group in groups for photo in group}
+    before, values = marks.of_photos(connection, everyone), field_values.of_photos(connection, everyone)
+    collected, after, new, members = collections.of_photos(connection, everyone), {}, {}, []
+    for best, *others in (group for group in groups if group[0] in before):
+        after[best], others = dict(before[best]), [other for other in others if other in before]
+        for keyword in (word for other in others for word in held(before[other])):
+            if after[best].get(keyword) != State.REJECTED:
+                changes.add(after[best], keyword, State.TYPED)
+        cleared = field_values.edited(connection, best) - values[best].keys()
+        new[best] = _gathered(dict.fromkeys(cleared, "") | values[best], [values[other] for other in others])
+        joining = {each for other in others for each in collected[other]} - collected[best].keys()
+        members += [(best, each, False, True) for each in sorted(joining)]
+    rows = _rows(connection, new, lambda photo, old: new[photo])
+    return journal.apply(connection, Action("gather"), before, after, values=rows, members=members)

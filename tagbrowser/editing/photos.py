@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from tagbrowser.catalog import journal, keyword_list, marks
-from tagbrowser.catalog.database import Connection, Database
+from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.core import keywords
 from tagbrowser.core.actions import on_keywords
@@ -41,28 +41,26 @@ def writable(text: str) -> str:
 
 def _resolved(connection: Connection, typed: Sequence[str]) -> list[str]:
     """Expand typed words to the owner's keywords: `Mull` means `Places|Mull` if they have no other Mull."""
-    own = {path for keyword in keyword_list.in_use(connection) for path in (keyword, *keywords.ancestors(keyword))}
+    own = {path for keyword in keyword_list.in_use(connection) for path in keywords.lineage(keyword)}
     return [keywords.resolve(writable(word), own) for word in typed]
 
 
-def resolve(database: Database, typed: str) -> str:
-    with database.read() as connection:
-        return _resolved(connection, [typed])[0]
+def resolve(connection: Connection, typed: str) -> str:
+    return _resolved(connection, [typed])[0]
 
 
-def add(database: Database, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
-    with database.write() as connection:
-        words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
+def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
+    words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
 
-        def change(photos: dict[int, Marks]) -> None:
-            for states in photos.values():
-                for word, meant in words.items():
-                    changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
+    def change(photos: dict[int, Marks]) -> None:
+        for states in photos.values():
+            for word, meant in words.items():
+                changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
 
-        return _edit(connection, on_keywords("add", words.values()), ids, change, placed)
+    return _edit(connection, on_keywords("add", words.values()), ids, change, placed)
 
 
-def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> Step | None:
+def remove(connection: Connection, ids: Collection[int], named: Sequence[str]) -> Step | None:
     """Remove keywords. A name that the photos lack means the keyword that matches by last level or in another case."""
     words = [keywords.checked(word) for word in named]
 
@@ -73,8 +71,7 @@ def remove(database: Database, ids: Collection[int], named: Sequence[str]) -> St
             for keyword in meant:
                 changes.remove(states, keyword)
 
-    with database.write() as connection:
-        return _edit(connection, on_keywords("remove", words), ids, change)
+    return _edit(connection, on_keywords("remove", words), ids, change)
 
 
 def _loose_matches(word: str, in_use: Iterable[str]) -> list[str]:
@@ -85,7 +82,7 @@ def _loose_matches(word: str, in_use: Iterable[str]) -> list[str]:
 
 
 def decide(
-    database: Database, accepted: PhotosByKeyword, rejected: PhotosByKeyword, placed: Placed = ()
+    connection: Connection, accepted: PhotosByKeyword, rejected: PhotosByKeyword, placed: Placed = ()
 ) -> Step | None:
     """Accept and reject suggestions."""
     accepted = {writable(word): ids for word, ids in accepted.items() if len(ids)}
@@ -101,11 +98,10 @@ def decide(
 
     kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
     involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
-    with database.write() as connection:
-        return _edit(connection, on_keywords(kind, accepted | rejected), involved, change, placed)
+    return _edit(connection, on_keywords(kind, accepted | rejected), involved, change, placed)
 
 
-def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
+def fix(connection: Connection, findings: Sequence[Finding]) -> Step | None:
     """Carry out an audit's proposals."""
 
     def change(photos: dict[int, Marks]) -> None:
@@ -118,6 +114,5 @@ def fix(database: Database, findings: Sequence[Finding]) -> Step | None:
             else:
                 changes.remove(states, finding.keyword)
 
-    with database.write() as connection:
-        action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
-        return _edit(connection, action, {finding.photo for finding in findings}, change)
+    action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
+    return _edit(connection, action, {finding.photo for finding in findings}, change)

@@ -135,8 +135,7 @@ def analyse(database: Database, work: Work, workers: int, job: Job, first: Calla
     try:
         while queue or running:
             job.report(label, total - len(queue) - len(running), total)
-            with database.read() as connection:
-                batch = photos.fetch(connection, _next(queue, first(), 3 * workers - len(running)))
+            batch = database.query(photos.fetch, _next(queue, first(), 3 * workers - len(running)))
             running |= {pool.submit(_examine, photo, work, reader.submit(read_ahead, photo.path)) for photo in batch}
             finished, running = wait(running, return_when=FIRST_COMPLETED)
             for future in finished:

@@ -58,8 +58,7 @@ class Moves:
 
     def __init__(self, database: Database, offline: Sequence[str]) -> None:
         self._database = database
-        with database.read() as connection:
-            inodes = folders.roots(connection)
+        inodes = database.query(folders.roots)
         self._offline = [root for root in offline if not disk.is_gone_from_drive(root, inodes.get(root))]
         self._deleted = [root for root in offline if root not in self._offline]
         self._twins: dict[str, _Twins] = {}
@@ -133,8 +132,7 @@ class Moves:
         return [known for known in stranded if known.fingerprint in copied]
 
     def _with_fingerprint(self, reading: Reading) -> list[StoredPhoto]:
-        with self._database.read() as connection:
-            return readings.with_fingerprint(connection, reading.fingerprints)
+        return self._database.query(readings.with_fingerprint, reading.fingerprints)
 
     def _is_name_free(self, known: StoredPhoto) -> bool:
         groups = self._groups(known.folder)

@@ -11,11 +11,10 @@ from tagbrowser.media import disk
 from tagbrowser.records import Scope
 
 
-def known_spelling(database: Database, path: str | os.PathLike[str]) -> str:
+def known_spelling(connection: Connection, path: str | os.PathLike[str]) -> str:
     """Return the path that the catalogue has, or would have, for a folder."""
-    with database.read() as connection:
-        spellings = _spellings(connection, path)
-        return next((form for form in spellings if folders.known(connection, form)), spellings[-1])
+    spellings = _spellings(connection, path)
+    return next((form for form in spellings if folders.known(connection, form)), spellings[-1])
 
 
 def _roots_now(connection: Connection) -> dict[str, str | None]:
@@ -28,10 +27,9 @@ def _spellings(connection: Connection, path: str | os.PathLike[str]) -> list[str
     return [*spellings, *disk.under_roots(spellings[-1], _roots_now(connection))]
 
 
-def is_left_out(database: Database) -> Callable[[str], bool]:
+def is_left_out(connection: Connection) -> Callable[[str], bool]:
     """Return a test of whether a scan must skip a folder: it was removed, or is catalogued under another path."""
-    with database.read() as connection:
-        roots, known, removed = _roots_now(connection), folders.known(connection, None), folders.excluded(connection)
+    roots, known, removed = _roots_now(connection), folders.known(connection, None), folders.excluded(connection)
     return lambda folder: (
         folder in removed or (folder not in known and not known.keys().isdisjoint(disk.under_roots(folder, roots)))
     )
@@ -86,17 +84,12 @@ def relocate(database: Database, old: str, new: str) -> None:
         if not moving:
             raise InputError(f"{old} is not in the catalogue.")
         targets = {path: os.path.normpath(os.path.join(new, os.path.relpath(path, old))) for path in moving}
-        expected = (
-            os.path.join(targets[path], photo.files[0])
-            for path in moving
-            for photo in readings.in_folder(connection, path)
-        )
+        held = (photo for path in moving for photo in readings.in_folder(connection, path))
+        expected = (os.path.join(targets[photo.folder], photo.files[0]) for photo in held)
         if photos.count(connection, Scope(old)) and not any(map(disk.inode, expected)):
             raise InputError(f"None of the photos of {old} is in {new}. Choose the folder that holds them now.")
         for path, folder in moving.items():
-            there = {
-                (photo.files[0], photo.fingerprint): photo for photo in readings.in_folder(connection, targets[path])
-            }
+            there = {(each.files[0], each.fingerprint): each for each in readings.in_folder(connection, targets[path])}
             for photo in sorted(readings.in_folder(connection, path), key=lambda photo: photo.missing):
                 if twin := there.pop((photo.files[0], photo.fingerprint), None):
                     heirs.absorb(connection, photo.id, twin.id)
@@ -109,37 +102,33 @@ def relocate(database: Database, old: str, new: str) -> None:
     open_root(database, new)
 
 
-def forget(database: Database, folder: str, discard_unsaved: bool) -> int:
+def forget(connection: Connection, folder: str, discard_unsaved: bool) -> int:
     """Take a folder out of the catalogue, leaving its files alone, and return how many photos it had."""
-    with database.write() as connection:
-        if not folders.known(connection, folder):
-            raise InputError(f"{folder} is not in the catalogue.")
-        unsaved = photos.count_unsaved_even_if_missing(connection, folder)
-        if unsaved and not discard_unsaved:
-            raise InputError(
-                f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save them, or use --discard-unsaved."
-            )
-        if (gathered := collections.names_in_folder(connection, folder)) and not discard_unsaved:
-            raise InputError(
-                f"{folder} has photos in {formatting.some_collections(gathered)}, which no file records. "
-                "If it has moved, relocate it. To remove it anyway, use --discard-unsaved."
-            )
-        count = photos.count(connection, Scope(folder))
-        folders.remove(connection, folder)
-        folders.set_excluded(
-            connection, folder, any(disk.is_inside(folder, root) for root in folders.roots(connection))
+    if not folders.known(connection, folder):
+        raise InputError(f"{folder} is not in the catalogue.")
+    unsaved = photos.count_unsaved_even_if_missing(connection, folder)
+    if unsaved and not discard_unsaved:
+        raise InputError(
+            f"{folder} has unsaved keywords on {unsaved:,} of its photos. Save them, or use --discard-unsaved."
         )
+    if (gathered := collections.names_in_folder(connection, folder)) and not discard_unsaved:
+        raise InputError(
+            f"{folder} has photos in {formatting.some_collections(gathered)}, which no file records. "
+            "If it has moved, relocate it. To remove it anyway, use --discard-unsaved."
+        )
+    count = photos.count(connection, Scope(folder))
+    folders.remove(connection, folder)
+    folders.set_excluded(connection, folder, any(disk.is_inside(folder, root) for root in folders.roots(connection)))
     return count
 
 
-def scope_of(database: Database, path: str | os.PathLike[str]) -> Scope:
+def scope_of(connection: Connection, path: str | os.PathLike[str]) -> Scope:
     """Return the scope of a folder with its subfolders, or of one photo by any of its image files."""
-    with database.read() as connection:
-        for spelling in _spellings(connection, path):
-            if folders.known(connection, spelling):
-                return Scope(spelling)
-            if found := photos.with_file(connection, spelling):
-                return Scope(os.path.dirname(spelling), ids=tuple(found))
+    for spelling in _spellings(connection, path):
+        if folders.known(connection, spelling):
+            return Scope(spelling)
+        if found := photos.with_file(connection, spelling):
+            return Scope(os.path.dirname(spelling), ids=tuple(found))
     if disk.is_gone(os.fspath(path)):
         raise InputError(f"There is no photo or folder {path}.")
     raise InputError(f"{path} is not in the catalogue. Index its folder first.")

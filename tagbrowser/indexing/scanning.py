@@ -39,13 +39,12 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
     offline = roots.check_drives(database)
     _refuse_if_absent(database, folder, offline)
     roots.open_root(database, folder)
-    with database.read() as connection:
-        unvisited = folders.known(connection, folder)
+    unvisited = database.query(folders.known, folder)
     unplugged = [root for root in offline if not disk.is_inside(folder, root)]
     out_of_reach = list(unplugged)
     reader = _Reader(database, out_of_reach, job)
     try:
-        for listing in walk(folder, job, roots.is_left_out(database)):
+        for listing in walk(folder, job, database.query(roots.is_left_out)):
             if listing.folder in unplugged:  # the empty mount point of a drive
                 continue
             before = unvisited.pop(listing.folder, None)
@@ -73,8 +72,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
 def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -> None:
     if disk.is_folder(folder) and folder not in offline:
         return
-    with database.read() as connection:
-        count = photos.count(connection, Scope(folder))
+    count = database.query(photos.count, Scope(folder))
     if count:
         raise InputError(
             f"{folder} is offline. Its {count:,} photos and their keywords are kept. "
@@ -107,8 +105,7 @@ class _Reader:
         if not listing.readable:
             return
         by_name = defaultdict(list)
-        with self._database.read() as connection:
-            known = readings.in_folder(connection, listing.folder)
+        known = self._database.query(readings.in_folder, listing.folder)
         for photo in sorted(known, key=lambda photo: photo.missing):
             for name in photo.files:
                 by_name[name].append(photo)
@@ -138,8 +135,7 @@ class _Reader:
             for photo in by_name.get(os.path.basename(problem.path), ()):
                 if photo.id not in self._matched and not photo.missing:
                     self._matched.add(photo.id)
-                    with self._database.write() as connection:
-                        readings.mark_away(connection, photo, problem)
+                    self._database.change(readings.mark_away, photo, problem)
 
     def _match(self, seen: StampedReading, here: list[StoredPhoto]) -> None:
         free = [photo for photo in here if photo.id not in self._matched]

@@ -85,6 +85,5 @@ def run_plan(database: Database, stage: Stage, plan: Plan, job: Job) -> None:
     with ThreadPoolExecutor(workers(), thread_name_prefix=stage.name) as pool:
         for start in range(0, len(plan.ids), plan.batch):
             job.report(stage.label, start, len(plan.ids))
-            with database.read() as connection:
-                batch = photos.fetch(connection, plan.ids[start : start + plan.batch])
+            batch = database.query(photos.fetch, plan.ids[start : start + plan.batch])
             save(database, stage, list(filter(None, pool.map(attempt, batch))))

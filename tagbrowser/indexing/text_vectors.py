@@ -62,8 +62,7 @@ class TextVectors:
         return vectors
 
     def _stored(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
-        with self._database.read() as connection:
-            return features.text_vectors(connection, self._model.id, set(texts))
+        return self._database.query(features.text_vectors, self._model.id, set(texts))
 
     def _learn(self, texts: Sequence[str]) -> None:
         found = self._stored(texts)  # another thread may have got there first

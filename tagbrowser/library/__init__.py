@@ -159,7 +159,7 @@ class Library:
         return report
 
     def _follow_folder(self, old: str, new: str) -> None:
-        collection_edits.rewrite_searches(self._database, lambda query: rewriting.after_folder_move(query, old, new))
+        self._database.change(collection_edits.rewrite_searches, lambda q: rewriting.after_folder_move(q, old, new))
 
     def analyse(
         self,
@@ -202,7 +202,7 @@ class Library:
         Without `discard_unsaved`, it is refused if that would lose unsaved edits or take photos out of a collection.
         """
         with self.indexing.lock():
-            count = roots.forget(self._database, self.indexing.folder_path(folder), discard_unsaved)
+            count = self._database.change(roots.forget, self.indexing.folder_path(folder), discard_unsaved)
         self._stages.prune()
         self._cache.clear()
         return count
@@ -228,7 +228,7 @@ class Library:
 
     def scope(self, path: AnyPath) -> Scope:
         """Return the `Scope` of a folder with its subfolders, or of one photo, given any of its files."""
-        return roots.scope_of(self._database, path)
+        return self._database.query(roots.scope_of, path)
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
         """List the ids of the photos in `scope`, oldest first."""
@@ -302,10 +302,8 @@ class Library:
 
     def waiting(self, threshold: float, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> dict[str, list[int]]:
         """List by keyword the photos where its score reaches `threshold`: longest list and surest photo first."""
-        technical = self.preferences.suggests_technical()
-        return questions.confident_suggestions(
-            self._engines.get(), self.ids(scope), threshold, technical, "wanted", job
-        )
+        ids, technical = self.ids(scope), self.preferences.suggests_technical()
+        return questions.confident_suggestions(self._engines.get(), ids, threshold, technical, "wanted", job)
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Find missing, doubtful, variant and technical keywords. Nothing changes until `fix` is called."""
@@ -397,11 +395,11 @@ class Library:
         """Add keywords to photos. `Mull` means `Places|Mull` if the owner has no other Mull."""
         keywords = edits.as_sequence(keywords)
         given = dict.fromkeys(map(self.catalog.resolve_keyword, keywords), ids) if self.indexing.finds_faces else {}
-        return edits.add(self._database, ids, keywords, self._recognised(given))
+        return self._database.change(edits.add, ids, keywords, self._recognised(given))
 
     def remove(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
         """Take keywords off photos, and stop suggesting them for those photos."""
-        return edits.remove(self._database, ids, edits.as_sequence(keywords))
+        return self._database.change(edits.remove, ids, edits.as_sequence(keywords))
 
     def reject(self, ids: Collection[int], keywords: Sequence[str]) -> Step | None:
         """Never suggest these keywords for these photos."""
@@ -411,52 +409,52 @@ class Library:
         self, accepted: Mapping[str, Collection[int]], rejected: Mapping[str, Collection[int]] | None = None
     ) -> Step | None:
         """Accept and reject suggestions, each keyword on its own photos."""
-        return edits.decide(self._database, accepted, rejected or {}, self._recognised(accepted))
+        return self._database.change(edits.decide, accepted, rejected or {}, self._recognised(accepted))
 
     def name_faces(
         self, right: Sequence[Face], keyword: str, wrong: Sequence[Face] = (), replace: bool = False
     ) -> Step | None:
         """Give the photos of the `right` faces the keyword and a region. The `wrong` ones leave the group for good."""
         table = self._people().faces if wrong and self.indexing.finds_faces else None
-        return face_edits.name(self._database, right, keyword, wrong, table, replace)
+        return self._database.change(face_edits.name, right, keyword, wrong, table, replace)
 
     def group_faces(self, chosen: Collection[Face]) -> Step | None:
         """Put these faces into one new group, which merges groups, splits one, or stops ignoring them."""
-        return face_edits.regroup(self._database, chosen, ignore=False)
+        return self._database.change(face_edits.group, chosen)
 
     def ignore_faces(self, chosen: Collection[Face]) -> Step | None:
         """Mark these faces as ones that the owner does not want to name."""
-        return face_edits.regroup(self._database, chosen, ignore=True)
+        return self._database.change(face_edits.ignore, chosen)
 
     def set_fields(
         self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
     ) -> Step | None:
         """Set fields by their names in `core.fields`. An empty text clears one. `shift` moves the capture time."""
         runs.read_outdated(self._database, ids)
-        return field_edits.set_fields(self._database, ids, values, shift)
+        return self._database.change(field_edits.set_fields, ids, values, shift)
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Record these photos' estimated dates and positions as facts. A date becomes as vague as its range."""
         runs.read_outdated(self._database, ids)
-        names = edits.as_sequence(names) if isinstance(names, str) else names
+        names = [names] if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)
-        return field_edits.accept_estimates(self._database, names, found)
+        return self._database.change(field_edits.accept_estimates, names, found)
 
     def gather(self, groups: Sequence[Sequence[int]]) -> Step | None:
         """Give the first of each group of copies the others' keywords, collections, stars and missing fields."""
-        return field_edits.gather(self._database, groups)
+        return self._database.change(field_edits.gather, groups)
 
     def move_waiting(self, missing: int, target: int) -> Step | None:
         """Give the unsaved edits of a photo whose file is gone to the photo `target`."""
-        return missing_edits.move(self._database, missing, target)
+        return self._database.change(missing_edits.move, missing, target)
 
     def drop_waiting(self, ids: Collection[int]) -> Step | None:
         """Discard the unsaved edits of photos whose files are gone."""
-        return missing_edits.drop(self._database, ids)
+        return self._database.change(missing_edits.drop, ids)
 
     def fix(self, findings: Sequence[Finding]) -> Step | None:
         """Carry out findings of `audit`."""
-        return edits.fix(self._database, findings)
+        return self._database.change(edits.fix, findings)
 
     def undo(self, job: Job = UNWATCHED) -> Step | None:
         """Take back the last step, and return it."""
@@ -478,24 +476,24 @@ class Library:
 
     def add_to_collection(self, name: str, ids: Collection[int] = ()) -> Step | None:
         """Put photos into a collection, which is created if there is none of that name."""
-        return collection_edits.add(self._database, name, ids)
+        return self._database.change(collection_edits.add, name, ids)
 
     def remove_from_collection(self, name: str, ids: Collection[int]) -> Step | None:
         """Take photos out of a collection."""
-        return collection_edits.remove(self._database, name, ids)
+        return self._database.change(collection_edits.remove, name, ids)
 
     def save_search(self, name: str, query: str) -> Step | None:
         """Save a query as a collection that holds whatever the query finds when it is opened."""
         self.narrowed(query, "")  # raises if the query is malformed
-        return collection_edits.save_search(self._database, name, query)
+        return self._database.change(collection_edits.save_search, name, query)
 
     def rename_collection(self, old: str, new: str) -> Step | None:
         """Rename a collection, also in the saved searches that refer to it."""
-        return collection_edits.rename(self._database, old, new, rewriting.after_collection_rename)
+        return self._database.change(collection_edits.rename, old, new, rewriting.after_collection_rename)
 
     def delete_collection(self, name: str) -> Step | None:
         """Delete a collection or a saved search. Its photos stay."""
-        return collection_edits.delete(self._database, name)
+        return self._database.change(collection_edits.delete, name)
 
     # The keyword list
 
@@ -509,7 +507,7 @@ class Library:
 
     def move_keywords(self, moves: Mapping[str, str]) -> Step | None:
         """Rename many keywords in one step. A merged word stays as a synonym that is kept out of exported files."""
-        return tree.move(self._database, moves, rewriting.after_keyword_moves)
+        return self._database.change(tree.move, moves, rewriting.after_keyword_moves)
 
     def propose_hierarchy(self, job: Job = UNWATCHED) -> list[Nesting]:
         """Propose parents for the keywords that have none. Nothing changes until `nest` is called."""
@@ -522,19 +520,19 @@ class Library:
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
         """Delete keywords, with all below them, from the list and from every photo."""
-        return tree.delete(self._database, edits.as_sequence(branches))
+        return self._database.change(tree.delete, edits.as_sequence(branches))
 
     def describe_keyword(self, entry: Keyword, *more: Keyword) -> Step | None:
         """Store the synonyms and marks of one or more entries of the keyword list."""
-        return tree.describe(self._database, [entry, *more])
+        return self._database.change(tree.describe, [entry, *more])
 
     def set_private(self, keyword: str, is_private: bool = True) -> Step | None:
         """Keep a keyword, and all below it, out of exported files."""
-        return tree.set_private(self._database, self.catalog.resolve_keyword(keyword), is_private)
+        return self._database.change(tree.set_private, self.catalog.resolve_keyword(keyword), is_private)
 
     def import_keywords(self, path: AnyPath) -> Step | None:
         """Add the entries of a Lightroom keyword list."""
-        return tree.import_entries(self._database, lightroom_list.read(Path(path)))
+        return self._database.change(tree.import_entries, lightroom_list.read(Path(path)))
 
     def export_keywords(self, path: AnyPath) -> list[str]:
         """Write a Lightroom keyword list, and return a sentence for each kind of thing that it cannot hold."""

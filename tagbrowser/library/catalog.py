@@ -62,4 +62,4 @@ class Catalog:
 
     def resolve_keyword(self, typed: str) -> str:
         """Return the keyword that `add` takes this for: `Mull` is `Places|Mull` if the owner has no other Mull."""
-        return edits.resolve(self._database, typed)
+        return self._database.query(edits.resolve, typed)

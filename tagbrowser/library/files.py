@@ -20,6 +20,6 @@ class Files:
 
         Photos that cannot move stay whole, and are the step's `problems`. If none can move, that is an InputError.
         """
-        target = roots.known_spelling(self._database, folder)
+        target = self._database.query(roots.known_spelling, folder)
         action = Action("move_files", file=os.path.basename(target) or target)
-        return operations.apply(self._database, action, moving.to_folder(self._database, ids, target), job)
+        return operations.apply(self._database, action, self._database.query(moving.to_folder, ids, target), job)

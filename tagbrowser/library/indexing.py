@@ -26,7 +26,7 @@ class Indexing:
 
     def folder_path(self, folder: AnyPath) -> str:
         """Return the catalogue's spelling of a folder, as `Scope` needs it."""
-        return roots.known_spelling(self._database, folder)
+        return self._database.query(roots.known_spelling, folder)
 
     def check_drives(self) -> None:
         """Check which folders are offline, and record it."""

@@ -17,8 +17,7 @@ class Preferences:
         return self._database.query(preferences.get, name)
 
     def put(self, name: str, value: Any) -> None:
-        with self._database.write() as connection:
-            preferences.put(connection, name, value)
+        self._database.change(preferences.put, name, value)
 
     def save_options(self) -> SaveOptions | None:
         """Return the way of saving that the owner chose, or None if they have not chosen yet."""

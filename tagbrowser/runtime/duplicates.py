@@ -16,8 +16,7 @@ class DuplicateLists:
         self._findings: integrity.Findings = {}
 
     def stacks(self, snapshot: Snapshot) -> list[Burst]:
-        with self._database.read() as connection:
-            sharpness = copies.sharpness(connection)
+        sharpness = self._database.query(copies.sharpness)
         return ranked(snapshot.photos, self._bursts.of(snapshot), sharpness)
 
     def groups(self, snapshot: Snapshot | None, reaching: Collection[int]) -> list[Duplicates]:

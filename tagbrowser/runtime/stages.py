@@ -60,8 +60,7 @@ class Stages:
         if not isinstance(stage.store, Store):  # a thumbnail that is lacking is made when it is shown
             return []
         needs = [(s.store, s.version) for s in table if s.name in stage.needs and isinstance(s.store, Store)]
-        with self._database.read() as connection:
-            return stores.lacking(connection, stage.store, stage.version, stage.kinds, needs, among)
+        return self._database.query(stores.lacking, stage.store, stage.version, stage.kinds, needs, among)
 
     def count_lacking(self) -> int:
         """Count the photos that `analyse` would decode."""

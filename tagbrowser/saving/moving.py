@@ -19,12 +19,11 @@ from tagbrowser.records import FileBatch, FileOperation, FilePlan, Problem
 _Files = Mapping[FileOperation, Sequence[ItemFile]]
 
 
-def to_folder(database: Database, ids: Iterable[int], folder: str) -> list[FileOperation]:
+def to_folder(connection: Connection, ids: Iterable[int], folder: str) -> list[FileOperation]:
     """List the operations that move these photos into a folder of the library."""
-    with database.read() as connection:
-        if not _is_in_library(connection, folder):
-            raise InputError(f"{folder} is not part of the library. Choose a folder inside one that you have opened.")
-        found = readings.with_ids(connection, ids)
+    if not _is_in_library(connection, folder):
+        raise InputError(f"{folder} is not part of the library. Choose a folder inside one that you have opened.")
+    found = readings.with_ids(connection, ids)
     return [FileOperation("move", each.id, each.path, os.path.join(folder, each.files[0])) for each in found]
 
 

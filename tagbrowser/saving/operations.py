@@ -119,8 +119,7 @@ def _plan(database: Database, operations: Sequence[FileOperation], is_replay: bo
 
 def _perform(database: Database, plan: FilePlan, job: Job) -> FilePlan:
     """Announce and transfer the files. In the plan that is returned, each batch that failed has become an obstacle."""
-    with database.write() as connection:
-        transfers.announce(connection, [batch.transfers for batch in plan.batches])
+    database.change(transfers.announce, [batch.transfers for batch in plan.batches])
     done, failures = [], []
     for at, batch in enumerate(plan.batches):
         job.report("Moving files", at, len(plan.batches))

@@ -17,8 +17,7 @@ from tagbrowser.saving.runs import PhotoTask, commit, for_each, refreshed
 def revert(database: Database, ids: Sequence[int], job: Job) -> SaveReport:
     """Give photos the bytes that they had before we first wrote into them. Their keywords are then unsaved."""
     with operations.saving(database):
-        with database.read() as connection:
-            written = writes.revertible(connection)
+        written = database.query(writes.revertible)
         return for_each(database, [id_ for id_ in ids if id_ in written], _revert_one, "Reverting", job)
 
 

@@ -41,8 +41,7 @@ _Work = Callable[[PhotoTask], Plan]  # returns what it wrote
 
 def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
     """Read those of the photos that an upgrade has left without their fields. Unreachable ones are skipped."""
-    with database.read() as connection:
-        outdated = readings.outdated(connection, ids)
+    outdated = database.query(readings.outdated, ids)
     for_each(database, outdated, _read_one, "Reading", job)
 
 
@@ -53,8 +52,7 @@ def _writer(database: Database) -> str:
 
 def finish_interrupted(database: Database) -> None:
     """Delete the temporary files of a killed save, and record how far each of its writes got."""
-    with database.read() as connection:
-        interrupted = writes.unfinished(connection)
+    interrupted = database.query(writes.unfinished)
     for paths in interrupted.values():
         for path in paths:
             atomic.discard_leftover(path, _writer(database))
