@@ -41,8 +41,9 @@ def _damaged_path(catalog: Path) -> Path:
     return catalog.with_name(f"{catalog.name}.damaged")
 
 
-def _daily(catalog: Path) -> list[Path]:
-    return sorted(folder(catalog).glob(_DAILY), reverse=True)
+def _daily(backups: Path) -> list[Path]:
+    """List the daily backups in a folder, newest first."""
+    return sorted(backups.glob(_DAILY), reverse=True)
 
 
 def is_sound(connection: Connection) -> bool:
@@ -62,7 +63,7 @@ def _is_sound_file(path: Path) -> bool:
 
 def newest(catalog: Path) -> Path | None:
     """Return the newest daily backup that is undamaged."""
-    return next(filter(_is_sound_file, _daily(catalog)), None)
+    return next(filter(_is_sound_file, _daily(folder(catalog))), None)
 
 
 def copy(connection: Connection, catalog: Path, name: str) -> None:
@@ -90,7 +91,7 @@ def back_up(database: Database, today: date) -> None:
                 return
         with database.connection() as connection:
             copy(connection, catalog, str(today))
-        for old in _daily(catalog)[DAYS_KEPT:]:
+        for old in _daily(folder(catalog))[DAYS_KEPT:]:
             old.unlink()
 
 
@@ -136,10 +137,8 @@ def damage_report(catalog: Path) -> DamagedCatalog:
     backup = newest(catalog)
     if backup is None:
         return DamagedCatalog(f"{catalog} is damaged or is not a catalogue, and there is no backup of it.", None)
-    made = datetime.fromtimestamp(backup.stat().st_mtime)
-    message = (
-        f"The catalogue was damaged, and is set aside as {_damaged_path(catalog)}. There is a backup from {made:%c}."
-    )
+    aside, made = _damaged_path(catalog), datetime.fromtimestamp(backup.stat().st_mtime)
+    message = f"The catalogue was damaged, and is set aside as {aside}. There is a backup from {made:%c}."
     return DamagedCatalog(message, backup)
 
 
@@ -180,8 +179,8 @@ def keep_orphans(catalog: Path) -> None:
 
 def newest_orphan(catalog: Path) -> Path | None:
     """Return the newest undamaged backup of the catalogue that was last deleted from this path."""
-    kept = sorted(catalog.parent.glob(f"{glob.escape(folder(catalog).name)}-*"))[-1:]
-    return next(filter(_is_sound_file, sorted((p for each in kept for p in each.glob(_DAILY)), reverse=True)), None)
+    kept = max(catalog.parent.glob(f"{glob.escape(folder(catalog).name)}-*"), default=None)
+    return next(filter(_is_sound_file, _daily(kept)), None) if kept else None
 
 
 def restore(catalog: Path, backup: Path | None) -> None:

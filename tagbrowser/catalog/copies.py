@@ -19,11 +19,9 @@ def forget_outdated(connection: Connection) -> None:
 def shots(connection: Connection, among: Iterable[int] | None = None) -> dict[int, float]:
     """Return by photo the time that its camera recorded."""
     sql = "SELECT photo, shot FROM readings WHERE shot NOT NULL"
-    return dict(
-        connection.execute(sql)
-        if among is None
-        else connection.execute(f"{sql} AND photo {IN_LIST}", (as_list(among),))
-    )
+    if among is None:
+        return dict(connection.execute(sql))
+    return dict(connection.execute(f"{sql} AND photo {IN_LIST}", (as_list(among),)))
 
 
 def put(connection: Connection, model: str, photo: Photo, scores: Sequence[tuple[Photo, float | None]]) -> None:
@@ -37,7 +35,8 @@ def put(connection: Connection, model: str, photo: Photo, scores: Sequence[tuple
         connection.execute(sql, (next_revision(connection), as_list([photo.id, *(row[2] for row in found)])))
 
 
-def _identical(connection: Connection) -> list[tuple[int, int]]:
+def identical(connection: Connection) -> list[tuple[int, int]]:
+    """Pair the first photo that has a picture with each later one that has the very same."""
     return connection.execute(
         "SELECT first, id FROM photos JOIN (SELECT fingerprint, min(id) AS first FROM photos WHERE NOT missing"
         # The index alone tells which are repeated, which spares reading every photo.
@@ -50,16 +49,11 @@ def _identical(connection: Connection) -> list[tuple[int, int]]:
 def pairs(connection: Connection) -> list[tuple[int, int]]:
     """List the pairs of copies: identical pictures first, and then by falling likeness."""
     alike = f"SELECT one, other FROM copies {_BOTH_THERE} AND likeness > 0 AND {_CURRENT} ORDER BY likeness DESC"
-    return [*_identical(connection), *connection.execute(alike)]
+    return [*identical(connection), *connection.execute(alike)]
 
 
 def told_apart(connection: Connection) -> list[tuple[int, int]]:
     return connection.execute("SELECT one, other FROM copies WHERE likeness = ?", (APART,)).fetchall()
-
-
-def first_identical(connection: Connection) -> dict[int, int]:
-    """Map each later copy of an identical picture to the first photo that has it."""
-    return {id_: first for first, id_ in _identical(connection)}
 
 
 def sharpness(connection: Connection) -> dict[int, tuple[float, bool]]:

@@ -45,8 +45,7 @@ class FaceStore:
         if self._is_kept:
             return
         with suppress(CatalogError):
-            scans = database.query(faces.count_scans)
-            if 0 < len(self._table.scanned) <= scans:
+            if 0 < len(self._table.scanned) <= database.query(faces.count_scans):
                 self._cache.save(self._name, (self._revision, self._photos, replace(self._table, vectors=np.zeros(0))))
         self._is_kept = True
 
@@ -65,7 +64,7 @@ class FaceStore:
 
 
 def _faces(connection: Connection, photos: np.ndarray, dimensions: int) -> Sequence[np.ndarray]:
-    sql = f"SELECT photo, id, face_group, box_left, box_top, width, height, vector FROM faces WHERE photo {IN_LIST}"
+    sql = f"SELECT photo, id, face_group, {faces.BOX}, vector FROM faces WHERE photo {IN_LIST}"
     rows = connection.execute(f"{sql} ORDER BY photo, box_left, id", (as_list(photos),)).fetchall()
     numbers = np.array([row[:-1] for row in rows], float).reshape(-1, 7)
     return *numbers[:, :3].T.astype(np.int64), numbers[:, 3:], faces.vectors(rows, dimensions)

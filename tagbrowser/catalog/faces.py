@@ -21,6 +21,7 @@ from tagbrowser.core.snapshot import UNGROUPED, positions
 STORED = np.dtype("<f2")
 _SAME_DETECTION = 0.8  # the least cosine between two detections of one face in one photo
 _CHUNK = 4096
+BOX = "box_left, box_top, width, height"
 _HAS_NAMES = f"""(instr(fields, 'regions":') OR instr(fields, '"{names.PEOPLE}":'))"""
 
 
@@ -63,8 +64,8 @@ def remember_names(connection: Connection, photo: int, new: Values) -> None:
 
 def former(connection: Connection, photo: int) -> list[Former]:
     """Return the faces that `remember_names` noted since the last `put`."""
-    columns = "former_name, box_left, box_top, width, height, vector"
-    rows = connection.execute(f"SELECT {columns} FROM faces WHERE photo = ? AND former_name NOT NULL", (photo,))
+    sql = f"SELECT former_name, {BOX}, vector FROM faces WHERE photo = ? AND former_name NOT NULL"
+    rows = connection.execute(sql, (photo,))
     return [Former(name, Box(*box), np.frombuffer(vector, STORED)) for name, *box, vector in rows]
 
 
@@ -77,18 +78,15 @@ def with_names(connection: Connection, photos: Iterable[int]) -> list[int]:
 def mentioning(connection: Connection, keys: Collection[str]) -> list[int]:
     """List the photos whose regions or people shown may have one of these names, as `names.key` spells them."""
     is_wanted = cache(lambda line: any(names.key(name) in keys for name in (line, *line.split(";"))))
-    rows = (
-        connection.execute(f"SELECT id, mentions FROM photos WHERE mentions NOT NULL AND {_HAS_NAMES}") if keys else ()
-    )
+    sql = f"SELECT id, mentions FROM photos WHERE mentions NOT NULL AND {_HAS_NAMES}"
+    rows = connection.execute(sql) if keys else ()
     return [photo for photo, lines in rows if any(map(is_wanted, lines.split("\n")))]
 
 
 def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iterator[tuple[int, Values, Picture]]:
     """Yield each photo whose size is known, by id, with its fields and the picture that its regions refer to."""
     boxes, listed = defaultdict(list), (as_list(photos),)
-    sql = (
-        f"SELECT photo, box_left, box_top, width, height FROM faces JOIN face_scans USING (photo) WHERE photo {IN_LIST}"
-    )
+    sql = f"SELECT photo, {BOX} FROM faces JOIN face_scans USING (photo) WHERE photo {IN_LIST}"
     for photo, *box in connection.execute(sql, listed):
         boxes[photo].append(Box(*box))
     sql = (
@@ -129,9 +127,8 @@ def vectors_of(connection: Connection, ids: np.ndarray, dimensions: int) -> np.n
     """Read these faces' vectors, with zeros for any that is gone. One pass over the table is quicker than lookups."""
     found, order = np.zeros((len(ids), dimensions), np.float32), np.argsort(ids)
     ascending = ids[order]
-    cursor = connection.execute(
-        "SELECT id, vector FROM faces WHERE length(vector) = ?", (dimensions * STORED.itemsize,)
-    )
+    sql = "SELECT id, vector FROM faces WHERE length(vector) = ?"
+    cursor = connection.execute(sql, (dimensions * STORED.itemsize,))
     while rows := cursor.fetchmany(_CHUNK):
         places = positions(ascending, [row[0] for row in rows])
         found[order[places[places >= 0]]] = vectors(rows, dimensions)[places >= 0]

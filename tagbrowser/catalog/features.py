@@ -10,10 +10,6 @@ _STORED = np.dtype("<f2")
 _CHUNK = 2048
 
 
-def _pack(vector: np.ndarray) -> bytes:
-    return vector.astype(_STORED).tobytes()
-
-
 def as_stored(vector: np.ndarray) -> np.ndarray:
     """Round a vector as storing it and reading it back would."""
     return vector.astype(_STORED).astype(np.float32)
@@ -21,7 +17,7 @@ def as_stored(vector: np.ndarray) -> np.ndarray:
 
 def put(connection: Connection, model: str, photo: int, vector: np.ndarray) -> None:
     sql = "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)"
-    connection.execute(sql, (photo, model, next_revision(connection), _pack(vector)))
+    connection.execute(sql, (photo, model, next_revision(connection), vector.astype(_STORED).tobytes()))
 
 
 def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None:
@@ -62,11 +58,10 @@ def texts_lacking(connection: Connection, model: str, texts: Iterable[str]) -> l
 
 def text_vectors(connection: Connection, model: str, texts: Iterable[str]) -> dict[str, np.ndarray]:
     sql = "SELECT vector FROM text_features WHERE model = ? AND text = ?"
-    return {
-        text: np.frombuffer(vector, _STORED) for text in texts for (vector,) in connection.execute(sql, (model, text))
-    }
+    found = ((text, vector) for text in texts for (vector,) in connection.execute(sql, (model, text)))
+    return {text: np.frombuffer(vector, _STORED) for text, vector in found}
 
 
 def put_text_vectors(connection: Connection, model: str, vectors: Mapping[str, np.ndarray]) -> None:
-    rows = [(model, text, _pack(vector)) for text, vector in vectors.items()]
+    rows = [(model, text, vector.astype(_STORED).tobytes()) for text, vector in vectors.items()]
     connection.executemany("INSERT OR REPLACE INTO text_features VALUES (?, ?, ?)", rows)

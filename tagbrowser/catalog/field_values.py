@@ -43,10 +43,8 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str,
 
 def common(connection: Connection, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
     """Return each named field's value if all of these photos have the same, and None where they differ."""
-    value = "coalesce(json_extract(fields, '$.' || ?{}), '')"
-    columns = ", ".join(
-        f"iif(min({v}) = max({v}), min({v}), NULL)" for v in map(value.format, range(1, len(names) + 1))
-    )
+    values = (f"coalesce(json_extract(fields, '$.' || ?{number}), '')" for number in range(1, len(names) + 1))
+    columns = ", ".join(f"iif(min({value}) = max({value}), min({value}), NULL)" for value in values)
     row = connection.execute(f"SELECT {columns} FROM photos WHERE id {IN_LIST}", (*names, as_list(ids))).fetchone()
     return dict(zip(names, row, strict=True))
 
@@ -91,10 +89,7 @@ def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -
     for photo, name, value in rows:
         photos[photo][name] = value
     revision = next_revision(connection)
-    connection.executemany(
-        f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?",
-        [
-            (revision, *as_row({k: v for k, v in values.items() if v}, known_place(connection, photo)), photo)
-            for photo, values in photos.items()
-        ],
-    )
+    sql = f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?"
+    for photo, values in photos.items():
+        row = as_row({name: value for name, value in values.items() if value}, known_place(connection, photo))
+        connection.execute(sql, (revision, *row, photo))

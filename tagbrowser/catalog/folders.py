@@ -133,8 +133,6 @@ def move_photos(connection: Connection, source: int, target: int) -> None:
 def remove(connection: Connection, folder: str) -> None:
     """Forget a folder, those below it and all their photos."""
     condition, values = within(folder)
-    connection.execute(f"DELETE FROM strays AS folders WHERE {condition}", values)
-    connection.execute(f"DELETE FROM excluded AS folders WHERE {condition}", values)
-    connection.execute(f"DELETE FROM roots AS folders WHERE {condition}", values)
-    connection.execute(f"DELETE FROM folders WHERE {condition}", values)
+    for table in ("strays", "excluded", "roots", "folders"):
+        connection.execute(f"DELETE FROM {table} AS folders WHERE {condition}", values)
     next_generation(connection)

@@ -103,9 +103,8 @@ def take_back(connection: Connection, photo: int) -> None:
     for (heir,) in connection.execute(sql, (photo,)).fetchall():
         states = dict.fromkeys(marks.of_photos(connection, [heir])[heir], marks.State.NONE)
         marks.assign(connection, heir, states | marks.as_last_read(connection, heir))
-        field_values.set_values(
-            connection, [(heir, *each) for each in field_values.state(connection, heir).unsaved.items()]
-        )
+        in_files = field_values.state(connection, heir).unsaved
+        field_values.set_values(connection, [(heir, *each) for each in in_files.items()])
         field_values.set_marks(connection, heir, {}, ())
         connection.execute("DELETE FROM members WHERE photo = ?", (heir,))
         journal.unshare(connection, heir)

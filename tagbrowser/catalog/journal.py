@@ -54,27 +54,20 @@ def apply(
     ]
     described = {entry.path: keyword_list.details(entry) for entry in entries}
     ids = keyword_list.ids(connection, [*(change[1] for change in changes), *described])
-    redescribed = [
-        (ids[path], was, now)
-        for path, now in described.items()
-        if (was := keyword_list.stored_details(connection, ids[path])) != now
-    ]
+    stored = {path: keyword_list.stored_details(connection, ids[path]) for path in described}
+    redescribed = [(ids[path], stored[path], now) for path, now in described.items() if stored[path] != now]
     if not (changes or redescribed or values or groups or names or members or files):
         return None
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
     photos |= {row[0] for rows in (values, members) for row in rows} | {each.photo for each in files}
     step = begin(connection, action, len(photos))
-    journalled: dict[str, Collection[tuple[object, ...]]] = {
-        "marks": [(photo, ids[keyword], int(old), int(new)) for photo, keyword, old, new in changes],
-        "values": [(*row, False) for row in values],
-        "faces": groups,
-        "keywords": redescribed,
-        "names": names,
-        "members": members,
-        "files": [(each.photo, each.kind, os.fsencode(each.before), os.fsencode(each.after)) for each in files],
-    }
-    for table, rows in journalled.items():
-        add_rows(connection, step, table, rows)
+    add_rows(connection, step, "marks", [(photo, ids[word], int(old), int(new)) for photo, word, old, new in changes])
+    add_rows(connection, step, "values", [(*row, False) for row in values])
+    add_rows(connection, step, "faces", groups)
+    add_rows(connection, step, "keywords", redescribed)
+    add_rows(connection, step, "names", names)
+    add_rows(connection, step, "members", members)
+    add_rows(connection, step, "files", [(f.photo, f.kind, os.fsencode(f.before), os.fsencode(f.after)) for f in files])
     connection.execute(
         "UPDATE step_values SET was_edited = 1 WHERE step = ? AND EXISTS (SELECT 1 FROM field_marks"
         " WHERE photo = step_values.photo AND field = step_values.field AND is_edited)",
@@ -205,8 +198,7 @@ def replay(connection: Connection, step: Step, undo: bool) -> Step:
     sql = f"SELECT photo, collection, {side} FROM step_members JOIN photos ON id = photo WHERE step = ?"
     collections.set_members(connection, rows(sql))
     of_step = " UNION ALL ".join(f"SELECT photo FROM {table} WHERE step = ?2" for table in _OF_PHOTOS)
-    connection.execute(
-        f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})", (next_revision(connection), step.id)
-    )
+    sql = f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})"
+    connection.execute(sql, (next_revision(connection), step.id))
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
     return replace(step, undone=undo)

@@ -4,7 +4,7 @@ Afterwards each keyword in the files is one that the photo has, one that somebod
 overruled. A save takes only the second kind out of a file.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from tagbrowser.catalog.baselines import Baseline, FileBaseline
@@ -47,9 +47,8 @@ def _edits(old: FileBaseline, source: Source, has_new_pixels: bool) -> tuple[set
         # A program that rewrote a hierarchy and left a path in it did not mean to remove that path.
         confirmed |= set(entries) if name not in FLAT and was != set(entries) and old.stated is not None else set()
     gained -= keywords.implied(now | gained) - source.listed
-    gained -= {
-        w for w in gained if len(w.encode()) >= _MAY_BE_CUT and any(o != w and o.startswith(w) for o in known - now)
-    }
+    may_be_cut = {word for word in gained if len(word.encode()) >= _MAY_BE_CUT}
+    gained -= {word for word in may_be_cut if any(other != word and other.startswith(word) for other in known - now)}
     lost |= {keyword for keyword in before - confirmed if keyword in lost_words or keywords.leaf(keyword) in lost_words}
     return gained, lost | ((before - now) & keywords.implied(gained))
 
@@ -64,10 +63,8 @@ def _as_written_back(keyword: str) -> list[set[str]]:
 def _only_withheld(source: Source, reading: Reading) -> set[str]:
     """Return an image's keywords that its sidecar keeps out of the flat fields, which digiKam copies into it."""
     sidecars = (each for each in reading.sources if source.name in each.describes)
-    withheld = (
-        k for each in sidecars for k in each.keywords or () if keywords.leaf(k) not in each.lists.get("subject", ())
-    )
-    return set(withheld) & set(source.keywords or ())
+    lists = ((each.keywords or (), each.lists.get("subject", ())) for each in sidecars)
+    return {k for paths, flat in lists for k in paths if keywords.leaf(k) not in flat} & set(source.keywords or ())
 
 
 def _outside_changes(
@@ -125,7 +122,7 @@ def merge(
 
     reverted = {e for s in reading.sources if is_ours(s) for e in _entries(s.lists)}
     removed = ((lost | set(before.on_disk)) - has - left_out | fragments | reverted | echoes) - overruled - has
-    dropped = ((before.dropped | removed | keywords.implied(removed)) - has - overruled) & in_files
+    dropped = ((removed | keywords.implied(removed) | before.dropped) - has - overruled) & in_files
     if not is_known:
         counted = (counted | gained) - lost
         return _state(before, has, overruled - has, counted, in_files | set(before.on_disk), dropped | before.dropped)
@@ -134,9 +131,8 @@ def merge(
     listed = {keyword for source in reading.sources for keyword in source.listed}
     unseen = set(keywords.collapse(fresh | in_files, listed | fresh)) - has - dropped
     has |= (unseen & fresh) - (keywords.implied(has) - listed)
-    return _state(
-        before, has, unseen - fresh - keywords.implied(has), fresh, in_files, dropped - (keywords.implied(has) - listed)
-    )
+    implied = keywords.implied(has)
+    return _state(before, has, unseen - fresh - implied, fresh, in_files, dropped - (implied - listed))
 
 
 def _with(states: Mapping[str, int], state: int) -> set[str]:
@@ -144,20 +140,13 @@ def _with(states: Mapping[str, int], state: int) -> set[str]:
 
 
 def _state(
-    before: KeywordState,
-    has: Set[str],
-    overruled: Set[str],
-    counted: Set[str],
-    in_files: Collection[str],
-    dropped: Set[str],
+    before: KeywordState, has: set[str], overruled: set[str], counted: set[str], in_files: set[str], dropped: set[str]
 ) -> KeywordState:
     """Build the new state from the keywords that the photo `has`, and those that a new reader would count."""
     marks = {k: state for k, state in before.marks.items() if (k in has if state > 0 else state == State.REJECTED)}
     marks |= {keyword: State.FILE for keyword in has if marks.get(keyword, State.NONE) <= 0}
     marks |= dict.fromkeys(overruled, State.OVERRULED)
     # One that the owner has since taken or dropped keeps its flag, and so keeps the photo unsaved.
-    answered = {
-        keyword for keyword in _with(before.on_disk, OnDisk.OVERRULED) if keyword in in_files and keyword in marks
-    }
+    answered = {word for word in _with(before.on_disk, OnDisk.OVERRULED) if word in in_files and word in marks}
     on_disk = dict.fromkeys(overruled | answered, OnDisk.OVERRULED) | dict.fromkeys(counted, OnDisk.COUNTED)
     return KeywordState(marks, on_disk, frozenset(dropped))

@@ -26,9 +26,7 @@ IN_EDITED = (
     f" WHERE on_disk NOT NULL AND NOT (field IN {culling.REJECTION} AND {IS_REJECTED}))"
 )
 # IN_UNSAVED for a few photos, without listing every unsaved one.
-IS_UNSAVED = " OR ".join(
-    f"EXISTS (SELECT 1 FROM {table} WHERE photo = photos.id AND {test})" for table, test in _CAUSES
-)
+IS_UNSAVED = " OR ".join(f"EXISTS (SELECT 1 FROM {name} WHERE photo = photos.id AND {test})" for name, test in _CAUSES)
 
 
 class OnDisk(IntEnum):
@@ -58,10 +56,8 @@ def held(marks: Mapping[str, State]) -> list[str]:
 
 def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, Marks]:
     """Return the marks of each of these photos that the catalogue has."""
-    listing = (as_list(ids),)
-    found: dict[int, Marks] = {
-        id_: {} for (id_,) in connection.execute(f"SELECT id FROM photos WHERE id {IN_LIST}", listing)
-    }
+    listing, sql = (as_list(ids),), f"SELECT id FROM photos WHERE id {IN_LIST}"
+    found: dict[int, Marks] = {id_: {} for (id_,) in connection.execute(sql, listing)}
     sql = f"SELECT photo, path, state FROM marks JOIN keywords ON id = keyword WHERE state != 0 AND photo {IN_LIST}"
     for photo, path, state in connection.execute(sql, listing):
         found[photo][sys.intern(path)] = _STATES[state]
@@ -93,10 +89,9 @@ def as_last_read(connection: Connection, photo: int) -> Marks:
 
 def set_on_disk(connection: Connection, photo: int, flags: Mapping[str, OnDisk]) -> None:
     connection.execute("UPDATE marks SET on_disk = 0 WHERE photo = ?", (photo,))
-    connection.executemany(
-        "INSERT INTO marks (photo, keyword, on_disk) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET on_disk = ?3",
-        [(photo, id_, flags[path]) for path, id_ in keyword_list.ids(connection, sorted(flags)).items()],
-    )
+    sql = "INSERT INTO marks (photo, keyword, on_disk) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET on_disk = ?3"
+    ids = keyword_list.ids(connection, sorted(flags))
+    connection.executemany(sql, [(photo, id_, flags[path]) for path, id_ in ids.items()])
     connection.execute("DELETE FROM marks WHERE photo = ? AND state = 0 AND NOT on_disk", (photo,))
 
 
@@ -104,16 +99,12 @@ def set_states(connection: Connection, rows: Collection[tuple[int, int, int]]) -
     """Store marks. Each row is a photo's id, a keyword's id and the new state."""
     if not rows:
         return
-    connection.executemany(
-        "INSERT INTO marks (photo, keyword, state) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET state = excluded.state",
-        rows,
-    )
+    sql = "INSERT INTO marks (photo, keyword, state) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3"
+    connection.executemany(sql, rows)
     cleared = [(photo, keyword) for photo, keyword, state in rows if not state]
     connection.executemany("DELETE FROM marks WHERE photo = ? AND keyword = ? AND NOT on_disk", cleared)
-    connection.execute(
-        "INSERT OR REPLACE INTO marked SELECT value, ? FROM json_each(?)",
-        (next_revision(connection), as_list({row[0] for row in rows})),
-    )
+    sql = "INSERT OR REPLACE INTO marked SELECT value, ? FROM json_each(?)"
+    connection.execute(sql, (next_revision(connection), as_list({row[0] for row in rows})))
 
 
 def assign(connection: Connection, photo: int, states: Mapping[str, State]) -> None:

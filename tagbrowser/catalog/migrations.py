@@ -1,7 +1,7 @@
 """The catalogue's format. A released migration never changes: a new format is a new entry."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 APPLICATION_ID = 0x54414742  # "TAGB"
 
@@ -271,13 +271,13 @@ def _statements(script: str) -> Iterator[str]:
     yield statement
 
 
-def migrate(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
+def migrate(connection: sqlite3.Connection) -> None:
     """Run the scripts that this catalogue has not had, all or none."""
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Not executescript, which would commit half a migration.
-        for script in migrations[version(connection) :]:
+        for script in MIGRATIONS[version(connection) :]:
             for statement in _statements(script):
                 connection.execute(statement)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {len(migrations)}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,7 +1,6 @@
 """Opens a catalogue, which may mean creating, migrating or refusing it, or setting a damaged one aside."""
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,23 +12,23 @@ from tagbrowser.errors import CatalogError, DamagedCatalog
 _ALWAYS_CHECK_BYTES = 32_000_000
 
 
-def open_catalog(path: Path, scripts: Sequence[str] = migrations.MIGRATIONS) -> Database:
+def open_catalog(path: Path) -> Database:
     if os.path.isdir(path):
         raise CatalogError(f"{path} is a folder. A catalogue is a file, such as {path / 'catalog.sqlite'}.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        return _open(path, scripts)
+        return _open(path)
     except OSError as error:
         raise CatalogError(f"Cannot open the catalogue {path}: {error.strerror}.") from error
 
 
-def _open(path: Path, scripts: Sequence[str]) -> Database:
+def _open(path: Path) -> Database:
     database = Database(path, lambda: backups.note_damage(path))
     with locks.queued(path, "open"):
         if backups.awaits_restore(path):
             raise backups.damage_report(path)
         try:
-            _prepare(database, scripts)
+            _prepare(database)
             database.pin()
         except (DamagedCatalog, UnicodeDecodeError) as error:  # the second, when SQLite quotes a garbled schema
             database.close()
@@ -43,7 +42,7 @@ def _open(path: Path, scripts: Sequence[str]) -> Database:
     return database
 
 
-def _prepare(database: Database, scripts: Sequence[str]) -> None:
+def _prepare(database: Database) -> None:
     path = database.path
     size = path.stat().st_size if path.exists() else None
     if size == 0 and backups.newest(path):
@@ -51,13 +50,13 @@ def _prepare(database: Database, scripts: Sequence[str]) -> None:
     if size is None:
         backups.keep_orphans(path)
     with database.connection() as connection:
-        found = migrations.version(connection)
+        found, newest = migrations.version(connection), len(migrations.MIGRATIONS)
         is_empty = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0
         if not is_empty and not migrations.is_catalog(connection):
             raise CatalogError(f"{path} is some other program's database, not a tagbrowser catalogue.")
-        if found > len(scripts):
+        if found > newest:
             raise CatalogError(
-                f"{path} was made by a newer tagbrowser (format {found}; this one reads up to {len(scripts)}). "
+                f"{path} was made by a newer tagbrowser (format {found}; this one reads up to {newest}). "
                 "It has not been touched. Install the newer version to open it."
             )
         if size and (size < _ALWAYS_CHECK_BYTES or backups.suspect_mark(path).exists()):
@@ -65,8 +64,8 @@ def _prepare(database: Database, scripts: Sequence[str]) -> None:
                 raise backups.note_damage(path)
             with suppress(OSError):
                 backups.suspect_mark(path).unlink()
-        if 0 < found < len(scripts):
+        if 0 < found < newest:
             backups.copy(connection, path, f"format-{found}")
         start_log(connection)
-        if found < len(scripts):
-            migrations.migrate(connection, scripts)
+        if found < newest:
+            migrations.migrate(connection)

@@ -10,8 +10,7 @@ PHOTOS = """SELECT photo FROM features WHERE model = ?
 
 def is_model_flawed(connection: Connection, model: str) -> bool | None:
     """Return whether the model was flawed when this catalogue last checked, or None if it never was."""
-    found: bool | None = preferences.get(connection, f"flawed {model}")
-    return found
+    return preferences.get(connection, f"flawed {model}")
 
 
 def note_flawed(connection: Connection, model: str) -> None:

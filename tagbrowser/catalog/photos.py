@@ -13,6 +13,7 @@ from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
 RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations"
+_IN_FOLDERS = "photos JOIN folders ON folders.id = folder"
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",
@@ -30,12 +31,10 @@ def _facts(row: Sequence[Any]) -> Facts:
 
 def _matching(scope: Scope) -> tuple[str, Sequence[object]]:
     condition, values = within(scope.folder)
-    clause = (
-        f"FROM photos JOIN folders ON folders.id = folder WHERE missing = 0 AND {condition} AND {_VIEWS[scope.view]}"
-    )
-    return (
-        (clause, values) if scope.ids is None else (f"{clause} AND photos.id {IN_LIST}", (*values, as_list(scope.ids)))
-    )
+    clause = f"FROM {_IN_FOLDERS} WHERE missing = 0 AND {condition} AND {_VIEWS[scope.view]}"
+    if scope.ids is None:
+        return clause, values
+    return f"{clause} AND photos.id {IN_LIST}", (*values, as_list(scope.ids))
 
 
 def ids(connection: Connection, scope: Scope) -> list[int]:
@@ -57,7 +56,7 @@ def is_unsaved(connection: Connection, photo: int) -> bool:
 def count_unsaved_even_if_missing(connection: Connection, folder: str) -> int:
     condition, values = within(folder)
     unsaved = f"({HAS_MISSING_EDITS} OR NOT missing AND {_VIEWS['unsaved']})"
-    sql = f"SELECT count(*) FROM photos JOIN folders ON folders.id = folder WHERE {condition} AND {unsaved}"
+    sql = f"SELECT count(*) FROM {_IN_FOLDERS} WHERE {condition} AND {unsaved}"
     return connection.execute(sql, values).fetchone()[0]
 
 
@@ -65,7 +64,7 @@ def with_file(connection: Connection, path: str) -> list[int]:
     """Return the id of the photo that an image file belongs to, as a list of one or none."""
     folder, name = os.path.split(path)
     rows = connection.execute(
-        "SELECT photos.id, files FROM photos JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id"
+        f"SELECT photos.id, files FROM {_IN_FOLDERS} JOIN readings ON photo = photos.id"
         " WHERE path = ? AND missing = 0 AND instr(files, ?)",
         (os.fsencode(folder), json.dumps(name)),
     )
@@ -75,10 +74,8 @@ def with_file(connection: Connection, path: str) -> list[int]:
 def with_missing_edits(connection: Connection, folder: str | None) -> list[Photo]:
     """List the photos whose files are gone, and that have unsaved edits."""
     condition, values = within(folder)
-    sql = f"SELECT photos.id FROM photos JOIN folders ON folders.id = folder WHERE {HAS_MISSING_EDITS} AND {condition}"
-    return fetch(
-        connection, [photo for (photo,) in connection.execute(f"{sql} ORDER BY path, name", values)], missing=True
-    )
+    sql = f"SELECT photos.id FROM {_IN_FOLDERS} WHERE {HAS_MISSING_EDITS} AND {condition} ORDER BY path, name"
+    return fetch(connection, [photo for (photo,) in connection.execute(sql, values)], missing=True)
 
 
 def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) -> list[Photo]:
@@ -93,7 +90,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
         f" (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN {OUTDATED}),"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('save', 'partial')"
         " ORDER BY stage DESC),"
-        f" {RECORDED}, fields FROM photos JOIN folders ON folders.id = folder"
+        f" {RECORDED}, fields FROM {_IN_FOLDERS}"
         f" JOIN readings ON readings.photo = photos.id WHERE (missing > 0) = ? AND photos.id {IN_LIST}",
         (missing, as_list(wanted)),
     )
@@ -132,13 +129,9 @@ def fingerprints_by_id(connection: Connection, ids: Iterable[int]) -> dict[int, 
 
 
 def with_sidecar_keywords(connection: Connection, among: Iterable[int]) -> list[int]:
-    rows = connection.execute(
-        f"SELECT photo FROM readings WHERE photo {IN_LIST}"
-        " AND EXISTS (SELECT 1 FROM json_each(sources)"
-        " WHERE key LIKE '%.xmp' AND json_type(value, '$.keywords') = 'array')",
-        (as_list(among),),
-    )
-    return [photo for (photo,) in rows]
+    sidecars = "SELECT 1 FROM json_each(sources) WHERE key LIKE '%.xmp' AND json_type(value, '$.keywords') = 'array'"
+    sql = f"SELECT photo FROM readings WHERE photo {IN_LIST} AND EXISTS ({sidecars})"
+    return [photo for (photo,) in connection.execute(sql, (as_list(among),))]
 
 
 def second_files(connection: Connection) -> list[tuple[int, str]]:

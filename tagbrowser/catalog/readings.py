@@ -238,14 +238,12 @@ def _store_reading(
     )
     connection.execute("UPDATE photos SET kind = ?1 WHERE id = ?2 AND kind != ?1", (reading.kind, photo))
     ours = (each for each in reading.sources if each.is_ours or (repairs_times and "Adobe" not in each.toolkit))
-    found: dict[troubles.Kind, Sequence[Problem]] = {
-        "read": reading.problems,
-        "away": (),
-        "hiding": [Problem(each.name, troubles.HIDING) for each in precedence.incomplete_sidecars(reading)[:1]],
-        "shifting": [Problem(each.name, troubles.SHIFTING) for each in ours if precedence.misread_times(each)][:1],
-    }
-    for kind, problems in found.items():
-        troubles.record(connection, photo, kind, problems)
+    hiding = [Problem(each.name, troubles.HIDING) for each in precedence.incomplete_sidecars(reading)]
+    shifting = [Problem(each.name, troubles.SHIFTING) for each in ours if precedence.misread_times(each)]
+    troubles.record(connection, photo, "read", reading.problems)
+    troubles.record(connection, photo, "away", ())
+    troubles.record(connection, photo, "hiding", hiding[:1])
+    troubles.record(connection, photo, "shifting", shifting[:1])
 
 
 def outdated(connection: Connection, ids: Iterable[int]) -> list[int]:

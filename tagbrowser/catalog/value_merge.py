@@ -40,12 +40,8 @@ class _Merge:
         fresh = self.reading.values.get(name, "")
         for source in (each for each in sources if precedence.applies(name, each, self.reading.sources)):
             old = self.baseline.get(source.ending)
-            if (
-                old
-                and old.stated is not None
-                and source.role != "takeout"
-                and (name in old.values or not source.is_sidecar)
-            ):
+            is_comparable = old is not None and old.stated is not None and source.role != "takeout"
+            if old and is_comparable and (name in old.values or not source.is_sidecar):
                 yield from self._edit(name, old, source)
             # A file that has the field for the first time is compared with what the other files said.
             elif (
@@ -66,16 +62,13 @@ class _Merge:
         changes = self._changes(name, old, source)
         if (typed := changes.get(precedence.TYPED)) is not None:
             return [typed] if typed != self.before.on_disk(name) else []
-        if FIELDS[name].kind == "moment" and moments.zone(changes.get("exif", "")) not in (
-            "",
-            moments.zone((old.stated or {}).get("exif", {}).get(name, "")),
-        ):
+        old_exif = (old.stated or {}).get("exif", {}).get(name, "")
+        if FIELDS[name].kind == "moment" and moments.zone(changes.get("exif", "")) not in ("", moments.zone(old_exif)):
             return [changes["exif"]]  # no program changes the camera's zone unasked
         if was and not (now or FIELDS[name].is_restored or source.is_sidecar or self.has_new_pixels):
             changes[""] = ""
-        edits = [
-            v for v in changes.values() if not (precedence.restates(name, v, was) or self._is_echo(name, v, source))
-        ]
+        new = (value for value in changes.values() if not precedence.restates(name, value, was))
+        edits = [value for value in new if not self._is_echo(name, value, source)]
         return [now] if any(edits) and any(precedence.restates(name, value, now) for value in edits) else edits[:1]
 
     def _changes(self, name: str, old: FileBaseline, source: Source) -> dict[str, str]:
@@ -183,27 +176,22 @@ def _with_rejection(before: FieldState, incoming: Values, reading: Reading) -> d
 
 
 def merge(
-    before: FieldState,
-    baseline: Baseline,
-    reading: Reading,
-    is_known_already: Callable[[Source], bool],
-    has_new_pixels: bool,
+    before: FieldState, baseline: Baseline, reading: Reading, is_ours: Callable[[Source], bool], has_new_pixels: bool
 ) -> FieldState:
     """Merge a reading into a photo's fields.
 
     Where both sides have changed a field, the file wins, since a save must not remove what the owner has not seen.
-    `is_known_already` tells the files in which no other program can have changed anything.
+    `is_ours` tells the files in which no other program can have changed anything.
     """
     if not (baseline or before.unsaved):
         return FieldState({**before.values, **reading.values}, {})
     state = _Merge(before, baseline, reading, has_new_pixels)
-    sources = [source for source in reading.sources if source.readable and not is_known_already(source)]
+    sources = [source for source in reading.sources if source.readable and not is_ours(source)]
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in baseline)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
     outside = {name: found[-1] for name in names if (found := list(state.outside_values(name, sources)))}
-    incoming = _with_rejection(before, outside, reading) | propagated(
-        before.values, {**before.values, **before.unsaved}, outside
-    )
+    incoming = _with_rejection(before, outside, reading)
+    incoming |= propagated(before.values, {**before.values, **before.unsaved}, outside)
     values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
     for name in {**names, **incoming}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")

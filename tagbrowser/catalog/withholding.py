@@ -31,10 +31,8 @@ NO_RULES = Rules(frozenset(), frozenset())
 def rules(connection: Connection) -> Rules:
     rows = connection.execute(f"SELECT path, details FROM keywords WHERE {_WITHHELD}")
     entries = [keyword_list.entry(*row) for row in rows]
-    return Rules(
-        frozenset(entry.path for entry in entries if entry.is_private),
-        frozenset(entry.path for entry in entries if entry.is_category),
-    )
+    private = frozenset(entry.path for entry in entries if entry.is_private)
+    return Rules(private, frozenset(entry.path for entry in entries if entry.is_category))
 
 
 def withheld(connection: Connection, ids: Iterable[int]) -> dict[int, frozenset[str]]:
@@ -53,7 +51,7 @@ def review_affected(connection: Connection, old: Rules, renamed: Iterable[int]) 
     if changed := (old.private ^ new.private) | (old.categories ^ new.categories):
         below = [path for branch in changed for path in keyword_list.within(connection, branch)]
         photos |= marks.photos_on_disk(connection, below)
-        photos.update(faces.mentioning(connection, {names.key(keywords.leaf(path)) for path in below}))
+        photos.update(faces.mentioning(connection, set(map(names.key_of_keyword, below))))
     if photos:
         review(connection, photos)
 
@@ -77,14 +75,10 @@ def private_names(connection: Connection, ids: Collection[int], now: Rules) -> d
     if not named:
         return {}
     below = (path for branch in now.private for path in keyword_list.within(connection, branch))
-    secret, states, found = {names.key(keywords.leaf(path)) for path in below}, marks.of_photos(connection, named), {}
+    secret, states, found = set(map(names.key_of_keyword, below)), marks.of_photos(connection, named), {}
     for photo, values in field_values.of_photos(connection, named).items():
-        public = {
-            names.key(keywords.leaf(k)) for k in marks.held(states[photo]) if not privacy.is_private(k, now.private)
-        }
-        found[photo] = [
-            name for name in names.listed(values) if names.key(name) in secret and names.key(name) not in public
-        ]
+        public = {names.key_of_keyword(k) for k in marks.held(states[photo]) if not privacy.is_private(k, now.private)}
+        found[photo] = [n for n in names.listed(values) if names.key(n) in secret and names.key(n) not in public]
     return {photo: each for photo, each in found.items() if each}
 
 

@@ -17,9 +17,7 @@ def _content(source: Source) -> str:
 def begin(connection: Connection, photo: int, files: Mapping[str, Source]) -> None:
     """Announce a write. `files` has, by path, what each file is about to say."""
     contents = {source.name: _content(source) for source in files.values()}
-    connection.execute(
-        "INSERT OR REPLACE INTO writes VALUES (?, ?, ?)", (photo, json.dumps(contents), json.dumps([*files]))
-    )
+    connection.execute("REPLACE INTO writes VALUES (?, ?, ?)", (photo, json.dumps(contents), json.dumps([*files])))
 
 
 def end(connection: Connection, photo: int, sources: Sequence[Source]) -> list[bool]:

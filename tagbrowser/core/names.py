@@ -17,6 +17,10 @@ def key(name: str) -> str:
     return keywords.clean(name).casefold()
 
 
+def key_of_keyword(keyword: str) -> str:
+    return key(keywords.leaf(keyword))
+
+
 def _people(values: Values) -> list[str]:
     return fields.items(fields.FIELDS[PEOPLE], values.get(PEOPLE, ""))
 

@@ -33,7 +33,7 @@ def plan(database: Database, store: Thumbnails, snapshot: Snapshot, lacking: Cal
     with database.write(durable=False) as connection:
         copies.forget_outdated(connection)
     with database.read() as connection:
-        shots, twins = copies.shots(connection), copies.first_identical(connection)
+        shots, twins = copies.shots(connection), {later: first for first, later in copies.identical(connection)}
     ids = table.ids.tolist()
     shot, picture = np.array([shots.get(id_) for id_ in ids], float), np.array([twins.get(id_, id_) for id_ in ids])
     partners: dict[int, list[int]] = {id_: [] for id_ in table.ids[new].tolist()}
@@ -61,9 +61,7 @@ def plan(database: Database, store: Thumbnails, snapshot: Snapshot, lacking: Cal
         return None
 
     def compare(photo: Photo) -> list[tuple[Photo, float | None]]:
-        if not partners[photo.id]:
-            return []
-        others = database.query(photos.fetch, partners[photo.id])
+        others = database.query(photos.fetch, partners[photo.id]) if partners[photo.id] else []
         return [(other, likeness(photo, other)) for other in others]
 
     return Plan(list(partners), compare)

@@ -53,15 +53,10 @@ def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
         if min(width, height) >= 8:
             template = _detail(part, (width, height))
             products = irfft2(spectrum * rfft2(template, detail.shape).conj(), detail.shape)
-            under = (
-                energy[height:, width:]
-                - energy[:-height, width:]
-                - energy[height:, :-width]
-                + energy[:-height, :-width]
-            )
-            scores = products[: len(under), : under.shape[1]] / np.sqrt(
-                np.abs(under) * np.vdot(template, template) + 1e-9
-            )
+            lower, upper = energy[height:], energy[:-height]
+            under = lower[:, width:] - upper[:, width:] - lower[:, :-width] + upper[:, :-width]
+            norms = np.sqrt(np.abs(under) * np.vdot(template, template) + 1e-9)
+            scores = products[: len(under), : under.shape[1]] / norms
             top, left = np.unravel_index(scores.argmax(), scores.shape)
             area = np.multiply((left, top, left + width, top + height), np.tile(np.divide(whole.size, size), 2))
             best = max(best, (float(scores.max()), tuple(np.minimum(area, whole.size * 2).tolist())))
@@ -86,10 +81,8 @@ def match(one: Image.Image, other: Image.Image) -> Match:
     one, other = (picture.convert("L").convert("F") for picture in (one, other))
     square = (_FINE, _FINE)
     first, second = _detail(one, square), Image.fromarray(_detail(other, square))
-    turned = max(
-        (Match(_correlation(first, np.asarray(turned_by(second, turn))), turn) for turn in (None, *Image.Transpose)),
-        key=lambda each: each.likeness,
-    )
+    turns = [Match(_correlation(first, np.asarray(turned_by(second, turn))), turn) for turn in (None, *Image.Transpose)]
+    turned = max(turns, key=lambda each: each.likeness)
     if turned.likeness >= SAME:
         return turned
     small = [picture.reduce(max(max(picture.size) // (2 * _FINE), 1)) for picture in (one, other)]

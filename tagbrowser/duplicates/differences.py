@@ -53,9 +53,8 @@ def _changed_edges(
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """Return the mask of edges that only one picture has, and each picture's gradient magnitude."""
     part, whole = (one, other) if match.is_other_whole else (other, one)
-    first, second, is_shared = _overlaid(
-        part.convert("L"), turned_by(whole.convert("L"), match.turn), match.area, tolerance.blur
-    )
+    part, whole = part.convert("L"), turned_by(whole.convert("L"), match.turn)
+    first, second, is_shared = _overlaid(part, whole, match.area, tolerance.blur)
     pairs = ((first, _match_tones(first, second)), (_match_tones(second, first), second))
     # Highlights that one has lost cannot be brought back, but the other can lose them too.
     first, second = min(pairs, key=lambda pair: float(np.square(pair[0] - pair[1]).mean() / (pair[0].var() + 1)))
@@ -114,8 +113,6 @@ def _match_tones(model: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     kept = np.unique(tones // 12, return_index=True)[1]
     tones, wanted = tones[kept], wanted[kept]
     gain = (samples[1].std() + 1) / (samples[0].std() + 1)
-    tones, wanted = (
-        np.r_[tones[0] - 255, tones, tones[-1] + 255],
-        np.r_[wanted[0] - 255 * gain, wanted, wanted[-1] + 255 * gain],
-    )
+    tones = np.r_[tones[0] - 255, tones, tones[-1] + 255]
+    wanted = np.r_[wanted[0] - 255 * gain, wanted, wanted[-1] + 255 * gain]
     return np.interp(pixels, tones, wanted).clip(0, 255).astype(np.float32)

@@ -45,10 +45,8 @@ def ranked(
     best = sorted(members, key=merit, reverse=True)
     links = _links(best)
     best.sort(key=lambda photo: photo.id in links)
-    files = (
-        CopyFile(sizes[p.id], drive(os.path.dirname(p.path)), p.id in links) if sizes[p.id] else CopyFile()
-        for p in best
-    )
+    drives = {photo.id: drive(os.path.dirname(photo.path)) for photo in best if sizes[photo.id]}
+    files = (CopyFile(sizes[p.id], drives[p.id], p.id in links) if sizes[p.id] else CopyFile() for p in best)
     return Duplicates("identical" if is_identical else "copy", tuple(photo.id for photo in best), tuple(files))
 
 

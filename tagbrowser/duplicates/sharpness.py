@@ -25,10 +25,9 @@ def sharpness(picture: Image.Image, faces: Sequence[Sequence[float]]) -> float:
     height, width = bends[0].shape
     areas = [np.round(np.multiply((x, y, x + w, y + h), (width, height) * 2)).astype(int) for x, y, w, h in faces]
     tiles = [(x, y, x + _TILE, y + _TILE) for x in range(0, width, _TILE) for y in range(0, height, _TILE)]
+    boxes = [(x0, y0, x1, y1) for x0, y0, x1, y1 in areas or tiles if x1 > x0 and y1 > y0]
     # A shake blurs along one direction only, so the weaker direction counts.
-    strengths = [
-        min(bend[y0:y1, x0:x1].mean() for bend in bends) for x0, y0, x1, y1 in areas or tiles if x1 > x0 and y1 > y0
-    ]
+    strengths = [min(bend[y0:y1, x0:x1].mean() for bend in bends) for x0, y0, x1, y1 in boxes]
     return float(np.mean(strengths if areas else sorted(strengths)[-len(tiles) // 10 :])) if strengths else 0
 
 

@@ -73,16 +73,7 @@ def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] =
             stacks |= dict.fromkeys(ids if stack.is_open else ids[:1], stack)
     shown = np.lexsort((frame, place))[np.count_nonzero(place < 0) :]
     bounds = np.searchsorted(place[shown], [(each.start, each.stop) for each in results.sections]).tolist()
-    return replace(
-        results,
-        ids=results.ids[shown],
-        ranks=results.ranks[shown],
-        by_estimate=results.by_estimate[shown],
-        sections=tuple(
-            replace(each, start=start, stop=stop)
-            for each, (start, stop) in zip(results.sections, bounds, strict=True)
-            if stop > start
-        ),
-        stacks=stacks,
-        whole=results,
-    )
+    spans = zip(results.sections, bounds, strict=True)
+    sections = tuple(replace(each, start=start, stop=stop) for each, (start, stop) in spans if stop > start)
+    kept = replace(results, ids=results.ids[shown], ranks=results.ranks[shown], by_estimate=results.by_estimate[shown])
+    return replace(kept, sections=sections, stacks=stacks, whole=results)

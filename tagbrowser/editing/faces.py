@@ -4,15 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from tagbrowser.catalog import faces, journal, marks
+from tagbrowser.catalog import faces, journal
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State
 from tagbrowser.clustering.face_groups import grouped
-from tagbrowser.core import actions, framing, keywords, names
+from tagbrowser.core import actions, framing, names
 from tagbrowser.core.regions import Box
 from tagbrowser.core.snapshot import IGNORED, UNGROUPED, FaceTable
 from tagbrowser.editing import changes, regions
-from tagbrowser.editing.photos import resolve
+from tagbrowser.editing.photos import marks_to_edit, resolve
 from tagbrowser.progress import UNWATCHED
 from tagbrowser.records import Action, Face, Step
 
@@ -34,7 +34,7 @@ def _by_likeness(table: FaceTable, leaving: Sequence[Face], unused: int) -> dict
 
 def _nameable(connection: Connection, right: Sequence[Face], keyword: str, wrong: Sequence[Face]) -> list[Face]:
     """Drop the faces in whose photo another face has the name. Naming a group does not overrule faces outside it."""
-    key, struck = names.key(keywords.leaf(keyword)), {face.photo for face in wrong if face.name == keyword}
+    key, struck = names.key_of_keyword(keyword), {face.photo for face in wrong if face.name == keyword}
     photos = faces.with_names(connection, {face.photo for face in right} - struck)
     taken = {
         photo: region.box
@@ -42,11 +42,7 @@ def _nameable(connection: Connection, right: Sequence[Face], keyword: str, wrong
         for region in framing.named(values, picture)
         if names.key(region.name) == key
     }
-    return [
-        face
-        for face in right
-        if face.photo not in taken or face.name == keyword or taken[face.photo].is_same_face(Box(*face.box))
-    ]
+    return [f for f in right if f.photo not in taken or f.name == keyword or taken[f.photo].is_same_face(Box(*f.box))]
 
 
 def name(
@@ -63,8 +59,7 @@ def name(
     confirmed that name, and with `replace` also if it was only an estimate.
     """
     keyword = resolve(connection, typed)
-    before = marks.of_photos(connection, {face.photo for face in (*right, *wrong)})
-    after = {photo: dict(states) for photo, states in before.items()}
+    before, after = marks_to_edit(connection, {face.photo for face in (*right, *wrong)})
     right, wrong = ([face for face in some if face.photo in after] for some in (right, wrong))
     right = _nameable(connection, right, keyword, wrong) if len(right) > 1 else right
     for face in right:

@@ -1,6 +1,6 @@
 """Edits to the keywords of chosen photos."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tagbrowser.catalog import journal, keyword_list, marks
 from tagbrowser.catalog.database import Connection
@@ -13,15 +13,17 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Action, ActionKind, Finding, Step
 
 PhotosByKeyword = Mapping[str, Collection[int]]
-_Change = Callable[[dict[int, Marks]], None]  # edits the photos' marks in place
 
 
-def _edit(
-    connection: Connection, action: Action, ids: Iterable[int], change: _Change, placed: Placed = ()
-) -> Step | None:
+def marks_to_edit(connection: Connection, ids: Iterable[int]) -> tuple[dict[int, Marks], dict[int, Marks]]:
+    """Return the photos' marks, and a copy of them for an edit to change."""
     before = marks.of_photos(connection, ids)
-    after = {photo: dict(states) for photo, states in before.items()}
-    change(after)
+    return before, {photo: dict(states) for photo, states in before.items()}
+
+
+def _apply(
+    connection: Connection, action: Action, before: Mapping[int, Marks], after: Mapping[int, Marks], placed: Placed = ()
+) -> Step | None:
     values = regions.after_marks(connection, before, after, placed)
     return journal.apply(connection, action, before, after, values=values)
 
@@ -51,27 +53,23 @@ def resolve(connection: Connection, typed: str) -> str:
 
 def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
     words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
-
-    def change(photos: dict[int, Marks]) -> None:
-        for states in photos.values():
-            for word, meant in words.items():
-                changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
-
-    return _edit(connection, on_keywords("add", words.values()), ids, change, placed)
+    before, after = marks_to_edit(connection, ids)
+    for states in after.values():
+        for word, meant in words.items():
+            changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
+    return _apply(connection, on_keywords("add", words.values()), before, after, placed)
 
 
 def remove(connection: Connection, ids: Collection[int], named: Sequence[str]) -> Step | None:
     """Remove keywords. A name that the photos lack means the keyword that matches by last level or in another case."""
     words = [keywords.checked(word) for word in named]
-
-    def change(photos: dict[int, Marks]) -> None:
-        in_use = {keyword for states in photos.values() for keyword, state in states.items() if state != State.REJECTED}
-        meant = [keyword for word in words for keyword in ([word] if word in in_use else _loose_matches(word, in_use))]
-        for states in photos.values():
-            for keyword in meant:
-                changes.remove(states, keyword)
-
-    return _edit(connection, on_keywords("remove", words), ids, change)
+    before, after = marks_to_edit(connection, ids)
+    in_use = {keyword for states in after.values() for keyword, state in states.items() if state != State.REJECTED}
+    meant = [keyword for word in words for keyword in ([word] if word in in_use else _loose_matches(word, in_use))]
+    for states in after.values():
+        for keyword in meant:
+            changes.remove(states, keyword)
+    return _apply(connection, on_keywords("remove", words), before, after)
 
 
 def _loose_matches(word: str, in_use: Iterable[str]) -> list[str]:
@@ -87,32 +85,28 @@ def decide(
     """Accept and reject suggestions."""
     accepted = {writable(word): ids for word, ids in accepted.items() if len(ids)}
     rejected = {keywords.checked(word): ids for word, ids in rejected.items() if len(ids)}
-
-    def change(photos: dict[int, Marks]) -> None:
-        for word, ids in accepted.items():
-            for photo in photos.keys() & map(int, ids):
-                changes.add(photos[photo], word, State.ACCEPTED)
-        for word, ids in rejected.items():
-            for photo in photos.keys() & map(int, ids):
-                changes.reject(photos[photo], word)
-
-    kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
     involved = {int(photo) for ids in (*accepted.values(), *rejected.values()) for photo in ids}
-    return _edit(connection, on_keywords(kind, accepted | rejected), involved, change, placed)
+    before, after = marks_to_edit(connection, involved)
+    for word, ids in accepted.items():
+        for photo in after.keys() & map(int, ids):
+            changes.add(after[photo], word, State.ACCEPTED)
+    for word, ids in rejected.items():
+        for photo in after.keys() & map(int, ids):
+            changes.reject(after[photo], word)
+    kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
+    return _apply(connection, on_keywords(kind, accepted | rejected), before, after, placed)
 
 
 def fix(connection: Connection, findings: Sequence[Finding]) -> Step | None:
     """Carry out an audit's proposals."""
-
-    def change(photos: dict[int, Marks]) -> None:
-        for finding in findings:
-            states = photos.get(finding.photo, {})
-            if finding.problem == "missing":
-                changes.add(states, writable(finding.keyword), State.ACCEPTED)
-            elif finding.replacement:
-                changes.carry_over(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
-            else:
-                changes.remove(states, finding.keyword)
-
+    before, after = marks_to_edit(connection, {finding.photo for finding in findings})
+    for finding in findings:
+        states = after.get(finding.photo, {})
+        if finding.problem == "missing":
+            changes.add(states, writable(finding.keyword), State.ACCEPTED)
+        elif finding.replacement:
+            changes.carry_over(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
+        else:
+            changes.remove(states, finding.keyword)
     action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
-    return _edit(connection, action, {finding.photo for finding in findings}, change)
+    return _apply(connection, action, before, after)

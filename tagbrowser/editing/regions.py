@@ -8,14 +8,11 @@ from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State, held
 from tagbrowser.core import keywords, names, privacy, region_edits
 from tagbrowser.core.fields import Values
+from tagbrowser.core.names import key_of_keyword
 from tagbrowser.core.regions import Box
 
 Placed = Iterable[tuple[int, tuple[float, float, float, float], str]]  # a photo, a face's box, and its keyword or ""
 Rows = list[tuple[int, str, str, str]]
-
-
-def _key(keyword: str) -> str:
-    return names.key(keywords.leaf(keyword))
 
 
 def _rows(before: Mapping[int, Values], after: Mapping[int, Values]) -> Rows:
@@ -34,14 +31,14 @@ class _Renaming:
         self._new, self._by_name = new_keywords, defaultdict[str, list[str]](list)
         self._involved = {*new_keywords, *new_keywords.values()}
         for old in new_keywords:
-            self._by_name[_key(old)].append(old)
+            self._by_name[key_of_keyword(old)].append(old)
 
     def of(self, values: Values, has: Collection[str]) -> Values:
         """Return a photo's fields with the names changed, given the keywords that it `has`.
 
         A name means the keyword that the photo has, so renaming `Places|Paris` leaves the face of `People|Paris` alone.
         """
-        staying, new = {_key(keyword) for keyword in has if keyword not in self._involved}, {}
+        staying, new = {key_of_keyword(keyword) for keyword in has if keyword not in self._involved}, {}
         for name in names.listed(values):
             if (key := names.key(name)) in self._by_name and key not in staying:
                 old = max(self._by_name[key], key=has.__contains__)
@@ -55,8 +52,8 @@ def renamed(connection: Connection, ids: Iterable[int], new_keywords: Mapping[st
 
     A name that another keyword in use has too is left alone in those others, since it may mean that keyword.
     """
-    in_use = keyword_list.in_use(connection) if new_keywords else ()
-    unambiguous = set(map(_key, new_keywords)) - {_key(keyword) for keyword in in_use if keyword not in new_keywords}
+    staying = set(keyword_list.in_use(connection) if new_keywords else ()) - new_keywords.keys()
+    unambiguous = set(map(key_of_keyword, new_keywords)) - set(map(key_of_keyword, staying))
     photos = faces.with_names(connection, {*ids, *faces.mentioning(connection, unambiguous)})
     before, states = field_values.of_photos(connection, photos), marks.of_photos(connection, photos)
     renaming = _Renaming(new_keywords)

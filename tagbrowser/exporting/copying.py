@@ -79,9 +79,8 @@ def write_jpeg(
     with opened(photo.path) as original:
         tags = read_container(original, photo.path).exif
         exif = delivered_exif.encode(values, photo.facts, tags, picture.size)
-    data = delivered_jpeg.encode(
-        picture, [w for w in words if may_go(private.are_in_keyword(w))], values, properties, exif
-    )
+    public = [word for word in words if may_go(private.are_in_keyword(word))]
+    data = delivered_jpeg.encode(picture, public, values, properties, exif)
     with _new_file(path) as file:
         file.write(data)
     return any(left_out)

@@ -61,8 +61,7 @@ def deliver(database: Database, ids: Sequence[int], folder: str, options: Delive
         stems = _Stems(folder)
     except OSError as error:
         raise InputError(f"Cannot write into {folder}: {error.strerror}.") from error
-    with database.read() as connection:
-        listed = redaction.KeywordList(keyword_list.entries(connection).values())
+    listed = redaction.KeywordList(database.query(keyword_list.entries).values())
     listings = cache(FolderItems)
 
     def deliver_one(order: _Order) -> DeliveryReport:

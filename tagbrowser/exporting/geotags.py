@@ -23,9 +23,8 @@ def match_position(words: Iterable[str], facts: Facts) -> bool:
     tags = [tag for word in words for tag in _TAG.finditer(word) if not tag[0].lower().endswith("tagged")]
     if facts.latitude is None or facts.longitude is None:
         return False
-    given = [
-        (tag["value"], facts.latitude if tag["lat"] else facts.longitude) for tag in tags if tag["lat"] or tag["lon"]
-    ]
+    coordinates = (tag for tag in tags if tag["lat"] or tag["lon"])
+    given = [(tag["value"], facts.latitude if tag["lat"] else facts.longitude) for tag in coordinates]
     return all(_is_rounded(*pair) for pair in given) if given else not tags
 
 

@@ -68,9 +68,8 @@ class KeywordList:
         branches = {branch for path in self._entries for branch in keywords.lineage(path)} if self._private else ()
         called = {form for path in branches if self._is_private(path) for form in self._forms(path)}
         self._folded = frozenset(map(text.fold, called))
-        self._names = mentions.pattern(
-            way for name in called for way in ((name,) if " " in name else (name, name.upper(), name.title()))
-        )
+        ways = (way for name in called for way in ((name,) if " " in name else (name, name.upper(), name.title())))
+        self._names = mentions.pattern(ways)
         self._in_any_case = mentions.pattern(self._folded)
 
     def _is_private(self, path: str) -> bool:
@@ -118,14 +117,9 @@ def has_removed(photo: Photo, files: Sequence[Source]) -> bool:
     now = photo.facts.fields
     words = _parts(keywords.all_levels(photo.keywords))
     people = {names.key(name) for name in names.listed(now)}
-    return (
-        not _parts(_words(files)) <= words
-        or any(names.key(each) not in people for name, value in _stated(files) for each in names.listed({name: value}))
-        or any(
-            FIELDS[name].kind in ("text", "prose") and FIELDS[name].search and not now.get(name)
-            for name, _ in _stated(files)
-        )
-    )
+    named = {names.key(each) for name, value in _stated(files) for each in names.listed({name: value})}
+    texts = (name for name, _ in _stated(files) if FIELDS[name].kind in ("text", "prose") and FIELDS[name].search)
+    return not (_parts(_words(files)) <= words and named <= people and all(map(now.get, texts)))
 
 
 def has_private(private_names: PrivateNames, files: Sequence[Source]) -> bool:

@@ -1,7 +1,6 @@
 """Decoding each picture once for all the stages that need it, on every core, while the next files are read."""
 
 import io
-import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -55,10 +54,8 @@ def _verified_picture(photo: Photo, size: int = THUMBNAIL_SIZE, slack: int = 1) 
 
 def _refuse_if_undecodable(database: Database, photo: Photo) -> None:
     """Raise a file's earlier decoding error. Only a refresh retries it: failing can be slow, and LibRaw is noisy."""
-    if photo.problem:
-        with database.read() as connection:
-            if troubles.has(connection, photo.id, "decode"):
-                raise MediaError(photo.problem)
+    if photo.problem and database.query(troubles.has, photo.id, "decode"):
+        raise MediaError(photo.problem)
 
 
 def picture(database: Database, photo: Photo, size: int | None) -> Image:
@@ -105,9 +102,7 @@ def _commit(database: Database, work: Work, outcomes: Sequence[_Outcome]) -> Non
         current = {known.id: known for known in readings.with_ids(connection, (each.photo.id for each in outcomes))}
         for outcome in outcomes:
             photo, known = outcome.photo, current.get(outcome.photo.id)
-            if known is None or known.fingerprint != photo.fingerprint:
-                continue
-            if os.path.join(known.folder, known.files[0]) == photo.path:
+            if known and (known.fingerprint, known.path) == (photo.fingerprint, photo.path):
                 problems = [Problem(photo.path, outcome.failure)] if outcome.failure else []
                 if outcome.is_away:
                     readings.mark_away(connection, known, problems[0])

@@ -91,9 +91,8 @@ class Moves:
                 not known.is_rejected,
             )
 
-        possible = (
-            known for known in (*here, *found.like(seen, taken)) if self._may_be(known, seen, found, known in here)
-        )
+        candidates = (*here, *found.like(seen, taken))
+        possible = (known for known in candidates if self._may_be(known, seen, found, known in here))
         return max(possible, key=likelihood, default=None)
 
     def _may_be(self, known: StoredPhoto, seen: StampedReading, twins: _Twins, is_here: bool) -> bool:
@@ -117,8 +116,8 @@ class Moves:
         """Return the photo that `seen` was before it was both edited and moved, as by a lossless turn on its way."""
         if seen.reading.shot is None:
             return None
-        with self._database.read() as connection:
-            shots = readings.shot_at(connection, seen.reading.shot, os.path.basename(seen.reading.path), seen.inode)
+        name = os.path.basename(seen.reading.path)
+        shots = self._database.query(readings.shot_at, seen.reading.shot, name, seen.inode)
         shots = [known for known in shots if may_be_edited(known, seen.reading)]
         free = (known for known in shots if known.id not in taken and (known.missing or not self._is_offline(known)))
         return next((known for known in free if known.missing or self._is_name_free(known)), None)

@@ -55,12 +55,8 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
                 reader.read(listing)
     finally:
         reader.commit()
-    vanished = {
-        path: known.id
-        for path, known in unvisited.items()
-        if not any(disk.is_inside(path, away) for away in out_of_reach)
-    }
-    counts = reader.finish(vanished)
+    in_reach = (path for path in unvisited if not any(disk.is_inside(path, away) for away in out_of_reach))
+    counts = reader.finish({path: unvisited[path].id for path in in_reach})
     roots.drop_emptied_roots(database, unplugged)
     for old, new in moved_folders(reader.folder_moves):
         on_moved(old, new)
@@ -110,10 +106,8 @@ class _Reader:
             for name in photo.files:
                 by_name[name].append(photo)
         for group in stem_groups(listing):
-            same = [
-                next((photo for photo in by_name[name] if photo.stamp == group.stamp and not photo.missing), None)
-                for name in group.images
-            ]
+            as_read = ((p for p in by_name[name] if p.stamp == group.stamp and not p.missing) for name in group.images)
+            same = [next(each, None) for each in as_read]
             if all(same):
                 self._matched.update(photo.id for photo in same if photo)
                 continue
@@ -187,10 +181,8 @@ class _Reader:
         """Settle what needed the whole scan: replaced pictures, parted pairs and deleted photos. Return the counts."""
         for seen, here in self._replaced:
             free = [photo for photo in here if photo.id not in self._matched]
-            known = next(
-                (photo for photo in free if may_be_edited(photo, seen.reading) and is_same_shot(photo, seen.reading)),
-                None,
-            )
+            edited = (photo for photo in free if may_be_edited(photo, seen.reading))
+            known = next((photo for photo in edited if is_same_shot(photo, seen.reading)), None)
             self._add(seen, known or self._moves.edited_origin(seen, self._matched), free)
         self.commit()
         self._counts["edited_elsewhere"] = self._arrivals.count

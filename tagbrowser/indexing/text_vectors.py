@@ -41,8 +41,8 @@ class TextVectors:
 
     def learn(self, texts: Sequence[str], job: Job, most: float = math.inf) -> None:
         """Embed the texts that are new and store them in the catalogue, unless they are more than `most`."""
-        with self._database.read() as connection:
-            missing = features.texts_lacking(connection, self._model.id, [t for t in texts if t not in self._starter])
+        new = [text for text in texts if text not in self._starter]
+        missing = self._database.query(features.texts_lacking, self._model.id, new)
         if len(missing) > most or not self.has_tower:
             return
         for start in range(0, len(missing), _BATCH):

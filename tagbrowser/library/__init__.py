@@ -73,6 +73,8 @@ from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, Searc
 from tagbrowser.suggesting import hierarchy
 from tagbrowser.vision.siglip import publisher
 
+Rankings = dict[int, list[Suggestion]]  # by photo
+
 
 class Library:
     """A catalogue of photos. Photos are named by id. Any thread may call any method; all are synchronous.
@@ -267,26 +269,20 @@ class Library:
 
     # Suggestions
 
-    def suggest(
-        self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
-    ) -> dict[int, list[Suggestion]]:
+    def suggest(self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED) -> Rankings:
         """Suggest new keywords for each photo, best first."""
         return self._rank(ids, options or SuggestOptions(), job, own=False)
 
-    def rank_keywords(
-        self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
-    ) -> dict[int, list[Suggestion]]:
+    def rank_keywords(self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED) -> Rankings:
         """Rank each photo's own keywords, most relevant first."""
         return self._rank(ids, options or SuggestOptions(), job, own=True)
 
-    def rank_all(
-        self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED
-    ) -> dict[int, list[Suggestion]]:
+    def rank_all(self, ids: Ids, options: SuggestOptions | None = None, job: Job = UNWATCHED) -> Rankings:
         """Rank each photo's own keywords and new ones in one list, as Li et al. do."""
         own, new, top = self.rank_keywords(ids, options, job), self.suggest(ids, options, job), options and options.top
         return {id_: sorted([*own.get(id_, ()), *new[id_]], key=lambda each: -each.score)[: top or None] for id_ in new}
 
-    def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> dict[int, list[Suggestion]]:
+    def _rank(self, ids: Ids, options: SuggestOptions, job: Job, own: bool) -> Rankings:
         options = replace(options, technical=options.technical and self.preferences.suggests_technical())
         return questions.rank(self._ready_engine(options.features, job), ids, options, job, own)
 

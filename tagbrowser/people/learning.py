@@ -45,9 +45,8 @@ class _Learner:
         table, count = self._table, len(self._row)
         scanned = self._photos.rows(self._faces.scanned)
         on_photos, on_faces = (table.assigned[rows].tocsc() for rows in (scanned, self._row))
-        members = csr_array(
-            (np.ones(count, np.float32), (np.arange(count), self._group)), (count, len(self._keyworded))
-        )
+        shape = count, len(self._keyworded)
+        members = csr_array((np.ones(count, np.float32), (np.arange(count), self._group)), shape)
         together, sizes = (on_faces.T @ members).tocsr(), np.diff(on_photos.indptr)
         commonest = together.max(axis=1).toarray().ravel()
         is_certain = np.isin(np.arange(len(sizes)), [table.column.get(keyword, -1) for keyword in self._certain])

@@ -113,9 +113,8 @@ class People:
         has, rejected = (self._keywords(matrix, row) for matrix in (self.table.assigned, self.table.rejected))
         found = [Match(face, keyword, _MAX_PROBABILITY, keyword in has, is_confirmed=True) for face, keyword in named]
         faces, names = {each.face for each in found}, {each.keyword for each in found} | rejected
-        for cosine, face, keyword in sorted(
-            pairs, key=lambda p: (self._example_of.get(p[1]) != p[2], p[2] not in has, -p[0])
-        ):
+        best_first = sorted(pairs, key=lambda p: (self._example_of.get(p[1]) != p[2], p[2] not in has, -p[0]))
+        for cosine, face, keyword in best_first:
             if face not in faces and keyword not in names:
                 rivals = [other for other, at, name in pairs if at == face and name != keyword and name not in names]
                 chance = _MAX_PROBABILITY if keyword in has else self._probability(face, keyword, cosine, rivals)
@@ -125,9 +124,8 @@ class People:
         return found
 
     def _keywords(self, matrix: csr_array, row: int) -> set[str]:
-        return {
-            self.table.entries[at].path for at in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
-        }
+        columns = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+        return {self.table.entries[column].path for column in columns.tolist()}
 
     def _probability(self, face: int, keyword: str, cosine: float, rivals: Sequence[float]) -> float:
         """Return the chance that the name beats a stranger, other names, and the faces for which it was rejected."""

@@ -16,15 +16,13 @@ class DuplicateLists:
         self._findings: integrity.Findings = {}
 
     def stacks(self, snapshot: Snapshot) -> list[Burst]:
-        sharpness = self._database.query(copies.sharpness)
-        return ranked(snapshot.photos, self._bursts.of(snapshot), sharpness)
+        return ranked(snapshot.photos, self._bursts.of(snapshot), self._database.query(copies.sharpness))
 
     def groups(self, snapshot: Snapshot | None, reaching: Collection[int]) -> list[Duplicates]:
         """List the groups that include any of `reaching`. With a snapshot, add the bursts, less any copies."""
         found = groups.copy_groups(self._database, self._findings, None if snapshot else reaching)
         lesser = {id_ for group in found for id_ in group.ids[1:]}
-        series = (
-            each.under_cover(lambda id_: id_ not in lesser) for each in (self.stacks(snapshot) if snapshot else ())
-        )
+        bursts = self.stacks(snapshot) if snapshot else ()
+        series = (each.under_cover(lambda id_: id_ not in lesser) for each in bursts)
         found += [Duplicates("burst", ids) for ids in series if len(ids) > 1]
         return [group for group in found if any(id_ in reaching for id_ in group.ids)]

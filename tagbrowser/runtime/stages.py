@@ -113,8 +113,7 @@ class Stages:
             for stage in self.table():
                 if isinstance(stage.store, Store):
                     stores.prune(connection, stage.store)
-        with self._database.read() as connection:
-            self._thumbnails.keep_only(photos.fingerprints(connection))
+        self._thumbnails.keep_only(self._database.query(photos.fingerprints))
 
     def erase(self, name: str) -> None:
         """Delete all results of a stage, from the backups too."""

@@ -80,9 +80,7 @@ def replay(database: Database, undo: bool, job: Job) -> Step | None:
 
 def recover(database: Database) -> None:
     """Clean up after a killed process. Work that a running process has announced is left to it."""
-    with database.read() as connection:
-        is_unfinished = writes.unfinished(connection) or transfers.announced(connection)
-    if is_unfinished:
+    if any((database.query(writes.unfinished), database.query(transfers.announced))):
         with suppress(Busy), saving(database):
             pass
 
@@ -143,9 +141,8 @@ def _record(connection: Connection, plan: FilePlan) -> list[FileOperation]:
 
 def _roll_back(database: Database) -> None:
     """Roll back what is announced. A batch that fails, or whose drive is unplugged, stays for the next time."""
-    with database.read() as connection:
-        if not transfers.announced(connection):
-            return
+    if not database.query(transfers.announced):
+        return
     with database.write() as connection:  # also keeps a scan and a save from doing this at once
         offline, done = disk.unreachable(folders.roots(connection)), []
         for batch in transfers.announced(connection):

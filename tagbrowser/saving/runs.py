@@ -41,8 +41,7 @@ _Work = Callable[[PhotoTask], Plan]  # returns what it wrote
 
 def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
     """Read those of the photos that an upgrade has left without their fields. Unreachable ones are skipped."""
-    outdated = database.query(readings.outdated, ids)
-    for_each(database, outdated, _read_one, "Reading", job)
+    for_each(database, database.query(readings.outdated, ids), _read_one, "Reading", job)
 
 
 def _writer(database: Database) -> str:
@@ -63,9 +62,8 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
     """Run `work` on each photo. A failure is recorded and reported, and does not end the run."""
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
     arrivals, by_folder = Arrivals(), defaultdict(list)
-    with database.read() as connection:
-        for known in readings.with_ids(connection, ids):
-            by_folder[known.folder].append(known)
+    for known in database.query(readings.with_ids, ids):
+        by_folder[known.folder].append(known)
     for folder, held in by_folder.items():
         listed = FolderItems(folder)
         for known in held:
@@ -101,8 +99,7 @@ def refreshed(task: PhotoTask) -> Iterator[tuple[Connection, Reading]]:
     """Merge in what the files hold now, and yield that transaction, so that no other program's edit is overwritten."""
     database, photo, group = task.database, task.photo, task.group
     while True:
-        with database.read() as connection:
-            known = next(iter(readings.with_ids(connection, [photo])), None)
+        known = next(iter(database.query(readings.with_ids, [photo])), None)
         if known is None:
             raise MediaError("The photo was removed from the catalogue.")
         group = regroup(group)

@@ -50,10 +50,8 @@ def _wanted_state(connection: Connection, photo: int, reading: Reading, again: b
 
 def _withheld(wanted: Wanted, reading: Reading) -> set[str]:
     """Return the keywords that would travel with the picture if they were not private or categories."""
-    files, unruled = (
-        [each.lists for each in reading.sources],
-        replace(wanted, private=frozenset(), categories=frozenset()),
-    )
+    files = [each.lists for each in reading.sources]
+    unruled = replace(wanted, private=frozenset(), categories=frozenset())
     return set(update.public_keywords(unruled, files)) - set(update.public_keywords(wanted, files))
 
 

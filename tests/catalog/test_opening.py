@@ -11,7 +11,7 @@ from operator import attrgetter
 
 import pytest
 
-from tagbrowser.catalog import backups, opening
+from tagbrowser.catalog import backups, migrations, opening
 from tagbrowser.catalog.migrations import MIGRATIONS
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.errors import Busy, CatalogError, DamagedCatalog
@@ -146,21 +146,19 @@ def test_a_file_named_by_mistake_is_left_alone(tmp_path):
         Library(tmp_path / "notes.txt" / "catalog.sqlite")
 
 
-def test_migrations_run_once_and_after_a_backup(catalog):
-    scripts = [
-        *MIGRATIONS,
-        "CREATE TABLE extra (n); INSERT INTO extra VALUES (length(';'))",
-        "UPDATE extra SET n = n + 1",
-    ]
+def test_migrations_run_once_and_after_a_backup(catalog, monkeypatch):
+    new = "CREATE TABLE extra (n); INSERT INTO extra VALUES (length(';'))", "UPDATE extra SET n = n + 1"
+    monkeypatch.setattr(migrations, "MIGRATIONS", (*MIGRATIONS, *new))
     for _ in range(2):
-        open_catalog(catalog, scripts).close()
+        open_catalog(catalog).close()
     assert sql(catalog, "SELECT n FROM extra") == [(2,)]
     assert sql(backups.folder(catalog) / f"format-{len(MIGRATIONS)}.sqlite", "SELECT count(*) FROM photos") == [(18,)]
 
 
-def test_a_failed_migration_changes_nothing(catalog):
-    with pytest.raises(CatalogError, match="nowhere"):
-        open_catalog(catalog, [*MIGRATIONS, "DELETE FROM marks", "DROP TABLE nowhere"])
+def test_a_failed_migration_changes_nothing(catalog, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(CatalogError, match="nowhere"):
+        patch.setattr(migrations, "MIGRATIONS", (*MIGRATIONS, "DELETE FROM marks", "DROP TABLE nowhere"))
+        open_catalog(catalog)
     assert unsaved(catalog) == 18
 
 
