@@ -310,10 +310,8 @@ class Estimate:
     keywords_from: tuple[int, ...] = ()  # ids of the photos that the guesses came from
     exposure_from: tuple[int, ...] = ()
     taken: Range | None = None  # in seconds from 1970; its bounds are those of the clue
-    taken_from: tuple[int, ...] = ()
     taken_why: str = ""  # the clue, in words
     position: Position | None = None
-    position_from: tuple[int, ...] = ()
     position_why: str = ""
 
 

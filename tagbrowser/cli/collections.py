@@ -24,7 +24,10 @@ def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
 def collection(args: Namespace, library: Library, job: Job) -> int:
     match args.action:
         case "list":
-            return _list(args, library)
+            for each in library.collections():
+                text = f"{each.photos:7,}  {each.name}" if each.query is None else f" search  {each.name}: {each.query}"
+                output.result(args.json, {"name": each.name, "photos": each.photos, "query": each.query}, text)
+            return output.DONE
         case "add":
             step = library.add_to_collection(args.name, _chosen(args, library, job))
         case "remove":
@@ -36,17 +39,6 @@ def collection(args: Namespace, library: Library, job: Job) -> int:
         case _:
             step = library.delete_collection(args.name)
     return output.outcome(step, "Nothing changed.")
-
-
-def _list(args: Namespace, library: Library) -> int:
-    for each in library.collections():
-        if args.json:
-            output.json_line({"name": each.name, "photos": each.photos, "query": each.query})
-        elif each.query is None:
-            output.line(f"{each.photos:7,}  {each.name}")
-        else:
-            output.line(f" search  {each.name}: {each.query}")
-    return output.DONE
 
 
 def deliver(args: Namespace, library: Library, job: Job) -> int:

@@ -86,14 +86,11 @@ def missing(args: Namespace, library: Library, job: Job) -> int:
         step = library.drop_waiting([photo.id for photo in photos])
         return output.outcome(step, "No missing photo there has unsaved keywords.")
     for photo in photos:
-        if args.json:
-            output.json_line(photo_row(photo))
-        else:
-            output.line(f"{photo.path}  {', '.join(photo.keywords)}")
+        output.result(args.json, photo_row(photo), f"{photo.path}  {', '.join(photo.keywords)}")
     return output.DONE
 
 
-def keyword_list(args: Namespace, library: Library, job: Job) -> int:
+def keyword_list(args: Namespace, library: Library, job: Job) -> None:
     if args.source:
         output.outcome(library.import_keywords(args.source), "Nothing changed: all of those are on the list.")
     elif args.target:
@@ -103,8 +100,5 @@ def keyword_list(args: Namespace, library: Library, job: Job) -> int:
         output.outcome(library.set_private(args.private or args.not_private, bool(args.private)), "Nothing changed.")
     else:
         for entry, count in sorted(library.keywords().items(), key=lambda item: item[0].path.casefold()):
-            if args.json:
-                output.json_line({**asdict(entry), "photos": count})
-            else:
-                output.line(f"{count:7,}  {entry.path}" + "".join(f" {{{synonym}}}" for synonym in entry.synonyms))
-    return output.DONE
+            synonyms = "".join(f" {{{synonym}}}" for synonym in entry.synonyms)
+            output.result(args.json, {**asdict(entry), "photos": count}, f"{count:7,}  {entry.path}{synonyms}")

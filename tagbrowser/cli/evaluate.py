@@ -68,7 +68,7 @@ def run(args: argparse.Namespace, library: "Library", job: Job) -> int:
     options = {name: value for name, value in vars(args).items() if name in vars(Options()) and value is not None}
     options |= {"parameters": dict(args.parameters)} if args.parameters else {}
     report = evaluate(args.folder, args.out, library=library, keep=args.keep, job=job, **options)
-    for table in (each for each in report.findings.tables if not each.is_raw):
+    for table in report.findings.shown:
         if args.json:
             for record in table.records():
                 output.json_line({"table": table.name, **record})

@@ -15,7 +15,8 @@ from tagbrowser.progress import Job
 
 _INTERRUPTED = 130
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
-_COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
+# A command that may leave files out returns its exit status.
+_COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] = {
     "list": questions.list_photos,
     "suggest": questions.suggest,
     "search": questions.search,
@@ -24,9 +25,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int]] = {
     "set": edits.set_fields,
     "accept": edits.accept,
     "audit": questions.audit,
-    "add": edits.change,
-    "remove": edits.change,
-    "reject": edits.change,
+    **dict.fromkeys(("add", "remove", "reject"), edits.change),
     "undo": edits.undo,
     "redo": edits.redo,
     "save": edits.save,
@@ -77,4 +76,4 @@ def _run(args: argparse.Namespace) -> int:
                 "The catalogue was missing, so an empty one has been started. Its unsaved keywords are in a backup. "
                 f"To bring that back: tagbrowser restore --from {shlex.quote(str(backup))}"
             )
-        return _COMMANDS[args.command](args, library, Job(bar))
+        return _COMMANDS[args.command](args, library, Job(bar)) or output.DONE

@@ -48,13 +48,12 @@ def index(args: Namespace, library: Library, job: Job) -> int:
     return status
 
 
-def folders(args: Namespace, library: Library, job: Job) -> int:
+def folders(args: Namespace, library: Library, job: Job) -> None:
     library.indexing.check_drives()
     for folder in library.folders():
         if folder.is_root:
             count = counted(library.count(Scope(folder.path)))
             output.line(f"{folder.path}  {count}{' (offline)' if folder.offline else ''}")
-    return output.DONE
 
 
 def relocate(args: Namespace, library: Library, job: Job) -> int:
@@ -63,10 +62,9 @@ def relocate(args: Namespace, library: Library, job: Job) -> int:
     return _print_report(args.new, report)
 
 
-def forget(args: Namespace, library: Library, job: Job) -> int:
+def forget(args: Namespace, library: Library, job: Job) -> None:
     count = library.forget(args.folder, discard_unsaved=args.discard_unsaved)
     output.note(f"Removed {counted(count)} from the catalogue. The files were not touched.")
-    return output.DONE
 
 
 def restore(args: Namespace) -> int:
@@ -86,19 +84,19 @@ def restore(args: Namespace) -> int:
     return output.DONE
 
 
-def _face_models(args: Namespace, library: Library, job: Job) -> int:
+def _face_models(args: Namespace, library: Library, job: Job) -> None:
     if args.action == "install":
         library.install_faces(args.source, job)
     elif args.action == "remove":
         library.uninstall_faces()
         output.note(f"Every face was erased from {library.locations.catalog} and its backups.")
     output.line(f"Finding people is {'on' if library.indexing.finds_faces else 'off'}.")
-    return output.DONE
 
 
-def model(args: Namespace, library: Library, job: Job) -> int:
+def model(args: Namespace, library: Library, job: Job) -> None:
     if args.which:
-        return _face_models(args, library, job)
+        _face_models(args, library, job)
+        return
     if args.action == "install":
         was_flawed = library.model.needs_repair
         library.model.install(args.source, job)
@@ -115,4 +113,3 @@ def model(args: Namespace, library: Library, job: Job) -> int:
             output.line(_REPAIR_ADVICE)
     else:
         output.line("The model is not installed.")
-    return output.DONE

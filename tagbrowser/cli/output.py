@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from tqdm import tqdm
 
@@ -33,6 +33,14 @@ def json_line(value: object) -> None:
     print(_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
 
 
+def result(as_json: bool, row: object, text: str) -> None:
+    """Print `row` as JSON, or else `text`."""
+    if as_json:
+        json_line(row)
+    else:
+        line(text)
+
+
 def note(text: str) -> None:
     progress_bar.close()
     print(_plain(text), file=sys.stderr)
@@ -44,13 +52,11 @@ def outcome(step: Step | None, nothing: str, prefix: str = "Done. ") -> int:
     return status(step.problems if step else ())
 
 
-def status(problems: Iterable[Problem]) -> int:
+def status(problems: Sequence[Problem]) -> int:
     """Name each problem, and give the exit status."""
-    result = DONE
     for problem in problems:
         note(f"{problem.path}: {problem.reason}")
-        result = INCOMPLETE
-    return result
+    return INCOMPLETE if problems else DONE
 
 
 class _ProgressBar:

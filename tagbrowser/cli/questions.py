@@ -53,7 +53,7 @@ def photo_row(photo: Photo) -> dict[str, object]:
     }
 
 
-def list_photos(args: Namespace, library: Library, job: Job) -> int:
+def list_photos(args: Namespace, library: Library, job: Job) -> None:
     for photo in _photos(library, library.ids(library.scope(args.path))):
         facts = photo.facts
         if args.json:
@@ -68,7 +68,6 @@ def list_photos(args: Namespace, library: Library, job: Job) -> int:
         problem = photo.problem or photo.save_error or photo.outdated
         for text in filter(None, (about, ", ".join(photo.keywords), overruled, problem)):
             output.line(f"  {text}")
-    return output.DONE
 
 
 def _suggestion_text(suggestion: Suggestion) -> str:
@@ -82,7 +81,7 @@ def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
     return {"keyword": suggestion.keyword, "score": score, "new": suggestion.is_new, "in_picture": seen}
 
 
-def suggest(args: Namespace, library: Library, job: Job) -> int:
+def suggest(args: Namespace, library: Library, job: Job) -> None:
     ids = library.ids(library.scope(args.path))
     options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
     finish_analysis(library, job)
@@ -101,26 +100,22 @@ def suggest(args: Namespace, library: Library, job: Job) -> int:
     if ids and not any(found.values()):
         advice = "" if library.model.is_installed else ", or run `tagbrowser model install` for a starter vocabulary"
         output.note(f"Nothing to suggest. Add keywords to a few similar photos{advice}.")
-    return output.DONE
 
 
-def faces(args: Namespace, library: Library, job: Job) -> int:
+def faces(args: Namespace, library: Library, job: Job) -> None:
     ids = library.ids(library.scope(args.path))
     if library.indexing.finds_faces:
         finish_analysis(library, job)
     found = library.faces(ids)
     paths = {photo.id: photo.path for photo in _photos(library, list({face.photo for face in found}))}
     for face in found:
-        if args.json:
-            row = {"path": paths[face.photo], "box": [round(number, 5) for number in face.box], "group": face.group}
-            output.json_line(row | {"name": face.name, "confirmed": face.is_confirmed})
-        else:
-            who = ("" if face.is_confirmed else "≈ ") + face.name if face.name else f"group {face.group or '-'}"
-            output.line(f"{paths[face.photo]}  {' '.join(f'{number:.2f}' for number in face.box)}  {who}")
-    return output.DONE
+        path, box = paths[face.photo], [round(number, 5) for number in face.box]
+        row = {"path": path, "box": box, "group": face.group, "name": face.name, "confirmed": face.is_confirmed}
+        who = ("" if face.is_confirmed else "≈ ") + face.name if face.name else f"group {face.group or '-'}"
+        output.result(args.json, row, f"{path}  {' '.join(f'{number:.2f}' for number in face.box)}  {who}")
 
 
-def duplicates(args: Namespace, library: Library, job: Job) -> int:
+def duplicates(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
     finish_analysis(library, job)
     library.compare(job)
@@ -140,7 +135,6 @@ def duplicates(args: Namespace, library: Library, job: Job) -> int:
                 output.line(f"  {role} {photo.path}  {sizes(facts, file.size)}")
     if not groups:
         output.note("No copies and no bursts were found.")
-    return output.DONE
 
 
 def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate: Estimate) -> dict[str, object]:
@@ -161,16 +155,10 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
     }
 
 
-def search(args: Namespace, library: Library, job: Job) -> int:
+def search(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
-    options = SearchOptions(
-        limit=args.limit,
-        clustering=args.clustering,
-        detail=args.detail,
-        features=args.features,
-        paper=args.paper,
-        parameters=dict(args.set),
-    )
+    method = {"clustering": args.clustering, "features": args.features, "paper": args.paper}
+    options = SearchOptions(args.limit, detail=args.detail, parameters=dict(args.set), **method)
     finish_analysis(library, job)
     results = library.search(args.query, scope, options, job)
     ids = results.ids.tolist()
@@ -195,29 +183,24 @@ def search(args: Namespace, library: Library, job: Job) -> int:
         output.note(f"{results.elsewhere:,} more elsewhere in the catalogue.")
     if ids and not args.json:
         output.note("≈ marks an estimate, which is not recorded for the photo.")
-    return output.DONE
 
 
-def audit(args: Namespace, library: Library, job: Job) -> int:
+def audit(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
     finish_analysis(library, job)
     findings = library.audit(scope, job)
     paths = {photo.id: photo.path for photo in _photos(library, sorted({finding.photo for finding in findings}))}
     for finding in findings:
-        if args.json:
-            details = {name: value for name, value in asdict(finding).items() if name != "photo"}
-            output.json_line({"path": paths[finding.photo], **details})
-        else:
-            instead = f" → {finding.replacement}" if finding.replacement else ""
-            output.line(f"{paths[finding.photo]}  {finding.problem}: {finding.keyword}{instead}")
+        path, details = paths[finding.photo], {name: value for name, value in vars(finding).items() if name != "photo"}
+        instead = f" → {finding.replacement}" if finding.replacement else ""
+        output.result(args.json, {"path": path, **details}, f"{path}  {finding.problem}: {finding.keyword}{instead}")
     if not findings:
         output.note("No problems were found.")
     if step := library.fix([finding for finding in findings if finding.problem in args.fix]):
         output.note(f"{step.label}: {counted(step.photos)}. `tagbrowser undo` takes it back.")
-    return output.DONE
 
 
-def export(args: Namespace, library: Library, job: Job) -> int:
+def export(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
     if args.file.suffix.lower() == ".csv":
         library.export_csv(args.file, scope)
@@ -227,4 +210,3 @@ def export(args: Namespace, library: Library, job: Job) -> int:
     else:
         raise InputError(f"{args.file} must end in .csv, for keywords, or .npz, for features.")
     output.note(f"Wrote {args.file}.")
-    return output.DONE

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from tagbrowser.clustering.sampling import spread
+from tagbrowser.clustering.sampling import averaging, spread
 from tagbrowser.progress import UNWATCHED, Job
 
 OTHER = -1
@@ -64,7 +64,7 @@ def cluster(
     distances += word_weight - (sample_words @ sample_words.T).toarray()
     kept, reach = _cut_tree(distances, detail)
 
-    means = _averaging(kept)
+    means = averaging(kept)
     member = np.full(count, OTHER)
     member[sample] = np.where(kept == OTHER, _nearest(distances @ means.T, reach), kept)
     word_means, condition_means = (means @ sample_words).toarray(), means @ sample_conditions
@@ -123,13 +123,6 @@ def _imputing(distances: np.ndarray, having: np.ndarray) -> csr_array:
     weights = np.concatenate([np.ones(len(sources)), np.full(nearest.size, 1 / count)])
     places = np.concatenate([sources, np.repeat(lacking, count)]), np.concatenate([sources, nearest.ravel()])
     return csr_array((weights.astype(np.float32), places), shape=distances.shape)
-
-
-def _averaging(member: np.ndarray) -> csr_array:
-    """Return the (clusters, photos) matrix that, multiplied by a matrix, gives each cluster's mean row."""
-    inside = np.flatnonzero(member != OTHER)
-    shares = (1 / np.bincount(member[inside]))[member[inside]].astype(np.float32)
-    return csr_array((shares, (member[inside], inside)), shape=(member.max() + 1, len(member)))
 
 
 def _cut_tree(distances: np.ndarray, detail: int) -> tuple[np.ndarray, float]:

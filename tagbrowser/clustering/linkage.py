@@ -7,8 +7,8 @@ partition, its groups become points, and further partitions join the groups that
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from tagbrowser.clustering.sampling import averaging
 from tagbrowser.core.packed import Vectors
 from tagbrowser.progress import Job
 
@@ -19,8 +19,7 @@ _BLOCK = 256
 
 def means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Return the mean vector of each label, from 0 up."""
-    shares = 1 / np.bincount(labels).astype(np.float32)[labels]
-    return csr_array((shares, (labels, np.arange(len(labels)))), (labels.max(initial=-1) + 1, len(labels))) @ vectors
+    return averaging(labels) @ vectors
 
 
 def linked(vectors: np.ndarray, apart: np.ndarray, least: float, job: Job) -> np.ndarray:

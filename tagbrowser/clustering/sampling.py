@@ -18,3 +18,10 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def membership(labels: np.ndarray) -> csr_array:
     """Return the (labels, items) matrix of ones. Multiplied by a matrix, it sums the rows of each label."""
     return csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+
+
+def averaging(labels: np.ndarray) -> csr_array:
+    """Return the (labels, items) matrix that, multiplied by a matrix, gives each label's mean row. -1 is no label."""
+    inside = np.flatnonzero(labels >= 0)
+    shares = (1 / np.bincount(labels[inside]))[labels[inside]].astype(np.float32)
+    return csr_array((shares, (labels[inside], inside)), shape=(labels.max(initial=-1) + 1, len(labels)))

@@ -69,22 +69,15 @@ def _numbered(words: str) -> dict[str, str]:
 
 COLOURS = ("Red", "Yellow", "Green", "Blue", "Purple")
 # Lightroom and Bridge name a label in their own language.
-_LABEL_NAMES = {
-    name.casefold(): colour
-    for colour, names in zip(
-        COLOURS,
-        (
-            "Rot Rouge Rojo Rosso Rood Röd Vermelho Czerwony Красный レッド 赤 红色 紅色 빨강 สีแดง",
-            "Gelb Jaune Amarillo Giallo Geel Gul Amarelo Żółty Желтый イエロー 黄 黄色 黃色 노랑 สีเหลือง",
-            "Grün Vert Verde Groen Grön Zielony Зеленый グリーン 緑 绿色 綠色 초록 녹색 สีเขียว",
-            "Blau Bleu Azul Blu Blauw Blå Niebieski Синий ブルー 青 蓝色 藍色 파랑 สีน้ำเงิน",
-            "Lila Violett Violet Morado Púrpura Viola Porpora Paars Roxo Fioletowy Лиловый Фиолетовый "
-            "パープル 紫 紫色 자주 สีม่วง",
-        ),
-        strict=True,
-    )
-    for name in (colour, *names.split())
+_TRANSLATED = {
+    "Red": "Rot Rouge Rojo Rosso Rood Röd Vermelho Czerwony Красный レッド 赤 红色 紅色 빨강 สีแดง",
+    "Yellow": "Gelb Jaune Amarillo Giallo Geel Gul Amarelo Żółty Желтый イエロー 黄 黄色 黃色 노랑 สีเหลือง",
+    "Green": "Grün Vert Verde Groen Grön Zielony Зеленый グリーン 緑 绿色 綠色 초록 녹색 สีเขียว",
+    "Blue": "Blau Bleu Azul Blu Blauw Blå Niebieski Синий ブルー 青 蓝色 藍色 파랑 สีน้ำเงิน",
+    "Purple": "Lila Violett Violet Morado Púrpura Viola Porpora Paars Roxo Fioletowy Лиловый Фиолетовый "
+    "パープル 紫 紫色 자주 สีม่วง",
 }
+_LABEL_NAMES = {name.casefold(): colour for colour in COLOURS for name in (colour, *_TRANSLATED[colour].split())}
 _NO_LABEL = ("nocolor", "no color", "none")
 _LABELS = {
     "darktable:colorlabels": _numbered("Red,Yellow,Green,Blue,Purple"),
@@ -97,29 +90,13 @@ _FLAGS = {
     "digiKam:PickLabel": {"0": "", "1": "reject", "3": "pick"},
 }
 _ROWS = (
-    Field(
-        "title", "prose", ("dc:title",), (5, 64), (0x9C9B,), search="caption", sent="yes", mirrors=("acdsee:caption",)
-    ),
-    Field(
-        "caption",
-        "prose",
-        ("dc:description", "tiff:ImageDescription"),
-        (120, 2000),
-        (0x10E,),
-        search="caption",
-        sent="yes",
-        mirrors=("acdsee:notes",),
-    ),
+    Field("title", "prose", ("dc:title",), (5, 64), (0x9C9B,),
+          search="caption", sent="yes", mirrors=("acdsee:caption",)),
+    Field("caption", "prose", ("dc:description", "tiff:ImageDescription"), (120, 2000), (0x10E,),
+          search="caption", sent="yes", mirrors=("acdsee:notes",)),
     Field("headline", "text", ("photoshop:Headline",), (105, 256), search="caption", sent="yes"),
-    Field(
-        "creator",
-        "sequence",
-        ("dc:creator",),
-        (80, 32),
-        (0x13B, 0x9C9D),
-        sent="yes",
-        mirrors=("tiff:Artist", "acdsee:author"),
-    ),
+    Field("creator", "sequence", ("dc:creator",), (80, 32), (0x13B, 0x9C9D),
+          sent="yes", mirrors=("tiff:Artist", "acdsee:author")),
     Field("copyright", "prose", ("dc:rights", "tiff:Copyright"), (116, 128), (0x8298,), sent="yes"),
     Field("rating", "integer", ("xmp:Rating",), exif=(0x4746,), bounds=(-1, 5)),
     Field("stars_before", "integer", ("tagbrowser:StarsBefore",), bounds=(1, 5)),  # while the rating says rejected
@@ -159,7 +136,7 @@ _ROWS = (
     Field("other_categories", "bag", ("photoshop:SupplementalCategories",), (20, 32)),
     Field("genre", "text", ("Iptc4xmpCore:IntellectualGenre",), (4, 68), sent="yes"),
     Field("subject_codes", "bag", ("Iptc4xmpCore:SubjectCode",), (12, 236), sent="yes"),
-)
+)  # fmt: skip
 FIELDS = {row.name: row for row in _ROWS}
 
 

@@ -96,17 +96,14 @@ def _turns(size: Size | None, areas: Sequence[Box], is_ours: bool, picture: Pict
 def _placed(regions: RegionList, picture: Picture, twins: dict[int, Box | None]) -> Placed:
     """Locate one list's regions. `twins` has the boxes that are known already, by the number of the entry."""
     areas = {at: area for at, entry in enumerate(regions.entries) if at not in twins and (area := regions.box(entry))}
-    faces = [area for at, area in areas.items() if regions.is_face(regions.entries[at])]
-    turns = _turns(regions.size, faces, any(map(region_forms.is_ours, regions.entries)), picture)
+    faces = {at: area for at, area in areas.items() if regions.is_face(regions.entries[at])}
+    turns = _turns(regions.size, list(faces.values()), any(map(region_forms.is_ours, regions.entries)), picture)
     boxes = {at: area.turned(turn) for turn in turns for at, area in areas.items()}
     if not (regions.size and _is_size(regions.size, picture.size)):
-        boxes = {
-            at: box
-            for at, box in boxes.items()
-            if not regions.is_face(regions.entries[at])
-            or _matching_face(box, picture)
-            or not _is_on_a_face(box, picture)
-        }
+        # In a picture of another size, a face's area that lies on a detected face has to frame it well.
+        for at, box in list(boxes.items()):
+            if at in faces and _is_on_a_face(box, picture) and not _matching_face(box, picture):
+                del boxes[at]
     return Placed(regions, turns, [twins.get(at) or boxes.get(at) for at in range(len(regions.entries))])
 
 

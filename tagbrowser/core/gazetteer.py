@@ -41,20 +41,29 @@ class Place:
     probability: float
 
 
-@dataclass(frozen=True, eq=False)
 class _Towns:
-    tree: Any
-    points: np.ndarray
-    radius: np.ndarray  # km
-    region: np.ndarray  # index in `regions`
-    country: np.ndarray  # a number for each country
-    names: bytes  # end to end
-    name_bounds: np.ndarray
-    regions: list[tuple[str, str]]  # country and region; the region may be ""
-    cities: np.ndarray  # the towns so large that many suburbs can be nearer than their centre
+    """All the towns, as arrays with a row for each."""
+
+    def __init__(self) -> None:
+        from scipy.spatial import KDTree
+
+        stored = _cached_columns()
+        numbers = stored["numbers"]
+        self.points = on_sphere(numbers[:, :2])
+        self.tree = KDTree(self.points, compact_nodes=False, balanced_tree=False)  # three times as quick to build
+        self.radius = np.sqrt(numbers[:, 2] / _PEOPLE_PER_KM2 / np.pi)  # km
+        self.cities = np.flatnonzero(numbers[:, 2] > 300_000)  # so large that many suburbs are nearer than their centre
+        self.regions = [(country, region) for country, region in stored["regions"].tolist()]  # the region may be ""
+        self.region = numbers[:, 3].astype(np.int32)  # index in `regions`
+        self.country = np.unique([country for country, _ in self.regions], return_inverse=True)[1][self.region]
+        self.names = stored["names"].tobytes()  # end to end
+        self.name_bounds = np.append(0, numbers[:, 4]).astype(np.int32)
 
     def name(self, town: int) -> str:
         return self.names[self.name_bounds[town] : self.name_bounds[town + 1]].decode()
+
+
+_towns = cache(_Towns)
 
 
 def on_sphere(positions: np.ndarray) -> np.ndarray:
@@ -127,26 +136,6 @@ def _town(towns: _Towns, point: np.ndarray, near: np.ndarray) -> tuple[str, floa
         return towns.name(candidates[np.argmax(radius * inside)]), 0.92
     reach = distances / (1 + 2 * radius)
     return (towns.name(candidates[np.argmin(reach)]), 0.9 - 0.3 * float(reach.min())) if reach.min() < 1 else None
-
-
-@cache
-def _towns() -> _Towns:
-    from scipy.spatial import KDTree
-
-    stored = _cached_columns()
-    numbers, regions = stored["numbers"], [(country, region) for country, region in stored["regions"].tolist()]
-    points, region = on_sphere(numbers[:, :2]), numbers[:, 3].astype(np.int32)
-    return _Towns(
-        tree=KDTree(points, compact_nodes=False, balanced_tree=False),  # which is three times as quick to build
-        points=points,
-        radius=np.sqrt(numbers[:, 2] / _PEOPLE_PER_KM2 / np.pi),
-        region=region,
-        country=np.unique([country for country, _ in regions], return_inverse=True)[1][region],
-        names=stored["names"].tobytes(),
-        name_bounds=np.append(0, numbers[:, 4]).astype(np.int32),
-        regions=regions,
-        cities=np.flatnonzero(numbers[:, 2] > 300_000),
-    )
 
 
 def _cached_columns() -> dict[str, np.ndarray]:

@@ -17,13 +17,6 @@ _SAME_PLACE_DEGREES = 1e-6  # formats round differently
 _NAMING = {"Name", "PersonDisplayName", "LocationName", "Sublocation", "City", "ProvinceState", "CountryName"}
 
 
-def keyword_sources(sources: Sequence[Source]) -> list[Source]:
-    """Return the sources whose keywords count. A sidecar overrides its own image, not the other half of a pair."""
-    speaking = [source for source in sources if source.keywords is not None]
-    overruled = {name for source in speaking for name in source.describes}
-    return [source for source in speaking if source.name not in overruled]
-
-
 def is_darktables(source: Source) -> bool:
     return source.is_sidecar and any(name.startswith("darktable:") for name in source.properties)
 
@@ -55,7 +48,10 @@ def without_invented(sidecar: Source, images: Sequence[Source]) -> Source:
 
 
 def keywords_of(sources: Sequence[Source]) -> tuple[str, ...]:
-    files = keyword_sources(sources)
+    """Merge the keywords. A sidecar overrides its own image, not the other half of a pair."""
+    speaking = [source for source in sources if source.keywords is not None]
+    overruled = {name for source in speaking for name in source.describes}
+    files = [source for source in speaking if source.name not in overruled]
     listed = {keyword for source in files for keyword in source.listed}
     return keywords.collapse((keyword for source in files for keyword in source.keywords or ()), listed)
 
@@ -187,14 +183,9 @@ def misread_times(source: Source) -> list[str]:
 def with_values(upright: Facts, values: Values) -> Facts:
     latitude, longitude = _degrees(values["position"]) if values.get("position") else (None, None)
     moment = capture_time(values)
-    return replace(
-        upright,
-        taken=moments.start(moment) if moment else None,
-        latitude=latitude,
-        longitude=longitude,
-        rating=int(values["rating"]) if values.get("rating") else None,
-        fields=values,
-    )
+    taken = moments.start(moment) if moment else None
+    rating = int(values["rating"]) if values.get("rating") else None
+    return replace(upright, taken=taken, latitude=latitude, longitude=longitude, rating=rating, fields=values)
 
 
 def _degrees(position: str) -> list[float]:

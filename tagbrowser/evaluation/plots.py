@@ -26,19 +26,12 @@ class _Point(NamedTuple):
 
 def svg(table: Table, plot: Plot) -> str:
     """Draw a plot as SVG that works both as a file and inside an HTML page."""
-    low, high = plot.span or (plot.y, plot.y)
-    points = [
-        _Point(
-            ", ".join(str(row[name]) for name in plot.by if row[name] is not None),
-            row.get(plot.x),
-            float(row[plot.y] or 0),
-            low=float(row[low] or 0),
-            high=float(row[high] or 0),
-            is_highlighted=row.get("method") in (AUTO, IN_PICTURE),
-        )
-        for row in table.records()
-        if row[plot.y] is not None
-    ]
+    points = []
+    for row in table.records():
+        if row[plot.y] is not None:
+            name = ", ".join(str(row[column]) for column in plot.by if row[column] is not None)
+            y, low, high = (float(row[column] or 0) for column in (plot.y, *(plot.span or (plot.y, plot.y))))
+            points.append(_Point(name, row.get(plot.x), y, low, high, row.get("method") in (AUTO, IN_PICTURE)))
     if not points:
         return ""
     width, height, shapes = {"bars": _bars, "lines": _lines, "panels": _panels, "grid": _grid}[plot.kind](points, plot)

@@ -28,22 +28,11 @@ GRID = [step / 10 for step in range(1, 10)]
 GRID_PHOTOS = 100
 _AUTO_TOP = 200  # further down, a hit adds less than 0.005 to a photo's figures
 _MEASURES = {"MAP": metrics.average_precision, "MPFRR": metrics.first_relevant, "MPLRR": metrics.last_relevant}
+_Scores = defaultdict[tuple[Any, ...], list[list[float]]]  # by the cells that name a table's row: each photo's figures
 
 
-class _Scores:
-    """Collects rows of numbers by key, with the keys in the order of first use."""
-
-    def __init__(self) -> None:
-        self._rows: dict[tuple[Any, ...], list[tuple[float, ...]]] = defaultdict(list)
-
-    def add(self, key: tuple[Any, ...], *values: float) -> None:
-        self._rows[key].append(values)
-
-    def arrays(self) -> dict[tuple[Any, ...], np.ndarray]:
-        return {key: np.array(rows, float) for key, rows in self._rows.items()}
-
-    def means(self) -> list[tuple[Any, ...]]:
-        return [(*key, *rows.mean(axis=0).tolist()) for key, rows in self.arrays().items()]
+def _means(scores: _Scores) -> list[tuple[Any, ...]]:
+    return [(*key, *np.mean(rows, axis=0).tolist()) for key, rows in scores.items()]
 
 
 class _Run:
@@ -51,7 +40,7 @@ class _Run:
         self._protocol, self._job, self._best, self.rankers = protocol, job, corpus.best, rankers
         self._rows = sorted({*protocol.references, *protocol.grades})
         self._grid_rows = set(sorted(protocol.references)[:GRID_PHOTOS])
-        self.deltas, self.precision, self.gain, self.times, self.grid = (_Scores() for _ in range(5))
+        self.deltas, self.precision, self.gain, self.times, self.grid = (_Scores(list) for _ in range(5))
         self.best_ten: dict[Key, list[list[str]]] = defaultdict(list)
 
     def baselines(self) -> None:
@@ -70,7 +59,7 @@ class _Run:
             start = time.process_time()
             # The paper ranks a collection's own tags, so words from elsewhere stay out.
             offered = [each for each in next(offers) if not each.is_new]
-            self.times.add((AUTO, self._best), 1000 * (time.process_time() - start))
+            self.times[AUTO, self._best].append([1000 * (time.process_time() - start)])
             self._score((AUTO, self._best), row, distinct(word(each.keyword) for each in offered))
             if self._best == "model":  # for a name or a generic word, there is only the score
                 offered.sort(key=lambda each: -(each.score if each.in_picture is None else each.in_picture))
@@ -88,12 +77,12 @@ class _Run:
             for each in self.rankers.rankers:
                 start = time.process_time()
                 scores = self.rankers.scores(each, graphs[each.stage1])
-                self.times.add((each.name, kind), 1000 * (time.process_time() - start))
+                self.times[each.name, kind].append([1000 * (time.process_time() - start)])
                 self._score((each.name, kind), row, self.rankers.in_order(graphs[each.stage1], scores, each.name))
             for parameters in deltas if row in self._protocol.references else ():
-                self.deltas.add((kind, parameters.delta), self._precision_of(graph, row, parameters))
+                self.deltas[kind, parameters.delta].append([self._precision_of(graph, row, parameters)])
             for parameters in grid if row in self._grid_rows else ():
-                self.grid.add((kind, parameters.alpha, parameters.beta), self._precision_of(graph, row, parameters))
+                self.grid[kind, parameters.alpha, parameters.beta].append([self._precision_of(graph, row, parameters)])
         return tuple(np.mean(sizes, axis=0))
 
     def _precision_of(self, graph: Graph, row: int, parameters: Mmra) -> float:
@@ -106,11 +95,11 @@ class _Run:
             own = set(map(word, protocol.visible[row]))
             modes = {"raw": ranking} if is_raw else {"all": ranking, "raw": [tag for tag in ranking if tag in own]}
             for mode in modes if protocol.has_raw else ("all",):
-                self.precision.add((mode, *method), *(each(modes[mode], reference) for each in _MEASURES.values()))
+                self.precision[mode, *method].append([each(modes[mode], reference) for each in _MEASURES.values()])
             if not is_raw:
                 self.best_ten[method].append(ranking[:10])
         if grades := protocol.grades.get(row):
-            self.gain.add(method, *(metrics.ndcg(ranking, grades, k) for k in CUTOFFS))
+            self.gain[method].append([metrics.ndcg(ranking, grades, k) for k in CUTOFFS])
 
 
 def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], options: Options, job: Job) -> Findings:
@@ -125,7 +114,7 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
             f"MMRA's α and β on {kind} (Li et al., Figure 5)",
             f"MAP over the first {min(GRID_PHOTOS, len(protocol.references))} scored photos.",
             ("alpha", "beta", "MAP"),
-            [row[1:] for row in run.grid.means() if row[0] == kind],
+            [row[1:] for row in _means(run.grid) if row[0] == kind],
             (Plot("grid", "MAP", ("alpha",), "beta"),),
             is_long=True,
         )
@@ -136,7 +125,7 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
         "MMRA's δ (Li et al., Table 2)",
         "A tag on δ photos of the graph, or fewer, starts with no weight.",
         ("features", "delta", "MAP"),
-        run.deltas.means(),
+        _means(run.deltas),
         (Plot("lines", "MAP", ("features",), "delta"),),
     )
     precision = Table(
@@ -144,7 +133,7 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
         "Ranked tags (Li et al., Table 3)",
         f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.",
         ("mode", "method", "features", "MAP", "MPFRR", "MPLRR"),
-        sorted(run.precision.means(), key=lambda row: row[0]),
+        sorted(_means(run.precision), key=lambda row: row[0]),
         (Plot("bars", "MAP", ("method", "features", "mode"), span=("low", "high")),),
     )
     gain = Table(
@@ -152,7 +141,7 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
         "NDCG (Li et al., Table 4)",
         f"Over {len(protocol.grades):,} photos. {protocol.grades_note}",
         ("method", "features", *(f"NDCG@{k}" for k in CUTOFFS)),
-        run.gain.means(),
+        _means(run.gain),
         (Plot("bars", "NDCG@5", ("method", "features"), span=("low", "high")),),
     )
     times = Table(
@@ -161,12 +150,12 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
         f"Processor time of Stage 2, on graphs that average {photos:.0f} photos, {tags:.0f} tags and {links:.0f} "
         "links. That of auto also has its Stage 1 and its fitting. The most used keywords cost nothing a photo.",
         ("method", "features", "ms a photo"),
-        run.times.means(),
+        _means(run.times),
     )
     baselines = (options.baseline, MOST_USED)
     scored, graded = corpus.names(sorted(protocol.references)), corpus.names(sorted(protocol.grades))
-    precisions = with_uncertainty(precision, run.precision.arrays(), scored, list(_MEASURES), baselines, options.seed)
-    gains = with_uncertainty(gain, run.gain.arrays(), graded, gain.header[2:], baselines, options.seed)
+    precisions = with_uncertainty(precision, run.precision, scored, list(_MEASURES), baselines, options.seed)
+    gains = with_uncertainty(gain, run.gain, graded, gain.header[2:], baselines, options.seed)
     parameters = {f"ranking: {each.name}": each.parameters for each in run.rankers.rankers}
     findings = Findings((deltas, *precisions, *gains, times, *grids), parameters=parameters)
     return findings + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)

@@ -66,9 +66,7 @@ def write_report(report: Report, folder: Path) -> None:
         "digests": report.digests,
         "notes": findings.notes,
         "files": files,
-        "tables": {
-            t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in findings.tables if not t.is_raw
-        },
+        "tables": {t.name: {"title": t.title, "note": t.note, "rows": t.records()} for t in findings.shown},
     }
     for name in before.difference(files):
         with suppress(FileNotFoundError):
@@ -101,7 +99,7 @@ def _page(report: Report) -> Iterator[str]:
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
     yield from (f"<p>{escape(note)}</p>" for note in findings.notes)
-    for table in (each for each in findings.tables if not each.is_raw):
+    for table in findings.shown:
         yield f"<h2>{escape(table.title)}</h2><p>{escape(table.note)}</p>"
         yield from (svg(table, plot) for plot in table.plots)
         yield f"<details><summary>The figures</summary>{_table(table)}</details>" if table.is_long else _table(table)

@@ -1,11 +1,10 @@
 """One evaluation, from a folder to a report."""
 
-import hashlib
 import json
 import platform
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -33,6 +32,7 @@ from tagbrowser.evaluation.tables import Findings
 from tagbrowser.library import Library
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.tag_filter import read_nouns
+from tagbrowser.vision.model_files import sha256
 
 SCRATCH_NAME = "evaluation.sqlite"
 _NO_MODEL = "The model is not installed, so auto had only colours to go on."
@@ -65,7 +65,11 @@ def evaluate(
         source, options = Path(last["settings"]["folder"]), recorded | split | options
     with ExitStack() as stack:
         users = library or stack.enter_context(Library())
-        scratch = stack.enter_context(_scratch(Path(keep) if keep else None, users))
+        keep = keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="tagbrowser-"))
+        path = Path(keep).expanduser() / SCRATCH_NAME
+        if path.exists() and path.samefile(users.locations.catalog):
+            raise InputError(f"{path} is the catalogue in use. Keep the evaluation's features in another folder.")
+        scratch = stack.enter_context(Library(path))
         report = _run(source, Path(out).expanduser(), users, scratch, checked(options), job)
     before, now = last.get("digests", {}) | last.get("versions", {}), {**report.digests, **report.versions}
     if changed := [name for name, old in before.items() if now.get(name, old) != old]:
@@ -107,7 +111,7 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
     settings |= {"folder": str(folder.absolute()), "photos taken": len(corpus.items), "auto's features": corpus.best}
     versions = {name: version(name) for name in _PACKAGES} | {"python": platform.python_version(), "model": model.id}
     files = filter(None, (*options.vectors, options.relevance, options.groupings))
-    digests = {"the photos and their labels": corpus.digest(), **{str(path): _digest(path) for path in files}}
+    digests = {"the photos and their labels": corpus.digest(), **{str(path): sha256(path) for path in files}}
     settings["version"] = versions["tagbrowser"]
     pictures, problems = corpus.pictures(shown), tuple(scratch.problems(dataset.photos))
     return Report(dataset.name, settings, findings, pictures, problems, corpus.root, versions, digests)
@@ -115,21 +119,6 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
 
 def _for_json(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else dict(value) if isinstance(value, Mapping) else str(value)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def _scratch(keep: Path | None, users: Library) -> Iterator[Library]:
-    with ExitStack() as stack:
-        folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tagbrowser-")))
-        path = folder.expanduser() / SCRATCH_NAME
-        if path.exists() and path.samefile(users.locations.catalog):
-            raise InputError(f"{path} is the catalogue in use. Keep the evaluation's features in another folder.")
-        yield stack.enter_context(Library(path))
 
 
 def _tag_experiments(

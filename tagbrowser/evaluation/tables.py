@@ -79,6 +79,10 @@ class Findings:
     parameters: Mapping[str, Mapping[str, Cell]] = field(default_factory=dict)  # as each method ran
     split: Mapping[str, object] = field(default_factory=dict)
 
+    @property
+    def shown(self) -> list[Table]:
+        return [table for table in self.tables if not table.is_raw]
+
     def __add__(self, other: "Findings") -> "Findings":
         return Findings(
             self.tables + other.tables,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tagbrowser.evaluation.tables import Cell, Table
 
@@ -38,7 +39,7 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 def with_uncertainty(
     table: Table,
-    scores: Mapping[Key, np.ndarray],
+    scores: Mapping[Key, ArrayLike],
     samples: Sequence[str],
     measures: Sequence[str],
     baselines: Sequence[str | None],
@@ -86,7 +87,7 @@ def with_uncertainty(
             "",
             "",
             ("sample", *head, *measures),
-            [(sample, *key, *each) for key in keys for sample, each in zip(samples, scores[key].tolist(), strict=True)],
+            [(name, *key, *values[n, at].tolist()) for at, key in enumerate(keys) for n, name in enumerate(samples)],
             is_raw=True,
         ),
     )

@@ -21,12 +21,7 @@ from tagbrowser.suggesting.words.spelling import word_key
 
 
 def by_cluster(
-    snapshot: Snapshot,
-    suggester: Suggester,
-    ranked: np.ndarray,
-    options: SearchOptions,
-    job: Job,
-    best_first: bool,
+    snapshot: Snapshot, suggester: Suggester, ranked: np.ndarray, options: SearchOptions, job: Job, best_first: bool
 ) -> tuple[Groups, Mapping[int, Estimate] | None]:
     """Cluster the rows `ranked`. Also return the estimates that the paper's method made, if it was used.
 
@@ -92,15 +87,9 @@ def _by_paper(snapshot: Snapshot, rows: np.ndarray, options: SearchOptions) -> t
     if not len(rows):
         return rows, {}
     paper.check_size(len(rows))
-    clusters = paper.cluster_photos(
-        paper.Appearance(snapshot.features.vectors[rows], snapshot.features.kind),
-        snapshot.keywords.assigned[rows],
-        snapshot.photos.exposure[rows],
-        options.clustering,
-        paper=options.paper,
-        parameters=options.parameters,
-        detail=options.detail,
-    )
+    appearance = paper.Appearance(snapshot.features.vectors[rows], snapshot.features.kind)
+    given = appearance, snapshot.keywords.assigned[rows], snapshot.photos.exposure[rows], options.clustering
+    clusters = paper.cluster_photos(*given, paper=options.paper, parameters=options.parameters, detail=options.detail)
     guesses = clusters.estimates
     estimates = {
         int(snapshot.photos.ids[rows[at]]): _paper_estimate(snapshot, rows, guesses, at)

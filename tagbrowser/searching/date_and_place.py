@@ -30,7 +30,6 @@ class DateClue:
     low: float
     high: float
     why: str
-    rows: tuple[int, ...] = ()
 
 
 class DateAndPlaceEstimator:
@@ -40,16 +39,14 @@ class DateAndPlaceEstimator:
         self.photos, self.copies = photos, copies
 
     def estimate(self, row: int) -> Estimate:
-        ids, (place, km, sources) = self.photos.ids, (column[row] for column in self.positions)
+        place, km, sources = (column[row] for column in self.positions)
         dating = self.dates.get(row) if np.isnan(self.photos.taken[row]) else None
         latitude, longitude = np.round(place, 6).tolist()
         anchors = [] if np.isnan(km) else list(dict.fromkeys(sources.tolist()))
         return Estimate(
             taken=Range((dating.low + dating.high) // 2, dating.low, dating.high) if dating else None,
-            taken_from=tuple(ids[list(dating.rows)].tolist()) if dating else (),
             taken_why=dating.why if dating else "",
             position=None if np.isnan(km) else Position(latitude, longitude, round(float(km), 2)),
-            position_from=tuple(ids[anchors].tolist()),
             position_why=" and ".join(self.photos.names[each] for each in anchors),
         )
 
@@ -102,7 +99,7 @@ class DateAndPlaceEstimator:
         for pair in self.photos.positions(np.ravel(self.copies())).reshape(-1, 2).tolist():
             for row, other in (pair, pair[::-1]) if min(pair) >= 0 else ():
                 if np.isnan(self.photos.taken[row]) and not np.isnan(self.photos.taken[other]):
-                    yield row, DateClue(*self._span(other), f"its copy {self.photos.names[other]}", (other,))
+                    yield row, DateClue(*self._span(other), f"its copy {self.photos.names[other]}")
 
     def _by_names(self, undated: Sequence[int]) -> Iterator[tuple[int, DateClue]]:
         folders = [moments.in_folder(path.split(os.sep)[-3:]) for path in self.photos.folder.names]
@@ -128,8 +125,7 @@ class DateAndPlaceEstimator:
                     (first, before), (last, after) = dated[at - 1 : at + 1]
                     low, high = self._span(before)[0], self._span(after)[1]
                     if last - first <= _FURTHEST_NUMBER and 0 <= high - low <= _LONGEST_SECONDS:
-                        why = f"{photos.names[before]} and {photos.names[after]}"
-                        yield row, DateClue(low, high, why, (before, after))
+                        yield row, DateClue(low, high, f"{photos.names[before]} and {photos.names[after]}")
 
 
 _latest = lru_cache(maxsize=1)(DateAndPlaceEstimator)

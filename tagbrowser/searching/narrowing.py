@@ -23,10 +23,10 @@ def _with_implied_filters(term: Term) -> Iterator[Term]:
     yield from (Term(each, quote_filter(each.name, each.value)) for each in found)
 
 
-def chosen(query: str, finds: Finds = lambda term: False) -> dict[str, list[Term]]:
+def chosen(query: str) -> dict[str, list[Term]]:
     """Return the query's filter terms, by the name of their filter."""
     found: dict[str, list[Term]] = {}
-    for term in (each for typed in terms(query, finds) for each in _with_implied_filters(typed)):
+    for term in (each for typed in terms(query) for each in _with_implied_filters(typed)):
         if name := _filter_name(term.node):
             found.setdefault(name, []).append(term)
     return found

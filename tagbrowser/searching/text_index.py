@@ -102,15 +102,13 @@ def short_folders(folders: Sequence[str]) -> list[str]:
 
 def _keyword_texts(entries: Sequence[Keyword]) -> FoldedTexts:
     synonyms = {entry.path: entry.synonyms for entry in entries if entry.synonyms}
-    return FoldedTexts(
-        # The mark between names keeps a quoted phrase from running across two of them.
-        " \u2400 ".join(
-            name
-            for path in (*keywords.ancestors(entry.path), entry.path)
-            for name in (keywords.leaf(path), *synonyms.get(path, ()))
-        )
-        for entry in entries
-    )
+
+    def names(keyword: str) -> list[str]:
+        paths = (*keywords.ancestors(keyword), keyword)
+        return [name for path in paths for name in (keywords.leaf(path), *synonyms.get(path, ()))]
+
+    # The mark between names keeps a quoted phrase from running across two of them.
+    return FoldedTexts(" \u2400 ".join(names(entry.path)) for entry in entries)
 
 
 def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:

@@ -152,9 +152,7 @@ def _request(file: File, start: int) -> Iterator[Piece]:
 def _seconds_until(retry_after: str) -> float:
     """Parse a Retry-After header, which is a number of seconds or a date."""
     with suppress(ValueError):
-        return (
-            int(retry_after)
-            if retry_after.isdecimal()
-            else parsedate_to_datetime(retry_after).timestamp() - time.time()
-        )
+        if retry_after.isdecimal():
+            return int(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
     return 0

@@ -9,11 +9,10 @@ from tagbrowser.core.files import read_text
 from tagbrowser.evaluation.datasets.items import MAX_BYTES, malformed
 
 _TITLE_LINES = 20
-_NO_ALIASES: Mapping[str, str] = {}
 
 
 def rows(
-    path: Path, columns: Sequence[str], aliases: Mapping[str, str] = _NO_ALIASES, listing: str = ""
+    path: Path, columns: Sequence[str], aliases: Mapping[str, str] = {}, listing: str = ""
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield each row's file and line, and its cells by column. The column `listing` may contain semicolons."""
     lines = io.StringIO(read_text(path, MAX_BYTES)).readlines()

@@ -80,10 +80,8 @@ def _aligned(picture: Image.Image, face: Detection) -> np.ndarray:
 
 
 def _portrait(picture: Image.Image, box: Box) -> bytes:
-    (x, y), reach = (
-        np.multiply(box.centre, picture.size),
-        0.75 * max(box.width * picture.width, box.height * picture.height),
-    )
+    x, y = np.multiply(box.centre, picture.size)
+    reach = 0.75 * max(box.width * picture.width, box.height * picture.height)
     around = max(x - reach, 0), max(y - reach, 0), min(x + reach, picture.width), min(y + reach, picture.height)
     buffer = io.BytesIO()
     ImageOps.fit(picture.crop(around), (_PORTRAIT, _PORTRAIT)).save(buffer, "JPEG", quality=70, optimize=True)

@@ -116,19 +116,15 @@ class ByteArithmetic(FloatArithmetic):
         return node("MatMulIntegerToFloat", *levels, *steps, query_zero, ZERO, domain=CONTRIB)
 
     def _project(self, values: str, layer: Linear) -> str:
-        inputs = values, *self._quantised(layer.weight), ZERO, layer.bias
-        return self.graph.node("DynamicQuantizeMatMul", *inputs, domain=CONTRIB)
+        levels, steps = quantise(layer.weight)
+        return self.graph.node("DynamicQuantizeMatMul", values, levels.T, steps, ZERO, layer.bias, domain=CONTRIB)
 
     def _product(
         self, levels: str, step: np.ndarray, zero: np.ndarray, weight: np.ndarray, bias: np.ndarray | str
     ) -> str:
-        weight_levels, weight_steps = self._quantised(weight)
-        inputs = levels, weight_levels, step, weight_steps, zero, ZERO, bias
+        weight_levels, weight_steps = quantise(weight)
+        inputs = levels, weight_levels.T, step, weight_steps, zero, ZERO, bias
         return self.graph.node("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
-
-    def _quantised(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        levels, steps = quantise(weight)
-        return levels.T, steps
 
 
 def arithmetic(graph: Graph, precision: Precision) -> FloatArithmetic:

@@ -85,9 +85,8 @@ def _load_image_tower(folder: Path, manifest: layout.Manifest) -> Session:
     expected = probes.saved(graph)
     if manifest.accelerator and manifest.accelerator in runtime.offered_accelerators():
         try:
-            return _probed(
-                Session(_verified(folder, manifest, layout.ACCELERATED_GRAPH), manifest.accelerator), expected
-            )
+            accelerated = _verified(folder, manifest, layout.ACCELERATED_GRAPH)
+            return _probed(Session(accelerated, manifest.accelerator), expected)
         except ModelError as error:
             log.warning("Using the processor, because %s failed: %s", manifest.accelerator, error)
     return _probed(Session(graph), expected)

@@ -40,9 +40,8 @@ def install_image_tower(folder: Path, source: Path | None, job: Job) -> None:
             (folder / layout.MANIFEST).unlink(missing_ok=True)  # a damaged one
         try:
             # Check the text tower's files too, so that a bad `source` is refused before anything is installed.
-            places = model_files.verified(
-                publisher.MODEL.files if source else publisher.image_files(), source, downloads, job
-            )
+            files = publisher.MODEL.files if source else publisher.image_files()
+            places = model_files.verified(files, source, downloads, job)
             manifest = prepare_image_tower(places, layout.new_subfolder(folder), job)
             follows_flawed = flaws.is_flawed(folder) or flaws.was_mended(folder)
             layout.write_manifest(folder, replace(manifest, follows_flawed=follows_flawed))
@@ -81,7 +80,7 @@ def _installing(folder: Path, source: Path | None) -> Iterator[Path]:
         with _installer_lock(folder):
             _remove_leftovers(folder)
             try:
-                _require_space(folder, WORKING_BYTES + (0 if source else _left_to_download(folder / layout.DOWNLOAD)))
+                _require_space(folder, will_download=not source)
                 yield folder / layout.DOWNLOAD
             finally:
                 _remove_leftovers(folder)
@@ -123,15 +122,11 @@ def _remove_leftovers(folder: Path) -> None:
             shutil.rmtree(subfolder, ignore_errors=True)
 
 
-def _left_to_download(downloads: Path) -> int:
-    """Return the most bytes that downloads still need. The image tower's are deleted before the text tower's come."""
-    files = publisher.text_files()
-    return model_files.size(files) - sum(
-        path.stat().st_size for file in files for path in downloads.glob(file.saved_as)
-    )
-
-
-def _require_space(folder: Path, needed: int) -> None:
+def _require_space(folder: Path, will_download: bool) -> None:
+    # The image tower's downloads are deleted before the text tower's, which are larger, come.
+    files = publisher.text_files() if will_download else ()
+    there = sum(path.stat().st_size for file in files for path in (folder / layout.DOWNLOAD).glob(file.saved_as))
+    needed = WORKING_BYTES + model_files.size(files) - there
     free = shutil.disk_usage(folder).free
     if free < needed:
         raise ModelError(

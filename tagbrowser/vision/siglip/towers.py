@@ -85,8 +85,7 @@ def _pool(maths: FloatArithmetic, weights: Weights, stream: str) -> str:
     pooled = maths.linear(mixed, weights.linear(f"{name}.attention.out_proj"))
 
     norm = weights.norm(f"{name}.layernorm")
-    hidden = maths.linear(
-        node("LayerNormalization", pooled, norm.gain, norm.shift, epsilon=EPSILON), weights.linear(f"{name}.mlp.fc1")
-    )
+    normalised = node("LayerNormalization", pooled, norm.gain, norm.shift, epsilon=EPSILON)
+    hidden = maths.linear(normalised, weights.linear(f"{name}.mlp.fc1"))
     active = node("Gelu", hidden, approximate="tanh")
     return node("Add", pooled, maths.linear(active, weights.linear(f"{name}.mlp.fc2")))

@@ -67,9 +67,8 @@ class Weights:
         at = self._data + self._tensors[name]["data_offsets"][0] + 4 * start * math.prod(shape)
         first = max(first for first in self._ranges if first <= at)
         path, offset = self._ranges[first]
-        return np.fromfile(path, "<f4", (stop - start) * math.prod(shape), offset=offset + at - first).reshape(
-            -1, *shape
-        )
+        numbers = np.fromfile(path, "<f4", (stop - start) * math.prod(shape), offset=offset + at - first)
+        return numbers.reshape(-1, *shape)
 
     def shape(self, name: str) -> list[int]:
         return self._tensors[name]["shape"]
