@@ -20,7 +20,7 @@ _Result = TypeVar("_Result")
 
 # Stands for a list of values in a query, however long: pass `as_list(values)` for it.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-_PATIENCE = 60  # seconds to wait for another writer
+_WAIT_SECONDS = 60  # for another writer
 _ROOM_BYTES = 4_000_000
 _LOG_BYTES_KEPT = 32_000_000
 
@@ -145,7 +145,7 @@ class Database:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
