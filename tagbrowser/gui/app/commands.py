@@ -1,25 +1,12 @@
 """Menu commands, as Qt actions with keys that the user can change."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tagbrowser.gui.app.window_settings import WindowSettings
-
-
-@dataclass(frozen=True)
-class Command:
-    id: str  # changed keys are stored under this
-    text: str
-    run: Callable[[], object]
-    keys: Sequence[str] = ()
-    when: Callable[[], object] = lambda: True  # whether the command applies now
-    checked: Callable[[], bool] | None = None
-    only_in: QWidget | None = None  # the keys work only while this widget has the focus
-    repeats: bool = False  # while its key is held
 
 
 def name_of(action: QAction) -> str:
@@ -31,24 +18,23 @@ def key_text(keys: QKeySequence) -> str:
 
 
 class Commands(QObject):
+    """Every command of the window, by the id under which its changed keys are stored."""
+
     def __init__(self, settings: WindowSettings, window: QWidget) -> None:
         super().__init__(window)
-        self._settings, self._window = settings, window
-        self._commands: dict[str, Command] = {}
+        self._settings, self.window = settings, window
         self.actions: dict[str, QAction] = {}
+        self.conditions: dict[QAction, tuple[Callable[[], object], Callable[[], bool] | None]] = {}  # enabled, checked
+        self._default_keys: dict[str, Sequence[str]] = {}
 
-    def fill(self, menu: QMenu, *groups: Iterable[Command]) -> QMenu:
-        """Add groups of commands to a menu, with separators between them."""
-        for group in groups:
-            menu.addSeparator()
-            menu.addActions([self._action(command) for command in group])
-        menu.aboutToShow.connect(self._show_states)
-        menu.aboutToHide.connect(self._enable_all)
-        return menu
+    def register(self, id_: str, action: QAction, keys: Sequence[str]) -> None:
+        self.actions[id_], self._default_keys[id_] = action, keys
+        action.setObjectName(id_)
+        action.setShortcuts(list(map(QKeySequence, self._settings.get("keys", {}).get(id_, keys))))
 
-    def context_menu(self, widget: QWidget, *ids: str) -> None:
-        menu = self.fill(QMenu(widget))
-        menu.addActions([self.actions[id_] for id_ in ids])
+    def context_menu(self, widget: QWidget, ids: str) -> None:
+        menu = Menu(self, "", widget)
+        menu.addActions([self.actions[id_] for id_ in ids.split()])
         widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         widget.customContextMenuRequested.connect(lambda point: menu.popup(widget.mapToGlobal(point)))
 
@@ -69,28 +55,48 @@ class Commands(QObject):
     def reset(self) -> None:
         self._settings.put("keys", {})
         for id_, action in self.actions.items():
-            action.setShortcuts([QKeySequence(keys) for keys in self._commands[id_].keys])
+            action.setShortcuts(list(map(QKeySequence, self._default_keys[id_])))
 
-    def _action(self, command: Command) -> QAction:
-        action = QAction(command.text, self, checkable=command.checked is not None)
-        action.setObjectName(command.id)
-        action.setAutoRepeat(command.repeats)
-        action.setShortcuts(list(map(QKeySequence, self._settings.get("keys", {}).get(command.id, command.keys))))
-        action.triggered.connect(lambda: command.when() and command.run())
-        if command.only_in:
+
+class Menu(QMenu):
+    """A menu of commands. Whether one applies is asked when the menu opens or its key is pressed."""
+
+    def __init__(self, commands: Commands, title: str, parent: QWidget) -> None:
+        super().__init__(title, parent)
+        self._commands = commands
+        self.aboutToShow.connect(self._show_states)
+        self.aboutToHide.connect(self._enable_all)
+
+    def submenu(self, title: str) -> "Menu":
+        self.addMenu(menu := Menu(self._commands, title, self))
+        return menu
+
+    def add(
+        self,
+        id_: str,
+        text: str,
+        run: Callable[[], object],
+        keys: Sequence[str] = (),
+        when: Callable[[], object] = lambda: True,
+        checked: Callable[[], bool] | None = None,
+        only_in: QWidget | None = None,
+        repeats: bool = False,
+    ) -> None:
+        """Add a command. Its keys work only while `only_in` has the focus, and if it `repeats`, while they are held."""
+        action = QAction(text, self._commands, checkable=checked is not None, autoRepeat=repeats)
+        action.triggered.connect(lambda: when() and run())
+        if only_in:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        (command.only_in or self._window).addAction(action)  # a menu's keys stop working while its bar is hidden
-        self._commands[command.id], self.actions[command.id] = command, action
-        return action
-
-    # Whether a command applies is asked when a menu opens or a key is pressed, so it can never be out of date.
+        (only_in or self._commands.window).addAction(action)  # a menu's keys stop working while its bar is hidden
+        self._commands.register(id_, action, keys)
+        self._commands.conditions[action] = when, checked
+        self.addAction(action)
 
     def _show_states(self) -> None:
-        for id_, command in self._commands.items():
-            self.actions[id_].setEnabled(bool(command.when()))
-            if command.checked:
-                self.actions[id_].setChecked(command.checked())
+        for action, (when, checked) in self._commands.conditions.items():
+            action.setEnabled(bool(when()))
+            action.setChecked(bool(checked and checked()))
 
     def _enable_all(self) -> None:
-        for action in self.actions.values():
+        for action in self._commands.conditions:
             action.setEnabled(True)

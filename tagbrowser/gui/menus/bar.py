@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QMainWindow
 
-from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.commands import Commands, Menu
 from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.manual import Manual
 from tagbrowser.gui.dialogs.prompts import Dialog
@@ -24,28 +24,24 @@ _ABOUT = (
 def build_menus(window: WindowParts) -> Commands:
     commands, bar = Commands(window.session.settings, window), window.menuBar()
     titles = {file: "&File", edit: "&Edit", photo: "&Photo", keywords: "&Keywords", collections: "&Collections"}
-    menus = {module: bar.addMenu(title) for module, title in (titles | {view: "&View"}).items()}
+    menus = {module: Menu(commands, title, bar) for module, title in (titles | {view: "&View"}).items()}
     # The list of shortcuts is in the order of filling: the keys used most come first.
     for module in (photo, keywords, edit, view, collections, file):
-        module.fill(commands, menus[module], window)
-    commands.fill(
-        bar.addMenu("&Help"),
-        [
-            Command("manual", "&Manual", lambda: Manual(window).show(), ["F1"]),
-            Command("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, window).open(), ["?"]),
-            Command("log", "Show the &log", lambda: file_manager.reveal(str(window.session.library.locations.log))),
-            Command("about", "&About tagbrowser", lambda: _about(window)),
-        ],
-    )
-    for widget, ids in (
-        (window.workspace.grid, "large compare similar type describe copy paste select-group collect collect-in"
-         " uncollect deliver open-in reveal"),
-        (window.sidebar.folders, "refresh relocate forget"),
-        (window.sidebar.collections, "new-collection target rename-collection delete-collection"),
-        (window.sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy"),
-        (window.panel.offers.list, "review-suggestion never-suggestion"),
-    ):  # fmt: skip
-        commands.context_menu(widget, *ids.split())
+        module.fill(menus[module], window)
+    about = Menu(commands, "&Help", bar)
+    about.add("manual", "&Manual", lambda: Manual(window).show(), ["F1"])
+    about.add("shortcuts", "&Keyboard shortcuts", lambda: Shortcuts(commands, window).open(), ["?"])
+    about.add("log", "Show the &log", lambda: file_manager.reveal(str(window.session.library.locations.log)))
+    about.add("about", "&About tagbrowser", lambda: _about(window))
+    for menu in (*menus.values(), about):
+        bar.addMenu(menu)
+    sidebar, attach = window.sidebar, commands.context_menu
+    looking = "large compare similar type describe copy paste select-group"
+    attach(window.workspace.grid, f"{looking} collect collect-in uncollect deliver open-in reveal")
+    attach(sidebar.folders, "refresh relocate forget")
+    attach(sidebar.collections, "new-collection target rename-collection delete-collection")
+    attach(sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy")
+    attach(window.panel.offers.list, "review-suggestion never-suggestion")
     return commands
 
 

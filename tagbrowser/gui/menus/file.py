@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
-
-from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.commands import Menu
 from tagbrowser.gui.app.location import PEOPLE
 from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.deliver import Deliver
@@ -13,7 +11,7 @@ from tagbrowser.gui.dialogs.preferences import Preferences, Switch
 from tagbrowser.gui.jobs import exchange
 
 
-def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+def fill(menu: Menu, window: WindowParts) -> None:
     session, folders, banner = window.session, window.folders, window.workspace.banner
     chosen, grid = window.sidebar.folders.current_key, window.workspace.grid
     saver, has_selection = window.saver, window.has_selection
@@ -47,39 +45,31 @@ def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
     def lacks_model() -> bool:
         return not session.library.model.is_installed
 
-    commands.fill(menu, [Command("open", "&Open folder…", folders.choose, ["Ctrl+O"])])
+    menu.add("open", "&Open folder…", folders.choose, ["Ctrl+O"])
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(folders.fill_recent, recent))
-    commands.fill(
-        menu,
-        [
-            Command("refresh", "Re&fresh folder", refresh, ["F5"]),
-            Command("pause", "Pause or resume indexing", window.indexer.toggle_pause, when=window.indexer.isVisible),
-            Command("relocate", "Relocate folder…", lambda: folders.relocate(chosen() or ""), when=chosen),
-            Command("missing", "Missing photos…", lambda: MissingPhotos(session, window).open()),
-            Command("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen),
-        ],
-        [
-            Command("save", "&Save keywords to files", saver.save, ["Ctrl+S"]),
-            Command("save-selected", "Save se&lected photos", saver.save_selected, ["Ctrl+Shift+S"], has_selection),
-            Command("save-again", "Save all photos again…", saver.save_again),
-            Command("revert", "Restore original files…", saver.revert, when=has_selection),
-        ],
-        [
-            Command("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver),
-            Command("import", "&Import keyword list…", partial(exchange.import_list, session, window)),
-            Command("export", "&Export keyword list…", partial(exchange.export_list, session, window)),
-            Command("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid)),
-            Command("open-run", "Open a run of an evaluation…", window.inspector.errors.choose),
-            Command("export-features", "Export features…", partial(exchange.export_features, session, grid)),
-        ],
-        [
-            Command("install", "Install the &model", banner.install, when=lacks_model),
-            Command("install-from", "Install the model from a folder…", banner.install_from_folder, when=lacks_model),
-            Command(
-                "faces-from", "Install the face models from a folder…", partial(find_people, True), when=lacks_faces
-            ),
-            Command("preferences", "&Preferences…", preferences, ["Ctrl+,"]),
-        ],
-        [Command("quit", "&Quit", window.close, ["Ctrl+Q"])],
-    )
+    menu.addSeparator()
+    menu.add("refresh", "Re&fresh folder", refresh, ["F5"])
+    menu.add("pause", "Pause or resume indexing", window.indexer.toggle_pause, when=window.indexer.isVisible)
+    menu.add("relocate", "Relocate folder…", lambda: folders.relocate(chosen() or ""), when=chosen)
+    menu.add("missing", "Missing photos…", lambda: MissingPhotos(session, window).open())
+    menu.add("forget", "Remove folder from the catalogue…", lambda: folders.remove(chosen() or ""), when=chosen)
+    menu.addSeparator()
+    menu.add("save", "&Save keywords to files", saver.save, ["Ctrl+S"])
+    menu.add("save-selected", "Save se&lected photos", saver.save_selected, ["Ctrl+Shift+S"], has_selection)
+    menu.add("save-again", "Save all photos again…", saver.save_again)
+    menu.add("revert", "Restore original files…", saver.revert, when=has_selection)
+    menu.addSeparator()
+    menu.add("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver)
+    menu.add("import", "&Import keyword list…", partial(exchange.import_list, session, window))
+    menu.add("export", "&Export keyword list…", partial(exchange.export_list, session, window))
+    menu.add("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid))
+    menu.add("open-run", "Open a run of an evaluation…", window.inspector.errors.choose)
+    menu.add("export-features", "Export features…", partial(exchange.export_features, session, grid))
+    menu.addSeparator()
+    menu.add("install", "Install the &model", banner.install, when=lacks_model)
+    menu.add("install-from", "Install the model from a folder…", banner.install_from_folder, when=lacks_model)
+    menu.add("faces-from", "Install the face models from a folder…", partial(find_people, True), when=lacks_faces)
+    menu.add("preferences", "&Preferences…", preferences, ["Ctrl+,"])
+    menu.addSeparator()
+    menu.add("quit", "&Quit", window.close, ["Ctrl+Q"])

@@ -1,12 +1,12 @@
 """The Photo menu."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QFileDialog
 
-from tagbrowser.gui.app.commands import Command, Commands
+from tagbrowser.gui.app.commands import Menu
 from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.dialogs.describe import Describe, apply_preset
 from tagbrowser.gui.jobs import other_program
@@ -19,7 +19,7 @@ from tagbrowser.records import Photo
 _ALT = "Meta" if sys.platform == "darwin" else "Alt"
 
 
-def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
+def fill(menu: Menu, window: WindowParts) -> None:
     session, workspace, offers = window.session, window.workspace, window.panel.offers
     copies, has_selection, has_photos = workspace.duplicates, window.has_selection, workspace.shows_photos
 
@@ -40,61 +40,38 @@ def fill(commands: Commands, menu: QMenu, window: WindowParts) -> None:
         if path := QFileDialog.getOpenFileName(window, "Find photos that look like")[0]:
             workspace.show_similar_to_file(path)
 
-    def numbered(id_: str, verb: str, act: Callable[[int], None], keys: str) -> Iterator[Command]:
+    def numbered(verb: str, act: Callable[[int], None], keys: str) -> None:
+        rows = menu.submenu(f"&{verb}")
         for row in range(NUMBERED):
-            run, n = partial(act, row), row + 1
-            yield Command(f"{id_}-{n}", f"{verb} suggestion {n}", run, [f"{keys}+{n}"], partial(offers.has, row))
+            run, applies, n = partial(act, row), partial(offers.has, row), row + 1
+            rows.add(f"{verb.lower()}-{n}", f"{verb} suggestion {n}", run, [f"{keys}+{n}"], applies)
 
-    commands.fill(
-        menu,
-        [
-            Command("type", "Add &keywords", window.panel.entry.setFocus, ["Ctrl+K"], has_photos),
-            Command("take-off", "Take a keyword &off", window.panel.focus_keywords, ["Ctrl+Shift+K"], has_selection),
-            Command("next", "&Next photo that needs work", workspace.browser.go_to_unfinished, ["N"], has_photos),
-            Command("suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], lambda: offers.has(0)),
-            Command(
-                "accept-usual",
-                "Accept your likely &usual words",
-                offers.accept_usual,
-                [f"{_ALT}+0"],
-                offers.has_likely_usual,
-            ),
-            Command("similar", "Find &similar", workspace.show_similar, ["S"], has_selection),
-            Command("similar-file", "Find similar to a file…", similar_to_file),
-            Command("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.cull_targets),
-            Command("open-with", "Open in another program…", partial(open_in, True), when=workspace.cull_targets),
-            Command("reveal", "Show in &file manager", reveal, ["Ctrl+R"], has_selection),
-        ],
+    menu.add("type", "Add &keywords", window.panel.entry.setFocus, ["Ctrl+K"], has_photos)
+    menu.add("take-off", "Take a keyword &off", window.panel.focus_keywords, ["Ctrl+Shift+K"], has_selection)
+    menu.add("next", "&Next photo that needs work", workspace.browser.go_to_unfinished, ["N"], has_photos)
+    menu.add("suggestions", "&Go through the suggestions", offers.focus_list, ["Ctrl+J"], lambda: offers.has(0))
+    menu.add(
+        "accept-usual", "Accept your likely &usual words", offers.accept_usual, [f"{_ALT}+0"], offers.has_likely_usual
     )
+    menu.add("similar", "Find &similar", workspace.show_similar, ["S"], has_selection)
+    menu.add("similar-file", "Find similar to a file…", similar_to_file)
+    menu.add("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.cull_targets)
+    menu.add("open-with", "Open in another program…", partial(open_in, True), when=workspace.cull_targets)
+    menu.add("reveal", "Show in &file manager", reveal, ["Ctrl+R"], has_selection)
     menu.addSeparator()
-    culling.fill(commands, menu, window)
+    culling.fill(menu, window)
     estimates = window.panel.about.accept
-    commands.fill(
-        menu,
-        [
-            Command("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], has_selection),
-            Command(
-                "preset", "Apply your name and copyright", lambda: apply_preset(session), ["Shift+D"], has_selection
-            ),
-            Command("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=has_selection),
-            Command(
-                "accept-position", "Accept estimated positions", partial(estimates, "position"), when=has_selection
-            ),
-        ],
-        [
-            Command("gather", "Gather the copies’ keywords and stars", copies.gather, ["K"], copies.isVisible),
-            Command("reject-copies", "Reject the other copies", copies.reject, ["Shift+K"], copies.isVisible),
-        ],
-    )
     menu.addSeparator()
-    commands.fill(menu.addMenu("&Accept"), numbered("accept", "Accept", offers.accept, _ALT))
-    commands.fill(menu.addMenu("&Reject"), numbered("reject", "Reject", offers.reject, f"{_ALT}+Shift"))
-    commands.fill(
-        menu,
-        [
-            Command(
-                "review-suggestion", "Review this suggestion on all photos", review_pointed, when=offers.last_pointed
-            ),
-            Command("never-suggestion", "Never suggest this", offers.never_suggest, when=offers.last_pointed),
-        ],
-    )
+    menu.add("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], has_selection)
+    menu.add("preset", "Apply your name and copyright", lambda: apply_preset(session), ["Shift+D"], has_selection)
+    menu.add("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=has_selection)
+    menu.add("accept-position", "Accept estimated positions", partial(estimates, "position"), when=has_selection)
+    menu.addSeparator()
+    menu.add("gather", "Gather the copies’ keywords and stars", copies.gather, ["K"], copies.isVisible)
+    menu.add("reject-copies", "Reject the other copies", copies.reject, ["Shift+K"], copies.isVisible)
+    menu.addSeparator()
+    numbered("Accept", offers.accept, _ALT)
+    numbered("Reject", offers.reject, f"{_ALT}+Shift")
+    menu.addSeparator()
+    menu.add("review-suggestion", "Review this suggestion on all photos", review_pointed, when=offers.last_pointed)
+    menu.add("never-suggestion", "Never suggest this", offers.never_suggest, when=offers.last_pointed)
