@@ -123,3 +123,14 @@ def test_a_subject_waits_for_review_even_if_the_owner_seldom_takes_new_words(alb
         for new in ("wanted", "pictured")
     )
     assert "zebra" in pictured - wanted
+
+
+def test_a_word_on_one_finished_photo_and_a_few_others_is_not_offered_everywhere(album):
+    album.fill(40)
+    for n in range(30):
+        album.pictures[6 * n].keywords.append(f"Rare{n}")
+        for word in (f"Rare{n}", f"Late{n}"):
+            album.add(f"{word} x{n}", accepted=[word, f"Other{n}"][: 1 + n % 2 * (word[0] == "L")])
+            album.add(f"{word} y{n}", accepted=[word])
+    row = album.add("dog grass", ["dog"])
+    assert max(album.score(row, f"Late{n}") for n in range(0, 30, 5)) < 0.1

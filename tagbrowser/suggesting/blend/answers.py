@@ -81,9 +81,8 @@ class Answers:
 
     @cached_property
     def given_here(self) -> np.ndarray:
-        """Mask of the words that the owner has typed, accepted or rejected, and that have not only come from files."""
-        table, lexicon = self._table, self.statistics.lexicon
-        return table.given_here.sum(axis=0) @ lexicon.implies + table.rejected.sum(axis=0) @ lexicon.spells > 0
+        """Mask of the words that the owner has typed, accepted or rejected."""
+        return self.statistics.is_given_here | (self.statistics.column_rejections @ self.statistics.lexicon.spells > 0)
 
     @cached_property
     def _by_column(self) -> tuple[csr_array, csr_array]:

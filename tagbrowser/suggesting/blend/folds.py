@@ -118,7 +118,7 @@ def _partly_keyworded(statistics: LibraryStatistics, found: Neighbours, seed: in
     ids, asked = statistics.snapshot.photos.ids[found.rows], np.zeros((len(found.rows), len(lexicon)), bool)
     way, progress = _uniform(ids, f"way {seed}"), _uniform(ids, f"progress {seed}")
     if lexicon.owned:
-        prescores = _without_keywords(statistics, found).prescores() * ~statistics.only_on_unfinished[: lexicon.owned]
+        prescores = _without_keywords(statistics, found).prescores() * ~statistics.is_new_job[: lexicon.owned]
         questions = np.minimum(1 + (progress * _MOST_ASKED).astype(int), lexicon.owned)
         last = np.take_along_axis(np.sort(prescores, axis=1), lexicon.owned - questions[:, None], axis=1)
         asked[:, : lexicon.owned] = (prescores >= last) & (way < 0.35)[:, None]
@@ -133,8 +133,8 @@ def _fold(batch: Batch, asked: np.ndarray, weights: np.ndarray) -> TrainingFold:
     """Make examples of each photo's likeliest words, its true ones, and a sample that stands for all the rest."""
     statistics, lexicon = batch.statistics, batch.statistics.lexicon
     truth = batch.own.toarray() > 0
-    # Finished photos are no examples for a word that came after them.
-    usable = ~asked & ((batch.shown @ lexicon.implies).toarray() == 0) & ~statistics.only_on_unfinished
+    # That finished photos lack a new job's name says nothing about the owner's habits.
+    usable = ~asked & ((batch.shown @ lexicon.implies).toarray() == 0) & ~statistics.is_new_job
     # A word that only this photo has would not be the owner's yet, and could come up only as a starter word.
     is_owners = statistics.uses > truth
     likely = np.zeros(truth.shape, bool)

@@ -77,15 +77,18 @@ class CandidateSignals:
         return self.expected / (self.counts + 1)
 
     def signals(self) -> Signals:
-        signals = (self._known() if self.counts.any() else {}) | self._unknown()
         on_gear = (self.in_group(name)[0] for name in ("camera", "lens"))
-        signals["contradicted"] = _RECORDED * contradicted(self.batch, self.words, *on_gear).astype(np.float32)
+        is_contradicted = contradicted(self.batch, self.words, *on_gear)
+        # What other photos teach does not outweigh this one's own EXIF.
+        is_taught = (self.counts > 0) & ~is_contradicted
+        signals = {name: signal * is_taught for name, signal in self._known().items()} if is_taught.any() else {}
+        signals |= self._unknown() | {"contradicted": _RECORDED * is_contradicted.astype(np.float32)}
         # A folder's name counts for less the more of its photos are finished.
         named = self.pick(self.batch.in_folder_name) / (self.in_group("folder")[1] + 1)
         return signals | {"in folder name": named, "in caption": self.pick(self.batch.in_caption) / 2}
 
     def _known(self) -> Signals:
-        """Return the signals for words that labelled photos have. They are 0 for any other."""
+        """Return the signals for words that labelled photos have."""
         signals = {
             "constant": np.ones(self.words.shape, np.float32),
             "frequency": logit((self.counts + 0.3) / (self.labelled_count + 5)) + 4,
@@ -96,7 +99,7 @@ class CandidateSignals:
         signals |= self._text(signals["faint regression"])
         if "keywords" in signals:  # an owner stops at some number of keywords, however many more would fit
             signals["keywords and regression"] = signals["keywords"] * signals["regression"]
-        return {name: signal * (self.counts > 0) for name, signal in signals.items()}
+        return signals
 
     @cached_property
     def in_shoot_so_far(self) -> np.ndarray:
@@ -111,9 +114,10 @@ class CandidateSignals:
         """
         weight = (self.counts == 0) * (not self.wanted) * self.labelled_count / (self.labelled_count + 3)
         late = weight * self.in_use
-        # A name stays unproven while just the finished photos of this shoot have it, and all of those do.
+        # A name that was given here stays unproven while the finished photos with it are just those of this shoot.
         found, size = self.in_group("shoot")
-        is_unproven = (self.counts == 0) | ((found == self.counts) & (found == size))
+        is_given = self.statistics.is_given_here[self.words]
+        is_unproven = (self.counts == 0) | (is_given & (found == self.counts) & (found == size))
         is_name = self.statistics.is_name[self.words]
         return {
             "name in shoot": (self.in_shoot_so_far & is_unproven & is_name).astype(np.float32),
@@ -260,8 +264,7 @@ class CandidateSignals:
         given = (together + 2 * self.share[photo]) / (size + 2)
         lift = logit(given, 0.005) - logit(self.share[photo], 0.005)
         by_photo = csr_array((np.ones(len(photo), np.float32), np.arange(len(photo)), batch.shown.indptr))
-        ownness = np.append(self.statistics.completeness.measurement.ownness, 1).take(columns, mode="clip")
-        number = by_photo @ (others * ownness[:, None])
+        number = by_photo @ (others * self.statistics.ownness[columns, None])
         return {
             "keyworded": np.minimum(number, 1),
             "keywords": np.log1p(number),

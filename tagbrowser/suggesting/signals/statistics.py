@@ -81,10 +81,22 @@ class LibraryStatistics:
         return self.snapshot.keywords.counts.astype(np.float32) @ self.lexicon.implies
 
     @cached_property
-    def only_on_unfinished(self) -> np.ndarray:
-        """Mask of the words that are in use, but on no finished photo, as a new job's name is."""
-        finished = self.completeness.finished.astype(np.float32) @ self.snapshot.keywords.assigned
-        return (self.uses > 0) & (finished @ self.lexicon.implies == 0)
+    def is_given_here(self) -> np.ndarray:
+        """Mask of the words that the owner has typed or accepted, and that have not only come from files."""
+        return self.snapshot.keywords.given_here.sum(axis=0) @ self.lexicon.implies > 0
+
+    @cached_property
+    def ownness(self) -> np.ndarray:
+        """By keyword, how far it is particular to each photo that has it: 0 for one that came on a whole selection."""
+        measured = self.completeness.measurement.ownness
+        return np.pad(measured, (0, len(self.snapshot.keywords.entries) - len(measured)), constant_values=1)
+
+    @cached_property
+    def is_new_job(self) -> np.ndarray:
+        """Mask of the words that came on whole selections, and are on no finished photo."""
+        table, implies = self.snapshot.keywords, self.lexicon.implies
+        finished = self.completeness.finished.astype(np.float32) @ table.assigned @ implies
+        return (finished == 0) & (2 * (self.ownness * table.counts) @ implies < self.uses)
 
     @cached_property
     def is_name(self) -> np.ndarray:
