@@ -43,7 +43,7 @@ VECTORS = Store(
     own_rows="model = ?",
 )
 FACES = Store(
-    ("portraits", "step_faces", "face_scans", "faces"),
+    ("portraits", "step_faces", "face_scans", "faces"),  # step_faces is what Undo knows about faces
     face_names.put,
     "EXISTS (SELECT 1 FROM face_scans WHERE photo = photos.id AND model = ?)",
 )
@@ -59,7 +59,7 @@ def invalidate(connection: Connection, photo: int) -> None:
 
 
 class Readable(NamedTuple):
-    """Selects the photos whose files can be read now."""
+    """A filter for the photos whose files can be read now: not missing, offline, or a cloud placeholder ("away")."""
 
     folder: str | None = None
     retry: bool = False  # include those that could not be decoded before
@@ -73,7 +73,7 @@ def lacking(
     needs: Sequence[tuple[Store, str]],
     among: Readable | None,
 ) -> list[int]:
-    """List the items of these `kinds` that have no current result in `store`, and a result in each of `needs`."""
+    """List the items of these `kinds` that lack a current result in `store`, but have one in each store of `needs`."""
     sql, values = "SELECT id FROM photos WHERE 1", list[object]()
     if among:
         in_folder, paths = within(among.folder)
@@ -105,9 +105,9 @@ def prune(connection: Connection, store: Store) -> None:
 def erase(connection: Connection, store: Store, version: str) -> None:
     """Delete a stage's results, also from the file's free pages and its log. Call it outside any transaction."""
     existing = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-    if existing.issuperset(store.tables):  # a backup may be of an older format
+    if tables := [table for table in store.tables if table in existing]:  # a backup may be of an older format
         connection.execute("BEGIN IMMEDIATE")
-        for table in store.tables:
+        for table in tables:
             connection.execute(f"DELETE FROM {table} WHERE {store.own_rows}", [version] * store.own_rows.count("?"))
         connection.execute("UPDATE photos SET revision = ?", (next_revision(connection),))  # for the snapshots
         connection.commit()
