@@ -119,16 +119,13 @@ class Snapshots:
         if self._generation == _NEVER:
             self._load_cache(revision)
         if self._generation not in (_NEVER, generation):
-            self._drop_removed_photos(
-                _integers(connection.execute("SELECT id FROM photos WHERE NOT missing ORDER BY id"), 1)[:, 0]
-            )
+            present = connection.execute("SELECT id FROM photos WHERE NOT missing ORDER BY id")
+            self._drop_removed_photos(_integers(present, 1)[:, 0])
         if revision != self._revision:
             photos = photo_table.updated(connection, self._photos, self._revision)
             self._keywords, self._keyword_ids = self._updated_keywords(connection, photos)
-            self._photos, self._highest_id = (
-                photos,
-                connection.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()[0],
-            )
+            self._photos = photos
+            (self._highest_id,) = connection.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()
         self._revision, self._generation = revision, generation
 
     def _drop_removed_photos(self, there: np.ndarray) -> None:
@@ -152,12 +149,9 @@ class Snapshots:
         touched, revisions = _integers(connection.execute(sql, since), 2).T
         if not len(touched) and entries is old.entries and shape == old.assigned.shape:
             return old, ids
-        only = (
-            "" if self._revision == _NEVER else f"AND photo IN (SELECT photo FROM marked WHERE revision > {since[0]})"
-        )
-        found = _integers(
-            connection.execute(f"SELECT photo, keyword, state FROM marks WHERE state {only} ORDER BY 1, 2"), 3
-        )
+        only = f"AND photo IN (SELECT photo FROM marked WHERE revision > {since[0]})" * (self._revision != _NEVER)
+        sql = f"SELECT photo, keyword, state FROM marks WHERE state {only} ORDER BY 1, 2"
+        found = _integers(connection.execute(sql), 3)
         found = found[np.isin(found[:, 0], photos.ids[photos.rows(touched)])]
         rows, columns, state = photos.rows(found[:, 0]), np.searchsorted(ids, found[:, 1]), found[:, 2]
         stale = np.sort(photos.rows(touched))

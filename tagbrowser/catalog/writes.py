@@ -1,4 +1,8 @@
-"""Records saves under way, and the bytes that saves replace inside photos. Both come before a file is touched."""
+"""What is recorded before a save touches a file, so that it can be recovered from or reverted.
+
+A write is announced with what it will leave in each file. After a crash, that tells our changes from other programs'.
+A restore record holds the bytes that a save replaced inside a photo.
+"""
 
 import json
 import os
@@ -7,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from tagbrowser.catalog.database import Connection
 from tagbrowser.records import Source
 
-_MOST_TWINS = 8
+_MOST_TWINS = 8  # each costs the caller a pass over the file
 
 
 def _content(source: Source) -> str:
@@ -40,7 +44,7 @@ def unfinished(connection: Connection) -> dict[int, list[str]]:
 
 
 def keep_restore(connection: Connection, photo: int, is_raw: bool, record: bytes) -> None:
-    """Store the record that reverts one write. `is_raw` tells the halves of a pair apart, even after a rename."""
+    """Store the record that reverts one write. `is_raw` says which file of a RAW+JPEG pair it is for."""
     connection.execute("INSERT INTO restores (photo, is_raw, record) VALUES (?, ?, ?)", (photo, is_raw, record))
 
 

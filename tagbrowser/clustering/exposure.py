@@ -32,11 +32,11 @@ _TAILS = np.linspace(0.2, 0.01, 20)
 class ExposureModel:
     """The fitted model of one exposure setting."""
 
-    values: np.ndarray  # (references,)
+    values: np.ndarray  # (references,) in the setting's own unit, such as seconds
     median: float
     equipment: np.ndarray  # (references, 2) codes of camera and lens; 0 is unknown
     guesses: np.ndarray  # (references, settings) in bandwidths, each made without its own day
-    limits: np.ndarray  # (2, settings): a picture unlike any other is treated like the most extreme few
+    limits: np.ndarray  # (2, settings) lowest and highest guess allowed, so that an odd picture still has neighbours
     centre: np.ndarray
     directions: np.ndarray  # (dimensions, settings) from a picture to its guesses
     tail: float = 0  # the weight left outside each end of a range
@@ -79,8 +79,8 @@ def _calibrated_tail(model: ExposureModel, same_day: np.ndarray) -> float:
     weights /= weights.sum(axis=1, keepdims=True)
     at_most = (weights * (model.values <= model.values[:, None])).sum(axis=1)
     at_least = (weights * (model.values >= model.values[:, None])).sum(axis=1)
-    depth = np.minimum(at_most, at_least)
-    return float(next((tail for tail in _TAILS if np.mean(depth >= tail) >= COVERAGE), _TAILS[-1]))
+    widest_tail = np.minimum(at_most, at_least)  # that would still leave each reference inside its range
+    return float(next((tail for tail in _TAILS if np.mean(widest_tail >= tail) >= COVERAGE), _TAILS[-1]))
 
 
 def _weights(model: ExposureModel, guesses: np.ndarray, equipment: np.ndarray) -> np.ndarray:

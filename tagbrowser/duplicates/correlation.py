@@ -43,6 +43,11 @@ def _fitted(shape: tuple[float, float], side: int) -> tuple[int, int]:
     return max(round(shape[0] * side / max(shape)), 4), max(round(shape[1] * side / max(shape)), 4)
 
 
+def _corner(picture: Image.Image) -> Area:
+    """Return the far corner for each of an area's four edges."""
+    return picture.width, picture.height, picture.width, picture.height
+
+
 def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
     """Find the area of `whole` that correlates best with `part`, by FFT at each scale."""
     size = _fitted(whole.size, _COARSE)
@@ -53,13 +58,14 @@ def _best_crop(whole: Image.Image, part: Image.Image) -> tuple[float, Area]:
         if min(width, height) >= 8:
             template = _detail(part, (width, height))
             products = irfft2(spectrum * rfft2(template, detail.shape).conj(), detail.shape)
+            # `energy` is a summed-area table, so this is the sum of squares under the template at each position.
             lower, upper = energy[height:], energy[:-height]
             under = lower[:, width:] - upper[:, width:] - lower[:, :-width] + upper[:, :-width]
             norms = np.sqrt(np.abs(under) * np.vdot(template, template) + 1e-9)
             scores = products[: len(under), : under.shape[1]] / norms
             top, left = np.unravel_index(scores.argmax(), scores.shape)
             area = np.multiply((left, top, left + width, top + height), np.tile(np.divide(whole.size, size), 2))
-            best = max(best, (float(scores.max()), tuple(np.minimum(area, whole.size * 2).tolist())))
+            best = max(best, (float(scores.max()), tuple(np.minimum(area, _corner(whole)).tolist())))
     return best
 
 
@@ -70,7 +76,7 @@ def _refined(whole: Image.Image, part: Image.Image, area: Area) -> tuple[float, 
     best = _correlation(template, _detail(whole, size, area))
     for step in max(whole.size) / _COARSE * np.array([0.4, 0.4, 0.2, 0.1]):
         for edge, sign in product(range(4), (1, -1)):
-            moved = np.clip(edges + sign * step * (np.arange(4) == edge), 0, whole.size * 2)
+            moved = np.clip(edges + sign * step * (np.arange(4) == edge), 0, _corner(whole))
             if best < SAME + 0.1 and (score := _correlation(template, _detail(whole, size, tuple(moved)))) > best:
                 best, edges = score, moved
     return best, edges
@@ -91,7 +97,7 @@ def match(one: Image.Image, other: Image.Image) -> Match:
     if score < _WORTH_REFINING:
         return turned
     score, edges = _refined(whole, part, area)
-    return Match(score, None, tuple((edges / (whole.size * 2)).tolist()), is_other_whole=whole is small[1])
+    return Match(score, None, tuple((edges / _corner(whole)).tolist()), is_other_whole=whole is small[1])
 
 
 def turned_by(picture: Image.Image, turn: Image.Transpose | None) -> Image.Image:

@@ -33,18 +33,19 @@ def _without(value: Any, replaced: Mapping[str, str], coordinates: bool) -> Any:
     return [_without(each, replaced, coordinates) for each in value] if isinstance(value, list) else value
 
 
-def _with_copies(old: Values, new: Values) -> Values:
+def _with_repeats(old: Values, new: Values) -> Values:
     """Extend an edit to the other fields that only repeat a value that it replaces."""
-    replaced, copies = {name: old[name] for name in new.keys() & old.keys() if new[name] != old[name]}, {}
+    replaced, repeats = {name: old[name] for name in new.keys() & old.keys() if new[name] != old[name]}, {}
     if "caption" in replaced and old.get("comment") == old["caption"]:
-        copies["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
+        repeats["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
     if new.get("taken") == "" and "digitised" in old:
-        copies["digitised"] = ""  # which would show as the capture time
+        repeats["digitised"] = ""  # which would show as the capture time
     members = {member: replaced[name] for name, member in _IN_A_LOCATION.items() if name in replaced}
     for name in old.keys() & ("location_created", "locations_shown"):
-        has_moved = "position" in replaced and (name == "location_created" or not new["position"])
-        copies[name] = fields.structure(_without(json.loads(old[name]), members, has_moved))
-    return {**copies, **new}
+        # A new position outdates the camera's location. A cleared one must also leave no trace in those shown.
+        drops_gps = "position" in replaced and (name == "location_created" or not new["position"])
+        repeats[name] = fields.structure(_without(json.loads(old[name]), members, drops_gps))
+    return {**repeats, **new}
 
 
 def _rows(connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]) -> Rows:
@@ -52,7 +53,7 @@ def _rows(connection: Connection, ids: Iterable[int], change: Callable[[int, Val
     return [
         (photo, name, old.get(name, ""), value)
         for photo, old in field_values.of_photos(connection, ids).items()
-        for name, value in _with_copies(old, culling.completed(old, change(photo, old))).items()
+        for name, value in _with_repeats(old, culling.completed(old, change(photo, old))).items()
         if not (name == "rating" and value == "0" and not old.get(name))
     ]
 
@@ -82,7 +83,7 @@ def set_fields(
 
     names = (*new, "taken") if shift else tuple(new)
     kind: ActionKind = "set_fields" if any(new.values()) else "shift_time" if shift else "clear_fields"
-    value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""
+    value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""  # History shows these
     return journal.apply(connection, Action(kind, fields=names, value=value), values=_rows(connection, ids, change))
 
 

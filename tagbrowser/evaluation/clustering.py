@@ -45,7 +45,7 @@ def clustering(
         split={"results": [{"query": query.keyword, "files": corpus.names(query.rows)} for query in drawn.queries]},
     )
     whole: list[dict[Key, np.ndarray]] = [{} for _ in drawn.queries]  # each method's labels, with nothing missing
-    kinds = (*(options.features or dict.fromkeys(("descriptors", corpus.best))), *corpus.own_features)
+    kinds = (*(options.features or dict.fromkeys(("descriptors", corpus.auto_kind))), *corpus.imported_features)
     for kind in kinds:
         results = _results(corpus, drawn, kind)
         for lost in usable:
@@ -53,7 +53,7 @@ def clustering(
             findings += Findings(experiment.tables(drawn.note))
             for labels, found in zip(whole, experiment.whole, strict=True) if lost == "tags" else ():
                 labels.update(found)
-    return findings + _samples(corpus, drawn, whole, corpus.best if corpus.best in kinds else kinds[0])
+    return findings + _samples(corpus, drawn, whole, corpus.auto_kind if corpus.auto_kind in kinds else kinds[0])
 
 
 def _needs_exposure(method: Method) -> bool:

@@ -29,14 +29,14 @@ class Corpus:
     """The photos of one evaluation. Row i of every table and matrix is `items[i]`. Features are computed lazily."""
 
     def __init__(
-        self, dataset: Dataset, scratch: Library, users: Library, job: Job, vectors: Sequence[Vectors] = ()
+        self, dataset: Dataset, scratch: Library, user_library: Library, job: Job, vectors: Sequence[Vectors] = ()
     ) -> None:
         self.is_own_folder, self.has_own_labels = dataset.items is None, dataset.has_own_labels
-        self.best: FeatureKind = "model" if scratch.model.is_installed else "hsv"  # what `auto` would use
-        self._folder, self._scratch, self._users, self._job = dataset.photos, scratch, users, job
+        self.auto_kind: FeatureKind = "model" if scratch.model.is_installed else "hsv"
+        self._folder, self._scratch, self._user_library, self._job = dataset.photos, scratch, user_library, job
         with scratch.indexing.lock():
             scratch.scan(dataset.photos, job)
-        found, known = self._photos_in(scratch), {photo.path: photo for photo in self._photos_in(users)}
+        found, known = self._photos_in(scratch), {photo.path: photo for photo in self._photos_in(user_library)}
         root = scratch.indexing.folder_path(dataset.photos)
         by_file = {file_key(os.path.relpath(path, root)): photo for photo in found for path in photo.files}
         # The user's catalogue also has the keywords that are not saved yet.
@@ -57,19 +57,19 @@ class Corpus:
         self.files = Files(by_file)
         self._ids = np.array([photo.id for photo in self._photos])
         twins = ((known.get(photo.path), photo.fingerprint) for photo in self._photos)
-        self._users_ids = np.array([twin.id if twin and twin.fingerprint == same else -1 for twin, same in twins])
+        self._user_ids = np.array([twin.id if twin and twin.fingerprint == same else -1 for twin, same in twins])
         scanned = scratch.model.new_engine().snapshot().photos
         self.table = take(scanned, scanned.rows(self._ids))
         for row, item in enumerate(self.items):
             if item.exposure:
                 self.table.exposure[row] = np.array(astuple(item.exposure), float)
-        self._whole: dict[str, Features] = {}
+        self._features: dict[str, Features] = {}  # of every row, by kind or by the name of a file of vectors
         needed = [item.file for item, photo in zip(self.items, self._photos, strict=True) if not photo.problem]
         for each in vectors:
-            taken = (*get_args(FeatureKind), *self._whole)
+            taken = (*get_args(FeatureKind), *self._features)
             name = next((n for n in (each.source.stem, each.source.name) if n not in taken), str(each.source))
-            self._whole[name] = in_order(each, self.rows, self.files, needed)
-        self.own_features = tuple(self._whole)
+            self._features[name] = in_order(each, self.rows, self.files, needed)
+        self.imported_features = tuple(self._features)
 
     def row_of(self, path: str, where: str) -> int:
         if (file := self.files.require(path, where)) not in self.rows:
@@ -89,19 +89,19 @@ class Corpus:
         return library.photos(library.ids(Scope(library.indexing.folder_path(self._folder))))
 
     def features(self, kind: str) -> Features:
-        if kind not in self._whole:
-            self._whole[kind] = self.features_of(kind, np.arange(len(self.items)))
-        return self._whole[kind]
+        if kind not in self._features:
+            self._features[kind] = self.features_of(kind, np.arange(len(self.items)))
+        return self._features[kind]
 
     def features_of(self, name: str, rows: np.ndarray) -> Features:
         """Return these rows' features, from the user's catalogue if it has the same picture, or else computed."""
-        if whole := self._whole.get(name):
-            return Features(whole.model, whole.vectors[rows], whole.present[rows])
+        if known := self._features.get(name):
+            return Features(known.model, known.vectors[rows], known.present[rows])
         kind = cast(FeatureKind, name)
         model = self._scratch.model.new_engine(kind).analyser.model
         found = Features(model, np.zeros((len(rows), model.dimensions), np.float32), np.zeros(len(rows), bool))
-        if (self._users_ids[rows] >= 0).any():
-            _fill(found, self._users.model.new_engine(kind).snapshot(pinned=True), self._users_ids[rows])
+        if (self._user_ids[rows] >= 0).any():
+            _fill(found, self._user_library.model.new_engine(kind).snapshot(pinned=True), self._user_ids[rows])
         if lacking := set(self._ids[rows[~found.present]].tolist()):
             self._scratch.analyse(self._folder, self._job, features=kind, only=lacking)
             _fill(found, self._scratch.model.new_engine(kind).snapshot(pinned=True), self._ids[rows])
@@ -109,7 +109,7 @@ class Corpus:
 
     def engine(self) -> Engine:
         """Return the product's own suggester and searcher, with nothing learned."""
-        return self._scratch.model.new_engine(self.best)
+        return self._scratch.model.new_engine(self.auto_kind)
 
     def pictures(self, rows: Iterable[int]) -> dict[int, tuple[str, bytes]]:
         """Return the name and a small JPEG, without metadata, of each of these photos that can be decoded."""

@@ -60,7 +60,7 @@ def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequenc
         hidden, how = _hide(table, keyworded, random)
     visible = [() if gone else item.keywords for item, gone in zip(items, hidden, strict=True)]
     names, tags = tag_matrix(visible)
-    known, analysed = set(map(word, names)), corpus.features(corpus.best).present
+    known, analysed = set(map(word, names)), corpus.features(corpus.auto_kind).present
     wanted = {int(row): frozenset(map(word, items[row].keywords)) & known for row in np.flatnonzero(hidden & analysed)}
     rows = [row for row, words in wanted.items() if words]
     if not rows:
@@ -113,7 +113,7 @@ def annotated_concepts(corpus: Corpus, nouns: frozenset[str] | None, paper: bool
         names, tags = tag_matrix(visible)
     concepts = {spelling(concept) for item in items for concept in (*item.concepts, *item.strict)}
     usable, with_strict = concepts.intersection(names), {spelling(c) for item in items for c in item.strict}
-    analysed = corpus.features(corpus.best).present
+    analysed = corpus.features(corpus.auto_kind).present
     graded = {row: _graded(item, usable) for row, item in enumerate(items) if analysed[row]}
     references = {
         row: frozenset(word for word, grade in grades.items() if grade == _STRICT_GRADE or word not in with_strict)

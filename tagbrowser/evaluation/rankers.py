@@ -38,8 +38,8 @@ class Rankers:
         self._tagged = None if options.paper else int(np.count_nonzero(np.diff(protocol.tags.indptr)))
         self.words = np.array([word(name) for name in protocol.names], object)
         # The paper's histogram costs another pass over the files, which a photographer has no use for.
-        usual = (corpus.best,) if corpus.is_own_folder else ("hsv", corpus.best)
-        self.kinds: tuple[str, ...] = (*(options.features or dict.fromkeys(usual)), *corpus.own_features)
+        usual = (corpus.auto_kind,) if corpus.is_own_folder else ("hsv", corpus.auto_kind)
+        self.kinds: tuple[str, ...] = (*(options.features or dict.fromkeys(usual)), *corpus.imported_features)
         self.rankers = list(map(self._resolved, methods))
 
     def _resolved(self, method: Method) -> Ranker:
@@ -59,7 +59,7 @@ class Rankers:
     def auto(self, rows: Sequence[int], top: int, job: Job) -> Iterator[list[Suggestion]]:
         """Yield, for each row, the best `top` suggestions and the photo's own keywords, merged by score."""
         corpus, protocol = self._corpus, self._protocol
-        snapshot = snapshot_of(protocol.table, corpus.features(corpus.best), protocol.names, protocol.tags)
+        snapshot = snapshot_of(protocol.table, corpus.features(corpus.auto_kind), protocol.names, protocol.tags)
         return self._offers(snapshot, rows, SuggestOptions(top=top), job)
 
     def _offers(

@@ -37,7 +37,7 @@ def _means(scores: _Scores) -> list[tuple[Any, ...]]:
 
 class _Run:
     def __init__(self, corpus: Corpus, protocol: Protocol, rankers: Rankers, job: Job) -> None:
-        self._protocol, self._job, self._best, self.rankers = protocol, job, corpus.best, rankers
+        self._protocol, self._job, self._best, self.rankers = protocol, job, corpus.auto_kind, rankers
         self._rows = sorted({*protocol.references, *protocol.grades})
         self._grid_rows = set(sorted(protocol.references)[:GRID_PHOTOS])
         self.deltas, self.precision, self.gain, self.times, self.grid = (_Scores(list) for _ in range(5))

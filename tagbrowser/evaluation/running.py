@@ -108,7 +108,8 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
     shown = [sample.photo for sample in findings.ranked]
     shown += [row for sample in findings.clustered for cluster in sample.clusters for row in cluster]
     settings = json.loads(json.dumps(vars(options) | {"hidden": [], **methods.sources}, default=_for_json))
-    settings |= {"folder": str(folder.absolute()), "photos taken": len(corpus.items), "auto's features": corpus.best}
+    settings |= {"folder": str(folder.absolute()), "photos taken": len(corpus.items)}
+    settings["auto's features"] = corpus.auto_kind
     versions = {name: version(name) for name in _PACKAGES} | {"python": platform.python_version(), "model": model.id}
     files = filter(None, (*options.vectors, options.relevance, options.groupings))
     digests = {"the photos and their labels": corpus.digest(), **{str(path): sha256(path) for path in files}}

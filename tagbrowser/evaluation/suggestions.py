@@ -19,10 +19,10 @@ _SAMPLES = 8
 
 def suggestions(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], options: Options, job: Job) -> Findings:
     rankers, rows = Rankers(corpus, protocol, options, methods), list(protocol.references)
-    given: dict[Key, list[list[str]]] = {(AUTO, corpus.best): []}
+    given: dict[Key, list[list[str]]] = {(AUTO, corpus.auto_kind): []}
     for done, offered in enumerate(rankers.auto(rows, _TOP, job)):
         job.report("Suggesting by auto", done, len(rows))
-        given[AUTO, corpus.best].append(distinct(word(suggestion.keyword) for suggestion in offered))
+        given[AUTO, corpus.auto_kind].append(distinct(word(suggestion.keyword) for suggestion in offered))
     given[MOST_USED, None] = [rankers.most_used[:_TOP]] * len(rows)
     for kind in rankers.kinds:
         for done, graphs in enumerate(rankers.graphs(kind, rows)):

@@ -4,10 +4,11 @@ Those that data can decide are in `resources/priors.json`, which `python -m benc
 say what each means. The constants at the end are choices about what to show.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+
+import msgspec
 
 from tagbrowser.core.bundled import resource
 
@@ -81,14 +82,7 @@ class Priors:
 
 @cache
 def shipped_priors() -> Priors:
-    stored = json.loads(resource("priors.json").read_bytes())
-    parts = {
-        "completeness": CompletenessPrior,
-        "zero_shot": ZeroShotPrior,
-        "uptake": UptakePrior,
-        "answers": AnswerPrior,
-    }
-    return Priors(**stored | {name: record(**stored[name]) for name, record in parts.items()})
+    return msgspec.json.decode(resource("priors.json").read_bytes(), type=Priors)
 
 
 MOST_SURE = 0.99

@@ -1,8 +1,10 @@
 """The panel, and many photos at once."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tagbrowser.gui.browse.grid.tiles import link_box
 from tagbrowser.gui.jobs.learner import Learner
@@ -112,6 +114,18 @@ def test_with_several_selected_accepting_applies_where_suggested_and_again_to_al
     assert "sea, 4 of 4" in user.chips()
     user.press("Ctrl+Z", "Ctrl+Z")
     assert len(having(user, "sea")) == 4
+
+
+def test_a_held_delete_key_does_not_undo_an_acceptance(user):
+    user.click_photo("blue5.jpg")
+    user.choose("sea")
+    user.press("Return")
+    held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Delete, Qt.KeyboardModifier.NoModifier, autorep=True)
+    QApplication.sendEvent(user.panel.offers.list, held)
+    user.wait()
+    assert "blue5.jpg" in having(user, "sea")
+    user.press("Delete")
+    assert "blue5.jpg" not in having(user, "sea")
 
 
 def test_a_groups_header_adds_a_keyword_to_all_of_it(user):

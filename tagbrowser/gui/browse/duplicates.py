@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QFrame
 
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Session
@@ -28,11 +27,9 @@ def _is_spared(group: Duplicates, file: CopyFile) -> bool:
     return file.is_link or (file.size is None and group.kind != "identical")
 
 
-class DuplicatesBar(QFrame):
+class DuplicatesBar(kit.Bar):
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__()
-        self.hide()
-        self.setProperty("role", "bar")
         self._session, self._grid = session, grid
         self.title, self.hint = kit.ElidedLabel("strong"), kit.ElidedLabel()
         self.buttons = (

@@ -1,7 +1,6 @@
 """The bar that counts a search's results, in the current folder and elsewhere."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
@@ -9,13 +8,11 @@ from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import kit
 
 
-class ResultsBar(QFrame):
+class ResultsBar(kit.Bar):
     save_wanted = Signal()
 
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
-        super().__init__()
-        self.hide()
-        self.setProperty("role", "line")
+        super().__init__("line")
         self._session, self._grid = session, grid
         self.count, self.guessed = kit.label(role="dim"), kit.label(role="estimate")
         self.more = kit.button("", session.look_everywhere, "quiet")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHABLE, Location, Mode, Subset
 from tagbrowser.gui.app.session import Session
@@ -38,13 +38,10 @@ class Workspace(QWidget):
         self.review, self.problems = Review(session, self.grid), ProblemList()
         self.banner, self.notices = ModelBanner(session, main_offer), Notices(session)
         self.welcome, self.people = Welcome(), PeoplePage(session)
-        self.photos, self.pages = QStackedWidget(), QStackedWidget()
         self.filmstrip, self.duplicates = Filmstrip(self.grid), DuplicatesBar(session, self.grid)
         self._close_up = kit.holder(kit.column((self.large, 1), self.filmstrip, spacing=0))
-        for page in (self.grid, self._close_up):
-            self.photos.addWidget(page)
-        for holder in (self.photos, self.to_review, self.people, self.welcome):
-            self.pages.addWidget(holder)
+        self.photos = kit.pages(self.grid, self._close_up)
+        self.pages = kit.pages(self.photos, self.to_review, self.people, self.welcome)
         self.pages.setCurrentWidget(self.page())
         self.filters, self.found = FilterBar(session), ResultsBar(session, self.grid)
         bars = self.banner, self.review, self.duplicates, self.filters, self.found

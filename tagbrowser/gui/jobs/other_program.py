@@ -20,8 +20,7 @@ def open_in(session: Session, parent: QWidget, ids: list[int], ask: bool = False
     if len(ids) > _MAX_PHOTOS:
         session.notify(f"At most {_MAX_PHOTOS} photos can be opened at once.", "program")
         return
-    # Earlier versions kept it under "program", where the way of saving overwrote it.
-    last = "" if ask else session.settings.get("editor", session.settings.get("program", ""))
+    last = "" if ask else session.settings.get("editor", "")
 
     def done(answer: tuple[bool, list[Photo]]) -> None:
         exists, photos = answer

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
@@ -29,10 +29,8 @@ class Offers(QWidget):
         self.list = SuggestionList()
         self.message = kit.label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._pages = QStackedWidget()
+        self._pages = kit.pages(self.message, self.list)
         self._pages.setMinimumHeight(110)
-        self._pages.addWidget(self.message)
-        self._pages.addWidget(self.list)
         self.why = kit.ElidedLabel("dim")
         self.backing = PhotoStrip(session, "Similar photos that have the keyword", QSize(56, 46))
         header = kit.row(self.heading, 1, self.hint)

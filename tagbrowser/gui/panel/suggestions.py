@@ -13,6 +13,8 @@ from tagbrowser.gui.widgets import drawing, kit, theme, wording
 NUMBERED = 9  # with keys of their own
 IN_PICTURE, USUAL = "In the picture", "Your usual words"
 _BUTTON = 24
+_ACCEPT_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+_REJECT_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _STATES = {"open": "", "accepted": "accepted", "everywhere": "accepted", "rejected": "rejected"}
 
 
@@ -48,7 +50,7 @@ def _paint_name(painter: QPainter, box: QRect, offer: Offer, colours: theme.Colo
 
 
 class SuggestionList(QListWidget):
-    accepted = Signal(int)
+    accepted = Signal(int)  # a row, or -1 if none is current
     all_accepted = Signal()  # the likely usual words
     rejected = Signal(int)
     pointed_at = Signal(int)  # -1: at none
@@ -74,8 +76,9 @@ class SuggestionList(QListWidget):
         if heading := self.heading(at):
             drawing.text(painter, row.translated(4, -row.height()), heading, colours.dim)
             drawing.text(painter, self.link_box(at), self.link(at), colours.accent, drawing.RIGHT)
-        if at == self.pointed:
-            drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if self.hasFocus() else None)
+        has_keys = self.hasFocus() and at == self.currentRow()  # the pointer may rest on another row
+        if has_keys or at == self.pointed:
+            drawing.rounded(painter, row, colours.raised, drawing.pen(colours.accent) if has_keys else None)
         drawing.text(painter, QRect(row.x(), row.y(), 22, row.height()), str(at + 1), colours.dim, drawing.CENTRED)
         strength = self.strength(offer)
         width = max(metrics.horizontalAdvance(strength), metrics.horizontalAdvance("99%")) + 4
@@ -86,11 +89,10 @@ class SuggestionList(QListWidget):
             drawing.rounded(painter, bar, colours.hover, radius=2)
             drawing.rounded(painter, bar.adjusted(0, 0, -round(26 * (1 - offer.strength)), 0), colours.accent, radius=2)
         _paint_name(painter, QRect(row.x() + 24, row.y(), bar.x() - row.x() - 30, row.height()), offer, colours)
-        is_lit = offer.state != "open" or at == self.pointed
-        if offer.state != "rejected":
-            drawing.tick(painter, accept_box(row), colours.good if is_lit else colours.dim)
-        if offer.state in ("open", "rejected"):
-            drawing.cross(painter, reject_box(row), colours.bad if is_lit else colours.dim)
+        is_hovered = offer.state == "open" and at == self.pointed
+        is_accepted = offer.state in ("accepted", "everywhere")
+        drawing.tick(painter, accept_box(row), colours.good if is_accepted or is_hovered else colours.dim)
+        drawing.cross(painter, reject_box(row), colours.bad if offer.state == "rejected" or is_hovered else colours.dim)
 
     def heading(self, row: int) -> str:
         """Return the title of a row's group if it is the first row of it, and otherwise ""."""
@@ -179,10 +181,7 @@ class SuggestionList(QListWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            if not event.isAutoRepeat():
-                self.accepted.emit(self.currentRow())
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self.rejected.emit(self.currentRow())
-        else:
+        if event.key() not in _ACCEPT_KEYS + _REJECT_KEYS:
             super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            (self.accepted if event.key() in _ACCEPT_KEYS else self.rejected).emit(self.currentRow())

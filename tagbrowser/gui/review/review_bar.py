@@ -2,7 +2,6 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
 
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
@@ -17,15 +16,13 @@ from tagbrowser.suggesting.priors import LIKELY
 FLOOR = 0.03  # photos with a lower probability are not shown
 
 
-class Review(QFrame):
+class Review(kit.Bar):
     """The bar above the grid during a review. Only photos that have been on screen are accepted or rejected."""
 
     ended = Signal()
 
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__()
-        self.hide()
-        self.setProperty("role", "bar")
         self._session, self._grid = session, grid
         self._keyword: str | None = None  # kept here because `stop` runs after the location has changed
         self.seen: set[int] = set()

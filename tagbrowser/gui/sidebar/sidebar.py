@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.gui.app.location import VIEWS
@@ -51,12 +51,12 @@ class Sidebar(QWidget):
         self.collections = CollectionList(session)
         self.browsed = {"date": CountTree("Dates"), "place": CountTree("Places")}
         self._browsed_from: dict[str, PhotoTable] = {}
-        self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
-        self.tabs.setProperty("flat", True)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Browse by")
-        for title, tree in zip(_TABS, (self.folders, *self.browsed.values()), strict=True):
+        self._pages = kit.pages(self.folders, *self.browsed.values())
+        self.tabs.setProperty("flat", True)
+        for title in _TABS:
             self.tabs.addTab(title)
-            self._pages.addWidget(tree)
         self._show_counts(self.counts)
         self.views.setSizeAdjustPolicy(CountTree.SizeAdjustPolicy.AdjustToContents)
         self.views.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)

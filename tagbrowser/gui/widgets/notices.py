@@ -1,19 +1,16 @@
 """The bar of notices. It is under the photos, so that showing or hiding it moves none of them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
 
 from tagbrowser.gui.app.session import Notice, Session
 from tagbrowser.gui.widgets import kit
 
 
-class Notices(QFrame):
+class Notices(kit.Bar):
     """Shows the newest notice. Dismissing it uncovers the one before."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setVisible(False)
-        self.setProperty("role", "bar")
         self._waiting: dict[str, Notice] = {}
         self.text = kit.label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -24,8 +24,8 @@ def cancelling_at(step):
 
 def spoil(monkeypatch):
     """Make the 8-bit graphs compute wrongly, as a faulty processor or runtime would."""
-    stored = arithmetic.ByteArithmetic._quantised
-    monkeypatch.setattr(arithmetic.ByteArithmetic, "_quantised", lambda self, weight: stored(self, weight[::-1]))
+    quantise = arithmetic.quantise
+    monkeypatch.setattr(arithmetic, "quantise", lambda weight: quantise(weight[::-1]))
 
 
 def test_importing_is_cheap():
