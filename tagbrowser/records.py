@@ -250,6 +250,15 @@ class Face:
     is_ignored: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class TextLine:
+    """A line of text that was read in a photo. It is an estimate."""
+
+    text: str
+    certainty: float  # the probability of its least certain character
+    corners: tuple[tuple[float, float], ...]  # clockwise from the top left, in fractions of the upright picture
+
+
 @dataclass(frozen=True)
 class FaceGroup:
     faces: tuple[Face, ...]
@@ -325,6 +334,16 @@ class Section:
     estimated: bool = False  # the label has words that are guesses, not keywords on these photos
     unanalysed: bool = False  # these photos could not be clustered, since they have no features yet
     just_read: bool = False  # the window has appended these photos while their folder is being read
+    is_weaker: bool = False  # these photos are no sure matches
+
+
+@dataclass(frozen=True)
+class Understood:
+    """Some words of a search, and what they were taken to mean."""
+
+    label: str  # for the user: "May 2015"
+    term: str  # in the query language: date:2015-05
+    literal: str  # the whole search, with these words in quotes so that they are looked for as they are
 
 
 @dataclass(frozen=True)
@@ -348,6 +367,9 @@ class Results:
     stacks: Mapping[int, Stack] = field(default_factory=dict)  # by id, for the photos that are in a stack
     whole: "Results | None" = None  # the results before bursts were stacked
     elsewhere: int = 0  # how many more match outside the scope
+    weaker: int = 0  # how many more match less surely, and were left out
+    understood: tuple[Understood, ...] = ()
+    plain_query: str = ""  # with those in the query language
 
     def unstacked(self, ids: np.ndarray) -> np.ndarray:
         """These photos, and all that lie under them in closed stacks."""

@@ -11,6 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from tagbrowser.core.models import HUGGING_FACE
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.settings import Locations, SearchOptions, SuggestOptions, locations
@@ -159,7 +160,7 @@ def _run_small_graph(scratch: Path) -> str:
 
     import_module("sentencepiece")
     download = import_module("tagbrowser.vision.download")
-    download.client(download.HUB).close()  # loads TLS, and connects to nothing
+    download.client(HUGGING_FACE.address).close()  # loads TLS, and connects to nothing
     inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [2])] for name in ("input", "output"))
     graph = helper.make_graph([helper.make_node("Neg", ["input"], ["output"])], "negate", inputs, outputs)
     path = scratch / "negate.onnx"

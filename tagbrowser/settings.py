@@ -72,3 +72,4 @@ class SearchOptions:
     features: FeatureKind | None = None
     paper: bool = False  # the paper's own parameters, unscaled
     parameters: Mapping[str, float | str] = field(default_factory=dict)
+    weaker: bool = False  # also the photos that are no sure matches, in a last section

@@ -13,7 +13,7 @@ from hypothesis import settings
 
 from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.settings import locations
-from tests import toy_faces, toys
+from tests import toy_faces, toy_text, toys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the test processes, which share the cores
@@ -30,6 +30,7 @@ RELEASES = {
     5: "7ddc71f7c482a6421eebc0e43075d2eac6363c48",
     6: "973cebc1b0f5b334698771159b8887d5b5ff428c",
 }
+TEXT_MODELS = Path(__file__).parents[1] / ".uv" / "text-models"
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -104,6 +105,22 @@ def face_models():
     if not (SHARED_DATA.parent / "models").is_dir():
         pytest.skip("the face models are not in ../shared/models")
     return SHARED_DATA.parent / "models"
+
+
+@pytest.fixture
+def reading(library, monkeypatch):
+    """`library`, reading text with the toy reader."""
+    for name, stand_in in toy_text.installer().items():
+        monkeypatch.setattr(f"tagbrowser.runtime.text.{name}", stand_in)
+    library.text.install()
+    return library
+
+
+@pytest.fixture(scope="session")
+def text_models():
+    if not any(TEXT_MODELS.glob("*.onnx")):
+        pytest.skip("the text models are not in .uv/text-models, where .ci/run puts them")
+    return TEXT_MODELS
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,7 @@ def installer():
         uninstall=installed.discard,
         is_installed=installed.__contains__,
     )
-    return {"install": install, "Finder": ToyFinder}
+    return {"FACE_MODELS": install, "Finder": ToyFinder}
 
 
 def album(library, folder, *photos):

@@ -9,6 +9,7 @@ changes little. With four sets of 200 to 4,500 photos it takes about half an hou
 
 import argparse
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -35,7 +36,8 @@ STAGES = (
 
 def write(priors: Priors, path: Path) -> None:
     rounded = json.loads(json.dumps(asdict(priors)), parse_float=lambda text: float(f"{float(text):.3g}") + 0.0)
-    path.write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
+    text = re.sub(r"\[[^][]*\]", lambda numbers: json.dumps(json.loads(numbers[0])), json.dumps(rounded, indent=1))
+    path.write_text(text + "\n", encoding="utf-8")
 
 
 def main() -> None:

@@ -26,9 +26,10 @@ FEWEST_USES = 4
 NEUTRAL = np.array([*np.repeat([-4.0, 2.0, 0.2, 0.0], 3), np.log(0.4), 1.0])
 
 
-def _prior(values: np.ndarray, deviation: float, margin: float) -> ZeroShotPrior:
+def _prior(values: np.ndarray, rest: ZeroShotPrior) -> ZeroShotPrior:
     a, b, c, d = ((x, y, z) for x, y, z in values[:-2].reshape(4, 3).tolist())
-    return ZeroShotPrior(deviation, float(values[-1]), a, b, c, d, (0, 0, 0), float(np.exp(values[-2])), margin, 1)
+    temperature, crowding = float(np.exp(values[-2])), float(values[-1])
+    return replace(rest, crowding=crowding, intercept=a, slope=b, prominence=c, hubness=d, temperature=temperature)
 
 
 class Labels:
@@ -58,7 +59,7 @@ class Labels:
     def _explained(self, prior: ZeroShotPrior, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """P(shown), and each group's likeliest propensity, found by expectation maximisation."""
         self._model.prior = prior
-        logits = self._model.zero_shot(self._vectors, self._model.hubness(spread(self._vectors, 256))).logits
+        logits = self._model.zero_shot(self._vectors).logits
         shown, propensity = chance(logits[:, self._starters]), np.full(len(self._starters), 0.3, np.float32)
         given = np.bincount(group, self.truth.sum(axis=0))
         for _ in range(20):
@@ -95,15 +96,17 @@ def same_meaning(embed_texts: EmbedTexts, priors: Priors) -> float:
 
 
 def fit_zero_shot(sources: Sequence[Source], priors: Priors, report: Callable[[str], None]) -> ZeroShotPrior:
-    labels, margin = [Labels(source, priors) for source in sources], thing_margin(sources[0], priors)
+    means = [np.mean(source.snapshot.features.vectors[:], axis=0) for source in sources]
+    rest = replace(priors.zero_shot, typical_photo=tuple(np.mean(means, axis=0).tolist()))
+    labels = [Labels(source, replace(priors, zero_shot=rest)) for source in sources]
     deviation = float(np.mean([each.deviation for each in labels]))
+    rest = replace(rest, deviation=deviation, thing_margin=thing_margin(sources[0], priors))
     truth = np.concatenate([each.truth.ravel() for each in labels])
 
     def predicted(values: np.ndarray) -> np.ndarray:
-        return np.concatenate([each.predicted(_prior(values, deviation, margin)).ravel() for each in labels])
+        return np.concatenate([each.predicted(_prior(values, rest)).ravel() for each in labels])
 
-    fitted = least_deviance(predicted, truth, np.ones(len(truth)), NEUTRAL, NEUTRAL, 4.0, report)
-    prior = _prior(fitted, deviation, margin)
+    prior = _prior(least_deviance(predicted, truth, np.ones(len(truth)), NEUTRAL, NEUTRAL, 4.0, report), rest)
     each = np.log([source.propensities(prior) for source in labels])
     exact, common, everywhere = np.nanmean(each - each[:, :1], axis=0).tolist()
     return replace(

@@ -15,7 +15,7 @@ CHECKS = {
     check.__name__: check
     for check in (
         *(suggestions.suggest, suggestions.shoot, suggestions.subjects, suggestions.audit),
-        *(searches.search, searches.cluster, searches.exposure),
+        *(searches.search, searches.finds, searches.sentences, searches.text, searches.cluster, searches.exposure),
     )
 }
 

@@ -1,8 +1,10 @@
 """Search, clusters and estimated exposure."""
 
+import json
 from collections import Counter, defaultdict
 from math import log2
 from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from tagbrowser.searching.query import quote_filter
 from tagbrowser.settings import SearchOptions
 
 AS_TYPED = {"male": "man", "female": "woman"}
+ABSENT = ("xkqzv", "dolor sit amet", "platypus", "zeppelin", "yurt", "wombat", "bassoon", "lunar rover")
 
 
 def search(trial: Trial) -> dict[str, float]:
@@ -29,6 +32,65 @@ def search(trial: Trial) -> dict[str, float]:
         "searches": len(found),
         "mean average precision": fmean(average_precision(ranked[n], showing[n]) for n in found),
     }
+
+
+def _shown(trial: Trial, query: str) -> list[int]:
+    results = trial.library.search(query, options=SearchOptions(grouping="none"))
+    return results.ids[np.argsort(results.ranks)].tolist()
+
+
+def finds(trial: Trial) -> dict[str, float]:
+    """What a search shows by default: for each strict concept, for absent things, and with a name on every 25th photo.
+
+    Recall is of the photos with the strict concept, and a photo is right if it has the concept at all.
+    """
+    items, names = trial.items, sorted({name for item in trial.items.values() for name in item.strict})
+    plain = [{id_ for id_, item in items.items() if name in item.strict} for name in names]
+    right = [{id_ for id_, item in items.items() if name in (*item.concepts, *item.strict)} for name in names]
+    found = [set(_shown(trial, AS_TYPED.get(name, name))) for name in names]
+    absent = fmean(len(_shown(trial, query)) for query in ABSENT)
+    hers = set(sorted(items, key=lambda id_: items[id_].file)[::25])
+    trial.library.add(hers, ["Anna"])
+    named = [set(_shown(trial, f"Anna {AS_TYPED.get(name, name)}")) for name in names]
+    return {
+        "recall": fmean(len(shown & due) / len(due) for shown, due in zip(found, plain, strict=True)),
+        "precision": fmean(len(shown & true) / max(len(shown), 1) for shown, true in zip(found, right, strict=True)),
+        "with a name, recall": sum(map(len, map(set.intersection, named, plain))) / sum(len(p & hers) for p in plain),
+        "with a name, precision": sum(len(n & r & hers) for n, r in zip(named, right, strict=True))
+        / sum(map(len, named)),
+        "the name alone": len(_shown(trial, "Anna")) / len(hers),
+        "absent": absent,
+    }
+
+
+def _truth(trial: Trial, field: str) -> dict[int, Any]:
+    rows = map(json.loads, (trial.dataset / "truth.jsonl").read_text(encoding="utf-8").splitlines())
+    by_file = {row["file"]: row[field] for row in rows}
+    return {id_: by_file[item.file] for id_, item in trial.items.items()}
+
+
+def sentences(trial: Trial) -> dict[str, float]:
+    """Each photo is searched for by its `sentence`: is it shown, is it first, and how many are shown (the median)?"""
+    found = {id_: _shown(trial, sentence) for id_, sentence in _truth(trial, "sentence").items()}
+    return {
+        "found": fmean(id_ in shown for id_, shown in found.items()),
+        "first": fmean(shown[:1] == [id_] for id_, shown in found.items()),
+        "shown": median(map(len, found.values())),
+    }
+
+
+def text(trial: Trial) -> dict[str, float]:
+    """Each of the photos' `text` is searched for: are its photos among the first ten, or as many as have it?"""
+    if not trial.library.text.is_on:
+        raise SystemExit("This needs the text models: run `tagbrowser model install text`.")
+    holders, hits = defaultdict(set), defaultdict(list)
+    for id_, words in _truth(trial, "text").items():
+        for word in words:
+            holders[word.lower()].add(id_)
+    for word, ids in holders.items():
+        first = _shown(trial, word)[: max(10, len(ids))]
+        hits["numbers" if word.isdigit() else "words"] += [id_ in first for id_ in ids]
+    return {kind: fmean(found) for kind, found in hits.items()}
 
 
 def cluster(trial: Trial) -> dict[str, float]:

@@ -22,6 +22,7 @@ class Trial:
     library: Library
     items: dict[int, Item]  # by id
     options: SuggestOptions
+    dataset: Path
 
     def hidden_words(self) -> dict[int, set[str]]:
         """What each photo with hidden keywords should get, of the words that the library has."""
@@ -48,7 +49,7 @@ def trial(dataset: Path, beside: Path | None, work: Path, options: SuggestOption
             library.index(folder / "photos")
     with tempfile.TemporaryDirectory() as scratch, Library(shutil.copy(catalog, scratch)) as library:
         by_path = {photo.path: photo.id for photo in library.photos(library.ids())}
-        yield Trial(library, {by_path[str(truth.photos / item.file)]: item for item in truth.items}, options)
+        yield Trial(library, {by_path[str(truth.photos / item.file)]: item for item in truth.items}, options, dataset)
 
 
 def calibration_error(scores: Sequence[float], right: Sequence[bool]) -> float:

@@ -249,7 +249,12 @@ CREATE TABLE transfers (
     operation TEXT NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL, PRIMARY KEY (photo, position)) WITHOUT ROWID
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7)
+# The text that is read in photos.
+_FORMAT_8 = """
+CREATE TABLE texts (fingerprint TEXT PRIMARY KEY, sure TEXT NOT NULL, unsure TEXT NOT NULL, lines BLOB NOT NULL)
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8)
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from tagbrowser.catalog import copies, face_names, features, outdated_vectors
+from tagbrowser.catalog import copies, face_names, features, outdated_vectors, texts
 from tagbrowser.catalog.database import IN_LIST, Connection, next_revision, within
 from tagbrowser.records import Photo
 
@@ -34,6 +34,7 @@ def by_fingerprint(table: str) -> Store:
 
 
 CHROMAS = by_fingerprint("chromas")
+TEXTS = replace(by_fingerprint("texts"), put=texts.put)
 # The others are by photo, so `invalidate` deletes from them. Any number of stages can keep a vector in VECTORS.
 VECTORS = Store(
     ("features",),

@@ -72,6 +72,7 @@ def _add_questions(commands: Any) -> None:
     search = _command(commands, "search", "Find photos, in clusters.", path=True, json=True)
     search.add_argument("query", metavar="QUERY", nargs="?", default="", help="an empty query is every photo")
     search.add_argument("--limit", type=_count, metavar="N", help="the best N, however weak")
+    search.add_argument("--weaker", action="store_true", help="also the photos that are no sure matches")
     search.add_argument("--clustering", choices=get_args(Clustering), default="auto")
     search.add_argument("--detail", type=int, choices=range(-3, 4), default=0, help="fewer or more clusters")
     _method_options(search)
@@ -157,7 +158,7 @@ def _add_upkeep(commands: Any) -> None:
     restore.add_argument("--empty", action="store_true", help="start an empty catalogue instead")
     model = _command(commands, "model", "Install, show or remove the model.")
     model.add_argument("action", choices=("install", "status", "remove"))
-    model.add_argument("which", nargs="?", choices=("faces",), help="the models that find people, not the main one")
+    model.add_argument("which", nargs="?", choices=("faces", "text"), help="those that find people, or read text")
     model.add_argument("--from", dest="source", type=Path, metavar="FOLDER", help="install from files, offline")
     _command(commands, "self-test", "Check this installation.")
 

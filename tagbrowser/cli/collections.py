@@ -16,6 +16,7 @@ def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
         return library.ids(scope)
     finish_analysis(library, job)
     results = library.search(args.query, scope, SearchOptions(grouping="none", order="oldest"), job)
+    output.understood(results)
     if guessed := int(results.by_estimate.sum()):
         output.note(f"{guessed:,} of the {counted(len(results.ids))} match by an estimate. Look them over.")
     return results.ids.tolist()

@@ -93,9 +93,20 @@ def _face_models(args: Namespace, library: Library, job: Job) -> None:
     output.line(f"Finding people is {'on' if library.indexing.finds_faces else 'off'}.")
 
 
+def _text_models(args: Namespace, library: Library, job: Job) -> None:
+    if args.action == "install":
+        library.text.install(args.source, job)
+    elif args.action == "remove":
+        library.text.uninstall()
+        output.note(f"All text that was read was erased from {library.locations.catalog} and its backups.")
+    output.line(f"Reading text is {'on' if library.text.is_on else 'off'}.")
+    if unread := library.text.count_unread():
+        output.note(f"`tagbrowser index` reads the {counted(unread)} still unread, folder by folder.")
+
+
 def model(args: Namespace, library: Library, job: Job) -> None:
     if args.which:
-        _face_models(args, library, job)
+        (_face_models if args.which == "faces" else _text_models)(args, library, job)
         return
     if args.action == "install":
         was_flawed = library.model.needs_repair

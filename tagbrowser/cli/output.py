@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.progress import Progress
-from tagbrowser.records import Problem, Step
+from tagbrowser.records import Problem, Results, Step
 
 DONE, FAILED, INCOMPLETE = 0, 1, 3
 
@@ -90,3 +90,8 @@ class _ProgressBar:
 
 
 progress_bar = _ProgressBar()
+
+
+def understood(results: Results) -> None:
+    if results.understood:
+        note(f"Understood: {'; '.join(each.label for each in results.understood)}. Put words in quotes to keep them.")

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from tagbrowser.cli import output
@@ -15,6 +16,7 @@ from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
 _BATCH, _ESTIMATED_AT_ONCE = 2000, 512
+_READ_BEFORE_SEARCH = 500  # photos
 _LISTED = ("title", "caption", "label", "flag", "creator", "copyright", "city", "country")
 
 
@@ -31,6 +33,15 @@ def finish_analysis(library: Library, job: Job) -> None:
                 library.analyse(job=job)
     except Busy:
         output.note("Another tagbrowser is still indexing, so some photos may not be analysed yet.")
+
+
+def _finish_reading(library: Library, folder: str | None, job: Job) -> None:
+    """Read the text of the photos that are still unread, unless that would keep a search waiting for minutes."""
+    if (unread := library.text.count_unread(folder)) > _READ_BEFORE_SEARCH:
+        output.note(f"The text in {counted(unread)} is not read yet. `tagbrowser index` reads it.")
+    elif unread:
+        with suppress(Busy), library.indexing.lock():
+            library.text.read(folder, job)
 
 
 def photo_row(photo: Photo) -> dict[str, object]:
@@ -53,11 +64,18 @@ def photo_row(photo: Photo) -> dict[str, object]:
     }
 
 
+def _with_text(library: Library, ids: Sequence[int]) -> Iterator[tuple[Photo, str | None]]:
+    for start in range(0, len(ids), _BATCH):
+        read = library.text.lines(batch := ids[start : start + _BATCH])
+        for photo in library.photos(batch):
+            yield photo, "\n".join(line.text for line in read.get(photo.id, ())) or None
+
+
 def list_photos(args: Namespace, library: Library, job: Job) -> None:
-    for photo in _photos(library, library.ids(library.scope(args.path))):
+    for photo, read in _with_text(library, library.ids(library.scope(args.path))):
         facts = photo.facts
         if args.json:
-            output.json_line(photo_row(photo))
+            output.json_line(photo_row(photo) | {"text": read})
             continue
         flags = [flag for flag, is_set in (("unsaved", photo.unsaved), ("offline", photo.offline)) if is_set]
         output.line(photo.path + "".join(f" ({flag})" for flag in flags))
@@ -66,7 +84,8 @@ def list_photos(args: Namespace, library: Library, job: Job) -> None:
         about = " · ".join(filter(None, (taken, size, facts.camera, *formatting.exposure(facts.exposure))))
         overruled = f"In a file, but overruled: {', '.join(photo.overruled)}" if photo.overruled else ""
         problem = photo.problem or photo.save_error or photo.outdated
-        for text in filter(None, (about, ", ".join(photo.keywords), overruled, problem)):
+        read = read and f"≈ Text: {' · '.join(read.splitlines())}"
+        for text in filter(None, (about, ", ".join(photo.keywords), overruled, read, problem)):
             output.line(f"  {text}")
 
 
@@ -145,6 +164,7 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
         "cluster_label": results.sections[cluster].label,
         "cluster_label_estimated": results.sections[cluster].estimated,
         "match": "estimate" if results.by_estimate[at] else "fact",
+        "weaker": results.sections[cluster].is_weaker,
         "keywords": list(photo.keywords),
         "estimated": {
             "keywords": estimate.keywords,
@@ -158,9 +178,12 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
 def search(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
     method = {"clustering": args.clustering, "features": args.features, "paper": args.paper}
-    options = SearchOptions(args.limit, detail=args.detail, parameters=dict(args.set), **method)
+    options = SearchOptions(args.limit, detail=args.detail, parameters=dict(args.set), weaker=args.weaker, **method)
     finish_analysis(library, job)
+    if args.query:
+        _finish_reading(library, scope.folder, job)
     results = library.search(args.query, scope, options, job)
+    output.understood(results)
     ids = results.ids.tolist()
     estimates, place = dict[int, Estimate](), {id_: at for at, id_ in enumerate(ids)}
     for cluster, section in enumerate(results.sections):
@@ -179,6 +202,8 @@ def search(args: Namespace, library: Library, job: Job) -> None:
             output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
     if results.note or not ids:
         output.note(results.note or "Nothing was found.")
+    if results.weaker:
+        output.note(f"{counted(results.weaker)} may match less surely: --weaker shows them.")
     if results.elsewhere and not args.json:
         output.note(f"{results.elsewhere:,} more elsewhere in the catalogue.")
     if ids and not args.json:

@@ -3,15 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.clustering.sampling import membership, unit
+from tagbrowser.clustering.sampling import membership
 
 _CANDIDATES = 16
 _TYPICAL = 0.3  # of a cluster's keyworded photos
 _REPRESENTED = 0.15  # of all its photos
 _DISTINCTIVE = 0.3  # the least excess of that share over the share elsewhere
 _SAME_MEANING = 0.6
-_BREADTH_BONUS = 0.0025
-_RUNNER_UP = 0.008
 
 
 def distinctive_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray, usual: np.ndarray) -> list[list[int]]:
@@ -37,26 +35,17 @@ def distinctive_keywords(tags: csr_array, member: np.ndarray, depths: np.ndarray
     return found
 
 
-def distinctive_texts(means: np.ndarray, texts: np.ndarray, breadth: np.ndarray) -> list[list[int]]:
-    """Return the rows of `texts` that fit each cluster's mean vector, and fit it better than the other clusters.
+def distinctive_words(shown: np.ndarray, meanings: np.ndarray, least: float) -> list[list[int]]:
+    """Return each cluster's words, given the share (clusters, words) of its photos that show each.
 
-    `breadth` is how many things each text covers: the general word is the safer guess for a whole cluster.
+    A word needs a share of `least`, and ranks by its excess over half its share in the other clusters. One whose unit
+    vector in `meanings` is near that of an earlier word is left out.
     """
-    fits = means @ texts.T
-    scores = (fits - 0.5 * fits.mean(axis=0) if len(means) > 1 else fits) + _BREADTH_BONUS * np.log(breadth)
-    centre = texts.mean(axis=0)
-    found = []
-    firsts, most = np.bincount(scores.argmax(axis=1)), min(_CANDIDATES, len(texts))
-    for row in scores:
-        # A second word has to fit nearly as well as the first, unless it is needed to tell two clusters apart.
-        lowest = row.max() - _RUNNER_UP if firsts[row.argmax()] == 1 else -np.inf
-        best = np.flatnonzero(row >= max(lowest, np.partition(row, -most)[-most]))
-        best = best[np.argsort(-row[best], kind="stable")][:most]
-        meanings = unit(texts[best] - centre)
-        is_same = (meanings @ meanings.T >= _SAME_MEANING).tolist()
-        chosen: list[int] = []
-        for at in range(len(best)):
-            if not any(is_same[at][other] for other in chosen):
-                chosen.append(at)
-        found.append(best[chosen].tolist())
+    elsewhere, found = (shown.sum(axis=0) - shown) / max(len(shown) - 1, 1), []
+    for shares, scores in zip(shown, shown - elsewhere / 2, strict=True):
+        usable, chosen = np.flatnonzero(shares >= least), list[int]()
+        for word in usable[np.argsort(-scores[usable], kind="stable")][:_CANDIDATES].tolist():
+            if not (meanings[chosen] @ meanings[word] >= _SAME_MEANING).any():
+                chosen.append(word)
+        found.append(chosen)
     return found

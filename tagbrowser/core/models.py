@@ -4,6 +4,19 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Hub:
+    """A site from which models are downloaded."""
+
+    address: str
+    variable: str  # of the environment, which may name a mirror
+    models: str = ""  # the path of its repositories
+
+
+HUGGING_FACE = Hub("https://huggingface.co", "HF_ENDPOINT")
+MODELSCOPE = Hub("https://www.modelscope.cn", "MODELSCOPE_ENDPOINT", "/models")
+
+
+@dataclass(frozen=True)
 class File:
     """A file to download, or a byte range of one, pinned by revision and hash."""
 
@@ -13,6 +26,8 @@ class File:
     size: int
     sha256: str
     start: int | None = None  # of a range
+    folder: str = ""  # in the repository, with its last slash
+    hub: Hub = HUGGING_FACE
 
     @property
     def saved_as(self) -> str:
@@ -21,21 +36,11 @@ class File:
 
 
 @dataclass(frozen=True)
-class TextThresholds:
-    """The thresholds of search by picture. They are cosines and their differences, so each model has its own."""
-
-    familiar: float  # the least familiarity at which a text counts as understood
-    convincing: float  # the least strength at which the best matches are more than chance
-    below_best: float  # matches end this far below the best margins
-    cut_limits: tuple[float, float]  # the lowest and the highest margin at which matches may end
-
-
-@dataclass(frozen=True)
 class Model:
     id: str  # what its vectors are stored under: it changes whenever they do
     kind: str  # its name in options and exports
     dimensions: int
     is_embedding: bool = False  # its vectors have unit length and are compared by cosine; otherwise they are histograms
-    text: TextThresholds | None = None  # if it puts texts in the same space
+    embeds_text: bool = False  # it puts texts in the same space
     slack: int = 1  # a picture may reach it this many times larger than a thumbnail
     files: tuple[File, ...] = ()  # to download

@@ -19,6 +19,11 @@ _OPTIONAL = re.compile(
 _ARABIC_FORMS = {"\u0671": "\u0627", "\u0649": "\u064a", "\u0629": "\u0647", "\u06cc": "\u064a", "\u06a9": "\u0643"}
 _ARABIC_FORM = re.compile(f"[{''.join(_ARABIC_FORMS)}]")
 _LATIN_LETTER = re.compile("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af\u1e00-\u1eff]")
+_PUNCTUATION = re.compile(
+    r"[\x01-/:-@\[-`{-\xbf\u05be\u05c3\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u206f\u3000-\u3003\u3008-\u3011]+"
+)
+# A letter of a script that puts no spaces between words.
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _plain = cache(lambda letter: anyascii(letter).lower())
 
 
@@ -29,6 +34,11 @@ def fold(text: str) -> str:
     bare = _ACCENTS.sub("", _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()))
     bare = _ARABIC_FORM.sub(lambda match: _ARABIC_FORMS[match[0]], unicodedata.normalize("NFC", bare))
     return _LATIN_LETTER.sub(lambda match: _plain(match[0]), bare)
+
+
+def fold_words(text: str) -> str:
+    """Fold a text, and turn its punctuation into spaces."""
+    return _PUNCTUATION.sub(" ", fold(text))
 
 
 def caseless(name: str) -> str:

@@ -104,7 +104,7 @@ def _run(folder: Path, out: Path, users: Library, scratch: Library, options: Opt
     if not findings.tables or (options.clusterers and not findings.clustered):
         raise InputError(" ".join(findings.notes) or "Nothing was measured: no experiment was chosen.")
     model = corpus.engine().analyser.model
-    findings += Findings(notes=(*dataset.notes, *([] if model.text else [_NO_MODEL])))
+    findings += Findings(notes=(*dataset.notes, *([] if model.embeds_text else [_NO_MODEL])))
     shown = [sample.photo for sample in findings.ranked]
     shown += [row for sample in findings.clustered for cluster in sample.clusters for row in cluster]
     settings = json.loads(json.dumps(vars(options) | {"hidden": [], **methods.sources}, default=_for_json))

@@ -23,7 +23,7 @@ from tagbrowser.records import Photo, Problem
 THUMBNAIL_SIZE = 400
 _COMMIT_SECONDS = 0.5
 
-Work = Mapping[Stage, Set[int]]  # for each stage that is FromPicture, the photos that lack its result
+Work = Mapping[Stage, Set[int]]  # for each stage that is FromPicture, the photos that lack its result, in order
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def _next(queue: dict[int, None], first: Iterable[int], count: int) -> list[int]
 
 def analyse(database: Database, work: Work, workers: int, job: Job, first: Callable[[], Iterable[int]]) -> set[int]:
     """Do the work, and return the photos that were decoded. `first` is polled for the photos that are on screen."""
-    ordered = dict.fromkeys(id_ for ids in work.values() for id_ in sorted(ids))
+    ordered = dict.fromkeys(id_ for ids in work.values() for id_ in ids)
     queue, label = dict.fromkeys(reversed(ordered)), next((stage.label for stage, ids in work.items() if ids), "")
     total, analysed, last_commit = len(queue), set[int](), time.monotonic()
     running: set[Future[_Outcome]] = set()

@@ -57,6 +57,7 @@ class Stage:
     version: str = ""  # in a store that records it, the results of another version are stale
     kinds: tuple[ItemKind, ...] = ("still", "still_with_companions")  # of the items that it applies to
     needs: tuple[str, ...] = ()  # earlier stages, whose results a photo must have first
+    runs_alone: bool = False  # it is so slow that `analyse` leaves it to `Stages.run_alone`, after all else
     made_with: str | None = None  # for a cache: the stage whose photos it is computed for
     after_commit: Callable[[Job, bool], None] = lambda job, is_last: None  # for a stage that is FromPicture
 

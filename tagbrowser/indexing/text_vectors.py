@@ -70,6 +70,10 @@ class TextVectors:
         with self._database.write(durable=False) as connection:
             features.put_text_vectors(connection, self._model.id, vectors)
 
+    def knows(self, word: str) -> bool:
+        """Tell whether the model has a token for a word, as it has for the commoner words of many languages."""
+        return self.has_tower and bool(getattr(self._encoder, "has_token", lambda word: False)(word))
+
     def warm_up(self) -> None:
         self._encoder.embed_texts([""])
 

@@ -35,6 +35,7 @@ from tagbrowser.library.model import Model
 from tagbrowser.library.preferences import Preferences
 from tagbrowser.library.review import Review
 from tagbrowser.library.scopes import EVERYTHING, Scopes
+from tagbrowser.library.text import Text
 from tagbrowser.media import lightroom_list
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
@@ -67,6 +68,7 @@ from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.runtime.faces import Faces, recognised
 from tagbrowser.runtime.questions import Ids
 from tagbrowser.runtime.stages import Stages
+from tagbrowser.runtime.text import TextReading
 from tagbrowser.saving import operations, reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
@@ -89,9 +91,10 @@ class Library:
         self._thumbnails = Thumbnails(self.locations.catalog)
         self._snapshots, self._cache = Snapshots(self._database), Cache(self._database)
         self._engines = Engines(self._database, self._thumbnails, self._snapshots, self.locations.model, encoder)
-        self._faces = Faces(self._snapshots, self.locations.model)
+        self._faces, reading = Faces(self._snapshots, self.locations.model), TextReading(self.locations.model)
+        optional = self._faces.current, reading.current
         self._stages = Stages(
-            self._database, self._thumbnails, lambda kind: self._engines.get(kind).analyser, self._faces.current
+            self._database, self._thumbnails, lambda kind: self._engines.get(kind).analyser, *optional
         )
         self._duplicates = DuplicateLists(self._database, self._stages.bursts)
         self._scopes = Scopes(self._database, self._engines)
@@ -101,6 +104,7 @@ class Library:
         self.indexing = Indexing(self._database, self._engines, self._faces, self._stages)
         self.review = Review(self._ready_engine, self._scopes, self.preferences)
         self.files = Files(self._database)
+        self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
         operations.recover(self._database)
 
     def __enter__(self) -> Self:
@@ -144,12 +148,13 @@ class Library:
     # Folders
 
     def index(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
-        """Add or refresh a folder: `scan`, then `analyse`."""
+        """Add or refresh a folder: `scan`, `analyse`, and then `text.read` if that is on."""
         with self.indexing.lock():
             report = self.scan(folder, job)
             analysed = self.analyse(folder, job, retry=True)
             if report.added or report.changed or analysed:
                 self.model.embed_keywords(job, long_lists=False)
+            self.text.read(folder, job)
         return replace(report, analysed=analysed, problems=tuple(self.problems(folder)), videos=self.videos(folder))
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:

@@ -58,12 +58,12 @@ class Model:
 
     def refit(self, job: Job = UNWATCHED) -> None:
         """Fit suggestions to the library as it is now, unless they are. Other threads go on getting answers."""
-        (engine := self._engines.get()).suggester.fits.refit(engine.snapshot(), job)
+        (engine := self._engines.get()).prepare_search(engine.suggester.fits.refit(engine.snapshot(), job), job)
 
     def warm_up(self, job: Job = UNWATCHED) -> None:
         """Fit what suggestions need. `Library.close` stores the fit for the next process."""
         snapshot = (engine := self._engines.get()).snapshot()
-        engine.suggester.fits.scorer(snapshot, len(snapshot.photos), job)
+        engine.prepare_search(engine.suggester.fits.scorer(snapshot, len(snapshot.photos), job), job)
 
     def interrupt(self) -> None:
         """Make long work that takes no `Job` raise `Cancelled` soon. Call it ahead of `Library.close`."""

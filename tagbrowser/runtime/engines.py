@@ -26,6 +26,7 @@ from tagbrowser.runtime.lookups import CatalogLookups
 from tagbrowser.runtime.review import Review
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
+from tagbrowser.suggesting.blend.scores import Scorer
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.vision.siglip import flaws, install, publisher
 from tagbrowser.vision.siglip.encoder import Encoder
@@ -47,7 +48,13 @@ class Engine:
 
     def save_cache(self) -> None:
         self.review.save()
+        self.suggester.yardsticks.save()
         self.suggester.fits.save(lambda: self._snapshots.tables()[0])
+
+    def prepare_search(self, scorer: Scorer, job: Job) -> None:
+        """Measure the photos ahead of the first search by picture."""
+        if model := scorer.statistics.model:
+            self.suggester.yardsticks.of(model, scorer.statistics.snapshot, job)
 
     def people(self) -> People | None:
         """Return who is recognised in which photo, or None while finding people is off."""
@@ -99,7 +106,7 @@ class Engines:
         if (analyser := self._analysers.get(kind or next(iter(self._analysers)))) is None:
             raise ModelError("The model is not installed. Run: tagbrowser model install")
         texts = None
-        if analyser.model.text and self.encoder:
+        if analyser.model.embeds_text and self.encoder:
             stopping = Job(cancelled=self.stopping.is_set)
             texts = TextVectors(self.encoder, analyser.model, self._database, stopping)
         suggester = Suggester(texts, None, cache, analyser.model.id, self.deferred if cache else None)

@@ -8,27 +8,27 @@ from tagbrowser.editing.regions import Placed
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import Job
 from tagbrowser.suggesting.priors import LIKELY
-from tagbrowser.vision.faces import install
 from tagbrowser.vision.faces.finder import Finder
+from tagbrowser.vision.faces.publisher import FACE_MODELS
 
 
 class Faces:
     def __init__(self, snapshots: Snapshots, folder: Path) -> None:
         self._snapshots, self._folder = snapshots, folder
-        self._use(Finder(folder) if install.is_installed(folder) else None)
+        self._use(Finder(folder) if FACE_MODELS.is_installed(folder) else None)
 
     def current(self) -> Finder | None:
         """Return the finder, after checking whether another process has turned finding people on or off."""
-        if install.is_installed(self._folder) != bool(self.finder):
+        if FACE_MODELS.is_installed(self._folder) != bool(self.finder):
             self._use(None if self.finder else Finder(self._folder))
         return self.finder
 
     def install(self, source: Path | None, job: Job) -> None:
-        install.install(self._folder, source, job)
+        FACE_MODELS.install(self._folder, source, job)
         self._use(Finder(self._folder))
 
     def uninstall(self) -> None:
-        install.uninstall(self._folder)
+        FACE_MODELS.uninstall(self._folder)
         self._use(None)
 
     def _use(self, finder: Finder | None) -> None:

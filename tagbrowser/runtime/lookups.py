@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagbrowser.catalog import collections, photos, stores
+from tagbrowser.catalog import collections, photos, stores, texts
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.errors import InputError, MediaError
@@ -35,6 +35,9 @@ class CatalogLookups:
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]:
         Stages(self.database, self.thumbnails, lambda kind: self.analyser).measure_thumbnails(None, job)
         return self.database.query(stores.chromas)
+
+    def read_text(self, parts: Sequence[str]) -> Sequence[tuple[int, str, str]]:
+        return self.database.query(texts.containing, parts)
 
     def vector(self, path: str) -> np.ndarray:
         try:

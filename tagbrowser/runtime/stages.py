@@ -1,7 +1,7 @@
 """The table of the stages of analysis, and the operations that read it. A new stage is a new row."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from tagbrowser.catalog import backups, photos, stores
@@ -20,8 +20,15 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Photo
 from tagbrowser.vision.chroma import chroma
 from tagbrowser.vision.faces.finder import Finder
+from tagbrowser.vision.runtime import workers
+from tagbrowser.vision.text.reader import Reader
 
 _THUMBNAILS_AT_ONCE = 1000
+
+
+def _decoding(table: list[Stage], name: str | None = None) -> list[Stage]:
+    """Return the stages that are on and need the picture: the one of that name, or all that do not run alone."""
+    return [s for s in table if isinstance(s.method, FromPicture) and (s.name == name if name else not s.runs_alone)]
 
 
 class Stages:
@@ -33,7 +40,9 @@ class Stages:
         thumbnails: Thumbnails,
         analyser: Callable[[str | None], Analyser],
         finder: Callable[[], Finder | None] = lambda: None,
+        reader: Callable[[], Reader | None] = lambda: None,
     ) -> None:
+        self._reader = reader
         self._database, self._thumbnails, self._analyser, self._finder = database, thumbnails, analyser, finder
         self.bursts, self._comparing = BurstCache(), threading.Lock()
 
@@ -44,6 +53,7 @@ class Stages:
         thumbnail = FromPicture(lambda picture, _: analysis.thumbnail_jpeg(picture), THUMBNAIL_SIZE)
         vector = FromPicture(lambda picture, _: analyser.describe(picture), THUMBNAIL_SIZE, model.slack)
         faces = FromPicture(finder.find, finder.size, finder.model.slack) if finder else None
+        text = FromPicture(reader.read, reader.size, slack=2) if (reader := self._reader()) else None
         group_faces = partial(face_groups.group_new, database, Finder.model)
         bursts = FromLibrary(partial(sharpness.plan, database, self.bursts))
         copies = FromLibrary(partial(comparing.plan, database, self._thumbnails))
@@ -54,6 +64,7 @@ class Stages:
             Stage("tone", "Measuring colour", FromThumbnail(chroma), stores.CHROMAS, needs=("features",)),
             Stage("sharpness", "Choosing the sharpest", bursts, stores.SHARPNESS),
             Stage("copies", "Looking for copies", copies, stores.COPIES, model.id, needs=("features",)),
+            Stage("text", "Reading text", text, stores.TEXTS, needs=("features",), runs_alone=True),
         ]
 
     def _lacking(self, table: list[Stage], stage: Stage, among: Readable | None = None) -> list[int]:
@@ -62,11 +73,24 @@ class Stages:
         needs = [(s.store, s.version) for s in table if s.name in stage.needs and isinstance(s.store, Store)]
         return self._database.query(stores.lacking, stage.store, stage.version, stage.kinds, needs, among)
 
-    def count_lacking(self) -> int:
-        """Count the photos that `analyse` would decode."""
+    def count_lacking(self, name: str | None = None, among: Readable = Readable()) -> int:  # noqa: B008
+        """Count the photos that `analyse` would decode, or with a stage's name `run_alone`."""
         table = self.table()
-        decoding = [stage for stage in table if isinstance(stage.method, FromPicture)]
-        return len({id_ for stage in decoding for id_ in self._lacking(table, stage, Readable())})
+        return len({id_ for stage in _decoding(table, name) for id_ in self._lacking(table, stage, among)})
+
+    def run_alone(
+        self,
+        name: str,
+        among: Readable,
+        order: Callable[[Sequence[int]], Iterable[int]],
+        first: Callable[[], Iterable[int]],
+        job: Job,
+    ) -> int:
+        """Run a stage that `runs_alone`, if it is on, and return for how many photos."""
+        table = self.table()
+        lacking = {stage: self._lacking(table, stage, among) for stage in _decoding(table, name)}
+        work = {stage: dict.fromkeys(order(ids)).keys() for stage, ids in lacking.items() if ids}
+        return len(analysis.analyse(self._database, work, workers(), job, first))
 
     def analyse(
         self,
@@ -81,10 +105,13 @@ class Stages:
         One decoding serves all of them, except that a stage with `needs` makes a pass of its own afterwards.
         """
         table, analysed = self.table(features), set[int]()
-        wanted = frozenset if only is None else frozenset(only).intersection
-        decoding = [stage for stage in table if isinstance(stage.method, FromPicture)]
+        wanted, decoding = None if only is None else frozenset(only), _decoding(table)
         for together in [[s for s in decoding if not s.needs], *([s] for s in decoding if s.needs)]:
-            lacking = {stage.name: wanted(self._lacking(table, stage, among)) for stage in together}
+            every = {stage.name: self._lacking(table, stage, among) for stage in together}
+            lacking = {
+                name: {id_: None for id_ in ids if wanted is None or id_ in wanted}.keys()
+                for name, ids in every.items()
+            }
             work = {stage: lacking[stage.made_with or stage.name] for stage in together}
             analysed |= analysis.analyse(self._database, work, self._analyser(features).workers, job, first)
         return len(analysed)

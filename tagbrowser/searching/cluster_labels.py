@@ -6,17 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.clustering.labels import distinctive_keywords, distinctive_texts
-from tagbrowser.clustering.sampling import membership, spread, unit
+from tagbrowser.clustering.labels import distinctive_keywords, distinctive_words
+from tagbrowser.clustering.sampling import unit
 from tagbrowser.core import keywords, moments
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot
+from tagbrowser.core.text import fold_words
 from tagbrowser.progress import Job
-from tagbrowser.searching.text_index import fold
+from tagbrowser.suggesting.priors import IN_PICTURE
+from tagbrowser.suggesting.signals.neighbours import spread
+from tagbrowser.suggesting.signals.zero_shot import StarterModel, chance
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.words.spelling import is_technical, word_key
+from tagbrowser.suggesting.words.vocabulary import starters
 
 _KEYWORDS = 3
 _GUESSES = 2
+_SAMPLE = 24  # photos of a cluster that a guess is made from
 _FACT_SHARE = 0.6  # of a cluster's photos must have each of a label's words, or it is a guess about the rest
 
 
@@ -34,7 +39,7 @@ def name_clusters(
         return [], frozenset()
     photos = snapshot.photos
     groups = np.split(rows[np.argsort(member, kind="stable")], np.cumsum(np.bincount(member))[:-1])
-    equipment = {word for name in (*photos.camera.names, *photos.lens.names) for word in fold(name).split()}
+    equipment = {word for name in (*photos.camera.names, *photos.lens.names) for word in fold_words(name).split()}
     categories = {entry.path for entry in snapshot.keywords.entries if entry.is_category}
     depths = np.array([path.count(keywords.SEPARATOR) for path in paths])
     words, guessed = [], set()
@@ -46,13 +51,11 @@ def name_clusters(
         guessed |= {at} if words[-1] and not facts else set()
     leaves = [frozenset(map(keywords.leaf, chosen)) for chosen in words]
     unclear = [at for at, names in enumerate(leaves) if not names or leaves.count(names) > 1]
-    if unclear and suggester.texts:
-        starters, texts, breadth = _word_vectors(*suggester.starter(job))
-        means = np.array([snapshot.features.vectors[group[spread(len(group), 100)]].mean(axis=0) for group in groups])
-        guesses = distinctive_texts(means, texts, breadth)
+    if unclear and (tower := suggester.keyword_texts.tower(snapshot.keywords, job)):
+        guesses = _guesses(tower.starters, [snapshot.features.vectors[spread(g, _SAMPLE)] for g in groups])
         for at in unclear:
             own = len(words[at])
-            candidates = [*map(keywords.leaf, words[at]), *(starters[text] for text in guesses[at])]
+            candidates = [*map(keywords.leaf, words[at]), *guesses[at]]
             words[at] = _distinct(candidates, set(), max(own + 1, _GUESSES))
             guessed |= {at} if len(words[at]) > own else set()
     labels = [", ".join(map(keywords.leaf, chosen)) for chosen in words]
@@ -67,13 +70,13 @@ def _library_shares(table: KeywordTable, paths: Sequence[str]) -> np.ndarray:
     return np.array([uses[path] for path in paths]) / (np.count_nonzero(np.diff(table.assigned.indptr)) + 10)
 
 
-def _word_vectors(text_paths: Sequence[str], texts: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Merge the text vectors of each word. Return the words, their vectors, and how many words each covers."""
-    paths, of_text = np.unique(text_paths, return_inverse=True)
-    below = Counter(ancestor for path in paths for ancestor in keywords.ancestors(path))
-    # A proper name counts for next to nothing: most peaks are not the Matterhorn.
-    breadth = [0.02 if keywords.leaf(path)[:1].isupper() else 1 + below[path] for path in paths]
-    return paths.tolist(), unit(membership(of_text) @ texts), np.array(breadth)
+def _guesses(model: StarterModel, samples: Sequence[np.ndarray]) -> list[list[str]]:
+    """Return the starter words that most of each cluster's sample shows, those that set it apart first."""
+    words = starters()
+    shown = np.array([chance(model.zero_shot(sample).logits).mean(axis=0) for sample in samples])
+    shown[:, [word.is_generic for word in words]] /= 2  # anyone would rather name the kind
+    found = distinctive_words(shown, unit(model.vectors - model.centre), IN_PICTURE)
+    return [[words[word].path for word in some] for some in found]
 
 
 def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
@@ -83,7 +86,7 @@ def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
         if len(chosen) == most:
             break
         name = keywords.leaf(path)
-        folded = fold(name).strip() or name
+        folded = fold_words(name).strip() or name
         technical = is_technical(name) or set(folded.split()) <= equipment
         related = any(keywords.is_within(other, path) or keywords.is_within(path, other) for other in chosen.values())
         if not technical and not related:

@@ -11,10 +11,12 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core import keywords, text
 from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.core.text import fold_words
 from tagbrowser.errors import FACES_ARE_OFF, InputError
 from tagbrowser.searching.date_and_place import date_and_place
+from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.query import Filter, Measure
-from tagbrowser.searching.text_index import TextIndex, fold
+from tagbrowser.searching.text_index import TextIndex
 
 _FLAGS = {"pick": "pick", "picked": "pick", "reject": "reject", "rejected": "reject", "none": "none"}
 _EXPOSURE_COLUMN = {"iso": 0, "shutter": 1, "aperture": 2, "focal": 3}
@@ -36,6 +38,13 @@ def periods(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
     return first, last
 
 
+def in_months(first: np.ndarray, last: np.ndarray, months: Sequence[int]) -> np.ndarray:
+    """Mask the periods that lie within one run of these months, of any year."""
+    is_dated = ~np.isnan(first)
+    start, end = np.floor(np.nan_to_num([first, last])).astype("datetime64[s]").astype("datetime64[M]").astype(int)
+    return is_dated & ((start + 1 - months[0]) % 12 + end - start < len(months))
+
+
 def _taken_until(photos: PhotoTable) -> np.ndarray:
     last = photos.taken.copy()
     last[list(photos.taken_until)] = list(photos.taken_until.values())
@@ -49,6 +58,8 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
         return has | _in_regions(snapshot, term.value) if term.name == "person" else has
     if term.name in ("label", "flag"):
         return _with_label_or_flag(photos, term)
+    if term.name == "month":
+        return in_months(photos.taken, _taken_until(photos), parse_months(term.value))
     if term.name == "caption":
         return text_index.in_captions(snapshot, term.value)
     if term.name == "name":
@@ -123,7 +134,7 @@ def equipment(names: Sequence[str], typed: str) -> np.ndarray:
 
 @lru_cache(maxsize=4096)
 def _squeezed(name: str) -> str:
-    return fold(name).replace(" ", "")
+    return fold_words(name).replace(" ", "")
 
 
 def _places(places: Labels, typed: str) -> np.ndarray:

@@ -29,7 +29,26 @@ class Interval:
 _NUMBER = r"(\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9})"
 _COMPARISON = re.compile(r"(<=|>=|=<|=>|≤|≥|<|>|=)?(.*)", re.DOTALL)
 _NOMINAL = 0.035  # cameras record 1/256 s for 1/250, and f/5.66 for f/5.6
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "december",
+)  # fmt: skip
+
+
+def month_number(name: str) -> int | None:
+    """Return the number of a month, given three or more letters of its name in lower case."""
+    return next((number for number, month in enumerate(MONTHS, 1) if name[2:] and month.startswith(name)), None)
+
+
+def parse_months(typed: str) -> list[int]:
+    """Parse a month of any year, or a range of them that may span New Year: `may`, `6-8`, `dec-feb`."""
+    ends = [
+        int(end) if re.fullmatch(r"\d\d?", end) else month_number(end) or 0
+        for end in re.split(r"[-–]|\.\.", typed.lower())
+    ]
+    if len(ends) > 2 or not all(1 <= end <= 12 for end in ends):
+        raise InputError(f"“{typed}” is not a value for month. Write it like month:may, month:6-8 or month:dec-feb.")
+    return [(ends[0] + later - 1) % 12 + 1 for later in range((ends[-1] - ends[0]) % 12 + 1)]
 
 
 def _number(text: str) -> float:
@@ -99,7 +118,7 @@ def _date(text: str) -> Interval | None:
 def _year_first(text: str) -> list[int] | None:
     """Parse a date in any usual order into [year, month, day], leaving out the parts that are not given."""
     parts = re.split(r"[-/.:, ]+", text)
-    months = [n for part in parts for n, name in enumerate(_MONTHS.split(), 1) if part[2:] and name.startswith(part)]
+    months = list(filter(None, map(month_number, parts)))
     digits = [part for part in parts if re.fullmatch(r"\d{1,2}|\d{4}", part)]
     years = [part for part in digits if len(part) == 4]
     if len(years) != 1 or len(parts) > 3 or len(months) > 1 or len(months) + len(digits) != len(parts):

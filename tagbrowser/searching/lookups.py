@@ -19,5 +19,8 @@ class Lookups(Protocol):
 
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]: ...
 
+    def read_text(self, parts: Sequence[str]) -> Sequence[tuple[int, str, str]]:
+        """Return each photo in which one of these parts was read, with its sure and its unsure lines, folded."""
+
     def vector(self, path: str) -> np.ndarray:
         """Compute the features of a picture that is not in the library."""

@@ -3,30 +3,41 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
-from tagbrowser.core import keywords
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.core.text import UNSPACED
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.searching import attributes, filters, implied_filters
-from tagbrowser.searching.content import ContentScorer, similar_scores
+from tagbrowser.ranking.blend import logit
+from tagbrowser.records import Understood
+from tagbrowser.searching import attributes, filters
 from tagbrowser.searching.date_and_place import date_and_place
+from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.lookups import Lookups
-from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse
+from tagbrowser.searching.own_words import OwnWords, Words
+from tagbrowser.searching.phrasing import Owner, understood
+from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse, terms
+from tagbrowser.searching.similar import similar_scores
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
+from tagbrowser.suggesting.priors import PERHAPS_SHOWN, SURELY_SHOWN
 from tagbrowser.suggesting.suggester import Suggester
 
-_MOST_LIKELIHOODS = 3  # a word such as "Places" names hundreds of keywords, and each costs a pass over the library
-_PROBABILITY_SCALE = 0.1  # brings a probability to the size of the model's margins
-_MOST_WORDS_SPLIT = 8  # words; a longer phrase is a sentence for the model
+_SURE = float(logit(np.array(SURELY_SHOWN)))
+WEAKER = float(logit(np.array(PERHAPS_SHOWN))) - _SURE  # the least score of a weaker match
+_NAMED = 20.0  # the score of a name that is recorded, which is above any estimate's
+_RECORDED = 1.0  # added to the score of a photo that has a word which pictures can show
+# The odds for a description are multiplied by this power of its number of words: no photo bears out every detail.
+_LOOSENESS = 2.3
+_LONGEST_NAME = 4  # words
+_MOST_WORDS_SPLIT = 3  # in a longer phrase, the words are not looked for one by one
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """The result for each row. A score from 0 up matches, a lower one only fills a limit, and -inf is never shown."""
+    """The result for each row. Scores are log odds, less those of a sure match. At -inf a photo is never shown."""
 
     scores: np.ndarray
     recorded: np.ndarray  # found with no help from an estimate
@@ -48,19 +59,13 @@ def _any(matches: Iterable[Match]) -> Match:
     return reduce(lambda a, b: Match(np.maximum(a.scores, b.scores), a.recorded | b.recorded), matches)
 
 
-@dataclass(frozen=True, eq=False)
-class _Words:
-    """A word or phrase, with masks of the rows where it is a keyword, is recorded anywhere, or was rejected."""
-
-    text: str
-    columns: np.ndarray  # mask of the keywords that hold it
-    keyworded: np.ndarray
-    recorded: np.ndarray
-    rejected: np.ndarray
+def _likely(probabilities: np.ndarray) -> Match:
+    scores = np.where(probabilities > 0, logit(probabilities, 1e-6) - _SURE, -np.inf).astype(np.float32)
+    return Match(scores, np.zeros(len(scores), bool))
 
 
-def _each_recorded(words: list[_Words]) -> np.ndarray:
-    return np.logical_and.reduce([word.recorded for word in words])
+def _unless(rejected: np.ndarray, match: Match) -> Match:
+    return Match(np.where(rejected & ~match.recorded, -np.inf, match.scores), match.recorded)
 
 
 @dataclass
@@ -69,12 +74,33 @@ class Matcher:
 
     snapshot: Snapshot
     text_index: TextIndex
-    content: ContentScorer | None
     suggester: Suggester
     lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
     _saved: dict[int, Match | None] = field(default_factory=dict)  # saved searches by id; None while in progress
+
+    @cached_property
+    def words(self) -> OwnWords:
+        return OwnWords(self.snapshot, self.text_index, self.suggester, self.lookups, self.job)
+
+    @cached_property
+    def owner(self) -> Owner:
+        words, counts_faces = self.words, self.snapshot.faces is not None
+        return Owner(self.finds, words.has, words.respelled, counts_faces, lambda: words.is_southern)
+
+    @property
+    def sees(self) -> bool:
+        """Whether words can be looked for in the pictures."""
+        return bool(self.suggester.texts and self.suggester.texts.has_tower)
+
+    def answer(self, query: str) -> Match:
+        """Match a query as it was typed."""
+        return self.match(parse(self.understand(query)[0], self.finds))
+
+    def understand(self, query: str) -> tuple[str, tuple[Understood, ...]]:
+        terms(query, self.finds)  # so that a mistake is reported in the user's own words
+        return understood(query, self.owner)
 
     def finds(self, term: Filter) -> bool:
         if term.name == "collection":
@@ -97,7 +123,8 @@ class Matcher:
             case AnyOf(parts):
                 return _any(map(self.match, parts))
             case Not(part):
-                return _exactly(self.match(part).scores < 0)
+                scores = self.match(part).scores  # photos that perhaps match come last
+                return Match(np.where(scores < WEAKER, np.inf, np.where(scores < 0, -scores, -np.inf)), scores < 0)
             case Measure("faces", interval):  # a detector's count is an estimate
                 return _estimated(interval.holds(filters.face_counts(self.snapshot)))
             case Measure():
@@ -105,7 +132,8 @@ class Matcher:
             case Filter():
                 return self._filter(node)
             case Phrase():
-                return self._free_text(node)
+                self.free_text.append(" ".join(node.pieces))
+                return self._phrase(node.pieces)
 
     def _filter(self, term: Filter) -> Match:
         if term.name == "similar":
@@ -114,10 +142,19 @@ class Matcher:
             return self._collection(term.value)
         if term.name in attributes.VALUES:
             return _exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
+        if term.name == "text":
+            return _likely(self.words.read(term.value))
         found = filters.filtered(self.snapshot, self.text_index, term)
         if term.name == "person":
             columns = filters.keyword_columns(self.snapshot.keywords, term.value)
-            return self._by_likelihood(_Words(term.value, columns, found, found, np.zeros_like(found)))
+            return _any([_exactly(found, _NAMED), *self._suggested(self.words.most_used(columns))])
+        if term.name == "month":
+            return _any(
+                [
+                    _exactly(found),
+                    _estimated(filters.in_months(*filters.periods(self.snapshot), parse_months(term.value))),
+                ]
+            )
         if term.name == "place":
             return _any([_exactly(found), _estimated(self._estimated_at(found))])
         return _exactly(found)
@@ -132,7 +169,7 @@ class Matcher:
         own = features.vectors[rows][features.present[rows]]
         scores = similar_scores(features, own if rows else self.lookups.vector(os.path.expanduser(typed))[None])
         scores[rows] = 1
-        return Match(scores, self._mask(rows))
+        return Match(np.where(scores < 0, scores + WEAKER, scores), self._mask(rows))
 
     def _collection(self, name: str) -> Match:
         if (found := self.lookups.collection(name)) is None:
@@ -141,24 +178,17 @@ class Matcher:
             return _exactly(self._mask(self.snapshot.photos.rows(self.lookups.members(found))))
         if found.id not in self._saved:
             self._saved[found.id] = None
-            self._saved[found.id] = self.match(parse(found.query, self.finds))
+            self._saved[found.id] = self.answer(found.query)
         if (match := self._saved[found.id]) is None:
             raise InputError(f"The saved search “{found.name}” refers to itself.")
         return match
 
-    def _free_text(self, phrase: Phrase) -> Match:
-        text, (exact, rest) = " ".join(phrase.pieces), implied_filters.split(phrase)
-        if exact:  # though the owner may have a keyword "vertical garden"
-            parts = AllOf((*exact, Phrase(rest, has_quotes=True)) if rest else tuple(exact))
-            return _any([self.match(parts), _exactly(self._words(text).keyworded, 1 if rest else np.inf)])
-        self.free_text.append(text)
-        at_place = self.text_index.at_place(self.snapshot, text)
-        there = [_exactly(at_place, 1), _estimated(self._estimated_at(at_place), 0.5)] if at_place.any() else []
-        return _any([self._phrase(phrase.pieces), *there])
-
     def _measure(self, node: Measure) -> Match:
         found = filters.measured(self.snapshot.photos, node)
-        recorded = _exactly(found | self._words(node.typed).recorded if node.typed[:1].isalnum() else found)
+        recorded = _exactly(found)
+        if node.typed[:1].isalnum():  # 2015 may be a keyword, or a race number
+            as_text = self.words.recorded(node.typed).recorded, self.words.read(node.typed)
+            recorded = _any([recorded, _exactly(as_text[0]), _likely(as_text[1])])
         if node.name != "date":
             return recorded
         first, last = filters.periods(self.snapshot)  # a photo of some time in 1987 may be one of June 1987
@@ -169,78 +199,69 @@ class Matcher:
         _, km, sources = date_and_place(self.snapshot).positions
         return ~np.isnan(km) & at_place[sources].all(axis=1)
 
-    def _words(self, text: str) -> _Words:
-        table = self.snapshot.keywords
-        columns = self.text_index.keywords(self.snapshot).with_word(text)
-        if keywords.SEPARATOR in text or ">" in text:
-            columns |= filters.keyword_columns(table, text)
-        keyworded = filters.having(table.assigned, columns)
-        recorded = keyworded | self.text_index.outside_keywords(self.snapshot, text)
-        rejected = filters.having(table.rejected, self.text_index.naming(self.snapshot, text))
-        return _Words(text, columns, keyworded, recorded, rejected & ~recorded)
-
     def _phrase(self, pieces: tuple[str, ...]) -> Match:
-        whole = self._words(" ".join(pieces))
-        meant = [piece for piece in pieces if not is_filler(piece)]
+        """Match words in a row: as they are recorded or were read, or by what they describe."""
+        whole, meant = self.words.recorded(" ".join(pieces)), [piece for piece in pieces if not is_filler(piece)]
         if len(pieces) == 1 or not meant:
-            return self._single(whole)
-        words = [replace(word, rejected=word.rejected | whole.rejected) for word in map(self._words, meant)]
-        if whole.keyworded.any():
-            return self._single(replace(whole, recorded=whole.recorded | _each_recorded(words)))
-        if self.content is None:
-            return _all(map(self._by_likelihood, words))
+            return self._word(whole)
+        words = [self.words.recorded(piece) for piece in meant]
+        has_each = np.logical_and.reduce([word.recorded for word in words])
+        if whole.keyworded.any() or self.words.has(whole.text) or self.is_thing(whole.text):
+            return self._word(replace(whole, recorded=whole.recorded | has_each))
         # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
-        names = [word for word in words if len(words) <= _MOST_WORDS_SPLIT and self._is_owners_term(word)]
-        rest = [word for word in words if word not in names]
-        subject = [self._by_picture(" ".join(word.text for word in rest), rest)] if names and rest else []
-        if any(map(self._is_proper_name, names)):
-            return _all([*map(self._by_likelihood, names), *subject])
-        together = self._by_picture(whole.text, words)
-        named = [_all([*(_exactly(name.recorded, 1) for name in names), *subject])] if names else []
-        return _any([_all([together, *subject]), *named])
+        names, rest = self._names_in(pieces)
+        if names:
+            subject = [self._phrase(rest)] if not all(map(is_filler, rest)) else []
+            ways = [_all([*(self._word(self.words.recorded(name)) for name in names), *subject])]
+        elif len(meant) == 1 or not self.sees:
+            ways = [_all(map(self._word, words))]
+        else:
+            ways = [self._described(whole.text, has_each)]
+            if len(meant) <= _MOST_WORDS_SPLIT and all(self._is_known(word) for word in words):
+                ways.append(_all(map(self._word, words)))
+        rejected = np.logical_or.reduce([word.rejected for word in (whole, *words)])
+        return _unless(rejected, _any([*ways, _exactly(has_each, 0), _likely(self.words.read(whole.text))]))
 
-    def _is_proper_name(self, word: _Words) -> bool:
-        """Tell whether this is a capitalised keyword unknown to the model. Any woman looks a little like `Anna`."""
-        table = self.snapshot.keywords
-        used = (table.entries[column].path for column in np.flatnonzero(word.columns & (table.counts > 0)))
-        if self.content is None or not any(keywords.leaf(path)[0].isupper() for path in used):
-            return False
-        return not self.content.understands(self.snapshot.features, word.text, self.job)
+    def is_thing(self, text: str) -> bool:
+        return self.sees and self.suggester.is_thing(self.snapshot, text, self.job)
 
-    def _is_owners_term(self, word: _Words) -> bool:
-        """Tell whether this is the owner's own word for something that the model cannot see from the word alone."""
-        if self.content is None or not word.recorded.any():
-            return self.content is None
-        return not (
-            self.content.understands(self.snapshot.features, word.text, self.job)
-            and self.content.sees(self.snapshot.features, word.text, word.recorded)
-        )
+    def _is_known(self, word: Words) -> bool:
+        return bool(word.recorded.any()) or self.is_thing(word.text)
 
-    def _by_picture(self, text: str, words: list[_Words]) -> Match:
-        """Match the photos that show the text, or that have every one of the words recorded."""
-        assert self.content is not None
-        recorded = _each_recorded(words)
-        scores = self.content.scores(self.snapshot.features, text, recorded, self.job)
-        scores[np.logical_or.reduce([word.rejected for word in words])] = -np.inf
-        return Match(np.where(recorded, np.maximum(scores, np.float32(0)), scores), recorded)
+    def _names_in(self, pieces: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
+        """Split words into the longest names among them, and the rest."""
+        names, rest, at = [], [], 0
+        while at < len(pieces):
+            spans = (pieces[at:stop] for stop in range(min(at + _LONGEST_NAME, len(pieces)), at, -1))
+            name = next((span for span in spans if self.words.is_name(" ".join(span))), ())
+            names += [" ".join(name)] if name else []
+            rest += [] if name else [pieces[at]]
+            at += len(name) or 1
+        return names, tuple(rest)
 
-    def _single(self, word: _Words) -> Match:
-        ways = [self._by_likelihood(word)] if self._is_owners_term(word) else []
-        if self.content is not None and is_searchable(word.text):
-            shown = self._by_picture(word.text, [word])
-            if self._is_proper_name(word):
-                shown = Match(np.minimum(shown.scores - _PROBABILITY_SCALE, np.float32(-1e-6)), shown.recorded)
+    def _described(self, text: str, recorded: np.ndarray, is_loose: bool = True) -> Match:
+        """Match the photos that show a text, and those that have it recorded."""
+        length = len(UNSPACED.sub(" ", text).split()) + len(UNSPACED.findall(text)) // 2  # two characters make a word
+        scores = self.suggester.pictured(self.snapshot, text, self.job)
+        scores = scores + np.float32(is_loose * _LOOSENESS * np.log(max(length, 1)) - _SURE)
+        return Match(np.where(recorded, np.maximum(scores + _RECORDED, 0), scores), recorded)
+
+    def _word(self, word: Words) -> Match:
+        """Match one keyword, name or thing, of however many words."""
+        text, at_place = word.text, self.text_index.at_place(self.snapshot, word.text)
+        is_thing, ways = self.is_thing(text), [_likely(self.words.read(text))]
+        if at_place.any():
+            ways += [_exactly(at_place, _NAMED), _estimated(self._estimated_at(at_place), _NAMED / 2)]
+        if not is_thing:
+            ways.append(Match(_exactly(word.recorded, _NAMED).scores + word.keyworded, word.recorded))
+        if self.sees and is_searchable(text):
+            shown = self._described(text, word.recorded, is_loose=not (is_thing or word.keyworded.any()))
+            if not is_thing and self.words.is_name(text):  # any woman looks a little like Anna
+                shown = Match(np.minimum(shown.scores, 0) + WEAKER, shown.recorded)
             ways.append(shown)
-        return _any([*ways, _exactly(word.recorded, 0)])
+        ways += self._suggested(self.words.spelled(text)[:1] if is_thing else self.words.most_used(word.columns))
+        return _unless(word.rejected, _any(ways))
 
-    def _by_likelihood(self, word: _Words) -> Match:
-        """Match the photos that have the word, and after them those that probably deserve it as a keyword."""
-        table = self.snapshot.keywords
-        scores = _exactly(word.recorded, 1).scores + word.keyworded
-        used = np.flatnonzero(word.columns & (table.counts > 0))
-        for column in used[np.argsort(-table.counts[used], kind="stable")][:_MOST_LIKELIHOODS]:
-            self.job.check()
-            likelihood = self.suggester.likelihood(self.snapshot, table.entries[column].path, self.job)
-            possible = (likelihood > 0) & ~word.rejected
-            scores[possible] = np.maximum(scores, _PROBABILITY_SCALE * (likelihood - 0.5))[possible]
-        return Match(scores, word.recorded)
+    def _suggested(self, paths: list[str]) -> list[Match]:
+        """Match the photos that probably deserve each of these keywords."""
+        return [_likely(self.suggester.likelihood(self.snapshot, path, self.job)) for path in paths]

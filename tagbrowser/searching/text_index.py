@@ -1,6 +1,7 @@
 """Finding words in what is recorded: keywords and their synonyms, titles, captions, file and folder names."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import PurePath
@@ -9,19 +10,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tagbrowser.core import keywords, plurals
-from tagbrowser.core import text as plain
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.core.text import UNSPACED, fold_words
 from tagbrowser.records import Keyword
+from tagbrowser.suggesting.words.vocabulary import everyday_words
 
 _T = TypeVar("_T")
-_PUNCTUATION = re.compile(
-    r"[\x01-/:-@\[-`{-\xbf\u05be\u05c3\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u206f\u3000-\u3003\u3008-\u3011]+"
-)
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _END = "\x00"
 _BLOCK = 5000
 # Words that join others, in the languages that most often keyword in Latin letters. The model still reads them.
-_FILLERS = frozenset(
+FILLERS = frozenset(
     re.findall(
         r"\w+",
         "a an and at by for from in into of on or over the to under with; am auf bei das dem den der die ein eine im "
@@ -31,18 +29,13 @@ _FILLERS = frozenset(
 )
 
 
-def fold(text: str) -> str:
-    """Remove case, accents and punctuation."""
-    return _PUNCTUATION.sub(" ", plain.fold(text))
-
-
 def is_filler(piece: str) -> bool:
-    return fold(piece).strip() in _FILLERS
+    return fold_words(piece).strip() in FILLERS
 
 
 def is_searchable(piece: str) -> bool:
     """Tell whether the model can look for this word: it is neither a prefix with * nor only punctuation."""
-    return bool(fold(piece).strip()) and not piece.endswith("*")
+    return bool(fold_words(piece).strip()) and not piece.endswith("*")
 
 
 def _spellings(words: str) -> set[str]:
@@ -62,14 +55,14 @@ class FoldedTexts:
         pieces = [text.replace(_END, " ") for text in texts]
         # In blocks, because one call on a whole library's names would hold the GIL and freeze the window.
         blocks = (pieces[start : start + _BLOCK] for start in range(0, len(pieces), _BLOCK))
-        folded = [fold(f" {f' {_END} '.join(block)} {_END}") for block in blocks]
+        folded = [fold_words(f" {f' {_END} '.join(block)} {_END}") for block in blocks]
         self._joined = "".join(folded)
         self._ends = np.cumsum([len(piece) + 1 for block in folded for piece in block.split(_END)[:-1]], dtype=np.int64)
 
     def with_word(self, piece: str) -> np.ndarray:
         """Mask the texts that have these whole words, in this order. A final * stands for any ending."""
-        word = fold(piece).strip()
-        if not word or _UNSPACED.search(word):
+        word = fold_words(piece).strip()
+        if not word or UNSPACED.search(word):
             return self.containing(piece)
         forms = {word} if piece.endswith("*") else _spellings(word)
         stem = word[: _common_prefix_length(forms)]
@@ -80,7 +73,7 @@ class FoldedTexts:
         return self._matching(pattern if piece.endswith("*") else f"{pattern}(?:{endings})(?!{after})")
 
     def containing(self, piece: str) -> np.ndarray:
-        word = fold(piece).strip()
+        word = fold_words(piece).strip()
         return self._matching(re.escape(word)) if word else np.zeros(len(self._ends), dtype=bool)
 
     def _matching(self, pattern: str) -> np.ndarray:
@@ -115,8 +108,12 @@ def _columns_by_name(entries: Sequence[Keyword]) -> dict[str, list[int]]:
     columns: dict[str, list[int]] = {}
     for column, entry in enumerate(entries):
         for name in (keywords.leaf(entry.path), *entry.synonyms):
-            columns.setdefault(fold(name).strip(), []).append(column)
+            columns.setdefault(fold_words(name).strip(), []).append(column)
     return columns
+
+
+def _words_of(texts: Iterable[str]) -> dict[str, str]:
+    return {fold_words(word): word for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", " ".join(texts)))}
 
 
 class TextIndex:
@@ -133,9 +130,20 @@ class TextIndex:
         """Mask the keywords whose last level, or a synonym of it, is exactly this text or its plural."""
         table = self._cached("leaves", snapshot.keywords.entries, _columns_by_name)
         found = np.zeros(len(snapshot.keywords.entries), dtype=bool)
-        for form in _spellings(fold(keywords.leaf(text)).strip()):
+        for form in _spellings(fold_words(keywords.leaf(text)).strip()):
             found[table.get(form, [])] = True
         return found
+
+    def vocabulary(self, snapshot: Snapshot) -> Mapping[str, str]:
+        """Return the words of the keywords, places and named faces, and then everyday ones, by their folded form."""
+        photos, table = snapshot.photos, snapshot.keywords
+        parts = (
+            self._cached("keyword words", table.entries, lambda entries: _words_of(entry.path for entry in entries)),
+            self._cached("place words", photos.place.names, _words_of),
+            self._cached("mentioned words", photos.mentions, lambda texts: _words_of(set(texts.values()))),
+            self._cached("everyday words", everyday_words(), lambda words: _words_of(sorted(words))),
+        )
+        return self._cached("words", parts, lambda parts: dict(ChainMap(*parts[::-1])))
 
     def names(self, snapshot: Snapshot) -> FoldedTexts:
         """Return the file names, one for each row."""
@@ -156,8 +164,10 @@ class TextIndex:
 
     def at_place(self, snapshot: Snapshot, piece: str) -> np.ndarray:
         """Mask the rows whose country, region or town has exactly this name: `beach` does not find Long Beach."""
-        places, wanted = snapshot.photos.place, fold(piece).strip()
-        levels = self._cached("places", places.names, lambda paths: [set(map(fold, keywords.levels(p))) for p in paths])
+        places, wanted = snapshot.photos.place, fold_words(piece).strip()
+        levels = self._cached(
+            "places", places.names, lambda paths: [set(map(fold_words, keywords.levels(p))) for p in paths]
+        )
         return np.array([bool(wanted) and wanted in each for each in levels])[places.codes]
 
     def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:

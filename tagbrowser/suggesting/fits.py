@@ -178,7 +178,7 @@ class Fits:
         return progress
 
     def _tower(self, snapshot: Snapshot, job: Job) -> TextTower | None:
-        return self._texts.tower(snapshot.keywords, job) if snapshot.features.model.text else None
+        return self._texts.tower(snapshot.keywords, job) if snapshot.features.model.embeds_text else None
 
     def _first_corrections(self, fit: Fit) -> tuple[bool, list[Remembered]]:
         """Return the cached corrections if this is the first request of the process, and whether they are exact."""

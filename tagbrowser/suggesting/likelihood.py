@@ -1,10 +1,12 @@
 """One keyword's probability on every photo, for reviewing by keyword and for search."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import EmbedTexts
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.blend.corrections import Correction, fit_correction, unanswered_points
@@ -12,7 +14,7 @@ from tagbrowser.suggesting.blend.kernels import Traits
 from tagbrowser.suggesting.blend.scores import Scorer
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
-from tagbrowser.suggesting.signals.neighbours import blocks, spread
+from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.places import PlaceWords
 from tagbrowser.suggesting.signals.zero_shot import chance, embed_words
 from tagbrowser.suggesting.words.spelling import path_key
@@ -23,11 +25,14 @@ _EFFORT_FOR_NEW_WORDS = 600
 _ALL_EXACT = 8  # times the effort: up to here, estimating would save little
 _EXAMPLES = 24
 
+Pictured = Callable[[str], np.ndarray]  # from a text to the log odds that each row shows it
+
 
 class _Keyword:
     """The keyword in question, which may be the owner's, a starter word, a place or none of these."""
 
-    def __init__(self, scorer: Scorer, keyword: str, embed_texts: EmbedTexts) -> None:
+    def __init__(self, scorer: Scorer, keyword: str, embed_texts: EmbedTexts, shows: Pictured) -> None:
+        self._shows = partial(shows, leaf(keyword))
         self.statistics, self.scorer, self.key = scorer.statistics, scorer, path_key(keyword)
         lexicon, table, texts = self.statistics.lexicon, self.statistics.snapshot.keywords, self.statistics.texts
         self.word = next(iter(lexicon.spelled(self.key)), -1)
@@ -62,12 +67,7 @@ class _Keyword:
         return scores
 
     def _by_text(self, rows: np.ndarray) -> np.ndarray:
-        texts, scores = self.statistics.texts, np.zeros(len(rows), np.float32)
-        if texts and self.text is not None:
-            for at in blocks(np.arange(len(rows)), 256):
-                seen = texts.zero_shot(rows[at])
-                scores[at] = chance(seen.unknown_word_logits(seen.z_score(self.text[None])))[:, 0]
-        return scores
+        return chance(self._shows()[rows]) if self.statistics.texts else np.zeros(len(rows), np.float32)
 
     @cached_property
     def _correction(self) -> Correction | None:
@@ -79,9 +79,9 @@ class _Keyword:
         return fit_correction(self.statistics, evidence, self._by_text(evidence.rows), implying, Traits(0, False, True))
 
 
-def likelihood(scorer: Scorer, keyword: str, embed_texts: EmbedTexts) -> np.ndarray:
+def likelihood(scorer: Scorer, keyword: str, embed_texts: EmbedTexts, shows: Pictured) -> np.ndarray:
     """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected."""
-    statistics, subject = scorer.statistics, _Keyword(scorer, keyword, embed_texts)
+    statistics, subject = scorer.statistics, _Keyword(scorer, keyword, embed_texts, shows)
     is_open = ~subject.has & ~subject.refused
     rows, scores = np.flatnonzero(is_open), np.zeros(len(is_open), np.float32)
     effort = min(_EFFORT + len(rows) // 500, 4 * _EFFORT) if subject.is_owners else _EFFORT_FOR_NEW_WORDS

@@ -37,11 +37,12 @@ class ZeroShotPrior:
     intercept: tuple[float, float, float]
     slope: tuple[float, float, float]
     prominence: tuple[float, float, float]  # for the log odds that the word, or one under it, is the main subject
-    hubness: tuple[float, float, float]  # for its mean z-score in the library
+    hubness: tuple[float, float, float]  # for its z-score on `typical_photo`
     salience: tuple[float, float, float]  # log odds that an owner adds it where it is shown, against an exact word
     temperature: float  # of the softmax over z-scores that picks the main subject
     thing_margin: float  # a word that is this much nearer to a starter word than to any name stands for a thing
     same_meaning: float  # the cosine from which a bare word stands for its nearest starter word
+    typical_photo: tuple[float, ...]  # the mean vector of many photos of all kinds
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ SEEN_FIRST = 0.55  # the text tower's share in the order of a photo's own keywor
 LONGEST = 16  # suggestions that fit beside a photo
 MOST_PICTURED = 8  # of those, kept for what the picture shows
 IN_PICTURE = 0.35  # from here, a word is shown as in the picture
-VISIBLE = 1.0  # a word is for what is seen if, by so many deviations, it fits its photos better than others
+SURELY_SHOWN, PERHAPS_SHOWN = 0.55, 0.1  # from here, a photo is a sure match of a search, or a weaker one
 WORTH_SHOWING = 0.1
 FIRST_FEW, WORTH_A_LOOK = 4, 0.002  # on a photo under way: even an owner who keywords sparsely gets a few
 JUST_TYPED = 0.02  # for the owner's newest words: one example is little evidence, but retyping a name is a chore

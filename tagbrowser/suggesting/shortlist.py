@@ -83,7 +83,7 @@ def is_own_or_plain(lexicon: Lexicon, offer: Offer) -> bool:
     return not (suggestion.is_new and word >= 0 and lexicon.is_generic[word])
 
 
-def pictured(offered: list[Offer]) -> list[Offer]:
+def in_picture_first(offered: list[Offer]) -> list[Offer]:
     """Return the words for what the picture shows, the surest first."""
     seen = [offer for offer in offered if is_in_picture(offer[0])]
     return sorted(seen, key=lambda offer: -(offer[0].in_picture or 0))
@@ -98,7 +98,7 @@ def _worth_showing(statistics: LibraryStatistics, offered: list[Offer], long_sho
 
     Each kind of word has places of its own, so that the owner's habitual words cannot crowd out the subject.
     """
-    lexicon, seen = statistics.lexicon, pictured(offered)
+    lexicon, seen = statistics.lexicon, in_picture_first(offered)
     others = [offer for offer in offered if is_own_or_plain(lexicon, offer)]
     floors = chain([priors.WORTH_A_LOOK] * long_shots, repeat(priors.WORTH_SHOWING))
     usual = [offer for offer, floor in zip(others, floors, strict=False) if offer[0].score >= floor]

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -18,7 +18,7 @@ from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.ranking.vote import NOBODY
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.suggesting import published
+from tagbrowser.suggesting import pictured, published
 from tagbrowser.suggesting.blend.folds import CANDIDATES
 from tagbrowser.suggesting.blend.scores import Scorer, best_scores
 from tagbrowser.suggesting.fits import Fits
@@ -26,7 +26,7 @@ from tagbrowser.suggesting.keyword_texts import KeywordTexts
 from tagbrowser.suggesting.likelihood import likelihood
 from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, Priors, shipped_priors
 from tagbrowser.suggesting.relevance import relevances
-from tagbrowser.suggesting.shortlist import Offer, least_shown, offers, pictured, shortlist, without_parents
+from tagbrowser.suggesting.shortlist import Offer, in_picture_first, least_shown, offers, shortlist, without_parents
 from tagbrowser.suggesting.signals import names
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.places import PlaceWords
@@ -38,7 +38,7 @@ from tagbrowser.suggesting.words.spelling import path_key
 
 # Which words count that are not the owner's yet: those that they would add, or also those that the picture shows.
 NewWords = Literal["none", "wanted", "pictured"]
-_LIKELIHOODS_REMEMBERED = 8
+_REMEMBERED = 8  # words whose probabilities on every photo are kept
 
 
 class Suggester:
@@ -63,7 +63,8 @@ class Suggester:
         # Each takes seconds in a large library, and regrouping or narrowing a search asks for it again.
         self._likelihoods: tuple[Scorer, Callable[[str], np.ndarray]] | None = None
         self._papers: published.PaperMethods | None = None
-        self._starter: tuple[Sequence[str], np.ndarray] | None = None
+        self._pictured: tuple[Scorer, dict[str, np.ndarray]] | None = None
+        self.yardsticks = pictured.Yardsticks(cache, model)
 
     def suggest(
         self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions, job: Job = UNWATCHED
@@ -104,8 +105,8 @@ class Suggester:
         """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected."""
         scorer, known, embed = self.fits.scorer(snapshot, 1, job), self._likelihoods, self.keyword_texts.embedder()
         if not known or known[0] is not scorer:
-            remembering = lru_cache(_LIKELIHOODS_REMEMBERED)
-            known = self._likelihoods = scorer, remembering(lambda word: likelihood(scorer, word, embed))
+            remembering, shows = lru_cache(_REMEMBERED), partial(self.pictured, snapshot)
+            known = self._likelihoods = scorer, remembering(lambda word: likelihood(scorer, word, embed, shows))
         scores, people = known[1](keyword), self.people(snapshot)
         return read_only(names.likelihood(people, keyword, scores) if people else scores)
 
@@ -123,7 +124,7 @@ class Suggester:
         found = defaultdict(list)
         for at, offered, statistics in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job, scorer):
             is_open = new == "pictured" and statistics.completeness.needs_work[rows[at]]
-            seen = {offer for offer, _ in pictured(offered) if offer.is_new} if is_open else set()
+            seen = {offer for offer, _ in in_picture_first(offered) if offer.is_new} if is_open else set()
             for offer, _ in offered:
                 score = max(offer.score, offer.in_picture or 0) if offer in seen else offer.score
                 if score >= threshold and not (new == "none" and offer.is_new):
@@ -164,13 +165,23 @@ class Suggester:
             if (verdict == Verdict.NAME and margin > 0) or (people and people.is_person(path))
         ]
 
-    def starter(self, job: Job) -> tuple[Sequence[str], np.ndarray]:
-        """Return the keyword and the vector of each of the starter vocabulary's captions. Needs a text tower."""
-        assert self.texts
-        if self._starter is None:
-            paths = [word.path for word in vocabulary.starters() for _ in word.captions]
-            self._starter = paths, self.texts.of_keywords(vocabulary.starter_texts(), job)
-        return self._starter
+    def pictured(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> np.ndarray:
+        """Return the log odds that each row shows a word or a phrase. It needs the model."""
+        scorer, known = self.fits.scorer(snapshot, 1, job), self._pictured
+        if not known or known[0] is not scorer:
+            known = self._pictured = scorer, {}
+        if (logits := known[1].get(text)) is None:
+            assert self.texts and scorer.statistics.model
+            yardstick = self.yardsticks.of(scorer.statistics.model, snapshot, job)
+            embed = self.texts.of_queries if self.texts.has_tower else self.keyword_texts.embedder()
+            logits = read_only(pictured.pictured(scorer, yardstick, text, embed, job))
+            self._pictured = scorer, dict([*known[1].items(), (text, logits)][-_REMEMBERED:])
+        return logits
+
+    def is_thing(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> bool:
+        """Tell whether a text is a starter word, or a keyword for something that pictures show."""
+        statistics = self.fits.scorer(snapshot, 1, job).statistics
+        return (word := pictured.word_for(statistics, text)) >= 0 and not statistics.is_name[word]
 
     def _offers(
         self,

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting import priors
-from tagbrowser.suggesting.shortlist import Offer, is_own_or_plain, pictured
+from tagbrowser.suggesting.shortlist import Offer, in_picture_first, is_own_or_plain
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 
@@ -27,6 +27,6 @@ def tile_words(statistics: LibraryStatistics, offered: list[Offer]) -> list[Sugg
     worthwhile = sorted(
         (o for o in offered if information(o) >= priors.TELLING_FROM), key=lambda o: (o[0].is_new, -information(o))
     )
-    seen = set(pictured(offered))
+    seen = set(in_picture_first(offered))
     first = [offer for offer in worthwhile if offer in seen][: priors.TILE_PICTURED]
     return [suggestion for suggestion, _ in dict.fromkeys([*first, *worthwhile])]

@@ -1,4 +1,4 @@
-"""Fetches one of the publisher's files from the Hugging Face hub: the only use of the network."""
+"""Fetches one of the publisher's files from its hub: the only use of the network."""
 
 import os
 import queue
@@ -24,7 +24,6 @@ RETRY_SECONDS = 1.0
 POLL_SECONDS = 0.1
 TIMEOUT_SECONDS = 30
 LONGEST_WAIT_SECONDS = 600
-HUB = "https://huggingface.co"
 
 Piece = tuple[int, bytes]  # an offset in the file, and the data there
 
@@ -127,8 +126,8 @@ def client(url: str) -> "httpx2.Client":
 
 
 def _request(file: File, start: int) -> Iterator[Piece]:
-    hub = os.environ.get("HF_ENDPOINT", "").rstrip("/") or HUB
-    url = f"{hub}/{file.repository}/resolve/{file.revision}/{file.name}"
+    hub = os.environ.get(file.hub.variable, "").rstrip("/") or file.hub.address
+    url = f"{hub}{file.hub.models}/{file.repository}/resolve/{file.revision}/{file.folder}{file.name}"
     first = file.start or 0
     last = "" if file.start is None else first + file.size - 1
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={first + start}-{last}"} if start or last else {})

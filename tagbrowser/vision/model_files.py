@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tagbrowser.core.models import File, Model
+from tagbrowser.core.models import File
 from tagbrowser.errors import ModelError
 from tagbrowser.progress import Job
 from tagbrowser.vision.download import download
@@ -41,8 +41,15 @@ def _origin(file: File) -> str:
     return f"{file.repository}, revision {file.revision[:7]}"
 
 
-def require(model: Model, source: Path) -> None:
-    if missing := [file for file in model.files if not (source / file.name).is_file()]:
+def _in(source: Path, file: File) -> Path:
+    """Return a file's path in a folder that has it loose, or under the last levels of the publisher's folders."""
+    levels = Path(file.folder).parts
+    paths = [source.joinpath(*levels[start:], file.name) for start in reversed(range(len(levels) + 1))]
+    return next(filter(Path.is_file, paths), paths[0])
+
+
+def require(files: Sequence[File], source: Path) -> None:
+    if missing := [file for file in files if not _in(source, file).is_file()]:
         names = " and no ".join(dict.fromkeys(file.name for file in missing))
         raise ModelError(f"{source} has no {names}. It should hold the files of {_origin(missing[0])}.")
 
@@ -52,7 +59,7 @@ def verified(files: Sequence[File], source: Path | None, downloads: Path, job: J
     for file in () if source else files:
         downloads.mkdir(exist_ok=True)
         download(file, downloads / file.saved_as, _byte_progress("Downloading", files, file, job))
-    places = {f: Place(source / f.name, f.start or 0) if source else Place(downloads / f.saved_as, 0) for f in files}
+    places = {f: Place(_in(source, f), f.start or 0) if source else Place(downloads / f.saved_as, 0) for f in files}
     for file, (path, offset) in places.items():
         read = sys.maxsize if file.start is None else file.size
         if sha256(path, _byte_progress("Checking", files, file, job), offset, read) != file.sha256:

@@ -58,6 +58,9 @@ class Session:
         except Exception as error:
             raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
 
+    def metadata(self, name: str) -> str:
+        return self._session.get_modelmeta().custom_metadata_map[name]
+
     def embed(self, item: np.ndarray) -> np.ndarray:
         """Return the graph's output as a unit vector."""
         vector = self.run(item)[0].ravel()

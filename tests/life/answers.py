@@ -10,7 +10,7 @@ from hypothesis.stateful import invariant
 from tagbrowser.catalog import snapshots
 from tagbrowser.library import Library
 from tagbrowser.records import Scope
-from tagbrowser.settings import SuggestOptions
+from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting import fits
 from tests.life.base import Life
 from tests.toys import ToyEncoder
@@ -33,6 +33,7 @@ def answers(library):
     return scores, {
         "unfinished": library.ids(Scope(view="unfinished")),
         "search": library.search("red").ids.tolist(),
+        "text": library.search("runner 1987", options=SearchOptions(weaker=True)).ids.tolist(),
         "duplicates": library.duplicates(),
         "to review": queues,
         "estimates": library.estimates(ids),

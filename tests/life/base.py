@@ -34,6 +34,7 @@ class Life(RuleBasedStateMachine):
         self.roots, self.unplugged, self.exiftool = self.world.reset(start), None, self.world.exiftool
         self.model, self.library = Model(), self.open()
         self.library.install_faces()
+        self.library.text.install()
         if start == "new":
             self.refresh()
         pictures = {}

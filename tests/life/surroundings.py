@@ -232,6 +232,13 @@ class Process(Life):
         self.library.uninstall_faces()
         self.library.install_faces()
 
+    @rule()
+    def turn_text_off_and_on(self):
+        self.library.text.uninstall()
+        self.library.text.install()
+        assert not self.library.text.lines(self.library.ids())
+        self.library.text.read()
+
     @rule(what=st.sampled_from(["save", "index", "forget"]))
     def be_refused(self, what):
         root, library = self.roots[0], self.library

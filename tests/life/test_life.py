@@ -23,7 +23,7 @@ NO_MOVE = {
     "model.new_engine", "model.embed_keywords", "model.refit",
     "indexing.finds_faces", "indexing.lock", "indexing.folder_path", "indexing.count_unanalysed",
     "indexing.any_analysed", "indexing.count_incomplete_sidecars", "indexing.count_unsaved", "indexing.collections_in",
-    "review.queues", "review.steps", "review.graph",
+    "review.queues", "review.steps", "review.graph", "text.is_on", "text.count_unread",
 }  # fmt: skip
 
 

@@ -9,9 +9,11 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
+import pytest
+
 from tagbrowser.library import Library
-from tagbrowser.runtime import faces
-from tests import pictures, toy_faces
+from tagbrowser.runtime import faces, text
+from tests import pictures, toy_faces, toy_text
 from tests.life.programs import ExifTool
 
 ROOTS = ("home", "drive")
@@ -77,15 +79,12 @@ class World:
 
 @contextmanager
 def world(folder, released=None):
-    """With the toy finder in place of the face models."""
-    stand_ins = toy_faces.installer()
-    real = {name: getattr(faces, name) for name in stand_ins}
-    vars(faces).update(stand_ins)
-    try:
-        with ExifTool() as exiftool:
-            yield World(Path(folder), exiftool, released)
-    finally:
-        vars(faces).update(real)
+    """With toys in place of the models for faces and text."""
+    with ExifTool() as exiftool, pytest.MonkeyPatch.context() as patch:
+        for module, toy in ((faces, toy_faces), (text, toy_text)):
+            for name, stand_in in toy.installer().items():
+                patch.setattr(module, name, stand_in)
+        yield World(Path(folder), exiftool, released)
 
 
 def seen(photo):

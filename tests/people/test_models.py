@@ -58,7 +58,7 @@ def test_the_commands(folder, face_models, portraits, capsys):
 
 
 def test_the_download(library, face_models, tmp_path, monkeypatch):
-    for file in publisher.MODEL.files:
+    for file in publisher.FACE_MODELS.files:
         (there := tmp_path / file.repository / "resolve" / file.revision).mkdir(parents=True)
         (there / file.name).write_bytes(b"not a model")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:

@@ -1,8 +1,10 @@
 """Small made-up libraries, with a text tower that knows a few subjects and gives margins of the real one's size."""
 
+import re
 import zlib
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +17,7 @@ from tagbrowser.records import EXPOSURE_FIELDS, Keyword, Suggestion
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.settings import SearchOptions
+from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.vision.siglip.publisher import MODEL
 
 SUBJECTS = ("dog", "beach", "car", "rose", "giraffe")
@@ -36,18 +39,15 @@ def _noise(seed):
 
 
 def embed_texts(texts):
-    vectors = []
-    for text in texts:
-        words = [TRANSLATIONS.get(word, word) for word in text.lower().split()]
-        axes = [_AXES[SUBJECTS.index(word)] for word in words if word in SUBJECTS]
-        meaning = 0.15 * sum(axes) / len(axes) if axes else 0.1 * _noise(zlib.crc32(text.encode()))
-        vectors.append(_unit(_ANY_TEXT + meaning - 0.03 * bool(axes) * _ANY_PICTURE))
-    return np.array(vectors)
+    return np.array(list(map(_embedded, texts))).reshape(-1, DIMENSIONS)
 
 
-def _starter(job):
-    paths = [f"things|{subject}" for subject in SUBJECTS] * 5
-    return paths, embed_texts(SUBJECTS * 5)
+@cache
+def _embedded(text):
+    words = [TRANSLATIONS.get(word, word) for word in re.findall(r"\w+", text.lower())]
+    axes = [_AXES[SUBJECTS.index(word)] for word in words if word in SUBJECTS]
+    meaning = 0.2 * sum(axes) / len(axes) if axes else 0.1 * _noise(zlib.crc32(text.encode()))
+    return _unit(_ANY_TEXT + meaning - 0.03 * bool(axes) * _ANY_PICTURE)
 
 
 def _labels(values):
@@ -128,16 +128,21 @@ def _backing(snapshot, rows, keyword, count, job):
 
 
 def _suggester(model):
-    texts = (
-        SimpleNamespace(has_tower=True, of_queries=embed_texts, of_keywords=lambda texts, job=None: embed_texts(texts))
-        if model
-        else None
+    """The real one for what pictures show, with simple stand-ins for what it would learn from keywords."""
+    texts = SimpleNamespace(
+        has_tower=True,
+        of_queries=embed_texts,
+        of_keywords=lambda texts, *_: embed_texts(texts),
+        learn=lambda *_: None,
+        knows=TRANSLATIONS.__contains__,
     )
-    return SimpleNamespace(texts=texts, guesses=_guesses, likelihood=_likelihood, backing=_backing, starter=_starter)
+    suggester = Suggester(texts if model else None)
+    suggester.guesses, suggester.likelihood, suggester.backing = _guesses, _likelihood, _backing
+    return suggester
 
 
 def searcher(model=True):
-    return Searcher(_suggester(model), None)
+    return Searcher(_suggester(model), SimpleNamespace(read_text=lambda parts: []))
 
 
 def estimator():

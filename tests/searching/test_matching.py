@@ -113,8 +113,21 @@ def test_without_the_model_keywords_are_still_estimated_and_the_note_says_what_i
     assert not search(PICTURED, "keyword:dog", model=False).note
 
 
-def test_a_typing_slip_gets_a_proposal():
-    assert "Did you mean “Zürich”?" in search(WORDED, "Zürch").note
+def test_a_word_that_is_too_far_from_a_keyword_to_be_a_slip_gets_a_proposal():
+    assert "Did you mean “Zürich”?" in search(WORDED, "Zürichia").note
+
+
+def test_weaker_matches_are_counted_and_come_last_if_they_are_asked_for():
+    snapshot = library([{"shows": "dog beach beach"}, {"shows": "dog"}, {"shows": "car"}])
+    sure, all_ = search(snapshot, "dog"), search(snapshot, "dog", weaker=True)
+    assert (sure.ids.tolist(), sure.weaker) == ([2], 1)
+    assert (all_.ids.tolist(), all_.ranks.tolist(), all_.sections[-1].is_weaker) == ([2, 1], [1, 2], True)
+
+
+def test_a_comma_does_not_part_a_sentence():
+    assert found(PICTURED, "a dog, seen from the side, on a walk") == found(
+        PICTURED, "a dog seen from the side on a walk"
+    )
 
 
 def test_a_name_is_estimated_afresh_when_the_library_changes():

@@ -6,8 +6,7 @@ from PIL import ImageDraw, ImageOps
 
 from tagbrowser.errors import InputError
 from tagbrowser.records import Scope
-from tagbrowser.searching import facets, implied_filters, narrowing
-from tagbrowser.searching.query import parse
+from tagbrowser.searching import facets, narrowing
 from tests import pictures
 from tests.toys import photo_at
 
@@ -87,11 +86,6 @@ def test_an_empty_library_has_no_choices(library):
 def test_matches_outside_the_folder_are_counted(varied, folder):
     assert varied.search("date:2016", varied.scope(folder / "sub")).elsewhere == 1
     assert varied.search("date:2016").elsewhere == 0
-
-
-@pytest.mark.parametrize("text", ["black and white cat", "Times Square", '"vertical"', "portrait", "squares"])
-def test_words_about_things_are_left_to_the_model(text):
-    assert implied_filters.split(parse(text))[0] == []
 
 
 @pytest.mark.parametrize(

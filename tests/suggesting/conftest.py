@@ -48,6 +48,8 @@ class ToyTexts:
     def learn(self, texts, job):
         """There is no store to fill."""
 
+    of_queries = staticmethod(embed_texts)
+
     def of_keywords(self, texts, job=None, most=None):
         self.asked += texts
         return embed_texts(texts)

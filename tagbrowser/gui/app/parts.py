@@ -22,7 +22,7 @@ class WindowParts(QMainWindow):
     def build_parts(self, session: Session) -> None:
         self.session = session
         workspace = self.workspace = Workspace(session)
-        self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid)
+        self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid, workspace.large.text)
         self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
         self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
         self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)

@@ -64,6 +64,7 @@ class Window(WindowParts):
         self.session.moved.connect(self._show_location)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
         workspace.banner.installed.connect(self.indexer.run)
+        workspace.text_banner.installed.connect(self.indexer.run)
         workspace.people.banner.installed.connect(self.indexer.run)
         self.panel.entry.textEdited.connect(workspace.grid.touched)
         for field in (self.panel.entry, toolbar.search):

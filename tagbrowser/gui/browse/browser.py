@@ -59,6 +59,8 @@ class Browser(QObject):
         self._session, self._grid, self._lane = session, grid, session.lanes["search"]
         self.options = SearchOptions()
         self.wanted_photo: int | None = None  # to select in the next results
+        self._weaker_for: str | None = None  # the query whose weaker matches are shown
+        self._goes_to_weaker = False
         self._state = _State.UNTOUCHED
         self.stacks_bursts: bool = session.settings.get("stacks", True)
         self._opened: frozenset[int] = frozenset()  # photos whose stacks are open
@@ -94,6 +96,12 @@ class Browser(QObject):
     def rearrange(self) -> None:
         self.keep_current()
         self.refresh()
+
+    def toggle_weaker(self) -> None:
+        """Show or hide the weaker matches, until the query changes."""
+        self._weaker_for = self._session.location.query if self._weaker_for is None else None
+        self._goes_to_weaker = self._weaker_for is not None
+        self.rearrange()
 
     def toggle_stacking(self) -> None:
         self.stacks_bursts = not self.stacks_bursts
@@ -212,7 +220,9 @@ class Browser(QObject):
             self._state = _State.UNTOUCHED
 
     def _search(self, done: Callable[[Results], None]) -> None:
-        session, at, options = self._session, self._session.location, self.options
+        session, at = self._session, self._session.location
+        self._weaker_for = at.query if at.query == self._weaker_for else None
+        options = replace(self.options, weaker=self._weaker_for is not None)
 
         def work(job: Job) -> Results:
             if at.view == DUPLICATES:
@@ -271,6 +281,11 @@ class Browser(QObject):
         grid.empty_text = results.note or waiting or _EMPTY[self._session.location.view]
         if results.elsewhere:
             grid.empty_text = f"No match here. The link above shows the {counted(results.elsewhere)} elsewhere."
+        elif results.weaker:
+            grid.empty_text += f" The link above shows {counted(results.weaker)} that may match."
+        if self._goes_to_weaker and results.sections and results.sections[-1].is_weaker:
+            self.wanted_photo = int(results.ids[results.sections[-1].start])
+        self._goes_to_weaker = False
         grid.struck, grid.unticked, grid.scores = None, set(), {}
         grid.show_results(results, keep_place=keep_place)
         if len(results.ids) and (not keep_place or (grid.position is None and not self._is_touched)):

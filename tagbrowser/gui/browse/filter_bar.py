@@ -12,6 +12,7 @@ from tagbrowser.core import keywords
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.widgets import icons, kit, wording
 from tagbrowser.progress import Job
 from tagbrowser.records import Facet
@@ -54,10 +55,10 @@ def _clear_hover(button: QToolButton) -> None:
 class FilterBar(QToolBar):
     searched = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__("Filters", iconSize=QSize(16, 16))
         self.setObjectName("filters")
-        self._session = session
+        self._session, self._grid = session, grid
         self._chosen: dict[str, list[Term]] = {}
         self.buttons: dict[str, QToolButton] = {}
         for name, (icon, title, _) in _BUTTONS.items():
@@ -72,13 +73,15 @@ class FilterBar(QToolBar):
             more.setAccessibleName("More filters")
         self.setFocusProxy(self.buttons["rating"])
         session.moved.connect(self._sync)
+        grid.results_changed.connect(self._sync)
         self._sync()
 
     def _sync(self) -> None:
         at, self._chosen = self._session.location, {}
         self.setVisible(at.shows_results and at.view != DUPLICATES and not at.is_close_up)
         with suppress(InputError):  # the search reports a malformed query
-            self._chosen = narrowing.chosen(at.query)
+            results = self._grid.results
+            self._chosen = narrowing.chosen(results.plain_query if at.query and results.understood else at.query)
         for name, (_, title, is_named) in _BUTTONS.items():
             button, words = self.buttons[name], " ".join(_words(name, term) for term in self._chosen.get(name, ()))
             button.setText(wording.literal(kit.elided(self, words, _MAX_WIDTH)) or title * is_named)

@@ -11,6 +11,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.jobs.images import ImageCache
+from tagbrowser.gui.panel.photo_text import CurrentText
 from tagbrowser.gui.people.boxes import FaceBoxes
 from tagbrowser.gui.widgets import drawing, marks, theme
 
@@ -27,7 +28,8 @@ class LargeView(QWidget):
         self._session, self._grid = session, grid
         self.fitted = ImageCache(session, self, megabytes=24, originals=True)
         self.full = ImageCache(session, self, megabytes=0, originals=True)
-        self.boxes = FaceBoxes(session, self)
+        self.boxes, self.text = FaceBoxes(session, self), CurrentText(session, self)
+        self.text.changed.connect(self.update)
         self.is_zoomed = False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that all pictures share it
         self._direction = 1
@@ -127,6 +129,7 @@ class LargeView(QWidget):
             placed = QRectF(drawing.picture(painter, box, pixmap))
             self._grid.drawn.emit([photo])
         if placed and photo == self._grid.current:
+            self.text.paint(painter, photo, placed)
             self.boxes.paint(painter, photo, placed)
         painter.restore()
 
@@ -143,8 +146,11 @@ class LargeView(QWidget):
             self.fitted.failure(photo),
         )
         line = marks.paint(painter, line, tile.photo.facts.fields if tile.photo else {}, colours)
-        colour = colours.bad if struck else colours.dim
-        drawing.text(painter, line, " · ".join(filter(None, parts)), colour, drawing.RIGHT)
+        colour, about = colours.bad if struck else colours.dim, " · ".join(filter(None, parts))
+        drawing.text(painter, line, about, colour, drawing.RIGHT)
+        room = line.adjusted(8, 0, -painter.fontMetrics().horizontalAdvance(about) - 16, 0)
+        if self.text.lines and photo == self.text.photo and room.width() > 40:
+            drawing.estimate(painter, room, self.text.summary, colours)
 
     def _placed(self, size: QSize, box: QRect) -> QRectF:
         """Place a picture at 100%: centred if it is smaller than the box, and otherwise leaving no gap."""

@@ -17,7 +17,7 @@ from tagbrowser.gui.browse.problems import ProblemList
 from tagbrowser.gui.browse.results_bar import ResultsBar
 from tagbrowser.gui.browse.welcome import Welcome
 from tagbrowser.gui.dialogs.peek import Peek
-from tagbrowser.gui.jobs.model_banner import ModelBanner, main_offer
+from tagbrowser.gui.jobs.model_banner import ModelBanner, main_offer, text_offer
 from tagbrowser.gui.people.page import PeoplePage
 from tagbrowser.gui.review.review_bar import Review
 from tagbrowser.gui.review.to_review import ToReview
@@ -37,16 +37,20 @@ class Workspace(QWidget):
         self.large, self.to_review = LargeView(session, self.grid), ToReview(session)
         self.review, self.problems = Review(session, self.grid), ProblemList()
         self.banner, self.notices = ModelBanner(session, main_offer), Notices(session)
+        self.text_banner = ModelBanner(session, text_offer)
+        self.text_banner.hide()  # until it is asked for
         self.welcome, self.people = Welcome(), PeoplePage(session)
         self.filmstrip, self.duplicates = Filmstrip(self.grid), DuplicatesBar(session, self.grid)
         self._close_up = kit.holder(kit.column((self.large, 1), self.filmstrip, spacing=0))
         self.photos = kit.pages(self.grid, self._close_up)
         self.pages = kit.pages(self.photos, self.to_review, self.people, self.welcome)
         self.pages.setCurrentWidget(self.page())
-        self.filters, self.found = FilterBar(session), ResultsBar(session, self.grid)
-        bars = self.banner, self.review, self.duplicates, self.filters, self.found
+        self.filters, self.found = FilterBar(session, self.grid), ResultsBar(session, self.grid)
+        bars = self.banner, self.text_banner, self.review, self.duplicates, self.filters, self.found
         self.setLayout(kit.column(*bars, (self.problems, 1), (self.pages, 1), self.notices, spacing=0))
         self.filters.searched.connect(self.search)
+        self.found.searched.connect(self.search)
+        self.found.weaker_toggled.connect(self.browser.toggle_weaker)
         self.filters.searched.connect(self.focus_page)
         self.filmstrip.chosen.connect(self._go_to)
         self.grid.selection_changed.connect(self._publish_selection)

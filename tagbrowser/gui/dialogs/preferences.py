@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QPushButton, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
@@ -14,6 +14,7 @@ from tagbrowser.settings import SaveOptions
 
 _THEMES = {"system": "As the system", "dark": "Dark", "light": "Light"}
 _NO_MODEL = "Suggestions and search will go by colour alone. Installing it again means downloading it again."
+_NO_TEXT = "All text that was read is erased from the catalogue and from its backups. What you have accepted stays."
 _NO_PEOPLE = (
     "Every face, and how you have grouped them, is erased from the catalogue and from its backups. "
     "Keywords stay, and so do the boxes that you have named."
@@ -27,7 +28,7 @@ class Switch:
 
 
 class Preferences(Dialog):
-    def __init__(self, session: Session, parent: QWidget, model: Switch, people: Switch) -> None:
+    def __init__(self, session: Session, parent: QWidget, model: Switch, people: Switch, text: Switch) -> None:
         super().__init__(parent, "Preferences", 540)
         self._session = session
         library = session.library
@@ -38,26 +39,33 @@ class Preferences(Dialog):
         self.technical.clicked.connect(self._set_technical)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
-        finds_faces = library.indexing.finds_faces
         model_button = kit.button("Install", partial(self._switch, model.on))
         if library.model.is_installed:
             model_button = self._off_button("Remove…", "Remove the model", _NO_MODEL, "Remove", model)
-        people_button = kit.button("Turn on", partial(self._switch, people.on))
-        if finds_faces:
-            people_button = self._off_button("Turn off…", "Stop finding people", _NO_PEOPLE, "Erase", people)
-        finding = kit.label("Faces are found" if finds_faces else "Off. Turning it on downloads two small models")
         show = kit.button("Show", lambda: file_manager.reveal(str(library.locations.catalog)))
         form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
         form.addRow("Theme", kit.row(self.theme, 1))
         form.addRow("Saving", kit.row(self.saving, 1, kit.button("Change…", self._choose_saving)))
         form.addRow("Suggestions", self.technical)
         form.addRow("Model", kit.row(self.model, 1, model_button))
-        form.addRow("People", kit.row(finding, 1, people_button))
+        form.addRow(
+            "People",
+            self._optional(library.indexing.finds_faces, people, "Faces are found", "Stop finding people", _NO_PEOPLE),
+        )
+        form.addRow(
+            "Text", self._optional(library.text.is_on, text, "Text in photos is read", "Stop reading text", _NO_TEXT)
+        )
         form.addRow("Thumbnails", kit.row(self.thumbnails, 1, self.clear_button))
         form.addRow("Catalogue", kit.row(self.catalogue, 1, show))
         self.add_buttons(None, "Close")
         self.lay_out(form)
         self._load()
+
+    def _optional(self, is_on: bool, switch: Switch, state: str, title: str, warning: str) -> QLayout:
+        if is_on:
+            return kit.row(kit.label(state), 1, self._off_button("Turn off…", title, warning, "Erase", switch))
+        button = kit.button("Turn on", partial(self._switch, switch.on))
+        return kit.row(kit.label("Off. Turning it on downloads two small models"), 1, button)
 
     def _off_button(self, text: str, title: str, warning: str, verb: str, switch: Switch) -> QPushButton:
         return kit.button(text, lambda: confirm(self, title, warning, verb, lambda: self._switch(switch.off)))

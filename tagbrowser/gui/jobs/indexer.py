@@ -26,7 +26,7 @@ class Indexer(QWidget):
     read_some = Signal()
     read_all = Signal()
     finished = Signal()  # a run has ended that analysed or compared photos
-    became_idle = Signal()  # any run has ended
+    became_idle = Signal()  # any run has ended, or has only text left to read
 
     def __init__(self, session: Session, visible_ids: Callable[[], Iterable[int]]) -> None:
         super().__init__(visible=False)
@@ -97,6 +97,11 @@ class Indexer(QWidget):
         library.model.refit(outer)  # which cannot be paused, since a question may be waiting for it
         self._lane.post(partial(self._learner.on_embedded, is_better))
         library.catalog.back_up()
+        if library.text.is_on and library.text.count_unread():
+            self._lane.post(partial(self._announce, analysed))  # since reading may go on for hours
+            with library.indexing.lock():
+                library.text.read(None, job, self._visible_ids)
+            return 0
         return analysed
 
     def _offer_retry(self, request: Callable[[Job], object], error: Exception) -> None:
@@ -111,6 +116,9 @@ class Indexer(QWidget):
 
     def _finish(self, analysed: int) -> None:
         self.hide()
+        self._announce(analysed)
+
+    def _announce(self, analysed: int) -> None:
         self._session.photos_changed.emit()
         if analysed:
             self._session.show_status(f"Analysed {counted(analysed)}")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame
@@ -17,6 +18,7 @@ from tagbrowser.progress import Job, Progress
 from tagbrowser.vision import model_files
 from tagbrowser.vision.faces import publisher as faces
 from tagbrowser.vision.siglip import publisher as siglip
+from tagbrowser.vision.text.publisher import TEXT_MODELS
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class ModelOffer:
 
     @property
     def text(self) -> str:
-        size = wording.size(model_files.size(self.files))
-        return f"{self.why} It is one download of {size} from huggingface.co. Your photos never leave this computer."
+        size, site = wording.size(model_files.size(self.files)), urlsplit(self.files[0].hub.address).hostname
+        return f"{self.why} It is one download of {size} from {site}. Your photos never leave this computer."
 
 
 def main_offer(library: Library) -> ModelOffer:
@@ -50,7 +52,13 @@ def main_offer(library: Library) -> ModelOffer:
 def faces_offer(library: Library) -> ModelOffer:
     why = "Find faces, and learn who is who from the names in your keywords. You can erase them in the preferences."
     is_on, install = library.indexing.finds_faces, library.install_faces
-    return ModelOffer(faces.MODEL.files, why, "Find people", lambda source, job, _: install(source, job), is_on)
+    return ModelOffer(faces.FACE_MODELS.files, why, "Find people", lambda source, job, _: install(source, job), is_on)
+
+
+def text_offer(library: Library) -> ModelOffer:
+    why = "Read the signs, documents and race numbers in your photos, so that a search finds them."
+    text = library.text
+    return ModelOffer(TEXT_MODELS.files, why, "Read text", lambda source, job, _: text.install(source, job), text.is_on)
 
 
 class ModelBanner(QFrame):

@@ -14,7 +14,7 @@ from tagbrowser.gui.jobs import exchange
 def fill(menu: Menu, window: WindowParts) -> None:
     session, folders, banner = window.session, window.folders, window.workspace.banner
     chosen, grid = window.sidebar.folders.current_key, window.workspace.grid
-    saver, has_selection = window.saver, window.has_selection
+    saver, has_selection, reading = window.saver, window.has_selection, window.workspace.text_banner
 
     def refresh() -> None:
         window.workspace.browser.allow_rearranging()
@@ -23,7 +23,8 @@ def fill(menu: Menu, window: WindowParts) -> None:
     def preferences() -> None:
         model = Switch(banner.install, partial(window.indexer.run, lambda job: session.library.model.uninstall()))
         people = Switch(find_people, partial(window.indexer.run, lambda job: session.library.uninstall_faces()))
-        Preferences(session, window, model, people).open()
+        text = Switch(reading.install, partial(window.indexer.run, lambda job: session.library.text.uninstall()))
+        Preferences(session, window, model, people, text).open()
 
     def find_people(from_folder: bool = False) -> None:
         window.workspace.show_view(PEOPLE)
@@ -41,6 +42,9 @@ def fill(menu: Menu, window: WindowParts) -> None:
 
     def lacks_faces() -> bool:
         return not session.library.indexing.finds_faces
+
+    def lacks_text() -> bool:
+        return not session.library.text.is_on
 
     def lacks_model() -> bool:
         return not session.library.model.is_installed
@@ -70,6 +74,8 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("install", "Install the &model", banner.install, when=lacks_model)
     menu.add("install-from", "Install the model from a folder…", banner.install_from_folder, when=lacks_model)
     menu.add("faces-from", "Install the face models from a folder…", partial(find_people, True), when=lacks_faces)
+    menu.add("text-on", "Read the text in photos…", reading.show, when=lacks_text)
+    menu.add("text-from", "Install the text models from a folder…", reading.install_from_folder, when=lacks_text)
     menu.add("preferences", "&Preferences…", preferences, ["Ctrl+,"])
     menu.addSeparator()
     menu.add("quit", "&Quit", window.close, ["Ctrl+Q"])

@@ -63,6 +63,9 @@ def fill(menu: Menu, window: WindowParts) -> None:
     estimates = window.panel.about.accept
     menu.addSeparator()
     menu.add("describe", "&Describe…", lambda: Describe(session, workspace).open(), ["D"], has_selection)
+    read = workspace.large.text
+    menu.add("text", "Te&xt in this photo…", partial(read.open, window), ["Ctrl+T"], lambda: read.lines)
+    menu.add("copy-text", "Copy the text in this photo", read.copy, ["Ctrl+Shift+T"], lambda: read.lines)
     menu.add("preset", "Apply your name and copyright", lambda: apply_preset(session), ["Shift+D"], has_selection)
     menu.add("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=has_selection)
     menu.add("accept-position", "Accept estimated positions", partial(estimates, "position"), when=has_selection)

@@ -45,6 +45,16 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("full-screen", "F&ull screen", window.full_screen.toggle, ["F", "F11"], has_photos)
     menu.add("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], has_photos)
     menu.add("faces", "Faces in the large view", boxes.toggle, ["O"], boxes.is_available, lambda: boxes.is_on)
+    read = workspace.large.text
+    menu.add(
+        "outlines",
+        "Text in the large view",
+        read.toggle_outlines,
+        ["Shift+O"],
+        lambda: read.is_on,
+        lambda: read.is_outlined,
+    )
+    menu.add("weaker", "&Weaker matches", browser.toggle_weaker, ["W"], workspace.found.weaker.isVisible)
     menu.add("back", "&Leave the large view, review or search", workspace.go_up, ["Esc"], only_in=pages)
     menu.add("go-back", "&Back", session.back, ["Alt+Left", "Back"], toolbar.back.isEnabled)
     menu.add("go-forward", "&Forward", session.forward, ["Alt+Right", "Forward"], toolbar.forward.isEnabled)

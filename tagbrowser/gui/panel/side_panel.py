@@ -16,6 +16,7 @@ from tagbrowser.gui.panel import contents, preview
 from tagbrowser.gui.panel.about import DESCRIBED, About
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.panel.offers import Offers
+from tagbrowser.gui.panel.photo_text import CurrentText, TextRow
 from tagbrowser.gui.panel.suggestions import NUMBERED
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.gui.widgets.completion import Completions
@@ -37,7 +38,7 @@ _ESTIMATED = "Not recorded: estimated, and never saved.\nAccept the suggestion b
 class SidePanel(QWidget):
     finished_typing = Signal()
 
-    def __init__(self, session: Session, grid: PhotoGrid) -> None:
+    def __init__(self, session: Session, grid: PhotoGrid, text: CurrentText) -> None:
         super().__init__(minimumWidth=290, minimumHeight=480)  # its parts give way as it shrinks
         self._session, self._grid = session, grid
         self._photo: Photo | None = None
@@ -48,11 +49,11 @@ class SidePanel(QWidget):
         self.keywords.setMinimumHeight(self.keywords.lines_high(2))
         self.heading = kit.label("Keywords", "heading")
         self.entry = KeywordEntry("Add keywords", Completions())
-        self.offers = Offers(session)
+        self.offers, self.text = Offers(session), TextRow(text)
         picture = self._picture = preview.Preview(session, grid.images)
         for part in (picture, self.keywords, self.offers):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        parts = (picture, 7), self.about, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
+        parts = (picture, 7), self.about, self.text, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
         self.setLayout(kit.column(*parts, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)

@@ -151,11 +151,12 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
 
 
 def tool(icon: str, name: str, action: Callable[[], object] | None = None, text: str = "") -> QToolButton:
-    """Make a flat button with an icon and optional text."""
+    """Make a flat button with an icon, a text or both."""
     styles = Qt.ToolButtonStyle
     widget = QToolButton(autoRaise=True)
-    widget.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
-    widget.setIcon(icons.icon(icon))
+    if icon:
+        widget.setToolButtonStyle(styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly)
+        widget.setIcon(icons.icon(icon))
     widget.setText(text)
     widget.setAccessibleName(name)
     widget.setToolTip(name)

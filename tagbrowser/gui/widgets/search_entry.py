@@ -17,11 +17,12 @@ _MAX_SHOWN = 10
 _LAST_TERM = re.compile(r"""(?<![^\s(,-])(?:(?P<name>\w+):(?: +$)?(?P<value>"[^"]*|[^\s"(),]*)|(?P<word>\w{2,}))$""")
 _HELP = (
     "sunset beach      what photos show, and their keywords",
+    "Anna on the beach   street no cars   last summer   before 2015   5 stars",
     "vertical   square   panorama   black and white",
     '"old town"   -car   cat OR dog',
     "keyword:Places   folder:Mull   date:2015-05   place:Oban",
     "iso:<400   aperture:2.8   focal:24-70   rating:>=3   label:red   flag:pick",
-    "camera:x100   lens:35mm   person:Anna   faces:>2",
+    "camera:x100   lens:35mm   person:Anna   faces:>2   month:may   text:1234",
 )
 
 

@@ -14,7 +14,7 @@ from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 
 _POOL = 2048  # photos, from which those with no answer are drawn
-_ALIKE, _SAMPLE = 32, 40
+_ALIKE, _SAMPLE, _COMPARED = 32, 40, 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Evidence:
     picked: float  # how many of the first were typed or read from files, and not accepted
     progress: np.ndarray  # of those with no answer, how far the owner has got with each; 0 where that tells nothing
     stands_for: np.ndarray  # and how many photos each stands for
+    library: np.ndarray  # the rows of an even sample of all photos
 
     @property
     def answered(self) -> np.ndarray:
@@ -124,7 +125,8 @@ class Answers:
         picked = kept[is_yes][self._table.accepted[kept[is_yes]][:, implying].sum(axis=1) == 0]
         rows, progress, stands_for = self._unanswered(picked, np.union1d(self.statistics.holders(implying)[0], no))
         rows = np.concatenate([kept[is_yes], kept[~is_yes], rows])
-        return Evidence(rows, int(is_yes.sum()), int((~is_yes).sum()), len(picked), progress, thinned * stands_for)
+        counts = int(is_yes.sum()), int((~is_yes).sum()), len(picked)
+        return Evidence(rows, *counts, progress, thinned * stands_for, spread(self._background[0], _COMPARED))
 
 
 def _rows(cells: csr_array, among: np.ndarray) -> csr_array:

@@ -24,6 +24,7 @@ from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 _POOL = 5000  # labelled photos in which an answered one's neighbours are looked for
 WORDS_AT_ONCE = 64
 _WORDS_REMEMBERED = 512
+_FEWEST_COMPARED = 4  # photos: with so few, the error of their coherence is its whole range
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +35,17 @@ class Correction:
     keywords: csr_array  # of those rows, as they were when it was fitted
     variances: np.ndarray
     posterior: Posterior
+    coherence: float  # from 0 to 1: how much the photos that were picked out for the word have in common
+    share: float  # of the library that has the word
 
     def apply(self, statistics: LibraryStatistics, points: kernels.Points, priors: np.ndarray) -> np.ndarray:
         settings = self.variances, statistics.priors.answers.sharpness
         answered = kernels.points(statistics, self.rows, self.keywords.toarray())
         covariance = kernels.covariance(points, answered, *settings)
         found = self.posterior.probabilities(priors, kernels.own_variance(points, *settings), covariance)
-        return np.minimum(found, MOST_SURE)
+        # A word whose photos have nothing in common says nothing about the rest, except how common it is.
+        unmoved = np.minimum(found, np.maximum(priors, self.share))
+        return np.minimum(unmoved + self.coherence * (found - unmoved), MOST_SURE)
 
 
 def fit_correction(
@@ -52,7 +57,33 @@ def fit_correction(
     points, variances = kernels.points(statistics, rows, keywords), traits.variances(prior)
     kernel = kernels.covariance(points, points, variances, prior.sharpness)
     posterior = fit_posterior(kernel, priors, *evidence.labels(priors, prior))
-    return Correction(rows, csr_array(keywords), variances, posterior)
+    coherence = _coherence(statistics, evidence, points, implying, variances)
+    share = statistics.snapshot.keywords.counts[implying].sum() / len(statistics.sizes)
+    return Correction(rows, csr_array(keywords), variances, posterior, coherence, float(share))
+
+
+def _coherence(
+    statistics: LibraryStatistics,
+    evidence: Evidence,
+    points: kernels.Points,
+    implying: np.ndarray,
+    variances: np.ndarray,
+) -> float:
+    """Measure how much more the photos with a word resemble each other than other photos resemble them.
+
+    It is Cohen's d plus its error, up to 1. The Gaussian process cannot see this by itself: it has all the photos with
+    the word, but only a sample of those without. Accepted suggestions were not picked out, so they count as coherent.
+    """
+    if evidence.picked <= _FEWEST_COMPARED or not len(others := np.setdiff1d(evidence.library, evidence.answered)):
+        return 1
+    own, settings = points.some(np.arange(evidence.yes)), (variances, statistics.priors.answers.sharpness)
+    among = kernels.covariance(own, own, *settings)
+    inside = (among.sum(axis=1) - among.diagonal()) / (evidence.yes - 1)
+    rest = kernels.points(statistics, others, kernels.hashed_keywords(statistics, others, implying))
+    outside = kernels.covariance(rest, own, *settings).mean(axis=1)
+    distance = (inside.mean() - outside.mean()) / np.sqrt((inside.var() + outside.var()) / 2 + 1e-9)
+    lacking = 1 - np.clip(distance + np.sqrt(_FEWEST_COMPARED / evidence.yes), 0, 1)
+    return float(1 - lacking * evidence.picked / evidence.yes)
 
 
 def unanswered_points(statistics: LibraryStatistics, rows: np.ndarray) -> kernels.Points:
@@ -111,6 +142,9 @@ class Corrections:
                     cells = np.nonzero(answered & (words == word))
                     scores[cells] = correction.apply(statistics, points.some(cells[0]), scores[cells])
         return scores
+
+    def of(self, word: int) -> Correction:
+        return self._of([word])[0]
 
     def priors(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
         """Return the prior scores (rows, words), with each photo's own use of the word left out."""

@@ -9,7 +9,7 @@ import numpy as np
 from tagbrowser.suggesting.blend.answers import Answers
 from tagbrowser.suggesting.blend.corrections import Corrections, Remembered
 from tagbrowser.suggesting.blend.fitted import FittedBlend
-from tagbrowser.suggesting.priors import VISIBLE, WORTH_SHOWING
+from tagbrowser.suggesting.priors import PERHAPS_SHOWN
 from tagbrowser.suggesting.signals.batch import Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
@@ -33,25 +33,25 @@ class Scorer:
         usual, in_review, seen = remembered or ({}, {}, {})
         self.usual = Corrections(answers, blend.probabilities, usual, by_text=False)
         self.in_review = Corrections(Answers(statistics, in_review=True), blend.probabilities, in_review, by_text=False)
-        self._seen = Corrections(answers, _by_text, seen, by_text=True)
-        self.corrections = self.usual, self.in_review, self._seen
+        self.seen = Corrections(answers, _by_text, seen, by_text=True)
+        self.corrections = self.usual, self.in_review, self.seen
 
     def recent_corrections(self, count: int | None = None) -> list[Remembered]:
         """Return the corrections of each kind that were used last, for another scorer to start from."""
         return [dict(islice(each.remembered.items(), count)) for each in self.corrections]
 
-    def in_picture(self, candidates: CandidateSignals, scores: np.ndarray, where: np.ndarray) -> np.ndarray:
-        """Return the probabilities that the pictures show the words, by the text tower and the answers.
+    def in_picture(self, candidates: CandidateSignals, where: np.ndarray) -> np.ndarray:
+        """Return the probabilities that the pictures show the words, by the text tower and the owner's answers."""
+        if not self.statistics.texts:
+            return np.full(where.shape, np.nan)
+        is_thing = self.statistics.is_thing[candidates.words]
+        is_open = where & self.is_corrected(candidates.words) & (_by_text(candidates) >= PERHAPS_SHOWN)
+        return np.where(is_thing, self.seen.probabilities(candidates, is_open), np.nan)
 
-        A word that names something visible is in the picture at least as surely as the owner wants it.
-        """
-        statistics = candidates.statistics
-        if not statistics.texts:
-            return np.full(scores.shape, np.nan)
-        is_thing = statistics.is_thing[candidates.words]
-        perhaps = np.maximum(chance(candidates.text_logits), scores) >= WORTH_SHOWING
-        seen = self._seen.probabilities(candidates, where & is_thing & perhaps)
-        return np.where(is_thing, np.maximum(seen, scores * (candidates.visible > VISIBLE)), np.nan)
+    def is_corrected(self, words: np.ndarray | int) -> np.ndarray:
+        """Tell whether answers given here correct the probability that a picture shows each word."""
+        answers = self.seen.answers
+        return self.statistics.is_thing[words] & answers.given_here[words] & (answers.stamps[words] != 0)
 
 
 def _by_text(candidates: CandidateSignals) -> np.ndarray:
@@ -80,7 +80,7 @@ def best_scores(batch: Batch, scorer: Scorer, owners: int, shown: int, technical
         return Scores(words, np.zeros(words.shape), np.zeros(words.shape))
     candidates, is_open = CandidateSignals(batch, words), ~np.take_along_axis(closed, words, axis=1)
     scores = scorer.usual.probabilities(candidates, is_open)
-    return Scores(words, np.where(is_open, scores, -1), scorer.in_picture(candidates, scores, is_open))
+    return Scores(words, np.where(is_open, scores, -1), scorer.in_picture(candidates, is_open))
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

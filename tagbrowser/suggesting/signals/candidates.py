@@ -188,9 +188,9 @@ class CandidateSignals:
         """The log odds that the word is in the picture, by the text tower alone."""
         seen, texts = self.batch.zero_shot, self.statistics.texts
         assert seen and texts
-        meaning, is_starter = texts.meaning[self.words], self.statistics.lexicon.starter[self.words] >= 0
-        like = np.where(meaning >= 0, seen.logits_like(np.where(is_starter, np.inf, self._z_score), meaning), -np.inf)
-        return np.where(is_starter, like, np.maximum(like, seen.unknown_word_logits(self._z_score)))
+        hubness = texts.model.hubness(self._text_vectors[0])[self._distinct[1]]
+        is_starter = self.statistics.lexicon.starter[self.words] >= 0
+        return seen.word_logits(self._z_score, hubness, texts.meaning[self.words], is_starter)
 
     @cached_property
     def _fit(self) -> np.ndarray:

@@ -76,16 +76,14 @@ class TextBaseline:
     """How texts fit the library's photos in general, against which their fit to one photo is judged."""
 
     sample: np.ndarray  # centred unit vectors of some photos
-    hubness: np.ndarray  # by starter word
     starter_rates: np.ndarray  # by starter word, the share of the photos that show it
 
 
 def fit_text_baseline(model: StarterModel, index: NeighbourIndex) -> TextBaseline:
     rows, vectors = spread(np.flatnonzero(index.features.present), SAMPLE), index.features.vectors
     sample, rated = spread(rows, _SPREAD_SAMPLE), spread(rows, _RATE_SAMPLE)
-    hubness = model.hubness(vectors[sample])
-    rates = chance(model.zero_shot(vectors[rated], hubness).logits).sum(axis=0) / max(len(rated), 1)
-    return TextBaseline(index.unit(sample), hubness, rates)
+    rates = chance(model.zero_shot(vectors[rated]).logits).sum(axis=0) / max(len(rated), 1)
+    return TextBaseline(index.unit(sample), rates)
 
 
 class TextScorer:
@@ -115,5 +113,4 @@ class TextScorer:
         return (products + seen.z_score(self.model.centre[None]))[:, self._own.slot]
 
     def zero_shot(self, rows: np.ndarray) -> ZeroShotScores:
-        vectors = self._features.vectors[rows] * self._features.present[rows, None]
-        return self.model.zero_shot(vectors, self.baseline.hubness)
+        return self.model.zero_shot(self._features.vectors[rows] * self._features.present[rows, None])

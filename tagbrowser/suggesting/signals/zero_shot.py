@@ -1,6 +1,7 @@
-"""Zero-shot scoring: what the text tower sees in a photo, with no help from the owner's keywords."""
+"""Zero-shot scoring: the probability that a photo shows a word, from that photo and that word alone."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -48,30 +49,41 @@ def fixed_texts() -> list[str]:
     return [*starter_texts(), *(text for name in NAMES for text in captions_for(name)), *_bare_words()]
 
 
+class Yardstick(NamedTuple):
+    """How each of some photos fits the starter vocabulary as a whole. Its fit to any one text is judged by that."""
+
+    mean: np.ndarray  # of its cosines to the starter captions
+    total: np.ndarray  # the log of the denominator of the softmax that picks its main subject
+
+
 @dataclass(frozen=True, eq=False)
 class ZeroShotScores:
-    """A batch of photos against the starter vocabulary, which is also the yardstick for any other text."""
+    """A batch of photos against starter words: all of them, or those that were asked for."""
 
     prior: ZeroShotPrior
     vectors: np.ndarray
-    mean: np.ndarray  # (photos, 1) of the cosines to the starter captions
-    total: np.ndarray  # (photos, 1): the log of the softmax's denominator
+    yardstick: Yardstick
     z_scores: np.ndarray  # (photos, starters)
     logits: np.ndarray  # (photos, starters) that each is in the picture
 
     def z_score(self, texts: np.ndarray) -> np.ndarray:
         """Return by how many deviations each text fits each photo better than words in general: (photos, texts)."""
-        return (self.vectors @ texts.T - self.mean) / np.float32(self.prior.deviation)
+        return (self.vectors @ texts.T - self.yardstick.mean[:, None]) / np.float32(self.prior.deviation)
 
-    def unknown_word_logits(self, z_score: np.ndarray) -> np.ndarray:
-        """Return the log odds for words outside the vocabulary, which are scored like its exact words."""
-        prior, share = self.prior, sigmoid(z_score / self.prior.temperature - self.total)
-        return prior.intercept[0] + prior.slope[0] * z_score + prior.prominence[0] * logit(share, _LEAST_SHARE)
+    def word_logits(
+        self, z_score: np.ndarray, hubness: np.ndarray, meaning: np.ndarray, is_starter: np.ndarray
+    ) -> np.ndarray:
+        """Return the log odds (photos, words) that the pictures show any words.
 
-    def logits_like(self, z_score: np.ndarray, starter: np.ndarray) -> np.ndarray:
-        """Return the log odds of the starter words that some words are close to, lowered where those fit worse."""
-        logits, theirs = (np.take_along_axis(table, starter, axis=1) for table in (self.logits, self.z_scores))
-        return logits - self.prior.slope[1] * np.maximum(theirs - z_score - _SAME_FIT, 0)
+        `meaning` is the column of the starter word that each is or resembles, or -1. A word that only resembles one
+        gets its odds, lowered where it fits worse, or else those that it would have as an exact starter word.
+        """
+        prior, share = self.prior, sigmoid(z_score / self.prior.temperature - self.yardstick.total[:, None])
+        alone = prior.intercept[0] + prior.slope[0] * z_score + prior.hubness[0] * hubness
+        alone += prior.prominence[0] * logit(share, _LEAST_SHARE)
+        logits, theirs = (np.take_along_axis(table, meaning, axis=1) for table in (self.logits, self.z_scores))
+        alike = np.where(meaning >= 0, logits - prior.slope[1] * np.maximum(theirs - z_score - _SAME_FIT, 0), -np.inf)
+        return np.where(is_starter, logits, np.maximum(alike, alone))
 
 
 def chance(logits: np.ndarray) -> np.ndarray:
@@ -90,14 +102,15 @@ class StarterModel:
         self.centre = self._captions.mean(axis=0)
         sizes = np.array([len(word.captions) for word in words])
         self._first = np.cumsum(sizes) - sizes
-        self._others = [(np.flatnonzero(sizes > n), self._first[sizes > n] + n) for n in range(1, sizes.max())]
         self.commonness = np.array([word.commonness for word in words])
-        self.vectors = unit(np.add.reduceat(self._captions, self._first))
+        self._sizes, sums = sizes, np.add.reduceat(self._captions, self._first)
+        self.vectors, self._lengths = unit(sums), np.linalg.norm(sums, axis=1)
         below = [(above, at) for at, word in enumerate(words) for above in (at, *word.ancestors)]
         self._subtrees = csr_array((np.ones(len(below), np.float32), np.array(below).T))
         self._things = np.flatnonzero([leaf(word.path)[0].islower() for word in words])
         self._names = unit(embed_words(embed_texts, NAMES) - self.centre)
         self._bare_centre = np.mean(embed_texts(_bare_words()), axis=0)
+        self._starter_hubness = self.hubness(self.vectors)
 
     def nearest_to_bare_words(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the nearest starter word to each, and its cosine. In an English sentence, Hund would be misread."""
@@ -114,37 +127,67 @@ class StarterModel:
         closeness = centred @ unit(self.vectors[self._things] - self.centre).T
         return self._things[closeness.argmax(axis=1)], closeness.max(axis=1) - (centred @ self._names.T).max(axis=1)
 
-    def z_scores(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the z-scores (starters, photos), and the mean of each photo's cosines.
+    def hubness(self, texts: np.ndarray) -> np.ndarray:
+        """Return how far each text stands out on any photo at all, as vague and meaningless ones do."""
+        typical = np.array(self.prior.typical_photo, np.float32)
+        if len(typical) != len(self.centre):  # another model than the one that the priors are for
+            typical = np.zeros_like(self.centre)
+        return np.clip((texts - self.centre) @ typical / np.float32(self.prior.deviation), *_HUBNESS_LIMITS)
 
-        Each photo's own deviation would be no unit: a dog is close to every animal, and so would stand out from none.
-        """
-        cosines = self._captions @ vectors.T
-        best = cosines[self._first]
-        mean = cosines.mean(axis=0) + self.prior.crowding * (cosines.std(axis=0) - self.prior.deviation)
-        for words, captions in self._others:
-            best[words] = np.maximum(best[words], cosines[captions])
-        return (best - mean) / np.float32(self.prior.deviation), mean
+    def zero_shot(self, vectors: np.ndarray) -> ZeroShotScores:
+        """Score every starter word."""
+        yardstick, z_scores, shares = self._against_all(vectors)
+        logits = self._logits(slice(None), z_scores, self._subtrees @ shares)
+        return ZeroShotScores(self.prior, vectors, yardstick, z_scores.T, np.ascontiguousarray(logits.T))
 
-    def hubness(self, sample: np.ndarray) -> np.ndarray:
-        """Return how far each word stands out on any photo at all, as vague ones do.
+    def yardstick(self, vectors: np.ndarray) -> Yardstick:
+        return self._against_all(vectors)[0]
 
-        It is bounded, or a library of nothing but birds would have no bird in it.
-        """
-        return np.clip(self.z_scores(sample)[0].sum(axis=1) / (len(sample) + 20), *_HUBNESS_LIMITS)
+    def zero_shot_of(self, word: int, vectors: np.ndarray, yardstick: Yardstick) -> ZeroShotScores:
+        """Score one starter word as `zero_shot` does, at the cost of only the words under it."""
+        below = slice(word, self._subtrees[[word]].indices.max() + 1)  # they follow it in the vocabulary
+        start = self._first[word]
+        cosines = self._captions[start : start + self._sizes[below].sum()] @ vectors.T
+        z_scores = self._z_scores(below, cosines, yardstick.mean)
+        share = np.exp(np.maximum(z_scores / self.prior.temperature - yardstick.total, -30)).sum(axis=0)
+        logits = self._logits(slice(word, word + 1), z_scores[:1], share[None])
+        return ZeroShotScores(self.prior, vectors, yardstick, z_scores[:1].T, logits.T)
 
-    def zero_shot(self, vectors: np.ndarray, hubness: np.ndarray) -> ZeroShotScores:
-        (z_scores, mean), prior = self.z_scores(vectors), self.prior
-        # Of an osprey, a hawk and an eagle only one is the subject, and whichever it is, the subject is a bird.
+    def _against_all(self, vectors: np.ndarray) -> tuple[Yardstick, np.ndarray, np.ndarray]:
+        """Return the yardstick, and as (starters, photos) the z-scores and the chances of being the main subject."""
+        cosines, prior = self._captions @ vectors.T, self.prior
+        mean = cosines.mean(axis=0) + prior.crowding * (cosines.std(axis=0) - prior.deviation)
+        z_scores = self._z_scores(slice(None), cosines, mean)
         best = z_scores.max(axis=0)
         shares = np.exp(np.maximum((z_scores - best) / prior.temperature, -30))
         total = shares.sum(axis=0)
-        prominence = logit(np.minimum(self._subtrees @ shares / total, 1), _LEAST_SHARE)
-        logits = self._by_commonness(prior.slope) * z_scores + self._by_commonness(prior.prominence) * prominence
-        logits += self._by_commonness(prior.intercept) + self._by_commonness(prior.hubness) * hubness[:, None]
-        logits[self.commonness == EASILY_MISTAKEN] -= EASILY_MISTAKEN_MARGIN
-        total = np.log(total) + best / prior.temperature
-        return ZeroShotScores(prior, vectors, mean[:, None], total[:, None], z_scores.T, np.ascontiguousarray(logits.T))
+        return Yardstick(mean, np.log(total) + best / prior.temperature), z_scores, shares / total
+
+    def _z_scores(self, words: slice, cosines: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        """Turn the cosines (captions, photos) of a run of words into their z-scores (words, photos).
+
+        A word goes half by its best caption, and half by all of them together. Each photo's own deviation would be no
+        unit: a dog is close to every animal, and so would stand out from none.
+        """
+        sizes, first = self._sizes[words], self._first[words] - self._first[words][0]
+        fits = cosines[first]
+        for at in np.flatnonzero(sizes > 1).tolist():
+            own = cosines[first[at] : first[at] + sizes[at]]
+            fits[at] = (own.max(axis=0) + own.sum(axis=0) / self._lengths[words][at]) / 2
+        return (fits - mean) / np.float32(self.prior.deviation)
+
+    def _logits(self, words: slice, z_scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Return the log odds (words, photos). `shares` are the chances that each, or one under it, is the subject.
+
+        Of an osprey, a hawk and an eagle only one is the subject, and whichever it is, the subject is a bird.
+        """
+        prior = self.prior
+        slope, prominence, intercept, hubness = (
+            self._by_commonness(each)[words] for each in (prior.slope, prior.prominence, prior.intercept, prior.hubness)
+        )
+        intercept = intercept + hubness * self._starter_hubness[words, None]
+        intercept[self.commonness[words] == EASILY_MISTAKEN] -= EASILY_MISTAKEN_MARGIN
+        return slope * z_scores + prominence * logit(np.minimum(shares, 1), _LEAST_SHARE) + intercept
 
     @property
     def salience(self) -> np.ndarray:

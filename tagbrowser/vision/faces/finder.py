@@ -1,7 +1,6 @@
 """Detecting a photo's faces, and computing a vector and a portrait of each."""
 
 import io
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,10 +8,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from tagbrowser.core.regions import Box, DetectedFace
-from tagbrowser.errors import ModelError
-from tagbrowser.vision.faces import install, publisher
+from tagbrowser.vision.faces import publisher
 from tagbrowser.vision.faces.detection import Detection, detect, distinct
-from tagbrowser.vision.runtime import Session
+from tagbrowser.vision.small_models import Sessions
 
 _CLOSE_UP, _USUAL, _CROWD = 320, 1024, 2048  # the long sides at which faces are looked for
 _SMALL = 40  # pixels across a face, below which people are told apart less well
@@ -27,13 +25,12 @@ _PORTRAIT = 96
 
 
 class Finder:
-    """Finds faces, for any number of threads. Each model is loaded when it is first needed."""
+    """Finds faces, for any number of threads."""
 
     model, size = publisher.MODEL, _USUAL
 
     def __init__(self, folder: Path) -> None:
-        self._graphs, self._locks = install.graphs(folder), (threading.Lock(), threading.Lock())
-        self._sessions: dict[int, Session] = {}
+        self._sessions = Sessions(publisher.FACE_MODELS, folder)
 
     def find(self, picture: Image.Image, larger: Callable[[int], Image.Image]) -> list[DetectedFace]:
         """Find faces in a picture that is `size` long, if the photo is. For small faces, `larger` decodes it again."""
@@ -43,7 +40,9 @@ class Finder:
             picture = larger(min(round(max(picture.size) * 2 * _SMALL / narrowest), _LARGEST_DECODE))
             found = distinct([*found, *self._detect(picture, _CROWD)])
         return [
-            DetectedFace(each.box, self._session(1).embed(_aligned(picture, each)), _portrait(picture, each.box))
+            DetectedFace(
+                each.box, self._sessions.recogniser.embed(_aligned(picture, each)), _portrait(picture, each.box)
+            )
             for each in found
             if each.box.width * picture.width >= _SMALLEST
         ]
@@ -53,18 +52,8 @@ class Finder:
         for size in sorted({min(size, max(picture.size)) for size in sizes}, reverse=True):
             shape = tuple(max(round(side * size / max(picture.size)), 1) for side in picture.size)
             picture = picture.resize((shape[0], shape[1]), Image.Resampling.BILINEAR, reducing_gap=2)
-            found += detect(self._session(0), picture)
+            found += detect(self._sessions.detector, picture)
         return distinct(found)
-
-    def _session(self, which: int) -> Session:
-        with self._locks[which]:
-            if which not in self._sessions:
-                try:
-                    # The recogniser's 8-bit weights run faster once they are folded into floats.
-                    self._sessions[which] = Session(self._graphs[which], settings={"session.disable_quant_qdq": "1"})
-                except ModelError as error:
-                    raise ModelError("The face models are damaged. Run: tagbrowser model install faces") from error
-            return self._sessions[which]
 
 
 def _aligned(picture: Image.Image, face: Detection) -> np.ndarray:

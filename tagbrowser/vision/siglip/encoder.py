@@ -50,6 +50,9 @@ class Encoder:
             vectors.append(session.embed(tokens.rows(text)))
         return _rows(vectors)
 
+    def has_token(self, word: str) -> bool:
+        return self._text_tower()[0].has(word)
+
     def unload(self) -> None:
         """Free the image tower's memory until it is next needed."""
         with self._image_lock:

@@ -39,6 +39,13 @@ class Tokens:
         ids = [*self._pieces.encode(clean)[: TOKENS - 1], self._pieces.eos_id()]
         return ids + [self._pieces.pad_id()] * (TOKENS - len(ids))
 
+    def has(self, word: str) -> bool:
+        """Tell whether a word is one token, in lower case or capitalised."""
+        forms = (
+            f"\N{LOWER ONE EIGHTH BLOCK}{form}" for form in (word.lower(), word.capitalize())
+        )  # marks a word's start
+        return any(self._pieces.piece_to_id(form) != self._pieces.unk_id() for form in forms)
+
     def rows(self, text: str) -> np.ndarray:
         try:
             # Mapped anew each time: a map that is kept comes to hold most of the table in memory.

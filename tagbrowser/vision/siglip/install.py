@@ -71,7 +71,7 @@ def _installing(folder: Path, source: Path | None) -> Iterator[Path]:
     """Check and lock the model's folder, clean it before and after, and yield the folder for downloads."""
     try:
         if source is not None:
-            model_files.require(publisher.MODEL, source)
+            model_files.require(publisher.MODEL.files, source)
         if layout.has_foreign_manifest(folder):
             raise ModelError(
                 f"{folder} holds another program's {layout.MANIFEST}. Choose another folder for the model."

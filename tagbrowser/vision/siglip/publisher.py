@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tagbrowser.core.models import File, Model, TextThresholds
+from tagbrowser.core.models import File, Model
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.model"
@@ -13,7 +13,7 @@ MODEL = Model(
     "model",
     768,
     is_embedding=True,
-    text=TextThresholds(familiar=0.29, convincing=0.115, below_best=0.04, cut_limits=(0.012, 0.04)),
+    embeds_text=True,
     slack=2,  # it resizes for itself, and resizing twice moves its vectors more than 8-bit arithmetic does
     files=(
         # The weights are one file of 1,500,800,904 bytes: a header, the text tower and then the image tower.

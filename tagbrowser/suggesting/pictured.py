@@ -1,0 +1,101 @@
+"""The probability that each photo of the library shows a word or a phrase: the panel's, for all photos at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagbrowser.catalog.cache import LARGE, Cache
+from tagbrowser.clustering.sampling import unit
+from tagbrowser.core.snapshot import EmbedTexts, Snapshot
+from tagbrowser.progress import Job
+from tagbrowser.ranking.blend import logit
+from tagbrowser.suggesting.blend.corrections import unanswered_points
+from tagbrowser.suggesting.blend.scores import Scorer
+from tagbrowser.suggesting.priors import MOST_SURE, PERHAPS_SHOWN
+from tagbrowser.suggesting.signals.neighbours import blocks
+from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.signals.zero_shot import StarterModel, Yardstick, captions_for, chance
+from tagbrowser.suggesting.words.spelling import path_key
+
+_PHOTOS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class _Measured:
+    ids: np.ndarray
+    checksums: np.ndarray  # of the vectors
+    yardstick: Yardstick
+
+
+class Yardsticks:
+    """Remembers each photo's `Yardstick`, which takes far longer than any one word. Any thread may ask."""
+
+    def __init__(self, cache: Cache | None, model: str) -> None:
+        self._cache, self._name = cache, f"yardsticks {model}"
+        self._last: _Measured | None = None
+        self._is_saved = True
+
+    def of(self, model: StarterModel, snapshot: Snapshot, job: Job) -> Yardstick:
+        """Return the yardstick of every row, measuring the photos that are new or whose vectors have changed."""
+        ids, features = snapshot.photos.ids, snapshot.features
+        checksums = (features.vectors @ model.centre) * features.present
+        both, lacking = np.zeros((2, len(ids)), np.float32), features.present.copy()
+        last = self._last or (self._cache.load(self._name, _Measured) if self._cache else None)
+        if last and len(last.ids):
+            at = np.minimum(np.searchsorted(last.ids, ids), len(last.ids) - 1)
+            lacking &= (last.ids[at] != ids) | (np.abs(last.checksums[at] - checksums) > 1e-7)
+            both[:] = last.yardstick.mean[at], last.yardstick.total[at]
+        for rows in blocks(np.flatnonzero(lacking), _PHOTOS_AT_ONCE):
+            job.check()
+            both[:, rows] = model.yardstick(features.vectors[rows])
+            self._is_saved = False
+        self._last = measured = _Measured(ids, checksums, Yardstick(*both))
+        return measured.yardstick
+
+    def save(self) -> None:
+        if self._cache and self._last and not self._is_saved and len(self._last.ids) >= LARGE:
+            self._cache.save(self._name, self._last)
+            self._is_saved = True
+
+
+def word_for(statistics: LibraryStatistics, text: str) -> int:
+    """Return the word of the lexicon that a text spells, or -1."""
+    return next(iter(statistics.lexicon.spelled(key)), -1) if (key := path_key(text)) else -1
+
+
+def _subject(statistics: LibraryStatistics, text: str, embed: EmbedTexts) -> tuple[np.ndarray, int, bool]:
+    """Return a text's vector, the starter word that it resembles or -1, and whether it is that word."""
+    texts = statistics.texts
+    assert texts
+    if (word := word_for(statistics, text)) >= 0 and texts.meaning[word] >= 0:
+        return texts.vectors(np.array([word]))[0], texts.meaning[word], statistics.lexicon.starter[word] >= 0
+    model, vectors = texts.model, np.asarray(embed(captions_for(text.rstrip(". ") or text)), np.float32)
+    vector = unit(vectors.sum(axis=0))
+    if len(text.split()) > 1:  # a red car resembles a car, but most cars are not red
+        return vector, -1, False
+    (translation,), (likeness,) = model.nearest_to_bare_words(vectors[:1])
+    if likeness >= model.prior.same_meaning:
+        return vectors[0], translation, False
+    (nearest,), (margin,) = model.meanings(vector[None])
+    return vector, nearest if margin >= model.prior.thing_margin else -1, False
+
+
+def pictured(scorer: Scorer, yardstick: Yardstick, text: str, embed: EmbedTexts, job: Job) -> np.ndarray:
+    """Return the log odds that each row shows the text, and -inf for a photo that is not analysed."""
+    statistics, features = scorer.statistics, scorer.statistics.snapshot.features
+    assert statistics.texts
+    model, (vector, meaning, is_starter) = statistics.texts.model, _subject(statistics, text, embed)
+    logits = np.full(len(features.present), -np.inf, np.float32)
+    hubness, column = model.hubness(vector[None]), np.array([[min(meaning, 0)]])
+    for rows in blocks(np.flatnonzero(features.present), 4 * _PHOTOS_AT_ONCE):
+        job.check()
+        own = Yardstick(yardstick.mean[rows], yardstick.total[rows])
+        seen = model.zero_shot_of(meaning % len(model.vectors), features.vectors[rows], own)
+        logits[rows] = seen.word_logits(seen.z_score(vector[None]), hubness, column, np.array(is_starter))[:, 0]
+    if (word := word_for(statistics, text)) >= 0 and scorer.is_corrected(word):
+        correction = scorer.seen.of(word)
+        for rows in blocks(np.flatnonzero(chance(logits) >= PERHAPS_SHOWN), _PHOTOS_AT_ONCE):
+            job.check()
+            corrected = correction.apply(statistics, unanswered_points(statistics, rows), chance(logits[rows]))
+            logits[rows] = logit(corrected / MOST_SURE)
+    return logits
