@@ -70,9 +70,10 @@ class TextVectors:
         with self._database.write(durable=False) as connection:
             features.put_text_vectors(connection, self._model.id, vectors)
 
-    def knows(self, word: str) -> bool:
-        """Tell whether the model has a token for a word, as it has for the commoner words of many languages."""
-        return self.has_tower and bool(getattr(self._encoder, "has_token", lambda word: False)(word))
+    def usual_spelling(self, word: str) -> str | None:
+        """Return a word as it is usually written, if it is one of the model's tokens: `Paris`, `rusty`, `Wiese`."""
+        spelling = getattr(self._encoder, "usual_spelling", None)
+        return spelling(word) if spelling and self.has_tower else None
 
     def warm_up(self) -> None:
         self._encoder.embed_texts([""])

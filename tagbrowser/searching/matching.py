@@ -22,10 +22,11 @@ from tagbrowser.searching.phrasing import Owner, understood
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse, terms
 from tagbrowser.searching.similar import similar_scores
 from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
-from tagbrowser.suggesting.priors import PERHAPS_SHOWN, SURELY_SHOWN
+from tagbrowser.suggesting.priors import IN_PICTURE, PERHAPS_SHOWN, SURELY_SHOWN
 from tagbrowser.suggesting.suggester import Suggester
 
 _SURE = float(logit(np.array(SURELY_SHOWN)))
+_SURE_IF_RARE = float(logit(np.array(IN_PICTURE)))  # that it is asked for makes a rare thing likelier to be there
 WEAKER = float(logit(np.array(PERHAPS_SHOWN))) - _SURE  # the least score of a weaker match
 _NAMED = 20.0  # the score of a name that is recorded, which is above any estimate's
 _RECORDED = 1.0  # added to the score of a photo that has a word which pictures can show
@@ -143,7 +144,7 @@ class Matcher:
         if term.name in attributes.VALUES:
             return _exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
         if term.name == "text":
-            return _likely(self.words.read(term.value))
+            return _likely(self.words.read(term.value, only_text=True))
         found = filters.filtered(self.snapshot, self.text_index, term)
         if term.name == "person":
             columns = filters.keyword_columns(self.snapshot.keywords, term.value)
@@ -242,8 +243,9 @@ class Matcher:
     def _described(self, text: str, recorded: np.ndarray, is_loose: bool = True) -> Match:
         """Match the photos that show a text, and those that have it recorded."""
         length = len(UNSPACED.sub(" ", text).split()) + len(UNSPACED.findall(text)) // 2  # two characters make a word
-        scores = self.suggester.pictured(self.snapshot, text, self.job)
-        scores = scores + np.float32(is_loose * _LOOSENESS * np.log(max(length, 1)) - _SURE)
+        sure = _SURE if self.suggester.is_common(self.snapshot, text, self.job) else _SURE_IF_RARE
+        sure = min(sure, _SURE - is_loose * _LOOSENESS * np.log(max(length, 1)))
+        scores = self.suggester.pictured(self.snapshot, text, self.job) - np.float32(sure)
         return Match(np.where(recorded, np.maximum(scores + _RECORDED, 0), scores), recorded)
 
     def _word(self, word: Words) -> Match:

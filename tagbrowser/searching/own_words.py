@@ -55,9 +55,9 @@ class OwnWords:
         rejected = filters.having(table.rejected, self.text_index.naming(self.snapshot, text))
         return Words(text, columns, keyworded, recorded, rejected & ~recorded)
 
-    def read(self, text: str) -> np.ndarray:
-        """Return the probability that each photo has these words written in it."""
-        return text_probabilities(self.snapshot.photos, self.lookups, text, is_english(text))
+    def read(self, text: str, only_text: bool = False) -> np.ndarray:
+        """Return the probability that each photo has these words written in it. `only_text` allows more slips."""
+        return text_probabilities(self.snapshot.photos, self.lookups, text, is_english(text) and not only_text)
 
     def most_used(self, columns: np.ndarray) -> list[str]:
         """Return the few most used keywords of a mask of them."""
@@ -90,12 +90,16 @@ class OwnWords:
             return False
         if self.text_index.at_place(self.snapshot, text).any():
             return True
-        is_capitalised = any(keywords.leaf(each)[:1].isupper() for each in (text, *spelled))
         if not (spelled or is_word) or not self.recorded(text).recorded.any():
             return False
         if self.suggester.is_thing(self.snapshot, spelled[0] if spelled else text, self.job):
             return False
-        return is_capitalised or (is_word and self._is_person(text))
+        if any(keywords.leaf(each)[:1].isupper() for each in (text, *spelled)) or (is_word and self._is_person(text)):
+            return True
+        return bool(spelled) and not (self._usual_spelling(text.split()[0]) or "").islower()  # scotland, not rusty
+
+    def _usual_spelling(self, word: str) -> str | None:
+        return self.suggester.texts.usual_spelling(word) if self.suggester.texts else None
 
     @cached_property
     def is_southern(self) -> bool:
@@ -115,4 +119,4 @@ class OwnWords:
         if not (close and close[1]) or self.recorded(word).recorded.any() or (self.read(word) >= SURELY_SHOWN).any():
             return None
         # Hund is a slip away from hand, but the model knows it.
-        return None if self.suggester.texts and self.suggester.texts.knows(word) else known[close[0]]
+        return None if self._usual_spelling(word) else known[close[0]]

@@ -18,11 +18,13 @@ NUMBER = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)})"
 MONTH = rf"(?:{'|'.join(MONTHS)}|(?:{'|'.join(name[:3] for name in MONTHS)}|sept)\.?)"
 SEASON = f"(?:{'|'.join(_SEASONS)})"
 YEAR = r"(?:18|19|20)\d\d"
-_DAY, _UNIT = r"[0-3]?\d(?:st|nd|rd|th|\.)?", "(?:day|week|month|year)"
+DAY, _UNIT = r"[0-3]?\d(?:st|nd|rd|th|\.)?", "(?:day|week|month|year)"
 _FORMS = {
-    "day": rf"(?:the )?{_DAY} (?:of )?{MONTH},? {YEAR}|{MONTH} {_DAY},? {YEAR}|[0-3]?\d[./][0-3]?\d[./]{YEAR}",
+    "day": rf"(?:the )?{DAY} (?:of )?{MONTH},? {YEAR}|{MONTH} {DAY},? {YEAR}|[0-3]?\d[./][0-3]?\d[./]{YEAR}",
     "month": rf"{MONTH} (?:of )?{YEAR}|{YEAR} {MONTH}",
     "season": rf"(?:the )?{SEASON} (?:of )?{YEAR}|{YEAR} {SEASON}",
+    "part": rf"(?:early|mid|late)[ -]{YEAR}",
+    "christmas": rf"(?:christmas|xmas) {YEAR}|(?:last|this) (?:christmas|xmas)",
     "in_year": rf"(?:{MONTH}|{SEASON}) (?:of )?(?:last|this) year",
     "decade": rf"(?:the )?(?:(?:18|19|20|['’])?\d0['’]?s|{'|'.join(_DECADES)})",
     "recent": rf"(?:the )?(?:last|past) {NUMBER} {_UNIT}s?|the (?:last|past) {_UNIT}|past {_UNIT}",
@@ -85,9 +87,14 @@ def days(typed: str, today: date, is_southern: bool) -> Days | None:
     text = typed.lower()
     form = next(name for name, pattern in _FORMS.items() if re.fullmatch(pattern, text))
     words = [word for word in text.replace(",", "").split() if word not in ("the", "of")]
+    if form == "part":
+        return _months(int(text[-4:]), {"e": 1, "m": 5, "l": 9}[text[0]], 4)
+    if form == "christmas":
+        is_ahead = words[0] == "last" and today <= date(today.year, 12, 26)
+        year = int(words[1]) if words[1].isdigit() else today.year - is_ahead
+        return date(year, 12, 24), date(year, 12, 27)
     if form == "season":
-        year, name = sorted(words)
-        return _in_year(name, int(year), is_southern)
+        return _in_year(max(words), int(min(words)), is_southern)  # digits sort first
     if form == "in_year":
         return _in_year(words[0], today.year - (words[1] == "last"), is_southern)
     if form == "decade":

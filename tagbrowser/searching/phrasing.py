@@ -12,12 +12,19 @@ from typing import NamedTuple
 
 from tagbrowser.records import Understood
 from tagbrowser.searching import periods
-from tagbrowser.searching.periods import MONTH, NUMBER, PERIOD, SEASON, YEAR, number
+from tagbrowser.searching.periods import DAY, MONTH, NUMBER, PERIOD, SEASON, YEAR, number
 from tagbrowser.searching.query import Finds, Measure, Phrase, located, quoted
 from tagbrowser.searching.text_index import FILLERS, is_filler
 
 _TAKEN_AWAY = "\x00"  # stands for each character that a rule has understood
 _SHORT = 6  # words, fillers aside. In a longer text, "no" or "two people" is part of a description for the model.
+
+_COMPARISONS = {
+    **dict.fromkeys(("before", "prior to", "older than", "earlier than"), "<"),
+    **dict.fromkeys(("after", "newer than", "later than"), ">"),
+    **dict.fromkeys(("until", "till", "up to"), "<="),
+    "since": ">=",
+}
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,7 @@ def _between(owner: Owner, start: str, end: str) -> _Meaning | None:
 
 
 def _period(owner: Owner, cue: str, text: str) -> _Meaning | None:
-    comparison = {"before": "<", "after": ">", "since": ">=", "until": "<=", "till": "<=", "up to": "<="}.get(cue)
-    if comparison is None:
+    if (comparison := _COMPARISONS.get(cue)) is None:
         # A year alone is a filter already, and may be a race number too. People in their 30s are no decade.
         return None if not cue and re.fullmatch(rf"{YEAR}[-\d]*|[1-4]0s", text) else _between(owner, text, text)
     if not (found := periods.days(text, owner.today, owner.is_southern())):
@@ -67,6 +73,11 @@ def _time_of_year(owner: Owner, name: str) -> _Meaning:
         return _Meaning(f"month:{first}", f"Taken in {calendar.month_name[first]}")
     # A photo with no date may still look like winter.
     return _Meaning(f"(month:{first}-{(first + 1) % 12 + 1} OR {quoted(name)})", f"Taken in {name}, or looks like it")
+
+
+def _months(owner: Owner, *ends: str) -> _Meaning:
+    first, last = (periods.months_of(name, False)[0] for name in ends)
+    return _Meaning(f"month:{first}-{last}", f"Taken from {calendar.month_name[first]} to {calendar.month_name[last]}")
 
 
 def _stars(owner: Owner, before: str, low: str, high: str, *after: str) -> _Meaning | None:
@@ -133,12 +144,21 @@ class _Rule(NamedTuple):
 _RULES = (
     _Rule(rf"{_TAKEN}(?:from |between )?({PERIOD}|{MONTH}|{SEASON}) (?:to|until|till|[-–]) ({PERIOD})", _between),
     _Rule(rf"{_TAKEN}between ({PERIOD}|{MONTH}|{SEASON}) and ({PERIOD})", _between),
-    _Rule(rf"{_TAKEN}(?:(before|after|since|until|till|up to|in|on|from|during) )?({PERIOD})", _period),
+    _Rule(rf"{_TAKEN}(?:({'|'.join(_COMPARISONS)}|in|on|at|from|during) )?({PERIOD})", _period),
+    _Rule(rf"{_TAKEN}(?:from )?({MONTH}) (?:to|until|till|[-–]) ({MONTH})", _months),
+    _Rule(rf"{_TAKEN}between ({MONTH}) and ({MONTH})", _months),
     _Rule(
         rf"(?:(?:with|rated) )?(?:(at least|at most|up to|(?:more|less|fewer) than|over|above|under|below|[<>]=?) ?)?"
         rf"({NUMBER}|★+)(?:(?:[-–]| to | or )({NUMBER}))?(?: ?{_MORE})?(?:[ -]?(?:stars?|★)|(?<=★)|(?<=★\+))"
         rf"(?: ?{_MORE})?",
         _stars,
+    ),
+    _Rule(rf"rated ()({NUMBER})()(?: ?{_MORE})?", _stars),
+    _Rule(
+        rf"my picks|^(?:picks|picked|flagged)(?=$| \x00| (?:of|from|in|{_PICTURE})\b)", _fixed("flag:pick", "Picked")
+    ),
+    _Rule(
+        rf"my rejects|^(?:rejects|rejected)(?=$| \x00| (?:of|from|in|{_PICTURE})\b)", _fixed("flag:reject", "Rejected")
     ),
     _Rule(r"unrated|(?:with no|no|without) (?:stars|rating)|not rated", _fixed("rating:0", "No stars")),
     # "Town square" and "black and white cat" describe subjects, and must not match.
@@ -154,6 +174,7 @@ _RULES = (
     ),
     _Rule(rf"^square(?=$| \x00)|(?:in )?square(?= {_PICTURE}\b)", _fixed("orientation:square", "Square")),
     _Rule(rf"{_TAKEN}(?:in|during|from) (?:the )?({MONTH}|{SEASON})(?! {_WORD})", _time_of_year, True),
+    _Rule(rf"{_TAKEN}(?:on )?(?:the )?{DAY} (?:of )?({MONTH})", _time_of_year, True),  # there is no filter for the day
     # "Winter coat" and "protest march" describe subjects too.
     _Rule(rf"(?:^|(?<=\x00 ))({MONTH}|{SEASON})(?=$| \x00| {_PICTURE}\b)", _time_of_year, True),
     _Rule(rf"({_SURE_MONTH}|(?-i:May|March)|may$|^may)", _time_of_year, True),

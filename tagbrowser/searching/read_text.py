@@ -29,22 +29,23 @@ def text_probabilities(photos: PhotoTable, lookups: Lookups, text: str, is_commo
         if whole.search(sure) or whole.search(unsure) or (UNSPACED.search(wanted) and wanted in sure + unsure):
             chances[photo] = _EXACT
         elif len(wanted) >= _FEWEST_INEXACT:
-            # A clearly read "teach" is not "beach", and runner 1235 is not runner 1234.
-            is_taken_as_read = is_common or wanted.isdigit() or len(wanted) == _FEWEST_INEXACT
-            chances[photo] = max(_inexact(wanted, sure, is_taken_as_read), _inexact(wanted, unsure, False))
+            # Runner 1235 is not runner 1234, and whoever asks for a beach wants no sign that says "teach".
+            is_exact = is_common or wanted.isdigit() or len(wanted) == _FEWEST_INEXACT
+            chances[photo] = max(_inexact(wanted, sure, is_exact), _inexact(wanted, unsure, is_common))
     rows = photos.rows(list(chances))
     found[rows] = [chances[photo] for photo in photos.ids[rows].tolist()]
     return found
 
 
-def _inexact(wanted: str, lines: str, is_taken_as_read: bool) -> float:
+def _inexact(wanted: str, lines: str, is_exact: bool) -> float:
+    """Look for a word inside a longer one, or with a character wrong. If it `is_exact`, those are other words."""
     from rapidfuzz import process
     from rapidfuzz.distance import Levenshtein
 
     joined = lines.replace(" ", "")
     if wanted in joined:
-        return _ANOTHER if is_taken_as_read else _RUN_TOGETHER
+        return _ANOTHER if is_exact else _RUN_TOGETHER
     close = process.extract(wanted, lines.split() + joined.split(), scorer=Levenshtein.distance, score_cutoff=1)
     if any(wanted.isdigit() and not word.isdigit() for word, _, _ in close):  # 1O44
         return _MISREAD
-    return 0 if not close else _ANOTHER if is_taken_as_read else _MISREAD
+    return 0 if not close else _ANOTHER if is_exact else _MISREAD

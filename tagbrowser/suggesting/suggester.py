@@ -183,6 +183,13 @@ class Suggester:
         statistics = self.fits.scorer(snapshot, 1, job).statistics
         return (word := pictured.word_for(statistics, text)) >= 0 and not statistics.is_name[word]
 
+    def is_common(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> bool:
+        """Tell whether a text is, or is a keyword like, a starter word for something that many photos show."""
+        statistics = self.fits.scorer(snapshot, 1, job).statistics
+        if not statistics.texts or (word := pictured.word_for(statistics, text)) < 0 or statistics.is_name[word]:
+            return False
+        return bool(statistics.texts.model.commonness[statistics.texts.meaning[word]] >= vocabulary.COMMON)
+
     def _offers(
         self,
         snapshot: Snapshot,

@@ -134,7 +134,7 @@ def _suggester(model):
         of_queries=embed_texts,
         of_keywords=lambda texts, *_: embed_texts(texts),
         learn=lambda *_: None,
-        knows=TRANSLATIONS.__contains__,
+        usual_spelling={"hund": "Hund", "oban": "Oban", "wet": "wet"}.get,
     )
     suggester = Suggester(texts if model else None)
     suggester.guesses, suggester.likelihood, suggester.backing = _guesses, _likelihood, _backing

@@ -101,6 +101,11 @@ def test_a_name_and_a_subject_must_both_hold():
     assert found(PICTURED, "Anna on the beach") == [8]
 
 
+def test_a_place_in_lower_case_must_hold_but_an_adjective_may_be_seen():
+    snapshot = library([{"shows": "beach", "keywords": ["oban"]}, {"shows": "beach dog"}, {"keywords": ["wet"]}])
+    assert (found(snapshot, "beach in oban"), found(snapshot, "wet beach")) == ([1], [1, 2])
+
+
 def test_a_dog_called_rose_is_found_beside_the_roses():
     snapshot = library([{"shows": "dog", "keywords": ["Rose"]}, {"shows": "dog"}, {"shows": "rose"}, {"shows": "car"}])
     assert found(snapshot, "rose") == [1, 2, 3]

@@ -46,6 +46,12 @@ def read(query, **owner):
         ("yesterday", "date:2027-01-03"),
         ("past 3 days", "date:2027-01-01..2027-01-04"),
         ("three years ago", "date:2024"),
+        ("early 2016", "date:2016-01..2016-04"),
+        ("last Christmas", "date:2026-12-24..2026-12-26"),
+        ("older than 2016", "date:<2016"),
+        ("from November to February", "month:11-2"),
+        ("rated 4 or more", "rating:>=4"),
+        ("my picks from 2015", "flag:pick date:2015"),
         ("may", "month:5"),
         ("Anna in March on the beach", "Anna on the beach month:3"),
         ("snow in winter", 'snow (month:12-2 OR "winter")'),
@@ -82,6 +88,7 @@ def test_ordinary_phrasing(typed, meant):
         "black and white cat", "Times Square", '"vertical"', "portrait", "squares", "winter coat", "protest march",
         "water fall", "stars", "12 stars", '"May 2015"', "2015", "no parking sign", "01/02/2015", "two people",
         "dog, beach", "picture frame", "keyword:May", "a man in a red hat waits by a long train with no doors",
+        "guitar picks",
     ],
 )  # fmt: skip
 def test_words_about_things_are_left_alone(typed):

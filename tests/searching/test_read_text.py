@@ -34,13 +34,14 @@ def found(library, query, weaker=False):
     [
         ("30793", "blue"), ("1987", "red"), ("no entry", "red"), ("text:runner", "red"), ("Edinburgh", "red"),
         ("4021", "blue"), ("5561", "blue"), ("fish market", "blue"), ("東京", "blue"), ("text:fishm*", "blue"),
+        ("text:beach", "red"),
     ],
 )  # fmt: skip
 def test_what_was_read_is_found_as_an_estimate_even_if_misread(signs, query, name):
     assert found(signs, query) == [name]
 
 
-@pytest.mark.parametrize(("query", "name"), [("30798", "blue"), ("3079", "blue"), ("text:beach", "red")])
+@pytest.mark.parametrize(("query", "name"), [("30798", "blue"), ("3079", "blue"), ("beach", "red")])
 def test_another_number_or_word_that_was_read_clearly_is_only_a_weaker_match(signs, query, name):
     assert found(signs, query) == [] and found(signs, query, weaker=True) == [name]
 

@@ -36,7 +36,8 @@ class CurrentText(QObject):
 
     @property
     def summary(self) -> str:
-        return joined(self.lines or (), " · ")[:300]
+        """The lines in one, the clearest first."""
+        return joined(sorted(self.lines or (), key=lambda line: -round(line.certainty, 1)), " · ")[:300]
 
     def _load_if_unread(self) -> None:
         if self.is_on and self.lines is None and not self._retry.isActive():
@@ -71,11 +72,14 @@ class CurrentText(QObject):
     def paint(self, painter: QPainter, photo: int, picture: QRectF) -> None:
         """Outline each line on the photo, which is drawn in `picture`."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(theme.colours().estimate), 1.5, Qt.PenStyle.DotLine))
+        pens = QPen(QColor(0, 0, 0, 110), 3), QPen(QColor(theme.colours().estimate), 1.5, Qt.PenStyle.DotLine)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for line in self.lines or () if self.is_outlined and photo == self.photo else ():
             corners = (QPointF(x * picture.width(), y * picture.height()) for x, y in line.corners)
-            painter.drawPolygon(QPolygonF([picture.topLeft() + corner for corner in corners]))
+            outline = QPolygonF([picture.topLeft() + corner for corner in corners])
+            for pen in pens:  # the dark one keeps it visible on a bright sign
+                painter.setPen(pen)
+                painter.drawPolygon(outline)
 
 
 class TextRow(QWidget):

@@ -50,8 +50,8 @@ class Encoder:
             vectors.append(session.embed(tokens.rows(text)))
         return _rows(vectors)
 
-    def has_token(self, word: str) -> bool:
-        return self._text_tower()[0].has(word)
+    def usual_spelling(self, word: str) -> str | None:
+        return self._text_tower()[0].usual_spelling(word)
 
     def unload(self) -> None:
         """Free the image tower's memory until it is next needed."""

@@ -12,6 +12,7 @@ from tagbrowser.vision.siglip import layout
 SIDE = 224
 TOKENS = 64
 MAX_CHARACTERS = 4000  # more than TOKENS tokens can hold
+_WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"  # in a token
 
 
 def pixels(picture: Image.Image) -> np.ndarray:
@@ -39,12 +40,10 @@ class Tokens:
         ids = [*self._pieces.encode(clean)[: TOKENS - 1], self._pieces.eos_id()]
         return ids + [self._pieces.pad_id()] * (TOKENS - len(ids))
 
-    def has(self, word: str) -> bool:
-        """Tell whether a word is one token, in lower case or capitalised."""
-        forms = (
-            f"\N{LOWER ONE EIGHTH BLOCK}{form}" for form in (word.lower(), word.capitalize())
-        )  # marks a word's start
-        return any(self._pieces.piece_to_id(form) != self._pieces.unk_id() for form in forms)
+    def usual_spelling(self, word: str) -> str | None:
+        """Return a word in lower case or capitalised, whichever is the commoner token, or None if neither is one."""
+        ids = {form: self._pieces.piece_to_id(_WORD_START + form) for form in (word.lower(), word.capitalize())}
+        return min((form for form in ids if ids[form] != self._pieces.unk_id()), key=ids.__getitem__, default=None)
 
     def rows(self, text: str) -> np.ndarray:
         try:
