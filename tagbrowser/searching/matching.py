@@ -219,7 +219,7 @@ class Matcher:
         else:
             ways = [self._described(whole.text, has_each)]
             if len(meant) <= _MOST_WORDS_SPLIT and all(self._is_known(word) for word in words):
-                ways.append(_all(map(self._word, words)))
+                ways.append(_all(self._word(word, suggested=False) for word in words))
         rejected = np.logical_or.reduce([word.rejected for word in (whole, *words)])
         return _unless(rejected, _any([*ways, _exactly(has_each, 0), _likely(self.words.read(whole.text))]))
 
@@ -248,8 +248,8 @@ class Matcher:
         scores = self.suggester.pictured(self.snapshot, text, self.job) - np.float32(sure)
         return Match(np.where(recorded, np.maximum(scores + _RECORDED, 0), scores), recorded)
 
-    def _word(self, word: Words) -> Match:
-        """Match one keyword, name or thing, of however many words."""
+    def _word(self, word: Words, suggested: bool = True) -> Match:
+        """Match one keyword, name or thing, of however many words: also where it is `suggested`, which is slow."""
         text, at_place = word.text, self.text_index.at_place(self.snapshot, word.text)
         is_thing, ways = self.is_thing(text), [_likely(self.words.read(text))]
         if at_place.any():
@@ -261,9 +261,11 @@ class Matcher:
             if not is_thing and self.words.is_name(text):  # any woman looks a little like Anna
                 shown = Match(np.minimum(shown.scores, 0) + WEAKER, shown.recorded)
             ways.append(shown)
-        ways += self._suggested(self.words.spelled(text)[:1] if is_thing else self.words.most_used(word.columns))
+        if suggested:
+            paths = self.words.spelled(text)[:1] if is_thing else self.words.most_used(word.columns)
+            ways += self._suggested(paths, rough=is_thing)
         return _unless(word.rejected, _any(ways))
 
-    def _suggested(self, paths: list[str]) -> list[Match]:
+    def _suggested(self, paths: list[str], rough: bool = False) -> list[Match]:
         """Match the photos that probably deserve each of these keywords."""
-        return [_likely(self.suggester.likelihood(self.snapshot, path, self.job)) for path in paths]
+        return [_likely(self.suggester.likelihood(self.snapshot, path, self.job, rough)) for path in paths]

@@ -21,7 +21,7 @@ from tagbrowser.suggesting.words.spelling import path_key
 
 # About four times this many photos get an exact score. It costs far less for a word that only the text tower knows.
 _EFFORT = 80
-_EFFORT_FOR_NEW_WORDS = 600
+_EFFORT_FOR_NEW_WORDS, _ROUGH_EFFORT = 600, 40
 _ALL_EXACT = 8  # times the effort: up to here, estimating would save little
 _EXAMPLES = 24
 
@@ -79,7 +79,7 @@ class _Keyword:
         return fit_correction(self.statistics, evidence, self._by_text(evidence.rows), implying, Traits(0, False, True))
 
 
-def likelihood(scorer: Scorer, keyword: str, embed_texts: EmbedTexts, shows: Pictured) -> np.ndarray:
+def likelihood(scorer: Scorer, embed_texts: EmbedTexts, shows: Pictured, keyword: str, rough: bool) -> np.ndarray:
     """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected."""
     statistics, subject = scorer.statistics, _Keyword(scorer, keyword, embed_texts, shows)
     is_open = ~subject.has & ~subject.refused
@@ -88,7 +88,7 @@ def likelihood(scorer: Scorer, keyword: str, embed_texts: EmbedTexts, shows: Pic
     if len(rows) <= _ALL_EXACT * effort:
         scores[rows] = subject.exact(rows)
     else:
-        scores = _estimated(subject, is_open, effort)
+        scores = _estimated(subject, is_open, _ROUGH_EFFORT if rough else effort)
     places = PlaceWords(statistics)
     for row in places.possibly_in(subject.key[-1], is_open).tolist():
         for place in places.open_for(row):

@@ -61,7 +61,7 @@ class Suggester:
         self._names = NameReader(self.keyword_texts.embedder() if texts else None, vocabulary.everyday_words)
         self.recogniser = Recogniser(self._names)
         # Each takes seconds in a large library, and regrouping or narrowing a search asks for it again.
-        self._likelihoods: tuple[Scorer, Callable[[str], np.ndarray]] | None = None
+        self._likelihoods: tuple[Scorer, Callable[[str, bool], np.ndarray]] | None = None
         self._papers: published.PaperMethods | None = None
         self._pictured: tuple[Scorer, dict[str, np.ndarray]] | None = None
         self.yardsticks = pictured.Yardsticks(cache, model)
@@ -101,13 +101,16 @@ class Suggester:
             found[own.at].append(Suggestion(entries[own.column].path, own.relevance, in_picture=seen))
         return [sorted(some, key=lambda keyword: -keyword.score) for some in found]
 
-    def likelihood(self, snapshot: Snapshot, keyword: str, job: Job = UNWATCHED) -> np.ndarray:
-        """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected."""
+    def likelihood(self, snapshot: Snapshot, keyword: str, job: Job = UNWATCHED, rough: bool = False) -> np.ndarray:
+        """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected.
+
+        With `rough`, fewer photos of a large library are scored exactly.
+        """
         scorer, known, embed = self.fits.scorer(snapshot, 1, job), self._likelihoods, self.keyword_texts.embedder()
         if not known or known[0] is not scorer:
             remembering, shows = lru_cache(_REMEMBERED), partial(self.pictured, snapshot)
-            known = self._likelihoods = scorer, remembering(lambda word: likelihood(scorer, word, embed, shows))
-        scores, people = known[1](keyword), self.people(snapshot)
+            known = self._likelihoods = scorer, remembering(partial(likelihood, scorer, embed, shows))
+        scores, people = known[1](keyword, rough), self.people(snapshot)
         return read_only(names.likelihood(people, keyword, scores) if people else scores)
 
     def confident(

@@ -105,7 +105,7 @@ def library(photos, entries=()):
     )
 
 
-def _likelihood(snapshot, keyword, job=None):
+def _likelihood(snapshot, keyword, job=None, rough=False):
     """Likely on whatever looks like a photo that has the keyword."""
     vectors, table = snapshot.features.vectors, snapshot.keywords
     having = table.assigned.toarray()[:, table.column[keyword]] > 0

@@ -36,8 +36,8 @@ class Offer:
 
     @property
     def strength(self) -> float:
-        """Return the probability to show: that the picture shows it, or for a usual word that it would be added."""
-        return self.score if self.in_picture is None else self.in_picture
+        """Return the probability to show, which a search goes by too: that it is in the picture, or would be added."""
+        return max(self.score, self.in_picture or 0)
 
     @property
     def is_usual(self) -> bool:
@@ -66,12 +66,12 @@ def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
 
 def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
     is_seen = 2 * sum(map(is_in_picture, each.values())) > len(each)
-    strengths = {photo: (one.in_picture or 0) if is_seen else one.score for photo, one in each.items()}
+    strengths = {photo: max(one.score, (one.in_picture or 0) * is_seen) for photo, one in each.items()}
     floor = 0 if alone else LIKELY if max(strengths.values()) >= LIKELY else _WEAK
     if not (photos := tuple(photo for photo, strength in strengths.items() if strength >= floor)):
         return None
     first, score = each[photos[0]], fmean(each[photo].score for photo in photos)
-    in_picture = fmean(strengths[photo] for photo in photos) if is_seen else None
+    in_picture = fmean(each[photo].in_picture or 0 for photo in photos) if is_seen else None
     return Offer(first.keyword, score, photos, first.is_new, in_picture)
 
 
