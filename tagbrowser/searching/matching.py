@@ -1,72 +1,27 @@
 """Scoring every photo of the library against a parsed query."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from tagbrowser.core.snapshot import Snapshot
-from tagbrowser.core.text import UNSPACED
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.ranking.blend import logit
 from tagbrowser.records import Understood
 from tagbrowser.searching import attributes, filters
-from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.lookups import Lookups
-from tagbrowser.searching.own_words import OwnWords, Words
-from tagbrowser.searching.phrasing import Owner, understood
+from tagbrowser.searching.own_words import OwnWords
+from tagbrowser.searching.phrases import Phrases
+from tagbrowser.searching.phrasing import understood
+from tagbrowser.searching.phrasing_rules import Owner
 from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse, terms
+from tagbrowser.searching.scores import NAMED, WEAKER, Match, all_of, any_of, estimated, exactly, likely
 from tagbrowser.searching.similar import similar_scores
-from tagbrowser.searching.text_index import TextIndex, is_filler, is_searchable
-from tagbrowser.suggesting.priors import IN_PICTURE, PERHAPS_SHOWN, SURELY_SHOWN
+from tagbrowser.searching.text_index import TextIndex
 from tagbrowser.suggesting.suggester import Suggester
-
-_SURE = float(logit(np.array(SURELY_SHOWN)))
-_SURE_IF_RARE = float(logit(np.array(IN_PICTURE)))  # that it is asked for makes a rare thing likelier to be there
-WEAKER = float(logit(np.array(PERHAPS_SHOWN))) - _SURE  # the least score of a weaker match
-_NAMED = 20.0  # the score of a name that is recorded, which is above any estimate's
-_RECORDED = 1.0  # added to the score of a photo that has a word which pictures can show
-# The odds for a description are multiplied by this power of its number of words: no photo bears out every detail.
-_LOOSENESS = 2.3
-_LONGEST_NAME = 4  # words
-_MOST_WORDS_SPLIT = 3  # in a longer phrase, the words are not looked for one by one
-
-
-@dataclass(frozen=True, eq=False)
-class Match:
-    """The result for each row. Scores are log odds, less those of a sure match. At -inf a photo is never shown."""
-
-    scores: np.ndarray
-    recorded: np.ndarray  # found with no help from an estimate
-
-
-def _exactly(mask: np.ndarray, score: float = np.inf) -> Match:
-    return Match(np.where(mask, np.float32(score), np.float32(-np.inf)), mask)
-
-
-def _estimated(mask: np.ndarray, score: float = np.inf) -> Match:
-    return Match(_exactly(mask, score).scores, np.zeros_like(mask))
-
-
-def _all(matches: Iterable[Match]) -> Match:
-    return reduce(lambda a, b: Match(np.minimum(a.scores, b.scores), a.recorded & b.recorded), matches)
-
-
-def _any(matches: Iterable[Match]) -> Match:
-    return reduce(lambda a, b: Match(np.maximum(a.scores, b.scores), a.recorded | b.recorded), matches)
-
-
-def _likely(probabilities: np.ndarray) -> Match:
-    scores = np.where(probabilities > 0, logit(probabilities, 1e-6) - _SURE, -np.inf).astype(np.float32)
-    return Match(scores, np.zeros(len(scores), bool))
-
-
-def _unless(rejected: np.ndarray, match: Match) -> Match:
-    return Match(np.where(rejected & ~match.recorded, -np.inf, match.scores), match.recorded)
 
 
 @dataclass
@@ -85,15 +40,14 @@ class Matcher:
     def words(self) -> OwnWords:
         return OwnWords(self.snapshot, self.text_index, self.suggester, self.lookups, self.job)
 
+    @property
+    def phrases(self) -> Phrases:
+        return Phrases(self.words)
+
     @cached_property
     def owner(self) -> Owner:
         words, counts_faces = self.words, self.snapshot.faces is not None
         return Owner(self.finds, words.has, words.respelled, counts_faces, lambda: words.is_southern)
-
-    @property
-    def sees(self) -> bool:
-        """Whether words can be looked for in the pictures."""
-        return bool(self.suggester.texts and self.suggester.texts.has_tower)
 
     def answer(self, query: str) -> Match:
         """Match a query as it was typed."""
@@ -120,21 +74,21 @@ class Matcher:
         self.job.check()
         match node:
             case AllOf(parts):
-                return _all([_exactly(np.ones(len(self.snapshot.photos), dtype=bool)), *map(self.match, parts)])
+                return all_of([exactly(np.ones(len(self.snapshot.photos), dtype=bool)), *map(self.match, parts)])
             case AnyOf(parts):
-                return _any(map(self.match, parts))
+                return any_of(map(self.match, parts))
             case Not(part):
                 scores = self.match(part).scores  # photos that perhaps match come last
                 return Match(np.where(scores < WEAKER, np.inf, np.where(scores < 0, -scores, -np.inf)), scores < 0)
             case Measure("faces", interval):  # a detector's count is an estimate
-                return _estimated(interval.holds(filters.face_counts(self.snapshot)))
+                return estimated(interval.holds(filters.face_counts(self.snapshot)))
             case Measure():
                 return self._measure(node)
             case Filter():
                 return self._filter(node)
             case Phrase():
                 self.free_text.append(" ".join(node.pieces))
-                return self._phrase(node.pieces)
+                return self.phrases.match(node.pieces)
 
     def _filter(self, term: Filter) -> Match:
         if term.name == "similar":
@@ -142,23 +96,23 @@ class Matcher:
         if term.name == "collection":
             return self._collection(term.value)
         if term.name in attributes.VALUES:
-            return _exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
+            return exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
         if term.name == "text":
-            return _likely(self.words.read(term.value, only_text=True))
+            return likely(self.words.read(term.value, only_text=True))
         found = filters.filtered(self.snapshot, self.text_index, term)
         if term.name == "person":
             columns = filters.keyword_columns(self.snapshot.keywords, term.value)
-            return _any([_exactly(found, _NAMED), *self._suggested(self.words.most_used(columns))])
+            return any_of([exactly(found, NAMED), *self.phrases.suggested(self.words.most_used(columns))])
         if term.name == "month":
-            return _any(
+            return any_of(
                 [
-                    _exactly(found),
-                    _estimated(filters.in_months(*filters.periods(self.snapshot), parse_months(term.value))),
+                    exactly(found),
+                    estimated(filters.in_months(*filters.periods(self.snapshot), parse_months(term.value))),
                 ]
             )
         if term.name == "place":
-            return _any([_exactly(found), _estimated(self._estimated_at(found))])
-        return _exactly(found)
+            return any_of([exactly(found), estimated(self.phrases.estimated_at(found))])
+        return exactly(found)
 
     def _mask(self, rows: np.ndarray | list[int]) -> np.ndarray:
         found = np.zeros(len(self.snapshot.photos), bool)
@@ -176,7 +130,7 @@ class Matcher:
         if (found := self.lookups.collection(name)) is None:
             raise InputError(f"There is no collection “{name}”.")
         if found.query is None:
-            return _exactly(self._mask(self.snapshot.photos.rows(self.lookups.members(found))))
+            return exactly(self._mask(self.snapshot.photos.rows(self.lookups.members(found))))
         if found.id not in self._saved:
             self._saved[found.id] = None
             self._saved[found.id] = self.answer(found.query)
@@ -186,86 +140,11 @@ class Matcher:
 
     def _measure(self, node: Measure) -> Match:
         found = filters.measured(self.snapshot.photos, node)
-        recorded = _exactly(found)
+        recorded = exactly(found)
         if node.typed[:1].isalnum():  # 2015 may be a keyword, or a race number
             as_text = self.words.recorded(node.typed).recorded, self.words.read(node.typed)
-            recorded = _any([recorded, _exactly(as_text[0]), _likely(as_text[1])])
+            recorded = any_of([recorded, exactly(as_text[0]), likely(as_text[1])])
         if node.name != "date":
             return recorded
         first, last = filters.periods(self.snapshot)  # a photo of some time in 1987 may be one of June 1987
-        return _any([recorded, _estimated((last >= node.interval.start) & (first < node.interval.stop))])
-
-    def _estimated_at(self, at_place: np.ndarray) -> np.ndarray:
-        """Mask the photos whose position is estimated from two photos that are both at the place."""
-        _, km, sources = date_and_place(self.snapshot).positions
-        return ~np.isnan(km) & at_place[sources].all(axis=1)
-
-    def _phrase(self, pieces: tuple[str, ...]) -> Match:
-        """Match words in a row: as they are recorded or were read, or by what they describe."""
-        whole, meant = self.words.recorded(" ".join(pieces)), [piece for piece in pieces if not is_filler(piece)]
-        if len(pieces) == 1 or not meant:
-            return self._word(whole)
-        words = [self.words.recorded(piece) for piece in meant]
-        has_each = np.logical_and.reduce([word.recorded for word in words])
-        if whole.keyworded.any() or self.words.has(whole.text) or self.is_thing(whole.text):
-            return self._word(replace(whole, recorded=whole.recorded | has_each))
-        # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
-        names, rest = self._names_in(pieces)
-        if names:
-            subject = [self._phrase(rest)] if not all(map(is_filler, rest)) else []
-            ways = [_all([*(self._word(self.words.recorded(name)) for name in names), *subject])]
-        elif len(meant) == 1 or not self.sees:
-            ways = [_all(map(self._word, words))]
-        else:
-            ways = [self._described(whole.text, has_each)]
-            if len(meant) <= _MOST_WORDS_SPLIT and all(self._is_known(word) for word in words):
-                ways.append(_all(self._word(word, suggested=False) for word in words))
-        rejected = np.logical_or.reduce([word.rejected for word in (whole, *words)])
-        return _unless(rejected, _any([*ways, _exactly(has_each, 0), _likely(self.words.read(whole.text))]))
-
-    def is_thing(self, text: str) -> bool:
-        return self.sees and self.suggester.is_thing(self.snapshot, text, self.job)
-
-    def _is_known(self, word: Words) -> bool:
-        return bool(word.recorded.any()) or self.is_thing(word.text)
-
-    def _names_in(self, pieces: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
-        """Split words into the longest names among them, and the rest."""
-        names, rest, at = [], [], 0
-        while at < len(pieces):
-            spans = (pieces[at:stop] for stop in range(min(at + _LONGEST_NAME, len(pieces)), at, -1))
-            name = next((span for span in spans if self.words.is_name(" ".join(span))), ())
-            names += [" ".join(name)] if name else []
-            rest += [] if name else [pieces[at]]
-            at += len(name) or 1
-        return names, tuple(rest)
-
-    def _described(self, text: str, recorded: np.ndarray, is_loose: bool = True) -> Match:
-        """Match the photos that show a text, and those that have it recorded."""
-        length = len(UNSPACED.sub(" ", text).split()) + len(UNSPACED.findall(text)) // 2  # two characters make a word
-        sure = _SURE if self.suggester.is_common(self.snapshot, text, self.job) else _SURE_IF_RARE
-        sure = min(sure, _SURE - is_loose * _LOOSENESS * np.log(max(length, 1)))
-        scores = self.suggester.pictured(self.snapshot, text, self.job) - np.float32(sure)
-        return Match(np.where(recorded, np.maximum(scores + _RECORDED, 0), scores), recorded)
-
-    def _word(self, word: Words, suggested: bool = True) -> Match:
-        """Match one keyword, name or thing, of however many words: also where it is `suggested`, which is slow."""
-        text, at_place = word.text, self.text_index.at_place(self.snapshot, word.text)
-        is_thing, ways = self.is_thing(text), [_likely(self.words.read(text))]
-        if at_place.any():
-            ways += [_exactly(at_place, _NAMED), _estimated(self._estimated_at(at_place), _NAMED / 2)]
-        if not is_thing:
-            ways.append(Match(_exactly(word.recorded, _NAMED).scores + word.keyworded, word.recorded))
-        if self.sees and is_searchable(text):
-            shown = self._described(text, word.recorded, is_loose=not (is_thing or word.keyworded.any()))
-            if not is_thing and self.words.is_name(text):  # any woman looks a little like Anna
-                shown = Match(np.minimum(shown.scores, 0) + WEAKER, shown.recorded)
-            ways.append(shown)
-        if suggested:
-            paths = self.words.spelled(text)[:1] if is_thing else self.words.most_used(word.columns)
-            ways += self._suggested(paths, rough=is_thing)
-        return _unless(word.rejected, _any(ways))
-
-    def _suggested(self, paths: list[str], rough: bool = False) -> list[Match]:
-        """Match the photos that probably deserve each of these keywords."""
-        return [_likely(self.suggester.likelihood(self.snapshot, path, self.job, rough)) for path in paths]
+        return any_of([recorded, estimated((last >= node.interval.start) & (first < node.interval.stop))])

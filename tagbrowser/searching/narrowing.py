@@ -1,6 +1,7 @@
 """Reading and replacing one filter's part of a query, for the filter bar. The rest stays as it was typed."""
 
-from tagbrowser.searching.phrasing import Owner, understood
+from tagbrowser.searching.phrasing import understood
+from tagbrowser.searching.phrasing_rules import Owner
 from tagbrowser.searching.query import AnyOf, Filter, Measure, Node, Not, Phrase, Term, terms
 
 
@@ -24,8 +25,8 @@ def chosen(query: str) -> dict[str, list[Term]]:
 def with_choice(query: str, name: str, choice: str = "", owner: Owner | None = None) -> str:
     """Return the query with its terms for the filter `name` replaced by `choice`."""
     owner = owner or Owner()
-    plain, readings = understood(query, owner)
-    is_phrased = any(name in chosen(each.term) for each in readings if each.term != "OR")
+    plain = understood(query, owner)[0]
+    is_phrased = chosen(plain).get(name) != chosen(query).get(name)
     kept = [term for term in terms(plain if is_phrased else query, owner.finds) if _filter_name(term.node) != name]
     # Without a comma, words would run on from those before them.
     texts = (f"{', ' if at and isinstance(term.node, Phrase) else ' '}{term.text}" for at, term in enumerate(kept))

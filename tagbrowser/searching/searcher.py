@@ -13,8 +13,9 @@ from tagbrowser.searching.arranging import Groups, by_day, by_folder, ordered
 from tagbrowser.searching.clusters import by_cluster
 from tagbrowser.searching.facets import facets
 from tagbrowser.searching.lookups import Lookups
-from tagbrowser.searching.matching import WEAKER, Matcher
+from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse
+from tagbrowser.searching.scores import WEAKER
 from tagbrowser.searching.similar import with_feedback
 from tagbrowser.searching.text_index import TextIndex
 from tagbrowser.settings import SearchOptions
@@ -43,7 +44,7 @@ class Searcher:
         has_best = len(ranked) > 0 and match.scores[ranked].min() < match.scores[ranked].max()
         ranked = ranked[ordered(photos, ranked, "oldest" if options.order == "best" else options.order)]
         # One word leaves much open, and its best matches tell more. A description needs no such help.
-        is_one_thing = len(matcher.free_text) == 1 and matcher.is_thing(matcher.free_text[0])
+        is_one_thing = len(matcher.free_text) == 1 and matcher.phrases.is_thing(matcher.free_text[0])
         relevance = with_feedback(snapshot.features, match.scores) if is_one_thing else match.scores
         ranked = ranked[np.lexsort((-relevance[ranked], match.scores[ranked] < 0))][: options.limit]
         weaker = scope[(match.scores[scope] < 0) & (match.scores[scope] >= WEAKER) & (options.limit is None)]
@@ -106,7 +107,7 @@ class Searcher:
         notes = [] if found else ["No photo is a sure match." if weaker else "No photo matches this search."]
         if not found and len(free_text) == 1 and (close := _close_keyword(snapshot, free_text[0])):
             notes.append(f"Did you mean “{close}”?")
-        if free_text and not matcher.sees:
+        if free_text and not matcher.phrases.sees:
             why = "Until the rest of the model is installed" if self._suggester.texts else "Without the model"
             notes.append(f"{why}, words are found in keywords, captions and names, not in the pictures.")
         elif free_text and (pending := np.count_nonzero(~snapshot.features.present[scope])):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagbrowser.errors import InputError
-from tagbrowser.searching.phrasing import Owner, understood
+from tagbrowser.searching.phrasing import understood
+from tagbrowser.searching.phrasing_rules import Owner
 from tagbrowser.searching.query import parse
 from tests.searching.scenes import found, library, search
 
@@ -25,6 +26,7 @@ def read(query, **owner):
         ("19th May 2015", "date:2015-05-19"),
         ("May 5, 2015", "date:2015-05-05"),
         ("19.05.2015", "date:2015-05-19"),
+        ("APRİL 2015", "date:2015-04"),
         ("taken in 2015", "date:2015"),
         ("May to June 2015", "date:2015-05..2015-06"),
         ("between 2012 and 2014", "date:2012..2014"),

@@ -17,6 +17,7 @@ _USUAL, _SMALL_PRINT, _CLOSE_UP = 1280, 2048, 320  # the long sides at which lin
 _MOST_ENLARGED = 1.5
 _SMALL = 14  # pixels of a line's height at the usual size, below which others are likely to have been missed
 _MOST_CLOSE_UPS = 4
+_LONG = 8  # times its height
 _HEIGHT, _NARROWEST, _WIDEST = 48, 160, 3200  # of the recogniser's input
 _LEGIBLE = 0.5  # the mean probability of a line's characters
 
@@ -33,6 +34,11 @@ class _Line:
         letters = [each for each in self.text if each.isalnum()]
         return (len(letters) > 1 or "".join(letters).isdigit()) and float(self.chances.mean()) >= _LEGIBLE
 
+    @property
+    def is_likely(self) -> bool:
+        """Whether it is text, if perhaps too small to read."""
+        return self.is_legible or abs(self.strip.along) > _LONG * abs(self.strip.down)
+
 
 class Reader:
     """Reads text, for any number of threads."""
@@ -46,7 +52,7 @@ class Reader:
         """Read a picture that is at least `size` long, if the photo is. For small print, `larger` decodes it again."""
         side = min(round(_MOST_ENLARGED * max(picture.size)), _USUAL)
         lines = self._lines(picture, detect(self._sessions.detector, picture, side))
-        heights = [abs(line.strip.down) * side / max(picture.size) for line in lines if line.is_legible]
+        heights = [abs(line.strip.down) * side / max(picture.size) for line in lines if line.is_likely]
         if max(picture.size) > _USUAL and min(heights, default=_SMALL) < _SMALL:
             (width, height), picture = picture.size, larger(_SMALL_PRINT)
             first = [line.strip.scaled(picture.width / width, picture.height / height) for line in lines]
