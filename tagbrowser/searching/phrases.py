@@ -10,9 +10,9 @@ from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.own_words import OwnWords, Words
 from tagbrowser.searching.scores import NAMED, SURE, WEAKER, Match, all_of, any_of, estimated, exactly, likely
 from tagbrowser.searching.text_index import is_filler, is_searchable
-from tagbrowser.suggesting.priors import IN_PICTURE
+from tagbrowser.suggesting.priors import RARE_SHOWN
 
-_SURE_IF_RARE = float(logit(np.array(IN_PICTURE)))  # that it is asked for makes a rare thing likelier to be there
+_SURE_IF_RARE = float(logit(np.array(RARE_SHOWN)))
 _RECORDED = 1.0  # added to the score of a photo that has a word which pictures can show
 # The odds for a description are multiplied by this power of its number of words: no photo bears out every detail.
 _LOOSENESS = 2.3

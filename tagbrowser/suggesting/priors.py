@@ -97,8 +97,9 @@ SEEN_FIRST = 0.55  # the text tower's share in the order of a photo's own keywor
 
 LONGEST = 16  # suggestions that fit beside a photo
 MOST_PICTURED = 8  # of those, kept for what the picture shows
-IN_PICTURE = 0.35  # from here, a word is shown as in the picture
+IN_PICTURE = 0.28  # from here, a word is shown as in the picture
 SURELY_SHOWN, PERHAPS_SHOWN = 0.55, 0.1  # from here, a photo is a sure match of a search, or a weaker one
+RARE_SHOWN = 0.35  # a sure match for a rare thing, which is likelier to be there if it is asked for
 WORTH_SHOWING = 0.1
 FIRST_FEW, WORTH_A_LOOK = 4, 0.002  # on a photo under way: even an owner who keywords sparsely gets a few
 JUST_TYPED = 0.02  # for the owner's newest words: one example is little evidence, but retyping a name is a chore
