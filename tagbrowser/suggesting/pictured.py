@@ -1,12 +1,14 @@
 """The probability that each photo of the library shows a word or a phrase: the panel's, for all photos at once."""
 
 from dataclasses import dataclass
+from weakref import ReferenceType, ref
 
 import numpy as np
 
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.clustering.sampling import unit
-from tagbrowser.core.snapshot import EmbedTexts, Snapshot
+from tagbrowser.core import packed
+from tagbrowser.core.snapshot import EmbedTexts, Features, Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.ranking.blend import logit
 from tagbrowser.suggesting.blend.corrections import unanswered_points
@@ -17,7 +19,7 @@ from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, Yardstick, captions_for, chance
 from tagbrowser.suggesting.words.spelling import path_key
 
-_PHOTOS_AT_ONCE = 1024
+_PHOTOS_AT_ONCE, _SCORED_AT_ONCE = 1024, 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,14 @@ class Yardsticks:
     def __init__(self, cache: Cache | None, model: str) -> None:
         self._cache, self._name = cache, f"yardsticks {model}"
         self._last: _Measured | None = None
+        self._recent: tuple[ReferenceType[Features], Yardstick] | None = None
         self._is_saved = True
 
     def of(self, model: StarterModel, snapshot: Snapshot, job: Job) -> Yardstick:
         """Return the yardstick of every row, measuring the photos that are new or whose vectors have changed."""
         ids, features = snapshot.photos.ids, snapshot.features
+        if (recent := self._recent) and recent[0]() is features:
+            return recent[1]
         checksums = (features.vectors @ model.centre) * features.present
         both, lacking = np.zeros((2, len(ids)), np.float32), features.present.copy()
         last = self._last or (self._cache.load(self._name, _Measured) if self._cache else None)
@@ -50,6 +55,7 @@ class Yardsticks:
             both[:, rows] = model.yardstick(features.vectors[rows])
             self._is_saved = False
         self._last = measured = _Measured(ids, checksums, Yardstick(*both))
+        self._recent = ref(features), measured.yardstick  # weak, since it would keep outdated vectors in memory
         return measured.yardstick
 
     def save(self) -> None:
@@ -85,17 +91,19 @@ def pictured(scorer: Scorer, yardstick: Yardstick, text: str, embed: EmbedTexts,
     statistics, features = scorer.statistics, scorer.statistics.snapshot.features
     assert statistics.texts
     model, (vector, meaning, is_starter) = statistics.texts.model, _subject(statistics, text, embed)
-    logits = np.full(len(features.present), -np.inf, np.float32)
+    logits = np.empty(len(features.present), np.float32)
     hubness, column = model.hubness(vector[None]), np.array([[min(meaning, 0)]])
-    for rows in blocks(np.flatnonzero(features.present), 4 * _PHOTOS_AT_ONCE):
+    for start in range(0, len(logits), _SCORED_AT_ONCE):
         job.check()
+        rows = slice(start, start + _SCORED_AT_ONCE)
         own = Yardstick(yardstick.mean[rows], yardstick.total[rows])
-        seen = model.zero_shot_of(meaning % len(model.vectors), features.vectors[rows], own)
+        seen = model.zero_shot_of(meaning, packed.part(features.vectors, rows), own)
         logits[rows] = seen.word_logits(seen.z_score(vector[None]), hubness, column, np.array(is_starter))[:, 0]
+    logits[~features.present] = -np.inf
     if (word := word_for(statistics, text)) >= 0 and scorer.is_corrected(word):
         correction = scorer.seen.of(word)
-        for rows in blocks(np.flatnonzero(chance(logits) >= PERHAPS_SHOWN), _PHOTOS_AT_ONCE):
+        for some in blocks(np.flatnonzero(chance(logits) >= PERHAPS_SHOWN), _PHOTOS_AT_ONCE):
             job.check()
-            corrected = correction.apply(statistics, unanswered_points(statistics, rows), chance(logits[rows]))
-            logits[rows] = logit(corrected / MOST_SURE)
+            corrected = correction.apply(statistics, unanswered_points(statistics, some), chance(logits[some]))
+            logits[some] = logit(corrected / MOST_SURE)
     return logits

@@ -109,7 +109,7 @@ class TextScorer:
 
     def own_z_scores(self, seen: ZeroShotScores) -> np.ndarray:
         """Return the z-scores of the owner's words, as (photos, words)."""
-        products = packed.products(seen.vectors, self._own.centred) / np.float32(seen.prior.deviation)
+        products = packed.products(seen.vectors[:], self._own.centred) / np.float32(seen.prior.deviation)
         return (products + seen.z_score(self.model.centre[None]))[:, self._own.slot]
 
     def zero_shot(self, rows: np.ndarray) -> ZeroShotScores:

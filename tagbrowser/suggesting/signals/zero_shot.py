@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from tagbrowser.clustering.sampling import unit
 from tagbrowser.core.keywords import leaf
+from tagbrowser.core.packed import Vectors, products
 from tagbrowser.core.snapshot import EmbedTexts
 from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.priors import EASILY_MISTAKEN_MARGIN, MOST_SURE, ZeroShotPrior
@@ -61,7 +62,7 @@ class ZeroShotScores:
     """A batch of photos against starter words: all of them, or those that were asked for."""
 
     prior: ZeroShotPrior
-    vectors: np.ndarray
+    vectors: Vectors
     yardstick: Yardstick
     z_scores: np.ndarray  # (photos, starters)
     logits: np.ndarray  # (photos, starters) that each is in the picture
@@ -143,13 +144,15 @@ class StarterModel:
     def yardstick(self, vectors: np.ndarray) -> Yardstick:
         return self._against_all(vectors)[0]
 
-    def zero_shot_of(self, word: int, vectors: np.ndarray, yardstick: Yardstick) -> ZeroShotScores:
-        """Score one starter word as `zero_shot` does, at the cost of only the words under it."""
+    def zero_shot_of(self, word: int, vectors: Vectors, yardstick: Yardstick) -> ZeroShotScores:
+        """Score one starter word as `zero_shot` does, at the cost of only the words under it, or with -1 none."""
+        if word < 0:
+            return ZeroShotScores(self.prior, vectors, yardstick, *np.zeros((2, len(vectors), 1), np.float32))
         below = slice(word, self._subtrees[[word]].indices.max() + 1)  # they follow it in the vocabulary
         start = self._first[word]
-        cosines = self._captions[start : start + self._sizes[below].sum()] @ vectors.T
+        cosines = products(self._captions[start : start + self._sizes[below].sum()], vectors)
         z_scores = self._z_scores(below, cosines, yardstick.mean)
-        share = np.exp(np.maximum(z_scores / self.prior.temperature - yardstick.total, -30)).sum(axis=0)
+        share = np.exp(np.clip(z_scores / self.prior.temperature - yardstick.total, -30, 0)).sum(axis=0)
         logits = self._logits(slice(word, word + 1), z_scores[:1], share[None])
         return ZeroShotScores(self.prior, vectors, yardstick, z_scores[:1].T, logits.T)
 
