@@ -20,18 +20,18 @@ def text_probabilities(photos: PhotoTable, lookups: Lookups, text: str, is_commo
     if not 0 < len(words) <= _MOST_WORDS:
         return found
     wanted, is_prefix = "".join(words), text.endswith("*")
-    # With one character wrong, one half or the other is intact.
-    parts = [wanted[: len(wanted) // 2], wanted[len(wanted) // 2 :]] if len(wanted) >= _FEWEST_INEXACT else [wanted]
+    # Whoever asks for a beach wants no sign that says "teach". With one character wrong, one half is intact.
+    may_differ = len(wanted) >= _FEWEST_INEXACT and not is_common
+    parts = [wanted[: len(wanted) // 2], wanted[len(wanted) // 2 :]] if may_differ else [wanted]
     before, after = (r"\d" if end.isdigit() else r"[^\d\s]" for end in (wanted[0], wanted[-1]))
     whole = re.compile(f"(?<!{before})" + r"\s?".join(map(re.escape, words)) + ("" if is_prefix else f"(?!{after})"))
     chances = {}
     for photo, sure, unsure in lookups.read_text(parts):
         if whole.search(sure) or whole.search(unsure) or (UNSPACED.search(wanted) and wanted in sure + unsure):
             chances[photo] = _EXACT
-        elif len(wanted) >= _FEWEST_INEXACT:
-            # Runner 1235 is not runner 1234, and whoever asks for a beach wants no sign that says "teach".
-            is_exact = is_common or wanted.isdigit() or len(wanted) == _FEWEST_INEXACT
-            chances[photo] = max(_inexact(wanted, sure, is_exact), _inexact(wanted, unsure, is_common))
+        elif may_differ:
+            is_exact = wanted.isdigit() or len(wanted) == _FEWEST_INEXACT  # runner 1235 is not runner 1234
+            chances[photo] = max(_inexact(wanted, sure, is_exact), _inexact(wanted, unsure, False))
     rows = photos.rows(list(chances))
     found[rows] = [chances[photo] for photo in photos.ids[rows].tolist()]
     return found

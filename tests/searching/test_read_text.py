@@ -41,9 +41,13 @@ def test_what_was_read_is_found_as_an_estimate_even_if_misread(signs, query, nam
     assert found(signs, query) == [name]
 
 
-@pytest.mark.parametrize(("query", "name"), [("30798", "blue"), ("3079", "blue"), ("beach", "red")])
-def test_another_number_or_word_that_was_read_clearly_is_only_a_weaker_match(signs, query, name):
+@pytest.mark.parametrize(("query", "name"), [("30798", "blue"), ("3079", "blue")])
+def test_another_number_that_was_read_clearly_is_only_a_weaker_match(signs, query, name):
     assert found(signs, query) == [] and found(signs, query, weaker=True) == [name]
+
+
+def test_an_everyday_word_must_be_read_exactly(signs):
+    assert found(signs, "beach", weaker=True) == []
 
 
 def test_it_is_in_no_file_and_turning_it_off_erases_it(signs, folder, tmp_path):
