@@ -17,7 +17,8 @@ ActionKind = Literal[
     "set_fields", "shift_time", "clear_fields", "accept_estimates", "gather", "name_faces", "reject_faces",
     "group_faces", "ignore_faces", "move_regions", "start_collection", "add_to_collection", "remove_from_collection",
     "rename_collection", "delete_collection", "save_search", "drop_missing_edits", "move_missing_edits",
-    "outside_edit", "move_files",
+    "outside_edit", "move_files", "mark_done", "reopen", "pin", "unpin", "order_by_relevance",
+    "order_as_in_files", "accept_drafts",
 ]  # fmt: skip
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
@@ -162,6 +163,20 @@ class Photo:
     collections: tuple[str, ...] = ()
     kind: ItemKind = "still"
 
+    @property
+    def is_done(self) -> bool:
+        """Whether the owner has said that its keywords are finished."""
+        return "done" in self.facts.fields
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """Why a photo needs work. Keywords count for less here if many other photos have them too."""
+
+    keywords: int  # all that it has
+    counted: float
+    needed: float
+
 
 @dataclass(frozen=True)
 class PhotoCollection:
@@ -194,6 +209,7 @@ class Nesting:
     parent: str  # its current path, if it exists
     reason: str
     is_sure: bool = True
+    merges: bool = False  # it becomes a synonym of `parent`, and does not go under it
 
 
 @dataclass(frozen=True)
@@ -236,6 +252,7 @@ class Suggestion:
     score: float  # 0 to 1; a calibrated probability with the `auto` method
     is_new: bool = False  # from the starter vocabulary or GPS: not yet one of the owner's words
     in_picture: float | None = None  # the probability that the picture shows it; None for what no picture can tell
+    adds: float = field(default=0, compare=False)  # what it says of the picture beyond the list's words that say more
 
 
 @dataclass(frozen=True, slots=True)
@@ -351,6 +368,7 @@ class Stack:
     ids: tuple[int, ...]  # the cover first
     is_open: bool
     as_taken: tuple[int, ...] = ()  # the same photos, oldest first
+    is_compared: bool = True  # False while the cover is not yet known to be the best
 
 
 @dataclass(frozen=True, eq=False)
@@ -457,6 +475,8 @@ class DeliveryReport:
     with_removed: tuple[str, ...] = ()  # or a keyword, a name or a text that was removed,
     with_private: tuple[str, ...] = ()  # or a private keyword
     with_private_name: tuple[str, ...] = ()  # copies or originals whose file name has a private keyword
+    sheets: tuple[str, ...] = ()  # the agency's CSV files
+    refusals: tuple[Problem, ...] = ()  # what the agency would refuse, by original. These were delivered all the same.
 
     @property
     def gives_away(self) -> bool:

@@ -13,6 +13,7 @@ FeatureKind = Literal["model", "hsv", "descriptors"]
 Clustering = Literal["auto", "cagg", "agg", "maxmin"]
 Grouping = Literal["clusters", "day", "folder", "none"]
 Order = Literal["best", "oldest", "newest", "name", "rating", "label", "flag"]  # best: by relevance, or else oldest
+AgencyName = Literal["adobe", "shutterstock"]
 SidecarName = Literal["full", "stem"]  # IMG.CR2.xmp or IMG.xmp
 
 
@@ -49,6 +50,11 @@ class DeliveryOptions:
     size: int | None = None  # the most pixels along a side; None: as large as each photo is
     keep_location: bool = False
     originals: bool = False  # the files as they are, with their sidecars, in place of new JPEGs
+    names: str = "{name}"  # a pattern: see `core.patterns`
+    quality: int | None = None  # of the JPEGs, from 1 to 100; None: 92
+    watermark: str = ""  # a line of text in a lower corner
+    max_keywords: int | None = None  # only the first so many; None: all, or as many as the agency takes
+    csv: AgencyName | None = None  # also write this agency's spreadsheet
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class SuggestOptions:
     parameters: Mapping[str, float | str] = field(default_factory=dict)  # overrides by name, such as {"alpha": 0.3}
     wordnet: Path | None = None  # for the tag filter; None: the installed copy
     technical: bool = True  # offer technical keywords that the owner habitually uses
+    more: bool = False  # without `top`: up to 50 that are worth having, in place of the 16 best
 
 
 @dataclass(frozen=True)

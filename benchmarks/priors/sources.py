@@ -71,7 +71,7 @@ class Source:
         """Of a library in which just these photos have their keywords."""
         snapshot = self.with_keywords(self.keywords_of(rows))
         tower = self.texts and TextTower(StarterModel(self.embed_texts, priors.zero_shot), self.embed_texts)
-        done = completeness(snapshot.keywords, Context.of(snapshot.photos), priors.completeness)
+        done = completeness(snapshot.keywords, Context.of(snapshot.photos), snapshot.photos.done, priors.completeness)
         return LibraryStatistics(snapshot, fit_basis(snapshot, done, tower), done, tower and tower.starters, priors)
 
 

@@ -17,7 +17,7 @@ from tagbrowser.suggesting.blend import fitted
 from tagbrowser.suggesting.blend.folds import held_out
 from tagbrowser.suggesting.priors import CompletenessPrior, Priors, UptakePrior
 from tagbrowser.suggesting.relevance import relevances
-from tagbrowser.suggesting.signals.completeness import completeness, own_keywords
+from tagbrowser.suggesting.signals.completeness import Completeness, completeness, own_keywords
 from tagbrowser.suggesting.signals.context import Context
 from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.suggester import Suggester
@@ -60,8 +60,15 @@ def _cases(source: Source, stages: Sequence[tuple[int, float]], is_here: bool) -
             habitual = np.isin(np.arange(shape[0]), library)[:, None] * (random.random(job.shape) < habit)
             finished = csr_array(hstack([finished, csr_array(habitual, dtype=np.float32)]))
             some.resize(begun.shape)
+            typed = begun - some
             table = KeywordTable.from_files(tuple(Keyword(str(n)) for n in range(begun.shape[1])), finished + begun)
-            yield Case(context, replace(table, typed=begun - some, accepted=some) if is_here else table, new, library)
+            yield Case(
+                context, replace(table, typed=typed, in_bulk=typed, accepted=some) if is_here else table, new, library
+            )
+
+
+def _completeness(table: KeywordTable, context: Context, prior: CompletenessPrior) -> Completeness:
+    return completeness(table, context, np.zeros(table.assigned.shape[0], bool), prior)
 
 
 def fit_completeness(sources: Sequence[Source], start: CompletenessPrior) -> CompletenessPrior:
@@ -75,23 +82,24 @@ def fit_completeness(sources: Sequence[Source], start: CompletenessPrior) -> Com
     whole = [(s.snapshot.keywords, Context.of(s.snapshot.photos), s.keyworded) for s in sources]
 
     def cost(prior: CompletenessPrior) -> tuple[float, float]:
-        lost = max(1 - completeness(table, context, prior).finished[rows].mean() for table, context, rows in whole)
-        too_soon = sum(completeness(case.table, case.context, prior).finished[case.new].mean() for case in cases)
+        lost = max(1 - _completeness(table, context, prior).finished[rows].mean() for table, context, rows in whole)
+        too_soon = sum(_completeness(case.table, case.context, prior).finished[case.new].mean() for case in cases)
         return max(lost, MOST_LOST), too_soon
 
     grid = product((0.2, 0.4, 0.6, 0.8), (0.1, 0.3, 0.5, 0.7), (0.2, 0.3, 0.4, 0.5, 0.6, 0.7))
     prior = min((replace(prior, fewest_own=a, photo_share=b, cohort_share=c) for a, b, c in grid), key=cost)
 
     cases = [case for source in sources for case in _cases(source, HERE, is_here=True)]
-    progress = [completeness(case.table, case.context, prior).progress for case in cases]
+    found = [_completeness(case.table, case.context, prior) for case in cases]
 
-    def best(too_soon: float) -> float:
+    def best(measures: list[np.ndarray], too_soon: float) -> float:
         bars = np.arange(0.1, 2, 0.05)
         return float(
-            min(bars, key=lambda bar: sum(c.cost(p >= bar, too_soon) for c, p in zip(cases, progress, strict=True)))
+            min(bars, key=lambda bar: sum(c.cost(m >= bar, too_soon) for c, m in zip(cases, measures, strict=True)))
         )
 
-    return replace(prior, finished_here=best(TOO_SOON), well_begun=best(1))
+    progress, effort = [each.progress for each in found], [each.effort for each in found]
+    return replace(prior, finished_here=best(progress, TOO_SOON), well_begun=best(effort, 1))
 
 
 def fit_uptake(sources: Sequence[Source], priors: Priors) -> UptakePrior:

@@ -41,6 +41,12 @@ def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str,
     return {photo: json.loads(stored) for photo, stored in rows}
 
 
+def of_field(connection: Connection, name: str, ids: Iterable[int]) -> dict[int, str]:
+    """Return one field's value for those of the photos that have it. This is quick if few do."""
+    sql = f"SELECT id, json_extract(fields, ?) FROM photos WHERE instr(fields, ?) AND id {IN_LIST}"
+    return {photo: value for photo, value in connection.execute(sql, (f"$.{name}", name, as_list(ids))) if value}
+
+
 def common(connection: Connection, ids: Iterable[int], names: Sequence[str]) -> dict[str, str | None]:
     """Return each named field's value if all of these photos have the same, and None where they differ."""
     values = (f"coalesce(json_extract(fields, '$.' || ?{number}), '')" for number in range(1, len(names) + 1))

@@ -8,6 +8,7 @@ from tagbrowser.catalog import baselines, collections, field_values, journal, ma
 from tagbrowser.catalog.baselines import Baseline
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_generation
 from tagbrowser.catalog.readings import StoredPhoto
+from tagbrowser.core.fields import FIELDS
 
 _HANDED_OVER = 2  # the value of `photos.missing` once a copy has taken over its work
 _MOST_TRIED = 8  # copies of one photo, so that thousands of identical files take no quadratic time
@@ -85,7 +86,7 @@ def _follow(connection: Connection, heir: int, other: int) -> None:
     states = marks.of_photos(connection, [heir, other])
     marks.assign(connection, heir, dict.fromkeys(marks.held(states[heir]), marks.State.NONE) | states[other])
     values = field_values.of_photos(connection, [heir, other])
-    names = sorted((values[heir].keys() | values[other].keys()) - {"orientation"})
+    names = sorted(name for name in values[heir].keys() | values[other].keys() if FIELDS[name].is_copied)
     differing = [name for name in names if values[heir].get(name) != values[other].get(name)]
     field_values.set_values(connection, [(heir, name, values[other].get(name, "")) for name in differing])
     inherit(connection, heir, other)

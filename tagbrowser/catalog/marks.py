@@ -10,7 +10,7 @@ from enum import IntEnum
 
 from tagbrowser.catalog import keyword_list
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision
-from tagbrowser.core import culling
+from tagbrowser.core import culling, keyword_order
 
 _PENDING = "(state > 0) != on_disk AND state != -2"  # spelled as in the index marks_unsaved, so that SQLite uses it
 _CAUSES = (
@@ -43,6 +43,7 @@ class State(IntEnum):
     FILE = 1
     TYPED = 2
     ACCEPTED = 3
+    TYPED_IN_BULK = 4  # on so many photos at once that it says nothing of how far each is keyworded
 
 
 _STATES = {state.value: state for state in State}
@@ -74,6 +75,13 @@ def photos_on_disk(connection: Connection, keywords: Iterable[str]) -> set[int]:
     """Return the photos whose files hold any of these keywords."""
     sql = "SELECT photo FROM marks JOIN keywords ON id = keyword WHERE path = ? AND on_disk"
     return {photo for keyword in keywords for (photo,) in connection.execute(sql, (keyword,))}
+
+
+def with_unsaved_keywords(connection: Connection, ids: Iterable[int]) -> list[int]:
+    """List those of the photos whose keywords, or the order of them, are unsaved."""
+    order = f"SELECT photo FROM field_marks WHERE on_disk NOT NULL AND field = '{keyword_order.PINNED}'"
+    sql = f"SELECT photo FROM (SELECT photo FROM marks WHERE {_PENDING} UNION {order}) WHERE photo {IN_LIST}"
+    return [photo for (photo,) in connection.execute(sql, (as_list(ids),))]
 
 
 def on_disk(connection: Connection, photo: int) -> dict[str, OnDisk]:

@@ -254,7 +254,17 @@ _FORMAT_8 = """
 CREATE TABLE texts (fingerprint TEXT PRIMARY KEY, sure TEXT NOT NULL, unsure TEXT NOT NULL, lines BLOB NOT NULL)
 """
 
-MIGRATIONS: tuple[str, ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8)
+# Keywords that were typed on many photos at once, as far as the history still shows it.
+_FORMAT_9 = """
+UPDATE step_marks SET after = 4 WHERE after = 2 AND step IN (
+    SELECT step FROM step_marks JOIN steps ON id = step WHERE photos > 5 GROUP BY step HAVING max(before) <= 0);
+UPDATE marks SET state = 4 WHERE state = 2 AND (photo, keyword) IN (
+    SELECT photo, keyword FROM step_marks WHERE after = 4)
+"""
+
+MIGRATIONS: tuple[str, ...] = (
+    _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9,
+)  # fmt: skip
 
 
 def version(connection: sqlite3.Connection) -> int:

@@ -23,6 +23,7 @@ EMPTY = PhotoTable(
     rating=np.zeros(0, np.int8),
     place=_NO_LABELS,
     aspect=np.zeros(0, np.float32),
+    done=np.zeros(0, bool),
     texts={},
 )
 _CHUNK = 20_000
@@ -41,7 +42,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
     cursor = connection.execute(
         "SELECT photos.id, name, path, camera, lens, place,"
         " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
-        f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED},"
+        f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED}, {_field('done')} NOT NULL,"
         " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height, coalesce(subsecond, 0)"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
@@ -54,7 +55,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
     """Return `table` with these rows added or replaced. A column that does not change is shared, not copied."""
     ids, names, folders, cameras, lenses, places, captions, mentions, untils, *rest = zip(*photos, strict=True)
-    colours, flags, ratings, unplaced, *numbers = rest
+    colours, flags, ratings, unplaced, done, *numbers = rest
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
     rows = np.searchsorted(all_ids, ids)
     values = np.array(numbers, float).T
@@ -93,6 +94,7 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         camera=labels(table.camera, cameras),
         lens=labels(table.lens, lenses),
         rating=column(table.rating, ratings),
+        done=column(table.done, done),
         place=labels(table.place, places),
         texts=sparse(table.texts, captions),
         mentions=sparse(table.mentions, mentions),

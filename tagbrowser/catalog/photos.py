@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from tagbrowser.catalog import collections, marks
 from tagbrowser.catalog.database import IN_LIST, Connection, as_list, within
@@ -14,6 +14,7 @@ from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
 RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations"
 _IN_FOLDERS = "photos JOIN folders ON folders.id = folder"
+_ORIGINS: dict[State, Origin] = {State.FILE: "file", State.ACCEPTED: "accepted"}
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",
@@ -104,7 +105,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
             files=files,
             fingerprint=fingerprint,
             facts=_facts(facts),
-            keywords={keyword: cast(Origin, state.name.lower()) for keyword, state in own if state > 0},
+            keywords={keyword: _ORIGINS.get(state, "typed") for keyword, state in own if state > 0},
             rejected=tuple(keyword for keyword, state in own if state == State.REJECTED),
             unsaved=bool(unsaved),
             offline=bool(offline),

@@ -201,7 +201,11 @@ def _is_same_view(reading: Reading, old: str, new: str) -> bool:
 
 def _differences(before: value_merge.FieldState, after: Values, among: Collection[str]) -> list[tuple[str, str, str]]:
     """List the changed fields for the history. Orientation is left out, since no undo could turn a picture back."""
-    names = sorted(name for name in {*before.values, *after} if name in among and name != "orientation")
+    names = sorted(
+        name
+        for name in {*before.values, *after}
+        if name in among and name != "orientation" and not FIELDS[name].is_derived
+    )
     rows = ((name, before.values.get(name, ""), after.get(name, "")) for name in names)
     return [(name, old, new) for name, old, new in rows if old != new and (name, old, new) != ("rating", "", "0")]
 

@@ -155,18 +155,19 @@ class Snapshots:
         found = found[np.isin(found[:, 0], photos.ids[photos.rows(touched)])]
         rows, columns, state = photos.rows(found[:, 0]), np.searchsorted(ids, found[:, 1]), found[:, 2]
         stale = np.sort(photos.rows(touched))
-        assigned, rejected, typed, accepted = (
+        assigned, rejected, typed, accepted, in_bulk = (
             _with_rows(cells, shape, stale, rows[chosen], columns[chosen])
             for cells, chosen in (
                 (old.assigned, state > 0),
                 (old.rejected, state < 0),
-                (old.typed, state == State.TYPED),
+                (old.typed, (state == State.TYPED) | (state == State.TYPED_IN_BULK)),
                 (old.accepted, state == State.ACCEPTED),
+                (old.in_bulk, state == State.TYPED_IN_BULK),
             )
         )
         edited = np.pad(old.edited, (0, len(photos) - len(old.edited)))
         edited[photos.rows(touched)] = revisions[np.isin(touched, photos.ids[stale])]
-        return KeywordTable(entries, assigned, rejected, typed, accepted, edited), ids
+        return KeywordTable(entries, assigned, rejected, typed, accepted, in_bulk, edited), ids
 
 
 def _integers(rows: Iterable[tuple[int, ...]], width: int) -> np.ndarray:

@@ -189,10 +189,13 @@ def merge(
     sources = [source for source in reading.sources if source.readable and not is_ours(source)]
     is_known = all(source.readable for source in reading.sources if source.is_sidecar or source.ending in baseline)
     names = dict.fromkeys([*before.values, *reading.values, *before.unsaved, *before.edited])
+    derived = {name for name in names if FIELDS[name].is_derived}
+    names = dict.fromkeys(name for name in names if name not in derived)
     outside = {name: found[-1] for name in names if (found := list(state.outside_values(name, sources)))}
     incoming = _with_rejection(before, outside, reading)
     incoming |= propagated(before.values, {**before.values, **before.unsaved}, outside)
-    values, unsaved, edited = dict[str, str](), dict[str, str](), set(before.edited)
+    values = {name: value for name, value in reading.values.items() if name in derived}
+    unsaved, edited = dict[str, str](), set(before.edited)
     for name in {**names, **incoming}:
         value, fresh = before.values.get(name, ""), reading.values.get(name, "")
         is_held = name in before.unsaved or name in before.edited

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tagbrowser.cli import evaluate
-from tagbrowser.settings import Clustering, FeatureKind, Method
+from tagbrowser.settings import AgencyName, Clustering, FeatureKind, Method
 
 _EPILOG = """\
 With a FOLDER or nothing in place of a command, tagbrowser opens its window.
@@ -63,6 +63,7 @@ def _add_questions(commands: Any) -> None:
     _command(commands, "list", "Show photos and their recorded metadata.", path=True, json=True)
     suggest = _command(commands, "suggest", "Rank new keywords for photos.", path=True, json=True)
     suggest.add_argument("--top", type=_count, metavar="N", help="the best N, however weak")
+    suggest.add_argument("--more", action="store_true", help="up to 50 that are worth having")
     suggest.add_argument("--method", choices=get_args(Method), default="auto")
     which = suggest.add_mutually_exclusive_group()
     which.add_argument("--own", action="store_true", help="rank the keywords that the photos have instead")
@@ -99,14 +100,21 @@ def _add_edits(commands: Any) -> None:
     change = _command(commands, "set", "Edit stars, captions, dates and places. An empty text clears one.", path=True)
     change.add_argument("--rating", choices=(*"012345", "rejected", ""), metavar="0..5|rejected")
     change.add_argument("--flag", choices=("pick", "reject", ""), metavar="pick|reject")
+    change.add_argument("--done", choices=("yes", "no"), help="say that its keywords are finished")
+    change.add_argument("--first", nargs="+", default=[], metavar="KEYWORD", help="put these first, in this order")
     for name in ("label", "title", "caption", "creator", "copyright", "sublocation", "city", "state", "country"):
         change.add_argument(f"--{name}", metavar="TEXT")
     change.add_argument("--taken", metavar="WHEN", help="1987, 1987-06, 1987-06-14 or 1987-06-14T12:00:00")
     change.add_argument("--shift", metavar="=-01:30:00", help="move the capture time, also by days: =+365d")
     change.add_argument("--gps", dest="position", metavar="=LAT,LON", help="in degrees")
     change.add_argument("--preset", action="store_true", help="the name and copyright that were kept in the window")
-    accept = _command(commands, "accept", "Make facts of estimated dates or positions.", path=True)
-    accept.add_argument("names", nargs="+", choices=("taken", "position"))
+    accept = _command(commands, "accept", "Make facts of estimated dates and places, or of drafted texts.", path=True)
+    accept.add_argument("names", nargs="+", choices=("taken", "position", "title", "caption"))
+    drafts = _command(commands, "drafts", "Show the drafted titles and captions.", path=True, json=True)
+    for name in ("title", "caption"):
+        drafts.add_argument(f"--{name}", metavar="PATTERN", help="draft by this pattern from now on")
+    order = _command(commands, "order", "Order photos' keywords by relevance, or as in their files.", path=True)
+    order.add_argument("by", choices=("relevance", "files"))
     _command(commands, "undo", "Take back the last edit.")
     _command(commands, "redo", "Make the last undone edit again.")
     save = _command(commands, "save", "Write unsaved keywords to sidecars.", path=True)
@@ -174,6 +182,14 @@ def _add_exchange(commands: Any) -> None:
     deliver.add_argument("folder", metavar="FOLDER", help="where they go; nothing there is replaced")
     deliver.add_argument("--query", default="", help="only the photos that this search finds")
     deliver.add_argument("--keep-location", action="store_true", help="leave the position in")
+    deliver.add_argument("--preset", metavar="NAME", help="start from the options of this name")
+    deliver.add_argument("--keep-as", metavar="NAME", help="keep these options as a preset")
+    deliver.add_argument("--csv", choices=get_args(AgencyName), help="also write this agency's spreadsheet")
+    deliver.add_argument("--max-keywords", type=_count, metavar="N", help="only the first so many")
+    deliver.add_argument("--names", metavar="PATTERN", help="such as {date}-{n}; also {name}, {title} and {camera}")
+    deliver.add_argument("--quality", type=_count, metavar="N", help="up to 100 (default: 92)")
+    deliver.add_argument("--watermark", metavar="TEXT")
+    deliver.add_argument("--dry-run", action="store_true", help="only say what the agency would refuse")
     form = deliver.add_mutually_exclusive_group()
     form.add_argument("--size", type=_count, metavar="PIXELS", help="of the long side, at most (default: full size)")
     form.add_argument("--originals", action="store_true", help="copy the files as they are, with their sidecars")

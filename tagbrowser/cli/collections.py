@@ -1,10 +1,12 @@
 """Commands for collections, and for delivering copies."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from tagbrowser.cli import output
 from tagbrowser.cli.questions import finish_analysis
-from tagbrowser.core.formatting import counted, delivered
+from tagbrowser.core.formatting import counted, delivered, refused
+from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.settings import DeliveryOptions, SearchOptions
@@ -42,11 +44,27 @@ def collection(args: Namespace, library: Library, job: Job) -> int:
     return output.outcome(step, "Nothing changed.")
 
 
+def _delivery_options(args: Namespace, library: Library) -> DeliveryOptions:
+    presets = library.deliveries.presets()
+    if args.preset is not None and args.preset not in presets:
+        raise InputError(f"There is no preset “{args.preset}”. There are {', '.join(presets)}.")
+    given = {name: value for name in vars(DeliveryOptions()) if (value := getattr(args, name)) not in (None, False)}
+    return replace(presets.get(args.preset, DeliveryOptions()), **given)
+
+
 def deliver(args: Namespace, library: Library, job: Job) -> int:
     if not (ids := _chosen(args, library, job)):
         output.note("No photo matches, so nothing was delivered.")
         return output.DONE
-    report = library.deliver(ids, args.folder, DeliveryOptions(args.size, args.keep_location, args.originals), job)
+    options = _delivery_options(args, library)
+    for line in refused(library.deliveries.refusals(ids, args.folder, options, job)):
+        output.note(line)
+    if args.dry_run:
+        output.note(f"Would deliver {counted(len(ids))} to {args.folder}.")
+        return output.DONE
+    if args.keep_as:
+        library.deliveries.set_preset(args.keep_as, options)
+    report = library.deliver(ids, args.folder, options, job)
     for path in report.files if args.json else ():
         output.json_line({"path": path})
     status = output.status(report.problems)

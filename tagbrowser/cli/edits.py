@@ -10,6 +10,7 @@ from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
+from tagbrowser.library.keywording import DRAFTED
 from tagbrowser.media import disk
 from tagbrowser.progress import Job
 from tagbrowser.settings import SaveOptions
@@ -30,15 +31,34 @@ def set_fields(args: Namespace, library: Library, job: Job) -> int:
     if args.preset and not library.preset():
         raise InputError("There is no preset yet. Keep one in the window, under Photo › Describe.")
     values = (library.preset() if args.preset else {}) | values
-    if not values and args.shift is None:
+    if not (values or args.first) and args.shift is None:
         raise InputError("Name what to set, as in --rating 3 or --caption TEXT.")
     shift = None if args.shift is None else moments.duration(args.shift)
-    return output.outcome(library.set_fields(library.ids(library.scope(args.path)), values, shift), "Nothing changed.")
+    step = library.set_fields(library.ids(library.scope(args.path)), values, shift, first=args.first)
+    return output.outcome(step, "Nothing changed.")
 
 
 def accept(args: Namespace, library: Library, job: Job) -> int:
-    step = library.accept_estimates(library.ids(library.scope(args.path)), args.names)
+    if len(are_drafts := {name in DRAFTED for name in args.names}) > 1:
+        raise InputError("Accept the dates and positions first, since titles and captions are drafted from them.")
+    edit = library.keywording.accept_drafts if are_drafts.pop() else library.accept_estimates
+    step = edit(library.ids(library.scope(args.path)), args.names)
     return output.outcome(step, "Nothing changed: no photo there has such an estimate.")
+
+
+def drafts(args: Namespace, library: Library, job: Job) -> None:
+    ids = library.ids(library.scope(args.path))
+    if patterns := {name: pattern for name in DRAFTED if (pattern := getattr(args, name)) is not None}:
+        library.keywording.set_patterns(patterns)
+    found = library.keywording.drafts(ids, job=job)
+    for photo in library.photos(found):
+        texts = found[photo.id]
+        output.result(args.json, {"path": photo.path, **texts}, "  ≈ ".join([photo.path, *texts.values()]))
+
+
+def order(args: Namespace, library: Library, job: Job) -> int:
+    edit = library.keywording.unpin if args.by == "relevance" else library.keywording.pin_as_in_files
+    return output.outcome(edit(library.ids(library.scope(args.path))), "Nothing changed.")
 
 
 def undo(args: Namespace, library: Library, job: Job) -> int:

@@ -24,6 +24,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] =
     "duplicates": questions.duplicates,
     "set": edits.set_fields,
     "accept": edits.accept,
+    "drafts": edits.drafts,
+    "order": edits.order,
     "audit": questions.audit,
     **dict.fromkeys(("add", "remove", "reject"), edits.change),
     "undo": edits.undo,

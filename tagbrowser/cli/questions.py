@@ -54,6 +54,7 @@ def photo_row(photo: Photo) -> dict[str, object]:
         "taken": precedence.iso_time(facts),
         **{name: facts.fields.get(name) for name in _LISTED},
         "keywords": list(photo.keywords),
+        "done": photo.is_done,
         "origins": photo.keywords,
         "rejected": photo.rejected,
         "overruled": photo.overruled,
@@ -64,20 +65,21 @@ def photo_row(photo: Photo) -> dict[str, object]:
     }
 
 
-def _with_text(library: Library, ids: Sequence[int]) -> Iterator[tuple[Photo, str | None]]:
+def _with_text(library: Library, ids: Sequence[int], job: Job) -> Iterator[tuple[Photo, str | None]]:
     for start in range(0, len(ids), _BATCH):
         read = library.text.lines(batch := ids[start : start + _BATCH])
-        for photo in library.photos(batch):
+        for photo in library.keywording.in_order(library.photos(batch), job):
             yield photo, "\n".join(line.text for line in read.get(photo.id, ())) or None
 
 
 def list_photos(args: Namespace, library: Library, job: Job) -> None:
-    for photo, read in _with_text(library, library.ids(library.scope(args.path))):
+    for photo, read in _with_text(library, library.ids(library.scope(args.path)), job):
         facts = photo.facts
         if args.json:
             output.json_line(photo_row(photo) | {"text": read})
             continue
-        flags = [flag for flag, is_set in (("unsaved", photo.unsaved), ("offline", photo.offline)) if is_set]
+        states = ("done", photo.is_done), ("unsaved", photo.unsaved), ("offline", photo.offline)
+        flags = [flag for flag, is_set in states if is_set]
         output.line(photo.path + "".join(f" ({flag})" for flag in flags))
         taken = (precedence.iso_time(facts) or "").replace("T", " ")[:16]
         size = f"{facts.width}×{facts.height}" if facts.width else None
@@ -102,7 +104,9 @@ def _suggestion_row(suggestion: Suggestion) -> dict[str, object]:
 
 def suggest(args: Namespace, library: Library, job: Job) -> None:
     ids = library.ids(library.scope(args.path))
-    options = SuggestOptions(args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet)
+    options = SuggestOptions(
+        args.method, args.features, args.top, args.paper, dict(args.set), args.wordnet, more=args.more
+    )
     finish_analysis(library, job)
     rank = library.rank_keywords if args.own else library.rank_all if args.all else library.suggest
     found = rank(ids, options, job)

@@ -27,6 +27,7 @@ Kind = Literal[
     "structure",  # any XMP value, as JSON
 ]
 ITEM_SEPARATOR = "; "
+DONE = "yes"
 MAX_LENGTH = 100_000  # characters that the owner may type. IPTC stops at 2,000.
 
 # What cameras put into ImageDescription when nobody has written a caption. Editors copy it to XMP and IPTC.
@@ -52,6 +53,7 @@ class Field:
     search: Literal["caption", "mention"] | None = None  # words find either; the filter caption: only the first
     is_copied: bool = True  # into a sidecar that lacks it
     is_restored: bool = True  # when it vanishes from a photo whose picture is as it was
+    is_derived: bool = False  # a save computes it. It is no edit, so the catalogue just follows the files.
     sent: Literal["yes", "located"] | None = None  # goes into delivered copies; "located": only with the position
     bounds: tuple[int, int] = (0, 0)  # of an integer
     # Properties that hold it as a code: for each, what the codes mean. One that a file has is kept in step.
@@ -60,7 +62,7 @@ class Field:
 
     @property
     def label(self) -> str:
-        return {"taken": "capture time"}.get(self.name) or self.name.replace("_", " ")
+        return {"taken": "capture time", "done": "done mark"}.get(self.name) or self.name.replace("_", " ")
 
 
 def _numbered(words: str) -> dict[str, str]:
@@ -102,6 +104,9 @@ _ROWS = (
     Field("stars_before", "integer", ("tagbrowser:StarsBefore",), bounds=(1, 5)),  # while the rating says rejected
     Field("label", "text", ("xmp:Label",), codes=_LABELS),
     Field("flag", "text", ("xmpDM:pick",), codes=_FLAGS),
+    Field("done", "text", ("tagbrowser:Done",), codes={"tagbrowser:Done": {"True": DONE}}),  # its keywords are finished
+    Field("pinned_keywords", "text", ("tagbrowser:PinnedKeywords",)),  # see `keyword_order`
+    Field("keyword_order", "text", ("tagbrowser:KeywordOrder",), is_copied=False, is_derived=True),
     Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,), sent="yes"),
     Field("digitised", "moment", ("xmp:CreateDate", "exif:DateTimeDigitized"), (62, 8), (0x9004,)),
     # People strip a position on purpose, and putting it back would give it away.
@@ -181,7 +186,8 @@ def checked(name: str, typed: str) -> str:
         raise InputError(f"There is no field “{name}” that can be set.")
     if len(typed) > MAX_LENGTH:
         raise InputError(f"The {field.label} is longer than {MAX_LENGTH:,} characters.")
-    if field.xmp[0] in field.codes and typed not in (choices := field.codes[field.xmp[0]].values()):
+    typed = "" if (name, typed) == ("done", "no") else typed
+    if typed and field.xmp[0] in field.codes and typed not in (choices := field.codes[field.xmp[0]].values()):
         raise InputError(f"“{typed}” is no {field.label}. Give {' or '.join(filter(None, choices))}, or nothing.")
     known = (word for codes in field.codes.values() for word in codes.values())
     typed = next((word for word in known if word.lower() == typed.lower()), typed)

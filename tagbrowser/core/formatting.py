@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import Values
-from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Range
+from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Problem, Range
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
@@ -105,10 +105,11 @@ def estimated_position(estimate: Position) -> str:
 
 
 def marks(values: Values) -> str:
-    """Describe the stars, flag and label in words."""
+    """Describe the stars, flag, label and done mark in words."""
     stars, label = culling.stars(values), values.get("label")
     flag = {"pick": "picked", "reject": "rejected"}.get(culling.flag(values))
-    return ", ".join(filter(None, (counted(stars, "star") if stars else "", flag, label and f"{label} label")))
+    words = counted(stars, "star") if stars else "", flag, label and f"{label} label", "done" * ("done" in values)
+    return ", ".join(filter(None, words))
 
 
 def sizes(facts: Facts, count: int | None) -> str:
@@ -125,6 +126,7 @@ def unsaved_originals(count: int) -> str:
 def delivered(report: DeliveryReport, folder: str) -> str:
     remarks = (
         f"Delivered {counted(len(report.files))} to {folder}.",
+        f"Upload {some_names(report.sheets)} with them." * bool(report.sheets),
         f"Smaller than you asked, since no picture is enlarged: {report.smaller:,}." * bool(report.smaller),
         f"Numbered, since a file there has the name already: {report.numbered:,}." * bool(report.numbered),
         unsaved_originals(report.unsaved),
@@ -139,6 +141,20 @@ def delivered(report: DeliveryReport, folder: str) -> str:
     lines = [f"{words} {counted(len(paths))}: {some_names(paths)}." for words, paths in about_some.items() if paths]
     advice = ["Originals go as they are. To leave that out, deliver JPEG copies instead."] * report.gives_away
     return "\n".join([" ".join(filter(None, remarks)), *lines, *advice])
+
+
+def by_reason(problems: Sequence[Problem]) -> dict[str, list[str]]:
+    """Group the paths of problems by their reason."""
+    found: dict[str, list[str]] = {}
+    for problem in problems:
+        found.setdefault(problem.reason, []).append(problem.path)
+    return found
+
+
+def refused(problems: Sequence[Problem]) -> list[str]:
+    """Word what an agency would refuse, a line for each of its rules."""
+    rules = by_reason(problems).items()
+    return [f"{rule} It would refuse {counted(len(paths))}: {some_names(paths, 3)}." for rule, paths in rules]
 
 
 def some_names(paths: Sequence[str], most: int = 5) -> str:

@@ -10,6 +10,7 @@ import json
 import re
 import zlib
 from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,6 +52,7 @@ class _Towns:
         numbers = stored["numbers"]
         self.points = on_sphere(numbers[:, :2])
         self.tree = KDTree(self.points, compact_nodes=False, balanced_tree=False)  # three times as quick to build
+        self.people = numbers[:, 2].astype(np.int32)
         self.radius = np.sqrt(numbers[:, 2] / _PEOPLE_PER_KM2 / np.pi)  # km
         self.cities = np.flatnonzero(numbers[:, 2] > 300_000)  # so large that many suburbs are nearer than their centre
         self.regions = [(country, region) for country, region in stored["regions"].tolist()]  # the region may be ""
@@ -119,6 +121,26 @@ def near_name(positions: np.ndarray, key: str, word_key: Callable[[str], str]) -
     if not named.any():
         return np.zeros(len(positions), bool)
     return np.isfinite(KDTree(towns.points[named]).query(on_sphere(positions), distance_upper_bound=150)[0])
+
+
+@cache
+def _regions_by_key(word_key: Callable[[str], str]) -> dict[str, Counter[tuple[str, ...]]]:
+    towns, found = _towns(), defaultdict[str, Counter[tuple[str, ...]]](Counter)
+    for region, people in zip(towns.regions, np.bincount(towns.region, towns.people).tolist(), strict=True):
+        for names in {_everyday(*region)[:1], _everyday(*region)} - {()}:
+            found[word_key(names[-1])][names] += round(people)
+    return dict(found)
+
+
+def places_named(key: str, word_key: Callable[[str], str]) -> Counter[tuple[str, ...]]:
+    """Return the countries, regions and towns whose `word_key` is `key`, from the country down, with their people."""
+    towns, found = _towns(), _regions_by_key(word_key).get(key, Counter()).copy()
+    some, keys = _towns_by_key(key[:1], word_key)
+    for town in some[keys == hash(key)].tolist():
+        above = _everyday(*towns.regions[towns.region[town]])
+        if key not in map(word_key, above):  # a city that is its own region counts once
+            found[*above, towns.name(town)] += int(towns.people[town])
+    return found
 
 
 def _everyday(country: str, region: str) -> tuple[str, ...]:

@@ -11,11 +11,7 @@ def is_private(keyword: str, private: Set[str]) -> bool:
 
 
 def public_branches(paths: Iterable[str], private: Set[str], categories: Set[str]) -> list[tuple[str, str]]:
-    """Return the keywords and ancestors that may go into exported files, each with its original keyword."""
-    return [
-        (branch, keyword)
-        for keyword in paths
-        if not is_private(keyword, private)
-        for branch in (*keywords.ancestors(keyword), keyword)
-        if branch not in categories
-    ]
+    """Return the keywords, and then their ancestors, that may go into exported files, each with its keyword."""
+    public = [keyword for keyword in paths if not is_private(keyword, private)]
+    parents = ((branch, keyword) for keyword in public for branch in keywords.ancestors(keyword))
+    return [pair for pair in (*zip(public, public, strict=True), *parents) if pair[0] not in categories]

@@ -80,6 +80,7 @@ class PhotoTable:
     texts: Mapping[int, str]  # title, caption and headline, by row, where there are any
     place: Labels  # of the position, as country|region|town, as far as that can be told; else as typed
     aspect: np.ndarray  # the upright picture's width over its height; NaN if unknown
+    done: np.ndarray  # True where the owner has said that the keywords are finished
     mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
     taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
@@ -122,10 +123,9 @@ class PhotoTable:
         return order
 
     def has_same_shots(self, other: "PhotoTable") -> bool:
-        """Tell whether the tables are equal apart from ratings, labels, flags and texts."""
-        names = (
-            each.name for each in fields(self) if each.name not in ("rating", "labels", "flags", "texts", "mentions")
-        )
+        """Tell whether the tables are equal apart from the owner's marks and texts."""
+        marks = ("rating", "labels", "flags", "done", "texts", "mentions")
+        names = (each.name for each in fields(self) if each.name not in marks)
         return all(_same(getattr(self, name), getattr(other, name)) for name in names)
 
     def take(self, rows: np.ndarray) -> "PhotoTable":
@@ -166,23 +166,18 @@ class KeywordTable:
     rejected: csr_array  # the same shape: rejected or removed by the owner
     typed: csr_array  # those of `assigned` that were typed here,
     accepted: csr_array  # and those that were accepted. The rest were read from files.
+    in_bulk: csr_array  # those of `typed` that were typed on many photos at once
     edited: np.ndarray  # by row, the revision at which its keywords last changed
 
     @classmethod
     def from_files(cls, entries: tuple[Keyword, ...], assigned: csr_array) -> "KeywordTable":
         """Make a table whose keywords were all read from files: none typed, accepted or rejected."""
         nothing = csr_array(assigned.shape, dtype=np.float32)
-        return cls(entries, assigned, nothing, nothing, nothing, np.zeros(assigned.shape[0], np.int64))
+        return cls(entries, assigned, nothing, nothing, nothing, nothing, np.zeros(assigned.shape[0], np.int64))
 
     def take(self, rows: np.ndarray) -> "KeywordTable":
-        return KeywordTable(
-            self.entries,
-            self.assigned[rows],
-            self.rejected[rows],
-            self.typed[rows],
-            self.accepted[rows],
-            self.edited[rows],
-        )
+        cells = self.assigned[rows], self.rejected[rows], self.typed[rows], self.accepted[rows], self.in_bulk[rows]
+        return KeywordTable(self.entries, *cells, self.edited[rows])
 
     @cached_property
     def column(self) -> Mapping[str, int]:

@@ -27,6 +27,7 @@ class Burst(NamedTuple):
 
     best_first: list[int]
     as_taken: list[int]
+    is_compared: bool = True  # False until the sharpness of all frames is known
 
     def under_cover(self, keep: Callable[[int], bool]) -> tuple[int, ...]:
         """Return the frames that pass `keep`: the best first, and then the rest in the order taken."""
@@ -44,13 +45,17 @@ def ranked(photos: PhotoTable, bursts: Bursts, sharpness: Mapping[int, tuple[flo
     stars = photos.rating[rows]
     best = photos.ids[rows[np.lexsort((-sharp, -stars, -np.where(stars < 0, -1, flags), bursts.first[rows]))]].tolist()
     ids, starts = photos.ids[rows].tolist(), np.flatnonzero(np.diff(bursts.first[rows], prepend=-1)).tolist()
-    return [Burst(best[start:stop], ids[start:stop]) for start, stop in pairwise([*starts, len(ids)])]
+    spans = (slice(*bounds) for bounds in pairwise([*starts, len(ids)]))
+    return [Burst(best[span], ids[span], all(map(sharpness.__contains__, ids[span]))) for span in spans]
 
 
 def restacked(results: Results, opened: Collection[int], cover: int | None = None) -> Results:
     """Open or close the stacks of stacked results, without the catalogue. `cover` goes on top of its stack."""
     stacks = {stack.ids[0]: stack for stack in results.stacks.values()}.values()
-    bursts = [Burst([cover if cover and cover in each.ids else each.ids[0]], list(each.as_taken)) for each in stacks]
+    bursts = [
+        Burst([cover if cover and cover in each.ids else each.ids[0]], list(each.as_taken), each.is_compared)
+        for each in stacks
+    ]
     return stacked(results, bursts, opened)
 
 
@@ -65,7 +70,8 @@ def stacked(results: Results, bursts: Sequence[Burst], opened: Collection[int] =
     place, frame, stacks = np.arange(len(results.ids)), np.zeros(len(results.ids), int), dict[int, Stack]()
     for burst in bursts:
         if len(ids := burst.under_cover(position.__contains__)) > 1:
-            stack = Stack(ids, not wanted.isdisjoint(ids), tuple(filter(position.__contains__, burst.as_taken)))
+            as_taken = tuple(filter(position.__contains__, burst.as_taken))
+            stack = Stack(ids, not wanted.isdisjoint(ids), as_taken, burst.is_compared)
             first = min(map(position.__getitem__, ids))
             for number, id_ in enumerate(stack.as_taken):
                 frame[position[id_]] = number

@@ -9,8 +9,9 @@ from tagbrowser.catalog import collections, field_values, journal, marks
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State, held
 from tagbrowser.core import culling, fields, moments, precedence
+from tagbrowser.core.actions import on_keywords
 from tagbrowser.core.fields import Values
-from tagbrowser.editing import changes
+from tagbrowser.editing import changes, order
 from tagbrowser.editing.regions import Rows
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, ActionKind, Step
@@ -64,10 +65,28 @@ def accept_estimates(connection: Connection, names: Iterable[str], estimates: Ma
     return journal.apply(connection, Action("accept_estimates", fields=tuple(names)), values=rows)
 
 
+def accept_drafts(connection: Connection, names: Iterable[str], drafts: Mapping[int, Values]) -> Step | None:
+    """Store each photo's drafted texts in the fields that are empty."""
+
+    def change(photo: int, old: Values) -> Values:
+        return {name: fields.checked(name, text) for name, text in drafts[photo].items() if name not in old}
+
+    return journal.apply(
+        connection, Action("accept_drafts", fields=tuple(names)), values=_rows(connection, drafts, change)
+    )
+
+
 def set_fields(
-    connection: Connection, ids: Collection[int], typed: Values, shift: timedelta | None = None
+    connection: Connection,
+    ids: Collection[int],
+    typed: Values,
+    shift: timedelta | None = None,
+    first: Sequence[str] = (),
 ) -> Step | None:
-    """Set fields of photos. An empty text clears one. `shift` moves each capture time that is known to the second."""
+    """Set fields of photos. An empty text clears one.
+
+    `shift` moves each capture time that is known to the second, and `first` are keywords to pin.
+    """
     new = {name: fields.checked(name, text) for name, text in typed.items()}
     if shift and "taken" in new:
         raise InputError("Either set the capture time or shift it.")
@@ -83,8 +102,12 @@ def set_fields(
 
     names = (*new, "taken") if shift else tuple(new)
     kind: ActionKind = "set_fields" if any(new.values()) else "shift_time" if shift else "clear_fields"
+    if names == ("done",):
+        kind = "mark_done" if new["done"] else "reopen"
     value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""  # History shows these
-    return journal.apply(connection, Action(kind, fields=names, value=value), values=_rows(connection, ids, change))
+    rows = _rows(connection, ids, change) + (order.pinning(connection, ids, first) if first else [])
+    action = Action(kind, fields=names, value=value) if names else on_keywords("pin", first)
+    return journal.apply(connection, action, values=rows)
 
 
 def _gathered(own: Values, others: Sequence[Values]) -> Values:

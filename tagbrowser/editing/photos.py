@@ -7,12 +7,13 @@ from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import Marks, State
 from tagbrowser.core import keywords
 from tagbrowser.core.actions import on_keywords
-from tagbrowser.editing import changes, regions
+from tagbrowser.editing import changes, order, regions
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, ActionKind, Finding, Step
 
 PhotosByKeyword = Mapping[str, Collection[int]]
+_FEW_PHOTOS = 5  # a keyword that is typed on more at once is typed in bulk
 
 
 def marks_to_edit(connection: Connection, ids: Iterable[int]) -> tuple[dict[int, Marks], dict[int, Marks]]:
@@ -22,9 +23,16 @@ def marks_to_edit(connection: Connection, ids: Iterable[int]) -> tuple[dict[int,
 
 
 def _apply(
-    connection: Connection, action: Action, before: Mapping[int, Marks], after: Mapping[int, Marks], placed: Placed = ()
+    connection: Connection,
+    action: Action,
+    before: Mapping[int, Marks],
+    after: Mapping[int, Marks],
+    placed: Placed = (),
+    renamed: Mapping[str, str] | None = None,
 ) -> Step | None:
-    values = regions.after_marks(connection, before, after, placed)
+    values = regions.after_marks(connection, before, after, placed) + order.following(
+        connection, before, after, renamed
+    )
     return journal.apply(connection, action, before, after, values=values)
 
 
@@ -54,9 +62,10 @@ def resolve(connection: Connection, typed: str) -> str:
 def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
     words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
     before, after = marks_to_edit(connection, ids)
+    state = State.TYPED_IN_BULK if len(after) > _FEW_PHOTOS else State.TYPED
     for states in after.values():
         for word, meant in words.items():
-            changes.add(states, word if states.get(word) == State.OVERRULED else meant, State.TYPED)
+            changes.add(states, word if states.get(word) == State.OVERRULED else meant, state)
     return _apply(connection, on_keywords("add", words.values()), before, after, placed)
 
 
@@ -109,4 +118,5 @@ def fix(connection: Connection, findings: Sequence[Finding]) -> Step | None:
         else:
             changes.remove(states, finding.keyword)
     action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
-    return _apply(connection, action, before, after)
+    renamed = {each.keyword: writable(each.replacement) for each in findings if each.replacement}
+    return _apply(connection, action, before, after, renamed=renamed)

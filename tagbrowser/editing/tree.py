@@ -9,7 +9,7 @@ from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import keywords, privacy
 from tagbrowser.core.actions import on_keywords
-from tagbrowser.editing import changes, collections, regions
+from tagbrowser.editing import changes, collections, order, regions
 from tagbrowser.editing.photos import writable
 from tagbrowser.errors import InputError
 from tagbrowser.records import Action, Keyword, Step
@@ -33,10 +33,13 @@ def _joined(entry: Keyword, other: Keyword) -> Keyword:
     )
 
 
-def move(connection: Connection, moves: Mapping[str, str], rewrite: Rewrite) -> Step | None:
+def move(
+    connection: Connection, moves: Mapping[str, str], rewrite: Rewrite, synonyms: Collection[str] = ()
+) -> Step | None:
     """Rename keywords and all below them. A name that exists merges the two; a longer path nests it.
 
-    `rewrite` gives a saved search's new query from its old one, the moves and the keywords in use.
+    `rewrite` gives a saved search's new query from its old one, the moves and the keywords in use. A merged name
+    may be a typing slip, so it is exported only if it is among the `synonyms`.
     """
     moves = {keywords.checked(old): writable(new) for old, new in moves.items()}
     entries = keyword_list.entries(connection)
@@ -53,12 +56,15 @@ def move(connection: Connection, moves: Mapping[str, str], rewrite: Rewrite) -> 
     arrivals = Counter(moves.values())
     merged = [old for old, new in moves.items() if new != old and (new in used or arrivals[new] > 1)]
     described = {path: Keyword(path) for path in names}
-    others = ((moves[old], Keyword(old, (keywords.leaf(old),), merged=(keywords.leaf(old),))) for old in merged)
+    others = (
+        (moves[old], Keyword(old, (keywords.leaf(old),), merged=(keywords.leaf(old),) * (old not in synonyms)))
+        for old in merged
+    )
     for name, entry in (*((name, entries[path]) for path, name in names.items()), *others):
         described[name] = _joined(described.get(name) or entries.get(name) or Keyword(name), entry)
     hidden = _keep_private(entries, names, described)
     new_names = {path: "" if privacy.is_private(name, hidden) else name for path, name in names.items()}
-    values = regions.renamed(connection, before, new_names)
+    values = regions.renamed(connection, before, new_names) + order.following(connection, before, after, names)
     searches = collections.rewritten_searches(connection, lambda query: rewrite(query, moves, in_use))
     action = _move_action(moves, bool(merged))
     return journal.apply(connection, action, before, after, described.values(), False, values, names=searches)
@@ -100,7 +106,9 @@ def delete(connection: Connection, branches: Sequence[str]) -> Step | None:
         for photo, states in before.items()
     }
     action = Action("delete_keywords", tuple(branches) if len(branches) == 1 else (), len(branches))
-    values = regions.renamed(connection, before, dict.fromkeys(deleted, ""))
+    values = regions.renamed(connection, before, dict.fromkeys(deleted, "")) + order.following(
+        connection, before, after
+    )
     return journal.apply(connection, action, before, after, map(Keyword, deleted), values=values)
 
 

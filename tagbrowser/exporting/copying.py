@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from tagbrowser.core.fields import FIELDS
 from tagbrowser.errors import MediaError
+from tagbrowser.exporting import watermark
+from tagbrowser.exporting.contents import Contents
 from tagbrowser.exporting.redaction import PrivateNames
 from tagbrowser.media import delivered_exif, delivered_jpeg, items, names
 from tagbrowser.media.decode import decode, shrunk
@@ -27,7 +28,7 @@ _takeout_lock = threading.Lock()
 
 
 @contextmanager
-def _new_file(path: str) -> Iterator[BinaryIO]:
+def new_file(path: str) -> Iterator[BinaryIO]:
     """Create a file that must not exist yet, and remove it again if writing fails."""
     file = open(path, "xb")  # noqa: SIM115  # outside the try, since a file that is there must not be removed
     try:
@@ -53,7 +54,7 @@ def write_jpeg(
     picture: Image.Image,
     photo: Photo,
     files: Sequence[ItemFile],
-    words: Sequence[str],
+    said: Contents,
     replaced: Set[str],
     private: PrivateNames,
     options: DeliveryOptions,
@@ -62,14 +63,12 @@ def write_jpeg(
 
     The fields in `replaced` go without their translations.
     """
-    allowed, left_out = ("yes", "located") if options.keep_location else ("yes",), list[bool]()
+    values, left_out = said.values, [said.lacks_text]
 
     def may_go(is_private: bool) -> bool:
         left_out.append(is_private)
         return not is_private
 
-    sent = {name: value for name, value in photo.facts.fields.items() if FIELDS[name].sent in allowed}
-    values = {name: value for name, value in sent.items() if may_go(private.are_in_field(name, value))}
     packets = _packets(files)
     rights = delivered.rights(packets).items()
     properties = {name: value for name, value in rights if name in delivered.HOLDERS or may_go(private.are_in(value))}
@@ -79,9 +78,9 @@ def write_jpeg(
     with opened(photo.path) as original:
         tags = read_container(original, photo.path).exif
         exif = delivered_exif.encode(values, photo.facts, tags, picture.size)
-    public = [word for word in words if may_go(private.are_in_keyword(word))]
-    data = delivered_jpeg.encode(picture, public, values, properties, exif)
-    with _new_file(path) as file:
+    picture = watermark.marked(picture, options.watermark) if options.watermark else picture
+    data = delivered_jpeg.encode(picture, said.words, values, properties, exif, options.quality)
+    with new_file(path) as file:
         file.write(data)
     return any(left_out)
 
@@ -109,7 +108,7 @@ def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
 
         def write(path: str, target: str) -> None:
             with open(path, "rb") as original:
-                shutil.copyfileobj(original, file := written.enter_context(_new_file(target)))
+                shutil.copyfileobj(original, file := written.enter_context(new_file(target)))
             file.flush()
             with suppress(OSError):
                 shutil.copystat(original.name, target)

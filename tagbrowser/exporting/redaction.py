@@ -92,15 +92,18 @@ class KeywordList:
         return PrivateNames(mentions.pattern(own, is_expected=True), self._names, self._in_any_case, public)
 
     def words(self, photo: Photo, baseline: Baseline, withheld: frozenset[str], keep_location: bool) -> list[str]:
-        """List the keywords for a delivered JPEG. They are flat, since a hierarchy would reveal withheld levels."""
+        """List the keywords for a delivered JPEG: the photo's own in their order, then parents, then synonyms.
+
+        They are flat, since a hierarchy would reveal withheld levels.
+        """
         left_out = set(self.flattened_private(photo))
         if not (keep_location and geotags.match_position(keywords.all_levels(photo.keywords), photo.facts)):
             left_out |= {path for path in photo.keywords if any(map(geotags.is_geotag, keywords.all_levels([path])))}
         sent = tuple(path for path in photo.keywords if path not in left_out)
         wanted = Wanted(sent, categories=self._categories, private=self._private, withheld=withheld)
         paths = update.public_keywords(wanted, [file.lists for file in baseline.values() if not file.is_stray])
-        entries = (self._entries.get(path, Keyword(path)) for path in paths)
-        return list(dict.fromkeys(w for each in entries for w in (keywords.leaf(each.path), *each.public_synonyms)))
+        synonyms = (word for path in paths for word in self._entries.get(path, Keyword(path)).public_synonyms)
+        return list(dict.fromkeys([*map(keywords.leaf, paths), *synonyms]))
 
 
 def has_old_position(photo: Photo, files: Sequence[Source], was_edited: bool) -> bool:

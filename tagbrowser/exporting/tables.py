@@ -10,6 +10,7 @@ from tagbrowser.catalog import photos, withholding
 from tagbrowser.catalog.database import Database
 from tagbrowser.core import precedence, privacy
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import binary_export, text_export
 from tagbrowser.media import lightroom_list
@@ -26,14 +27,13 @@ def _public(paths: Iterable[str], private: Set[str]) -> list[str]:
     return [path for path in paths if not privacy.is_private(path, private)]
 
 
-def keywords_csv(database: Database, scope: Scope, path: Path) -> None:
+def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSense) -> None:
     def rows() -> Iterator[tuple[str, str, str, str]]:
-        with database.read() as connection:
-            ids, private = photos.ids(connection, scope), withholding.rules(connection).private
-            for start in range(0, len(ids), _BATCH):
-                for photo in photos.fetch(connection, ids[start : start + _BATCH]):
-                    words = ", ".join(map(_as_typed, _public(photo.keywords, private)))
-                    yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words
+        ids, private = database.query(photos.ids, scope), database.query(withholding.rules).private
+        for start in range(0, len(ids), _BATCH):
+            for photo in sense.in_order(database.query(photos.fetch, ids[start : start + _BATCH])):
+                words = ", ".join(map(_as_typed, _public(photo.keywords, private)))
+                yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words
 
     write_csv(path, ("folder", "file", "taken", "keywords"), rows())
 

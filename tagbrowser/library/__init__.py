@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -26,11 +27,14 @@ from tagbrowser.editing import photos as edits
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
 from tagbrowser.exporting import delivery, tables
+from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.library.catalog import Catalog
+from tagbrowser.library.deliveries import Deliveries
 from tagbrowser.library.files import Files
 from tagbrowser.library.indexing import Indexing
+from tagbrowser.library.keywording import Keywording
 from tagbrowser.library.model import Model
 from tagbrowser.library.preferences import Preferences
 from tagbrowser.library.review import Review
@@ -73,6 +77,8 @@ from tagbrowser.saving import operations, reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
+from tagbrowser.suggesting.words.lexicon import section_of
+from tagbrowser.suggesting.words.spelling import is_technical
 from tagbrowser.vision.siglip import publisher
 
 Rankings = dict[int, list[Suggestion]]  # by photo
@@ -103,6 +109,9 @@ class Library:
         self.model = Model(self._engines, self.locations.model)
         self.indexing = Indexing(self._database, self._engines, self._faces, self._stages)
         self.review = Review(self._ready_engine, self._scopes, self.preferences)
+        self.keywording = Keywording(self._database, self._engines, self.preferences)
+        self._sense = KeywordSense(self.keywording.in_order, is_technical, section_of)
+        self.deliveries = Deliveries(self._database, self.preferences, self._sense)
         self.files = Files(self._database)
         self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
         operations.recover(self._database)
@@ -428,11 +437,19 @@ class Library:
         return self._database.change(face_edits.ignore, chosen)
 
     def set_fields(
-        self, ids: Collection[int], values: Mapping[str, str], shift: timedelta | None = None
+        self,
+        ids: Collection[int],
+        values: Mapping[str, str],
+        shift: timedelta | None = None,
+        *,
+        first: Sequence[str] = (),
     ) -> Step | None:
-        """Set fields by their names in `core.fields`. An empty text clears one. `shift` moves the capture time."""
+        """Set fields by their names in `core.fields`. An empty text clears one.
+
+        `shift` moves the capture time. `first` are keywords to pin ahead of the others, in that order.
+        """
         runs.read_outdated(self._database, ids)
-        return self._database.change(field_edits.set_fields, ids, values, shift)
+        return self._database.change(field_edits.set_fields, ids, values, shift, edits.as_sequence(first))
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Record these photos' estimated dates and positions as facts. A date becomes as vague as its range."""
@@ -516,8 +533,9 @@ class Library:
         return hierarchy.proposed(engine.suggester.fits.scorer(engine.snapshot(), 1, job).statistics, job)
 
     def nest(self, nestings: Sequence[Nesting]) -> Step | None:
-        """Carry out proposals of `propose_hierarchy`."""
-        return self.move_keywords(hierarchy.moves(nestings))
+        """Carry out proposals of `propose_hierarchy` and of `keywording.propose_merges`."""
+        synonyms = {each.keyword for each in nestings if each.merges}
+        return self._database.change(tree.move, hierarchy.moves(nestings), rewriting.after_keyword_moves, synonyms)
 
     def delete_keywords(self, branches: Sequence[str]) -> Step | None:
         """Delete keywords, with all below them, from the list and from every photo."""
@@ -554,7 +572,8 @@ class Library:
         `again` also writes those that are already in sidecars, for when the user has changed `options`.
         """
         options = options or replace(self.preferences.save_options() or SaveOptions(), embed=False, embed_all=False)
-        return saves.save(self._database, self._scopes.for_sql(scope), options, again, job)
+        rank = partial(self.keywording.by_relevance, job=job)
+        return saves.save(self._database, self._scopes.for_sql(scope), options, again, rank, job)
 
     def revert(self, scope: Scope, job: Job = UNWATCHED) -> SaveReport:
         """Restore the original bytes of photos that were saved into. The keywords stay in the catalogue, as unsaved."""
@@ -566,11 +585,11 @@ class Library:
         """Make copies for other people: by default JPEGs with the current metadata, saved or not, and no position."""
         target = str(Path(folder).expanduser().absolute())
         runs.read_outdated(self._database, ids, job)
-        return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), job)
+        return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), self._sense, job)
 
     def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
         """Write each photo's folder, file name, capture time and keywords as CSV."""
-        tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path))
+        tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path), self._sense)
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED

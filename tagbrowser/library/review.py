@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from tagbrowser.library.preferences import Preferences
 from tagbrowser.library.scopes import EVERYTHING, Scopes
 from tagbrowser.progress import UNWATCHED, Job, Progress
-from tagbrowser.records import Queues, Scope
+from tagbrowser.records import Queues, Scope, Shortfall
 from tagbrowser.runtime import questions
 from tagbrowser.runtime.engines import Engine
 from tagbrowser.settings import FeatureKind, SuggestOptions
@@ -28,6 +28,10 @@ class Review:
         snapshot = (engine := self._engine(None, job)).snapshot()
         rows = questions.rows_of(snapshot, self._scopes.among(scope))
         return engine.review.steps(snapshot, rows, everything, self._preferences.suggests_technical(), job)
+
+    def shortfall(self, photo: int) -> Shortfall | None:
+        """Return why a photo is in Needs work, or None if it is not."""
+        return self._engine(None, UNWATCHED).shortfall(photo)
 
     def graph(self, photo: int, options: SuggestOptions, job: Job = UNWATCHED) -> TagGraph:
         """Return the graph of images and tags from which a published method ranks this photo's keywords."""

@@ -13,13 +13,18 @@ from tagbrowser.media.files import Span
 from tagbrowser.media.formats import jpeg, resources
 from tagbrowser.media.metadata import delivered, iptc, update, xmp, xmp_edit, xmp_fields
 
-_QUALITY = 92
+QUALITY = 92
 _LONGEST_SIDE = 65_500
 _IPTC_VERSION = b"\x1c\x02\x00\x00\x02\x00\x04"
 
 
 def encode(
-    picture: Image.Image, words: Sequence[str], values: Values, properties: Mapping[str, xmp.Value], exif: bytes
+    picture: Image.Image,
+    words: Sequence[str],
+    values: Values,
+    properties: Mapping[str, xmp.Value],
+    exif: bytes,
+    quality: int | None = None,
 ) -> bytes:
     """Encode `picture`, which is upright sRGB. `properties` go into the XMP as they are, and override `values`."""
     changes: update.Changes = {"dc:subject": {"rdf:Bag": list(words)}} if words else {}
@@ -29,7 +34,7 @@ def encode(
     block = resources.encode(iptc.RECORD, b"") + resources.encode(iptc.DIGEST, b"")
     block = iptc.with_record(block, iptc.edited(_IPTC_VERSION, words, (), _for_iptc(values)), refresh_digest=True)
     extra, out = jpeg.build(jpeg.XMP, packet) + jpeg.build(jpeg.PHOTOSHOP, block), io.BytesIO()
-    picture.save(out, "JPEG", quality=_QUALITY, subsampling=0, icc_profile=_srgb(), exif=exif, comment=b"")
+    picture.save(out, "JPEG", quality=quality or QUALITY, subsampling=0, icc_profile=_srgb(), exif=exif, comment=b"")
     data = out.getvalue()
     at = next(each.stop for each in jpeg.segments(Span.of(data)) if each.is_a(jpeg.EXIF))
     return data[:at] + extra + data[at:]

@@ -22,11 +22,13 @@ from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.indexing.text_vectors import TextVectors
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.records import Shortfall
 from tagbrowser.runtime.lookups import CatalogLookups
 from tagbrowser.runtime.review import Review
 from tagbrowser.searching.estimates import Estimator
 from tagbrowser.searching.searcher import Searcher
 from tagbrowser.suggesting.blend.scores import Scorer
+from tagbrowser.suggesting.priors import shipped_priors
 from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.vision.siglip import flaws, install, publisher
 from tagbrowser.vision.siglip.encoder import Encoder
@@ -65,6 +67,15 @@ class Engine:
         """Return the ids of the photos that need work."""
         photos, table = self._snapshots.tables()
         return photos.ids[self.suggester.fits.completeness(photos, table).needs_work]
+
+    def shortfall(self, photo: int) -> Shortfall | None:
+        """Return why a photo needs work, or None if it does not."""
+        photos, table = self._snapshots.tables()
+        found, (row,) = self.suggester.fits.completeness(photos, table), photos.positions([photo])
+        if row < 0 or not found.needs_work[row]:
+            return None
+        usual, needed = found.measurement.usual_in_files, shipped_priors().completeness.well_begun
+        return Shortfall(len(table.on(row)), float(found.effort[row] * usual), needed * usual)
 
     def embed_keywords(self, job: Job, long_lists: bool) -> bool:
         """Embed the owner's keywords. Returns whether the last answer had to do without some."""

@@ -38,6 +38,12 @@ def rank(engine: Engine, ids: Ids, options: SuggestOptions, job: Job, own: bool)
     return dict(zip(snapshot.photos.ids[rows].tolist(), ranked, strict=True))
 
 
+def order(engine: Engine, ids: Ids, job: Job) -> dict[int, list[Suggestion]]:
+    """Return each photo's keywords with the subject first, and then by relevance."""
+    rows = (snapshot := engine.snapshot()).photos.rows(ids)
+    return dict(zip(snapshot.photos.ids[rows].tolist(), engine.suggester.order_own(snapshot, rows, job), strict=True))
+
+
 def backing(engine: Engine, photo: int, keyword: str | None, count: int, job: Job) -> list[int]:
     snapshot = engine.snapshot()
     rows = engine.suggester.backing(snapshot, snapshot.photos.rows([photo]), keyword, count, job)
@@ -59,9 +65,10 @@ def likely(engine: Engine, keyword: str, among: Among, floor: float, job: Job) -
 def confident_suggestions(
     engine: Engine, ids: Ids, threshold: float, technical: bool, new: NewWords, job: Job
 ) -> dict[str, list[int]]:
-    """Return each keyword's photos, best first. The keyword with the most photos comes first."""
+    """Return each keyword's photos that are not done, best first. The keyword with the most photos comes first."""
     snapshot = engine.snapshot()
-    found = engine.suggester.confident(snapshot, snapshot.photos.rows(ids), threshold, job, technical, new)
+    rows = snapshot.photos.rows(ids)
+    found = engine.suggester.confident(snapshot, rows[~snapshot.photos.done[rows]], threshold, job, technical, new)
     return {
         word: snapshot.photos.ids[[row for _, row in sorted((-score, row) for score, row in found[word])]].tolist()
         for word in sorted(found, key=lambda word: (-len(found[word]), word))

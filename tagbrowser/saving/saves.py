@@ -1,6 +1,7 @@
 """Writes unsaved edits to files."""
 
 import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,28 +15,36 @@ from tagbrowser.media.write import Plan
 from tagbrowser.progress import Job
 from tagbrowser.records import Problem, Reading, SaveReport, Scope, Wanted
 from tagbrowser.saving import operations
+from tagbrowser.saving.order import with_order
 from tagbrowser.saving.runs import PhotoTask, commit, for_each, refreshed
 from tagbrowser.settings import SaveOptions
 
 _ALIAS = "It is a link to another photo of the library, which writing into it would change too."
 
 
-def save(database: Database, scope: Scope, options: SaveOptions, again: bool, job: Job) -> SaveReport:
+Rankings = Mapping[int, Sequence[str]]  # each photo's keywords, the most relevant first
+
+
+def save(
+    database: Database, scope: Scope, options: SaveOptions, again: bool, rank: Callable[[list[int]], Rankings], job: Job
+) -> SaveReport:
     """Save the unsaved photos. With `again`, keywords already in sidecars also go wherever else `options` puts them."""
     with operations.saving(database):
         with database.read() as connection:
             ids = photos.ids(connection, replace(scope, view="unsaved"))
+            reordered = marks.with_unsaved_keywords(connection, ids)
             if again:
                 ids = list({*ids, *photos.with_sidecar_keywords(connection, photos.ids(connection, scope))})
-        return for_each(database, ids, partial(_save_one, options=options, again=again), "Saving", job)
+        job.report("Saving", 0, len(ids))
+        work = partial(_save_one, options=options, again=again, rankings=rank(reordered))
+        return for_each(database, ids, work, "Saving", job)
 
 
-def _wanted_state(connection: Connection, photo: int, reading: Reading, again: bool) -> Wanted:
+def _wanted_state(connection: Connection, photo: int, again: bool) -> Wanted:
     states, fields = marks.of_photos(connection, [photo])[photo], field_values.state(connection, photo)
-    has, rules = set(marks.held(states)), withholding.rules(connection)
+    rules = withholding.rules(connection)
     return Wanted(
-        # The owner's order stays; what is new comes after it.
-        keywords=(*(keyword for keyword in reading.keywords if keyword in has), *sorted(has - set(reading.keywords))),
+        keywords=tuple(sorted(marks.held(states))),
         values=fields.values,
         changed=frozenset({*fields.unsaved, *(fields.edited if again else ())}),
         edited=frozenset(fields.edited),
@@ -70,13 +79,13 @@ def _is_alias(connection: Connection, photo: int, reading: Reading) -> bool:
     return any(twin.id != photo and twin.inode == inode and not twin.missing for twin in twins)
 
 
-def _save_one(task: PhotoTask, options: SaveOptions, again: bool) -> Plan:
+def _save_one(task: PhotoTask, options: SaveOptions, again: bool, rankings: Rankings) -> Plan:
     photo = task.photo
     with refreshed(task) as (connection, reading):
         _drop_private_names(connection, photo)
-        wanted = _wanted_state(connection, photo, reading, again)
         if not (again or photos.is_unsaved(connection, photo)):
             return Plan(())
+        wanted = with_order(_wanted_state(connection, photo, again), reading, options, rankings.get(photo))
         is_alias = (options.embed or options.embed_all) and _is_alias(connection, photo, reading)
     plan = write.plan(reading, wanted, replace(options, embed=False, embed_all=False) if is_alias else options)
     plan = replace(plan, fallbacks=[Problem(reading.path, _ALIAS)]) if is_alias else plan

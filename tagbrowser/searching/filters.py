@@ -58,6 +58,10 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
         return has | _in_regions(snapshot, term.value) if term.name == "person" else has
     if term.name in ("label", "flag"):
         return _with_label_or_flag(photos, term)
+    if term.name == "done":
+        if term.value.casefold() not in ("yes", "no"):
+            raise InputError(f"“{term.value}” is not a value for done. Write done:yes or done:no.")
+        return photos.done == (term.value.casefold() == "yes")
     if term.name == "month":
         return in_months(photos.taken, _taken_until(photos), parse_months(term.value))
     if term.name == "caption":

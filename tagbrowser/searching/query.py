@@ -58,7 +58,7 @@ _Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
 
 FILTERS = (
     "keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar",
-    "orientation", "tone", "type", "place", "collection", "month", "text",
+    "orientation", "tone", "type", "place", "collection", "month", "text", "done",
 )  # fmt: skip
 _MULTI_WORD_FILTERS = ("keyword", "person", "camera", "lens", "place", "collection")
 _MOST_UNQUOTED = 6

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable, Snapshot, digest
 from tagbrowser.core.threads import holding
@@ -48,10 +50,10 @@ def _stamp(statistics: LibraryStatistics) -> str:
     """Hash the inputs of a fit. Stars, labels and flags are not among them."""
     photos, table, basis = statistics.snapshot.photos, statistics.snapshot.keywords, statistics.basis
     names = photos.folder.names, photos.camera.names, photos.lens.names, sorted(photos.texts.items())
-    cells = (table.assigned, table.rejected, table.typed, table.accepted)
+    cells = (table.assigned, table.rejected, table.typed, table.accepted, table.in_bulk)
     marks = (part for each in cells for part in (each.indptr, each.indices))
     vectors = basis.space.checksums, basis.unembedded
-    return digest(photos.capture_digest, *names, table.entries, table.edited, *marks, *vectors)
+    return digest(photos.capture_digest, photos.done, *names, table.entries, table.edited, *marks, *vectors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,11 +138,12 @@ class Fits:
             return scorer
 
     def completeness(self, photos: PhotoTable, table: KeywordTable) -> Completeness:
-        """Estimate how far each photo is keyworded. The same keywords and captures give the same object."""
+        """Estimate how far each photo is keyworded. The same keywords, captures and marks give the same object."""
         if not self._completeness:
             return self._completeness_from(fit.basis.measurement if (fit := self._current()) else None, photos, table)
         last_table, last = self._completeness
         is_same = last_table is table and last.measurement.context.capture_digest == photos.capture_digest
+        is_same = is_same and (last.done is photos.done or np.array_equal(last.done, photos.done))
         return last if is_same else self._completeness_from(last.measurement, photos, table)
 
     def lacks_word_vectors(self) -> bool:
@@ -173,7 +176,7 @@ class Fits:
         known = start or (self._completeness and self._completeness[1].measurement)
         is_same = known and known.context.capture_digest == photos.capture_digest
         context = known.context if known and is_same else Context.of(photos)
-        progress = completeness(table, context, self._priors.completeness, start)
+        progress = completeness(table, context, photos.done, self._priors.completeness, start)
         self._completeness = table, progress
         return progress
 

@@ -12,6 +12,7 @@ from tagbrowser.ranking.blend import logit, sigmoid
 from tagbrowser.suggesting.blend.corrections import Correction, fit_correction, unanswered_points
 from tagbrowser.suggesting.blend.kernels import Traits
 from tagbrowser.suggesting.blend.scores import Scorer
+from tagbrowser.suggesting.priors import UNSEEN
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
 from tagbrowser.suggesting.signals.neighbours import spread
@@ -89,6 +90,7 @@ def likelihood(scorer: Scorer, embed_texts: EmbedTexts, shows: Pictured, keyword
         scores[rows] = subject.exact(rows)
     else:
         scores = _estimated(subject, is_open, _ROUGH_EFFORT if rough else effort)
+    scores[~statistics.snapshot.features.present] *= UNSEEN
     places = PlaceWords(statistics)
     for row in places.possibly_in(subject.key[-1], is_open).tolist():
         for place in places.open_for(row):

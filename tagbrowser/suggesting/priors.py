@@ -22,7 +22,7 @@ class CompletenessPrior:
     photo_share: float  # nor with less than this share of what the owner's sparser photos have
     cohort_share: float  # nor in a cohort with less than this share of what cohorts usually have
     finished_here: float  # the share of the usual number that finishes a photo which is keyworded here
-    well_begun: float  # the share from which it no longer needs work
+    well_begun: float  # the `effort` from which it no longer needs work
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ def shipped_priors() -> Priors:
 MOST_SURE = 0.99
 MOST_ANSWERS = 192  # for one word, the latest: a correction costs their cube
 LIKELY = 0.5  # what one key may accept unseen: more likely than not
+UNSEEN = 0.39  # scales the scores of a photo that is not analysed, so that none is likely or goes on its tile
 CONFIDENT = 0.6  # counted in To review
 MISSING_FROM = 0.8  # reported by the audit
 PERHAPS_SEEN = 0.2  # the audit doubts no keyword that is this likely to be in the picture
@@ -97,6 +98,7 @@ SEEN_FIRST = 0.55  # the text tower's share in the order of a photo's own keywor
 
 LONGEST = 16  # suggestions that fit beside a photo
 MOST_PICTURED = 8  # of those, kept for what the picture shows
+LONGEST_WITH_MORE = 50  # when the owner asks for more: as many as an agency takes
 IN_PICTURE = 0.28  # from here, a word is shown as in the picture
 SURELY_SHOWN, PERHAPS_SHOWN = 0.55, 0.1  # from here, a photo is a sure match of a search, or a weaker one
 RARE_SHOWN = 0.35  # a sure match for a rare thing, which is likelier to be there if it is asked for
@@ -105,8 +107,7 @@ FIRST_FEW, WORTH_A_LOOK = 4, 0.002  # on a photo under way: even an owner who ke
 JUST_TYPED = 0.02  # for the owner's newest words: one example is little evidence, but retyping a name is a chore
 AS_LIKELY = 0.8  # a child with this share of its parent's score makes the parent needless
 GUESSED_FROM = 0.4  # on a tile
-TILE_PICTURED = 3  # words for the picture that come ahead of the rest
-TELLING_FROM = 0.5  # nats of information that a word on a tile gives at least
+TELLING_FROM = 0.5  # nats of information that a word on a tile gives at least, unless the picture shows it
 
 EASILY_MISTAKEN_MARGIN = 2.0  # log odds less, for a starter word that would hurt if it were wrong
 PLACE_PATIENCE = 4  # a place from GPS counts as taken so many times, against each that it is passed over or rejected

@@ -92,7 +92,7 @@ def due(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> tuple[np.ndar
 
 
 def queues(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> Queues:
-    """Return the queues for `rows`, without what has been answered since, and without words that are gone or barred."""
+    """Return the queues for `rows`, without done photos, answers given since, and words that are gone or barred."""
     table, own = snapshot.keywords, _owners(snapshot.keywords)
     barred = {entry.path for entry in table.entries if entry.never_suggest or entry.is_category}
     standing = [path if path not in barred and (path in own or not was_own) else None for path, was_own in known.words]
@@ -100,7 +100,8 @@ def queues(known: Confident, snapshot: Snapshot, rows: np.ndarray) -> Queues:
     code: dict[str | None, int] = {path: at for at, path in enumerate(paths)}
     word = np.array([code.get(path, -1) for path in standing], int)[known.word]
     row, inside = snapshot.photos.positions(known.photo), np.zeros(len(snapshot.photos) + 1, bool)
-    inside[rows] = snapshot.features.present[rows]  # what was found in a picture that has changed no longer holds
+    # What was found in a picture that has changed no longer holds.
+    inside[rows] = snapshot.features.present[rows] & ~snapshot.photos.done[rows]
     kept = np.flatnonzero(inside[row] & (word >= 0))
     column = np.array([table.column.get(path, -1) for path in paths], int)[word[kept]]
     if (has_column := column >= 0).any():

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagbrowser.progress import Job
-from tagbrowser.suggesting.blend.scores import Scorer
+from tagbrowser.suggesting.blend.scores import Scorer, Scores, prominence
 from tagbrowser.suggesting.priors import DOUBTFUL_SHARE, PERHAPS_SEEN, SEEN_FIRST
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
 from tagbrowser.suggesting.signals.zero_shot import chance
+from tagbrowser.suggesting.subjects import worth
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Relevance:
     seen: float  # that it is in the picture, by the text tower; 0 without one
     others: int  # photos that have the word
     is_technical: bool
+    worth: float  # as a word for the picture: see `subjects.worth`
 
     def is_doubtful(self, labelled_count: int, bar: float) -> bool:
         """Tell whether the keyword is very unlikely on its photo, and the text tower does not see it there either.
@@ -50,9 +52,11 @@ def relevances(scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Relevance
         width = max(len(set(some)) for some in own)
         # Each photo needs as many distinct words as the fullest: the first of the lexicon make up the number.
         words = [list(dict.fromkeys([*some, *range(width)]))[:width] for some in own]
-        candidates = CandidateSignals(Batch(statistics, found), np.array(words))
+        candidates = CandidateSignals(batch := Batch(statistics, found), np.array(words))
         scores = scorer.blend.probabilities(candidates)
         seen = chance(candidates.text_logits) if statistics.texts else np.zeros_like(scores)
+        shown = np.where(statistics.is_thing[candidates.words], seen, 0)
+        worths = worth(statistics, Scores(candidates.words, scores, shown, prominence(batch, candidates.words)))
         for photo, at in enumerate(keyworded[found.at].tolist()):
             for column, word in zip(columns[photo], own[photo], strict=True):
                 cell = photo, words[photo].index(word)
@@ -64,6 +68,7 @@ def relevances(scorer: Scorer, rows: np.ndarray, job: Job) -> Iterator[Relevance
                     seen=float(seen[cell]),
                     others=int(candidates.counts[cell]),
                     is_technical=bool(lexicon.technical[word]),
+                    worth=float(worths[cell]),
                 )
         done += len(found.rows)
         job.report("Checking", done, len(keyworded))

@@ -14,25 +14,26 @@ from tagbrowser.suggesting.blend.fitted import FittedBlend
 from tagbrowser.suggesting.blend.scores import Scores
 from tagbrowser.suggesting.signals.places import PlaceWords
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.subjects import Offer, subject_first, trust, worth
 from tagbrowser.suggesting.words.lexicon import Lexicon
-
-Offer = tuple[Suggestion, int]  # with its word in the lexicon; -1 for a place that is not there
+from tagbrowser.suggesting.words.vocabulary import COMMON, starters
 
 
 def offers(
     statistics: LibraryStatistics, blend: FittedBlend, places: PlaceWords, rows: np.ndarray, found: Scores, least: float
 ) -> Iterator[list[Offer]]:
-    """Yield for each photo, best first: its places, and the words that score `least` or are in the picture."""
+    """Yield for each photo, best first: its places, and the words that score `least` or may be in the picture."""
     paths = statistics.lexicon.paths
     order = np.lexsort((found.words, -found.scores), axis=1)
-    words, scores, seen = (np.take_along_axis(a, order, axis=1) for a in (found.words, found.scores, found.in_picture))
+    arrays = found.words, found.scores, found.in_picture, worth(statistics, found)
+    words, scores, seen, worths = (np.take_along_axis(array, order, axis=1) for array in arrays)
     is_new = (words >= statistics.lexicon.owned) & (statistics.uses[words] == 0)
-    kept = (scores >= 0) & ((scores >= least) | (seen >= max(least, priors.IN_PICTURE)))
+    kept = (scores >= 0) & ((scores >= least) | (seen >= max(least, priors.PERHAPS_SHOWN)))
     for at, row in enumerate(rows.tolist()):
-        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, seen))
+        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, seen, worths))
         listed = {
-            paths[word]: (Suggestion(paths[word], score, new, None if isnan(shown) else shown), word)
-            for word, score, new, shown in zip(*columns, strict=True)
+            paths[word]: (Suggestion(paths[word], score, new, None if isnan(shown) else shown, adds), word)
+            for word, score, new, shown, adds in zip(*columns, strict=True)
         }
         for place in places.open_for(row):
             score = place.probability * float(blend.place_uptake[place.level])
@@ -41,13 +42,14 @@ def offers(
         yield sorted(listed.values(), key=lambda offer: -offer[0].score)
 
 
-def shortlist(statistics: LibraryStatistics, row: int, offered: list[Offer], top: int | None) -> list[Suggestion]:
-    """Return exactly the best `top` suggestions or, with None, those worth showing."""
+def shortlist(
+    statistics: LibraryStatistics, row: int, offered: list[Offer], top: int | None, more: bool = False
+) -> list[Suggestion]:
+    """Return exactly the best `top` suggestions or, with None, those worth showing, or `more` of them."""
     kept = without_parents(statistics.lexicon, offered)
     if top is None:
-        kept = _worth_showing(
-            statistics, kept, 0 if statistics.completeness.finished_in_files[row] else priors.FIRST_FEW
-        )
+        shown = _worth_showing(statistics, row, kept)
+        kept = sorted(_with_more(statistics, shown, offered) if more else shown, key=lambda offer: -offer[0].score)
     elif len(kept) < top:
         kept = offered
     return [suggestion for suggestion, _ in kept[:top]]
@@ -83,28 +85,45 @@ def is_own_or_plain(lexicon: Lexicon, offer: Offer) -> bool:
     return not (suggestion.is_new and word >= 0 and lexicon.is_generic[word])
 
 
-def in_picture_first(offered: list[Offer]) -> list[Offer]:
-    """Return the words for what the picture shows, the surest first."""
-    seen = [offer for offer in offered if is_in_picture(offer[0])]
-    return sorted(seen, key=lambda offer: -(offer[0].in_picture or 0))
-
-
 def is_in_picture(suggestion: Suggestion) -> bool:
     return (suggestion.in_picture or 0) >= priors.IN_PICTURE
 
 
-def _worth_showing(statistics: LibraryStatistics, offered: list[Offer], long_shots: int) -> list[Offer]:
-    """Choose the list. The first `long_shots` may score less than the rest must.
-
-    Each kind of word has places of its own, so that the owner's habitual words cannot crowd out the subject.
-    """
-    lexicon, seen = statistics.lexicon, in_picture_first(offered)
-    others = [offer for offer in offered if is_own_or_plain(lexicon, offer)]
+def _worth_showing(statistics: LibraryStatistics, row: int, offered: list[Offer]) -> list[Offer]:
+    """Choose the list. Each kind of word has places of its own, so that habitual words cannot crowd out the subject."""
+    lexicon = statistics.lexicon
+    seen = subject_first(statistics, row, [offer for offer in offered if is_in_picture(offer[0])])
+    revised = {word: (suggestion, word) for suggestion, word in seen if word >= 0}
+    others = [revised.get(offer[1], offer) for offer in offered if _is_plausible(lexicon, offer)]
+    long_shots = 0 if statistics.completeness.finished_in_files[row] else priors.FIRST_FEW
     floors = chain([priors.WORTH_A_LOOK] * long_shots, repeat(priors.WORTH_SHOWING))
-    usual = [offer for offer, floor in zip(others, floors, strict=False) if offer[0].score >= floor]
+    usual = [
+        offer
+        for offer, floor in zip(others, floors, strict=False)
+        if offer[0].score >= (priors.WORTH_SHOWING if offer[0].is_new else floor)
+    ]
     # A name that was just typed must not fall off the end of a list full of habits.
     newest = [offer for offer in others if offer[1] in lexicon.newest and offer[0].score >= priors.JUST_TYPED]
-    first = [*usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW], *seen[: priors.MOST_PICTURED]]
-    rest = sorted([*usual, *seen], key=lambda offer: -max(offer[0].score, offer[0].in_picture or 0))
-    chosen = list(dict.fromkeys([*first, *rest]))[: priors.LONGEST]
-    return sorted(chosen, key=lambda offer: -offer[0].score)
+    first = [*seen[: priors.MOST_PICTURED], *usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW]]
+    rest = sorted([*seen, *usual], key=lambda offer: -max(offer[0].score, offer[0].adds))
+    return list(dict.fromkeys([*first, *rest]))[: priors.LONGEST]
+
+
+def _is_plausible(lexicon: Lexicon, offer: Offer) -> bool:
+    """Tell whether a word may be listed for its score alone. An exact starter word, such as `waiter`, may not."""
+    suggestion, word = offer
+    if not suggestion.is_new or word < 0:
+        return True
+    return not lexicon.is_generic[word] and starters()[lexicon.starter[word]].commonness >= COMMON
+
+
+def _with_more(statistics: LibraryStatistics, shown: list[Offer], offered: list[Offer]) -> list[Offer]:
+    """Add the likeliest of the other words, parents and generic ones among them, since buyers search for those too."""
+
+    def chance(offer: Offer) -> float:
+        suggestion, word = offer
+        return max(suggestion.score, (suggestion.in_picture or 0) * float(trust(statistics, np.array(word))))
+
+    others = sorted((offer for offer in offered if offer not in shown), key=chance, reverse=True)
+    others = [(replace(s, adds=0), word) for s, word in others if chance((s, word)) >= priors.WORTH_SHOWING]
+    return [*shown, *others][: priors.LONGEST_WITH_MORE]

@@ -24,13 +24,14 @@ from tagbrowser.suggesting.blend.scores import Scorer, best_scores
 from tagbrowser.suggesting.fits import Fits
 from tagbrowser.suggesting.keyword_texts import KeywordTexts
 from tagbrowser.suggesting.likelihood import likelihood
-from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, Priors, shipped_priors
+from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, LONGEST_WITH_MORE, Priors, shipped_priors
 from tagbrowser.suggesting.relevance import relevances
-from tagbrowser.suggesting.shortlist import Offer, in_picture_first, least_shown, offers, shortlist, without_parents
+from tagbrowser.suggesting.shortlist import least_shown, offers, shortlist, without_parents
 from tagbrowser.suggesting.signals import names
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.places import PlaceWords
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.subjects import Offer, in_order
 from tagbrowser.suggesting.tag_graph import TagGraph, tag_graph
 from tagbrowser.suggesting.tile_words import tile_words
 from tagbrowser.suggesting.words import vocabulary
@@ -76,16 +77,20 @@ class Suggester:
         if options.parameters:
             raise InputError(f"The auto method fits itself, and has no parameter “{next(iter(options.parameters))}”.")
         found: list[list[Suggestion]] = [[] for _ in rows]
-        least, most = least_shown(options.top), (LONGEST if options.top is None else options.top) + 4
+        length = LONGEST_WITH_MORE if options.more else LONGEST
+        least, most = least_shown(options.top), (length if options.top is None else options.top) + 4
         for at, offered, statistics in self._offers(snapshot, rows, least, most, options.technical, job):
-            found[at] = shortlist(statistics, rows[at], offered, options.top)
+            found[at] = shortlist(statistics, rows[at], offered, options.top, options.more)
         return found
 
     def guesses(self, snapshot: Snapshot, rows: np.ndarray, job: Job = UNWATCHED) -> dict[int, list[Suggestion]]:
         """Return, for those of `rows` that need work, the likely words that tell each from other photos."""
         rows = rows[self.fits.completeness(snapshot.photos, snapshot.keywords).needs_work[rows]]
         found = self._offers(snapshot, rows, GUESSED_FROM, LONGEST, False, Job(cancelled=job.cancelled))
-        return {int(rows[at]): tile_words(known, without_parents(known.lexicon, some)) for at, some, known in found}
+        return {
+            int(rows[at]): tile_words(statistics, rows[at], without_parents(statistics.lexicon, offered))
+            for at, offered, statistics in found
+        }
 
     def rank_own(
         self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions, job: Job = UNWATCHED
@@ -94,12 +99,22 @@ class Suggester:
         if options.method != "auto":
             ranked = self._ranked(snapshot, rows, options, job)
             return [published.own_keywords(snapshot, row, tags) for row, tags in ranked]
-        found: list[list[Suggestion]] = [[] for _ in rows]
-        scorer, entries = self.fits.scorer(snapshot, len(rows), job), snapshot.keywords.entries
+        found = self._own(self.fits.scorer(snapshot, len(rows), job), rows, job)
+        return [sorted((keyword for keyword, _ in some), key=lambda keyword: -keyword.score) for some in found]
+
+    def order_own(self, snapshot: Snapshot, rows: np.ndarray, job: Job = UNWATCHED) -> list[list[Suggestion]]:
+        """Return each photo's own keywords as they are shown and delivered: like `rank_own`, with the subject first."""
+        scorer = self.fits.scorer(snapshot, len(rows), job)
+        return [in_order(scorer.statistics, some) for some in self._own(scorer, rows, job)]
+
+    def _own(self, scorer: Scorer, rows: np.ndarray, job: Job) -> list[list[Offer]]:
+        found: list[list[Offer]] = [[] for _ in rows]
+        statistics, entries = scorer.statistics, scorer.statistics.snapshot.keywords.entries
         for own in relevances(scorer, rows, job):
-            seen = own.seen if scorer.statistics.is_thing[scorer.statistics.lexicon.word_of[own.column]] else None
-            found[own.at].append(Suggestion(entries[own.column].path, own.relevance, in_picture=seen))
-        return [sorted(some, key=lambda keyword: -keyword.score) for some in found]
+            word = int(statistics.lexicon.word_of[own.column])
+            seen = own.seen if statistics.is_thing[word] else None
+            found[own.at].append((Suggestion(entries[own.column].path, own.relevance, False, seen, own.worth), word))
+        return [sorted(some, key=lambda offer: offer[0].keyword) for some in found]  # ties go by name
 
     def likelihood(self, snapshot: Snapshot, keyword: str, job: Job = UNWATCHED, rough: bool = False) -> np.ndarray:
         """Return the keyword's probability on every row, and 0 where the photo has it or had it rejected.
@@ -127,9 +142,8 @@ class Suggester:
         found = defaultdict(list)
         for at, offered, statistics in self._offers(snapshot, rows, threshold, CANDIDATES, technical, job, scorer):
             is_open = new == "pictured" and statistics.completeness.needs_work[rows[at]]
-            seen = {offer for offer, _ in in_picture_first(offered) if offer.is_new} if is_open else set()
             for offer, _ in offered:
-                score = max(offer.score, offer.in_picture or 0) if offer in seen else offer.score
+                score = max(offer.score, offer.in_picture or 0) if is_open and offer.is_new else offer.score
                 if score >= threshold and not (new == "none" and offer.is_new):
                     found[offer.keyword].append((score, int(rows[at])))
         return dict(found)

@@ -4,29 +4,31 @@ import numpy as np
 
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting import priors
-from tagbrowser.suggesting.shortlist import Offer, in_picture_first, is_own_or_plain
+from tagbrowser.suggesting.shortlist import is_own_or_plain
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.subjects import Offer, subject_first, trust
+
+_PICTURED = 3  # words for the picture that come ahead of the names
 
 
-def tile_words(statistics: LibraryStatistics, offered: list[Offer]) -> list[Suggestion]:
-    """Return the words for a tile: what the picture shows, then the rest, with the owner's words first.
+def tile_words(statistics: LibraryStatistics, row: int, offered: list[Offer]) -> list[Suggestion]:
+    """Return the words for a tile: the subject and what else the picture shows, then the owner's likely names.
 
-    Each is ranked by its information, p · log(p / share).
-    A word that is on most of the library is likely on any photo, and gives none.
+    A name is ranked by its information, p · log(p / share). One that is on most of the library gives none.
     """
 
-    def information(offer: Offer) -> float:
+    def is_shown(offer: Offer) -> bool:
         suggestion, word = offer
-        chance = max(suggestion.score, suggestion.in_picture or 0)
-        share = ((statistics.counts[word] if word >= 0 else 0) + 1) / (
-            statistics.labelled_count + 1 / priors.WORTH_SHOWING
-        )
-        return float(chance * np.log(chance / max(share, priors.WORTH_SHOWING))) if chance >= priors.GUESSED_FROM else 0
+        trusted = trust(statistics, np.array(word)) if word >= 0 else 1
+        return bool((suggestion.in_picture or 0) * trusted >= priors.GUESSED_FROM)
+
+    def information(offer: Offer) -> float:
+        chance, uses = offer[0].score, statistics.counts[offer[1]] if offer[1] >= 0 else 0
+        share = max((uses + 1) / (statistics.labelled_count + 1 / priors.WORTH_SHOWING), priors.WORTH_SHOWING)
+        return float(chance * np.log(chance / share)) if chance >= priors.GUESSED_FROM else 0
 
     offered = [offer for offer in offered if is_own_or_plain(statistics.lexicon, offer)]
-    worthwhile = sorted(
-        (o for o in offered if information(o) >= priors.TELLING_FROM), key=lambda o: (o[0].is_new, -information(o))
-    )
-    seen = set(in_picture_first(offered))
-    first = [offer for offer in worthwhile if offer in seen][: priors.TILE_PICTURED]
-    return [suggestion for suggestion, _ in dict.fromkeys([*first, *worthwhile])]
+    seen = subject_first(statistics, row, list(filter(is_shown, offered)))
+    others = [offer for offer in offered if not is_shown(offer) and information(offer) >= priors.TELLING_FROM]
+    others.sort(key=information, reverse=True)
+    return [suggestion for suggestion, _ in (*seen[:_PICTURED], *others, *seen[_PICTURED:])]

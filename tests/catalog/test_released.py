@@ -154,3 +154,13 @@ def test_format_5_opens_whole_and_shows_what_needs_repair(released, folder, tmp_
     assert b">2019-07-14T20:55:00</photoshop:DateCreated>" in (folder / "sydney.jpg.xmp").read_bytes()
     with Image.open(placed) as image:
         assert not image.getexif().get_ifd(0x8825)
+
+
+def test_a_job_keyword_of_format_5_still_takes_no_photo_out_of_needs_work(released, folder, tmp_path):
+    catalog, paths = tmp_path / "old.sqlite", [pictures.photo(folder / f"{number}.jpg") for number in range(7)]
+    edits = ["add", folder, "job", "client", "2024", "archive"], ["add", paths[0], "gull", "pier", "sea"]
+    command_line(released(5), catalog)(["index", folder], *edits)
+    with Library(catalog) as library:
+        assert library.ids(Scope(view="unfinished")) == [photo_at(library, path).id for path in paths[1:]]
+        assert set(photo_at(library, paths[0]).keywords.values()) == {"typed"} and not library.text.lines(library.ids())
+        assert library.undo() and library.undo() and library.redo() and library.count(Scope(view="unfinished")) == 7

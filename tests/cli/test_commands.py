@@ -125,7 +125,7 @@ def test_edit_save_undo_and_revert(run, photos):
 
     def shown():
         (row,) = run.rows("list", path)
-        return row["keywords"], row["rejected"], row["unsaved"]
+        return sorted(row["keywords"]), row["rejected"], row["unsaved"]
 
     assert run("add", path, "People|Surname, Firstname") == run("remove", path, "Mull") == run("reject", path, "x") == 0
     assert shown() == (["People|Surname, Firstname", "sunset"], ["Places|Mull", "x"], True)

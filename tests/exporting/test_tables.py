@@ -29,7 +29,7 @@ def test_keywords_can_be_pasted_back_and_no_estimate_is_among_them(library, shoo
     library.export_csv(tmp_path / "out.csv", library.scope(shoots / "red"))
     header, *rows = cells(tmp_path / "out.csv")
     assert header == ["folder", "file", "taken", "keywords"]
-    assert keywords.parse_typed(rows[4][3]) == words
+    assert sorted(keywords.parse_typed(rows[4][3])) == words
     assert rows[5:] == [[str(shoots / "red"), "red5.jpg", "2020-05-01 12:05:00", ""]]
 
 

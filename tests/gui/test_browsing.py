@@ -203,7 +203,8 @@ def test_an_unplugged_folder_stays_and_can_be_relocated_or_removed(user, shoots,
     user.click_row(folders, str(moved / "blue"))
     user.menu("File", "Remove folder from the catalogue")
     assert any(
-        "unsaved edits of 1 photo" in label.text() for label in user.dialog.findChildren(type(user.panel.heading))
+        "unsaved edits of 1 photo" in label.text()
+        for label in user.dialog.findChildren(type(user.panel.offers.heading))
     )
     user.click_button("Remove")
     assert len(user.shown()) == 12 and len(list(moved.rglob("*.jpg"))) == 18

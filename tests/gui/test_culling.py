@@ -140,9 +140,10 @@ def test_captions_one_after_another_and_mixed_values(user):
     assert values(user, "caption") == {"blue0.jpg": "The <b>first", "blue1.jpg": "Second"}
     assert user.panel.about.description.text() == "Second"
     user.press("Ctrl+A", "D")
-    assert user.dialog.entries["caption"].placeholderText() == field_entry.MIXED
+    assert user.panel.describe.entries["caption"].placeholderText() == field_entry.MIXED
     user.type("x")
-    user.press("Backspace", "Backspace", "Alt+I")
+    user.press("Backspace", "Backspace")
+    user.press(*["Tab"] * 4)
     user.type("Oban")
     user.press("Return")
     assert len(values(user, "city")) == 18 and len(values(user, "caption")) == 2
@@ -153,13 +154,14 @@ def test_captions_one_after_another_and_mixed_values(user):
 
 
 def test_a_preset_and_a_shifted_clock(user):
-    user.press("D", "Alt+O")
+    user.press("D", "Tab", "Tab")
     user.type("(c) {year} Studio")
-    user.click_button("Keep creator")
-    user.press("Alt+H")
+    user.panel.describe.ensureWidgetVisible(user.panel.describe.use_preset)
+    user.click_button("Keep as preset")
+    user.press(*["Tab"] * 7)
     user.type("soon")
     user.press("Return")
-    assert "is no shift" in user.dialog.error_label.text()
+    assert "is no shift" in user.panel.describe.error_label.text()
     user.press("Ctrl+A")
     user.type("-1:30")
     user.press("Return", "Ctrl+A", "Shift+D")

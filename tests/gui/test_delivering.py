@@ -256,7 +256,7 @@ def test_the_window_says_what_delivered_originals_still_hold(launch, library, fo
     library.save()
     user = launch(library, folder)
     user.press("Ctrl+Shift+E")
-    user.dialog.form.setCurrentIndex(user.dialog.form.findData("originals"))
+    user.dialog.fields.form.setCurrentIndex(user.dialog.fields.form.findData("originals"))
     user.press("Ctrl+A")
     user.type(str(tmp_path / "out"))
     user.press("Return")

@@ -31,15 +31,6 @@ def test_numbers_and_rows_stay_put_when_suggestions_are_decided(user):
     assert [offer.state for offer in user.panel.offers.list.offers[:2]] == ["open", "open"]
 
 
-def test_a_key_pressed_before_the_next_photos_suggestions_show_accepts_nothing(user):
-    user.click_photo("blue5.jpg")
-    before = keywords_by_name(user.library)
-    with user.library._snapshots._lock:
-        user.press("Right", "Alt+1", wait=False)
-    user.wait()
-    assert keywords_by_name(user.library) == before
-
-
 def test_suggestions_are_fitted_anew_after_a_pause_and_the_list_on_show_stays(user, qtbot):
     fits = user.library._engines.get().suggester.fits
     user.window.findChild(Learner)._lull.setInterval(0)

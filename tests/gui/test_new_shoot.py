@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from PySide6.QtCore import QPoint
 
-from tagbrowser.gui.panel.suggestions import IN_PICTURE, USUAL
+from tagbrowser.gui.panel.suggestions import HEADINGS
 from tests import pictures
 from tests.gui.user import SHIFT
 from tests.toys import keywords_by_name
@@ -77,10 +77,10 @@ def test_n_follows_the_photos_that_need_work(user):
 def test_two_groups_share_one_numbering_and_the_likely_usual_words_are_one_step(user, by_mouse):
     suggestions = user.panel.offers.list
     headings = [suggestions.heading(row) for row in range(suggestions.count())]
-    assert [heading for heading in headings if heading] == [IN_PICTURE, USUAL]
-    assert user.number_of("red") <= headings.index(USUAL) < user.number_of("website")
+    assert [heading for heading in headings if heading] == [HEADINGS["picture"], HEADINGS["usual"]]
+    assert user.number_of("red") <= headings.index(HEADINGS["usual"]) < user.number_of("website")
     if by_mouse:
-        user.click(suggestions.viewport(), suggestions.link_box(headings.index(USUAL)).center())
+        user.click(suggestions.viewport(), suggestions.link_box(headings.index(HEADINGS["usual"])).center())
     else:
         user.press("Alt+0")
     assert {"website", "archive"} <= keywords_by_name(user.library)["new0.jpg"] <= {"website", "archive", "sunset"}
@@ -90,7 +90,7 @@ def test_two_groups_share_one_numbering_and_the_likely_usual_words_are_one_step(
 
 def test_a_click_on_a_heading_accepts_nothing(user):
     suggestions = user.panel.offers.list
-    user.click(suggestions.viewport(), QPoint(suggestions.viewport().width() - 36, 6))
+    user.click(suggestions.viewport(), QPoint(suggestions.link_box(0).left() - 6, 6))
     assert keywords_by_name(user.library)["new0.jpg"] == set()
 
 

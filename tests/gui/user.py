@@ -85,6 +85,8 @@ class User:
 
     def menu(self, *names):
         holder = self.window.menuBar()
+        # A menu ignores a click on the very spot where the pointer was when it opened.
+        QTest.mouseMove(self.window.windowHandle(), QPoint(1, 1))
         for name in names:
             (action,) = [each for each in holder.actions() if name_of(each) == name]
             assert action.isEnabled(), name

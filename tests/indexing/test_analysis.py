@@ -23,13 +23,14 @@ def test_analysis_resumes_where_it_was_cancelled(library, folder):
     assert library.snapshot().features.present.all()
 
 
-def test_photos_in_view_come_first(library, folder, encoder):
+def test_photos_in_view_come_first(tmp_path, folder, encoder):
     for width in range(40, 70):
         pictures.photo(folder / f"{width}.jpg", size=(width, 30))
-    library.scan(folder)
-    encoder.workers = 1
-    library.analyse(first=lambda: [photo_at(library, folder / "66.jpg").id])
-    assert (66, 30) in encoder.pictures[:3]
+    encoder.workers = 1  # or another thread could overtake
+    with Library(tmp_path / "one.sqlite", encoder=encoder) as library:
+        library.scan(folder)
+        library.analyse(first=lambda: [photo_at(library, folder / "66.jpg").id])
+    assert encoder.pictures[0] == (66, 30)
 
 
 def test_a_thumbnail_is_small_upright_and_kept_for_when_the_drive_is_away(library, folder):

@@ -6,6 +6,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant
 
+from tagbrowser.core import keyword_order
 from tagbrowser.library import Library
 from tagbrowser.records import Scope
 from tests.life import programs, world
@@ -123,7 +124,11 @@ class Life(RuleBasedStateMachine):
     def edit(self, make, changes):
         """Make an edit, and check that its undo is exact. `changes` may be worked out afterwards, by a function."""
         before = self.state() if next(self.model.clock) % 2 else None
-        if (step := make()) and before:
+        needing = set(self.library.ids(Scope(view="unfinished")))
+        step = make()
+        if step and step.action.kind in ("add", "accept", "reject", "mark_done", "pin"):
+            assert set(self.library.ids(Scope(view="unfinished"))) <= needing, "Needs work has grown"
+        if step and before:
             after = self.state()
             assert self.library.undo().id == step.id and self.state() == before, "undo is not exact"
             assert self.library.redo().id == step.id and self.state() == after, "redo is not exact"
@@ -148,9 +153,13 @@ class Life(RuleBasedStateMachine):
             assert shown <= believed or self.model.lives[number].is_adopted, "a name is on the wrong face"
             assert believed <= shown or self.model.lives[number].is_cropped, "a face has lost its name"
 
+    def pinned(self, photo):
+        return keyword_order.pinned(sorted(photo.keywords), photo.facts.fields)
+
     def check_save(self, save):
         """Saved is saved, and removed is gone."""
         before = {path: path.read_bytes() for number in self.at_hand() for path in self.files(number)}
+        pinned = {number: self.pinned(self.photo(number)) for number in self.at_hand()}
         save()
         assert all(each.offline for each in self.library.photos(self.library.ids(Scope(view="unsaved")))), "unsaved"
         fresh = world.in_a_new_catalogue(self.world.folder / "other" / "catalog.sqlite", self.plugged_in())
@@ -159,6 +168,8 @@ class Life(RuleBasedStateMachine):
             assert fresh[life.path] == belief, f"a new catalogue reads {fresh[life.path]}, not {belief}"
             for path in (path for path in self.files(number) if path.read_bytes() != before.get(path)):
                 self._check_values(number, path)
+                words = listed(self.exiftool.read(path, "-XMP:HierarchicalSubject").get("XMP-lr:HierarchicalSubject"))
+                assert words[: len(pinned[number])] == pinned[number], f"{path} has lost the order"
                 self.check_nothing_removed_is_in(number, path)
 
     def _check_values(self, number, path):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-FIELDS = ("title", "caption", "copyright", "stars", "label", "flag", "taken", "position")
+FIELDS = ("title", "caption", "copyright", "stars", "label", "flag", "taken", "position", "done")
 
 
 def leaf(keyword):

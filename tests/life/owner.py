@@ -1,5 +1,6 @@
 """The owner's moves: every edit, undo, save, delivery and file operation that `Library` has."""
 
+import csv
 import shutil
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -14,12 +15,14 @@ from tagbrowser.settings import DeliveryOptions, SaveOptions
 from tests.life import world
 from tests.life.base import ANY, SOME, Life, namesakes, pick
 from tests.life.model import Moved, leaf
+from tests.life.programs import listed
 
 TIMES = ("1987", "2019-07", "2019-07-14T12:50:00+02:00", "2019-07-14T20:50:00+09:30", "2001-03-02T08:15:00", "")
 VALUES = {
     "flag": ("reject", "pick", ""),
     "stars": (0, 2, 5),
     "label": ("Red", "Green", ""),
+    "done": ("yes", "yes", ""),
     "taken": TIMES,
     "position": ((), (56.41, -5.47)),
     **dict.fromkeys(("caption", "title", "copyright"), ("", "new")),
@@ -61,15 +64,37 @@ class Keywording(Life):
         self.edit(lambda: self.library.reject(ids, [self.model.new_word("offer")]), {})
         self.model.touch([(photo,) for photo in photos])
 
-    @rule(number=ANY, other=ANY, how=st.sampled_from(["rename", "merge", "nest"]))
+    @rule(some=SOME, number=ANY, how=st.sampled_from(["pin", "pin", "unpin", "as in files"]))
+    def order_keywords(self, some, number, how):
+        (photos, ids), library = self.chosen(some), self.library
+        if not (word := pick(sorted({word for photo in photos for word in self.model.of(photo, "keyword")}), number)):
+            return
+        make = {
+            "pin": lambda: library.set_fields(ids, {}, first=[word]),
+            "unpin": lambda: library.keywording.unpin(ids),
+            "as in files": lambda: library.keywording.pin_as_in_files(ids),
+        }
+        before = library.photos(ids)
+        self.edit(make[how], {})
+        pairs = zip(photos, before, library.photos(ids), strict=True)
+        self.model.touch([(photo,) for photo, old, new in pairs if old.facts != new.facts])
+        for record in library.keywording.in_order(library.photos(ids)) if how == "pin" else ():
+            assert word not in record.keywords or leaf(next(iter(record.keywords))) == leaf(word), "it is not first"
+
+    @rule(number=ANY, other=ANY, how=st.sampled_from(["rename", "merge", "synonym", "nest"]))
     def rename(self, number, other, how):
         old, model, library = self.used(number), self.model, self.library
-        if not old or (how == "nest" and "|" in old) or (new := self.word(other if how == "merge" else 10**6)) == old:
+        if (
+            not old
+            or (how == "nest" and "|" in old)
+            or (new := self.word(other if how in ("merge", "synonym") else 10**6)) == old
+        ):
             return
         parent, new = new, f"{new}|{leaf(old)}" if how == "nest" else new
         make = {
             "rename": lambda: library.rename_keyword(old, new),
             "merge": lambda: library.move_keywords({old: new}),
+            "synonym": lambda: library.nest([Nesting(old, new, "", merges=True)]),
             "nest": lambda: library.nest([Nesting(old, parent, "")]),
         }
         changes = {("search", name): new for name, word in model.listed("search").items() if word == old}
@@ -153,6 +178,22 @@ class Describing(Life):
         self.edit(lambda: self.library.accept_estimates(ids), lambda: self.as_shown(lacking))
         cleared = self.model.listed("cleared").keys() & photos
         assert not [photo for photo in cleared if "position" in self.model.of(photo, "field")], "a position is back"
+
+    @rule(some=SOME, seen=st.booleans())
+    def accept_drafts(self, some, seen):
+        """Only an empty title or caption is filled, and never with a private word."""
+        (photos, ids), keywording = self.chosen(some), self.library.keywording
+        keywording.set_patterns({"title": "Drafted in {month}", "caption": "Draft from {year}"})
+        drafts, changes = self.library.keywording.drafts(ids), {}
+        for photo, id_ in zip(photos, ids, strict=True):
+            assert self.model.of(photo, "field").keys().isdisjoint(drafts.get(id_, ()))
+            private = [leaf(word) for word in self.model.listed("private") if word in self.model.of(photo, "keyword")]
+            assert not [word for word in private if word in str(drafts.get(id_))]
+            changes |= {(photo, "field", name): text for name, text in drafts.get(id_, {}).items()}
+        library = self.library
+        self.edit(
+            lambda: library.keywording.accept_these(drafts) if seen else library.keywording.accept_drafts(ids), changes
+        )
 
     @rule(gather=st.booleans())
     def sort_out_duplicates(self, gather):
@@ -315,6 +356,22 @@ class Writing(Life):
                 assert self.exiftool.read(copy, "-XMP:Description").get("XMP-dc:Description") == self.model.belief(
                     photo
                 ).get("caption")
+
+    @rule(agency=st.sampled_from(["adobe", "shutterstock"]))
+    def deliver_to_an_agency(self, agency):
+        """The copies and the CSV have the same keywords, in the order that the catalogue gives."""
+        photos, out = self.at_hand()[:3], self.world.folder / "agency"
+        shutil.rmtree(out, ignore_errors=True)
+        records = self.library.keywording.in_order([self.photo(photo) for photo in photos])
+        options = DeliveryOptions(csv=agency, names="{n}-{title}")
+        report = self.library.deliver([each.id for each in records], out, options)
+        rows = [row for sheet in report.sheets for row in csv.DictReader(Path(sheet).read_text().splitlines())]
+        for photo, record, copy, row in zip(photos, records, map(Path, report.files), rows, strict=True):
+            self.check_nothing_removed_is_in(photo, copy)
+            words = listed(self.exiftool.read(copy, "-XMP:Subject").get("XMP-dc:Subject"))
+            assert (row["Filename"], row["Keywords"]) == (copy.name, ",".join(words))
+            own = [word for word in dict.fromkeys(map(leaf, record.keywords)) if word in words]
+            assert words[: len(own)] == own or self.model.listed("private")
 
     @rule()
     def export(self):

@@ -23,7 +23,9 @@ NO_MOVE = {
     "model.new_engine", "model.embed_keywords", "model.refit",
     "indexing.finds_faces", "indexing.lock", "indexing.folder_path", "indexing.count_unanalysed",
     "indexing.any_analysed", "indexing.count_incomplete_sidecars", "indexing.count_unsaved", "indexing.collections_in",
-    "review.queues", "review.steps", "review.graph", "text.is_on", "text.count_unread",
+    "review.queues", "review.steps", "review.graph", "text.is_on", "text.count_unread", "review.shortfall",
+    "keywording.by_relevance", "keywording.patterns", "keywording.set_patterns", "keywording.propose_merges",
+    "deliveries.presets", "deliveries.set_preset", "deliveries.refusals",
 }  # fmt: skip
 
 

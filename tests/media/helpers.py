@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from dataclasses import replace
 
@@ -72,3 +73,10 @@ def tags(exiftool, *paths):
 _levels = st.text(st.characters() | st.sampled_from("/\\,;&<>\"' ö東"), min_size=1, max_size=30)
 _keywords = st.lists(_levels, min_size=1, max_size=3).map(lambda levels: keywords.clean("|".join(levels)))
 keyword_lists = st.lists(_keywords.filter(bool), max_size=6).map(lambda paths: tuple(dict.fromkeys(paths)))
+
+
+def subjects(path):
+    """The flat keywords of a JPEG in their order: its sidecar's if it has one, read with no code of the product's."""
+    sidecar = path.with_name(f"{path.name}.xmp")
+    data = (sidecar if sidecar.exists() else path).read_bytes()
+    return re.findall("<rdf:li>(.*?)</rdf:li>", re.search(b"<dc:subject.*?</dc:subject>", data, re.DOTALL)[0].decode())

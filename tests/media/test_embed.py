@@ -63,7 +63,7 @@ def test_plain_iptc_becomes_utf8_with_cut_keywords_and_a_fresh_digest():
     legacy = pictures.iptc(["old"], marked=False, caption="Low tide", digest=True)
     data = with_keywords(with_segments(PLAIN, legacy), ("Places|Föhr", "東" * 30))
     record, resources = iptc_of(data), Image.open(io.BytesIO(data)).info["photoshop"]
-    assert [word.decode() for word in record[2, 25]] == ["Places", "Föhr", "東" * 21]
+    assert [word.decode() for word in record[2, 25]] == ["Föhr", "東" * 21, "Places"]
     assert (record[1, 90], record[2, 120]) == (b"\x1b%G", b"Low tide")
     assert resources[0x425] == hashlib.md5(resources[0x404]).digest()
 

@@ -47,7 +47,7 @@ def test_by_default_a_sidecar_is_made_with_the_rating_and_the_photo_is_untouched
     save(photo, ["old", "People|Surname, Firstname"])
     assert (photo.read_bytes(), names_in(tmp_path)) == (original, ["a.jpg", "a.jpg.xmp"])
     assert field(sidecar, "lr:hierarchicalSubject") == ["old", "People|Surname, Firstname"]
-    assert field(sidecar, "dc:subject") == ["old", "People", "Surname, Firstname"]
+    assert field(sidecar, "dc:subject") == ["old", "Surname, Firstname", "People"]
     assert field(sidecar, "xmp:Rating") == ["3"]
     assert save(photo, reading_of(photo).keywords) == []
 

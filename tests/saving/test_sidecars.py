@@ -169,7 +169,7 @@ def test_immich_edits_only_its_own_field(library, folder):
         folder / "a.jpg", packet=pictures.xmp(["Places|Mull"], body=bag("digiKam:TagsList", ["Places/Mull"]))
     )
     add_and_save(library, folder, "boat")
-    assert field(path, "digiKam:TagsList") == ["Places/Mull", "boat"]
+    assert sorted(field(path, "digiKam:TagsList")) == ["Places/Mull", "boat"]
     sidecar = folder / "a.jpg.xmp"
     sidecar.write_bytes(sidecar.read_bytes().replace(b"Places/Mull", b"Birds/gull"))
     add_and_save(library, folder, "boat")

@@ -80,6 +80,7 @@ def library(photos, entries=()):
     facts = PhotoTable(
         place=_labels(column("place", "")),
         aspect=np.array(column("aspect", 1.5)),
+        done=np.array(column("done", False), bool),
         ids=np.arange(1, len(photos) + 1),
         names=[photo.get("name", f"IMG_{row}.jpg") for row, photo in enumerate(photos)],
         folder=_labels([str(ROOT / folder) for folder in column("folder", "")]),

@@ -72,6 +72,7 @@ class Picture:
     folder: str = "/photos"
     camera: str = ""
     focal_length: float = np.nan
+    is_done: bool = False
 
 
 class Album:
@@ -112,9 +113,11 @@ class Album:
         entries = last.keywords.entries if last and last.keywords.entries == entries else entries
         marks = {name: self._marks(name) for name in ("rejected", "typed", "accepted")}
         table = KeywordTable.from_files(entries, self._marks("keywords") + marks["typed"] + marks["accepted"])
-        table = replace(table, **marks)
+        in_bulk = csr_array(marks["typed"] * (marks["typed"].sum(axis=0) > 5))
+        table = replace(table, **marks, in_bulk=in_bulk)
         new = Snapshot(last.revision + 1 if last else 0, self._photos(), self._features(), table)
-        if last and np.array_equal(last.features.vectors, new.features.vectors):
+        is_same = last and np.array_equal(last.features.vectors, new.features.vectors)
+        if is_same and np.array_equal(last.photos.done, new.photos.done):
             new = replace(new, photos=last.photos, features=last.features)
         self._last = new
         return new
@@ -155,6 +158,7 @@ class Album:
             rating=np.zeros(count, np.int8),
             aspect=np.ones(count),
             subsecond=np.zeros(count, np.float32),
+            done=np.array([picture.is_done for picture in self.pictures], bool),
             texts={},
             place=labels([""] * count),
         )

@@ -84,3 +84,26 @@ def test_the_model_knows_that_hund_is_dog_but_not_if_its_photos_show_none(
         assert "Hund" in offered and not [word for word in offered if word.endswith("dog")]
         lexicon = toys.statistics(library).lexicon
         assert lexicon.starter[lexicon.paths.index("Katze")] < 0
+
+
+def test_places_nest_by_the_gazetteer_and_by_their_company(folder):
+    words = [["edinburgh", "scotland"], ["perth", "scotland"], ["kathmandu"], ["coast"]]
+    with indexed(folder, words) as library:
+        found = {each.keyword: (each.parent, each.is_sure) for each in library.propose_hierarchy()}
+    assert found == {
+        "edinburgh": ("scotland", True),
+        "perth": ("scotland", True),  # and not the larger one in Australia
+        "scotland": ("United Kingdom", False),
+        "kathmandu": ("Nepal", False),
+    }
+
+
+def test_synonyms_and_initials_merge_and_stay_as_exported_synonyms(folder):
+    words = [["gull", "bird"], ["gull", "dof"], ["seagull", "depth of field"]]
+    with indexed(folder, words) as library:
+        merges = library.keywording.propose_merges()
+        assert {(each.keyword, each.parent) for each in merges} == {("seagull", "gull"), ("dof", "depth of field")}
+        library.nest([*library.propose_hierarchy(), *merges, Nesting("depth of field", "dof", "")])
+        assert toys.keywords_by_name(library)["2.jpg"] == toys.keywords_by_name(library)["1.jpg"]
+        synonyms = {entry.path: entry.public_synonyms for entry in library.keywords()}
+        assert synonyms == {"bird": (), "bird|gull": ("seagull",), "depth of field": ("dof",)}

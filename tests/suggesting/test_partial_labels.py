@@ -134,3 +134,34 @@ def test_a_word_on_one_finished_photo_and_a_few_others_is_not_offered_everywhere
             album.add(f"{word} y{n}", accepted=[word])
     row = album.add("dog grass", ["dog"])
     assert max(album.score(row, f"Late{n}") for n in range(0, 30, 5)) < 0.1
+
+
+def test_a_done_photo_is_learned_from_unless_it_has_no_keyword_of_its_own(album):
+    shoot = new_shoot(album.fill())
+    album.pictures[shoot[0]].accepted.append("dog")
+    assert not album.statistics().labelled[shoot].any()
+    for row in shoot[:2]:
+        album.pictures[row].is_done = True
+    assert album.statistics().labelled[shoot[:2]].tolist() == [True, False] and needing_work(album) == shoot[2:]
+
+
+def test_nothing_is_likely_on_a_photo_that_is_not_analysed(album):
+    shoot = new_shoot(album.fill())
+    for row in shoot[1:]:
+        album.pictures[row].typed.append("Jobs|4711")
+    album.pictures[shoot[0]].vector = None
+    found = album.suggest(shoot[0], top=20).values()
+    assert max(each.score for each in found) < 0.4 and not any(each.in_picture for each in found)
+    assert album.suggester.guesses(album.snapshot(), np.array(shoot[:1])) == {shoot[0]: []}
+    assert album.suggester.likelihood(album.snapshot(), "Jobs|4711")[shoot[0]] < 0.4
+
+
+def test_a_synonym_adds_little_to_the_word_above_it(album):
+    for picture in album.fill().pictures:
+        picture.keywords += ["harbor", "port"] * ("harbour" in picture.keywords)
+    row = album.add("boat harbour")
+    adds = sorted(
+        (each.adds for word, each in album.suggest(row).items() if word in ("harbour", "harbor", "port")), reverse=True
+    )
+    assert adds[0] > 5 * adds[1] > 0
+    assert "boat" in [guess.keyword for guess in album.suggester.guesses(album.snapshot(), np.array([row]))[row][:2]]

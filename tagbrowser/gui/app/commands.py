@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -19,6 +19,8 @@ def key_text(keys: QKeySequence) -> str:
 
 class Commands(QObject):
     """Every command of the window, by the id under which its changed keys are stored."""
+
+    about_to_run = Signal()
 
     def __init__(self, settings: WindowSettings, window: QWidget) -> None:
         super().__init__(window)
@@ -84,6 +86,7 @@ class Menu(QMenu):
     ) -> None:
         """Add a command. Its keys work only while `only_in` has the focus, and if it `repeats`, while they are held."""
         action = QAction(text, self._commands, checkable=checked is not None, autoRepeat=repeats)
+        action.triggered.connect(self._commands.about_to_run)
         action.triggered.connect(lambda: when() and run())
         if only_in:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

@@ -35,9 +35,9 @@ class WindowParts(QMainWindow):
     def _lay_out(self) -> None:
         self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1500, 940)))
         wide, high = self.width(), self.height()
-        browsing = kit.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, wide - 550))
+        browsing = kit.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, max(wide - 590, 360)))
         left = kit.split(Qt.Orientation.Vertical, (browsing, high - 300), (self.inspector, 260))
-        whole = kit.split(Qt.Orientation.Horizontal, (left, wide - 330), (self.panel, 330))
+        whole = kit.split(Qt.Orientation.Horizontal, (left, wide - 370), (self.panel, 370))
         self.splitters = {"browsing": browsing, "left": left, "whole": whole, "sidebar": self.sidebar.split}
         self.setCentralWidget(whole)
         self.addToolBar(self.toolbar)

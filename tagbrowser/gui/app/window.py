@@ -16,6 +16,7 @@ from tagbrowser.gui.app.toolbar import GROUPINGS, ORDERS
 from tagbrowser.gui.browse.grid.canvas import DEFAULT_TILE
 from tagbrowser.gui.browse.welcome import icon
 from tagbrowser.gui.menus.bar import build_menus
+from tagbrowser.gui.panel.suggestions import HEADINGS
 from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
@@ -73,7 +74,8 @@ class Window(WindowParts):
         self.deliverer.finished.connect(self._close_if_asked)
         self.session.edit_failed.connect(partial(self._close_if_asked, False))
         self.folders.picture_dropped.connect(workspace.show_similar_to_file)
-        self.panel.about.describe_wanted.connect(self.commands.actions["describe"].trigger)
+        self.commands.about_to_run.connect(self.panel.describe.apply)
+        self.panel.describe.advanced.connect(workspace.advance)
         self.panel.finished_typing.connect(workspace.focus_page)
         self.panel.offers.backing.activated.connect(workspace.peek_at)
         self.folders.opened.connect(self._show_opened)
@@ -149,8 +151,9 @@ class Window(WindowParts):
         for id_, button in self.toolbar.buttons.items():
             button.setToolTip(f"{button.accessibleName()}  {keys(id_)}")
         self.setWindowTitle(f"{os.path.basename(at.folder)} – tagbrowser" if at.folder else "tagbrowser")
-        self.panel.offers.hint.setText(f"{keys('accept-1')} accepts, {keys('reject-1')} rejects")
-        self.panel.offers.list.accept_all_keys = keys("accept-usual")
+        self.panel.offers.hint.setText(f"{keys('accept-1')} accepts")
+        self.panel.offers.hint.setToolTip(f"{keys('reject-1')} rejects")
+        self.panel.offers.list.accept_all_keys = {group: keys(f"accept-{group}") for group in HEADINGS}
         tick = keys("tick")
         self.workspace.duplicates.hint.setText(f"{tick} picks another to keep. {keys('select-all')} selects all.")
         self.workspace.review.hint.setText(
@@ -217,8 +220,9 @@ class Window(WindowParts):
         event.setAccepted(self.isHidden())
 
     def _wait_for_edits(self) -> bool:
-        """Arrange to close after the edits, and return whether there are any. Ending a review may add one."""
+        """Arrange to close after the edits, and return whether there are any. A review or Describe may add one."""
         self.workspace.review.stop()
+        self.panel.describe.apply()
         if is_busy := self.session.lanes["edits"].is_busy():
             self.session.lanes["edits"].then(partial(self._close_if_asked, True), key=self)
         return is_busy

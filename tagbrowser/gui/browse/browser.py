@@ -183,7 +183,7 @@ class Browser(QObject):
             self._list(self._append)
 
     def go_to_unfinished(self) -> None:
-        """Go to the next photo in Needs work, or else to the next with a confident suggestion."""
+        """Go to the next photo in Needs work, or else to the next that has a confident suggestion and is not done."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
         ahead = ids if position is None else np.concatenate([ids[position + 1 :], ids[:position]])
 
@@ -191,9 +191,11 @@ class Browser(QObject):
             needing = np.isin(ahead, session.library.ids(Scope(session.location.folder, "unfinished")))
             if needing.any():
                 return int(ahead[np.argmax(needing)])
-            for start in range(0, min(len(ahead), _MAX_LOOKAHEAD), 20):
+            photos = session.library.catalog.tables()[0]
+            undone = ahead[np.isin(ahead, photos.ids[~photos.done])]
+            for start in range(0, min(len(undone), _MAX_LOOKAHEAD), 20):
                 job.check()
-                for photo, ranked in session.library.suggest(ahead[start : start + 20], job=job).items():
+                for photo, ranked in session.library.suggest(undone[start : start + 20], job=job).items():
                     if ranked and ranked[0].score >= CONFIDENT:
                         return photo
             return None

@@ -3,25 +3,22 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count, filterfalse
 
 import numpy as np
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit
 
-from tagbrowser.core.formatting import counted
+from tagbrowser.core.formatting import counted, refused
 from tagbrowser.gui.app.location import filters_in
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
+from tagbrowser.gui.dialogs.delivery_form import DeliveryForm
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit
 from tagbrowser.settings import DeliveryOptions
 
-_FORMS = {
-    "sized": "JPEG copies, reduced",
-    "full": "JPEG copies, full size",
-    "originals": "The originals, with sidecars",
-}
 _COPIES = (
     "Upright and in sRGB, with the current keywords, synonyms, caption and rights, saved or not. "
     "No serial number, face region or private keyword goes along."
@@ -69,6 +66,7 @@ class Deliver(Dialog):
         self, session: Session, workspace: Workspace, start: Callable[[list[int], str, DeliveryOptions], None]
     ) -> None:
         super().__init__(workspace.window(), "Deliver", 560)
+        self._session = session
         self._settings, self._lane, self._start = session.settings, session.lanes["disk"], start
         self._selections, query = _selections(workspace), session.location.query
         self._parent_folder = os.path.expanduser("~")  # what a relative path starts from
@@ -78,21 +76,20 @@ class Deliver(Dialog):
         # The grid selects its first photo by itself, so after a search that selection is not the default.
         if query and len(workspace.cull_targets()) == 1 and not workspace.grid.position:
             self.which.setCurrentIndex(1)
-        self.form = kit.choices("Form", _FORMS, lambda _: self._sync())
-        self.form.setCurrentIndex(max(self.form.findData(self._settings.get("delivered form", "")), 0))
-        self.pixels = QSpinBox(minimum=16, maximum=65_500, singleStep=256, suffix=" pixels on the long side")
-        self.pixels.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.pixels.setValue(self._settings.get("delivered size", 2048))
-        self.location = QCheckBox("&Keep the GPS position")  # never remembered, or positions could go out unnoticed
         self.folder, self.about = QLineEdit(), kit.label(role="dim", wrap=True)
         self.about.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.folder.setAccessibleName("Folder")
         rows = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for label, field in (("&Photos", self.which), ("&As", self.form), ("&Size", self.pixels), ("", self.location)):
-            rows.addRow(label, field)
-        rows.addRow("To", kit.row((self.folder, 1), kit.button("&Choose…", self._choose)))
+        rows.addRow("&Photos", self.which)
+        self.fields = DeliveryForm(session, rows, self)
+        self.objections = kit.label(role="bad", wrap=True)
+        self._check_soon = kit.delayed(150, self._check, self)
+        label = kit.label("&To")
+        label.setBuddy(self.folder)
+        rows.addRow(label, kit.row((self.folder, 1), kit.button("&Choose…", self._choose)))
         self.deliver = self.add_buttons("Deliver")
-        self.lay_out(rows, self.about)
+        self.lay_out(rows, self.about, self.objections)
+        self.fields.changed.connect(self._sync)
         self.folder.textChanged.connect(self._sync)
         self.folder.setFocus()
         self._sync()
@@ -112,9 +109,7 @@ class Deliver(Dialog):
             self.folder.setText(folder)
 
     def _sync(self) -> None:
-        form = self.form.currentData()
-        self.pixels.setEnabled(form == "sized")
-        self.location.setEnabled(form != "originals")
+        self._check_soon.start()
         self.deliver.setText(f"Deliver {counted(len(self._ids()))}")
         self.deliver.setEnabled(bool(self.folder.text().strip()))
         self._explain(self._files_there)
@@ -122,20 +117,32 @@ class Deliver(Dialog):
             folder = self._target()
             self._lane.submit(lambda job: _count_files(folder), self._explain, key=self)
 
+    def _check(self) -> None:
+        """Show beforehand what is wrong with the options, or what the agency would refuse."""
+        work = partial(self._session.library.deliveries.refusals, self._ids(), self._target(), self.fields.options())
+        self._session.lanes["studies"].submit(
+            work,
+            lambda problems: self._object("\n".join(refused(problems))),
+            key=self.objections,
+            failed=lambda error: self._object(self._session.explain(error)),
+        )
+
+    def _object(self, text: str) -> None:
+        self.objections.setText(text)
+        self.adjustSize()
+
     def _explain(self, files: int) -> None:
         self._files_there, there = files, "Nothing in the folder is replaced."
         if files:
             there = f"The folder has {counted(files, 'file')} already. None is replaced: a taken name is numbered."
-        self.about.setText(f"{_ORIGINALS if self.form.currentData() == 'originals' else _COPIES}\n{there}")
+        self.about.setText(f"{_ORIGINALS if self.fields.options().originals else _COPIES}\n{there}")
 
     def _target(self) -> str:
         return os.path.join(self._parent_folder, os.path.expanduser(self.folder.text().strip()))
 
     def accept(self) -> None:
-        form, folder = self.form.currentData(), self._target()
-        self._settings.put("delivered form", form)
-        self._settings.put("delivered size", self.pixels.value())
+        folder = self._target()
+        self.fields.remember()
         self._settings.put("delivered in", os.path.dirname(os.path.normpath(folder)))
-        size = self.pixels.value() if form == "sized" else None
-        self._start(self._ids(), folder, DeliveryOptions(size, self.location.isChecked(), form == "originals"))
+        self._start(self._ids(), folder, self.fields.options())
         super().accept()

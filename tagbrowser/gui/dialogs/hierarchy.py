@@ -1,5 +1,6 @@
-"""The dialog that proposes parents for the keywords that have none, and nests those that the user ticks."""
+"""The dialog that proposes parents for keywords and synonyms to merge, and carries out those that the user ticks."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
 from PySide6.QtCore import Qt
@@ -26,21 +27,32 @@ class Hierarchy(Dialog):
         self.resize(600, 560)
         self._count_soon = kit.delayed(0, self._count, self)
         self.tree.itemChanged.connect(lambda: self._count_soon.start())
-        session.lanes["studies"].submit(session.library.propose_hierarchy, self._show, key=self)
+        library = session.library
+        session.lanes["studies"].submit(
+            lambda job: (library.propose_hierarchy(job), library.keywording.propose_merges(job)),
+            lambda answer: self._show(*answer),
+            key=self,
+        )
 
-    def _show(self, found: list[Nesting]) -> None:
+    def _add_group(self, title: str, proposals: Iterable[Nesting]) -> None:
+        top = QTreeWidgetItem(self.tree, [title])
+        top.setFlags(top.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+        for each in proposals:
+            text = " → ".join(map(wording.path_of, (each.keyword, each.parent))) if each.merges else each.keyword
+            self._rows.append((each, QTreeWidgetItem(top, [text, each.reason])))
+            self._rows[-1][1].setCheckState(0, Qt.CheckState.Checked if each.is_sure else Qt.CheckState.Unchecked)
+
+    def _show(self, found: list[Nesting], merges: list[Nesting]) -> None:
+        if merges:
+            self._add_group("Merge, and keep the old word as a synonym", merges)
         final = {keyword: path.rpartition("|")[0] for keyword, path in hierarchy.moves(found).items()}
         found.sort(key=lambda each: final[each.keyword].casefold())
         for parent, children in groupby(found, lambda each: final[each.keyword]):
-            top = QTreeWidgetItem(self.tree, [wording.path_of(parent)])
-            top.setFlags(top.flags() | Qt.ItemFlag.ItemIsAutoTristate)
-            for each in children:
-                self._rows.append((each, QTreeWidgetItem(top, [each.keyword, each.reason])))
-                self._rows[-1][1].setCheckState(0, Qt.CheckState.Checked if each.is_sure else Qt.CheckState.Unchecked)
+            self._add_group(wording.path_of(parent), children)
         self.tree.expandAll()
         self.about.setText(
             "Each ticked keyword goes under the one above it, on every photo. One undo takes them all back."
-            if found
+            if found or merges
             else "Nothing to propose: no flat keyword has a parent in the vocabulary, or one that it always goes with."
         )
         self._count()
@@ -49,9 +61,11 @@ class Hierarchy(Dialog):
         return [each for each, item in self._rows if item.checkState(0) == Qt.CheckState.Checked]
 
     def _count(self) -> None:
-        count = len(self._chosen())
-        self.nest.setText(f"Nest {counted(count, 'keyword')}")
-        self.nest.setEnabled(count > 0)
+        chosen = self._chosen()
+        merged = {each.keyword for each in chosen if each.merges}
+        nested = {each.keyword for each in chosen} - merged
+        self.nest.setText(f"Nest {counted(len(nested), 'keyword')}" + f" and merge {len(merged):,}" * bool(merged))
+        self.nest.setEnabled(bool(chosen))
 
     def accept(self) -> None:
         self._session.edit(self._session.library.nest, self._chosen())

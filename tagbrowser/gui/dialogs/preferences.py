@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QPushButton, QSpinBox, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
 from tagbrowser.gui.dialogs.save_choice import SaveChoice
+from tagbrowser.gui.panel.own_keywords import CAP
 from tagbrowser.gui.widgets import file_manager, kit, theme, wording
 from tagbrowser.settings import SaveOptions
 
@@ -37,6 +38,10 @@ class Preferences(Dialog):
         self.technical = QCheckBox("Suggest technical keywords that I use, such as camera names")
         self.technical.setEnabled(False)
         self.technical.clicked.connect(self._set_technical)
+        self.cap = QSpinBox(maximum=999, value=session.settings.get(CAP, 0))
+        self.cap.setSpecialValueText("All")
+        self.cap.setAccessibleName("The most keywords in a delivered copy")
+        self.cap.valueChanged.connect(self._set_cap)
         self.saving, self.model, self.thumbnails, self.catalogue = (kit.label() for _ in range(4))
         self.clear_button = kit.button("Clear", self._clear_thumbnails)
         model_button = kit.button("Install", partial(self._switch, model.on))
@@ -47,6 +52,7 @@ class Preferences(Dialog):
         form.addRow("Theme", kit.row(self.theme, 1))
         form.addRow("Saving", kit.row(self.saving, 1, kit.button("Change…", self._choose_saving)))
         form.addRow("Suggestions", self.technical)
+        form.addRow("Keywords", kit.row(kit.label("The most in a delivered copy"), 1, self.cap))
         form.addRow("Model", kit.row(self.model, 1, model_button))
         form.addRow(
             "People",
@@ -97,6 +103,10 @@ class Preferences(Dialog):
     def _set_theme(self, choice: str) -> None:
         self._session.settings.put("theme", choice)
         theme.apply(choice)
+
+    def _set_cap(self, cap: int) -> None:
+        self._session.settings.put(CAP, cap)
+        self._session.keywords_changed.emit()
 
     def _set_technical(self, offered: bool) -> None:
         library = self._session.library

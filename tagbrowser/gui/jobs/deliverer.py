@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from tagbrowser.core.formatting import counted, delivered, some_names
+from tagbrowser.core.formatting import by_reason, counted, delivered, refused, some_names
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.widgets import file_manager, kit
 from tagbrowser.progress import Progress
@@ -42,13 +42,12 @@ class Deliverer(QWidget):
         self.text.setText(f"Delivering {progress.done:,} of {progress.total:,}")
 
     def _done(self, report: DeliveryReport) -> None:
-        lines = [delivered(report, self._folder)]
-        by_reason: dict[str, list[str]] = {}
-        for problem in report.problems:
-            by_reason.setdefault(problem.reason, []).append(problem.path)
-        for reason, names in list(by_reason.items())[:_MAX_REASONS]:
+        lines = [delivered(report, self._folder), *refused(report.refusals)]
+        for reason, names in list(by_reason(report.problems).items())[:_MAX_REASONS]:
             lines.append(f"Not delivered, {counted(len(names))}: {some_names(names)}. {reason}")
-        self._end("\n".join(lines), not (report.problems or report.gives_away or report.with_private_name))
+        self._end(
+            "\n".join(lines), not (report.problems or report.refusals or report.gives_away or report.with_private_name)
+        )
 
     def _fail(self, error: Exception) -> None:
         self._end(f"The delivery has stopped. {self._session.explain(error)}", False)

@@ -36,8 +36,9 @@ def build_menus(window: WindowParts) -> Commands:
     for menu in (*menus.values(), about):
         bar.addMenu(menu)
     sidebar, attach = window.sidebar, commands.context_menu
-    looking = "large compare similar type describe copy paste select-group"
+    looking = "large compare similar type describe done copy paste select-group"
     attach(window.workspace.grid, f"{looking} collect collect-in uncollect deliver open-in reveal")
+    attach(window.panel.keywords, "pin by-relevance as-in-files")
     attach(sidebar.folders, "refresh relocate forget")
     attach(sidebar.collections, "new-collection target rename-collection delete-collection")
     attach(sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy")

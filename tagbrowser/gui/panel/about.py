@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tagbrowser.core import culling, formatting, moments
@@ -49,8 +49,6 @@ def _offer(name: str, text: str, estimate: Estimate) -> Chip:
 
 
 class About(QWidget):
-    describe_wanted = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -59,8 +57,7 @@ class About(QWidget):
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self.chips, self.description = ChipList("Exposure, date and position"), kit.ElidedLabel()
-        last_row = kit.row((self.description, 1), kit.button("Describe…", self.describe_wanted.emit, "quiet"))
-        self.setLayout(kit.column(self.title, self.summary, self.chips, last_row, spacing=2))
+        self.setLayout(kit.column(self.title, self.summary, self.chips, self.description, spacing=2))
         self.chips.taken.connect(self.accept)
 
     def accept(self, name: str) -> None:

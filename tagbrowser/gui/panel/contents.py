@@ -1,19 +1,24 @@
 """Computing what the side panel shows. These functions run in lanes."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from statistics import fmean
 from typing import Literal
 
 import numpy as np
 
 from tagbrowser.core import keywords
+from tagbrowser.core.threads import holding
+from tagbrowser.errors import InputError
 from tagbrowser.library import Library
-from tagbrowser.progress import Job
-from tagbrowser.records import Suggestion
+from tagbrowser.progress import UNWATCHED, Job
+from tagbrowser.records import Step, Suggestion
 from tagbrowser.settings import SuggestOptions
-from tagbrowser.suggesting.priors import LIKELY, LONGEST, MOST_PICTURED
+from tagbrowser.suggesting.priors import CONFIDENT, LIKELY, LONGEST, LONGEST_WITH_MORE, MOST_PICTURED
 from tagbrowser.suggesting.shortlist import is_in_picture
 
 MAX_SUGGESTED_FOR = 2000
@@ -21,6 +26,8 @@ NOT_ANALYSED = "Not analysed yet. Suggestions appear here as soon as that is don
 _MAX_KEYWORDS = 150
 # One key may put a keyword on many photos, so a weak suggestion counts only where there is no strong one.
 _WEAK = 0.2
+_ANALYSED_FOR_A_KEY = 40  # photos: a few seconds
+Group = Literal["picture", "usual", "more"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Offer:
     is_new: bool
     in_picture: float | None  # the probability that the picture shows it; None for a usual word
     state: Literal["open", "accepted", "everywhere", "rejected"] = "open"  # everywhere: on all that are selected
+    is_extra: bool = False  # listed only because the owner asked for more
 
     @property
     def strength(self) -> float:
@@ -40,32 +48,86 @@ class Offer:
         return max(self.score, self.in_picture or 0)
 
     @property
-    def is_usual(self) -> bool:
-        return self.in_picture is None
+    def group(self) -> Group:
+        return "more" if self.is_extra else "usual" if self.in_picture is None else "picture"
 
     @property
-    def is_likely_usual(self) -> bool:
-        return self.state == "open" and self.is_usual and self.score >= LIKELY
+    def is_likely(self) -> bool:
+        """Whether its group's key accepts it."""
+        is_enough = self.score >= LIKELY if self.in_picture is None else self.in_picture >= CONFIDENT
+        return self.state == "open" and is_enough
 
 
-def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
-    """Merge each photo's suggestions into one list: what is in the picture, then the usual words.
+def listed(library: Library, ids: Sequence[int], options: SuggestOptions, more: bool, job: Job) -> list[Offer]:
+    """Return the list for a selection. It is empty while none of its photos is analysed that can be."""
+    if len(ids) > MAX_SUGGESTED_FOR or awaits_analysis(library, ids):
+        return []
+    found = offers(library.suggest(ids, options, job))
+    if more:
+        extra = _merged(library.suggest(ids, replace(options, more=True), job))
+        known = {offer.keyword for offer in found}
+        found += [replace(offer, is_extra=True) for offer in extra if offer.keyword not in known]
+    return found[:LONGEST_WITH_MORE]
 
-    Each group starts with the keyword that the most photos are expected to deserve.
+
+def awaits_analysis(library: Library, ids: Sequence[int]) -> bool:
+    if library.indexing.any_analysed(ids):
+        return False
+    return not all(photo.problem or photo.offline for photo in library.photos(ids[:20]))
+
+
+class FirstList:
+    """The first list for a selection, made once by whichever lane needs it first.
+
+    A key that is pressed before the list is shown acts on this very list, even if the selection has moved on by then.
     """
+
+    def __init__(self, library: Library, ids: Sequence[int], options: SuggestOptions, more: bool) -> None:
+        self._library, self._ids, self._make = library, ids, partial(listed, library, ids, options, more)
+        self._lock, self._offers = threading.Lock(), list[Offer]()
+
+    def get(self, job: Job) -> list[Offer]:
+        with holding(self._lock, job):
+            self._offers = self._offers or self._make(job)
+            return self._offers
+
+    def answer(self, choose: Callable[[list[Offer]], list[Offer]], accept: bool) -> Step | None:
+        """Accept or reject some of the list, first analysing the photos if that is all that it waits for."""
+        if awaits_analysis(self._library, self._ids):
+            if len(self._ids) > _ANALYSED_FOR_A_KEY:
+                raise InputError("These photos are not analysed yet, so there was no suggestion for that key.")
+            self._library.analyse(only=self._ids)
+        chosen = {offer.keyword: offer.photos for offer in choose(self.get(UNWATCHED))}
+        return self._library.decide(*((chosen, {}) if accept else ({}, chosen)))
+
+
+def _merged(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
+    """Merge each photo's suggestions into one list, from the keyword that the most photos are expected to deserve."""
     by_keyword: dict[str, dict[int, Suggestion]] = defaultdict(dict)
     for photo, ranked in suggestions.items():
         for suggestion in ranked:
             by_keyword[suggestion.keyword][photo] = suggestion
     found = [offer for each in by_keyword.values() if (offer := _offer(each, alone=len(suggestions) == 1))]
-    found.sort(key=lambda offer: -offer.strength * len(offer.photos))
-    seen, usual = ([offer for offer in found if offer.is_usual == is_usual] for is_usual in (False, True))
-    seen = seen[: max(MOST_PICTURED, LONGEST - len(usual))]
-    return (seen + usual)[:LONGEST]
+    return sorted(found, key=lambda offer: -offer.strength * len(offer.photos))
+
+
+def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
+    """Choose the list for a selection: what is in the picture, with the subject first, and then the usual words."""
+    found, adds = _merged(suggestions), defaultdict[str, float](float)
+    for suggestion in chain.from_iterable(suggestions.values()):
+        adds[suggestion.keyword] += suggestion.adds
+    seen, usual = ([offer for offer in found if offer.group == group] for group in ("picture", "usual"))
+    seen.sort(key=lambda offer: -adds[offer.keyword])
+    return (seen[: max(MOST_PICTURED, LONGEST - len(usual))] + usual)[:LONGEST]
+
+
+def _is_for_the_picture(suggestion: Suggestion) -> bool:
+    """Tell whether a word is listed for what the picture shows. A starter word is never one of the usual words."""
+    return is_in_picture(suggestion) or (suggestion.is_new and suggestion.in_picture is not None)
 
 
 def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
-    is_seen = 2 * sum(map(is_in_picture, each.values())) > len(each)
+    is_seen = 2 * sum(map(_is_for_the_picture, each.values())) > len(each)
     strengths = {photo: max(one.score, (one.in_picture or 0) * is_seen) for photo, one in each.items()}
     floor = 0 if alone else LIKELY if max(strengths.values()) >= LIKELY else _WEAK
     if not (photos := tuple(photo for photo, strength in strengths.items() if strength >= floor)):
@@ -82,10 +144,15 @@ def updated_in_place(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Off
     for offer in shown:
         now = new.pop(offer.keyword, offer)
         seen = offer.in_picture and (now.in_picture or offer.in_picture)  # it stays in its group
-        kept.append(replace(now, in_picture=seen) if offer.state == "open" else offer)
-    if kept and kept[-1].is_usual:
-        new = {word: replace(offer, in_picture=None) for word, offer in new.items() if offer.score >= _WEAK}
-    return [*kept, *new.values()][: LONGEST + 10]
+        kept.append(replace(now, in_picture=seen, is_extra=offer.is_extra) if offer.state == "open" else offer)
+    last, added = kept[-1].group if kept else "picture", list(new.values())
+    if last == "usual":
+        usual = [replace(each, in_picture=None) for each in added if each.score >= _WEAK and not each.is_extra]
+        added = [each for each in usual if not each.is_new] + [each for each in added if each.is_extra]
+    elif last == "more":
+        added = [replace(offer, is_extra=True) for offer in added]
+    has_more = any(offer.is_extra for offer in (*kept, *added))
+    return [*kept, *added][: (LONGEST_WITH_MORE if has_more else LONGEST) + 10]
 
 
 def with_states(library: Library, ids: Sequence[int], shown: Sequence[Offer]) -> list[Offer]:
@@ -116,6 +183,9 @@ def keyword_counts(library: Library, ids: np.ndarray) -> dict[str, int]:
 
 
 def by_relevance(library: Library, photo: int, options: SuggestOptions, job: Job) -> list[str]:
+    """Order a photo's keywords as they are delivered, or by the method that is being inspected."""
+    if options == SuggestOptions():
+        return library.keywording.by_relevance([photo], job).get(photo, [])
     return [ranked.keyword for ranked in library.rank_keywords([photo], options, job).get(photo, [])]
 
 
@@ -123,10 +193,10 @@ def explain_no_suggestions(library: Library, ids: Sequence[int]) -> str:
     """Explain why there are no suggestions, and what to do."""
     if len(ids) > MAX_SUGGESTED_FOR:
         return f"Suggestions are shown for up to {MAX_SUGGESTED_FOR:,} photos at a time. For more, use To review."
-    if not library.indexing.any_analysed(ids):
-        if all(photo.problem or photo.offline for photo in library.photos(ids[:20])):
-            return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."
+    if awaits_analysis(library, ids):
         return NOT_ANALYSED
+    if not library.indexing.any_analysed(ids):
+        return "The picture cannot be read, so there is nothing to go on. You can still type keywords above."
     if not library.catalog.keyword_table().assigned.nnz and not library.model.is_installed:
         return (
             "There are no keywords to learn from yet. Type one above, and it is offered on similar photos. "

@@ -1,7 +1,8 @@
 """The suggestions for the selection: loading, accepting and rejecting them, and the similar photos behind each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
@@ -9,12 +10,16 @@ from PySide6.QtWidgets import QWidget
 from tagbrowser.core import keywords
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.panel import contents
-from tagbrowser.gui.panel.contents import Offer
+from tagbrowser.gui.panel.contents import FirstList, Group, Offer
 from tagbrowser.gui.panel.suggestions import SuggestionList, row_height
 from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.gui.widgets.strip import PhotoStrip
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Keyword, Step
+
+
+def _likely(offers: Sequence[Offer], group: Group) -> list[Offer]:
+    return [offer for offer in offers if offer.group == group and offer.is_likely]
 
 
 class Offers(QWidget):
@@ -23,23 +28,25 @@ class Offers(QWidget):
         self._session, self._lane = session, session.lanes["suggestions"]
         self._ids: list[int] = []
         self._last_pointed = 0
-        self._awaits_analysis = self._is_explained = False
+        self._first: FirstList | None = None  # until it is shown
+        self._awaits_analysis = self._is_explained = self.shows_more = False
         self.heading = kit.label("Suggestions", "heading")
         self.hint = kit.label(role="dim")
         self.list = SuggestionList()
         self.message = kit.label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages = kit.pages(self.message, self.list)
-        self._pages.setMinimumHeight(110)
+        self._pages.setMinimumHeight(80)
         self.why = kit.ElidedLabel("dim")
         self.backing = PhotoStrip(session, "Similar photos that have the keyword", QSize(56, 46))
-        header = kit.row(self.heading, 1, self.hint)
-        self.setLayout(kit.column(header, (self._pages, 1), self.why, self.backing, spacing=4))
+        self.more = kit.button("More", self.toggle_more, "quiet")
+        below = kit.row((self.why, 1), self.more)
+        self.setLayout(kit.column(self.heading, (self._pages, 1), below, self.backing, spacing=4))
         # The list is cleared at once, but "Looking…" appears only after a delay, so that it does not flash by.
         self._busy_timer = kit.delayed(400, self._explain_wait, self)
         self._reload_timer = kit.delayed(600, self._load_if_incomplete, self)
         self.list.accepted.connect(self.accept)
-        self.list.all_accepted.connect(self.accept_usual)
+        self.list.all_accepted.connect(self.accept_likely)
         self.list.rejected.connect(self.reject)
         self.list.pointed_at.connect(self._point_at)
         session.selection_changed.connect(self._start_over)
@@ -53,8 +60,9 @@ class Offers(QWidget):
         return (rows + 2) * row_height(self.list) + self.backing.height() + 2 * self.fontMetrics().height() + 18
 
     def focus_list(self) -> None:
+        self._pages.setCurrentWidget(self.list)
         self.list.setFocus()
-        self.list.setCurrentRow(0)
+        self.list.start_at_top()
         self._point_at(0)
         self._session.show_status(
             "The arrows or its number choose a suggestion, Enter accepts and Delete rejects. Esc goes back."
@@ -62,6 +70,32 @@ class Offers(QWidget):
 
     def has(self, row: int) -> bool:
         return 0 <= row < len(self.list.offers)
+
+    def may_have(self, row: int) -> bool:
+        """Tell whether the list has a row, or is still to come."""
+        return self._first is not None or self.has(row)
+
+    def toggle_more(self) -> None:
+        """List up to 50 suggestions from now on, or only the best again."""
+        self.shows_more = not self.shows_more
+        self.more.setText("Fewer" if self.shows_more else "More")
+        best = [offer for offer in self.list.offers if not offer.is_extra]
+        if self._first:
+            self._first = FirstList(self._session.library, self._ids, self._session.suggest_options, self.shows_more)
+        else:
+            self._show(best, self.message.text())
+        self._load()
+        self._lane.then(partial(self._scroll_to, len(best)), key=self.more)
+
+    def _scroll_to(self, row: int) -> None:
+        if self.has(row):
+            self.list.scrollToItem(self.list.item(row), SuggestionList.ScrollHint.PositionAtTop)
+
+    def _answer_early(self, choose: Callable[[list[Offer]], list[Offer]], accept: bool) -> bool:
+        """Queue the answer to a key that was pressed before the list came. Return False if the list is there."""
+        if self._first:
+            self._session.edit(self._first.answer, choose, accept)
+        return self._first is not None
 
     def last_pointed(self) -> str:
         """Return the keyword that was last under the pointer or keyboard, which menu commands act on."""
@@ -78,7 +112,7 @@ class Offers(QWidget):
 
     def accept(self, row: int) -> None:
         """Add a keyword to the photos that it is suggested for. Accepting it again adds it to the whole selection."""
-        if not self.has(row):
+        if self._answer_early(lambda offers: offers[row : row + 1], accept=True) or not self.has(row):
             return
         offer = self.list.offers[row]
         if offer.state == "everywhere":
@@ -94,12 +128,14 @@ class Offers(QWidget):
         else:
             self._explain(offer)
 
-    def has_likely_usual(self) -> bool:
-        return self.list.is_grouped and any(offer.is_likely_usual for offer in self.list.offers)
+    def has_likely(self, group: Group) -> bool:
+        return self.list.is_grouped and bool(self._first or _likely(self.list.offers, group))
 
-    def accept_usual(self) -> None:
-        """Accept the usual words that are likelier than not, as one undo step."""
-        accepted = {offer.keyword: offer.photos for offer in self.list.offers if offer.is_likely_usual}
+    def accept_likely(self, group: Group) -> None:
+        """Accept the likely words of a group, as one undo step."""
+        if self._answer_early(lambda offers: _likely(offers, group), accept=True):
+            return
+        accepted = {offer.keyword: offer.photos for offer in _likely(self.list.offers, group)}
         self._lane.cancel(self)
         self._show([self._accepted(o, o.photos) if o.keyword in accepted else o for o in self.list.offers], "")
         self._session.edit(self._session.library.decide, accepted)
@@ -109,6 +145,8 @@ class Offers(QWidget):
 
     def reject(self, row: int) -> None:
         """Reject a suggestion, or take back its acceptance."""
+        if self._answer_early(lambda offers: offers[row : row + 1], accept=False):
+            return
         if not self.has(row) or (offer := self.list.offers[row]).state == "rejected":
             return
         self._set(row, replace(offer, state="rejected"))
@@ -124,8 +162,11 @@ class Offers(QWidget):
 
     def _start_over(self) -> None:
         self._ids, self._last_pointed, self._awaits_analysis = self._session.selection.tolist(), 0, False
-        method = self._session.suggest_options.method
+        library, options = self._session.library, self._session.suggest_options
+        self._first = FirstList(library, self._ids, options, self.shows_more) if self._ids else None
+        method = options.method
         self.heading.setText("Suggestions" if method == "auto" else f"Suggestions by {method.upper()}")
+        self.heading.setVisible(method != "auto")
         self.hint.setVisible(method == "auto")
         self._show([], "" if self._ids else "Select a photo, or several, to see suggestions.")
         self._point_at(-1)
@@ -142,29 +183,36 @@ class Offers(QWidget):
             self._reload_timer.start()
 
     def _load_if_incomplete(self) -> None:
-        """Load again if the list is empty, or was made before the photos were analysed."""
-        if (self._awaits_analysis or not self.list.offers) and not self._busy_timer.isActive():
+        """Load again if the list is empty, as it is until the photos are analysed."""
+        if not self.list.offers and not self._busy_timer.isActive():
             self._load()
 
     def _load(self) -> None:
         session, ids, shown, options = self._session, self._ids, self.list.offers, self._session.suggest_options
-        if self._awaits_analysis and all(offer.state == "open" for offer in shown):
-            shown, self._is_explained = [], False  # rows from before the analysis need not keep their places
+        first, more, library = self._first, self.shows_more, session.library
 
         def work(job: Job) -> tuple[list[Offer], str, bool]:
-            is_analysed = session.library.indexing.any_analysed(ids)
-            suggested = session.library.suggest(ids, options, job) if len(ids) <= contents.MAX_SUGGESTED_FOR else {}
-            current = contents.with_states(session.library, ids, shown)
-            offers = contents.updated_in_place(current, contents.offers(suggested))
-            return offers, "" if offers else contents.explain_no_suggestions(session.library, ids), is_analysed
+            awaits_analysis = contents.awaits_analysis(library, ids)
+            if first:
+                offers = contents.with_states(library, ids, first.get(job))
+            else:
+                fresh = contents.listed(library, ids, options, more, job)
+                offers = contents.updated_in_place(contents.with_states(library, ids, shown), fresh)
+            return (
+                offers,
+                "" if offers else contents.explain_no_suggestions(library, ids),
+                awaits_analysis and not offers,
+            )
 
         def done(answer: tuple[list[Offer], str, bool]) -> None:
             self._show(*answer[:2])
-            self._awaits_analysis = not answer[2]
+            self._awaits_analysis = answer[2]
+            self._first = first if self._awaits_analysis else None
             if not shown:
                 self._point_at(self.list.pointed)
 
         def failed(error: Exception) -> None:
+            self._first = None
             self._show([], "There are no suggestions: see the message under the photos.")
             session.report(error)
 
@@ -181,7 +229,7 @@ class Offers(QWidget):
         self._busy_timer.stop()
         self.list.show_offers(offers, len(self._ids), self._session.suggest_options.method == "auto")
         self.message.setText(message)
-        self._pages.setCurrentWidget(self.message if message else self.list)
+        self._pages.setCurrentWidget(self.message if message and not self.list.hasFocus() else self.list)
 
     def _point_at(self, row: int) -> None:
         """Show the photos behind a suggestion: the first one, unless the user points at another."""

@@ -4,35 +4,29 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse.grid.tiles import guessed_keywords
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.panel import contents, preview
 from tagbrowser.gui.panel.about import DESCRIBED, About
-from tagbrowser.gui.panel.chips import Chip, ChipList
+from tagbrowser.gui.panel.describe import Describe
 from tagbrowser.gui.panel.offers import Offers
+from tagbrowser.gui.panel.own_keywords import OwnKeywords
 from tagbrowser.gui.panel.photo_text import CurrentText, TextRow
-from tagbrowser.gui.panel.suggestions import NUMBERED
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.progress import Job
-from tagbrowser.records import Estimate, Photo
+from tagbrowser.records import Estimate, Photo, Shortfall
 from tagbrowser.suggesting.priors import LONGEST
 
-_ROOM_ABOVE = 470  # pixels for the preview, the facts and the keywords
-_MAX_DESCRIBED = 20_000  # beyond that, only the dialog looks at what they have in common
-_ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
-_OVERRULED = (
-    "In the photo’s file, but its sidecar or a newer field leaves it out.\n"
-    "Click or Enter takes it; × or Delete drops it. Until then, saving leaves it where it is."
-)
-_ESTIMATED = "Not recorded: estimated, and never saved.\nAccept the suggestion below to make it a keyword."
+_LOWER_SHARE = 0.53  # of the height, for the suggestions or the description
+_PREVIEW_WIDTH = 116
+_MAX_DESCRIBED = 20_000  # beyond that, only Describe looks at what they have in common
 
 
 class SidePanel(QWidget):
@@ -44,21 +38,30 @@ class SidePanel(QWidget):
         self._photo: Photo | None = None
         self._estimate: Estimate | None = None
         self._order: Sequence[str] = ()
-        self.about, self.keywords = About(session), ChipList("Keywords")
-        self.keywords.setAccessibleDescription("Delete takes a keyword off the selected photos.")
-        self.keywords.setMinimumHeight(self.keywords.lines_high(2))
-        self.heading = kit.label("Keywords", "heading")
-        self.entry = KeywordEntry("Add keywords", Completions())
-        self.offers, self.text = Offers(session), TextRow(text)
-        picture = self._picture = preview.Preview(session, grid.images)
-        for part in (picture, self.keywords, self.offers):
-            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        parts = (picture, 7), self.about, self.text, self.heading, (self.keywords, 3), self.entry, (self.offers, 11)
-        self.setLayout(kit.column(*parts, margin=10))
+        self._stays_on_describe = False
+        self.about, self.own, self.text = About(session), OwnKeywords(session), TextRow(text)
+        self.keywords, self.entry = self.own.chips, KeywordEntry("Add keywords", Completions())
+        self.offers, self.describe = Offers(session), Describe(session)
+        self.tabs, self._pages = (
+            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
+            kit.pages(self.offers, self.describe),
+        )
+        self.tabs.setProperty("flat", True)
+        self.tabs.setAccessibleName("Suggestions or description")
+        for title in ("Suggestions", "Describe"):
+            self.tabs.addTab(title)
+        self._picture = preview.Preview(session, grid.images)
+        self._picture.setFixedWidth(_PREVIEW_WIDTH)
+        self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.keywords.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        top, header = kit.row(self._picture, (self.about, 1)), kit.row(self.tabs, 1, self.offers.hint)
+        self.setLayout(kit.column(top, self.text, (self.own, 1), self.entry, header, self._pages, margin=10))
         self.entry.entered.connect(self._add_typed)
         self.entry.dismissed.connect(self._leave_entry)
-        self.keywords.removed.connect(lambda word: session.edit(session.library.remove, self._ids(), [word]))
-        self.keywords.taken.connect(lambda word: session.edit(session.library.add, self._ids(), [word]))
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(lambda at: self.offers.hint.setVisible(at == 0))
+        self.tabs.tabBarClicked.connect(lambda at: setattr(self, "_stays_on_describe", at == 1))
+        self.describe.left.connect(self._leave_describe)
         session.selection_changed.connect(self._start_over)
         session.method_changed.connect(self._start_over)
         session.keywords_changed.connect(self._load)
@@ -66,15 +69,32 @@ class SidePanel(QWidget):
         self._start_over()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Share out the height. On a small screen, suggestions get it before the preview and the exposure."""
-        self.about.chips.setFixedHeight(self.about.chips.lines_high(1 if self.height() < 680 else 2))
-        room = max(self.height() - _ROOM_ABOVE, self.offers.height_for(NUMBERED)) if self.height() > 600 else 160
-        self.offers.setMinimumHeight(min(self.offers.height_for(LONGEST), room))
+        """Share out the height. The keywords get what the suggestions leave."""
+        is_low = self.height() < 680
+        self.about.chips.setFixedHeight(self.about.chips.lines_high(1 if is_low else 2))
+        share = round(self.height() * (_LOWER_SHARE - 0.08 * is_low))
+        self._pages.setFixedHeight(min(self.offers.height_for(LONGEST), share))
+
+    def show_suggestions(self) -> None:
+        self._stays_on_describe = False
+        self.tabs.setCurrentIndex(0)
+
+    def start_describing(self) -> None:
+        self.tabs.setCurrentIndex(1)
+        self.describe.start_typing()
+
+    def _leave_describe(self) -> None:
+        self.finished_typing.emit()
+        if not self._stays_on_describe:
+            self.tabs.setCurrentIndex(0)
 
     def focus_keywords(self) -> None:
         self.keywords.setFocus()
         self.keywords.setCurrentRow(0)
-        self._session.show_status("Choose a keyword with the arrows, and press Delete. Esc goes back to the photos.")
+        self._session.show_status(
+            "The arrows choose a keyword. Delete takes it off, Enter pins it first, Ctrl and an arrow move it. "
+            "Esc goes back."
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -111,25 +131,36 @@ class SidePanel(QWidget):
         self._picture.show_photo(None if not count else current if current in ids else int(ids[0]))
         self.entry.setPlaceholderText(f"Add keywords to {counted(count)}" if count > 1 else "Add keywords")
         self.about.start_over(count)
-        self.heading.setText("Keywords")
-        self.keywords.show_chips([])
+        self.own.start_over()
         self._load()
 
     def _load(self) -> None:
         session, ids, lanes = self._session, self._session.selection, self._session.lanes
         library, tiles = session.library, self._grid.selected_ids()
-        session.cancel(self, self.about)
+        session.cancel(self, self.about, self.own)
         if len(ids) > 1:
-            lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self._show_counts, key=self)
+            lanes["counts"].submit(lambda job: contents.keyword_counts(library, ids), self.own.show_counts, key=self)
         if len(ids) and len(tiles) == 1:
+            lanes["counts"].submit(lambda job: self._state_of(int(tiles[0])), self._show_state, key=self.own)
             # The record first, since the rest may have to wait for the suggester.
             session.look_up(library.photos, tiles, then=self._show_photo, key=self)
         elif 0 < len(ids) <= _MAX_DESCRIBED:
             lanes["counts"].submit(
-                lambda job: (library.common_fields(ids, DESCRIBED), library.acceptable(ids)),
-                lambda answer: self.about.show_several(*answer),
+                lambda job: (library.common_fields(ids, [*DESCRIBED, "done"]), library.acceptable(ids)),
+                lambda answer: self._show_several(*answer),
                 key=self.about,
             )
+
+    def _state_of(self, photo: int) -> tuple[bool, Shortfall | None]:
+        library = self._session.library
+        return bool(library.common_fields([photo], ["done"])["done"]), library.review.shortfall(photo)
+
+    def _show_state(self, state: tuple[bool, Shortfall | None]) -> None:
+        self.own.show_state(*state)
+
+    def _show_several(self, common: dict[str, str | None], acceptable: dict[int, dict[str, str]]) -> None:
+        self.own.show_state(bool(common.pop("done")), None)
+        self.about.show_several(common, acceptable)
 
     def _show_photo(self, found: list[Photo]) -> None:
         if not found:
@@ -143,8 +174,8 @@ class SidePanel(QWidget):
             return order, library.estimates([photo.id], results, job).get(photo.id)
 
         def done(answer: tuple[list[str], Estimate | None]) -> None:
-            # Ranked once for each selection: after that, a new keyword goes last.
-            self._order, self._estimate = self._order or answer[0], answer[1]
+            is_in_use = self._order and (self.keywords.underMouse() or self.keywords.hasFocus())
+            self._order, self._estimate = self._order if is_in_use else answer[0], answer[1]
             self._show_chips()
 
         self._session.lanes["suggestions"].submit(work, done, key=self, failed=lambda error: None)
@@ -155,29 +186,6 @@ class SidePanel(QWidget):
         self.about.show_photo(photo, self._estimate, len(self._session.selection))
         if len(self._session.selection) > 1:
             return
-        rank = {keyword: at for at, keyword in enumerate(self._order)}
-        chips = [
-            Chip(keywords.leaf(word), "keyword", word, f"{wording.path_of(word)}\n{_ORIGINS[photo.keywords[word]]}")
-            for word in sorted(photo.keywords, key=lambda word: rank.get(word, len(rank)))
-        ]
-        guessed = guessed_keywords(photo, self._estimate)
-        guesses = [Chip(keywords.leaf(word), "estimate", word, _ESTIMATED) for word in guessed]
-        heading = "Keywords, most relevant first" if len(chips) > 1 else "Keywords"
-        self.heading.setText(heading if chips else "No keywords yet")
-        chips += [
-            Chip(f"+ {keywords.leaf(word)} (in the file)", "overruled", word, f"{wording.path_of(word)}\n{_OVERRULED}")
-            for word in photo.overruled
-        ]
-        self.keywords.show_chips(chips + guesses)
-        if self.keywords.hasFocus() and not chips:
+        self.own.show_photo(photo, self._order, self._estimate)
+        if self.keywords.hasFocus() and not self.keywords.chips:
             self.finished_typing.emit()
-
-    def _show_counts(self, counts: dict[str, int]) -> None:
-        total = len(self._session.selection)
-        self.heading.setText("Keywords" if counts else "No keywords yet")
-        self.keywords.show_chips(
-            [
-                Chip(f"{keywords.leaf(word)}, {count:,} of {total:,}", "keyword", word, wording.path_of(word))
-                for word, count in counts.items()
-            ]
-        )

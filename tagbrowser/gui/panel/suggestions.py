@@ -1,20 +1,21 @@
-"""The numbered list of suggestions in its two groups, each with its strength and its two buttons."""
+"""The numbered list of suggestions in its groups, each with its strength and its two buttons."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
 from tagbrowser.core import keywords
-from tagbrowser.gui.panel.contents import Offer
+from tagbrowser.gui.panel.contents import Group, Offer
 from tagbrowser.gui.widgets import drawing, kit, theme, wording
 
 NUMBERED = 9  # with keys of their own
-IN_PICTURE, USUAL = "In the picture", "Your usual words"
+HEADINGS: dict[Group, str] = {"picture": "In the picture", "usual": "Your usual words", "more": "More"}
 _BUTTON = 24
 _ACCEPT_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 _REJECT_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+_STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 _STATES = {"open": "", "accepted": "accepted", "everywhere": "accepted", "rejected": "rejected"}
 
 
@@ -51,7 +52,7 @@ def _paint_name(painter: QPainter, box: QRect, offer: Offer, colours: theme.Colo
 
 class SuggestionList(QListWidget):
     accepted = Signal(int)  # a row, or -1 if none is current
-    all_accepted = Signal()  # the likely usual words
+    all_accepted = Signal(str)  # the likely words of a group
     rejected = Signal(int)
     pointed_at = Signal(int)  # -1: at none
 
@@ -63,7 +64,9 @@ class SuggestionList(QListWidget):
         self.setAccessibleDescription("Enter accepts a suggestion, and Delete rejects it.")
         self.offers: Sequence[Offer] = ()
         self.pointed = -1
-        self.accept_all_keys = ""
+        self.accept_all_keys: dict[Group, str] = {}
+        self._early_row = 0  # chosen by keys while the list was still empty
+        self._digits, self._digit_timer = "", QTimer(self, singleShot=True)
         self._selected, self.is_grouped = 1, True  # only the default method has groups, and probabilities
         self.setItemDelegate(kit.RowPainter(self, self._row_size, self._paint_row))
         self.currentRowChanged.connect(self._point)
@@ -98,13 +101,20 @@ class SuggestionList(QListWidget):
         """Return the title of a row's group if it is the first row of it, and otherwise ""."""
         if not (self.is_grouped and 0 <= row < len(self.offers)):
             return ""
-        is_usual = self.offers[row].is_usual
-        return "" if row and self.offers[row - 1].is_usual == is_usual else USUAL if is_usual else IN_PICTURE
+        group = self.offers[row].group
+        if row and self.offers[row - 1].group == group:
+            return ""
+        is_all_new = all(offer.is_new for offer in self.offers if offer.group == group)
+        return "Also likely" if group == "usual" and is_all_new else HEADINGS[group]
 
     def link(self, row: int) -> str:
-        has_link = self.heading(row) and self.offers[row].is_usual
-        likely = sum(offer.is_likely_usual for offer in self.offers) if has_link else 0
-        return f"Accept {likely} likely  {self.accept_all_keys}".strip() if likely else ""
+        group = self.offers[row].group
+        likely = sum(offer.is_likely for offer in self.offers if offer.group == group) if self.heading(row) else 0
+        return f"Accept {likely} likely  {self.accept_all_keys.get(group, '')}".strip() if likely else ""
+
+    def start_at_top(self) -> None:
+        self._early_row = 0
+        self.setCurrentRow(0)
 
     def row_box(self, row: int) -> QRect:
         """Return a row's box, without any heading above it."""
@@ -139,6 +149,8 @@ class SuggestionList(QListWidget):
             item.setText(", ".join(filter(None, spoken)))
             item.setToolTip(wording.tooltip(wording.path_of(offer.keyword), average, seen, wanted, new))
         self.doItemsLayout()
+        if offers and self.hasFocus() and self.currentRow() < 0:
+            self.setCurrentRow(min(self._early_row, len(offers) - 1))
 
     def _point(self, row: int) -> None:
         if row != self.pointed:
@@ -162,7 +174,7 @@ class SuggestionList(QListWidget):
             elif reject_box(self.row_box(index.row())).contains(point):
                 self.rejected.emit(index.row())
             elif self.link_box(index.row()).contains(point):
-                self.all_accepted.emit()
+                self.all_accepted.emit(self.offers[index.row()].group)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Accept a row whose name was double-clicked. On a button, the first click has already acted."""
@@ -181,7 +193,19 @@ class SuggestionList(QListWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _ACCEPT_KEYS + _REJECT_KEYS:
+        if event.key() in _ACCEPT_KEYS + _REJECT_KEYS:
+            if not event.isAutoRepeat():
+                row = self.currentRow() if self.offers else self._early_row
+                (self.accepted if event.key() in _ACCEPT_KEYS else self.rejected).emit(row)
+        elif not self.offers and event.text().isdecimal():
+            self._early_row = self._early_digits(event.text()) - 1
+        elif not self.offers and event.key() in _STEPS:
+            self._early_row = max(self._early_row + _STEPS[event.key()], 0)
+        else:
             super().keyPressEvent(event)
-        elif not event.isAutoRepeat():
-            (self.accepted if event.key() in _ACCEPT_KEYS else self.rejected).emit(self.currentRow())
+
+    def _early_digits(self, digit: str) -> int:
+        """Return the number that has been typed, joining digits that come quickly as Qt's own search does."""
+        self._digits = self._digits * self._digit_timer.isActive() + digit
+        self._digit_timer.start(QApplication.keyboardInputInterval())
+        return int(self._digits)

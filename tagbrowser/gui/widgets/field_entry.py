@@ -10,6 +10,7 @@ CLEARED = "Will be cleared on all."
 
 class FieldEntry(QPlainTextEdit):
     entered = Signal()
+    draft_wanted = Signal()  # by the right arrow, while it is empty
 
     def __init__(self, name: str, hint: str, lines: int) -> None:
         super().__init__()
@@ -37,6 +38,17 @@ class FieldEntry(QPlainTextEdit):
         self.insertPlainText(typed)
         self.setPlaceholderText(MIXED if self._is_mixed else self._hint)
 
+    def refresh(self, value: str | None) -> None:
+        """Show the photos' value anew, unless the user has begun to change it."""
+        if self.change() is None and (value is None, value or "") != (self._is_mixed, self._shown):
+            self.clear()
+            self.show_value(value)
+
+    def settle(self) -> None:
+        """Take the text for the photos' value, now that it has been applied."""
+        self._shown, self._is_mixed, self._clears = self.toPlainText(), False, False
+        self.setPlaceholderText(self._hint)
+
     def change(self) -> str | None:
         """Return the new value, or None to leave each photo's as it is."""
         text = self.toPlainText()
@@ -49,5 +61,7 @@ class FieldEntry(QPlainTextEdit):
         elif event.key() == Qt.Key.Key_Delete and self._is_mixed and not (self.toPlainText() or event.isAutoRepeat()):
             self._clears = not self._clears
             self.setPlaceholderText(CLEARED if self._clears else MIXED)
+        elif event.key() == Qt.Key.Key_Right and not self.toPlainText():
+            self.draft_wanted.emit()
         else:
             super().keyPressEvent(event)

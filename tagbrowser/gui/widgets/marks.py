@@ -1,4 +1,4 @@
-"""Painting stars, flags and colour labels."""
+"""Painting stars, flags, colour labels and the done mark."""
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
@@ -17,6 +17,7 @@ def paint(painter: QPainter, line: QRect, values: Values, colours: Colours) -> Q
     marks = [("star", colours.text, True, 0)] * culling.stars(values)
     marks += {"pick": [("flag", colours.text, True, 3)], "reject": [("ban", colours.bad, False, 3)]}.get(flag, [])
     marks += [("square", _LABELS.get(label, colours.dim), label in _LABELS, 3)] * bool(label)
+    marks += [("circle-check", colours.good, False, 3)] * ("done" in values)
     side, x = line.height() * 2 // 3, line.x()
     for name, colour, filled, gap in marks:
         x += gap * (x > line.x())

@@ -9,7 +9,7 @@ import numpy as np
 from tagbrowser.suggesting.blend.answers import Answers
 from tagbrowser.suggesting.blend.corrections import Corrections, Remembered
 from tagbrowser.suggesting.blend.fitted import FittedBlend
-from tagbrowser.suggesting.priors import PERHAPS_SHOWN
+from tagbrowser.suggesting.priors import PERHAPS_SHOWN, UNSEEN
 from tagbrowser.suggesting.signals.batch import Batch
 from tagbrowser.suggesting.signals.candidates import CandidateSignals
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
@@ -23,6 +23,7 @@ class Scores:
     words: np.ndarray
     scores: np.ndarray
     in_picture: np.ndarray  # NaN for a name or a generic word, and without the model
+    prominence: np.ndarray  # the chance that it is the main subject
 
 
 class Scorer:
@@ -77,10 +78,19 @@ def best_scores(batch: Batch, scorer: Scorer, owners: int, shown: int, technical
         np.put_along_axis(fitting, words, -np.inf, axis=1)
         words = np.hstack([words, _largest(fitting, min(shown, len(lexicon) - words.shape[1]))])
     if not words.size:
-        return Scores(words, np.zeros(words.shape), np.zeros(words.shape))
+        return Scores(words, *np.zeros((3, *words.shape)))
     candidates, is_open = CandidateSignals(batch, words), ~np.take_along_axis(closed, words, axis=1)
-    scores = scorer.usual.probabilities(candidates, is_open)
-    return Scores(words, np.where(is_open, scores, -1), scorer.in_picture(candidates, is_open))
+    is_analysed = batch.statistics.snapshot.features.present[batch.rows, None]
+    scores = scorer.usual.probabilities(candidates, is_open) * np.where(is_analysed, 1, UNSEEN)
+    in_picture = np.where(is_analysed, scorer.in_picture(candidates, is_open), np.nan)
+    return Scores(words, np.where(is_open, scores, -1), in_picture, prominence(batch, words))
+
+
+def prominence(batch: Batch, words: np.ndarray) -> np.ndarray:
+    """Return the chance that each of (photos, n) words is the main subject of its photo. It is 0 without the model."""
+    if batch.zero_shot and (texts := batch.statistics.texts):
+        return np.take_along_axis(batch.zero_shot.shares, texts.meaning[words], axis=1)
+    return np.zeros(words.shape)
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

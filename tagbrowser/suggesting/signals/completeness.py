@@ -2,6 +2,9 @@
 
 Keywords that came on a whole shoot at once say nothing about that, wherever they were typed. So a photo is measured
 by its *own* keywords: each counts for the share of the photos around it that lack it.
+
+That measure falls when the photos around it catch up. Needs work must not grow as the owner works, so it goes by a
+coarser one, `effort`, whose weights and bar come from the files' keywords alone.
 """
 
 from dataclasses import dataclass
@@ -29,6 +32,10 @@ class Measurement:
     shared: np.ndarray  # by photo: how many of its keywords are not its own
     finished_in_files: np.ndarray  # by photo
     usual: float  # own keywords on a finished photo
+    # These go by the keywords that were read from files, so giving keywords here changes none of them.
+    own_in_files: np.ndarray  # by photo
+    share_in_files: np.ndarray  # by keyword: the share of the keyworded photos that have it
+    usual_in_files: float
 
     def holds_for(self, table: KeywordTable, context: Context) -> bool:
         """Tell whether the library is so large, and has changed so little, that measuring it again can wait."""
@@ -44,41 +51,69 @@ class Completeness:
 
     measurement: Measurement
     progress: np.ndarray  # its own keywords, over the owner's usual number
+    effort: np.ndarray  # its keywords that were not typed in bulk, each by its rarity, over the usual number
+    done: np.ndarray  # the owner has said so
     finished_in_files: np.ndarray  # by the keywords that were read from its files alone
     finished: np.ndarray
     needs_work: np.ndarray
 
 
 def completeness(
-    table: KeywordTable, context: Context, prior: CompletenessPrior, earlier: Measurement | None = None
+    table: KeywordTable,
+    context: Context,
+    done: np.ndarray,
+    prior: CompletenessPrior,
+    earlier: Measurement | None = None,
 ) -> Completeness:
-    """Estimate each photo's progress. O(keywords on photos), or O(photos) if an `earlier` measurement still holds."""
+    """Estimate each photo's progress. O(keywords on photos), or O(those given here) if `earlier` still holds."""
     sizes = np.diff(table.assigned.indptr)
     known = earlier if earlier and earlier.holds_for(table, context) else _measure(table, context, prior)
-    progress = np.maximum(sizes - known.shared, 0) / known.usual
-    in_files = known.finished_in_files & (sizes > 0)
+    own, in_files = np.maximum(sizes - known.shared, 0), known.finished_in_files & (sizes > 0)
     # In tagbrowser, keywords come a word at a time, so a photo that has some is less likely to have them all.
-    finished = in_files | (progress >= prior.finished_here)
-    return Completeness(known, progress, in_files, finished, ~in_files & (progress < prior.well_begun))
+    # One that is done with none of its own was only put aside, and says nothing against the words that it lacks.
+    finished = in_files | (own >= prior.finished_here * known.usual) | (done & (own >= prior.fewest_own))
+    rarity = 1 - np.pad(known.share_in_files, (0, len(table.entries) - len(known.share_in_files)))
+    given = table.typed @ rarity - table.in_bulk @ rarity + table.accepted @ rarity
+    effort = (np.minimum(known.own_in_files, sizes) + given) / known.usual_in_files
+    needs_work = ~in_files & ~done & (effort < prior.well_begun)
+    return Completeness(known, own / known.usual, effort, done, in_files, finished, needs_work)
 
 
 def _measure(table: KeywordTable, context: Context, prior: CompletenessPrior) -> Measurement:
     from_files = table.assigned - table.given_here if table.given_here.nnz else table.assigned
-    cells = own_keywords([from_files, table.typed, table.accepted], context)
-    every = cells[0] + cells[1] + cells[2]
-    own, own_in_files = every.sum(axis=1), cells[0].sum(axis=1)
-    ownness = every.sum(axis=0) / np.maximum(table.counts, 1)
-    level = _cohort_levels(from_files, own_in_files, context)
-    described = np.minimum(own_in_files, 1) ** 2  # what has next to no keyword of its own says nothing of the usual
-    in_files = np.zeros(len(own), bool)
-    if described.any():
-        sparse = np.quantile(own_in_files, _SPARSE_QUANTILE, weights=described, method="inverted_cdf")
-        in_files = own_in_files >= max(prior.fewest_own, prior.photo_share * sparse)
-        in_files &= level >= prior.cohort_share * np.average(level, weights=own_in_files)
-    # The owner's habit shows in the finished photos and, until there are any, in the fullest of the others.
-    weights = np.where(in_files, 1, own >= prior.usual_keywords)
-    usual = (weights @ own + _PRIOR_PHOTOS * prior.usual_keywords) / (weights.sum() + _PRIOR_PHOTOS)
-    return Measurement(context, table.counts, ownness, np.diff(table.assigned.indptr) - own, in_files, float(usual))
+    every = alone = own_keywords([from_files], context)[0]
+    if table.given_here.nnz:
+        cells = own_keywords([from_files, table.typed, table.accepted], context)
+        every = cells[0] + cells[1] + cells[2]
+    own, own_in_files = every.sum(axis=1), alone.sum(axis=1)
+    in_files = _finished_in_files(from_files, own_in_files, context, prior)
+
+    def usual(own: np.ndarray) -> float:
+        """The owner's habit shows in the finished photos and, until there are any, in the fullest of the others."""
+        weights = np.where(in_files, 1, own >= prior.usual_keywords)
+        return float((weights @ own + _PRIOR_PHOTOS * prior.usual_keywords) / (weights.sum() + _PRIOR_PHOTOS))
+
+    return Measurement(
+        context,
+        table.counts,
+        ownness=every.sum(axis=0) / np.maximum(table.counts, 1),
+        shared=np.diff(table.assigned.indptr) - own,
+        finished_in_files=in_files,
+        usual=usual(own),
+        own_in_files=own_in_files,
+        share_in_files=from_files.sum(axis=0) / (np.count_nonzero(np.diff(from_files.indptr)) + _PRIOR_PHOTOS),
+        usual_in_files=usual(own_in_files),
+    )
+
+
+def _finished_in_files(cells: csr_array, own: np.ndarray, context: Context, prior: CompletenessPrior) -> np.ndarray:
+    described = np.minimum(own, 1) ** 2  # what has next to no keyword of its own says nothing of the usual
+    if not described.any():
+        return np.zeros(len(own), bool)
+    level = _cohort_levels(cells, own, context)
+    sparse = np.quantile(own, _SPARSE_QUANTILE, weights=described, method="inverted_cdf")
+    has_enough = own >= max(prior.fewest_own, prior.photo_share * sparse)
+    return has_enough & (level >= prior.cohort_share * np.average(level, weights=own))
 
 
 def own_keywords(layers: list[csr_array], context: Context) -> list[csr_array]:
@@ -120,8 +155,6 @@ def _cohort_levels(cells: csr_array, own: np.ndarray, context: Context) -> np.nd
     One photo with two keywords may be all that it needs. Three hundred like it are a job that has only begun.
     """
     sizes, shoot = np.diff(cells.indptr), context.groups["shoot"].codes + 1
-    if not own.any():
-        return own
     usual = np.average(own, weights=np.minimum(own, 1))
 
     def means(cohort: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

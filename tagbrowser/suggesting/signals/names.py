@@ -1,7 +1,6 @@
 """People's names. Where a photo was searched for faces, the faces decide, and not what else the picture is like."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,13 +33,13 @@ def with_names(
         for keyword in filter(people.is_person, listed) if is_searched else ():
             suggestion, word = listed[keyword]
             listed[keyword] = (
-                replace(suggestion, score=suggestion.score * float(people.hidden_face_share(keyword)), in_picture=None),
+                Suggestion(keyword, suggestion.score * float(people.hidden_face_share(keyword)), suggestion.is_new),
                 word,
             )
         for keyword, chance in _suggestible(people, matches.get(photo, ())).items():
             known, word = listed.get(keyword, (Suggestion(keyword, 0), -1))
             if chance >= least:
-                listed[keyword] = Suggestion(keyword, max(chance, known.score), in_picture=chance), word
+                listed[keyword] = Suggestion(keyword, max(chance, known.score), in_picture=chance, adds=chance), word
         found.append(sorted(listed.values(), key=lambda offer: -offer[0].score))
     return found
 

@@ -66,6 +66,7 @@ class ZeroShotScores:
     yardstick: Yardstick
     z_scores: np.ndarray  # (photos, starters)
     logits: np.ndarray  # (photos, starters) that each is in the picture
+    shares: np.ndarray  # (photos, starters): the chance that each, or one under it, is the main subject
 
     def z_score(self, texts: np.ndarray) -> np.ndarray:
         """Return by how many deviations each text fits each photo better than words in general: (photos, texts)."""
@@ -138,8 +139,8 @@ class StarterModel:
     def zero_shot(self, vectors: np.ndarray) -> ZeroShotScores:
         """Score every starter word."""
         yardstick, z_scores, shares = self._against_all(vectors)
-        logits = self._logits(slice(None), z_scores, self._subtrees @ shares)
-        return ZeroShotScores(self.prior, vectors, yardstick, z_scores.T, np.ascontiguousarray(logits.T))
+        logits = self._logits(slice(None), z_scores, shares := self._subtrees @ shares)
+        return ZeroShotScores(self.prior, vectors, yardstick, z_scores.T, np.ascontiguousarray(logits.T), shares.T)
 
     def yardstick(self, vectors: np.ndarray) -> Yardstick:
         return self._against_all(vectors)[0]
@@ -147,14 +148,14 @@ class StarterModel:
     def zero_shot_of(self, word: int, vectors: Vectors, yardstick: Yardstick) -> ZeroShotScores:
         """Score one starter word as `zero_shot` does, at the cost of only the words under it, or with -1 none."""
         if word < 0:
-            return ZeroShotScores(self.prior, vectors, yardstick, *np.zeros((2, len(vectors), 1), np.float32))
+            return ZeroShotScores(self.prior, vectors, yardstick, *np.zeros((3, len(vectors), 1), np.float32))
         below = slice(word, self._subtrees[[word]].indices.max() + 1)  # they follow it in the vocabulary
         start = self._first[word]
         cosines = products(self._captions[start : start + self._sizes[below].sum()], vectors)
         z_scores = self._z_scores(below, cosines, yardstick.mean)
         share = np.exp(np.clip(z_scores / self.prior.temperature - yardstick.total, -30, 0)).sum(axis=0)
         logits = self._logits(slice(word, word + 1), z_scores[:1], share[None])
-        return ZeroShotScores(self.prior, vectors, yardstick, z_scores[:1].T, logits.T)
+        return ZeroShotScores(self.prior, vectors, yardstick, z_scores[:1].T, logits.T, share[:, None])
 
     def _against_all(self, vectors: np.ndarray) -> tuple[Yardstick, np.ndarray, np.ndarray]:
         """Return the yardstick, and as (starters, photos) the z-scores and the chances of being the main subject."""

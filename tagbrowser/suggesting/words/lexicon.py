@@ -227,6 +227,11 @@ def _starter_by_key() -> dict[str, int]:
     return {key: at for at, keys in enumerate(_starter_keys()) for key in keys}
 
 
+def section_of(keyword: str) -> str:
+    """Return the section of the vocabulary that has a keyword, or ""."""
+    return next((starters()[at].section for at in starters_for(keyword, ())), "")
+
+
 def starters_for(path: str, synonyms: Sequence[str]) -> list[int]:
     """Return the starter words that a keyword or one of its synonyms spells."""
     known = _starter_by_key()

@@ -14,6 +14,9 @@ _LINE = re.compile(
 )
 EASILY_MISTAKEN, EXACT, COMMON, EVERYWHERE = range(4)
 _COMMONNESS = {"?": EASILY_MISTAKEN, None: EXACT, "*": COMMON, "**": EVERYWHERE}
+# Sections of the file. The words of all others name things.
+SETTINGS = ("Landscape", "Places and buildings", "Activities")
+CIRCUMSTANCES = ("Sky and weather", "Events", "Light and colour", "Genre and technique")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Starter:
     is_generic: bool  # a heading such as `animal`, where anyone would name the kind
     synonyms: tuple[str, ...]
     captions: tuple[str, ...]  # a photo that fits any one of them shows the word
+    section: str  # the heading that it stands under in the file
 
     @property
     def parent(self) -> int:
@@ -39,7 +43,9 @@ def caption(subject: str) -> str:
 def starters() -> tuple[Starter, ...]:
     found: list[Starter] = []
     branch: list[int] = []
+    section = ""
     for line in resource("vocabulary.txt").read_text(encoding="utf-8").splitlines():
+        section = line.strip("[]") if line.startswith("[") else section
         if line.startswith(("#", "[")) or not (match := _LINE.fullmatch(line)):
             continue
         del branch[len(match["tabs"]) :]
@@ -53,6 +59,7 @@ def starters() -> tuple[Starter, ...]:
                 is_generic=bool(match["generic"]),
                 synonyms=tuple(match["synonyms"].split(", ")) if match["synonyms"] else (),
                 captions=tuple(map(caption, (match["shows"] or match["word"]).split("; "))),
+                section=section,
             )
         )
     return tuple(found)

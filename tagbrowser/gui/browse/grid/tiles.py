@@ -77,7 +77,7 @@ def guessed_date_and_position(photo: Photo, estimate: Estimate | None) -> dict[s
 def describe_stack(photo: int, stack: Stack | None) -> str:
     if stack is None:
         return ""
-    return f"{'The best of' if photo == stack.ids[0] else 'One of'} a burst of {len(stack.ids)}"
+    return f"{'The best of' if photo == stack.ids[0] and stack.is_compared else 'One of'} a burst of {len(stack.ids)}"
 
 
 def _about_copy(tile: Tile, photo: Photo) -> list[str]:
