@@ -16,6 +16,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tagbrowser.gui.panel import contents
 from tagbrowser.gui.review.review_bar import FLOOR
 from tagbrowser.gui.widgets.completion import Completions, completions
 from tagbrowser.library import Library
@@ -119,9 +120,13 @@ class Owner:
 
     def visit(self, photo: int, typing: Collection[str]) -> None:
         """Click a photo, accept what it lacks of the suggestions, and type what is left of `typing`."""
-        offered = self.lacking(photo) & {found.keyword for found in self.library.suggest([photo])[photo]}
+        listed = contents.offers(self.library.suggest([photo]))
+        offered = self.lacking(photo) & {offer.keyword for offer in listed}
         typed, known = sorted(set(typing) - offered), known_words(self.given)
         self.actions += 1 + len(offered) + bool(typed) + sum(typing_cost(word, known) + 1 for word in typed)
+        for group in ("picture", "usual"):  # one key takes a group's likely words, if all are right
+            likely = {offer.keyword for offer in listed if offer.group == group and offer.is_likely}
+            self.actions -= len(likely) - 1 if likely and likely <= offered else 0
         self.library.decide({word: [photo] for word in offered})
         self.library.add([photo], typed)
         for word in (*offered, *typed):

@@ -253,6 +253,13 @@ class Suggestion:
     is_new: bool = False  # from the starter vocabulary or GPS: not yet one of the owner's words
     in_picture: float | None = None  # the probability that the picture shows it; None for what no picture can tell
     adds: float = field(default=0, compare=False)  # what it says of the picture beyond the list's words that say more
+    trust: float = field(default=1, compare=False)  # that the word means what `in_picture` takes it to mean
+
+    @property
+    def seen(self) -> float:
+        """`in_picture`, lowered for a seldom used word that the model may have misread, unless it scores well too."""
+        shown = self.in_picture or 0
+        return max(shown * self.trust, min(shown, self.score))
 
 
 @dataclass(frozen=True, slots=True)

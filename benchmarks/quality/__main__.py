@@ -14,7 +14,8 @@ from tagbrowser.settings import Method, SuggestOptions
 CHECKS = {
     check.__name__: check
     for check in (
-        *(suggestions.suggest, suggestions.shoot, suggestions.subjects, suggestions.audit),
+        *(suggestions.suggest, suggestions.telling, suggestions.shoot, suggestions.subjects, suggestions.audit),
+        searches.tiles,
         *(searches.search, searches.finds, searches.sentences, searches.text, searches.cluster, searches.exposure),
     )
 }

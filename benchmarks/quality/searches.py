@@ -1,6 +1,7 @@
 """Search, clusters and estimated exposure."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from math import log2
 from statistics import fmean, median
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.quality.trial import Trial
+from tagbrowser.core.keywords import leaf
 from tagbrowser.evaluation.metrics import adjusted_rand, average_precision
 from tagbrowser.records import EXPOSURE_FIELDS
 from tagbrowser.searching.query import quote_filter
@@ -77,6 +79,17 @@ def sentences(trial: Trial) -> dict[str, float]:
         "first": fmean(shown[:1] == [id_] for id_, shown in found.items()),
         "shown": median(map(len, found.values())),
     }
+
+
+def tiles(trial: Trial) -> dict[str, float]:
+    """How often one of the first three words on a photo's tile is in the `sentence` that a person wrote about it."""
+
+    def stems(words: str) -> set[str]:
+        return {each.removesuffix("s") for each in re.findall("[a-z]+", words.lower())}
+
+    written, estimates = _truth(trial, "sentence"), trial.library.estimates(list(trial.items))
+    firsts = {id_: filter(None, (stems(leaf(word)) for word in each.keywords[:3])) for id_, each in estimates.items()}
+    return {"named": fmean(any(word <= stems(written[id_]) for word in words) for id_, words in firsts.items())}
 
 
 def text(trial: Trial) -> dict[str, float]:

@@ -31,6 +31,26 @@ def suggest(trial: Trial) -> dict[str, float]:
     }
 
 
+def telling(trial: Trial) -> dict[str, float]:
+    """Recall in five suggestions without the easy words, which are on over a fifth of the photos, as a camera is.
+
+    The baseline always offers the five commonest of the other words.
+    """
+    visible = [set(map(word, item.keywords)) for item in trial.items.values() if not item.hidden]
+    counts = Counter(name for words in visible for name in words)
+    words = [name for name, count in sorted(counts.items(), key=lambda c: (-c[1], c[0])) if count <= len(visible) / 5]
+    wanted = {id_: due.intersection(words) for id_, due in trial.hidden_words().items()}
+    found, known = trial.library.suggest(list(wanted), replace(trial.options, top=60)), set(words)
+    given = {
+        id_: [name for name in dict.fromkeys(word(s.keyword) for s in found[id_]) if name in known] for id_ in wanted
+    }
+    total = sum(map(len, wanted.values()))
+    return {
+        "recall": sum(len(due.intersection(given[id_][:5])) for id_, due in wanted.items()) / total,
+        "baseline": sum(len(due.intersection(words[:5])) for due in wanted.values()) / total,
+    }
+
+
 def shoot(trial: Trial) -> dict[str, float]:
     """The hidden photos get a job keyword. Then the best three suggestions of each are answered, four times over."""
     library, wanted = trial.library, trial.hidden_words()

@@ -98,6 +98,7 @@ SEEN_FIRST = 0.55  # the text tower's share in the order of a photo's own keywor
 
 LONGEST = 16  # suggestions that fit beside a photo
 MOST_PICTURED = 8  # of those, kept for what the picture shows
+SUBJECTS = 3  # words that are chosen by what they add: of those, on a tile, and first among a photo's own
 LONGEST_WITH_MORE = 50  # when the owner asks for more: as many as an agency takes
 IN_PICTURE = 0.28  # from here, a word is shown as in the picture
 SURELY_SHOWN, PERHAPS_SHOWN = 0.55, 0.1  # from here, a photo is a sure match of a search, or a weaker one

@@ -25,15 +25,15 @@ def offers(
     """Yield for each photo, best first: its places, and the words that score `least` or may be in the picture."""
     paths = statistics.lexicon.paths
     order = np.lexsort((found.words, -found.scores), axis=1)
-    arrays = found.words, found.scores, found.in_picture, worth(statistics, found)
-    words, scores, seen, worths = (np.take_along_axis(array, order, axis=1) for array in arrays)
+    arrays = found.words, found.scores, found.in_picture, worth(statistics, found), trust(statistics, found.words)
+    words, scores, seen, worths, trusts = (np.take_along_axis(array, order, axis=1) for array in arrays)
     is_new = (words >= statistics.lexicon.owned) & (statistics.uses[words] == 0)
     kept = (scores >= 0) & ((scores >= least) | (seen >= max(least, priors.PERHAPS_SHOWN)))
     for at, row in enumerate(rows.tolist()):
-        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, seen, worths))
+        columns = (array[at, kept[at]].tolist() for array in (words, scores, is_new, seen, worths, trusts))
         listed = {
-            paths[word]: (Suggestion(paths[word], score, new, None if isnan(shown) else shown, adds), word)
-            for word, score, new, shown, adds in zip(*columns, strict=True)
+            paths[word]: (Suggestion(paths[word], score, new, None if isnan(shown) else shown, *rest), word)
+            for word, score, new, shown, *rest in zip(*columns, strict=True)
         }
         for place in places.open_for(row):
             score = place.probability * float(blend.place_uptake[place.level])
@@ -49,7 +49,7 @@ def shortlist(
     kept = without_parents(statistics.lexicon, offered)
     if top is None:
         shown = _worth_showing(statistics, row, kept)
-        kept = sorted(_with_more(statistics, shown, offered) if more else shown, key=lambda offer: -offer[0].score)
+        kept = sorted(_with_more(shown, offered) if more else shown, key=lambda offer: -offer[0].score)
     elif len(kept) < top:
         kept = offered
     return [suggestion for suggestion, _ in kept[:top]]
@@ -92,7 +92,7 @@ def is_in_picture(suggestion: Suggestion) -> bool:
 def _worth_showing(statistics: LibraryStatistics, row: int, offered: list[Offer]) -> list[Offer]:
     """Choose the list. Each kind of word has places of its own, so that habitual words cannot crowd out the subject."""
     lexicon = statistics.lexicon
-    seen = subject_first(statistics, row, [offer for offer in offered if is_in_picture(offer[0])])
+    seen = subject_first(statistics, row, [offer for offer in offered if offer[0].seen >= priors.IN_PICTURE])
     revised = {word: (suggestion, word) for suggestion, word in seen if word >= 0}
     others = [revised.get(offer[1], offer) for offer in offered if _is_plausible(lexicon, offer)]
     long_shots = 0 if statistics.completeness.finished_in_files[row] else priors.FIRST_FEW
@@ -104,9 +104,20 @@ def _worth_showing(statistics: LibraryStatistics, row: int, offered: list[Offer]
     ]
     # A name that was just typed must not fall off the end of a list full of habits.
     newest = [offer for offer in others if offer[1] in lexicon.newest and offer[0].score >= priors.JUST_TYPED]
-    first = [*seen[: priors.MOST_PICTURED], *usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW]]
-    rest = sorted([*seen, *usual], key=lambda offer: -max(offer[0].score, offer[0].adds))
+    # After the subject, the surest words are worth their places even if they are only its background. Synonyms are not.
+    surest = sorted(_one_for_each_meaning(statistics, seen), key=lambda offer: -offer[0].seen)
+    pictured = list(dict.fromkeys([*seen[: priors.SUBJECTS], *surest]))[: priors.MOST_PICTURED]
+    first = [*pictured, *usual[: priors.FIRST_FEW], *newest[: priors.FIRST_FEW]]
+    rest = sorted([*surest, *usual], key=lambda offer: -max(offer[0].score, offer[0].seen * (offer in surest)))
     return list(dict.fromkeys([*first, *rest]))[: priors.LONGEST]
+
+
+def _one_for_each_meaning(statistics: LibraryStatistics, offered: list[Offer]) -> list[Offer]:
+    """Keep, of the words that stand for one starter word, the owner's likeliest true synonym of it."""
+    texts, found = statistics.texts, dict[object, Offer]()
+    for offer in sorted(offered, key=lambda offer: (-offer[0].trust, -offer[0].score)):
+        found.setdefault(texts.meaning[offer[1]] if texts and offer[1] >= 0 else offer[0].keyword, offer)
+    return list(found.values())
 
 
 def _is_plausible(lexicon: Lexicon, offer: Offer) -> bool:
@@ -117,13 +128,9 @@ def _is_plausible(lexicon: Lexicon, offer: Offer) -> bool:
     return not lexicon.is_generic[word] and starters()[lexicon.starter[word]].commonness >= COMMON
 
 
-def _with_more(statistics: LibraryStatistics, shown: list[Offer], offered: list[Offer]) -> list[Offer]:
+def _with_more(shown: list[Offer], offered: list[Offer]) -> list[Offer]:
     """Add the likeliest of the other words, parents and generic ones among them, since buyers search for those too."""
-
-    def chance(offer: Offer) -> float:
-        suggestion, word = offer
-        return max(suggestion.score, (suggestion.in_picture or 0) * float(trust(statistics, np.array(word))))
-
-    others = sorted((offer for offer in offered if offer not in shown), key=chance, reverse=True)
-    others = [(replace(s, adds=0), word) for s, word in others if chance((s, word)) >= priors.WORTH_SHOWING]
+    others = [(replace(suggestion, adds=0), word) for suggestion, word in offered if (suggestion, word) not in shown]
+    others = [offer for offer in others if max(offer[0].score, offer[0].seen) >= priors.WORTH_SHOWING]
+    others.sort(key=lambda offer: -max(offer[0].score, offer[0].seen))
     return [*shown, *others][: priors.LONGEST_WITH_MORE]

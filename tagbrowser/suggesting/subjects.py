@@ -14,7 +14,7 @@ import numpy as np
 from tagbrowser.clustering.sampling import unit
 from tagbrowser.records import Suggestion
 from tagbrowser.suggesting.blend.scores import Scores
-from tagbrowser.suggesting.priors import SURELY_SHOWN
+from tagbrowser.suggesting.priors import SUBJECTS, SURELY_SHOWN
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
 from tagbrowser.suggesting.signals.zero_shot import StarterModel
 from tagbrowser.suggesting.words.vocabulary import CIRCUMSTANCES, SETTINGS, starters
@@ -26,7 +26,6 @@ _SETTING, _CIRCUMSTANCE = 0.5, 0.3  # the worth of where a thing is, and of the 
 _WANTED = 0.25  # the bonus for a word that the owner would surely add, which decides between synonyms
 _UNRELATED = 0.5  # the cosine of two meanings up to which neither says anything of the other
 _PARENT, _SYNONYM = 0.5, 0.9  # the share of a word's worth that its parent or child takes, and the most that any does
-_LEADING = 3  # of a photo's own keywords are chosen in this way
 _GENERIC = 0.5  # of its relevance: `animal` is as true as `cow`, and says less
 _FEW_USES = 2  # with so many, it is even odds that a keyword means the starter word which it only resembles
 
@@ -85,6 +84,6 @@ def in_order(statistics: LibraryStatistics, own: Sequence[Offer]) -> list[Sugges
     """Order a photo's own keywords, whose scores are their relevance: the subject first, and then the most relevant."""
     lexicon = statistics.lexicon
     shown = [offer for offer in own if (offer[0].in_picture or 0) >= SURELY_SHOWN]
-    leading = [suggestion for suggestion, _ in subject_first(statistics, None, shown)[:_LEADING]]
+    leading = [suggestion for suggestion, _ in subject_first(statistics, None, shown)[:SUBJECTS]]
     rest = sorted(own, key=lambda offer: -offer[0].score * (_GENERIC if lexicon.is_generic[offer[1]] else 1))
     return list(dict.fromkeys([*leading, *(suggestion for suggestion, _ in rest)]))

@@ -30,6 +30,7 @@ def test_what_is_not_known_is_left_out():
 
 def test_an_everyday_word_or_a_person_is_no_town():
     assert draft(["beach", "coast", "Victoria"], ["Victoria"])[0] == "Victoria, beach"
+    assert draft(["cliff", "walls", "Wall", "england", "eastbourne"])[0] == "Cliff in Eastbourne, England"
 
 
 def test_drafts_fill_only_empty_fields_by_the_owners_pattern_and_skip_private_words(library, folder):

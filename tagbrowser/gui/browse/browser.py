@@ -26,7 +26,7 @@ _EMPTY = {
     "all": "There are no photos here.",
     "overruled": "No file here holds a keyword that its sidecar or a newer field leaves out.",
     "untagged": "Every photo here has keywords.",
-    "unfinished": "No photo here has far fewer keywords than you usually give.",
+    "unfinished": "No photo here needs work.",
     "unsaved": "Everything is saved.",
     "problems": "No photo here has a problem.",
 }

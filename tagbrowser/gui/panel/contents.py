@@ -40,6 +40,7 @@ class Offer:
     is_new: bool
     in_picture: float | None  # the probability that the picture shows it; None for a usual word
     state: Literal["open", "accepted", "everywhere", "rejected"] = "open"  # everywhere: on all that are selected
+    seen: float = 0  # `in_picture`, as far as the word can be trusted to mean that: see `Suggestion.seen`
     is_extra: bool = False  # listed only because the owner asked for more
 
     @property
@@ -54,7 +55,7 @@ class Offer:
     @property
     def is_likely(self) -> bool:
         """Whether its group's key accepts it."""
-        is_enough = self.score >= LIKELY if self.in_picture is None else self.in_picture >= CONFIDENT
+        is_enough = self.score >= LIKELY if self.in_picture is None else self.seen >= CONFIDENT
         return self.state == "open" and is_enough
 
 
@@ -108,7 +109,7 @@ def _merged(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
         for suggestion in ranked:
             by_keyword[suggestion.keyword][photo] = suggestion
     found = [offer for each in by_keyword.values() if (offer := _offer(each, alone=len(suggestions) == 1))]
-    return sorted(found, key=lambda offer: -offer.strength * len(offer.photos))
+    return sorted(found, key=lambda offer: -max(offer.score, offer.seen) * len(offer.photos))
 
 
 def offers(suggestions: Mapping[int, Sequence[Suggestion]]) -> list[Offer]:
@@ -134,7 +135,9 @@ def _offer(each: Mapping[int, Suggestion], alone: bool) -> Offer | None:
         return None
     first, score = each[photos[0]], fmean(each[photo].score for photo in photos)
     in_picture = fmean(each[photo].in_picture or 0 for photo in photos) if is_seen else None
-    return Offer(first.keyword, score, photos, first.is_new, in_picture)
+    return Offer(
+        first.keyword, score, photos, first.is_new, in_picture, seen=fmean(each[photo].seen for photo in photos)
+    )
 
 
 def updated_in_place(shown: Sequence[Offer], fresh: Sequence[Offer]) -> list[Offer]:

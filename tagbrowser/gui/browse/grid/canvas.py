@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from tagbrowser.core import keyword_order
 from tagbrowser.evaluation.verdicts import Marks
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
@@ -15,7 +16,7 @@ from tagbrowser.gui.browse.grid.details import Details
 from tagbrowser.gui.browse.grid.geometry import Geometry
 from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, theme
-from tagbrowser.records import CopyFile, Results, Section
+from tagbrowser.records import CopyFile, Photo, Results, Section
 
 DEFAULT_TILE = 180
 _MAX_VERDICT_LINES = 8
@@ -35,6 +36,12 @@ def sections_of(groups: Iterable[tuple[str, int]]) -> list[Section]:
 
 def _covers(results: Results) -> dict[int, int]:
     return {id_: cover for cover, stack in results.stacks.items() if not stack.is_open for id_ in stack.ids}
+
+
+def _caption_words(photo: Photo, uses: Mapping[str, int]) -> list[str]:
+    """A caption is short, so after the pinned keywords come the rarest, which say most."""
+    rarest = sorted(photo.keywords, key=lambda word: uses.get(word, 0))
+    return list(dict.fromkeys([*keyword_order.pinned(rarest, photo.facts.fields), *rarest]))
 
 
 class GridCanvas(QAbstractScrollArea):
@@ -170,8 +177,7 @@ class GridCanvas(QAbstractScrollArea):
             self.details.estimates.get(photo),
             self.images.get(photo),
             self.images.failure(photo),
-            # A caption is short, so the rarest keywords, which say most, come first.
-            words=sorted(record.keywords, key=lambda word: uses.get(word, 0)) if record else (),
+            words=_caption_words(record, uses) if record else (),
             selected=bool(self.selected[position]),
             focused=position == self.position,
             by_estimate=bool(self.results.by_estimate[position]),
