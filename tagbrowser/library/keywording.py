@@ -7,6 +7,7 @@ from dataclasses import replace
 from tagbrowser.catalog import photos, withholding
 from tagbrowser.catalog.database import Database
 from tagbrowser.core import keyword_order, patterns, privacy
+from tagbrowser.core.keywords import SEPARATOR
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import order
 from tagbrowser.editing.photos import as_sequence
@@ -15,12 +16,12 @@ from tagbrowser.library.preferences import Preferences
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Nesting, Photo, Step, Suggestion
 from tagbrowser.runtime import questions
-from tagbrowser.runtime.engines import Engines
+from tagbrowser.runtime.engines import Engine, Engines
 from tagbrowser.saving import runs
 from tagbrowser.suggesting import drafts, synonyms
-from tagbrowser.suggesting.priors import SURELY_SHOWN
 
 DRAFTED = tuple(drafts.DEFAULT_PATTERNS)
+_SUBJECT = 0.4  # of `Suggestion.adds`, which no word for weather, light or technique reaches
 
 
 class Keywording:
@@ -76,13 +77,13 @@ class Keywording:
         ]
         engine, ranked = self._engines.get(), self._ranked([each.id for each in lacking], job)
         words = list({word for photo in lacking for word in photo.keywords})
-        people, found = set(engine.suggester.people_among(engine.snapshot(), words)), {}
+        people, found = _people(engine, words), {}
         for photo in lacking:
             job.check()
             own = ranked.get(photo.id, [])
             ordered = _reordered(photo, [each.keyword for each in own]).keywords
             public = [word for word in ordered if not privacy.is_private(word, private)]
-            pictured = {each.keyword for each in own if (each.in_picture or 0) >= SURELY_SHOWN}
+            pictured = {each.keyword for each in own if each.adds >= _SUBJECT}
             pictured |= set(keyword_order.pinned(ordered, photo.facts.fields)[:1])  # the owner says what it is of
             wanted = {name: pattern for name, pattern in templates.items() if name not in photo.facts.fields}
             if texts := drafts.drafted(wanted, public, people, pictured, photo.facts):
@@ -103,6 +104,13 @@ class Keywording:
         """Propose to merge keywords that mean the same. `Library.nest` carries them out."""
         engine = self._engines.get()
         return synonyms.proposed(engine.suggester.fits.scorer(engine.snapshot(), 1, job).statistics)
+
+
+def _people(engine: Engine, words: Sequence[str]) -> set[str]:
+    """Return the keywords that are people. A flat one in lower case, such as `dof`, must be known by its face."""
+    faces = engine.people()
+    named = engine.suggester.people_among(engine.snapshot(), words)
+    return {word for word in named if not word.islower() or SEPARATOR in word or (faces and faces.is_person(word))}
 
 
 def _check_name(name: str) -> str:

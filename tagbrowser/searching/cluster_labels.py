@@ -16,6 +16,7 @@ from tagbrowser.suggesting.priors import IN_PICTURE
 from tagbrowser.suggesting.signals.neighbours import spread
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, chance
 from tagbrowser.suggesting.suggester import Suggester
+from tagbrowser.suggesting.words.lexicon import starters_for
 from tagbrowser.suggesting.words.spelling import is_technical, word_key
 from tagbrowser.suggesting.words.vocabulary import starters
 
@@ -80,8 +81,8 @@ def _guesses(model: StarterModel, samples: Sequence[np.ndarray]) -> list[list[st
 
 
 def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
-    """Return the first `most` paths, skipping camera names, repeats, plurals, and relatives of an earlier one."""
-    chosen: dict[str, str] = {}
+    """Return the first `most` paths, less camera names and any plural, synonym or relative of an earlier one."""
+    chosen: dict[int | str, str] = {}
     for path in paths:
         if len(chosen) == most:
             break
@@ -90,7 +91,7 @@ def _distinct(paths: list[str], equipment: set[str], most: int) -> list[str]:
         technical = is_technical(name) or set(folded.split()) <= equipment
         related = any(keywords.is_within(other, path) or keywords.is_within(path, other) for other in chosen.values())
         if not technical and not related:
-            chosen.setdefault(word_key(name), path)
+            chosen.setdefault(next(iter(starters_for(name, ())), word_key(name)), path)
     return list(chosen.values())
 
 

@@ -26,10 +26,10 @@ def drafted(
 
     `words` are its public keywords in order. `people` are those that are names, and `pictured` those that it shows.
     """
-    others = [word for word in words if word not in people and not is_technical(word)]
-    places = _places_among(others)
-    subjects = _subjects([word for word in others if word not in places], pictured)
-    named = [keywords.leaf(word) for word in words if word in people]
+    places = _places_among([word for word in words if not is_technical(word)], people)
+    others = [word for word in words if word not in places and not is_technical(word)]
+    subjects = _subjects([word for word in others if word not in people], pictured)
+    named = [keywords.leaf(word) for word in others if word in people]
     if not (subjects or named):
         return {}
     values = {"people": _joined(named), "subject": _joined(subjects[:1]), "subjects": _joined(subjects)}
@@ -60,9 +60,15 @@ def _subjects(words: Sequence[str], pictured: Collection[str]) -> list[str]:
     return list(map(keywords.leaf, (things or circumstances[:1])[:_MOST_SUBJECTS]))
 
 
-def _places_among(words: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def _places_among(words: Sequence[str], people: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """Return the keywords that are places. One that reads like a name must be flat, and beside its region or country."""
     company = set(map(word_key, keywords.all_levels(words)))
-    return {word: place.names for word in words if (place := place_of(word, company))}
+    found = ((word, place_of(word, company)) for word in words)
+    return {
+        word: place.names
+        for word, place in found
+        if place and (word not in people or (place.is_sure and keywords.SEPARATOR not in word))
+    }
 
 
 def _place(facts: Facts, named: Sequence[tuple[str, ...]]) -> str:

@@ -26,7 +26,7 @@ _SHOWN = 0.1  # the mean probability that a keyword's photos show what our word 
 
 
 def proposed(statistics: LibraryStatistics, job: Job) -> list[Nesting]:
-    """Propose a parent for flat keywords, by the first of four sources that has one. None ends up inside itself."""
+    """Propose a parent for flat keywords, by the first of five sources that has one. None ends up inside itself."""
     table, lexicon = statistics.snapshot.keywords, statistics.lexicon
     if not table.counts.any():
         return []
@@ -39,7 +39,7 @@ def proposed(statistics: LibraryStatistics, job: Job) -> list[Nesting]:
     }
     private = {entry.path for entry in table.entries if entry.is_private}
     found, parents = list[Nesting](), dict[str, str]()
-    for source in (_by_namesake, _by_gazetteer, _by_vocabulary, _by_cooccurrence):
+    for source in (_by_namesake, _by_gazetteer, _by_vocabulary, _by_likeness, _by_cooccurrence):
         for each in source(statistics, flat):
             job.check()
             line = _nested_levels(parents, each.parent)
@@ -114,6 +114,18 @@ def _by_vocabulary(statistics: LibraryStatistics, flat: Mapping[str, int]) -> It
             orphans.append(Nesting(keyword, starters()[above[0]].path, "From the vocabulary"))
     siblings = Counter(each.parent for each in orphans)
     yield from (each for each in orphans if siblings[each.parent] >= _FEWEST_SIBLINGS)
+
+
+def _by_likeness(statistics: LibraryStatistics, flat: Mapping[str, int]) -> Iterator[Nesting]:
+    """Nest a word outside the vocabulary under the owner's word for what it resembles: `motorboat` under `boat`."""
+    lexicon, texts = statistics.lexicon, statistics.texts
+    theirs = {lexicon.starter[word]: lexicon.paths[word] for word in reversed(range(lexicon.owned))}
+    for keyword, column in flat.items():
+        word = lexicon.word_of[column]
+        if texts and lexicon.starter[word] < 0 <= (meaning := texts.meaning[word]):
+            own = [theirs[each] for each in (*starters()[meaning].ancestors, meaning) if each in theirs]
+            if own and shows(statistics, column, meaning):
+                yield Nesting(keyword, own[-1], "Close to it in meaning", is_sure=False)
 
 
 def shows(statistics: LibraryStatistics, column: int, meaning: int) -> bool:

@@ -113,9 +113,9 @@ def _worth_showing(statistics: LibraryStatistics, row: int, offered: list[Offer]
 
 
 def _one_for_each_meaning(statistics: LibraryStatistics, offered: list[Offer]) -> list[Offer]:
-    """Keep, of the words that stand for one starter word, the owner's likeliest true synonym of it."""
+    """Keep, of the words that stand for one starter word, the true synonym that the owner uses most."""
     texts, found = statistics.texts, dict[object, Offer]()
-    for offer in sorted(offered, key=lambda offer: (-offer[0].trust, -offer[0].score)):
+    for offer in sorted(offered, key=lambda offer: (-offer[0].trust, offer[1])):
         found.setdefault(texts.meaning[offer[1]] if texts and offer[1] >= 0 else offer[0].keyword, offer)
     return list(found.values())
 
