@@ -61,7 +61,7 @@ def _subjects(words: Sequence[str], pictured: Collection[str]) -> list[str]:
 
 
 def _places_among(words: Sequence[str], people: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """Return the keywords that are places. One that reads like a name must be flat, and beside its region or country."""
+    """Return the keywords that are places. One that reads like a name must be flat and beside its region."""
     company = set(map(word_key, keywords.all_levels(words)))
     found = ((word, place_of(word, company)) for word in words)
     return {
