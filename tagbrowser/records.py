@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-Origin = Literal["file", "typed", "accepted"]
+Origin = Literal["file", "typed", "accepted", "imported"]
 ItemKind = Literal["still", "still_with_companions"]  # a companion is a RAW partner, a sidecar or Takeout's JSON
 OperationKind = Literal["move"]
 # What a step of the undo history did. "text" is a step from before catalogue format 7, which stored only a sentence.
@@ -18,7 +18,7 @@ ActionKind = Literal[
     "group_faces", "ignore_faces", "move_regions", "start_collection", "add_to_collection", "remove_from_collection",
     "rename_collection", "delete_collection", "save_search", "drop_missing_edits", "move_missing_edits",
     "outside_edit", "move_files", "mark_done", "reopen", "pin", "unpin", "order_by_relevance",
-    "order_as_in_files", "accept_drafts",
+    "order_as_in_files", "accept_drafts", "import_catalog",
 ]  # fmt: skip
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
@@ -84,6 +84,7 @@ class Source:
     readable: bool = True  # False if its metadata could not be parsed, so that not all of it is known
     ending: str = ""  # the end of its name, such as ".jpg.xmp", which a rename leaves alone
     modified: int = 0  # in nanoseconds
+    private: tuple[str, ...] = ()  # the keywords that it marks as private
     # Only for a sidecar.
     describes: tuple[str, ...] = ()  # the names of its own images
     is_ours: bool = False  # made by tagbrowser, and not rewritten by another program since
@@ -240,6 +241,7 @@ class Keyword:
     listed: bool = False  # imported or set up by the owner, so theirs even while it is on no photo
     is_private: bool = False  # kept out of exported files, with all below it
     merged: tuple[str, ...] = ()  # the synonyms that are former names. They may be typos, and are not exported.
+    is_person: bool = False  # the owner says so, here or in the catalogue that it was imported from
 
     @property
     def public_synonyms(self) -> tuple[str, ...]:
@@ -505,3 +507,52 @@ class Queues:
     photos: Mapping[str, np.ndarray]
     own: Set[str]
     is_whole: bool  # False while some photos have not been scored yet
+
+
+Program = Literal["Lightroom", "digiKam", "tagbrowser"]
+# Why something in another catalogue is not imported. `core.import_wording` has the sentence for each.
+OmissionKind = Literal[
+    "folder", "file", "other_photo", "video", "virtual_copy", "stack", "turn", "search", "published", "keyword",
+    "collection", "metadata", "translation", "pending", "album_text", "face", "private_face", "rejection", "waiting",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Something in another catalogue that an import cannot take over."""
+
+    kind: OmissionKind
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A value on which another catalogue and this library disagree."""
+
+    path: str  # of the photo; "" for a saved search
+    what: str  # a field's name, or "keyword", "face", "collection" or "search"
+    here: str
+    there: str
+    outcome: Literal["replaced", "kept"]
+
+
+@dataclass(frozen=True)
+class SourceFolder:
+    """A top folder of another catalogue."""
+
+    path: str  # as that catalogue has it, with forward slashes
+    photos: int
+    found: str | None  # where it is on this computer
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    program: Program
+    folders: tuple[SourceFolder, ...]
+    found: Mapping[str, int]  # how many of each thing the catalogue has, by a key of `core.import_wording.THINGS`
+    omissions: Sequence[Omission]
+    # These are known once its folders have been scanned.
+    matched: int = 0  # photos
+    changed: int = 0
+    differences: Sequence[Difference] = ()
+    step: Step | None = None  # None for a preview, and if nothing changed

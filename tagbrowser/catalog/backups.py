@@ -18,7 +18,7 @@ from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
 _DAILY = "????-??-??.sqlite"
-_PARTIAL = "backup.partial"
+PARTIAL = "backup.partial"
 _CHEAP_BYTES = 8_000_000  # up to this size, every change is backed up
 _BYTES_PER_SECOND_WAITED = 1_000_000  # a large catalogue is not copied again after each of a script's many edits
 _GARBLED = (
@@ -41,7 +41,7 @@ def _damaged_path(catalog: Path) -> Path:
     return catalog.with_name(f"{catalog.name}.damaged")
 
 
-def _daily(backups: Path) -> list[Path]:
+def daily(backups: Path) -> list[Path]:
     """List the daily backups in a folder, newest first."""
     return sorted(backups.glob(_DAILY), reverse=True)
 
@@ -63,36 +63,49 @@ def _is_sound_file(path: Path) -> bool:
 
 def newest(catalog: Path) -> Path | None:
     """Return the newest daily backup that is undamaged."""
-    return next(filter(_is_sound_file, _daily(folder(catalog))), None)
+    return next(filter(_is_sound_file, daily(folder(catalog))), None)
+
+
+def write_copy(connection: Connection, path: Path) -> None:
+    with closing(sqlite3.connect(path)) as destination:
+        destination.execute("PRAGMA journal_mode = OFF")
+        connection.backup(destination)
+        destination.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
 
 
 def copy(connection: Connection, catalog: Path, name: str) -> None:
     """Write a backup under this name. If the copy proves corrupt, raise DamagedCatalog and keep the old backup."""
     target = folder(catalog) / f"{name}.sqlite"
     target.parent.mkdir(exist_ok=True)
-    partial = target.with_name(_PARTIAL)
+    partial = target.with_name(PARTIAL)
     partial.unlink(missing_ok=True)
     with replacing(target, partial):
-        with closing(sqlite3.connect(partial)) as destination:
-            destination.execute("PRAGMA journal_mode = OFF")
-            connection.backup(destination)
-            destination.execute("PRAGMA journal_mode = DELETE")  # a backup is one file
+        write_copy(connection, partial)
         if not _is_sound_file(partial):
             raise note_damage(catalog)
 
 
+def is_recent(backup: Path) -> bool:
+    """Tell whether a large backup was made so lately that the next one can wait."""
+    if not backup.exists():
+        return False
+    size, age = backup.stat().st_size, time.time() - backup.stat().st_mtime
+    return size > _CHEAP_BYTES and 0 <= age < size / _BYTES_PER_SECOND_WAITED
+
+
+def rotate(backups: Path) -> None:
+    for old in daily(backups)[DAYS_KEPT:]:
+        old.unlink()
+
+
 def back_up(database: Database, today: date) -> None:
     """Refresh today's backup, and delete the oldest days. A large catalogue is backed up less often."""
-    catalog, target = database.path, folder(database.path) / f"{today}.sqlite"
+    catalog = database.path
     with locks.queued(catalog, "backup"):
-        if target.exists():
-            size, age = target.stat().st_size, time.time() - target.stat().st_mtime
-            if size > _CHEAP_BYTES and 0 <= age < size / _BYTES_PER_SECOND_WAITED:
-                return
-        with database.connection() as connection:
-            copy(connection, catalog, str(today))
-        for old in _daily(folder(catalog))[DAYS_KEPT:]:
-            old.unlink()
+        if not is_recent(folder(catalog) / f"{today}.sqlite"):
+            with database.connection() as connection:
+                copy(connection, catalog, str(today))
+            rotate(folder(catalog))
 
 
 def refresh(database: Database) -> None:
@@ -111,7 +124,7 @@ def change_all(catalog: Path, change: Callable[[Connection], None]) -> None:
     name, unchanged = glob.escape(catalog.name), []
     patterns = (f"{name}.backups*/*.sqlite", f"{name}.damaged*", f"{name}.replaced-*")
     with locks.queued(catalog, "backup"):
-        (folder(catalog) / _PARTIAL).unlink(missing_ok=True)
+        (folder(catalog) / PARTIAL).unlink(missing_ok=True)
         for path in [path for each in patterns for path in catalog.parent.glob(each)]:
             try:
                 if not path.name.endswith(("-wal", "-shm")):
@@ -180,7 +193,7 @@ def keep_orphans(catalog: Path) -> None:
 def newest_orphan(catalog: Path) -> Path | None:
     """Return the newest undamaged backup of the catalogue that was last deleted from this path."""
     kept = max(catalog.parent.glob(f"{glob.escape(folder(catalog).name)}-*"), default=None)
-    return next(filter(_is_sound_file, _daily(kept)), None) if kept else None
+    return next(filter(_is_sound_file, daily(kept)), None) if kept else None
 
 
 def restore(catalog: Path, backup: Path | None) -> None:

@@ -35,6 +35,7 @@ class FileBaseline:
     modified: int = 0
     is_stray: bool = False
     namespaces: Sequence[str] = ()  # of its properties that belong to no field
+    private: Sequence[str] = ()
 
     def is_edited_in(self, source: Source, place: str) -> bool:
         """Return whether the block that holds `place` is the one read before, and was not lost or replaced."""
@@ -60,7 +61,7 @@ Baseline = Mapping[str, FileBaseline]  # by `Source.ending`
 def of_source(source: Source) -> FileBaseline:
     said = (source.lists, source.keywords, source.stated, source.values)
     modified = source.modified if source.is_sidecar else 0
-    return FileBaseline(*said, source.digest, modified, namespaces=_namespaces(source))
+    return FileBaseline(*said, source.digest, modified, namespaces=_namespaces(source), private=source.private)
 
 
 def without_echoes(reading: Reading, before: Baseline) -> Reading:

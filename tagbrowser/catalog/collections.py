@@ -9,6 +9,8 @@ from tagbrowser.catalog.marks import IS_REJECTED
 from tagbrowser.core.text import caseless
 from tagbrowser.records import PhotoCollection
 
+IN_SET = " / "  # in a name, it follows the set that the collection is in
+
 
 def listed(connection: Connection) -> list[PhotoCollection]:
     rows = connection.execute(
@@ -22,6 +24,17 @@ def named(connection: Connection, name: str) -> PhotoCollection | None:
     """Find a collection or saved search by its name in any letter case. Its `photos` are not counted."""
     rows = connection.execute("SELECT id, name, query FROM collections WHERE name NOT NULL")
     return next((PhotoCollection(*row) for row in rows if caseless(row[1]) == caseless(name)), None)
+
+
+def meant(connection: Connection, name: str) -> list[PhotoCollection]:
+    """Find the collection of this name; or else the only one of that name in a set; or else all in the set."""
+    if exact := named(connection, name):
+        return [exact]
+    rows = connection.execute("SELECT id, name, query FROM collections WHERE name NOT NULL")
+    names = {PhotoCollection(*row): caseless(IN_SET + row[1]) for row in rows}
+    endings = [each for each, full in names.items() if full.endswith(caseless(IN_SET + name))]
+    in_set = [each for each, full in names.items() if full.startswith(caseless(IN_SET + name + IN_SET))]
+    return endings if len(endings) == 1 else in_set
 
 
 def members(connection: Connection, collection: int) -> list[int]:

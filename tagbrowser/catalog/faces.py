@@ -16,7 +16,7 @@ from tagbrowser.core import framing, names, region_forms
 from tagbrowser.core.fields import Values
 from tagbrowser.core.framing import Picture
 from tagbrowser.core.regions import Box, DetectedFace
-from tagbrowser.core.snapshot import UNGROUPED, positions
+from tagbrowser.core.snapshot import IGNORED, UNGROUPED, positions
 
 STORED = np.dtype("<f2")
 _SAME_DETECTION = 0.8  # the least cosine between two detections of one face in one photo
@@ -47,6 +47,41 @@ def put(connection: Connection, model: str, photo: int, found: Sequence[Detected
         id_ = connection.execute(sql, (*kept, photo, *face.box, vector.tobytes())).lastrowid
         connection.execute("INSERT INTO portraits VALUES (?, ?)", (id_, face.portrait))
     connection.execute("INSERT OR REPLACE INTO face_scans VALUES (?, ?, ?)", (photo, model, next_revision(connection)))
+    _apply_ignored_boxes(connection, photo)
+
+
+def ignore_when_found(connection: Connection, note: int, boxes: Iterable[tuple[int, Box]]) -> None:
+    """Record where imported photos have faces to ignore, until they are searched for faces."""
+    sql = "INSERT INTO ignored_boxes VALUES (?, ?, ?, ?, ?, ?)"
+    connection.executemany(sql, ((note, photo, *box) for photo, box in boxes))
+
+
+def _apply_ignored_boxes(connection: Connection, photo: int) -> None:
+    """Ignore the faces that an import asked for, and add that to its step, so that undoing it takes this back too."""
+    sql = f"SELECT step, undone, {BOX} FROM ignored_boxes JOIN notes ON id = note WHERE photo = ?"
+    for step, is_undone, *box in connection.execute(sql, (photo,)).fetchall():
+        for face, group, found in of_photos(connection, [photo])[photo]:
+            if found.is_same_face(Box(*box)):
+                sql = "INSERT OR IGNORE INTO step_faces SELECT id, ?, ?, ? FROM steps WHERE id = ?"
+                connection.execute(sql, (face, group, IGNORED, step))
+                set_groups(connection, [] if is_undone else [(face, IGNORED)])
+        connection.execute("DELETE FROM ignored_boxes WHERE photo = ?", (photo,))
+
+
+def of_photos(connection: Connection, photos: Iterable[int]) -> dict[int, list[tuple[int, int, Box]]]:
+    """Return the id, group and box of each face in those of the photos that have been searched for faces."""
+    sql = f"SELECT photo, id, face_group, {BOX} FROM face_scans LEFT JOIN faces USING (photo) WHERE photo {IN_LIST}"
+    found: dict[int, list[tuple[int, int, Box]]] = {}
+    for photo, id_, group, *box in connection.execute(sql, (as_list(photos),)):
+        found.setdefault(photo, []).extend([(id_, group, Box(*box))] if id_ else [])
+    return found
+
+
+# The photo and box of each face that is ignored, or will be.
+IGNORED_BOXES = (
+    f"SELECT photo, {BOX} FROM faces WHERE face_group = {IGNORED}"
+    f" UNION SELECT photo, {BOX} FROM ignored_boxes JOIN notes ON id = note WHERE NOT undone"
+)
 
 
 def remember_names(connection: Connection, photo: int, new: Values) -> None:

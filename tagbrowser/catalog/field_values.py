@@ -72,6 +72,12 @@ def edited(connection: Connection, photo: int) -> set[str]:
     return {name for (name,) in connection.execute(sql, (photo,))}
 
 
+def edited_by_photo(connection: Connection, ids: Iterable[int]) -> dict[int, list[str]]:
+    """Name the fields that the owner has set, for those of the photos that have any."""
+    sql = f"SELECT photo, group_concat(field) FROM field_marks WHERE is_edited AND photo {IN_LIST} GROUP BY photo"
+    return {photo: names.split(",") for photo, names in connection.execute(sql, (as_list(ids),))}
+
+
 def set_marks(connection: Connection, photo: int, on_disk: Values, edited: Collection[str]) -> None:
     """Store which of a photo's fields are unsaved, with what its files say, and which the owner has set."""
     names = sorted({*on_disk, *edited})

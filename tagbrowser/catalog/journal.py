@@ -78,6 +78,7 @@ def apply(
 
 def begin(connection: Connection, action: Action, photos: int) -> int:
     """Start an empty step, and return its id. Steps that were undone can then no longer be redone."""
+    connection.execute("DELETE FROM notes WHERE step IN (SELECT id FROM steps WHERE undone)")
     connection.execute("DELETE FROM steps WHERE undone")
     sql = "INSERT INTO steps (action, photos, made) VALUES (?, ?, ?) RETURNING id"
     ((step,),) = connection.execute(sql, (_dumps(action), photos, time.time())).fetchall()
@@ -149,6 +150,16 @@ def changed_fields(connection: Connection, photo: int) -> dict[str, bool]:
     return dict(connection.execute(sql, (photo,)))
 
 
+def taken_off(connection: Connection, but: Iterable[int]) -> tuple[set[tuple[int, str]], set[tuple[int, int]]]:
+    """Return the keywords, and the collections by id, that steps other than those in `but` have taken off photos."""
+    of_steps, listed = f"before > 0 AND after = 0 AND step NOT {IN_LIST}", (as_list(but),)
+    of_steps += " AND step IN (SELECT id FROM steps WHERE NOT undone)"
+    words = connection.execute(
+        f"SELECT photo, path FROM step_marks JOIN keywords ON id = keyword WHERE {of_steps}", listed
+    )
+    return set(words), set(connection.execute(f"SELECT photo, collection FROM step_members WHERE {of_steps}", listed))
+
+
 def history(connection: Connection, limit: int) -> list[Step]:
     """List the latest steps, newest first."""
     return _steps(connection, f"ORDER BY id DESC LIMIT {limit:d}")
@@ -201,4 +212,5 @@ def replay(connection: Connection, step: Step, undo: bool) -> Step:
     sql = f"UPDATE lives SET changed = ?1 WHERE photo IN ({of_step})"
     connection.execute(sql, (next_revision(connection), step.id))
     connection.execute("UPDATE steps SET undone = ? WHERE id = ?", (undo, step.id))
+    connection.execute("UPDATE notes SET undone = ? WHERE step = ?", (undo, step.id))
     return replace(step, undone=undo)

@@ -44,6 +44,7 @@ class State(IntEnum):
     TYPED = 2
     ACCEPTED = 3
     TYPED_IN_BULK = 4  # on so many photos at once that it says nothing of how far each is keyworded
+    IMPORTED = 5  # from another catalogue. Suggestions learn from it as they do from a file's.
 
 
 _STATES = {state.value: state for state in State}

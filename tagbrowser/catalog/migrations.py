@@ -262,8 +262,23 @@ UPDATE marks SET state = 4 WHERE state = 2 AND (photo, keyword) IN (
     SELECT photo, keyword FROM step_marks WHERE after = 4)
 """
 
+# Imports of other catalogues.
+_FORMAT_10 = """
+INSERT INTO preferences VALUES ('identity', json_quote(lower(hex(randomblob(16)))));
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL, undone INTEGER NOT NULL DEFAULT 0, topic TEXT NOT NULL,
+    data BLOB NOT NULL);
+CREATE INDEX notes_by_step ON notes (step);
+CREATE TABLE ignored_boxes (
+    note INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    box_left REAL NOT NULL, box_top REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL);
+CREATE INDEX ignored_boxes_by_photo ON ignored_boxes (photo);
+CREATE INDEX ignored_boxes_by_note ON ignored_boxes (note)
+"""
+
 MIGRATIONS: tuple[str, ...] = (
-    _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9,
+    _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9, _FORMAT_10,
 )  # fmt: skip
 
 

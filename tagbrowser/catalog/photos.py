@@ -14,7 +14,7 @@ from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
 RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations"
 _IN_FOLDERS = "photos JOIN folders ON folders.id = folder"
-_ORIGINS: dict[State, Origin] = {State.FILE: "file", State.ACCEPTED: "accepted"}
+_ORIGINS: dict[State, Origin] = {State.FILE: "file", State.ACCEPTED: "accepted", State.IMPORTED: "imported"}
 _VIEWS = {
     "all": "1",
     "untagged": "NOT EXISTS (SELECT 1 FROM marks WHERE photo = photos.id AND state > 0)",

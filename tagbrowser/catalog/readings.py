@@ -15,6 +15,7 @@ from tagbrowser.catalog import (
     keyword_merge,
     marks,
     photos,
+    private_marks,
     stores,
     strays,
     troubles,
@@ -97,6 +98,10 @@ def in_folder(connection: Connection, folder: str) -> list[StoredPhoto]:
     return _known(connection, "path = ?", (os.fsencode(folder),))
 
 
+def present(connection: Connection) -> list[StoredPhoto]:
+    return _known(connection, "NOT missing", ())
+
+
 def with_fingerprint(connection: Connection, fingerprints: Collection[str]) -> list[StoredPhoto]:
     return _known(connection, f"fingerprint {IN_LIST}", (json.dumps(list(fingerprints)),))
 
@@ -134,7 +139,9 @@ def insert(connection: Connection, seen: StampedReading) -> int:
     nothing = keyword_merge.KeywordState({}, {}, frozenset())
     _store_keywords(connection, photo, nothing, keyword_merge.merge(nothing, {}, reading, lambda source: False, False))
     _store_reading(connection, photo, replace(seen, reading=reading), {}, repairs_times=False)
-    if withholding.rules(connection) != withholding.NO_RULES:
+    marked = {branch for _, branch in private_marks.in_files(reading.sources)}
+    private_marks.adopt(connection, photo, marked, is_new=True)
+    if marked or withholding.rules(connection) != withholding.NO_RULES:
         withholding.review(connection, [photo])
     return photo
 
@@ -190,6 +197,11 @@ def update(connection: Connection, known: StoredPhoto, seen: StampedReading, arr
     was_saved_here = bool(fields.edited) or any(state > State.FILE for state in states.values())
     repairs_times = (known.modified is None and was_saved_here) or troubles.has(connection, known.id, "shifting")
     _store_reading(connection, known.id, replace(seen, reading=reading), baseline, repairs_times)
+    had = {(ending, branch) for ending, file in baseline.items() for branch in file.private}
+    marked = {
+        b for file, b in private_marks.in_files(reading.sources) if not ((file.ending, b) in had or is_ours(file))
+    }
+    private_marks.adopt(connection, known.id, marked, is_new=False)
     withholding.review(connection, [known.id])
     return reading
 

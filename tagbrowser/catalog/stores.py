@@ -44,7 +44,7 @@ VECTORS = Store(
     own_rows="model = ?",
 )
 FACES = Store(
-    ("portraits", "step_faces", "face_scans", "faces"),  # step_faces is what Undo knows about faces
+    ("portraits", "step_faces", "face_scans", "faces", "ignored_boxes"),  # step_faces is what Undo knows about faces
     face_names.put,
     "EXISTS (SELECT 1 FROM face_scans WHERE photo = photos.id AND model = ?)",
 )

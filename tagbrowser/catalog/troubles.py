@@ -17,6 +17,7 @@ OUTDATED = "('hiding', 'leaking', 'shifting')"
 HIDING = "Its sidecar lacks some of its metadata, which digiKam and darktable then do not see. Saving completes it."
 LEAKING = "Its files give out a keyword that is now private or a category. Saving keeps it out of exported pictures."
 WITHHOLDING = "Its files still hold back a keyword that is no longer private or a category. Saving puts it back."
+UNMARKED = "Its files do not say that one of its keywords is private. Saving marks it, for other computers."
 SHIFTING = "Its sidecar has the time in a form that digiKam and darktable shift. Saving mends it."
 
 # A failed save stops mattering once the edit is undone.

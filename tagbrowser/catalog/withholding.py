@@ -1,6 +1,6 @@
 """Tracks which photos need saving because of private keywords and categories, which must not travel with a picture.
 
-A photo is unsaved while its files expose such a keyword, or still withhold one that has become public.
+A photo is unsaved while its files expose such a keyword, lack its mark, or still withhold one that has become public.
 """
 
 import json
@@ -60,7 +60,8 @@ def review(connection: Connection, ids: Collection[int]) -> None:
     """Record for each of these photos whether the rules call for saving it."""
     now, held_back = rules(connection), withheld(connection, ids)
     connection.execute(f"DELETE FROM troubles WHERE stage = 'leaking' AND photo {IN_LIST}", (as_list(ids),))
-    if not (now.private or now.categories or any(held_back.values())):
+    sql = f"""SELECT 1 FROM readings WHERE photo {IN_LIST} AND instr(sources, '"private":[')"""
+    if not (now != NO_RULES or any(held_back.values()) or connection.execute(sql, (as_list(ids),)).fetchone()):
         return
     states, with_names = marks.of_photos(connection, ids), private_names(connection, ids, now)
     for photo, files in baselines.of_photos(connection, ids):
@@ -94,4 +95,7 @@ def _reason(states: Marks, files: Baseline, held_back: Set[str], now: Rules) -> 
     words = set(map(keywords.leaf, secret)) - {*map(keywords.leaf, public), *overruled}
     if any(not words.isdisjoint(file.lists.get(name, ())) for file in deciding for name in FLAT):
         return troubles.LEAKING
-    return troubles.WITHHOLDING if held_back & public else None
+    marked = {branch for file in deciding for branch in file.private if branch in branches}
+    if held_back & public or marked - now.private:
+        return troubles.WITHHOLDING
+    return troubles.UNMARKED if set(privacy.marks_for(has, now.private)) - marked else None

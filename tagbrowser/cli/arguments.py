@@ -30,6 +30,13 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _old_and_new(text: str) -> tuple[str, str]:
+    splits = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "=" and 0 < at < len(text) - 1]
+    if not splits:
+        raise argparse.ArgumentTypeError(f"“{text}” is not of the form OLD=NEW")
+    return next((pair for pair in splits if os.path.isdir(pair[1])), splits[0])  # a folder's name may have a = too
+
+
 def _command(
     commands: Any, name: str, summary: str, *, path: bool = False, json: bool = False
 ) -> argparse.ArgumentParser:
@@ -164,6 +171,10 @@ def _add_upkeep(commands: Any) -> None:
     restore = _command(commands, "restore", "Replace a damaged catalogue by its backup.").add_mutually_exclusive_group()
     restore.add_argument("--from", dest="backup", type=Path, metavar="FILE", help="this backup, not the newest")
     restore.add_argument("--empty", action="store_true", help="start an empty catalogue instead")
+    backup = _command(commands, "backup", "Also back up your decisions to a folder, from now on.")
+    where = backup.add_mutually_exclusive_group()
+    where.add_argument("folder", metavar="FOLDER", nargs="?", help="such as the photos' drive (default: the last one)")
+    where.add_argument("--off", action="store_true", help="stop that; the backups there stay")
     model = _command(commands, "model", "Install, show or remove the model.")
     model.add_argument("action", choices=("install", "status", "remove"))
     model.add_argument("which", nargs="?", choices=("faces", "text"), help="those that find people, or read text")
@@ -178,6 +189,14 @@ def _add_exchange(commands: Any) -> None:
     direction.add_argument("--export", dest="target", type=Path, metavar="FILE")
     direction.add_argument("--private", metavar="KEYWORD", help="keep it, and all below it, out of exported files")
     direction.add_argument("--not-private", metavar="KEYWORD")
+    summary = "Take over the work in a catalogue of Lightroom, digiKam or tagbrowser."
+    other = _command(commands, "import-catalog", summary, json=True)
+    other.add_argument("file", type=Path, metavar="FILE")
+    other.add_argument(
+        "--root", type=_old_and_new, action="append", default=[], metavar="OLD=NEW", help="where a folder is now"
+    )
+    other.add_argument("--keep-files", action="store_true", help="where a photo's files say otherwise, they count")
+    other.add_argument("--dry-run", action="store_true", help="only show what would be taken, and what would not")
     deliver = _command(commands, "deliver", "Make JPEG copies for other people.", path=True, json=True)
     deliver.add_argument("folder", metavar="FOLDER", help="where they go; nothing there is replaced")
     deliver.add_argument("--query", default="", help="only the photos that this search finds")

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import collections, edits, evaluate, maintenance, output, questions
+from tagbrowser.cli import collections, edits, evaluate, imports, maintenance, output, questions
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -37,6 +37,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] =
     "export": questions.export,
     "collection": collections.collection,
     "deliver": collections.deliver,
+    "import-catalog": imports.import_catalog,
+    "backup": imports.backup,
     "index": maintenance.index,
     "folders": maintenance.folders,
     "relocate": maintenance.relocate,

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tagbrowser.cli import output
+from tagbrowser.cli import imports, output
 from tagbrowser.core import formatting
 from tagbrowser.core.formatting import counted
 from tagbrowser.errors import NO_TEXT_TOWER, DamagedCatalog, InputError
@@ -45,6 +45,7 @@ def index(args: Namespace, library: Library, job: Job) -> int:
         output.note(formatting.suspect_rejections(repairs.suspects.photos or 0, repairs.suspects.name))
     if library.model.needs_repair:
         output.note(_REPAIR_ADVICE)
+    imports.offer_backups(library, args.folder)
     return status
 
 

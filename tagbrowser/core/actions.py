@@ -24,6 +24,7 @@ _TEMPLATES: dict[ActionKind, str] = {
     "delete_keywords": "Delete {keywords}",
     "describe_keywords": "Change {keywords}",
     "import_keywords": "Import a list of {count:,} keywords",
+    "import_catalog": "Import the catalogue “{file}”",
     "make_private": "Keep {keywords} out of exported files",
     "make_public": "Export {keywords}",
     "set_fields": "Set the {fields}{to_value}",

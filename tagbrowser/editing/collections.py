@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from tagbrowser.catalog import collections, journal, photos
+from tagbrowser.catalog import collections, journal, notes, photos
 from tagbrowser.catalog.database import Connection
 from tagbrowser.core import fields
 from tagbrowser.errors import InputError
@@ -83,10 +83,15 @@ def rename(connection: Connection, old: str, new: str, rewrite: Callable[[str, s
         raise InputError(f"There is a collection “{other.name}” already. Choose another name.")
     others = rewritten_searches(connection, lambda q: q if q == target.query else rewrite(q, target.name, new))
     names = [(target.id, target.name, new), *others] if new != target.name else []
-    return journal.apply(connection, Action("rename_collection", (target.name, new)), names=names)
+    if step := journal.apply(connection, Action("rename_collection", (target.name, new)), names=names):
+        notes.add(connection, notes.RENAMED_COLLECTIONS, {target.name: new})
+    return step
 
 
 def delete(connection: Connection, name: str) -> Step | None:
     target = _existing(connection, name)
-    names = [(target.id, target.name, None)]
-    return journal.apply(connection, Action("delete_collection", (target.name,)), names=names)
+    step = journal.apply(
+        connection, Action("delete_collection", (target.name,)), names=[(target.id, target.name, None)]
+    )
+    notes.add(connection, notes.RENAMED_COLLECTIONS, {target.name: ""})
+    return step

@@ -49,13 +49,18 @@ def _with_repeats(old: Values, new: Values) -> Values:
     return {**repeats, **new}
 
 
+def completed(old: Values, new: Values) -> dict[str, str]:
+    """Extend an edit of one photo to all the fields that have to change with it."""
+    implied = _with_repeats(old, culling.completed(old, new))
+    return {name: value for name, value in implied.items() if (name, value) != ("rating", "0") or old.get(name)}
+
+
 def _rows(connection: Connection, ids: Iterable[int], change: Callable[[int, Values], Values]) -> Rows:
     """Return the `values` for `journal.apply`. `change` gives a photo's new values from its id and its old ones."""
     return [
         (photo, name, old.get(name, ""), value)
         for photo, old in field_values.of_photos(connection, ids).items()
-        for name, value in _with_repeats(old, culling.completed(old, change(photo, old))).items()
-        if not (name == "rating" and value == "0" and not old.get(name))
+        for name, value in completed(old, change(photo, old)).items()
     ]
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from tagbrowser.catalog import journal, keyword_list, marks
+from tagbrowser.catalog import journal, keyword_list, marks, notes
 from tagbrowser.catalog.database import Connection
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import keywords, privacy
@@ -30,6 +30,7 @@ def _joined(entry: Keyword, other: Keyword) -> Keyword:
         is_category=entry.is_category or other.is_category,
         listed=entry.listed or other.listed,
         is_private=entry.is_private or other.is_private,
+        is_person=entry.is_person or other.is_person,
     )
 
 
@@ -67,7 +68,9 @@ def move(
     values = regions.renamed(connection, before, new_names) + order.following(connection, before, after, names)
     searches = collections.rewritten_searches(connection, lambda query: rewrite(query, moves, in_use))
     action = _move_action(moves, bool(merged))
-    return journal.apply(connection, action, before, after, described.values(), False, values, names=searches)
+    if step := journal.apply(connection, action, before, after, described.values(), False, values, names=searches):
+        notes.add(connection, notes.RENAMED_KEYWORDS, {**moves, **names})
+    return step
 
 
 def _new_names(paths: Collection[str], moves: Mapping[str, str]) -> dict[str, str]:
@@ -109,7 +112,9 @@ def delete(connection: Connection, branches: Sequence[str]) -> Step | None:
     values = regions.renamed(connection, before, dict.fromkeys(deleted, "")) + order.following(
         connection, before, after
     )
-    return journal.apply(connection, action, before, after, map(Keyword, deleted), values=values)
+    if step := journal.apply(connection, action, before, after, map(Keyword, deleted), values=values):
+        notes.add(connection, notes.RENAMED_KEYWORDS, dict.fromkeys(deleted | cut, ""))
+    return step
 
 
 def describe(connection: Connection, described: Sequence[Keyword]) -> Step | None:

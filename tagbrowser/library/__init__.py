@@ -33,6 +33,7 @@ from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.library.catalog import Catalog
 from tagbrowser.library.deliveries import Deliveries
 from tagbrowser.library.files import Files
+from tagbrowser.library.imports import Imports
 from tagbrowser.library.indexing import Indexing
 from tagbrowser.library.keywording import Keywording
 from tagbrowser.library.model import Model
@@ -113,6 +114,7 @@ class Library:
         self._sense = KeywordSense(self.keywording.in_order, is_technical, section_of)
         self.deliveries = Deliveries(self._database, self.preferences, self._sense)
         self.files = Files(self._database)
+        self.imports = Imports(self._database, self.indexing, self.scan)
         self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
         operations.recover(self._database)
 

@@ -1,15 +1,19 @@
 """`library.catalog`: backups, disk use, and quick reads that need no features."""
 
+import logging
 from contextlib import AbstractContextManager
+from datetime import date
 from pathlib import Path
 
-from tagbrowser.catalog import backups, database, locks
+from tagbrowser.catalog import backups, database, locks, portable, preferences
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.snapshots import Snapshots
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.editing import photos as edits
+from tagbrowser.errors import CatalogError, InputError
 from tagbrowser.library.scopes import EVERYTHING, Scopes
+from tagbrowser.media import disk
 from tagbrowser.records import Results, Scope
 from tagbrowser.runtime import questions
 from tagbrowser.runtime.stages import Stages
@@ -20,9 +24,34 @@ class Catalog:
     def __init__(self, opened: database.Database, stages: Stages, snapshots: Snapshots, scopes: Scopes) -> None:
         self._database, self._stages, self._snapshots, self._scopes = opened, stages, snapshots, scopes
 
-    def back_up(self) -> None:
-        """Refresh today's backup if anything has changed. A failure is only logged."""
+    def back_up(self, at_once: bool = False) -> None:
+        """Refresh today's backups if anything has changed. A failure is only logged.
+
+        Unless `at_once`, a large catalogue that was backed up a moment ago is left for the next time.
+        """
         backups.refresh(self._database)
+        try:
+            if self._database.query(portable.is_behind):
+                portable.back_up(self._database, date.today(), at_once)
+        except CatalogError as error:
+            logging.getLogger(__name__).warning("No backup was made. %s", error)
+
+    def backup_folder(self) -> str | None:
+        """Return the folder that also gets backups of the owner's decisions, if they have chosen one."""
+        return self._database.query(preferences.get, portable.CHOSEN)
+
+    def set_backup_folder(self, folder: AnyPath | None) -> None:
+        """Choose that folder, or with None stop using it. The backups in it stay."""
+        if folder is not None:
+            try:
+                Path(folder := disk.absolute_forms(folder)[0], portable.FOLDER_NAME).mkdir(exist_ok=True)
+            except OSError as error:
+                raise InputError(f"Cannot keep backups in {folder}: {error.strerror}.") from error
+        self._database.change(preferences.put, portable.CHOSEN, folder)
+
+    def back_up_decisions(self) -> Path | None:
+        """Write a backup into the chosen folder now, and return it, or None if there is no such folder."""
+        return portable.back_up(self._database, date.today(), at_once=True)
 
     def orphaned_backup(self) -> Path | None:
         """Return the newest backup of a deleted catalogue, if this one has just been created in its place."""

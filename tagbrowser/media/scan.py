@@ -19,7 +19,7 @@ Entry = tuple[str, int, int, int]  # name, size, and the times of modification a
 _WANTED = names.IMAGES | {names.SIDECAR, names.TAKEOUT}
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
-    | {"system volume information", "lost+found", "__macosx"}
+    | {"system volume information", "lost+found", "__macosx", "tagbrowser backups"}
 )
 _PREVIEW_FOLDERS = frozenset({"lrdata", "lrcat-data"})
 _BUNDLES = frozenset({"photoslibrary", "photolibrary", "aplibrary", "migratedphotolibrary"})

@@ -56,7 +56,11 @@ class _Learner:
         paths = [table.entries[column].path for column in columns]
         scores, found = dict(zip(paths, reader.read(paths), strict=True)), []
         for column, path in zip(columns, paths, strict=True):
-            if verdict := Verdict.NAME if path in self._certain else scores[path].verdict:
+            if (
+                verdict := Verdict.NAME
+                if path in self._certain or table.entries[column].is_person
+                else scores[path].verdict
+            ):
                 rows, faces = (m.indices[m.indptr[column] : m.indptr[column + 1]] for m in (on_photos, on_faces))
                 rank = path in self._certain, verdict, commonest[column], scores[path].margin
                 found.append((rank, _Candidate(path, verdict, scanned[rows], faces)))

@@ -23,8 +23,8 @@ class CatalogLookups:
     thumbnails: Thumbnails
     analyser: Analyser
 
-    def collection(self, name: str) -> PhotoCollection | None:
-        return self.database.query(collections.named, name)
+    def collections(self, name: str) -> Sequence[PhotoCollection]:
+        return self.database.query(collections.meant, name)
 
     def members(self, collection: PhotoCollection) -> Sequence[int]:
         return self.database.query(collections.members, collection.id)

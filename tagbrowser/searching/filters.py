@@ -114,7 +114,7 @@ def having(table: csr_array, columns: np.ndarray) -> np.ndarray:
 def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
     """Mask the keywords that have this path, level or synonym, ignoring case, and all keywords below them.
 
-    Accents count only if some keyword has just those: año is not ano.
+    Accents count only if some keyword has just those: año is not ano. `*` is every keyword.
     """
     for key in (str.casefold, text.fold):
         paths = [f"|{key(entry.path)}|" for entry in table.entries]
@@ -125,7 +125,7 @@ def keyword_columns(table: KeywordTable, typed: str) -> np.ndarray:
             found = np.array([f"|{wanted}|" in path or path.startswith(branches) for path in paths], dtype=bool)
             if table.counts[found].any():
                 return found
-    return found
+    return found | (typed == "*")
 
 
 def equipment(names: Sequence[str], typed: str) -> np.ndarray:

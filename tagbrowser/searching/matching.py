@@ -9,7 +9,7 @@ import numpy as np
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
-from tagbrowser.records import Understood
+from tagbrowser.records import PhotoCollection, Understood
 from tagbrowser.searching import attributes, filters
 from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.lookups import Lookups
@@ -59,7 +59,7 @@ class Matcher:
 
     def finds(self, term: Filter) -> bool:
         if term.name == "collection":
-            return self.lookups.collection(term.value) is not None
+            return bool(self.lookups.collections(term.value))
         return bool(filters.filtered(self.snapshot, self.text_index, term).any())
 
     def by_kind(self, name: str) -> attributes.Masks:
@@ -94,7 +94,9 @@ class Matcher:
         if term.name == "similar":
             return self._similar(term.value)
         if term.name == "collection":
-            return self._collection(term.value)
+            if not (meant := self.lookups.collections(term.value)):
+                raise InputError(f"There is no collection “{term.value}”.")
+            return any_of(map(self._collection, meant))
         if term.name in attributes.VALUES:
             return exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
         if term.name == "text":
@@ -126,9 +128,7 @@ class Matcher:
         scores[rows] = 1
         return Match(np.where(scores < 0, scores + WEAKER, scores), self._mask(rows))
 
-    def _collection(self, name: str) -> Match:
-        if (found := self.lookups.collection(name)) is None:
-            raise InputError(f"There is no collection “{name}”.")
+    def _collection(self, found: PhotoCollection) -> Match:
         if found.query is None:
             return exactly(self._mask(self.snapshot.photos.rows(self.lookups.members(found))))
         if found.id not in self._saved:

@@ -174,12 +174,12 @@ class Suggester:
         return self.recogniser.people(snapshot.photos, snapshot.keywords, snapshot.faces) if snapshot.faces else None
 
     def people_among(self, snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
-        """Return the keywords that are people: by their faces, by where they are filed, or by how they read."""
-        people = self.people(snapshot)
+        """Return the keywords that are people: by their mark, their faces, where they are filed, or how they read."""
+        people, marked = self.people(snapshot), {entry.path for entry in snapshot.keywords.entries if entry.is_person}
         return [
             path
             for path, (verdict, margin) in zip(paths, self._names.read(paths), strict=True)
-            if (verdict == Verdict.NAME and margin > 0) or (people and people.is_person(path))
+            if path in marked or (verdict == Verdict.NAME and margin > 0) or (people and people.is_person(path))
         ]
 
     def pictured(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> np.ndarray:

@@ -53,5 +53,6 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("synonyms", "&Synonyms…", tree.edit_synonyms, when=tree.entry)
     flag("never", "Ne&ver suggest keyword", "never_suggest")
     flag("private", "Keep out of e&xported files", "is_private")
+    flag("person", "Keyword is a &person", "is_person")
     flag("category", "Use only as a cate&gory", "is_category")
     menu.add("delete", "&Delete keyword…", tree.delete, when=tree.entry)

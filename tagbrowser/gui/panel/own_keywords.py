@@ -13,7 +13,12 @@ from tagbrowser.gui.widgets import kit, wording
 from tagbrowser.records import Estimate, Photo, Shortfall
 
 CAP = "keyword cap"  # the window's setting; 0 is none
-_ORIGINS = {"file": "Read from the file", "typed": "Typed by you", "accepted": "A suggestion that you accepted"}
+_ORIGINS = {
+    "file": "Read from the file",
+    "typed": "Typed by you",
+    "accepted": "A suggestion that you accepted",
+    "imported": "Imported from another catalogue",
+}
 _OVERRULED = (
     "In the photo’s file, but its sidecar or a newer field leaves it out.\n"
     "Click or Enter takes it; × or Delete drops it. Until then, saving leaves it where it is."

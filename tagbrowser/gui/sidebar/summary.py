@@ -127,6 +127,7 @@ def _about(entry: Keyword) -> str:
         "Never suggested": entry.never_suggest,
         "Kept out of exported files": entry.is_private,
         "A category": entry.is_category,
+        "A person": entry.is_person,
     }
     return "\n".join(filter(None, (wording.path_of(entry.path), synonyms, former, *filter(flags.get, flags))))
 

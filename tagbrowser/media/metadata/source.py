@@ -19,7 +19,9 @@ FOR_EXTENSION = "photoshop:SidecarForExtension"
 KEYWORDS = "keywords"  # the name of the keywords in the list of emptied fields
 _AFTER_PACKET = re.compile(rb"(<\?xpacket end=.[rw].\?>).*", re.DOTALL)
 FIELD_PROPERTIES = (
-    keyword_fields.NAMES | xmp_fields.NAMES | {xmp.EMPTIED, xmp.DISOWNS, FOR_EXTENSION, *xmp_fields.TYPED.values()}
+    keyword_fields.NAMES
+    | xmp_fields.NAMES
+    | {xmp.EMPTIED, xmp.DISOWNS, xmp.PRIVATE, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
 _MIRRORS = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in FIELD_PROPERTIES).encode())
@@ -68,6 +70,7 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
         values=dict.fromkeys(sorted(emptied & FIELDS.keys()), "") | _resolved(stated, emptied | blank),
         facts=xmp_fields.facts(properties),
         properties=_other_properties(properties),
+        private=keyword_fields.cleaned(properties.items(xmp.PRIVATE) or ()),
         is_ours=toolkit == xmp.TOOLKIT,
         toolkit=toolkit,
         digest=hashlib.sha256(data).hexdigest()[:32],
@@ -108,6 +111,7 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         values=_resolved(stated, emptied),
         facts=replace(recorded, width=width, height=height) if is_size_valid else recorded,
         properties=_other_properties(properties),
+        private=keyword_fields.cleaned(properties.items(xmp.PRIVATE) or ()),
     )
 
 

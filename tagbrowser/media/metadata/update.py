@@ -79,7 +79,8 @@ def _kept_entries(old: Iterable[str], overruled: Iterable[str], is_flat: bool) -
 
 def _keyword_changes(old: Lists, wanted: Wanted, sources: Sequence[Source], overruled: Iterable[str]) -> Changes:
     """Rewrite the keyword fields. The two main ones are written even if empty, so no removed keyword comes back."""
-    changes: Changes = {}
+    private = privacy.marks_for([*wanted.keywords, *overruled], wanted.private)
+    changes: Changes = {xmp.PRIVATE: {"rdf:Bag": private} if private else None}
     left = {*overruled, *keyword_fields.housekeeping(old)}
     for name, kind in KEYWORD_FIELDS.items():
         if name in old or name in (SUBJECT, HIERARCHY):

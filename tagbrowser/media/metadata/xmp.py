@@ -58,6 +58,7 @@ ARRAYS = ("rdf:Bag", "rdf:Seq", "rdf:Alt")
 TOOLKIT = "tagbrowser"
 # Our own properties: the fields that are empty on purpose, and the sidecars that are about another photo.
 EMPTIED, DISOWNS = "tagbrowser:Emptied", "tagbrowser:Disowns"
+PRIVATE = "tagbrowser:Private"  # the keywords that are kept out of exported files, with all below them
 # Marks the packets that we make. A program that edits one keeps this, and one that replaces it does not.
 SAVED = "tagbrowser:Saved"
 

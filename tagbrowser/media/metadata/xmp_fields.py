@@ -2,7 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+
+from lxml import etree
 
 from tagbrowser.core import fields, moments, precedence
 from tagbrowser.core.fields import FIELDS, Field
@@ -41,6 +44,33 @@ def stated(properties: Properties) -> dict[str, dict[str, str]]:
     notes = ((name, moments.parsed(properties.text(note) or "")) for name, note in TYPED.items())
     typed = {name: v for name, v in notes if v and found["xmp"].get(name) in (v, moments.clock(v))}
     return {precedence.TYPED: typed} | found if typed else found
+
+
+class Selection:
+    """Reads a few fields from each of many packets, in which most of those fields are absent or the same."""
+
+    def __init__(self, wanted: Iterable[Field]) -> None:
+        self._fields = {xmp.tag_of(field.xmp[0]): field for field in wanted}
+        self._known = lru_cache(maxsize=4096)(self._value)
+
+    def read(self, data: bytes) -> dict[str, str]:
+        """Return the fields that have a value. Raise MediaError if the packet is malformed."""
+        found, wanted = {}, self._fields
+        for description in () if xmp.is_blank(data) else xmp.parse(data).rdf.iterchildren("*"):
+            for tag in wanted.keys() & description.keys():
+                found[wanted[tag].name] = self._known(tag, description.get(tag))
+            for child in description:
+                if child.tag in wanted:
+                    found[wanted[child.tag].name] = self._known(child.tag, etree.tostring(child, with_tail=False))
+        return {name: value for name, value in found.items() if value}
+
+    def _value(self, tag: str, occurrence: str | bytes) -> str | None:
+        field = self._fields[tag]
+        if isinstance(occurrence, str):
+            return None if field.kind == "structure" else fields.normalised(field, [occurrence])
+        element = etree.fromstring(occurrence)
+        value = xmp.Packet(element, element).value(element)
+        return fields.structure(value) if field.kind == "structure" else fields.normalised(field, xmp.texts(value))
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,83 @@
+"""The English for the report of an import, shared by the window and the command line."""
+
+import os
+from collections import defaultdict
+
+from tagbrowser.core.fields import FIELDS
+from tagbrowser.core.formatting import counted
+from tagbrowser.records import Difference, ImportReport, OmissionKind, Program
+
+THINGS = {
+    "photos": "Photos",
+    "keywords": "Keywords in the list",
+    "keyworded": "Photos with keywords",
+    "rating": "With stars",
+    "flag": "With a flag",
+    "label": "With a label",
+    "title": "With a title",
+    "caption": "With a caption",
+    "position": "With a position",
+    "taken": "With a corrected time",
+    "faces": "Named faces",
+    "collections": "Collections",
+    "searches": "Saved searches",
+}
+_OMISSIONS: dict[OmissionKind, str] = {
+    "folder": "Folders that were not found",
+    "file": "Photos that were not found",
+    "other_photo": "Files that were taken at another time, and so are other photos under the same name",
+    "video": "Videos, which tagbrowser does not read",
+    "virtual_copy": "Virtual copies: the photo joins their collections, and takes nothing else from them",
+    "stack": "Stacks and groups, by their top photo: the photos come one by one",
+    "turn": "Turns that are not in the file",
+    "search": "Smart collections and searches that tagbrowser's search cannot express",
+    "published": "Published collections",
+    "keyword": "Keywords that are empty, too long or nested too deeply",
+    "collection": "Collections whose name is too long, or is that of a saved search here",
+    "metadata": "Photos whose title, creator and place names cannot be read there",
+    "translation": "Titles and captions in further languages",
+    "pending": "The flag Pending",
+    "album_text": "Captions and categories of albums",
+    "face": "Boxes of faces on photos whose shape has changed: the keyword comes without its box",
+    "private_face": "Boxes of faces of people who are kept out of exported files: the keyword comes without its box",
+    "rejection": "Rejections that may be meant for another copy of the photo",
+    "waiting": "Unsaved edits of photos that were missing there too",
+}
+NEVER_TAKEN: dict[Program, str] = {
+    "Lightroom": "Develop settings, crops, the order within collections and plug-ins' fields stay in Lightroom.",
+    "digiKam": "Versions, the order within albums and unconfirmed faces stay in digiKam.",
+    "tagbrowser": "The undo history, and how unnamed faces were grouped, stay in that catalogue.",
+}
+_OUTCOMES = {
+    "replaced": "The files or this library say otherwise, and the imported catalogue counts",
+    "kept": "The imported catalogue says otherwise, and what is here stays",
+}
+
+
+def found(report: ImportReport) -> list[str]:
+    return [f"{label}: {report.found[key]:,}" for key, label in THINGS.items() if report.found.get(key)]
+
+
+def omissions(report: ImportReport) -> dict[str, list[str]]:
+    """Return the names of what is left out, under a heading for each reason."""
+    names = defaultdict(list)
+    for each in report.omissions:
+        names[each.kind].append(each.name)
+    return {heading: names[kind] for kind, heading in _OMISSIONS.items() if kind in names}
+
+
+def differences(report: ImportReport) -> dict[str, list[Difference]]:
+    groups = {text: [each for each in report.differences if each.outcome == key] for key, text in _OUTCOMES.items()}
+    return {heading: some for heading, some in groups.items() if some}
+
+
+def difference(each: Difference) -> str:
+    field = FIELDS.get(each.what)
+    here, there = (f"“{' '.join(text.split())[:200]}”" if text else "none" for text in (each.here, each.there))
+    values = "" if field and field.kind == "structure" else f" {here} here, {there} there"
+    return f"{os.path.basename(each.path) or 'Saved'}: {field.label if field else each.what}{values}"
+
+
+def outcome(report: ImportReport) -> str:
+    """Say how many photos an import changes, or would change."""
+    return f"{counted(report.matched)} found here, of which {report.changed:,} change{'s' * (report.changed == 1)}."

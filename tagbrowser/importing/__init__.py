@@ -1,0 +1,1 @@
+"""Taking over the work in a catalogue of Lightroom, digiKam or tagbrowser."""
