@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from tagbrowser.cli import output
 from tagbrowser.core import import_wording as wording
-from tagbrowser.core.formatting import counted
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import ImportReport
@@ -19,7 +18,7 @@ def import_catalog(args: Namespace, library: Library, job: Job) -> int:
     imports = library.imports
     source = imports.read(args.file, dict(args.root), job)
     if not args.json:
-        _print_summary(imports.summary(source))
+        _print(wording.summary_lines(imports.summary(source)))
     if args.dry_run:
         report = imports.preview(source, args.keep_files, job)
     else:
@@ -28,7 +27,7 @@ def import_catalog(args: Namespace, library: Library, job: Job) -> int:
     if args.json:
         _print_rows(report)
     else:
-        _print_details(report, None if args.dry_run else _MOST_NAMED)
+        _print([*wording.detail_lines(report, None if args.dry_run else _MOST_NAMED), wording.outcome(report)])
     for missing in (each.name for each in report.omissions if each.kind == "folder"):
         output.note(f"{missing} was not found. Say where it is now: --root {shlex.quote(missing)}=FOLDER")
     if args.dry_run:
@@ -43,27 +42,9 @@ def import_catalog(args: Namespace, library: Library, job: Job) -> int:
     return output.INCOMPLETE if any(each.kind in _NOT_FOUND for each in report.omissions) else output.DONE
 
 
-def _print_summary(report: ImportReport) -> None:
-    output.line(f"A catalogue of {report.program}")
-    for text in wording.found(report):
-        output.line(f"  {text}")
-    for folder in report.folders:
-        place = "not found" if folder.found is None else "here" if folder.found == folder.path else f"at {folder.found}"
-        output.line(f"{folder.path}, with {counted(folder.photos)}: {place}")
-
-
-def _print_details(report: ImportReport, most: int | None) -> None:
-    def listing(heading: str, texts: list[str], count: int) -> None:
-        output.line(f"{heading} ({count:,}):")
-        for text in [*texts, *[f"and {count - len(texts):,} more"] * (count > len(texts))]:
-            output.line(f"  {text}")
-
-    for heading, some in wording.differences(report).items():
-        listing(heading, list(map(wording.difference, some[:most])), len(some))
-    for heading, names in wording.omissions(report).items():
-        listing(f"Not taken over. {heading}", names[:most], len(names))
-    output.line(wording.NEVER_TAKEN[report.program])
-    output.line(wording.outcome(report))
+def _print(lines: list[str]) -> None:
+    for line in lines:
+        output.line(line)
 
 
 def _print_rows(report: ImportReport) -> None:

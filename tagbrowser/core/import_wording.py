@@ -1,7 +1,9 @@
 """The English for the report of an import, shared by the window and the command line."""
 
 import os
+import re
 from collections import defaultdict
+from typing import Literal
 
 from tagbrowser.core.fields import FIELDS
 from tagbrowser.core.formatting import counted
@@ -43,12 +45,12 @@ _OMISSIONS: dict[OmissionKind, str] = {
     "rejection": "Rejections that may be meant for another copy of the photo",
     "waiting": "Unsaved edits of photos that were missing there too",
 }
-NEVER_TAKEN: dict[Program, str] = {
+_NEVER_TAKEN: dict[Program, str] = {
     "Lightroom": "Develop settings, crops, the order within collections and plug-ins' fields stay in Lightroom.",
     "digiKam": "Versions, the order within albums and unconfirmed faces stay in digiKam.",
     "tagbrowser": "The undo history, and how unnamed faces were grouped, stay in that catalogue.",
 }
-_OUTCOMES = {
+_OUTCOMES: dict[Literal["replaced", "kept"], str] = {
     "replaced": "The files or this library say otherwise, and the imported catalogue counts",
     "kept": "The imported catalogue says otherwise, and what is here stays",
 }
@@ -58,24 +60,53 @@ def found(report: ImportReport) -> list[str]:
     return [f"{label}: {report.found[key]:,}" for key, label in THINGS.items() if report.found.get(key)]
 
 
-def omissions(report: ImportReport) -> dict[str, list[str]]:
-    """Return the names of what is left out, under a heading for each reason."""
-    names = defaultdict(list)
-    for each in report.omissions:
-        names[each.kind].append(each.name)
-    return {heading: names[kind] for kind, heading in _OMISSIONS.items() if kind in names}
+def summary_lines(report: ImportReport) -> list[str]:
+    lines = [f"A catalogue of {report.program}", *(f"  {text}" for text in found(report))]
+    for folder in report.folders:
+        place = "not found" if folder.found is None else "here" if folder.found == folder.path else f"at {folder.found}"
+        lines.append(f"{folder.path}, with {counted(folder.photos)}: {place}")
+    return lines
 
 
-def differences(report: ImportReport) -> dict[str, list[Difference]]:
-    groups = {text: [each for each in report.differences if each.outcome == key] for key, text in _OUTCOMES.items()}
-    return {heading: some for heading, some in groups.items() if some}
+def not_found(folders: int) -> str:
+    return f"{counted(folders, 'folder')} not found. Locate folder says where one is now; the rest can go on without."
 
 
-def difference(each: Difference) -> str:
+def details(report: ImportReport, most: int | None) -> dict[str, list[str]]:
+    """Return under a heading for each reason what differs and what is left out, with at `most` so many names."""
+    differing, omitted, sections = defaultdict(list), defaultdict(list), {}
+    for difference in report.differences:
+        differing[difference.outcome].append(difference)
+    for omission in report.omissions:
+        omitted[omission.kind].append(omission.name)
+
+    def add(heading: str, names: list[str], count: int) -> None:
+        if count:
+            sections[f"{heading} ({count:,})"] = names + [f"and {count - len(names):,} more"] * (count > len(names))
+
+    for key, heading in _OUTCOMES.items():
+        add(heading, list(map(_difference, differing[key][:most])), len(differing[key]))
+    for kind, heading in _OMISSIONS.items():
+        add(f"Not taken over. {heading}", omitted[kind][:most], len(omitted[kind]))
+    return sections | {_NEVER_TAKEN[report.program]: []}
+
+
+def detail_lines(report: ImportReport, most: int | None) -> list[str]:
+    sections = details(report, most).items()
+    return [line for heading, names in sections for line in (heading, *(f"  {name}" for name in names))]
+
+
+def _difference(each: Difference) -> str:
     field = FIELDS.get(each.what)
-    here, there = (f"“{' '.join(text.split())[:200]}”" if text else "none" for text in (each.here, each.there))
+    here, there = (_shown(each.what, text) for text in (each.here, each.there))
     values = "" if field and field.kind == "structure" else f" {here} here, {there} there"
     return f"{os.path.basename(each.path) or 'Saved'}: {field.label if field else each.what}{values}"
+
+
+def _shown(what: str, value: str) -> str:
+    if what == "position":
+        value = re.sub(r"(\.\d{5})\d+", r"\1", value)
+    return f"“{' '.join(value.split())[:200]}”" if value else "none"
 
 
 def outcome(report: ImportReport) -> str:

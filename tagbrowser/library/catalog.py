@@ -31,8 +31,8 @@ class Catalog:
         """
         backups.refresh(self._database)
         try:
-            if self._database.query(portable.is_behind):
-                portable.back_up(self._database, date.today(), at_once)
+            if self.is_backup_behind():
+                self.back_up_decisions(at_once)
         except CatalogError as error:
             logging.getLogger(__name__).warning("No backup was made. %s", error)
 
@@ -49,9 +49,13 @@ class Catalog:
                 raise InputError(f"Cannot keep backups in {folder}: {error.strerror}.") from error
         self._database.change(preferences.put, portable.CHOSEN, folder)
 
-    def back_up_decisions(self) -> Path | None:
-        """Write a backup into the chosen folder now, and return it, or None if there is no such folder."""
-        return portable.back_up(self._database, date.today(), at_once=True)
+    def is_backup_behind(self) -> bool:
+        """Tell whether there is such a folder, and it lacks the latest changes."""
+        return self._database.query(portable.is_behind)
+
+    def back_up_decisions(self, at_once: bool = True) -> Path | None:
+        """Write a backup into the chosen folder, and return it, or None if there is no such folder."""
+        return portable.back_up(self._database, date.today(), at_once)
 
     def orphaned_backup(self) -> Path | None:
         """Return the newest backup of a deleted catalogue, if this one has just been created in its place."""

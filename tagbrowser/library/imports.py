@@ -13,7 +13,7 @@ from tagbrowser.core.files import AnyPath
 from tagbrowser.errors import InputError
 from tagbrowser.importing import locating, plans, usual_places
 from tagbrowser.importing.contents import Taken
-from tagbrowser.importing.plans import Source
+from tagbrowser.importing.plans import Source as Source
 from tagbrowser.importing.sources import reading
 from tagbrowser.indexing import scanning
 from tagbrowser.library.indexing import Indexing

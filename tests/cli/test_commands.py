@@ -12,7 +12,7 @@ from tagbrowser.cli.main import run_command
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
-from tests import pictures, toys
+from tests import catalogues, pictures, toys
 
 
 class Terminal:
@@ -300,3 +300,23 @@ def test_the_papers_lists(run, folder, tmp_path):
     assert {each["keyword"] for each in row["suggestions"]} == {"sea", "forest"}
     (row,) = run.rows("suggest", folder / "blue" / "blue0.jpg", "--method", "isaa", "--all", "--top", "3")
     assert [each["own"] for each in row["suggestions"]] == [True, True, False]
+
+
+def test_import_catalog(run, folder, tmp_path):
+    pictures.photo(folder / "a.jpg")
+    with catalogues.lightroom(tmp_path / "My.lrcat", "D:/Archiv") as there:
+        there.photo("a.jpg", ["boat"])
+    assert run("import-catalog", there.path) == 3 and "--root D:/Archiv=FOLDER" in run.err
+    root = ("--root", f"D:/Archiv={folder}")
+    summary, place = run.rows("import-catalog", there.path, *root, "--dry-run")
+    assert (summary["changed"], place["found"]) == (1, str(folder)) and run("list", folder) != 0
+    assert run("import-catalog", there.path, *root) == 0
+    assert run.rows("list", folder)[0]["keywords"] == ["boat"]
+    assert run("import-catalog", folder / "a.jpg") == 1 and "a.jpg is not a catalogue" in run.err
+
+
+def test_a_backup_on_the_drive_is_offered_to_another_catalogue(run, photos, tmp_path):
+    assert run("backup", photos) == 0 and len(list(photos.glob("tagbrowser backups/*/*.sqlite"))) == 1
+    assert run("index", photos) == 0 and "import-catalog" not in run.err
+    assert run("--catalog", tmp_path / "other.sqlite", "index", photos) == 0 and "import-catalog" in run.err
+    assert run("backup", "--off") == 0 and "beside the catalogue only" in run.out

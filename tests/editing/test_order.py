@@ -76,7 +76,7 @@ def test_pins_outlive_a_program_that_sorts_the_keywords_and_name_none(library, p
     library.add(library.ids(), ["secret"]), pin(library, "secret", "nikon"), library.set_private("secret")
     library.save()
     sidecar = folder / "a.jpg.xmp"
-    assert sidecar.read_text().count("secret") == 1  # in the hierarchy, which no program exports
+    assert sidecar.read_text().count("secret") == 2  # in the hierarchy and its mark, which no program exports
     swapped = sidecar.read_text().replace(">nikon<", ">?<").replace(">apple<", ">nikon<").replace(">?<", ">apple<")
     sidecar.write_text(swapped + "\n")
     library.scan(folder)

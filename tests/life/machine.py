@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, run_state_machine_as_test
 
 from tests.life.answers import Asking
+from tests.life.catalogues import Importing
 from tests.life.owner import Collecting, Describing, Keywording, Undoing, Writing
 from tests.life.surroundings import Disk, OtherPrograms, Process
 
 
-class WholeLife(Keywording, Describing, Collecting, Undoing, Writing, Disk, OtherPrograms, Process, Asking):
+class WholeLife(Keywording, Describing, Collecting, Undoing, Writing, Disk, OtherPrograms, Process, Importing, Asking):
     @initialize(upgrade=st.booleans(), is_large=st.booleans())
     def start(self, upgrade, is_large):
         self.pretend(is_large)

@@ -26,6 +26,8 @@ NO_MOVE = {
     "review.queues", "review.steps", "review.graph", "text.is_on", "text.count_unread", "review.shortfall",
     "keywording.by_relevance", "keywording.patterns", "keywording.set_patterns", "keywording.propose_merges",
     "deliveries.presets", "deliveries.set_preset", "deliveries.refusals",
+    "imports.in_usual_places", "imports.backups_near", "imports.with_roots", "imports.summary", "imports.folders",
+    "imports.compare", "imports.preview", "catalog.backup_folder", "catalog.is_backup_behind",
 }  # fmt: skip
 
 

@@ -114,6 +114,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
                 return 1
             stack.enter_context(library)
             stack.enter_context(library.catalog.window_lock())
+            stack.callback(library.catalog.back_up, at_once=True)  # the backup's drive may be about to travel
             window = Window(library)
             stack.callback(window.session.stop)
             sys.excepthook = lambda kind, error, trace: window.session.report(error)

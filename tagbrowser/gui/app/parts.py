@@ -9,8 +9,10 @@ from tagbrowser.gui.app.status_bar import StatusBar
 from tagbrowser.gui.app.toolbar import Toolbar
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.inspector import Inspector
+from tagbrowser.gui.jobs.backups import Backups
 from tagbrowser.gui.jobs.deliverer import Deliverer
 from tagbrowser.gui.jobs.folders import Folders
+from tagbrowser.gui.jobs.importer import Importer
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.jobs.saver import Saver
 from tagbrowser.gui.panel.side_panel import SidePanel
@@ -25,6 +27,7 @@ class WindowParts(QMainWindow):
         self.sidebar, self.panel = Sidebar(session), SidePanel(session, workspace.grid, workspace.large.text)
         self.indexer = Indexer(session, lambda: [session.current or 0, *workspace.grid.visible_ids])
         self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
+        self.importer, self.backups = Importer(session, self.indexer, self), Backups(session)
         self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)
         self.status = StatusBar(session, workspace, self.indexer, self.deliverer)
         self.inspector = Inspector(session, workspace)

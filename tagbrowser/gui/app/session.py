@@ -37,7 +37,7 @@ _FOLLOWS: dict[LaneName, tuple[LaneName, ...]] = {
     "saving": ("edits",),
     "delivery": ("edits",),
     "indexing": ("edits",),
-    "model": ("edits",),  # downloads
+    "model": ("edits",),  # downloads, and backups to the owner's folder
     # These also leave the processor to the suggestions for the selection.
     "search": ("edits", "suggestions"),
     "background": ("edits", "suggestions", "search"),  # short steps that nobody waits for

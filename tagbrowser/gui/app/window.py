@@ -62,6 +62,12 @@ class Window(WindowParts):
         sidebar.counted.connect(self._show_counts)
         sidebar.words_changed.connect(self._show_words)
         workspace.welcome.folder_wanted.connect(self.folders.choose)
+        workspace.welcome.import_wanted.connect(self.importer.choose)
+        workspace.welcome.catalogue_chosen.connect(self.importer.open)
+        self.importer.scanning.connect(partial(self._show_opened, None))
+        self.importer.imported.connect(lambda: self.session.go(self.session.location, again=True))
+        self.folders.catalogue_dropped.connect(self.importer.open)
+        self.folders.backups_found.connect(self.importer.offer)
         self.session.moved.connect(self._show_location)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)
         workspace.banner.installed.connect(self.indexer.run)
@@ -101,6 +107,8 @@ class Window(WindowParts):
         if not (folder and self.folders.open_at_launch(folder)):
             if not self.session.library.folders():
                 self._show_location()
+                imports, show = self.session.library.imports, self.workspace.welcome.show_catalogues
+                self.session.lanes["disk"].submit(lambda job: imports.in_usual_places(), show)
             else:
                 view = view if view in VIEWS else "all"
                 self.session.go(Location(settings.get("folder", "") or None, view, settings.get("query", "")))

@@ -1,12 +1,17 @@
 """The first screen."""
 
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from tagbrowser.core.bundled import resource
-from tagbrowser.gui.widgets import kit
+from tagbrowser.gui.widgets import kit, wording
 
+_MOST_CATALOGUES = 4
 _STEPS = (
     ("Open a folder of photos", "Subfolders come along, and so do the keywords that your photos have."),
     ("Accept or reject the suggestions", "tagbrowser learns your own words from each one, on this computer."),
@@ -20,6 +25,8 @@ def icon() -> QIcon:
 
 class Welcome(QWidget):
     folder_wanted = Signal()
+    import_wanted = Signal()
+    catalogue_chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,4 +46,21 @@ class Welcome(QWidget):
         self.setFocusProxy(self.open_button)
         masthead = kit.row(mark, kit.label("Keyword your photos,\nin your own words", "title"), 1, spacing=16)
         start = kit.row(self.open_button, kit.label("or drop one on this window", "dim"), 1, spacing=12)
-        self.setLayout(kit.row(1, kit.column(2, masthead, steps, start, 3, spacing=28), 1))
+        self.import_button = kit.button("Import a catalogue…", self.import_wanted.emit)
+        self.catalogues: list[QPushButton] = []
+        self._imports = kit.column(
+            kit.label("Coming from Lightroom or digiKam?", "strong"),
+            kit.label("Your keywords are probably in its catalogue, and not in the photos’ files.", "dim"),
+            kit.row(self.import_button, 1),
+        )
+        self.setLayout(kit.row(1, kit.column(2, masthead, steps, start, self._imports, 3, spacing=28), 1))
+
+    def show_catalogues(self, paths: Sequence[Path]) -> None:
+        """Offer the catalogues that were found on this computer."""
+        for path in paths[:_MOST_CATALOGUES]:
+            text = kit.elided(self, f"Import {path.name}, in {path.parent.name}…", 480)
+            button = kit.button(wording.literal(text), partial(self.catalogue_chosen.emit, path))
+            button.setToolTip(wording.tooltip(str(path)))
+            self._imports.insertLayout(self._imports.count() - 1, kit.row(button, 1))
+            self.catalogues.append(button)
+            self.import_button.setText("Import another catalogue…")

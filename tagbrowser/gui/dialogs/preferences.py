@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLayout, QPushButton, QSpinBox, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog, confirm
@@ -16,6 +16,7 @@ from tagbrowser.settings import SaveOptions
 _THEMES = {"system": "As the system", "dark": "Dark", "light": "Light"}
 _NO_MODEL = "Suggestions and search will go by colour alone. Installing it again means downloading it again."
 _NO_TEXT = "All text that was read is erased from the catalogue and from its backups. What you have accepted stays."
+_BACKUPS = "A backup on the photos’ drive takes your collections and other decisions along to another computer."
 _NO_PEOPLE = (
     "Every face, and how you have grouped them, is erased from the catalogue and from its backups. "
     "Keywords stay, and so do the boxes that you have named."
@@ -63,6 +64,10 @@ class Preferences(Dialog):
         )
         form.addRow("Thumbnails", kit.row(self.thumbnails, 1, self.clear_button))
         form.addRow("Catalogue", kit.row(self.catalogue, 1, show))
+        self.backups, self.stop_backups = kit.ElidedLabel(), kit.button("Stop", partial(self._set_backups, None))
+        self.choose_backups = kit.button("Choose…", self._choose_backups)
+        self.stop_backups.hide()
+        form.addRow("Backups", kit.row((self.backups, 1), self.stop_backups, self.choose_backups))
         self.add_buttons(None, "Close")
         self.lay_out(form)
         self._load()
@@ -83,13 +88,19 @@ class Preferences(Dialog):
                 library.catalog.disk_use(),
                 library.preferences.save_options(),
                 library.preferences.suggests_technical(),
+                library.catalog.backup_folder(),
             ),
             lambda answer: self._fill(*answer),
             key=self,
         )
 
-    def _fill(self, use: Mapping[str, int], options: SaveOptions | None, offers_technical: bool) -> None:
+    def _fill(
+        self, use: Mapping[str, int], options: SaveOptions | None, offers_technical: bool, backups: str | None
+    ) -> None:
         library = self._session.library
+        self.backups.setText(f"Also in {backups}" if backups else "Only beside the catalogue")
+        self.backups.setToolTip(wording.tooltip(backups or _BACKUPS))
+        self.stop_backups.setVisible(bool(backups))
         self.technical.setEnabled(True)
         self.technical.setChecked(offers_technical)
         embeds = options and (options.embed or options.embed_all)
@@ -118,6 +129,17 @@ class Preferences(Dialog):
         choice = SaveChoice(self._session, self, "OK")
         choice.accepted.connect(self._load)
         choice.open()
+
+    def _choose_backups(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "A folder for backups, such as on the photos’ drive"):
+            self._set_backups(folder)
+
+    def _set_backups(self, folder: str | None) -> None:
+        session = self._session
+        session.lanes["edits"].submit(
+            lambda job: session.library.catalog.set_backup_folder(folder), lambda _: session.keywords_changed.emit()
+        )
+        self._load()
 
     def _clear_thumbnails(self) -> None:
         catalog = self._session.library.catalog

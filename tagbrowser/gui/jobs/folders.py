@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
@@ -17,6 +18,7 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Scope, Step
 
 _RECENT = 10
+_CATALOGUES = (".lrcat", ".db", ".sqlite")
 _ALWAYS_LOST = (
     "Its rejected suggestions will be forgotten, and saves inside its photos can no longer be reverted. "
     "This cannot be undone."
@@ -26,6 +28,8 @@ _ALWAYS_LOST = (
 class Folders(QObject):
     opened = Signal(object)  # the folder to show, or None for all
     picture_dropped = Signal(str)
+    catalogue_dropped = Signal(object)
+    backups_found = Signal(object, bool)  # those of other catalogues, and whether the user asked for this folder
 
     def __init__(self, session: Session, indexer: Indexer, window: QWidget) -> None:
         super().__init__(window)
@@ -61,9 +65,12 @@ class Folders(QObject):
         return True
 
     def open_dropped(self, paths: list[str]) -> None:
-        """Open the folders of these paths. A single file is a picture to search for, once there is a library."""
+        """Open the folders of these paths. A single file is a catalogue to import, or a picture to search for."""
 
         def done(are_folders: list[bool]) -> None:
+            if are_folders == [False] and paths[0].lower().endswith(_CATALOGUES):
+                self.catalogue_dropped.emit(Path(paths[0]))
+                return
             if are_folders == [False] and self._session.location.mode != "welcome":
                 self.picture_dropped.emit(paths[0])
                 return
@@ -95,6 +102,8 @@ class Folders(QObject):
                 roots = [each.path for each in library.folders() if each.is_root and not each.offline]
                 paths = roots if folder is None else [folder]
                 count = sum(library.scan(path, job).edited_elsewhere for path in paths)
+            if backups := [each for path in paths for each in library.imports.backups_near(path)]:
+                self._session.lanes["indexing"].post(lambda: self.backups_found.emit(backups, folder is not None))
             if count:
                 text = formatting.edited_elsewhere(count)
                 self._session.lanes["indexing"].post(lambda: self._session.show_status(text))

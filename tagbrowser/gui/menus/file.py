@@ -65,6 +65,7 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("revert", "Restore original files…", saver.revert, when=has_selection)
     menu.addSeparator()
     menu.add("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver)
+    menu.add("import-catalog", "Import a c&atalogue…", window.importer.choose)
     menu.add("import", "&Import keyword list…", partial(exchange.import_list, session, window))
     menu.add("export", "&Export keyword list…", partial(exchange.export_list, session, window))
     menu.add("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid))

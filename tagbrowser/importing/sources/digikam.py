@@ -163,6 +163,6 @@ def _faces(
 def _entries(connection: Connection, paths: Mapping[int, str]) -> list[Keyword]:
     """List the tags, but not `People`, which digiKam makes by itself."""
     people = {tag for (tag,) in connection.execute("SELECT tagid FROM TagProperties WHERE property = 'person'")}
-    sql = "SELECT pid FROM Tags JOIN TagProperties ON tagid = id WHERE property = 'unknownPerson'"
+    sql = "SELECT pid FROM Tags JOIN TagProperties ON tagid = Tags.id WHERE property = 'unknownPerson'"
     unused = {tag for (tag,) in connection.execute(sql)}
     return [Keyword(path, listed=True, is_person=tag in people) for tag, path in paths.items() if tag not in unused]

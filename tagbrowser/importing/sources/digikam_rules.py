@@ -48,10 +48,8 @@ class Translator:
                 values = ["..".join(given)] if relation == "interval" else given
                 return any_of(f"{_MEASURES[name]}:{value}" for value in values)
             return f"{_MEASURES[name]}:{_COMPARISONS[relation]}{given[0]}"
-        if name == "labels":
-            terms = [self._labels[int(tag)] for tag in given]
-            kinds = ([term for term in terms if term.startswith(kind)] for kind in ("label", "flag"))
-            return all_of(map(any_of, filter(None, kinds)))
+        if name == "labels" and relation in ("equal", "intree"):  # any one of them, colour or flag
+            return any_of(self._labels[int(tag)] for tag in given)
         if name == "tagid":
             join = {"equal": any_of, "oneof": any_of, "intree": any_of, "allof": all_of}[relation]
             return join(quote_filter("keyword", self._paths[int(tag)]) for tag in given)
