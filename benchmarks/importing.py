@@ -25,7 +25,7 @@ from tests import catalogues, pictures
 T = TypeVar("T")
 SIZE, SHOOT, TARGET_SECONDS_EACH = (12, 8), 100, 60 / 200_000
 # Lightroom's packet for a photo has its camera's data and develop settings too.
-_FILLER = "".join(f"<exif:Setting{number}>{number * 37}</exif:Setting{number}>" for number in range(100))
+_FILLER = "".join(f'\n   exif:Setting{number}="{number * 37}"' for number in range(200)).encode()
 
 
 def _photos(count: int) -> Iterator[tuple[str, datetime, dict[str, Any]]]:
@@ -55,8 +55,10 @@ def _build(folder: Path, count: int) -> None:
             picture = Image.frombytes("L", SIZE, random.Random(number).randbytes(SIZE[0] * SIZE[1]))
             pictures.written(photos / name, picture, taken=taken, camera="Camera")
             time_there = taken.isoformat()
-            body = f"<exif:DateTimeOriginal>{time_there}</exif:DateTimeOriginal>{_FILLER}"
-            packet = pictures.xmp(title=work["caption"], body=body)
+            body = f"<exif:DateTimeOriginal>{time_there}</exif:DateTimeOriginal>"
+            packet = pictures.xmp(title=work["caption"], body=body).replace(
+                b"<rdf:Description", b"<rdf:Description" + _FILLER
+            )
             one = lightroom.photo(name, captureTime=time_there, packet=packet, **work)
             times = {"creationDate": time_there, "digitizationDate": time_there}
             other = digikam.photo(name, title=work["caption"], width=SIZE[0], height=SIZE[1], **times, **work)
@@ -72,12 +74,18 @@ def _timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.perf_counter() - start
 
 
-def measure(folder: Path, name: str, count: int) -> Iterator[Row]:
+def scan(folder: Path) -> float:
+    """Make the catalogue that each import starts from, and return the seconds that took."""
+    shutil.rmtree(folder / "scanned", ignore_errors=True)
+    with Library(folder / "scanned" / "catalog.sqlite") as library:
+        return _timed(lambda: library.scan(folder / "photos"))[1]
+
+
+def measure(folder: Path, name: str, count: int, scanning: float) -> Iterator[Row]:
     shutil.rmtree(folder / "ours", ignore_errors=True)
-    with Library(folder / "ours" / "catalog.sqlite") as library:
+    with Library(shutil.copytree(folder / "scanned", folder / "ours") / "catalog.sqlite") as library:
         imports = library.imports
         source, reading = _timed(lambda: imports.read(folder / name))
-        _, scanning = _timed(lambda: imports.scan(source))
         report, applying = _timed(lambda: imports.apply(source))
         if report.changed != count:
             raise SystemExit(f"{report.changed} photos changed, not {count}.")
@@ -97,6 +105,7 @@ if __name__ == "__main__":
     place = arguments.folder.absolute() / str(arguments.photos)
     if not place.exists():
         _build(place, arguments.photos)
+    baseline = scan(place)
     print(HEADER)
     for catalogue in ("Lightroom.lrcat", "digikam4.db"):
-        print(*measure(place, catalogue, arguments.photos), sep="\n", flush=True)
+        print(*measure(place, catalogue, arguments.photos, baseline), sep="\n", flush=True)

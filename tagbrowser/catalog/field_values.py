@@ -11,6 +11,7 @@ from tagbrowser.records import Facts
 
 # The fields themselves, and what is derived from them for sorting and searching.
 COLUMNS = "taken, taken_until, latitude, longitude, rating, captions, mentions, place, fields"
+_encoded = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, None)) -> tuple[object, ...]:
@@ -26,7 +27,7 @@ def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, N
         place = gazetteer.path_at(facts.latitude, facts.longitude)
     until = last if moment and moments.is_partial(moment) else None
     captions, mentions = (precedence.searched_text(values, kind) or None for kind in ("caption", "mention"))
-    stored = json.dumps(values, sort_keys=True, separators=(",", ":"))
+    stored = _encoded(values)
     return first, until, facts.latitude, facts.longitude, facts.rating, captions, mentions, place, stored
 
 
@@ -98,10 +99,15 @@ def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -
         " SET on_disk = nullif(coalesce(on_disk, ?3), ?4), is_edited = 1, cleared = excluded.cleared",
         [(photo, name, photos[photo].get(name, ""), value) for photo, name, value in rows],
     )
+    sql = f"SELECT id, place FROM photos WHERE latitude IS NOT NULL AND id {IN_LIST}"
+    places = {id_: (photos[id_].get("position"), place) for id_, place in connection.execute(sql, (as_list(photos),))}
     for photo, name, value in rows:
         photos[photo][name] = value
     revision = next_revision(connection)
-    sql = f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?"
-    for photo, values in photos.items():
-        row = as_row({name: value for name, value in values.items() if value}, known_place(connection, photo))
-        connection.execute(sql, (revision, *row, photo))
+    connection.executemany(
+        f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?",
+        (
+            (revision, *as_row({name: v for name, v in values.items() if v}, places.get(photo, (None, None))), photo)
+            for photo, values in photos.items()
+        ),
+    )

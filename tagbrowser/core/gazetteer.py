@@ -54,9 +54,10 @@ class _Towns:
         self.tree = KDTree(self.points, compact_nodes=False, balanced_tree=False)  # three times as quick to build
         self.people = numbers[:, 2].astype(np.int32)
         self.radius = np.sqrt(numbers[:, 2] / _PEOPLE_PER_KM2 / np.pi)  # km
-        self.cities = np.flatnonzero(numbers[:, 2] > 300_000)  # so large that many suburbs are nearer than their centre
         self.regions = [(country, region) for country, region in stored["regions"].tolist()]  # the region may be ""
         self.region = numbers[:, 3].astype(np.int32)  # index in `regions`
+        cities = np.flatnonzero(numbers[:, 2] > 300_000)  # so large that many suburbs are nearer than their centre
+        self.cities_in = cache(lambda region: cities[self.region[cities] == region])
         self.country = np.unique([country for country, _ in self.regions], return_inverse=True)[1][self.region]
         self.names = stored["names"].tobytes()  # end to end
         self.name_bounds = np.append(0, numbers[:, 4]).astype(np.int32)
@@ -143,6 +144,7 @@ def places_named(key: str, word_key: Callable[[str], str]) -> Counter[tuple[str,
     return found
 
 
+@cache
 def _everyday(country: str, region: str) -> tuple[str, ...]:
     """Return the country and region as people would keyword them, leaving out a region such as "Province 4"."""
     region = "" if re.search(r"\d", region) else region.removeprefix("State of ").removeprefix("City state ")
@@ -151,8 +153,8 @@ def _everyday(country: str, region: str) -> tuple[str, ...]:
 
 def _town(towns: _Towns, point: np.ndarray, near: np.ndarray) -> tuple[str, float] | None:
     """Name the largest town whose circle holds the point, so a city beats its quarters, or else one just beside it."""
-    candidates = np.concatenate([near, towns.cities])
-    candidates = candidates[towns.region[candidates] == towns.region[near[0]]]
+    region = int(towns.region[near[0]])
+    candidates = np.concatenate([near[towns.region[near] == region], towns.cities_in(region)])
     distances, radius = np.linalg.norm(towns.points[candidates] - point, axis=1), towns.radius[candidates]
     if (inside := distances < radius).any():
         return towns.name(candidates[np.argmax(radius * inside)]), 0.92

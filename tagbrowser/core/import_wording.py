@@ -69,7 +69,7 @@ def summary_lines(report: ImportReport) -> list[str]:
 
 
 def not_found(folders: int) -> str:
-    return f"{counted(folders, 'folder')} not found. Locate folder says where one is now; the rest can go on without."
+    return f"{counted(folders, 'folder')} not found. Use “Locate folder”, or connect its drive."
 
 
 def details(report: ImportReport, most: int | None) -> dict[str, list[str]]:

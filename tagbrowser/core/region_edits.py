@@ -65,6 +65,8 @@ def with_name(values: Values, picture: Picture, box: Box, name: str) -> dict[str
         changes |= changed
         displaced += had
     changes |= names.with_person(values, name) if name else {}
+    if not any(displaced):
+        return changes
     now = {**values, **changes}
     still = {names.key(each) for each in (name, *(region.name for region in framing.named(now, picture)))}
     return changes | names.without(now, (each for each in displaced if each and names.key(each) not in still))

@@ -24,6 +24,11 @@ _OPEN_IF_AT_MOST = 8
 _NEXT = "Next, its folders are opened here and compared with it. Nothing is imported until you have seen the result."
 
 
+def _can_match(report: ImportReport) -> bool:
+    """Tell whether any photo may be found. Our own catalogues know theirs by fingerprint, wherever they are."""
+    return report.program == "tagbrowser" or any(each.found for each in report.folders)
+
+
 class CatalogImport(Dialog):
     """Has two stages, each with its report: what was read, and what an import would change."""
 
@@ -80,7 +85,7 @@ class CatalogImport(Dialog):
         is_ready = self._report is not None and not is_busy
         for widget in (self.locate, self.copy, self.keep_files, self.folders):
             widget.setEnabled(is_ready)
-        self.proceed.setEnabled(is_ready and self._report is not None and any(f.found for f in self._report.folders))
+        self.proceed.setEnabled(is_ready and self._report is not None and _can_match(self._report))
 
     def _fail(self, error: Exception) -> None:
         self._is_scanned = False

@@ -35,7 +35,7 @@ _IN_PACKET = xmp_fields.Selection(
     and field.name not in _ELSEWHERE
     and (field.kind in ("text", "prose", "sequence", "bag") or field.name == "contact")
 )
-_HAS_TIME = re.compile(rb"exif:DateTimeOriginal|photoshop:DateCreated|xmp:CreateDate")
+_HAS_TIME = re.compile(rb":(?:DateTimeOriginal|DateCreated|CreateDate)")
 _SET, _SMART = "com.adobe.ag.library.group", "com.adobe.ag.library.smart_collection"
 _PHOTOS = """
 SELECT image.id_local, masterImage, copyName, absolutePath, pathFromRoot, baseName, extension, fileFormat, fileWidth,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -51,17 +52,24 @@ class Selection:
 
     def __init__(self, wanted: Iterable[Field]) -> None:
         self._fields = {xmp.tag_of(field.xmp[0]): field for field in wanted}
+        self._tags = defaultdict[bytes, list[str]](list)  # by their name without its prefix
+        for tag in self._fields:
+            self._tags[etree.QName(tag).localname.encode()].append(tag)
+        self._names = re.compile(rb":(%b)\b" % b"|".join(self._tags))
         self._known = lru_cache(maxsize=4096)(self._value)
 
     def read(self, data: bytes) -> dict[str, str]:
-        """Return the fields that have a value. Raise MediaError if the packet is malformed."""
+        """Return the fields that have a value. The packet is UTF-8. Raise MediaError if it is malformed."""
         found, wanted = {}, self._fields
-        for description in () if xmp.is_blank(data) else xmp.parse(data).rdf.iterchildren("*"):
-            for tag in wanted.keys() & description.keys():
-                found[wanted[tag].name] = self._known(tag, description.get(tag))
-            for child in description:
-                if child.tag in wanted:
-                    found[wanted[child.tag].name] = self._known(child.tag, etree.tostring(child, with_tail=False))
+        tags = {
+            tag for name in self._names.findall(data) for tag in self._tags[name]
+        }  # often none, so nothing to parse
+        for description in xmp.parse(data).rdf.iterchildren("*") if tags else ():
+            for tag in tags:
+                if (text := description.get(tag)) is not None:
+                    found[wanted[tag].name] = self._known(tag, text)
+            for child in description.iterchildren(*tags):
+                found[wanted[child.tag].name] = self._known(child.tag, etree.tostring(child, with_tail=False))
         return {name: value for name, value in found.items() if value}
 
     def _value(self, tag: str, occurrence: str | bytes) -> str | None:

@@ -38,8 +38,9 @@ class CandidateSignals:
         self.in_use = (
             wanted | (self.statistics.uses[words] > has * (not answered)) | self.statistics.lexicon.listed[words]
         )
-        self.counts = np.maximum(self.statistics.counts[words] - self.own, 0)
         self.labelled_count = (self.statistics.labelled_count - batch.is_labelled)[:, None].astype(np.float32)
+        # A parent is counted for each keyword below it, which can come to more than there are photos.
+        self.counts = np.clip(self.statistics.counts[words] - self.own, 0, self.labelled_count)
         self.share = (self.counts + 0.1) / (self.labelled_count + 0.2)
 
     @cached_property
