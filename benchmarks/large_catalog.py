@@ -145,7 +145,7 @@ class Builder:
             os.link(self._originals / f"{row}.jpg", folder / f"IMG_{id_:07}.jpg")
         listing = list_folder(str(folder))
         folder_id, revision = folders.ensure(connection, str(folder)), database.next_revision(connection)
-        folders.finish(connection, folder_id, listing.stamp, (), 0)
+        folders.finish(connection, folder_id, listing.stamp, ())
         vectors = self._sources.vectors[shoot.originals] + noise(rng, 1, SHOOT_NOISE) + noise(rng, size, PHOTO_NOISE)
         vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
         times = (shoot.start + np.cumsum(rng.exponential(60, size)).round()).tolist()
@@ -157,7 +157,16 @@ class Builder:
             jpegs[fingerprint] = self._sources.jpegs[shoot.originals[at]]
             values = {"taken": moments.at(times[at]), "rating": str(id_ % 6), "orientation": "1", **position}
             row = (id_, folder_id, group.images[0].encode(), revision, fingerprint, facts.width, facts.height)
-            row += (*astuple(facts.exposure), facts.camera, facts.lens, None, None, None, *field_values.as_row(values))
+            row += (
+                *astuple(facts.exposure),
+                facts.camera,
+                facts.lens,
+                None,
+                None,
+                None,
+                None,
+                *field_values.as_row(values),
+            )
             columns = f"id, folder, name, revision, fingerprint, {RECORDED}, {field_values.COLUMNS}"
             connection.execute(f"INSERT INTO photos ({columns}) VALUES ({', '.join('?' * len(row))})", row)
             sql = "INSERT INTO readings (photo, stamp, files, shot, sources) VALUES (?, ?, ?, ?, '{\".jpg\": {}}')"

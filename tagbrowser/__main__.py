@@ -6,9 +6,14 @@ import io
 import sys
 
 from tagbrowser.cli.arguments import parse
+from tagbrowser.media.video.messages import HELPER
 
 
 def main() -> int:
+    if sys.argv[1:] == [HELPER]:
+        from tagbrowser.media.video.server import serve
+
+        return serve()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a legacy code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

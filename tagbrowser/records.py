@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 Origin = Literal["file", "typed", "accepted", "imported"]
-ItemKind = Literal["still", "still_with_companions"]  # a companion is a RAW partner, a sidecar or Takeout's JSON
+# A companion is a RAW partner, a sidecar or Takeout's JSON. A Live Photo is a still with a movie.
+ItemKind = Literal["still", "still_with_companions", "live", "video"]
 OperationKind = Literal["move"]
 # What a step of the undo history did. "text" is a step from before catalogue format 7, which stored only a sentence.
 ActionKind = Literal[
@@ -48,6 +49,7 @@ class Facts:
     subsecond: float | None = None  # the fraction of a second that the camera recorded with its time
     turn: int | None = None  # as an EXIF orientation, for a format that turns its own pixels and has no such field
     translations: str | None = None  # the title and caption in other languages, one a line
+    duration: float | None = None  # of a video, in seconds
 
     @property
     def title(self) -> str | None:
@@ -85,6 +87,7 @@ class Source:
     ending: str = ""  # the end of its name, such as ".jpg.xmp", which a rename leaves alone
     modified: int = 0  # in nanoseconds
     private: tuple[str, ...] = ()  # the keywords that it marks as private
+    live_id: str = ""  # the same in both halves of a Live Photo
     # Only for a sidecar.
     describes: tuple[str, ...] = ()  # the names of its own images
     is_ours: bool = False  # made by tagbrowser, and not rewritten by another program since
@@ -115,9 +118,12 @@ class Reading:
     disowned: tuple[Source, ...] = ()  # sidecars under its name that are about another photo
     problems: tuple[Problem, ...] = ()
     neighbours: tuple[str, ...] = ()  # the names of other items' images that have its stem or its Takeout JSON
+    movie: str | None = None  # the one of `files` that is a video
 
     @property
     def kind(self) -> ItemKind:
+        if self.movie:
+            return "video" if self.movie == self.path else "live"
         return "still_with_companions" if len(self.sources) > 1 else "still"
 
     @property
@@ -163,6 +169,15 @@ class Photo:
     outdated: str | None = None  # why its files need saving, if that is not for an edit
     collections: tuple[str, ...] = ()
     kind: ItemKind = "still"
+
+    @property
+    def is_video(self) -> bool:
+        return self.kind == "video"
+
+    @property
+    def movie(self) -> str | None:
+        """The file that can be played: a video, or a Live Photo's movie."""
+        return self.files[-1] if self.kind in ("video", "live") else None
 
     @property
     def is_done(self) -> bool:
@@ -397,6 +412,7 @@ class Results:
     weaker: int = 0  # how many more match less surely, and were left out
     understood: tuple[Understood, ...] = ()
     plain_query: str = ""  # with those in the query language
+    moments: Mapping[int, float] = field(default_factory=dict)  # by id, the second of a video that matches best
 
     def unstacked(self, ids: np.ndarray) -> np.ndarray:
         """These photos, and all that lie under them in closed stacks."""
@@ -467,7 +483,7 @@ class IndexReport:
     gone: int = 0
     analysed: int = 0
     problems: tuple[Problem, ...] = ()
-    videos: int = 0  # skipped
+    videos: int = 0  # how many of the photos are videos
     edited_elsewhere: int = field(default=0, compare=False)  # photos that took another program's edits
 
 
@@ -491,6 +507,8 @@ class DeliveryReport:
     def gives_away(self) -> bool:
         return bool(self.with_old_position or self.with_removed or self.with_private)
 
+    videos: int = 0  # how many of the files are videos
+
 
 @dataclass(frozen=True)
 class SaveReport:
@@ -512,7 +530,7 @@ class Queues:
 Program = Literal["Lightroom", "digiKam", "tagbrowser"]
 # Why something in another catalogue is not imported. `core.import_wording` has the sentence for each.
 OmissionKind = Literal[
-    "folder", "file", "other_photo", "video", "virtual_copy", "stack", "turn", "search", "published", "keyword",
+    "folder", "file", "other_photo", "virtual_copy", "stack", "turn", "search", "published", "keyword",
     "collection", "metadata", "translation", "pending", "album_text", "face", "private_face", "rejection", "waiting",
 ]  # fmt: skip
 

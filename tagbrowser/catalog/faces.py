@@ -119,14 +119,18 @@ def mentioning(connection: Connection, keys: Collection[str]) -> list[int]:
 
 
 def framed(connection: Connection, photos: Collection[int] | np.ndarray) -> Iterator[tuple[int, Values, Picture]]:
-    """Yield each photo whose size is known, by id, with its fields and the picture that its regions refer to."""
+    """Yield each photo whose size is known, by id, with its fields and the picture that its regions refer to.
+
+    A video has no such picture, so a name there is only a keyword.
+    """
     boxes, listed = defaultdict(list), (as_list(photos),)
     sql = f"SELECT photo, {BOX} FROM faces JOIN face_scans USING (photo) WHERE photo {IN_LIST}"
     for photo, *box in connection.execute(sql, listed):
         boxes[photo].append(Box(*box))
     sql = (
-        "SELECT id, width, height, turn, fields, json_array_length(files) > 1 FROM photos JOIN readings ON photo = id"
-        f" WHERE id {IN_LIST} AND width AND height ORDER BY id"
+        "SELECT id, width, height, turn, fields, json_array_length(files) > 1 + (kind = 'live')"
+        f" FROM photos JOIN readings ON photo = id WHERE id {IN_LIST}"
+        " AND width AND height AND kind != 'video' ORDER BY id"
     )
     for photo, width, height, turn, stored, is_paired in connection.execute(sql, listed):
         values = json.loads(stored)

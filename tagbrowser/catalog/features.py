@@ -1,10 +1,13 @@
 """The vectors of photos and texts, stored as float16 under the id of the model that computed them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tagbrowser.catalog.database import Connection, as_list, next_revision
+from tagbrowser.core.models import Model
+from tagbrowser.core.snapshot import Features, SceneTable
 
 _STORED = np.dtype("<f2")
 _CHUNK = 2048
@@ -15,19 +18,44 @@ def as_stored(vector: np.ndarray) -> np.ndarray:
     return vector.astype(_STORED).astype(np.float32)
 
 
-def put(connection: Connection, model: str, photo: int, vector: np.ndarray) -> None:
+class OfVideo(NamedTuple):
+    """A vector for a video as a whole, and the time and the vector of each of its scenes."""
+
+    whole: np.ndarray
+    scenes: Sequence[tuple[float, np.ndarray]]
+
+
+def put(connection: Connection, model: str, photo: int, result: np.ndarray | OfVideo) -> None:
+    vector, scenes = result if isinstance(result, OfVideo) else (result, ())
     sql = "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)"
     connection.execute(sql, (photo, model, next_revision(connection), vector.astype(_STORED).tobytes()))
+    rows = ((photo, model, at, each.astype(_STORED).tobytes()) for at, each in scenes)
+    connection.executemany("INSERT INTO scenes VALUES (?, ?, ?, ?)", rows)
+
+
+def scenes_since(connection: Connection, model: Model, revision: int) -> SceneTable:
+    """Read the scenes of the videos whose vectors are newer than `revision`."""
+    rows = connection.execute(
+        "SELECT photo, at, scenes.vector FROM scenes CROSS JOIN features USING (photo, model)"
+        " WHERE model = ? AND revision > ? ORDER BY photo, at",
+        (model.id, revision),
+    ).fetchall()
+    vectors = np.frombuffer(b"".join(row[2] for row in rows), _STORED).reshape(-1, model.dimensions)
+    photos, times = np.array([row[0] for row in rows], np.int64), np.array([row[1] for row in rows])
+    return SceneTable(photos, times, Features(model, vectors.astype(np.float32), np.ones(len(rows), bool)))
 
 
 def copy_from_twin(connection: Connection, photo: int, fingerprint: str) -> None:
     """Give a photo the vectors of an identical picture, which spares analysing it."""
-    if fingerprint:
-        connection.execute(
-            "INSERT OR IGNORE INTO features SELECT ?1, model, (SELECT revision FROM counters), vector FROM features"
-            " WHERE photo IN (SELECT id FROM photos WHERE fingerprint = ?2 AND id != ?1 LIMIT 8)",
-            (photo, fingerprint),
+    sql = "SELECT id FROM photos WHERE fingerprint = ? AND id != ? LIMIT 8"
+    for twin in connection.execute(sql, (fingerprint, photo)).fetchall() if fingerprint else ():
+        models = connection.execute(
+            "INSERT OR IGNORE INTO features SELECT ?, model, (SELECT revision FROM counters), vector FROM features"
+            " WHERE photo = ? RETURNING model",
+            (photo, *twin),
         )
+        sql = "INSERT INTO scenes SELECT ?, model, at, vector FROM scenes WHERE photo = ? AND model = ?"
+        connection.executemany(sql, [(photo, *twin, *model) for model in models])
 
 
 def since(

@@ -62,9 +62,9 @@ def ensure(connection: Connection, path: str) -> int:
     return connection.execute("SELECT id FROM folders WHERE path = ?", (os.fsencode(path),)).fetchone()[0]
 
 
-def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem], videos: int) -> None:
+def finish(connection: Connection, folder: int, stamp: str | None, skipped: Sequence[Problem]) -> None:
     """Record that a folder has been read to the end."""
-    connection.execute("UPDATE folders SET stamp = ?, offline = 0, videos = ? WHERE id = ?", (stamp, videos, folder))
+    connection.execute("UPDATE folders SET stamp = ?, offline = 0 WHERE id = ?", (stamp, folder))
     connection.execute("DELETE FROM skipped WHERE folder = ?", (folder,))
     rows = [(folder, os.fsencode(problem.path), storable(problem.reason)) for problem in skipped]
     connection.executemany("INSERT INTO skipped VALUES (?, ?, ?)", rows)
@@ -90,7 +90,7 @@ def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
     """Forget these vanished folders, except those with photos that may turn up again."""
     listing = (as_list(ids),)
     connection.execute(f"DELETE FROM skipped WHERE folder {IN_LIST}", listing)
-    sql = f"UPDATE folders SET stamp = NULL, videos = 0 WHERE (stamp NOT NULL OR videos) AND id {IN_LIST}"
+    sql = f"UPDATE folders SET stamp = NULL WHERE stamp NOT NULL AND id {IN_LIST}"
     connection.execute(sql, listing)
     sql = f"DELETE FROM folders WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM photos WHERE folder = folders.id)"
     connection.execute(sql, listing)

@@ -277,8 +277,20 @@ CREATE INDEX ignored_boxes_by_photo ON ignored_boxes (photo);
 CREATE INDEX ignored_boxes_by_note ON ignored_boxes (note)
 """
 
+# Videos. A folder that had some is read again, since they now count in its stamp.
+_FORMAT_11 = """
+ALTER TABLE folders DROP COLUMN videos;
+ALTER TABLE photos ADD COLUMN duration REAL;
+CREATE INDEX videos ON photos (folder) WHERE kind = 'video';
+CREATE TABLE scenes (
+    photo INTEGER NOT NULL, model TEXT NOT NULL, at REAL NOT NULL, vector BLOB NOT NULL,
+    FOREIGN KEY (photo, model) REFERENCES features (photo, model) ON DELETE CASCADE);
+CREATE INDEX scenes_by_photo ON scenes (photo, model)
+"""
+
 MIGRATIONS: tuple[str, ...] = (
     _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9, _FORMAT_10,
+    _FORMAT_11,
 )  # fmt: skip
 
 

@@ -43,6 +43,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
         "SELECT photos.id, name, path, camera, lens, place,"
         " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
         f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED}, {_field('done')} NOT NULL,"
+        " CASE kind WHEN 'video' THEN 1 WHEN 'live' THEN 0 END,"
         " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height, coalesce(subsecond, 0)"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
@@ -55,7 +56,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
     """Return `table` with these rows added or replaced. A column that does not change is shared, not copied."""
     ids, names, folders, cameras, lenses, places, captions, mentions, untils, *rest = zip(*photos, strict=True)
-    colours, flags, ratings, unplaced, done, *numbers = rest
+    colours, flags, ratings, unplaced, done, videos, *numbers = rest
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
     rows = np.searchsorted(all_ids, ids)
     values = np.array(numbers, float).T
@@ -101,5 +102,6 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         taken_until=sparse(table.taken_until, untils),
         labels=sparse(table.labels, colours),
         flags=sparse(table.flags, flags),
+        videos=sparse(table.videos, videos),
         unplaced=sparse(table.unplaced, unplaced),
     )

@@ -12,7 +12,7 @@ from tagbrowser.catalog.troubles import CURRENT, HAS_MISSING_EDITS, OUTDATED
 from tagbrowser.core import precedence
 from tagbrowser.records import Exposure, Facts, Origin, Photo, Scope
 
-RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations"
+RECORDED = "width, height, iso, time, f_number, focal_length, camera, lens, subsecond, turn, translations, duration"
 _IN_FOLDERS = "photos JOIN folders ON folders.id = folder"
 _ORIGINS: dict[State, Origin] = {State.FILE: "file", State.ACCEPTED: "accepted", State.IMPORTED: "imported"}
 _VIEWS = {
@@ -48,6 +48,12 @@ def ids(connection: Connection, scope: Scope) -> list[int]:
 def count(connection: Connection, scope: Scope) -> int:
     clause, values = _matching(scope)
     return connection.execute(f"SELECT count(*) {clause}", values).fetchone()[0]
+
+
+def videos(connection: Connection, folder: str | None = None) -> list[int]:
+    condition, values = within(folder)
+    sql = f"SELECT photos.id FROM {_IN_FOLDERS} WHERE kind = 'video' AND NOT missing AND {condition}"
+    return [photo for (photo,) in connection.execute(sql, values)]
 
 
 def is_unsaved(connection: Connection, photo: int) -> bool:

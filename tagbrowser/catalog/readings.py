@@ -121,7 +121,7 @@ def _row(connection: Connection, reading: Reading, values: Values, photo: int | 
     size = (stored.height, stored.width) if precedence.orientation(values) > 4 else (stored.width, stored.height)
     place = (folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint_at(values))
     described = field_values.as_row(values, field_values.known_place(connection, photo) if photo else (None, None))
-    others = (stored.camera, stored.lens, stored.subsecond, stored.turn, stored.translations)
+    others = (stored.camera, stored.lens, stored.subsecond, stored.turn, stored.translations, stored.duration)
     return [*place, *size, *astuple(stored.exposure), *others, *described]
 
 

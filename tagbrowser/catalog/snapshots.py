@@ -13,10 +13,11 @@ from tagbrowser.catalog import copies, keyword_list, photo_table
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.face_store import FaceStore
+from tagbrowser.catalog.features import scenes_since
 from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.vector_store import VectorStore
 from tagbrowser.core.models import Model
-from tagbrowser.core.snapshot import FaceTable, KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.core.snapshot import FaceTable, KeywordTable, Labels, PhotoTable, SceneTable, Snapshot
 
 _NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
@@ -42,6 +43,7 @@ class Snapshots:
         self._photos, self._keywords = photo_table.EMPTY, _NO_KEYWORDS
         self._keyword_ids = np.zeros(0, np.int64)
         self._vectors: dict[tuple[str, bool], VectorStore] = {}  # by model, and whether it is packed
+        self._scenes: dict[str, tuple[int, SceneTable | None]] = {}  # by model, with the revision
         self._faces: FaceStore | None = None
 
     def follow_faces(self, model: Model | None) -> None:
@@ -73,7 +75,15 @@ class Snapshots:
             store = self._store(model, model.is_embedding and len(self._photos) >= LARGE and not pinned)
             found = store.current(connection, self._photos, self._revision)
             features, faces = store.pinned() if pinned else found, None if pinned else self._current_faces(connection)
-            return Snapshot(self._revision, self._photos, features, self._keywords, faces, self._copies)
+            scenes = self._current_scenes(connection, model)
+            return Snapshot(self._revision, self._photos, features, self._keywords, faces, self._copies, scenes)
+
+    def _current_scenes(self, connection: Connection, model: Model) -> SceneTable | None:
+        read_at, table = self._scenes.get(model.id, (_NEVER, None))
+        if read_at != self._revision and len((new := scenes_since(connection, model, read_at)).photo):
+            table = table.updated(new) if table else new
+        self._scenes[model.id] = self._revision, table
+        return table
 
     def _store(self, model: Model, is_packed: bool) -> VectorStore:
         if (model.id, is_packed) not in self._vectors:
@@ -112,7 +122,7 @@ class Snapshots:
 
     def release_vectors(self) -> None:
         with self._lock:
-            self._vectors = {}
+            self._vectors, self._scenes = {}, {}
 
     def _catch_up(self, connection: Connection) -> None:
         revision, generation = connection.execute("SELECT revision, generation FROM counters").fetchone()

@@ -37,7 +37,7 @@ CHROMAS = by_fingerprint("chromas")
 TEXTS = replace(by_fingerprint("texts"), put=texts.put)
 # The others are by photo, so `invalidate` deletes from them. Any number of stages can keep a vector in VECTORS.
 VECTORS = Store(
-    ("features",),
+    ("scenes", "features"),
     lambda connection, version, photo, vector: features.put(connection, version, photo.id, vector),
     "EXISTS (SELECT 1 FROM features WHERE photo = photos.id AND model = ?)",
     is_outdated=f"photos.id IN ({outdated_vectors.PHOTOS})",

@@ -43,12 +43,6 @@ def count(connection: Connection, kind: Kind) -> int:
     return connection.execute(sql, (kind,)).fetchone()[0]
 
 
-def videos(connection: Connection, folder: str | None) -> int:
-    """Count the video files that were skipped."""
-    condition, values = within(folder)
-    return connection.execute(f"SELECT coalesce(sum(videos), 0) FROM folders WHERE {condition}", values).fetchone()[0]
-
-
 def listed(connection: Connection, folder: str | None) -> list[Problem]:
     """List the problems in a folder by path, at most one for each file."""
     condition, values = within(folder)

@@ -22,13 +22,13 @@ def _print_report(folder: str, report: IndexReport) -> int:
     counts = {name: getattr(report, name) for name in ("added", "changed", "moved", "gone", "analysed")}
     changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     if report.photos or changes:
-        output.note(f"{counted(report.photos)} in {folder}: {changes or 'nothing has changed'}.")
+        output.note(
+            f"{formatting.items(report.photos, report.videos)} in {folder}: {changes or 'nothing has changed'}."
+        )
     else:
         output.note(f"There are no photos in {folder}.")
     if report.edited_elsewhere:
         output.note(formatting.edited_elsewhere(report.edited_elsewhere))
-    if report.videos:
-        output.note(f"Passed over {counted(report.videos, 'video')}.")
     return status
 
 

@@ -49,6 +49,7 @@ def photo_row(photo: Photo) -> dict[str, object]:
     return {
         "path": photo.path,
         "files": photo.files,
+        "kind": "video" if photo.is_video else "photo",
         **{name: value for name, value in vars(facts).items() if name != "fields"},
         "exposure": vars(facts.exposure),
         "taken": precedence.iso_time(facts),
@@ -83,7 +84,10 @@ def list_photos(args: Namespace, library: Library, job: Job) -> None:
         output.line(photo.path + "".join(f" ({flag})" for flag in flags))
         taken = (precedence.iso_time(facts) or "").replace("T", " ")[:16]
         size = f"{facts.width}×{facts.height}" if facts.width else None
-        about = " · ".join(filter(None, (taken, size, facts.camera, *formatting.exposure(facts.exposure))))
+        length = facts.duration and formatting.length(max(facts.duration, 1))
+        about = " · ".join(
+            filter(None, (taken, size, length or None, facts.camera, *formatting.exposure(facts.exposure)))
+        )
         overruled = f"In a file, but overruled: {', '.join(photo.overruled)}" if photo.overruled else ""
         problem = photo.problem or photo.save_error or photo.outdated
         read = read and f"≈ Text: {' · '.join(read.splitlines())}"
@@ -169,6 +173,7 @@ def _result_row(photo: Photo, results: Results, at: int, cluster: int, estimate:
         "cluster_label_estimated": results.sections[cluster].estimated,
         "match": "estimate" if results.by_estimate[at] else "fact",
         "weaker": results.sections[cluster].is_weaker,
+        "at": results.moments.get(photo.id),
         "keywords": list(photo.keywords),
         "estimated": {
             "keywords": estimate.keywords,
@@ -203,7 +208,8 @@ def search(args: Namespace, library: Library, job: Job) -> None:
                 continue
             guesses = [*estimate.keywords, *(formatting.setting_range(*item) for item in estimate.exposure.items())]
             words = ", ".join([*photo.keywords, *(f"≈{guess}" for guess in guesses)])
-            output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}  {words}".rstrip())
+            moment = f" at {formatting.length(results.moments[photo.id])}" if photo.id in results.moments else ""
+            output.line(f"  {'≈' if results.by_estimate[at] else ' '} {photo.path}{moment}  {words}".rstrip())
     if results.note or not ids:
         output.note(results.note or "Nothing was found.")
     if results.weaker:

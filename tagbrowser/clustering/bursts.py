@@ -28,7 +28,7 @@ class Bursts:
 
 def bursts(photos: PhotoTable, features: Features, last: Bursts | None = None) -> Bursts:
     """Find the bursts. `last` is returned if its inputs are unchanged, as they are after a rating or a caption."""
-    taken = np.where(photos.has_clock & features.present, photos.taken + photos.subsecond, np.nan)
+    taken = np.where(photos.has_clock & features.present & ~photos.is_video, photos.taken + photos.subsecond, np.nan)
     moments = np.array([taken, photos.camera.codes, photos.folder.codes])
     if last and last.present is features.present and np.array_equal(last.moments, moments, equal_nan=True):
         return last

@@ -125,7 +125,7 @@ def unsaved_originals(count: int) -> str:
 
 def delivered(report: DeliveryReport, folder: str) -> str:
     remarks = (
-        f"Delivered {counted(len(report.files))} to {folder}.",
+        f"Delivered {items(len(report.files), report.videos)} to {folder}.",
         f"Upload {some_names(report.sheets)} with them." * bool(report.sheets),
         f"Smaller than you asked, since no picture is enlarged: {report.smaller:,}." * bool(report.smaller),
         f"Numbered, since a file there has the name already: {report.numbered:,}." * bool(report.numbered),
@@ -160,3 +160,15 @@ def refused(problems: Sequence[Problem]) -> list[str]:
 def some_names(paths: Sequence[str], most: int = 5) -> str:
     more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
     return ", ".join(map(os.path.basename, paths[:most])) + more
+
+
+def items(count: int, videos: int) -> str:
+    """Count photos and videos apart: "3 photos and 1 video". `count` includes the videos."""
+    parts = [counted(count - videos)] * (count > videos or not videos) + [counted(videos, "video")] * bool(videos)
+    return " and ".join(parts)
+
+
+def length(seconds: float) -> str:
+    """Format a video's length or a time in it: 0:07, 12:30 or 1:02:03."""
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"

@@ -28,7 +28,6 @@ _OMISSIONS: dict[OmissionKind, str] = {
     "folder": "Folders that were not found",
     "file": "Photos that were not found",
     "other_photo": "Files that were taken at another time, and so are other photos under the same name",
-    "video": "Videos, which tagbrowser does not read",
     "virtual_copy": "Virtual copies: the photo joins their collections, and takes nothing else from them",
     "stack": "Stacks and groups, by their top photo: the photos come one by one",
     "turn": "Turns that are not in the file",

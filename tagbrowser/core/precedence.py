@@ -142,6 +142,7 @@ def camera_facts(each: Sequence[Facts]) -> Facts:
         lens=lens,
         subsecond=next((facts.subsecond for facts in each if facts.subsecond is not None), None),
         turn=each[0].turn,
+        duration=each[0].duration,
         translations="\n".join(dict.fromkeys(lines)) or None,
     )
 

@@ -85,12 +85,19 @@ class PhotoTable:
     taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
     flags: Mapping[int, str] = field(default_factory=dict)  # "pick" or "reject", by row
+    videos: Mapping[int, bool] = field(default_factory=dict)  # by row: True for a video, False for a Live Photo
     unplaced: Mapping[int, int] = field(default_factory=dict)  # has the rows whose position the owner has cleared
 
     @cached_property
     def has_clock(self) -> np.ndarray:
         """Mask of the photos whose time of day is known. Midnight on the dot is how programs write a bare date."""
         return self.taken % 86_400 > 0
+
+    @cached_property
+    def is_video(self) -> np.ndarray:
+        found = np.zeros(len(self.ids), bool)
+        found[list(self.videos)] = list(self.videos.values())
+        return found
 
     @cached_property
     def capture_digest(self) -> str:
@@ -155,6 +162,29 @@ class Features:
         """Return vectors for Euclidean distance. Square roots keep a histogram's largest bin from deciding it."""
         vectors = self.vectors[rows]
         return vectors if self.model.is_embedding else np.sign(vectors) * np.sqrt(np.abs(vectors))
+
+
+@dataclass(frozen=True, eq=False)
+class SceneTable:
+    """A row for each scene of the analysed videos, by video and then by time."""
+
+    photo: np.ndarray  # ids
+    at: np.ndarray  # seconds
+    features: Features
+
+    def updated(self, new: "SceneTable") -> "SceneTable":
+        """Return this table with the scenes in `new` in place of any others of those videos."""
+        kept = ~np.isin(self.photo, new.photo)
+        order = np.argsort(photo := np.append(self.photo[kept], new.photo), kind="stable")
+        vectors = np.vstack([self.features.vectors[kept], new.features.vectors[:]])[order]
+        features = Features(new.features.model, vectors, np.ones(len(order), bool))
+        return SceneTable(photo[order], np.append(self.at[kept], new.at)[order], features)
+
+    def of(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows of these photos' scenes, and how many each photo has."""
+        starts = np.searchsorted(self.photo, ids)
+        counts = np.searchsorted(self.photo, ids, "right") - starts
+        return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum()), counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,3 +279,4 @@ class Snapshot:
     keywords: KeywordTable
     faces: FaceTable | None = None  # while finding people is on
     copies: Callable[[], Sequence[tuple[int, int]]] = tuple  # gives pairs of ids, as far as they are known
+    scenes: SceneTable | None = None  # if there are any

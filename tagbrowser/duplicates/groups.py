@@ -19,6 +19,8 @@ def are_distinct(one: Photo, other: Photo, shots: Mapping[int, float]) -> bool:
     """Return whether metadata rules out a copy: a RAW and its JPEG, or two exposures, even within one second."""
     if names.is_raw(one.path) != names.is_raw(other.path):
         return True
+    if one.is_video or other.is_video:  # one frame says nothing of the rest
+        return one.fingerprint != other.fingerprint
     if one.id not in shots or other.id not in shots or one.fingerprint == other.fingerprint:
         return False
     fractions = {one.facts.subsecond, other.facts.subsecond} - {None}

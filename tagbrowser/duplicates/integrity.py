@@ -11,6 +11,7 @@ from tagbrowser.media.limits import MEGABYTE
 from tagbrowser.records import Photo
 
 _BYTES_PER_CALL = 256 * MEGABYTE  # a second or two of a hard disk
+_MOST_BYTES_PER_GROUP = 4 * _BYTES_PER_CALL  # videos can have many gigabytes
 Findings = dict[tuple[object, ...], Condition]
 
 
@@ -23,7 +24,7 @@ class Inspection:
     def damaged(self, members: Sequence[Photo]) -> set[int]:
         versions = {photo.id: version for photo in members if (version := _version(photo.path))}
         unread = sum(each[1] for each in versions.values() if (*each, True) not in self._findings)
-        if is_thorough := self._left > 0 or not unread:
+        if is_thorough := not unread or (self._left > 0 and unread <= _MOST_BYTES_PER_GROUP):
             self._left -= unread
         elif len({photo.fingerprint for photo in members}) == 1:  # equal fingerprints mean equal ends
             return set()

@@ -1,15 +1,16 @@
-"""Delivers one photo, as a new JPEG or as copies of its own files."""
+"""Delivers one photo or video, as a clean new file or as copies of its own files."""
 
 import filecmp
 import os
 import shutil
 import threading
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
 from PIL import Image
 
+from tagbrowser.core import moments, precedence
 from tagbrowser.errors import MediaError
 from tagbrowser.exporting import watermark
 from tagbrowser.exporting.contents import Contents
@@ -20,6 +21,8 @@ from tagbrowser.media.files import opened, read_sidecar
 from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.items import ItemFile
 from tagbrowser.media.metadata import delivered, source, xmp
+from tagbrowser.media.read import MOVIE_JSON
+from tagbrowser.media.video import client
 from tagbrowser.records import Photo
 from tagbrowser.settings import DeliveryOptions
 
@@ -49,21 +52,14 @@ def picture_of(photo: Photo, size: int | None) -> Image.Image:
     return picture
 
 
-def write_jpeg(
-    path: str,
-    picture: Image.Image,
-    photo: Photo,
-    files: Sequence[ItemFile],
-    said: Contents,
-    replaced: Set[str],
-    private: PrivateNames,
-    options: DeliveryOptions,
-) -> bool:
-    """Write the copy, and return whether a text was left out because it names a private keyword.
+def further_properties(
+    files: Sequence[ItemFile], said: Contents, replaced: Set[str], private: PrivateNames, size: tuple[int, int] | None
+) -> tuple[dict[str, xmp.Value], bool]:
+    """Return the XMP that a copy gets beside its fields, and whether a text was left out for naming a private keyword.
 
-    The fields in `replaced` go without their translations.
+    The fields in `replaced` go without their translations. `size` is that of a JPEG copy.
     """
-    values, left_out = said.values, [said.lacks_text]
+    left_out = [said.lacks_text]
 
     def may_go(is_private: bool) -> bool:
         left_out.append(is_private)
@@ -72,17 +68,40 @@ def write_jpeg(
     packets = _packets(files)
     rights = delivered.rights(packets).items()
     properties = {name: value for name, value in rights if name in delivered.HOLDERS or may_go(private.are_in(value))}
-    as_found = {name: value for name, value in values.items() if name not in replaced}
+    as_found = {name: value for name, value in said.values.items() if name not in replaced}
     properties |= delivered.translated(packets, as_found, lambda name, text: may_go(private.are_in_field(name, text)))
-    properties |= delivered.panorama(packets, picture.size)
+    return properties | (delivered.panorama(packets, size) if size else {}), any(left_out)
+
+
+def write_jpeg(
+    path: str,
+    picture: Image.Image,
+    photo: Photo,
+    said: Contents,
+    properties: Mapping[str, xmp.Value],
+    options: DeliveryOptions,
+) -> None:
     with opened(photo.path) as original:
         tags = read_container(original, photo.path).exif
-        exif = delivered_exif.encode(values, photo.facts, tags, picture.size)
+        exif = delivered_exif.encode(said.values, photo.facts, tags, picture.size)
     picture = watermark.marked(picture, options.watermark) if options.watermark else picture
-    data = delivered_jpeg.encode(picture, said.words, values, properties, exif, options.quality)
+    data = delivered_jpeg.encode(picture, said.words, said.values, properties, exif, options.quality)
     with new_file(path) as file:
         file.write(data)
-    return any(left_out)
+
+
+def write_video(
+    path: str, photo: Photo, said: Contents, properties: Mapping[str, xmp.Value], options: DeliveryOptions
+) -> None:
+    """Write a video's picture and sound as they are coded, and its metadata into a sidecar."""
+    if options.watermark:
+        raise MediaError("A video cannot be given a watermark, so it was left out.")
+    taken = precedence.capture_time(photo.facts.fields) or ""
+    values = {"taken": taken, **said.values} if taken else said.values
+    header = taken + "Z" * (not moments.zone(taken)) if moments.has_clock(taken) else None  # as a camera writes it
+    with new_file(path), new_file(f"{path}.xmp") as sidecar:
+        client.copy_streams(photo.path, path, names.extension(path), header)
+        sidecar.write(delivered_jpeg.xmp_packet(said.words, values, properties))
 
 
 def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
@@ -102,8 +121,7 @@ def _packets(files: Sequence[ItemFile]) -> list[xmp.Properties]:
 def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
     """Copy all of a photo's files or none, and return the path of the main file's copy."""
     first = os.path.basename(photo.path)
-    length = len(names.shared_stem(first))
-    copy = stem + first[length:]
+    copy = stem + names.ending(first, first)
     with ExitStack() as written:
 
         def write(path: str, target: str) -> None:
@@ -114,9 +132,11 @@ def copy_originals(photo: Photo, files: Sequence[ItemFile], stem: str) -> str:
                 shutil.copystat(original.name, target)
 
         for each in (each for each in files if each.role != "takeout"):
-            write(each.path, stem + each.source.name[length:])
+            write(each.path, stem + names.ending(each.source.name, first))
         for each in (each for each in files if each.role == "takeout"):
-            target = os.path.join(os.path.dirname(stem), _takeout_name(each.source.name, first, os.path.basename(copy)))
+            described = os.path.basename(photo.files[-1]) if each.source.ending == MOVIE_JSON else first
+            renamed = os.path.basename(stem) + names.ending(described, first)
+            target = os.path.join(os.path.dirname(stem), _takeout_name(each.source.name, described, renamed))
             with _takeout_lock:  # Takeout cuts long names short, so a photo and its edit may share one
                 if not (os.path.isfile(target) and filecmp.cmp(each.path, target, False)):
                     write(each.path, target)

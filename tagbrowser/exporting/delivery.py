@@ -92,13 +92,23 @@ def _copy(order: Order, listings: Callable[[str], FolderItems], options: Deliver
             with_private=(path,) * redaction.has_private(private, sources),
         )
     else:
-        picture, path, files = copying.picture_of(photo, options.size), f"{order.target}.jpg", _files(order, listings)
-        lacks_text = copying.write_jpeg(path, picture, photo, files, order.said, order.rewritten, private, options)
-        is_smaller = max(picture.size) < (options.size or 0)
+        picture, path = None if photo.is_video else copying.picture_of(photo, options.size), order.copy
+        properties, lacks_text = copying.further_properties(
+            _files(order, listings), order.said, order.rewritten, private, picture.size if picture else None
+        )
+        if picture:
+            copying.write_jpeg(path, picture, photo, order.said, properties, options)
+        else:
+            copying.write_video(path, photo, order.said, properties, options)
+        is_smaller = picture is not None and max(picture.size) < (options.size or 0)
         report = DeliveryReport((path,), (), smaller=is_smaller, lacking_text=(path,) * lacks_text)
     has_private_name = private.are_in_file_name(os.path.basename(order.target))
     return replace(
-        report, numbered=order.is_numbered, with_private_name=(path,) * has_private_name, refusals=order.refusals
+        report,
+        videos=photo.is_video,
+        numbered=order.is_numbered,
+        with_private_name=(path,) * has_private_name,
+        refusals=order.refusals,
     )
 
 

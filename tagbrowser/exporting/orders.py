@@ -38,6 +38,15 @@ class Order:
     listing: Listing | None  # for an agency
     refusals: tuple[Problem, ...]
 
+    @property
+    def copy(self) -> str:
+        return self.target + _extension(self.photo)
+
+
+def _extension(photo: Photo) -> str:
+    """Return the ending of a copy that is not of the original."""
+    return f".{names.extension(photo.path)}" if photo.is_video else ".jpg"
+
 
 class _Stems:
     """Hands out stems that no file in the folder has, so that no copy takes on a stranger's sidecar."""
@@ -111,7 +120,7 @@ class Planner:
         target, listing, refusals = os.path.join(self._folder, stem := self._stems.take(wanted)), None, []
         if agency:
             sections = list(map(self._sense.section, said.words))
-            listing = agencies.listing(agency, f"{target}.jpg", said.values, said.words, sections)
+            listing = agencies.listing(agency, target + _extension(photo), said.values, said.words, sections)
             reasons = agencies.objections(agency, listing, _pixels(photo, options.size), bool(options.watermark))
             refusals = [Problem(photo.path, reason) for reason in reasons]
         return Order(
@@ -140,6 +149,6 @@ def _pixels(photo: Photo, size: int | None) -> int | None:
     width, height = photo.facts.width, photo.facts.height
     return (
         round(width * height * min((size or max(width, height)) / max(width, height), 1) ** 2)
-        if width and height
+        if width and height and not photo.is_video
         else None
     )

@@ -18,8 +18,13 @@ _OF_A_CATALOGUE = ("-wal", "-shm", "-journal", ".lock", ".window.ini")
 def _is_protected(path: Path, may_be_archive: bool) -> bool:
     """Recognise a photo, sidecar or catalogue by its name, or by the zero bytes near the start of a binary file."""
     kind, inner = names.extension(path.name), {*path.name.lower().split(".")[1:-1]}
-    is_takeout = kind == names.TAKEOUT and not inner.isdisjoint(names.IMAGES)
-    if kind in names.IMAGES or kind == names.SIDECAR or is_takeout or path.name.endswith(_OF_A_CATALOGUE):
+    is_takeout = kind == names.TAKEOUT and not inner.isdisjoint(names.IMAGES | names.VIDEOS)
+    if (
+        kind in names.IMAGES | names.VIDEOS
+        or kind == names.SIDECAR
+        or is_takeout
+        or path.name.endswith(_OF_A_CATALOGUE)
+    ):
         return True
     if not path.exists() or (may_be_archive and zipfile.is_zipfile(path)):
         return False

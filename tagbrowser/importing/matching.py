@@ -40,9 +40,11 @@ def match(
     halves = defaultdict(list)
     for photo, item in pairs:
         halves[photo.id].append(item)
-    return {
-        id_: reduce(_joined, sorted(some, key=lambda each: not names.is_raw(each.name))) for id_, some in halves.items()
-    }
+    return {id_: reduce(_joined, sorted(some, key=_precedence)) for id_, some in halves.items()}
+
+
+def _precedence(item: Item) -> tuple[bool, bool]:
+    return names.is_video(item.name), not names.is_raw(item.name)
 
 
 class _Paths:
@@ -117,7 +119,7 @@ def _with_values(item: Item, values: dict[str, str]) -> Item:
 
 
 def _joined(raw: Item, other: Item) -> Item:
-    """Make one of a RAW and its JPEG, which were two photos there. It is rejected only if both were."""
+    """Make one of the halves of a pair, which were two photos there. It is rejected only if both were."""
     one, two = raw.work, other.work
     values = _unrejected(two.values) | _unrejected(one.values)
     values |= {"flag": "reject"} if one.values.get("flag") == two.values.get("flag") == "reject" else {}

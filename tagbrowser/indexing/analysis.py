@@ -16,11 +16,13 @@ from tagbrowser.errors import MediaError
 from tagbrowser.indexing.stage import FromPicture, Stage, save
 from tagbrowser.media import disk, read
 from tagbrowser.media.decode import decode, read_ahead, shrunk
+from tagbrowser.media.video import client
 from tagbrowser.progress import Job, Progress
 from tagbrowser.records import Photo, Problem
 
 # Sharp in a 200-point tile at 200%, and the short side of a 16:9 picture still covers the model's 224.
 THUMBNAIL_SIZE = 400
+_LARGEST_SCENE = 1280
 _COMMIT_SECONDS = 0.5
 
 Work = Mapping[Stage, Set[int]]  # for each stage that is FromPicture, the photos that lack its result, in order
@@ -80,6 +82,8 @@ def _examine(photo: Photo, work: Work, reading: Future[None]) -> _Outcome:
     size, slack = max(each.size for each in methods.values()), max(each.slack for each in methods.values())
     results = {}
     try:
+        if photo.is_video:
+            return _Outcome(photo, _examine_video(photo, methods))
         picture = decoded = _verified_picture(photo, size, slack)
         for stage, method in sorted(methods.items(), key=lambda pair: -pair[1].size * pair[1].slack):
             picture = shrunk(picture, method.size * method.slack)
@@ -87,6 +91,23 @@ def _examine(photo: Photo, work: Work, reading: Future[None]) -> _Outcome:
     except MediaError as error:
         return _Outcome(photo, {}, str(error), is_away=disk.is_gone(photo.path))
     return _Outcome(photo, results)
+
+
+def _examine_video(photo: Photo, methods: Mapping[Stage, FromPicture]) -> dict[Stage, object]:
+    sizes = [method.size * method.slack for method in methods.values() if method.combine]
+    scenes = client.scenes(photo.path, min(max(sizes), _LARGEST_SCENE)) if sizes else []
+
+    def computed(method: FromPicture, picture: Image) -> object:
+        return method.compute(shrunk(picture, method.size * method.slack), lambda size: picture)
+
+    results = {
+        stage: method.combine([(at, computed(method, picture)) for at, picture in scenes])
+        if method.combine
+        else computed(method, _decoded(photo, method.size))
+        for stage, method in methods.items()
+    }
+    read.check_unchanged(photo)
+    return results
 
 
 def _larger(photo: Photo, picture: Image, size: int) -> Image:
@@ -120,7 +141,8 @@ def _next(queue: dict[int, None], first: Iterable[int], count: int) -> list[int]
 
 def analyse(database: Database, work: Work, workers: int, job: Job, first: Callable[[], Iterable[int]]) -> set[int]:
     """Do the work, and return the photos that were decoded. `first` is polled for the photos that are on screen."""
-    ordered = dict.fromkeys(id_ for ids in work.values() for id_ in ids)
+    ordered = list(dict.fromkeys(id_ for ids in work.values() for id_ in ids))
+    ordered.sort(key=set(database.query(photos.videos) if ordered else ()).__contains__)  # photos come first
     queue, label = dict.fromkeys(reversed(ordered)), next((stage.label for stage, ids in work.items() if ids), "")
     total, analysed, last_commit = len(queue), set[int](), time.monotonic()
     running: set[Future[_Outcome]] = set()
@@ -145,6 +167,7 @@ def analyse(database: Database, work: Work, workers: int, job: Job, first: Calla
     finally:
         pool.shutdown(cancel_futures=True)
         reader.shutdown(cancel_futures=True)
+        client.release()
         if outcomes:
             _commit(database, work, outcomes)
     for stage in work:

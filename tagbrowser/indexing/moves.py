@@ -12,7 +12,6 @@ from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.core import culling
 from tagbrowser.media import disk
 from tagbrowser.media.items import FolderItems, read_item
-from tagbrowser.media.scan import FileGroup
 from tagbrowser.records import Reading
 
 _MOST_TRIED = 8
@@ -62,7 +61,7 @@ class Moves:
         self._offline = [root for root in offline if not disk.is_gone_from_drive(root, inodes.get(root))]
         self._deleted = [root for root in offline if root not in self._offline]
         self._twins: dict[str, _Twins] = {}
-        self._groups = cache(_groups_by_name)
+        self._listed = cache(_listed)
 
     def origin(self, seen: StampedReading, here: Sequence[StoredPhoto], taken: Container[int]) -> StoredPhoto | None:
         """Return the photo that `seen` is, if any: one of those that had this picture `here`, or one that has moved.
@@ -134,8 +133,8 @@ class Moves:
         return self._database.query(readings.with_fingerprint, reading.fingerprints)
 
     def _is_name_free(self, known: StoredPhoto) -> bool:
-        groups = self._groups(known.folder)
-        return groups is not None and known.files[0] not in groups
+        listed, name = self._listed(known.folder), known.files[0]
+        return listed is None or (listed.listing.readable and name not in listed and name not in listed.out_of_reach)
 
     def _is_offline(self, known: StoredPhoto) -> bool:
         return any(disk.is_inside(known.folder, root) for root in self._offline)
@@ -143,8 +142,8 @@ class Moves:
     def _may_have_left(self, known: StoredPhoto) -> bool:
         if known.missing or self._is_offline(known) or self._is_name_free(known):
             return True
-        groups = self._groups(known.folder)
-        group = groups[known.files[0]] if groups else None
+        listed = self._listed(known.folder)
+        group = listed.group(known.files[0]) if listed and known.files[0] in listed else None
         if group is None or group.stamp == known.stamp:
             return False
         occupant = read_item(group, known.files[0])
@@ -166,9 +165,8 @@ def moved_folders(folder_moves: Iterable[tuple[str, str]]) -> list[tuple[str, st
     return [(old, min(targets[old])) for old in sorted(targets, key=len, reverse=True) if len(targets[old]) == 1]
 
 
-def _groups_by_name(folder: str) -> dict[str, FileGroup | None] | None:
-    """List a folder's images, or none if it is gone. None stands for a folder or file that is there, but unreadable."""
+def _listed(folder: str) -> FolderItems | None:
+    """List a folder, or return None if it is gone."""
     listed = FolderItems(folder)
-    if not listed.listing.readable:
-        return {} if disk.is_gone(folder) else None
-    return dict.fromkeys(listed.out_of_reach) | listed.groups if disk.true_case(folder) == folder else {}
+    is_there = disk.true_case(folder) == folder if listed.listing.readable else not disk.is_gone(folder)
+    return listed if is_there else None

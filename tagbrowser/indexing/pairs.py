@@ -1,4 +1,4 @@
-"""Follows RAW+JPEG pairs that join or part. Only the JPEG has a fingerprint, so a RAW is matched by name and time."""
+"""Follows pairs that join or part. Only the JPEG has a fingerprint, so a RAW or a movie goes by name and time."""
 
 import os
 from collections import defaultdict
@@ -18,6 +18,8 @@ def is_same_shot(known: StoredPhoto, reading: Reading) -> bool:
     A camera's counter starts again, so a name can come to mean another photo altogether.
     """
     moment = reading.shot
+    if reading.kind == "live" and known.files == (os.path.basename(reading.movie or ""),):
+        return not known.missing  # a movie's own time may be that of an export
     if moment is None or known.shot is None:
         return not known.missing
     is_same_file = os.path.basename(reading.path) == known.files[0]
@@ -37,7 +39,7 @@ class Pairs:
         kinds = {names.extension(name) for name in now}
         self._left += [(name, known) for name in before[1:] if known and names.extension(name) not in kinds]
         for name in now:
-            if names.is_raw(name) and name not in before:
+            if (names.is_raw(name) or names.is_video(name)) and name not in before:
                 self._arrived[name].append((photo, reading.shot))
 
     def hand_over(self, connection: Connection, gone: Iterable[StoredPhoto]) -> set[int]:

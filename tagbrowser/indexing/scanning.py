@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from tagbrowser.catalog import folders, heirs, photos, readings, troubles
 from tagbrowser.catalog.arrivals import Arrivals
@@ -15,8 +16,9 @@ from tagbrowser.indexing import roots
 from tagbrowser.indexing.moves import Moves, may_be_edited, moved_folders
 from tagbrowser.indexing.pairs import Pairs, is_same_shot
 from tagbrowser.media import disk
+from tagbrowser.media.live import LivePairs
 from tagbrowser.media.read import read_group
-from tagbrowser.media.scan import Listing, regroup, stem_groups, walk
+from tagbrowser.media.scan import FileGroup, Listing, regroup, stem_groups, walk
 from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Problem, Scope
 
@@ -27,7 +29,7 @@ _COMMIT_SECONDS = 0.25
 class _Match:
     seen: StampedReading
     known: StoredPhoto | None  # None: a new photo
-    joined: Sequence[StoredPhoto] = ()  # a RAW that was a photo of its own until its JPEG came
+    joined: Sequence[StoredPhoto] = ()  # a RAW or a movie that was on its own until its JPEG came
 
 
 def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str], None]) -> IndexReport:
@@ -92,12 +94,12 @@ class _Reader:
         self._last_commit = time.monotonic()
         # New pictures under a known name, or of a known shot. Each is an edit, unless the old one turns up elsewhere.
         self._replaced: list[tuple[StampedReading, list[StoredPhoto]]] = []
-        self._read: dict[str, tuple[str | None, Sequence[Problem], int]] = {}  # by folder: stamp, problems, videos
+        self._read: dict[str, tuple[str | None, Sequence[Problem]]] = {}  # by folder: its stamp and problems
         self._counts: Counter[str] = Counter()
         self.folder_moves: set[tuple[str, str]] = set()  # the folders that photos have moved from and to
 
     def read(self, listing: Listing) -> None:
-        self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems, listing.videos)
+        self._read[listing.folder] = (listing.stamp if listing.readable else None, listing.problems)
         if not listing.readable:
             return
         by_name = defaultdict(list)
@@ -105,11 +107,21 @@ class _Reader:
         for photo in sorted(known, key=lambda photo: photo.missing):
             for name in photo.files:
                 by_name[name].append(photo)
-        for group in stem_groups(listing):
-            as_read = ((p for p in by_name[name] if p.stamp == group.stamp and not p.missing) for name in group.images)
-            same = [next(each, None) for each in as_read]
-            if all(same):
-                self._matched.update(photo.id for photo in same if photo)
+
+        def as_read(group: FileGroup) -> list[StoredPhoto]:
+            """Return the group's photos if none of its files has changed."""
+            found = ((p for p in by_name[name] if p.stamp == group.stamp and not p.missing) for name in group.images)
+            same = [photo for each in found for photo in islice(each, 1)]
+            return same if len(same) == len(group.images) else []
+
+        groups = stem_groups(listing)
+        live, settled = LivePairs(listing, groups), {group: as_read(group) for group in groups}
+        changed = dict.fromkeys(live.complete(group) for group, same in settled.items() if not same)
+        involved = {name for group in changed for name in group.images}
+        self._matched.update(p.id for group, same in settled.items() if group.images[0] not in involved for p in same)
+        for group in changed:
+            if same := as_read(group):
+                self._matched.update(photo.id for photo in same)
                 continue
             if any(by_name[name] for name in group.images):
                 group = regroup(group)  # a save may have added a sidecar since the folder was listed
@@ -195,8 +207,8 @@ class _Reader:
             self._counts["gone"] = readings.mark_missing(connection, gone)
             heirs.hand_to_copies(connection, gone)
             folders.drop_empty(connection, vanished.values())
-            for path, (stamp, problems, videos) in self._read.items():
-                folders.finish(connection, folders.ensure(connection, path), stamp, problems, videos)
+            for path, (stamp, problems) in self._read.items():
+                folders.finish(connection, folders.ensure(connection, path), stamp, problems)
                 if path not in self._out_of_reach and disk.is_volume(path):
                     folders.add_root(connection, path, disk.inode(path))
             for path in self._out_of_reach:

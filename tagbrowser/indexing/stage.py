@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from PIL.Image import Image
 
@@ -32,6 +32,8 @@ class FromPicture(NamedTuple):
     compute: Callable[[Image, Callable[[int], Image]], Any]
     size: int  # of the long side, unless the photo is smaller
     slack: int = 1  # the picture may be this many times larger, which spares a resizing
+    # For a video, makes one result from the time and the result of each scene. Without it, one frame stands for all.
+    combine: Callable[[Sequence[tuple[float, Any]]], Any] | None = None
 
 
 class FromThumbnail(NamedTuple):
@@ -55,7 +57,7 @@ class Stage:
     method: FromPicture | FromThumbnail | FromLibrary | None  # None while the stage is turned off
     store: Store | Thumbnails
     version: str = ""  # in a store that records it, the results of another version are stale
-    kinds: tuple[ItemKind, ...] = ("still", "still_with_companions")  # of the items that it applies to
+    kinds: tuple[ItemKind, ...] = get_args(ItemKind)  # of the items that it applies to
     needs: tuple[str, ...] = ()  # earlier stages, whose results a photo must have first
     runs_alone: bool = False  # it is so slow that `analyse` leaves it to `Stages.run_alone`, after all else
     made_with: str | None = None  # for a cache: the stage whose photos it is computed for

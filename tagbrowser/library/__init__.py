@@ -42,6 +42,7 @@ from tagbrowser.library.review import Review
 from tagbrowser.library.scopes import EVERYTHING, Scopes
 from tagbrowser.library.text import Text
 from tagbrowser.media import lightroom_list
+from tagbrowser.media.video import client as video
 from tagbrowser.people import listing
 from tagbrowser.people.recognition import People
 from tagbrowser.progress import UNWATCHED, Job
@@ -129,6 +130,7 @@ class Library:
         self._engines.save_cache()
         self.catalog.back_up()
         self._thumbnails.close()
+        video.release()
         self._database.close()
 
     def preset(self) -> dict[str, str]:
@@ -230,8 +232,8 @@ class Library:
         return self._database.query(troubles.listed, self._within(folder))
 
     def videos(self, folder: AnyPath | None = None) -> int:
-        """Count the video files that were skipped."""
-        return self._database.query(troubles.videos, self._within(folder))
+        """Count the videos among the photos."""
+        return len(self._database.query(photos.videos, self._within(folder)))
 
     def missing(self, folder: AnyPath | None = None) -> list[Photo]:
         """List the photos whose files are gone and whose unsaved edits are being kept."""
@@ -268,8 +270,10 @@ class Library:
         """Return an upright sRGB JPEG of at most 400 pixels a side."""
         return analysis.thumbnail(self._database, self._thumbnails, photo)
 
-    def picture(self, photo: Photo, size: int | None = None) -> Image:
-        """Decode a photo as an upright sRGB image, at most `size` pixels a side."""
+    def picture(self, photo: Photo, size: int | None = None, at: float | None = None) -> Image:
+        """Decode a photo as an upright sRGB image, at most `size` pixels a side. `at` is a second of its video."""
+        if photo.movie and at is not None:
+            return video.picture(photo.movie, size, at)
         return analysis.picture(self._database, photo, size)
 
     def snapshot(self, features: FeatureKind | None = None, job: Job = UNWATCHED) -> Snapshot:

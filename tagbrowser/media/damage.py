@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tagbrowser.errors import MediaError
-from tagbrowser.media import names
 from tagbrowser.media.files import Span, opened
 from tagbrowser.media.formats import jpeg, png
 from tagbrowser.media.formats.detect import format_of
@@ -31,7 +30,7 @@ def condition(path: str, is_thorough: bool) -> Condition:
     try:
         with opened(path) as file:
             span = Span.of(file)
-            kind = format_of(span, names.is_raw(path))
+            kind = format_of(span, path)
             if not (picture := kind.read(span).picture):
                 return Condition(is_broken=True)
             coding = sum(part.size for part in picture), zlib.crc32(picture[0].read(0, 4096))

@@ -16,6 +16,7 @@ from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.detect import Format, format_of
 from tagbrowser.media.formats.ifds import Exif
 from tagbrowser.media.limits import MAX_METADATA_BYTES, MAX_PIXELS, check_pixels
+from tagbrowser.media.video import client
 
 _TRANSPOSES = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -52,10 +53,12 @@ def decode(
     With `slack`, the result may be up to that many times larger, if that is how it comes out of the decoder.
     `orientation` takes the place of the file's own. A RAW is developed if its preview is shorter than `preview`.
     """
+    if names.is_video(path):
+        return client.picture(path, size)
     with opened(path) as file:
         try:
             span = Span.of(file)
-            kind = format_of(span, names.is_raw(path))
+            kind = format_of(span, path)
             if kind.name == "RAW":
                 container = kind.read(span)
                 turn = None if orientation == container.orientation else orientation

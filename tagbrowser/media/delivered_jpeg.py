@@ -27,10 +27,7 @@ def encode(
     quality: int | None = None,
 ) -> bytes:
     """Encode `picture`, which is upright sRGB. `properties` go into the XMP as they are, and override `values`."""
-    changes: update.Changes = {"dc:subject": {"rdf:Bag": list(words)}} if words else {}
-    for name, value in values.items():
-        changes |= {key: new for key, new in xmp_fields.changes(xmp.Properties(), FIELDS[name], value).items() if new}
-    packet = xmp_edit.edited(b"", {**changes, **properties}, delivered.PREFIXES)
+    packet = xmp_packet(words, values, properties)
     block = resources.encode(iptc.RECORD, b"") + resources.encode(iptc.DIGEST, b"")
     block = iptc.with_record(block, iptc.edited(_IPTC_VERSION, words, (), _for_iptc(values)), refresh_digest=True)
     extra, out = jpeg.build(jpeg.XMP, packet) + jpeg.build(jpeg.PHOTOSHOP, block), io.BytesIO()
@@ -38,6 +35,13 @@ def encode(
     data = out.getvalue()
     at = next(each.stop for each in jpeg.segments(Span.of(data)) if each.is_a(jpeg.EXIF))
     return data[:at] + extra + data[at:]
+
+
+def xmp_packet(words: Sequence[str], values: Values, properties: Mapping[str, xmp.Value]) -> bytes:
+    changes: update.Changes = {"dc:subject": {"rdf:Bag": list(words)}} if words else {}
+    for name, value in values.items():
+        changes |= {key: new for key, new in xmp_fields.changes(xmp.Properties(), FIELDS[name], value).items() if new}
+    return xmp_edit.edited(b"", {**changes, **properties}, delivered.PREFIXES)
 
 
 def check_size(size: tuple[int, int]) -> None:

@@ -6,13 +6,14 @@ from typing import Literal
 
 from tagbrowser.errors import MediaError
 from tagbrowser.media import names
+from tagbrowser.media.live import LivePairs
 from tagbrowser.media.read import read_group
 from tagbrowser.media.scan import FileGroup, list_folder, stem_groups
 from tagbrowser.records import Reading, Source
 
 Role = Literal[
     "main",  # the file that is decoded
-    "partner",  # another image of the same shot, such as a JPEG's RAW
+    "partner",  # another file of the same shot: a JPEG's RAW, or a Live Photo's movie
     "sidecar",  # IMG.jpg.xmp
     "stem_sidecar",  # IMG.xmp
     "takeout",  # Google Takeout's JSON
@@ -63,15 +64,20 @@ class FolderItems:
 
     def __init__(self, folder: str) -> None:
         self.listing = list_folder(folder)
-        self.groups = {name: group for group in stem_groups(self.listing) for name in group.images}
+        groups = stem_groups(self.listing)
+        self._by_stem = {name: group for group in groups for name in group.images}
+        self._live = LivePairs(self.listing, groups)
         self.out_of_reach = {os.path.basename(problem.path): problem.reason for problem in self.listing.problems}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_stem
 
     def group(self, name: str) -> FileGroup:
         """Return the group that holds an image, or raise MediaError with the reason why there is none."""
-        if name not in self.groups:
+        if name not in self:
             absent = _GONE if self.listing.readable else "Its folder is offline or cannot be read."
             raise MediaError(self.out_of_reach.get(name, absent))
-        return self.groups[name]
+        return self._live.complete(self._by_stem[name])
 
 
 def read_item(group: FileGroup, name: str) -> Reading:

@@ -9,6 +9,8 @@ MEGABYTE = 1 << 20
 
 # Stitched panoramas reach a few hundred megapixels. Decoding takes up to 4 bytes a pixel.
 MAX_PIXELS = 600_000_000
+# Twice the largest frames of cinema and 360° cameras.
+MAX_VIDEO_PIXELS = 160_000_000
 # Sidecars with years of brush strokes reach a few megabytes. The same limit holds for any other block of metadata.
 MAX_METADATA_BYTES = 32 * MEGABYTE
 # A parsed element or attribute takes some 200 bytes, however short it is in the file.

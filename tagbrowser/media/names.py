@@ -54,6 +54,10 @@ def is_raw(name: str) -> bool:
     return extension(name) in RAW
 
 
+def is_video(name: str) -> bool:
+    return extension(name) in VIDEOS
+
+
 def is_screenshot(name: str) -> bool:
     """Guess from its name whether a file that records no camera is a screenshot."""
     return extension(name) == "png" or bool(_SCREENSHOT.search(name))
@@ -62,3 +66,14 @@ def is_screenshot(name: str) -> bool:
 def folded(name: str) -> str:
     """Return a form of a name that is equal for all names that Windows or macOS would take for the same."""
     return unicodedata.normalize("NFC", name).lower()
+
+
+def ending(name: str, main: str) -> str:
+    """Return what follows the stem in the name of one of an item's files: ".dng" or ".jpg.xmp". `main` is its first.
+
+    A Live Photo's movie may have a stem of its own.
+    """
+    shared, base = shared_stem(main), stem(name) if extension(name) == SIDECAR else name
+    if is_video(base):
+        return name[len(stem(base)) :]
+    return name[len(shared) :] if folded(name).startswith(folded(f"{shared}.")) else f".movie{name[len(base) :]}"

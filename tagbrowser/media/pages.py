@@ -15,7 +15,7 @@ from tagbrowser.media.formats import jxl, png, tiff
 from tagbrowser.media.formats.detect import format_of
 from tagbrowser.media.formats.ifds import Ifd, Tag, first_ifd
 
-_SINGLE_PICTURE = names.JPEG | names.RAW | {"bmp", "psd", "psb"}
+_SINGLE_PICTURE = names.JPEG | names.RAW | names.VIDEOS | {"bmp", "psd", "psb"}
 _PREVIEW_OR_MASK = 0b101  # bits of NewSubfileType
 
 
@@ -38,7 +38,7 @@ def _digest(path: str, version: tuple[int, ...]) -> int | None:
 
 
 def _later_pictures(file: Span) -> list[Span]:
-    kind = format_of(file, is_raw=False)
+    kind = format_of(file, "")
     if kind.name == "TIFF":
         later = (ifd for ifd in _later_ifds(first_ifd(file)) if not ifd.integer(Tag.NewSubfileType) & _PREVIEW_OR_MASK)
         return [part for page in later for part in tiff.picture(page)]

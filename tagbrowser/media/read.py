@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from tagbrowser.core import moments, precedence
 from tagbrowser.errors import MediaError
@@ -13,9 +14,13 @@ from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.container import Blocks, Container
 from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.limits import check_pixels
-from tagbrowser.media.metadata import source, takeout
+from tagbrowser.media.metadata import source, takeout, video
 from tagbrowser.media.scan import FileGroup
+from tagbrowser.media.video import client
+from tagbrowser.media.video.messages import Probe
 from tagbrowser.records import Photo, Problem, Reading, Source
+
+MOVIE_JSON = ".movie.json"  # the `Source.ending` of the Takeout file of a Live Photo's movie
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ def read_group(group: FileGroup) -> list[Reading]:
     photos: list[_Photo] = []
     for name in sorted(group.images, key=_display_order):
         image = _read_image(os.path.join(group.folder, name))
-        if partner := next((photo for photo in photos if _belongs_with(image, photo)), None):
+        namesakes_first = sorted(photos, key=lambda photo: names.stem(photo.names[0]) != names.stem(name))
+        if partner := next((photo for photo in namesakes_first if _belongs_with(image, photo)), None):
             partner.images.append(image)
         else:
             photos.append(_Photo([image]))
@@ -86,6 +92,8 @@ def _read_image(path: str) -> _File:
     try:
         with opened(path) as file:
             container = read_container(file, name)
+            if names.is_video(name) and not container.width:
+                container = _probed(container, path, os.fstat(file.fileno()))
             try:
                 found = source.of_image(name, container, source.blocks_of(container))
             except MediaError as error:
@@ -102,6 +110,26 @@ def _read_image(path: str) -> _File:
     return _File(found, tuple(Problem(path, reason) for reason in reasons + [TRUNCATED] * (not digests)), digests)
 
 
+def _probed(container: Container, path: str, status: os.stat_result) -> Container:
+    """Fill in what FFmpeg finds in a video."""
+    if isinstance(found := _probe(path, (status.st_size, status.st_mtime_ns)), str):
+        raise MediaError(found)
+    tags = {**found.tags, **container.tags, **video.avchd_tags(found.first_packet)}
+    if names.extension(path) == "avi":  # it has the camera's own clock there
+        tags["date"] = tags.pop("creation_time", "").rstrip("Z") or tags.get("date", "")
+    return replace(
+        container, width=found.size[0], height=found.size[1], turn=found.turn, duration=found.duration, tags=tags
+    )
+
+
+@lru_cache(maxsize=256)
+def _probe(path: str, version: tuple[int, int]) -> Probe | str:
+    try:
+        return client.probe(path)
+    except MediaError as error:
+        return str(error)
+
+
 def _salvaged(name: str, container: Container) -> Source:
     """Read an image whose XMP is unreadable from its IPTC and EXIF, or else from its EXIF alone."""
     with suppress(MediaError):
@@ -110,13 +138,22 @@ def _salvaged(name: str, container: Container) -> Source:
     return replace(source.of_image(name, container, Blocks()), readable=False)
 
 
-def _display_order(name: str) -> tuple[bool, bool, bool, str]:
+def _display_order(name: str) -> tuple[bool, bool, bool, bool, str]:
     kind = names.extension(name)
-    return kind in names.RAW, kind not in names.JPEG, kind not in names.HEIF, name
+    return kind in names.VIDEOS, kind in names.RAW, kind not in names.JPEG, kind not in names.HEIF, name
 
 
 def _belongs_with(image: _File, photo: _Photo) -> bool:
-    """Tell whether a RAW joins a photo: a JPEG or HEIC unless their metadata disagree, a RAW only if times agree."""
+    """Tell whether a RAW joins a photo: a JPEG or HEIC unless their metadata disagree, a RAW only if times agree.
+
+    A movie joins the still that has its identifier.
+    """
+    if names.is_video(image.source.name):
+        halves = (other.source.live_id for other in photo.images)
+        is_free = not any(map(names.is_video, photo.names))
+        return is_free and bool(image.source.live_id) and image.source.live_id in halves
+    if names.folded(names.shared_stem(image.source.name)) != names.folded(names.shared_stem(photo.names[0])):
+        return False
     if not names.is_raw(image.source.name) or any(_disagree(image, other) for other in photo.images):
         return False
     if raws := [other for other in photo.images if names.is_raw(other.source.name)]:
@@ -141,6 +178,8 @@ def _claim(photo: _Photo, sidecar: _File) -> tuple[bool, ...]:
     return (
         described in photo.names,
         names.folded(described) in map(names.folded, photo.names),
+        names.folded(names.shared_stem(sidecar.source.name))
+        in (names.folded(names.shared_stem(n)) for n in photo.names),
         sidecar.for_extension in map(names.extension, photo.names),
         sidecar.shot is not None and any(image.shot == sidecar.shot for image in photo.images),
         any(map(names.is_raw, photo.names)),
@@ -156,6 +195,7 @@ def _described_images(sidecar: _File, images: Sequence[str]) -> tuple[str, ...]:
         [name for name in images if names.folded(name) == stem],
         [name for name in namesakes if names.extension(name) == sidecar.for_extension],
         [name for name in namesakes if names.is_raw(name)],
+        [name for name in namesakes if not names.is_video(name)],
         namesakes,
     )
     return tuple(next(filter(None, choices)))
@@ -175,23 +215,26 @@ def _takeout(group: FileGroup, image: str) -> list[_File]:
     return []
 
 
-def ending(name: str, photo: str) -> str:
-    return name[len(names.shared_stem(photo)) :].lower()
-
-
 def _reading(group: FileGroup, photo: _Photo, shares_stem: bool) -> Reading:
     first, files = photo.images[0], tuple(os.path.join(group.folder, name) for name in photo.names)
     sidecars = [replace(file.source, describes=_described_images(file, photo.names)) for file in photo.sidecars]
     sidecars = [precedence.without_invented(each, [image.source for image in photo.images]) for each in sidecars]
     sources = [
-        replace(each, ending=ending(each.name, photo.names[0]))
+        replace(each, ending=names.ending(each.name, photo.names[0]).lower())
         for each in (*(i.source for i in photo.images), *sidecars)
     ]
     records = _takeout(group, photo.names[0])
+    if len(files) > 1 and names.is_video(files[-1]):  # the movie's own JSON only goes along
+        own = (file.source.name for file in _takeout(group, photo.names[-1]))
+        new = (name for name in own if all(name != each.source.name for each in records))
+        records += [_File(Source(name, "takeout", ending=MOVIE_JSON)) for name in new]
     problems = tuple(problem for file in (*photo.images, *photo.sidecars, *records) for problem in file.problems)
     shot = next((image.shot for image in photo.images if image.shot is not None), None)
     reading = Reading(files[0], files, first.fingerprints, shot=shot, shares_stem=shares_stem, problems=problems)
+    movie = files[-1] if names.is_video(files[-1]) else None
     others = tuple(name for name in dict.fromkeys(group.images + group.neighbours) if name not in photo.names)
-    reading = precedence.with_sources(replace(reading, neighbours=others), sources + [file.source for file in records])
+    reading = precedence.with_sources(
+        replace(reading, neighbours=others, movie=movie), sources + [file.source for file in records]
+    )
     disowned = {digest for each in sidecars for digest in each.disowns}
     return precedence.without_strays(reading, [each for each in sources if each.digest in disowned])

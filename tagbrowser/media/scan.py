@@ -5,7 +5,7 @@ import os
 import stat
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -16,7 +16,7 @@ from tagbrowser.records import Problem
 
 Entry = tuple[str, int, int, int]  # name, size, and the times of modification and of any change, in nanoseconds
 
-_WANTED = names.IMAGES | {names.SIDECAR, names.TAKEOUT}
+_WANTED = names.IMAGES | names.VIDEOS | {names.SIDECAR, names.TAKEOUT}
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx", "tagbrowser backups"}
@@ -31,17 +31,16 @@ class Listing:
 
     folder: str
     stamp: str  # changes with the names, sizes and times of the entries, and with the problems
-    entries: tuple[Entry, ...] = ()  # images and sidecars
+    entries: tuple[Entry, ...] = ()  # images, videos and sidecars
     problems: tuple[Problem, ...] = ()
     readable: bool = True
     subfolders: tuple[str, ...] = ()
     linked_folders: tuple[str, ...] = ()
-    videos: int = 0  # they are counted, and not read
 
 
 @dataclass(frozen=True)
 class FileGroup:
-    """The names of the images that share a stem, and of their sidecars and Takeout files."""
+    """The names of the images and videos that share a stem, and of their sidecars and Takeout files."""
 
     folder: str
     images: tuple[str, ...]
@@ -91,12 +90,11 @@ def list_folder(folder: str) -> Listing:
     problems_found = tuple(sorted(found.problems, key=lambda problem: problem.path))
     return Listing(
         folder,
-        _stamp(found.entries, problems_found, found.videos),
+        _stamp(found.entries, problems_found),
         tuple(found.entries),
         problems_found,
         subfolders=tuple(sorted(found.subfolders)),
         linked_folders=tuple(sorted(found.linked_folders)),
-        videos=found.videos,
     )
 
 
@@ -153,6 +151,16 @@ def regroup(group: FileGroup) -> FileGroup:
     return _group(group.folder, sorted(images), sorted(sidecars), json_files, group.neighbours)
 
 
+def merged(groups: Collection[FileGroup], entries: Mapping[str, Entry]) -> FileGroup:
+    """Make one group of several in a folder whose entries are given by name."""
+    images, sidecars, takeout = (
+        sorted({entries[name] for group in groups for name in getattr(group, part)})
+        for part in ("images", "sidecars", "takeout")
+    )
+    neighbours = tuple(sorted({name for group in groups for name in group.neighbours}))
+    return _group(next(iter(groups)).folder, images, sidecars, takeout, neighbours)
+
+
 def _group(
     folder: str, images: list[Entry], sidecars: list[Entry], takeout: list[Entry], neighbours: tuple[str, ...]
 ) -> FileGroup:
@@ -184,7 +192,6 @@ class _Found:
     problems: list[Problem] = field(default_factory=list)
     subfolders: list[str] = field(default_factory=list)
     linked_folders: list[str] = field(default_factory=list)
-    videos: int = 0
 
     def add(self, entry: os.DirEntry[str]) -> None:
         name = entry.name
@@ -194,8 +201,6 @@ class _Found:
                 self._add_stub(entry)
         elif entry.is_dir():
             self._add_folder(entry, kind)
-        elif kind in names.VIDEOS:
-            self.videos += 1
         elif entry.is_symlink() and not os.path.exists(entry.path):
             self.problems.append(Problem(entry.path, "The link leads nowhere."))
         elif kind in _WANTED:
@@ -240,9 +245,9 @@ def _identity(folder: str) -> tuple[int, int] | str:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
 
 
-def _stamp(entries: list[Entry], problems: Iterable[Problem] = (), videos: int = 0) -> str:
+def _stamp(entries: list[Entry], problems: Iterable[Problem] = ()) -> str:
     """Digest the names, sizes and times, and then the change times. Before format 6, only the first part was kept."""
     lines = [f"{name}/{size}/{time}" for name, size, time, _ in entries]
-    lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems] + ["video"] * videos
+    lines += [f"{os.path.basename(problem.path)}/{problem.reason}" for problem in problems]
     visible = hashlib.blake2b("\0".join(lines).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
     return f"{visible} {zlib.crc32(repr([entry[3] for entry in entries]).encode()):x}"

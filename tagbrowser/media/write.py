@@ -54,7 +54,7 @@ def plan(reading: Reading, wanted: Wanted, options: SaveOptions) -> Plan:
         except _CannotEmbed as error:
             fallbacks.append(Problem(path, str(error)))
         lacking.append(image)
-    new = _new_sidecars(lacking, sidecars, wanted, options, reading.shares_stem)
+    new = _new_sidecars(lacking, sidecars, wanted, options, reading.shares_stem, len(reading.files) > 1)
     taken = {names.folded(name) for name in new}
     strays = [each for each in reading.disowned if names.folded(each.name) in taken or not (new or sidecars)]
     writes += [_create_sidecar(reading, name, image, wanted, strays) for name, image in new.items()]
@@ -88,7 +88,12 @@ def _beside(reading: Reading, name: str) -> str:
 
 
 def _new_sidecars(
-    images: Sequence[Source], sidecars: Sequence[Source], wanted: Wanted, options: SaveOptions, shares_stem: bool
+    images: Sequence[Source],
+    sidecars: Sequence[Source],
+    wanted: Wanted,
+    options: SaveOptions,
+    shares_stem: bool,
+    is_paired: bool,
 ) -> dict[str, str]:
     """Name the sidecars to create, each with its image. darktable and digiKam want one for each file of a pair."""
     existing = {names.folded(names.stem(each.name)) for each in sidecars}
@@ -96,7 +101,12 @@ def _new_sidecars(
     for image in sorted(images, key=lambda each: not names.is_raw(each.name)):  # a shared name goes to the RAW
         stem, name = names.stem(image.name), image.name
         # The short name for a.jpg.png would be the long one for a.jpg.
-        short = options.sidecar_name == "stem" and not shares_stem and names.extension(stem) not in names.IMAGES
+        short = (
+            options.sidecar_name == "stem"
+            and not shares_stem
+            and names.extension(stem) not in names.IMAGES | names.VIDEOS
+        )
+        short &= not (names.is_video(name) and is_paired)  # IMG.xmp is the still's
         has_own = any(name in each.describes for each in sidecars)
         if names.folded(stem) not in existing and (short or names.folded(name) not in existing):
             new[f"{stem if short else name}.xmp"] = name
@@ -149,7 +159,7 @@ def _image_metadata(path: str, image: Source) -> update.ImageMetadata:
     if not image.readable:
         return update.ImageMetadata()
     with opened(path) as file:
-        return update.ImageMetadata.of(read_container(file, path))
+        return update.ImageMetadata.of(read_container(file, path), image.stated.get("exif", {}))
 
 
 def _holds_wanted(after: Source, wanted: Wanted, overruled: frozenset[str]) -> bool:
@@ -186,7 +196,7 @@ def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, opti
             raise _CannotEmbed(f"It is larger than {MAX_EMBED_BYTES // MEGABYTE} MB.")
         data = file.read()
     try:
-        kind = format_of(Span.of(data), names.is_raw(path))
+        kind = format_of(Span.of(data), path)
         if not kind.splices or not (options.embed_all or kind.name == "JPEG"):
             raise MediaError(f"Its content is {kind.name}, whatever its name says.")
         container = kind.read(Span.of(data))

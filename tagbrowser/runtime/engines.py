@@ -55,8 +55,9 @@ class Engine:
 
     def prepare_search(self, scorer: Scorer, job: Job) -> None:
         """Measure the photos ahead of the first search by picture."""
+        snapshot = scorer.statistics.snapshot
         if model := scorer.statistics.model:
-            self.suggester.yardsticks.of(model, scorer.statistics.snapshot, job)
+            self.suggester.yardsticks.photos.of(model, snapshot.photos.ids, snapshot.features, job)
 
     def people(self) -> People | None:
         """Return who is recognised in which photo, or None while finding people is off."""

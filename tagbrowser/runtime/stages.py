@@ -12,7 +12,7 @@ from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.core.threads import holding
 from tagbrowser.duplicates import comparing, sharpness
 from tagbrowser.duplicates.stacks import BurstCache
-from tagbrowser.indexing import analysis, face_groups
+from tagbrowser.indexing import analysis, face_groups, scenes
 from tagbrowser.indexing.analysers import Analyser
 from tagbrowser.indexing.analysis import THUMBNAIL_SIZE
 from tagbrowser.indexing.stage import FromLibrary, FromPicture, FromThumbnail, Plan, Stage, run_plan
@@ -51,8 +51,9 @@ class Stages:
         analyser, finder = self._analyser(features), None if features else self._finder()
         model, database = analyser.model, self._database
         thumbnail = FromPicture(lambda picture, _: analysis.thumbnail_jpeg(picture), THUMBNAIL_SIZE)
-        vector = FromPicture(lambda picture, _: analyser.describe(picture), THUMBNAIL_SIZE, model.slack)
-        faces = FromPicture(finder.find, finder.size, finder.model.slack) if finder else None
+        of_video = partial(scenes.vectors, model)
+        vector = FromPicture(lambda picture, _: analyser.describe(picture), THUMBNAIL_SIZE, model.slack, of_video)
+        faces = FromPicture(finder.find, finder.size, finder.model.slack, scenes.faces) if finder else None
         text = FromPicture(reader.read, reader.size, slack=2) if (reader := self._reader()) else None
         group_faces = partial(face_groups.group_new, database, Finder.model)
         bursts = FromLibrary(partial(sharpness.plan, database, self.bursts))

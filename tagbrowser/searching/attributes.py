@@ -15,12 +15,16 @@ _MOST_CHROMA = 7  # a sepia print still counts as black and white
 _SPELLINGS = {
     "orientation": {"portrait": "vertical", "landscape": "horizontal", "panoramic": "panorama", "pano": "panorama"},
     "tone": {"color": "colour", "b&w": "bw", "mono": "bw", "monochrome": "bw", "black and white": "bw"},
-    "type": {**dict.fromkeys(names.JPEG, "jpeg"), **dict.fromkeys(names.HEIF, "heic"), "tif": "tiff"},
+    "type": {**dict.fromkeys(names.JPEG, "jpeg"), **dict.fromkeys(names.HEIF, "heic"), "tif": "tiff", "movie": "video"},
 }
 VALUES = {
     "orientation": ("horizontal", "vertical", "square", "panorama"),
     "tone": ("colour", "bw"),
-    "type": tuple(sorted({_SPELLINGS["type"].get(each, each) for each in names.IMAGES})),
+    "type": tuple(
+        sorted(
+            {_SPELLINGS["type"].get(each, each) for each in names.IMAGES | names.VIDEOS | {"video", "live", "photo"}}
+        )
+    ),
 }
 Masks = Mapping[str, np.ndarray]
 
@@ -29,7 +33,9 @@ def canonical_value(term: Filter) -> str:
     """Return the standard spelling of a filter's value, or raise `InputError` if it has none."""
     typed = term.value.casefold().lstrip(".")
     if (value := _SPELLINGS[term.name].get(typed, typed)) not in VALUES[term.name]:
-        choices = "jpeg, raw, heic or another ending" if term.name == "type" else " or ".join(VALUES[term.name])
+        choices = (
+            "jpeg, raw, heic, video, live or another ending" if term.name == "type" else " or ".join(VALUES[term.name])
+        )
         raise InputError(f"“{term.value}” is not a value for {term.name}. Give {choices}.")
     return value
 
@@ -54,6 +60,7 @@ def tones(photos: PhotoTable, chromas: Sequence[tuple[int, float]]) -> Masks:
 
 def types(photos: PhotoTable, second_files: Sequence[tuple[int, str]]) -> Masks:
     """Mask the photos by file type. A RAW+JPEG pair has both types, and a RAW is both `raw` and its extension."""
+    second_files = [each for each in second_files if not names.is_video(each[1])]
     rows = np.append(np.arange(len(photos)), photos.positions([photo for photo, _ in second_files]))
     codes: dict[str, int] = {}
     files = (*photos.names, *(name for _, name in second_files))
@@ -62,4 +69,6 @@ def types(photos: PhotoTable, second_files: Sequence[tuple[int, str]]) -> Masks:
     for ending, number in ((ending.lower(), number) for ending, number in codes.items()):
         for kind in {_SPELLINGS["type"].get(ending, ending), "raw" if ending in names.RAW else ""} - {""}:
             found.setdefault(kind, np.zeros(len(photos), bool))[rows[(code == number) & (rows >= 0)]] = True
-    return found
+    live = np.zeros(len(photos), bool)
+    live[list(photos.videos)] = True
+    return found | {"video": photos.is_video, "live": live & ~photos.is_video, "photo": ~photos.is_video}

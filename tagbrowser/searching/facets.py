@@ -23,6 +23,7 @@ _FIXED = {
     "orientation": {value.capitalize(): value for value in attributes.VALUES["orientation"]},
     "tone": {"Colour": "colour", "Black and white": "bw"},
 }
+_KINDS = {"type:photo": "Photos", "type:video": "Videos", "type:live": "Live Photos"}
 NAMES = (*_FIXED, "date", "place", "person", "camera", "lens", "type")
 
 
@@ -36,7 +37,9 @@ def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
     photos = matcher.snapshot.photos
     if name in attributes.VALUES:
         counts = {f"{name}:{kind}": int((mask & among).sum()) for kind, mask in matcher.by_kind(name).items()}
-        words = fixed(name) or {term: term.partition(":")[2].upper() for term in sorted(counts) if counts[term]}
+        kinds = {term: label for term, label in _KINDS.items() if counts.get(term) and photos.videos}
+        endings = {term: term.partition(":")[2].upper() for term in sorted(counts.keys() - _KINDS) if counts[term]}
+        words = fixed(name) or kinds | endings
         return [Facet((words[term],), term, counts[term]) for term in words]
     if name in _FIXED:
         found = ((term, words, matcher.match(parse(term)).recorded & among) for term, words in fixed(name).items())

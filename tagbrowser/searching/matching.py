@@ -34,6 +34,7 @@ class Matcher:
     lookups: Lookups
     job: Job
     free_text: list[str] = field(default_factory=list)  # the phrases met so far
+    _unwanted: list[str] = field(default_factory=list)  # those of them that were negated
     _saved: dict[int, Match | None] = field(default_factory=dict)  # saved searches by id; None while in progress
 
     @cached_property
@@ -57,6 +58,13 @@ class Matcher:
         terms(query, self.finds)  # so that a mistake is reported in the user's own words
         return understood(query, self.owner)
 
+    def sought(self) -> list[str]:
+        """Return what the query so far asks the scenes of videos to show: its phrases, without any names."""
+        if not (self.snapshot.scenes and self.phrases.sees):
+            return []
+        wanted = (text for text in self.free_text if text not in self._unwanted)
+        return [" ".join(rest) for text in wanted if (rest := self.phrases.names_in(tuple(text.split()))[1])]
+
     def finds(self, term: Filter) -> bool:
         if term.name == "collection":
             return bool(self.lookups.collections(term.value))
@@ -78,7 +86,8 @@ class Matcher:
             case AnyOf(parts):
                 return any_of(map(self.match, parts))
             case Not(part):
-                scores = self.match(part).scores  # photos that perhaps match come last
+                before, scores = len(self.free_text), self.match(part).scores  # photos that perhaps match come last
+                self._unwanted += self.free_text[before:]
                 return Match(np.where(scores < WEAKER, np.inf, np.where(scores < 0, -scores, -np.inf)), scores < 0)
             case Measure("faces", interval):  # a detector's count is an estimate
                 return estimated(interval.holds(filters.face_counts(self.snapshot)))

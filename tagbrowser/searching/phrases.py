@@ -43,7 +43,7 @@ class Phrases:
         if whole.keyworded.any() or self.words.has(whole.text) or self.is_thing(whole.text):
             return self._word(replace(whole, recorded=whole.recorded | has_each))
         # In "Anna on the beach" the model can find the beach, but only the owner knows Anna.
-        names, rest = self._names_in(pieces)
+        names, rest = self.names_in(pieces)
         if names:
             subject = [self.match(rest)] if not all(map(is_filler, rest)) else []
             ways = [all_of([*(self._word(self.words.recorded(name)) for name in names), *subject])]
@@ -62,7 +62,7 @@ class Phrases:
     def _is_known(self, word: Words) -> bool:
         return bool(word.recorded.any()) or self.is_thing(word.text)
 
-    def _names_in(self, pieces: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
+    def names_in(self, pieces: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
         """Split words into the longest names among them, and the rest."""
         names, rest, at = [], [], 0
         while at < len(pieces):

@@ -78,6 +78,7 @@ class Searcher:
             weaker=0 if options.weaker else len(weaker),
             understood=understood,
             plain_query=plain,
+            moments=self._suggester.best_moments(snapshot, photos.ids[found], matcher.sought(), job),
         )
 
     def facets(self, snapshot: Snapshot, rows: np.ndarray, name: str, query: str, job: Job) -> list[Facet]:

@@ -1,6 +1,7 @@
 """The probability that each photo of the library shows a word or a phrase: the panel's, for all photos at once."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import ReferenceType, ref
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.clustering.sampling import unit
 from tagbrowser.core import packed
-from tagbrowser.core.snapshot import EmbedTexts, Features, Snapshot
+from tagbrowser.core.snapshot import EmbedTexts, Features, read_only
 from tagbrowser.progress import Job
 from tagbrowser.ranking.blend import logit
 from tagbrowser.suggesting.blend.corrections import unanswered_points
@@ -38,9 +39,8 @@ class Yardsticks:
         self._recent: tuple[ReferenceType[Features], Yardstick] | None = None
         self._is_saved = True
 
-    def of(self, model: StarterModel, snapshot: Snapshot, job: Job) -> Yardstick:
+    def of(self, model: StarterModel, ids: np.ndarray, features: Features, job: Job) -> Yardstick:
         """Return the yardstick of every row, measuring the photos that are new or whose vectors have changed."""
-        ids, features = snapshot.photos.ids, snapshot.features
         if (recent := self._recent) and recent[0]() is features:
             return recent[1]
         checksums = (features.vectors @ model.centre) * features.present
@@ -86,24 +86,53 @@ def _subject(statistics: LibraryStatistics, text: str, embed: EmbedTexts) -> tup
     return vector, nearest if margin >= model.prior.thing_margin else -1, False
 
 
-def pictured(scorer: Scorer, yardstick: Yardstick, text: str, embed: EmbedTexts, job: Job) -> np.ndarray:
-    """Return the log odds that each row shows the text, and -inf for a photo that is not analysed."""
-    statistics, features = scorer.statistics, scorer.statistics.snapshot.features
+class Pictured(NamedTuple):
+    """The log odds that a text is shown."""
+
+    by_row: np.ndarray  # -inf for a photo that is not analysed. A video has its best scene's.
+    by_scene: np.ndarray
+
+
+class Measures:
+    """The yardsticks of a library's photos and of its videos' scenes."""
+
+    def __init__(self, cache: Cache | None, model: str) -> None:
+        self.photos, self.scenes = Yardsticks(cache, model), Yardsticks(cache, f"{model} scenes")
+
+    def save(self) -> None:
+        self.photos.save()
+        self.scenes.save()
+
+
+def pictured(scorer: Scorer, measures: Measures, text: str, embed: EmbedTexts, job: Job) -> Pictured:
+    statistics, snapshot = scorer.statistics, scorer.statistics.snapshot
     assert statistics.texts
     model, (vector, meaning, is_starter) = statistics.texts.model, _subject(statistics, text, embed)
-    logits = np.empty(len(features.present), np.float32)
     hubness, column = model.hubness(vector[None]), np.array([[min(meaning, 0)]])
-    for start in range(0, len(logits), _SCORED_AT_ONCE):
-        job.check()
-        rows = slice(start, start + _SCORED_AT_ONCE)
-        own = Yardstick(yardstick.mean[rows], yardstick.total[rows])
-        seen = model.zero_shot_of(meaning, packed.part(features.vectors, rows), own)
-        logits[rows] = seen.word_logits(seen.z_score(vector[None]), hubness, column, np.array(is_starter))[:, 0]
-    logits[~features.present] = -np.inf
+
+    def scored(features: Features, yardstick: Yardstick) -> np.ndarray:
+        found = np.empty(len(features.present), np.float32)
+        for start in range(0, len(found), _SCORED_AT_ONCE):
+            job.check()
+            rows = slice(start, start + _SCORED_AT_ONCE)
+            own = Yardstick(yardstick.mean[rows], yardstick.total[rows])
+            seen = model.zero_shot_of(meaning, packed.part(features.vectors, rows), own)
+            found[rows] = seen.word_logits(seen.z_score(vector[None]), hubness, column, np.array(is_starter))[:, 0]
+        return found
+
+    logits = scored(snapshot.features, measures.photos.of(model, snapshot.photos.ids, snapshot.features, job))
+    by_scene = np.zeros(0, np.float32)
+    if table := snapshot.scenes:
+        ids = table.photo * 256 + np.arange(len(table.photo)) - np.searchsorted(table.photo, table.photo)
+        by_scene = scored(table.features, measures.scenes.of(model, ids, table.features, job))
+        videos = snapshot.photos.positions(table.photo)
+        logits[videos[videos >= 0]] = -np.inf
+        np.maximum.at(logits, videos[videos >= 0], by_scene[videos >= 0])
+    logits[~snapshot.features.present] = -np.inf
     if (word := word_for(statistics, text)) >= 0 and scorer.is_corrected(word):
         correction = scorer.seen.of(word)
         for some in blocks(np.flatnonzero(chance(logits) >= PERHAPS_SHOWN), _PHOTOS_AT_ONCE):
             job.check()
             corrected = correction.apply(statistics, unanswered_points(statistics, some), chance(logits[some]))
             logits[some] = logit(corrected / MOST_SURE)
-    return logits
+    return Pictured(read_only(logits), by_scene)

@@ -24,6 +24,7 @@ from tagbrowser.suggesting.blend.scores import Scorer, best_scores
 from tagbrowser.suggesting.fits import Fits
 from tagbrowser.suggesting.keyword_texts import KeywordTexts
 from tagbrowser.suggesting.likelihood import likelihood
+from tagbrowser.suggesting.pictured import Pictured
 from tagbrowser.suggesting.priors import GUESSED_FROM, LONGEST, LONGEST_WITH_MORE, Priors, shipped_priors
 from tagbrowser.suggesting.relevance import relevances
 from tagbrowser.suggesting.shortlist import least_shown, offers, shortlist, without_parents
@@ -31,6 +32,7 @@ from tagbrowser.suggesting.signals import names
 from tagbrowser.suggesting.signals.batch import NEIGHBOURS, Batch
 from tagbrowser.suggesting.signals.places import PlaceWords
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
+from tagbrowser.suggesting.signals.zero_shot import chance
 from tagbrowser.suggesting.subjects import Offer, in_order
 from tagbrowser.suggesting.tag_graph import TagGraph, tag_graph
 from tagbrowser.suggesting.tile_words import tile_words
@@ -64,8 +66,8 @@ class Suggester:
         # Each takes seconds in a large library, and regrouping or narrowing a search asks for it again.
         self._likelihoods: tuple[Scorer, Callable[[str, bool], np.ndarray]] | None = None
         self._papers: published.PaperMethods | None = None
-        self._pictured: tuple[Scorer, dict[str, np.ndarray]] | None = None
-        self.yardsticks = pictured.Yardsticks(cache, model)
+        self._pictured: tuple[Scorer, dict[str, Pictured]] | None = None
+        self.yardsticks = pictured.Measures(cache, model)
 
     def suggest(
         self, snapshot: Snapshot, rows: np.ndarray, options: SuggestOptions, job: Job = UNWATCHED
@@ -184,16 +186,26 @@ class Suggester:
 
     def pictured(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> np.ndarray:
         """Return the log odds that each row shows a word or a phrase. It needs the model."""
+        return self._shown(snapshot, text, job).by_row
+
+    def best_moments(self, snapshot: Snapshot, ids: np.ndarray, texts: Sequence[str], job: Job) -> dict[int, float]:
+        """Return for each video among `ids` the second at which it best shows these texts. It needs the model."""
+        if not (table := snapshot.scenes) or not texts or not len(rows := table.of(ids)[0]):
+            return {}
+        fits = np.sum([chance(self._shown(snapshot, text, job).by_scene[rows].astype(float)) for text in texts], axis=0)
+        rows = rows[np.argsort(fits, kind="stable")]
+        return dict(zip(table.photo[rows].tolist(), table.at[rows].round(3).tolist(), strict=True))
+
+    def _shown(self, snapshot: Snapshot, text: str, job: Job) -> Pictured:
         scorer, known = self.fits.scorer(snapshot, 1, job), self._pictured
         if not known or known[0] is not scorer:
             known = self._pictured = scorer, {}
-        if (logits := known[1].get(text)) is None:
-            assert self.texts and scorer.statistics.model
-            yardstick = self.yardsticks.of(scorer.statistics.model, snapshot, job)
+        if (found := known[1].get(text)) is None:
+            assert self.texts
             embed = self.texts.of_queries if self.texts.has_tower else self.keyword_texts.embedder()
-            logits = read_only(pictured.pictured(scorer, yardstick, text, embed, job))
-            self._pictured = scorer, dict([*known[1].items(), (text, logits)][-_REMEMBERED:])
-        return logits
+            found = pictured.pictured(scorer, self.yardsticks, text, embed, job)
+            self._pictured = scorer, dict([*known[1].items(), (text, found)][-_REMEMBERED:])
+        return found
 
     def is_thing(self, snapshot: Snapshot, text: str, job: Job = UNWATCHED) -> bool:
         """Tell whether a text is a starter word, or a keyword for something that pictures show."""

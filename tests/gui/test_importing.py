@@ -17,14 +17,14 @@ def there(tmp_path, folder, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     pictures.photo(folder / "a.jpg", caption="In the <b>file</b>")
     with catalogues.lightroom(tmp_path / "Pictures" / "Lightroom" / "My.lrcat", "D:/Archiv") as catalogue:
-        catalogue.photo("a.jpg", ["boat"], caption="There"), catalogue.photo("clip.mov", fileFormat="VIDEO")
+        catalogue.photo("a.jpg", ["boat"], caption="There"), catalogue.collection("Odd", rules="{}")
     return catalogue
 
 
 def test_from_the_welcome_page_to_the_keywords(launch, library, folder, there, monkeypatch):
     user = launch(library)
     user.click_button("Import My.lrcat")
-    assert details(user.dialog) == ["D:/Archiv/clip.mov"] and not user.dialog.proceed.isEnabled()
+    assert details(user.dialog) == ["Odd"] and not user.dialog.proceed.isEnabled()
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
     user.click_button("&Locate folder")
     assert not library.ids()

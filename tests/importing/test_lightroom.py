@@ -11,7 +11,7 @@ import pytest
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.records import Difference, Omission
-from tests import catalogues, pictures, toy_faces, toys
+from tests import catalogues, pictures, toy_faces, toys, videos
 from tests.catalogues import take_over
 from tests.life import world
 
@@ -131,19 +131,26 @@ def test_only_confirmed_faces_arrive(people, folder, there, turn, code, corners)
 def test_what_cannot_be_taken_over_is_named(library, folder, there):
     master, other = there.photo("a.jpg", rating=3), there.photo("b.jpg")
     copy = there.photo("a.jpg", ["mono"], masterImage=master, copyName="Copy 1", pick=-1)
-    there.photo("clip.mov", fileFormat="VIDEO"), there.photo("gone.jpg"), there.collection("Prints", copy)
+    there.photo("gone.jpg"), there.collection("Prints", copy)
     there.collection("Edited", rules='{{criteria = "hasAdjustments", operation = "isTrue"}}')
     for position, image in enumerate((other, master), 1):
         there.insert("AgLibraryFolderStackImage", stack=1, image=image, position=position)
     assert set(take_over(library, there.path).omissions) == {
         Omission("virtual_copy", f"{folder}/a.jpg (Copy 1)"),
-        Omission("video", f"{folder}/clip.mov"),
         Omission("file", f"{folder}/gone.jpg"),
         Omission("stack", f"{folder}/b.jpg"),
         Omission("search", "Edited"),
     }
     photo = toys.photo_at(library, folder / "a.jpg")
     assert (photo.facts.fields["rating"], photo.keywords, photo.collections) == ("3", {}, ("Prints",))
+
+
+def test_a_video_gets_its_work_and_keeps_its_own_time(library, folder, there):
+    videos.clip(folder / "clip.mov", tags={"com.apple.quicktime.creationdate": "2019-02-12T15:27:12+0800"})
+    there.photo("clip.mov", ["cake"], fileFormat="VIDEO", captureTime="2024-02-02T08:09:57")
+    take_over(library, there.path)
+    photo = toys.photo_at(library, folder / "clip.mov")
+    assert (set(photo.keywords), photo.facts.taken.year) == ({"cake"}, 2019)
 
 
 def test_a_rejected_jpeg_does_not_reject_its_raw(library, folder, there):

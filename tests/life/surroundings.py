@@ -38,7 +38,7 @@ class Disk(Life):
         folder.mkdir()
         return {path: folder / f"{stem}.{path.name.partition('.')[2]}" for path in files}
 
-    @precondition(lambda self: len(self.model.lives) < 11)
+    @precondition(lambda self: len(self.model.lives) < 12)
     @rule(number=ANY, to=ANY, rename=st.booleans(), with_sidecar=st.booleans(), keep_time=st.booleans())
     def copy(self, number, to, rename, with_sidecar, keep_time):
         if (photo := pick(self.at_hand(), number)) is not None:

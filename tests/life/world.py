@@ -13,7 +13,7 @@ import pytest
 
 from tagbrowser.library import Library
 from tagbrowser.runtime import faces, text
-from tests import pictures, toy_faces, toy_text
+from tests import pictures, toy_faces, toy_text, videos
 from tests.life.programs import ExifTool
 
 ROOTS = ("home", "drive")
@@ -52,6 +52,14 @@ def _make_photos(folder, exiftool):
     shutil.copy2(home / "a.jpg", drive / "a.jpg")
 
 
+def _make_videos(folder):
+    home, drive = (folder / root for root in ROOTS)
+    tags = {"location": "-33.8568+151.2153/", "com.apple.quicktime.creationdate": "2019-07-14T21:10:00+1000"}
+    videos.clip(home / "clip.mov", tags=tags)
+    videos.live_still(drive / "live.jpg", "AAAAAA", taken=datetime(2019, 7, 14, 21, 10, 1), gps=(-33.8567, 151.2154))
+    videos.live_movie(drive / "live.mov", "AAAAAA", **tags)
+
+
 class World:
     """A place for one life after another. `released` is the source of a released version, to upgrade from."""
 
@@ -59,7 +67,7 @@ class World:
         self.folder, self.exiftool = folder / "now", exiftool
         self.catalog, self.starts = self.folder / "data" / "catalog.sqlite", {"new": folder / "new"}
         _make_photos(self.folder, exiftool)
-        shutil.copytree(self.folder, self.starts["new"])
+        _make_videos(shutil.copytree(self.folder, self.starts["new"]))  # no released version has videos
         if released:
             call = [sys.executable, "-c", _RELEASED, self.catalog, *(self.folder / root for root in ROOTS)]
             subprocess.run(call, cwd=released, env={**os.environ, "PYTHONPATH": str(released)}, check=True)

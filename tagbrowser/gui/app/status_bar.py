@@ -20,12 +20,10 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._grid, self._is_searching = workspace.grid, False
         self.remark, self.count = kit.ElidedLabel(), kit.label(role="dim")
-        self.videos = kit.label(role="dim")
-        self.videos.setToolTip("tagbrowser shows photos only")
         self.problems = kit.button("", lambda: workspace.show_view("problems"), "quiet")
         self.problems.hide()
         legend = kit.row(kit.label("≈ estimated", "estimate"), kit.label("not recorded", "dim"), spacing=5)
-        line = kit.row(indexer, deliverer, (self.remark, 1), self.problems, self.videos, self.count, legend, spacing=16)
+        line = kit.row(indexer, deliverer, (self.remark, 1), self.problems, self.count, legend, spacing=16)
         line.setContentsMargins(8, 1, 8, 1)
         self.addPermanentWidget(kit.holder(line), 1)
         self.setFixedHeight(self.fontMetrics().height() + 14)
@@ -41,7 +39,6 @@ class StatusBar(QStatusBar):
         session.moved.connect(lambda: self.count.setVisible(workspace.shows_photos()))
 
     def show_counts(self, counts: Counts) -> None:
-        self.videos.setText(f"{counted(counts.videos, 'video')} not shown" if counts.videos else "")
         self.problems.setText(f"{counted(len(counts.problems), 'file')} skipped or not saved")
         self.problems.setVisible(bool(counts.problems))
 

@@ -4,12 +4,13 @@ import os
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.view import PhotoGrid
+from tagbrowser.gui.browse.player import BAR_HEIGHT, Player
 from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.panel.photo_text import CurrentText
 from tagbrowser.gui.people.boxes import FaceBoxes
@@ -17,6 +18,7 @@ from tagbrowser.gui.widgets import drawing, marks, theme
 
 MAX_COMPARED = 4
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+_SKIP_SECONDS = 5
 _AROUND = 12  # photos to each side whose thumbnails are loaded
 
 
@@ -30,6 +32,7 @@ class LargeView(QWidget):
         self.full = ImageCache(session, self, megabytes=0, originals=True)
         self.boxes, self.text = FaceBoxes(session, self), CurrentText(session, self)
         self.text.changed.connect(self.update)
+        self.player, self._is_seeking = Player(session, self), False
         self.is_zoomed = False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that all pictures share it
         self._direction = 1
@@ -37,7 +40,7 @@ class LargeView(QWidget):
         self._has_dragged = False
         grid.selection_changed.connect(self._sync)
         grid.images.arrived.connect(self.update)
-        grid.details.arrived.connect(self.update)
+        grid.details.arrived.connect(self._sync)
 
     @property
     def is_comparing(self) -> bool:
@@ -69,8 +72,15 @@ class LargeView(QWidget):
         grid.go_to(position, Qt.KeyboardModifier.ControlModifier)
 
     def _sync(self) -> None:
-        self.setAccessibleName(f"Large view. {self._grid.accessibleName()}")
+        grid, photo = self._grid, self._grid.current or 0
+        self.setAccessibleName(f"Large view. {grid.accessibleName()}")
+        self.player.show(grid.details.photos.get(photo) if self.isVisible() else None, grid.results.moments.get(photo))
         self.update()
+
+    def _timeline(self) -> QRect | None:
+        """Return the box of the current video's timeline, which takes the foot of its pane."""
+        photo, box = self.player.photo, self.panes().get(self._grid.position or 0)
+        return box.adjusted(0, box.height() - BAR_HEIGHT, 0, 0) if photo and photo.is_video and box else None
 
     def panes(self) -> dict[int, QRect]:
         """Map the grid positions of the shown photos to their boxes, leaving room for a line of text under each."""
@@ -103,7 +113,11 @@ class LargeView(QWidget):
                 return
             self._request_visible(panes)
             for position, box in panes.items():
-                self._paint_picture(painter, int(grid.results.ids[position]), box)
+                timeline = self._timeline() if position == grid.position else None
+                room = box.adjusted(0, 0, 0, -BAR_HEIGHT if timeline else 0)
+                self._paint_picture(painter, int(grid.results.ids[position]), room)
+                if timeline:
+                    self.player.paint(painter, timeline, colours)
                 self._paint_line(painter, position, QRect(box.x(), box.bottom() + 5, box.width(), line_height))
                 if len(panes) > 1 and position == grid.position:
                     drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
@@ -123,14 +137,17 @@ class LargeView(QWidget):
         painter.save()
         painter.setClipRect(box if self.is_zoomed else self.rect())
         placed = None
-        if (size := self._full_size(photo)) and (full := self.full.get(photo)):
+        if photo == self._grid.current and (frame := self.player.pixmap(box.size())):
+            drawing.picture(painter, box, frame)
+        elif (size := self._full_size(photo)) and (full := self.full.get(photo)):
             painter.drawPixmap(placed := self._placed(size, box), full, QRectF(full.rect()))
         elif pixmap := self.pixmap(photo):
             placed = QRectF(drawing.picture(painter, box, pixmap))
             self._grid.drawn.emit([photo])
         if placed and photo == self._grid.current:
             self.text.paint(painter, photo, placed)
-            self.boxes.paint(painter, photo, placed)
+            if not self._timeline():  # a video's faces are in other frames
+                self.boxes.paint(painter, photo, placed)
         painter.restore()
 
     def _paint_line(self, painter: QPainter, position: int, line: QRect) -> None:
@@ -142,7 +159,8 @@ class LargeView(QWidget):
             "" if not self.is_zoomed else "100%" if self._full_size(photo) else "Loading 100%…",
             tiles.describe_stack(photo, tile.stack),
             struck,
-            "Shift and drag to mark a face" * (self.boxes.is_on and not self.is_comparing),
+            "Shift and drag to mark a face" * (self.boxes.is_on and not (self.is_comparing or self._timeline())),
+            "Live Photo: L plays it" * bool(tile.photo and tile.photo.kind == "live"),
             self.fitted.failure(photo),
         )
         line = marks.paint(painter, line, tile.photo.facts.fields if tile.photo else {}, colours)
@@ -171,9 +189,12 @@ class LargeView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, grid = Qt.Key(event.key()), self._grid
+        is_shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if key == Qt.Key.Key_Space and grid.struck is None:
-            self.toggle_zoom()
-        elif self.is_zoomed and key in _PANS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            (self.player.toggle if self._timeline() else self.toggle_zoom)()
+        elif self._timeline() and key in _PANS and is_shifted:
+            self.player.seek((self.player.at or 0) - _SKIP_SECONDS * sum(_PANS[key]))
+        elif self.is_zoomed and key in _PANS and is_shifted:
             self._pan(QPointF(*_PANS[key]) * self.height() / 4)
         elif key in _PANS and grid.position is not None:
             self._direction = -sum(_PANS[key])
@@ -202,19 +223,26 @@ class LargeView(QWidget):
         return next((position for position, box in self.panes().items() if box.contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or self.boxes.click(event.position()):
+        point, timeline = event.position().toPoint(), self._timeline()
+        if event.button() != Qt.MouseButton.LeftButton or (not timeline and self.boxes.click(event.position())):
             return
-        pane = self._pane_at(event.position().toPoint())
-        if pane not in (None, self._grid.position):
+        if (pane := self._pane_at(point)) not in (None, self._grid.position):
             self.swap_for(pane or 0)
             self._dragged_from, self._has_dragged = event.position(), True
+        elif timeline and timeline.contains(point):
+            self._is_seeking = True
+            self.player.press(timeline, point, is_drag=False)
+        elif timeline:
+            self.player.toggle()
         elif self.boxes.is_on and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.boxes.drawn = QRectF(event.position(), event.position())
         else:
             self._dragged_from, self._has_dragged = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.boxes.drawn is not None:
+        if self._is_seeking and (timeline := self._timeline()):
+            self.player.press(timeline, event.position().toPoint(), is_drag=True)
+        elif self.boxes.drawn is not None:
             self.boxes.drawn.setBottomRight(event.position())
             self.update()
         elif self._dragged_from is not None:
@@ -234,9 +262,13 @@ class LargeView(QWidget):
                 point = event.position() - QPointF(shown.topLeft())
                 self._centre = QPointF(point.x() / shown.width(), point.y() / shown.height())
             self.toggle_zoom()
-        self._dragged_from = None
+        self._dragged_from, self._is_seeking = None, False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sync()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self.player.show(None, None)
         if self.is_zoomed:
             self.toggle_zoom()
         self.full.clear()

@@ -25,7 +25,7 @@ class Pixels:
     height: int = 0
 
 
-def _pixels(picture: Image.Image, box: Box | None) -> Pixels:
+def of_picture(picture: Image.Image, box: Box | None) -> Pixels:
     """Scale a picture to fit `box`, and return its bytes. `picture` may be modified."""
     if box is not None:
         (width, height), (wide, high) = picture.size, box
@@ -46,7 +46,11 @@ def _thumbnail(library: Library, photo: Photo) -> Image.Image:
 def of_example(library: Library, ids: Sequence[int], path: str) -> Pixels:
     """Load a thumbnail of the first of these photos, or else of the file at `path`."""
     found = library.photos(ids[:1])
-    return _pixels(_thumbnail(library, found[0]) if found else decode(path, _EXAMPLE), None)
+    return of_picture(_thumbnail(library, found[0]) if found else decode(path, _EXAMPLE), None)
+
+
+def of_frame(library: Library, photo: Photo, at: float, box: Box) -> Pixels:
+    return of_picture(library.picture(photo, max(box), at), box)
 
 
 def of_photo(library: Library, photo: Photo, box: Box | None, original: bool) -> tuple[Pixels, str]:
@@ -54,10 +58,10 @@ def of_photo(library: Library, photo: Photo, box: Box | None, original: bool) ->
     failure = ""
     if original:
         try:
-            return _pixels(library.picture(photo, max(box) if box else None), box), ""
+            return of_picture(library.picture(photo, max(box) if box else None), box), ""
         except MediaError as error:
             failure = "This photo is offline." if photo.offline else str(error)
     try:
-        return _pixels(_thumbnail(library, photo), box), failure
+        return of_picture(_thumbnail(library, photo), box), failure
     except MediaError as error:
         return Pixels(), failure or str(error)

@@ -31,8 +31,18 @@ def fill(menu: Menu, window: WindowParts) -> None:
         if path := QFileDialog.getOpenFileName(window, "Find photos that look like")[0]:
             workspace.show_similar_to_file(path)
 
+    def can_play() -> bool:
+        photo = workspace.grid.details.photos.get(workspace.grid.current or 0)
+        return session.location.shows_photos and photo is not None and photo.movie is not None
+
+    def play() -> None:
+        if not session.location.is_close_up:
+            workspace.grid.activated.emit()
+        workspace.large.player.toggle()
+
     keywording.fill(menu, window)
     menu.addSeparator()
+    menu.add("play", "P&lay or pause", play, ["L"], can_play)
     menu.add("similar", "Find &similar", workspace.show_similar, ["S"], has_selection)
     menu.add("similar-file", "Find similar to a file…", similar_to_file)
     menu.add("open-in", "Op&en in your editor", partial(open_in, False), ["Ctrl+E"], workspace.cull_targets)

@@ -37,7 +37,8 @@ def summary(photo: Photo) -> list[str]:
     facts = photo.facts
     size = f"{facts.width}×{facts.height}" if facts.width else None
     outdated = "Needs saving" if photo.outdated and not _problem(photo) else None
-    parts = (_problem(photo), formatting.taken(facts), outdated, facts.camera, facts.lens, size)
+    length = formatting.length(max(facts.duration, 1)) if facts.duration else None
+    parts = (_problem(photo), formatting.taken(facts), length, outdated, facts.camera, facts.lens, size)
     return [part for part in parts if part]
 
 

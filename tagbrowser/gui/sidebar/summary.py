@@ -41,7 +41,6 @@ class Counts:
     problems: list[Problem]
     folder_nodes: Sequence[Node]
     collections: Sequence[PhotoCollection] = ()
-    videos: int = 0
     repairs: Repairs = field(default_factory=Repairs)
 
 
@@ -70,7 +69,6 @@ def counts(library: Library, folder: str | None) -> Counts:
         problems,
         folder_nodes(library.folders()),
         library.collections(),
-        library.videos(folder),
         library.repairs(),
     )
 

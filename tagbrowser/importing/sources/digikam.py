@@ -68,6 +68,8 @@ def read(connection: Connection, path: Path, job: Job) -> Contents:
         said = texts.get(id_, {}) | common.values(rating=common.stars(rating), position=fields.position(*position))
         said |= dict(marks[tag] for tag in own if tag in marks)
         taken, scanned = moments.parsed(created or ""), moments.parsed(digitised or "")
+        if category == _VIDEO and taken == scanned:  # programs disagree on which of a video's times counts
+            taken = scanned = None
         said |= {"taken": taken} if taken and (scanned or not _is_time_of_file(created, modified)) else {}
         faces = _faces(regions.get(id_, []), paths, size, turn or 1)
         words = [*(paths[tag] for tag in own if tag in paths), *(face.keyword for face in faces if face.keyword)]
@@ -76,17 +78,14 @@ def read(connection: Connection, path: Path, job: Job) -> Contents:
             str(folder).strip("/"),
             str(name),
             Work(dict.fromkeys(words, State.IMPORTED), said, [], faces),
-            (taken, scanned) if taken and scanned else (),
+            (taken, scanned) if taken and scanned and category == _IMAGE else (),
             is_time_corrected=taken != scanned,
             size=size,
             orientation=turn or 0,
         )
-        if category == _VIDEO:
-            omissions.append(Omission("video", path_of(item)))
-        else:
-            items[id_] = item
-            omissions += [Omission("translation", path_of(item))] if id_ in translated else []
-            omissions += [Omission("pending", path_of(item)) for tag in own if tags.get(tag) == _PENDING]
+        items[id_] = item
+        omissions += [Omission("translation", path_of(item))] if id_ in translated else []
+        omissions += [Omission("pending", path_of(item)) for tag in own if tags.get(tag) == _PENDING]
     tops = connection.execute("SELECT DISTINCT object FROM ImageRelations WHERE type = ?", (_GROUPED,))
     omissions += [Omission("stack", path_of(items[id_])) for (id_,) in tops if id_ in items]
     described = connection.execute("SELECT relativePath FROM Albums WHERE caption != '' OR collection != ''")

@@ -65,6 +65,7 @@ def read(connection: Connection, path: Path, job: Job) -> Contents:
         said = common.values(rating=common.stars(rating), label=label, caption=caption, copyright=rights)
         said |= common.values(flag=_FLAGS.get(pick))
         in_packet, has_time = _from_packet(packet)
+        has_time &= kind != "VIDEO"  # programs disagree on which of a video's times counts
         # An undated photo gets the time of its file.
         times = tuple(filter(None, (moments.parsed(str(each)) for each in (time, first_time) if each)))
         said |= {"taken": times[0]} if times and (has_time or first_time) else {}
@@ -81,8 +82,6 @@ def read(connection: Connection, path: Path, job: Job) -> Contents:
         )
         if master is not None:
             omissions.append(Omission("virtual_copy", f"{path_of(item)} ({copy_name or 'copy'})"))
-        elif kind == "VIDEO":
-            omissions.append(Omission("video", path_of(item)))
         else:
             items[id_] = item
             omissions += [Omission("metadata", path_of(item))] if in_packet is None else []

@@ -17,7 +17,7 @@ _MEASURES = {"rating": "rating", "isoSpeedRating": "iso", "focalLength": "focal"
 _CHOICES: dict[str, dict[object, str]] = {
     "pick": {1: "flag:pick", 0: "flag:none", -1: "flag:reject"},
     "labelColor": {"none": "label:none"} | {n: f"label:{name.lower()}" for n, name in enumerate(fields.COLOURS, 1)},
-    "fileFormat": {"RAW": "(type:raw, -type:dng)", "JPG": "type:jpeg"}
+    "fileFormat": {"RAW": "(type:raw, -type:dng)", "JPG": "type:jpeg", "VIDEO": "type:video"}
     | {name: f"type:{name.lower()}" for name in ("DNG", "TIFF", "PNG", "PSD", "HEIC", "AVIF")},
     "aspectRatio": {"portrait": "orientation:vertical", "landscape": "orientation:horizontal"}
     | {"square": "orientation:square"},

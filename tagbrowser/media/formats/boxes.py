@@ -11,7 +11,7 @@ from tagbrowser.media.limits import check_parts, limited_steps
 JPEG_2000 = (b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  ")  # the signatures of a bare codestream, and of one in boxes
 _JP2_EXIF, _JP2_IPTC = b"JpgTiffExif->JP2", bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38")
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
-_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _IMAGE_ITEMS = (b"hvc1", b"av01", b"avc1", b"vvc1", b"jpeg", b"unci")
 _ORIENTATIONS = ((1, 8, 3, 6), (2, 7, 4, 5))  # by mirroring, then by quarter turns to the left
 
@@ -166,7 +166,7 @@ def read_cr3(file: Span) -> Container:
     main, details, gps = (first_ifd(canon.get(name, file.part(0, 0))) for name in (b"CMT1", b"CMT2", b"CMT4"))
     width, height = main.integer(Tag.ImageWidth), main.integer(Tag.ImageLength)
     picture = [top[b"mdat"]] if b"mdat" in top else []
-    return Container(width, height, exif=Exif(main, details, gps), xmp=top.get(_XMP), picture=picture)
+    return Container(width, height, exif=Exif(main, details, gps), xmp=top.get(XMP), picture=picture)
 
 
 def read_jpeg_2000(file: Span) -> Container:
@@ -176,4 +176,4 @@ def read_jpeg_2000(file: Span) -> Container:
     right, bottom, left, upper = top[b"jp2c"].unpack(">4I", 8)
     exif = Exif.parse(top[_JP2_EXIF].read()) if _JP2_EXIF in top else Exif()
     width, height = right - left, bottom - upper
-    return Container(width, height, exif=exif, xmp=top.get(_XMP), iptc=top.get(_JP2_IPTC), picture=[top[b"jp2c"]])
+    return Container(width, height, exif=exif, xmp=top.get(XMP), iptc=top.get(_JP2_IPTC), picture=[top[b"jp2c"]])

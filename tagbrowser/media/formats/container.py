@@ -67,6 +67,8 @@ class Container:
     tables: bytes = b""  # whatever else decides the pixels, such as a palette
     is_uncompressed: bool = False  # if so, retouching leaves its length and most of its bytes unchanged
     colour_codes: tuple[int, int] | None = None  # primaries and transfer function, as H.273 numbers them
+    duration: float | None = None  # of a video, in seconds
+    tags: dict[str, str] = field(default_factory=dict)  # a video's, as FFmpeg names them
 
     @property
     def orientation(self) -> int:

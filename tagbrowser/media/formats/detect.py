@@ -7,7 +7,21 @@ from typing import BinaryIO
 from tagbrowser.errors import MediaError
 from tagbrowser.media import names
 from tagbrowser.media.files import Span
-from tagbrowser.media.formats import bitmaps, boxes, jpeg, jpeg_embed, jxl, mpf, png, png_embed, psd, raw, tiff, webp
+from tagbrowser.media.formats import (
+    bitmaps,
+    boxes,
+    jpeg,
+    jpeg_embed,
+    jxl,
+    movies,
+    mpf,
+    png,
+    png_embed,
+    psd,
+    raw,
+    tiff,
+    webp,
+)
 from tagbrowser.media.formats.container import Blocks, Container, Reviser
 from tagbrowser.media.formats.splices import Splice
 
@@ -38,16 +52,18 @@ _SIGNATURES: tuple[tuple[int, tuple[bytes, ...], Format], ...] = (
 def read_container(file: BinaryIO | bytes, name: str) -> Container:
     """Detect the format of a file with this name or path, and locate its parts."""
     span = Span.of(file)
-    return format_of(span, names.is_raw(name)).read(span)
+    return format_of(span, name).read(span)
 
 
-def format_of(file: Span, is_raw: bool) -> Format:
-    """Detect the format. `is_raw` comes from the file's name, since only that tells a RAW from a TIFF."""
+def format_of(file: Span, name: str) -> Format:
+    """Detect the format. Only the file's name tells a RAW from a TIFF, and a video from a picture."""
     if not (head := file.read(0, 16)):
         raise MediaError("The file is empty.")
+    if names.is_video(name):
+        return Format("video", movies.read)
     if found := next((kind for at, signatures, kind in _SIGNATURES if head.startswith(signatures, at)), None):
         return found
-    if is_raw:
+    if names.is_raw(name):
         return Format("RAW", raw.read, tiff.splices if head.startswith((b"II", b"MM")) else None)
     if head.startswith((b"II", b"MM")):
         return Format("TIFF", tiff.read, tiff.splices)

@@ -11,7 +11,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.formats import resources
 from tagbrowser.media.formats.container import Blocks, Container
 from tagbrowser.media.limits import MAX_METADATA_BYTES, check_metadata_size
-from tagbrowser.media.metadata import exif, iptc, keyword_fields, xmp, xmp_fields
+from tagbrowser.media.metadata import exif, iptc, keyword_fields, video, xmp, xmp_fields
 from tagbrowser.media.metadata.keyword_fields import IPTC, SUBJECT, WINDOWS, Lists
 from tagbrowser.records import Source
 
@@ -93,13 +93,14 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
     overruled = {IPTC} if matches_digest and lists else set()
     if datasets and (words := iptc.keywords(datasets, words_in(lists))):
         lists[IPTC] = keyword_fields.cleaned(words)
-    if (words := exif.windows_keywords(container.exif)) is not None:
+    if (words := video.keywords(container) if container.tags else exif.windows_keywords(container.exif)) is not None:
         overruled |= {WINDOWS} if lists else set()
         lists[WINDOWS] = keyword_fields.cleaned(words)
     lists = keyword_fields.without_housekeeping(lists, KEYWORDS in emptied)
-    stated = _stated(container, properties, datasets, matches_digest)
-    recorded = precedence.camera_facts([exif.facts(container.exif), xmp_fields.facts(properties)])
-    recorded = replace(recorded, turn=container.turn)
+    stated = _stated(name, container, properties, datasets, matches_digest)
+    in_tags = [video.facts(container)] if container.tags else []
+    recorded = precedence.camera_facts([exif.facts(container.exif), *in_tags, xmp_fields.facts(properties)])
+    recorded = replace(recorded, turn=container.turn, duration=container.duration)
     width, height = container.upright_size if container.turn else (container.width, container.height)
     is_size_valid = 0 < min(width, height) <= max(width, height) < 2**31
     return Source(
@@ -112,6 +113,7 @@ def of_image(name: str, container: Container, blocks: Blocks) -> Source:
         facts=replace(recorded, width=width, height=height) if is_size_valid else recorded,
         properties=_other_properties(properties),
         private=keyword_fields.cleaned(properties.items(xmp.PRIVATE) or ()),
+        live_id=video.identifier(container),
     )
 
 
@@ -122,13 +124,21 @@ def _other_properties(properties: xmp.Properties) -> frozenset[str]:
 
 
 def _stated(
-    container: Container, properties: xmp.Properties, datasets: list[iptc.Dataset], matches_digest: bool | None
+    name: str,
+    container: Container,
+    properties: xmp.Properties,
+    datasets: list[iptc.Dataset],
+    matches_digest: bool | None,
 ) -> dict[str, dict[str, str]]:
     """Return the field values by block, in order of precedence. What the owner typed comes before the camera's."""
     places = xmp_fields.stated(properties)
     typed = {precedence.TYPED: places.pop(precedence.TYPED)} if precedence.TYPED in places else {}
     main = places.pop("xmp")
     from_iptc, from_exif = iptc.stated(datasets, places["other xmp"] | main), exif.stated(container.exif)
+    if container.tags:  # a video's tags stand for its EXIF
+        from_exif = video.stated(container, name) | {
+            key: v for key, v in from_exif.items() if v and key != "orientation"
+        }
     main.pop("orientation", None)  # no decoder heeds it there
     from_exif |= {} if container.turn else {"orientation": str(container.orientation)}
     edited_last = {"iptc": from_iptc} if matches_digest is False else {}

@@ -28,10 +28,10 @@ class ImageMetadata:
     properties: Properties = field(default_factory=Properties)
     texts: Mapping[str, str] = field(default_factory=dict)  # of EXIF, by their names in XMP
     position: str = ""
-    camera: Values = field(default_factory=dict)  # the field values in its EXIF
+    camera: Values = field(default_factory=dict)  # the field values in its EXIF, or in a video's tags
 
     @classmethod
-    def of(cls, container: Container) -> "ImageMetadata":
+    def of(cls, container: Container, camera: Values) -> "ImageMetadata":
         blocks, main = source.blocks_of(container), container.exif.main
         # digiKam erases these too from a photo whose sidecar lacks them.
         texts = {
@@ -39,8 +39,7 @@ class ImageMetadata:
             _MODIFIED: moments.parsed(main.text(Tag.DateTime) or ""),
         }
         properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
-        camera = exif.stated(container.exif)
-        position = (camera | xmp_fields.stated(properties)["xmp"]).get("position", "")
+        position = {**camera, **xmp_fields.stated(properties)["xmp"]}.get("position", "")
         return cls(properties, {name: text for name, text in texts.items() if text}, position, camera)
 
 

@@ -11,8 +11,8 @@ from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.ranking.vote import NOBODY, vote_weights
 from tagbrowser.suggesting.signals.context import DAY, caption_phrases, folder_phrases, sample_members
 from tagbrowser.suggesting.signals.neighbours import Neighbours
+from tagbrowser.suggesting.signals.scene_scores import Seen
 from tagbrowser.suggesting.signals.statistics import LibraryStatistics
-from tagbrowser.suggesting.signals.zero_shot import ZeroShotScores
 from tagbrowser.suggesting.words.lexicon import ones_table
 
 NEIGHBOURS = 48
@@ -50,7 +50,7 @@ class Batch:
         return self.statistics.words_on(self.near.ravel())
 
     @cached_property
-    def zero_shot(self) -> ZeroShotScores | None:
+    def zero_shot(self) -> Seen | None:
         return self.statistics.texts.zero_shot(self.rows) if self.statistics.texts else None
 
     @cached_property
@@ -139,7 +139,8 @@ class Batch:
         prescores = prescores[:, :owned]
         prescores += statistics.counts[:owned] / np.float32(10 * statistics.labelled_count + 1)
         if self.zero_shot and statistics.texts:
-            prescores += 0.001 * np.exp(1.5 * np.minimum(statistics.texts.own_z_scores(self.zero_shot), 5))
+            z_scores = self.zero_shot.best(statistics.texts.own_z_scores(self.zero_shot.frames))
+            prescores += 0.001 * np.exp(1.5 * np.minimum(z_scores, 5))
         return prescores
 
     def _tally(self, group: np.ndarray, member: np.ndarray, which: np.ndarray, rows: np.ndarray) -> Tally:

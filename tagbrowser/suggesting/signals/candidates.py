@@ -180,9 +180,15 @@ class CandidateSignals:
         return vectors, self.statistics.texts.deviations(vectors)
 
     @cached_property
+    def _z_by_frame(self) -> np.ndarray:
+        seen = self.batch.zero_shot
+        assert seen
+        return np.take_along_axis(seen.frames.z_score(self._text_vectors[0]), seen.by_frame(self._distinct[1]), axis=1)
+
+    @property
     def _z_score(self) -> np.ndarray:
         assert self.batch.zero_shot
-        return np.take_along_axis(self.batch.zero_shot.z_score(self._text_vectors[0]), self._distinct[1], axis=1)
+        return self.batch.zero_shot.best(self._z_by_frame)
 
     @cached_property
     def text_logits(self) -> np.ndarray:
@@ -191,7 +197,8 @@ class CandidateSignals:
         assert seen and texts
         hubness = texts.model.hubness(self._text_vectors[0])[self._distinct[1]]
         is_starter = self.statistics.lexicon.starter[self.words] >= 0
-        return seen.word_logits(self._z_score, hubness, texts.meaning[self.words], is_starter)
+        of_words = map(seen.by_frame, (hubness, texts.meaning[self.words], is_starter))
+        return seen.best(seen.frames.word_logits(self._z_by_frame, *of_words))
 
     @cached_property
     def _fit(self) -> np.ndarray:

@@ -52,7 +52,7 @@ class LibraryStatistics:
         own, baseline = self.basis.word_vectors, self.basis.text_baseline
         if not (self.model and own and baseline):
             return None
-        return TextScorer(self.model, own, baseline, self.lexicon, self.snapshot.features)
+        return TextScorer(self.model, own, baseline, self.lexicon, self.snapshot)
 
     @cached_property
     def column_counts(self) -> np.ndarray:

@@ -7,8 +7,9 @@ import numpy as np
 from tagbrowser.clustering.sampling import unit
 from tagbrowser.core import packed
 from tagbrowser.core.packed import Packed
-from tagbrowser.core.snapshot import EmbedTexts, Features, KeywordTable
+from tagbrowser.core.snapshot import EmbedTexts, KeywordTable, Snapshot
 from tagbrowser.suggesting.signals.neighbours import SAMPLE, NeighbourIndex, blocks, spread
+from tagbrowser.suggesting.signals.scene_scores import Seen
 from tagbrowser.suggesting.signals.zero_shot import StarterModel, ZeroShotScores, captions_for, chance
 from tagbrowser.suggesting.words.lexicon import Lexicon, Words, owner_words
 
@@ -90,9 +91,9 @@ class TextScorer:
     """Scores photos against any word of a lexicon. Until a word has a vector, it counts as a starter word or name."""
 
     def __init__(
-        self, model: StarterModel, own: WordVectors, baseline: TextBaseline, lexicon: Lexicon, features: Features
+        self, model: StarterModel, own: WordVectors, baseline: TextBaseline, lexicon: Lexicon, snapshot: Snapshot
     ) -> None:
-        self.model, self.baseline, self._own, self._features = model, baseline, own, features
+        self.model, self.baseline, self._own, self._snapshot = model, baseline, own, snapshot
         self._slot, self._starter = np.pad(own.slot, (0, len(lexicon) - lexicon.owned)), lexicon.starter
         # By word: the starter word that is the same or nearest in meaning; -1 for a name.
         self.meaning = np.where(lexicon.starter >= 0, lexicon.starter, own.meaning[self._slot])
@@ -112,5 +113,5 @@ class TextScorer:
         products = packed.products(seen.vectors[:], self._own.centred) / np.float32(seen.prior.deviation)
         return (products + seen.z_score(self.model.centre[None]))[:, self._own.slot]
 
-    def zero_shot(self, rows: np.ndarray) -> ZeroShotScores:
-        return self.model.zero_shot(self._features.vectors[rows] * self._features.present[rows, None])
+    def zero_shot(self, rows: np.ndarray) -> Seen:
+        return Seen(self.model, self._snapshot, rows)

@@ -1,6 +1,7 @@
 """The grid's contents and painting. `view` adds the mouse and the keyboard."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
@@ -14,6 +15,7 @@ from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.accessibility import AccessibleTiles
 from tagbrowser.gui.browse.grid.details import Details
 from tagbrowser.gui.browse.grid.geometry import Geometry
+from tagbrowser.gui.jobs.frames import VideoFrames
 from tagbrowser.gui.jobs.images import ImageCache
 from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.records import CopyFile, Photo, Results, Section
@@ -59,6 +61,8 @@ class GridCanvas(QAbstractScrollArea):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
         self.images = ImageCache(session, self.viewport(), megabytes=24)
+        self.frames = VideoFrames(session, self.viewport(), most=200)
+        self.scrubbed: tuple[int, float] | None = None  # the video under the pointer, and the second that is there
         self.details = Details(session, self)
         self.details.arrived.connect(self.viewport().update)
         self.details.arrived.connect(self._announce)
@@ -193,6 +197,15 @@ class GridCanvas(QAbstractScrollArea):
             file=self.copy_files.get(photo, CopyFile()),
         )
 
+    def _at_its_moment(self, position: int) -> tiles.Tile:
+        """Return a tile, which for a video shows the frame under the pointer, or else the one that the search found."""
+        tile = self.tile(position)
+        if not (tile.photo and tile.photo.is_video):
+            return tile
+        at = dict([self.scrubbed] if self.scrubbed else []).get(tile.photo.id, self.results.moments.get(tile.photo.id))
+        size = tiles.picture_box(self.cell(position), self.caption).size()
+        return tile if at is None else replace(tile, pixmap=self.frames.get(tile.photo, at, size) or tile.pixmap, at=at)
+
     def _on_selection_changed(self) -> None:
         self.viewport().update()
         self._announce()
@@ -256,7 +269,7 @@ class GridCanvas(QAbstractScrollArea):
                     tiles.paint_header(painter, box, self.results.sections[section], is_open, self.has_links, colours)
             painter.setFont(tiles.small_font(self.font()))
             for position in positions:
-                tiles.paint_tile(painter, self.cell(position), caption, self.tile(position), colours)
+                tiles.paint_tile(painter, self.cell(position), caption, self._at_its_moment(position), colours)
         self._request_visible(top, area.height())
         self._accessible_tiles.update_soon()
         if self.struck is not None:

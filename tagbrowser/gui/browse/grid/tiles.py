@@ -40,6 +40,7 @@ class Tile:
     file: CopyFile = field(default_factory=CopyFile)
     verdicts: Sequence[Marks] = ()  # of one or two methods, while a run is open
     is_in_target: bool = False  # the collection that B adds to
+    at: float | None = None  # the second of a video that is shown, if that is not its poster
 
 
 def small_font(font: QFont) -> QFont:
@@ -96,6 +97,7 @@ def describe(tile: Tile) -> list[str]:
     names = [keywords.leaf(keyword) for keyword in tile.words]
     lines = [
         " + ".join(map(os.path.basename, photo.files)),
+        f"A video of {formatting.length(photo.facts.duration)}" if photo.facts.duration else "",
         *(() if tile.is_keeper is None else _about_copy(tile, photo)),
         formatting.marks(photo.facts.fields),
         describe_stack(photo.id, tile.stack),
@@ -135,6 +137,9 @@ def paint_tile(painter: QPainter, cell: QRect, caption: int, tile: Tile, colours
         _paint_checkbox(painter, QRect(box.right() - 23, box.bottom() - 23, 20, 20), not tile.unticked, colours)
     if tile.photo:
         _paint_badges(painter, box, tile.photo, colours)
+        if tile.at is not None and (duration := tile.photo.facts.duration):
+            played = max(round(box.width() * min(tile.at / duration, 1)), 3)
+            painter.fillRect(box.x(), box.bottom() - 2, played, 3, QColor(colours.accent))
         if tile.is_in_target:
             icons.paint(painter, QRect(box.x() + 2, box.y() - 3, 18, 18), "bookmark", colours.accent, filled=True)
     _paint_below(painter, cell, caption, tile, colours)
@@ -161,11 +166,18 @@ def _paint_checkbox(painter: QPainter, box: QRect, is_ticked: bool, colours: Col
         drawing.tick(painter, box, _BADGE_TEXT)
 
 
+def _kind(photo: Photo) -> str:
+    if photo.is_video:
+        return f"▶ {formatting.length(max(photo.facts.duration or 0, 1))}"
+    is_live = photo.kind == "live"
+    return " ".join(["Live"] * is_live + ["RAW+"] * (len(photo.files) > 1 + is_live))
+
+
 def _paint_badges(painter: QPainter, box: QRect, photo: Photo, colours: Colours) -> None:
     metrics = painter.fontMetrics()
     height = metrics.height() + 2
     state = "offline" if photo.offline else "not saved" if photo.save_error else "problem" if photo.problem else ""
-    if words := state or ("RAW+" if len(photo.files) > 1 else ""):
+    if words := state or _kind(photo):
         badge = QRect(box.x() + 3, box.bottom() - height - 2, drawing.pill_width(metrics, words), height)
         drawing.pill(painter, badge, words, _BADGE_TEXT, _BADGE_FILL)
     if photo.unsaved:

@@ -16,6 +16,7 @@ from tagbrowser.records import Photo
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 PHOTO_IDS = "application/x-tagbrowser-ids"
+_SCRUB_STEPS = 16
 MAX_DRAGGED = 2000  # their paths are looked up while the pointer waits
 
 
@@ -31,6 +32,7 @@ class PhotoGrid(GridCanvas):
         self._shift_anchor: int | None = None  # the photo that Shift extends from
         self._pressed: tuple[QPoint, int] | None = None
         self.verticalScrollBar().actionTriggered.connect(self.touched)
+        self.viewport().setMouseTracking(True)
 
     def go_to(self, position: int, modifiers: Modifier = Modifier.NoModifier, scroll: bool = True) -> None:
         """Make a photo current and select it. Shift extends the selection, and Control leaves it as it is."""
@@ -213,7 +215,19 @@ class PhotoGrid(GridCanvas):
         else:
             self.mousePressEvent(event)
 
+    def _scrub(self, point: QPoint | None) -> None:
+        """Show the moment of a video that is as far into it as the pointer is across its tile."""
+        before, self.scrubbed = self.scrubbed, None
+        if point is not None and (position := self.position_at(point)) is not None:
+            photo, box = self.details.photos.get(int(self.results.ids[position])), self.cell(position)
+            if photo and photo.facts.duration and not (photo.offline or photo.problem):
+                step = (point.x() - box.x()) * _SCRUB_STEPS // box.width()
+                self.scrubbed = photo.id, (step + 0.5) / _SCRUB_STEPS * photo.facts.duration
+        if self.scrubbed != before:
+            self.viewport().update()
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._scrub(event.position().toPoint())
         moved = (event.position().toPoint() - self._pressed[0]).manhattanLength() if self._pressed else 0
         if moved > QApplication.startDragDistance():
             self._pressed = None
@@ -233,6 +247,8 @@ class PhotoGrid(GridCanvas):
         drag.exec(Qt.DropAction.CopyAction)  # never a move: the receiver must not take the originals away
 
     def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._scrub(None)
         if event.type() != QEvent.Type.ToolTip:
             return super().viewportEvent(event)
         asked = cast(QHelpEvent, event)
