@@ -42,6 +42,7 @@ def run(catalog: Path | None) -> int:
         checks: dict[str, Callable[[], str]] = {
             "Version": partial(version, "tagbrowser"),
             **{kind: partial(_decode, scratch / f"red.{suffix}") for kind, suffix in _FORMATS.items()},
+            "Video": partial(_decode_video, scratch / "red.mp4"),
             "Keywording": partial(_keyword, scratch),
             "Word lists": _read_word_lists,
             "Catalogue": partial(_open_catalog, places),
@@ -104,6 +105,25 @@ def _decode(path: Path) -> str:
     red, green, blue = np.asarray(picture).mean(axis=(0, 1))
     _require(picture.size == _SIZE and red > 2 * max(green, blue), "A red picture was decoded as something else.")
     return "decoded"
+
+
+def _decode_video(path: Path) -> str:
+    import av
+    from PIL import Image
+
+    from tagbrowser.core import zones
+    from tagbrowser.media.video import client
+
+    with path.open("wb") as file, av.open(file, "w", "mp4") as clip:
+        stream = clip.add_stream("libx264", 1)
+        stream.codec_context.width, stream.codec_context.height = _SIZE
+        clip.mux([*stream.encode(av.VideoFrame.from_image(Image.new("RGB", _SIZE, "red"))), *stream.encode()])
+    red, green, blue = client.picture(str(path), 1).tobytes()
+    client.release()
+    _require(red > 2 * max(green, blue), "A red video was decoded as something else.")
+    _require(str(zones.at(48.86, 2.35)) == "Europe/Paris", "The time zones are missing.")
+    import_module("miniaudio")
+    return "decoded in a helper process"
 
 
 def _keyword(scratch: Path) -> str:

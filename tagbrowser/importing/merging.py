@@ -91,12 +91,13 @@ class PhotoMerge:
             edited = [name for name in edited if name != "rating"]
         for name in theirs.keys() | base.keys():
             was, value, now = base.get(name), theirs.get(name, ""), here.get(name, "")
-            if value == was or _is_same(name, value, now):
+            is_exact = name == "taken" and bool(self.item.fingerprint)  # our own catalogues keep zones and bare years
+            if value == was or (value == now if is_exact else _is_same(name, value, now)):
                 continue
             is_untouched = was is not None and _is_same(name, was, now)
             is_taken = is_untouched or not (name in edited or self._gives_way(name, value, now))
             if is_taken:
-                keeps_zone = name == "taken" and moments.has_clock(value) and not moments.zone(value)
+                keeps_zone = name == "taken" and not is_exact and moments.has_clock(value) and not moments.zone(value)
                 new[name] = value + moments.zone(now) * keeps_zone
             if now or not is_taken:
                 self.note(name, now, value, "replaced" if is_taken else "kept")

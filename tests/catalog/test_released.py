@@ -14,7 +14,7 @@ from PIL import Image
 from tagbrowser.library import Library
 from tagbrowser.records import Repairs, Scope
 from tagbrowser.settings import SaveOptions
-from tests import pictures
+from tests import pictures, videos
 from tests.toys import as_a_stranger, photo_at, retag
 
 
@@ -78,9 +78,9 @@ def test_format_1(released, folder, tmp_path):
 
 
 @pytest.mark.parametrize("catalog_format", [1, 5, 6])
-def test_history_kinds_and_videos_reach_format_7(released, folder, tmp_path, catalog_format):
+def test_history_and_kinds_are_upgraded_and_videos_picked_up(released, folder, tmp_path, catalog_format):
     catalog, (saved, plain) = tmp_path / "old.sqlite", (pictures.photo(folder / name) for name in ("a.jpg", "b.jpg"))
-    pictures.photo(folder / "pair.jpg"), pictures.raw(folder / "pair.dng"), (folder / "clip.mov").write_bytes(b"")
+    pictures.photo(folder / "pair.jpg"), pictures.raw(folder / "pair.dng"), videos.clip(folder / "clip.mov")
     old = command_line(released(catalog_format), catalog)
     edits = ["add", saved, "{0} sea"], ["save", saved], ["add", plain, "boat"], ["undo"]
     old(["index", folder], *edits, statuses=(0, 3))  # format 1 reported a video as a problem
@@ -91,10 +91,10 @@ def test_history_kinds_and_videos_reach_format_7(released, folder, tmp_path, cat
         ]
         kinds = {Path(photo.path).name: photo.kind for photo in library.photos(library.ids())}
         assert kinds == {"a.jpg": "still_with_companions", "b.jpg": "still", "pair.jpg": "still_with_companions"}
-        assert (library.videos(), library.problems()) == (1, [])
+        assert (library.videos(), library.problems()) == (0, [])
         assert library.redo().label == "Add “boat”" and library.files.move(library.ids(), folder / "new").photos == 3
         report = library.index(folder)
-        assert (report.added, report.gone, report.analysed, report.videos) == (0, 0, 0, 1)
+        assert (report.added, report.gone, report.analysed, report.videos) == (1, 0, 1, 1)
         assert library.undo().photos == 3 and set(photo_at(library, plain).keywords) == {"boat"}
 
 

@@ -12,7 +12,7 @@ from tagbrowser.cli.main import run_command
 from tagbrowser.errors import InputError
 from tagbrowser.library import Library
 from tagbrowser.settings import locations
-from tests import catalogues, pictures, toys
+from tests import catalogues, pictures, toys, videos
 
 
 class Terminal:
@@ -274,8 +274,7 @@ def test_duplicates(run, photos):
 
 
 def test_gathering_and_delivering(run, folder, tmp_path):
-    (toys.shoots(folder) / "film.mp4").write_bytes(b"film")
-    assert run("index", folder) == 0 and "1 video" in run.err
+    assert run("index", toys.shoots(folder)) == 0
     assert run("collection", "add", "For Anna", folder, "--query", "keyword:sea") == 0
     assert run("collection", "remove", "For Anna", folder / "blue" / "blue0.jpg") == 0
     assert run("collection", "save", "Woods", "keyword:forest") == 0
@@ -320,3 +319,10 @@ def test_a_backup_on_the_drive_is_offered_to_another_catalogue(run, photos, tmp_
     assert run("index", photos) == 0 and "import-catalog" not in run.err
     assert run("--catalog", tmp_path / "other.sqlite", "index", photos) == 0 and "import-catalog" in run.err
     assert run("backup", "--off") == 0 and "beside the catalogue only" in run.out
+
+
+def test_a_video_in_the_list_and_in_a_search(run, folder):
+    videos.clip(folder / "film.mp4", seconds=2), pictures.photo(folder / "photo.jpg")
+    assert run("index", folder) == 0 and "1 photo and 1 video" in run.err
+    assert [(row["kind"], row["duration"]) for row in run.rows("list", folder)] == [("video", 2), ("photo", None)]
+    assert [row["at"] for row in run.rows("search", folder, "type:video")] == [None]

@@ -176,9 +176,7 @@ def test_a_missing_folder_and_an_empty_one_are_explained(launch, library, folder
 def test_skipped_files_are_listed_with_their_reasons(launch, library, folder):
     pictures.photo(folder / "good.jpg", size=(400, 300))
     (folder / "cut.jpg").write_bytes((folder / "good.jpg").read_bytes()[:900])
-    (folder / "film.mp4").write_bytes(b"film")
     user = launch(library, folder)
-    assert user.window.status.videos.text() == "1 video not shown"
     user.click_button("1 file")
     problems = user.workspace.problems
     reasons = {

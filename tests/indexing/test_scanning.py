@@ -71,11 +71,9 @@ def test_bad_files_are_named_and_can_still_be_keyworded(library, folder):
     whole = pictures.photo(folder / "whole.jpg", size=(400, 300)).read_bytes()
     (folder / "cut.jpg").write_bytes(whole[: len(whole) // 2])
     (folder / "text.jpg").write_text("not a picture")
-    (folder / "film.mov").write_text("")
     for _ in range(2):
         problems = library.index(folder).problems
         assert [os.path.basename(problem.path) for problem in problems] == ["cut.jpg", "text.jpg"]
-    assert library.videos() == 1
     assert library.count(Scope(view="problems")) == 2
     library.add(library.ids(), ["kept"])
     assert library.save().photos == 3

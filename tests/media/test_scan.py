@@ -32,11 +32,10 @@ def test_finds_photos_in_any_case_and_passes_over_litter(tmp_path):
     assert found(tmp_path) == (["a.JPG", "sub/b.Cr2", "sub/deep/c.HeIc"], {})
 
 
-def test_reports_videos_bundles_and_icloud_stubs(tmp_path):
+def test_lists_videos_and_reports_bundles_and_icloud_stubs(tmp_path):
     touch(tmp_path, "clip.MOV", "Photos.photoslibrary/originals/a.jpg", ".away.jpg.icloud", ".letter.doc.icloud")
     images, problems = found(tmp_path)
-    assert images == []
-    assert sorted(problems) == ["Photos.photoslibrary", "away.jpg"] and scan.list_folder(str(tmp_path)).videos == 1
+    assert images == ["clip.MOV"] and sorted(problems) == ["Photos.photoslibrary", "away.jpg"]
     assert "cloud" in problems["away.jpg"]
     assert found(tmp_path / "Photos.photoslibrary")[0] == []
 
