@@ -1,6 +1,6 @@
-"""Kill tagbrowser at random moments of indexing, editing and saving, and check that nothing was lost or damaged.
+"""Kill tagbrowser at random moments of its work, and check that nothing was lost or damaged.
 
-    python -m benchmarks.kills [--kills 200] [--seed 0]
+    python -m benchmarks.kills [--kills 200] [--seed 0] [--other-drive FOLDER]
 
 A kill counts only if it came after the work began and before it ended. Exits with 1 at the first fault.
 It works on generated photos in a temporary folder, without the model.
@@ -17,9 +17,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from operator import attrgetter
 from pathlib import Path
 
 from benchmarks.kill_checks import Fault, Keywords, World
+from benchmarks.kill_files import FileWorld
 from tagbrowser.library import Library
 from tagbrowser.records import Scope
 from tagbrowser.settings import SaveOptions
@@ -31,17 +33,18 @@ EDITS = 30
 
 def work(catalog: Path, calls: Sequence[Call], pipe: Connection) -> None:
     """The process that is killed. It confirms each call once that has returned."""
+    os.environ["XDG_DATA_HOME"] = str(catalog.parents[1])  # for the trash
     pipe.send("began")
     with Library(catalog) as library:
         for method, arguments in calls:
-            getattr(library, method)(*arguments)
+            attrgetter(method)(library)(*arguments)
             pipe.send("confirmed")
     pipe.send("ended")
 
 
-class Killer:
-    def __init__(self, world: World, rng: random.Random, worker: Worker = work) -> None:
-        self.world, self._rng, self._worker = world, rng, worker
+class BaseKiller:
+    def __init__(self, catalog: Path, rng: random.Random, worker: Worker = work) -> None:
+        self._catalog, self._rng, self._worker = catalog, rng, worker
         self.kills: Counter[str] = Counter()
         self.traces: dict[str, Counter[str]] = {}  # what the kills left half done
         self._seconds: dict[str, float] = {}
@@ -51,7 +54,7 @@ class Killer:
     def _run(self, kind: str, calls: Sequence[Call]) -> int:
         """Returns how many calls were confirmed. The first run of a kind is only timed."""
         ours, theirs = self._context.Pipe(duplex=False)
-        process = self._context.Process(target=self._worker, args=(self.world.catalog, calls, theirs))
+        process = self._context.Process(target=self._worker, args=(self._catalog, calls, theirs))
         process.start()
         theirs.close()
         ours.recv()
@@ -75,6 +78,35 @@ class Killer:
 
     def _trace(self, kind: str, name: str, found: bool) -> None:
         self.traces.setdefault(kind, Counter())[name] += found
+
+
+class FileKiller(BaseKiller):
+    """Kills the operations on files. Each must turn out whole or not begun, except an import, which must resume."""
+
+    def __init__(self, world: FileWorld, rng: random.Random) -> None:
+        super().__init__(world.catalog, rng)
+        self.world = world
+
+    def run(self, kills: int) -> None:
+        world, operations = self.world, self.world.operations()
+        while self.kills.total() < kills:
+            kind = min(operations, key=lambda each: self.kills[each])
+            calls, before = [operations[kind]()], world.state()
+            self._run(kind, calls)
+            self._trace(kind, "files to put in order", world.files() != before.files)
+            if kind == "importing a card":
+                world.check_resumed(*calls[0][1])
+            elif world.check_whole_or_not_begun(before):
+                after = world.state()
+                self._run(f"undoing {kind}", [("undo", ())])
+                self._trace(f"undoing {kind}", "files to put in order", world.files() != after.files)
+                world.check_undone(before, after)
+
+
+class Killer(BaseKiller):
+    def __init__(self, world: World, rng: random.Random, worker: Worker = work) -> None:
+        super().__init__(world.catalog, rng, worker)
+        self.world = world
 
     def indexing(self, kind: str) -> None:
         world = self.world
@@ -151,20 +183,24 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--other-drive", type=Path, help="a folder on another drive, to move photos to")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["TAGBROWSER_MODEL"] = os.path.join(scratch, "no model")
-        killer = Killer(World(Path(scratch).resolve(), rng), rng)
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory(dir=arguments.other_drive) as far:
+        root = Path(scratch).resolve()
+        os.environ |= {"TAGBROWSER_MODEL": str(root / "no model"), "XDG_DATA_HOME": str(root / "files")}
+        killers = Killer(World(root, rng), rng), FileKiller(FileWorld(root / "files", Path(far).resolve()), rng)
         try:
-            killer.run(arguments.kills)
+            for killer in killers:
+                killer.run(arguments.kills)
         except Fault as fault:
             print(f"FAULT after {killer.kills.total()} kills: {fault}")
             return 1
     print("| Work | Kills | Of which left |\n|---|---|---|")
-    for kind, count in killer.kills.items():
-        print(f"| {kind} | {count} | {'; '.join(f'{name}: {n}' for name, n in killer.traces[kind].items())} |")
-    print(f"{killer.kills.total()} kills: no confirmed edit lost, no damaged file, no stray file after a restart.")
+    for killer in killers:
+        for kind, count in killer.kills.items():
+            print(f"| {kind} | {count} | {'; '.join(f'{name}: {n}' for name, n in killer.traces[kind].items())} |")
+    print("No confirmed edit was lost, no file damaged, and no stray file left after a restart.")
     return 0
 
 

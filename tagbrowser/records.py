@@ -10,7 +10,10 @@ import numpy as np
 Origin = Literal["file", "typed", "accepted", "imported"]
 # A companion is a RAW partner, a sidecar or Takeout's JSON. A Live Photo is a still with a movie.
 ItemKind = Literal["still", "still_with_companions", "live", "video"]
-OperationKind = Literal["move"]
+# What is done to an item, or to a whole folder. To rename an item is to move it.
+OperationKind = Literal["move", "move_folder", "trash", "untrash"]
+# What is done to one file. A "copy" to another drive is followed by a "discard" of its source, once the step is made.
+TransferKind = Literal["rename", "copy", "discard", "trash", "untrash"]
 # What a step of the undo history did. "text" is a step from before catalogue format 7, which stored only a sentence.
 ActionKind = Literal[
     "text", "add", "remove", "accept", "reject", "review", "fix", "rename_keyword", "merge_keyword", "move_keywords",
@@ -19,7 +22,8 @@ ActionKind = Literal[
     "group_faces", "ignore_faces", "move_regions", "start_collection", "add_to_collection", "remove_from_collection",
     "rename_collection", "delete_collection", "save_search", "drop_missing_edits", "move_missing_edits",
     "outside_edit", "move_files", "mark_done", "reopen", "pin", "unpin", "order_by_relevance",
-    "order_as_in_files", "accept_drafts", "import_catalog",
+    "order_as_in_files", "accept_drafts", "import_catalog", "rename_files", "move_folder", "trash", "untrash",
+    "import_card", "turn",
 ]  # fmt: skip
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
@@ -448,30 +452,92 @@ class Step:
 
 @dataclass(frozen=True)
 class FileOperation:
-    """Work on files. In the history it names an item by its main file; as a transfer, it is about one file."""
+    """Work on all of an item's files, or on a folder."""
 
     kind: OperationKind
-    photo: int
-    before: str  # paths
+    photo: int  # 0 for a folder
+    before: str  # paths of the main file. For the trash, both are its place in the library.
     after: str
+    renamed: tuple[tuple[str, str], ...] = ()  # the old and the new name of each of its files, where they differ
 
     def reversed(self) -> "FileOperation":
-        return FileOperation(self.kind, self.photo, self.after, self.before)
+        kind: OperationKind = "untrash" if self.kind == "trash" else "trash" if self.kind == "untrash" else self.kind
+        return FileOperation(kind, self.photo, self.after, self.before, tuple((new, old) for old, new in self.renamed))
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Work on one file."""
+
+    kind: TransferKind
+    before: str  # paths
+    after: str
 
 
 @dataclass(frozen=True)
 class FileBatch:
-    """The unit that is done wholly or not at all: one item, or several that share a file."""
+    """The unit that is done wholly or not at all: one item, several that share a file, or a folder."""
 
     items: Sequence[FileOperation]
-    transfers: Sequence[FileOperation]  # one for each file
+    transfers: Sequence[Transfer]  # one for each file
+    size: int = 0  # bytes that it copies or, in the trash, that emptying it frees
 
 
 @dataclass(frozen=True)
 class FilePlan:
+    """What an operation would do now."""
+
     batches: Sequence[FileBatch] = ()
     obstacles: Sequence[Problem] = ()  # which the owner can remove
     skipped: Sequence[Problem] = ()  # items to which the operation no longer applies
+    warnings: Sequence[Problem] = ()  # items that it includes, though the owner may not mean to
+    opens: str | None = None  # a folder that becomes part of the library
+    action: Action = Action("move_files")
+
+    @property
+    def items(self) -> list[FileOperation]:
+        return [each for batch in self.batches for each in batch.items]
+
+    @property
+    def size(self) -> int:
+        return sum(batch.size for batch in self.batches)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return (*self.skipped, *self.obstacles)
+
+
+@dataclass(frozen=True)
+class TrashedPhoto:
+    id: int
+    path: str  # where it was
+    when: datetime
+
+
+@dataclass(frozen=True)
+class CardItem:
+    """A photo or a video on a card."""
+
+    path: str  # of its main file
+    files: tuple[str, ...]  # with its sidecars
+    size: int  # bytes
+    # "known": the library has it. "thrown_away": the owner rejected it, and it has gone from the library.
+    status: Literal["new", "known", "thrown_away"]
+    target: str | None  # where it goes, or where the library has it
+    is_video: bool = False
+
+
+@dataclass(frozen=True)
+class CardReport:
+    items: Sequence[CardItem]  # in the order taken
+    left: Sequence[Problem]  # photos and videos of which there is no verified copy
+    others: Sequence[str]  # files that are no photos or videos, and are not copied
+    lacking_room: int = 0  # bytes, in a plan
+    copied: Sequence[int] = ()  # the ids of the new photos
+    is_verified: bool = False  # it is no plan, and each item is copied, known or thrown away
+
+    def with_status(self, status: str) -> list[CardItem]:
+        return [each for each in self.items if each.status == status]
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,15 @@ class DeliveryOptions:
 
 
 @dataclass(frozen=True)
+class CardOptions:
+    folders: str = "{year}/{date}"  # patterns: see `core.patterns`
+    names: str = "{name}"
+    keywords: tuple[str, ...] = ()  # for every photo
+    fields: Mapping[str, str] = field(default_factory=dict)  # the same, as `Library.preset` gives them
+    second_copy: str | None = None  # a folder that gets the same files
+
+
+@dataclass(frozen=True)
 class SuggestOptions:
     method: Method = "auto"
     features: FeatureKind | None = None  # None: the model if it is installed, else hsv

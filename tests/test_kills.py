@@ -1,11 +1,14 @@
 """A short run of the kill check, and proof that it can fail."""
 
+import os
 import random
+from pathlib import Path
 
 import pytest
 
 from benchmarks.kill_checks import Fault, World, sidecar_of
-from benchmarks.kills import Killer
+from benchmarks.kill_files import FileWorld
+from benchmarks.kills import FileKiller, Killer
 
 
 @pytest.fixture
@@ -40,3 +43,13 @@ def test_the_check_notices_a_lost_edit_and_a_file_that_was_not_saved(world):
         world.check_catalog(library, [world.expected])
     with pytest.raises(Fault, match="counts as saved"):
         world.check_saved(world.photos / "sidecars")
+
+
+def test_kills_of_operations_on_files_lose_nothing_and_a_lost_file_is_noticed(tmp_path):
+    world = FileWorld(root := Path(os.environ["XDG_DATA_HOME"]), tmp_path.resolve())
+    (killer := FileKiller(world, random.Random(0))).run(3)
+    assert killer.kills.total() >= 3
+    before = world.state()
+    (root / "photos" / "shoot" / "001.xmp").write_text("damaged")
+    with pytest.raises(Fault, match="damaged"):
+        world.check_whole_or_not_begun(before)

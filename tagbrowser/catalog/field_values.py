@@ -103,6 +103,12 @@ def set_values(connection: Connection, rows: Collection[tuple[int, str, str]]) -
     places = {id_: (photos[id_].get("position"), place) for id_, place in connection.execute(sql, (as_list(photos),))}
     for photo, name, value in rows:
         photos[photo][name] = value
+    # The size and the fingerprint depend on the orientation, and only a new reading gives them.
+    turned = (as_list(photo for photo, name, _ in rows if name == "orientation"),)
+    connection.execute(f"UPDATE readings SET stamp = NULL WHERE photo {IN_LIST}", turned)
+    connection.execute(
+        f"UPDATE folders SET stamp = NULL WHERE id IN (SELECT folder FROM photos WHERE id {IN_LIST})", turned
+    )
     revision = next_revision(connection)
     connection.executemany(
         f"UPDATE photos SET (revision, {COLUMNS}) = (?{', ?' * len(COLUMNS.split())}) WHERE id = ?",

@@ -1,7 +1,7 @@
 """Stores the folders that the owner opened (roots), and every folder below them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -96,12 +96,21 @@ def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
     connection.execute(sql, listing)
 
 
-def move_photo(connection: Connection, photo: int, source: str, target: str) -> None:
-    """Record that a photo's files have been moved, and mark both folders to be read again."""
-    sql = "UPDATE photos SET folder = ?, revision = ? WHERE id = ?"
-    connection.execute(sql, (ensure(connection, target), next_revision(connection), photo))
-    invalidate(connection, source)
-    invalidate(connection, target)
+def move_tree(connection: Connection, old: str, new: str, inode: Callable[[str], str | None]) -> None:
+    """Record that a folder has been moved with all below it. It is a root afterwards unless it is inside one."""
+
+    def moved(path: str) -> str:
+        return new + path[len(old) :]
+
+    for path, folder in known(connection, old).items():
+        move_photos(connection, folder.id, ensure(connection, moved(path)))
+    condition, values = within(old)
+    for table in ("strays", "excluded", "roots"):
+        sql = f"UPDATE OR REPLACE {table} AS folders SET path = CAST(? || substr(path, ?) AS BLOB) WHERE {condition}"
+        connection.execute(sql, (os.fsencode(new), len(os.fsencode(old)) + 1, *values))
+    drop_root(connection, new)
+    if not any(new.startswith(os.path.join(root, "")) for root in roots(connection)):
+        add_root(connection, new, inode(new))
 
 
 def is_in_history(connection: Connection, folder: str) -> bool:
@@ -133,6 +142,10 @@ def move_photos(connection: Connection, source: int, target: int) -> None:
 def remove(connection: Connection, folder: str) -> None:
     """Forget a folder, those below it and all their photos."""
     condition, values = within(folder)
+    for end in ("before", "after"):  # those of photos go with the photos
+        connection.execute(
+            f"DELETE FROM step_files WHERE photo IS NULL AND {condition.replace('folders.path', end)}", values
+        )
     for table in ("strays", "excluded", "roots", "folders"):
         connection.execute(f"DELETE FROM {table} AS folders WHERE {condition}", values)
     next_generation(connection)

@@ -59,7 +59,7 @@ def apply(
     if not (changes or redescribed or values or groups or names or members or files):
         return None
     photos = {photo for photo, _, *states in changes if count_rejections or max(states) > 0}
-    photos |= {row[0] for rows in (values, members) for row in rows} | {each.photo for each in files}
+    photos |= {row[0] for rows in (values, members) for row in rows} | {each.photo for each in files if each.photo}
     step = begin(connection, action, len(photos))
     add_rows(connection, step, "marks", [(photo, ids[word], int(old), int(new)) for photo, word, old, new in changes])
     add_rows(connection, step, "values", [(*row, False) for row in values])
@@ -67,7 +67,7 @@ def apply(
     add_rows(connection, step, "keywords", redescribed)
     add_rows(connection, step, "names", names)
     add_rows(connection, step, "members", members)
-    add_rows(connection, step, "files", [(f.photo, f.kind, os.fsencode(f.before), os.fsencode(f.after)) for f in files])
+    add_files(connection, step, files)
     connection.execute(
         "UPDATE step_values SET was_edited = 1 WHERE step = ? AND EXISTS (SELECT 1 FROM field_marks"
         " WHERE photo = step_values.photo AND field = step_values.field AND is_edited)",
@@ -106,6 +106,15 @@ def add_rows(connection: Connection, step: int, table: str, rows: Collection[tup
         connection.executemany(f"INSERT INTO step_{table} VALUES ({step}{', ?' * len(first)})", rows)
 
 
+def add_files(connection: Connection, step: int, files: Iterable[FileOperation]) -> None:
+    rows = [(f.photo or None, f.kind, *map(os.fsencode, (f.before, f.after)), json.dumps(f.renamed)) for f in files]
+    add_rows(connection, step, "files", rows)
+
+
+def is_in_force(connection: Connection, step: int) -> bool:
+    return connection.execute("SELECT 1 FROM steps WHERE id = ? AND NOT undone", (step,)).fetchone() is not None
+
+
 def touch(connection: Connection, ids: Iterable[int]) -> None:
     """Record that these photos have just been changed, which `heirs` goes by."""
     sql = f"UPDATE lives SET changed = ? WHERE photo {IN_LIST}"
@@ -120,9 +129,17 @@ def next_step(connection: Connection, undo: bool) -> Step | None:
 
 def file_operations(connection: Connection, step: int, undo: bool) -> list[FileOperation]:
     """Return the work on files that undoing, or else redoing, a step calls for."""
-    rows = connection.execute("SELECT operation, photo, before, after FROM step_files WHERE step = ?", (step,))
-    found = [FileOperation(kind, photo, *map(os.fsdecode, paths)) for kind, photo, *paths in rows]
+    sql = "SELECT operation, photo, before, after, renamed FROM step_files WHERE step = ? ORDER BY rowid"
+    found = [
+        FileOperation(kind, photo or 0, os.fsdecode(before), os.fsdecode(after), tuple(map(tuple, json.loads(renamed))))
+        for kind, photo, before, after, renamed in connection.execute(sql, (step,))
+    ]
     return [each.reversed() for each in found] if undo else found
+
+
+def with_changed_field(connection: Connection, step: int, name: str) -> list[int]:
+    sql = "SELECT photo FROM step_values WHERE step = ? AND field = ?"
+    return [photo for (photo,) in connection.execute(sql, (step, name))]
 
 
 def share(connection: Connection, photo: int, heir: int) -> None:

@@ -288,9 +288,32 @@ CREATE TABLE scenes (
 CREATE INDEX scenes_by_photo ON scenes (photo, model)
 """
 
+# Renames, moves of folders and across drives, the trash, and what tells junk.
+_FORMAT_12 = """
+CREATE TABLE files_of_steps (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, photo INTEGER REFERENCES photos ON DELETE CASCADE,
+    operation TEXT NOT NULL, before BLOB NOT NULL, after BLOB NOT NULL, renamed TEXT NOT NULL);
+INSERT INTO files_of_steps SELECT *, '[]' FROM step_files;
+DROP TABLE step_files;
+ALTER TABLE files_of_steps RENAME TO step_files;
+CREATE INDEX step_files_by_step ON step_files (step);
+CREATE INDEX step_files_by_photo ON step_files (photo);
+
+CREATE TABLE announced (
+    batch INTEGER NOT NULL, position INTEGER NOT NULL, stage INTEGER NOT NULL, operation TEXT NOT NULL,
+    before BLOB NOT NULL, after BLOB NOT NULL, PRIMARY KEY (batch, position)) WITHOUT ROWID;
+INSERT INTO announced SELECT photo, position, 1, 'rename', before, after FROM transfers;
+DROP TABLE transfers;
+ALTER TABLE announced RENAME TO transfers;
+
+CREATE TABLE trashed (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE, made REAL NOT NULL, names TEXT NOT NULL);
+CREATE TABLE looks (fingerprint TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
+"""
+
 MIGRATIONS: tuple[str, ...] = (
     _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9, _FORMAT_10,
-    _FORMAT_11,
+    _FORMAT_11, _FORMAT_12,
 )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from tagbrowser.catalog import (
@@ -87,7 +87,7 @@ class StampedReading:
 def _known(connection: Connection, condition: str, values: Sequence[object]) -> list[StoredPhoto]:
     rows = connection.execute(
         "SELECT photos.id, path, files, fingerprint, shot, missing > 0, readings.stamp, inode, modified,"
-        f" {marks.IS_REJECTED}, iif(missing, coalesce(gone, 0), NULL), missing > 1 FROM photos"
+        f" {marks.IS_REJECTED}, iif(missing, coalesce(gone, 0), NULL), missing = 2 FROM photos"
         f" JOIN folders ON folders.id = folder JOIN readings ON photo = photos.id WHERE {condition} ORDER BY photos.id",
         values,
     )
@@ -273,6 +273,31 @@ def mark_away(connection: Connection, known: StoredPhoto, problem: Problem) -> N
     connection.execute("UPDATE readings SET stamp = NULL WHERE photo = ?", (known.id,))
     folders.invalidate(connection, known.folder)
     troubles.record(connection, known.id, "away", [problem])
+
+
+def record_move(
+    connection: Connection,
+    photo: int,
+    path: str,
+    inode: str | None,
+    renamed: Mapping[str, str],
+    endings: Mapping[str, str],
+) -> None:
+    """Record that a photo's main file is now at `path`, with its files' new names and new `Source.ending`s."""
+    (known,), (folder, name) = with_ids(connection, [photo]), os.path.split(path)
+    ((_, baseline),) = baselines.of_photos(connection, [photo])
+    held = baselines.dumps({endings.get(ending, ending): each for ending, each in baseline.items()})
+    files = json.dumps([renamed.get(each, each) for each in known.files])
+    sql = "UPDATE readings SET (files, sources, inode) = (?, ?, ?) WHERE photo = ?"
+    connection.execute(sql, (files, held, inode, photo))
+    sql = "UPDATE photos SET (folder, name, revision) = (?, ?, ?) WHERE id = ?"
+    connection.execute(sql, (folders.ensure(connection, folder), os.fsencode(name), next_revision(connection), photo))
+    # An analysis that ran meanwhile has not found the file.
+    connection.execute("DELETE FROM troubles WHERE photo = ? AND stage IN ('away', 'decode')", (photo,))
+    sql = "UPDATE troubles SET name = ? WHERE photo = ? AND name = ?"
+    connection.executemany(sql, [(os.fsencode(new), photo, os.fsencode(old)) for old, new in renamed.items()])
+    folders.invalidate(connection, known.folder)
+    folders.invalidate(connection, folder)
 
 
 def mark_missing(connection: Connection, gone: Iterable[StoredPhoto]) -> int:

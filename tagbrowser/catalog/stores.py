@@ -1,12 +1,13 @@
 """Where the stages of analysis keep their results in the catalogue, and when a result is stale."""
 
 import json
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from tagbrowser.catalog import copies, face_names, features, outdated_vectors, texts
-from tagbrowser.catalog.database import IN_LIST, Connection, next_revision, within
+from tagbrowser.catalog.database import IN_LIST, Connection, as_list, next_revision, within
 from tagbrowser.records import Photo
 
 
@@ -34,6 +35,7 @@ def by_fingerprint(table: str) -> Store:
 
 
 CHROMAS = by_fingerprint("chromas")
+LOOKS = by_fingerprint("looks")
 TEXTS = replace(by_fingerprint("texts"), put=texts.put)
 # The others are by photo, so `invalidate` deletes from them. Any number of stages can keep a vector in VECTORS.
 VECTORS = Store(
@@ -95,6 +97,23 @@ def lacking(
 
 def chromas(connection: Connection) -> list[tuple[int, float]]:
     return connection.execute("SELECT id, value FROM photos JOIN chromas USING (fingerprint)").fetchall()
+
+
+def looks(connection: Connection) -> list[tuple[int, bytes]]:
+    return connection.execute(
+        "SELECT id, value FROM photos JOIN looks USING (fingerprint) WHERE NOT missing"
+    ).fetchall()
+
+
+def cameraless(connection: Connection, among: Iterable[int] | None) -> list[tuple[Any, ...]]:
+    """Return the id, name, size, comment and look of the stills that record no camera and no exposure."""
+    rows = connection.execute(
+        "SELECT id, name, width, height, coalesce(json_extract(fields, '$.comment'), ''), value"
+        " FROM photos LEFT JOIN looks USING (fingerprint) WHERE coalesce(camera, iso, time, f_number) IS NULL"
+        f" AND kind != 'video' AND width AND height AND NOT missing AND {'1' if among is None else f'id {IN_LIST}'}",
+        () if among is None else (as_list(among),),
+    )
+    return [(id_, os.fsdecode(name), *rest) for id_, name, *rest in rows]
 
 
 def prune(connection: Connection, store: Store) -> None:

@@ -54,7 +54,8 @@ def _of_namesakes(
     stem = os.fsencode(os.path.splitext(name)[0])
     rows = connection.execute(
         "SELECT files, shot, sources FROM folders JOIN photos ON folders.id = folder JOIN readings ON photo = photos.id"
-        " WHERE path = ? AND name > ? AND name < ? AND photo IS NOT ?",
+        " WHERE path = ? AND name > ? AND name < ? AND photo IS NOT ?"
+        " AND NOT (missing AND photo IN (SELECT photo FROM trashed))",  # those took their sidecars along
         (os.fsencode(folder), stem + b".", stem + b"/", photo),
     )
     for files, shot, stored in rows.fetchall():

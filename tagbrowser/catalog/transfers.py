@@ -1,29 +1,42 @@
-"""Announces the files that an operation is about to change, so that the next process can roll back after a kill."""
+"""Announces the files that an operation is about to change, so that the next process can clean up after a kill."""
 
 import os
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from tagbrowser.catalog.database import Connection
-from tagbrowser.records import FileOperation
+from tagbrowser.records import Transfer
+
+# Stages. Files whose names are wanted by others are parked under temporary names before the main stage begins.
+PARKING, MAIN = 0, 1
 
 
-def announce(connection: Connection, batches: Sequence[Sequence[FileOperation]]) -> None:
-    """Record batches of transfers, one for each file. A batch is stored under the photo of its first transfer."""
-    withdraw(connection, batches)
+class Announced(NamedTuple):
+    id: int
+    stage: int
+    transfers: Sequence[Transfer]
+
+
+def announce(connection: Connection, batches: Iterable[Sequence[Transfer]], stage: int = MAIN) -> list[Announced]:
+    (last,) = connection.execute("SELECT coalesce(max(batch), 0) FROM transfers").fetchone()
+    found = [Announced(id_, stage, batch) for id_, batch in enumerate(batches, last + 1)]
     rows = (
-        (batch[0].photo, position, each.kind, os.fsencode(each.before), os.fsencode(each.after))
-        for batch in batches
-        for position, each in enumerate(batch)
+        (batch.id, position, stage, each.kind, os.fsencode(each.before), os.fsencode(each.after))
+        for batch in found
+        for position, each in enumerate(batch.transfers)
     )
-    connection.executemany("INSERT INTO transfers VALUES (?, ?, ?, ?, ?)", rows)
+    connection.executemany("INSERT INTO transfers VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return found
 
 
-def withdraw(connection: Connection, batches: Iterable[Sequence[FileOperation]]) -> None:
-    connection.executemany("DELETE FROM transfers WHERE photo = ?", [(batch[0].photo,) for batch in batches])
+def withdraw(connection: Connection, batches: Iterable[Announced]) -> None:
+    connection.executemany("DELETE FROM transfers WHERE batch = ?", [(batch.id,) for batch in batches])
 
 
-def announced(connection: Connection) -> list[list[FileOperation]]:
-    rows = connection.execute("SELECT operation, photo, before, after FROM transfers ORDER BY photo, position")
-    found = (FileOperation(kind, photo, *map(os.fsdecode, paths)) for kind, photo, *paths in rows)
-    return [list(batch) for _, batch in groupby(found, lambda each: each.photo)]
+def announced(connection: Connection) -> list[Announced]:
+    rows = connection.execute("SELECT batch, stage, operation, before, after FROM transfers ORDER BY batch, position")
+    return [
+        Announced(id_, stage, [Transfer(kind, os.fsdecode(old), os.fsdecode(new)) for _, _, kind, old, new in batch])
+        for (id_, stage), batch in groupby(rows, lambda row: row[:2])
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tagbrowser.cli import evaluate
-from tagbrowser.settings import AgencyName, Clustering, FeatureKind, Method
+from tagbrowser.settings import AgencyName, CardOptions, Clustering, FeatureKind, Method
 
 _EPILOG = """\
 With a FOLDER or nothing in place of a command, tagbrowser opens its window.
@@ -114,6 +114,7 @@ def _add_edits(commands: Any) -> None:
     change.add_argument("--taken", metavar="WHEN", help="1987, 1987-06, 1987-06-14 or 1987-06-14T12:00:00")
     change.add_argument("--shift", metavar="=-01:30:00", help="move the capture time, also by days: =+365d")
     change.add_argument("--gps", dest="position", metavar="=LAT,LON", help="in degrees")
+    change.add_argument("--turn", type=int, choices=(90, 180, 270), help="clockwise, by the orientation alone")
     change.add_argument("--preset", action="store_true", help="the name and copyright that were kept in the window")
     accept = _command(commands, "accept", "Make facts of estimated dates and places, or of drafted texts.", path=True)
     accept.add_argument("names", nargs="+", choices=("taken", "position", "title", "caption"))
@@ -155,6 +156,28 @@ def _add_collections(commands: Any) -> None:
             each.add_argument(name, metavar=name.upper())
         if more == ["path"]:
             each.add_argument("--query", default="", help="only the photos that this search finds")
+
+
+def _add_files(commands: Any) -> None:
+    card = _command(commands, "import", "Copy what is new from a card, verify it, and index it.", json=True)
+    card.add_argument("source", metavar="SOURCE", help="the card, or any folder; it is never changed")
+    card.add_argument("folder", metavar="FOLDER", help="where the photos go")
+    card.add_argument("--folders", default=CardOptions.folders, metavar="PATTERN", help="default: %(default)s")
+    card.add_argument("--names", default=CardOptions.names, metavar="PATTERN", help="such as {date}-{n}")
+    card.add_argument("--keyword", action="append", default=[], help="give every photo this keyword")
+    card.add_argument("--preset", action="store_true", help="and the name and copyright that were kept in the window")
+    card.add_argument("--second-copy", metavar="FOLDER", help="also copy the files there")
+    move = _command(commands, "move", "Move photos, with all their files.", path=True, json=True)
+    move.add_argument("folder", metavar="FOLDER", help="where they go, in the subfolders that they have under PATH")
+    move.add_argument("--whole-folder", action="store_true", help="PATH itself becomes FOLDER, with every file in it")
+    rename = _command(commands, "rename", "Rename photos, with all their files.", path=True, json=True)
+    rename.add_argument("pattern", metavar="PATTERN", help="such as {date}-{n}; also {name}, {title} and {camera}")
+    trash = _command(commands, "trash", "Move the rejected photos to the trash.", path=True, json=True)
+    trash.add_argument("--bring-back", action="store_true", help="return the photos that were there from the trash")
+    for each in (move, rename, trash):
+        each.add_argument("--query", default="", help="only the photos that this search finds")
+    for each in (card, move, rename, trash):
+        each.add_argument("--dry-run", action="store_true", help="only show what would be done")
 
 
 def _add_upkeep(commands: Any) -> None:
@@ -229,7 +252,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--catalog", type=Path, metavar="FILE", help=_CATALOG_HELP)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     _command(commands, "window", "Open the window.").add_argument("folder", metavar="FOLDER", nargs="?")
-    for add in (_add_questions, _add_edits, _add_collections, _add_upkeep, _add_exchange):
+    for add in (_add_questions, _add_edits, _add_collections, _add_files, _add_upkeep, _add_exchange):
         add(commands)
 
     words = list(argv)

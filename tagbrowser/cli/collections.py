@@ -12,7 +12,7 @@ from tagbrowser.progress import Job
 from tagbrowser.settings import DeliveryOptions, SearchOptions
 
 
-def _chosen(args: Namespace, library: Library, job: Job) -> list[int]:
+def chosen(args: Namespace, library: Library, job: Job) -> list[int]:
     scope = library.scope(args.path)
     if not args.query.strip():
         return library.ids(scope)
@@ -32,9 +32,9 @@ def collection(args: Namespace, library: Library, job: Job) -> int:
                 output.result(args.json, {"name": each.name, "photos": each.photos, "query": each.query}, text)
             return output.DONE
         case "add":
-            step = library.add_to_collection(args.name, _chosen(args, library, job))
+            step = library.add_to_collection(args.name, chosen(args, library, job))
         case "remove":
-            step = library.remove_from_collection(args.name, _chosen(args, library, job))
+            step = library.remove_from_collection(args.name, chosen(args, library, job))
         case "save":
             step = library.save_search(args.name, args.query)
         case "rename":
@@ -53,7 +53,7 @@ def _delivery_options(args: Namespace, library: Library) -> DeliveryOptions:
 
 
 def deliver(args: Namespace, library: Library, job: Job) -> int:
-    if not (ids := _chosen(args, library, job)):
+    if not (ids := chosen(args, library, job)):
         output.note("No photo matches, so nothing was delivered.")
         return output.DONE
     options = _delivery_options(args, library)

@@ -13,6 +13,7 @@ from tagbrowser.library import Library
 from tagbrowser.library.keywording import DRAFTED
 from tagbrowser.media import disk
 from tagbrowser.progress import Job
+from tagbrowser.records import Step
 from tagbrowser.settings import SaveOptions
 
 
@@ -31,6 +32,12 @@ def set_fields(args: Namespace, library: Library, job: Job) -> int:
     if args.preset and not library.preset():
         raise InputError("There is no preset yet. Keep one in the window, under Photo › Describe.")
     values = (library.preset() if args.preset else {}) | values
+    if args.turn:
+        if values or args.first or args.shift is not None:
+            raise InputError("Give --turn on its own, since it is an undo step of its own.")
+        step = library.turn(ids := library.ids(library.scope(args.path)), args.turn)
+        library.analyse(job=job, only=ids)
+        return output.outcome(step, "Nothing changed.")
     if not (values or args.first) and args.shift is None:
         raise InputError("Name what to set, as in --rating 3 or --caption TEXT.")
     shift = None if args.shift is None else moments.duration(args.shift)
@@ -61,12 +68,19 @@ def order(args: Namespace, library: Library, job: Job) -> int:
     return output.outcome(edit(library.ids(library.scope(args.path))), "Nothing changed.")
 
 
+def _analysed(step: Step | None, library: Library, job: Job) -> Step | None:
+    """Look anew at the photos that a step has turned."""
+    if step and step.action.kind == "turn":
+        library.analyse(job=job)
+    return step
+
+
 def undo(args: Namespace, library: Library, job: Job) -> int:
-    return output.outcome(library.undo(), "There is nothing to undo.", "Undone. ")
+    return output.outcome(_analysed(library.undo(job), library, job), "There is nothing to undo.", "Undone. ")
 
 
 def redo(args: Namespace, library: Library, job: Job) -> int:
-    return output.outcome(library.redo(), "There is nothing to redo.", "Redone. ")
+    return output.outcome(_analysed(library.redo(job), library, job), "There is nothing to redo.", "Redone. ")
 
 
 def save(args: Namespace, library: Library, job: Job) -> int:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import collections, edits, evaluate, imports, maintenance, output, questions
+from tagbrowser.cli import collections, edits, evaluate, files, imports, maintenance, output, questions
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -39,6 +39,10 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] =
     "deliver": collections.deliver,
     "import-catalog": imports.import_catalog,
     "backup": imports.backup,
+    "import": files.import_card,
+    "move": files.move,
+    "rename": files.rename,
+    "trash": files.trash,
     "index": maintenance.index,
     "folders": maintenance.folders,
     "relocate": maintenance.relocate,

@@ -7,6 +7,10 @@ from tagbrowser.core.fields import FIELDS
 from tagbrowser.records import Action, ActionKind
 
 MOST_NAMED = 3  # more keywords or fields than this are only counted
+# The steps after which other photos are there, or the same ones have other paths or look different.
+ON_FILES: frozenset[ActionKind] = frozenset(
+    {"move_files", "rename_files", "move_folder", "trash", "untrash", "import_card", "turn"}
+)
 
 # {0} and {1} are the action's names. `label` defines the other placeholders.
 _TEMPLATES: dict[ActionKind, str] = {
@@ -54,6 +58,12 @@ _TEMPLATES: dict[ActionKind, str] = {
     "move_missing_edits": "Move the edits of a missing photo",
     "outside_edit": "Another program changed {changes}{in_file}",
     "move_files": "Move to the folder “{file}”",
+    "rename_files": "Rename the files as “{0}”",
+    "move_folder": "Move the folder “{0}” to “{file}”",
+    "trash": "Move to the trash",
+    "untrash": "Bring back from the trash",
+    "import_card": "Import from “{file}”",
+    "turn": "Turn {value}",
 }
 
 
@@ -75,6 +85,7 @@ def label(action: Action) -> str:
         fields=", ".join(fields),
         both_fields=" and ".join(fields),
         changes=", ".join([*(fields if len(fields) <= MOST_NAMED else [f"{len(fields):,} fields"]), *words]),
+        value=value,
         to_value=value and f" to {value}",
         file=action.file,
         in_file=action.file and f" in {action.file}",

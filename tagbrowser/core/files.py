@@ -47,12 +47,7 @@ def replacing(
             yield file
             file.flush()
             if durable:
-                os.fsync(file.fileno())
-            if sys.platform == "darwin" and durable:  # there, fsync stops at the drive's cache
-                import fcntl
-
-                with suppress(OSError):
-                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+                flush(file)
         with _locked(folder):
             if check:
                 check()
@@ -60,6 +55,25 @@ def replacing(
     finally:
         with suppress(OSError):
             os.remove(temporary)
+
+
+def flush(file: BinaryIO) -> None:
+    """Make what was written to a file survive a power cut."""
+    os.fsync(file.fileno())
+    if sys.platform == "darwin":  # there, fsync stops at the drive's cache
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+
+
+def make_folders(folder: str) -> None:
+    """Create a folder and those above it, so that they survive a power cut."""
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) != folder:
+            make_folders(parent)
+        os.makedirs(folder, exist_ok=True)
+        sync_folder(parent)
 
 
 def sync_folder(folder: str) -> None:

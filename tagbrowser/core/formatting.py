@@ -115,8 +115,18 @@ def marks(values: Values) -> str:
 def sizes(facts: Facts, count: int | None) -> str:
     """Format a photo's size in pixels, and in bytes if their `count` is known."""
     pixels = f"{facts.width} × {facts.height}" if facts.width else ""
-    weight = "" if not count else f"{count / 1e6:,.1f} MB" if count >= 999_500 else f"{max(count / 1e3, 1):.0f} kB"
-    return " · ".join(filter(None, (pixels, weight)))
+    return " · ".join(filter(None, (pixels, file_size(count) if count else "")))
+
+
+def file_size(count: int) -> str:
+    if count >= 999_950_000:
+        return f"{count / 1e9:,.1f} GB"
+    return f"{count / 1e6:,.1f} MB" if count >= 999_500 else f"{max(count / 1e3, count > 0):.0f} kB"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Join words as a sentence does: "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def unsaved_originals(count: int) -> str:

@@ -11,6 +11,8 @@ from tagbrowser.errors import InputError
 from tagbrowser.records import Facts
 
 IN_NAMES = ("name", "year", "month", "day", "date", "time", "camera", "title", "n")
+UNDATED = "Undated"  # the folder for photos that have no date
+_LONGEST_NAME = 255  # bytes
 _LONGEST = 500  # characters of a pattern
 _LONGEST_STEM = 200  # bytes, which leaves room for a number and a sidecar's endings
 _PLACEHOLDER, _OPTIONAL = re.compile(r"\{([^{}]*)\}"), re.compile(r"\[([^\[\]]*\{[^\[\]]*)\]")
@@ -37,12 +39,38 @@ def filled(pattern: str, values: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(value, kept)
 
 
-def file_stem(pattern: str, name: str, facts: Facts, number: int) -> str:
-    """Fill a pattern of names. The result is valid on every system, and is `name` if nothing else is left."""
+def _values(name: str, facts: Facts, number: int) -> dict[str, str]:
     day, _, clock = (precedence.iso_time(facts) or "").partition("T")
     values = dict(zip(("year", "month", "day"), [*day.split("-"), "", ""], strict=False))
     values |= {"date": day, "time": clock[:8].replace(":", ""), "name": name, "n": f"{number:03}"}
-    values |= {"camera": facts.camera or "", "title": facts.title or ""}
-    stem = _NOT_IN_NAMES.sub(" ", filled(re.sub(r"(?i)\.jpe?g$", "", pattern), values))
-    stem = stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore").replace("?", "_").strip(" ._-=+@")
-    return f"_{stem}" if _DEVICE.match(stem) else stem or name
+    return values | {"camera": facts.camera or "", "title": facts.title or ""}
+
+
+def _valid(text: str) -> str:
+    text = _NOT_IN_NAMES.sub(" ", text)
+    text = text.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore").replace("?", "_").strip(" ._-=+@")
+    return f"_{text}" if _DEVICE.match(text) else text
+
+
+def file_stem(pattern: str, name: str, facts: Facts, number: int) -> str:
+    """Fill a pattern of names. The result is valid on every system, and is `name` if nothing else is left."""
+    stem = filled(re.sub(r"(?i)\.jpe?g$", "", pattern), _values(name, facts, number))
+    return name if stem == name and is_valid_name(name) else _valid(stem) or name  # _DSC0001 keeps its underscore
+
+
+def folder_names(pattern: str, name: str, facts: Facts) -> list[str]:
+    """Fill a pattern of nested folders, such as `{year}/{date}`. Only the pattern's own slashes make a level."""
+    values = _values(name, facts, 1)
+    levels = [_valid(filled(level, values)) for level in re.split(r"[/\\]", pattern)]
+    is_dated = not {"year", "month", "day", "date"}.isdisjoint(placeholders(pattern))
+    return [*filter(None, levels), *[UNDATED] * (is_dated and not values["date"])]
+
+
+def placeholders(pattern: str) -> set[str]:
+    return {name.strip().lower() for name in _PLACEHOLDER.findall(pattern)}
+
+
+def is_valid_name(name: str) -> bool:
+    """Tell whether every system accepts this as the name of a file or folder."""
+    is_plain = _NOT_IN_NAMES.sub(" ", name) == name and not _DEVICE.match(name)
+    return is_plain and name == name.rstrip(" .").lstrip() != "" and len(name.encode(errors="replace")) <= _LONGEST_NAME

@@ -204,6 +204,12 @@ def iso_time(facts: Facts) -> str | None:
     return moment if moments.is_partial(moment) else moments.start(moment).isoformat()
 
 
+def turned(orientation: int, quarters: int) -> int:
+    """Return the EXIF orientation after so many quarter turns clockwise."""
+    cycle = (1, 6, 3, 8) if orientation in (1, 6, 3, 8) else (2, 7, 4, 5)
+    return cycle[(cycle.index(orientation) + quarters) % 4]
+
+
 def orientation(values: Values) -> int:
     return int(values.get("orientation") or 1)
 

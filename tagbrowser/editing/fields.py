@@ -81,6 +81,21 @@ def accept_drafts(connection: Connection, names: Iterable[str], drafts: Mapping[
     )
 
 
+def setting(connection: Connection, ids: Collection[int], new: Values, shift: timedelta | None = None) -> Rows:
+    """Return the `values` for `journal.apply` that give photos these values, which have been checked."""
+
+    def change(photo: int, old: Values) -> Values:
+        own, moment = dict(new), precedence.capture_time({**old, **new}) or ""
+        if shift and moments.has_clock(moment):
+            own["taken"] = moments.shifted(moment, shift)
+        if YEAR in own.get("copyright", ""):
+            year = own.get("taken", moment)[:4]
+            own["copyright"] = own["copyright"].replace(YEAR if year else f"{YEAR} ", year).replace(YEAR, "").strip()
+        return own
+
+    return _rows(connection, ids, change)
+
+
 def set_fields(
     connection: Connection,
     ids: Collection[int],
@@ -95,22 +110,12 @@ def set_fields(
     new = {name: fields.checked(name, text) for name, text in typed.items()}
     if shift and "taken" in new:
         raise InputError("Either set the capture time or shift it.")
-
-    def change(photo: int, old: Values) -> Values:
-        own, moment = dict(new), precedence.capture_time({**old, **new}) or ""
-        if shift and moments.has_clock(moment):
-            own["taken"] = moments.shifted(moment, shift)
-        if YEAR in own.get("copyright", ""):
-            year = own.get("taken", moment)[:4]
-            own["copyright"] = own["copyright"].replace(YEAR if year else f"{YEAR} ", year).replace(YEAR, "").strip()
-        return own
-
     names = (*new, "taken") if shift else tuple(new)
     kind: ActionKind = "set_fields" if any(new.values()) else "shift_time" if shift else "clear_fields"
     if names == ("done",):
         kind = "mark_done" if new["done"] else "reopen"
     value = new[names[0]] if names in (("rating",), ("label",), ("flag",)) else ""  # History shows these
-    rows = _rows(connection, ids, change) + (order.pinning(connection, ids, first) if first else [])
+    rows = setting(connection, ids, new, shift) + (order.pinning(connection, ids, first) if first else [])
     action = Action(kind, fields=names, value=value) if names else on_keywords("pin", first)
     return journal.apply(connection, action, values=rows)
 

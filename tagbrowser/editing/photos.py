@@ -59,14 +59,22 @@ def resolve(connection: Connection, typed: str) -> str:
     return _resolved(connection, [typed])[0]
 
 
-def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
-    words = dict(zip(map(writable, typed), _resolved(connection, typed), strict=True))
+def adding(
+    connection: Connection, ids: Collection[int], typed: Sequence[str], is_bulk: bool
+) -> tuple[list[str], dict[int, Marks], dict[int, Marks]]:
+    """Return the keywords that the typed words mean, and the photos' marks before and after they are added."""
+    words = dict(zip(map(writable, typed), _resolved(connection, typed) if typed else (), strict=True))
     before, after = marks_to_edit(connection, ids)
-    state = State.TYPED_IN_BULK if len(after) > _FEW_PHOTOS else State.TYPED
+    state = State.TYPED_IN_BULK if is_bulk else State.TYPED
     for states in after.values():
         for word, meant in words.items():
             changes.add(states, word if states.get(word) == State.OVERRULED else meant, state)
-    return _apply(connection, on_keywords("add", words.values()), before, after, placed)
+    return list(words.values()), before, after
+
+
+def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
+    meant, before, after = adding(connection, ids, typed, len(set(ids)) > _FEW_PHOTOS)
+    return _apply(connection, on_keywords("add", meant), before, after, placed)
 
 
 def remove(connection: Connection, ids: Collection[int], named: Sequence[str]) -> Step | None:

@@ -32,11 +32,17 @@ class _Match:
     joined: Sequence[StoredPhoto] = ()  # a RAW or a movie that was on its own until its JPEG came
 
 
-def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str], None]) -> IndexReport:
+IsGrowing = Callable[[str, int], bool]  # takes a file's path and time of modification
+
+
+def scan(
+    database: Database, folder: str, job: Job, on_moved: Callable[[str, str], None], is_growing: IsGrowing | None = None
+) -> IndexReport:
     """Bring the catalogue into step with a folder and all below it.
 
     It is safe to stop anywhere: a folder counts as read only at the end, and a photo as soon as it is committed.
     `on_moved` is told the old and the new path of each folder that turns out to have been moved or renamed.
+    A photo with a file that `is_growing` is left as it was, for the next scan.
     """
     offline = roots.check_drives(database)
     _refuse_if_absent(database, folder, offline)
@@ -44,7 +50,7 @@ def scan(database: Database, folder: str, job: Job, on_moved: Callable[[str, str
     unvisited = database.query(folders.known, folder)
     unplugged = [root for root in offline if not disk.is_inside(folder, root)]
     out_of_reach = list(unplugged)
-    reader = _Reader(database, out_of_reach, job)
+    reader = _Reader(database, out_of_reach, job, is_growing)
     try:
         for listing in walk(folder, job, database.query(roots.is_left_out)):
             if listing.folder in unplugged:  # the empty mount point of a drive
@@ -83,8 +89,8 @@ def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -
 class _Reader:
     """Matches the files of changed folders with the catalogue's photos."""
 
-    def __init__(self, database: Database, out_of_reach: Sequence[str], job: Job) -> None:
-        self._database, self._job = database, job
+    def __init__(self, database: Database, out_of_reach: Sequence[str], job: Job, is_growing: IsGrowing | None) -> None:
+        self._database, self._job, self._is_growing = database, job, is_growing
         self._out_of_reach = out_of_reach
         self._moves = Moves(database, out_of_reach)
         self._pairs, self._arrivals = Pairs(), Arrivals()
@@ -119,7 +125,12 @@ class _Reader:
         changed = dict.fromkeys(live.complete(group) for group, same in settled.items() if not same)
         involved = {name for group in changed for name in group.images}
         self._matched.update(p.id for group, same in settled.items() if group.images[0] not in involved for p in same)
+        growing = self._growing(listing) if changed else set()
         for group in changed:
+            if growing and not growing.isdisjoint((*group.images, *group.sidecars, *group.takeout)):
+                self._matched.update(photo.id for name in group.images for photo in by_name[name] if not photo.missing)
+                self._read[listing.folder] = (None, listing.problems)
+                continue
             if same := as_read(group):
                 self._matched.update(photo.id for photo in same)
                 continue
@@ -134,6 +145,13 @@ class _Reader:
             self._job.check()
         self._keep_those_away(listing, by_name)
         self._unmatched += [photo for photo in known if photo.id not in self._matched]
+
+    def _growing(self, listing: Listing) -> set[str]:
+        if self._is_growing is None:
+            return set()
+        return {
+            name for name, _, time, _ in listing.entries if self._is_growing(os.path.join(listing.folder, name), time)
+        }
 
     def _keep_those_away(self, listing: Listing, by_name: Mapping[str, list[StoredPhoto]]) -> None:
         """Keep the photos whose files are listed but out of reach, such as in the cloud, from counting as gone."""

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from tagbrowser.catalog import collections, faces, field_values, folders, journal, photos, troubles
+from tagbrowser.catalog import collections, faces, field_values, folders, journal, locks, photos, troubles
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.opening import open_catalog
 from tagbrowser.catalog.snapshots import Snapshots
@@ -22,7 +22,7 @@ from tagbrowser.duplicates import stacks
 from tagbrowser.editing import collections as collection_edits
 from tagbrowser.editing import faces as face_edits
 from tagbrowser.editing import fields as field_edits
-from tagbrowser.editing import missing_edits, tree
+from tagbrowser.editing import missing_edits, tree, turning
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing.regions import Placed
 from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
@@ -30,9 +30,10 @@ from tagbrowser.exporting import delivery, tables
 from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
+from tagbrowser.library.cards import Cards
 from tagbrowser.library.catalog import Catalog
 from tagbrowser.library.deliveries import Deliveries
-from tagbrowser.library.files import Files
+from tagbrowser.library.files import Files, follow_folder
 from tagbrowser.library.imports import Imports
 from tagbrowser.library.indexing import Indexing
 from tagbrowser.library.keywording import Keywording
@@ -114,7 +115,8 @@ class Library:
         self.keywording = Keywording(self._database, self._engines, self.preferences)
         self._sense = KeywordSense(self.keywording.in_order, is_technical, section_of)
         self.deliveries = Deliveries(self._database, self.preferences, self._sense)
-        self.files = Files(self._database)
+        self.files = Files(self._database, self._scan)
+        self.cards = Cards(self._database, self.scan)
         self.imports = Imports(self._database, self.indexing, self.scan)
         self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
         operations.recover(self._database)
@@ -172,14 +174,17 @@ class Library:
 
     def scan(self, folder: AnyPath, job: Job = UNWATCHED) -> IndexReport:
         """Read a folder's new and changed files into the catalogue, and note those that are gone, without decoding."""
+        return self._scan(self.indexing.folder_path(folder), job)
+
+    def _scan(self, folder: str, job: Job, is_growing: scanning.IsGrowing | None = None) -> IndexReport:
         with operations.scanning(self._database):
-            report = scanning.scan(self._database, self.indexing.folder_path(folder), job, self._follow_folder)
+            report = scanning.scan(self._database, folder, job, self._follow_folder, is_growing)
         if report.gone:
             self._stages.prune()
         return report
 
     def _follow_folder(self, old: str, new: str) -> None:
-        self._database.change(collection_edits.rewrite_searches, lambda q: rewriting.after_folder_move(q, old, new))
+        self._database.change(follow_folder, old, new)
 
     def analyse(
         self,
@@ -212,7 +217,8 @@ class Library:
         """Record that a folder has moved, and scan it in its new place. Edits, features and history are kept."""
         with self.indexing.lock():
             old, new = self.indexing.folder_path(old), self.indexing.folder_path(new)
-            roots.relocate(self._database, old, new)
+            with locks.queued(self._database.path, "scanning"):  # no files are being moved
+                roots.relocate(self._database, old, new)
             self._follow_folder(old, new)
             return self.scan(new, job)
 
@@ -221,7 +227,7 @@ class Library:
 
         Without `discard_unsaved`, it is refused if that would lose unsaved edits or take photos out of a collection.
         """
-        with self.indexing.lock():
+        with self.indexing.lock(), operations.scanning(self._database):
             count = self._database.change(roots.forget, self.indexing.folder_path(folder), discard_unsaved)
         self._stages.prune()
         self._cache.clear()
@@ -457,6 +463,11 @@ class Library:
         runs.read_outdated(self._database, ids)
         return self._database.change(field_edits.set_fields, ids, values, shift, edits.as_sequence(first))
 
+    def turn(self, ids: Collection[int], degrees: int) -> Step | None:
+        """Turn photos clockwise by 90, 180 or 270 degrees, by their orientation alone. `analyse` then looks anew."""
+        runs.read_outdated(self._database, ids)
+        return runs.read_turned(self._database, self._database.change(turning.turn, ids, degrees))
+
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
         """Record these photos' estimated dates and positions as facts. A date becomes as vague as its range."""
         runs.read_outdated(self._database, ids)
@@ -482,11 +493,11 @@ class Library:
 
     def undo(self, job: Job = UNWATCHED) -> Step | None:
         """Take back the last step, and return it."""
-        return operations.replay(self._database, True, job)
+        return runs.read_turned(self._database, operations.replay(self._database, True, follow_folder, job))
 
     def redo(self, job: Job = UNWATCHED) -> Step | None:
         """Make the last undone step again, and return it."""
-        return operations.replay(self._database, False, job)
+        return runs.read_turned(self._database, operations.replay(self._database, False, follow_folder, job))
 
     def history(self, limit: int = 200) -> list[Step]:
         """List the steps, newest first, including those that can be redone."""

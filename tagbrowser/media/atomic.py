@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from tagbrowser.core.files import replacing
+from tagbrowser.core.files import make_folders, replacing
 from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media.files import opened, reason
 
@@ -33,14 +33,14 @@ def replace_file(path: str, content: bytes, expected: bytes | None, writer: str,
         if (_digest(path) if os.path.lexists(path) else None) != expected:
             raise FileChanged
 
-    with _explained():
+    with explained():
         if expected is not None and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             raise MediaError("The file is read-only.")
         discard_leftover(path, writer)
         with replacing(path, temporary, check) as file:
             # Before the content, so that a private photo is never readable by others, and its time advances.
             if expected is not None:
-                _copy_attributes(path, temporary)
+                copy_attributes(path, temporary)
             if images and sys.platform != "win32":
                 _restrict(temporary, images, is_new=expected is None)
             file.write(content)
@@ -48,7 +48,7 @@ def replace_file(path: str, content: bytes, expected: bytes | None, writer: str,
 
 def set_aside(path: str) -> None:
     """Rename a sidecar so that no program takes it for one."""
-    with _explained():
+    with explained():
         for number in count():
             with suppress(FileExistsError):
                 _rename_exclusively(path, f"{path}.orphaned{number or ''}")
@@ -57,9 +57,9 @@ def set_aside(path: str) -> None:
 
 def rename_without_replacing(source: str, target: str) -> None:
     """Rename a file, and create the target's folder if need be. Raises MediaError if the name is taken."""
-    with _explained():
+    with explained():
         try:
-            os.makedirs(os.path.dirname(target), exist_ok=True)
+            make_folders(os.path.dirname(target))
             _rename_exclusively(source, target)
         except FileExistsError:
             raise MediaError(f"Another file is in the way of {target}.") from None
@@ -78,6 +78,8 @@ def _rename_exclusively(source: str, target: str) -> None:
     if (code := ctypes.get_errno()) not in (errno.ENOSYS, errno.EINVAL, errno.ENOTSUP):
         raise OSError(code, os.strerror(code), source)
     # This file system lacks those calls. Claim the name with an empty file, and replace only that.
+    if os.path.isdir(source):  # which can replace nothing but an empty folder
+        return os.rename(source, target)
     open(target, "xb").close()
     try:
         return os.replace(source, target)
@@ -87,14 +89,14 @@ def _rename_exclusively(source: str, target: str) -> None:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained(kind: type[MediaError] = MediaError) -> Iterator[None]:
     """Turn an OSError into a MediaError with a plain reason."""
     try:
         yield
     except PermissionError as error:
-        raise MediaError("The folder is read-only, or another program has the file open.") from error
+        raise kind("The folder is read-only, or another program has the file open.") from error
     except OSError as error:
-        raise MediaError(reason(error)) from error
+        raise kind(reason(error)) from error
 
 
 def temporary_for(path: str, writer: str) -> str:
@@ -131,7 +133,7 @@ def _copy_owner(status: os.stat_result, destination: str) -> None:
                 os.chown(destination, *owner)
 
 
-def _copy_attributes(source: str, destination: str) -> None:
+def copy_attributes(source: str, destination: str) -> None:
     _copy_owner(os.stat(source), destination)
     if sys.platform == "darwin":  # Finder's tags are extended attributes, which Python copies only on Linux
         ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(destination), None, _MACOS_ACL_AND_XATTR)

@@ -61,6 +61,14 @@ def change_time(path: str) -> float:
         return math.inf
 
 
+def size(path: str) -> int:
+    """Return a file's own size in bytes, or 0 if it is gone."""
+    try:
+        return os.lstat(path).st_size
+    except OSError:
+        return 0
+
+
 def is_folder(path: str) -> bool:
     return os.path.isdir(path)
 

@@ -1,6 +1,7 @@
 """Which files make up an item. Saving, reverting, delivering and moving all ask `files_of`."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +41,34 @@ def files_of(reading: Reading, *roles: Role) -> list[ItemFile]:
         others = tuple(os.path.join(folder, name) for name in reading.neighbours if _fits(source.name, role, name))
         files.append(ItemFile(os.path.join(folder, source.name), role, source, others))
     return [file for file in files if file.role in roles or not roles]
+
+
+def renamed(files: Sequence[ItemFile], main: str, given: Mapping[str, str]) -> dict[str, str]:
+    """Map the names of an item's files to those that keep them together when the main one is called `main`.
+
+    Names that are `given` are used as they are. Raises MediaError if two files would get one name.
+    """
+    if main == files[0].source.name:
+        return {file.source.name: file.source.name for file in files}
+    old_images = (file.source.name for file in files if file.role in IMAGES)
+    images = {old: given.get(old) or names.stem(main) + old[len(names.stem(old)) :] for old in old_images}
+    found = images | {
+        name: given.get(name) or _companion(name, images) for file in files if (name := file.source.name) not in images
+    }
+    if len(set(map(names.folded, found.values()))) < len(found):
+        raise MediaError("Two of its files would get the same name.")
+    return found
+
+
+def _companion(name: str, images: Mapping[str, str]) -> str:
+    folded = names.folded(name)
+    if names.extension(name) == names.TAKEOUT:
+        forms = ((names.takeout_names(names.folded(old)), new) for old, new in images.items())
+        # There are three forms for each stem that it may be named after.
+        return next((names.takeout_names(new)[old.index(folded) % 3] for old, new in forms if folded in old), name)
+    starts = {names.folded(names.stem(old)): names.stem(new) for old, new in images.items()}
+    starts |= {names.folded(old): new for old, new in images.items()}
+    return starts.get(names.stem(folded), names.stem(next(iter(images.values())))) + name[len(names.stem(name)) :]
 
 
 def _role(reading: Reading, source: Source) -> Role:

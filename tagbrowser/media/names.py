@@ -20,7 +20,9 @@ VIDEOS = frozenset({"3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "m
 _PIXEL = re.compile(r"pxl_\d{8}_\d{9}(?=(?:\.[\w-]+)+$)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?)(\(\d+\))?")
 _SCREENSHOT = re.compile(
-    r"screen ?(shot|cap)|bildschirm|capture d|captura de|schermafbeelding|スクリーン|截", re.IGNORECASE
+    r"screen[ _-]?(shot|cap)|bildschirm|capture d|captura de|schermafbeelding|schermata|skärmavbild|zrzut ekranu"
+    r"|снимок экрана|スクリーン|스크린샷|截",
+    re.IGNORECASE,
 )
 _TAKEOUT_LENGTH = 46  # before the number and ".json"
 
@@ -60,7 +62,11 @@ def is_video(name: str) -> bool:
 
 def is_screenshot(name: str) -> bool:
     """Guess from its name whether a file that records no camera is a screenshot."""
-    return extension(name) == "png" or bool(_SCREENSHOT.search(name))
+    return extension(name) == "png" or says_screenshot(name)
+
+
+def says_screenshot(text: str) -> bool:
+    return bool(_SCREENSHOT.search(text))
 
 
 def folded(name: str) -> str:

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from xxhash import xxh3_128
+
 from tagbrowser.core import moments, precedence
 from tagbrowser.errors import MediaError
 from tagbrowser.media import names
@@ -13,7 +15,7 @@ from tagbrowser.media.files import TRUNCATED, Span, opened
 from tagbrowser.media.formats import jpeg
 from tagbrowser.media.formats.container import Blocks, Container
 from tagbrowser.media.formats.detect import read_container
-from tagbrowser.media.limits import check_pixels
+from tagbrowser.media.limits import MEGABYTE, check_pixels
 from tagbrowser.media.metadata import source, takeout, video
 from tagbrowser.media.scan import FileGroup
 from tagbrowser.media.video import client
@@ -69,6 +71,22 @@ def check_unchanged(photo: Photo) -> None:
     with opened(photo.path) as file:
         if photo.fingerprint not in _fingerprints(Span.of(file), read_container(file, photo.path)):
             raise MediaError("The picture has changed since it was last read. Refresh its folder.")
+
+
+def has_same_picture(one: str, other: str) -> bool:
+    """Compare every byte of two files' pictures, whatever their metadata. A fingerprint has only samples of them."""
+    digests = []
+    for path in (one, other):
+        with opened(path) as file:
+            container = read_container(file, path)
+            digest = xxh3_128(container.tables)
+            if not _fingerprints(Span.of(file), container):
+                return False
+            for span in container.picture:
+                for start in range(0, span.size, MEGABYTE):
+                    digest.update(span.read(start, MEGABYTE))
+        digests.append(digest.digest())
+    return digests[0] == digests[1]
 
 
 def _fingerprints(file: Span, container: Container) -> tuple[str, ...]:

@@ -98,6 +98,11 @@ def list_folder(folder: str) -> Listing:
     )
 
 
+def is_listed(name: str) -> bool:
+    """Return whether a file of this name counts in a listing."""
+    return name[:1] != "." and names.extension(name) in _WANTED
+
+
 def is_scanned_folder(name: str) -> bool:
     """Return whether a scan enters a subfolder of this name. It skips hidden ones, and those of other programs."""
     is_foreign = name.lower() in _SYSTEM_FOLDERS or names.extension(name) in _PREVIEW_FOLDERS | _BUNDLES

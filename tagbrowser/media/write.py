@@ -142,10 +142,27 @@ def _create_sidecar(reading: Reading, name: str, image: str, wanted: Wanted, str
     return _plan_sidecar(reading, path, b"", image, wanted, extra)
 
 
+def _sources_of(reading: Reading, image: str) -> list[Source]:
+    return [each for each in reading.sources if image in (each.name, *each.describes)]
+
+
+def _turned_alike(reading: Reading, image: str, wanted: Wanted) -> Wanted:
+    """Turn one image of a pair as far as the photo is turned. It may be stored another way up, or be a movie."""
+    if image == reading.sources[0].name or "orientation" not in wanted.changed | wanted.revised:
+        return wanted
+    own, shown = precedence.values_of(_sources_of(reading, image)), precedence.orientation(reading.values)
+    goal = precedence.orientation(wanted.values)
+    quarters = next((count for count in range(4) if precedence.turned(shown, count) == goal), None)
+    if quarters is None or "orientation" not in own:
+        return replace(wanted, changed=wanted.changed - {"orientation"}, revised=wanted.revised - {"orientation"})
+    turned = str(precedence.turned(precedence.orientation(own), quarters))
+    return replace(wanted, values={**wanted.values, "orientation": turned})
+
+
 def _plan_sidecar(
     reading: Reading, path: str, data: bytes, image: str, wanted: Wanted, extra: update.Changes
 ) -> FileWrite:
-    mine = [each for each in reading.sources if image in (each.name, *each.describes)]
+    mine, wanted = _sources_of(reading, image), _turned_alike(reading, image, wanted)
     own = {**mine[0].values, **precedence.values_of(mine)}
     metadata = _image_metadata(_beside(reading, image), mine[0])
     content = update.sidecar(data, metadata, {name: v for name, v in own.items() if v}, wanted, reading.sources, extra)
@@ -183,11 +200,21 @@ def _lacks(image: Source, name: str, value: str) -> bool:
     return not is_held or not all(precedence.restates(name, other, value) for other in others)
 
 
+def _would_take_partners_turn(reading: Reading, image: Source, wanted: Wanted) -> bool:
+    """Tell whether the main image would come to be stored as a partner is, whose sidecar would then apply to it."""
+    goal, partners = wanted.values.get("orientation"), (each.source for each in items.files_of(reading, "partner"))
+    alike = (each for each in partners if image is reading.sources[0] and each.values.get("orientation") == goal)
+    return any(_turned_alike(reading, each.name, wanted).values.get("orientation") != goal for each in alike)
+
+
 def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, options: SaveOptions) -> FileWrite:
     """Plan a write into the image itself, and check that the result reads back as `wanted`."""
+    wanted = _turned_alike(reading, known.name, wanted)
     # An earlier edit may have reached only the sidecar, and left in the photo what it replaced.
     stale = {name for name in wanted.revised if _lacks(known, name, wanted.values.get(name, ""))}
     wanted = replace(wanted, changed=wanted.changed | stale)
+    if "orientation" in wanted.changed and _would_take_partners_turn(reading, known, wanted):
+        raise _CannotEmbed("Its RAW is stored another way up, and the turn of one would be taken for the other's.")
     with opened(path) as file:
         status = os.fstat(file.fileno())
         if status.st_nlink > 1:

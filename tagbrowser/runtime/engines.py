@@ -41,7 +41,7 @@ class Engine:
         self, snapshots: Snapshots, suggester: Suggester, lookups: CatalogLookups, cache: Cache | None
     ) -> None:
         self.analyser, self.suggester, self.texts = lookups.analyser, suggester, suggester.texts
-        self._snapshots = snapshots
+        self._snapshots, self.lookups = snapshots, lookups
         self.review, self.estimator = Review(suggester, cache, lookups.analyser.model.id), Estimator(suggester)
         self._searcher, self._searcher_lock = Searcher(suggester, lookups), threading.Lock()
 

@@ -15,6 +15,7 @@ from tagbrowser.media.decode import decode
 from tagbrowser.progress import Job
 from tagbrowser.records import PhotoCollection
 from tagbrowser.runtime.stages import Stages
+from tagbrowser.searching import junk
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,19 @@ class CatalogLookups:
     def second_files(self) -> Sequence[tuple[int, str]]:
         return self.database.query(photos.second_files)
 
+    def _measure(self, stage: str, job: Job) -> None:
+        Stages(self.database, self.thumbnails, lambda kind: self.analyser).measure_thumbnails(None, job, stage)
+
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]:
-        Stages(self.database, self.thumbnails, lambda kind: self.analyser).measure_thumbnails(None, job)
+        self._measure("tone", job)
         return self.database.query(stores.chromas)
+
+    def looks(self, job: Job) -> Sequence[tuple[int, bytes]]:
+        self._measure("looks", job)
+        return self.database.query(stores.looks)
+
+    def screenshots(self, among: Sequence[int] | None = None) -> Sequence[int]:
+        return junk.screenshots([junk.Cameraless(*row) for row in self.database.query(stores.cameraless, among)])
 
     def read_text(self, parts: Sequence[str]) -> Sequence[tuple[int, str, str]]:
         return self.database.query(texts.containing, parts)

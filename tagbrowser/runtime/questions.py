@@ -1,6 +1,7 @@
 """Questions put to an engine. Callers name photos by id; the suggester and the searcher, by row of a snapshot."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -105,7 +106,11 @@ def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> di
     if results is not None and results.estimates is not None:
         return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
     rows = (snapshot := engine.snapshot()).photos.rows(ids)
-    return dict(zip(snapshot.photos.ids[rows].tolist(), engine.estimator.estimates(snapshot, rows, job), strict=True))
+    found = dict(zip(snapshot.photos.ids[rows].tolist(), engine.estimator.estimates(snapshot, rows, job), strict=True))
+    # No camera exposed a screenshot, and a video has no one exposure.
+    screens = engine.lookups.screenshots([id_ for id_, each in found.items() if each.exposure])
+    unexposed = (*screens, *snapshot.photos.ids[rows[snapshot.photos.is_video[rows]]].tolist())
+    return found | {id_: replace(found[id_], exposure={}, exposure_from=()) for id_ in unexposed}
 
 
 def as_facts(engine: Engine, ids: Ids, names: Collection[str]) -> dict[int, dict[str, str]]:

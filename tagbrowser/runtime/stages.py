@@ -20,6 +20,7 @@ from tagbrowser.progress import Job
 from tagbrowser.records import Photo
 from tagbrowser.vision.chroma import chroma
 from tagbrowser.vision.faces.finder import Finder
+from tagbrowser.vision.looks import look
 from tagbrowser.vision.runtime import workers
 from tagbrowser.vision.text.reader import Reader
 
@@ -63,6 +64,7 @@ class Stages:
             Stage("features", "Analysing", vector, stores.VECTORS, model.id),
             Stage("faces", "Analysing", faces, stores.FACES, Finder.model.id, after_commit=group_faces),
             Stage("tone", "Measuring colour", FromThumbnail(chroma), stores.CHROMAS, needs=("features",)),
+            Stage("looks", "Looking for blur", FromThumbnail(look), stores.LOOKS, needs=("features",)),
             Stage("sharpness", "Choosing the sharpest", bursts, stores.SHARPNESS),
             Stage("copies", "Looking for copies", copies, stores.COPIES, model.id, needs=("features",)),
             Stage("text", "Reading text", text, stores.TEXTS, needs=("features",), runs_alone=True),
@@ -117,10 +119,10 @@ class Stages:
             analysed |= analysis.analyse(self._database, work, self._analyser(features).workers, job, first)
         return len(analysed)
 
-    def measure_thumbnails(self, features: str | None, job: Job) -> None:
-        """Run the stages that need only the thumbnail."""
+    def measure_thumbnails(self, features: str | None, job: Job, name: str | None = None) -> None:
+        """Run the stages that need only the thumbnail, or the one of that name."""
         for stage in (table := self.table(features)):
-            if isinstance(stage.method, FromThumbnail):
+            if isinstance(stage.method, FromThumbnail) and name in (None, stage.name):
                 compute = partial(self._from_thumbnail, stage.method)
                 run_plan(self._database, stage, Plan(self._lacking(table, stage), compute, _THUMBNAILS_AT_ONCE), job)
 

@@ -1,39 +1,46 @@
-"""The file operation that moves items to another folder on the same drive. See `operations.Kind`."""
+"""The file operation that moves items to another folder or drive, or gives them other names. See `operations.Kind`."""
 
 import os
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import PurePath
 
 from tagbrowser.catalog import folders, readings
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import StoredPhoto
+from tagbrowser.core import formatting
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.media import atomic, disk, items, names, scan
+from tagbrowser.media import copies, disk, items, names
 from tagbrowser.media.items import FolderItems, ItemFile
 from tagbrowser.progress import Job
-from tagbrowser.records import FileBatch, FileOperation, FilePlan, Problem
+from tagbrowser.records import FileBatch, FileOperation, FilePlan, Problem, Transfer
+from tagbrowser.saving import targets
 
 _Files = Mapping[FileOperation, Sequence[ItemFile]]
 
 
-def to_folder(connection: Connection, ids: Iterable[int], folder: str) -> list[FileOperation]:
-    """List the operations that move these photos into a folder of the library."""
-    if not _is_in_library(connection, folder):
-        raise InputError(f"{folder} is not part of the library. Choose a folder inside one that you have opened.")
+def to_folder(connection: Connection, ids: Iterable[int], folder: str, below: str | None) -> list[FileOperation]:
+    """List the operations that move photos into a folder. Those below `below` keep their subfolders."""
     found = readings.with_ids(connection, ids)
-    return [FileOperation("move", each.id, each.path, os.path.join(folder, each.files[0])) for each in found]
+    if below and disk.is_inside(folder, below) and folder != below:
+        found = [each for each in found if not disk.is_inside(each.folder, folder)]  # they are there already
+
+    def rest(known: StoredPhoto) -> str:
+        return os.path.relpath(known.path, below) if below and disk.is_inside(known.folder, below) else known.files[0]
+
+    return [FileOperation("move", each.id, each.path, os.path.join(folder, rest(each))) for each in found]
 
 
 def plan(database: Database, operations: Sequence[FileOperation], is_replay: bool, job: Job) -> FilePlan:
-    """Find each item's files, and check that they can move. `is_replay` is for an undo or a redo."""
+    """Find each item's files, and check that they can move."""
     with database.read() as connection:
         photos = {known.id: known for known in readings.with_ids(connection, (each.photo for each in operations))}
-        outside = {each for each in set(map(_target, operations)) if not _is_in_library(connection, each)}
-        offline = disk.unreachable(folders.roots(connection))
-    listings, drive = cache(FolderItems), cache(disk.mount_point)
+        roots, wanted = folders.roots(connection), set(map(_target, operations))
+        # A new step may open a folder that is in no root.
+        wanted = {each for each in wanted if is_replay or any(disk.is_inside(each, root) for root in roots)}
+        outside = {each for each in wanted if not targets.is_in_library(connection, each)}
+    offline, listings = disk.unreachable(roots), cache(FolderItems)
     files, obstacles, skipped = {}, {}, []
     for at, move in enumerate(operations):
         job.report("Reading", at, len(operations))
@@ -43,100 +50,87 @@ def plan(database: Database, operations: Sequence[FileOperation], is_replay: boo
         elif known.path == move.after:
             continue
         elif target in outside:
-            skipped.append(Problem(move.before, f"{target} is no longer part of the library, so it was not moved."))
-        elif away := [root for root in offline for each in (known.folder, target) if disk.is_inside(each, root)]:
-            obstacles[move] = f"{away[0]} is offline. Connect its drive."
-        elif drive(known.folder) != drive(target):
-            obstacles[move] = f"{target} is on another drive. Photos can be moved only within a drive."
+            skipped.append(Problem(move.before, f"{target} is not part of the library, so it was not moved."))
+        elif reason := targets.offline_reason(offline, known.folder, target):
+            obstacles[move] = reason
         else:
             try:
-                files[move] = _files(known, listings(known.folder))
+                own = _movable(current_files(known, listings(known.folder)), target != known.folder)
+                renamed = items.renamed(own, os.path.basename(move.after), dict(move.renamed))
+                files[replace(move, renamed=tuple(pair for pair in renamed.items() if pair[0] != pair[1]))] = own
             except MediaError as error:
                 obstacles[move] = str(error)
-    obstacles |= _clashes(files, is_replay)
-    batches = []
+    batches, refused = _batches(files, is_replay, is_chained=True)
+    if refused:  # a name that one of those was to give up is not free after all
+        batches, more = _batches({move: files[move] for move in files if move not in refused}, is_replay, False)
+        obstacles |= refused | more
+    problems = [Problem(move.before, reason) for move, reason in obstacles.items()]
+    check_room(batches)
+    return FilePlan(batches, problems, skipped)
+
+
+def _batches(files: _Files, is_replay: bool, is_chained: bool) -> tuple[list[FileBatch], dict[FileOperation, str]]:
+    """Sort the items into batches and obstacles. With `is_chained`, an item may take a name that another gives up."""
+    drive = cache(disk.mount_point)
+
+    def transfer(move: FileOperation, file: ItemFile) -> Transfer:
+        is_near = drive(os.path.dirname(move.before)) == drive(_target(move))
+        name = dict(move.renamed).get(file.source.name, file.source.name)
+        return Transfer("rename" if is_near else "copy", file.path, os.path.join(_target(move), name))
+
+    transfers = {move: [transfer(move, file) for file in own] for move, own in files.items()}
+    leaving = {each.before for own in transfers.values() for each in own if is_chained and each.kind == "rename"}
+    batches, obstacles = [], dict(targets.clashes(transfers, is_replay, leaving))
     for tied, left_behind in _tied_by_shared_files({move: files[move] for move in files if move not in obstacles}):
+        each_once = list(dict.fromkeys(each for move in tied for each in transfers[move] if each.before != each.after))
         if left_behind:
             reason = f"It shares a sidecar or JSON file with {os.path.basename(left_behind)}. Move them together."
             obstacles |= dict.fromkeys(tied, reason)
+        elif len({each.before for each in each_once}) < len(each_once):
+            obstacles |= dict.fromkeys(tied, "It shares a JSON file with another photo, which new names would part.")
         else:
-            each_once = {file.path: _transfer(move, file) for move in tied for file in files[move]}
-            batches.append(FileBatch(tied, list(each_once.values())))
-    return FilePlan(batches, [Problem(move.before, reason) for move, reason in obstacles.items()], skipped)
+            size = sum(disk.size(each.before) for each in each_once if each.kind == "copy")
+            batches.append(FileBatch(tied, each_once, size))
+    return batches, obstacles
 
 
-def perform(transfer: FileOperation) -> None:
-    atomic.rename_without_replacing(transfer.before, transfer.after)
+def check_room(batches: Sequence[FileBatch]) -> None:
+    """Raise InputError if a drive has no room for what is to be copied to it."""
+    needed, drive = Counter[str](), cache(disk.mount_point)
+    for batch in (each for each in batches if each.size):
+        needed[drive(os.path.dirname(batch.transfers[0].after))] += batch.size
+    for place, size in needed.items():
+        if size > (free := copies.free_space(place)):
+            sizes = f"{formatting.file_size(size)}, and the drive {place} has {formatting.file_size(free)} free"
+            raise InputError(f"Nothing was changed. That needs {sizes}.")
 
 
-def roll_back(batch: Sequence[FileOperation]) -> None:
-    """Move the files back. If a new file has taken one's old name, move the rest forward to keep them together."""
-    moved = (at for at, each in enumerate(batch, 1) if os.path.lexists(each.after) and not os.path.lexists(each.before))
-    reached = max(moved, default=0)
-    back = [each.reversed() for each in reversed(batch[:reached])]
-    for transfer in batch[reached:] if any(os.path.lexists(each.after) for each in back) else back:
-        if os.path.lexists(transfer.before):
-            perform(transfer)
-
-
-def record(connection: Connection, operation: FileOperation) -> None:
-    folders.move_photo(connection, operation.photo, os.path.dirname(operation.before), _target(operation))
+def record(connection: Connection, batch: FileBatch) -> None:
+    for move in batch.items:
+        old, new = os.path.basename(move.before), os.path.basename(move.after)
+        pairs = (pair for pair in move.renamed if names.extension(pair[0]) != names.TAKEOUT)
+        endings = {names.ending(was, old).lower(): names.ending(now, new).lower() for was, now in pairs}
+        readings.record_move(connection, move.photo, move.after, disk.inode(move.after), dict(move.renamed), endings)
 
 
 def _target(move: FileOperation) -> str:
     return os.path.dirname(move.after)
 
 
-def _transfer(move: FileOperation, file: ItemFile) -> FileOperation:
-    return replace(move, before=file.path, after=os.path.join(_target(move), file.source.name))
-
-
-def _is_in_library(connection: Connection, folder: str) -> bool:
-    """Return whether a refresh would reach this folder, which need not exist yet."""
-    root = max((each for each in folders.roots(connection) if disk.is_inside(folder, each)), key=len, default=None)
-    if root is None or any(disk.is_inside(folder, each) for each in folders.excluded(connection)):
-        return False
-    return all(map(scan.is_scanned_folder, PurePath(folder).relative_to(root).parts))
-
-
-def _files(known: StoredPhoto, listed: FolderItems) -> list[ItemFile]:
-    """List a photo's files. Raises MediaError if they are not the ones that the catalogue knows, or cannot move."""
+def current_files(known: StoredPhoto, listed: FolderItems) -> list[ItemFile]:
+    """List a photo's files. Raises MediaError if they are not the ones that the catalogue knows."""
     reading = items.read_item(listed.group(known.files[0]), known.files[0])
     if not known.shows(reading) or known.files != tuple(map(os.path.basename, reading.files)):
         raise MediaError("Its files have changed since they were last read. Refresh its folder.")
-    files = items.files_of(reading)
-    if any(os.path.islink(file.path) and not os.path.isabs(os.readlink(file.path)) for file in files):
+    return items.files_of(reading)
+
+
+def _movable(files: list[ItemFile], leaves_folder: bool) -> list[ItemFile]:
+    if leaves_folder and any(os.path.islink(each.path) and not os.path.isabs(os.readlink(each.path)) for each in files):
         raise MediaError("One of its files is a link, which would lead nowhere from another folder.")
+    if not os.access(os.path.dirname(files[0].path), os.W_OK):
+        raise MediaError("Its folder is read-only.")
     return files
-
-
-def _clashes(files: _Files, is_replay: bool) -> Iterator[tuple[FileOperation, str]]:
-    """Find the items whose names are taken in their target, or that a scan would group with a stranger's files.
-
-    It groups the target's files together with the arriving ones, as a scan would. Each file in an item's group must
-    then come from the item's own folder, and from nowhere else.
-    """
-    by_target = defaultdict(list)
-    for move in files:
-        by_target[_target(move)].append(move)
-    for target, moves in by_target.items():
-        listing = scan.list_folder(target)
-        arriving = {file.path: (file.source.name, 0, 0, 0) for move in moves for file in files[move]}
-        origins = defaultdict(set)  # by name, the folders that would bring a file of that name
-        for path in (*arriving, *(os.path.join(target, entry[0]) for entry in listing.entries)):
-            origins[names.folded(os.path.basename(path))].add(os.path.dirname(path))
-        merged = scan.stem_groups(replace(listing, entries=(*listing.entries, *arriving.values())))
-        groups = {name: group for group in merged for name in group.images}
-        for move in moves:
-            home, name = os.path.split(move.before)
-            group, checked = groups[name], [file.source.name for file in files[move]]
-            if not is_replay:
-                checked += (*group.images, *group.sidecars, *group.takeout, *group.neighbours)
-            elif set(group.images) <= set(checked):  # an undo may return it to namesakes, with their own sidecars
-                checked += group.sidecars
-            if clash := next((each for each in checked if origins[names.folded(each)] != {home}), None):
-                is_there = target in origins[names.folded(clash)]
-                yield move, f"Its name is taken: {clash} {'is already' if is_there else 'would also be'} in {target}."
 
 
 def _tied_by_shared_files(files: _Files) -> Iterator[tuple[list[FileOperation], str | None]]:

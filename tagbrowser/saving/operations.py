@@ -6,56 +6,62 @@ withdraws the announcement. Whatever is still announced after a failure or a kil
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple
 
 from tagbrowser.catalog import folders, journal, locks, transfers, writes
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.core.files import sync_folder
+from tagbrowser.catalog.transfers import Announced
 from tagbrowser.errors import Busy, InputError, MediaError
-from tagbrowser.media import disk
+from tagbrowser.media import disk, names
 from tagbrowser.progress import Job
-from tagbrowser.records import Action, FileOperation, FilePlan, OperationKind, Problem, Step
-from tagbrowser.saving import moving, runs
+from tagbrowser.records import FileBatch, FileOperation, FilePlan, OperationKind, Problem, Step, Transfer
+from tagbrowser.saving import folder_moves, moving, runs, transferring, trashing
+
+OnFolderMoved = Callable[[Connection, str, str], None]  # gets the old and the new path, in the step's transaction
 
 
-class Kind(Protocol):
-    """The functions that the module for a kind of operation has."""
-
-    def plan(self, database: Database, operations: Sequence[FileOperation], is_replay: bool, job: Job) -> FilePlan:
-        """Find the items' files as they are now, and what stands in the way. Change nothing."""
-
-    def perform(self, transfer: FileOperation) -> None:
-        """Transfer one file, or raise MediaError."""
-
-    def roll_back(self, batch: Sequence[FileOperation]) -> None:
-        """Take back the transfers that were performed, going by what is on the disk."""
-
-    def record(self, connection: Connection, operation: FileOperation) -> None:
-        """Update the catalogue for one item."""
+class Kind(NamedTuple):
+    # Finds the items' files as they are now, and what stands in the way. Its flag is for an undo or a redo.
+    plan: Callable[[Database, Sequence[FileOperation], bool, Job], FilePlan]
+    record: Callable[[Connection, FileBatch], None]  # updates the catalogue
 
 
-_KINDS: dict[OperationKind, Kind] = {"move": moving}
+_KINDS: dict[OperationKind, Kind] = {
+    "move": Kind(moving.plan, moving.record),
+    "move_folder": Kind(folder_moves.plan, folder_moves.record),
+    "trash": Kind(trashing.plan, trashing.record),
+    "untrash": Kind(trashing.plan_return, trashing.record_return),
+}
 
 
-def apply(database: Database, action: Action, operations: Sequence[FileOperation], job: Job) -> Step | None:
-    """Carry out operations of one kind as a new step, which lists the items that were left out as `problems`.
+def plan(database: Database, operations: Sequence[FileOperation], job: Job, is_replay: bool = False) -> FilePlan:
+    """Work out what operations of one kind would do. No file changes."""
+    return _KINDS[operations[0].kind].plan(database, operations, is_replay, job) if operations else FilePlan()
 
-    Raises InputError if all were left out. Cancelling rolls everything back.
+
+def apply(database: Database, shown: FilePlan, on_moved: OnFolderMoved, job: Job) -> Step | None:
+    """Carry out a plan, and never more than it lists, as a new step. What was left out is the step's `problems`.
+
+    Raises InputError if all was left out. Cancelling rolls everything back.
     """
     with _working_on_files(database):
-        plan = _perform(database, _plan(database, operations, False, job), job)
-        problems = (*plan.skipped, *plan.obstacles)
-        if problems and not plan.batches:
+        done, announced = _perform(database, plan(database, shown.items, job), job)
+        problems = (*shown.problems, *done.problems)
+        if problems and not done.batches:
             raise _refusal("Nothing was changed.", problems)
         with database.write() as connection:
-            step = journal.apply(connection, action, files=_record(connection, plan))
-    return step and replace(step, problems=problems)
+            if shown.opens:
+                folders.ensure(connection, shown.opens)
+                folders.add_root(connection, shown.opens, disk.inode(shown.opens))
+            _record(connection, done, announced, on_moved)
+            step = journal.apply(connection, shown.action, files=done.items)
+    return step and replace(step, problems=(*problems, *_not_discarded(done)))
 
 
-def replay(database: Database, undo: bool, job: Job) -> Step | None:
+def replay(database: Database, undo: bool, on_moved: OnFolderMoved, job: Job) -> Step | None:
     """Undo the last step, or redo the next.
 
     An obstacle that the owner can remove, such as a name that is taken, raises InputError and changes nothing. Items
@@ -66,16 +72,18 @@ def replay(database: Database, undo: bool, job: Job) -> Step | None:
         if step is None or not (operations := journal.file_operations(connection, step.id, undo)):
             return step and journal.replay(connection, step, undo)
     with _working_on_files(database):
-        plan = _plan(database, operations, True, job)
-        plan = plan if plan.obstacles else _perform(database, plan, job)
-        if plan.obstacles:
-            raise _refusal(f"{step.label}: that cannot be {'undone' if undo else 'redone'} now.", plan.obstacles)
+        planned = plan(database, operations, job, is_replay=True)
+        done, announced = (planned, []) if planned.obstacles else _perform(database, planned, job)
+        if done.obstacles:
+            raise _refusal(f"{step.label}: that cannot be {'undone' if undo else 'redone'} now.", done.obstacles)
         with database.write() as connection:
             if journal.next_step(connection, undo) != step:
                 raise Busy("Another edit was made in the meantime, so nothing was changed. Look at History.")
-            _record(connection, plan)
+            _record(connection, done, announced, on_moved)
             step = journal.replay(connection, step, undo)
-    return replace(step, photos=step.photos - len(plan.skipped), problems=tuple(plan.skipped))
+    return replace(
+        step, photos=max(step.photos - len(done.skipped), 0), problems=(*done.skipped, *_not_discarded(done))
+    )
 
 
 def recover(database: Database) -> None:
@@ -89,7 +97,9 @@ def recover(database: Database) -> None:
 def saving(database: Database) -> Iterator[None]:
     """Hold the lock for changing the owner's files, and first clean up after a killed process."""
     with locks.exclusive(database.path, "saving"):
-        _roll_back(database)
+        if database.query(transfers.announced):
+            with suppress(Busy), locks.exclusive(database.path, "scanning"):  # or else its holder sees to them
+                _settle(database)
         runs.finish_interrupted(database)
         yield
 
@@ -98,68 +108,124 @@ def saving(database: Database) -> Iterator[None]:
 def scanning(database: Database) -> Iterator[None]:
     """Hold the lock for a scan, which must never see an item with only some of its files moved."""
     with locks.queued(database.path, "scanning"):
-        _roll_back(database)
+        _settle(database)
         yield
 
 
 @contextmanager
-def _working_on_files(database: Database) -> Iterator[None]:
-    with locks.exclusive(database.path, "indexing"), locks.exclusive(database.path, "scanning"), saving(database):
+def transferring_files(database: Database) -> Iterator[None]:
+    """Hold the lock under which transfers are announced. Those that are not withdrawn by its end are rolled back."""
+    with scanning(database):
         try:
             yield
         finally:
-            _roll_back(database)
+            _settle(database)
 
 
-def _plan(database: Database, operations: Sequence[FileOperation], is_replay: bool, job: Job) -> FilePlan:
-    return _KINDS[operations[0].kind].plan(database, operations, is_replay, job) if operations else FilePlan()
+@contextmanager
+def _working_on_files(database: Database) -> Iterator[None]:
+    with locks.exclusive(database.path, "saving"), transferring_files(database):
+        runs.finish_interrupted(database)
+        yield
 
 
-def _perform(database: Database, plan: FilePlan, job: Job) -> FilePlan:
-    """Announce and transfer the files. In the plan that is returned, each batch that failed has become an obstacle."""
-    database.change(transfers.announce, [batch.transfers for batch in plan.batches])
-    done, failures = [], []
-    for at, batch in enumerate(plan.batches):
-        job.report("Moving files", at, len(plan.batches))
+def _parked(batches: Sequence[FileBatch]) -> dict[str, str]:
+    """Choose a temporary path for each file whose name another is to get, as when a series is numbered anew."""
+    renames = [each for batch in batches for each in batch.transfers if each.kind == "rename"]
+    wanted, token = {names.folded(each.after) for each in renames}, os.urandom(4).hex()
+    # Not hidden, so that the files are in plain sight if the catalogue should be lost at that moment.
+    return {
+        each.before: os.path.join(
+            os.path.dirname(each.before), f"renaming-{token}-{at}{os.path.splitext(each.before)[1]}"
+        )
+        for at, each in enumerate(renames)
+        if names.folded(each.before) in wanted
+    }
+
+
+def _perform(database: Database, planned: FilePlan, job: Job) -> tuple[FilePlan, list[Announced]]:
+    """Announce and transfer the files. Return the plan, with failed batches as obstacles, and what to withdraw."""
+    parked = _parked(planned.batches)
+    parking = [[Transfer("rename", *pair)] for pair in parked.items()]
+    announced = database.change(transfers.announce, parking, transfers.PARKING) if parking else []
+    try:
+        for (each,) in parking:
+            transferring.perform(each)
+    except MediaError as error:
+        raise _refusal("Nothing was changed.", [Problem(each.before, str(error))]) from error
+    transferring.sync(each for (each,) in parking)
+    main = [
+        [replace(each, before=parked.get(each.before, each.before)) for each in b.transfers] for b in planned.batches
+    ]
+    done, failures, report = [], list[Problem](), _Reporter(planned, job)
+    for batch, announcement in zip(planned.batches, database.change(transfers.announce, main), strict=True):
+        report.next_batch()
         try:
-            for transfer in batch.transfers:
-                _KINDS[transfer.kind].perform(transfer)
-            done.append(batch)
+            for transfer in announcement.transfers:
+                transferring.perform(transfer, report.add_bytes)
         except MediaError as error:
             failures += [Problem(each.before, str(error)) for each in batch.items]
-    _sync([each for batch in done for each in batch.transfers])
-    return FilePlan(done, [*plan.obstacles, *failures], plan.skipped)
+            if parked:  # the others may have taken this one's name
+                raise _refusal("Nothing was changed.", failures) from error
+        else:
+            done.append(batch)
+            announced.append(announcement)
+    transferring.sync(each for batch in done for each in batch.transfers)
+    return replace(planned, batches=done, obstacles=[*planned.obstacles, *failures]), announced
 
 
-def _record(connection: Connection, plan: FilePlan) -> list[FileOperation]:
-    operations = [each for batch in plan.batches for each in batch.items]
-    for operation in operations:
-        _KINDS[operation.kind].record(connection, operation)
-    transfers.withdraw(connection, (batch.transfers for batch in plan.batches))
-    return operations
+class _Reporter:
+    """Reports progress in bytes if files are copied, and otherwise in photos."""
+
+    def __init__(self, planned: FilePlan, job: Job) -> None:
+        self._job, self._batches, self._bytes, self._count = job, -1, 0, len(planned.batches)
+        self._size = sum(batch.size for batch in planned.batches if batch.transfers[0].kind == "copy")
+
+    def next_batch(self) -> None:
+        self._batches += 1
+        self.add_bytes(0)
+
+    def add_bytes(self, count: int) -> None:
+        self._bytes += count
+        progress = (self._bytes, self._size, "bytes") if self._size else (self._batches, self._count, "photos")
+        self._job.report("Moving files", *progress)
 
 
-def _roll_back(database: Database) -> None:
-    """Roll back what is announced. A batch that fails, or whose drive is unplugged, stays for the next time."""
-    if not database.query(transfers.announced):
-        return
-    with database.write() as connection:  # also keeps a scan and a save from doing this at once
-        offline, done = disk.unreachable(folders.roots(connection)), []
-        for batch in transfers.announced(connection):
-            if any(disk.is_inside(path, root) for path in (batch[0].before, batch[0].after) for root in offline):
+def _record(connection: Connection, done: FilePlan, announced: Sequence[Announced], on_moved: OnFolderMoved) -> None:
+    for batch in done.batches:
+        _KINDS[batch.items[0].kind].record(connection, batch)
+    for folder in (each for each in done.items if each.kind == "move_folder"):
+        on_moved(connection, folder.before, folder.after)
+    transfers.withdraw(connection, announced)
+    transfers.announce(connection, filter(None, (transferring.discards(batch.transfers) for batch in done.batches)))
+
+
+def _not_discarded(done: FilePlan) -> list[Problem]:
+    left = (each for batch in done.batches for each in batch.transfers if each.kind == "copy")
+    reason = "It was copied to the other drive, but is also still here: it has changed since, or cannot be removed."
+    return [Problem(each.before, reason) for each in left if os.path.isfile(each.before)]
+
+
+def _settle(database: Database) -> None:
+    """Settle what is announced, the later stage first. A batch that fails or is offline stays for the next time."""
+    for stage in (transfers.MAIN, transfers.PARKING):
+        if not any(batch.stage == stage for batch in database.query(transfers.announced)):
+            continue
+        batches, done = [each for each in database.query(transfers.announced) if each.stage == stage], []
+        offline = disk.unreachable(database.query(folders.roots))
+        for batch in batches:
+            first = batch.transfers[0]
+            ends = (first.before, first.after)
+            is_renamed = first.kind == "rename" and os.path.isdir(first.after)  # then an absent root is not unplugged
+            if not is_renamed and any(disk.is_inside(path, root) for path in ends for root in offline):
                 continue
             try:
-                _KINDS[batch[0].kind].roll_back(batch)
+                transferring.settle(batch.transfers)
                 done.append(batch)
             except MediaError as error:
-                logging.getLogger(__name__).warning("%s could not be put back. %s", batch[0].before, error)
-        _sync([each for batch in done for each in batch])
-        transfers.withdraw(connection, done)
-
-
-def _sync(done: Sequence[FileOperation]) -> None:
-    for folder in {os.path.dirname(path) for each in done for path in (each.before, each.after)}:
-        sync_folder(folder)
+                logging.getLogger(__name__).warning("%s could not be put back. %s", first.before, error)
+        transferring.sync(each for batch in done for each in batch.transfers)
+        database.change(transfers.withdraw, done)
 
 
 def _refusal(outcome: str, problems: Sequence[Problem]) -> InputError:

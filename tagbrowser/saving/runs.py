@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from tagbrowser.catalog import readings, troubles, writes
+from tagbrowser.catalog import journal, readings, troubles, writes
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import StampedReading, StoredPhoto
@@ -20,7 +20,7 @@ from tagbrowser.media.items import FolderItems, read_item
 from tagbrowser.media.scan import FileGroup, regroup
 from tagbrowser.media.write import Plan
 from tagbrowser.progress import UNWATCHED, Job
-from tagbrowser.records import Problem, Reading, SaveReport
+from tagbrowser.records import Problem, Reading, SaveReport, Step
 
 _PARTIAL = "Only some of its files were written. Save again."
 _RETRIES = 3  # when another program writes a file between our reading it and our replacing it
@@ -41,7 +41,19 @@ _Work = Callable[[PhotoTask], Plan]  # returns what it wrote
 
 def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
     """Read those of the photos that an upgrade has left without their fields. Unreachable ones are skipped."""
-    for_each(database, database.query(readings.outdated, ids), _read_one, "Reading", job)
+    read_again(database, database.query(readings.outdated, ids), job)
+
+
+def read_again(database: Database, ids: Sequence[int], job: Job = UNWATCHED) -> None:
+    """Merge in what the photos' files hold now. Unreachable ones are skipped."""
+    for_each(database, ids, _read_one, "Reading", job)
+
+
+def read_turned(database: Database, step: Step | None, job: Job = UNWATCHED) -> Step | None:
+    """Read the photos that a step, or its undo, has turned, which gives their new sizes. Return the step."""
+    if step and step.action.kind == "turn":
+        read_again(database, database.query(journal.with_changed_field, step.id, "orientation"), job)
+    return step
 
 
 def _writer(database: Database) -> str:
@@ -76,9 +88,10 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
                 fallbacks += plan.fallbacks
             except MediaError as error:
                 failure = [Problem(known.path, str(error))]
-            with database.write() as connection:
-                if work is not _read_one and readings.with_ids(connection, [known.id]):
-                    troubles.record(connection, known.id, "save", failure)
+            if work is not _read_one:
+                with database.write() as connection:
+                    if readings.with_ids(connection, [known.id]):
+                        troubles.record(connection, known.id, "save", failure)
             problems += failure
             done += 1
     if written:

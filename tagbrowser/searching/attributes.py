@@ -7,6 +7,7 @@ import numpy as np
 from tagbrowser.core.snapshot import PhotoTable
 from tagbrowser.errors import InputError
 from tagbrowser.media import names
+from tagbrowser.searching import junk
 from tagbrowser.searching.query import Filter
 
 _SQUARE = 1.05  # a crop by hand is seldom exact
@@ -15,16 +16,14 @@ _MOST_CHROMA = 7  # a sepia print still counts as black and white
 _SPELLINGS = {
     "orientation": {"portrait": "vertical", "landscape": "horizontal", "panoramic": "panorama", "pano": "panorama"},
     "tone": {"color": "colour", "b&w": "bw", "mono": "bw", "monochrome": "bw", "black and white": "bw"},
-    "type": {**dict.fromkeys(names.JPEG, "jpeg"), **dict.fromkeys(names.HEIF, "heic"), "tif": "tiff", "movie": "video"},
+    "type": {**dict.fromkeys(names.JPEG, "jpeg"), **dict.fromkeys(names.HEIF, "heic"), "tif": "tiff", "movie": "video"}
+    | {"screenshots": "screenshot", "blurred": "blurry", "blur": "blurry", "dark": "black", "white": "blown"},
 }
+_NOT_ENDINGS = {"video", "live", "photo", "junk", *junk.KINDS}
 VALUES = {
     "orientation": ("horizontal", "vertical", "square", "panorama"),
     "tone": ("colour", "bw"),
-    "type": tuple(
-        sorted(
-            {_SPELLINGS["type"].get(each, each) for each in names.IMAGES | names.VIDEOS | {"video", "live", "photo"}}
-        )
-    ),
+    "type": tuple(sorted({_SPELLINGS["type"].get(each, each) for each in names.IMAGES | names.VIDEOS | _NOT_ENDINGS})),
 }
 Masks = Mapping[str, np.ndarray]
 
@@ -34,7 +33,9 @@ def canonical_value(term: Filter) -> str:
     typed = term.value.casefold().lstrip(".")
     if (value := _SPELLINGS[term.name].get(typed, typed)) not in VALUES[term.name]:
         choices = (
-            "jpeg, raw, heic, video, live or another ending" if term.name == "type" else " or ".join(VALUES[term.name])
+            "jpeg, raw, heic, video, live, screenshot, blurry, black, blown, junk or another ending"
+            if term.name == "type"
+            else " or ".join(VALUES[term.name])
         )
         raise InputError(f"“{term.value}” is not a value for {term.name}. Give {choices}.")
     return value

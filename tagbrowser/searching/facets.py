@@ -10,7 +10,7 @@ from tagbrowser.core import culling, keywords
 from tagbrowser.core.snapshot import Labels, Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.records import Facet
-from tagbrowser.searching import attributes, filters
+from tagbrowser.searching import attributes, filters, junk
 from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.matching import Matcher
 from tagbrowser.searching.query import parse, quote_filter
@@ -40,7 +40,10 @@ def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
         kinds = {term: label for term, label in _KINDS.items() if counts.get(term) and photos.videos}
         endings = {term: term.partition(":")[2].upper() for term in sorted(counts.keys() - _KINDS) if counts[term]}
         words = fixed(name) or kinds | endings
-        return [Facet((words[term],), term, counts[term]) for term in words]
+        return [
+            *(Facet((words[term],), term, counts[term]) for term in words),
+            *(_junk(matcher, among) if name == "type" else ()),
+        ]
     if name in _FIXED:
         found = ((term, words, matcher.match(parse(term)).recorded & among) for term, words in fixed(name).items())
         return [Facet((words,), term, int(mask.sum())) for term, words, mask in found]
@@ -105,3 +108,10 @@ def _people(matcher: Matcher, among: np.ndarray) -> Iterator[Facet]:
     for path in sorted(matcher.suggester.people_among(matcher.snapshot, list(uses)), key=lambda path: -uses[path]):
         name = keywords.leaf(path)
         yield Facet((name,), quote_filter("person", name if leaves[name.casefold()] == 1 else path), uses[path])
+
+
+def _junk(matcher: Matcher, among: np.ndarray) -> Iterator[Facet]:
+    masks = junk.masks(matcher.snapshot, matcher.lookups.looks(matcher.job), matcher.lookups.screenshots())
+    for kind, label in junk.KINDS.items():
+        if count := int((masks[kind] & among).sum()):
+            yield Facet((f"≈ {label}",), f"type:{kind}", count)

@@ -19,6 +19,10 @@ class Lookups(Protocol):
 
     def chromas(self, job: Job) -> Sequence[tuple[int, float]]: ...
 
+    def looks(self, job: Job) -> Sequence[tuple[int, bytes]]: ...
+
+    def screenshots(self, among: Sequence[int] | None = None) -> Sequence[int]: ...
+
     def read_text(self, parts: Sequence[str]) -> Sequence[tuple[int, str, str]]:
         """Return each photo in which one of these parts was read, with its sure and its unsure lines, folded."""
 

@@ -10,7 +10,7 @@ from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import PhotoCollection, Understood
-from tagbrowser.searching import attributes, filters
+from tagbrowser.searching import attributes, filters, junk
 from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.own_words import OwnWords
@@ -106,6 +106,8 @@ class Matcher:
             if not (meant := self.lookups.collections(term.value)):
                 raise InputError(f"There is no collection “{term.value}”.")
             return any_of(map(self._collection, meant))
+        if term.name == "type" and (kind := attributes.canonical_value(term)) in (*junk.KINDS, "junk"):
+            return estimated(junk.masks(self.snapshot, self.lookups.looks(self.job), self.lookups.screenshots())[kind])
         if term.name in attributes.VALUES:
             return exactly(self.by_kind(term.name).get(attributes.canonical_value(term), self._mask([])))
         if term.name == "text":

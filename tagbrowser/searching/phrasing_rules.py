@@ -166,6 +166,14 @@ RULES = (
         rf"|{_GREY}(?= (?:{PICTURE}|{_SHAPE}|portraits?|landscapes?)\b)",
         _fixed("tone:bw", "Black and white"),
     ),
+    Rule(r"screen[ -]?(?:shots?|grabs?|captures?)", _fixed("type:screenshot", "Looks like a screenshot")),
+    # A "blurred background" describes a subject, and a sharp one at that.
+    Rule(
+        rf"(?<!motion )(?:blurry|blurred|unsharp|out[ -]of[ -]focus)(?=$| \x00| {PICTURE}\b)",
+        _fixed("type:blurry", "Looks out of focus"),
+    ),
+    Rule(r"(?:all[ -])?black frames?|^all black$", _fixed("type:black", "Looks all black")),
+    Rule(r"(?:blown(?:[ -]out)?|white) frames?|^blown(?:[ -]out)?$", _fixed("type:blown", "Looks blown out")),
     Rule(rf"^square(?=$| \x00)|(?:in )?square(?= {PICTURE}\b)", _fixed("orientation:square", "Square")),
     Rule(rf"{_TAKEN}(?:in|during|from) (?:the )?({MONTH}|{SEASON})(?! {_WORD})", _time_of_year, True),
     Rule(rf"{_TAKEN}(?:on )?(?:the )?{DAY} (?:of )?({MONTH})", _time_of_year, True),  # there is no filter for the day

@@ -6,11 +6,14 @@ from hypothesis.stateful import initialize, run_state_machine_as_test
 
 from tests.life.answers import Asking
 from tests.life.catalogues import Importing
-from tests.life.owner import Collecting, Describing, Keywording, Undoing, Writing
+from tests.life.organising import Organising
+from tests.life.owner import Collecting, Describing, Keywording, Writing
 from tests.life.surroundings import Disk, OtherPrograms, Process
 
 
-class WholeLife(Keywording, Describing, Collecting, Undoing, Writing, Disk, OtherPrograms, Process, Importing, Asking):
+class WholeLife(
+    Keywording, Describing, Collecting, Organising, Writing, Disk, OtherPrograms, Process, Importing, Asking
+):
     @initialize(upgrade=st.booleans(), is_large=st.booleans())
     def start(self, upgrade, is_large):
         self.pretend(is_large)

@@ -40,12 +40,24 @@ class Moved(dict):
         self.paths = paths
 
 
+class FolderMoved(Moved):
+    """`paths` has one entry, for the folder."""
+
+
+class Trashed(dict):
+    """A step that put photos into the trash or, if it `is_arrival`, whose undo does."""
+
+    def __init__(self, photos, is_arrival):
+        self.photos, self.is_arrival = set(photos), is_arrival
+
+
 class Model:
     def __init__(self):
         self.facts, self.lives, self.gone = {}, {}, {}
         self.done, self.undone = [], []  # each step is {key: (before, after)}
         self.words = []  # every keyword that there has been
         self.merged = set()
+        self.trash = {}  # for some of `gone`, the bytes of their files by name
         self.clock = count(1)
 
     def new_word(self, stem):
@@ -143,12 +155,22 @@ class Model:
         self.apply({key: None for key in self.facts if key[0] == heir} | passed_on)
         self.lives[heir].changed = next(self.clock)
 
+    def forget(self, root):
+        """The catalogue no longer knows what was in the trash from there, nor how its folders have moved."""
+        self.trash = {
+            photo: files for photo, files in self.trash.items() if not self.gone[photo].path.is_relative_to(root)
+        }
+        for step in (step for step in (*self.done, *self.undone) if isinstance(step, FolderMoved)):
+            if any(path.is_relative_to(root) for pair in step.paths.values() for path in pair):
+                step.paths = {}
+
     def start_over(self, photo):
         """The catalogue has met it anew, so no step of the history is about it."""
         for step in (*self.done, *self.undone):
             for key in [key for key in step if photo in key[:2]]:
                 del step[key]
             getattr(step, "paths", {}).pop(photo, None)
+            getattr(step, "photos", set()).discard(photo)
         self.facts = {key: value for key, value in self.facts.items() if key[:2] != (photo, "in")}
         self.lives[photo].arrived, self.lives[photo].changed = next(self.clock), 0
         self.lives[photo].is_adopted, self.lives[photo].typed, self.lives[photo].removed = True, set(), set()

@@ -298,7 +298,11 @@ class Undoing(Life):
     def moving(self, targets):
         """Check that all the files of these photos, and no others, go beside their target paths, unchanged."""
         before = self.disk()
-        ways = {path: new.with_name(path.name) for photo, new in targets.items() for path in self.files(photo)}
+        ways = {
+            path: new.with_name(f"{new.stem}.{path.name.partition('.')[2]}")
+            for photo, new in targets.items()
+            for path in self.files(photo)
+        }
         yield
         assert self.disk() == {ways.get(path, path): data for path, data in before.items()}
         assert len(self.disk()) == len(before), "a file was overwritten"

@@ -64,7 +64,7 @@ class Disk(Life):
 
     def forget_the_past(self):
         """Where the product may rightly have gone either of two ways, the model stops following what that bears on."""
-        self.model.done.clear(), self.model.undone.clear(), self.bin.clear()
+        self.model.done.clear(), self.model.undone.clear(), self.bin.clear(), self.model.trash.clear()
 
     def _move(self, photo, root, rename, with_sidecar):
         life = self.model.lives[photo]
@@ -264,6 +264,7 @@ class Process(Life):
         self.noticing(self.refresh, {})
         self.no_surprise()
         self.bin.clear()
+        self.model.forget(root)
         for photo, life in self.model.lives.items():
             if life.path.is_relative_to(root):
                 self.model.start_over(photo)

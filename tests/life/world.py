@@ -89,6 +89,7 @@ class World:
 def world(folder, released=None):
     """With toys in place of the models for faces and text."""
     with ExifTool() as exiftool, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(Path(folder, "data")))  # for the trash
         for module, toy in ((faces, toy_faces), (text, toy_text)):
             for name, stand_in in toy.installer().items():
                 patch.setattr(module, name, stand_in)

@@ -4,21 +4,20 @@ import ctypes
 import json
 import os
 import shutil
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 import pytest
 
 from tagbrowser.catalog import locks
-from tagbrowser.catalog.database import Database
 from tagbrowser.errors import Busy, Cancelled, InputError
 from tagbrowser.library import Library
-from tagbrowser.media import atomic, disk
+from tagbrowser.media import copies, disk
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
 from tagbrowser.settings import SaveOptions
 from tests import pictures
+from tests.mortal import is_killed
 from tests.toys import contents, keywords_by_name, photo_at
 
 OF_A = ["a.dng", "a.jpg", "a.jpg.json", "a.jpg.xmp", "a.xmp"]
@@ -116,20 +115,16 @@ def test_undo_returns_a_photo_to_its_namesake(library, folder, ids):
     assert not names(folder / "new") and keywords_by_name(library)["b.jpg"] == set()
 
 
-def test_refusals(library, folder, ids, tmp_path, monkeypatch):
+def test_refusals(library, folder, ids):
     pictures.photo(folder / "removed" / "c.jpg"), library.scan(folder), library.forget(folder / "removed")
     before = contents(folder)
-    for target in (tmp_path / "elsewhere", folder / ".hidden", folder / "removed" / "below"):
+    for target in (folder / ".hidden", folder / "removed" / "below"):
         with pytest.raises(InputError, match="not part of the library"):
             library.files.move(ids, target)
-    for activity in ("indexing", "scanning", "saving"):
-        with locks.exclusive(library.locations.catalog, activity), pytest.raises(Busy):
-            library.files.move(ids, folder / "new")
+    with locks.exclusive(library.locations.catalog, "saving"), pytest.raises(Busy):
+        library.files.move(ids, folder / "new")
     with pytest.raises(Cancelled):
         library.files.move(ids, folder / "new", Job(cancelled=(folder / "new" / "a.jpg").exists))
-    with monkeypatch.context() as patched, pytest.raises(InputError, match="another drive"):
-        patched.setattr(disk, "mount_point", os.path.basename)
-        library.files.move(ids, folder / "new")
     assert contents(folder) == before and not library.history()
     pictures.photo(folder / "old" / "b.jpg", seed=99)
     with pytest.raises(InputError, match="Refresh"):
@@ -138,15 +133,104 @@ def test_refusals(library, folder, ids, tmp_path, monkeypatch):
 
 def test_neither_a_scan_nor_a_save_starts_during_a_move(library, folder, ids):
     def meanwhile(progress):
-        with pytest.raises(Busy):
-            library.save()
-        with pytest.raises(Busy):
-            library.index(folder)
-        Library().close()  # must not take the announced move for a killed one
+        if progress.stage == "Moving files":
+            with pytest.raises(Busy):
+                library.save()
+            with pytest.raises(Busy), locks.exclusive(library.locations.catalog, "scanning"):
+                pass
+            Library().close()  # must not take the announced move for a killed one
 
-    assert library.files.move(ids, folder / "new", Job(meanwhile)).photos == 2 and not names(folder / "old")
-    with pytest.raises(Busy):
-        library.scan(folder, Job(cancelled=library.undo))
+    with library.indexing.lock():  # an analysis may go on
+        assert library.files.move(ids, folder / "new", Job(meanwhile)).photos == 2 and not names(folder / "old")
+
+
+def test_a_folder_outside_is_opened_and_subfolders_are_kept(library, folder, ids, tmp_path):
+    plan = library.files.plan_move(ids, tmp_path / "archive", below=str(folder))
+    assert plan.opens == str(tmp_path / "archive") and not (tmp_path / "archive").exists()
+    assert library.files.apply(plan).photos == 2 and names(tmp_path / "archive" / "old") == [*OF_A, "b.jpg"]
+    assert str(tmp_path / "archive") in [each.path for each in library.folders() if each.is_root]
+    assert_in_step(library, tmp_path / "archive")
+
+
+@pytest.fixture
+def drive(tmp_path, monkeypatch):
+    """A folder that counts as another drive."""
+    (path := tmp_path / "drive").mkdir()
+    monkeypatch.setattr(disk, "mount_point", lambda folder: str(path) if disk.is_inside(folder, str(path)) else "/")
+    return path
+
+
+def test_a_move_to_another_drive_and_back(library, folder, ids, drive):
+    library.add(ids, ["unsaved"])
+    files, before, time = contents(folder / "old"), library.photos(ids), (folder / "old" / "a.dng").stat().st_mtime_ns
+    plan = library.files.plan_move(ids, drive / "new")
+    assert plan.size == sum(map(len, files.values())) and not library.files.apply(plan).problems
+    assert contents(drive / "new") == files and not contents(folder)
+    assert (drive / "new" / "a.dng").stat().st_mtime_ns == time
+    assert_in_step(library, drive / "new"), assert_in_step(library, folder)
+    assert library.undo() and contents(folder / "old") == files and not contents(drive)
+    assert library.photos(ids) == before
+
+
+def test_a_copy_that_reads_back_wrong_leaves_the_photo_where_it_is(library, folder, ids, drive, monkeypatch):
+    before = contents(folder)
+    monkeypatch.setattr(
+        copies, "checksum", lambda path, real=copies.checksum: real(path) * (os.path.getsize(path) < 9e3)
+    )
+    step = library.files.move(ids, drive)
+    assert "read back differs" in step.problems[0].reason and names(drive) == ["b.jpg"]
+    assert contents(folder) == {name: data for name, data in before.items() if name != "old/b.jpg"}
+
+
+def test_a_source_that_changes_during_the_copy_is_kept(library, folder, ids, drive):
+    def meanwhile(progress):
+        if (drive / "b.jpg").exists() or (drive / "a.jpg.json").exists():
+            pictures.sidecar(folder / "old" / "a.xmp", ["sea", "edited meanwhile"])
+
+    step = library.files.move(ids, drive, Job(meanwhile))
+    assert names(folder / "old") == ["a.xmp"] and "also still here" in step.problems[0].reason
+
+
+def test_a_drive_without_room_is_refused(library, ids, drive, monkeypatch):
+    monkeypatch.setattr(copies, "free_space", lambda folder: 1000)
+    with pytest.raises(InputError, match="has 1 kB free"):
+        library.files.move(ids, drive)
+
+
+@pytest.mark.parametrize("is_far", [False, True])
+def test_a_folder_moves_with_every_file_in_it(library, folder, ids, drive, is_far):
+    (folder / "old" / "notes.txt").write_text("mine"), (folder / "old" / "empty").mkdir()
+    (
+        pictures.photo(folder / "old" / "removed" / "c.jpg"),
+        library.scan(folder),
+        library.forget(folder / "old" / "removed"),
+    )
+    library.save_search("There", f'folder:"{folder / "old"}"'), library.add(ids, ["unsaved"])
+    files, before, new = contents(folder / "old"), library.photos(ids), (drive if is_far else folder) / "2019" / "Mull"
+    step = library.files.apply(library.files.plan_folder_move(folder / "old", new))
+    assert not step.problems and contents(new) == files and (new / "empty").is_dir() and not (folder / "old").exists()
+    assert sorted(library.search("collection:There").ids) == ids
+    assert_in_step(library, new), assert_in_step(library, folder)
+    assert library.undo() and contents(folder / "old") == files and library.photos(ids) == before and not new.exists()
+    assert sorted(library.search("collection:There").ids) == ids
+    assert [each.path for each in library.folders() if each.is_root] == [str(folder)]
+    assert_in_step(library, folder)
+
+
+def test_an_opened_folder_can_be_renamed(library, folder, ids):
+    library.files.apply(library.files.plan_folder_move(folder, there := folder.with_name("Pictures")))
+    assert [(each.path, each.offline) for each in library.folders() if each.is_root] == [(str(there), False)]
+    assert_in_step(library, there)
+    assert library.undo() and names(folder / "old") == [*OF_A, "b.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("new", "reason"), [("old/in", "into itself"), ("there", "exists"), ("a:b", "every system"), (".x", "hide")]
+)
+def test_a_folder_that_cannot_move(library, folder, ids, new, reason):
+    (folder / "there").mkdir()
+    with pytest.raises(InputError, match=reason):
+        library.files.apply(library.files.plan_folder_move(folder / "old", folder / new))
 
 
 @pytest.mark.parametrize("obstacle", ["b.jpg", "b.jpg.xmp", "gone", "unplugged", "edit"])
@@ -193,30 +277,6 @@ def test_undo_follows_a_relocated_folder_and_forgetting_erases_the_paths(library
         assert not connection.execute("SELECT * FROM step_files").fetchall()
 
 
-class Killed(BaseException):
-    pass
-
-
-def is_killed(work, after):
-    """Run `work` in a process that can change nothing more after that many renames and transactions."""
-    effects = count()
-
-    def mortal(effect):
-        def run(*arguments, **options):
-            if next(effects) >= after:
-                raise Killed
-            return effect(*arguments, **options)
-
-        return run
-
-    with pytest.MonkeyPatch.context() as patched, suppress(Killed):
-        patched.setattr(Database, "write", mortal(Database.write))
-        patched.setattr(atomic, "_rename_exclusively", mortal(atomic._rename_exclusively))
-        work()
-        return False
-    return True
-
-
 @pytest.mark.parametrize("notice", ["open", "scan", "save"])
 def test_a_kill_between_any_two_steps_leaves_it_not_begun(library, folder, ids, notice):
     recover = {"open": lambda: Library().close(), "scan": lambda: library.scan(folder), "save": library.save}[notice]
@@ -230,6 +290,37 @@ def test_a_kill_between_any_two_steps_leaves_it_not_begun(library, folder, ids, 
             assert_in_step(library, folder)
         assert after >= 8 and contents(folder) != before
         assert_in_step(library, folder)
+
+
+@pytest.mark.parametrize("operation", ["far", "far folder", "folder", "root", "swap", "trash"])
+def test_a_kill_leaves_any_operation_whole_or_not_begun(library, folder, ids, drive, tmp_path, operation):
+    library.set_fields(ids[:1], {"title": "b"}), library.set_fields(ids[1:], {"title": "a"})
+    library.set_fields(ids, {"flag": "reject"})
+    home_trash = Path(os.environ["XDG_DATA_HOME"], "Trash")
+    plan = {
+        "far": lambda: library.files.plan_move(ids, drive),
+        "far folder": lambda: library.files.plan_folder_move(folder / "old", drive / "new"),
+        "folder": lambda: library.files.plan_folder_move(folder / "old", folder / "new"),
+        "root": lambda: library.files.plan_folder_move(folder, tmp_path / "new"),
+        "swap": lambda: library.files.plan_rename(ids, "{title}"),
+        "trash": lambda: library.files.plan_trash(ids),
+    }[operation]()
+
+    def state():
+        paths = [photo.files for photo in library.photos(ids)]
+        return contents(tmp_path), len(contents(home_trash)), paths, [(s.label, s.undone) for s in library.history()]
+
+    for work in (lambda: library.files.apply(plan), library.undo, library.redo):
+        before = state()
+        for after in count():
+            was_killed = is_killed(work, after)
+            assert any(not is_killed(lambda: Library().close(), 2 + attempt) for attempt in range(40))
+            if not was_killed or state()[3] != before[3]:
+                break
+            assert state() == before
+        files, in_trash, paths, _ = state()
+        assert after >= 3 and all(os.path.exists(path) for own in paths for path in own)
+        assert len(files) + in_trash // 2 == 6 and (files != before[0])
 
 
 def test_recovery_waits_for_an_unplugged_drive(library, folder, ids, tmp_path):

@@ -119,6 +119,7 @@ def run(folder: str | None, catalog: Path | None) -> int:
             stack.callback(window.session.stop)
             sys.excepthook = lambda kind, error, trace: window.session.report(error)
             window.start(folder)
+            QTimer.singleShot(1000, window, window.watching.start)  # after the first thumbnails
         except TagbrowserError as error:
             return _refuse(application, _ALREADY_OPEN if isinstance(error, Busy) else str(error))
         except Exception:

@@ -10,11 +10,14 @@ from tagbrowser.gui.app.toolbar import Toolbar
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.inspector.inspector import Inspector
 from tagbrowser.gui.jobs.backups import Backups
+from tagbrowser.gui.jobs.cards import Cards
 from tagbrowser.gui.jobs.deliverer import Deliverer
 from tagbrowser.gui.jobs.folders import Folders
 from tagbrowser.gui.jobs.importer import Importer
 from tagbrowser.gui.jobs.indexer import Indexer
+from tagbrowser.gui.jobs.organiser import Organiser
 from tagbrowser.gui.jobs.saver import Saver
+from tagbrowser.gui.jobs.watching import Watching
 from tagbrowser.gui.panel.side_panel import SidePanel
 from tagbrowser.gui.sidebar.sidebar import Sidebar
 from tagbrowser.gui.widgets import kit
@@ -29,7 +32,8 @@ class WindowParts(QMainWindow):
         self.folders, self.saver = Folders(session, self.indexer, self), Saver(session)
         self.importer, self.backups = Importer(session, self.indexer, self), Backups(session)
         self.toolbar, self.deliverer = Toolbar(session, workspace.browser, self.saver), Deliverer(session)
-        self.status = StatusBar(session, workspace, self.indexer, self.deliverer)
+        self.cards, self.organiser, self.watching = Cards(session, self), Organiser(session, self), Watching(session)
+        self.status = StatusBar(session, workspace, (self.cards.job, self.organiser.job, self.indexer, self.deliverer))
         self.inspector = Inspector(session, workspace)
         self._lay_out()
         around = self.sidebar, self.panel, self.toolbar, self.status, self.inspector, workspace.filmstrip

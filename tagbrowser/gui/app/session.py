@@ -9,7 +9,9 @@ from typing import Literal, TypeVar, TypeVarTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from tagbrowser.core.formatting import counted, some_names
+from tagbrowser.core.actions import ON_FILES
+from tagbrowser.core.file_wording import left_alone
+from tagbrowser.core.formatting import counted
 from tagbrowser.errors import TagbrowserError
 from tagbrowser.gui.app.location import Location, Navigation, Visit
 from tagbrowser.gui.app.window_settings import WindowSettings
@@ -22,7 +24,7 @@ T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 LaneName = Literal[
     "edits", "thumbnails", "disk", "records", "counts", "suggestions", "studies", "saving", "delivery", "indexing",
-    "model", "search", "background", "learning", "playing",
+    "model", "search", "background", "learning", "playing", "card", "watching",
 ]  # fmt: skip
 # The lanes that each lane follows. Work that the user waits for never queues behind long work of another kind.
 _FOLLOWS: dict[LaneName, tuple[LaneName, ...]] = {
@@ -38,6 +40,8 @@ _FOLLOWS: dict[LaneName, tuple[LaneName, ...]] = {
     "saving": ("edits",),
     "delivery": ("edits",),
     "indexing": ("edits",),
+    "card": ("edits",),
+    "watching": ("edits",),
     "model": ("edits",),  # downloads, and backups to the owner's folder
     # These also leave the processor to the suggestions for the selection.
     "search": ("edits", "suggestions"),
@@ -63,6 +67,7 @@ class Session(QObject):
     edit_failed = Signal()
     keywords_changed = Signal()  # by an edit, a save or another program
     photos_changed = Signal()  # by indexing
+    files_changed = Signal(object)  # by this step, just made or undone, or with None by another program
     indexing_advanced = Signal()  # several times a second
     moved = Signal(object, bool)  # the location that was left, and whether to load the photos again
     selection_changed = Signal()
@@ -128,15 +133,21 @@ class Session(QObject):
         """Queue `change(*args)`. When it is done, name it in the status bar after `prefix`, and call `then`."""
 
         def done(step: Step | None) -> None:
-            photos = f": {counted(step.photos)}" if step and step.photos else ""
-            skipped = f". Left alone: {some_names([p.path for p in step.problems])}" if step and step.problems else ""
-            self.show_status(f"{prefix}{step.label}{photos}{skipped}" if step else "Nothing changed")
-            self.keywords_changed.emit()
+            self.announce(step, prefix)
             if then:
                 then()
 
         self.edit_queued.emit()
         self.lanes["edits"].submit(lambda job: change(*args), done)
+
+    def announce(self, step: Step | None, prefix: str = "") -> None:
+        """Name a step that has been made, undone or redone, and have the window show its effects."""
+        photos = f": {counted(step.photos)}" if step and step.photos else ""
+        self.show_status(f"{prefix}{step.label}{photos}" if step else "Nothing changed")
+        if step and step.action.kind in ON_FILES:
+            self.notify("\n".join(left_alone(step.problems)), "files")
+            self.files_changed.emit(step)
+        self.keywords_changed.emit()
 
     def _report_failed_edit(self, error: Exception) -> None:
         self.report(error)

@@ -1,13 +1,13 @@
-"""The status bar: the progress of indexing and delivery, short messages, the count of photos and the legend."""
+"""The status bar: the progress of long jobs, short messages, the count of photos and the legend."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStatusBar
+from PySide6.QtWidgets import QStatusBar, QWidget
 
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.workspace import Workspace
-from tagbrowser.gui.jobs.deliverer import Deliverer
-from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.sidebar.summary import Counts
 from tagbrowser.gui.widgets import kit
 
@@ -16,14 +16,14 @@ _SLOW_EDIT_MILLISECONDS = 1500
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session, workspace: Workspace, indexer: Indexer, deliverer: Deliverer) -> None:
+    def __init__(self, session: Session, workspace: Workspace, jobs: Sequence[QWidget]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._grid, self._is_searching = workspace.grid, False
         self.remark, self.count = kit.ElidedLabel(), kit.label(role="dim")
         self.problems = kit.button("", lambda: workspace.show_view("problems"), "quiet")
         self.problems.hide()
         legend = kit.row(kit.label("≈ estimated", "estimate"), kit.label("not recorded", "dim"), spacing=5)
-        line = kit.row(indexer, deliverer, (self.remark, 1), self.problems, self.count, legend, spacing=16)
+        line = kit.row(*jobs, (self.remark, 1), self.problems, self.count, legend, spacing=16)
         line.setContentsMargins(8, 1, 8, 1)
         self.addPermanentWidget(kit.holder(line), 1)
         self.setFixedHeight(self.fontMetrics().height() + 14)

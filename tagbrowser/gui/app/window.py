@@ -21,6 +21,7 @@ from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary
 from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
 from tagbrowser.ranking import gaussian_process
+from tagbrowser.records import Step
 
 
 class Window(WindowParts):
@@ -92,6 +93,30 @@ class Window(WindowParts):
         self.inspector.errors.folder_wanted.connect(self.folders.open)
         self.indexer.finished.connect(workspace.browser.catch_up)
         self.indexer.became_idle.connect(workspace.to_review.catch_up)
+        self._connect_files()
+
+    def _connect_files(self) -> None:
+        session, cards, organiser, tree = self.session, self.cards, self.organiser, self.sidebar.folders
+        self.workspace.welcome.card_wanted.connect(cards.choose)
+        tree.photos_dropped.connect(lambda ids, folder: organiser.move(self.workspace.with_stacked(ids), folder))
+        self.workspace.duplicates.trash_wanted.connect(organiser.trash)
+        tree.folder_dropped.connect(organiser.move_folder)
+        cards.began.connect(self._show_opened)
+        cards.arrived.connect(self.workspace.browser.add_new_photos)
+        cards.arrived.connect(session.keywords_changed)
+        cards.ended.connect(self.workspace.browser.follow_files)
+        cards.ended.connect(self.indexer.run)
+        for job in (cards.job, organiser.job):
+            job.finished.connect(self._close_if_asked)
+        session.files_changed.connect(self._follow_files)
+
+    def _follow_files(self, step: Step | None) -> None:
+        session = self.session
+        session.photos_changed.emit()
+        self.workspace.browser.follow_files(step)
+        if step and step.action.kind == "move_folder" and step.undone:  # the folder on show may be no more
+            session.go(replace(session.location, folder=None), again=True)
+        self.indexer.catch_up()
 
     def start(self, folder: str | None) -> None:
         """Open `folder`, or go back to where the user was."""
@@ -217,7 +242,11 @@ class Window(WindowParts):
     def closeEvent(self, event: QCloseEvent) -> None:
         """Close without a question: unsaved keywords are in the catalogue, and indexing resumes next time."""
         lanes = self.session.lanes
-        jobs: dict[LaneName, str] = {"saving": "save", "delivery": "delivery"}
+        jobs: dict[LaneName, str] = {
+            "saving": "move" if self.organiser.job.is_running else "save",
+            "delivery": "delivery",
+            "card": "import",
+        }
         if not self._is_closing and (job := next((jobs[name] for name in jobs if lanes[name].is_busy()), None)):
             self.session.notify(f"Closing when the {job} is done.", "closing", "Close now", self.close)
         elif self._wait_for_edits():
@@ -241,3 +270,4 @@ class Window(WindowParts):
             self._remember()
         self.hide()
         self.session.stop()
+        self.watching.stop()

@@ -13,11 +13,11 @@ from tagbrowser.duplicates import stacks
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.location import DUPLICATES, filters_in
 from tagbrowser.gui.app.session import Session
-from tagbrowser.gui.browse import duplicates
+from tagbrowser.gui.browse import duplicates, regrouping
 from tagbrowser.gui.browse.grid.canvas import plain_results
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.progress import Job
-from tagbrowser.records import Results, Scope, Section
+from tagbrowser.records import Results, Scope, Step
 from tagbrowser.settings import SearchOptions
 from tagbrowser.suggesting.priors import CONFIDENT
 
@@ -31,13 +31,8 @@ _EMPTY = {
     "problems": "No photo here has a problem.",
 }
 _MAX_LOOKAHEAD = 500
-_LISTING, _COVERS = object(), object()  # keys of tasks
-
-
-def _relabelled(results: Results) -> Results:
-    """Relabel the section of unanalysed photos, which stay in it although they may have been analysed by now."""
-    sections = (replace(s, label="Not arranged yet") if s.unanalysed else s for s in results.sections)
-    return replace(results, sections=tuple(sections), whole=results.whole and _relabelled(results.whole))
+_LISTING, _COVERS, _PRESENT = object(), object(), object()  # keys of tasks
+_IN_PLACE = ("rename_files", "turn")  # steps that neither add nor remove photos
 
 
 class _State(Enum):
@@ -182,6 +177,32 @@ class Browser(QObject):
         if at.shows_results and not (at.query or at.subset or at.view == DUPLICATES or is_busy):
             self._list(self._append)
 
+    def follow_files(self, step: Step | None = None) -> None:
+        """Drop the photos that have gone, and append new ones. `step` is what the user did, if it was the user."""
+        at, grid, browse = self._session.location, self._grid, self._session.library.catalog.browse
+        if not at.shows_results or (step and step.action.kind in _IN_PLACE):
+            return
+        takes_away = step and step.action.kind in ("trash", "move_files") and not step.undone
+        if self._is_replacing or (step and (not takes_away or at.view == DUPLICATES)):
+            self.rearrange()
+            return
+        takes_new = not (at.query or at.subset or at.view == DUPLICATES)
+
+        def read() -> tuple[np.ndarray, np.ndarray]:
+            present = browse(Scope(at.folder)).ids
+            return present, present[:0] if not takes_new else present if at.is_whole_folder else browse(at.scope).ids
+
+        def done(answer: tuple[np.ndarray, np.ndarray]) -> None:
+            if not self._session.location.has_photos_of(at) or self._is_replacing:
+                return
+            place = np.isin(grid.results.ids[: grid.position or 0], answer[0]).sum()
+            self._change(lambda shown: regrouping.appended(regrouping.only(shown, answer[0]), answer[1]))
+            # Only after the user's own step: otherwise a key that was meant for the lost photo would reach another.
+            if step and grid.position is None and len(grid.results.ids):
+                grid.go_to(min(int(place), len(grid.results.ids) - 1))
+
+        self._session.look_up(read, then=done, key=_PRESENT)
+
     def go_to_unfinished(self) -> None:
         """Go to the next photo in Needs work, or else to the next that has a confident suggestion and is not done."""
         session, ids, position = self._session, self._grid.results.ids, self._grid.position
@@ -262,19 +283,22 @@ class Browser(QObject):
             self.keep_current()
             self._show(results)
         else:
-            self._grid.results = _relabelled(shown)
+            self._grid.results = regrouping.relabelled(shown)
             self._grid.viewport().update()
             self._session.notify("These photos can be arranged better now.", "results", "Rearrange", self.rearrange)
 
     def _append(self, results: Results) -> None:
-        shown = self._grid.results.whole or self._grid.results
-        new = results.ids[~np.isin(results.ids, shown.ids)]
-        if not len(new):
-            return
-        ids, sections = np.concatenate([shown.ids, new]), list(shown.sections)
-        label = "Just read" if any(section.label for section in sections) else ""
-        start = sections.pop().start if sections and (sections[-1].just_read or not label) else len(shown.ids)
-        self._show(plain_results(ids, *sections, Section(label, start, len(ids), just_read=True)), keep_place=True)
+        self._change(lambda shown: regrouping.appended(shown, results.ids))
+
+    def _change(self, change: Callable[[Results], Results]) -> None:
+        """Show more or fewer photos. The others keep their places, their stacks and their selection."""
+        grid = self._grid
+        shown, collapsed = grid.results.whole or grid.results, grid.collapsed
+        if not np.array_equal((new := change(shown)).ids, shown.ids):
+            is_stacked = grid.results.whole is not None
+            self._show(stacks.restacked(replace(grid.results, whole=new), self._opened) if is_stacked else new, True)
+            if len(new.sections) >= len(shown.sections):
+                grid.set_collapsed(collapsed)
 
     def _show(self, results: Results, keep_place: bool = False) -> None:
         self._session.cancel(_LISTING, _COVERS)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import Signal
 
 from tagbrowser.gui.app.location import DUPLICATES
 from tagbrowser.gui.app.session import Session
@@ -28,6 +29,8 @@ def _is_spared(group: Duplicates, file: CopyFile) -> bool:
 
 
 class DuplicatesBar(kit.Bar):
+    trash_wanted = Signal()
+
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__()
         self._session, self._grid = session, grid
@@ -36,12 +39,13 @@ class DuplicatesBar(kit.Bar):
             kit.button("Gather keywords and stars", self.gather),
             kit.button("Reject the others", self.reject),
         )
+        self.trash = kit.button("Trash the rejected…", self.trash_wanted.emit)
         self.buttons[0].setToolTip(
             "Give the one to keep the others’ keywords, stars and collections, and what else it lacks"
         )
         self.buttons[1].setToolTip("Flag them as rejected. No file is deleted.")
         words = kit.holder(kit.column(self.title, self.hint, spacing=0))
-        self.setLayout(kit.row((words, 1), *self.buttons, margin=8))
+        self.setLayout(kit.row((words, 1), *self.buttons, self.trash, margin=8))
         session.moved.connect(lambda: self.setVisible(self.is_on))
         session.keywords_changed.connect(self._choose_again)
         grid.results_changed.connect(self._mark_first)

@@ -1,5 +1,6 @@
 """One photo, or up to four side by side, fitted or at 100%, with their neighbours loaded ahead."""
 
+import math
 import os
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tagbrowser.gui.app.session import Session
+from tagbrowser.gui.browse.face_strip import FaceStrip
 from tagbrowser.gui.browse.grid import tiles
 from tagbrowser.gui.browse.grid.view import PhotoGrid
 from tagbrowser.gui.browse.player import BAR_HEIGHT, Player
@@ -22,6 +24,16 @@ _SKIP_SECONDS = 5
 _AROUND = 12  # photos to each side whose thumbnails are loaded
 
 
+def _columns(count: int, shapes: list[float], room: QSize) -> int:
+    """Choose between one row and two by two, whichever shows pictures of these aspect ratios larger."""
+
+    def area(columns: int, rows: int) -> float:
+        return sum(min(room.width() / columns / shape, room.height() / rows) ** 2 * shape for shape in shapes)
+
+    are_portraits = bool(shapes) and max(shapes) < 1  # which are compared best at one height
+    return count if count <= 2 or are_portraits or area(count, 1) > area(2, 2) else 2
+
+
 class LargeView(QWidget):
     """Shows the grid's current photo, or compares its selection, and passes the arrow keys on to the grid."""
 
@@ -33,7 +45,7 @@ class LargeView(QWidget):
         self.boxes, self.text = FaceBoxes(session, self), CurrentText(session, self)
         self.text.changed.connect(self.update)
         self.player, self._is_seeking = Player(session, self), False
-        self.is_zoomed = False
+        self.strip, self.is_zoomed = FaceStrip(session, self), False
         self._centre = QPointF(0.5, 0.5)  # as fractions of the picture, so that all pictures share it
         self._direction = 1
         self._dragged_from: QPointF | None = None
@@ -88,7 +100,10 @@ class LargeView(QWidget):
         shown = np.flatnonzero(grid.selected)[:MAX_COMPARED].tolist() if self.is_comparing else [grid.position or 0]
         if grid.position is None or not shown:
             return {}
-        columns, rows = min(len(shown), 2), 1 + (len(shown) > 2)
+        facts = (each.facts for at in shown if (each := grid.details.photos.get(int(grid.results.ids[at]))))
+        shapes = [each.width / each.height for each in facts if each.width and each.height]
+        columns = _columns(len(shown), shapes, self.size())
+        rows = math.ceil(len(shown) / columns)
         width, height, line = self.width() // columns, self.height() // rows, self.fontMetrics().height() + 12
         return {
             position: QRect(at % columns * width, at // columns * height, width, height).adjusted(6, 6, -6, -line)
@@ -114,7 +129,9 @@ class LargeView(QWidget):
             self._request_visible(panes)
             for position, box in panes.items():
                 timeline = self._timeline() if position == grid.position else None
-                room = box.adjusted(0, 0, 0, -BAR_HEIGHT if timeline else 0)
+                room = box.adjusted(0, 0, 0, -BAR_HEIGHT if timeline else -self._strip_height(box))
+                if self._strip_height(box):
+                    self.strip.paint(painter, int(grid.results.ids[position]), box)
                 self._paint_picture(painter, int(grid.results.ids[position]), room)
                 if timeline:
                     self.player.paint(painter, timeline, colours)
@@ -122,11 +139,15 @@ class LargeView(QWidget):
                 if len(panes) > 1 and position == grid.position:
                     drawing.rounded(painter, box.adjusted(-3, -3, 3, 3), None, drawing.pen(colours.accent, 2))
 
+    def _strip_height(self, pane: QRect) -> int:
+        return 0 if self.is_zoomed else self.strip.height(pane)
+
     def _request_visible(self, panes: dict[int, QRect]) -> None:
         grid, at, ids = self._grid, self._grid.position or 0, self._grid.results.ids
         ahead = grid.tiling.beside(at, self._direction)
         near = [*panes, ahead, grid.tiling.beside(ahead, self._direction), grid.tiling.beside(at, -self._direction)]
         shown = ids[list(panes)].tolist()
+        self.strip.show(shown if self.is_comparing else [])
         self.full.request(shown if self.is_zoomed else [], None)
         self.fitted.request(list(dict.fromkeys(ids[near].tolist())), next(iter(panes.values())).size())
         reach = max(_AROUND, self.width() // 150)
@@ -226,7 +247,16 @@ class LargeView(QWidget):
         point, timeline = event.position().toPoint(), self._timeline()
         if event.button() != Qt.MouseButton.LeftButton or (not timeline and self.boxes.click(event.position())):
             return
-        if (pane := self._pane_at(point)) not in (None, self._grid.position):
+        pane = self._pane_at(point)
+        if (
+            pane is not None
+            and not self.is_zoomed
+            and (face := self.strip.face_at(int(self._grid.results.ids[pane]), self.panes()[pane], point))
+        ):
+            self.swap_for(pane)
+            self._centre = QPointF(*face.centre)
+            self.toggle_zoom()
+        elif pane not in (None, self._grid.position):
             self.swap_for(pane or 0)
             self._dragged_from, self._has_dragged = event.position(), True
         elif timeline and timeline.contains(point):
@@ -258,7 +288,7 @@ class LargeView(QWidget):
         elif self._dragged_from is not None and not self._has_dragged:
             pixmap, box = self.pixmap(self._grid.current or 0), self.panes().get(self._grid.position or 0)
             if pixmap and box and not self.is_zoomed:
-                shown = drawing.fitted(pixmap.size(), box)
+                shown = drawing.fitted(pixmap.size(), box.adjusted(0, 0, 0, -self._strip_height(box)))
                 point = event.position() - QPointF(shown.topLeft())
                 self._centre = QPointF(point.x() / shown.width(), point.y() / shown.height())
             self.toggle_zoom()

@@ -25,6 +25,7 @@ def icon() -> QIcon:
 
 class Welcome(QWidget):
     folder_wanted = Signal()
+    card_wanted = Signal()
     import_wanted = Signal()
     catalogue_chosen = Signal(object)
 
@@ -46,7 +47,9 @@ class Welcome(QWidget):
         self.open_button.setMinimumHeight(36)
         self.setFocusProxy(self.open_button)
         masthead = kit.row(mark, kit.label("Keyword your photos,\nin your own words", "title"), 1, spacing=16)
-        start = kit.row(self.open_button, kit.label("or drop one on this window", "dim"), 1, spacing=12)
+        card = kit.button("Import a card…", self.card_wanted.emit)
+        card.setMinimumHeight(36)
+        start = kit.row(self.open_button, card, kit.label("or drop a folder on this window", "dim"), 1, spacing=12)
         self.import_button = kit.button("Import a catalogue…", self.import_wanted.emit)
         self.catalogues: list[QPushButton] = []
         self._imports = kit.column(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHABLE, Location, Mode, Subset
@@ -159,6 +160,10 @@ class Workspace(QWidget):
         """List the photos that a star, label or flag applies to: the selection, or in Compare the current photo."""
         ids = self.grid.selected_ids().tolist() if self.shows_photos() else []
         return [id_ for id_ in ids if id_ == self.grid.current] if self.large.is_comparing else ids
+
+    def with_stacked(self, ids: list[int]) -> list[int]:
+        """Add the frames under the covers among these photos, which go wherever their cover goes."""
+        return ids if self.large.is_comparing else self.grid.results.unstacked(np.array(ids, np.int64)).tolist()
 
     def advance(self) -> None:
         if self.large.is_comparing:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
+from tagbrowser.core.actions import ON_FILES
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.widgets import kit
@@ -63,4 +64,16 @@ class History(Dialog):
         self._steps = []  # they are out of date until the edit is done
         self._session.cancel(self)
         self._name_button()
-        self._session.edit(lambda: [move() for _ in range(abs(distance))][-1], prefix=prefix)
+        session, done = self._session, list[Step | None]()
+
+        def go() -> Step | None:
+            try:
+                done.extend(move() for _ in range(abs(distance)))
+            finally:  # also if a later step fails
+                if on_files := [step for step in done if step and step.action.kind in ON_FILES]:
+                    session.lanes["edits"].post(
+                        lambda: session.files_changed.emit(None if on_files[1:] else on_files[0])
+                    )
+            return done[-1]
+
+        session.edit(go, prefix=prefix)

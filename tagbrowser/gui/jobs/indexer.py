@@ -35,7 +35,7 @@ class Indexer(QWidget):
         self._unpaused = threading.Event()
         self._samples: deque[tuple[float, int]] = deque()
         self._progress, self._began, self._last_signal = Progress("", 0, 0), 0.0, 0.0
-        self._is_reading = False
+        self._is_reading = self._is_behind = False
         self._has_worked = False  # whether the run has reported progress after reading the folders
         self.text, self.bar = kit.label(), kit.progress_bar("Indexing")
         self.pause_button = kit.button("Pause", self.toggle_pause, "quiet")
@@ -55,6 +55,18 @@ class Indexer(QWidget):
         self.show()
         work = partial(self._work, list(self._requests), self._session.location.folder)
         self._lane.submit(work, self._finish, key=self, failed=self._fail, progress=self._show)
+
+    def catch_up(self) -> None:
+        """Analyse any photos that have just come or changed. A pause stays in force."""
+
+        def done(count: int) -> None:
+            if count and self.isVisible() and not self._unpaused.is_set():
+                self._is_behind = True
+            elif count:
+                self.run()
+
+        count = self._session.library.indexing.count_unanalysed
+        self._session.lanes["watching"].submit(lambda job: count(), done, key=self)
 
     def toggle_pause(self) -> None:
         if self._unpaused.is_set():
@@ -117,6 +129,9 @@ class Indexer(QWidget):
     def _finish(self, analysed: int) -> None:
         self.hide()
         self._announce(analysed)
+        if self._is_behind:
+            self._is_behind = False
+            self.run()
 
     def _announce(self, analysed: int) -> None:
         self._session.photos_changed.emit()

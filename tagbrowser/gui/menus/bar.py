@@ -37,9 +37,12 @@ def build_menus(window: WindowParts) -> Commands:
         bar.addMenu(menu)
     sidebar, attach = window.sidebar, commands.context_menu
     looking = "large compare similar type describe done copy paste select-group"
-    attach(window.workspace.grid, f"{looking} collect collect-in uncollect deliver open-in reveal")
+    attach(
+        window.workspace.grid,
+        f"{looking} collect collect-in uncollect turn-left turn-right move rename-files deliver open-in reveal",
+    )
     attach(window.panel.keywords, "pin by-relevance as-in-files")
-    attach(sidebar.folders, "refresh relocate forget")
+    attach(sidebar.folders, "refresh move-folder relocate forget")
     attach(sidebar.collections, "new-collection target rename-collection delete-collection")
     attach(sidebar.keywords, "review-this rename merge nest synonyms never private category delete hierarchy")
     attach(window.panel.offers.list, "review-suggestion never-suggestion")

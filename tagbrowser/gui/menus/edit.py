@@ -10,14 +10,13 @@ from tagbrowser.gui.jobs import exchange
 
 def fill(menu: Menu, window: WindowParts) -> None:
     session, workspace, grid = window.session, window.workspace, window.workspace.grid
-    library, clipboard, filters = session.library, exchange.KeywordClipboard(session), workspace.filters
+    clipboard, filters = exchange.KeywordClipboard(session), workspace.filters
     has_photos = workspace.shows_photos
 
     def in_grid() -> bool:
         return workspace.page() is grid
 
-    undo = partial(session.edit, library.undo, then=workspace.review.load, prefix="Undone: ")
-    redo = partial(session.edit, library.redo, then=workspace.review.load, prefix="Redone: ")
+    undo, redo = (partial(window.organiser.replay, each, workspace.review.load) for each in (True, False))
     menu.add("undo", "&Undo", undo, ["Ctrl+Z"])
     menu.add("redo", "&Redo", redo, ["Ctrl+Shift+Z", "Ctrl+Y"])
     menu.add("history", "&History…", lambda: History(session, window).open(), ["Ctrl+Shift+H"])

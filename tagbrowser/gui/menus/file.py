@@ -16,6 +16,11 @@ def fill(menu: Menu, window: WindowParts) -> None:
     chosen, grid = window.sidebar.folders.current_key, window.workspace.grid
     saver, has_selection, reading = window.saver, window.has_selection, window.workspace.text_banner
 
+    organiser = window.organiser
+
+    def selection() -> list[int]:
+        return window.workspace.with_stacked(window.workspace.cull_targets())
+
     def refresh() -> None:
         window.workspace.browser.allow_rearranging()
         folders.refresh(chosen() or None)
@@ -52,6 +57,13 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("open", "&Open folder…", folders.choose, ["Ctrl+O"])
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(folders.fill_recent, recent))
+    menu.add("card", "Import a card…", window.cards.choose, ["Ctrl+Shift+I"])
+    menu.addSeparator()
+    menu.add("move", "Mo&ve photos…", lambda: organiser.move(selection()), ["Ctrl+Shift+M"], selection)
+    menu.add("rename-files", "Re&name photos…", lambda: organiser.rename(selection()), ["Shift+F2"], selection)
+    menu.add("move-folder", "Move or rename folder…", lambda: organiser.move_folder(chosen() or ""), when=chosen)
+    menu.add("trash", "Move rejected photos to the &trash…", organiser.trash)
+    menu.add("bring-back", "&Bring back from the trash…", organiser.bring_back)
     menu.addSeparator()
     menu.add("refresh", "Re&fresh folder", refresh, ["F5"])
     menu.add("pause", "Pause or resume indexing", window.indexer.toggle_pause, when=window.indexer.isVisible)

@@ -27,6 +27,9 @@ def fill(menu: Menu, window: WindowParts) -> None:
     def open_in(ask: bool) -> None:
         other_program.open_in(session, window, workspace.cull_targets(), ask)
 
+    def turn(degrees: int) -> None:
+        session.edit(session.library.turn, workspace.with_stacked(workspace.cull_targets()), degrees)
+
     def similar_to_file() -> None:
         if path := QFileDialog.getOpenFileName(window, "Find photos that look like")[0]:
             workspace.show_similar_to_file(path)
@@ -50,6 +53,8 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("reveal", "Show in &file manager", reveal, ["Ctrl+R"], has_selection)
     menu.addSeparator()
     culling.fill(menu, window)
+    menu.add("turn-left", "Turn left", partial(turn, 270), ["Ctrl+["], workspace.cull_targets)
+    menu.add("turn-right", "Turn right", partial(turn, 90), ["Ctrl+]"], workspace.cull_targets)
     estimates = window.panel.about.accept
     menu.addSeparator()
     menu.add("describe", "&Describe", panel.start_describing, ["D"], has_selection)

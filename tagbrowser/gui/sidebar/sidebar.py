@@ -11,6 +11,7 @@ from tagbrowser.gui.app.location import VIEWS
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.sidebar import summary
 from tagbrowser.gui.sidebar.collections import CollectionList
+from tagbrowser.gui.sidebar.folder_tree import FolderTree
 from tagbrowser.gui.sidebar.keyword_tree import KeywordTree
 from tagbrowser.gui.sidebar.summary import Counts, KeywordSummary, Node
 from tagbrowser.gui.sidebar.tree import CountTree
@@ -43,7 +44,7 @@ class Sidebar(QWidget):
         super().__init__(minimumWidth=180)
         self._session = session
         self.counts = Counts({}, 0, 0, [], ())
-        self.views, self.folders = CountTree("Views"), CountTree("Folders", open_levels=2)
+        self.views, self.folders = CountTree("Views"), FolderTree()
         self.views.setRootIsDecorated(False)
         self.keywords = KeywordTree(session)
         self.filter = kit.SearchField(placeholderText="Filter", clearButtonEnabled=True)
@@ -81,6 +82,7 @@ class Sidebar(QWidget):
         for tree in (self.collections, *self.browsed.values()):
             tree.chosen.connect(self.searched)
         session.moved.connect(self._sync)
+        self.folders.drag_ended.connect(self._sync)
         session.keywords_changed.connect(self.recount)
         session.photos_changed.connect(self.recount)
 

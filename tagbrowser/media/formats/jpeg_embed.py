@@ -8,7 +8,7 @@ from tagbrowser.errors import MediaError
 from tagbrowser.media.files import SIGNED, TRUNCATED, TWO_PACKETS, Span
 from tagbrowser.media.formats import charset, jpeg, mpf, nested
 from tagbrowser.media.formats.container import Blocks, Reviser
-from tagbrowser.media.formats.ifds import Edits
+from tagbrowser.media.formats.ifds import Edits, Tag, Value
 from tagbrowser.media.formats.splices import Splice
 
 
@@ -69,6 +69,9 @@ def _resources(found: list[jpeg.Segment], block: bytes) -> list[Splice]:
 def _exif(file: Span, found: list[jpeg.Segment], edits: Edits, reviser: Reviser) -> list[Splice]:
     """Edit each EXIF segment. Some programs add a second block, and some continue one block in a second segment."""
     blocks = [(each, each.body(file, len(jpeg.EXIF[1])).read()) for each in found if each.is_a(jpeg.EXIF)]
+    if not blocks and (turn := edits.get(("main", Tag.Orientation))):  # which viewers look for nowhere else
+        at = max((each.stop for each in takewhile(lambda s: s.marker == jpeg.APP0, found)), default=len(jpeg.START))
+        return [Splice(at, at, jpeg.build(jpeg.EXIF, _only_orientation(turn)))]
     is_continued = any(block[1:3] not in (b"II", b"MM") for _, block in blocks[1:])
     changes = []
     for n, (segment, block) in enumerate(blocks):
@@ -77,6 +80,11 @@ def _exif(file: Span, found: list[jpeg.Segment], edits: Edits, reviser: Reviser)
             raise MediaError("Its EXIF is spread over several segments.")
         changes += [Splice(segment.start, segment.stop, jpeg.build(jpeg.EXIF, new))] if new != block else []
     return changes
+
+
+def _only_orientation(turn: Value) -> bytes:
+    """Make an EXIF block of one tag, after its byte of padding. A file without EXIF is edited as little-endian."""
+    return b"\0II*\0" + struct.pack("<IHHHI4sI", 8, 1, Tag.Orientation, turn.kind, 1, turn.data, 0)
 
 
 def _comments(file: Span, found: list[jpeg.Segment], reviser: Reviser) -> list[Splice]:

@@ -124,6 +124,8 @@ def edits_for(exif: Exif, changed: Values) -> _Edits:
                 found |= _moment_edits(exif, tag, value)
         elif name == "rating":
             found |= _rating_edits(exif, value)
+        elif name == "orientation" and value:
+            found["main", Tag.Orientation] = Value(SHORT, struct.pack(exif.main.order + "H", int(value)))
         elif field.kind != "integer":
             found |= _text_edits(exif, field, value)
     return found

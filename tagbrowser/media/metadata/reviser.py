@@ -115,7 +115,8 @@ class SaveReviser:
         if self.place == "page":
             return {name: value for name, value in self.changed.items() if self._is_old_value(name, stated.get(name))}
         if self.place == "preview":
-            return {name: "" for name, value in self.changed.items() if not value or value != stated.get(name)}
+            differing = (name for name, value in self.changed.items() if not value or value != stated.get(name))
+            return {name: "" for name in differing if name != "orientation"}  # that is of the preview's own pixels
         return self.changed
 
     def _is_old_value(self, name: str, value: str | None) -> bool:

@@ -1,0 +1,1 @@
+"""Importing a memory card: what is on it, where each item goes, and copying it there."""
