@@ -1,7 +1,7 @@
 """The frozen values that pass between layers. Paths are absolute strings; keywords are as in `core.keywords`."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -505,6 +505,10 @@ class FilePlan:
     @property
     def problems(self) -> tuple[Problem, ...]:
         return (*self.skipped, *self.obstacles)
+
+    def without_warned(self) -> "FilePlan":
+        warned = {each.path for each in self.warnings}
+        return replace(self, batches=[each for each in self.batches if each.items[0].before not in warned], warnings=())
 
 
 @dataclass(frozen=True)

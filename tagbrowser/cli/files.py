@@ -1,5 +1,6 @@
 """The commands that copy, move, rename and trash files."""
 
+import sys
 from argparse import Namespace
 from dataclasses import asdict
 
@@ -26,6 +27,9 @@ def _carry_out(args: Namespace, library: Library, plan: FilePlan, job: Job) -> i
         _show(args, item)
     for warning in plan.warnings:
         output.note(f"{warning.path}: {warning.reason}")
+    if plan.warnings and not args.dry_run and sys.stdin.isatty() and sys.stderr.isatty():
+        output.note("Move those to the trash too? [y/N]")
+        plan = plan if sys.stdin.readline().strip().lower() in ("y", "yes") else plan.without_warned()
     output.note(file_wording.planned(plan))
     if args.dry_run:
         output.note(_DRY_RUN)

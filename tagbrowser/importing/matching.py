@@ -3,15 +3,17 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, reduce
 
 from msgspec import structs
 
 from tagbrowser.catalog.readings import StoredPhoto
 from tagbrowser.core import moments
+from tagbrowser.errors import MediaError
 from tagbrowser.importing.contents import Contents, Item, Work, path_of
 from tagbrowser.importing.locating import by_root
-from tagbrowser.media import names
+from tagbrowser.media import names, read
 from tagbrowser.records import Omission
 
 Pair = tuple[StoredPhoto, Item]
@@ -64,8 +66,15 @@ def _is_same_shot(photo: StoredPhoto, item: Item) -> bool | None:
     """Tell by the picture or by the camera's time whether a file is still the same photo. None if nothing tells."""
     offsets = [abs(moments.seconds(moments.start(time)) - photo.shot) for time in item.times if photo.shot is not None]
     if item.fingerprint:
-        return item.fingerprint == photo.fingerprint or 0 in offsets
+        return item.fingerprint == photo.fingerprint or 0 in offsets or _is_turned(photo, item)
     return min(offsets) <= _ZONE_SECONDS if offsets else None
+
+
+def _is_turned(photo: StoredPhoto, item: Item) -> bool:
+    """Tell whether the item is this picture with a turn that was never saved, which gives it another fingerprint."""
+    with suppress(MediaError):
+        return bool(item.orientation) and item.fingerprint in read.fingerprints(photo.path)
+    return False
 
 
 def _without_other_photos(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Item]]:

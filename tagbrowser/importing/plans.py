@@ -174,7 +174,11 @@ class _Merger:
             result.values += [(id_, name, old.get(name, ""), v) for name, v in new.items() if v != old.get(name, "")]
             self._collect(id_, merge, collected.get(id_, {}))
             if item.orientation and item.orientation != int(old.get("orientation") or item.orientation):
-                result.omissions.append(Omission("turn", path_of(item)))
+                # Only our own catalogues say that a turn is the owner's, and not just older than the file's.
+                if item.fingerprint and "orientation" not in edited.get(id_, ()):
+                    result.values.append((id_, "orientation", old["orientation"], str(item.orientation)))
+                else:
+                    result.omissions.append(Omission("turn", path_of(item)))
             result.differences += merge.differences
             if (remembered := merging.to_remember(item.work, base, changes)) != base:
                 result.taken.photos[id_] = remembered

@@ -11,6 +11,7 @@ from tagbrowser.core.files import AnyPath, make_folders
 from tagbrowser.editing import photos as keyword_edits
 from tagbrowser.errors import InputError
 from tagbrowser.importing.cards import contents, placing, running
+from tagbrowser.importing.cards.arrival import OnAdded
 from tagbrowser.importing.cards.contents import Card as Card
 from tagbrowser.indexing import analysis, roots
 from tagbrowser.media import disk, volumes
@@ -43,11 +44,17 @@ class Cards:
         return running.plan(self._database, card, *self._checked(card.folder, folder, options or CardOptions()))
 
     def copy(
-        self, source: AnyPath, folder: AnyPath, options: CardOptions | None = None, job: Job = UNWATCHED
+        self,
+        source: AnyPath,
+        folder: AnyPath,
+        options: CardOptions | None = None,
+        job: Job = UNWATCHED,
+        on_added: OnAdded = len,
     ) -> CardReport:
         """Copy what is new into a folder, which is created and opened if need be, and add it without analysing it.
 
-        Photos appear in the catalogue as they are verified. They are one undo step, which moves them to the trash.
+        Photos appear in the catalogue as they are verified, and `on_added` then gets the ids of all so far.
+        They are one undo step, which moves them to the trash.
         """
         folder, options = self._checked(disk.absolute_forms(source)[0], folder, options or CardOptions())
         card = self.read(source, job)
@@ -57,7 +64,7 @@ class Cards:
             except OSError as error:
                 raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
             self._scan(folder, job)  # another program may have copied some of the card there
-        return running.run(self._database, card, folder, options, job)
+        return running.run(self._database, card, folder, options, job, on_added)
 
     def _checked(self, card: str, folder: AnyPath, options: CardOptions) -> tuple[str, CardOptions]:
         folder = self._database.query(roots.known_spelling, folder)

@@ -19,6 +19,7 @@ from tagbrowser.indexing import scanning
 from tagbrowser.library.indexing import Indexing
 from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import ImportReport
+from tagbrowser.saving import runs
 
 
 class Imports:
@@ -100,7 +101,7 @@ class Imports:
             step = plans.carry_out(connection, source, plan)
             remembered = preferences.get(connection, source.topic) or {}
             preferences.put(connection, source.topic, {**remembered, **source.given})
-        return replace(_report(source, plan), step=step)
+        return replace(_report(source, plan), step=runs.read_turned(self._database, step))
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:

@@ -68,9 +68,14 @@ def read_group(group: FileGroup) -> list[Reading]:
 
 def check_unchanged(photo: Photo) -> None:
     """Raise MediaError if the photo's path now holds another picture. Files can be renamed after a scan."""
-    with opened(photo.path) as file:
-        if photo.fingerprint not in _fingerprints(Span.of(file), read_container(file, photo.path)):
-            raise MediaError("The picture has changed since it was last read. Refresh its folder.")
+    if photo.fingerprint not in fingerprints(photo.path):
+        raise MediaError("The picture has changed since it was last read. Refresh its folder.")
+
+
+def fingerprints(path: str) -> tuple[str, ...]:
+    """Return a file's `Reading.fingerprints`, without reading its metadata."""
+    with opened(path) as file:
+        return _fingerprints(Span.of(file), read_container(file, path))
 
 
 def has_same_picture(one: str, other: str) -> bool:

@@ -51,7 +51,7 @@ def read_again(database: Database, ids: Sequence[int], job: Job = UNWATCHED) -> 
 
 def read_turned(database: Database, step: Step | None, job: Job = UNWATCHED) -> Step | None:
     """Read the photos that a step, or its undo, has turned, which gives their new sizes. Return the step."""
-    if step and step.action.kind == "turn":
+    if step and step.action.kind in ("turn", "import_catalog"):
         read_again(database, database.query(journal.with_changed_field, step.id, "orientation"), job)
     return step
 

@@ -23,15 +23,14 @@ def of_photos(connection: Connection, kind: OperationKind, ids: Iterable[int]) -
 
 def plan(database: Database, operations: Sequence[FileOperation], is_replay: bool, job: Job) -> FilePlan:
     """Find the files that would go. A new step takes only what is still rejected once its files are read again."""
-    ids = [each.photo for each in operations]
+    ids, listings = [each.photo for each in operations], cache(FolderItems)
     if not is_replay:
-        runs.read_again(database, ids, job)
+        stale = [
+            each.id for each in database.query(readings.with_ids, ids) if _has_changed(each, listings(each.folder))
+        ]
+        runs.read_again(database, stale, job)
     photos = {known.id: known for known in database.query(readings.with_ids, ids)}
-    offline, listings, bin_for = (
-        disk.unreachable(database.query(folders.roots)),
-        cache(FolderItems),
-        cache(trash.folder_for),
-    )
+    offline, bin_for = disk.unreachable(database.query(folders.roots)), cache(trash.folder_for)
     linked, lack_of_trash = _link_targets(database, photos), cache(_lack_of_trash)
     batches, obstacles, skipped = [], [], []
     for at, item in enumerate(operations):
@@ -65,6 +64,10 @@ def plan(database: Database, operations: Sequence[FileOperation], is_replay: boo
         for photo, given in valued.items()
     ]
     return FilePlan(batches, obstacles, skipped, warnings)
+
+
+def _has_changed(known: StoredPhoto, listed: FolderItems) -> bool:
+    return known.files[0] in listed and listed.group(known.files[0]).stamp != known.stamp
 
 
 def _lack_of_trash(folder: str) -> str | None:

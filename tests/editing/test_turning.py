@@ -77,3 +77,12 @@ def test_what_cannot_be_turned_is_named(library, folder):
     assert step.photos == 1 and "video" in step.problems[0].reason
     with pytest.raises(InputError, match="90, 180 or 270"):
         library.turn(library.ids(), 45)
+
+
+def test_an_unsaved_turn_travels_with_the_catalogue(library, folder, tmp_path):
+    pictures.photo(folder / "scan.jpg"), library.scan(folder)
+    library.turn(library.ids(), 90), library.add(library.ids(), ["Gran"])
+    with Library(tmp_path / "other.sqlite") as other:
+        other.imports.scan(source := other.imports.read(library.locations.catalog))
+        assert not other.imports.apply(source).omissions
+        assert np.array_equal(shown(other), shown(library)) and list(other.photos(other.ids())[0].keywords) == ["Gran"]

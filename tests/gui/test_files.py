@@ -114,5 +114,5 @@ def test_undo_moves_files_back_and_names_a_photo_that_has_gone(user, library, sh
     told = []
     user.window.session.status_posted.connect(told.append)
     user.press("Ctrl+Z")
-    assert told == ["Undone: Move to the folder “best”: 1 photo. Left alone: red1.jpg"]
+    assert told == ["Undone: Move to the folder “best”: 1 photo"] and "Left alone: red1.jpg" in user.notice()
     assert (shoots / "red" / "red0.jpg").exists() and str(shoots / "best") not in user.window.sidebar.folders.nodes

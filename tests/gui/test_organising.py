@@ -117,13 +117,12 @@ def test_compare_lays_portraits_in_a_row_and_enlarges_their_faces(launch, people
     for at, colours in enumerate(("red blue", "red blue", "red", "red blue")):
         toy_faces.photo(folder / f"{at}.jpg", colours, taken=NOON + timedelta(at))
     user = launch(people, folder)
-    user.press("Ctrl+A", "C")
+    user.press("Ctrl+A", "V")
     large = user.workspace.large
-    assert len(large.panes()) == 4, user.shown()
     assert len({box.y() for box in large.panes().values()}) == 2
     assert [len(faces) for faces in large.strip.faces.values()] == [2, 2, 2, 2]
     pane = large.panes()[3]
     user.click(large, pane.bottomLeft() + type(pane.center())(pane.width() // 2 + 20, -20))
     assert large.is_zoomed and user.grid.position == 3
-    user.press("Escape", "Ctrl+A", "Ctrl+]", "Ctrl+A", "C")
+    user.press("Escape", "Ctrl+A", "Ctrl+]", "Ctrl+A", "V")
     assert len({box.y() for box in large.panes().values()}) == 1

@@ -190,6 +190,8 @@ class Life(RuleBasedStateMachine):
         assert not is_whole or tags.get("XMP-xmp:Rating", 0) == stars, (path, "stars")
         if self.model.lives[number].is_adopted and not tags.get("XMP-tagbrowser:Saved"):
             return  # nothing shows that this sidecar's time is from an earlier tagbrowser
+        if path.name.endswith(".mov.xmp") and not is_whole and "taken" not in self.model.lives[number].typed:
+            return  # a Live Photo's movie keeps its own time
         if path.suffix == ".xmp" and (taken := belief.get("taken")) and (clock := programs.clock_in_exiv2(path)):
             expected = taken[:19].replace("-", ":").replace("T", " ")
             assert clock.startswith(expected), f"exiv2 reads {clock} for {taken}"

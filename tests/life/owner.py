@@ -107,6 +107,8 @@ class Keywording(Life):
         self.edit(make[how], changes | dict.fromkeys(named if is_private else ()))
         if how == "nest":
             model.words[-1] = new
+        for life in model.lives.values() if how == "synonym" else ():  # it now goes out with the other word
+            life.removed.discard(leaf(old))
 
     @rule(number=ANY)
     def delete_keyword(self, number):
@@ -145,7 +147,7 @@ class Keywording(Life):
             self.edit(lambda: regroup([face]), {})
         elif face and (colour := world.colour_at(self.library, record, face.box)):
             name = self.word(10**6)
-            changes = {(photo, "keyword", name): True, (photo, "face", colour): name}
+            changes = {(photo, "keyword", name): True, (photo, "face", colour): None if record.is_video else name}
             self.edit(lambda: self.library.name_faces([face], name), changes)
 
 

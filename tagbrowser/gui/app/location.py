@@ -123,6 +123,16 @@ class Navigation:
         past = self.past if is_retyped or old.mode == "welcome" else (*self.past[-_MAX_VISITS:], Visit(old, photo))
         return Navigation(Visit(new), past)
 
+    def with_subset(self, old: Subset, new: Subset) -> "Navigation":
+        """Return the history with a subset that has grown, wherever it was visited."""
+
+        def grown(visit: Visit) -> Visit:
+            return (
+                replace(visit, location=replace(visit.location, subset=new)) if visit.location.subset is old else visit
+            )
+
+        return Navigation(grown(self.now), tuple(map(grown, self.past)), tuple(map(grown, self.future)))
+
     def back(self, photo: int | None) -> "Navigation":
         left = Visit(self.now.location, photo)
         return Navigation(self.past[-1], self.past[:-1], (*self.future, left)) if self.past else self

@@ -101,10 +101,7 @@ class Window(WindowParts):
         tree.photos_dropped.connect(lambda ids, folder: organiser.move(self.workspace.with_stacked(ids), folder))
         self.workspace.duplicates.trash_wanted.connect(organiser.trash)
         tree.folder_dropped.connect(organiser.move_folder)
-        cards.began.connect(self._show_opened)
-        cards.arrived.connect(self.workspace.browser.add_new_photos)
-        cards.arrived.connect(session.keywords_changed)
-        cards.ended.connect(self.workspace.browser.follow_files)
+        cards.arrived.connect(self.workspace.browser.follow_files)
         cards.ended.connect(self.indexer.run)
         for job in (cards.job, organiser.job):
             job.finished.connect(self._close_if_asked)

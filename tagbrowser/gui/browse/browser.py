@@ -186,7 +186,7 @@ class Browser(QObject):
         if self._is_replacing or (step and (not takes_away or at.view == DUPLICATES)):
             self.rearrange()
             return
-        takes_new = not (at.query or at.subset or at.view == DUPLICATES)
+        takes_new = not (at.query or at.view == DUPLICATES)
 
         def read() -> tuple[np.ndarray, np.ndarray]:
             present = browse(Scope(at.folder)).ids

@@ -18,6 +18,7 @@ from tagbrowser.records import Photo
 
 _MOST_FACES = 8
 _SIDE, _LARGEST = 320, 6000  # pixels: of an enlarged face, and of the picture that it is cut from
+_IN_PLACE = 0.5  # the overlap of a face's boxes in two frames of one pose
 _TALLEST = 200  # points
 _MARGIN = 0.65  # from a face's middle to the edge of its cut-out, in sizes of the face
 
@@ -29,7 +30,7 @@ def _boxes(library: Library, ids: Sequence[int]) -> dict[int, list[Box]]:
         found[face.photo] += [] if face.is_ignored else [Box(*face.box)]
     fullest = max(found.values(), key=len)
     for own in found.values():
-        lacking = [box for box in fullest if not any(box.overlap(other) > 0 for other in own)]
+        lacking = [box for box in fullest if not any(box.overlap(other) > _IN_PLACE for other in own)]
         is_same_group = bool(own) and len(own) + len(lacking) == len(fullest)
         own[:] = sorted(sorted(own + lacking * is_same_group, key=lambda box: -box.area)[:_MOST_FACES])
     return found

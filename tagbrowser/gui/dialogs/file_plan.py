@@ -90,7 +90,6 @@ class PlanDialog(Dialog):
         self._clear("")
         self.plan, count = answer[0], len(answer[0].warnings)
         self.list.show_rows(answer[1])
-        self.summary.setText(file_wording.planned(self.plan))
         self.despite.setText(
             f"&Also the {count:,} last cop{'y' if count == 1 else 'ies'} with stars, a caption or a collection"
         )
@@ -98,13 +97,16 @@ class PlanDialog(Dialog):
         self.despite.setVisible(bool(count))
         self._enable()
 
+    def _agreed(self) -> FilePlan | None:
+        return self.plan if self.despite.isChecked() or not self.plan else self.plan.without_warned()
+
     def _enable(self) -> None:
-        plan = self.plan
-        self.button.setEnabled(
-            bool(plan and plan.batches) and (self.despite.isChecked() or not (plan and plan.warnings))
-        )
+        plan = self._agreed()
+        self.button.setEnabled(bool(plan and plan.batches))
+        if plan and self.plan:
+            self.summary.setText(file_wording.planned(plan if plan.batches else self.plan))
 
     def accept(self) -> None:
-        if self.plan and self.button.isEnabled():
-            self._start(self.plan)
+        if (plan := self._agreed()) and plan.batches:
+            self._start(plan)
             super().accept()

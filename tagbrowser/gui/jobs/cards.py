@@ -1,34 +1,38 @@
 """Importing a card, while its first photos can be culled."""
 
-import time
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from tagbrowser.core import file_wording
+from tagbrowser.gui.app.location import Location, Subset
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.card_import import CardImport
 from tagbrowser.gui.dialogs.prompts import Dialog
 from tagbrowser.gui.jobs.file_job import FileJob
 from tagbrowser.gui.widgets import kit
-from tagbrowser.records import CardReport
+from tagbrowser.records import CardReport, Step
 from tagbrowser.settings import CardOptions
-
-_SHOW_SECONDS = 0.7
 
 
 class Cards(QObject):
-    began = Signal(object)  # with the folder that the photos go to
-    arrived = Signal()  # some of them
+    arrived = Signal()  # more photos, in the subset that is on show
     ended = Signal()
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._window, self._shown = session, window, 0.0
+        self._session, self._window = session, window
+        self._subset: Subset | None = None
         self.job = FileJob(session, "card", "Importing")
-        self.job.advanced.connect(self._show_arrivals)
         self.job.finished.connect(self.ended)
+        session.files_changed.connect(self._unsay)
+
+    def _unsay(self, step: Step | None) -> None:
+        """Once an import is undone, its card can no longer be formatted."""
+        if step and step.action.kind == "import_card" and step.undone:
+            self._session.withdraw("card")
 
     def choose(self) -> None:
         if self.job.is_running:
@@ -39,7 +43,7 @@ class Cards(QObject):
     def start(self, source: str, folder: str, options: CardOptions) -> None:
         session = self._session
         session.withdraw("card")
-        session.lanes["card"].submit(lambda job: session.library.indexing.folder_path(folder), self.began.emit)
+        self._subset = None
         again = partial(self.start, source, folder, options)
 
         def stopped(reason: str) -> None:
@@ -60,12 +64,22 @@ class Cards(QObject):
                 session.notify(text, "card", "What was left…" * bool(left), partial(self._list, left))
             return report.is_verified
 
-        self.job.start(partial(session.library.cards.copy, source, folder, options), done, stopped)
+        def on_added(ids: Sequence[int]) -> None:
+            session.lanes["card"].post(partial(self._show, tuple(ids)))
 
-    def _show_arrivals(self) -> None:
-        if time.monotonic() - self._shown > _SHOW_SECONDS:
-            self._shown = time.monotonic()
+        self.job.start(partial(session.library.cards.copy, source, folder, options, on_added=on_added), done, stopped)
+
+    def _show(self, ids: tuple[int, ...]) -> None:
+        """Go to the first photos that arrive. Later ones join them, unless the user has gone elsewhere."""
+        if not ids:
+            return
+        session, before, self._subset = self._session, self._subset, Subset("Just imported", ids)
+        if before:
+            session.history = session.history.with_subset(before, self._subset)
             self.arrived.emit()
+        else:
+            session.go(Location(subset=self._subset))
+        session.keywords_changed.emit()
 
     def _list(self, paths: list[str]) -> None:
         dialog, text = Dialog(self._window, "Left on the card", 640), QPlainTextEdit("\n".join(paths), readOnly=True)

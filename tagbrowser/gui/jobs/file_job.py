@@ -20,7 +20,6 @@ _STEPS = 1000  # of the bar, which cannot count bytes
 class FileJob(QWidget):
     """Cancel asks the work to stop. Its outcome is still delivered, since it may have been too late."""
 
-    advanced = Signal()
     finished = Signal(bool)  # False if there is something that the user must read
 
     def __init__(self, session: Session, lane: LaneName, name: str) -> None:
@@ -57,4 +56,3 @@ class FileJob(QWidget):
         self.bar.setRange(0, _STEPS * bool(progress.total))
         self.bar.setValue(_STEPS * progress.done // max(progress.total, 1))
         self.text.setText(progress.stage + f" {words(progress.done)} of {words(progress.total)}" * bool(progress.total))
-        self.advanced.emit()

@@ -1,7 +1,7 @@
 """Gives verified copies their places and their rows in the catalogue, a few items at a time."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from tagbrowser.catalog import field_values, folders, journal, marks, readings, transfers, trashed, withholding
@@ -20,11 +20,16 @@ from tagbrowser.saving import operations, transferring
 from tagbrowser.saving.renaming import Stems
 from tagbrowser.settings import CardOptions
 
+OnAdded = Callable[[Sequence[int]], object]  # gets the ids of all the photos that have arrived so far
+
 
 class Arrival:
     """All that arrives joins one step, which is made with the first items: culling them then comes after it."""
 
-    def __init__(self, database: Database, action: Action, destination: str, options: CardOptions) -> None:
+    def __init__(
+        self, database: Database, action: Action, destination: str, options: CardOptions, on_added: OnAdded
+    ) -> None:
+        self._on_added = on_added
         self._database, self._action, self._destination, self._options = database, action, destination, options
         self._step, self._in_step, self._arrivals = 0, 0, Arrivals()
         self._stems, self._filled = cache(Stems), set[str]()
@@ -57,6 +62,7 @@ class Arrival:
             with self._database.write() as connection:
                 self._record(connection, seen)
                 transfers.withdraw(connection, (batch for _, batch in done))
+        self._on_added(tuple(self.ids))
         return problems
 
     def _folder(self, staged: Staged) -> str:

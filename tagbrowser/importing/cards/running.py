@@ -12,7 +12,7 @@ from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import StoredPhoto
 from tagbrowser.errors import MediaError
 from tagbrowser.importing.cards import contents, placing
-from tagbrowser.importing.cards.arrival import Arrival
+from tagbrowser.importing.cards.arrival import Arrival, OnAdded
 from tagbrowser.importing.cards.contents import Card, Found
 from tagbrowser.importing.cards.placing import Placed
 from tagbrowser.importing.cards.staging import Staged, staging
@@ -65,11 +65,13 @@ def plan(database: Database, card: Card, destination: str, options: CardOptions)
     return replace(_report(card, twins, placed, destination), lacking_room=max(lacking, 0))
 
 
-def run(database: Database, card: Card, destination: str, options: CardOptions, job: Job) -> CardReport:
+def run(
+    database: Database, card: Card, destination: str, options: CardOptions, job: Job, on_added: OnAdded
+) -> CardReport:
     """Copy what is new, and then verify the library's copies of the rest. One that fails that is copied too."""
     action = Action("import_card", file=os.path.basename(card.folder) or card.folder)
     with locks.exclusive(database.path, "filling"):
-        arrival, twins = Arrival(database, action, destination, options), database.query(contents.twins, card)
+        arrival, twins = Arrival(database, action, destination, options, on_added), database.query(contents.twins, card)
         placed = placing.place(_new(twins), destination, options)
         left = _copy(database, placed, [destination, options.second_copy], arrival, job)
         unheld, unchecked = _check_known(database, twins, job)

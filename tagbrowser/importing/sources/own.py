@@ -56,6 +56,7 @@ def read(connection: Connection, path: Path, job: Job) -> Contents:
             () if shot is None else (moments.at(shot),),
             is_time_corrected="taken" in edited[id_],
             fingerprint=fingerprint,
+            orientation=int(values.get("orientation") or 0) if "orientation" in unsaved[id_] else 0,
             saved=frozenset((said.keys() - unsaved[id_]).union(saved_words[id_])),
             saved_at=max([modified or 0, *times]),
         )
