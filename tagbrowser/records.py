@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
@@ -25,6 +25,7 @@ ActionKind = Literal[
     "order_as_in_files", "accept_drafts", "import_catalog", "rename_files", "move_folder", "trash", "untrash",
     "import_card", "turn",
 ]  # fmt: skip
+TRACK_POINT = np.dtype([("time", "<f8"), ("position", "<f4", 2), ("is_joined", "?")])  # see `Track`
 EXPOSURE_FIELDS = ("iso", "time", "f_number", "focal_length")
 
 
@@ -173,6 +174,7 @@ class Photo:
     outdated: str | None = None  # why its files need saving, if that is not for an edit
     collections: tuple[str, ...] = ()
     kind: ItemKind = "still"
+    place: str = ""  # of its position, as country|region|town, as far as that can be told
 
     @property
     def is_video(self) -> bool:
@@ -337,6 +339,39 @@ class Position:
     latitude: float
     longitude: float
     km: float  # how far off it may be
+    place: str = ""  # as `Photo.place`
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A GPS log. The arrays have a row for each point, in the order of time."""
+
+    id: int
+    path: str  # only a name, for one that is in no folder of the library
+    times: np.ndarray  # seconds from 1970, in UTC
+    positions: np.ndarray
+    is_joined: np.ndarray  # to the next point, with no gap between them
+
+
+@dataclass(frozen=True, eq=False)
+class MapPoints:
+    """The photos that have a position, recorded or estimated. The arrays are parallel."""
+
+    ids: np.ndarray
+    positions: np.ndarray
+    km: np.ndarray  # how far off an estimate may be; NaN for a fact
+
+
+@dataclass(frozen=True)
+class WrongClock:
+    """A camera that saw the same scenes as another, always the same time apart."""
+
+    camera: str
+    reference: str  # the other camera
+    ids: tuple[int, ...]  # its photos of that trip
+    shift: timedelta  # that puts them right
+    zone: str  # the other camera's, or ""
+    examples: tuple[tuple[int, int], ...]  # for each such scene, a photo of each
 
 
 @dataclass(frozen=True)
@@ -366,7 +401,7 @@ class Estimate:
     taken: Range | None = None  # in seconds from 1970; its bounds are those of the clue
     taken_why: str = ""  # the clue, in words
     position: Position | None = None
-    position_why: str = ""
+    position_why: str = ""  # in words
 
 
 @dataclass(frozen=True)

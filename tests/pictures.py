@@ -4,6 +4,7 @@ import hashlib
 import io
 import random
 import struct
+from datetime import datetime
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -123,9 +124,13 @@ def xmp(keywords=None, *, rating=None, title=None, caption=None, body=""):
 
 def exif(
     *, taken=None, iso=None, time=None, f_number=None, focal_length=None, camera=None, lens=None, gps=None,
-    orientation=None, windows_keywords=None,
+    orientation=None, windows_keywords=None, moment=None,
 ):  # fmt: skip
-    """An EXIF block. `taken` is a datetime, `time` is in seconds and `gps` is (latitude, longitude)."""
+    """An EXIF block. `taken` is a datetime, `time` is in seconds and `gps` is (latitude, longitude).
+
+    `moment` is the time as ISO text instead, whose zone is written too.
+    """
+    taken = datetime.fromisoformat(moment) if moment else taken
 
     def ratio(value):
         return None if value is None else (round(value * 100_000), 100_000)
@@ -137,6 +142,7 @@ def exif(
     }
     details = {
         piexif.ExifIFD.DateTimeOriginal: taken and taken.strftime("%Y:%m:%d %H:%M:%S"),
+        piexif.ExifIFD.OffsetTimeOriginal: (moment or "")[19:] or None,
         piexif.ExifIFD.ISOSpeedRatings: iso,
         piexif.ExifIFD.ExposureTime: ratio(time),
         piexif.ExifIFD.FNumber: ratio(f_number),

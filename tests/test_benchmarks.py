@@ -1,6 +1,6 @@
 """The benchmarks' made-up inputs are what they claim to be."""
 
-from benchmarks import large_catalog, speed_index
+from benchmarks import journeys, large_catalog, speed_index
 from benchmarks.other_programs import judging, stories
 from benchmarks.other_programs.digikam import DigiKam
 from tagbrowser.library import Library
@@ -25,6 +25,11 @@ def test_the_files_to_index_are_different_pictures(library, folder, tmp_path, mo
     speed_index.distinct_files(folder, tmp_path / "distinct")
     assert library.index(tmp_path / "distinct").analysed == 20
     assert len({photo.fingerprint for photo in library.photos(library.ids())}) == 20
+
+
+def test_four_of_five_estimates_hold_the_truth_on_made_up_journeys(tmp_path):
+    figures = journeys.measure(tmp_path, 6)
+    assert len(figures) == 3 and all(count > 20 and held >= 0.8 for count, held, _ in figures.values()), figures
 
 
 def story_named(name, saving="sidecar"):

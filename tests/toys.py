@@ -143,6 +143,16 @@ def burst(folder, seed=0, count=3, sharp=1, start=datetime(2020, 6, 1, 12), name
     return folder
 
 
+def two_cameras(folder, hours):
+    """A phone in Boston from 9:00 and a camera saw three scenes. The camera's clock is so many hours ahead."""
+    for number, colour in enumerate(("red", "green", "blue")):
+        taken, position = datetime(2024, 5, 1, 9, 25 * number), (42.36 + number / 100, -71.06)
+        pictures.photo(folder / f"phone{number}.jpg", colour=colour, taken=taken, gps=position, camera="Phone")
+        taken += timedelta(hours=hours, seconds=20)
+        pictures.photo(folder / f"camera{number}.jpg", colour=colour, taken=taken, camera="Camera")
+    return folder
+
+
 def labelled(folder, count=60):
     """`photos`, which have no keywords, and the labels.csv that is returned. The third scene looks like the first."""
     scenes = [("coast", "blue", "sea;boat"), ("woods", "green", "forest"), ("lakes", "blue", "lake;boat")]

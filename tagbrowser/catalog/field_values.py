@@ -10,13 +10,13 @@ from tagbrowser.core.fields import Values
 from tagbrowser.records import Facts
 
 # The fields themselves, and what is derived from them for sorting and searching.
-COLUMNS = "taken, taken_until, latitude, longitude, rating, captions, mentions, place, fields"
+COLUMNS = "taken, taken_until, zone, latitude, longitude, rating, captions, mentions, place, fields"
 _encoded = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, None)) -> tuple[object, ...]:
     """Return the values for `COLUMNS`. Passing the stored `known_place` can spare loading the list of towns."""
-    facts, moment = precedence.with_values(Facts(), values), precedence.capture_time(values)
+    facts, moment = precedence.with_values(Facts(), values), precedence.capture_period(values)
     first, last = moments.span(moment) if moment else (None, None)
     if facts.latitude is None or facts.longitude is None:
         typed = (values.get(name, "").replace(keywords.SEPARATOR, " ") for name in ("country", "state", "city"))
@@ -28,13 +28,35 @@ def as_row(values: Values, known_place: tuple[str | None, str | None] = (None, N
     until = last if moment and moments.is_partial(moment) else None
     captions, mentions = (precedence.searched_text(values, kind) or None for kind in ("caption", "mention"))
     stored = _encoded(values)
-    return first, until, facts.latitude, facts.longitude, facts.rating, captions, mentions, place, stored
+    zone = moments.offset(moment) if moment and until is None else None
+    return first, until, zone, facts.latitude, facts.longitude, facts.rating, captions, mentions, place, stored
 
 
 def known_place(connection: Connection, photo: int) -> tuple[str | None, str | None]:
     """Return a photo's stored position, and the name of the place there."""
     sql = "SELECT json_extract(fields, '$.position'), place FROM photos WHERE id = ?"
     return connection.execute(sql, (photo,)).fetchone()
+
+
+def renew_places(connection: Connection, most: int) -> int:
+    """Name anew some of the places that an earlier version has named, and return how many there were."""
+    sql = "SELECT id, latitude, longitude, place FROM stale_places JOIN photos ON id = photo LIMIT ?"
+    rows = connection.execute(sql, (most,)).fetchall()
+    found = (
+        (id_, old, gazetteer.path_at(latitude, longitude))
+        for id_, latitude, longitude, old in rows
+        if latitude is not None
+    )
+    if changed := [(new, id_) for id_, old, new in found if new != old]:
+        connection.executemany(
+            f"UPDATE photos SET place = ?, revision = {next_revision(connection)} WHERE id = ?", changed
+        )
+    connection.execute(f"DELETE FROM stale_places WHERE photo {IN_LIST}", (as_list(row[0] for row in rows),))
+    return len(rows)
+
+
+def count_stale_places(connection: Connection) -> int:
+    return connection.execute("SELECT count(*) FROM stale_places").fetchone()[0]
 
 
 def of_photos(connection: Connection, ids: Iterable[int]) -> dict[int, dict[str, str]]:

@@ -89,7 +89,8 @@ def set_offline(connection: Connection, folder: str, offline: bool) -> None:
 def drop_empty(connection: Connection, ids: Iterable[int]) -> None:
     """Forget these vanished folders, except those with photos that may turn up again."""
     listing = (as_list(ids),)
-    connection.execute(f"DELETE FROM skipped WHERE folder {IN_LIST}", listing)
+    for table in ("skipped", "tracks"):
+        connection.execute(f"DELETE FROM {table} WHERE folder {IN_LIST}", listing)
     sql = f"UPDATE folders SET stamp = NULL WHERE stamp NOT NULL AND id {IN_LIST}"
     connection.execute(sql, listing)
     sql = f"DELETE FROM folders WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM photos WHERE folder = folders.id)"
@@ -135,6 +136,7 @@ def move_photos(connection: Connection, source: int, target: int) -> None:
     connection.execute(sql, (source,))
     sql = "UPDATE photos SET folder = ?, revision = ? WHERE folder = ?"
     connection.execute(sql, (target, next_revision(connection), source))
+    connection.execute("UPDATE tracks SET folder = ? WHERE folder = ?", (target, source))
     connection.execute("UPDATE folders SET stamp = NULL, offline = 0 WHERE id = ?", (target,))
     connection.execute("DELETE FROM folders WHERE id = ?", (source,))
 

@@ -311,9 +311,27 @@ CREATE TABLE trashed (
 CREATE TABLE looks (fingerprint TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
 """
 
+# Zones and tracks. Places are named anew at the next refresh, by borders.
+_FORMAT_13 = """
+ALTER TABLE photos ADD COLUMN zone REAL;
+UPDATE photos SET zone = round(86400 * (julianday(substr(moment, 1, 19)) - julianday(moment))) FROM (
+    SELECT id AS photo, coalesce(json_extract(fields, '$.taken'), json_extract(fields, '$.digitised')) AS moment
+    FROM photos WHERE taken NOT NULL)
+WHERE id = photo AND length(moment) > 19;
+CREATE INDEX field_marks_of_times ON field_marks (photo) WHERE field = 'taken' AND is_edited;
+CREATE TABLE stale_places (photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE);
+INSERT INTO stale_places SELECT id FROM photos WHERE latitude NOT NULL;
+
+-- One that was dropped on the window has no folder.
+CREATE TABLE tracks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, folder INTEGER REFERENCES folders ON DELETE CASCADE, name BLOB NOT NULL,
+    stamp TEXT NOT NULL, points BLOB NOT NULL);
+CREATE INDEX tracks_by_folder ON tracks (folder)
+"""
+
 MIGRATIONS: tuple[str, ...] = (
     _FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5, _FORMAT_6, _FORMAT_7, _FORMAT_8, _FORMAT_9, _FORMAT_10,
-    _FORMAT_11, _FORMAT_12,
+    _FORMAT_11, _FORMAT_12, _FORMAT_13,
 )  # fmt: skip
 
 

@@ -25,9 +25,11 @@ EMPTY = PhotoTable(
     aspect=np.zeros(0, np.float32),
     done=np.zeros(0, bool),
     texts={},
+    zone=np.zeros(0, np.float32),
 )
 _CHUNK = 20_000
 _SET_HERE = "SELECT photo FROM field_marks WHERE field = 'position' AND is_edited"
+_TIMED_HERE = "SELECT photo FROM field_marks WHERE field = 'taken' AND is_edited"
 _IS_UNPLACED = f"nullif(latitude IS NULL AND photos.id IN ({_SET_HERE}), 0)"
 
 
@@ -44,7 +46,9 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
         " captions || coalesce(char(10) || translations, ''), mentions, taken_until,"
         f" {_field('label')}, {_field('flag')}, coalesce(rating, 0), {_IS_UNPLACED}, {_field('done')} NOT NULL,"
         " CASE kind WHEN 'video' THEN 1 WHEN 'live' THEN 0 END,"
-        " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height, coalesce(subsecond, 0)"
+        f" nullif(photos.id IN ({_TIMED_HERE}), 0),"
+        " taken, iso, time, f_number, focal_length, latitude, longitude, 1.0 * width / height, coalesce(subsecond, 0),"
+        " zone"
         f" FROM photos CROSS JOIN folders ON folders.id = folder WHERE NOT missing {changed} ORDER BY photos.id",
         (revision,),
     )
@@ -56,7 +60,7 @@ def updated(connection: Connection, table: PhotoTable, revision: int) -> PhotoTa
 def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
     """Return `table` with these rows added or replaced. A column that does not change is shared, not copied."""
     ids, names, folders, cameras, lenses, places, captions, mentions, untils, *rest = zip(*photos, strict=True)
-    colours, flags, ratings, unplaced, done, videos, *numbers = rest
+    colours, flags, ratings, unplaced, done, videos, retimed, *numbers = rest
     all_ids = np.concatenate([table.ids, np.array(ids[len(table.rows(ids)) :], np.int64)])
     rows = np.searchsorted(all_ids, ids)
     values = np.array(numbers, float).T
@@ -104,4 +108,6 @@ def _with_photos(table: PhotoTable, photos: list[tuple]) -> PhotoTable:
         flags=sparse(table.flags, flags),
         videos=sparse(table.videos, videos),
         unplaced=sparse(table.unplaced, unplaced),
+        retimed=sparse(table.retimed, retimed),
+        zone=column(table.zone, values[:, 9]),
     )

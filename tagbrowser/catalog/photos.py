@@ -90,7 +90,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
     wanted = [int(id_) for id_ in wanted]
     states, collected = marks.of_photos(connection, wanted), collections.of_photos(connection, wanted)
     rows = connection.execute(
-        "SELECT photos.id, kind, path, files, fingerprint,"
+        "SELECT photos.id, kind, iif(latitude IS NULL, '', coalesce(place, '')), path, files, fingerprint,"
         " offline OR EXISTS (SELECT 1 FROM troubles WHERE troubles.photo = photos.id AND stage = 'away'),"
         f" {IS_UNSAVED},"
         " (SELECT reason FROM troubles WHERE troubles.photo = photos.id AND stage IN ('read', 'decode', 'away')),"
@@ -102,7 +102,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
         (missing, as_list(wanted)),
     )
     found = {}
-    for id_, kind, folder, names, fingerprint, offline, unsaved, problem, outdated, save_error, *facts in rows:
+    for id_, kind, place, folder, names, fingerprint, offline, unsaved, problem, outdated, save_error, *facts in rows:
         files = tuple(os.path.join(os.fsdecode(folder), name) for name in json.loads(names))
         own = sorted(states[id_].items(), key=lambda mark: mark[0].casefold())
         found[id_] = Photo(
@@ -121,6 +121,7 @@ def fetch(connection: Connection, wanted: Iterable[int], missing: bool = False) 
             outdated=outdated,
             collections=tuple(collected[id_].values()),
             kind=kind,
+            place=place,
         )
     return [found[id_] for id_ in wanted if id_ in found]
 

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.catalog import copies, keyword_list, photo_table
+from tagbrowser.catalog import copies, keyword_list, photo_table, tracks
 from tagbrowser.catalog.cache import LARGE, Cache
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.face_store import FaceStore
@@ -18,6 +18,7 @@ from tagbrowser.catalog.marks import State
 from tagbrowser.catalog.vector_store import VectorStore
 from tagbrowser.core.models import Model
 from tagbrowser.core.snapshot import FaceTable, KeywordTable, Labels, PhotoTable, SceneTable, Snapshot
+from tagbrowser.records import Track
 
 _NO_KEYWORDS = KeywordTable.from_files((), csr_array((0, 0), dtype=np.float32))
 _NEVER = -1
@@ -45,6 +46,7 @@ class Snapshots:
         self._vectors: dict[tuple[str, bool], VectorStore] = {}  # by model, and whether it is packed
         self._scenes: dict[str, tuple[int, SceneTable | None]] = {}  # by model, with the revision
         self._faces: FaceStore | None = None
+        self._tracks: tuple[object, tuple[Track, ...]] = None, ()  # with their version
 
     def follow_faces(self, model: Model | None) -> None:
         with self._lock:
@@ -76,7 +78,9 @@ class Snapshots:
             found = store.current(connection, self._photos, self._revision)
             features, faces = store.pinned() if pinned else found, None if pinned else self._current_faces(connection)
             scenes = self._current_scenes(connection, model)
-            return Snapshot(self._revision, self._photos, features, self._keywords, faces, self._copies, scenes)
+            return Snapshot(
+                self._revision, self._photos, features, self._keywords, faces, self._copies, scenes, self.tracks
+            )
 
     def _current_scenes(self, connection: Connection, model: Model) -> SceneTable | None:
         read_at, table = self._scenes.get(model.id, (_NEVER, None))
@@ -119,6 +123,12 @@ class Snapshots:
     def _copies(self) -> list[tuple[int, int]]:
         with self._database.read() as connection:
             return copies.pairs(connection)
+
+    def tracks(self) -> tuple[Track, ...]:
+        with self._database.read() as connection:
+            if (version := tracks.version(connection)) != self._tracks[0]:
+                self._tracks = version, tracks.listed(connection)
+            return self._tracks[1]
 
     def release_vectors(self) -> None:
         with self._lock:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import collections, edits, evaluate, files, imports, maintenance, output, questions
+from tagbrowser.cli import collections, edits, evaluate, files, imports, maintenance, output, questions, travels
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -24,6 +24,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] =
     "duplicates": questions.duplicates,
     "set": edits.set_fields,
     "accept": edits.accept,
+    "clock": travels.clock,
+    "tracks": travels.tracks,
     "drafts": edits.drafts,
     "order": edits.order,
     "audit": questions.audit,

@@ -53,6 +53,7 @@ def photo_row(photo: Photo) -> dict[str, object]:
         **{name: value for name, value in vars(facts).items() if name != "fields"},
         "exposure": vars(facts.exposure),
         "taken": precedence.iso_time(facts),
+        "place": photo.place or None,
         **{name: facts.fields.get(name) for name in _LISTED},
         "keywords": list(photo.keywords),
         "done": photo.is_done,

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tagbrowser.core import moments
+from tagbrowser.core import moments, written_dates, written_positions
 from tagbrowser.errors import InputError
 
 Values = Mapping[str, str]  # by field name
@@ -38,8 +38,8 @@ _STOCK_CAPTION = re.compile(
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMS = {
     "integer": "Give a whole number from {} to {}.",
-    "moment": "Give it as 1987, 1987-06, 1987-06-14 or 1987-06-14T12:00:00.",
-    "position": "Give the latitude and the longitude in degrees, as in 56.41,-5.47.",
+    "moment": "Give it as 1987, June 1987, 14 June 1987 12:00, 1987-06-14, 1980s or 1994-1996.",
+    "position": "Give a town, or the latitude and the longitude as a map shows them, such as 56.41, -5.47.",
 }
 
 
@@ -108,6 +108,8 @@ _ROWS = (
     Field("pinned_keywords", "text", ("tagbrowser:PinnedKeywords",)),  # see `keyword_order`
     Field("keyword_order", "text", ("tagbrowser:KeywordOrder",), is_copied=False, is_derived=True),
     Field("taken", "moment", ("photoshop:DateCreated", "exif:DateTimeOriginal"), (55, 8), (0x9003,), sent="yes"),
+    # Where `taken` is only the start of a range, for which XMP has no form: see `precedence.capture_period`.
+    Field("period", "text", ("tagbrowser:Period",), sent="yes"),
     Field("digitised", "moment", ("xmp:CreateDate", "exif:DateTimeDigitized"), (62, 8), (0x9004,)),
     # People strip a position on purpose, and putting it back would give it away.
     Field("position", "position", ("exif:GPSLatitude", "exif:GPSLongitude"), is_restored=False, sent="located"),
@@ -193,10 +195,24 @@ def checked(name: str, typed: str) -> str:
     typed = next((word for word in known if word.lower() == typed.lower()), typed)
     typed = "" if name == "label" and typed.casefold() in _NO_LABEL else typed
     value = normalised(field, typed.split(";") if field.kind in ("sequence", "bag") else [typed])
-    if value is None or (value and field.kind == "moment" and not moments.is_whole(typed)):
+    if (
+        typed.strip()
+        and field.kind == "moment"
+        and not (value and moments.is_whole(typed) and _is_as_typed(value, typed))
+    ):
+        value = written_dates.typed(typed)
+        value = None if name != "taken" and "/" in (value or "") else value
+    elif value is None and field.kind == "position":
+        value = position(*written_positions.parsed(typed) or (None, None))
+    if value is None:
         form = _FORMS.get(field.kind, "That is what cameras write when there is none.").format(*field.bounds)
         raise InputError(f"“{typed}” is no {field.label}. {form}")
     return value
+
+
+def _is_as_typed(moment: str, typed: str) -> bool:
+    """Tell `1998-00`, which files use for an unknown month, from what a person means by it."""
+    return len(moment) > len("1998") or not re.fullmatch(r"\d{4}-00", typed.strip())
 
 
 def number(text: str | None) -> float | None:

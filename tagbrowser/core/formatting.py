@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from datetime import timedelta
 
 from tagbrowser.core import culling, moments, precedence
 from tagbrowser.core.fields import Values
-from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Problem, Range
+from tagbrowser.records import EXPOSURE_FIELDS, DeliveryReport, Exposure, Facts, Position, Problem, Range, WrongClock
 
 _FORMS = {"iso": "ISO {}", "time": "{} s", "f_number": "f/{}", "focal_length": "{} mm"}
 
@@ -84,24 +85,51 @@ def incomplete_sidecars(count: int) -> str:
 
 def taken(facts: Facts) -> str | None:
     """Format the capture time as exactly as it is known."""
-    if not facts.taken:
-        return None
-    forms = {4: "%Y", 7: "%b %Y", 10: f"{facts.taken.day} %b %Y"}  # by the length of the moment
-    return facts.taken.strftime(forms.get(len(precedence.capture_time(facts.fields) or ""), f"{forms[10]}, %H:%M"))
+    return (moment := precedence.capture_period(facts.fields)) and period(moment)
+
+
+def period(moment: str) -> str:
+    """Format a moment or a range, in a form that can be typed again."""
+    first, _, last = moment.partition("/")
+    if last:
+        is_decade = first[3:] == "0" and last == f"{first[:3]}9"
+        return f"{first}s" if is_decade else f"{period(first)}{'–' if len(first) == 4 else ' to '}{period(last)}"
+    start = moments.start(moment)
+    forms = {4: "%Y", 7: "%b %Y", 10: f"{start.day} %b %Y"}  # by the length of the moment
+    return start.strftime(forms.get(len(moment), f"{forms[10]}, %H:%M"))
 
 
 def estimated_date(estimate: Range) -> str:
     """Format the range of an estimated date."""
     whole = moments.covering(estimate.low, estimate.high)
-    if whole and moments.span(whole) == (estimate.low, estimate.high):
+    if "/" in whole:
+        return whole.replace("/", " to ")
+    if moments.span(whole) == (estimate.low, estimate.high):
         return whole.replace("T", " ")
-    first, last = moments.at(estimate.low), moments.at(estimate.high)
-    return f"{first[:10]} {first[11:16]}–{last[11:16]}" if first[:10] == last[:10] else f"{first[:10]} to {last[:10]}"
+    return f"{whole} {moments.at(estimate.low)[11:16]}–{moments.at(estimate.high)[11:16]}"
+
+
+def place(path: str) -> str:
+    """Format a place from the town up."""
+    return ", ".join(path.split("|")[::-1])
+
+
+def shift(by: timedelta) -> str:
+    """Format how far a clock is off, whichever way."""
+    hours, minutes = divmod(round(abs(by).total_seconds() / 60), 60)
+    parts = ((hours // 24, "d"), (hours % 24, "h"), (minutes, "min"))
+    return " ".join(f"{count:,} {unit}" for count, unit in parts if count) or f"{abs(by).seconds} s"
+
+
+def wrong_clock(found: WrongClock) -> str:
+    way = "behind" if found.shift > timedelta() else "ahead of"
+    return f"The clock of {found.camera} seems {shift(found.shift)} {way} {found.reference}"
 
 
 def estimated_position(estimate: Position) -> str:
     off = f"{estimate.km:.1f} km" if estimate.km >= 1 else f"{estimate.km * 1000:.0f} m"
-    return f"{estimate.latitude:.3f}, {estimate.longitude:.3f} ± {off}"
+    degrees = f"{estimate.latitude:.3f}, {estimate.longitude:.3f}"
+    return f"{estimate.place.rpartition('|')[2] or degrees} ± {off}"
 
 
 def marks(values: Values) -> str:

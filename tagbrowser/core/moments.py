@@ -1,7 +1,9 @@
-"""Moments are dates of any precision: `1987`, `1987-06`, `1987-06-14`, or `1987-06-14T12:00:00` with any zone."""
+"""Moments are dates of any precision: `1987`, `1987-06`, `1987-06-14`, or `1987-06-14T12:00:00` with any zone.
+
+A range is its first and last moment, as in ISO 8601: `1994/1996`. Only `span`, `is_partial` and `covering` know them.
+"""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
@@ -11,7 +13,6 @@ _SPELLED = re.compile(
     r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?(?:[.,]\d+)? ?(Z|[-+]\d\d:?\d\d)?)?)?)?"
 )
 _IN_A_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)([01]\d)\2([0-3]\d)(?:(?!\d)|(?=\d{6}(?:\d{3})?(?!\d)))")
-_IN_A_PATH = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(?:[-_./]([01]\d)(?:[-_./]([0-3]\d))?)?(?![^\W_]|[-–]\d{4})")
 _DURATION = re.compile(r"([-+]?) ?(?:(\d{1,5}) ?d ?)?(?:(\d{1,6}):([0-5]\d)(?::([0-5]\d))?)?")
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = len("1987-06-14T12:00:00")
@@ -45,14 +46,7 @@ def is_whole(text: str) -> bool:
 def in_name(name: str) -> str | None:
     """Find the day that phones, scanners and messengers put into a file's name."""
     days = (parsed(f"{y}-{m}-{d}") for y, _, m, d in _IN_A_NAME.findall(name) if int(m) * int(d))
-    return next(filter(None, days), None)
-
-
-def in_folder(levels: Sequence[str]) -> str | None:
-    """Find a date in folders such as `2015-05-19 Mull`, `Mull 2015` or `2015/05/19`. The innermost counts."""
-    found = _IN_A_PATH.findall("/".join(levels))
-    year, month, day = found[-1] if found else ("", "", "")
-    return in_name(levels[-1]) or parsed("-".join(filter(None, (year, month, day)))) or parsed(year)
+    return next((day for day in days if day and day <= date.today().isoformat()), None)
 
 
 def has_clock(moment: str) -> bool:
@@ -61,6 +55,12 @@ def has_clock(moment: str) -> bool:
 
 def zone(moment: str) -> str:
     return moment[_CLOCK:]
+
+
+def offset(moment: str) -> float | None:
+    """Return the seconds by which a moment's clock is ahead of UTC, if it says."""
+    ahead = datetime.fromisoformat(moment).utcoffset() if zone(moment) else None
+    return None if ahead is None else ahead.total_seconds()
 
 
 def clock(moment: str) -> str:
@@ -108,10 +108,13 @@ def duration(text: str) -> timedelta:
     return timedelta(days, count, hours=hours, minutes=minutes) * (-1 if match[1] == "-" else 1)
 
 
-def covering(low: float, high: float) -> str | None:
-    """Return the most exact moment that contains both times: a second, a day, a month or a year."""
+def covering(low: float, high: float) -> str:
+    """Return what holds both times: a second, a day, or else the whole days, months or years that they span."""
     first, last = at(low), at(high)
-    return next((first[:length] for length in (_CLOCK, 10, 7, 4) if first[:length] == last[:length]), None)
+    if first[:10] == last[:10]:
+        return first if first == last else first[:10]
+    length = next((each for each in (4, 7) if span(f"{first[:each]}/{last[:each]}") == (low, high)), 10)
+    return "/".join(dict.fromkeys((first[:length], last[:length])))
 
 
 def start(moment: str) -> datetime:
@@ -134,6 +137,8 @@ def day_at(count: float) -> date:
 
 def span(moment: str) -> tuple[float, float]:
     """Return a moment's first and last second, counted from 1970."""
+    if "/" in moment:
+        return span(moment.partition("/")[0])[0], span(moment.partition("/")[2])[1]
     first = start(moment)
     if len(moment) >= _CLOCK or first.year == datetime.max.year:
         return seconds(first), seconds(first)
@@ -145,7 +150,7 @@ def span(moment: str) -> tuple[float, float]:
 
 
 def is_partial(moment: str) -> bool:
-    return len(moment) < len("1987-06-14")
+    return len(moment) < len("1987-06-14") or "/" in moment
 
 
 def restates(moment: str, known: str) -> bool:

@@ -40,7 +40,7 @@ def filled(pattern: str, values: Mapping[str, str]) -> str:
 
 
 def _values(name: str, facts: Facts, number: int) -> dict[str, str]:
-    day, _, clock = (precedence.iso_time(facts) or "").partition("T")
+    day, _, clock = (precedence.iso_time(facts) or "").partition("/")[0].partition("T")
     values = dict(zip(("year", "month", "day"), [*day.split("-"), "", ""], strict=False))
     values |= {"date": day, "time": clock[:8].replace(":", ""), "name": name, "n": f"{number:03}"}
     return values | {"camera": facts.camera or "", "title": facts.title or ""}

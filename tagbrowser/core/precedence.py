@@ -197,11 +197,17 @@ def capture_time(values: Values) -> str | None:
     return values.get("taken") or values.get("digitised")
 
 
+def capture_period(values: Values) -> str | None:
+    """Return the capture time or its range. A range no longer counts once any program has changed the time."""
+    moment, (first, _, last) = capture_time(values), values.get("period", "").partition("/")
+    return values["period"] if first == moment and last > first and moments.parsed(last) == last else moment
+
+
 def iso_time(facts: Facts) -> str | None:
-    """Format the capture time on the local clock, or just the year or month where that is all that is known."""
-    if not (moment := capture_time(facts.fields)):
+    """Format the capture time on the local clock, or the year, month, day or range where no more is known."""
+    if not (moment := capture_period(facts.fields)):
         return None
-    return moment if moments.is_partial(moment) else moments.start(moment).isoformat()
+    return moments.start(moment).isoformat() if moments.has_clock(moment) else moment
 
 
 def turned(orientation: int, quarters: int) -> int:

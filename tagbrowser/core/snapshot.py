@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagbrowser.core import clocks
 from tagbrowser.core.models import Model
 from tagbrowser.core.packed import Vectors
 from tagbrowser.core.regions import Box, Region
-from tagbrowser.records import Keyword
+from tagbrowser.records import Keyword, Track
 
 # Texts to unit vectors (texts, dimensions) in the space of the model's pictures; zeros for one not read yet.
 EmbedTexts = Callable[[Sequence[str]], np.ndarray]
@@ -81,17 +82,37 @@ class PhotoTable:
     place: Labels  # of the position, as country|region|town, as far as that can be told; else as typed
     aspect: np.ndarray  # the upright picture's width over its height; NaN if unknown
     done: np.ndarray  # True where the owner has said that the keywords are finished
+    zone: np.ndarray  # the seconds by which `taken` is ahead of UTC; NaN if the file does not say
     mentions: Mapping[int, str] = field(default_factory=dict)  # the names of people and places in other fields
-    taken_until: Mapping[int, float] = field(default_factory=dict)  # by row, where only a year or month is known
+    taken_until: Mapping[int, float] = field(
+        default_factory=dict
+    )  # by row, where only a year, a month or a range is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
     flags: Mapping[int, str] = field(default_factory=dict)  # "pick" or "reject", by row
     videos: Mapping[int, bool] = field(default_factory=dict)  # by row: True for a video, False for a Live Photo
     unplaced: Mapping[int, int] = field(default_factory=dict)  # has the rows whose position the owner has cleared
+    retimed: Mapping[int, int] = field(default_factory=dict)  # has those whose time the owner has set or cleared
 
     @cached_property
     def has_clock(self) -> np.ndarray:
         """Mask of the photos whose time of day is known. Midnight on the dot is how programs write a bare date."""
         return self.taken % 86_400 > 0
+
+    @cached_property
+    def instant(self) -> np.ndarray:
+        """`taken` on one clock, for sorting. A photo with no zone is taken to be in that of its neighbours."""
+        zoned, zoneless = ~np.isnan(self.zone), np.flatnonzero(np.isnan(self.zone) & ~np.isnan(self.taken))
+        if len(np.unique(self.zone[zoned])) < 2:
+            return self.taken
+        found = self.taken - np.nan_to_num(clocks.filled(self.dials(self.zone), np.inf))
+        zoneless = zoneless[np.argsort(self.taken[zoneless], kind="stable")]
+        found[zoneless] = np.maximum.accumulate(found[zoneless])  # so that they keep their order among themselves
+        return found
+
+    def dials(self, zone: np.ndarray) -> clocks.Dials:
+        # A video whose zone is not known is in UTC, which says nothing of where it was taken.
+        is_local = ~(self.is_video & (self.zone == 0))
+        return clocks.Dials(self.taken, zone, self.camera.codes, is_local, ~np.isnan(self.position[:, 0]))
 
     @cached_property
     def is_video(self) -> np.ndarray:
@@ -119,7 +140,7 @@ class PhotoTable:
 
     def in_time(self, rows: np.ndarray) -> np.ndarray:
         """Return the indices that sort `rows` by capture time, and then by file name. Undated photos come last."""
-        order = np.lexsort((self.subsecond[rows] * ~np.isnan(self.taken[rows]), self.taken[rows]))
+        order = np.lexsort((self.subsecond[rows] * ~np.isnan(self.taken[rows]), self.instant[rows]))
         found = rows[order]
         is_tied = (np.diff(self.taken[found]) == 0) & (np.diff(self.subsecond[found]) == 0) & self.has_clock[found[1:]]
         if is_tied.any():
@@ -280,3 +301,4 @@ class Snapshot:
     faces: FaceTable | None = None  # while finding people is on
     copies: Callable[[], Sequence[tuple[int, int]]] = tuple  # gives pairs of ids, as far as they are known
     scenes: SceneTable | None = None  # if there are any
+    tracks: Callable[[], tuple[Track, ...]] = tuple

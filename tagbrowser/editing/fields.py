@@ -39,6 +39,9 @@ def _with_repeats(old: Values, new: Values) -> Values:
     replaced, repeats = {name: old[name] for name in new.keys() & old.keys() if new[name] != old[name]}, {}
     if "caption" in replaced and old.get("comment") == old["caption"]:
         repeats["comment"] = new["caption"]  # digiKam keeps a caption there too, and falls back on it
+    if "taken" in new and "period" not in new:
+        first, _, last = new["taken"].partition("/")
+        new = {**new, "taken": first, **({"period": last and new["taken"]} if last or "period" in old else {})}
     if new.get("taken") == "" and "digitised" in old:
         repeats["digitised"] = ""  # which would show as the capture time
     members = {member: replaced[name] for name, member in _IN_A_LOCATION.items() if name in replaced}
@@ -144,3 +147,15 @@ def gather(connection: Connection, groups: Sequence[Sequence[int]]) -> Step | No
         members += [(best, each, False, True) for each in sorted(joining)]
     rows = _rows(connection, new, lambda photo, old: new[photo])
     return journal.apply(connection, Action("gather"), before, after, values=rows, members=members)
+
+
+def retime(connection: Connection, ids: Collection[int], by: timedelta, zone: str) -> Step | None:
+    """Shift capture times. Those that have a zone get this one instead, unless it is empty."""
+
+    def change(photo: int, old: Values) -> Values:
+        if not moments.has_clock(moment := precedence.capture_time(old) or ""):
+            return {}
+        new = moments.shifted(moment, by)
+        return {"taken": moments.clock(new) + zone if zone and moments.zone(new) else new}
+
+    return journal.apply(connection, Action("shift_time", fields=("taken",)), values=_rows(connection, ids, change))

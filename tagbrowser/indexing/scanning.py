@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tagbrowser.catalog import folders, heirs, photos, readings, troubles
+from tagbrowser.catalog import field_values, folders, heirs, photos, readings, troubles
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import StampedReading, StoredPhoto
 from tagbrowser.errors import InputError
-from tagbrowser.indexing import roots
+from tagbrowser.indexing import roots, tracks
 from tagbrowser.indexing.moves import Moves, may_be_edited, moved_folders
 from tagbrowser.indexing.pairs import Pairs, is_same_shot
 from tagbrowser.media import disk
@@ -23,6 +23,7 @@ from tagbrowser.progress import Job
 from tagbrowser.records import IndexReport, Problem, Scope
 
 _COMMIT_SECONDS = 0.25
+_PLACES_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def scan(
     offline = roots.check_drives(database)
     _refuse_if_absent(database, folder, offline)
     roots.open_root(database, folder)
+    _renew_places(database, job)
     unvisited = database.query(folders.known, folder)
     unplugged = [root for root in offline if not disk.is_inside(folder, root)]
     out_of_reach = list(unplugged)
@@ -71,6 +73,13 @@ def scan(
     with database.read() as connection:
         problems = tuple(troubles.listed(connection, folder))
         return IndexReport(photos.count(connection, Scope(folder)), problems=problems, **counts)
+
+
+def _renew_places(database: Database, job: Job) -> None:
+    total = database.query(field_values.count_stale_places)
+    for done in range(0, total, _PLACES_AT_ONCE):
+        job.report("Naming places", done, total)
+        database.change(field_values.renew_places, _PLACES_AT_ONCE)
 
 
 def _refuse_if_absent(database: Database, folder: str, offline: Sequence[str]) -> None:
@@ -125,11 +134,12 @@ class _Reader:
         changed = dict.fromkeys(live.complete(group) for group, same in settled.items() if not same)
         involved = {name for group in changed for name in group.images}
         self._matched.update(p.id for group, same in settled.items() if group.images[0] not in involved for p in same)
-        growing = self._growing(listing) if changed else set()
+        growing = self._growing(listing)
+        problems = (*listing.problems, *tracks.read(self._database, listing, growing))
+        self._read[listing.folder] = (None if growing else listing.stamp, problems)
         for group in changed:
             if growing and not growing.isdisjoint((*group.images, *group.sidecars, *group.takeout)):
                 self._matched.update(photo.id for name in group.images for photo in by_name[name] if not photo.missing)
-                self._read[listing.folder] = (None, listing.problems)
                 continue
             if same := as_read(group):
                 self._matched.update(photo.id for photo in same)

@@ -32,12 +32,14 @@ from tagbrowser.indexing import analysis, roots, scanning
 from tagbrowser.indexing.analysers import Encodes
 from tagbrowser.library.cards import Cards
 from tagbrowser.library.catalog import Catalog
+from tagbrowser.library.clocks import Clocks
 from tagbrowser.library.deliveries import Deliveries
 from tagbrowser.library.files import Files, follow_folder
 from tagbrowser.library.imports import Imports
 from tagbrowser.library.indexing import Indexing
 from tagbrowser.library.keywording import Keywording
 from tagbrowser.library.model import Model
+from tagbrowser.library.places import Places
 from tagbrowser.library.preferences import Preferences
 from tagbrowser.library.review import Review
 from tagbrowser.library.scopes import EVERYTHING, Scopes
@@ -116,6 +118,8 @@ class Library:
         self._sense = KeywordSense(self.keywording.in_order, is_technical, section_of)
         self.deliveries = Deliveries(self._database, self.preferences, self._sense)
         self.files = Files(self._database, self._scan)
+        self.places = Places(self._database, self._snapshots, self._engines)
+        self.clocks = Clocks(self._database, self._engines)
         self.cards = Cards(self._database, self.scan)
         self.imports = Imports(self._database, self.indexing, self.scan)
         self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
@@ -469,7 +473,7 @@ class Library:
         return runs.read_turned(self._database, self._database.change(turning.turn, ids, degrees))
 
     def accept_estimates(self, ids: Ids, names: Collection[str] = ("taken", "position")) -> Step | None:
-        """Record these photos' estimated dates and positions as facts. A date becomes as vague as its range."""
+        """Record these photos' estimated dates and positions as facts. A range of dates stays a range."""
         runs.read_outdated(self._database, ids)
         names = [names] if isinstance(names, str) else names
         found = questions.as_facts(self._engines.get(), ids, names)

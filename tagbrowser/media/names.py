@@ -13,7 +13,7 @@ IMAGES = (
     JPEG | HEIF | RAW | {"png", "tif", "tiff", "webp", "avif", "bmp", "gif", "jp2", "j2k", "jpf", "jxl", "psb", "psd"}
 )
 EMBEDDABLE = JPEG | {"dng", "tif", "tiff", "png", "webp"}
-SIDECAR, TAKEOUT = "xmp", "json"
+SIDECAR, TAKEOUT, TRACK = "xmp", "json", "gpx"
 VIDEOS = frozenset({"3gp", "avi", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "webm", "wmv"})
 
 # Pixel phones name the halves of a pair PXL_….RAW-01.COVER.jpg and PXL_….RAW-02.ORIGINAL.dng.

@@ -16,7 +16,7 @@ from tagbrowser.records import Problem
 
 Entry = tuple[str, int, int, int]  # name, size, and the times of modification and of any change, in nanoseconds
 
-_WANTED = names.IMAGES | names.VIDEOS | {names.SIDECAR, names.TAKEOUT}
+_WANTED = names.IMAGES | names.VIDEOS | {names.SIDECAR, names.TAKEOUT, names.TRACK}
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "@__thumb", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx", "tagbrowser backups"}
@@ -31,7 +31,7 @@ class Listing:
 
     folder: str
     stamp: str  # changes with the names, sizes and times of the entries, and with the problems
-    entries: tuple[Entry, ...] = ()  # images, videos and sidecars
+    entries: tuple[Entry, ...] = ()  # images, videos, sidecars and tracks
     problems: tuple[Problem, ...] = ()
     readable: bool = True
     subfolders: tuple[str, ...] = ()
@@ -119,7 +119,7 @@ def stem_groups(listing: Listing) -> list[FileGroup]:
             loose.append((names.stem(name), entry))
         elif kind == names.TAKEOUT:
             json_files[name] = entry
-        else:
+        elif kind != names.TRACK:
             stem_of[name] = names.shared_stem(name)
             stem_of.setdefault(names.stem(name), stem_of[name])
             images.setdefault(stem_of[name], []).append(entry)

@@ -47,7 +47,7 @@ def ordered(photos: PhotoTable, rows: np.ndarray, order: Order) -> np.ndarray:
     if order == "newest":  # photos that have only a date keep their order
         timed = np.flatnonzero(photos.has_clock[rows[found]])
         found[timed] = found[timed[::-1]]
-        return found[np.argsort(-photos.taken[rows[found]], kind="stable")]
+        return found[np.argsort(-photos.instant[rows[found]], kind="stable")]
     return found
 
 

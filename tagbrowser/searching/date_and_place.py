@@ -1,135 +1,82 @@
-"""Estimating the date and the position of photos that record none."""
+"""The estimated dates and positions of a snapshot's photos, each kind worked out when it is first needed."""
 
 import os
-import re
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tagbrowser.core import gazetteer, moments
-from tagbrowser.core.snapshot import PhotoTable, Snapshot
-from tagbrowser.media.names import is_screenshot
-from tagbrowser.records import Estimate, Position, Range
+from tagbrowser.core import gazetteer, keywords, zones
+from tagbrowser.core.snapshot import Labels, PhotoTable, Snapshot
+from tagbrowser.records import Estimate, Position, Range, Track
+from tagbrowser.searching import date_clues, position_clues
+from tagbrowser.searching.date_clues import DateClue
 
-_BETWEEN_SECONDS = 2 * 3600  # to the photos before and after
-_BESIDE_SECONDS = 10 * 60  # if there is only one
-_JOURNEY_KM = 10
-_WALKING = 4 / 3600  # km a second
-_FIX_KM = 0.05
-_FURTHEST_NUMBER = 200
-_LONGEST_SECONDS = 366 * 86_400
-_NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
+_IN_A_TOWN_KM, _IN_A_REGION_KM = 10, 100  # an estimate that may be further off names neither
 
 
-@dataclass(frozen=True)
-class DateClue:
-    low: float
-    high: float
-    why: str
+def _place(latitude: float, longitude: float, km: float) -> str:
+    levels = keywords.levels(gazetteer.path_at(latitude, longitude))
+    return keywords.SEPARATOR.join(levels[: 1 + (km <= _IN_A_REGION_KM) + (km <= _IN_A_TOWN_KM)])
 
 
 class DateAndPlaceEstimator:
-    """Estimates dates and positions for one state of the photos. `copies` returns the id pairs of known copies."""
+    """Estimates for one state of the photos and the tracks. `copies` returns the id pairs of known copies."""
 
-    def __init__(self, photos: PhotoTable, copies: Callable[[], Sequence[tuple[int, int]]]) -> None:
-        self.photos, self.copies = photos, copies
+    def __init__(
+        self, photos: PhotoTable, copies: Callable[[], Sequence[tuple[int, int]]], tracks: tuple[Track, ...]
+    ) -> None:
+        self.photos, self._copies, self._tracks = photos, copies, tracks
 
     def estimate(self, row: int) -> Estimate:
-        place, km, sources = (column[row] for column in self.positions)
-        dating = self.dates.get(row) if np.isnan(self.photos.taken[row]) else None
-        latitude, longitude = np.round(place, 6).tolist()
-        anchors = [] if np.isnan(km) else list(dict.fromkeys(sources.tolist()))
-        return Estimate(
-            taken=Range((dating.low + dating.high) // 2, dating.low, dating.high) if dating else None,
-            taken_why=dating.why if dating else "",
-            position=None if np.isnan(km) else Position(latitude, longitude, round(float(km), 2)),
-            position_why=" and ".join(self.photos.names[each] for each in anchors),
-        )
+        clue, found = self.dates.get(row), Estimate()
+        if clue:
+            found = Estimate(taken=Range((clue.low + clue.high) // 2, clue.low, clue.high), taken_why=clue.why)
+        if np.isnan(km := float(self.positions.km[row])):
+            return found
+        latitude, longitude = np.round(self.positions.places[row], 6).tolist()
+        position = Position(latitude, longitude, round(km, 2), _place(latitude, longitude, km))
+        return Estimate(taken=found.taken, taken_why=found.taken_why, position=position, position_why=self._why(row))
+
+    def _why(self, row: int) -> str:
+        if (track := self.positions.track[row]) >= 0:
+            why = f"the track {os.path.basename(self._tracks[track].path)}"
+        else:
+            why = " and ".join(self.photos.names[each] for each in dict.fromkeys(self.positions.sources[row].tolist()))
+        is_guessed = np.isnan(self.photos.zone[row])
+        return why + f", if the camera’s clock was on UTC{zones.spelled(self.positions.zone[row])}" * bool(is_guessed)
 
     @cached_property
-    def positions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Interpolate each row's position. Also return its error in km (NaN for none), and its two source rows."""
-        photos, count = self.photos, len(self.photos)
-        places, km, sources = np.zeros((count, 2)), np.full(count, np.nan), np.zeros((count, 2), np.intp)
-        is_placed = ~np.isnan(photos.position[:, 0])
-        is_wanted = ~is_placed
-        is_wanted[list(photos.unplaced)] = False  # an estimate would reveal a position that the owner removed
-        anchors, rows = (np.flatnonzero(photos.has_clock & mask) for mask in (is_placed, is_wanted))
-        if not len(anchors):
-            return places, km, sources
-        anchors = anchors[np.argsort(photos.taken[anchors], kind="stable")]
-        at = np.searchsorted(photos.taken[anchors], photos.taken[rows])
-        around = anchors[np.clip(np.column_stack([at - 1, at]), 0, len(anchors) - 1)]
-        gaps = np.abs(photos.taken[around] - photos.taken[rows, None])
-        is_between = (gaps.max(axis=1) <= _BETWEEN_SECONDS) & (at > 0) & (at < len(anchors))
-        around = np.where(is_between[:, None], around, np.take_along_axis(around, gaps.argmin(axis=1)[:, None], 1))
-        start, end = photos.position[around[:, 0]], photos.position[around[:, 1]]
-        apart = np.linalg.norm(gazetteer.on_sphere(start) - gazetteer.on_sphere(end), axis=1)
-        share, way = gaps[:, 0] / np.maximum(gaps.sum(axis=1), 1), (end - start + 180) % 360 - 180
-        places[rows], sources[rows] = (start + share[:, None] * way + 180) % 360 - 180, around
-        is_known = np.where(is_between, apart <= _JOURNEY_KM, gaps.min(axis=1) <= _BESIDE_SECONDS)
-        cameraless = is_known & (photos.camera.codes[rows] == 0)
-        is_known[cameraless] = [not is_screenshot(photos.names[row]) for row in rows[cameraless].tolist()]
-        km[rows[is_known]] = (_FIX_KM + apart * np.minimum(share, 1 - share) + _WALKING * gaps.min(axis=1))[is_known]
-        return places, km, sources
+    def positions(self) -> position_clues.Positions:
+        return position_clues.estimated(self.photos, self._tracks)
+
+    @cached_property
+    def places(self) -> Labels:
+        """The place of each estimated position, as `PhotoTable.place` has that of a recorded one."""
+        rows, codes = np.flatnonzero(~np.isnan(self.positions.km)), {"": 0}
+        depth = np.digitize(self.positions.km[rows], (_IN_A_TOWN_KM, _IN_A_REGION_KM), right=True)
+        near = np.round(self.positions.places[rows] * 500).astype(np.int64)  # within 200 m, one look-up serves
+        _, first, cell = np.unique(
+            (near[:, 0] * 10**6 + near[:, 1]) * 3 + depth, return_index=True, return_inverse=True
+        )
+        points = zip(
+            *self.positions.places[rows[first]].T.tolist(), self.positions.km[rows[first]].tolist(), strict=True
+        )
+        found = np.zeros(len(self.photos), np.int32)
+        found[rows] = np.array([codes.setdefault(_place(*each), len(codes)) for each in points], np.int32)[cell]
+        return Labels(found, tuple(codes))
 
     def among(self, rows: np.ndarray) -> np.ndarray:
         """Return the rows that have an estimated date or position."""
-        return rows[~np.isnan(self.positions[1][rows]) | np.isin(rows, list(self.dates))]
+        return rows[~np.isnan(self.positions.km[rows]) | np.isin(rows, list(self.dates))]
 
     @cached_property
     def dates(self) -> dict[int, DateClue]:
-        """Return the narrowest clue to the date of each undated row that has one."""
-        photos, found = self.photos, dict[int, DateClue]()
-        undated = np.flatnonzero(np.isnan(photos.taken)).tolist()
-        for row, clue in (*self._by_copy(), *self._by_names(undated), *self._by_neighbours(undated)) if undated else ():
-            if row not in found or clue.high - clue.low < found[row].high - found[row].low:
-                found[row] = clue
-        return found
-
-    def _span(self, row: int) -> tuple[float, float]:
-        start = float(self.photos.taken[row])
-        return start, self.photos.taken_until.get(row, start + 86_399 * (not self.photos.has_clock[row]))
-
-    def _by_copy(self) -> Iterator[tuple[int, DateClue]]:
-        for pair in self.photos.positions(np.ravel(self.copies())).reshape(-1, 2).tolist():
-            for row, other in (pair, pair[::-1]) if min(pair) >= 0 else ():
-                if np.isnan(self.photos.taken[row]) and not np.isnan(self.photos.taken[other]):
-                    yield row, DateClue(*self._span(other), f"its copy {self.photos.names[other]}")
-
-    def _by_names(self, undated: Sequence[int]) -> Iterator[tuple[int, DateClue]]:
-        folders = [moments.in_folder(path.split(os.sep)[-3:]) for path in self.photos.folder.names]
-        spans = [moment and DateClue(*moments.span(moment), "its folder’s name") for moment in folders]
-        for row, code in zip(undated, self.photos.folder.codes[undated].tolist(), strict=True):
-            if day := moments.in_name(self.photos.names[row]):
-                yield row, DateClue(*moments.span(day), "its file’s name")
-            elif clue := spans[code]:
-                yield row, clue
-
-    def _by_neighbours(self, undated: Sequence[int]) -> Iterator[tuple[int, DateClue]]:
-        """Date photos by the numbers in their names: IMG_0012 was taken between IMG_0011 and IMG_0014."""
-        photos, series = self.photos, defaultdict(list)
-        codes, is_undated = photos.folder.codes, set(undated)
-        mixed_folders = np.intersect1d(codes[undated], codes[~np.isnan(photos.taken)])
-        for row in np.flatnonzero(np.isin(codes, mixed_folders)).tolist():
-            if match := _NUMBERED.fullmatch(os.path.splitext(photos.names[row])[0]):
-                series[codes[row], match[1]].append((int(match[2]), row))
-        for members in series.values():
-            dated = sorted(each for each in members if each[1] not in is_undated)
-            for number, row in (each for each in members if each[1] in is_undated):
-                if 0 < (at := bisect_left(dated, (number, -1))) < len(dated):
-                    (first, before), (last, after) = dated[at - 1 : at + 1]
-                    low, high = self._span(before)[0], self._span(after)[1]
-                    if last - first <= _FURTHEST_NUMBER and 0 <= high - low <= _LONGEST_SECONDS:
-                        yield row, DateClue(low, high, f"{photos.names[before]} and {photos.names[after]}")
+        return date_clues.clues(self.photos, self._copies() if np.isnan(self.photos.taken).any() else ())
 
 
 _latest = lru_cache(maxsize=1)(DateAndPlaceEstimator)
 
 
 def date_and_place(snapshot: Snapshot) -> DateAndPlaceEstimator:
-    return _latest(snapshot.photos, snapshot.copies)
+    return _latest(snapshot.photos, snapshot.copies, snapshot.tracks())

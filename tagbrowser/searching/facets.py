@@ -13,7 +13,7 @@ from tagbrowser.records import Facet
 from tagbrowser.searching import attributes, filters, junk
 from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.matching import Matcher
-from tagbrowser.searching.query import parse, quote_filter
+from tagbrowser.searching.query import NONE, parse, quote_filter
 
 # The filters whose choices are the same in every library, with the label and the value of each choice.
 _FIXED = {
@@ -24,6 +24,7 @@ _FIXED = {
     "tone": {"Colour": "colour", "Black and white": "bw"},
 }
 _KINDS = {"type:photo": "Photos", "type:video": "Videos", "type:live": "Live Photos"}
+LACKING = {"date": "No date", "place": "No place"}
 NAMES = (*_FIXED, "date", "place", "person", "camera", "lens", "type")
 
 
@@ -52,7 +53,9 @@ def facets(matcher: Matcher, name: str, among: np.ndarray) -> list[Facet]:
     if name == "person":
         return list(_people(matcher, among))
     if name in ("date", "place"):
-        return list((_dates if name == "date" else _places)(matcher.snapshot, among))
+        lacking = int((matcher.match(parse(f"{name}:{NONE}")).recorded & among).sum())
+        none = [Facet((LACKING[name],), f"{name}:{NONE}", lacking)] * bool(lacking)
+        return [*none, *(_dates if name == "date" else _places)(matcher.snapshot, among)]
     raise InputError(f"There are no counts for “{name}”, only for {', '.join(NAMES)}.")
 
 
@@ -86,14 +89,13 @@ def _covered(starts: np.ndarray, ends: np.ndarray) -> dict[int, int]:
 
 
 def _places(snapshot: Snapshot, among: np.ndarray) -> Iterator[Facet]:
-    """Yield places in tree order. A photo with an estimated position counts where both of its sources are."""
-    places, (_, km, sources) = snapshot.photos.place, date_and_place(snapshot).positions
-    codes, size = places.codes.astype(np.int64), len(places.names)
-    between = np.where(np.isnan(km), 0, codes[sources] @ (size, 1))
+    """Yield places in tree order, estimated ones included."""
+    places, guessed = snapshot.photos.place, date_and_place(snapshot).places
     counts: Counter[str] = Counter()
-    for key, count in zip(*np.unique((between * size + codes)[among], return_counts=True), strict=True):
-        one, other, own = (places.names[code] for code in (key // size // size, key // size % size, key % size))
-        paths = set(keywords.lineage(one)).intersection(keywords.lineage(other)).union(keywords.lineage(own))
+    keys = guessed.codes.astype(np.int64) * len(places.names) + places.codes
+    for key, count in zip(*np.unique(keys[among], return_counts=True), strict=True):
+        one, own = divmod(int(key), len(places.names))
+        paths = {*keywords.lineage(guessed.names[one]), *keywords.lineage(places.names[own])}
         counts.update(dict.fromkeys(paths - {""}, int(count)))
     for path in keywords.in_tree_order(counts):
         yield Facet(tuple(keywords.levels(path)), quote_filter("place", path), counts[path])

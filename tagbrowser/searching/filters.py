@@ -9,13 +9,14 @@ from pathlib import Path, PurePath
 import numpy as np
 from scipy.sparse import csr_array
 
-from tagbrowser.core import keywords, text
+from tagbrowser.core import keywords, other_names, text
 from tagbrowser.core.snapshot import KeywordTable, Labels, PhotoTable, Snapshot
 from tagbrowser.core.text import fold_words
 from tagbrowser.errors import FACES_ARE_OFF, InputError
+from tagbrowser.searching import areas
 from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.intervals import parse_months
-from tagbrowser.searching.query import Filter, Measure
+from tagbrowser.searching.query import NONE, Filter, Measure
 from tagbrowser.searching.text_index import TextIndex
 
 _FLAGS = {"pick": "pick", "picked": "pick", "reject": "reject", "rejected": "reject", "none": "none"}
@@ -69,7 +70,11 @@ def filtered(snapshot: Snapshot, text_index: TextIndex, term: Filter) -> np.ndar
     if term.name == "name":
         return text_index.names(snapshot).containing(term.value)
     if term.name == "place":
-        return _places(photos.place, term.value)[photos.place.codes]
+        return at_place(photos.place, term.value) if term.value.casefold() != NONE else _unplaced(photos)
+    if term.name == "date":  # only ever none
+        return np.isnan(photos.taken)
+    if term.name == "area":
+        return areas.inside(areas.parsed(term.value), photos.position)
     if term.name == "folder":
         return _folders(snapshot, text_index, term.value)[photos.folder.codes]
     labels = photos.camera if term.name == "camera" else photos.lens
@@ -141,12 +146,18 @@ def _squeezed(name: str) -> str:
     return fold_words(name).replace(" ", "")
 
 
-def _places(places: Labels, typed: str) -> np.ndarray:
-    """Mask the place codes that match. A match at the top level wins, since Georgia is also a US state."""
+def _unplaced(photos: PhotoTable) -> np.ndarray:
+    return np.isnan(photos.position[:, 0]) & (photos.place.codes == 0)
+
+
+def at_place(places: Labels, typed: str) -> np.ndarray:
+    """Mask the rows in a place, by any of its names. A match at the top level wins: Georgia is also a US state."""
     wanted = text.fold(keywords.clean(typed.replace(">", keywords.SEPARATOR)))
-    paths = [f"|{text.fold(path)}|" for path in places.names]
-    from_top = np.array([path.startswith(f"|{wanted}|") for path in paths])
-    return from_top if from_top.any() else np.array([f"|{wanted}|" in path for path in paths])
+    paths, is_in = [f"|{text.fold(path)}|" for path in places.names], other_names.within(typed)
+    found = np.array([path.startswith(f"|{wanted}|") for path in paths])
+    if not found.any():
+        found = np.array([f"|{wanted}|" in path or is_in(name) for path, name in zip(paths, places.names, strict=True)])
+    return found[places.codes]
 
 
 def _absolute(path: str) -> PurePath:

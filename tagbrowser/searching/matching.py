@@ -10,14 +10,15 @@ from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
 from tagbrowser.progress import Job
 from tagbrowser.records import PhotoCollection, Understood
-from tagbrowser.searching import attributes, filters, junk
+from tagbrowser.searching import areas, attributes, filters, junk
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.intervals import parse_months
 from tagbrowser.searching.lookups import Lookups
 from tagbrowser.searching.own_words import OwnWords
 from tagbrowser.searching.phrases import Phrases
 from tagbrowser.searching.phrasing import understood
 from tagbrowser.searching.phrasing_rules import Owner
-from tagbrowser.searching.query import AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse, terms
+from tagbrowser.searching.query import NONE, AllOf, AnyOf, Filter, Measure, Node, Not, Phrase, parse, terms
 from tagbrowser.searching.scores import NAMED, WEAKER, Match, all_of, any_of, estimated, exactly, likely
 from tagbrowser.searching.similar import similar_scores
 from tagbrowser.searching.text_index import TextIndex
@@ -123,8 +124,18 @@ class Matcher:
                     estimated(filters.in_months(*filters.periods(self.snapshot), parse_months(term.value))),
                 ]
             )
-        if term.name == "place":
-            return any_of([exactly(found), estimated(self.phrases.estimated_at(found))])
+        if term.name == "place" and term.value.casefold() != NONE:
+            return any_of(
+                [exactly(found), estimated(filters.at_place(date_and_place(self.snapshot).places, term.value))]
+            )
+        if term.name == "area":
+            guessed = date_and_place(self.snapshot).positions
+            return any_of(
+                [
+                    exactly(found),
+                    estimated(areas.inside(areas.parsed(term.value), guessed.places) & ~np.isnan(guessed.km)),
+                ]
+            )
         return exactly(found)
 
     def _mask(self, rows: np.ndarray | list[int]) -> np.ndarray:

@@ -72,7 +72,7 @@ class OwnWords:
 
     def has(self, text: str) -> bool:
         """Tell whether a text is a keyword, a place, part of a person's name, or a sign that was read."""
-        if self.spelled(text) or self.text_index.at_place(self.snapshot, text).any():
+        if self.spelled(text) or self.text_index.is_place(self.snapshot, text):
             return True
         if " " not in text:
             return self._is_person(text)
@@ -88,7 +88,7 @@ class OwnWords:
         is_word, spelled = " " not in text, self.spelled(text)
         if text.lower() in everyday_words() or (is_word and (is_filler(text) or (not spelled and is_english(text)))):
             return False
-        if self.text_index.at_place(self.snapshot, text).any():
+        if self.text_index.is_place(self.snapshot, text):
             return True
         if not (spelled or is_word) or not self.recorded(text).recorded.any():
             return False

@@ -6,7 +6,6 @@ import numpy as np
 
 from tagbrowser.core.text import UNSPACED
 from tagbrowser.ranking.blend import logit
-from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.searching.own_words import OwnWords, Words
 from tagbrowser.searching.scores import NAMED, SURE, WEAKER, Match, all_of, any_of, estimated, exactly, likely
 from tagbrowser.searching.text_index import is_filler, is_searchable
@@ -85,8 +84,8 @@ class Phrases:
         """Match one keyword, name or thing, of however many words. Finding where it is suggested is slow."""
         text, at_place = word.text, self.words.text_index.at_place(self.words.snapshot, word.text)
         is_thing, ways = self.is_thing(text), [likely(self.words.read(text))]
-        if at_place.any():
-            ways += [exactly(at_place, NAMED), estimated(self.estimated_at(at_place), NAMED / 2)]
+        if (perhaps_at := self.words.text_index.perhaps_at(self.words.snapshot, text)).any() or at_place.any():
+            ways += [exactly(at_place, NAMED), estimated(perhaps_at, NAMED / 2)]
         if not is_thing:
             ways.append(Match(exactly(word.recorded, NAMED).scores + word.keyworded, word.recorded))
         if self.sees and is_searchable(text):
@@ -104,8 +103,3 @@ class Phrases:
         return [
             likely(self.words.suggester.likelihood(self.words.snapshot, path, self.words.job, rough)) for path in paths
         ]
-
-    def estimated_at(self, at_place: np.ndarray) -> np.ndarray:
-        """Mask the photos whose position is estimated from two photos that are both at the place."""
-        _, km, sources = date_and_place(self.words.snapshot).positions
-        return ~np.isnan(km) & at_place[sources].all(axis=1)

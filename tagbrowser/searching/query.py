@@ -58,8 +58,9 @@ _Token = Phrase | Filter | Measure | str  # a str is an operator: ( ) , - OR
 
 FILTERS = (
     "keyword", "person", *MEASURES, "camera", "lens", "folder", "name", "caption", "label", "flag", "similar",
-    "orientation", "tone", "type", "place", "collection", "month", "text", "done",
+    "orientation", "tone", "type", "place", "collection", "month", "text", "done", "area",
 )  # fmt: skip
+NONE = "none"  # as the value of date: and place:
 _MULTI_WORD_FILTERS = ("keyword", "person", "camera", "lens", "place", "collection")
 _MOST_UNQUOTED = 6
 _ALIASES = {
@@ -169,7 +170,7 @@ def _token(query: str, at: int, finds: Finds) -> tuple[_Token, int]:
         value, end = _text(query, match.end(), _MEASURE if name in MEASURES else _WORD)
         if not value.strip():
             raise InputError(f"The filter {match[1]}: needs a value after it.")
-        if name in MEASURES:
+        if name in MEASURES and (name, value.casefold()) != ("date", NONE):
             return Measure(name, parse_interval(name, value)), end
         if name in _MULTI_WORD_FILTERS and query[match.end() : end] == value:
             return _longest(query, name, match.end(), end, finds)

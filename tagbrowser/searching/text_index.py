@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagbrowser.core import keywords, plurals
-from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.core import keywords, other_names, plurals
+from tagbrowser.core.snapshot import Labels, Snapshot
 from tagbrowser.core.text import UNSPACED, fold_words
 from tagbrowser.records import Keyword
+from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.suggesting.words.vocabulary import everyday_words
 
 _T = TypeVar("_T")
@@ -164,11 +165,26 @@ class TextIndex:
 
     def at_place(self, snapshot: Snapshot, piece: str) -> np.ndarray:
         """Mask the rows whose country, region or town has exactly this name: `beach` does not find Long Beach."""
-        places, wanted = snapshot.photos.place, fold_words(piece).strip()
+        return self._named("places", snapshot.photos.place, piece)
+
+    def perhaps_at(self, snapshot: Snapshot, piece: str) -> np.ndarray:
+        """The same for the estimated positions."""
+        return self._named("estimated places", date_and_place(snapshot).places, piece)
+
+    def is_place(self, snapshot: Snapshot, piece: str) -> bool:
+        return bool(self.at_place(snapshot, piece).any() or self.perhaps_at(snapshot, piece).any())
+
+    def _named(self, name: str, places: Labels, piece: str) -> np.ndarray:
+        wanted = fold_words(piece).strip()
+        if not wanted or len(places.names) < 2:
+            return np.zeros(len(places.codes), bool)
         levels = self._cached(
-            "places", places.names, lambda paths: [set(map(fold_words, keywords.levels(p))) for p in paths]
+            name, places.names, lambda paths: [set(map(fold_words, keywords.levels(p))) for p in paths]
         )
-        return np.array([bool(wanted) and wanted in each for each in levels])[places.codes]
+        is_in = other_names.within(wanted)
+        return np.array([wanted in each or is_in(path) for each, path in zip(levels, places.names, strict=True)])[
+            places.codes
+        ]
 
     def outside_keywords(self, snapshot: Snapshot, piece: str) -> np.ndarray:
         """Mask the rows that have these words in another field, their place, their file name or their folder."""

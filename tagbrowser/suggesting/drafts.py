@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from tagbrowser.core import gazetteer, keywords, patterns, precedence
+from tagbrowser.core import formatting, gazetteer, keywords, patterns, precedence
 from tagbrowser.records import Facts
 from tagbrowser.suggesting.words.lexicon import starters_for
 from tagbrowser.suggesting.words.place_names import place_of
@@ -78,11 +78,14 @@ def _place(facts: Facts, named: Sequence[tuple[str, ...]]) -> str:
         names = [each[-1] for each in sorted(named, key=len, reverse=True) if each == max(named, key=len)[: len(each)]]
     if not names and facts.latitude is not None and facts.longitude is not None:
         levels = keywords.levels(gazetteer.path_at(facts.latitude, facts.longitude))
-        names = [levels[-1], levels[0]]
+        names = [each for each in (levels[-1], levels[0]) if each] if levels else []
     return ", ".join(dict.fromkeys(names))
 
 
 def _dates(facts: Facts) -> dict[str, str]:
+    if "/" in (period := precedence.iso_time(facts) or ""):
+        years = "/".join(dict.fromkeys(each[:4] for each in period.split("/")))
+        return {"year": formatting.period(years), "month": "", "date": formatting.period(period)}
     year, month, day = [*(precedence.iso_time(facts) or "").partition("T")[0].split("-"), "", ""][:3]
     month = calendar.month_name[int(month or 0)]
     return {"year": year, "month": month, "date": " ".join(filter(None, (day.lstrip("0"), month, year)))}

@@ -1,26 +1,9 @@
 """The commands that work on files."""
 
-import json
 from datetime import datetime
 
-import pytest
-
-from tagbrowser.cli.arguments import parse
-from tagbrowser.cli.main import run_command
 from tests import pictures
 from tests.toys import contents
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*words, status=0):
-        assert run_command(parse(list(map(str, words)))) == status
-        printed = capsys.readouterr()
-        return (
-            [json.loads(line) for line in printed.out.splitlines()] if "--json" in words else printed.out + printed.err
-        )
-
-    return run
 
 
 def test_from_the_card_to_the_trash(run, folder, tmp_path):

@@ -96,7 +96,7 @@ def test_each_photo_gets_its_own_year_and_mixed_values_are_none(library, path):
     assert common == {"copyright": None, "creator": "A", "title": ""}
 
 
-@pytest.mark.parametrize("values", [{"taken": "14/06/1987"}, {"position": "91,0"}, {"rating": "6"}, {"flag": "x"}])
+@pytest.mark.parametrize("values", [{"taken": "14/13/1987"}, {"position": "91,0"}, {"rating": "6"}, {"flag": "x"}])
 def test_what_is_no_value_is_refused(library, path, values):
     with pytest.raises(InputError, match="is no "):
         library.set_fields(library.ids(), values)

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from tagbrowser.errors import InputError
-from tagbrowser.records import Finding, Keyword, Nesting, Scope
+from tagbrowser.records import Finding, Keyword, Nesting, Scope, WrongClock
 from tagbrowser.settings import DeliveryOptions, SaveOptions
+from tests import tracks
 from tests.life import world
 from tests.life.base import ANY, SOME, Life, namesakes, pick
 from tests.life.model import Moved, leaf
@@ -23,7 +24,7 @@ VALUES = {
     "stars": (0, 2, 5),
     "label": ("Red", "Green", ""),
     "done": ("yes", "yes", ""),
-    "taken": TIMES,
+    "taken": (*TIMES, "1994/1996"),
     "position": ((), (56.41, -5.47)),
     **dict.fromkeys(("caption", "title", "copyright"), ("", "new")),
 }
@@ -172,6 +173,29 @@ class Describing(Life):
         """For an edit whose outcome is the product's to work out: these photos may change, and no others."""
         shown = [self.model.taking_on(photo, world.seen(self.photo(photo))) for photo in photos]
         return {key: value for changes in shown for key, value in changes.items()}
+
+    @rule(some=SOME, is_proposed=st.booleans())
+    def set_the_clock(self, some, is_proposed):
+        """Five minutes is a clock's drift, which changes no zone."""
+        (photos, ids), by, clocks = self.chosen(some), timedelta(minutes=5), self.library.clocks
+        times = {photo: self.model.of(photo, "field").get("taken", "") for photo in photos}
+        new = {
+            photo: (datetime.fromisoformat(taken) + by).isoformat() for photo, taken in times.items() if "T" in taken
+        }
+        changes = {(photo, "field", "taken"): taken for photo, taken in new.items()}
+        if is_proposed:
+            self.edit(lambda: clocks.mend(WrongClock("A", "B", tuple(ids), by, "", ())), changes)
+        elif photos[0] in new:
+            self.edit(lambda: clocks.set_by(ids, ids[0], new[photos[0]][11:19]), changes)
+
+    @rule()
+    def add_or_remove_a_track(self):
+        """It changes estimates alone."""
+        if added := self.library.places.tracks():
+            self.library.places.remove_track(added[0])
+        else:
+            walk = tracks.northward(datetime(2019, 7, 14, 10, 30), (-33.9, 151.2), 60)
+            self.library.places.add_track(tracks.written(self.world.folder / "walk.gpx", walk))
 
     @rule()
     def accept_estimates(self):

@@ -100,7 +100,8 @@ def seen(photo):
     """A photo as the window shows it, in the model's terms."""
     values = photo.facts.fields
     is_minus_one = values.get("rating") == "-1"
-    fields = {name: values.get(name) for name in ("title", "caption", "copyright", "label", "taken", "done")} | {
+    fields = {name: values.get(name) for name in ("title", "caption", "copyright", "label", "done")} | {
+        "taken": precedence.capture_period(values) if "taken" in values else None,
         "stars": int(values.get("stars_before" if is_minus_one else "rating") or 0),
         "flag": "reject" if is_minus_one else values.get("flag"),
         "position": "position" in values and tuple(round(float(each), 4) for each in values["position"].split(",")),

@@ -88,6 +88,7 @@ def library(photos, entries=()):
             [(datetime.fromisoformat(t) - epoch).total_seconds() if t else np.nan for t in column("taken", "")]
         ),
         exposure=np.array([column(name, np.nan) for name in EXPOSURE_FIELDS], dtype=float).T,
+        zone=np.array(column("zone", np.nan), np.float32),
         subsecond=np.array(column("subsecond", 0), dtype=np.float32),
         position=np.full((len(photos), 2), np.nan),
         camera=_labels(column("camera", "")),

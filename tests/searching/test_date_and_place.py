@@ -27,7 +27,7 @@ def test_a_position_is_an_estimate_until_it_is_accepted(library, folder):
     path = walk(library, folder, camera="A")
     guess = estimate(library, path)
     assert guess.position.latitude == pytest.approx(56.415) and 0.5 < guess.position.km < 2
-    assert guess.position_why == "before.jpg and after.jpg"
+    assert guess.position_why == "before.jpg and after.jpg, if the camera’s clock was on UTC+01:00"
     found = library.search("Oban")
     assert found.ids[found.by_estimate].tolist() == [photo_at(library, path).id]
     assert photo_at(library, path).facts.latitude is None and library.save().photos == 0

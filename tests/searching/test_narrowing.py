@@ -73,7 +73,8 @@ def test_every_count_is_what_its_choice_finds(varied, query):
 
 
 def test_the_timeline_and_the_people(varied):
-    assert [(each.path, each.photos) for each in varied.facets("date")][:5] == [
+    assert [(each.path, each.photos) for each in varied.facets("date")][:6] == [
+        (("No date",), 2),
         (("2016",), 2), (("2016", "June"), 2), (("2015",), 3), (("2015", "May"), 2), (("2015", "June"), 1),
     ]  # fmt: skip
     assert "person:Anna" in [each.term for each in varied.facets("person")]

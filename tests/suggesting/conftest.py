@@ -157,6 +157,7 @@ class Album:
             lens=labels([""] * count),
             rating=np.zeros(count, np.int8),
             aspect=np.ones(count),
+            zone=np.full(count, np.nan),
             subsecond=np.zeros(count, np.float32),
             done=np.array([picture.is_done for picture in self.pictures], bool),
             texts={},

@@ -45,7 +45,13 @@ class WindowParts(QMainWindow):
         browsing = kit.split(Qt.Orientation.Horizontal, (self.sidebar, 220), (self.workspace, max(wide - 590, 360)))
         left = kit.split(Qt.Orientation.Vertical, (browsing, high - 300), (self.inspector, 260))
         whole = kit.split(Qt.Orientation.Horizontal, (left, wide - 370), (self.panel, 370))
-        self.splitters = {"browsing": browsing, "left": left, "whole": whole, "sidebar": self.sidebar.split}
+        self.splitters = {
+            "browsing": browsing,
+            "left": left,
+            "whole": whole,
+            "sidebar": self.sidebar.split,
+            "map width": self.workspace.split,
+        }
         self.setCentralWidget(whole)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)

@@ -24,15 +24,16 @@ T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 LaneName = Literal[
     "edits", "thumbnails", "disk", "records", "counts", "suggestions", "studies", "saving", "delivery", "indexing",
-    "model", "search", "background", "learning", "playing", "card", "watching",
+    "model", "search", "background", "learning", "playing", "card", "watching", "map",
 ]  # fmt: skip
 # The lanes that each lane follows. Work that the user waits for never queues behind long work of another kind.
 _FOLLOWS: dict[LaneName, tuple[LaneName, ...]] = {
     "edits": (),
-    # No edit changes what these three read, so they go on while an edit is held up.
+    # No edit changes what these read, so they go on while an edit is held up.
     "thumbnails": (),
     "disk": (),  # full-size pictures, and every look at a drive, which may be asleep
     "playing": (),
+    "map": (),
     "records": ("edits",),  # quick look-ups
     "counts": ("edits",),
     "suggestions": ("edits",),

@@ -52,7 +52,7 @@ class Toolbar(QToolBar):
         parts = (
             kit.row(opener, self.back, self.forward, spacing=0),
             (self.box, 1),
-            kit.row(*modes, spacing=0),
+            kit.row(*modes, self._button("map", "map", "Map"), spacing=0),
             kit.row(self.grouping, self.detail, spacing=5),
             self.order,
             kit.row(kit.label("size", "dim"), self.tile, spacing=5),

@@ -68,6 +68,7 @@ class Window(WindowParts):
         self.importer.scanning.connect(partial(self._show_opened, None))
         self.importer.imported.connect(lambda: self.session.go(self.session.location, again=True))
         self.folders.catalogue_dropped.connect(self.importer.open)
+        self.folders.tracks_dropped.connect(workspace.map.add_tracks)
         self.folders.backups_found.connect(self.importer.offer)
         self.session.moved.connect(self._show_location)
         workspace.grid.add_to_all.connect(self.panel.entry.setFocus)

@@ -17,7 +17,7 @@ from tagbrowser.gui.widgets import icons, kit, wording
 from tagbrowser.progress import Job
 from tagbrowser.records import Facet
 from tagbrowser.searching import facets, narrowing
-from tagbrowser.searching.query import AnyOf, Filter, Term, parse
+from tagbrowser.searching.query import NONE, AnyOf, Filter, Term, parse
 
 # By filter: its icon, its name, and whether it shows that name while nothing is chosen.
 _BUTTONS = {
@@ -41,6 +41,8 @@ def _words(name: str, term: Term) -> str:
     """Word a filter's term for its button: as its menu does, or else by its value."""
     if fixed := next((words for text, words in facets.fixed(name).items() if parse(text) == term.node), None):
         return fixed
+    if term.node == Filter(name, NONE) and name in facets.LACKING:
+        return facets.LACKING[name]
     if isinstance(term.node, Filter):
         return keywords.leaf(term.node.value).lstrip("=")
     return _NAME.sub("", term.text)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from tagbrowser.gui.app.location import PEOPLE, TO_REVIEW, UNSEARCHABLE, Location, Mode, Subset
@@ -19,6 +20,7 @@ from tagbrowser.gui.browse.results_bar import ResultsBar
 from tagbrowser.gui.browse.welcome import Welcome
 from tagbrowser.gui.dialogs.peek import Peek
 from tagbrowser.gui.jobs.model_banner import ModelBanner, main_offer, text_offer
+from tagbrowser.gui.map.pane import MapPane
 from tagbrowser.gui.people.page import PeoplePage
 from tagbrowser.gui.review.review_bar import Review
 from tagbrowser.gui.review.to_review import ToReview
@@ -48,7 +50,10 @@ class Workspace(QWidget):
         self.pages.setCurrentWidget(self.page())
         self.filters, self.found = FilterBar(session, self.grid), ResultsBar(session, self.grid)
         bars = self.banner, self.text_banner, self.review, self.duplicates, self.filters, self.found
-        self.setLayout(kit.column(*bars, (self.problems, 1), (self.pages, 1), self.notices, spacing=0))
+        self.map, self._wants_map = MapPane(session, self.grid, self.with_stacked), session.settings.get("map", False)
+        self.split = kit.split(Qt.Orientation.Horizontal, (self.pages, 480), (self.map, 480))
+        self.setLayout(kit.column(*bars, (self.problems, 1), (self.split, 1), self.notices, spacing=0))
+        self.map.searched.connect(self.search)
         self.filters.searched.connect(self.search)
         self.found.searched.connect(self.search)
         self.found.weaker_toggled.connect(self.browser.toggle_weaker)
@@ -171,6 +176,16 @@ class Workspace(QWidget):
         else:
             self.grid.advance()
 
+    def toggle_map(self) -> None:
+        self._wants_map = not self.map.isVisible()
+        self._session.settings.put("map", self._wants_map)
+        if self._wants_map and not self._has_room_for_map():
+            self.show_grid()
+        self.map.setVisible(self._wants_map and self._has_room_for_map())
+
+    def _has_room_for_map(self) -> bool:
+        return self._session.location.shows_results and not self._session.location.is_close_up
+
     def toggle_zoom(self) -> None:
         if not self.large.is_comparing:
             self.show_large()
@@ -182,6 +197,7 @@ class Workspace(QWidget):
         is_new = again or not at.has_photos_of(left)
         self.photos.setCurrentWidget(self._close_up if at.is_close_up else self.grid)
         self.pages.setCurrentWidget(self.photos if at.shows_photos else self.page())
+        self.map.setVisible(self._wants_map and self._has_room_for_map())
         self.problems.set_wanted(at.shows_results and at.view == "problems")
         if is_new:
             self._fill(at, left)

@@ -18,7 +18,7 @@ from tagbrowser.records import FileOperation, FilePlan
 Planner = Callable[[Job], FilePlan]
 
 
-def _thumbnail(library: Library, photo: int) -> bytes:
+def thumbnail_of(library: Library, photo: int) -> bytes:
     return b"".join(map(library.thumbnail, library.photos([photo])))
 
 
@@ -51,7 +51,9 @@ class PlanDialog(Dialog):
         self.planner: Callable[[], Planner | None] = lambda: None
         self.plan: FilePlan | None = None
         self.form, self.summary, self.error = forms.form(), kit.label(wrap=True), kit.label(role="bad", wrap=True)
-        self.list = PictureList("What would be done", session.lanes["thumbnails"], partial(_thumbnail, session.library))
+        self.list = PictureList(
+            "What would be done", session.lanes["thumbnails"], partial(thumbnail_of, session.library)
+        )
         self.despite = QCheckBox()
         self.despite.hide()
         self.despite.toggled.connect(self._enable)

@@ -14,6 +14,7 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import Confirmation
 from tagbrowser.gui.jobs.indexer import Indexer
 from tagbrowser.gui.widgets import wording
+from tagbrowser.media import names
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope, Step
 
@@ -28,6 +29,7 @@ _ALWAYS_LOST = (
 class Folders(QObject):
     opened = Signal(object)  # the folder to show, or None for all
     picture_dropped = Signal(str)
+    tracks_dropped = Signal(object)
     catalogue_dropped = Signal(object)
     backups_found = Signal(object, bool)  # those of other catalogues, and whether the user asked for this folder
 
@@ -66,6 +68,10 @@ class Folders(QObject):
 
     def open_dropped(self, paths: list[str]) -> None:
         """Open the folders of these paths. A single file is a catalogue to import, or a picture to search for."""
+
+        if paths and all(names.extension(path) == names.TRACK for path in paths):
+            self.tracks_dropped.emit(paths)
+            return
 
         def done(are_folders: list[bool]) -> None:
             if are_folders == [False] and paths[0].lower().endswith(_CATALOGUES):

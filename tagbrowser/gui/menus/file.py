@@ -78,6 +78,7 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.addSeparator()
     menu.add("deliver", "&Deliver…", deliver, ["Ctrl+Shift+E"], can_deliver)
     menu.add("import-catalog", "Import a c&atalogue…", window.importer.choose)
+    menu.add("add-track", "Add a GPS track…", window.workspace.map.choose_tracks)
     menu.add("import", "&Import keyword list…", partial(exchange.import_list, session, window))
     menu.add("export", "&Export keyword list…", partial(exchange.export_list, session, window))
     menu.add("export-csv", "Export photos’ keywords as &CSV…", partial(exchange.export_csv, session, grid))

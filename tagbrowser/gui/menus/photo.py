@@ -64,6 +64,8 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("text", "Te&xt in this photo…", partial(read.open, window), ["Ctrl+T"], lambda: read.lines)
     menu.add("copy-text", "Copy the text in this photo", read.copy, ["Ctrl+Shift+T"], lambda: read.lines)
     menu.add("preset", "Apply your name and copyright", lambda: apply_preset(session), ["Shift+D"], has_selection)
+    menu.add("clock", "Set the &clock…", panel.about.set_clock, when=has_selection)
+    menu.add("web-map", "Open in a web map", workspace.map.open_in_web, when=has_selection)
     menu.add("accept-taken", "Accept estimated dates", partial(estimates, "taken"), when=has_selection)
     menu.add("accept-position", "Accept estimated positions", partial(estimates, "position"), when=has_selection)
     menu.addSeparator()

@@ -42,6 +42,7 @@ def fill(menu: Menu, window: WindowParts) -> None:
     menu.add("grid", "&Grid", workspace.show_grid, ["G"])
     menu.add("large", "&Large view", workspace.show_large, ["E"], has_photos)
     menu.add("compare", "&Compare", workspace.compare, ["V"], lambda: session.location.shows_results)
+    menu.add("map", "&Map", workspace.toggle_map, ["Ctrl+M"], checked=workspace.map.isVisible)
     menu.add("full-screen", "F&ull screen", window.full_screen.toggle, ["F", "F11"], has_photos)
     menu.add("zoom", "&Zoom to 100%, or fit", workspace.toggle_zoom, ["Z"], has_photos)
     menu.add("faces", "Faces in the large view", boxes.toggle, ["O"], boxes.is_available, lambda: boxes.is_on)

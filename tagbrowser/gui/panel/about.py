@@ -2,24 +2,26 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from tagbrowser.core import culling, formatting, moments
+from tagbrowser.core import culling, formatting
 from tagbrowser.core.formatting import counted
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.tiles import guessed_date_and_position, guessed_exposure
+from tagbrowser.gui.dialogs.clock import SetClock
 from tagbrowser.gui.panel.chips import Chip, ChipList
 from tagbrowser.gui.widgets import kit, wording
-from tagbrowser.records import Estimate, Photo
+from tagbrowser.records import Estimate, Photo, WrongClock
 
 _EXPOSURE = "Not recorded. Estimated from similar photos:\nthe true value is in this range four times in five."
 _ACCEPT = "Click or Enter makes it a fact, which a save then writes."
 _NOUNS = {"taken": "date", "position": "position"}
 _PLACE = ("sublocation", "city", "state", "country")
 DESCRIBED = ("title", "caption", *_PLACE, "creator", "copyright")
+_CLOCK = "clock"  # the key of the chip that proposes a shift
 _NOTHING = "No caption, place or rights"
 
 
@@ -43,10 +45,9 @@ def summary(photo: Photo) -> list[str]:
 
 
 def _offer(name: str, text: str, estimate: Estimate) -> Chip:
-    why = estimate.taken_why if name == "taken" else f"the positions of {estimate.position_why}"
-    is_vague = name == "taken" and estimate.taken and not moments.covering(estimate.taken.low, estimate.taken.high)
-    last = "It spans two years, so type the date yourself." if is_vague else _ACCEPT
-    return Chip(text, "estimate" if is_vague else "offer", name, f"Not recorded. Estimated from {why}.\n{last}")
+    why = estimate.taken_why if name == "taken" else estimate.position_why
+    place = formatting.place(estimate.position.place) if name == "position" and estimate.position else ""
+    return Chip(text, "offer", name, "\n".join(filter(None, (place, f"Estimated from {why}.", _ACCEPT))))
 
 
 class About(QWidget):
@@ -59,12 +60,18 @@ class About(QWidget):
         self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self.chips, self.description = ChipList("Exposure, date and position"), kit.ElidedLabel()
         self.setLayout(kit.column(self.title, self.summary, self.chips, self.description, spacing=2))
-        self.chips.taken.connect(self.accept)
+        self.chips.taken.connect(lambda name: self.set_clock() if name == _CLOCK else self.accept(name))
+        self.wrong_clocks: Sequence[WrongClock] = ()
 
     def accept(self, name: str) -> None:
         self._session.edit(self._session.library.accept_estimates, self._session.selection, [name])
 
+    def set_clock(self) -> None:
+        ids, current = self._session.selection.tolist(), self._session.current
+        SetClock(self._session, self, current if current in ids else ids[0], ids).open()
+
     def start_over(self, count: int) -> None:
+        self.wrong_clocks = ()
         self.title.setText(f"{counted(count)} selected" if count > 1 else "" if count else "No photo is selected")
         for label in (self.summary, self.description):
             label.clear()
@@ -78,10 +85,22 @@ class About(QWidget):
         self.title.setToolTip(wording.tooltip(*photo.files, formatting.marks(facts.fields)))
         self.summary.setText(" · ".join(lines))
         self.summary.setToolTip(wording.tooltip(*(line[:200] for line in lines), photo.outdated or ""))
-        self._describe({name: facts.fields.get(name, "") for name in DESCRIBED})
+        values = {name: facts.fields.get(name, "") for name in DESCRIBED}
+        if facts.latitude is not None and not any(map(values.get, _PLACE[1:])):
+            values["place"] = formatting.place(photo.place) or f"{facts.latitude:.3f}, {facts.longitude:.3f}"
+        self._describe({name: values[name] for name in (*DESCRIBED[:3], "place", *DESCRIBED[3:]) if name in values})
         guessed = guessed_date_and_position(photo, estimate)
         self.chips.show_chips(
             [
+                *(
+                    Chip(
+                        f"Clock {formatting.shift(each.shift)} off",
+                        "offer",
+                        _CLOCK,
+                        f"{formatting.wrong_clock(each)}.\nClick to see why, and to put it right.",
+                    )
+                    for each in self.wrong_clocks
+                ),
                 *(_offer(name, text, estimate) for name, text in guessed.items() if estimate),
                 *(Chip(text, "fact") for text in formatting.exposure(facts.exposure)),
                 *(Chip(text, "estimate", about=_EXPOSURE) for text in guessed_exposure(estimate)),
@@ -91,7 +110,7 @@ class About(QWidget):
     def show_several(self, common: Mapping[str, str | None], acceptable: Mapping[int, Mapping[str, str]]) -> None:
         self._describe(common)
         counts = Counter(name for values in acceptable.values() for name in values)
-        about = f"Not recorded. Each photo has an estimate of its own.\n{_ACCEPT}"
+        about = f"Each photo has an estimate of its own.\n{_ACCEPT}"
         self.chips.show_chips([Chip(counted(n, _NOUNS[name]), "offer", name, about) for name, n in counts.items()])
 
     def _describe(self, values: Mapping[str, str | None]) -> None:

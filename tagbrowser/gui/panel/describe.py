@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
-from tagbrowser.core import fields, moments
+from tagbrowser.core import fields, formatting, moments, precedence
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.draft_patterns import DraftPatterns
@@ -28,8 +28,8 @@ _ROWS = {
     "city": ("City", ""),
     "state": ("Region", ""),
     "country": ("Country", ""),
-    "position": ("Position", "Such as 56.41,-5.47"),
-    "taken": ("Taken", "Such as 1987, 1987-06 or 1987-06-14 12:00"),
+    "position": ("Position", "A town, or as a map gives it"),
+    "taken": ("Taken", "Such as 14 June 1975, 1970s or Summer ’89"),
 }
 _PRESET = ("creator", "copyright")
 
@@ -126,7 +126,7 @@ class Describe(QScrollArea):
         session, library, ids = self._session, self._session.library, self._ids
         session.cancel(self)
         if ids and self.isVisible():
-            session.look_up(library.common_fields, ids, list(_ROWS), then=self._show_values, key=self)
+            session.look_up(library.common_fields, ids, [*_ROWS, "period"], then=self._show_values, key=self)
             session.look_up(library.preset, then=self._take_preset, key=self.use_preset)
             drafted = ids if len(ids) <= MAX_SUGGESTED_FOR else []
             session.lanes["studies"].submit(
@@ -134,7 +134,9 @@ class Describe(QScrollArea):
             )
 
     def _show_values(self, values: Mapping[str, str | None]) -> None:
-        for name, value in values.items():
+        period = precedence.capture_period({name: values[name] or "" for name in ("taken", "period")}) or ""
+        shown = {name: values[name] for name in _ROWS} | ({"taken": formatting.period(period)} if "/" in period else {})
+        for name, value in shown.items():
             show = self.entries[name].refresh if self._is_loaded else self.entries[name].show_value
             show(value.replace("T", " ") if value and name == "taken" else value)
         self._is_loaded = True

@@ -1,6 +1,7 @@
 """The side panel. Its parts keep their places whatever they hold, so that nothing moves under the pointer."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
@@ -21,7 +22,7 @@ from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.progress import Job
-from tagbrowser.records import Estimate, Photo, Shortfall
+from tagbrowser.records import Estimate, Photo, Shortfall, WrongClock
 from tagbrowser.suggesting.priors import LONGEST
 
 _LOWER_SHARE = 0.53  # of the height, for the suggestions or the description
@@ -179,6 +180,12 @@ class SidePanel(QWidget):
             self._show_chips()
 
         self._session.lanes["suggestions"].submit(work, done, key=self, failed=lambda error: None)
+        self._session.lanes["background"].submit(partial(library.clocks.wrong, [photo.id]), self._show_clocks, key=self)
+
+    def _show_clocks(self, found: list[WrongClock]) -> None:
+        if found or self.about.wrong_clocks:
+            self.about.wrong_clocks = found
+            self._show_chips()
 
     def _show_chips(self) -> None:
         if (photo := self._photo) is None:

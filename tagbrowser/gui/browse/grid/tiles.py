@@ -70,7 +70,7 @@ def guessed_exposure(estimate: Estimate | None) -> list[str]:
 def guessed_date_and_position(photo: Photo, estimate: Estimate | None) -> dict[str, str]:
     """Word the estimated date and position that a photo lacks, by the name of the field."""
     when, where = (estimate.taken, estimate.position) if estimate else (None, None)
-    return ({"taken": formatting.estimated_date(when)} if when and not photo.facts.taken else {}) | (
+    return ({"taken": formatting.estimated_date(when)} if when else {}) | (
         {"position": formatting.estimated_position(where)} if where and photo.facts.latitude is None else {}
     )
 
