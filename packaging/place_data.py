@@ -139,7 +139,8 @@ def _cut(shapes: list[shapely.Geometry], level: outlines.Level) -> Iterator[np.n
             bounds = np.add((west, south, west + size, south + size), np.multiply((-1, -1, 1, 1), 4 * level.tolerance))
             for at in tree.query(shapely.box(*bounds)):
                 for part in shapely.get_parts(shapely.clip_by_rect(shapely.make_valid(simple[at]), *bounds)):
-                    for line in shapely.get_rings(part) if part.geom_type == "Polygon" else [part]:
+                    is_polygon = part.geom_type == "Polygon"  # whose holes are told by their direction
+                    for line in shapely.get_rings(shapely.orient_polygons(part)) if is_polygon else [part]:
                         if len(points := shapely.get_coordinates(line)) > 1:
                             yield points
 
@@ -154,7 +155,6 @@ def _write_outlines(folder: Path) -> None:
     arrays = {}
     for layer, name in sources.items():
         shapes = [shapely.geometry.shape(each) for each in _shapes(folder, name).iterShapes() if each.points]
-        shapes = [shapely.orient_polygons(each) for each in shapes]
         for at, level in enumerate(outlines.LEVELS):
             parts = list(_cut(shapes, level)) if at or layer != "rivers" else [np.zeros((2, 2))]
             steps = np.diff(np.round(np.concatenate(parts) / level.unit).astype(np.int32), axis=0, prepend=0)

@@ -8,9 +8,10 @@ import numpy as np
 from tagbrowser.core import fields, moments
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.media import disk
-from tagbrowser.progress import Job
+from tagbrowser.progress import UNWATCHED, Job
 from tagbrowser.records import Estimate, Facet, Finding, Results, Section, Suggestion
 from tagbrowser.runtime.engines import Engine
+from tagbrowser.searching import wrong_clocks
 from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.audit import audit as audit_rows
@@ -114,16 +115,23 @@ def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> di
 
 
 def as_facts(engine: Engine, ids: Ids, names: Collection[str]) -> dict[int, dict[str, str]]:
-    """Return, by photo, the estimated date and position as the values of fields."""
+    """Return, by photo, the estimated date and position as the values of fields.
+
+    A position that comes from a clock which seems to be wrong is left out.
+    """
     snapshot, found = engine.snapshot(), {}
     known = date_and_place(snapshot)
-    for row in known.among(snapshot.photos.rows(ids)).tolist():
+    rows = known.among(snapshot.photos.rows(ids))
+    placed = rows[~np.isnan(known.positions.km[rows])]
+    mistimed = {id_ for each in wrong_clocks.found(snapshot, placed, UNWATCHED) for id_ in each.ids}
+    for row, id_ in zip(rows.tolist(), snapshot.photos.ids[rows].tolist(), strict=True):
         estimate = known.estimate(row)
+        position = None if id_ in mistimed else estimate.position
         values = {
             "taken": estimate.taken and moments.covering(estimate.taken.low, estimate.taken.high),
-            "position": estimate.position and fields.position(estimate.position.latitude, estimate.position.longitude),
+            "position": position and fields.position(position.latitude, position.longitude),
         }
-        found[int(snapshot.photos.ids[row])] = {name: value for name in names if (value := values[name])}
+        found[id_] = {name: value for name in names if (value := values[name])}
     return found
 
 

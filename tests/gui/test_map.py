@@ -4,12 +4,14 @@ from datetime import datetime
 
 import numpy as np
 import pytest
+from PIL import ImageColor
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tagbrowser.core import outlines
+from tagbrowser.gui.map import tiles
 from tests import pictures, toys, tracks
 from tests.gui.user import LEFT, NONE, SHIFT
 from tests.toys import photo_at
@@ -118,3 +120,21 @@ def test_a_proposed_shift_is_shown_with_its_scenes_and_taken_with_return(launch,
     user.press("Return")
     assert photo_at(library, folder / "camera2.jpg").facts.taken == datetime(2024, 5, 1, 9, 50, 20)
     assert photo_at(library, folder / "phone2.jpg").facts.taken == datetime(2024, 5, 1, 9, 50)
+
+
+@pytest.mark.parametrize("zoom", [3, 5, 8, 13])
+def test_land_and_water_are_where_they_belong(zoom, monkeypatch):
+    monkeypatch.setattr(tiles.pixels, "of_picture", lambda picture, _: picture)
+    on_land = {
+        (56.8, -4.3): True,
+        (23, 12): True,
+        (-25, 133): True,
+        (30, -40): False,
+        (47.7, -87.5): False,
+        (42, 51): False,
+    }
+    for position, is_land in on_land.items():
+        (column, row), (x, y) = np.divmod(outlines.projected(np.array([position]))[0] * 2**zoom, 1)
+        picture = tiles.drawn(zoom, int(column), int(row), tiles.lines_of([]), tiles.LIGHT, 1).picture
+        colour = picture.getpixel((x * picture.width, y * picture.height))
+        assert colour == ImageColor.getrgb(tiles.LIGHT.land if is_land else tiles.LIGHT.water), position

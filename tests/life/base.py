@@ -193,7 +193,7 @@ class Life(RuleBasedStateMachine):
         if path.name.endswith(".mov.xmp") and not is_whole and "taken" not in self.model.lives[number].typed:
             return  # a Live Photo's movie keeps its own time
         if path.suffix == ".xmp" and (taken := belief.get("taken")) and (clock := programs.clock_in_exiv2(path)):
-            expected = taken[:19].replace("-", ":").replace("T", " ")
+            expected = taken.partition("/")[0][:19].replace("-", ":").replace("T", " ")
             assert clock.startswith(expected), f"exiv2 reads {clock} for {taken}"
 
     def check_nothing_removed_is_in(self, number, path):

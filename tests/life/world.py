@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tagbrowser.core import precedence
 from tagbrowser.library import Library
 from tagbrowser.runtime import faces, text
 from tests import pictures, toy_faces, toy_text, videos

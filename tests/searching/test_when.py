@@ -29,6 +29,13 @@ def test_a_shift_is_proposed_where_two_cameras_saw_the_same_scenes(library, fold
     assert library.clocks.wrong(library.ids()) == [wrong]
 
 
+def test_a_position_by_a_wrong_clock_is_not_accepted(library, folder):
+    library.index(toys.two_cameras(folder, hours=0.5))
+    assert estimate(library, folder / "camera0.jpg").position and library.accept_estimates(library.ids()) is None
+    library.clocks.mend(*library.clocks.wrong(library.ids()))
+    assert library.accept_estimates(library.ids()).photos == 3
+
+
 def test_no_shift_is_proposed_for_clocks_that_agree(library, folder):
     library.index(toys.two_cameras(folder, hours=0))
     assert library.clocks.wrong(library.ids()) == []

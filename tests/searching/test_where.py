@@ -78,7 +78,7 @@ def walked(folder):
 
 @pytest.mark.parametrize("is_one_segment", [True, False])
 def test_a_track_in_a_folder_gives_estimates_and_none_in_a_gap(library, folder, walked, is_one_segment):
-    path = tracks.written(folder / "logs" / "walk.gpx", *([sum(walked, [])] if is_one_segment else walked))
+    path = tracks.written(folder / "logs" / "walk.gpx", *([walked[0] + walked[1]] if is_one_segment else walked))
     library.index(folder)
     guess = estimate(library, folder / "on.jpg")
     assert guess.position.latitude == pytest.approx(56.44, abs=1e-4) and guess.position.km < 0.2

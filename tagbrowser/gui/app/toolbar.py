@@ -59,6 +59,7 @@ class Toolbar(QToolBar):
             self._button("deliver", "share", "Deliver copies", "Deliver"),
             saver,
         )
+        self.buttons["map"].setCheckable(True)
         self.addWidget(kit.holder(kit.row(*parts, spacing=10)))
         self.detail.valueChanged.connect(self._set_detail)
         session.moved.connect(self._sync)

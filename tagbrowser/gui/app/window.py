@@ -54,6 +54,7 @@ class Window(WindowParts):
         workspace.found.save_wanted.connect(sidebar.collections.save_search)
         sidebar.searched.connect(workspace.show_everywhere)
         sidebar.values_changed.connect(lambda values: setattr(toolbar.search, "values", values))
+        workspace.map.toggled.connect(toolbar.buttons["map"].setChecked)
         toolbar.arranged.connect(workspace.arrange)
         toolbar.search.dismissed.connect(workspace.focus_page)
         toolbar.tile.valueChanged.connect(workspace.grid.set_tile_size)

@@ -34,6 +34,7 @@ def _without_area(query: str) -> str:
 
 class MapPane(QWidget):
     searched = Signal(str)
+    toggled = Signal(bool)
 
     def __init__(self, session: Session, grid: PhotoGrid, with_stacked: Callable[[list[int]], list[int]]) -> None:
         super().__init__(minimumWidth=240, visible=False)
@@ -74,9 +75,11 @@ class MapPane(QWidget):
             changed.connect(lambda: self.isVisible() and self._load_soon.start())
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.toggled.emit(True)
         self._load_soon.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self.toggled.emit(False)
         self.view.backdrop.clear()
 
     def _load(self) -> None:

@@ -17,7 +17,8 @@ _ABOUT = (
     "It grows from two papers: Li, Ma, Asano and Yoshikawa, “Tag Quality Improvement for Social Image Hosting "
     "Website” (2013), and Hirota, Fukuta, Yokoyama and Ishikawa, “A Robust Clustering Method for Missing Metadata in "
     "Image Search Results” (2012). The model is Google’s SigLIP 2 (Apache-2.0). Faces are found by YuNet (MIT) and "
-    "told apart by SFace (Apache-2.0). Text is read by PP-OCRv6 (Apache-2.0). Place names are from GeoNames (CC BY)."
+    "told apart by SFace (Apache-2.0). Text is read by PP-OCRv6 (Apache-2.0). Place names are from GeoNames (CC BY), "
+    "borders are © OpenStreetMap contributors (ODbL), and the map is made with Natural Earth."
 )
 
 

@@ -90,6 +90,8 @@ class About(QWidget):
             values["place"] = formatting.place(photo.place) or f"{facts.latitude:.3f}, {facts.longitude:.3f}"
         self._describe({name: values[name] for name in (*DESCRIBED[:3], "place", *DESCRIBED[3:]) if name in values})
         guessed = guessed_date_and_position(photo, estimate)
+        if self.wrong_clocks:
+            guessed.pop("position", None)  # it would be where the owner was at another hour
         self.chips.show_chips(
             [
                 *(
