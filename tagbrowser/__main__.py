@@ -26,7 +26,7 @@ def main() -> int:
             return 1
         from tagbrowser.gui.app.application import run
 
-        return run(args.folder, args.catalog)
+        return run(args.folder, args.catalog, args.choose)
     if args.command == "self-test":
         from tagbrowser import self_test
 

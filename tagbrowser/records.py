@@ -1,6 +1,6 @@
 """The frozen values that pass between layers. Paths are absolute strings; keywords are as in `core.keywords`."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -21,6 +21,7 @@ ActionKind = Literal[
     "set_fields", "shift_time", "clear_fields", "accept_estimates", "gather", "name_faces", "reject_faces",
     "group_faces", "ignore_faces", "move_regions", "start_collection", "add_to_collection", "remove_from_collection",
     "rename_collection", "delete_collection", "save_search", "drop_missing_edits", "move_missing_edits",
+    "import_labels",
     "outside_edit", "move_files", "mark_done", "reopen", "pin", "unpin", "order_by_relevance",
     "order_as_in_files", "accept_drafts", "import_catalog", "rename_files", "move_folder", "trash", "untrash",
     "import_card", "turn",
@@ -452,6 +453,14 @@ class Results:
     understood: tuple[Understood, ...] = ()
     plain_query: str = ""  # with those in the query language
     moments: Mapping[int, float] = field(default_factory=dict)  # by id, the second of a video that matches best
+    as_html: "Callable[[Results], str] | None" = field(default=None, repr=False)  # by the library that found them
+
+    def _repr_html_(self) -> str | None:
+        """Show the first photos in a notebook."""
+        return self.as_html(self) if self.as_html else None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"as_html": None}  # a library cannot be pickled
 
     def unstacked(self, ids: np.ndarray) -> np.ndarray:
         """These photos, and all that lie under them in closed stacks."""
@@ -483,6 +492,16 @@ class Step:
     undone: bool
     action: Action
     problems: tuple[Problem, ...] = ()  # photos whose files were left alone just now. The history does not keep these.
+
+
+@dataclass(frozen=True)
+class LabelReport:
+    """What an import or export of a dataset's labels did."""
+
+    photos: int  # that the file names
+    changed: int  # of those: in the catalogue by an import, or in the file by an export
+    remarks: tuple[str, ...] = ()  # on what was left out
+    step: Step | None = None
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from tagbrowser.catalog import marks
-from tagbrowser.evaluation.datasets.items import Item
-from tagbrowser.evaluation.datasets.truth import read_truth
+from tagbrowser.datasets.items import Item
+from tagbrowser.datasets.truth import read_truth
 from tagbrowser.evaluation.protocols import word
 from tagbrowser.library import Library
 from tagbrowser.settings import SuggestOptions

@@ -16,16 +16,20 @@ T = TypeVar("T")
 RENAMED_KEYWORDS, RENAMED_COLLECTIONS = "renamed keywords", "renamed collections"
 
 
-def add(connection: Connection, topic: str, value: object) -> int:
-    """Attach a note to the newest step that is not undone, and return the note's id."""
-    sql = "INSERT INTO notes (step, topic, data) SELECT coalesce(max(id), 0), ?, ? FROM steps WHERE NOT undone"
-    return connection.execute(sql, (topic, zlib.compress(msgpack.encode(value), 1))).lastrowid or 0
+def add(connection: Connection, topic: str, value: object, has_step: bool = True) -> int:
+    """Attach a note to the newest step that is not undone, or without `has_step` to none. Return the note's id."""
+    sql = "INSERT INTO notes (step, topic, data) SELECT coalesce(max(id), 0) * ?, ?, ? FROM steps WHERE NOT undone"
+    return connection.execute(sql, (has_step, topic, zlib.compress(msgpack.encode(value), 1))).lastrowid or 0
+
+
+def by_id(connection: Connection, topic: str, kind: type[T]) -> dict[int, T]:
+    """Return the notes on a topic that count, oldest first. Ids give the order across topics."""
+    rows = connection.execute("SELECT id, data FROM notes WHERE topic = ? AND NOT undone ORDER BY id", (topic,))
+    return {id_: msgpack.decode(zlib.decompress(data), type=kind) for id_, data in rows}
 
 
 def read(connection: Connection, topic: str, kind: type[T]) -> list[T]:
-    """Return the notes on a topic that count, oldest first."""
-    rows = connection.execute("SELECT data FROM notes WHERE topic = ? AND NOT undone ORDER BY id", (topic,))
-    return [msgpack.decode(zlib.decompress(data), type=kind) for (data,) in rows]
+    return list(by_id(connection, topic, kind).values())
 
 
 def steps(connection: Connection, topic: str) -> list[int]:

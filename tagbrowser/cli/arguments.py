@@ -246,6 +246,11 @@ def _add_exchange(commands: Any) -> None:
     export = _command(commands, "export", "Write photos' keywords (FILE.csv) or features (FILE.npz).", path=True)
     export.add_argument("file", type=Path, metavar="FILE")
     _features_option(export)
+    labels = _command(commands, "labels", "Import a dataset's labels as keywords, or export them as they came.")
+    labels.add_argument("direction", choices=("import", "export"))
+    labels.add_argument("folder", metavar="FOLDER")
+    labels.add_argument("file", metavar="FILE", help="a CSV, COCO JSON or NUS-WIDE's tags")
+    labels.add_argument("--like", metavar="FILE", help="which imported file to export, if there were several")
     evaluate.add_arguments(_command(commands, "evaluate", "Measure the methods, and your own, on labelled photos."))
 
 
@@ -259,7 +264,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
     parser.add_argument("--catalog", type=Path, metavar="FILE", help=_CATALOG_HELP)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    _command(commands, "window", "Open the window.").add_argument("folder", metavar="FOLDER", nargs="?")
+    window = _command(commands, "window", "Open the window.")
+    window.add_argument("folder", metavar="FOLDER", nargs="?")
+    window.add_argument("--choose", type=Path, help=argparse.SUPPRESS)  # how `notebook.select` asks for a selection
     for add in (_add_questions, _add_edits, _add_collections, _add_files, _add_upkeep, _add_exchange):
         add(commands)
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from tagbrowser.cli import collections, edits, evaluate, files, imports, maintenance, output, questions, travels
+from tagbrowser.cli import collections, edits, evaluate, files, imports, labels, maintenance, output, questions, travels
 from tagbrowser.errors import DamagedCatalog, TagbrowserError
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
@@ -50,6 +50,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace, Library, Job], int | None]] =
     "relocate": maintenance.relocate,
     "forget": maintenance.forget,
     "model": maintenance.model,
+    "labels": labels.labels,
     "evaluate": evaluate.run,
 }
 

@@ -29,6 +29,7 @@ _TEMPLATES: dict[ActionKind, str] = {
     "describe_keywords": "Change {keywords}",
     "import_keywords": "Import a list of {count:,} keywords",
     "import_catalog": "Import the catalogue “{file}”",
+    "import_labels": "Import the labels of “{file}”",
     "make_private": "Keep {keywords} out of exported files",
     "make_public": "Export {keywords}",
     "set_fields": "Set the {fields}{to_value}",

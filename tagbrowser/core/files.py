@@ -14,20 +14,24 @@ AnyPath = str | os.PathLike[str]
 _WINDOWS_PAUSES = (0.05, 0.2, 0.5)  # seconds
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Read a UTF-8 file with any line ends. Every failure is an `InputError`."""
+def read_text(path: Path, max_bytes: int, verbatim: bool = False) -> str:
+    """Read a UTF-8 file with any line ends. `verbatim` keeps those and a byte-order mark. Fails with `InputError`."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(max_bytes + 1)  # a pipe has no size to ask for
-            if len(text) > max_bytes or os.fstat(file.fileno()).st_size > max_bytes:
-                raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB, the limit for such a file.")
+        with path.open("rb") as file:
+            is_large = os.fstat(file.fileno()).st_size > max_bytes
+            data = b"" if is_large else file.read(max_bytes + 1)  # a pipe has no size to ask for
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:  # UTF-16 without a byte-order mark decodes, into nonsense
-        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
-    return text
+    if is_large or len(data) > max_bytes:
+        raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB, the limit for such a file.")
+    try:
+        text, wrong = data.decode(), data.find(b"\0")  # UTF-16 without a byte-order mark decodes, into nonsense
+    except UnicodeDecodeError as error:
+        wrong = error.start
+    if wrong >= 0:
+        line = len(data[: wrong + 1].splitlines())
+        raise InputError(f"{path}, line {line}: This is not UTF-8 text. Save it again with the encoding UTF-8.")
+    return text if verbatim else text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -104,6 +104,11 @@ def parse_typed(text: str) -> list[str]:
     return list(dict.fromkeys(checked(keyword) for keyword in typed if clean(keyword)))
 
 
+def as_typed(keyword: str, between: str = " > ") -> str:
+    """Write a keyword so that `parse_typed` reads it back."""
+    return between.join(f'"{part}"' if set(part) & set(",，、;>") else part for part in levels(keyword))
+
+
 def in_tree_order(paths: Iterable[str]) -> list[str]:
     """Sort paths with each parent just before its children, and siblings by name."""
     return sorted(paths, key=lambda path: [(level.casefold(), level) for level in levels(path)])

@@ -22,7 +22,7 @@ def marks_to_edit(connection: Connection, ids: Iterable[int]) -> tuple[dict[int,
     return before, {photo: dict(states) for photo, states in before.items()}
 
 
-def _apply(
+def apply(
     connection: Connection,
     action: Action,
     before: Mapping[int, Marks],
@@ -30,6 +30,7 @@ def _apply(
     placed: Placed = (),
     renamed: Mapping[str, str] | None = None,
 ) -> Step | None:
+    """Make a change of marks one step, with what follows from it for regions and the order of keywords."""
     values = regions.after_marks(connection, before, after, placed) + order.following(
         connection, before, after, renamed
     )
@@ -49,21 +50,21 @@ def writable(text: str) -> str:
     return keyword
 
 
-def _resolved(connection: Connection, typed: Sequence[str]) -> list[str]:
+def resolved(connection: Connection, typed: Sequence[str]) -> list[str]:
     """Expand typed words to the owner's keywords: `Mull` means `Places|Mull` if they have no other Mull."""
     own = {path for keyword in keyword_list.in_use(connection) for path in keywords.lineage(keyword)}
     return [keywords.resolve(writable(word), own) for word in typed]
 
 
 def resolve(connection: Connection, typed: str) -> str:
-    return _resolved(connection, [typed])[0]
+    return resolved(connection, [typed])[0]
 
 
 def adding(
     connection: Connection, ids: Collection[int], typed: Sequence[str], is_bulk: bool
 ) -> tuple[list[str], dict[int, Marks], dict[int, Marks]]:
     """Return the keywords that the typed words mean, and the photos' marks before and after they are added."""
-    words = dict(zip(map(writable, typed), _resolved(connection, typed) if typed else (), strict=True))
+    words = dict(zip(map(writable, typed), resolved(connection, typed) if typed else (), strict=True))
     before, after = marks_to_edit(connection, ids)
     state = State.TYPED_IN_BULK if is_bulk else State.TYPED
     for states in after.values():
@@ -74,7 +75,7 @@ def adding(
 
 def add(connection: Connection, ids: Collection[int], typed: Sequence[str], placed: Placed = ()) -> Step | None:
     meant, before, after = adding(connection, ids, typed, len(set(ids)) > _FEW_PHOTOS)
-    return _apply(connection, on_keywords("add", meant), before, after, placed)
+    return apply(connection, on_keywords("add", meant), before, after, placed)
 
 
 def remove(connection: Connection, ids: Collection[int], named: Sequence[str]) -> Step | None:
@@ -86,7 +87,7 @@ def remove(connection: Connection, ids: Collection[int], named: Sequence[str]) -
     for states in after.values():
         for keyword in meant:
             changes.remove(states, keyword)
-    return _apply(connection, on_keywords("remove", words), before, after)
+    return apply(connection, on_keywords("remove", words), before, after)
 
 
 def _loose_matches(word: str, in_use: Iterable[str]) -> list[str]:
@@ -111,7 +112,7 @@ def decide(
         for photo in after.keys() & map(int, ids):
             changes.reject(after[photo], word)
     kind: ActionKind = "review" if accepted and rejected else "accept" if accepted else "reject"
-    return _apply(connection, on_keywords(kind, accepted | rejected), before, after, placed)
+    return apply(connection, on_keywords(kind, accepted | rejected), before, after, placed)
 
 
 def fix(connection: Connection, findings: Sequence[Finding]) -> Step | None:
@@ -121,10 +122,12 @@ def fix(connection: Connection, findings: Sequence[Finding]) -> Step | None:
         states = after.get(finding.photo, {})
         if finding.problem == "missing":
             changes.add(states, writable(finding.keyword), State.ACCEPTED)
-        elif finding.replacement:
+        elif finding.replacement and finding.problem != "doubtful":
             changes.carry_over(states, writable(finding.replacement), states.pop(finding.keyword, State.NONE))
         else:
             changes.remove(states, finding.keyword)
+            if finding.replacement:
+                changes.add(states, writable(finding.replacement), State.ACCEPTED)
     action = on_keywords("fix", dict.fromkeys(finding.keyword for finding in findings))
     renamed = {each.keyword: writable(each.replacement) for each in findings if each.replacement}
-    return _apply(connection, action, before, after, renamed=renamed)
+    return apply(connection, action, before, after, renamed=renamed)

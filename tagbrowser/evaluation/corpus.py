@@ -13,9 +13,9 @@ from PIL import Image
 from scipy.sparse import csr_array
 
 from tagbrowser.core.snapshot import Features, KeywordTable, Labels, PhotoTable, Snapshot
+from tagbrowser.datasets.items import Dataset, Files, Item, file_key, malformed
+from tagbrowser.datasets.vectors import Vectors, in_order
 from tagbrowser.errors import InputError, MediaError
-from tagbrowser.evaluation.datasets.items import Dataset, Files, Item, file_key, malformed
-from tagbrowser.evaluation.datasets.vectors import Vectors, in_order
 from tagbrowser.library import Library
 from tagbrowser.progress import Job
 from tagbrowser.records import Keyword, Photo, Scope
@@ -78,6 +78,12 @@ class Corpus:
 
     def names(self, rows: Iterable[int]) -> list[str]:
         return [self.items[row].file for row in rows]
+
+    def copies_outside(self, rows: Sequence[int]) -> list[tuple[str, str]]:
+        """Name each of these photos whose picture is also among the other keyworded ones, with that copy."""
+        inside, prints = set(rows), [photo.fingerprint for photo in self._photos]
+        others = {prints[row]: item.file for row, item in enumerate(self.items) if row not in inside and item.keywords}
+        return [(self.items[row].file, others[prints[row]]) for row in rows if prints[row] and prints[row] in others]
 
     def digest(self) -> str:
         """Hash the pictures and their labels."""

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import get_args
 
 from tagbrowser.clustering import paper as hirota
 from tagbrowser.core.parameters import Value
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.custom import CustomFunction, ParameterOverrides, loaded
 from tagbrowser.evaluation.options import Options
+from tagbrowser.evaluation.tables import row_name
 from tagbrowser.ranking import paper as li
 from tagbrowser.ranking.graph import Stage1
+from tagbrowser.settings import FeatureKind
 
 AUTO, IN_PICTURE, MOST_USED, ONE_CLUSTER = "auto", "auto, in the picture", "most used", "one cluster"
 OWNERS, UNFILTERED = "owner's order", "owner's order, unfiltered"
+CEILING, RANDOM_ORDER = BOUNDS = "ceiling", "random order"  # not methods, but the limits of what one can score
 _NO_REMOVAL = {"alpha": 0, "beta": 0}
 # The five ways of estimating that Hirota et al. rank against each other, the one that they found best first.
 ESTIMATORS: Mapping[str, Mapping[str, Mapping[str, Value]]] = {
@@ -48,12 +52,17 @@ class Methods:
     rankers: Sequence[Method]
     clusterers: Mapping[str, Sequence[Method]]  # by the kind of metadata that is removed
     sources: Mapping[str, list[str]]  # of the researcher's functions, by option
+    predictions: Sequence[str]  # the row's name for each file of scores
 
 
 def methods_of(options: Options) -> Methods:
     """List the methods that the options ask for. An unknown parameter or baseline raises `InputError`."""
     settings, rankers, clusterers = ParameterOverrides(options.parameters), list[Method](), dict[str, list[Method]]()
     fixed = [AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, ONE_CLUSTER, "Maxmin", *map(str.upper, li.METHODS)]
+    fixed += BOUNDS
+    for path in options.scores:
+        fixed.append(next(name for name in (path.stem, path.name, str(path)) if name not in fixed))
+    predictions = fixed[len(fixed) - len(options.scores) :]
     own = {name: loaded(getattr(options, name), fixed) for name in ("rankers", "clusterers")}
     if {"suggestions", "ranking"} & set(options.experiments):
         for key in li.METHODS:
@@ -72,9 +81,18 @@ def methods_of(options: Options) -> Methods:
         if own[name] and not used:
             raise InputError(f"{own[name][0].name} would not be measured: its experiment is not among those chosen.")
     known = dict.fromkeys([*fixed, *(m.name for m in rankers), *(m.name for some in clusterers.values() for m in some)])
-    if options.baseline and options.baseline.casefold() not in map(str.casefold, known):
-        raise InputError(f"There is no method “{options.baseline}” to be the baseline. There are: {'; '.join(known)}.")
-    return Methods(rankers, clusterers, {name: [each.source for each in own[name]] for name in own})
+    _check_baseline(options, list(known))
+    return Methods(rankers, clusterers, {name: [each.source for each in own[name]] for name in own}, predictions)
+
+
+def _check_baseline(options: Options, methods: list[str]) -> None:
+    kinds = [None, *get_args(FeatureKind), *(name for path in options.vectors for name in (path.stem, path.name))]
+    rows = {row_name((method, kind)).casefold() for method in methods for kind in kinds}
+    if options.baseline and options.baseline.casefold() not in rows:
+        raise InputError(
+            f"There is no method “{options.baseline}” to be the baseline. There are: {'; '.join(methods)}. "
+            "For one row, add its features, as in “MMRA, hsv”."
+        )
 
 
 def _with_variant(name: str, base: str | CustomFunction, values: Mapping[str, Value]) -> list[Method]:

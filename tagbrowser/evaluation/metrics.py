@@ -58,6 +58,20 @@ def ndcg(ranking: Sequence[Tag], grades: Mapping[Tag, float], k: int) -> float:
     return gain((rank, grades.get(tag, 0)) for tag, rank in _ranks(ranking[:k]).items()) / best if best else 0.0
 
 
+def precision_recall(scores: np.ndarray, is_right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each distinct score of one label, highest first, and the precision and recall of the photos down to it."""
+    order = np.argsort(-scores, kind="stable")
+    last = np.flatnonzero(np.append(scores[order][1:] != scores[order][:-1], True))  # photos that tie come together
+    found = np.cumsum(is_right[order])[last]
+    return scores[order][last], found / (last + 1), found / max(found[-1], 1)
+
+
+def label_average_precision(scores: np.ndarray, is_right: np.ndarray) -> float:
+    """Compute the area under one label's precision-recall curve, as a sum of steps with no interpolation."""
+    _, precision, recall = precision_recall(scores, is_right)
+    return float(np.diff(recall, prepend=0) @ precision)
+
+
 def fowlkes_mallows(a: Labels, b: Labels) -> float:
     """Compute the geometric mean of precision and recall over the pairs that are together. Higher is better."""
     both, in_a, in_b = map(_pairs, _sizes(a, b))

@@ -14,7 +14,7 @@ EXPERIMENTS = ("suggestions", "ranking", "clustering")
 LIMITS = {"seed": (0, 999_999), "photos": (10, 200_000), "queries": (1, 1000), "step": (1, 50)}
 Function = Callable[..., Any] | str  # or its name, as MODULE:FUNCTION
 _FILES = ("relevance", "wordnet", "groupings")
-_LISTS = ("experiments", "features", "vectors", "rankers", "clusterers", "hidden")
+_LISTS = ("experiments", "features", "vectors", "scores", "rankers", "clusterers", "hidden")
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,14 @@ class Options:
     relevance: Path | None = None
     wordnet: Path | None = None
     tag_filter: bool = True
-    labels: str | None = None  # a file, or "folders"
+    labels: tuple[str, ...] = ()  # "folders", a file, or the files of the parts to train and to test on
     groupings: Path | None = None
     vectors: tuple[Path, ...] = ()
+    scores: tuple[Path, ...] = ()
     rankers: tuple[Function, ...] = ()
     clusterers: tuple[Function, ...] = ()
     parameters: Mapping[str, Value] = field(default_factory=dict)  # by NAME, or by METHOD.NAME
-    baseline: str | None = None  # the method that the others are tested against
+    baseline: str | None = None  # the method or row that the others are tested against
     hidden: tuple[str, ...] = ()  # the files to test on, in place of a random split
 
 
@@ -48,9 +49,8 @@ def checked(given: Mapping[str, Any]) -> Options:
     for name in values.keys() & _LISTS:
         values[name] = tuple(dict.fromkeys(values[name] if isinstance(values[name], list | tuple) else [values[name]]))
     values |= {name: _absolute(values[name]) for name in values.keys() & _FILES}
-    values["vectors"] = tuple(map(_absolute, values.get("vectors", ())))
-    if values.get("labels", "folders") != "folders":
-        values["labels"] = str(_absolute(values["labels"]))
+    values |= {name: tuple(map(_absolute, values.get(name, ()))) for name in ("vectors", "scores")}
+    values["labels"] = _labels(values.get("labels", ()))
     for name in values.keys() & LIMITS:
         values[name] = Parameter(name, 0, "", *LIMITS[name]).checked(values[name])
     for name, choices in (("experiments", EXPERIMENTS), ("features", get_args(FeatureKind))):
@@ -59,6 +59,13 @@ def checked(given: Mapping[str, Any]) -> Options:
     if not isinstance(values.get("parameters", {}), Mapping):
         raise InputError("The parameters must be a mapping from names to values.")
     return Options(**values)
+
+
+def _labels(given: Any) -> tuple[str, ...]:
+    parts = list(given) if isinstance(given, list | tuple) else [given]
+    if len(parts) > 2 or (parts[1:] and "folders" in parts):
+        raise InputError("The labels are one file, or two: first the part to train on, then the part to test on.")
+    return tuple(each if each == "folders" else str(_absolute(each)) for each in parts)
 
 
 def _absolute(path: Any) -> Path:

@@ -1,6 +1,6 @@
 """What the methods may see, which photos they are asked about, and what counts as right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from tagbrowser.core.keywords import leaf
 from tagbrowser.core.snapshot import PhotoTable
+from tagbrowser.datasets.items import Item
+from tagbrowser.datasets.relevance import Graded
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation.corpus import Corpus, tag_matrix, without_folders
-from tagbrowser.evaluation.datasets.items import Item
-from tagbrowser.evaluation.datasets.relevance import Graded
 from tagbrowser.ranking.tag_filter import TagFilter, filter_tags, spelling
 
 FEWEST_KEYWORDED = 10
@@ -35,14 +35,20 @@ class Protocol:
     has_raw: bool = False  # the scored photos keep their own tags, which can then be ordered
     unfiltered: Sequence[tuple[str, ...]] = ()  # `visible` before the tag filter, if there was one
     hidden: Sequence[int] = ()
+    labels: frozenset[str] | None = None  # if the right words come from a fixed set
 
 
 def word(tag: str) -> str:
     return leaf(tag).casefold()
 
 
-def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequence[str] = ()) -> Protocol:
-    """Build the protocol in which some photos lose their keywords and captions, and the methods guess the keywords."""
+def hidden_keywords(
+    corpus: Corpus, random: np.random.Generator, chosen: Sequence[str] = (), predicted: np.ndarray | None = None
+) -> Protocol:
+    """Build the protocol in which some photos lose their keywords and captions, and the methods guess the keywords.
+
+    `chosen` are the files to hide. `predicted` marks the photos that the researcher has scores for.
+    """
     items = corpus.items
     keyworded = np.array([bool(item.keywords) for item in items])
     if keyworded.sum() < FEWEST_KEYWORDED:
@@ -57,19 +63,24 @@ def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequenc
     if chosen:
         hidden, how = np.isin(np.arange(len(items)), [corpus.row_of(file, "The split") for file in chosen]), "as given"
     elif not hidden.any():
-        hidden, how = _hide(table, keyworded, random)
+        if predicted is not None and np.count_nonzero(keyworded & ~predicted) >= FEWEST_KEYWORDED:
+            hidden, how = predicted, "being those that have scores"
+        else:
+            hidden, how = _hide(table, keyworded, random)
+            hidden = hidden if predicted is None else hidden & predicted
     visible = [() if gone else item.keywords for item, gone in zip(items, hidden, strict=True)]
     names, tags = tag_matrix(visible)
     known, analysed = set(map(word, names)), corpus.features(corpus.auto_kind).present
-    wanted = {int(row): frozenset(map(word, items[row].keywords)) & known for row in np.flatnonzero(hidden & analysed)}
-    rows = [row for row, words in wanted.items() if words]
-    if not rows:
+    wanted = {int(row): frozenset(map(word, items[row].keywords)) for row in np.flatnonzero(hidden & analysed)}
+    if all(map(known.isdisjoint, wanted.values())):
         raise InputError("No hidden photo shares a keyword with the other photos, so there is nothing to measure.")
+    unseen = _unseen(wanted.values(), known, corpus.has_own_labels)
+    wanted = wanted if corpus.has_own_labels else {row: words & known for row, words in wanted.items()}
+    rows = [row for row, words in wanted.items() if words]
     references = {row: wanted[row] for row in sorted(order[np.isin(order, rows)][:MOST_HIDDEN_SCORED].tolist())}
     return Protocol(
         f"The keywords of {np.count_nonzero(hidden & keyworded):,} of {keyworded.sum():,} keyworded photos are hidden, "
-        f"{how}; {len(references):,} of them are scored. Only a hidden keyword that other photos also have counts as "
-        "right, so a fitting keyword that the owner left out counts as wrong.",
+        f"{how}; {len(references):,} of them are scored. A fitting keyword that a photo lacks counts as wrong.{unseen}",
         replace(table, texts={row: text for row, text in table.texts.items() if not hidden[row]}),
         visible,
         names,
@@ -78,7 +89,16 @@ def hidden_keywords(corpus: Corpus, random: np.random.Generator, chosen: Sequenc
         {row: dict.fromkeys(words, 1) for row, words in references.items()},
         "There are no graded judgements: a hidden keyword has relevance 1, and any other 0.",
         hidden=np.flatnonzero(hidden).tolist(),
+        labels=frozenset(word(each) for item in items for each in item.keywords) if corpus.has_own_labels else None,
     )
+
+
+def _unseen(hidden: Collection[frozenset[str]], known: set[str], are_counted: bool) -> str:
+    """Say what becomes of the hidden keywords that no other photo has."""
+    if not (count := sum(len(words - known) for words in hidden)):
+        return ""
+    fate = "count all the same" if are_counted else "are not counted"
+    return f" {count:,} of the {sum(map(len, hidden)):,} hidden keywords are on no other photo, and {fate}."
 
 
 def _hide(table: PhotoTable, keyworded: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, str]:

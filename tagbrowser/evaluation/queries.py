@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from tagbrowser.clustering.paper import MAX_PHOTOS
+from tagbrowser.datasets.groupings import Groupings
+from tagbrowser.datasets.items import malformed
 from tagbrowser.evaluation.corpus import Corpus
-from tagbrowser.evaluation.datasets.groupings import Groupings
-from tagbrowser.evaluation.datasets.items import malformed
 from tagbrowser.evaluation.metrics import adjusted_rand
 
 RESULT_SIZE = 50

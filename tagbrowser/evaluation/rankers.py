@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tagbrowser.core import arrays
 from tagbrowser.core.parameters import Preset, Value, presets
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.errors import InputError
@@ -14,9 +15,10 @@ from tagbrowser.evaluation.corpus import Corpus, snapshot_of
 from tagbrowser.evaluation.methods import Method
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.protocols import Protocol, word
+from tagbrowser.evaluation.tables import Answer
 from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Collection, Graph, Stage1, graphs
-from tagbrowser.ranking.paper import METHODS, ranked
+from tagbrowser.ranking.paper import METHODS
 from tagbrowser.records import Suggestion
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting.suggester import Suggester
@@ -34,7 +36,7 @@ class Ranker:
 
 class Rankers:
     def __init__(self, corpus: Corpus, protocol: Protocol, options: Options, methods: Sequence[Method]) -> None:
-        self._corpus, self._protocol = corpus, protocol
+        self._corpus, self._protocol, self._seed = corpus, protocol, options.seed
         self._tagged = None if options.paper else int(np.count_nonzero(np.diff(protocol.tags.indptr)))
         self.words = np.array([word(name) for name in protocol.names], object)
         # The paper's histogram costs another pass over the files, which a photographer has no use for.
@@ -53,11 +55,13 @@ class Rankers:
         return Ranker(method.name, stage1, partial(method.base, **own), asdict(stage1) | own)
 
     @cached_property
-    def most_used(self) -> list[str]:
-        return distinct(self.words[np.argsort(-self._protocol.tags.sum(axis=0), kind="stable")])
+    def most_used(self) -> Answer:
+        counts = self._protocol.tags.sum(axis=0)
+        order = np.argsort(-counts, kind="stable")
+        return Answer.of(zip(self.words[order], (counts[order] / self._protocol.tags.shape[0]).tolist(), strict=True))
 
     def auto(self, rows: Sequence[int], top: int, job: Job) -> Iterator[list[Suggestion]]:
-        """Yield, for each row, the best `top` suggestions and the photo's own keywords, merged by score."""
+        """Yield each row's own keywords and then its best `top` suggestions, less any outside the set of labels."""
         corpus, protocol = self._corpus, self._protocol
         snapshot = snapshot_of(protocol.table, corpus.features(corpus.auto_kind), protocol.names, protocol.tags)
         return self._offers(snapshot, rows, SuggestOptions(top=top), job)
@@ -65,13 +69,13 @@ class Rankers:
     def _offers(
         self, snapshot: Snapshot, rows: Sequence[int], options: SuggestOptions, job: Job
     ) -> Iterator[list[Suggestion]]:
-        suggester = Suggester(self._corpus.engine().texts)
+        suggester, labels = Suggester(self._corpus.engine().texts), self._protocol.labels
         suggester.fits.refit(snapshot, job)
         for start in range(0, len(rows), _BATCH):
             batch = np.array(rows[start : start + _BATCH])
             owned, offered = (ask(snapshot, batch, options) for ask in (suggester.rank_own, suggester.suggest))
             for own, new in zip(owned, offered, strict=True):
-                yield sorted([*own, *new], key=lambda suggestion: -suggestion.score)
+                yield [each for each in (*own, *new) if labels is None or word(each.keyword) in labels]
 
     def graphs(self, kind: str, rows: Sequence[int]) -> Iterator[dict[Stage1, Graph]]:
         """Yield, for each row, its image-tag graph in each size that some method needs."""
@@ -88,11 +92,33 @@ class Rankers:
         fresh = replace(graph, similarity=graph.similarity.copy(), links=graph.links.copy())
         return ranker.score(fresh) if len(graph.tags) else np.zeros(0)
 
-    def in_order(self, graph: Graph, scores: np.ndarray, name: str = "") -> list[str]:
+    def in_order(self, graph: Graph, scores: np.ndarray, name: str = "") -> Answer:
+        """Order a graph's tags by these scores alone. Ties are broken at random, in the same way for every method."""
         try:
-            return distinct(self.words[ranked(graph, scores).tags])
+            scores = arrays.finite(scores, "scores, one for each tag of the graph,", len(graph.tags))
         except InputError as error:
             raise InputError(f"{name} on {self._corpus.items[graph.photos[0]].file}: {error}") from error
+        return by_score(self.words[graph.tags], scores, self._seed, int(graph.photos[0]))
+
+    def at_random(self, graph: Graph) -> Answer:
+        return self.in_order(graph, np.zeros(len(graph.tags)))
+
+
+def by_score(words: np.ndarray, scores: np.ndarray, seed: int, row: int) -> Answer:
+    """Order one photo's words by their scores, and those that tie at random."""
+    # Sums of the same numbers in another order differ in their last bits, which must not settle a tie.
+    fractions, exponents = np.frexp(scores)
+    scores = np.ldexp(fractions.round(12), exponents)
+    order = np.lexsort((np.random.default_rng((seed, row)).random(len(scores)), -scores))
+    return Answer.of(zip(words[order], scores[order].tolist(), strict=True))
+
+
+def by_probability(offered: Iterable[Suggestion]) -> list[Suggestion]:
+    return sorted(offered, key=lambda suggestion: -suggestion.score)
+
+
+def as_answer(offered: Iterable[Suggestion]) -> Answer:
+    return Answer.of((word(each.keyword), each.score) for each in offered)
 
 
 def distinct(words: Iterable[str]) -> list[str]:

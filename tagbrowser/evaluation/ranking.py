@@ -11,12 +11,13 @@ import numpy as np
 
 from tagbrowser.evaluation import metrics
 from tagbrowser.evaluation.corpus import Corpus
-from tagbrowser.evaluation.methods import AUTO, IN_PICTURE, MOST_USED, OWNERS, UNFILTERED, Method
+from tagbrowser.evaluation.methods import AUTO, CEILING, IN_PICTURE, MOST_USED, OWNERS, RANDOM_ORDER, UNFILTERED, Method
 from tagbrowser.evaluation.options import Options
+from tagbrowser.evaluation.predictions import Predictions
 from tagbrowser.evaluation.protocols import Protocol, word
-from tagbrowser.evaluation.rankers import Rankers, distinct
-from tagbrowser.evaluation.suggestions import samples
-from tagbrowser.evaluation.tables import Findings, Plot, Table
+from tagbrowser.evaluation.rankers import Rankers, as_answer, by_probability, distinct
+from tagbrowser.evaluation.suggestions import AUTO_TOP, BOUNDS_NOTE, KEPT, samples
+from tagbrowser.evaluation.tables import Answer, Findings, Plot, Table
 from tagbrowser.evaluation.uncertainty import Key, with_uncertainty
 from tagbrowser.progress import Job
 from tagbrowser.ranking.graph import Graph
@@ -26,7 +27,6 @@ CUTOFFS = (5, 10, 20, 50)
 DELTAS = range(5)
 GRID = [step / 10 for step in range(1, 10)]
 GRID_PHOTOS = 100
-_AUTO_TOP = 200  # further down, a hit adds less than 0.005 to a photo's figures
 _MEASURES = {"MAP": metrics.average_precision, "MPFRR": metrics.first_relevant, "MPLRR": metrics.last_relevant}
 _Scores = defaultdict[tuple[Any, ...], list[list[float]]]  # by the cells that name a table's row: each photo's figures
 
@@ -41,7 +41,7 @@ class _Run:
         self._rows = sorted({*protocol.references, *protocol.grades})
         self._grid_rows = set(sorted(protocol.references)[:GRID_PHOTOS])
         self.deltas, self.precision, self.gain, self.times, self.grid = (_Scores(list) for _ in range(5))
-        self.best_ten: dict[Key, list[list[str]]] = defaultdict(list)
+        self.answers: dict[Key, list[Answer]] = defaultdict(list)
 
     def baselines(self) -> None:
         protocol = self._protocol
@@ -50,20 +50,30 @@ class _Run:
                 self._score((OWNERS, None), row, distinct(map(word, protocol.visible[row])), is_raw=True)
             if protocol.unfiltered:
                 self._score((UNFILTERED, None), row, distinct(map(word, protocol.unfiltered[row])), is_raw=True)
-            self._score((MOST_USED, None), row, self.rankers.most_used)
+            self._take((MOST_USED, None), row, self.rankers.most_used)
+
+    def predicted(self, own: Predictions) -> list[str]:
+        """Score the researcher's own predictions, or return a note on why not."""
+        if lacking := own.lacking(self._rows):
+            return [
+                f"{own.name} is not in the ranking's tables: it has no scores for {len(lacking):,} of their photos."
+            ]
+        for row in self._rows:
+            self._take((own.name, None), row, own.answer(row))
+        return []
 
     def auto(self) -> None:
-        offers = self.rankers.auto(self._rows, _AUTO_TOP, self._job)
+        offers = self.rankers.auto(self._rows, AUTO_TOP, self._job)
         for done, row in enumerate(self._rows):
             self._job.report("Ranking by auto", done, len(self._rows))
             start = time.process_time()
             # The paper ranks a collection's own tags, so words from elsewhere stay out.
-            offered = [each for each in next(offers) if not each.is_new]
+            offered = by_probability(each for each in next(offers) if not each.is_new)
             self.times[AUTO, self._best].append([1000 * (time.process_time() - start)])
-            self._score((AUTO, self._best), row, distinct(word(each.keyword) for each in offered))
+            self._take((AUTO, self._best), row, as_answer(offered))
             if self._best == "model":  # for a name or a generic word, there is only the score
-                offered.sort(key=lambda each: -(each.score if each.in_picture is None else each.in_picture))
-                self._score((IN_PICTURE, self._best), row, distinct(word(each.keyword) for each in offered))
+                seen = (each if each.in_picture is None else replace(each, score=each.in_picture) for each in offered)
+                self._take((IN_PICTURE, self._best), row, as_answer(by_probability(seen)))
 
     def published(self, kind: str) -> tuple[float, ...]:
         """Score the graph methods on one kind of features. Return the mean numbers of photos, tags and links."""
@@ -74,11 +84,12 @@ class _Run:
             self._job.report(f"Ranking from {kind}", done, len(self._rows))
             graph = next(iter(graphs.values()))
             sizes.append((len(graph.photos), len(graph.tags), graph.links.nnz))
+            self._bounds(kind, row, self.rankers.at_random(graph).words)
             for each in self.rankers.rankers:
                 start = time.process_time()
                 scores = self.rankers.scores(each, graphs[each.stage1])
                 self.times[each.name, kind].append([1000 * (time.process_time() - start)])
-                self._score((each.name, kind), row, self.rankers.in_order(graphs[each.stage1], scores, each.name))
+                self._take((each.name, kind), row, self.rankers.in_order(graphs[each.stage1], scores, each.name))
             for parameters in deltas if row in self._protocol.references else ():
                 self.deltas[kind, parameters.delta].append([self._precision_of(graph, row, parameters)])
             for parameters in grid if row in self._grid_rows else ():
@@ -86,27 +97,50 @@ class _Run:
         return tuple(np.mean(sizes, axis=0))
 
     def _precision_of(self, graph: Graph, row: int, parameters: Mmra) -> float:
-        ranking = self.rankers.in_order(graph, mmra(graph, parameters))
+        ranking = self.rankers.in_order(graph, mmra(graph, parameters)).words
         return metrics.average_precision(ranking, self._protocol.references[row])
 
-    def _score(self, method: Key, row: int, ranking: list[str], is_raw: bool = False) -> None:
+    def _bounds(self, kind: str, row: int, shuffled: Sequence[str]) -> None:
+        right, grades = self._protocol.references.get(row, ()), self._protocol.grades.get(row, {})
+        self._score_precision((CEILING, kind), row, sorted(shuffled, key=lambda tag: tag not in right))
+        self._score_gain((CEILING, kind), row, sorted(shuffled, key=lambda tag: -grades.get(tag, 0)))
+        self._score((RANDOM_ORDER, kind), row, shuffled)
+
+    def _take(self, method: Key, row: int, answer: Answer) -> None:
+        self._score(method, row, answer.words)
+        if row in self._protocol.references:
+            self.answers[method].append(answer.first(KEPT))
+
+    def _score(self, method: Key, row: int, ranking: Sequence[str], is_raw: bool = False) -> None:
+        self._score_precision(method, row, ranking, is_raw)
+        self._score_gain(method, row, ranking)
+
+    def _score_precision(self, method: Key, row: int, ranking: Sequence[str], is_raw: bool = False) -> None:
         protocol = self._protocol
         if reference := protocol.references.get(row):
             own = set(map(word, protocol.visible[row]))
             modes = {"raw": ranking} if is_raw else {"all": ranking, "raw": [tag for tag in ranking if tag in own]}
             for mode in modes if protocol.has_raw else ("all",):
                 self.precision[mode, *method].append([each(modes[mode], reference) for each in _MEASURES.values()])
-            if not is_raw:
-                self.best_ten[method].append(ranking[:10])
-        if grades := protocol.grades.get(row):
+
+    def _score_gain(self, method: Key, row: int, ranking: Sequence[str]) -> None:
+        if grades := self._protocol.grades.get(row):
             self.gain[method].append([metrics.ndcg(ranking, grades, k) for k in CUTOFFS])
 
 
-def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], options: Options, job: Job) -> Findings:
+def ranking(
+    corpus: Corpus,
+    protocol: Protocol,
+    methods: Sequence[Method],
+    predictions: Sequence[Predictions],
+    options: Options,
+    job: Job,
+) -> Findings:
     run = _Run(corpus, protocol, Rankers(corpus, protocol, options, methods), job)
     run.auto()
     run.baselines()
     photos, tags, links = np.mean([run.published(kind) for kind in run.rankers.kinds], axis=0)
+    notes = tuple(note for own in predictions for note in run.predicted(own))
     modes = " Mode “all” ranks every candidate tag, and “raw” only the photo's own." * protocol.has_raw
     grids = [
         Table(
@@ -131,7 +165,7 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
     precision = Table(
         "li-table-3",
         "Ranked tags (Li et al., Table 3)",
-        f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.",
+        f"{protocol.note}{modes} A photo for which no right tag is ranked counts 0.{BOUNDS_NOTE}",
         ("mode", "method", "features", "MAP", "MPFRR", "MPLRR"),
         sorted(_means(run.precision), key=lambda row: row[0]),
         (Plot("bars", "MAP", ("method", "features", "mode"), span=("low", "high")),),
@@ -157,5 +191,5 @@ def ranking(corpus: Corpus, protocol: Protocol, methods: Sequence[Method], optio
     precisions = with_uncertainty(precision, run.precision, scored, list(_MEASURES), baselines, options.seed)
     gains = with_uncertainty(gain, run.gain, graded, gain.header[2:], baselines, options.seed)
     parameters = {f"ranking: {each.name}": each.parameters for each in run.rankers.rankers}
-    findings = Findings((deltas, *precisions, *gains, times, *grids), parameters=parameters)
-    return findings + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.best_ten, options.seed)
+    findings = Findings((deltas, *precisions, *gains, times, *grids), notes, parameters=parameters)
+    return findings + samples("Ten ranked tags (Li et al., Table 5)", corpus, protocol, run.answers, 10, options.seed)

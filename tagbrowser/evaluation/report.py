@@ -9,16 +9,24 @@ from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from tagbrowser.datasets import frames
 from tagbrowser.errors import InputError
+from tagbrowser.evaluation import verdicts
 from tagbrowser.evaluation.plots import svg
+from tagbrowser.evaluation.protocols import word
 from tagbrowser.evaluation.run_files import PHOTOS, RESULTS, read_json
-from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, formatted
+from tagbrowser.evaluation.tables import Cell, Findings, RankedSample, Table, Task, formatted
+from tagbrowser.exporting.contact_sheet import Tile, contact_sheet
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import text_export
 from tagbrowser.records import Problem
 
 PAGE = "report.html"
+_INLINE_SAMPLES = 8
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -35,7 +43,7 @@ figure table { flex: 1; margin: 0 }
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     dataset: str
     settings: Mapping[str, object]  # all that is needed to get the same figures again
@@ -51,6 +59,45 @@ class Report:
         if table not in tables:
             raise InputError(f"There is no table “{table}”. There are {', '.join(tables)}.")
         return tables[table].records()
+
+    def frame(self, table: str) -> Any:
+        """Return a table as a pandas DataFrame."""
+        return frames.frame(self.rows(table))
+
+    def confusions(self, method: str, k: int | None = None, threshold: float | None = None) -> list[dict[str, Cell]]:
+        """Return the cells of a method's confusion matrix, counting its first `k` words or those from `threshold`."""
+        cut = None if k is None and threshold is None else verdicts.Cut(k, threshold)
+        cells = verdicts.confusion_matrix(verdicts.judged(self._task(), method, cut))
+        return [{"true": true, "given": given, "photos": len(cells[true, given])} for true, given in sorted(cells)]
+
+    def curve(self, method: str, label: str) -> list[dict[str, Cell]]:
+        """Return the points of a method's precision-recall curve for one label."""
+        if not any(word(label) in right for right in self._task().truth):
+            raise InputError(f"No scored photo has the label “{label}”.")
+        points = np.column_stack(verdicts.curve(self._task(), method, word(label))).tolist()
+        return [dict(zip(("threshold", "precision", "recall"), point, strict=True)) for point in points]
+
+    def _task(self) -> Task:
+        if (found := next((task for task in self.findings.tasks if not task.is_clustering), None)) is None:
+            raise InputError("This run ranked no keywords.")
+        return found
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [
+                *(line for table in self.findings.shown if not table.is_long for line in as_text(table)),
+                *self.findings.notes,
+            ]
+        )
+
+    def _repr_html_(self) -> str:
+        """Show the main tables and some sample photos in a notebook."""
+        tables = (table for table in self.findings.shown if not table.is_long)
+        parts = [f"<h4>{escape(table.title)}</h4><p>{escape(table.note)}</p>{_table(table)}" for table in tables]
+        parts += [f"<p>{escape(note)}</p>" for note in self.findings.notes]
+        samples = [each for each in self.findings.ranked if each.photo in self.pictures][:_INLINE_SAMPLES]
+        tiles = (Tile(*self.pictures[each.photo], ", ".join(each.reference)) for each in samples)
+        return "".join(parts) + contact_sheet(tiles, "Sample photos, with their true labels" * bool(samples))
 
 
 def write_report(report: Report, folder: Path) -> None:
@@ -89,7 +136,7 @@ def _last_files(folder: Path) -> set[str]:
     with suppress(InputError):
         last = read_json(folder / RESULTS, "tables")
         names = map(str, last.get("files") or (f"{table}.csv" for table in last["tables"]))
-        return {name for name in names if re.fullmatch(r"(suggestions|li-|hirota-)[\w.-]*\.(csv|svg)", name)}
+        return {name for name in names if re.fullmatch(r"(suggestions|scores|li-|hirota-)[\w.-]*\.(csv|svg)", name)}
     return set()
 
 

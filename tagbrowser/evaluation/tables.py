@@ -1,6 +1,6 @@
 """What the experiments return, and the reports show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -63,6 +63,27 @@ class Task:
     truth: Sequence[Sequence[str]]
     given: Mapping[str, Sequence[Sequence[str]]]
     is_clustering: bool = False
+    scores: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)  # of each given word
+    top: int = 10  # how many of a photo's words the report counted
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One method's words for one photo, in its order, with its scores for them."""
+
+    words: Sequence[str]
+    scores: Sequence[float]
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str, float]]) -> "Answer":
+        """Collect words with their scores. One that comes twice keeps its first place."""
+        found: dict[str, float] = {}
+        for word, score in pairs:
+            found.setdefault(word, score)
+        return cls(list(found), list(found.values()))
+
+    def first(self, count: int) -> "Answer":
+        return Answer(self.words[:count], self.scores[:count])
 
 
 def row_name(key: Sequence[str | None]) -> str:

@@ -7,7 +7,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tagbrowser.evaluation.tables import Cell, Table
+from tagbrowser.evaluation.methods import BOUNDS
+from tagbrowser.evaluation.tables import Cell, Table, row_name
 
 RESAMPLES = 2000
 _BLOCK = 100
@@ -50,9 +51,10 @@ def with_uncertainty(
     `scores` has (samples, measures) for the key that each row starts with. The first of `baselines` in it is used.
     """
     keys, width = list(scores), len(next(iter(scores)))
-    names = {str(key[-2]).casefold(): key[-2] for key in keys}
-    baseline = next(names[name.casefold()] for name in baselines if name and name.casefold() in names)
-    against = [_partner(key, baseline, keys) for key in keys]
+    # A baseline is a method, which each row meets on its own features, or one row of it.
+    names = {row_name(key[-2:]).casefold(): key[-2:] for key in keys} | {str(k[-2]).casefold(): k[-2:-1] for k in keys}
+    chosen = next(names[name.casefold()] for name in baselines if name and name.casefold() in names)
+    baseline, against = row_name(chosen), [_partner(key, chosen, keys) for key in keys]
     values = np.stack([scores[key] for key in keys], axis=1)
     differences = values - np.stack([scores[other or key] for key, other in zip(keys, against, strict=True)], axis=1)
     own, gaps = (
@@ -70,10 +72,12 @@ def with_uncertainty(
 
     first = {key: figures(at, 0) for at, key in enumerate(keys)}
     note = f" low and high bound {measures[0]} at 95%; p is its paired test against {baseline}, corrected by Holm."
-    rows = [(*row, *first[key][1:3], first[key][-1]) for row in table.rows for key in [cast(Key, tuple(row[:width]))]]
-    head = table.header[:width]
+    head, after = table.header[:width], table.header.index(measures[0]) + 1
+    header = (*table.header[:after], "low", "high", "p", *table.header[after:])
+    added = (first[cast(Key, tuple(row[:width]))] for row in table.rows)
+    rows = [(*row[:after], *more[1:3], more[-1], *row[after:]) for row, more in zip(table.rows, added, strict=True)]
     return (
-        replace(table, note=table.note + note, header=(*table.header, "low", "high", "p"), rows=rows),
+        replace(table, note=table.note + note, header=header, rows=rows),
         Table(
             f"{table.name}-intervals",
             f"{table.title}: intervals and tests",
@@ -93,8 +97,8 @@ def with_uncertainty(
     )
 
 
-def _partner(key: Key, baseline: str | None, keys: Sequence[Key]) -> Key | None:
-    """Find the baseline's key in the same mode, and on the same features if it has been run on them."""
-    rows = [other for other in keys if other[-2] == baseline and other[:-2] == key[:-2]]
+def _partner(key: Key, baseline: Key, keys: Sequence[Key]) -> Key | None:
+    """Find the baseline's key in the same mode, and on the same features if there is a choice. Bounds have none."""
+    rows = [other for other in keys if other[-2:][: len(baseline)] == baseline and other[:-2] == key[:-2]]
     found = max(rows, key=lambda other: other[-1] == key[-1], default=None)
-    return None if found == key else found
+    return None if found == key or key[-2] in BOUNDS else found

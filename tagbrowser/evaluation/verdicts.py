@@ -10,13 +10,15 @@ from typing import Literal, get_args
 import numpy as np
 
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.metrics import average_precision
+from tagbrowser.evaluation import by_label
+from tagbrowser.evaluation.metrics import average_precision, precision_recall
 from tagbrowser.evaluation.run_files import PHOTOS, read_json
-from tagbrowser.evaluation.tables import Task
+from tagbrowser.evaluation.tables import Answer, Task
 
 Verdict = Literal["right", "wrong", "missed"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 Marks = Sequence[tuple[str, Verdict]]  # of one photo: what was given, in its order, and then what was missed
+_MOSTLY = 0.9
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,54 @@ def read_run(path: Path) -> Run:
     found = read_json(path, "folder", "tasks")
     try:
         tasks = [Task(**each) for each in found["tasks"]]
-        if tasks and all(len(each) == len(task.files) for task in tasks for each in (task.truth, *task.given.values())):
+        if tasks and all(map(_is_whole, tasks)):
             return Run(found["folder"], tasks)
     except (TypeError, AttributeError):
         pass
     raise InputError(f"{path} is damaged. Run the evaluation again.")
 
 
-def judged(task: Task, method: str) -> list[Marks]:
-    given = _named_clusters(task.truth, task.given[method]) if task.is_clustering else task.given[method]
-    return list(map(_marks, given, task.truth))
+def _is_whole(task: Task) -> bool:
+    has_scores = (
+        list(map(len, each)) == list(map(len, task.given.get(name, ()))) for name, each in task.scores.items()
+    )
+    return all(len(each) == len(task.files) for each in (task.truth, *task.given.values())) and all(has_scores)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Which of a photo's ranked words count as given: the first `k`, or those that reach a `threshold`."""
+
+    k: int | None = None
+    threshold: float | None = None
+
+
+def usual_cut(task: Task) -> Cut:
+    """Count as many words as the report did, but only the first where photos have one label each."""
+    return Cut(1 if np.mean([len(right) == 1 for right in task.truth]) >= _MOSTLY else task.top)
+
+
+def answers(task: Task, method: str) -> list[Answer]:
+    if method not in task.given:
+        raise InputError(f"There is no method “{method}”. There are: {'; '.join(task.given)}.")
+    given = task.given[method]
+    by_rank = ([1 / rank for rank in range(1, len(words) + 1)] for words in given)
+    return list(map(Answer, given, task.scores.get(method) or by_rank))
+
+
+def judged(task: Task, method: str, cut: Cut | None = None) -> list[Marks]:
+    if task.is_clustering:
+        return list(map(_marks, _named_clusters(task.truth, task.given[method]), task.truth))
+    cut = cut or usual_cut(task)
+    least = -np.inf if cut.threshold is None else cut.threshold
+    given = ([w for w, score in zip(a.words, a.scores, strict=True) if score >= least] for a in answers(task, method))
+    return [_marks(some[: cut.k], truth) for some, truth in zip(given, task.truth, strict=True)]
+
+
+def curve(task: Task, method: str, label: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return one label's thresholds, precisions and recalls. The photos where it was not ranked come last."""
+    scores = by_label.columns(answers(task, method), [label])[label]
+    return precision_recall(scores, np.array([label in right for right in task.truth]))
 
 
 def _marks(given: Sequence[str], truth: Sequence[str]) -> Marks:
@@ -91,8 +131,18 @@ def by_keyword(marks: Sequence[Marks]) -> Mapping[str, Mapping[Verdict, list[int
 
 def confusions(marks: Sequence[Marks]) -> Mapping[tuple[str, str], list[int]]:
     """List the photos for each pair of a missed word and a wrongly given one, the commonest pair first."""
+    found = {pair: photos for pair, photos in confusion_matrix(marks).items() if all(pair) and pair[0] != pair[1]}
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+def confusion_matrix(marks: Sequence[Marks]) -> Mapping[tuple[str, str], list[int]]:
+    """List the photos for each pair of a true word and a given one.
+
+    A right word is paired with itself, and each missed one with each wrong one, or with "" if there is none.
+    """
     found = defaultdict(list)
     for at, each in enumerate(marks):
-        for pair in product(words(each, "missed"), words(each, "wrong")):
+        pairs = product(words(each, "missed") or [""], words(each, "wrong") or [""])
+        for pair in (*((word, word) for word in words(each, "right")), *filter(any, pairs)):
             found[pair].append(at)
-    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+    return dict(found)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagbrowser.catalog import photos, withholding
 from tagbrowser.catalog.database import Database
-from tagbrowser.core import precedence, privacy
+from tagbrowser.core import keywords, precedence, privacy
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.exporting.spreadsheet import write_csv
@@ -19,12 +19,13 @@ from tagbrowser.records import Keyword, Scope
 _BATCH = 2000
 
 
-def _as_typed(keyword: str) -> str:
-    return f'"{keyword}"' if "," in keyword or ";" in keyword else keyword
-
-
 def _public(paths: Iterable[str], private: Set[str]) -> list[str]:
     return [path for path in paths if not privacy.is_private(path, private)]
+
+
+def as_cell(paths: Iterable[str]) -> str:
+    """Join keywords so that `keywords.parse_typed` reads them back."""
+    return ", ".join(keywords.as_typed(path, keywords.SEPARATOR) for path in paths)
 
 
 def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSense) -> None:
@@ -32,7 +33,7 @@ def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSen
         ids, private = database.query(photos.ids, scope), database.query(withholding.rules).private
         for start in range(0, len(ids), _BATCH):
             for photo in sense.in_order(database.query(photos.fetch, ids[start : start + _BATCH])):
-                words = ", ".join(map(_as_typed, _public(photo.keywords, private)))
+                words = as_cell(_public(photo.keywords, private))
                 yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words
 
     write_csv(path, ("folder", "file", "taken", "keywords"), rows())

@@ -18,6 +18,7 @@ from tagbrowser.catalog.stores import Readable
 from tagbrowser.catalog.thumbnails import Thumbnails
 from tagbrowser.core.files import AnyPath
 from tagbrowser.core.snapshot import Snapshot
+from tagbrowser.datasets import imported
 from tagbrowser.duplicates import stacks
 from tagbrowser.editing import collections as collection_edits
 from tagbrowser.editing import faces as face_edits
@@ -25,7 +26,7 @@ from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import missing_edits, tree, turning
 from tagbrowser.editing import photos as edits
 from tagbrowser.editing.regions import Placed
-from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, ModelError
+from tagbrowser.errors import FACES_ARE_OFF, NO_TEXT_TOWER, InputError, ModelError
 from tagbrowser.exporting import delivery, tables
 from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.indexing import analysis, roots, scanning
@@ -37,7 +38,9 @@ from tagbrowser.library.deliveries import Deliveries
 from tagbrowser.library.files import Files, follow_folder
 from tagbrowser.library.imports import Imports
 from tagbrowser.library.indexing import Indexing
+from tagbrowser.library.inline import photo_grid
 from tagbrowser.library.keywording import Keywording
+from tagbrowser.library.labels import Labels
 from tagbrowser.library.model import Model
 from tagbrowser.library.places import Places
 from tagbrowser.library.preferences import Preferences
@@ -122,6 +125,7 @@ class Library:
         self.clocks = Clocks(self._database, self._engines)
         self.cards = Cards(self._database, self.scan)
         self.imports = Imports(self._database, self.indexing, self.scan)
+        self.labels = Labels(self._database)
         self.text = Text(self._database, self._engines, reading, self._stages, self.indexing)
         operations.recover(self._database)
 
@@ -256,8 +260,9 @@ class Library:
 
     # Photos
 
-    def scope(self, path: AnyPath) -> Scope:
-        """Return the `Scope` of a folder with its subfolders, or of one photo, given any of its files."""
+    def scope(self, path: AnyPath | int) -> Scope:
+        """Return the `Scope` of a folder with its subfolders, or of one photo, given its id or any of its files."""
+        path = self._photo(path).path if isinstance(path, int | np.integer) else path
         return self._database.query(roots.scope_of, path)
 
     def ids(self, scope: Scope = EVERYTHING) -> list[int]:
@@ -276,12 +281,18 @@ class Library:
         """Return, for each named field, the value that all of these photos share, or None where they differ."""
         return self._database.query(field_values.common, ids, names)
 
-    def thumbnail(self, photo: Photo) -> bytes:
-        """Return an upright sRGB JPEG of at most 400 pixels a side."""
-        return analysis.thumbnail(self._database, self._thumbnails, photo)
+    def _photo(self, photo: Photo | int) -> Photo:
+        if found := [photo] if isinstance(photo, Photo) else self.photos([photo]):
+            return found[0]
+        raise InputError(f"There is no photo with the id {photo}.")
 
-    def picture(self, photo: Photo, size: int | None = None, at: float | None = None) -> Image:
+    def thumbnail(self, photo: Photo | int) -> bytes:
+        """Return an upright sRGB JPEG of at most 400 pixels a side."""
+        return analysis.thumbnail(self._database, self._thumbnails, self._photo(photo))
+
+    def picture(self, photo: Photo | int, size: int | None = None, at: float | None = None) -> Image:
         """Decode a photo as an upright sRGB image, at most `size` pixels a side. `at` is a second of its video."""
+        photo = self._photo(photo)
         if photo.movie and at is not None:
             return video.picture(photo.movie, size, at)
         return analysis.picture(self._database, photo, size)
@@ -333,7 +344,8 @@ class Library:
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Find missing, doubtful, variant and technical keywords. Nothing changes until `fix` is called."""
-        return questions.audit(self._engines.get(), self._scopes.among(scope), job)
+        datasets = [(list(each.photos), set(each.keywords.values())) for each in self._database.query(imported.current)]
+        return questions.audit(self._engines.get(), self._scopes.among(scope), datasets, job)
 
     # People
 
@@ -391,7 +403,10 @@ class Library:
         """Find the photos in `scope` that match the query, sorted and grouped as `options` say."""
         options = options or SearchOptions()
         engine = self._ready_engine(options.features, job, scope)
-        return questions.search(engine, query, self._scopes.among(scope), options, job)
+        return replace(questions.search(engine, query, self._scopes.among(scope), options, job), as_html=self._as_html)
+
+    def _as_html(self, results: Results) -> str:
+        return photo_grid(self.photos, self.thumbnail, results.ids.tolist(), results.by_estimate.tolist())
 
     def facets(self, name: str, query: str = "", scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Facet]:
         """List the choices for one filter, such as `camera` or `date`, with how many photos each would find."""

@@ -77,8 +77,11 @@ def confident_suggestions(
     }
 
 
-def audit(engine: Engine, among: Among, job: Job) -> list[Finding]:
-    return audit_rows(engine.suggester, snapshot := engine.snapshot(), rows_of(snapshot, among), job)
+def audit(engine: Engine, among: Among, datasets: Sequence[tuple[Ids, set[str]]], job: Job) -> list[Finding]:
+    """Audit the photos. `datasets` has the photos and the labels of each imported file."""
+    snapshot = engine.snapshot()
+    sets = [(snapshot.photos.rows(ids), labels) for ids, labels in datasets]
+    return audit_rows(engine.suggester, snapshot, rows_of(snapshot, among), job, sets)
 
 
 def unranked(revision: int, ids: Ids) -> Results:

@@ -1,12 +1,13 @@
 """Problems in the keywords that photos already have. Each finding is only a proposal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import Finding
+from tagbrowser.suggesting import classes
 from tagbrowser.suggesting.blend.scores import Scorer
 from tagbrowser.suggesting.priors import MISSING_FROM
 from tagbrowser.suggesting.relevance import relevances
@@ -15,21 +16,32 @@ from tagbrowser.suggesting.suggester import Suggester
 from tagbrowser.suggesting.variants import slips, spellings
 
 
-def audit(suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Finding]:
-    """Return the findings for those of `rows` that have keywords, in the order of the photos' ids."""
+def audit(
+    suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job, datasets: Sequence[classes.Labelled] = ()
+) -> list[Finding]:
+    """Return the findings for those of `rows` that have keywords: wrong classes, the surest first, and then by photo.
+
+    `datasets` has the rows and the labels of each imported file.
+    """
     rows = np.asarray(rows, np.intp)
     rows = rows[np.diff(snapshot.keywords.assigned.indptr)[rows] > 0]
     if not len(rows):
         return []
     scorer = suggester.fits.scorer(snapshot, len(rows), job)
-    findings = [*_misspelled(scorer.statistics, rows), *_doubtful(scorer, rows, job)]
+    wrong, judged = classes.mislabelled(snapshot, rows, datasets, job)
+    findings = [*wrong, *_misspelled(scorer.statistics, rows), *filter(judged.leaves, _doubtful(scorer, rows, job))]
     if people := suggester.people(snapshot):  # what a picture is like says nothing against a name
         findings = [each for each in findings if each.problem != "doubtful" or not people.is_person(each.keyword)]
     fixed = {(finding.photo, finding.replacement) for finding in findings}
     for keyword, found in suggester.confident(snapshot, rows, MISSING_FROM, job, technical=False, new="none").items():
         missing = (Finding(int(snapshot.photos.ids[row]), keyword, "missing", score=score) for score, row in found)
-        findings += [finding for finding in missing if (finding.photo, keyword) not in fixed]
-    return sorted(findings, key=lambda finding: (finding.photo, finding.problem, finding.keyword))
+        findings += [each for each in missing if (each.photo, keyword) not in fixed and judged.leaves(each)]
+    return sorted(findings, key=_order)
+
+
+def _order(finding: Finding) -> tuple[float, int, str, str]:
+    is_wrong_class = finding.problem == "doubtful" and finding.replacement
+    return (finding.score or 0) if is_wrong_class else 2, finding.photo, finding.problem, finding.keyword
 
 
 def _misspelled(statistics: LibraryStatistics, rows: np.ndarray) -> Iterator[Finding]:

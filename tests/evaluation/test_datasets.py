@@ -1,8 +1,8 @@
 import pytest
 
+from tagbrowser.datasets import read_dataset
+from tagbrowser.datasets.relevance import read_relevance
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets import read_dataset
-from tagbrowser.evaluation.datasets.relevance import read_relevance
 from tagbrowser.records import Exposure
 
 GOOD = '{"file": "a.jpg", "keywords": ["sea"]}'

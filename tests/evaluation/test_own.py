@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from tagbrowser.datasets import read_dataset
 from tagbrowser.errors import InputError
 from tagbrowser.evaluation import uncertainty
-from tagbrowser.evaluation.datasets import read_dataset
 from tagbrowser.evaluation.running import evaluate
 from tests import pictures, toys
 
@@ -36,7 +36,7 @@ def labels_in(folder, name, text):
     for file in ("x/0001_11.jpg", "y/0002_22.jpg"):
         pictures.photo(folder / "photos" / file)
     (folder / name).write_text(text)
-    return {item.file[0]: item.keywords for item in read_dataset(folder / "photos", 10, str(folder / name)).items}
+    return {item.file[0]: item.keywords for item in read_dataset(folder / "photos", 10, [str(folder / name)]).items}
 
 
 COCO = {
@@ -70,7 +70,7 @@ def test_nus_wides_tables_and_concepts(tmp_path):
     for name, text in beside.items():
         (tmp_path / name).write_text(text)
     assert labels_in(tmp_path, "AllTags81.txt", "1 1\n0 1\n") == {"x": ("sea", "boat"), "y": ("boat",)}
-    items = read_dataset(tmp_path / "photos", 10, str(tmp_path / "AllTags81.txt")).items
+    items = read_dataset(tmp_path / "photos", 10, [str(tmp_path / "AllTags81.txt")]).items
     assert [item.concepts for item in items] == [(), ("sky",)]
 
 

@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 from tagbrowser.__main__ import main
+from tagbrowser.datasets import read_dataset
 from tagbrowser.errors import Cancelled, InputError
 from tagbrowser.evaluation import protocols, running
 from tagbrowser.evaluation.corpus import Corpus
-from tagbrowser.evaluation.datasets import read_dataset
 from tagbrowser.evaluation.options import Options
 from tagbrowser.evaluation.running import SCRATCH_NAME
 from tagbrowser.library import Library
@@ -90,7 +90,8 @@ def test_a_photographers_folder(folder, library, tmp_path):
     assert figure(report, "suggestions", "p1", method="auto") == figure(report, "suggestions", "p1", method="MMRA") == 1
     assert figure(report, "suggestions", "p1", method="most used") == pytest.approx(1 / 3)
     for table in ("li-table-3", "li-table-4"):
-        assert [row["method"] for row in rows(report, table)] == ["auto", "most used", "MCKA", "RWBA", "ISAA", "MMRA"]
+        methods = [row["method"] for row in rows(report, table)]
+        assert methods == ["auto", "most used", "ceiling", "random order", "MCKA", "RWBA", "ISAA", "MMRA"]
     assert len(rows(report, "li-figure-5-hsv")) == 81
     curve = rows(report, "hirota-tags-descriptors-curves", method="CAGG, kNN by image")
     assert [row["photos without tags"] for row in curve] == [0, 25, 50]

@@ -94,3 +94,25 @@ def test_the_map_follows_the_features(user):
     choose(user, inspector.controls.features, "six")
     after = dict(zip(inspector.map.ids.tolist(), inspector.map.points().tolist(), strict=True))
     assert before.keys() == after.keys() and before != after
+
+
+def test_the_cut_decides_the_confusions_and_the_curve_follows_the_keyword(researcher):
+    user, errors = researcher, researcher.window.inspector.errors
+    choose(user, errors.one, "mine")
+    assert errors.cut.k.value() == 5 and not errors.confusions.figures.rows
+    errors.cut.k.setFocus()
+    for _ in range(3):
+        user.press("Down")
+    assert all(len(verdicts.words(marks, "right", "wrong")) <= 2 for (marks,) in marks_shown(user))
+    missed, given, count = (each.value for each in errors.confusions.figures.rows[0])
+    user.click(errors.details.tabBar(), errors.details.tabBar().tabRect(1).center())
+    cell = errors.matrix.cells.index(*map(errors.matrix.cells.words.index, (missed, given)))
+    errors.matrix.scrollTo(cell)
+    user.click(errors.matrix.viewport(), errors.matrix.visualRect(cell).center())
+    assert len(user.shown()) == count
+    click_cell(user, errors.keywords, "forest", 0)
+    assert errors.curve.title == "forest: AP 1.000"
+    choose(user, errors.cut.by, "scores")
+    errors.cut.threshold.setValue(1000)
+    user.wait()
+    assert not any(verdicts.words(marks, "right", "wrong") for (marks,) in marks_shown(user))

@@ -18,7 +18,6 @@ from tagbrowser.gui.app.system_check import obstacle
 from tagbrowser.gui.browse.grid.geometry import Geometry
 from tagbrowser.gui.jobs.lane import Lane
 from tagbrowser.gui.sidebar import summary
-from tagbrowser.gui.widgets import wording
 from tagbrowser.gui.widgets.completion import completions, split_last
 from tagbrowser.library import Library
 from tagbrowser.records import Keyword, Section
@@ -52,7 +51,7 @@ def test_completion_prefers_the_owners_words_and_ignores_case_and_accents():
 
 @given(st.text(alphabet="ab ,;>|東", min_size=1).map(keywords.clean).filter(bool))
 def test_a_keyword_that_is_copied_is_pasted_as_itself(keyword):
-    assert keywords.parse_typed(wording.as_typed(keyword)) == [keyword]
+    assert keywords.parse_typed(keywords.as_typed(keyword)) == [keyword]
 
 
 def test_a_superseded_task_is_not_heard_from_and_results_arrive_on_the_gui_thread(qtbot):

@@ -137,6 +137,20 @@ class Keywording(Life):
         (path := self.world.folder / "in.txt").write_text(self.model.new_word("listed"))
         self.edit(lambda: self.library.import_keywords(path), {})
 
+    @rule(number=ANY)
+    def import_labels(self, number):
+        if (photo := pick(self.at_hand(), number)) is None:
+            return
+        path, word, source = (
+            self.model.lives[photo].path,
+            self.word(10**6),
+            self.world.folder / f"{next(self.model.clock)}.csv",
+        )
+        source.write_text(f"file,label,kept\n{path.name},{word},1\n")
+        self.edit(lambda: self.library.labels.import_from(path.parent, source), {(photo, "keyword", word): True})
+        self.library.labels.export_to(path.parent, out := source.with_stem("labels"), like=source)
+        assert out.read_text() == source.read_text(), "an export differs from its import"
+
     @rule(number=ANY, other=ANY, how=st.sampled_from(["name", "name", "group", "ignore"]))
     def sort_faces(self, number, other, how):
         if (photo := pick(self.at_hand(), number)) is None:

@@ -29,7 +29,7 @@ NO_MOVE = {
     "imports.in_usual_places", "imports.backups_near", "imports.with_roots", "imports.summary", "imports.folders",
     "imports.compare", "imports.preview", "catalog.backup_folder", "catalog.is_backup_behind",
     "cards.plugged_in", "cards.read", "cards.thumbnail", "cards.plan", "files.next_into_trash",
-    "clocks.wrong", "clocks.trip_of", "places.on_map",
+    "clocks.wrong", "clocks.trip_of", "places.on_map", "labels.sources",
     # The moves reach these through `move`, `rename` and the like. A watcher only scans.
     "files.plan_move", "files.plan_rename", "files.plan_folder_move", "files.plan_trash", "files.plan_bring_back",
     "files.apply", "files.watch",

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from tagbrowser.core.threads import leave_cores_free
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
+from tagbrowser.gui.app.choosing import choosing
 from tagbrowser.gui.app.window import Window
 from tagbrowser.gui.browse.welcome import icon
 from tagbrowser.gui.dialogs import recovery
@@ -104,7 +105,7 @@ def _refuse(application: QApplication, text: str) -> int:
     return 1
 
 
-def run(folder: str | None, catalog: Path | None) -> int:
+def run(folder: str | None, catalog: Path | None, choice: Path | None = None) -> int:
     log = locations(catalog).log
     _start_log(log)
     application = make_application()
@@ -119,6 +120,8 @@ def run(folder: str | None, catalog: Path | None) -> int:
             stack.callback(window.session.stop)
             sys.excepthook = lambda kind, error, trace: window.session.report(error)
             window.start(folder)
+            if choice:
+                stack.enter_context(choosing(window, choice))
             QTimer.singleShot(1000, window, window.watching.start)  # after the first thumbnails
         except TagbrowserError as error:
             return _refuse(application, _ALREADY_OPEN if isinstance(error, Busy) else str(error))

@@ -21,10 +21,15 @@ from tagbrowser.records import Finding, Scope
 
 _KINDS = {
     "variant": ("Variants", "Replace", "These look like other spellings of a keyword that you use more."),
+    "mistaken": ("Mistaken", "Replace", "These photos look like those with another label."),
     "doubtful": ("Doubtful", "Remove", "The keyword does not seem to fit these photos."),
     "missing": ("Missing", "Add", "These photos very likely deserve a keyword that they lack."),
     "technical": ("Technical", "Remove", "These say how a photo was made or filed, not what it shows."),
 }
+
+
+def _kind(finding: Finding) -> str:
+    return "mistaken" if finding.problem == "doubtful" and finding.replacement else finding.problem
 
 
 def _proposal(finding: Finding) -> str:
@@ -36,10 +41,10 @@ def _proposal(finding: Finding) -> str:
 
 
 def _grouped(findings: Sequence[Finding]) -> dict[str, dict[str, list[Finding]]]:
-    """Group findings by kind and then by keyword, the largest group first."""
+    """Group findings by kind and then by proposal, the largest group first."""
     groups: dict[str, dict[str, list[Finding]]] = {kind: defaultdict(list) for kind in _KINDS}
     for finding in findings:
-        groups[finding.problem][finding.keyword].append(finding)
+        groups[_kind(finding)][f"{finding.keyword}\n{finding.replacement or ''}"].append(finding)
     return {kind: dict(sorted(words.items(), key=lambda item: -len(item[1]))) for kind, words in groups.items()}
 
 
@@ -72,9 +77,11 @@ class Audit(Dialog):
     def _show(self, findings: list[Finding]) -> None:
         self._findings, nodes = findings, []
         for kind, words in _grouped(findings).items():
+            if kind == "mistaken" and not words:  # only a set with one label a photo has these
+                continue
             nodes.append(Node(kind, None, _KINDS[kind][0], sum(map(len, words.values())), is_dim=not words))
             nodes += [
-                Node(f"{kind}:{w}", kind, _proposal(found[0]), len(found), wording.path_of(w))
+                Node(f"{kind}:{w}", kind, _proposal(found[0]), len(found), wording.path_of(found[0].keyword))
                 for w, found in words.items()
             ]
         self.tree.show_nodes(nodes)
@@ -95,7 +102,7 @@ class Audit(Dialog):
         ids = np.array([finding.photo for finding in self._shown])
         self.grid.show_results(plain_results(ids, *sections), estimates=False)
         advice = " Click a photo, or press Space on it, to leave it as it is."
-        self.explanation.setText(_KINDS[self._shown[0].problem][2] + advice if self._shown else "")
+        self.explanation.setText(_KINDS[_kind(self._shown[0])][2] + advice if self._shown else "")
         self._name_button()
 
     def _chosen(self) -> list[Finding]:
@@ -104,7 +111,7 @@ class Audit(Dialog):
     def _name_button(self) -> None:
         chosen = self._chosen()
         self.fix_button.setEnabled(bool(chosen))
-        self.fix_button.setText(f"{_KINDS[chosen[0].problem][1]} {len(chosen):,}" if chosen else "Fix")
+        self.fix_button.setText(f"{_KINDS[_kind(chosen[0])][1]} {len(chosen):,}" if chosen else "Fix")
 
     def _fix(self) -> None:
         self._session.edit(self._session.library.fix, self._chosen())

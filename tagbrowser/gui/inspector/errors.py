@@ -6,11 +6,11 @@ from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QTabWidget, QWidget
 
 from tagbrowser.core.formatting import counted
+from tagbrowser.datasets.items import file_key
 from tagbrowser.evaluation import verdicts
-from tagbrowser.evaluation.datasets.items import file_key
 from tagbrowser.evaluation.tables import Task
 from tagbrowser.evaluation.verdicts import Marks, Run
 from tagbrowser.gui.app.location import Subset
@@ -18,7 +18,10 @@ from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.canvas import sections_of
 from tagbrowser.gui.browse.workspace import Workspace
 from tagbrowser.gui.dialogs.prompts import confirm
+from tagbrowser.gui.inspector.curve import Curve
+from tagbrowser.gui.inspector.cut import CutChoice
 from tagbrowser.gui.inspector.figures import Figure, Figures
+from tagbrowser.gui.inspector.matrix import Matrix
 from tagbrowser.gui.widgets import kit
 from tagbrowser.progress import Job
 from tagbrowser.records import Scope
@@ -47,11 +50,19 @@ class RunErrors(QWidget):
         self.differing = kit.button("Disagreements", self._show_differing)
         self.keywords = Figures("By keyword", ("Keyword", "Precision", "Recall", "Right", "Wrong", "Missed"), 1)
         self.confusions = Figures("Confusions", ("Missed", "Given instead", "Photos"), 2)
+        self.cut, self.matrix, self.curve, self.details = CutChoice(), Matrix(), Curve(), QTabWidget(documentMode=True)
+        self._label = ""  # whose curve is shown
+        self.details.setAccessibleName("Details")
+        for page in (self.confusions, self.matrix, self.curve):
+            self.details.addTab(page, page.accessibleName())
+        self.details.setTabToolTip(1, self.matrix.accessibleDescription())
         choices = kit.row((self.task, 1), (self.one, 1), (self.other, 1), self.worst, self.differing, spacing=5)
-        top = kit.row(kit.button("Open a run…", self.choose), (self.note, 1))
-        self.setLayout(kit.column(top, choices, kit.row((self.keywords, 3), (self.confusions, 2)), margin=6, spacing=4))
-        for table in (self.keywords, self.confusions):
+        top = kit.row(kit.button("Open a run…", self.choose), (self.note, 1), self.cut)
+        self.setLayout(kit.column(top, choices, kit.row((self.keywords, 1), (self.details, 1)), margin=6, spacing=4))
+        for table in (self.keywords, self.confusions, self.matrix):
             table.chosen.connect(self._show_figure)
+        self.keywords.chosen.connect(lambda: self._show_curve(self.keywords.current_name()))
+        self.cut.changed.connect(self._judge)
         self.close_run()
 
     def choose(self) -> None:
@@ -120,13 +131,14 @@ class RunErrors(QWidget):
     def _choose_task(self) -> None:
         _fill(self.one, list(self._task.given))
         _fill(self.other, [None, *self._task.given])
+        self.cut.start_at(verdicts.usual_cut(self._task))
         self._judge()
 
     def _methods(self) -> list[str]:
         return [box.currentData() for box in (self.one, self.other) if box.currentData() is not None]
 
     def _judge(self) -> None:
-        self._marks = [verdicts.judged(self._task, method) for method in self._methods()]
+        self._marks = [verdicts.judged(self._task, method, self.cut.cut) for method in self._methods()]
         self._show_verdicts()
         absent = sum(file not in self._ids for file in self._task.files)
         self.note.setText(f"{counted(absent)} cannot be found in {self._run.folder}." if absent else _KEY)
@@ -143,9 +155,21 @@ class RunErrors(QWidget):
                 for (missed, wrong), photos in verdicts.confusions(first).items()
             ]
         )
+        self.matrix.cells.fill(verdicts.confusion_matrix(first))
+        self.cut.setEnabled(bool(self._marks) and not self._task.is_clustering)
+        self._show_curve(self._label)
         self.worst.setEnabled(bool(self._marks))
         self.differing.setEnabled(len(self._marks) > 1)
         self.changed.emit()
+
+    def _show_curve(self, label: str) -> None:
+        self._label = label
+        if not (self.cut.isEnabled() and any(label in right for right in self._task.truth)):
+            self.curve.show_curve()
+            return
+        right, wrong, missed = map(len, verdicts.by_keyword(self._marks[0])[label].values())
+        now = (right / (right + missed), right / (right + wrong)) if right or wrong else None
+        self.curve.show_curve(label, *verdicts.curve(self._task, self.one.currentData(), label)[1:], now)
 
     def _show_worst(self) -> None:
         self._show("the worst first", verdicts.worst_first(self._marks[0]))

@@ -74,6 +74,10 @@ class Figures(QTableView):
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: self.chosen.emit(self.figures.rows[index.row()][index.column()]))
 
+    def current_name(self) -> str:
+        """Return the first cell of the current row."""
+        return str(self.figures.rows[self.currentIndex().row()][0].value)
+
     def show_rows(self, rows: list[Sequence[Figure]]) -> None:
         self.figures.beginResetModel()
         self.figures.rows = rows

@@ -1,19 +1,21 @@
-"""Copying and pasting keywords, importing a keyword list, and the exports."""
+"""Copying and pasting keywords, importing a keyword list or a dataset's labels, and the exports."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from tagbrowser.core import keywords
 from tagbrowser.core.formatting import counted
+from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.view import PhotoGrid
-from tagbrowser.gui.widgets import wording
 from tagbrowser.progress import Job
-from tagbrowser.records import Scope
+from tagbrowser.records import LabelReport, Scope
 
 _LIST = "Lightroom keyword list (*.txt)"
+_LABELS = "Labels (*.csv *.tsv *.json *.txt)"
 _Writer = Callable[[str, Job], list[str] | None]
 
 
@@ -33,7 +35,7 @@ class KeywordClipboard:
 
         def done(_: None) -> None:
             if words:
-                QApplication.clipboard().setText(", ".join(map(wording.as_typed, words)))
+                QApplication.clipboard().setText(", ".join(map(keywords.as_typed, words)))
             copied = f"Copied {counted(len(words), 'keyword')}"
             session.show_status(copied if words else "This photo has no keywords to copy")
 
@@ -85,3 +87,34 @@ def export_features(session: Session, grid: PhotoGrid) -> None:
         library.export_features(path, scope, kind, job)
 
     _export(session, grid.window(), "features.npz", "NumPy (*.npz)", write)
+
+
+def _dataset_folder(session: Session) -> str:
+    """Return the folder that is open, or else the only one. It reads the catalogue, so it is for a lane."""
+    folders = [session.location.folder] if session.location.folder else [f.path for f in session.library.folders()]
+    if not (outer := [each for each in folders if all(Path(other).is_relative_to(each) for other in folders)]):
+        raise InputError("First choose the dataset's folder in the sidebar.")
+    return outer[0]
+
+
+def import_labels(session: Session, parent: QWidget) -> None:
+    def done(report: LabelReport) -> None:
+        session.announce(report.step)
+        session.notify(" ".join(report.remarks), "labels")
+
+    if path := QFileDialog.getOpenFileName(parent, "Import a dataset’s labels", filter=f"{_LABELS};;Any file (*)")[0]:
+        session.lanes["edits"].submit(
+            lambda job: session.library.labels.import_from(_dataset_folder(session), path), done
+        )
+
+
+def export_labels(session: Session, parent: QWidget) -> None:
+    def write(path: str, job: Job) -> list[str]:
+        report = session.library.labels.export_to(_dataset_folder(session), path)
+        return [f"{counted(report.photos)}, {report.changed:,} of them with mended labels.", *report.remarks]
+
+    def ask(sources: list[str]) -> None:
+        last = Path(sources[-1]) if sources else None
+        _export(session, parent, str(last.with_stem(f"{last.stem}-mended") if last else "labels.csv"), _LABELS, write)
+
+    session.look_up(session.library.labels.sources, then=ask)

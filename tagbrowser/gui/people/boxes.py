@@ -10,7 +10,7 @@ from tagbrowser.core import keywords
 from tagbrowser.core.regions import Box
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.dialogs.prompts import ask_text, one_keyword
-from tagbrowser.gui.widgets import drawing, theme, wording
+from tagbrowser.gui.widgets import drawing, theme
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.progress import Job
 from tagbrowser.records import Face
@@ -114,4 +114,4 @@ class FaceBoxes(QObject):
                 session.edit(session.library.name_faces, [face], one_keyword(typed))
 
         question = "Who is this?" + (f" Leave it empty if it is not “{keywords.leaf(name)}”." if name else "")
-        ask_text(self._view, "Name a face", question, self.completions, answer, wording.as_typed(name or ""))
+        ask_text(self._view, "Name a face", question, self.completions, answer, keywords.as_typed(name or ""))

@@ -16,7 +16,7 @@ from tagbrowser.gui.dialogs.prompts import one_keyword
 from tagbrowser.gui.jobs.model_banner import ModelBanner, faces_offer
 from tagbrowser.gui.people import renaming
 from tagbrowser.gui.people.portraits import FaceGrid, Portraits
-from tagbrowser.gui.widgets import drawing, kit, wording
+from tagbrowser.gui.widgets import drawing, kit
 from tagbrowser.gui.widgets.completion import Completions
 from tagbrowser.gui.widgets.keyword_entry import KeywordEntry
 from tagbrowser.progress import Job
@@ -127,7 +127,7 @@ class PeoplePage(QWidget):
     def _show_chosen(self) -> None:
         chosen = self._chosen()
         self.faces.portraits.show([face for group in chosen for face in group.faces])
-        self.entry.setText(wording.as_typed(next(filter(None, (group.name or group.guess for group in chosen)), "")))
+        self.entry.setText(keywords.as_typed(next(filter(None, (group.name or group.guess for group in chosen)), "")))
         self.entry.selectAll()
         self._show_buttons()
 
@@ -148,7 +148,7 @@ class PeoplePage(QWidget):
         self.hint.setText(f"Click the faces that are someone else.{guessed}")
 
     def _is_typed(self, name: str) -> bool:
-        return self.entry.text().strip() in (wording.as_typed(name), keywords.leaf(name))
+        return self.entry.text().strip() in (keywords.as_typed(name), keywords.leaf(name))
 
     def _renamed(self) -> list[str]:
         """List the keywords that the typed name would replace on every photo, even where no face was found."""

@@ -102,7 +102,7 @@ class KeywordTree(CountTree):
             def done(typed: str) -> None:
                 self._move({entry.path: one_keyword(typed)})
 
-            ask_text(self, "Rename keyword", question, Completions(), done, wording.as_typed(entry.path))
+            ask_text(self, "Rename keyword", question, Completions(), done, keywords.as_typed(entry.path))
 
     def merge(self) -> None:
         paths = [entry.path for entry in self.entries()]
@@ -132,7 +132,7 @@ class KeywordTree(CountTree):
         question = (
             f"Other words for “{keywords.leaf(entry.path)}”, with commas between. Search and completion know them."
         )
-        ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(wording.as_typed, entry.synonyms)))
+        ask_text(self, "Synonyms", question, Completions(), done, ", ".join(map(keywords.as_typed, entry.synonyms)))
 
     def has_flag(self, flag: str) -> bool:
         return {getattr(entry, flag) for entry in self.entries()} == {True}

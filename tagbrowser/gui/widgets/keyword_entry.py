@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QStyledItemDelegate
 
-from tagbrowser.gui.widgets import kit, wording
+from tagbrowser.core import keywords
+from tagbrowser.gui.widgets import kit
 from tagbrowser.gui.widgets.completion import Completions, split_last
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -38,7 +39,7 @@ class KeywordEntry(kit.Entry):
     def offers(self) -> tuple[str, list[str]]:
         """Return the finished part of the text, and the completions for the rest."""
         finished, typed = split_last(self.text())
-        return finished, [wording.as_typed(keyword) for keyword in self.completions.matching(typed)]
+        return finished, [keywords.as_typed(keyword) for keyword in self.completions.matching(typed)]
 
     def _offer(self) -> None:
         self._finished, found = self.offers()

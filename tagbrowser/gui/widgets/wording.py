@@ -26,11 +26,6 @@ def path_of(keyword: str) -> str:
     return " › ".join(keywords.levels(keyword))
 
 
-def as_typed(keyword: str) -> str:
-    """Write a keyword so that `keywords.parse_typed` reads it back."""
-    return " > ".join(f'"{part}"' if set(part) & set(",，、;>") else part for part in keywords.levels(keyword))
-
-
 def tooltip(*lines: str) -> str:
     """Make a tooltip of escaped lines. It is always HTML, because Qt would otherwise guess whether it is."""
     return "<p style='white-space:pre'>" + "<br>".join(html.escape(line) for line in lines if line) + "</p>"

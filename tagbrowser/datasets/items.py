@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from tagbrowser.core import keywords
 from tagbrowser.core.files import read_text
 from tagbrowser.errors import InputError
 from tagbrowser.records import Exposure
 
 MAX_BYTES = 200_000_000
+# Whether a part of this name is the one to test on.
+SPLITS = {"test": True, "val": True, "valid": True, "validation": True, "train": False, "training": False, "": False}
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ def file_key(name: str) -> str:
 
 def malformed(where: str, problem: str) -> InputError:
     return InputError(f"{where}: {problem}")
+
+
+def labels_of(texts: Iterable[str], where: str) -> tuple[str, ...]:
+    """Spell labels as keywords, without the empty ones."""
+    try:
+        return tuple(keywords.checked(text) for text in texts if keywords.clean(text))
+    except InputError as error:
+        raise malformed(where, str(error)) from error
 
 
 def located_lines(path: Path) -> list[tuple[str, str]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagbrowser.core.keywords import clean
+from tagbrowser.datasets.items import file_key, malformed
+from tagbrowser.datasets.sheets import rows
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import file_key, malformed
-from tagbrowser.evaluation.datasets.sheets import rows
 from tagbrowser.ranking.tag_filter import spelling
 
 COLUMNS = ("file", "keyword", "relevance")

@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from tagbrowser.core import keywords
+from tagbrowser.datasets.items import Dataset, Item, located_lines, malformed
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import Dataset, Item, located_lines, malformed
 
 _PICTURE = re.compile(r"im([1-9][0-9]*)\.jpg")
 

@@ -4,14 +4,16 @@ All_Tags.txt has Flickr's number of the photo, then its tags. A table such as Al
 Concepts81.txt, and Imagelist.txt names its photos. Each Labels_CONCEPT.txt has the annotators' 0 or 1.
 """
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from tagbrowser.core import keywords
 from tagbrowser.core.files import read_text
+from tagbrowser.datasets.changes import UNCHANGED, Changes, Rewritten
+from tagbrowser.datasets.items import MAX_BYTES, Item, file_key, located_lines, malformed
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import MAX_BYTES, Item, file_key, located_lines, malformed
 
 _TABLE_ROW = re.compile(r"[01](?:\s+[01])+")
 _WORD_LISTS = ("Concepts81.txt", "TagList1k.txt")
@@ -23,11 +25,13 @@ def is_tag_file(path: Path) -> bool:
     return path.suffix.lower() == ".txt" and bool(re.match(r"\s*\d+(\s|$)", read_text(path, MAX_BYTES)))
 
 
+def tag_file(path: Path) -> Path:
+    return _beside(path, "All_Tags.txt") if path.is_dir() else path
+
+
 def read(path: Path, files: Sequence[str]) -> Iterator[Item | None]:
     """Yield an item for each line, or None for a photo that is not among `files`."""
-    if path.is_dir():
-        path = _beside(path, "All_Tags.txt")
-    lines = located_lines(path)
+    lines = located_lines(path := tag_file(path))
     by_number = {_number(file): file for file in files}
     concepts: list[list[str]] = [[] for _ in lines]
     for labels in _near(path.parent, "Labels_*.txt"):
@@ -42,6 +46,32 @@ def read(path: Path, files: Sequence[str]) -> Iterator[Item | None]:
         yield Item(by_number[number], words, where, concepts=tuple(seen)) if number in by_number else None
 
 
+def rewritten(path: Path, changes: Changes, original: Path) -> Rewritten:
+    """Return the text of `path`, a copy of `original`, with the changes. Other lines stay byte for byte."""
+    lines, filled = io.StringIO(read_text(path, MAX_BYTES, verbatim=True), newline="").readlines(), located_lines(path)
+    is_table = bool(_TABLE_ROW.fullmatch(filled[0][1]))
+    words = list(map(keywords.clean, _columns(original, len(filled[0][1].split())))) if is_table else []
+    by_number, unfit = {_number(file): change for file, change in changes.by_file.items()}, set[str]()
+    places = (at for at, line in enumerate(lines) if line.lstrip("\ufeff").strip())
+    for at, (number, tags) in zip(
+        places, _from_table(original, filled) if is_table else _from_tags(filled), strict=True
+    ):
+        if (change := by_number.get(number, UNCHANGED)) == UNCHANGED:
+            continue
+        new, line = change.applied(map(keywords.clean, tags)), lines[at]
+        unfit |= {tag for tag in new if (tag not in words if is_table else " " in tag)}
+        if is_table:
+            marks = iter(["01"[word in new] for word in words])
+            lines[at] = "".join(next(marks) if each in "01" else each for each in line)
+        else:
+            start, _, gap = re.split(r"(\d+)", line, maxsplit=1)
+            gap = gap[: len(gap) - len(gap.lstrip(" \t"))] or " "
+            listed = " ".join(tag.replace(" ", "_") for tag in new)
+            lines[at] = start + number + gap + listed + line[len(line.rstrip()) :].lstrip("" if tags else " \t")
+    remark = "Left out, since the table has no column for them" if is_table else "Written with _ for a space"
+    return Rewritten("".join(lines), (f"{remark}: {', '.join(sorted(unfit))}.",) if unfit else ())
+
+
 def _from_tags(lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
     for where, line in lines:
         number, *tags = line.split()
@@ -50,11 +80,15 @@ def _from_tags(lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
         yield number, tags
 
 
-def _from_table(path: Path, lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
+def _columns(path: Path, width: int) -> list[str]:
     lists = ([word for _, word in located_lines(each)] for name in _WORD_LISTS for each in _near(path.parent, name))
-    width = len(lines[0][1].split())
     if (words := next((each for each in lists if len(each) == width), None)) is None:
         raise InputError(f"{path} has {width} columns, but no {' or '.join(_WORD_LISTS)} of that length is near it.")
+    return words
+
+
+def _from_table(path: Path, lines: list[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
+    words = _columns(path, width := len(lines[0][1].split()))
     images = _parallel(_beside(path.parent, "Imagelist.txt"), path, len(lines))
     for (where, line), (_, image) in zip(lines, images, strict=True):
         if not _TABLE_ROW.fullmatch(line) or len(marks := line.split()) != width:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tagbrowser.core.text import caseless
+from tagbrowser.datasets import sheets
+from tagbrowser.datasets.items import malformed
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets import sheets
-from tagbrowser.evaluation.datasets.items import malformed
 
 COLUMNS = ("query", "assessor", "file", "group")
 _ALIASES = {"person": "assessor", "annotator": "assessor", "cluster": "group", "path": "file", "filename": "file"}

@@ -12,8 +12,8 @@ import numpy as np
 from tagbrowser.core import arrays
 from tagbrowser.core.models import Model
 from tagbrowser.core.snapshot import Features
+from tagbrowser.datasets.items import Files, malformed
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import Files, malformed
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,18 +24,24 @@ class Vectors:
     kind: str  # which distance suits them
 
 
-def read_vectors(path: Path) -> Vectors:
+def read_arrays(path: Path, *needed: str, optional: str = "") -> dict[str, np.ndarray]:
+    """Read some arrays of an .npz file."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            paths, vectors, kind = archive["paths"], archive["vectors"], str(archive.get("kind", "model"))
+            return {name: archive[name] for name in (*needed, *{optional}.intersection(archive))}
     except KeyError as error:
-        raise InputError(f"{path} needs the arrays “paths” and “vectors”.") from error
+        raise InputError(f"{path} needs the arrays {' and '.join(f'“{name}”' for name in needed)}.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is not an .npz of plain arrays. Write it with np.savez, and the paths as strings."
         ) from error
+
+
+def read_vectors(path: Path) -> Vectors:
+    held = read_arrays(path, "paths", "vectors", optional="kind")
+    paths, vectors, kind = held["paths"], held["vectors"], str(held.get("kind", "model"))
     vectors = arrays.numbers(vectors, f"vectors of {path}", np.float32)
     if paths.dtype.kind not in "US" or paths.ndim != 1 or vectors.ndim != 2 or len(vectors) != len(paths):
         raise InputError(

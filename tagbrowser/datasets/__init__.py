@@ -1,15 +1,16 @@
-"""Reading the truth about a set of photos. A malformed file is refused with its name and line."""
+"""Datasets' files: labels, scores, vectors and groupings. A malformed one is refused with its name and line."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from tagbrowser.datasets.items import Dataset
+from tagbrowser.datasets.labels import read_labels
+from tagbrowser.datasets.mirflickr import read_mirflickr
+from tagbrowser.datasets.truth import read_truth
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import Dataset
-from tagbrowser.evaluation.datasets.labels import read_labels
-from tagbrowser.evaluation.datasets.mirflickr import read_mirflickr
-from tagbrowser.evaluation.datasets.truth import read_truth
 
 
-def read_dataset(folder: Path, first: int, labels: str | None = None) -> Dataset:
+def read_dataset(folder: Path, first: int, labels: Sequence[str] = ()) -> Dataset:
     """Read the `first` photos of a dataset, in whichever layout it has. Any other folder is taken whole."""
     folder = folder.expanduser().resolve()
     if not folder.is_dir():

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tagbrowser.core import keywords
+from tagbrowser.datasets.items import Dataset, Item, file_key, located_lines, malformed
 from tagbrowser.errors import InputError
-from tagbrowser.evaluation.datasets.items import Dataset, Item, file_key, located_lines, malformed
 from tagbrowser.records import EXPOSURE_FIELDS, Exposure
 
 
