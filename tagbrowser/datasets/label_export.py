@@ -61,8 +61,8 @@ def mended(
     remarks = list(result.remarks)
     if gone := len(imported.photos - held.keys()):
         remarks.append(f"Left as they were: the labels of {counted(gone)} that the catalogue no longer shows.")
-    if own := len({each for entry in imported.entries for each in entry.others if each in held.get(entry.photo, ())}):
-        remarks.append(f"Left out: {counted(own, 'keyword')} that the photos had before the import.")
+    if any(entry.others for entry in imported.entries):
+        remarks.append("The keywords that the photos had before the import are no labels, and were not added.")
     remarks += _write(result.text, target, sources)
     changed = sum(change != UNCHANGED for change in changes.by_file.values())
     return LabelReport(len(changes.by_file), changed, tuple(remarks))

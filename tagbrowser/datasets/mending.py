@@ -47,6 +47,8 @@ def _change(entry: Entry, held: Sequence[str], meant: Mapping[str, str], labels:
     gained = dict.fromkeys(labels.of(each) for each in held if each not in own and each not in entry.others)
     now = {old: new or (old if old in gained else "") for old, new in now.items()}  # deleted, and then typed again
     added = [label for label in gained if label not in now.values()]
+    if now and not added and not any(now.values()):  # the right label may have been on the photo already
+        added = list(dict.fromkeys(labels.of(each) for each in held if each in meant.values()))
     if len(now) == len(added) == 1 and not any(now.values()):  # its only label has become another
         return Change({entry.labels[0]: added[0]})
     replaced = {old: new for old, new in now.items() if new != old}

@@ -50,7 +50,13 @@ def _from_sheet(path: Path) -> Scores:
     # Only the first such column names the file: `photo` or `path` may well be a label too.
     sheet = sheets.read_sheet(path, (), fits=lambda names: _file_column(names) is not None, max_bytes=5 * MAX_BYTES)
     file = _file_column(sheet.header) or 0
-    columns = [at for at, name in enumerate(sheet.header) if name and at != file]  # pandas leaves its index unnamed
+    # pandas leaves its index unnamed, and a column without a single number, such as `split`, holds no scores.
+    named = [at for at, name in enumerate(sheet.header) if name and at != file]
+    texts = set(named)
+    for record in sheets.records(sheet):
+        if not (texts := {at for at in texts if _number(record.cells[at]) is None}):
+            break
+    columns = [at for at in named if at not in texts]
     labels, paths, places, values = [keywords.clean(sheet.titles[at]) for at in columns], [], [], []
     for record in sheets.records(sheet):
         paths.append(record.cells[file])
@@ -65,13 +71,16 @@ def _file_column(names: list[str]) -> int | None:
     return found[0] if found and len(names) > 1 else None
 
 
+def _number(cell: str) -> float | None:
+    with suppress(ValueError):
+        return float(cell.replace(",", ".").replace("−", "-"))
+    return None
+
+
 def _numbers(cells: list[str], labels: list[str], where: str) -> np.ndarray:
     with suppress(ValueError):
         return np.array(cells, float)
-    found = np.zeros(len(cells))
-    for at, cell in enumerate(cells):
-        try:
-            found[at] = float(cell.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            raise malformed(where, f"The score for “{labels[at]}” must be a number, not “{cell[:40]}”.") from None
-    return found
+    if None in (found := list(map(_number, cells))):
+        at = found.index(None)
+        raise malformed(where, f"The score for “{labels[at]}” must be a number, not “{cells[at][:40]}”.")
+    return np.array(found)

@@ -85,6 +85,7 @@ from tagbrowser.saving import operations, reverts, runs, saves
 from tagbrowser.searching import rewriting
 from tagbrowser.settings import DeliveryOptions, FeatureKind, SaveOptions, SearchOptions, SuggestOptions, locations
 from tagbrowser.suggesting import hierarchy
+from tagbrowser.suggesting.classes import Labelled
 from tagbrowser.suggesting.words.lexicon import section_of
 from tagbrowser.suggesting.words.spelling import is_technical
 from tagbrowser.vision.siglip import publisher
@@ -344,7 +345,10 @@ class Library:
 
     def audit(self, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> list[Finding]:
         """Find missing, doubtful, variant and technical keywords. Nothing changes until `fix` is called."""
-        datasets = [(list(each.photos), set(each.keywords.values())) for each in self._database.query(imported.current)]
+        datasets = [
+            Labelled(set(each.keywords.values()), {entry.photo: entry.others for entry in each.entries})
+            for each in self._database.query(imported.current)
+        ]
         return questions.audit(self._engines.get(), self._scopes.among(scope), datasets, job)
 
     # People

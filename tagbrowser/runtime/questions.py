@@ -15,6 +15,7 @@ from tagbrowser.searching import wrong_clocks
 from tagbrowser.searching.date_and_place import date_and_place
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.audit import audit as audit_rows
+from tagbrowser.suggesting.classes import Labelled
 from tagbrowser.suggesting.suggester import NewWords
 from tagbrowser.suggesting.tag_graph import TagGraph
 
@@ -77,11 +78,8 @@ def confident_suggestions(
     }
 
 
-def audit(engine: Engine, among: Among, datasets: Sequence[tuple[Ids, set[str]]], job: Job) -> list[Finding]:
-    """Audit the photos. `datasets` has the photos and the labels of each imported file."""
-    snapshot = engine.snapshot()
-    sets = [(snapshot.photos.rows(ids), labels) for ids, labels in datasets]
-    return audit_rows(engine.suggester, snapshot, rows_of(snapshot, among), job, sets)
+def audit(engine: Engine, among: Among, datasets: Sequence[Labelled], job: Job) -> list[Finding]:
+    return audit_rows(engine.suggester, snapshot := engine.snapshot(), rows_of(snapshot, among), job, datasets)
 
 
 def unranked(revision: int, ids: Ids) -> Results:

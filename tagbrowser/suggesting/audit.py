@@ -19,10 +19,7 @@ from tagbrowser.suggesting.variants import slips, spellings
 def audit(
     suggester: Suggester, snapshot: Snapshot, rows: np.ndarray, job: Job, datasets: Sequence[classes.Labelled] = ()
 ) -> list[Finding]:
-    """Return the findings for those of `rows` that have keywords: wrong classes, the surest first, and then by photo.
-
-    `datasets` has the rows and the labels of each imported file.
-    """
+    """Audit those of `rows` that have keywords. Wrong classes come first, by sureness, and then the rest by photo."""
     rows = np.asarray(rows, np.intp)
     rows = rows[np.diff(snapshot.keywords.assigned.indptr)[rows] > 0]
     if not len(rows):

@@ -5,7 +5,7 @@ explanations of a disagreement: the classifier erred, or the label is wrong. Its
 by maximum likelihood, so a set whose classes the pictures do not tell apart raises no doubts. The cost is O(n d²).
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +16,20 @@ from tagbrowser.core.snapshot import Snapshot
 from tagbrowser.progress import Job
 from tagbrowser.records import Finding
 
-Labelled = tuple[np.ndarray, Collection[str]]  # a dataset's rows, and the keywords that are its labels
 _ONE_LABEL = 0.9  # the share of a set's labelled photos that have just one
 _FEWEST = 4  # photos of a class, or it cannot be learned
 _SHRINKAGES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)  # of the covariance towards a sphere; each is tried
 _BLOCK, _FITTED_ON, _RIVALS = 4096, 5000, 20
 _NOISE = (0.03, 0.3)  # the share of wrong labels. Public test sets average 3% (Northcutt, Athalye and Mueller, 2021).
 DOUBTED_BELOW = 0.5  # more likely wrong than right
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """An imported dataset."""
+
+    labels: Set[str]  # as keywords
+    earlier: Mapping[int, Sequence[str]]  # for each of its photos, by id, the keywords that it had before
 
 
 @dataclass(frozen=True)
@@ -62,40 +69,48 @@ def _sets(
 ) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
     """Yield each set's rows, the column of each one's label, and whether it is an imported dataset."""
     table = snapshot.keywords
-    for members, labels in _joined(datasets):
-        columns = np.array(sorted(table.column[label] for label in labels if label in table.column), int)
-        if found := _one_each(snapshot, members, columns):
+    imported = np.zeros(len(snapshot.photos.ids), bool)
+    for dataset in _joined(datasets):
+        imported[members := snapshot.photos.rows(sorted(dataset.earlier))] = True
+        if found := _one_each(snapshot, members, _labels_on(snapshot, members, dataset)):
             yield *found, True
-    everything = np.arange(len(table.entries))
-    imported = np.concatenate([rows[:0], *(members for members, _ in datasets)])
-    for members in (np.arange(len(snapshot.photos.ids)), rows):  # the library, or else just the folder
-        if found := _one_each(snapshot, np.setdiff1d(members, imported), everything):
+    for members in (np.flatnonzero(~imported), rows[~imported[rows]]):  # the library, or else just the folder
+        if found := _one_each(snapshot, members, table.assigned[members]):
             yield *found, False
             return
 
 
-def _joined(datasets: Sequence[Labelled]) -> list[tuple[np.ndarray, set[str]]]:
+def _joined(datasets: Sequence[Labelled]) -> list[Labelled]:
     """Join the datasets that mostly share their labels, as the parts of one do."""
-    found: list[tuple[np.ndarray, set[str]]] = []
-    for rows, labels in datasets:
-        alike = (at for at, (_, other) in enumerate(found) if 2 * len(other.intersection(labels)) > len(labels))
+    found: list[Labelled] = []
+    for each in datasets:
+        alike = (at for at, other in enumerate(found) if 2 * len(other.labels & each.labels) > len(each.labels))
         if (at := next(alike, None)) is None:
-            found.append((rows, set(labels)))
+            found.append(each)
         else:
-            found[at] = np.union1d(found[at][0], rows), found[at][1].union(labels)
+            found[at] = Labelled(found[at].labels | each.labels, {**each.earlier, **found[at].earlier})
     return found
 
 
-def _one_each(snapshot: Snapshot, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+def _labels_on(snapshot: Snapshot, rows: np.ndarray, dataset: Labelled) -> csr_array:
+    """Return the photos' labels as an export has them: an earlier keyword counts only where there is no other."""
+    table, held = snapshot.keywords, []
+    for row, photo in zip(rows.tolist(), snapshot.photos.ids[rows].tolist(), strict=True):
+        labels = [column for column in table.on(row).tolist() if table.entries[column].path in dataset.labels]
+        held.append([each for each in labels if table.entries[each].path not in dataset.earlier[photo]] or labels)
+    columns, starts = np.array([each for some in held for each in some], int), np.cumsum([0, *map(len, held)])
+    return csr_array((np.ones(len(columns)), columns, starts), (len(rows), len(table.entries)))
+
+
+def _one_each(snapshot: Snapshot, rows: np.ndarray, held: csr_array) -> tuple[np.ndarray, np.ndarray] | None:
     """Return the photos with one label of a learnable class, and its column, if nearly all have just one."""
-    held = snapshot.keywords.assigned[rows][:, columns]
     sizes = np.diff(held.indptr)
     if not sizes.any() or np.mean(sizes[sizes > 0] == 1) < _ONE_LABEL:
         return None
     single = np.flatnonzero((sizes == 1) & snapshot.features.present[rows])
     labels = held.indices[held.indptr[single]]
     is_learnable = np.bincount(labels)[labels] >= _FEWEST
-    return (rows[single[is_learnable]], columns[labels[is_learnable]]) if len(set(labels[is_learnable])) > 1 else None
+    return (rows[single[is_learnable]], labels[is_learnable]) if len(set(labels[is_learnable])) > 1 else None
 
 
 def _is_of_its_day(taken: np.ndarray, labels: np.ndarray) -> np.ndarray:

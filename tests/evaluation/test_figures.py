@@ -155,7 +155,7 @@ def test_a_photo_without_labels_counts_against_a_labels_precision(tmp_path):
     [
         'file,"a, b",photo\nx.jpg,0.5,-1\n',
         "\ufeffMy scores\r\nFilename;a, b;photo\r\nx.jpg;0,5;−1\r\n;;\r\n",
-        ',path,"a, b",photo\n0,x.jpg,5e-1,-1.0',
+        ',path,"a, b",photo,split\n0,x.jpg,5e-1,-1.0,val',
     ],
 )
 def test_scores_as_people_save_them(tmp_path, text):

@@ -35,3 +35,10 @@ def test_a_notebook_gets_the_selection_back(user, library, tmp_path):
         QTest.mouseClick(button, Qt.MouseButton.LeftButton)
         assert user.window.isHidden()
     assert json.loads(path.read_text()) == {"ids": ids[1:2]}
+
+
+def test_closing_without_a_choice_selects_nothing(user, library, tmp_path):
+    (path := tmp_path / "choice.json").write_text(json.dumps({"ids": library.ids(), "title": "Which?"}))
+    with choosing(user.window, path):
+        user.wait()
+    assert json.loads(path.read_text()) == {"ids": []}

@@ -18,7 +18,7 @@ def one_each(folder, in_files=True, by_day=False):
         colour = list(CLASSES)[number % 3]
         label = "water" if number == 0 else CLASSES[colour]
         taken = datetime(2020, 1, 1, 12) + timedelta(list(CLASSES.values()).index(label)) if by_day else None
-        own = [label] if in_files else ["Mine", f"roll {number % 2}"]
+        own = [label] if in_files else ["Mine", f"roll {number % 2}", *[CLASSES[colour]] * (number < 9)]
         pictures.photo(folder / f"{number}.jpg", own, colour=colour, taken=taken)
         lines.append(f"{number}.jpg,{label}")
     (folder.parent / "labels.csv").write_text("\n".join(lines))

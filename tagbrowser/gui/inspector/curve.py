@@ -2,8 +2,10 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
+
+from tagbrowser.gui.widgets import theme
 
 _HINT = "Click a keyword for its curve."
 _NONE = np.zeros(0)
@@ -40,7 +42,7 @@ class Curve(QWidget):
             painter.drawText(corner + QPointF(-0.3 * line, line), text)
         painter.drawText(box.topLeft() + QPointF(-0.8 * line, 0.5 * line), "1")
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(palette.highlight().color(), 2))
+        painter.setPen(QPen(QColor(theme.colours().accent), 2))
         steps = zip(np.append(0, self._recall.repeat(2)), self._precision.repeat(2), strict=False)
         painter.drawPolyline(QPolygonF([place(*point) for point in steps]))
         if self._now:

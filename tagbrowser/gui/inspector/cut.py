@@ -19,6 +19,7 @@ class CutChoice(QWidget):
         for box, name in ((self.k, "How many"), (self.threshold, "Threshold")):
             box.setAccessibleName(name)
             box.setKeyboardTracking(False)
+            box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             box.valueChanged.connect(lambda: self.changed.emit())
         self.setLayout(kit.row(self.by, self.k, self.threshold, spacing=4))
         self.threshold.hide()
