@@ -11,6 +11,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 
 class Desktop:
     """Programs run as `user` if we are root, and all of `folder` is then handed to that user."""
@@ -77,7 +79,7 @@ class Desktop:
         raise TimeoutError(f"Waited {seconds} seconds for {what}.")
 
 
-def wait_until_idle(process: "subprocess.Popen[str]") -> None:
+def wait_until_idle(process: "subprocess.Popen[str] | psutil.Process") -> None:
     """Until it has used next to no processor time for a second."""
 
     def ticks() -> int:

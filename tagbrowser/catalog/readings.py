@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 from tagbrowser.catalog import (
     baselines,
@@ -122,7 +122,7 @@ def _row(connection: Connection, reading: Reading, values: Values, photo: int | 
     place = (folders.ensure(connection, folder), os.fsencode(name), reading.fingerprint_at(values))
     described = field_values.as_row(values, field_values.known_place(connection, photo) if photo else (None, None))
     others = (stored.camera, stored.lens, stored.subsecond, stored.turn, stored.translations, stored.duration)
-    return [*place, *size, *astuple(stored.exposure), *others, *described]
+    return [*place, *size, *vars(stored.exposure).values(), *others, *described]
 
 
 def insert(connection: Connection, seen: StampedReading) -> int:

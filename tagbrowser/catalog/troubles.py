@@ -59,3 +59,7 @@ def listed(connection: Connection, folder: str | None) -> list[Problem]:
     for path, name, reason, _ in of_photos:
         found.setdefault(os.fsdecode(os.path.join(path, name)), reason)
     return [Problem(path, found[path]) for path in sorted(found)]
+
+
+def photos_with(connection: Connection, stage: str) -> set[int]:
+    return {photo for (photo,) in connection.execute("SELECT photo FROM troubles WHERE stage = ?", (stage,))}

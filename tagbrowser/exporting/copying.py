@@ -16,7 +16,7 @@ from tagbrowser.exporting import watermark
 from tagbrowser.exporting.contents import Contents
 from tagbrowser.exporting.redaction import PrivateNames
 from tagbrowser.media import delivered_exif, delivered_jpeg, items, names
-from tagbrowser.media.decode import decode, shrunk
+from tagbrowser.media.decode import decode
 from tagbrowser.media.files import opened, read_sidecar
 from tagbrowser.media.formats.detect import read_container
 from tagbrowser.media.items import ItemFile
@@ -45,9 +45,7 @@ def new_file(path: str) -> Iterator[BinaryIO]:
 
 def picture_of(photo: Photo, size: int | None) -> Image.Image:
     turn = photo.facts.fields.get("orientation")
-    # From twice the size, since the decoders' own ways of shrinking are soft.
-    picture = decode(photo.path, size and 2 * size, orientation=int(turn) if turn else None, preview=size or _WHOLE)
-    picture = shrunk(picture, size or _WHOLE, Image.Resampling.LANCZOS)
+    picture = decode(photo.path, size, orientation=int(turn) if turn else None, preview=size or _WHOLE, sharp=True)
     delivered_jpeg.check_size(picture.size)
     return picture
 

@@ -28,7 +28,9 @@ def replace_file(path: str, content: bytes, expected: bytes | None, writer: str,
     temporary = temporary_for(path, writer)
 
     def check() -> None:
-        if _digest(temporary) != hashlib.sha256(content).digest():
+        with opened(temporary) as file:
+            is_same = file.read(len(content) + 1) == content
+        if not is_same:
             raise MediaError("What was read back differs from what was written. The disk may be failing.")
         if (_digest(path) if os.path.lexists(path) else None) != expected:
             raise FileChanged

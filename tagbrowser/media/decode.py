@@ -2,11 +2,13 @@
 
 import threading
 import warnings
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from typing import Any, BinaryIO
 
+import numpy as np
 from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from tagbrowser.errors import MediaError
@@ -38,6 +40,8 @@ _LARGE_PIXELS = 100_000_000
 _one_large_picture = threading.Lock()
 _READ_WHOLE = names.JPEG | {"png", "webp"}
 _READ_AHEAD_MEGABYTES = 64
+_WORTH_FFMPEG = 1000  # pixels on the short side
+_Shrink = Callable[[Image.Image], Image.Image] | None
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = MAX_METADATA_BYTES
@@ -46,15 +50,23 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def decode(
-    path: str, size: int | None, slack: int = 1, orientation: int | None = None, preview: int = _USEFUL_PREVIEW
+    path: str,
+    size: int | None,
+    slack: int = 1,
+    orientation: int | None = None,
+    preview: int = _USEFUL_PREVIEW,
+    sharp: bool = False,
 ) -> Image.Image:
     """Decode to mode RGB, with the long side at most `size` (None for full size) and never enlarged.
 
     With `slack`, the result may be up to that many times larger, if that is how it comes out of the decoder.
     `orientation` takes the place of the file's own. A RAW is developed if its preview is shorter than `preview`.
+    `sharp` decodes at twice the size or more and shrinks by Lanczos, since a decoder's own shrinking is soft.
     """
     if names.is_video(path):
         return client.picture(path, size)
+    shrink = partial(sharply_shrunk if sharp else shrunk, size=size * slack) if size else None
+    size = size and size * (2 if sharp else 1)
     with opened(path) as file:
         try:
             span = Span.of(file)
@@ -63,8 +75,8 @@ def decode(
                 container = kind.read(span)
                 turn = None if orientation == container.orientation else orientation
                 profile = colour_spaces.of_preview(container.exif)
-                return _decode_raw(path, file, size, slack, turn, preview, profile)
-            return _decode_picture(span, kind, size, slack, orientation)
+                return _decode_raw(path, file, size, shrink, turn, preview, profile)
+            return _decode_picture(span, kind, size, shrink, orientation)
         except MediaError:
             raise
         except MemoryError:
@@ -79,30 +91,32 @@ def decode(
             raise MediaError(reason) from error
 
 
-def _decode_picture(file: Span, kind: Format, size: int | None, slack: int, orientation: int | None) -> Image.Image:
+def _decode_picture(
+    file: Span, kind: Format, size: int | None, shrink: _Shrink, orientation: int | None
+) -> Image.Image:
     container = kind.read(file)
     check_pixels(container.width, container.height)
     turn, codes = container.turn or orientation or container.orientation, container.colour_codes
     if image := extra_decoders.decoded(file, kind.name):
-        return _finish(image, size, slack, 1 if container.turn else turn)
+        return _finish(image, size, shrink, 1 if container.turn else turn)
     if kind.name == "HEIF":
         _register_heif()
     file.file.seek(0)
     image = _open_image(file.file, container.exif)
     if kind.name == "TIFF":  # Pillow turns it
         if turn == container.orientation:
-            return _finish(image, size, slack, 1)
+            return _finish(image, size, shrink, 1)
         inverse = {6: 8, 8: 6}.get(container.orientation, container.orientation)
-        return _oriented(_finish(image, size, slack, inverse), turn)
+        return _oriented(_finish(image, size, shrink, inverse), turn)
     is_upright = image.format == "HEIF" and not container.is_turn_from_exif  # libheif turns it
     try:
-        return _finish(image, size, slack, 1 if is_upright else turn, codes)
+        return _finish(image, size, shrink, 1 if is_upright else turn, codes)
     except OSError:
         file.file.seek(0)
         is_sequential_jpeg = kind.name == "JPEG" and not image.info.get("progressive")
         if not (repaired := is_sequential_jpeg and jpeg.with_end_marker(file.file.read())):
             raise
-        return _finish(_open_image(BytesIO(repaired), container.exif), size, slack, turn)
+        return _finish(_open_image(BytesIO(repaired), container.exif), size, shrink, turn)
 
 
 def _open_image(file: BinaryIO, exif: Exif) -> Image.Image:
@@ -128,7 +142,7 @@ def _decode_raw(
     path: str,
     file: BinaryIO,
     size: int | None,
-    slack: int,
+    shrink: _Shrink,
     orientation: int | None,
     min_preview: int,
     profile: bytes | None,
@@ -154,7 +168,7 @@ def _decode_raw(
                 with suppress(rawpy.LibRawError) if preview else nullcontext():
                     preview = _develop(raw, size)
             assert preview is not None
-            return _finish(preview, size, slack, orientation)
+            return _finish(preview, size, shrink, orientation)
     except rawpy.LibRawError:
         raise MediaError("The RAW file is damaged, or from a camera that is not supported.") from None
 
@@ -167,7 +181,7 @@ def _develop(raw: Any, size: int | None) -> Image.Image:
 
 
 def _finish(
-    image: Image.Image, size: int | None, slack: int, orientation: int, codes: tuple[int, int] | None = None
+    image: Image.Image, size: int | None, shrink: _Shrink, orientation: int, codes: tuple[int, int] | None = None
 ) -> Image.Image:
     """Load, shrink, convert and rotate. Shrinking comes first, so that the other steps cost little."""
     check_pixels(*image.size)
@@ -178,8 +192,8 @@ def _finish(
     with _one_large_picture if is_large else nullcontext():
         image.load()
         image = colour.resizable(image)
-        if size:
-            image = shrunk(image, size * slack)
+        if shrink:
+            image = shrink(image)
     image = _oriented(colour.to_srgb(image, profile, codes), orientation)
     image = image.copy() if image.format else image  # a plain image, with no tie to the file
     image.info = {}
@@ -194,6 +208,23 @@ def shrunk(image: Image.Image, size: int, method: Image.Resampling = Image.Resam
     if max(image.size) <= size:
         return image
     return image.resize(_fitted(image.size, size), method, reducing_gap=2.0)
+
+
+def sharply_shrunk(image: Image.Image, size: int) -> Image.Image:
+    """Shrink by Lanczos. For a large picture FFmpeg's scaler does it, in under half of Pillow's time."""
+    if not size < max(image.size) <= 8 * size or image.mode not in ("RGB", "L") or min(image.size) < _WORTH_FFMPEG:
+        return shrunk(image, size, Image.Resampling.LANCZOS)
+    from av import VideoFrame  # slow to import
+    from av.video.reformatter import Interpolation
+
+    method = Interpolation.LANCZOS | Interpolation.ACCURATE_RND  # its quick rounding turns black to grey
+
+    def band(name: str) -> Image.Image:  # one at a time, or the picture would go through YUV
+        pixels = np.frombuffer(image.tobytes("raw", name), np.uint8).reshape(image.height, image.width)
+        frame = VideoFrame.from_numpy_buffer(pixels, "gray")
+        return Image.fromarray(frame.reformat(*_fitted(image.size, size), interpolation=method, threads=1).to_ndarray())
+
+    return Image.merge(image.mode, list(map(band, image.getbands())))
 
 
 def _fitted(shape: tuple[int, int], size: float) -> tuple[int, int]:

@@ -23,12 +23,13 @@ class FileWrite:
     content: bytes = field(repr=False)
     source: Source  # the metadata that the file will hold
     expected: bytes | None = field(repr=False)  # a digest of the file when this was planned; None if there was none
+    digest: bytes = field(repr=False)  # of `content`
     restore: bytes | None = field(default=None, repr=False)  # for `plan_revert`, when an image is written into
     images: tuple[str, ...] = ()  # for a sidecar: its images, whose read permissions it must not exceed
 
     @property
     def changes_file(self) -> bool:
-        return splices.digest(self.content) != self.expected
+        return self.digest != self.expected
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def plan_revert(path: str, restores: Sequence[bytes]) -> FileWrite:
     with opened(path) as file:
         data = file.read(2 * MAX_EMBED_BYTES)
     content = splices.restored(data, restores)
-    return FileWrite(path, content, _parse_image(path, content), splices.digest(data))
+    return FileWrite(path, content, _parse_image(path, content), splices.digest(data), splices.digest(content))
 
 
 class _CannotEmbed(MediaError):
@@ -169,7 +170,7 @@ def _plan_sidecar(
     after, _ = source.of_sidecar(os.path.basename(path), content)
     if not _holds_wanted(after, wanted, frozenset()):
         raise MediaError("The sidecar would not be read back as it was written.")
-    return FileWrite(path, content, after, None, images=reading.files)
+    return FileWrite(path, content, after, None, splices.digest(content), images=reading.files)
 
 
 def _image_metadata(path: str, image: Source) -> update.ImageMetadata:
@@ -240,4 +241,5 @@ def _plan_embed(path: str, known: Source, reading: Reading, wanted: Wanted, opti
     after = _parse_image(path, content)
     if not after.readable or not _holds_wanted(after, wanted, wanted.overruled):
         raise _CannotEmbed("Its metadata would not be read back as it was written.")
-    return FileWrite(path, content, after, splices.digest(data), splices.restore_record(data, content, changes))
+    digests = splices.digest(data), splices.digest(content)
+    return FileWrite(path, content, after, *digests, splices.restore_record(data, digests, changes))

@@ -37,6 +37,7 @@ class PhotoTask:
 
 
 _Work = Callable[[PhotoTask], Plan]  # returns what it wrote
+_Then = Callable[[Connection], None] | None
 
 
 def read_outdated(database: Database, ids: Iterable[int], job: Job = UNWATCHED) -> None:
@@ -74,6 +75,7 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
     """Run `work` on each photo. A failure is recorded and reported, and does not end the run."""
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
     arrivals, by_folder = Arrivals(), defaultdict(list)
+    failed_before = database.query(troubles.photos_with, "save")
     for known in database.query(readings.with_ids, ids):
         by_folder[known.folder].append(known)
     for folder, held in by_folder.items():
@@ -88,7 +90,7 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
                 fallbacks += plan.fallbacks
             except MediaError as error:
                 failure = [Problem(known.path, str(error))]
-            if work is not _read_one:
+            if work is not _read_one and (failure or known.id in failed_before):
                 with database.write() as connection:
                     if readings.with_ids(connection, [known.id]):
                         troubles.record(connection, known.id, "save", failure)
@@ -142,17 +144,19 @@ def _read_one(task: PhotoTask) -> Plan:
         return Plan(())
 
 
-def _record_outcome(task: PhotoTask) -> Plan:
+def _record_outcome(task: PhotoTask, then: _Then = None) -> Plan:
     """Read the files again, and record which of the announced writes reached them."""
     with refreshed(task) as (connection, reading):
         reached = writes.end(connection, task.photo, reading.sources)
         if any(reached) and not all(reached):
             troubles.record(connection, task.photo, "partial", [Problem(reading.path, _PARTIAL)])
+        if then:
+            then(connection)
     return Plan(())
 
 
-def commit(task: PhotoTask, plan: Plan) -> None:
-    """Announce a plan's writes, carry them out, and record the outcome."""
+def commit(task: PhotoTask, plan: Plan, then: _Then = None) -> None:
+    """Announce a plan's writes, carry them out, and record the outcome. If all succeed, `then` is recorded with it."""
     with task.database.write() as connection:
         writes.begin(connection, task.photo, {file.path: file.source for file in plan.writes})
         for file in plan.writes:
@@ -163,5 +167,7 @@ def commit(task: PhotoTask, plan: Plan) -> None:
             atomic.set_aside(path)
         for file in plan.writes:
             write.commit(file, _writer(task.database))
-    finally:
+    except BaseException:
         _record_outcome(task)
+        raise
+    _record_outcome(task, then)

@@ -89,11 +89,13 @@ def _save_one(task: PhotoTask, options: SaveOptions, again: bool, rankings: Rank
         is_alias = (options.embed or options.embed_all) and _is_alias(connection, photo, reading)
     plan = write.plan(reading, wanted, replace(options, embed=False, embed_all=False) if is_alias else options)
     plan = replace(plan, fallbacks=[Problem(reading.path, _ALIAS)]) if is_alias else plan
-    commit(task, plan)
-    with task.database.write(durable=False) as connection:
+
+    def record_saved(connection: Connection) -> None:
         troubles.record(connection, photo, "partial", ())
         marks.close_overruled(connection, photo, but=wanted.overruled)
         if (withheld := _withheld(wanted, reading)) != wanted.withheld:
             withholding.set_withheld(connection, photo, withheld)
             withholding.review(connection, [photo])
+
+    commit(task, plan, record_saved)
     return plan

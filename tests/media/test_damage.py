@@ -64,7 +64,12 @@ def test_a_damaged_jpeg_is_either_refused_or_changed_reversibly():
         except MediaError:
             continue
         assert untouchable(after) == untouchable(data)
-        assert splices.restored(after, [splices.restore_record(data, after, changes)]) == data
+        assert (
+            splices.restored(
+                after, [splices.restore_record(data, (splices.digest(data), splices.digest(after)), changes)]
+            )
+            == data
+        )
         written += 1
     assert 100 < written < 1400
 

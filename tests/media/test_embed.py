@@ -46,7 +46,7 @@ def test_any_keywords_come_back_and_the_original_can_be_restored(saves, extra):
     records = []
     for wanted in saves:
         before, (data, changes) = data, embedded(data, wanted)
-        records.append(splices.restore_record(before, data, changes))
+        records.append(splices.restore_record(before, (splices.digest(before), splices.digest(data)), changes))
         assert said_by(data).keywords == wanted
         assert data.endswith(PLAIN[PLAIN.index(b"\xff\xdb") :])
         assert all(other in data for other in OTHER_SEGMENTS if other in extra)

@@ -30,6 +30,7 @@ class Commands(QObject):
         self._default_keys: dict[str, Sequence[str]] = {}
 
     def register(self, id_: str, action: QAction, keys: Sequence[str]) -> None:
+        assert id_ not in self.actions, f"Two commands are called {id_}."
         self.actions[id_], self._default_keys[id_] = action, keys
         action.setObjectName(id_)
         action.setShortcuts(list(map(QKeySequence, self._settings.get("keys", {}).get(id_, keys))))

@@ -65,7 +65,14 @@ def fill(menu: Menu, window: WindowParts) -> None:
         ["Ctrl+J"],
         partial(offers.may_have, 0),
     )
-    menu.add("more", "&More suggestions", on_list(offers.toggle_more), ["M"], has_photos, lambda: offers.shows_more)
+    menu.add(
+        "more-suggestions",
+        "&More suggestions",
+        on_list(offers.toggle_more),
+        ["M"],
+        has_photos,
+        lambda: offers.shows_more,
+    )
     likely("accept-picture", "Accept the likely words in the picture", "picture", "Y")
     likely("accept-more", "Accept the likely words under More", "more", "Shift+M")
     likely("accept-usual", "Accept your likely &usual words", "usual", f"{_ALT}+0")

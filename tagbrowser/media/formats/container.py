@@ -68,6 +68,7 @@ class Container:
     is_uncompressed: bool = False  # if so, retouching leaves its length and most of its bytes unchanged
     colour_codes: tuple[int, int] | None = None  # primaries and transfer function, as H.273 numbers them
     duration: float | None = None  # of a video, in seconds
+    is_described_by_bytes: bool = False  # its `Blocks`, its size and the few bytes of `exif` say all that is read of it
     tags: dict[str, str] = field(default_factory=dict)  # a video's, as FFmpeg names them
 
     @property

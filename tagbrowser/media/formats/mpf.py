@@ -42,6 +42,7 @@ def read_jpeg(file: Span) -> Container:
     """Read a JPEG, and locate the metadata segments of its secondary images."""
     found = jpeg.segments(file)
     container = jpeg.container_of(file, found)
+    container.is_described_by_bytes = True
     with suppress(MediaError):
         index = read_index(file, found)
         for start, stop in index.secondary_images()[:_MAX_PICTURES] if index else ():

@@ -36,14 +36,17 @@ def apply(data: bytes, splices: Sequence[Splice]) -> bytes:
     return b"".join([*pieces, view[at:]])
 
 
-def restore_record(before: bytes, after: bytes, splices: Sequence[Splice]) -> bytes:
-    """Encode what turns `after` back into `before`. Catalogues keep these for good, so the layout must not change."""
-    pieces, shift = [_DIGESTS.pack(digest(before), digest(after))], 0
+def restore_record(before: bytes, digests: tuple[bytes, bytes], splices: Sequence[Splice]) -> bytes:
+    """Encode what undoes the splices, given the file's digests before and after them.
+
+    Catalogues keep these for good, so the layout must not change.
+    """
+    pieces, shift = [_DIGESTS.pack(*digests)], 0
     for splice in splices:
         old, start = before[splice.start : splice.stop], splice.start + shift
         pieces += (_PLACE.pack(start, start + len(splice.new), len(old)), old)
         shift += splice.growth
-    return zlib.compress(b"".join(pieces))
+    return zlib.compress(b"".join(pieces), 1)
 
 
 def restored(data: bytes, records: Sequence[bytes]) -> bytes:

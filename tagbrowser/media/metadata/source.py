@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ FIELD_PROPERTIES = (
     | xmp_fields.NAMES
     | {xmp.EMPTIED, xmp.DISOWNS, xmp.PRIVATE, FOR_EXTENSION, *xmp_fields.TYPED.values()}
 )
+_last = threading.local()
 _MIRRORS = {*keyword_fields.REPEATS, *(name for field in FIELDS.values() for name in (*field.codes, *field.mirrors))}
 _WORTH_PARSING = re.compile("|".join(f"<[\\w-]+:{name.partition(':')[2]}[ >]" for name in FIELD_PROPERTIES).encode())
 
@@ -80,7 +82,19 @@ def of_sidecar(name: str, data: bytes) -> tuple[Source, str]:
 
 
 def of_image(name: str, container: Container, blocks: Blocks) -> Source:
-    """Read an image's XMP, IPTC and EXIF. IPTC and Windows keywords are overruled where XMP is taken to be newer."""
+    """Read an image's XMP, IPTC and EXIF. IPTC and Windows keywords are overruled where XMP is taken to be newer.
+
+    A save reads each file twice before writing it and twice after, so the same bytes are parsed only once in a row.
+    """
+    if not container.is_described_by_bytes:
+        return _of_image(name, container, blocks)
+    inputs = name, blocks, container.exif.main.data.read(), container.width, container.height
+    if (last := getattr(_last, "image", None)) is None or last[0] != inputs:
+        last = _last.image = inputs, _of_image(name, container, blocks)
+    return last[1]
+
+
+def _of_image(name: str, container: Container, blocks: Blocks) -> Source:
     properties = xmp.properties_of(blocks.xmp, blocks.extended_xmp)
     lists, emptied = keyword_fields.from_xmp(properties), set(properties.items(xmp.EMPTIED) or ())
     try:

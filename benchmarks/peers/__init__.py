@@ -1,0 +1,1 @@
+"""tagbrowser beside the specialist tools, on the same files in one run."""
