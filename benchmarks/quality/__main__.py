@@ -1,4 +1,4 @@
-"""Measure the product on a dataset: a folder `photos` beside a `truth.jsonl`, as docs/papers.md describes.
+"""Measure the product on a dataset: a folder `photos` beside a `truth.jsonl`, as docs/evaluation.md describes.
 
 python -m benchmarks.quality CHECK DATASET --work FOLDER
 """
