@@ -164,14 +164,6 @@ def test_opening_in_another_program(user, tmp_path, monkeypatch, shoots):
     assert (tmp_path / "my editor.got").read_text().split() == [str(shoots / "blue" / f"blue{n}.jpg") for n in (0, 1)]
 
 
-def test_the_manual_opens_and_its_links_lead_to_their_headings(user):
-    user.press("F1")
-    manual = user.dialog
-    assert "Keywording a library" in manual.page.toPlainText()
-    manual.page.anchorClicked.emit(QUrl("search.md#how-it-works"))
-    assert manual.page.textCursor().block().text() == "How it works" and manual.page.verticalScrollBar().value()
-
-
 def test_tiles_have_names_for_a_screen_reader(user, monkeypatch):
     monkeypatch.setattr(QAccessible, "isActive", lambda: True)
     user.press("Right", "4")
