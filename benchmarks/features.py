@@ -16,6 +16,8 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from PIL import Image
+
 from benchmarks.large_catalog import NoiseEncoder, settled_copy
 from benchmarks.measuring import duration, print_columns, run
 from benchmarks.speed_index import TAGBROWSER
@@ -114,6 +116,41 @@ def shoot_commands(catalog: Path, scratch: Path) -> Cells:
         yield name, duration(seconds(*words))
 
 
+def file_commands(catalog: Path, scratch: Path) -> Cells:
+    """A card's way through the library, and the catalogue's upkeep."""
+    seconds, card, shoot = partial(command_seconds, catalog), scratch / "card", scratch / "shoot"
+    with Library(catalog) as library:
+        everything = library.folders()[0].path
+        card.mkdir()
+        for at in range(SHOOT):
+            Image.effect_noise((320, 240), 20 + at).save(card / f"{at}.jpg")
+        (labels := scratch / "labels.csv").write_text("file,label\n" + "".join(f"{n}.jpg,a\n" for n in range(SHOOT)))
+    seconds("folders")  # compiles the modules
+    for name, *words in (
+        (f"`import` a card of {SHOOT}, and analyse it", "import", card, shoot),
+        ("`labels import`", "labels", "import", shoot, labels),
+        ("`labels export`", "labels", "export", shoot, scratch / "mended.csv"),
+        ("`save --embed`", "save", shoot, "--embed"),
+        ("`revert`", "revert", shoot),
+        ("`rename`", "rename", shoot, "day-{n}"),
+        ("`undo` that", "undo"),
+        ("`clock`", "clock", shoot),
+        ("`drafts`", "drafts", shoot),
+        ("`set --flag reject`", "set", shoot, "--flag", "reject"),
+        ("`trash`", "trash", shoot),
+        ("`undo` the trash", "undo"),
+    ):
+        yield name, duration(seconds(*words))
+    shoot.rename(moved := scratch / "moved")
+    yield "`relocate`", duration(seconds("relocate", shoot, moved))
+    yield "`forget`", duration(seconds("forget", moved, "--discard-unsaved"))
+    yield (
+        "`search` for a number; for a phrase in videos",
+        "; ".join(duration(seconds("search", everything, query)) for query in ("4711", "type:video water at dusk")),
+    )
+    yield "`restore`", duration(seconds("restore"))
+
+
 def people_calls(catalog: Path, scratch: Path) -> Cells:
     with Library(catalog) as library:
         if library.indexing.finds_faces:
@@ -148,6 +185,7 @@ def calls(catalog: Path, scratch: Path) -> Cells:
                 shoot, {"caption": "A day out"}, timedelta(hours=1)
             ),
             f"Gather {SHOOT}": lambda: library.add_to_collection("Timed", shoot),
+            "The map's points": lambda: library.places.on_map(ids),
             "Export all as CSV": lambda: library.export_csv(scratch / "all.csv"),
         }
         yield from ((name, duration(timed(action))) for name, action in actions.items())
@@ -170,11 +208,13 @@ def saving(catalog: Path, scratch: Path) -> Cells:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalogs", type=Path, nargs="+")
-    columns = []
-    for catalog in parser.parse_args().catalogs:
+    parts = {f.__name__: f for f in (suggest_commands, shoot_commands, file_commands, calls, people_calls, saving)}
+    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
+    arguments, columns = parser.parse_args(), []
+    for catalog in arguments.catalogs:
         with Library(catalog) as library:
             columns.append([("Photos", f"{library.count():,}"), ("---", "---")])
-        for part in (suggest_commands, shoot_commands, calls, people_calls, saving):
+        for part in map(parts.__getitem__, arguments.only):
             with tempfile.TemporaryDirectory() as scratch:
                 columns[-1] += part(settled_copy(catalog, Path(scratch)), Path(scratch))
     print_columns(columns)

@@ -24,7 +24,7 @@ from benchmarks.speed_index import TAGBROWSER
 from tagbrowser.library import Library
 
 PHOTOS, COPIES = 5000, 250
-_MAINTENANCE = "[MaintenanceDlg Settings]\nUseMutiCore=true\nFingerPrints=true\nDuplicates=true\nminSimilarity=90\n"
+_MAINTENANCE = "[MaintenanceDlg Settings]\nFingerPrints=true\nDuplicates=true\nminSimilarity=90\n"
 _READ = "SELECT count(*) FROM ImageInformation"
 
 
@@ -91,6 +91,7 @@ def _digikams_copies(desktop: Desktop, process: psutil.Process) -> tuple[float, 
     call = ("/digikam/Digikam", "org.kde.KMainWindow.activateAction", "string:maintenance")
     desktop.run("dbus-send", "--type=method_call", f"--dest=org.kde.digikam-{process.pid}", *call)
     desktop.wait_for(lambda: desktop.title().startswith("Maintenance"), "digiKam's Maintenance", 60)
+    wait_until_idle(process)
     desktop.run("xdotool", "key", "alt+o")
     searches = "SELECT query FROM Searches WHERE type = 6"
     desktop.wait_for(lambda: peek(database, searches), "digiKam's duplicates", 1800)

@@ -138,3 +138,9 @@ def test_land_and_water_are_where_they_belong(zoom, monkeypatch):
         picture = tiles.drawn(zoom, int(column), int(row), tiles.lines_of([]), tiles.LIGHT, 1).picture
         colour = picture.getpixel((x * picture.width, y * picture.height))
         assert colour == ImageColor.getrgb(tiles.LIGHT.land if is_land else tiles.LIGHT.water), position
+
+
+def test_the_map_can_take_most_of_the_room(traveller):
+    split = traveller.window.workspace.split
+    split.setSizes([1, 10_000])
+    assert 0 < split.sizes()[0] <= 240

@@ -51,6 +51,7 @@ class Workspace(QWidget):
         self.filters, self.found = FilterBar(session, self.grid), ResultsBar(session, self.grid)
         bars = self.banner, self.text_banner, self.review, self.duplicates, self.filters, self.found
         self.map, self._wants_map = MapPane(session, self.grid, self.with_stacked), session.settings.get("map", False)
+        self.pages.setMinimumWidth(240)  # or its widest page, though hidden, would leave the map no room
         self.split = kit.split(Qt.Orientation.Horizontal, (self.pages, 480), (self.map, 480))
         self.setLayout(kit.column(*bars, (self.problems, 1), (self.split, 1), self.notices, spacing=0))
         self.map.searched.connect(self.search)

@@ -27,7 +27,7 @@ class Review(kit.Bar):
         self._keyword: str | None = None  # kept here because `stop` runs after the location has changed
         self.seen: set[int] = set()
         self._skipped: set[int] = set()  # left undecided, and not shown again in this review
-        self.title, self.hint = kit.ElidedLabel("strong"), kit.ElidedLabel()
+        self.title, self.hint = kit.ElidedLabel("strong"), kit.label(wrap=True)
         self.accept_button = kit.button("Accept", lambda: self.accept_ticked(), "primary")
         words = kit.holder(kit.column(self.title, self.hint, spacing=0))
         self.setLayout(kit.row((words, 1), self.accept_button, kit.button("Done", self.ended.emit), margin=8))
