@@ -18,6 +18,7 @@ from tagbrowser.core.keywords import leaf
 from tagbrowser.library import Library
 from tagbrowser.records import TextLine
 
+_AS_VIDEO = "UPDATE photos SET (kind, duration, revision) = (SELECT 'video', 4, revision FROM counters) WHERE id = ?"
 _CORNERS = ((0.1, 0.1), (0.9, 0.1), (0.9, 0.2), (0.1, 0.2))
 
 
@@ -34,8 +35,7 @@ def add_extras(catalog: Path) -> None:
             scenes = (whole := snapshot.features.vectors[row]) + noise(random, 4, 0.3)
             scenes /= np.linalg.norm(scenes, axis=1, keepdims=True)
             features.put(connection, NoiseEncoder.model.id, ids[row], features.OfVideo(whole, list(enumerate(scenes))))
-            sql = "UPDATE photos SET kind = 'video', duration = 4, revision = (SELECT revision FROM counters) WHERE id = ?"
-            connection.execute(sql, (ids[row],))
+            connection.execute(_AS_VIDEO, (ids[row],))
 
 
 if __name__ == "__main__":
