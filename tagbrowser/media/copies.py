@@ -10,7 +10,7 @@ from xxhash import xxh3_128
 
 from tagbrowser.core.files import flush
 from tagbrowser.errors import MediaError
-from tagbrowser.media.atomic import explained
+from tagbrowser.media.atomic import copy_attributes, explained
 from tagbrowser.media.files import opened
 
 _BLOCK = 1 << 20
@@ -48,9 +48,14 @@ def write(source: str, targets: Sequence[str], on_block: Callable[[int], object]
     return checksum.digest()
 
 
-def verify(path: str, expected: bytes) -> None:
-    """Write a new copy out to its disk, and raise MediaError unless it reads back from there with this checksum."""
+def verify(path: str, expected: bytes, like: str | None = None) -> None:
+    """Write a new copy out to its disk, and raise MediaError unless it reads back from there with this checksum.
+
+    It first gets the attributes of the file `like`, so that they are written out with it.
+    """
     with explained(Unwritable), open(path, "r+b") as file:
+        if like:
+            copy_attributes(like, path)
         flush(file)
     if checksum(path) != expected:
         raise MediaError(DIFFERS)

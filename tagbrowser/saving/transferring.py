@@ -36,8 +36,7 @@ def _copy(source: str, target: str, on_block: Callable[[int], object]) -> None:
             return make_folders(target)
         make_folders(os.path.dirname(target))
         temporary = _temporary(target)
-        copies.verify(temporary, copies.write(source, [temporary], on_block))
-        atomic.copy_attributes(source, temporary)
+        copies.verify(temporary, copies.write(source, [temporary], on_block), like=source)
     return atomic.rename_without_replacing(temporary, target)
 
 
