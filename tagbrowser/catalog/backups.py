@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tagbrowser.catalog import locks, migrations
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.core.files import replacing
+from tagbrowser.core.files import make_folders, replacing
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
@@ -76,7 +76,7 @@ def write_copy(connection: Connection, path: Path) -> None:
 def copy(connection: Connection, catalog: Path, name: str) -> None:
     """Write a backup under this name. If the copy proves corrupt, raise DamagedCatalog and keep the old backup."""
     target = folder(catalog) / f"{name}.sqlite"
-    target.parent.mkdir(exist_ok=True)
+    make_folders(target.parent)
     partial = target.with_name(PARTIAL)
     partial.unlink(missing_ok=True)
     with replacing(target, partial):
@@ -205,7 +205,7 @@ def restore(catalog: Path, backup: Path | None) -> None:
         _move(catalog, catalog.with_name(f"{catalog.name}.replaced-{_now()}"))
 
     try:
-        catalog.parent.mkdir(parents=True, exist_ok=True)
+        make_folders(catalog.parent)
         with ExitStack() as held:
             for activity in ("showing", "indexing", "saving"):
                 held.enter_context(locks.exclusive(catalog, activity))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tagbrowser.catalog import backups, locks, migrations
 from tagbrowser.catalog.database import Database, start_log
+from tagbrowser.core.files import make_folders
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
 # Reading every page of a larger file would hold up the launch. Its backups are checked instead.
@@ -16,7 +17,7 @@ def open_catalog(path: Path) -> Database:
     if os.path.isdir(path):
         raise CatalogError(f"{path} is a folder. A catalogue is a file, such as {path / 'catalog.sqlite'}.")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folders(path.parent)
         return _open(path)
     except OSError as error:
         raise CatalogError(f"Cannot open the catalogue {path}: {error.strerror}.") from error

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tagbrowser.catalog import backups, faces, locks, migrations, preferences
 from tagbrowser.catalog.database import Connection, Database, revision
-from tagbrowser.core.files import replacing
+from tagbrowser.core.files import replacing, sync_folders
 from tagbrowser.errors import CatalogError
 
 FOLDER_NAME = "tagbrowser backups"
@@ -57,6 +57,7 @@ def back_up(database: Database, today: date, at_once: bool) -> Path | None:
             partial.unlink(missing_ok=True)
             with replacing(target, partial), closing(sqlite3.connect(partial, isolation_level=None)) as connection:
                 state = _fill(connection, database.path, folder)
+            sync_folders([folder])
             backups.rotate(folder)
     except (OSError, sqlite3.DatabaseError) as error:
         raise CatalogError(f"Cannot back up to {folder}: {getattr(error, 'strerror', None) or error}.") from error

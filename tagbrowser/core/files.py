@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -63,27 +63,48 @@ def replacing(
 
 def flush(file: BinaryIO) -> None:
     """Make what was written to a file survive a power cut."""
-    os.fsync(file.fileno())
+    _flush(file.fileno())
+
+
+def _flush(descriptor: int) -> None:
+    os.fsync(descriptor)
     if sys.platform == "darwin":  # there, fsync stops at the drive's cache
         import fcntl
 
         with suppress(OSError):
-            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
-def make_folders(folder: str) -> None:
+def sync(path: AnyPath) -> None:
+    """Make a closed file's content, or the names in a folder, survive a power cut, where the system can.
+
+    Windows and some network drives cannot do it for a folder.
+    """
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            _flush(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def sync_folders(folders: Iterable[AnyPath]) -> None:
+    """Sync folders, and those above them on their drives, which another program may have made just now. Each once."""
+    done = set[str]()
+    for folder in map(os.path.realpath, dict.fromkeys(folders)):
+        while folder not in done:
+            sync(folder)
+            done.add(folder)
+            folder = folder if os.path.ismount(folder) else os.path.dirname(folder)
+
+
+def make_folders(folder: AnyPath) -> None:
     """Create a folder and those above it, so that they survive a power cut."""
-    if not os.path.isdir(folder):
+    if not os.path.isdir(folder := os.path.abspath(folder)):
         if (parent := os.path.dirname(folder)) != folder:
             make_folders(parent)
         os.makedirs(folder, exist_ok=True)
-        sync_folder(parent)
-
-
-def sync_folder(folder: str) -> None:
-    """Make the renames in a folder survive a power cut."""
-    with _locked(folder):
-        pass
+        sync(parent)
 
 
 @contextmanager
@@ -101,7 +122,7 @@ def _locked(folder: str) -> Iterator[None]:
     finally:
         if descriptor is not None:
             with suppress(OSError):
-                os.fsync(descriptor)
+                _flush(descriptor)
             os.close(descriptor)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from tagbrowser.core.files import make_folders, sync_folder
+from tagbrowser.core.files import make_folders, sync_folders
 from tagbrowser.media import atomic, copies, trash
 from tagbrowser.records import Transfer, TransferKind
 
@@ -93,5 +93,4 @@ def _move_back(batch: Sequence[Transfer]) -> None:
 
 def sync(done: Iterable[Transfer]) -> None:
     """Make transfers survive a power cut."""
-    for folder in {os.path.dirname(path) for each in done for path in (each.before, each.after)}:
-        sync_folder(folder)
+    sync_folders(os.path.dirname(path) for each in done for path in (each.before, each.after))
