@@ -79,11 +79,15 @@ def _remove_if(path: str, is_same: Callable[[str, str], bool], kept: str) -> Non
 
 
 def _move_back(batch: Sequence[Transfer]) -> None:
-    """Move the files back. If a new file has taken one's old name, move the rest forward to keep them together."""
-    moved = (at for at, each in enumerate(batch, 1) if os.path.lexists(each.after) and not os.path.lexists(each.before))
-    reached = max(moved, default=0)
-    back = [Transfer(_OPPOSITES[each.kind], each.after, each.before) for each in reversed(batch[:reached])]
-    for transfer in batch[reached:] if any(os.path.lexists(each.after) for each in back) else back:
+    """Move the files back. If a new file has taken one's old name, move the rest forward to keep them together.
+
+    A kill leaves the first few moved, but a power cut may leave any of them.
+    """
+    gone = (at for at, each in enumerate(batch, 1) if os.path.lexists(each.after) and not os.path.lexists(each.before))
+    moved = [each for each in batch[: max(gone, default=0)] if os.path.lexists(each.after)]
+    back = [Transfer(_OPPOSITES[each.kind], each.after, each.before) for each in reversed(moved)]
+    forward = [each for each in batch if each not in moved]
+    for transfer in forward if any(os.path.lexists(each.before) for each in moved) else back:
         if os.path.lexists(transfer.before):
             perform(transfer)
     for each in batch:
