@@ -1,5 +1,6 @@
 """What must be true of a library after a power cut. The files are judged by their bytes, without tagbrowser."""
 
+import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -13,6 +14,7 @@ from benchmarks.power_cuts.story import CATALOG, TRASH, Act, Owner, View
 from tagbrowser.errors import TagbrowserError
 
 Files = Mapping[Path, tuple[bytes, int]]  # with their modes
+_DELETION_DATE = re.compile(rb"(?<=\nDeletionDate=).*")  # of a record in the trash, which recovery may write anew
 
 
 class Moment(NamedTuple):
@@ -48,7 +50,7 @@ def _is_backup(path: Path) -> bool:
 def _owners_files(tree: Tree) -> Files:
     """Return the photos and sidecars, the trash, and whatever else has got among them."""
     return {
-        path: content[:2]
+        path: (_DELETION_DATE.sub(b"", content.data), content.mode)
         for path, content in tree.items()
         if content and path.parts[0] != CATALOG.parts[0] and "tagbrowser backups" not in path.parts
     }

@@ -9,6 +9,8 @@ import struct
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,12 +18,13 @@ from urllib.parse import quote
 
 import platformdirs
 
-from tagbrowser.core.files import make_folders
+from tagbrowser.core.files import make_folders, sync, sync_folders
 from tagbrowser.errors import MediaError
 from tagbrowser.media import atomic, disk
 
 _WINDOWS_EPOCH = 11_644_473_600  # seconds from 1601 to 1970
 _LONGEST_NAME = 200  # bytes, which leaves room for a token and ".trashinfo"
+_FLUSHERS = 16  # flushes that wait at the same time share one write of the file system's journal
 
 
 def folder_for(folder: str) -> str:
@@ -84,10 +87,8 @@ def _record(path: str, trashed: str) -> bytes:
     """Return what tells the file manager where a file came from, and when."""
     if sys.platform == "win32":
         name = f"{path}\0".encode("utf-16-le", "surrogatepass")
-        return (
-            struct.pack("<qqqi", 2, os.lstat(path).st_size, int(time.time() + _WINDOWS_EPOCH) * 10**7, len(name) // 2)
-            + name
-        )
+        size = disk.size(trashed) or disk.size(path)
+        return struct.pack("<qqqi", 2, size, int(time.time() + _WINDOWS_EPOCH) * 10**7, len(name) // 2) + name
     real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     # Relative to the drive, which may be mounted elsewhere next time.
     origin = real if disk.is_inside(trashed, _home_trash()) else os.path.relpath(real, disk.mount_point(trashed))
@@ -103,21 +104,40 @@ def put(path: str, trashed: str) -> None:
             make_folders(folder)
             with suppress(OSError):  # nobody else may see what is in it
                 os.chmod(os.path.dirname(folder) if sys.platform == "linux" else folder, 0o700)
-        if record := _record_path(trashed):
-            make_folders(os.path.dirname(record))
-            content = _record(path, trashed)
-            with open(record, "wb") as file:
-                file.write(content)
+        _write_record(path, trashed)
     atomic.rename_without_replacing(path, trashed)
+
+
+def _write_record(path: str, trashed: str) -> None:
+    if record := _record_path(trashed):
+        make_folders(os.path.dirname(record))
+        Path(record).write_bytes(_record(path, trashed))
 
 
 def take_out(trashed: str, path: str) -> None:
     atomic.rename_without_replacing(trashed, path)
-    drop_record(trashed)
+    _drop_record(trashed)
 
 
-def drop_record(trashed: str) -> None:
+def _drop_record(trashed: str) -> None:
     """Remove the record of a file that is not in the trash."""
     if (record := _record_path(trashed)) and not os.path.lexists(trashed):
         with suppress(OSError):
             os.remove(record)
+
+
+def mend_record(path: str, trashed: str) -> None:
+    """After an interruption, see that a file has a record exactly if it is in the trash."""
+    _drop_record(trashed)
+    if (record := _record_path(trashed)) and os.path.lexists(trashed):
+        with suppress(OSError):
+            if not (os.path.exists(record) and any(Path(record).read_bytes())):
+                _write_record(path, trashed)
+
+
+def sync_records(trashed: Iterable[str]) -> None:
+    """Make the records of these files, or their removal, survive a power cut."""
+    records = list(filter(None, map(_record_path, trashed)))
+    with ThreadPoolExecutor(_FLUSHERS, thread_name_prefix="flushing") as pool:
+        list(pool.map(sync, records))
+    sync_folders(map(os.path.dirname, records))

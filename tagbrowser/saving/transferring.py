@@ -2,7 +2,7 @@
 
 import filecmp
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -90,11 +90,19 @@ def _move_back(batch: Sequence[Transfer]) -> None:
     for transfer in forward if any(os.path.lexists(each.before) for each in moved) else back:
         if os.path.lexists(transfer.before):
             perform(transfer)
-    for each in batch:
-        if each.kind != "rename":
-            trash.drop_record(each.after if each.kind == "trash" else each.before)
+    for path, trashed in _with_trash(batch):
+        trash.mend_record(path, trashed)
+
+
+def _with_trash(transfers: Iterable[Transfer]) -> Iterator[tuple[str, str]]:
+    """Yield each file that goes into the trash or out of it, as its own path and its path there."""
+    for each in transfers:
+        if each.kind in ("trash", "untrash"):
+            yield (each.before, each.after) if each.kind == "trash" else (each.after, each.before)
 
 
 def sync(done: Iterable[Transfer]) -> None:
     """Make transfers survive a power cut."""
+    done = list(done)
+    trash.sync_records(trashed for _, trashed in _with_trash(done))
     sync_folders(os.path.dirname(path) for each in done for path in (each.before, each.after))
