@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from tagbrowser.core.files import make_folders, replacing
+from tagbrowser.core.files import make_folders, replacing, sync
 from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media.files import opened, reason
 
@@ -53,6 +53,7 @@ def set_aside(path: str) -> None:
             with suppress(FileExistsError):
                 _rename_exclusively(path, f"{path}.orphaned{number or ''}")
                 break
+    sync(os.path.dirname(path))
 
 
 def rename_without_replacing(source: str, target: str) -> None:

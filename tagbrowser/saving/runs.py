@@ -14,6 +14,7 @@ from tagbrowser.catalog import journal, readings, troubles, writes
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database, next_revision
 from tagbrowser.catalog.readings import StampedReading, StoredPhoto
+from tagbrowser.core.files import sync_folders
 from tagbrowser.errors import FileChanged, MediaError
 from tagbrowser.media import atomic, disk, names, write
 from tagbrowser.media.items import FolderItems, read_item
@@ -67,6 +68,8 @@ def finish_interrupted(database: Database) -> None:
     for paths in interrupted.values():
         for path in paths:
             atomic.discard_leftover(path, _writer(database))
+    # The kill may have come between a rename and its flush. A write must not count as made while it can be lost.
+    sync_folders(os.path.dirname(os.path.realpath(path)) for paths in interrupted.values() for path in paths)
     for_each(database, list(interrupted), _record_outcome, "Checking", UNWATCHED)
 
 
@@ -95,7 +98,7 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
             problems += failure
             done += 1
     if written:
-        with database.write(durable=False) as connection:
+        with database.write() as connection:  # durable, which makes the last photo's quick transactions so too
             next_revision(connection)  # so that a window in another process counts the unsaved photos again
     return SaveReport(written, embedded, tuple(problems), tuple(fallbacks))
 
