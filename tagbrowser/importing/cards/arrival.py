@@ -8,6 +8,7 @@ from tagbrowser.catalog import field_values, folders, journal, marks, readings, 
 from tagbrowser.catalog.arrivals import Arrivals
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.readings import StampedReading
+from tagbrowser.core.files import sync, sync_folders
 from tagbrowser.editing import fields as field_edits
 from tagbrowser.editing import photos as keyword_edits
 from tagbrowser.errors import MediaError
@@ -83,6 +84,9 @@ class Arrival:
             return []
         folder, named = os.path.join(self._options.second_copy, staged.placed.folder), staged.placed.names
         there = [file for file in staged.files if os.path.lexists(os.path.join(folder, named[file.source]))]
+        for file in there:  # whoever left it may not have flushed it
+            sync(os.path.join(folder, named[file.source]))
+        sync_folders([folder] if there else [])
         if any(copies.checksum(os.path.join(folder, named[file.source])) != file.checksum for file in there):
             there, named = (
                 [],

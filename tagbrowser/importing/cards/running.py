@@ -5,11 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import takewhile
 
 from tagbrowser.catalog import folders, locks
 from tagbrowser.catalog.database import Database
 from tagbrowser.catalog.readings import StoredPhoto
+from tagbrowser.core.files import sync, sync_folders
 from tagbrowser.errors import MediaError
 from tagbrowser.importing.cards import contents, placing
 from tagbrowser.importing.cards.arrival import Arrival, OnAdded
@@ -17,6 +19,7 @@ from tagbrowser.importing.cards.contents import Card, Found
 from tagbrowser.importing.cards.placing import Placed
 from tagbrowser.importing.cards.staging import Staged, staging
 from tagbrowser.media import copies, disk
+from tagbrowser.media.items import FolderItems
 from tagbrowser.progress import Job
 from tagbrowser.records import Action, CardItem, CardReport, Problem
 from tagbrowser.saving import targets
@@ -124,11 +127,13 @@ def _check_known(database: Database, twins: _Twins, job: Job) -> tuple[list[Foun
     """Return the items that the library turns out not to hold, and those that could not be checked."""
     known = {item: present for item, same in twins.items() if (present := _present(same))}
     offline, unheld, problems = disk.unreachable(database.query(folders.roots)), [], []
-    total, done = sum(item.size for item in known), 0
+    total, done, listings = sum(item.size for item in known), 0, cache(FolderItems)
     for item, present in known.items():
         job.report("Checking what you have", done, total, "bytes")
         done += item.size
         try:
+            for twin in present:
+                _sync_files(twin, listings(twin.folder))
             if any(contents.is_held(item, twin) for twin in present):
                 continue
             if away := targets.offline_reason(offline, *(twin.folder for twin in present)):
@@ -137,4 +142,13 @@ def _check_known(database: Database, twins: _Twins, job: Job) -> tuple[list[Foun
                 unheld.append(item)
         except MediaError as error:
             problems.append(Problem(item.reading.path, str(error)))
+    sync_folders(twin.folder for present in known.values() for twin in present)
     return unheld, problems
+
+
+def _sync_files(photo: StoredPhoto, listed: FolderItems) -> None:
+    """Write a photo's files out to the disk. Another program may have copied them from the card a moment ago."""
+    if photo.files[0] in listed:
+        group = listed.group(photo.files[0])
+        for name in {*photo.files, *group.sidecars, *group.takeout}:
+            sync(os.path.join(photo.folder, name))
