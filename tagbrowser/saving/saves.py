@@ -9,6 +9,7 @@ from tagbrowser.catalog import field_values, journal, marks, photos, readings, t
 from tagbrowser.catalog.database import Connection, Database
 from tagbrowser.catalog.marks import State
 from tagbrowser.core import names as person_names
+from tagbrowser.core.keyword_order import SAVED
 from tagbrowser.media import disk, write
 from tagbrowser.media.metadata import update
 from tagbrowser.media.write import Plan
@@ -43,10 +44,12 @@ def save(
 def _wanted_state(connection: Connection, photo: int, again: bool) -> Wanted:
     states, fields = marks.of_photos(connection, [photo])[photo], field_values.state(connection, photo)
     rules = withholding.rules(connection)
+    # An interrupted save may have given the keywords' order to only some of the files.
+    unfinished = {SAVED} & fields.values.keys() if troubles.has(connection, photo, "partial") else set()
     return Wanted(
         keywords=tuple(sorted(marks.held(states))),
         values=fields.values,
-        changed=frozenset({*fields.unsaved, *(fields.edited if again else ())}),
+        changed=frozenset({*fields.unsaved, *unfinished, *(fields.edited if again else ())}),
         edited=frozenset(fields.edited),
         revised=frozenset({*fields.edited, *journal.changed_fields(connection, photo)}),
         overruled=frozenset(keyword for keyword, state in states.items() if state == State.OVERRULED),
