@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from unittest.mock import patch
 
+from tagbrowser.catalog import checkpoints
 from tagbrowser.library import Library
 from tagbrowser.library.catalog import Catalog
 from tagbrowser.records import Scope
@@ -20,6 +21,7 @@ from tagbrowser.settings import CardOptions, SaveOptions
 CATALOG = Path("data", "tagbrowser", "catalog.sqlite")
 FAR = "far"  # passes for another drive
 TRASH = Path("share", "Trash")
+_LOG_BYTES = 1_000_000  # so that cuts also fall in checkpoints, and in a log that is being used again
 
 
 class View(NamedTuple):
@@ -235,7 +237,7 @@ ACTS = (
 
 def act_out(top: Path, confirmations: Path, acts: Sequence[Act]) -> None:
     """Do the acts. After each, append to `confirmations`, in one write, what the catalogue shows."""
-    with surroundings(top), confirmations.open("wb", buffering=0) as file:
+    with surroundings(top), patch.object(checkpoints, "LOG_BYTES", _LOG_BYTES), confirmations.open("wb", 0) as file:
         owner, view = Owner(top), None
         for act in acts:
             act.work(owner)

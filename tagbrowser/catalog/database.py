@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
-from tagbrowser.catalog import locks
+from tagbrowser.catalog import checkpoints, locks
 from tagbrowser.errors import Busy, CatalogError
 
 Connection = sqlite3.Connection
@@ -22,7 +22,6 @@ _Result = TypeVar("_Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _WAIT_SECONDS = 60  # for another writer
 _ROOM_BYTES = 4_000_000
-_LOG_BYTES_KEPT = 32_000_000
 
 
 def as_list(ids: Iterable[int]) -> str:
@@ -111,6 +110,7 @@ class Database:
             yield connection
             connection.commit()
             self.was_written |= is_news and connection.total_changes != changes
+            checkpoints.make_if_due(connection, self.path)
 
     def change(self, function: Callable[[Connection, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
         """Call a function that writes, in a durable transaction of its own."""
@@ -149,7 +149,7 @@ class Database:
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
-            connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES_KEPT}")
+            checkpoints.take_over(connection)
         except BaseException:
             connection.close()  # Windows could not set a damaged file aside while it is open
             raise
