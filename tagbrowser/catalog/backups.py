@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tagbrowser.catalog import locks, migrations
 from tagbrowser.catalog.database import Connection, Database
-from tagbrowser.core.files import make_folders, replacing
+from tagbrowser.core.files import make_folders, replacing, sync
 from tagbrowser.errors import CatalogError, DamagedCatalog
 
 DAYS_KEPT = 5
@@ -168,6 +168,7 @@ def _move(source: Path, target: Path) -> None:
     for ending in ("-wal", "-shm", ""):
         with suppress(FileNotFoundError):
             os.replace(f"{source}{ending}", f"{target}{ending}")
+            sync(source.parent)  # a log that a power cut left behind would corrupt the next database of that name
 
 
 def _now() -> str:

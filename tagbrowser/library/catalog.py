@@ -8,7 +8,7 @@ from pathlib import Path
 from tagbrowser.catalog import backups, database, locks, portable, preferences
 from tagbrowser.catalog.cache import Cache
 from tagbrowser.catalog.snapshots import Snapshots
-from tagbrowser.core.files import AnyPath
+from tagbrowser.core.files import AnyPath, sync_folders
 from tagbrowser.core.snapshot import KeywordTable, PhotoTable
 from tagbrowser.editing import photos as edits
 from tagbrowser.errors import CatalogError, InputError
@@ -47,6 +47,7 @@ class Catalog:
                 Path(folder := disk.absolute_forms(folder)[0], portable.FOLDER_NAME).mkdir(exist_ok=True)
             except OSError as error:
                 raise InputError(f"Cannot keep backups in {folder}: {error.strerror}.") from error
+            sync_folders([folder])
         self._database.change(preferences.put, portable.CHOSEN, folder)
 
     def is_backup_behind(self) -> bool:
