@@ -25,7 +25,7 @@ class Moment(NamedTuple):
 
 
 def check(top: Path, tree: Tree, act: Act, allowed: Sequence[Moment]) -> None:
-    """Start on a disk as a cut has left it. `allowed` is the moments before and after `act`, or the last if confirmed."""
+    """Restart on what a cut has left. `allowed` has the moments before and after `act`, or the last if confirmed."""
     promise = act.promise if len(allowed) > 1 else "whole"
     if promise != "sound":
         _check_nothing_torn(tree, allowed)
@@ -39,6 +39,7 @@ def check(top: Path, tree: Tree, act: Act, allowed: Sequence[Moment]) -> None:
                 _check_whole(owner, allowed)
             elif promise == "resumes":
                 _check_resumes(owner, act, *allowed)
+            owner.library.catalog.back_up_decisions()  # fails if the chosen folder is lost
     except TagbrowserError as error:
         raise Fault(f"The library cannot be used: {error}") from error
 

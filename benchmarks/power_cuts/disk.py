@@ -155,6 +155,8 @@ def survivors(pending: Sequence[Change], rng: random.Random, mixtures: int) -> I
     for one in sorted({part(each) for each in pending}):
         yield f"only {one} kept", keeping(lambda each: part(each) == one)  # noqa: B023
         yield f"only {one} lost", keeping(lambda each: part(each) != one)  # noqa: B023
+    for naming in (each for each in pending if isinstance(each, Naming) and each.old and each.new):
+        yield "all kept but one rename", keeping(lambda each: each is not naming)  # noqa: B023
     for _ in range(mixtures):
         yield "kept up to some moment", list(pending[: rng.randint(0, len(pending))])
         lucky = {node for node in dict.fromkeys(each.node for each in pending) if rng.random() < 0.5}

@@ -71,6 +71,13 @@ def _paths(arguments: Sequence[str]) -> list[Path]:
     return found
 
 
+def _stamping(node: Node, call: str, arguments: Sequence[str]) -> Stamping:
+    if "chmod" in call:
+        return Stamping(node, mode=int(arguments[-1], 8) & 0o777)
+    times = [int(whole) * 10**9 + int(part) for whole, part in _TIME.findall(", ".join(arguments))]
+    return Stamping(node, modified=times[-1] if times else None)
+
+
 class _Follower:
     """Keeps the names and sizes that the command sees, to know which file each call means."""
 
@@ -124,8 +131,5 @@ class _Follower:
             yield Naming(node, self._name(path), self._name(paths[1]))
         elif call in ("unlink", "unlinkat", "rmdir"):
             yield Naming(node, self._name(path), None)
-        elif call == "utimensat":
-            for seconds, nanoseconds in _TIME.findall(", ".join(arguments))[1:]:
-                yield Stamping(node, modified=int(seconds) * 10**9 + int(nanoseconds))
         elif not node.is_folder:
-            yield Stamping(node, mode=int(arguments[-1], 8) & 0o777)
+            yield _stamping(node, call, arguments)
