@@ -2,11 +2,11 @@
 
 import filecmp
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from tagbrowser.core.files import make_folders, sync_folder
+from tagbrowser.core.files import make_folders, sync_folders
 from tagbrowser.media import atomic, copies, trash
 from tagbrowser.records import Transfer, TransferKind
 
@@ -36,8 +36,7 @@ def _copy(source: str, target: str, on_block: Callable[[int], object]) -> None:
             return make_folders(target)
         make_folders(os.path.dirname(target))
         temporary = _temporary(target)
-        copies.verify(temporary, copies.write(source, [temporary], on_block))
-        atomic.copy_attributes(source, temporary)
+        copies.verify(temporary, copies.write(source, [temporary], on_block), like=source)
     return atomic.rename_without_replacing(temporary, target)
 
 
@@ -80,19 +79,30 @@ def _remove_if(path: str, is_same: Callable[[str, str], bool], kept: str) -> Non
 
 
 def _move_back(batch: Sequence[Transfer]) -> None:
-    """Move the files back. If a new file has taken one's old name, move the rest forward to keep them together."""
-    moved = (at for at, each in enumerate(batch, 1) if os.path.lexists(each.after) and not os.path.lexists(each.before))
-    reached = max(moved, default=0)
-    back = [Transfer(_OPPOSITES[each.kind], each.after, each.before) for each in reversed(batch[:reached])]
-    for transfer in batch[reached:] if any(os.path.lexists(each.after) for each in back) else back:
+    """Move the files back. If a new file has taken one's old name, move the rest forward to keep them together.
+
+    A kill leaves the first few moved, but a power cut may leave any of them.
+    """
+    gone = (at for at, each in enumerate(batch, 1) if os.path.lexists(each.after) and not os.path.lexists(each.before))
+    moved = [each for each in batch[: max(gone, default=0)] if os.path.lexists(each.after)]
+    back = [Transfer(_OPPOSITES[each.kind], each.after, each.before) for each in reversed(moved)]
+    forward = [each for each in batch if each not in moved]
+    for transfer in forward if any(os.path.lexists(each.before) for each in moved) else back:
         if os.path.lexists(transfer.before):
             perform(transfer)
-    for each in batch:
-        if each.kind != "rename":
-            trash.drop_record(each.after if each.kind == "trash" else each.before)
+    for path, trashed in _with_trash(batch):
+        trash.mend_record(path, trashed)
+
+
+def _with_trash(transfers: Iterable[Transfer]) -> Iterator[tuple[str, str]]:
+    """Yield each file that goes into the trash or out of it, as its own path and its path there."""
+    for each in transfers:
+        if each.kind in ("trash", "untrash"):
+            yield (each.before, each.after) if each.kind == "trash" else (each.after, each.before)
 
 
 def sync(done: Iterable[Transfer]) -> None:
     """Make transfers survive a power cut."""
-    for folder in {os.path.dirname(path) for each in done for path in (each.before, each.after)}:
-        sync_folder(folder)
+    done = list(done)
+    trash.sync_records(trashed for _, trashed in _with_trash(done))
+    sync_folders(os.path.dirname(path) for each in done for path in (each.before, each.after))
