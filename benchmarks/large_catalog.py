@@ -31,6 +31,8 @@ from tagbrowser.library import Library
 from tagbrowser.media import disk
 from tagbrowser.media.scan import list_folder, stem_groups
 from tagbrowser.records import Photo
+from tagbrowser.vision.chroma import chroma
+from tagbrowser.vision.looks import look
 from tagbrowser.vision.siglip.publisher import MODEL
 
 KEYWORDS = 5000
@@ -131,6 +133,7 @@ class Builder:
         self._root, self._originals = target / "photos", target / "originals"
         self._sources, self._rng, self._count = sources, rng, 0
         self._originals.mkdir(parents=True)
+        self._measured = [(chroma(jpeg), look(jpeg)) for jpeg in sources.jpegs]  # once, not for each variant
         for row, jpeg in enumerate(sources.jpegs):
             (self._originals / f"{row}.jpg").write_bytes(jpeg)
 
@@ -177,6 +180,8 @@ class Builder:
             marks = [(id_, keyword_ids[word]) for word in keywords.collapse(shoot.keywords[at])]
             connection.executemany("INSERT INTO marks VALUES (?, ?, 1, 1)", marks)
             connection.execute("INSERT INTO marked VALUES (?, ?)", (id_, revision))
+            for table, value in zip(("chromas", "looks"), self._measured[shoot.originals[at]], strict=True):
+                connection.execute(f"INSERT INTO {table} VALUES (?, ?)", (fingerprint, value))
         thumbnails.put(jpegs)
 
 

@@ -93,7 +93,7 @@ def _digikams_copies(desktop: Desktop, process: psutil.Process) -> tuple[float, 
     desktop.wait_for(lambda: desktop.title().startswith("Maintenance"), "digiKam's Maintenance", 60)
     wait_until_idle(process)
     desktop.run("xdotool", "key", "alt+o")
-    searches = "SELECT query FROM Searches WHERE type = 6"
+    searches = "SELECT query FROM Searches WHERE type = 7"
     desktop.wait_for(lambda: peek(database, searches), "digiKam's duplicates", 1800)
     wait_until_idle(process)
     used, names = sum(process.cpu_times()[:2]) - before, dict(peek(database, "SELECT id, name FROM Images"))

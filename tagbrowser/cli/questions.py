@@ -15,7 +15,7 @@ from tagbrowser.records import CopyFile, Estimate, Photo, Results, Suggestion
 from tagbrowser.settings import SearchOptions, SuggestOptions
 from tagbrowser.suggesting.shortlist import is_in_picture
 
-_BATCH, _ESTIMATED_AT_ONCE = 2000, 512
+_BATCH, _FIRST_ESTIMATED, _MOST_AT_ONCE = 2000, 128, 20_000  # the more photos are scored together, the less each costs
 _READ_BEFORE_SEARCH = 500  # photos
 _LISTED = ("title", "caption", "label", "flag", "creator", "copyright", "city", "country")
 
@@ -202,7 +202,8 @@ def search(args: Namespace, library: Library, job: Job) -> None:
         for photo in _photos(library, ids[section.start : section.stop]):
             at = place[photo.id]
             if photo.id not in estimates:  # as they are needed: thousands take a while, and the first can be read
-                estimates = library.estimates(ids[at : at + _ESTIMATED_AT_ONCE], results, job)
+                some = ids[at : at + max(4 * at, _FIRST_ESTIMATED)][:_MOST_AT_ONCE]
+                estimates = library.estimates(some, results, job, sources=False)
             estimate = estimates.get(photo.id, Estimate())
             if args.json:
                 output.json_line(_result_row(photo, results, at, cluster, estimate))

@@ -89,7 +89,7 @@ class PhotoTable:
     )  # by row, where only a year, a month or a range is known
     labels: Mapping[int, str] = field(default_factory=dict)  # colour labels, by row
     flags: Mapping[int, str] = field(default_factory=dict)  # "pick" or "reject", by row
-    videos: Mapping[int, bool] = field(default_factory=dict)  # by row: True for a video, False for a Live Photo
+    videos: Mapping[int, int] = field(default_factory=dict)  # by row: 1 for a video, 0 for a Live Photo
     unplaced: Mapping[int, int] = field(default_factory=dict)  # has the rows whose position the owner has cleared
     retimed: Mapping[int, int] = field(default_factory=dict)  # has those whose time the owner has set or cleared
 

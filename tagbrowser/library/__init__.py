@@ -420,9 +420,14 @@ class Library:
         """Return the query with its terms for the filter `name` replaced by `choice`, the `term` of a `Facet`."""
         return questions.narrowed(self._engines.get(), query, name, choice, job)
 
-    def estimates(self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED) -> dict[int, Estimate]:
-        """Estimate the keywords, exposure, date and position that photos lack. A paper's `results` bring their own."""
-        return questions.estimates(self._engines.get(), ids, results, job)
+    def estimates(
+        self, ids: Ids, results: Results | None = None, job: Job = UNWATCHED, *, sources: bool = True
+    ) -> dict[int, Estimate]:
+        """Estimate the keywords, exposure, date and position that photos lack. A paper's `results` bring their own.
+
+        Without `sources` it is quicker, and does not look for the photos that support the keywords.
+        """
+        return questions.estimates(self._engines.get(), ids, results, job, sources)
 
     def acceptable(self, ids: Ids) -> dict[int, dict[str, str]]:
         """Return, by photo, the field values that `accept_estimates` would set."""

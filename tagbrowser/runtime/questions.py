@@ -104,11 +104,13 @@ def narrowed(engine: Engine, query: str, name: str, choice: str, job: Job) -> st
         return searcher.narrowed(snapshot, query, name, choice, job)
 
 
-def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job) -> dict[int, Estimate]:
+def estimates(engine: Engine, ids: Ids, results: Results | None, job: Job, sources: bool = True) -> dict[int, Estimate]:
     if results is not None and results.estimates is not None:
         return {int(id_): results.estimates.get(int(id_), Estimate()) for id_ in ids}
     rows = (snapshot := engine.snapshot()).photos.rows(ids)
-    found = dict(zip(snapshot.photos.ids[rows].tolist(), engine.estimator.estimates(snapshot, rows, job), strict=True))
+    found = dict(
+        zip(snapshot.photos.ids[rows].tolist(), engine.estimator.estimates(snapshot, rows, job, sources), strict=True)
+    )
     # No camera exposed a screenshot, and a video has no one exposure.
     screens = engine.lookups.screenshots([id_ for id_, each in found.items() if each.exposure])
     unexposed = (*screens, *snapshot.photos.ids[rows[snapshot.photos.is_video[rows]]].tolist())

@@ -29,12 +29,12 @@ class Estimator:
         self._suggester = suggester
         self._exposure: ExposureEstimator | None = None
 
-    def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job) -> list[Estimate]:
+    def estimates(self, snapshot: Snapshot, rows: np.ndarray, job: Job, sources: bool = True) -> list[Estimate]:
         """Return an estimate for each row. It is empty if the photo lacks nothing, or there is no evidence."""
         rows = np.asarray(rows, dtype=np.int64)
         if (settings := self._exposure) is None or not settings.is_for(snapshot):
             settings = self._exposure = ExposureEstimator(snapshot)
-        found = estimated_keywords(snapshot, self._suggester, rows, job)
+        found = estimated_keywords(snapshot, self._suggester, rows, job, sources)
         known, estimates = date_and_place(snapshot), []
         for row in rows.tolist():
             job.check()
@@ -44,11 +44,13 @@ class Estimator:
         return estimates
 
 
-def estimated_keywords(snapshot: Snapshot, suggester: Suggester, rows: np.ndarray, job: Job) -> dict[int, Estimate]:
+def estimated_keywords(
+    snapshot: Snapshot, suggester: Suggester, rows: np.ndarray, job: Job, with_sources: bool = True
+) -> dict[int, Estimate]:
     """Return likely keywords and the photos that support them, by row. Rows without any are left out."""
     likely = {row: some[:_MOST_KEYWORDS] for row, some in suggester.guesses(snapshot, rows, job).items() if some}
     by_keyword, sources = defaultdict(list), dict[int, np.ndarray]()
-    for row, guesses in likely.items():
+    for row, guesses in likely.items() if with_sources else ():
         if own := next((guess.keyword for guess in guesses if not guess.is_new), None):
             by_keyword[own].append(row)
     for keyword, some in by_keyword.items():  # together, since each search is a pass over the library
