@@ -13,7 +13,7 @@ from tagbrowser.library import Library
 from tagbrowser.settings import SuggestOptions
 from tagbrowser.suggesting import fits
 from tagbrowser.suggesting.blend import corrections
-from tests import pictures, toy_faces
+from tests import pictures, toy_faces, videos
 from tests.toys import ToyEncoder
 
 
@@ -49,6 +49,9 @@ def afresh(library):
 
 
 def test_a_second_start_fits_nothing_and_answers_the_same(size, library, shoots, monkeypatch):
+    videos.clip(shoots / "clip.mp4")  # so that every column of the tables has something in it
+    library.index(shoots)
+    library.set_fields(library.ids()[:1], {"label": "Red", "flag": "pick", "title": "A", "city": "B", "taken": "1987"})
     first = answers()
     monkeypatch.setattr(fits, "fit_basis", None)
     monkeypatch.setattr(fits, "fit_blend", None)
