@@ -17,7 +17,8 @@ _PARTS = {
     "read": files.reading,
     "save": files.saving,
     "deliver": files.delivering,
-    "digikam": libraries.beside_digikam,
+    "grid": libraries.opening,
+    "copies": libraries.finding_copies,
 }
 
 

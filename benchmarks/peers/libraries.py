@@ -60,12 +60,15 @@ def _digikam(arguments: Namespace) -> Iterator[tuple[Desktop, psutil.Process, fl
             yield desktop, psutil.Process(process.pid), reading
 
 
-def _beside_our_grid(arguments: Namespace, theirs: float) -> Row:
+def opening(arguments: Namespace) -> Iterator[Row]:
+    """digiKam's time leaves out its start and its thumbnails."""
+    with _digikam(arguments) as (*_, theirs):
+        pass
     with tempfile.TemporaryDirectory() as scratch:
         script = (sys.executable, "-m", "benchmarks.peers.grid", _folder(arguments), f"{scratch}/new.sqlite")
         seconds(arguments.work, "xvfb-run", "--auto-servernum", *script, f"{scratch}/seconds")
         ours = float(Path(scratch, "seconds").read_text())
-    return faster(f"From opening a new folder of {PHOTOS:,} to a full grid; digiKam", ours, theirs, 2)
+    yield faster(f"From opening a new folder of {PHOTOS:,} to a full grid; digiKam", ours, theirs, 2)
 
 
 def _quality(groups: Iterable[Iterable[str]]) -> str:
@@ -101,9 +104,8 @@ def _digikams_copies(desktop: Desktop, process: psutil.Process) -> tuple[float, 
     return used, _quality(groups)
 
 
-def beside_digikam(arguments: Namespace) -> Iterator[Row]:
-    with _digikam(arguments) as (desktop, process, reading):
-        yield _beside_our_grid(arguments, reading)
+def finding_copies(arguments: Namespace) -> Iterator[Row]:
+    with _digikam(arguments) as (desktop, process, _):
         theirs, their_quality = _digikams_copies(desktop, process)
     ours, our_quality = _our_copies(arguments)
     yield faster(f"Find the copies among {PHOTOS:,} undated photos; digiKam", ours, theirs, 2)

@@ -147,7 +147,7 @@ class Keywording(Life):
             self.world.folder / f"{next(self.model.clock)}.csv",
         )
         source.write_text(f"file,label,kept\n{path.name},{word},1\n")
-        self.edit(lambda: self.library.labels.import_from(path.parent, source), {(photo, "keyword", word): True})
+        self.edit(lambda: self.library.labels.import_from(path.parent, source).step, {(photo, "keyword", word): True})
         self.library.labels.export_to(path.parent, out := source.with_stem("labels"), like=source)
         assert out.read_text() == source.read_text(), "an export differs from its import"
 
