@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from tagbrowser.core.threads import leave_cores_free
 from tagbrowser.errors import Busy, DamagedCatalog, TagbrowserError
+from tagbrowser.gui.app import garbage
 from tagbrowser.gui.app.choosing import choosing
 from tagbrowser.gui.app.window import Window
 from tagbrowser.gui.browse.welcome import icon
@@ -52,9 +53,9 @@ def tune_for_threads() -> None:
     # A busy worker would otherwise keep the GUI thread waiting 5 ms for the GIL, many times a frame.
     sys.setswitchinterval(0.0005)
     linecache.clearcache()  # PySide reads the source of every module that is imported, and it would be kept
-    # A full garbage collection stops every thread: leave the modules out of it, and make it rare.
+    # Leave the modules out of full garbage collections, and those to `garbage.Collector`.
     gc.freeze()
-    gc.set_threshold(2000, 10, 100)
+    gc.set_threshold(2000, 10, garbage.OVERDUE)
     # glibc would give each lane a heap of its own, and never shrink any of them.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QCursor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from tagbrowser.gui.app.garbage import Collector
 from tagbrowser.gui.app.location import VIEWS, Location
 from tagbrowser.gui.app.parts import WindowParts
 from tagbrowser.gui.app.repairs import RepairNotices
@@ -22,6 +23,8 @@ from tagbrowser.gui.widgets import kit, theme
 from tagbrowser.library import Library
 from tagbrowser.ranking import gaussian_process
 from tagbrowser.records import Step
+
+_AWAITED: tuple[LaneName, ...] = ("edits", "thumbnails", "disk", "playing", "suggestions", "records")
 
 
 class Window(WindowParts):
@@ -140,6 +143,13 @@ class Window(WindowParts):
                 lane = self.session.lanes["suggestions"]
                 kit.delayed(700, lambda: lane.then(partial(self.folders.refresh, None)), self).start()
         self.workspace.focus_page()
+        Collector(self._activity, self).start()
+
+    def _activity(self) -> object:
+        session, scrolled = self.session, self.workspace.grid.verticalScrollBar().value()
+        if not any(session.lanes[name].is_busy() for name in _AWAITED):
+            return session.location, session.current, scrolled, QCursor.pos(), self.panel.entry.text()
+        return None
 
     def is_settled(self) -> bool:
         """Tell whether all work has been done and drawn. Tests and benchmarks wait for this."""
