@@ -98,11 +98,11 @@ def test_search_marks_estimates_and_takes_filters(run, photos):
 def test_search_prints_the_first_results_before_it_has_estimated_the_last(run, photos, monkeypatch, capsys):
     whole, printed, estimates = run.rows("search", photos, ""), [], Library.estimates
 
-    def noting(library, *asked):
+    def noting(library, *asked, **options):
         printed.extend(map(json.loads, capsys.readouterr().out.splitlines()))
-        return estimates(library, *asked)
+        return estimates(library, *asked, **options)
 
-    monkeypatch.setattr("tagbrowser.cli.questions._ESTIMATED_AT_ONCE", 4)
+    monkeypatch.setattr("tagbrowser.cli.questions._MOST_AT_ONCE", 4)
     monkeypatch.setattr(Library, "estimates", noting)
     last = run.rows("search", photos, "")
     for row in (*printed, *last, *whole):

@@ -123,6 +123,8 @@ class Corrections:
     ) -> None:
         self.answers, self._statistics, self._prior, self._by_text = answers, answers.statistics, prior, by_text
         self.remembered = remembered
+        # By word, its rows and their priors. They are small and take most of a fit's time, so they outlast it here.
+        self._fitted_to: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def prepare(self, keys: Iterable[tuple[str, bool]]) -> None:
         """Fit these words' corrections ahead of the request that is expected to need them."""
@@ -166,7 +168,8 @@ class Corrections:
         stale: dict[int, tuple[Evidence, dict[int, float]]] = {}
         for word in words:
             if not (old := found.get(word)) or not isclose(old.stamp, answers.stamps[word], rel_tol=1e-12):
-                known = dict(zip(old.correction.rows.tolist(), old.priors.tolist(), strict=True)) if old else {}
+                earlier = (old.correction.rows, old.priors) if old else self._fitted_to.get(word)
+                known = dict(zip(earlier[0].tolist(), earlier[1].tolist(), strict=True)) if earlier else {}
                 stale[word] = answers.evidence(*lexicon.columns_of(word)), known
         rows = sorted({row for evidence, known in stale.values() for row in evidence.rows.tolist() if row not in known})
         fresh = self.priors(np.array(rows, np.intp), np.array(list(stale))).T.tolist() if rows else None
@@ -175,6 +178,7 @@ class Corrections:
             priors, count = np.array([known[row] for row in evidence.rows.tolist()]), statistics.counts[word]
             traits = kernels.Traits(0 if self._by_text else count, bool(statistics.is_name[word]), answers.in_review)
             correction = fit_correction(statistics, evidence, priors, lexicon.columns_of(word)[0], traits)
+            self._fitted_to[word] = evidence.rows, priors
             checksums = statistics.basis.space.checksums[evidence.rows]
             found[word] = _Remembered(correction, float(answers.stamps[word]), float(count), checksums, priors)
         # The dictionary is replaced and never changed, since other threads and snapshots share it.
