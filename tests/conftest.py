@@ -155,7 +155,7 @@ def released(tmp_path_factory):
     def source(catalog_format):
         if not shutil.which("git"):
             pytest.skip("git is not installed")
-        call = ["git", "archive", RELEASES[catalog_format], "tagbrowser", "resources"]
+        call = ["git", "archive", RELEASES[catalog_format], "tagbrowser", "resources", "tests"]
         if (archive := subprocess.run(call, cwd=Path(__file__).parents[1], capture_output=True)).returncode:
             pytest.skip("this clone lacks the released commit")
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:

@@ -14,7 +14,8 @@ from PIL import Image
 from tagbrowser.library import Library
 from tagbrowser.records import Repairs, Scope
 from tagbrowser.settings import SaveOptions
-from tests import pictures, videos
+from tests import pictures, toy_faces, videos
+from tests.catalog import owner
 from tests.toys import as_a_stranger, photo_at, retag
 
 
@@ -31,6 +32,62 @@ def command_line(code, catalog):
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     return run
+
+
+def differences(then, now, where=""):
+    """Attributes that a record has gained since `then` are none."""
+    if isinstance(then, list) and len(then) == len(now):
+        then, now = dict(enumerate(then)), dict(enumerate(now))
+    if isinstance(then, dict) and isinstance(now, dict):
+        is_record = not then.keys().isdisjoint({"id", "path", "width"})
+        for name in then if is_record else then | now:
+            yield from differences(then.get(name), now.get(name), f"{where}/{name}")
+    elif then != now:
+        yield f"{where}: {then!r} is now {now!r}"
+
+
+@pytest.mark.parametrize("catalog_format", [1, 5])
+def test_all_that_a_release_kept_is_there_and_undoes_as_it_did(released, folder, tmp_path, request, catalog_format):
+    source, catalog, answers = released(catalog_format), tmp_path / "old" / "catalog.sqlite", tmp_path / "seen.json"
+    embedded, sidecar, unsaved, _ = (
+        toy_faces.photo(folder / f"{name}.jpg", "red lime blue", ["old", "boat", "junk"])
+        for name in ("embedded", "sidecar", "unsaved", "gone")
+    )
+    original, is_first = embedded.read_bytes(), catalog_format == 1
+    call = [sys.executable, owner.__file__, folder, catalog, answers]
+    subprocess.run(call, env=os.environ | {"PYTHONPATH": str(source)}, check=True)
+    latest, *earlier = json.loads(answers.read_text(encoding="utf-8"))
+    assert len(earlier) == (9 if is_first else 22)
+    if not is_first:
+        request.getfixturevalue("people")
+
+    def changes(since):
+        return list(differences(since, owner.seen(library, is_first)))
+
+    with Library(catalog) as library:
+        assert not changes(latest)
+        for state in earlier:
+            assert library.undo() and not changes(state)
+        assert all(library.redo() for _ in earlier)
+        # Those versions did not save the mark of a private keyword.
+        assert [change for change in changes(latest) if "is private" not in change] == []
+        assert library.redo().label == "Add “undone”"
+        (tmp_path / "gone.jpg").rename(folder / "back.jpg")
+        assert library.index(folder).analysed == 0 and "waiting" in photo_at(library, folder / "back.jpg").keywords
+        if not is_first:
+            found = [set(library.search(f"collection:{name}").ids) for name in ("Best", "Gulls")]
+            assert found == [{photo_at(library, path).id for path in each} for each in ([sidecar, unsaved], [unsaved])]
+        assert library.revert(library.scope(folder)).photos == 1 and embedded.read_bytes() == original
+
+
+def test_a_private_keyword_that_format_5_saved_gets_its_mark(released, folder, tmp_path):
+    catalog, path = tmp_path / "old.sqlite", pictures.photo(folder / "a.jpg")
+    edits = ["add", path, "Clients|Smith"], ["keywords", "--private", "Clients"], ["save", path]
+    command_line(released(5), catalog)(["index", folder], *edits)
+    with Library(catalog) as library:
+        library.index(folder)
+        assert "is private" in photo_at(library, path).outdated and library.save().photos == 1
+    assert b"Private" in (folder / "a.jpg.xmp").read_bytes()
 
 
 def test_format_1(released, folder, tmp_path):
