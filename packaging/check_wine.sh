@@ -61,7 +61,7 @@ if [[ $part != tests ]]; then
 
     unset WINEPATH
     run "$work/setup.exe" /S
-    data=$(echo "$WINEPREFIX"/drive_c/users/"$(id -un)"/AppData/Local)
+    data=$WINEPREFIX/drive_c/users/$(id -un)/AppData/Local
     installed=$data/Programs/tagbrowser
     run "$installed/tagbrowser.exe" folders
     run "$installed/tagbrowser.exe" self-test

@@ -18,7 +18,7 @@ _TEXTS = SOURCES / "licences"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 # Texts that a wheel needs and does not bring, for itself or for libraries inside it.
 _MISSING_FROM_WHEELS = {
-    "av": ("GPL-2.0", "GPL-3.0", "LGPL-2.1", "LGPL-3.0"),
+    "av": ("GPL-2.0", "GPL-3.0", "LGPL-2.1", "LGPL-3.0", "FFmpeg-third-party"),
     "pillow-heif": ("GPL-2.0", "GPL-3.0", "LGPL-3.0"),
     "pyside6-essentials": ("LGPL-3.0", "GPL-3.0", "ICU", "Qt-third-party"),
     "rawpy": ("JasPer",),

@@ -6,7 +6,7 @@ from installers import contents, licences
 
 def test_development_tools_stay_out_and_indirect_dependencies_do_not():
     excluded = set(contents.excluded_modules())
-    assert {"pytest", "hypothesis", "piexif"} <= excluded
+    assert {"pytest", "hypothesis", "piexif", "pandas"} <= excluded
     assert excluded.isdisjoint({"tagbrowser", "PIL", "PySide6", "shiboken6", "google", "idna"})
 
 
