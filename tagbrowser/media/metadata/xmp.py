@@ -68,6 +68,9 @@ _MEMBER = re.compile(r"rdf:(?:li|_\d+)")
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\0 \t\r\n]++|<\?[^>]*+>)*+")
 _TOO_DEEP = "/*" * (MAX_XMP_DEPTH + 1)
 _NESTED = f"The XMP is nested more than {MAX_XMP_DEPTH} deep."
+_CROWDED = f"The XMP has more than {MAX_XMP_ATTRIBUTES:,} properties."
+# The libxml2 in lxml's Windows wheel compares each attribute of a tag with every other, which takes minutes.
+_CROWDED_TAG = re.compile(rb"""<[^\s<>]++(?:[^<>=]++=\s*+(?:"[^"<]*+"|'[^'<]*+')){%d}""" % (MAX_XMP_ATTRIBUTES + 1))
 
 
 @lru_cache(maxsize=4096)
@@ -219,6 +222,8 @@ def parse(data: bytes) -> Packet:
     check_metadata_size(len(data))
     if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_XMP_NODES:
         raise MediaError(f"The XMP has more than {MAX_XMP_NODES:,} elements and attributes.")
+    if data.count(b"=") > MAX_XMP_ATTRIBUTES and _CROWDED_TAG.search(data.replace(b"\0", b"")):
+        raise MediaError(_CROWDED)
     if b"\0" not in data[:4]:  # in UTF-16 the zeros are part of the text
         data = data.strip(b"\0 \t\r\n")
     # A parser for each call, since threads cannot share one. huge_tree allows the long text of a depth map.
@@ -242,5 +247,5 @@ def parse(data: bytes) -> Packet:
         rdf.extend(another)
         another.getparent().remove(another)  # type: ignore[union-attr]
     if sum(len(description.attrib) for description in rdf) > MAX_XMP_ATTRIBUTES:
-        raise MediaError(f"The XMP has more than {MAX_XMP_ATTRIBUTES:,} properties.")
+        raise MediaError(_CROWDED)
     return Packet(root, rdf)
