@@ -62,7 +62,10 @@ class Organiser(QObject):
 
         def planner() -> Planner | None:
             name, place = named.text().strip(), forms.folder_in(inside, parent)
-            return partial(self._files.plan_folder_move, old, os.path.join(place, name)) if name and place else None
+            if not (name and place):
+                return None
+            # Not `join`, which takes a name such as "D:2020" for another drive.
+            return partial(self._files.plan_folder_move, old, os.path.join(place, "") + name)
 
         dialog.planner = planner
         for entry in (named, inside):
