@@ -4,7 +4,9 @@ import io
 import os
 import shutil
 import subprocess
+import sys
 import tarfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -47,12 +49,16 @@ def qt_libraries():
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
-    """No test sees the developer's own catalogue, model or preferences."""
+    """No test sees the developer's own catalogue, model, preferences or trash."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TAGBROWSER_CATALOG", str(home / "catalog.sqlite"))
     monkeypatch.setenv("TAGBROWSER_MODEL", str(home / "model"))
     for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(home / name))
+    if sys.platform != "linux":  # where no variable moves the trash
+        monkeypatch.setattr(
+            "tagbrowser.media.trash._candidates", lambda _: [(os.path.join(os.environ["XDG_DATA_HOME"], "Trash"), True)]
+        )
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -82,6 +88,19 @@ def folder(tmp_path):
     path = tmp_path / "photos"
     path.mkdir()
     return path
+
+
+@pytest.fixture
+def link():
+    """Makes a symbolic link, or skips the test. Windows wants a privilege for it, and Wine only pretends."""
+
+    def make(path, target):
+        with suppress(OSError):
+            path.symlink_to(target)
+        if not path.is_symlink():
+            pytest.skip("links cannot be made here")
+
+    return make
 
 
 @pytest.fixture

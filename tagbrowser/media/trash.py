@@ -6,11 +6,9 @@ Libraries for this neither say beforehand where a file will go, which recovering
 import os
 import stat
 import struct
-import subprocess
 import sys
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,7 +16,7 @@ import platformdirs
 
 from tagbrowser.core.files import make_folders
 from tagbrowser.errors import MediaError
-from tagbrowser.media import atomic, disk
+from tagbrowser.media import atomic, disk, windows_user
 
 _WINDOWS_EPOCH = 11_644_473_600  # seconds from 1601 to 1970
 _LONGEST_NAME = 200  # bytes, which leaves room for a token and ".trashinfo"
@@ -37,7 +35,7 @@ def folder_for(folder: str) -> str:
 def _candidates(drive: str) -> list[tuple[str, bool]]:
     """List the places that the system would use, each with whether it may be used, or else created."""
     if sys.platform == "win32":
-        own = os.path.join(drive, "$Recycle.Bin", _windows_user())
+        own = os.path.join(drive, "$Recycle.Bin", windows_user.identifier())
         return [(own, os.path.isdir(own))]  # shares and memory cards have none
     user = str(os.getuid())
     if sys.platform == "darwin":
@@ -54,14 +52,6 @@ def _candidates(drive: str) -> list[tuple[str, bool]]:
 
 def _home_trash() -> str:
     return os.path.join(platformdirs.user_data_dir(), "Trash")
-
-
-@cache
-def _windows_user() -> str:
-    """Return the security identifier that names this user's part of the Recycle Bin."""
-    command = [os.path.expandvars(r"%SystemRoot%\System32\whoami.exe"), "/user", "/fo", "csv", "/nh"]
-    done = subprocess.run(command, capture_output=True, check=False, creationflags=0x08000000)  # with no window
-    return done.stdout.rpartition(b",")[2].strip(b'"\r\n').decode() or "unknown"
 
 
 def new_name(name: str) -> str:

@@ -1,14 +1,17 @@
 """`library.files.trash`, and bringing photos back."""
 
 import os
+import re
 import shutil
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
 from tagbrowser.errors import InputError
-from tagbrowser.media import disk
+from tagbrowser.media import disk, windows_user
+from tagbrowser.media.trash import _candidates
 from tests import pictures
 from tests.saving.test_moving import OF_A, assert_in_step, ids, names  # noqa: F401
 from tests.toys import contents, photo_at
@@ -19,6 +22,13 @@ REJECT = {"flag": "reject"}
 @pytest.fixture
 def bin_():
     return Path(os.environ["XDG_DATA_HOME"], "Trash")
+
+
+def origins(bin_):
+    """Where the file manager would put each file in the trash."""
+    if sys.platform == "win32":
+        return {bin_ / f"$R{i.name[2:]}": i.read_bytes()[28:-2].decode("utf-16-le") for i in bin_.glob("$I*")}
+    return {bin_ / "files" / i.stem: unquote(i.read_text().splitlines()[1][5:]) for i in bin_.glob("info/*")}
 
 
 @pytest.fixture
@@ -33,8 +43,8 @@ def test_only_the_rejected_go_with_all_their_files_and_come_back(library, folder
     before, plan = library.photos(everyone), library.files.plan_trash(everyone)
     assert plan.size == sum(len(files[f"old/{name}"]) for name in OF_A) and contents(folder) == files
     assert library.files.apply(plan).photos == 1 and names(folder / "old") == ["b.jpg"]
-    origins = sorted(unquote(each.read_text().splitlines()[1]) for each in (bin_ / "info").iterdir())
-    assert origins == [f"Path={folder / 'old' / name}" for name in OF_A] and len(names(bin_ / "files")) == 5
+    held = {origin: file.read_bytes() for file, origin in origins(bin_).items()}
+    assert held == {str(folder / "old" / name): files[f"old/{name}"] for name in OF_A} and len(contents(bin_)) == 10
     assert len(library.ids()) == len(library.search().ids) == 1 and not library.missing() and not library.problems()
     assert_in_step(library, folder)
     assert library.undo() and contents(folder) == files and library.photos(everyone) == before and not contents(bin_)
@@ -83,6 +93,15 @@ def test_a_photo_that_is_no_longer_rejected_when_the_plan_is_carried_out_stays(l
     assert len(library.ids()) == 2
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has a Recycle Bin")
+def test_the_recycle_bin_is_the_users_own_and_is_never_created(tmp_path):
+    own = tmp_path / "$Recycle.Bin" / windows_user.identifier()
+    assert re.fullmatch(r"S-1(-\d+)+", own.name) and _candidates(str(tmp_path)) == [(str(own), False)]
+    own.mkdir(parents=True)
+    assert _candidates(str(tmp_path)) == [(str(own), True)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux makes a trash on a drive that has none")
 def test_without_a_trash_nothing_goes(library, folder, rejected, monkeypatch, tmp_path):
     monkeypatch.setattr(disk, "mount_point", lambda path: str(folder) if disk.is_inside(path, str(folder)) else "/")
     (folder / f".Trash-{os.getuid()}").write_text("in the way")
@@ -102,15 +121,15 @@ def test_an_emptied_trash_does_not_block_the_history(library, rejected, bin_):
 
 def test_the_file_manager_brings_a_photo_back_with_its_edits(library, folder, rejected, bin_):
     library.add([rejected], ["unsaved"]), library.files.trash([rejected])
-    for info in (bin_ / "info").iterdir():
-        (bin_ / "files" / info.stem).rename(unquote(info.read_text().splitlines()[1][5:]))
+    for file, origin in origins(bin_).items():
+        file.rename(origin)
     library.scan(folder)
     assert "unsaved" in library.photos([rejected])[0].keywords and not library.files.in_trash()
     assert not library.undo().problems and names(folder / "old") == [*OF_A, "b.jpg"]
 
 
-def test_what_another_photo_needs_stays(library, folder, ids):  # noqa: F811
-    pictures.photo(folder / "old" / "a-edited.jpg"), (folder / "link.jpg").symlink_to(folder / "old" / "b.jpg")
+def test_what_another_photo_needs_stays(library, folder, ids, link):  # noqa: F811
+    pictures.photo(folder / "old" / "a-edited.jpg"), link(folder / "link.jpg", folder / "old" / "b.jpg")
     library.scan(folder), library.set_fields(ids, REJECT)
     step = library.files.trash(ids)
     assert (
