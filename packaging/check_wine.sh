@@ -36,6 +36,7 @@ if [[ ! -e $work/ready ]]; then
     cp --remove-destination "$work/python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
     mkdir -p "$packages/PySide6/lib/fonts" # where Qt looks when it has no display
     cp /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf "$packages/PySide6/lib/fonts"
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf "$WINEPREFIX/drive_c/windows/Fonts/arial.ttf" # for watermarks
     touch "$work/ready"
 fi
 uv pip install "${windows[@]}" --reinstall .

@@ -140,17 +140,17 @@ def test_an_export_in_place_keeps_the_original_and_follows_an_undo(library, fold
     library.remove([ids[0]], ["boat"])
     library.labels.export_to(folder, path)
     assert len(json.loads(path.read_text())["annotations"]) == 3
-    assert [each.read_text() for each in path.parent.glob("coco.before-*.json")] == [FILES["coco.json"]]
+    assert [each.read_text("utf-8") for each in path.parent.glob("coco.before-*.json")] == [FILES["coco.json"]]
     library.undo()
     library.labels.export_to(folder, path)
-    assert path.read_text() == FILES["coco.json"]
+    assert path.read_text("utf-8") == FILES["coco.json"]
 
 
 def test_a_changed_file_is_imported_again_without_undoing_work(library, folder, ids):
     path = imported(library, folder, "a.csv", f"file,label\n{A},sea\n{B},boat\n")
     library.remove([ids[0]], ["sea"])
     library.add([ids[0]], ["lake"])
-    path.write_text(f"file,label\n{A},sea\n{B},kite\n")
+    path.write_text(f"file,label\n{A},sea\n{B},kite\n", newline="")
     with pytest.raises(InputError, match="has changed since it was imported"):
         exported(library, folder, path)
     library.labels.import_from(folder, path)
@@ -207,12 +207,12 @@ def test_a_frame_goes_in_and_a_new_file_comes_out(library, folder, ids):
 def test_the_commands(folder, tmp_path, capsys):
     for name in NAMES:
         pictures.photo(folder / name)
-    (source := tmp_path / "a.json").write_text(FILES["coco.json"])
+    (source := tmp_path / "a.json").write_text(FILES["coco.json"], "utf-8")
     for command in (
         ["labels", "import", folder, source],
         ["remove", folder / A, "sea"],
         ["labels", "export", folder, tmp_path / "b.json"],
     ):
         assert run_command(parse(["--catalog", str(tmp_path / "c.sqlite"), *map(str, command)])) == 0
-    assert json.loads((tmp_path / "b.json").read_text()) == COCO | {"annotations": COCO["annotations"][1:]}
+    assert json.loads((tmp_path / "b.json").read_bytes()) == COCO | {"annotations": COCO["annotations"][1:]}
     assert "Removed with their outlines: 1 annotation." in capsys.readouterr().err

@@ -69,12 +69,9 @@ def test_the_original_is_kept_over_its_delivered_copy_under_any_name(library, fo
     assert kept(library, folder) == "harbour.jpg"
 
 
-def test_a_link_is_never_kept_even_if_picked(library, folder):
+def test_a_link_is_never_kept_even_if_picked(library, folder, link):
     target = saved(folder / "the real file.jpg")
-    try:
-        (folder / "a.jpg").symlink_to(target)
-    except OSError:
-        pytest.skip("Links cannot be made here.")
+    link(folder / "a.jpg", target)
     os.link(target, folder / "the same file again.jpg")
     shutil.copy(target, folder / "a true copy of that file.jpg")
     library.index(folder)

@@ -14,7 +14,7 @@ def details(dialog):
 
 @pytest.fixture
 def there(tmp_path, folder, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path)), monkeypatch.setenv("USERPROFILE", str(tmp_path))
     pictures.photo(folder / "a.jpg", caption="In the <b>file</b>")
     with catalogues.lightroom(tmp_path / "Pictures" / "Lightroom" / "My.lrcat", "D:/Archiv") as catalogue:
         catalogue.photo("a.jpg", ["boat"], caption="There"), catalogue.collection("Odd", rules="{}")

@@ -25,8 +25,8 @@ def test_the_work_arrives_without_digikams_own_tags(library, folder, there):
     there.insert("ImageCopyright", imageid=a, property="copyrightNotice", value="© Me", extraValue="x-default")
     report = take_over(library, there.path)
     assert report.omissions == [
-        Omission("translation", f"{folder}/trip/a.jpg"),
-        Omission("pending", f"{folder}/trip/b.jpg"),
+        Omission("translation", f"{folder.as_posix()}/trip/a.jpg"),
+        Omission("pending", f"{folder.as_posix()}/trip/b.jpg"),
     ]
     assert sorted(each.path for each in library.keywords()) == ["Places", "Places|Mull"]
     said = {"title": "Tobermory", "caption": "A harbour", "rating": "4", "flag": "pick", "label": "Purple"}
@@ -79,7 +79,8 @@ def test_an_unknown_version_is_refused(library, there):
 
 
 def test_the_usual_places(library, tmp_path, monkeypatch, there):
-    monkeypatch.setenv("HOME", str(tmp_path)), monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path)), monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_config_path", lambda: tmp_path)
     (tmp_path / "digikamrc").write_text(f"[Database Settings]\nDatabase Name={there.path.parent}/\n")
     with catalogues.lightroom(tmp_path / "Pictures" / "Lightroom" / "My.lrcat", "D:/") as other:
         assert set(library.imports.in_usual_places()) == {there.path, other.path}

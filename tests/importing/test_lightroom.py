@@ -136,9 +136,9 @@ def test_what_cannot_be_taken_over_is_named(library, folder, there):
     for position, image in enumerate((other, master), 1):
         there.insert("AgLibraryFolderStackImage", stack=1, image=image, position=position)
     assert set(take_over(library, there.path).omissions) == {
-        Omission("virtual_copy", f"{folder}/a.jpg (Copy 1)"),
-        Omission("file", f"{folder}/gone.jpg"),
-        Omission("stack", f"{folder}/b.jpg"),
+        Omission("virtual_copy", f"{folder.as_posix()}/a.jpg (Copy 1)"),
+        Omission("file", f"{folder.as_posix()}/gone.jpg"),
+        Omission("stack", f"{folder.as_posix()}/b.jpg"),
         Omission("search", "Edited"),
     }
     photo = toys.photo_at(library, folder / "a.jpg")
@@ -165,7 +165,7 @@ def test_another_photo_under_the_same_name_gets_nothing(library, folder, there):
     for name, year in (("a.jpg", 2019), ("b.jpg", 2023)):
         pictures.photo(folder / name, taken=TIME.replace(year=year))
         there.photo(name, ["boat"], captureTime=TIME.isoformat())
-    assert take_over(library, there.path).omissions == [Omission("other_photo", f"{folder}/b.jpg")]
+    assert take_over(library, there.path).omissions == [Omission("other_photo", f"{folder.as_posix()}/b.jpg")]
     assert toys.keywords_by_name(library)["b.jpg"] == set()
 
 

@@ -84,7 +84,7 @@ def test_renamed_files_are_matched_by_fingerprint_and_a_copys_rejection_stays_be
     laptop.index(elsewhere)
     report = take_over(laptop, library.locations.catalog)
     assert toys.keywords_by_name(laptop) == {"one.jpg": {"boat"}, "two.jpg": set()}
-    assert Omission("rejection", str(folder / "b.jpg")) in report.omissions
+    assert Omission("rejection", (folder / "b.jpg").as_posix()) in report.omissions
     assert not [photo for photo in laptop.photos(laptop.ids()) if "rating" in photo.facts.fields]
 
 

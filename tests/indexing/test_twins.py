@@ -1,6 +1,7 @@
 """A copy is a photo of its own. Work follows it only where the photo has in effect moved."""
 
 import shutil
+import sys
 import time
 from datetime import datetime
 
@@ -46,7 +47,9 @@ def test_deleting_one_of_two_leaves_the_other_alone(library, folder, twins, arri
 
 @pytest.mark.parametrize("refresh_between", [False, True])
 @pytest.mark.parametrize("how", ["move elsewhere", "move over it", "copy over it and delete"])
-def test_the_kept_one_is_not_taken_for_the_deleted_reject(library, folder, twins, how, refresh_between):
+def test_the_kept_one_is_not_taken_for_the_deleted_reject(library, folder, twins, how, refresh_between, request):
+    if sys.platform == "win32" and how != "move elsewhere" and not refresh_between:
+        request.applymarker(pytest.mark.xfail(reason="a listing there has no change times to show the replacement"))
     kept, spare = twins
     shutil.copy2(kept, spare)
     library.scan(folder)
@@ -109,8 +112,8 @@ def test_a_copy_gives_the_work_back_when_its_original_turns_up(library, folder, 
     assert (list(copy.keywords), copy.collections, copy.unsaved) == ([], (), False)
 
 
-def test_a_links_rejection_is_not_written_into_its_target(library, folder, twins):
-    twins[1].symlink_to(twins[0])
+def test_a_links_rejection_is_not_written_into_its_target(library, folder, twins, link):
+    link(twins[1], twins[0])
     library.scan(folder)
     library.set_fields([each.id for each in library.photos(library.ids()) if "spare" in each.path], {"flag": "reject"})
     assert "link" in library.save(options=SaveOptions(embed=True)).fallbacks[0].reason

@@ -230,7 +230,7 @@ def test_an_opened_folder_can_be_renamed(library, folder, ids):
 def test_a_folder_that_cannot_move(library, folder, ids, new, reason):
     (folder / "there").mkdir()
     with pytest.raises(InputError, match=reason):
-        library.files.apply(library.files.plan_folder_move(folder / "old", folder / new))
+        library.files.apply(library.files.plan_folder_move(folder / "old", f"{folder}/{new}"))  # a: is no drive here
 
 
 @pytest.mark.parametrize("obstacle", ["b.jpg", "b.jpg.xmp", "gone", "unplugged", "edit"])
