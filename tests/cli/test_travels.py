@@ -1,6 +1,7 @@
 """The commands for clocks and tracks."""
 
 from datetime import datetime
+from pathlib import Path
 
 from tests import pictures, toys, tracks
 
@@ -13,8 +14,8 @@ def test_a_clock_is_found_wrong_and_put_right(run, folder, towers):
     run("clock", folder, "--fix")
     assert "No two cameras" in run("clock", folder)
     run("clock", folder, "--query", "camera:Camera", "--by", folder / "camera1.jpg", "10:25:20")
-    times = {row["path"][-11:]: row["taken"] for row in run("list", folder, "--json")}
-    assert (times["camera0.jpg"], times["/phone0.jpg"]) == ("2024-05-01T10:00:20", "2024-05-01T09:00:00")
+    times = {Path(row["path"]).name: row["taken"] for row in run("list", folder, "--json")}
+    assert (times["camera0.jpg"], times["phone0.jpg"]) == ("2024-05-01T10:00:20", "2024-05-01T09:00:00")
 
 
 def test_a_track_is_added_used_and_removed(run, library, folder, tmp_path):
