@@ -36,6 +36,7 @@ if [[ ! -e $work/ready ]]; then
     cp --remove-destination "$work/python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
     mkdir -p "$packages/PySide6/lib/fonts" # where Qt looks when it has no display
     cp /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf "$packages/PySide6/lib/fonts"
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf "$WINEPREFIX/drive_c/windows/Fonts/arial.ttf" # for watermarks
     touch "$work/ready"
 fi
 uv pip install "${windows[@]}" --reinstall .
@@ -61,7 +62,7 @@ if [[ $part != tests ]]; then
 
     unset WINEPATH
     run "$work/setup.exe" /S
-    data=$(echo "$WINEPREFIX"/drive_c/users/"$(id -un)"/AppData/Local)
+    data=$WINEPREFIX/drive_c/users/$(id -un)/AppData/Local
     installed=$data/Programs/tagbrowser
     run "$installed/tagbrowser.exe" folders
     run "$installed/tagbrowser.exe" self-test
