@@ -148,7 +148,8 @@ def file_commands(catalog: Path, scratch: Path) -> Cells:
         "`search` for a number; for a phrase in videos",
         "; ".join(duration(seconds("search", everything, query)) for query in ("4711", "type:video water at dusk")),
     )
-    yield "`restore`", duration(seconds("restore"))
+    backup = max(catalog.with_name(f"{catalog.name}.backups").glob("*.sqlite"))
+    yield "`restore`", duration(seconds("restore", "--from", backup))
 
 
 def people_calls(catalog: Path, scratch: Path) -> Cells:
