@@ -144,10 +144,8 @@ def file_commands(catalog: Path, scratch: Path) -> Cells:
     shoot.rename(moved := scratch / "moved")
     yield "`relocate`", duration(seconds("relocate", shoot, moved))
     yield "`forget`", duration(seconds("forget", moved, "--discard-unsaved"))
-    yield (
-        "`search` for a number; for a phrase in videos",
-        "; ".join(duration(seconds("search", everything, query)) for query in ("4711", "type:video water at dusk")),
-    )
+    yield "A `search` for a number, which makes the cache anew", duration(seconds("search", everything, "4711"))
+    yield "One for a phrase in the videos", duration(seconds("search", everything, "type:video water at dusk"))
     backup = max(catalog.with_name(f"{catalog.name}.backups").glob("*.sqlite"))
     yield "`restore`", duration(seconds("restore", "--from", backup))
 
