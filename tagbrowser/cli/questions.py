@@ -240,7 +240,7 @@ def audit(args: Namespace, library: Library, job: Job) -> None:
 def export(args: Namespace, library: Library, job: Job) -> None:
     scope = library.scope(args.path)
     if args.file.suffix.lower() == ".csv":
-        library.export_csv(args.file, scope)
+        library.export_csv(args.file, scope, job)
     elif args.file.suffix.lower() == ".npz":
         finish_analysis(library, job)
         library.export_features(args.file, scope, args.features, job)

@@ -14,6 +14,7 @@ from tagbrowser.exporting.contents import KeywordSense
 from tagbrowser.exporting.spreadsheet import write_csv
 from tagbrowser.exporting.targets import binary_export, text_export
 from tagbrowser.media import lightroom_list
+from tagbrowser.progress import Job
 from tagbrowser.records import Keyword, Scope
 
 _BATCH = 2000
@@ -28,10 +29,11 @@ def as_cell(paths: Iterable[str]) -> str:
     return ", ".join(keywords.as_typed(path, keywords.SEPARATOR) for path in paths)
 
 
-def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSense) -> None:
+def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSense, job: Job) -> None:
     def rows() -> Iterator[tuple[str, str, str, str]]:
         ids, private = database.query(photos.ids, scope), database.query(withholding.rules).private
         for start in range(0, len(ids), _BATCH):
+            job.report("Exporting", start, len(ids))
             for photo in sense.in_order(database.query(photos.fetch, ids[start : start + _BATCH])):
                 words = as_cell(_public(photo.keywords, private))
                 yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words

@@ -632,9 +632,9 @@ class Library:
         runs.read_outdated(self._database, ids, job)
         return delivery.deliver(self._database, ids, target, options or DeliveryOptions(), self._sense, job)
 
-    def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING) -> None:
+    def export_csv(self, path: AnyPath, scope: Scope = EVERYTHING, job: Job = UNWATCHED) -> None:
         """Write each photo's folder, file name, capture time and keywords as CSV."""
-        tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path), self._sense)
+        tables.keywords_csv(self._database, self._scopes.for_sql(scope), Path(path), self._sense, job)
 
     def export_features(
         self, path: AnyPath, scope: Scope = EVERYTHING, features: FeatureKind | None = None, job: Job = UNWATCHED

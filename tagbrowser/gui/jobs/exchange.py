@@ -11,7 +11,7 @@ from tagbrowser.core.formatting import counted
 from tagbrowser.errors import InputError
 from tagbrowser.gui.app.session import Session
 from tagbrowser.gui.browse.grid.view import PhotoGrid
-from tagbrowser.progress import Job
+from tagbrowser.progress import Job, Progress
 from tagbrowser.records import LabelReport, Scope
 
 _LIST = "Lightroom keyword list (*.txt)"
@@ -61,8 +61,11 @@ def _export(session: Session, parent: QWidget, name: str, kind: str, write: _Wri
         session.show_status(f"Wrote {path}")
         session.notify(" ".join(remarks or ()), "export")
 
+    def advanced(progress: Progress) -> None:
+        session.show_status(f"{progress.stage}: {progress.done:,} of {progress.total:,}…")
+
     if path := QFileDialog.getSaveFileName(parent, "Export", name, kind)[0]:
-        session.lanes["studies"].submit(partial(write, path), done)
+        session.lanes["studies"].submit(partial(write, path), done, progress=advanced)
 
 
 def export_list(session: Session, parent: QWidget) -> None:
@@ -77,7 +80,9 @@ def _shown(session: Session, grid: PhotoGrid) -> Scope:
 
 def export_csv(session: Session, grid: PhotoGrid) -> None:
     scope, parent = _shown(session, grid), grid.window()
-    _export(session, parent, "keywords.csv", "CSV (*.csv)", lambda path, job: session.library.export_csv(path, scope))
+    _export(
+        session, parent, "keywords.csv", "CSV (*.csv)", lambda path, job: session.library.export_csv(path, scope, job)
+    )
 
 
 def export_features(session: Session, grid: PhotoGrid) -> None:
