@@ -1,6 +1,7 @@
 """No checkpoint meets a commit, which SQLite before 3.51.3 cannot bear, and the log stays short all the same."""
 
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -15,8 +16,10 @@ LIMIT, ROW = 300_000, 50_000
 @pytest.fixture
 def database(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoints, "LOG_BYTES", LIMIT)
-    (tmp_path / "link").symlink_to(tmp_path / "db")  # SQLite keeps the log beside the real file
-    with closing(Database(tmp_path / "link", CatalogError)) as opened:
+    path = tmp_path / "db"
+    if sys.platform != "win32":  # SQLite keeps the log beside the real file
+        (path := tmp_path / "link").symlink_to(tmp_path / "db")
+    with closing(Database(path, CatalogError)) as opened:
         with opened.connection() as connection:
             start_log(connection)
             connection.execute("CREATE TABLE blobs (data)")

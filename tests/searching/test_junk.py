@@ -1,6 +1,7 @@
 """Screenshots, blur, and black and blown frames."""
 
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def found(library, folder):
     def found(query):
         results = library.search(query)
         assert results.by_estimate.all()
-        return sorted(photo.path.rpartition("/")[2].rpartition(".")[0] for photo in library.photos(results.ids))
+        return sorted(Path(photo.path).stem for photo in library.photos(results.ids))
 
     return found
 
