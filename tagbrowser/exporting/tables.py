@@ -20,7 +20,7 @@ from tagbrowser.records import Keyword, Scope
 _BATCH = 2000
 
 
-def _public(paths: Iterable[str], private: Set[str]) -> list[str]:
+def public(paths: Iterable[str], private: Set[str]) -> list[str]:
     return [path for path in paths if not privacy.is_private(path, private)]
 
 
@@ -35,7 +35,7 @@ def keywords_csv(database: Database, scope: Scope, path: Path, sense: KeywordSen
         for start in range(0, len(ids), _BATCH):
             job.report("Exporting", start, len(ids))
             for photo in sense.in_order(database.query(photos.fetch, ids[start : start + _BATCH])):
-                words = as_cell(_public(photo.keywords, private))
+                words = as_cell(public(photo.keywords, private))
                 yield *os.path.split(photo.path), (precedence.iso_time(photo.facts) or "").replace("T", " "), words
 
     write_csv(path, ("folder", "file", "taken", "keywords"), rows())
@@ -47,7 +47,7 @@ def features_npz(snapshot: Snapshot, rows: np.ndarray, path: Path) -> None:
     table, entries, assigned = snapshot.photos, snapshot.keywords.entries, snapshot.keywords.assigned[rows]
     paths = [os.path.join(table.folder.names[table.folder.codes[row]], table.names[row]) for row in rows]
     private = {entry.path for entry in entries if entry.is_private}
-    words = _public((entries[column].path for column in np.unique(assigned.indices)), private)
+    words = public((entries[column].path for column in np.unique(assigned.indices)), private)
     columns = np.array([snapshot.keywords.column[word] for word in words], np.int64)
     with binary_export(path) as file:
         np.savez(

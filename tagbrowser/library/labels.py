@@ -8,13 +8,13 @@ from typing import Any
 
 from tagbrowser.catalog import photos, withholding
 from tagbrowser.catalog.database import Database
-from tagbrowser.core import privacy
 from tagbrowser.core.files import AnyPath
 from tagbrowser.datasets import frames, imported, label_export, nus_wide
 from tagbrowser.datasets.imported import Source
 from tagbrowser.datasets.items import file_key
 from tagbrowser.datasets.labels import FOLDERS, format_of, read_items
 from tagbrowser.errors import InputError
+from tagbrowser.exporting import tables
 from tagbrowser.indexing import roots
 from tagbrowser.records import LabelReport, Photo
 
@@ -67,7 +67,7 @@ class Labels:
 
     def _public(self, found: Sequence[Photo]) -> dict[int, list[str]]:
         private = self._database.query(withholding.rules).private
-        return {photo.id: [each for each in photo.keywords if not privacy.is_private(each, private)] for photo in found}
+        return {photo.id: tables.public(photo.keywords, private) for photo in found}
 
     def _photos_in(self, folder: AnyPath) -> tuple[str, list[Photo]]:
         scope = self._database.query(roots.scope_of, folder)

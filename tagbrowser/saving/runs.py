@@ -78,7 +78,7 @@ def for_each(database: Database, ids: Sequence[int], work: _Work, stage: str, jo
     """Run `work` on each photo. A failure is recorded and reported, and does not end the run."""
     done, written, embedded, problems, fallbacks = 0, 0, 0, [], list[Problem]()
     arrivals, by_folder = Arrivals(), defaultdict(list)
-    failed_before = database.query(troubles.photos_with, "save")
+    failed_before = set() if work is _read_one else database.query(troubles.photos_with, "save")
     for known in database.query(readings.with_ids, ids):
         by_folder[known.folder].append(known)
     for folder, held in by_folder.items():
